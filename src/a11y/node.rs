@@ -1,0 +1,133 @@
+//! The tree that a backend hands over, with its toolkit's quirks already ironed out.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Role;
+use crate::{Rect, WindowId};
+
+/// Identifies an element for a whole session, and is never reused: the `12` of `#12`.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+)]
+#[serde(transparent)]
+pub struct ElementId(pub u64);
+
+bitflags::bitflags! {
+    /// The ways in which an element differs from the usual.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct States: u32 {
+        /// Not shown, along with all below it, and no scrolling would show it: a closed menu,
+        /// another tab. An element that is only scrolled out of view is not hidden.
+        const HIDDEN = 1;
+        const DISABLED = 1 << 1;
+        const FOCUSABLE = 1 << 2;
+        const FOCUSED = 1 << 3;
+        const CHECKABLE = 1 << 4;
+        /// Also a toggle button that is down.
+        const CHECKED = 1 << 5;
+        const MIXED = 1 << 6;
+        const SELECTABLE = 1 << 7;
+        const SELECTED = 1 << 8;
+        const EXPANDABLE = 1 << 9;
+        const EXPANDED = 1 << 10;
+        const EDITABLE = 1 << 11;
+        const READONLY = 1 << 12;
+        const MULTILINE = 1 << 13;
+        const PASSWORD = 1 << 14;
+        const MODAL = 1 << 15;
+        const BUSY = 1 << 16;
+        const INVALID = 1 << 17;
+        const REQUIRED = 1 << 18;
+        const HAS_POPUP = 1 << 19;
+        const VERTICAL = 1 << 20;
+        /// Shows only the part of its descendants that lies within its bounds, and scrolls.
+        const SCROLLS = 1 << 21;
+    }
+}
+
+/// The number in a slider, spin button, scroll bar or progress bar.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Range {
+    pub value: f64,
+    pub min: f64,
+    pub max: f64,
+    /// Zero where it is unknown.
+    pub step: f64,
+}
+
+/// Why a node has children that the tree does not hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Gap {
+    /// Only those in view are held; scrolling brings in this many others.
+    Virtual(u64),
+    /// The walk reached its cap.
+    Truncated,
+    /// The app failed to describe them.
+    Unreadable,
+}
+
+/// One element.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Node {
+    pub id: ElementId,
+    pub parent: Option<ElementId>,
+    pub children: Vec<ElementId>,
+    pub gap: Option<Gap>,
+    pub role: Role,
+    /// The toolkit's own word for the role.
+    pub native: String,
+    /// Never a toolkit's class name. For `Role::Text`, the text.
+    pub name: String,
+    pub description: String,
+    /// The start of an entry's text, or a combo box's choice. Never set for a password.
+    pub value: Option<String>,
+    /// Whether the text goes on past `value`.
+    pub value_is_cut: bool,
+    pub range: Option<Range>,
+    /// The developer's own id.
+    pub developer_id: String,
+    /// Of a heading or tree item, from 1.
+    pub level: Option<u32>,
+    pub labelled_by: Vec<ElementId>,
+    pub states: States,
+    /// Display pixels, not clipped by scrolling. `None` where the toolkit gives nothing usable,
+    /// as some do for whatever is out of view.
+    pub bounds: Option<Rect>,
+    /// Set on a window's root, and on the root of what is drawn in a popup: there no ancestor
+    /// clips it. Descendants are on the same surface.
+    pub surface: Option<WindowId>,
+}
+
+/// An app's windows and all that is in them, at one moment. The backend guarantees that it is a
+/// tree: no cycle, no node with two parents, and no more than [`Tree::MAX_DEPTH`] levels.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tree {
+    /// Grows whenever anything below changes.
+    pub revision: u64,
+    /// Windows, dialogs and free-standing popups.
+    pub roots: Vec<ElementId>,
+    pub nodes: HashMap<ElementId, Arc<Node>>,
+}
+
+impl Tree {
+    pub(crate) const MAX_DEPTH: usize = 256;
+
+    pub(crate) fn get(&self, id: ElementId) -> Option<&Node> {
+        self.nodes.get(&id).map(Arc::as_ref)
+    }
+}

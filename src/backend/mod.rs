@@ -1,0 +1,207 @@
+//! What a platform has to offer, cut by concern. Everything above these traits exists once.
+//!
+//! All positions here are display pixels. Every future may be dropped at any await point, which
+//! is how deadlines and cancellation reach a backend, and none blocks its thread.
+
+#[cfg(target_os = "linux")]
+pub(crate) mod atspi;
+#[cfg(target_os = "linux")]
+pub(crate) mod bus;
+#[cfg(target_os = "linux")]
+pub(crate) mod x11;
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::sync::{Mutex, watch};
+
+use crate::a11y::{ElementId, Tree};
+use crate::input::{Button, Keysym};
+use crate::process::Access;
+use crate::{Frame, Point, Rect, Result, Size};
+
+/// Identifies a window for as long as it is open.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(transparent)]
+pub struct WindowId(pub u64);
+
+impl fmt::Display for WindowId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// A running display, and how an app reaches it.
+pub(crate) struct Display {
+    pub screen: Arc<dyn Screen>,
+    pub input: Arc<dyn Input>,
+    pub clipboard: Option<Arc<dyn Clipboard>>,
+    pub access: Access,
+    /// Whether other programs draw here too, so that windows must be told apart by process.
+    pub shared: bool,
+    /// Held during a gesture. Sessions on one display get the same lock.
+    pub input_lock: Arc<Mutex<()>>,
+}
+
+/// What a mapped surface is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SurfaceKind {
+    /// A main window or a dialog.
+    Window,
+    /// A splash screen.
+    Splash,
+    /// A menu or drop-down, which counts as part of the window that opened it.
+    Popup,
+    /// A tooltip or drag icon: drawn, but it takes no input.
+    Tooltip,
+}
+
+/// Something that is shown on the display.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Surface {
+    pub id: WindowId,
+    pub kind: SurfaceKind,
+    pub title: String,
+    pub class: String,
+    /// The owner, as this process numbers it.
+    pub pid: Option<u32>,
+    /// The visible part: no client-side shadow, and no frame of a window manager.
+    pub bounds: Rect,
+    /// The whole client area, shadow included.
+    pub outer: Rect,
+    /// The window that this one is a dialog or popup of.
+    pub parent: Option<WindowId>,
+    pub modal: bool,
+    pub focused: bool,
+    /// Whether the app has drawn into it since it appeared.
+    pub painted: bool,
+}
+
+/// Windows and pixels.
+#[async_trait]
+pub(crate) trait Screen: Send + Sync {
+    fn size(&self) -> Size;
+
+    /// Signals when pixels may have changed, when surfaces change, and when the display dies.
+    /// A change after any `capture` or `surfaces` call is always signalled.
+    fn changes(&self) -> watch::Receiver<()>;
+
+    /// Everything that is shown, bottom to top, as of this call.
+    async fn surfaces(&self) -> Result<Vec<Surface>>;
+
+    /// The current pixels of `area`, which is not empty and lies on the display.
+    async fn capture(&self, area: Rect) -> Result<Frame>;
+
+    /// Raises the window and returns once it has the keyboard.
+    async fn focus(&self, window: WindowId) -> Result<()>;
+
+    /// Asks for the window's visible part to become `bounds`; its size limits may win.
+    /// Returns once the request has been handled.
+    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()>;
+
+    /// Asks the window to close, as its close button does. False if it takes no such request.
+    async fn close(&self, window: WindowId) -> Result<bool>;
+
+    /// Returns true once the window's event loop has handled all input sent so far, and false at
+    /// once if the window cannot be asked or goes away. Waits for as long as the app is frozen.
+    async fn round_trip(&self, window: WindowId) -> Result<bool>;
+}
+
+/// A physical key, in the backend's own numbering.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct KeyCode(pub u32);
+
+/// The keys that produce one symbol.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Keystroke {
+    /// Held while `key` is pressed: Shift, AltGr.
+    pub levels: Vec<KeyCode>,
+    pub key: KeyCode,
+}
+
+/// One raw input event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum InputEvent {
+    Key {
+        code: KeyCode,
+        down: bool,
+    },
+    Button {
+        button: Button,
+        down: bool,
+    },
+    Move(Point),
+    /// Wheel notches; positive is right and down.
+    Wheel {
+        dx: i32,
+        dy: i32,
+    },
+}
+
+/// The keyboard and pointer.
+#[async_trait]
+pub(crate) trait Input: Send + Sync {
+    /// Keystrokes for the longest prefix of `symbols` that the keymap can hold at once, and at
+    /// least the first. Symbols that it lacks are bound to spare keys.
+    ///
+    /// A binding is replaced only if `rebind` is set, by which the caller promises that the app
+    /// has handled every key sent so far. Without it the prefix may be empty.
+    async fn keystrokes(&self, symbols: &[Keysym], rebind: bool) -> Result<Vec<Keystroke>>;
+
+    /// Sends `events` in order, and returns once the display has taken them.
+    async fn send(&self, events: &[InputEvent]) -> Result<()>;
+}
+
+/// The display's text clipboard.
+#[async_trait]
+pub(crate) trait Clipboard: Send + Sync {
+    /// `None` if nothing was copied. Content that is not text is `unsupported`, content over
+    /// `max_bytes` is `invalid_input`, and an owner that does not answer is waited for.
+    async fn get(&self, max_bytes: usize) -> Result<Option<String>>;
+
+    /// Owns the clipboard and serves `text` until something else is copied.
+    async fn set(&self, text: String) -> Result<()>;
+}
+
+/// A request through the accessibility interface, for where real input cannot do the job.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum NativeAction {
+    /// The element's click-like action, and never another one.
+    Press,
+    Focus,
+    ScrollIntoView,
+    Select,
+    SetText(String),
+    SetNumber(f64),
+}
+
+/// The app's accessibility tree.
+#[async_trait]
+pub(crate) trait Accessibility: Send + Sync {
+    /// Signals when the tree may have changed.
+    fn changes(&self) -> watch::Receiver<()>;
+
+    /// The tree as the app has it now; the same `Arc` for as long as nothing changes. It has no
+    /// roots while the app offers none.
+    ///
+    /// An app that leaves a question unanswered for `patience` is a `timeout` that says "the app
+    /// is not responding". Progress is kept when the call is dropped.
+    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>>;
+
+    /// Makes the next `tree` read `element` and its ancestors from the app again, or everything
+    /// that is showing if it is `None`. Toolkits miss events.
+    fn distrust(&self, element: Option<ElementId>);
+
+    /// The whole text of an element, of which the tree holds only the start. `stale` if it is gone.
+    async fn text(&self, element: ElementId) -> Result<String>;
+
+    /// False if the element does not offer `action`, in which case nothing was sent. True proves
+    /// only that the app took the request.
+    async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool>;
+}

@@ -1,0 +1,232 @@
+//! The one error type.
+
+use std::fmt;
+use std::panic::Location;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Exit;
+
+/// The result of any glass call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+macro_rules! error_codes {
+    ($($(#[$doc:meta])* $variant:ident => $name:ident,)*) => {
+        /// The stable kind of an [`Error`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+        #[serde(rename_all = "snake_case")]
+        #[non_exhaustive]
+        pub enum ErrorCode {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl ErrorCode {
+            /// The code as every adapter spells it, such as `not_found`.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => stringify!($name),)*
+                }
+            }
+        }
+
+        #[allow(dead_code, reason = "some codes are raised by adapters only")]
+        impl Error {
+            $(pub(crate) fn $name(message: impl Into<String>) -> Self {
+                Self::new(ErrorCode::$variant, message)
+            })*
+        }
+    };
+}
+
+error_codes! {
+    /// An argument is wrong or past a limit. Nothing was done.
+    InvalidInput => invalid_input,
+    /// The session does not exist or was stopped.
+    NoSession => no_session,
+    /// The build command failed.
+    BuildFailed => build_failed,
+    /// The app could not be started, or showed no window.
+    LaunchFailed => launch_failed,
+    /// The app is no longer running.
+    AppExited => app_exited,
+    /// No element, window or baseline matches.
+    NotFound => not_found,
+    /// Several elements match where one is needed.
+    Ambiguous => ambiguous,
+    /// The element is gone, or the tree is newer than the expected revision.
+    Stale => stale,
+    /// The deadline passed.
+    Timeout => timeout,
+    /// The caller gave up on the call.
+    Cancelled => cancelled,
+    /// The backend or the element cannot do this.
+    Unsupported => unsupported,
+    /// The app offers no accessibility tree.
+    NoAccessibility => no_accessibility,
+    /// A program that glass needs is missing or does not work.
+    MissingDependency => missing_dependency,
+    /// The operator's settings forbid this.
+    Denied => denied,
+    /// The display, a bus or the system failed.
+    BackendFailed => backend_failed,
+}
+
+/// How much of a failed action's input reached the app.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Delivered {
+    /// Nothing was sent, so the action is safe to repeat.
+    None,
+    /// The input stopped part way.
+    Partial,
+    /// All input was sent; what failed came afterwards.
+    All,
+}
+
+/// Why a call failed. `Debug` and `Display` both print the whole report.
+#[derive(Clone)]
+pub struct Error(Box<Report>);
+
+#[derive(Clone)]
+struct Report {
+    code: ErrorCode,
+    message: String,
+    app_text: Vec<String>,
+    delivered: Option<Delivered>,
+    exit: Option<Exit>,
+    step: Option<usize>,
+    call: Option<String>,
+    caller: Option<&'static Location<'static>>,
+    evidence: Option<PathBuf>,
+}
+
+impl Error {
+    /// An error whose `message` gives the cause and, where there is one, the remedy.
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        Self(Box::new(Report {
+            code,
+            message: message.into(),
+            app_text: Vec::new(),
+            delivered: None,
+            exit: None,
+            step: None,
+            call: None,
+            caller: None,
+            evidence: None,
+        }))
+    }
+
+    /// The kind of failure.
+    pub fn code(&self) -> ErrorCode {
+        self.0.code
+    }
+
+    /// The cause and remedy, in glass's own words.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// Lines that come from the app or its build and are not to be trusted: logs, candidates.
+    pub fn app_text(&self) -> &[String] {
+        &self.0.app_text
+    }
+
+    /// For an action, how much of its input was sent.
+    pub fn delivered(&self) -> Option<Delivered> {
+        self.0.delivered
+    }
+
+    /// How the app or its build ended, if that is the cause.
+    pub fn exit(&self) -> Option<Exit> {
+        self.0.exit
+    }
+
+    /// For a batch, the index of the step that failed.
+    pub fn step(&self) -> Option<usize> {
+        self.0.step
+    }
+
+    /// The folder that holds a screenshot and outline of the failure, if they were saved.
+    pub fn evidence(&self) -> Option<&Path> {
+        self.0.evidence.as_deref()
+    }
+
+    pub(crate) fn with_app_text(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.0.app_text.extend(lines);
+        self
+    }
+
+    pub(crate) fn with_delivered(mut self, delivered: Delivered) -> Self {
+        self.0.delivered = Some(delivered);
+        self
+    }
+
+    pub(crate) fn with_exit(mut self, exit: Exit) -> Self {
+        self.0.exit = Some(exit);
+        self
+    }
+
+    pub(crate) fn with_step(mut self, index: usize) -> Self {
+        self.0.step = Some(index);
+        self
+    }
+
+    pub(crate) fn with_evidence(mut self, folder: PathBuf) -> Self {
+        self.0.evidence = Some(folder);
+        self
+    }
+
+    /// Puts `context` in front of the message.
+    pub(crate) fn context(mut self, context: impl fmt::Display) -> Self {
+        self.0.message = format!("{context}: {}", self.0.message);
+        self
+    }
+
+    /// Names the call that failed and the line that made it.
+    pub(crate) fn in_call(mut self, call: String, caller: &'static Location<'static>) -> Self {
+        self.0.call = Some(call);
+        self.0.caller = Some(caller);
+        self
+    }
+}
+
+impl fmt::Display for ErrorCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.as_str())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let report = &self.0;
+        if let Some(call) = &report.call {
+            write!(f, "{call}: ")?;
+        }
+        f.write_str(&report.message)?;
+        match report.delivered {
+            Some(Delivered::None) => f.write_str("; no input was sent")?,
+            Some(Delivered::Partial) => f.write_str("; part of the input was sent")?,
+            Some(Delivered::All) => f.write_str("; all input was sent")?,
+            None => {}
+        }
+        if let Some(caller) = report.caller {
+            write!(f, "\n  at {}:{}", caller.file(), caller.line())?;
+        }
+        for line in &report.app_text {
+            write!(f, "\n  {line}")?;
+        }
+        if let Some(folder) = &report.evidence {
+            write!(f, "\n  evidence: {}/", folder.display())?;
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

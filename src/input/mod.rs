@@ -1,0 +1,19 @@
+//! Keys, gesture plans and the player that sends them.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+pub(crate) use xkeysym::Keysym;
+
+/// A pointer button.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Button {
+    /// The primary button.
+    #[default]
+    Left,
+    /// The wheel's button.
+    Middle,
+    /// The button that opens context menus.
+    Right,
+}
