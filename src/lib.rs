@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_variables)]
 
 mod a11y;
+mod atomic_file;
 mod backend;
 mod env;
 mod error;
@@ -10,6 +11,7 @@ mod geometry;
 mod input;
 mod logs;
 mod process;
+mod record;
 mod runtime;
 
 pub use a11y::{ElementId, Role};
@@ -20,3 +22,4 @@ pub use geometry::{Point, Rect, Size};
 pub use input::Button;
 pub use logs::{LogLine, Stream};
 pub use process::{Exit, Sandbox};
+pub use record::{AuditContent, AuditLog};

@@ -8,6 +8,8 @@ pub(crate) mod atspi;
 #[cfg(target_os = "linux")]
 pub(crate) mod bus;
 #[cfg(target_os = "linux")]
+pub(crate) mod disk;
+#[cfg(target_os = "linux")]
 pub(crate) mod x11;
 
 use std::fmt;

@@ -1,121 +1,121 @@
 //! Pixels: comparing, resizing and encoding them.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+mod codec;
+mod convert;
+mod diff;
+mod options;
+mod resize;
+mod scan;
+mod simd;
+mod spans;
 
-use crate::{Rect, Result, Size};
+use std::fmt;
+use std::sync::Arc;
+
+pub use codec::ImageFormat;
+pub use diff::Diff;
+pub use options::{DiffMode, DiffOptions};
+
+use crate::{Error, Rect, Result, Size};
+
+/// Blue, green, red and a byte that never counts.
+type Pixel = [u8; 4];
 
 /// An opaque image. Cloning is cheap. Equality compares size and colour.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Frame {}
+#[derive(Clone)]
+pub struct Frame {
+    size: Size,
+    bytes: Arc<Vec<u8>>,
+}
 
 impl Frame {
     /// Takes unpadded rows of blue, green, red and one byte that is never looked at.
     pub(crate) fn from_bgrx(size: Size, pixels: Vec<u8>) -> Result<Self> {
-        todo!()
+        check_size(size)?;
+        let (needed, given) = (Rect::from(size).area() * 4, pixels.len());
+        if needed != given as u64 {
+            let message = format!("a {size} image takes {needed} bytes, not {given}");
+            return Err(Error::backend_failed(message));
+        }
+        Ok(Self { size, bytes: Arc::new(pixels) })
     }
 
     /// The width and height.
     pub fn size(&self) -> Size {
-        todo!()
+        self.size
+    }
+
+    /// The width in pixels, at least 1.
+    pub fn width(&self) -> u32 {
+        self.size.width
+    }
+
+    /// The height in pixels, at least 1.
+    pub fn height(&self) -> u32 {
+        self.size.height
+    }
+
+    /// Red, green and blue at `x`, `y`, or `None` outside the image.
+    pub fn pixel(&self, x: u32, y: u32) -> Option<[u8; 3]> {
+        let &[blue, green, red, _] = self.row(y as usize).get(x as usize)?;
+        Some([red, green, blue])
+    }
+
+    /// Red, green and blue of every pixel, in unpadded rows from the top.
+    pub fn to_rgb(&self) -> Vec<u8> {
+        convert::bgrx_to_rgb(self.pixels())
     }
 
     /// The part of the image inside `area`, or `None` if there is none.
     pub fn crop(&self, area: Rect) -> Option<Frame> {
-        todo!()
+        let area = area.intersection(self.size.into())?;
+        if area.size() == self.size {
+            return Some(self.clone());
+        }
+        let mut bytes = Vec::with_capacity(area.area() as usize * 4);
+        for y in area.y..area.bottom() {
+            let row = &self.row(y as usize)[area.x as usize..area.right() as usize];
+            bytes.extend_from_slice(row.as_flattened());
+        }
+        Some(Self { size: area.size(), bytes: Arc::new(bytes) })
     }
 
-    /// Shrinks the image until neither side is over `max_side`. Never enlarges it.
-    pub fn shrink_to(&self, max_side: u32) -> Result<Frame> {
-        todo!()
+    fn pixels(&self) -> &[Pixel] {
+        self.bytes.as_chunks().0
     }
 
-    /// The image as a file's bytes.
-    pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
-        todo!()
+    /// Row `y`, which is empty below the image.
+    fn row(&self, y: usize) -> &[Pixel] {
+        let width = self.size.width as usize;
+        if y < self.size.height as usize { &self.pixels()[y * width..][..width] } else { &[] }
     }
 
-    /// Compares with `expected`. Where sizes differ, pixels that only one has count as changed.
-    pub fn diff(&self, expected: &Frame, options: &DiffOptions) -> Result<Diff> {
-        todo!()
-    }
-
-    /// This image, faded, with the pixels that `diff` counts as changed marked.
-    pub fn diff_image(&self, expected: &Frame, options: &DiffOptions) -> Result<Frame> {
-        todo!()
-    }
-}
-
-/// A file format for images.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ImageFormat {
-    /// Lossless, and understood everywhere.
-    #[default]
-    Png,
-    /// Lossless and smaller.
-    Webp,
-    /// Lossy.
-    Jpeg,
-}
-
-impl ImageFormat {
-    /// The media type, such as `image/png`.
-    pub fn mime_type(self) -> &'static str {
-        todo!()
-    }
-
-    /// The format that a file's extension names.
-    pub fn of_path(path: &std::path::Path) -> Option<Self> {
-        todo!()
+    fn shares_pixels(&self, other: &Frame) -> bool {
+        Arc::ptr_eq(&self.bytes, &other.bytes)
     }
 }
 
-/// What counts as a changed pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum DiffMode {
-    /// What a person would notice; anti-aliasing is forgiven.
-    #[default]
-    Perceptual,
-    /// Any difference in a channel.
-    Exact,
+fn check_size(size: Size) -> Result<()> {
+    let sides = 1..=Size::MAX_SIDE;
+    if sides.contains(&size.width) && sides.contains(&size.height) {
+        return Ok(());
+    }
+    let limit = Size::MAX_SIDE;
+    Err(Error::invalid_input(format!("an image must be 1 to {limit} pixels a side, not {size}")))
 }
 
-/// How to compare two images.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct DiffOptions {
-    pub(crate) mode: DiffMode,
-    /// Perceptual: colour distance to forgive, 0 to 1
-    pub(crate) threshold: Option<f64>,
-    /// Exact: channel difference to forgive
-    pub(crate) tolerance: Option<u8>,
-    pub(crate) region: Option<Rect>,
-    pub(crate) ignore: Vec<Rect>,
-}
-
-impl DiffOptions {
-    /// Refuses values that are out of range or belong to the other mode.
-    pub(crate) fn validate(&self) -> Result<()> {
-        todo!()
+impl PartialEq for Frame {
+    fn eq(&self, other: &Self) -> bool {
+        let same_row = |y| scan::same_colours(self.row(y), other.row(y));
+        self.size == other.size
+            && (self.shares_pixels(other) || (0..self.height() as usize).all(same_row))
     }
 }
 
-/// How two images differ.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Diff {
-    /// Pixels that differ.
-    pub changed_pixels: u64,
-    /// Pixels that were compared.
-    pub total_pixels: u64,
-    /// `changed_pixels` as a percentage of `total_pixels`; zero only if none changed.
-    pub changed_pct: f64,
-    /// Pixels in the region that were left out.
-    pub ignored_pixels: u64,
-    /// The smallest rectangle around the changed pixels, in the images' coordinates.
-    pub bbox: Option<Rect>,
+impl Eq for Frame {}
+
+impl fmt::Debug for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Frame({})", self.size)
+    }
 }

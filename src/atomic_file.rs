@@ -1,0 +1,42 @@
+//! Replacing a file all at once.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use crate::{Error, ErrorCode, Result};
+
+/// Makes `bytes` the content of `path`, creating its folder if need be. Readers see the old file
+/// or the new one, and a failure leaves the old one whole and no temporary file.
+/// An existing file keeps its permissions, and a symbolic link is followed.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes).map_err(|cause| {
+        let code = match cause.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => ErrorCode::BackendFailed,
+            _ => ErrorCode::InvalidInput,
+        };
+        Error::new(code, format!("cannot write {}: {cause}", path.display()))
+    })
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = fs::metadata(&path).ok();
+    // Renaming over a device or a pipe would destroy it.
+    let replaceable = old.as_ref().is_none_or(|old| old.is_file());
+    let Some(folder) = path.parent().filter(|_| replaceable) else {
+        return Err(io::Error::other("it is not a regular file"));
+    };
+    fs::create_dir_all(folder)?;
+    // Unlike a plain temporary file, this one gets the permissions that the umask allows.
+    let mut draft = tempfile::Builder::new()
+        .prefix(".glass-")
+        .make_in(folder, |name| File::create_new(name))?;
+    if let Some(old) = old {
+        draft.as_file().set_permissions(old.permissions())?;
+    }
+    draft.as_file_mut().write_all(bytes)?;
+    draft.as_file().sync_data()?;
+    draft.persist(&path)?;
+    Ok(())
+}

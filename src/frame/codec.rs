@@ -1,0 +1,149 @@
+//! Image files: reading and writing PNG, WebP and JPEG.
+
+use std::fs::File;
+use std::io::{Cursor, Read};
+use std::path::Path;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::codecs::webp::WebPEncoder;
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Frame, check_size, convert};
+use crate::atomic_file::write_atomically;
+use crate::{Error, ErrorCode, Result, Size};
+
+/// The most that a file or its pixels may take in memory: twice an 8K screen.
+const MAX_BYTES: u64 = 256 << 20;
+/// High enough to keep small text sharp.
+const JPEG_QUALITY: u8 = 85;
+
+/// A file format for images.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ImageFormat {
+    /// Lossless, and understood everywhere.
+    #[default]
+    Png,
+    /// Lossless and smaller.
+    Webp,
+    /// Lossy.
+    Jpeg,
+}
+
+impl ImageFormat {
+    /// The media type, such as `image/png`.
+    pub fn mime_type(self) -> &'static str {
+        match self {
+            Self::Png => "image/png",
+            Self::Webp => "image/webp",
+            Self::Jpeg => "image/jpeg",
+        }
+    }
+
+    /// The format that a file's extension names.
+    pub fn of_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "png" => Some(Self::Png),
+            "webp" => Some(Self::Webp),
+            "jpg" | "jpeg" => Some(Self::Jpeg),
+            _ => None,
+        }
+    }
+}
+
+impl Frame {
+    /// Reads an image file, as [`decode`](Self::decode) does. A missing file is `not_found`.
+    pub fn open(path: impl AsRef<Path>) -> Result<Frame> {
+        let path = path.as_ref();
+        read_file(path)
+            .and_then(|bytes| Frame::decode(&bytes))
+            .map_err(|error| error.context(format_args!("cannot read {}", path.display())))
+    }
+
+    /// Decodes a PNG, JPEG or WebP file. Transparent pixels are blended on white.
+    ///
+    /// A broken file is `invalid_input`, and so is one with a side over [`Size::MAX_SIDE`] or
+    /// with pixels that take more than 256 MiB.
+    pub fn decode(bytes: &[u8]) -> Result<Frame> {
+        use image::ImageFormat::{Jpeg, Png, WebP};
+        let Ok(format @ (Png | Jpeg | WebP)) = image::guess_format(bytes) else {
+            return Err(Error::invalid_input("not a PNG, JPEG or WebP image"));
+        };
+        let broken = |cause| Error::invalid_input(format!("the image is damaged: {cause}"));
+        let header =
+            ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
+        let (width, height) = header.dimensions();
+        let size = Size::new(width, height);
+        check_size(size)?;
+        if header.total_bytes().max(u64::from(width) * u64::from(height) * 4) > MAX_BYTES {
+            return Err(too_large(format_args!("a {size} image")));
+        }
+        // This entry point is not generic, so it is optimised whenever `image` is.
+        let pixels = match image::load_from_memory_with_format(bytes, format).map_err(broken)? {
+            DynamicImage::ImageRgb8(rgb) => convert::rgb_to_bgrx(&rgb),
+            other => convert::rgba_to_bgrx(other.into_rgba8().into_raw()),
+        };
+        Frame::from_bgrx(size, pixels)
+    }
+
+    /// The image as a file's bytes.
+    pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
+        let (rgb, mut file) = (self.to_rgb(), Vec::new());
+        let (width, height, colour) = (self.width(), self.height(), ExtendedColorType::Rgb8);
+        match format {
+            ImageFormat::Png => {
+                PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Up)
+                    .write_image(&rgb, width, height, colour)
+            }
+            ImageFormat::Webp => {
+                WebPEncoder::new_lossless(&mut file).write_image(&rgb, width, height, colour)
+            }
+            ImageFormat::Jpeg => JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY)
+                .write_image(&rgb, width, height, colour),
+        }
+        .map_err(|cause| {
+            let (size, kind) = (self.size, format.mime_type());
+            Error::invalid_input(format!("cannot encode a {size} image as {kind}: {cause}"))
+        })?;
+        Ok(file)
+    }
+
+    /// Writes a file in the format that its extension names, creating its folder if need be.
+    /// A failure leaves an older file whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let format = ImageFormat::of_path(path).ok_or_else(|| {
+            let path = path.display();
+            Error::invalid_input(format!("cannot write {path}: end it in .png, .webp or .jpg"))
+        })?;
+        write_atomically(path, &self.encode(format)?)
+    }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let failed = |cause: std::io::Error| {
+        let missing = cause.kind() == std::io::ErrorKind::NotFound;
+        let code = if missing { ErrorCode::NotFound } else { ErrorCode::InvalidInput };
+        Error::new(code, cause.to_string())
+    };
+    let file = File::open(path).map_err(failed)?;
+    let length = file.metadata().map_err(failed)?.len();
+    if length > MAX_BYTES {
+        return Err(too_large("the file"));
+    }
+    // Pipes and devices report no length.
+    let mut bytes = Vec::with_capacity(length as usize);
+    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64 > MAX_BYTES {
+        return Err(too_large("the file"));
+    }
+    Ok(bytes)
+}
+
+fn too_large(what: impl std::fmt::Display) -> Error {
+    let limit = MAX_BYTES >> 20;
+    Error::invalid_input(format!("{what} is over the limit of {limit} MiB in memory; crop it"))
+}

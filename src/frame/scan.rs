@@ -1,0 +1,104 @@
+//! Finding the pixels that differ between two rows, at the speed of memory.
+
+use std::ops::Range;
+
+use super::Pixel;
+use super::simd::vectorised;
+use crate::Rect;
+
+/// Pixels in a [`Block`].
+pub(super) const LANES: usize = u32::BITS as usize;
+
+/// A set of pixels in one row: bit `n` stands for column `x + n`.
+#[derive(Clone, Copy)]
+pub(super) struct Block {
+    pub x: usize,
+    pub y: usize,
+    pub bits: u32,
+}
+
+impl Block {
+    /// The blocks that hold all of `columns` in row `y`.
+    pub fn covering(y: usize, columns: Range<usize>) -> impl Iterator<Item = Block> {
+        let end = columns.end;
+        let bits = move |x: usize| u32::MAX >> LANES.saturating_sub(end - x);
+        columns.step_by(LANES).map(move |x| Block { x, y, bits: bits(x) })
+    }
+
+    pub fn columns(self) -> impl Iterator<Item = usize> {
+        let mut rest = self.bits;
+        std::iter::from_fn(move || {
+            let lane = rest.trailing_zeros() as usize;
+            rest &= rest.checked_sub(1)?;
+            Some(self.x + lane)
+        })
+    }
+
+    pub fn bounds(self) -> Option<Rect> {
+        let (first, last) = (self.bits.trailing_zeros(), self.bits.checked_ilog2()?);
+        Some(Rect::new(self.x as i32 + first as i32, self.y as i32, last - first + 1, 1))
+    }
+}
+
+/// Whether two rows of one length look the same.
+pub(super) fn same_colours(a: &[Pixel], b: &[Pixel]) -> bool {
+    let mut same = true;
+    differences(a, b, 0, |_, _| same = false);
+    same
+}
+
+/// Reports the pixels in which a channel differs by more than `tolerance`, a block at a time:
+/// its offset and its bits. The rows have one length.
+pub(super) fn differences(
+    a: &[Pixel],
+    b: &[Pixel],
+    tolerance: u8,
+    mut report: impl FnMut(usize, u32),
+) {
+    // `memcmp` is quick in unoptimised builds too, and gives up at once if the fourth bytes differ.
+    if a.as_flattened() != b.as_flattened() {
+        scan_blocks(a, b, tolerance, &mut report);
+    }
+}
+
+vectorised! {
+    fn scan_blocks(a: &[Pixel], b: &[Pixel], tolerance: u8, report: &mut dyn FnMut(usize, u32)) {
+        let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks(), b.as_chunks());
+        for (index, (a, b)) in a_blocks.iter().zip(b_blocks).enumerate() {
+            if any_differs(a, b) {
+                let bits = differing(a, b, tolerance);
+                if bits != 0 {
+                    report(index * LANES, bits);
+                }
+            }
+        }
+        let bits = differing(a_rest, b_rest, tolerance);
+        if bits != 0 {
+            report(a_blocks.len() * LANES, bits);
+        }
+    }
+}
+
+#[inline(always)]
+fn any_differs(a: &[Pixel; LANES], b: &[Pixel; LANES]) -> bool {
+    const COLOUR: u64 = u64::from_ne_bytes([255, 255, 255, 0, 255, 255, 255, 0]);
+    let (a, b) = (a.as_flattened().as_chunks().0, b.as_flattened().as_chunks().0);
+    let (mut changed, mut i) = (0, 0);
+    while i < LANES / 2 {
+        changed |= u64::from_ne_bytes(a[i]) ^ u64::from_ne_bytes(b[i]);
+        i += 1;
+    }
+    changed & COLOUR != 0
+}
+
+#[inline(always)]
+fn differing(a: &[Pixel], b: &[Pixel], tolerance: u8) -> u32 {
+    let (mut bits, mut i) = (0, 0);
+    while i < a.len() && i < b.len() {
+        let (a, b) = (u32::from_le_bytes(a[i]), u32::from_le_bytes(b[i]));
+        let over = |shift: u32| (a >> shift & 255).abs_diff(b >> shift & 255) > tolerance as u32;
+        bits |= ((over(0) | over(8) | over(16)) as u32) << i;
+        i += 1;
+    }
+    bits
+}

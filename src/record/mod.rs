@@ -1,0 +1,8 @@
+//! Records of what a session did.
+
+mod audit;
+mod audit_file;
+
+pub use audit::{AuditContent, AuditLog};
+#[allow(unused_imports)]
+pub(crate) use audit::{Content, Entry};
