@@ -1,0 +1,142 @@
+//! The outside programs that glass runs, and where they are.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use rustix::fs::Access;
+
+use super::Package;
+use crate::env::{self, Variable};
+use crate::{Error, Result};
+
+/// Searched after `PATH`, which an MCP client may leave out.
+pub(super) const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+const ATSPI_FOLDERS: &[&str] = &[
+    "/usr/libexec",
+    "/usr/lib",
+    "/usr/lib/at-spi2-core",
+    "/usr/libexec/at-spi2",
+    "/usr/lib/at-spi2",
+];
+
+struct Entry {
+    name: &'static str,
+    /// The variable that gives its path.
+    variable: Option<Variable>,
+    /// Where distributions keep it, if not on `PATH`.
+    folders: &'static [&'static str],
+    package: Package,
+}
+
+macro_rules! tools {
+    ($($tool:ident: $name:literal, $variable:expr, $folders:expr, $package:expr;)*) => {
+        /// An outside program that glass runs.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Tool {
+            $($tool,)*
+        }
+
+        impl Tool {
+            pub(crate) const ALL: &[Tool] = &[$(Self::$tool),*];
+
+            fn entry(self) -> Entry {
+                match self {
+                    $(Self::$tool => Entry {
+                        name: $name, variable: $variable, folders: $folders, package: $package,
+                    },)*
+                }
+            }
+        }
+    };
+}
+
+tools! {
+    Shell: "sh", Some(env::SH), &[], Package(["dash", "bash", "bash", "bash-sh", "busybox"]);
+    Xvfb: "Xvfb", Some(env::XVFB), &[],
+        Package(["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb", "xorg-x11-server-Xvfb", "xvfb"]);
+    Bwrap: "bwrap", Some(env::BWRAP), &[], Package::named("bubblewrap");
+    DbusDaemon: "dbus-daemon", Some(env::DBUS_DAEMON), &[],
+        Package(["dbus", "dbus-daemon", "dbus", "dbus-1-daemon", "dbus"]);
+    AtspiLauncher: "at-spi-bus-launcher", Some(env::ATSPI_LAUNCHER), ATSPI_FOLDERS,
+        Package::named("at-spi2-core");
+    AtspiRegistry: "at-spi2-registryd", None, ATSPI_FOLDERS, Package::named("at-spi2-core");
+}
+
+impl Tool {
+    /// The program's file name.
+    pub(crate) fn name(self) -> &'static str {
+        self.entry().name
+    }
+
+    /// Its path, or `missing_dependency` with the command that installs it here.
+    pub(crate) fn find(self) -> Result<PathBuf> {
+        self.locate()
+            .map_err(|cause| Error::missing_dependency(format!("{cause}; {}", self.remedy())))
+    }
+
+    /// Its path, or why there is none.
+    pub(crate) fn locate(self) -> Result<PathBuf, String> {
+        let Entry { name, folders, .. } = self.entry();
+        if let Some((variable, value)) = self.setting() {
+            let path = std::path::absolute(&value).unwrap_or_else(|_| value.into());
+            return match obstacle(&path) {
+                Some(cause) => Err(format!("{}={} {cause}", variable.name(), path.display())),
+                None => Ok(path),
+            };
+        }
+        let path = host_path();
+        let folders = std::env::split_paths(&path)
+            .filter(|folder| folder.is_absolute())
+            .chain(std::env::split_paths(SYSTEM_PATH))
+            .chain(folders.iter().map(PathBuf::from));
+        search(name.as_ref(), folders)
+            .map_err(|unusable| unusable.unwrap_or_else(|| format!("{name} is not installed")))
+    }
+
+    /// What to do if it is missing or broken.
+    pub(crate) fn remedy(self) -> String {
+        let Entry { name, package, .. } = self.entry();
+        match self.setting() {
+            Some((variable, _)) => format!(
+                "point {} at a working {name}, or unset it and, if need be, {}",
+                variable.name(),
+                package.remedy()
+            ),
+            None => package.remedy(),
+        }
+    }
+
+    fn setting(self) -> Option<(Variable, OsString)> {
+        let variable = self.entry().variable?;
+        Some((variable, variable.value()?))
+    }
+}
+
+pub(super) fn host_path() -> OsString {
+    std::env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.into())
+}
+
+/// The first program called `name`. The error describes a file of that name that cannot run, if any.
+pub(super) fn search(
+    name: &OsStr,
+    folders: impl Iterator<Item = PathBuf>,
+) -> Result<PathBuf, Option<String>> {
+    let mut unusable = None;
+    for path in folders.map(|folder| folder.join(name)).filter(|path| path.exists()) {
+        let Some(cause) = obstacle(&path) else { return Ok(path) };
+        unusable.get_or_insert_with(|| format!("{} {cause}", path.display()));
+    }
+    Err(unusable)
+}
+
+/// Why `path` cannot be run, as the rest of a sentence about it.
+pub(super) fn obstacle(path: &Path) -> Option<String> {
+    match path.metadata() {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Some("does not exist".into()),
+        Err(cause) => Some(format!("cannot be reached: {cause}")),
+        Ok(file) if file.is_dir() => Some("is a folder".into()),
+        Ok(file) if file.is_file() && rustix::fs::access(path, Access::EXEC_OK).is_ok() => None,
+        Ok(_) => Some("is not executable".into()),
+    }
+}
