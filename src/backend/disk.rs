@@ -47,3 +47,26 @@ pub(crate) fn reserve_room(file: &File, bytes: u64) -> io::Result<()> {
         other => Ok(other?),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn new_and_existing_files_are_owner_only() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log");
+        let mode = || open_owner_only(&path).unwrap().metadata().unwrap().permissions().mode();
+        assert_eq!(mode() & 0o777, 0o600);
+        std::fs::set_permissions(&path, Permissions::from_mode(0o666)).unwrap();
+        assert_eq!(mode() & 0o777, 0o600);
+    }
+
+    #[test]
+    fn reserved_room_is_invisible() {
+        let file = tempfile::tempfile().unwrap();
+        reserve_room(&file, 10_000).unwrap();
+        assert_eq!(file.metadata().unwrap().len(), 0);
+        assert!(reserve_room(&file, u64::MAX).is_err());
+    }
+}

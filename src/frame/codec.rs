@@ -82,6 +82,9 @@ impl Frame {
         if header.total_bytes().max(u64::from(width) * u64::from(height) * 4) > MAX_BYTES {
             return Err(too_large(format_args!("a {size} image")));
         }
+        if format == Jpeg && !jpeg_is_whole(bytes) {
+            return Err(Error::invalid_input("the image is damaged: the file is cut short"));
+        }
         // This entry point is not generic, so it is optimised whenever `image` is.
         let pixels = match image::load_from_memory_with_format(bytes, format).map_err(broken)? {
             DynamicImage::ImageRgb8(rgb) => convert::rgb_to_bgrx(&rgb),
@@ -141,6 +144,13 @@ fn read_file(path: &Path) -> Result<Vec<u8>> {
         return Err(too_large("the file"));
     }
     Ok(bytes)
+}
+
+/// Whether the last scan is followed by an end marker. The decoder would make up missing pixels.
+fn jpeg_is_whole(bytes: &[u8]) -> bool {
+    let last = |marker: u8| memchr::memmem::rfind(bytes, &[0xFF, marker]);
+    let (start_of_scan, end_of_image) = (0xDA, 0xD9);
+    last(end_of_image) > last(start_of_scan)
 }
 
 fn too_large(what: impl std::fmt::Display) -> Error {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::perceptual::{Judge, noticeable};
 use super::scan::{self, Block};
 use super::spans::for_each_span;
 use super::{DiffMode, DiffOptions, Frame, Pixel};
@@ -67,7 +68,13 @@ impl Frame {
             Error::invalid_input(format!("region {region} is outside the {} image", whole.size()))
         };
         let area = region.intersection(whole).ok_or_else(outside)?;
-        let tolerance = options.tolerance.unwrap_or(0);
+        let present = |frame: &Frame| area.intersection(frame.size.into());
+        let (ours, theirs) = (present(self), present(expected));
+        let shared = ours.zip(theirs).and_then(|(a, b)| a.intersection(b));
+        let judge = shared
+            .filter(|_| options.mode == DiffMode::Perceptual)
+            .map(|shared| Judge::new([self, expected], shared, &options.ignore, options.threshold));
+        let tolerance = judge.as_ref().map_or(options.tolerance.unwrap_or(0), Judge::tolerance);
         let identical = self.shares_pixels(expected);
 
         let (mut changed_pixels, mut total_pixels, mut bbox) = (0, 0, None::<Rect>);
@@ -86,15 +93,14 @@ impl Frame {
             if !identical && span.start < both_end {
                 let (ours, theirs) = (&ours[span.start..both_end], &theirs[span.start..both_end]);
                 scan::differences(ours, theirs, tolerance, |offset, bits| {
-                    count(Block { x: span.start + offset, y, bits });
+                    let block = Block { x: span.start + offset, y, bits };
+                    let bits = judge.as_ref().map_or(bits, |judge| noticeable(judge, block));
+                    count(Block { bits, ..block });
                 });
             }
             Block::covering(y, both_end..either_end).for_each(&mut count);
         });
 
-        let present = |frame: &Frame| area.intersection(frame.size.into());
-        let (ours, theirs) = (present(self), present(expected));
-        let shared = ours.zip(theirs).and_then(|(a, b)| a.intersection(b));
         let pixels = |rect: Option<Rect>| rect.map_or(0, Rect::area);
         let ignored_pixels = pixels(ours) + pixels(theirs) - pixels(shared) - total_pixels;
         match (total_pixels, ignored_pixels) {

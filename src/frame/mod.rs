@@ -1,13 +1,21 @@
 //! Pixels: comparing, resizing and encoding them.
 
 mod codec;
+mod colour;
 mod convert;
 mod diff;
+mod draw;
+mod marks;
 mod options;
+mod perceptual;
 mod resize;
 mod scan;
 mod simd;
 mod spans;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::sync::Arc;

@@ -91,14 +91,35 @@ fn any_differs(a: &[Pixel; LANES], b: &[Pixel; LANES]) -> bool {
     changed & COLOUR != 0
 }
 
+/// Which of the first `LANES` pixels have a channel that differs by more than `tolerance`.
 #[inline(always)]
-fn differing(a: &[Pixel], b: &[Pixel], tolerance: u8) -> u32 {
-    let (mut bits, mut i) = (0, 0);
-    while i < a.len() && i < b.len() {
-        let (a, b) = (u32::from_le_bytes(a[i]), u32::from_le_bytes(b[i]));
-        let over = |shift: u32| (a >> shift & 255).abs_diff(b >> shift & 255) > tolerance as u32;
-        bits |= ((over(0) | over(8) | over(16)) as u32) << i;
-        i += 1;
+pub(super) fn differing(a: &[Pixel], b: &[Pixel], tolerance: u8) -> u32 {
+    #[inline(always)]
+    fn first(count: usize, a: &[Pixel], b: &[Pixel], tolerance: u8) -> u32 {
+        let (mut bits, mut i) = (0, 0);
+        while i < count {
+            bits |= ((channel_change(a[i], b[i]) > tolerance as u32) as u32) << i;
+            i += 1;
+        }
+        bits
     }
-    bits
+    // A constant count lets the compiler unroll the loop.
+    match a.len().min(b.len()) {
+        LANES.. => first(LANES, a, b, tolerance),
+        fewer => first(fewer, a, b, tolerance),
+    }
+}
+
+/// The largest difference in a channel.
+#[inline(always)]
+pub(super) fn channel_change(a: Pixel, b: Pixel) -> u32 {
+    #[inline(always)]
+    fn larger(a: i32, b: i32) -> i32 {
+        if a > b { a } else { b }
+    }
+    let (a, b) = (i32::from_le_bytes(a), i32::from_le_bytes(b));
+    let blue = (a & 255) - (b & 255);
+    let green = (a >> 8 & 255) - (b >> 8 & 255);
+    let red = (a >> 16 & 255) - (b >> 16 & 255);
+    larger(larger(blue, -blue), larger(larger(green, -green), larger(red, -red))) as u32
 }

@@ -182,3 +182,6 @@ fn unwritable(path: &Path, cause: io::Error) -> Error {
         path.display()
     ))
 }
+
+#[cfg(test)]
+mod tests;
