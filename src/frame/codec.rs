@@ -99,7 +99,7 @@ impl Frame {
         let (width, height, colour) = (self.width(), self.height(), ExtendedColorType::Rgb8);
         match format {
             ImageFormat::Png => {
-                PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Up)
+                PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Paeth)
                     .write_image(&rgb, width, height, colour)
             }
             ImageFormat::Webp => {

@@ -25,7 +25,7 @@ const USUAL_SIDE: u32 = 1568;
 const COLOURS: [[u8; 3]; 6] =
     [[208, 0, 32], [0, 80, 224], [0, 120, 48], [160, 0, 176], [176, 80, 0], [0, 112, 128]];
 /// The difference between neighbouring pixels that is taken for text or a line.
-const DETAIL: u32 = 32;
+const DETAIL: u32 = 20;
 
 impl Frame {
     /// This image with a numbered box around each rectangle that is at least partly in it.
@@ -95,7 +95,8 @@ impl Layout<'_> {
             let label = Rect::at(Point::new(x.max(0), y.max(0)), size);
             let Some(label) = label.intersection(image) else { continue };
             // A label that leaves its box could be taken for a neighbour's.
-            let cost = self.hidden_by(label) + if area.encloses(label) { 0 } else { size.height };
+            let cost =
+                self.hidden_by(label, area) + if area.encloses(label) { 0 } else { size.height };
             if cost < best.0 {
                 best = (cost, label);
             }
@@ -112,15 +113,23 @@ impl Layout<'_> {
     }
 
     /// How much would be lost under `label`: other labels above all, then text and icons.
-    fn hidden_by(&self, label: Rect) -> u32 {
+    /// The border of `area`, the box that it names, is no loss.
+    fn hidden_by(&self, label: Rect, area: Rect) -> u32 {
+        let on_border =
+            |at: i32, start: i32, end: i32| at.abs_diff(start).min(at.abs_diff(end)) <= 2;
         let mut cost = 0;
         for y in label.y as usize..label.bottom() as usize {
             let (row, above) = (self.frame.row(y), self.frame.row(y.saturating_sub(1)));
             for x in label.x as usize..label.right() as usize {
-                // A straight border differs from one neighbour only, and is no loss.
-                let detail = channel_change(row[x], row[x.saturating_sub(1)]) > DETAIL
-                    && channel_change(row[x], above[x]) > DETAIL;
-                cost += if self.taken[y * row.len() + x] { 64 } else { 4 * u32::from(detail) };
+                let across = channel_change(row[x], row[x.saturating_sub(1)]) > DETAIL
+                    && !on_border(x as i32, area.x, area.right());
+                let down = channel_change(row[x], above[x]) > DETAIL
+                    && !on_border(y as i32, area.y, area.bottom());
+                cost += match (self.taken[y * row.len() + x], across, down) {
+                    (true, ..) => 64,
+                    (_, true, true) => 4,
+                    _ => u32::from(across || down),
+                };
             }
         }
         cost

@@ -64,9 +64,16 @@ pub(super) fn differences(
 vectorised! {
     fn scan_blocks(a: &[Pixel], b: &[Pixel], tolerance: u8, report: &mut dyn FnMut(usize, u32)) {
         let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks(), b.as_chunks());
-        for (index, (a, b)) in a_blocks.iter().zip(b_blocks).enumerate() {
-            if any_differs(a, b) {
-                let bits = differing(a, b, tolerance);
+        // Blocks are sorted out 64 at a time, so that scattered changes cost no mispredicted branch.
+        for first in (0..a_blocks.len()).step_by(64) {
+            let mut suspects = 0u64;
+            for index in first..a_blocks.len().min(first + 64) {
+                suspects |= (any_differs(&a_blocks[index], &b_blocks[index]) as u64) << (index - first);
+            }
+            while suspects != 0 {
+                let index = first + suspects.trailing_zeros() as usize;
+                suspects &= suspects - 1;
+                let bits = differing(&a_blocks[index], &b_blocks[index], tolerance);
                 if bits != 0 {
                     report(index * LANES, bits);
                 }
@@ -81,6 +88,10 @@ vectorised! {
 
 #[inline(always)]
 fn any_differs(a: &[Pixel; LANES], b: &[Pixel; LANES]) -> bool {
+    // In unoptimised builds, `memcmp` is many times quicker than the loop.
+    if cfg!(debug_assertions) && a == b {
+        return false;
+    }
     const COLOUR: u64 = u64::from_ne_bytes([255, 255, 255, 0, 255, 255, 255, 0]);
     let (a, b) = (a.as_flattened().as_chunks().0, b.as_flattened().as_chunks().0);
     let (mut changed, mut i) = (0, 0);

@@ -59,6 +59,15 @@ fn the_fourth_byte_never_counts() {
 }
 
 #[test]
+fn a_change_is_found_anywhere_in_the_widest_row() {
+    let frame = plain(Size::MAX_SIDE, 1, [7; 3]);
+    for x in [0, 31, 32, 2047, 2048, 9000, 16_383] {
+        let spot = Rect::new(x, 0, 1, 1);
+        assert_eq!(frame.changed_area(&frame.with_filled(&[spot], [7, 7, 8]), &[]), Some(spot));
+    }
+}
+
+#[test]
 fn pixels_must_fill_the_size() {
     assert!(Frame::from_bgrx(Size::new(2, 2), vec![0; 15]).is_err());
     refusal(Frame::from_bgrx(Size::new(0, 2), Vec::new()));

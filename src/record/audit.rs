@@ -13,7 +13,7 @@ use crate::backend::disk;
 use crate::{Error, Result, env};
 
 const DEFAULT_PREFIX_LEN: usize = 8;
-/// Room for what a reservation cannot know: the number, the result, and other sessions' records.
+/// Room for what a reservation cannot know: the hash, the result, and other sessions' records.
 const SPARE_BYTES: usize = 4096;
 
 /// Records that could not be written, oldest first, each with its file. They belong to the
@@ -89,7 +89,8 @@ impl AuditLog {
 
     /// To be called before an actuation: `denied` if its record could not be written.
     pub(crate) fn reserve(&self, entry: &Entry) -> Result<()> {
-        let bytes = self.record(entry, Ok(())).len() + SPARE_BYTES;
+        let kept = self.kept(entry).map(|kept| kept.part);
+        let bytes = record(entry, Ok(()), json!(kept)).len() + SPARE_BYTES;
         self.catch_up()
             .and_then(|file| file.reserve(bytes))
             .map_err(|cause| unwritable(&self.path, cause))
@@ -98,7 +99,8 @@ impl AuditLog {
     /// Records an actuation. If that fails, the record is kept, and `reserve` fails until it has
     /// been written.
     pub(crate) fn write(&self, entry: Entry, result: Result<(), &Error>) {
-        let record = self.record(&entry, result);
+        let content = self.kept(&entry).map_or(Value::Null, Kept::describe);
+        let record = record(&entry, result, content);
         unwritten().push((self.path.clone(), record));
         if let Err(cause) = self.catch_up() {
             tracing::warn!("{}", unwritable(&self.path, cause));
@@ -119,44 +121,57 @@ impl AuditLog {
         Ok(file)
     }
 
-    fn record(&self, entry: &Entry, result: Result<(), &Error>) -> String {
-        let mut args = entry.args.clone();
-        if let ("launch", Some(args)) = (entry.action, args.as_object_mut()) {
-            args.retain(|name, _| name != "env" && name != "cwd");
-        }
-        // An error's message stays out, because it may quote typed text.
-        let result = match result {
-            Ok(()) => json!({ "ok": true }),
-            Err(error) => {
-                json!({ "ok": false, "code": error.code(), "delivered": error.delivered() })
+    fn kept<'a>(&self, entry: &'a Entry) -> Option<Kept<'a>> {
+        let Some(Content::Text(whole)) = &entry.content else { return None };
+        match self.content {
+            AuditContent::None => None,
+            AuditContent::Full => Some(Kept { whole, field: "text", part: whole }),
+            AuditContent::Redacted => {
+                let end =
+                    whole.char_indices().nth(self.prefix_len).map_or(whole.len(), |(at, _)| at);
+                Some(Kept { whole, field: "prefix", part: &whole[..end] })
             }
-        };
-        let content = match &entry.content {
-            Some(Content::Text(text)) => self.describe(text),
-            Some(Content::Secret) | None => Value::Null,
-        };
-        json!({
-            "ts": format!("{:.3}", jiff::Timestamp::now()),
-            "session": entry.session,
-            "action": entry.action,
-            "target": entry.target,
-            "args": args,
-            "result": result,
-            "content": content,
-        })
-        .to_string()
+        }
     }
+}
 
-    fn describe(&self, text: &str) -> Value {
-        let (name, kept) = match self.content {
-            AuditContent::None => return Value::Null,
-            AuditContent::Full => ("text", text.to_owned()),
-            AuditContent::Redacted => ("prefix", text.chars().take(self.prefix_len).collect()),
-        };
-        let sha256: String =
-            Sha256::digest(text).iter().map(|byte| format!("{byte:02x}")).collect();
-        json!({ "length": text.chars().count(), "sha256": sha256, name: kept })
+/// An actuation's text, and the part of it that goes in the log.
+struct Kept<'a> {
+    whole: &'a str,
+    field: &'static str,
+    part: &'a str,
+}
+
+impl Kept<'_> {
+    fn describe(self) -> Value {
+        let hash = Sha256::digest(self.whole);
+        let sha256: String = hash.iter().map(|byte| format!("{byte:02x}")).collect();
+        json!({ "length": self.whole.chars().count(), "sha256": sha256, self.field: self.part })
     }
+}
+
+fn record(entry: &Entry, result: Result<(), &Error>, content: Value) -> String {
+    let mut args = entry.args.clone();
+    if let ("launch", Some(args)) = (entry.action, args.as_object_mut()) {
+        args.retain(|name, _| name != "env" && name != "cwd");
+    }
+    // An error's message stays out, because it may quote typed text.
+    let result = match result {
+        Ok(()) => json!({ "ok": true }),
+        Err(error) => {
+            json!({ "ok": false, "code": error.code(), "delivered": error.delivered() })
+        }
+    };
+    json!({
+        "ts": format!("{:.3}", jiff::Timestamp::now()),
+        "session": entry.session,
+        "action": entry.action,
+        "target": entry.target,
+        "args": args,
+        "result": result,
+        "content": content,
+    })
+    .to_string()
 }
 
 impl FromStr for AuditContent {
