@@ -90,14 +90,13 @@ impl Layout<'_> {
 
         let image = Rect::from(self.frame.size);
         let mut best = (u32::MAX, image);
-        // Outside its box, a label could be taken for a neighbour's, above all between rows.
-        let places = [(inside, 1), (beside, 1), (stacked, 4)];
-        for ((x, y), doubt) in places.into_iter().flat_map(|(at, doubt)| at.map(|at| (at, doubt))) {
+        for (x, y) in inside.into_iter().chain(beside).chain(stacked) {
             let (x, y) = (x.min(image.right() - width), y.min(image.bottom() - height));
             let label = Rect::at(Point::new(x.max(0), y.max(0)), size);
             let Some(label) = label.intersection(image) else { continue };
-            let cost = self.hidden_by(label, area)
-                + if area.encloses(label) { 0 } else { doubt * size.height };
+            // A label that leaves its box could be taken for a neighbour's.
+            let cost =
+                self.hidden_by(label, area) + if area.encloses(label) { 0 } else { size.height };
             if cost < best.0 {
                 best = (cost, label);
             }
