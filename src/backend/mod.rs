@@ -10,6 +10,8 @@ pub(crate) mod bus;
 #[cfg(target_os = "linux")]
 pub(crate) mod disk;
 #[cfg(target_os = "linux")]
+mod keymap;
+#[cfg(target_os = "linux")]
 pub(crate) mod x11;
 
 use std::fmt;

@@ -1,15 +1,249 @@
 //! X11: a private Xvfb, or an existing display.
+//!
+//! Each display has two connections, each owned by a [`Worker`] thread: the [`Desktop`] and the
+//! clipboard. Neither is ever opened again, since a dead display's number may be reused.
 
-use super::Display;
-use crate::process::Scope;
-use crate::{Result, Size};
+mod address;
+mod atoms;
+mod capture;
+mod clipboard;
+mod control;
+mod desktop;
+mod hints;
+mod input;
+mod keyboard;
+mod link;
+mod manager;
+mod paint;
+mod placement;
+mod server;
+mod settings;
+mod shm;
+mod surfaces;
+mod text;
+mod worker;
+
+use std::path::PathBuf;
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::{Mutex, watch};
+use x11rb::protocol::xproto::Window;
+
+use self::address::{Address, Credentials};
+use self::clipboard::Selection;
+use self::desktop::Desktop;
+use self::link::Fault;
+use self::server::Server;
+use self::worker::{Worker, answer};
+use super::{Display, Input, InputEvent, Keystroke, Screen, Surface, WindowId};
+use crate::input::Keysym;
+use crate::process::{Access, Scope};
+use crate::{Frame, Rect, Result, Size};
+
+/// Keeps toolkits off Wayland.
+const USE_X11: [(&str, &str); 8] = [
+    ("XDG_SESSION_TYPE", "x11"),
+    ("GDK_BACKEND", "x11"),
+    ("QT_QPA_PLATFORM", "xcb"),
+    ("SDL_VIDEODRIVER", "x11"),
+    ("CLUTTER_BACKEND", "x11"),
+    ("WINIT_UNIX_BACKEND", "x11"),
+    ("MOZ_ENABLE_WAYLAND", "0"),
+    ("ELECTRON_OZONE_PLATFORM_HINT", "x11"),
+];
+
+/// Xvfb has no GPU and no input method, and our window manager does not reparent.
+const USE_XVFB: [(&str, &str); 4] = [
+    ("GSK_RENDERER", "cairo"),
+    ("LIBGL_ALWAYS_SOFTWARE", "1"),
+    ("XMODIFIERS", "@im=none"),
+    ("_JAVA_AWT_WM_NONREPARENTING", "1"),
+];
 
 /// Starts an Xvfb of `size` and manages its windows.
 pub(crate) async fn start(scope: &Scope, size: Size) -> Result<Display> {
-    todo!()
+    let server = Server::start(scope, size).await?;
+    let (address, authority) = (server.address.clone(), server.authority.clone());
+    let mut access = access(&format!(":{}", address.number), &address, authority);
+    access.env.extend(USE_XVFB.map(|(name, value)| (name.into(), value.into())));
+    Ok(Arc::new(X11::open(address, Some(server)).await?).display(access))
 }
 
 /// Uses the existing display `name`, with or without a window manager.
 pub(crate) async fn connect(scope: &Scope, name: &str) -> Result<Display> {
-    todo!()
+    let x11 = X11::shared(Address::parse(name)?).await;
+    let x11 = x11.map_err(|error| error.context(format_args!("display {name}")))?;
+    let authority = x11.credentials.save(scope.dir(), x11.address.number)?;
+    let access = access(name, &x11.address, authority);
+    Ok(x11.display(access))
+}
+
+fn access(name: &str, address: &Address, authority: PathBuf) -> Access {
+    let mut access = Access::default();
+    access.env.extend(USE_X11.map(|(name, value)| (name.into(), value.into())));
+    access.env.insert("DISPLAY".into(), name.into());
+    access.env.insert("XAUTHORITY".into(), authority.clone().into());
+    access.paths.extend(address.socket_file());
+    access.paths.push(authority);
+    access
+}
+
+struct X11 {
+    desktop: Worker<Desktop>,
+    clipboard: Arc<Worker<Selection>>,
+    changes: watch::Sender<()>,
+    input_lock: Arc<Mutex<()>>,
+    size: Size,
+    address: Address,
+    credentials: Credentials,
+    /// Present for a private display.
+    server: Option<Server>,
+}
+
+impl X11 {
+    async fn open(address: Address, server: Option<Server>) -> Result<Self> {
+        let private = server.is_some();
+        let main = address.dial(server.as_ref().map(|server| &server.credentials)).await?;
+        let credentials = main.credentials.clone();
+        let second = address.dial(Some(&credentials)).await?;
+        let changes = watch::Sender::new(());
+        let signal = changes.clone();
+        let (desktop, clipboard) = tokio::try_join!(
+            Worker::spawn("glass-x11", main, move |link| Desktop::new(link, private, signal)),
+            Worker::spawn("glass-clipboard", second, Selection::new),
+        )?;
+        let size = desktop.call(|desktop| Ok(desktop.link.size)).await?;
+        let (clipboard, input_lock) = (Arc::new(clipboard), Arc::default());
+        Ok(Self { desktop, clipboard, changes, input_lock, size, address, credentials, server })
+    }
+
+    /// Sessions on one display share its connections, and so its input lock and spare keys.
+    async fn shared(address: Address) -> Result<Arc<Self>> {
+        type Slot = Arc<Mutex<Weak<X11>>>;
+        static SLOTS: Mutex<Vec<(Address, Slot)>> = Mutex::const_new(Vec::new());
+        let slot = {
+            let mut slots = SLOTS.lock().await;
+            let known = slots.iter().find(|(known, _)| *known == address);
+            known.map(|(_, slot)| slot.clone()).unwrap_or_else(|| {
+                let slot = Slot::default();
+                slots.push((address.clone(), slot.clone()));
+                slot
+            })
+        };
+        let mut slot = slot.lock().await;
+        if let Some(x11) = slot.upgrade()
+            && x11.desktop.call(|desktop| desktop.link.sync()).await.is_ok()
+        {
+            return Ok(x11);
+        }
+        let x11 = Arc::new(Self::open(address, None).await?);
+        *slot = Arc::downgrade(&x11);
+        Ok(x11)
+    }
+
+    fn display(self: Arc<Self>, access: Access) -> Display {
+        Display {
+            clipboard: Some(self.clipboard.clone()),
+            access,
+            shared: self.server.is_none(),
+            input_lock: self.input_lock.clone(),
+            screen: self.clone(),
+            input: self,
+        }
+    }
+}
+
+impl Drop for X11 {
+    fn drop(&mut self) {
+        if self.server.is_none() {
+            self.desktop.leave();
+        }
+    }
+}
+
+fn native(window: WindowId) -> Result<Window> {
+    Window::try_from(window.0).map_err(|_| Fault::window_gone().into())
+}
+
+#[async_trait]
+impl Screen for X11 {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    async fn surfaces(&self) -> Result<Vec<Surface>> {
+        self.desktop.call(Desktop::surfaces).await
+    }
+
+    async fn capture(&self, area: Rect) -> Result<Frame> {
+        self.desktop.call(move |desktop| desktop.capture(area)).await
+    }
+
+    async fn focus(&self, window: WindowId) -> Result<()> {
+        const ASK_AGAIN_AFTER: Duration = Duration::from_millis(250);
+        let window = native(window)?;
+        let mut changes = self.changes();
+        // An app or window manager that is still setting the window up may drop the request.
+        loop {
+            let request = move |desktop: &mut Desktop| {
+                desktop.request_focus(window)?;
+                desktop.barrier()
+            };
+            answer(self.desktop.call(request).await?).await?;
+            let ask_again = tokio::time::Instant::now() + ASK_AGAIN_AFTER;
+            while tokio::time::Instant::now() < ask_again {
+                if self.desktop.call(move |desktop| desktop.has_focus(window)).await? {
+                    return Ok(());
+                }
+                let _ = tokio::time::timeout_at(ask_again, changes.changed()).await;
+            }
+        }
+    }
+
+    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
+        let window = native(window)?;
+        let request = move |desktop: &mut Desktop| {
+            desktop.place(window, bounds)?;
+            desktop.barrier()
+        };
+        answer(self.desktop.call(request).await?).await
+    }
+
+    async fn close(&self, window: WindowId) -> Result<bool> {
+        let window = native(window)?;
+        self.desktop.call(move |desktop| desktop.close(window)).await
+    }
+
+    async fn round_trip(&self, window: WindowId) -> Result<bool> {
+        let Ok(window) = native(window) else { return Ok(false) };
+        // Qt answers while the input that it read along with the ping still waits in its queue.
+        for _ in 0..2 {
+            let pong = self.desktop.call(move |desktop| desktop.ping(window)).await?;
+            let Some(pong) = pong else { return Ok(false) };
+            if !answer(pong).await? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+#[async_trait]
+impl Input for X11 {
+    async fn keystrokes(&self, symbols: &[Keysym], rebind: bool) -> Result<Vec<Keystroke>> {
+        let symbols = symbols.to_vec();
+        self.desktop.call(move |desktop| desktop.keystrokes(&symbols, rebind)).await
+    }
+
+    async fn send(&self, events: &[InputEvent]) -> Result<()> {
+        let events = events.to_vec();
+        // A release has to reach a frozen server when it wakes, however long ago its caller left.
+        self.desktop.commit(move |desktop| desktop.send(&events)).await
+    }
 }

@@ -1,0 +1,93 @@
+//! Pixels from the root window, cached for as long as nothing draws over them.
+
+use std::collections::VecDeque;
+
+use x11rb::NONE;
+use x11rb::connection::{Connection, SequenceNumber};
+use x11rb::protocol::damage::{self, ConnectionExt as _, Damage, NotifyEvent, ReportLevel};
+use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
+
+use super::link::{Link, Outcome, coordinate, extent};
+use super::shm::SharedMemory;
+use crate::{Error, Frame, Rect};
+
+/// A wait may look at a window and at a region of it in turn.
+const CACHED_FRAMES: usize = 2;
+
+pub(super) struct Capture {
+    /// Reports each growth of the box around all changes, so it falls silent until it is rearmed.
+    damage: Damage,
+    shared_memory: Option<SharedMemory>,
+    cache: VecDeque<Cached>,
+}
+
+struct Cached {
+    area: Rect,
+    frame: Frame,
+    /// Damage from before this request is already in the frame.
+    since: SequenceNumber,
+}
+
+impl Capture {
+    pub(super) fn new(link: &Link) -> Outcome<Self> {
+        check_pixel_format(link)?;
+        link.require_extension(damage::X11_EXTENSION_NAME)?;
+        link.conn.damage_query_version(1, 1)?.reply()?;
+        let damage = link.conn.generate_id()?;
+        link.conn.damage_create(damage, link.root, ReportLevel::BOUNDING_BOX)?;
+        Ok(Self { damage, shared_memory: SharedMemory::offered(link)?, cache: VecDeque::new() })
+    }
+
+    /// Has the next change reported, wherever it is.
+    pub(super) fn rearm(&self, link: &Link) -> Outcome<SequenceNumber> {
+        Ok(link.conn.damage_subtract(self.damage, NONE, NONE)?.sequence_number())
+    }
+
+    pub(super) fn damaged(&mut self, event: &NotifyEvent, sequence: SequenceNumber) {
+        let area = event.area;
+        let area = Rect::new(area.x.into(), area.y.into(), area.width.into(), area.height.into());
+        self.cache.retain(|kept| sequence < kept.since || kept.area.intersection(area).is_none());
+    }
+
+    /// Current only if all events up to a round trip made just now have been handled.
+    pub(super) fn cached(&self, area: Rect) -> Option<Frame> {
+        self.cache.iter().find(|kept| kept.area == area).map(|kept| kept.frame.clone())
+    }
+
+    pub(super) fn read(&mut self, link: &Link, area: Rect) -> Outcome<Frame> {
+        self.cache.truncate(CACHED_FRAMES - 1);
+        let since = self.rearm(link)?;
+        let shared = match &mut self.shared_memory {
+            Some(memory) => memory.read(link, area)?,
+            None => None,
+        };
+        let frame = match shared {
+            Some(frame) => frame,
+            None => read_through_socket(link, area)?,
+        };
+        self.cache.push_front(Cached { area, frame: frame.clone(), since });
+        Ok(frame)
+    }
+}
+
+fn read_through_socket(link: &Link, area: Rect) -> Outcome<Frame> {
+    let (x, y) = (coordinate(area.x), coordinate(area.y));
+    let (width, height) = (extent(area.width), extent(area.height));
+    let image = link.conn.get_image(ImageFormat::Z_PIXMAP, link.root, x, y, width, height, !0)?;
+    Ok(Frame::from_bgrx(area.size(), image.reply()?.data)?)
+}
+
+fn check_pixel_format(link: &Link) -> Outcome {
+    let setup = link.conn.setup();
+    let is_bgrx = setup.roots.get(link.screen).is_some_and(|screen| {
+        let mut visuals = screen.allowed_depths.iter().flat_map(|depth| &depth.visuals);
+        let mut formats = setup.pixmap_formats.iter();
+        setup.image_byte_order == ImageOrder::LSB_FIRST
+            && visuals.any(|it| it.visual_id == screen.root_visual && it.red_mask == 0xff_0000)
+            && formats.any(|it| it.depth == screen.root_depth && it.bits_per_pixel == 32)
+    });
+    if is_bgrx {
+        return Ok(());
+    }
+    Err(Error::unsupported("the display is not in 24-bit colour; run it at depth 24").into())
+}

@@ -1,0 +1,108 @@
+//! The CLIPBOARD selection, on a connection of its own so that large transfers delay nothing.
+
+mod offer;
+mod read;
+
+use std::time::{Duration, Instant};
+
+use async_trait::async_trait;
+use tokio::sync::oneshot;
+use x11rb::connection::SequenceNumber;
+use x11rb::protocol::Event;
+use x11rb::protocol::xfixes::{self, ConnectionExt as _, SelectionEventMask};
+use x11rb::protocol::xproto::{ConnectionExt as _, Property};
+
+use self::offer::Offer;
+use self::read::{Read, Reply};
+use super::link::{Link, Outcome};
+use super::worker::{Actor, Worker, answer};
+use crate::Result;
+use crate::backend::Clipboard;
+
+/// How long a transfer that nobody of ours waits for may stand still.
+const ABANDON_AFTER: Duration = Duration::from_secs(60);
+
+pub(super) struct Selection {
+    link: Link,
+    offer: Offer,
+    reads: Vec<Read>,
+}
+
+impl Selection {
+    pub(super) fn new(link: Link) -> Outcome<Self> {
+        link.require_extension(xfixes::X11_EXTENSION_NAME)?;
+        link.conn.xfixes_query_version(2, 0)?.reply()?;
+        let changes = SelectionEventMask::SET_SELECTION_OWNER
+            | SelectionEventMask::SELECTION_WINDOW_DESTROY
+            | SelectionEventMask::SELECTION_CLIENT_CLOSE;
+        link.conn.xfixes_select_selection_input(link.own_window, link.atoms.CLIPBOARD, changes)?;
+        Ok(Self { link, offer: Offer::default(), reads: Vec::new() })
+    }
+
+    fn begin_read(&mut self, max_bytes: usize, reply: Reply) -> Outcome {
+        let link = &self.link;
+        match link.conn.get_selection_owner(link.atoms.CLIPBOARD)?.reply()?.owner {
+            x11rb::NONE => drop(reply.send(Ok(None))),
+            owner if owner == link.own_window => {
+                let text = self.offer.text().map(|text| read::bounded(text.to_owned(), max_bytes));
+                let _ = reply.send(text.transpose());
+            }
+            _ => self.reads.push(Read::begin(link, max_bytes, reply)?),
+        }
+        Ok(())
+    }
+
+    /// The old owner may never answer, so whoever still waits asks the new one.
+    fn owner_changed(&mut self, sequence: SequenceNumber) -> Outcome {
+        let older = self.reads.iter_mut().filter(|read| read.began <= sequence);
+        let waiting: Vec<_> = older.filter_map(Read::take_caller).collect();
+        waiting.into_iter().try_for_each(|(max_bytes, reply)| self.begin_read(max_bytes, reply))
+    }
+}
+
+impl Actor for Selection {
+    fn link(&self) -> &Link {
+        &self.link
+    }
+
+    fn handle(&mut self, event: Event, sequence: SequenceNumber) -> Outcome {
+        let link = &self.link;
+        let mut reads = self.reads.iter_mut();
+        match event {
+            Event::SelectionRequest(request) => self.offer.serve(link, &request),
+            Event::SelectionClear(_) => self.offer.release_if_lost(link),
+            Event::XfixesSelectionNotify(_) => self.owner_changed(sequence),
+            Event::SelectionNotify(notice) => reads
+                .find(|read| read.window == notice.requestor)
+                .map_or(Ok(()), |read| read.answered(link, &notice)),
+            Event::PropertyNotify(change) if change.state == Property::DELETE => {
+                self.offer.send_next_piece(link, change.window, change.atom)
+            }
+            Event::PropertyNotify(change) if change.atom == link.atoms._GLASS_SELECTION => reads
+                .find(|read| read.window == change.window)
+                .map_or(Ok(()), |read| read.piece_arrived(link)),
+            _ => Ok(()),
+        }
+    }
+
+    fn tick(&mut self) -> Outcome<Option<Instant>> {
+        for read in self.reads.extract_if(.., |read| read.is_over()) {
+            self.link.conn.destroy_window(read.window)?;
+        }
+        let busy = self.offer.prune() || !self.reads.is_empty();
+        Ok(busy.then(|| Instant::now() + ABANDON_AFTER))
+    }
+}
+
+#[async_trait]
+impl Clipboard for Worker<Selection> {
+    async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
+        let (reply, text) = oneshot::channel();
+        self.call(move |selection| selection.begin_read(max_bytes, reply)).await?;
+        answer(text).await?
+    }
+
+    async fn set(&self, text: String) -> Result<()> {
+        self.call(|selection| selection.offer.own(&selection.link, text)).await
+    }
+}

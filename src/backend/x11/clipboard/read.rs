@@ -1,0 +1,175 @@
+//! Reading another client's selection.
+
+use std::time::Instant;
+
+use tokio::sync::oneshot;
+use x11rb::connection::SequenceNumber;
+use x11rb::protocol::xproto::{
+    Atom, AtomEnum, ConnectionExt as _, GetPropertyReply, SelectionNotifyEvent, Window,
+};
+
+use super::ABANDON_AFTER;
+use crate::backend::x11::hints::words;
+use crate::backend::x11::link::{Link, Outcome};
+use crate::backend::x11::text;
+use crate::{Error, Result};
+
+pub(super) type Reply = oneshot::Sender<Result<Option<String>>>;
+
+/// One transfer. It runs to its end even when the caller has left, because an owner that writes
+/// to a destroyed window may crash, and one whose pieces are not taken may serve nobody else.
+pub(super) struct Read {
+    /// Used for nothing else, so that a late answer cannot be taken for another.
+    pub window: Window,
+    pub began: SequenceNumber,
+    reply: Option<Reply>,
+    max_bytes: usize,
+    stage: Stage,
+    /// The targets yet to try, best last.
+    untried: Vec<Atom>,
+    last_progress: Instant,
+}
+
+enum Stage {
+    Targets,
+    Text,
+    Pieces { kind: Atom, bytes: Vec<u8> },
+    Done,
+}
+
+impl Read {
+    pub(super) fn begin(link: &Link, max_bytes: usize, reply: Reply) -> Outcome<Self> {
+        let (atoms, window) = (&link.atoms, link.hidden_window()?);
+        let latin1 = AtomEnum::STRING.into();
+        Ok(Self {
+            window,
+            began: ask(link, window, atoms.TARGETS)?,
+            reply: Some(reply),
+            max_bytes,
+            stage: Stage::Targets,
+            untried: vec![
+                atoms.TEXT,
+                atoms.TEXT_PLAIN,
+                latin1,
+                atoms.COMPOUND_TEXT,
+                atoms.TEXT_PLAIN_UTF8,
+                atoms.UTF8_STRING,
+            ],
+            last_progress: Instant::now(),
+        })
+    }
+
+    pub(super) fn take_caller(&mut self) -> Option<(usize, Reply)> {
+        Some((self.max_bytes, self.reply.take().filter(|reply| !reply.is_closed())?))
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.reply.as_ref().is_some_and(|reply| !reply.is_closed())
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        matches!(self.stage, Stage::Done)
+            || (!self.is_wanted() && self.last_progress.elapsed() >= ABANDON_AFTER)
+    }
+
+    pub(super) fn answered(&mut self, link: &Link, notice: &SelectionNotifyEvent) -> Outcome {
+        let refused = notice.property == x11rb::NONE;
+        match self.stage {
+            Stage::Targets => {
+                // Some owners hand their data to any request, so their list is what counts.
+                let listed = self.take_property(link)?;
+                if !refused && listed.format == 32 && listed.type_ != link.atoms.INCR {
+                    let listed = words(&listed);
+                    self.untried.retain(|target| listed.contains(target));
+                }
+                self.try_next_target(link)
+            }
+            Stage::Text if refused => self.try_next_target(link),
+            Stage::Text => {
+                let property = self.take_property(link)?;
+                if property.type_ == link.atoms.INCR {
+                    self.stage = Stage::Pieces { kind: x11rb::NONE, bytes: Vec::new() };
+                } else if property.format != 8 {
+                    return self.try_next_target(link);
+                } else {
+                    self.finish(link, property.type_, property.value);
+                }
+                Ok(())
+            }
+            Stage::Pieces { .. } | Stage::Done => Ok(()),
+        }
+    }
+
+    pub(super) fn piece_arrived(&mut self, link: &Link) -> Outcome {
+        if !matches!(self.stage, Stage::Pieces { .. }) {
+            return Ok(());
+        }
+        let (piece, wanted) = (self.take_property(link)?, self.is_wanted());
+        let Stage::Pieces { kind, bytes } = &mut self.stage else { return Ok(()) };
+        if piece.type_ == x11rb::NONE {
+            return Ok(());
+        }
+        if piece.value.is_empty() {
+            let (kind, bytes) = (*kind, std::mem::take(bytes));
+            self.finish(link, kind, bytes);
+        } else if wanted && bytes.len() + piece.value.len() <= self.max_bytes {
+            *kind = piece.type_;
+            bytes.extend(piece.value);
+        } else {
+            *bytes = Vec::new();
+            self.tell(Err(too_large(self.max_bytes)));
+        }
+        Ok(())
+    }
+
+    fn try_next_target(&mut self, link: &Link) -> Outcome {
+        if let Some(target) = self.untried.pop().filter(|_| self.is_wanted()) {
+            self.stage = Stage::Text;
+            return ask(link, self.window, target).map(drop);
+        }
+        self.stage = Stage::Done;
+        self.tell(Err(Error::unsupported("the clipboard holds something other than text")));
+        Ok(())
+    }
+
+    /// Reads just enough to notice that the property is over the limit, and deletes it.
+    fn take_property(&mut self, link: &Link) -> Outcome<GetPropertyReply> {
+        self.last_progress = Instant::now();
+        let name = link.atoms._GLASS_SELECTION;
+        let words = (self.max_bytes / 4 + 1).clamp(1024, 1 << 28) as u32;
+        let property = link.conn.get_property(true, self.window, name, AtomEnum::ANY, 0, words)?;
+        let property = property.reply()?;
+        if property.bytes_after > 0 {
+            link.conn.delete_property(self.window, name)?;
+        }
+        Ok(property)
+    }
+
+    fn finish(&mut self, link: &Link, kind: Atom, bytes: Vec<u8>) {
+        self.stage = Stage::Done;
+        if bytes.len() > self.max_bytes {
+            return self.tell(Err(too_large(self.max_bytes)));
+        }
+        self.tell(bounded(text::decode(&link.atoms, kind, bytes), self.max_bytes).map(Some));
+    }
+
+    fn tell(&mut self, result: Result<Option<String>>) {
+        if let Some(reply) = self.reply.take() {
+            let _ = reply.send(result);
+        }
+    }
+}
+
+fn ask(link: &Link, window: Window, target: Atom) -> Outcome<SequenceNumber> {
+    let (selection, property) = (link.atoms.CLIPBOARD, link.atoms._GLASS_SELECTION);
+    let time = x11rb::CURRENT_TIME;
+    Ok(link.conn.convert_selection(window, selection, target, property, time)?.sequence_number())
+}
+
+pub(super) fn bounded(text: String, max_bytes: usize) -> Result<String> {
+    if text.len() > max_bytes { Err(too_large(max_bytes)) } else { Ok(text) }
+}
+
+fn too_large(max_bytes: usize) -> Error {
+    Error::invalid_input(format!("the clipboard holds more than the limit of {max_bytes} bytes"))
+}

@@ -1,0 +1,169 @@
+//! Focusing, moving, closing and pinging a window, under our window manager, another, or none.
+
+use tokio::sync::oneshot;
+use x11rb::protocol::xproto::{
+    Atom, AtomEnum, ConfigureWindowAux, ConnectionExt as _, EventMask, StackMode, Window,
+};
+
+use super::desktop::Desktop;
+use super::hints::{Hints, words};
+use super::link::{Fault, Outcome, coordinate, extent, optional};
+use super::manager::{give_focus, position};
+use super::surfaces::observe;
+use super::worker::Actor;
+use crate::Rect;
+
+/// Marks a request as a person's, which window managers do not second-guess.
+const FROM_PAGER: u32 = 2;
+
+/// Callers that wait for another client to answer.
+#[derive(Default)]
+pub(super) struct Pending {
+    pings: Vec<(Window, u32, oneshot::Sender<bool>)>,
+    barriers: Vec<(i16, oneshot::Sender<()>)>,
+    last_token: u32,
+}
+
+impl Pending {
+    fn token(&mut self) -> u32 {
+        self.pings.retain(|(.., caller)| !caller.is_closed());
+        self.barriers.retain(|(_, caller)| !caller.is_closed());
+        self.last_token = self.last_token.checked_add(1).unwrap_or(1);
+        self.last_token
+    }
+
+    pub(super) fn ponged(&mut self, window: Window, token: u32) {
+        for (.., caller) in self.pings.extract_if(.., |ping| (ping.0, ping.1) == (window, token)) {
+            let _ = caller.send(true);
+        }
+    }
+
+    pub(super) fn hidden(&mut self, window: Window) {
+        for (.., caller) in self.pings.extract_if(.., |ping| ping.0 == window) {
+            let _ = caller.send(false);
+        }
+    }
+
+    /// A window manager may merge moves, so a barrier also releases those before it.
+    pub(super) fn barrier_moved(&mut self, x: i16) {
+        if let Some(last) = self.barriers.iter().position(|(mark, _)| *mark == x) {
+            for (_, caller) in self.barriers.drain(..=last) {
+                let _ = caller.send(());
+            }
+        }
+    }
+}
+
+impl Desktop {
+    /// The window's hints, once all that happened before now has been handled.
+    fn current_hints(&mut self, window: Window) -> Outcome<Hints> {
+        self.link.sync()?;
+        self.pump()?;
+        let hints = Hints::read(&self.link, window)?;
+        let iconic = hints.states.contains(&self.link.atoms._NET_WM_STATE_HIDDEN);
+        if hints.viewable || iconic { Ok(hints) } else { Err(Fault::window_gone()) }
+    }
+
+    /// Whether another window manager is running and takes `request`.
+    fn foreign_manager_takes(&self, request: Atom) -> Outcome<bool> {
+        let (conn, root) = (&self.link.conn, self.link.root);
+        if self.manager.is_some() {
+            return Ok(false);
+        }
+        let attributes = conn.get_window_attributes(root)?;
+        let supported = self.link.atoms._NET_SUPPORTED;
+        let supported = conn.get_property(false, root, supported, AtomEnum::ATOM, 0, 4096)?;
+        let running =
+            attributes.reply()?.all_event_masks.contains(EventMask::SUBSTRUCTURE_REDIRECT);
+        Ok(running && words(&supported.reply()?).contains(&request))
+    }
+
+    pub(super) fn request_focus(&mut self, window: Window) -> Outcome {
+        let hints = self.current_hints(window)?;
+        let link = &self.link;
+        if let Some(manager) = self.manager.as_mut().filter(|manager| manager.manages(window)) {
+            return manager.activate(link, &mut self.paint, window);
+        }
+        let request = link.atoms._NET_ACTIVE_WINDOW;
+        if !hints.override_redirect && self.foreign_manager_takes(request)? {
+            return link.ask_manager(window, request, [FROM_PAGER, link.now()?, 0, 0, 0]);
+        }
+        link.conn
+            .configure_window(window, &ConfigureWindowAux::new().stack_mode(StackMode::ABOVE))?;
+        give_focus(link, window, &hints)
+    }
+
+    /// Also true if a modal dialog of the window has the keyboard, since apps insist on that.
+    pub(super) fn has_focus(&mut self, window: Window) -> Outcome<bool> {
+        let surfaces = self.surfaces()?;
+        let mut holder = surfaces.iter().find(|surface| surface.focused);
+        while let Some(surface) = holder {
+            if surface.id.0 == u64::from(window) {
+                return Ok(true);
+            }
+            holder = surfaces.iter().find(|it| surface.modal && Some(it.id) == surface.parent);
+        }
+        self.current_hints(window).map(|_| false)
+    }
+
+    pub(super) fn place(&mut self, window: Window, bounds: Rect) -> Outcome {
+        let hints = self.current_hints(window)?;
+        let outer = hints.limits.apply(hints.shadow.surround(bounds));
+        let (link, atoms) = (&self.link, &self.link.atoms);
+        if let Some(manager) = self.manager.as_mut().filter(|manager| manager.manages(window)) {
+            return manager.place(link, &mut self.paint, window, outer);
+        }
+        if hints.override_redirect || !self.foreign_manager_takes(atoms._NET_MOVERESIZE_WINDOW)? {
+            link.conn.configure_window(window, &position(outer))?;
+            return Ok(());
+        }
+        const REMOVE: u32 = 0;
+        let maximised = [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT];
+        for [first, second] in [[atoms._NET_WM_STATE_FULLSCREEN, 0], maximised] {
+            link.ask_manager(window, atoms._NET_WM_STATE, [REMOVE, first, second, FROM_PAGER, 0])?;
+        }
+        // Static gravity makes the position that of the client, not of its frame.
+        const STATIC_GRAVITY: u32 = 10;
+        const ALL_FIELDS: u32 = 0xf << 8;
+        let flags = STATIC_GRAVITY | ALL_FIELDS | FROM_PAGER << 12;
+        let [x, y] = [outer.x, outer.y].map(|at| i32::from(coordinate(at)).cast_unsigned());
+        let [width, height] = [outer.width, outer.height].map(|side| extent(side).into());
+        link.ask_manager(window, atoms._NET_MOVERESIZE_WINDOW, [flags, x, y, width, height])
+    }
+
+    /// Resolves once the window manager has handled our requests so far: moving our own hidden
+    /// window is a request that queues behind them.
+    pub(super) fn barrier(&mut self) -> Outcome<oneshot::Receiver<()>> {
+        let mark = (self.pending.token() % 30_000) as i16;
+        let aux = ConfigureWindowAux::new().x(i32::from(mark));
+        self.link.conn.configure_window(self.link.own_window, &aux)?;
+        let (caller, passed) = oneshot::channel();
+        self.pending.barriers.push((mark, caller));
+        Ok(passed)
+    }
+
+    pub(super) fn close(&mut self, window: Window) -> Outcome<bool> {
+        let delete = self.link.atoms.WM_DELETE_WINDOW;
+        if !self.current_hints(window)?.protocols.contains(&delete) {
+            return Ok(false);
+        }
+        self.link.send_protocol(window, delete, self.link.now()?)?;
+        self.link.sync()?;
+        Ok(true)
+    }
+
+    /// `None` if the window cannot be asked. The answer is false if it goes away.
+    pub(super) fn ping(&mut self, window: Window) -> Outcome<Option<oneshot::Receiver<bool>>> {
+        let ping = self.link.atoms._NET_WM_PING;
+        observe(&self.link, window)?;
+        let hints = optional(self.current_hints(window))?;
+        if !hints.is_some_and(|hints| hints.viewable && hints.protocols.contains(&ping)) {
+            return Ok(None);
+        }
+        let token = self.pending.token();
+        self.link.send_protocol(window, ping, token)?;
+        let (caller, pong) = oneshot::channel();
+        self.pending.pings.push((window, token, caller));
+        Ok(Some(pong))
+    }
+}

@@ -1,0 +1,176 @@
+//! The state behind the main connection: windows, pixels and input, kept in one order.
+
+use std::time::Instant;
+
+use tokio::sync::watch;
+use x11rb::connection::SequenceNumber;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{ChangeWindowAttributesAux, ConnectionExt as _, EventMask, Window};
+
+use super::capture::Capture;
+use super::control::Pending;
+use super::hints::Hints;
+use super::keyboard::Keyboard;
+use super::link::{Link, Outcome};
+use super::manager::Manager;
+use super::paint::Paint;
+use super::settings;
+use super::surfaces::Surfaces;
+use super::worker::Actor;
+use crate::backend::Surface;
+use crate::{Frame, Rect};
+
+pub(super) struct Desktop {
+    pub link: Link,
+    /// Present on a private display.
+    pub manager: Option<Manager>,
+    pub keyboard: Keyboard,
+    pub paint: Paint,
+    pub pending: Pending,
+    capture: Capture,
+    surfaces: Surfaces,
+    changes: watch::Sender<()>,
+}
+
+impl Desktop {
+    pub(super) fn new(link: Link, private: bool, changes: watch::Sender<()>) -> Outcome<Self> {
+        let mut events = EventMask::SUBSTRUCTURE_NOTIFY;
+        if private {
+            events |= EventMask::SUBSTRUCTURE_REDIRECT;
+        }
+        let aux = ChangeWindowAttributesAux::new().event_mask(events);
+        link.conn.change_window_attributes(link.root, &aux)?.check()?;
+        let mut desktop = Self {
+            manager: private.then(|| Manager::new(&link)).transpose()?,
+            keyboard: Keyboard::new(&link, private)?,
+            paint: Paint::default(),
+            pending: Pending::default(),
+            capture: Capture::new(&link)?,
+            surfaces: Surfaces::default(),
+            changes,
+            link,
+        };
+        if private {
+            settings::apply(&desktop.link)?;
+        }
+        desktop.surfaces.scan(&desktop.link, !private)?;
+        for (window, _) in desktop.surfaces.clients() {
+            desktop.paint.assume_painted(&desktop.link, window)?;
+        }
+        Ok(desktop)
+    }
+
+    pub(super) fn surfaces(&mut self) -> Outcome<Vec<Surface>> {
+        self.capture.rearm(&self.link)?;
+        let mut focus = self.link.conn.get_input_focus()?.reply()?.focus;
+        self.pump()?;
+        if !self.surfaces.is_current() {
+            self.surfaces.scan(&self.link, self.manager.is_none())?;
+            for (window, hints) in self.surfaces.clients() {
+                self.paint.watch(&self.link, window, hints)?;
+            }
+            focus = self.link.conn.get_input_focus()?.reply()?.focus;
+        }
+        self.surfaces.list(&self.link, &self.paint, focus)
+    }
+
+    pub(super) fn capture(&mut self, area: Rect) -> Outcome<Frame> {
+        if self.capture.cached(area).is_some() {
+            self.capture.rearm(&self.link)?;
+            self.link.sync()?;
+            self.pump()?;
+            if let Some(frame) = self.capture.cached(area) {
+                return Ok(frame);
+            }
+        }
+        self.capture.read(&self.link, area)
+    }
+
+    fn hidden(&mut self, window: Window) -> Outcome {
+        self.pending.hidden(window);
+        self.surfaces.hidden(window);
+        self.paint.forget(&self.link, window)
+    }
+
+    fn layout_changed(&mut self) {
+        self.surfaces.invalidate();
+        self.changes.send_replace(());
+    }
+}
+
+impl Actor for Desktop {
+    fn link(&self) -> &Link {
+        &self.link
+    }
+
+    fn handle(&mut self, event: Event, sequence: SequenceNumber) -> Outcome {
+        let atoms = self.link.atoms;
+        match &event {
+            Event::DamageNotify(damage) if damage.drawable == self.link.root => {
+                self.capture.damaged(damage, sequence);
+                self.changes.send_replace(());
+            }
+            Event::DamageNotify(damage) if self.paint.damaged(&self.link, damage, sequence)? => {
+                self.changes.send_replace(());
+            }
+            Event::ConfigureNotify(moved) if moved.window == self.link.own_window => {
+                self.pending.barrier_moved(moved.x);
+            }
+            Event::UnmapNotify(unmap) => {
+                self.hidden(unmap.window)?;
+                self.layout_changed();
+            }
+            Event::DestroyNotify(gone) => {
+                self.hidden(gone.window)?;
+                self.layout_changed();
+            }
+            Event::MapRequest(_)
+            | Event::ConfigureRequest(_)
+            | Event::MapNotify(_)
+            | Event::ConfigureNotify(_)
+            | Event::ReparentNotify(_)
+            | Event::CirculateNotify(_)
+            | Event::GravityNotify(_) => self.layout_changed(),
+            Event::PropertyNotify(change)
+                if change.atom == atoms.WM_STATE
+                    || Hints::properties(&atoms).contains(&change.atom) =>
+            {
+                self.layout_changed();
+            }
+            Event::FocusIn(_) | Event::FocusOut(_) => self.changes.send_replace(()),
+            Event::ClientMessage(message) if message.type_ == atoms.WM_PROTOCOLS => {
+                let [protocol, token, window, ..] = message.data.as_data32();
+                if protocol == atoms._NET_WM_PING {
+                    self.paint.ponged(window);
+                    self.pending.ponged(window, token);
+                }
+            }
+            Event::ClientMessage(_) if self.manager.is_some() => self.layout_changed(),
+            Event::MappingNotify(_) | Event::XkbMapNotify(_) | Event::XkbNewKeyboardNotify(_) => {
+                self.keyboard.keymap_changed();
+            }
+            _ => {}
+        }
+        match &mut self.manager {
+            Some(manager) => manager.handle(&self.link, &mut self.paint, &event),
+            None => Ok(()),
+        }
+    }
+
+    fn tick(&mut self) -> Outcome<Option<Instant>> {
+        if self.paint.look(&self.link)? {
+            self.changes.send_replace(());
+        }
+        Ok(self.paint.next_look())
+    }
+
+    fn leave(&mut self) -> Outcome {
+        self.keyboard.unbind(&self.link)
+    }
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        self.changes.send_replace(());
+    }
+}

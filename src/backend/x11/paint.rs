@@ -1,0 +1,172 @@
+//! Tells when an app has first drawn into a window.
+//!
+//! Damage proves it, except for the background that the server fills in for our own requests.
+//! A window that stays undamaged counts as painted once its app has nothing left to do: either it
+//! is all background, or it drew before we could watch.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+use x11rb::NONE;
+use x11rb::connection::{Connection, SequenceNumber};
+use x11rb::protocol::damage::{ConnectionExt as _, Damage, NotifyEvent, ReportLevel};
+use x11rb::protocol::xproto::{ConnectionExt as _, Window};
+
+use super::hints::Hints;
+use super::link::{Link, Outcome};
+use crate::backend::SurfaceKind;
+
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// Idle looks in a row after which a window that was watched from the start is all background.
+const IDLE_LOOKS: u32 = 20;
+/// The same for a window that may have been drawn before it was watched.
+const IDLE_LOOKS_IF_LATE: u32 = 3;
+/// An app that is still computing after this long may never stop.
+const BUSY_LIMIT: Duration = Duration::from_secs(5);
+
+#[derive(Default)]
+pub(super) struct Paint {
+    /// `None` for a window that is painted.
+    windows: HashMap<Window, Option<Blank>>,
+    next_look: Option<Instant>,
+}
+
+struct Blank {
+    damage: Damage,
+    /// Our requests whose damage is the server's own.
+    fills: Vec<Range<SequenceNumber>>,
+    pid: Option<u32>,
+    since: Instant,
+    awaits_pong: bool,
+    idle_looks_left: u32,
+    idle_looks: u32,
+}
+
+impl Paint {
+    pub(super) fn is_painted(&self, window: Window) -> bool {
+        matches!(self.windows.get(&window), Some(None))
+    }
+
+    pub(super) fn assume_painted(&mut self, link: &Link, window: Window) -> Outcome {
+        self.forget(link, window)?;
+        self.windows.insert(window, None);
+        Ok(())
+    }
+
+    /// Starts to watch `window`, unless it is known. `hints` tell whether it is already shown.
+    pub(super) fn watch(&mut self, link: &Link, window: Window, hints: &Hints) -> Outcome {
+        if self.windows.contains_key(&window) {
+            return Ok(());
+        }
+        let damage = link.conn.generate_id()?;
+        // A new damage object reports the whole window.
+        let first = link.conn.damage_create(damage, window, ReportLevel::NON_EMPTY)?;
+        let last = link.conn.damage_subtract(damage, NONE, NONE)?;
+        let ping = link.atoms._NET_WM_PING;
+        let awaits_pong = hints.kind == SurfaceKind::Window && hints.protocols.contains(&ping);
+        if awaits_pong {
+            link.send_protocol(window, ping, x11rb::CURRENT_TIME)?;
+        }
+        let idle_looks = if hints.viewable { IDLE_LOOKS_IF_LATE } else { IDLE_LOOKS };
+        let blank = Blank {
+            damage,
+            fills: Vec::from_iter([first.sequence_number()..last.sequence_number()]),
+            pid: hints.pid,
+            since: Instant::now(),
+            awaits_pong,
+            idle_looks_left: idle_looks,
+            idle_looks,
+        };
+        self.windows.insert(window, Some(blank));
+        self.next_look.get_or_insert(Instant::now() + LOOK_EVERY);
+        Ok(())
+    }
+
+    /// Makes `requests`, which must not wait for a reply, without taking the background that they
+    /// expose for the app's drawing.
+    pub(super) fn disregarding(
+        &mut self,
+        link: &Link,
+        requests: impl FnOnce() -> Outcome,
+    ) -> Outcome {
+        if self.windows.values().all(Option::is_none) {
+            return requests();
+        }
+        let first = link.conn.grab_server()?.sequence_number();
+        let outcome = requests();
+        for blank in self.windows.values().flatten() {
+            link.conn.damage_subtract(blank.damage, NONE, NONE)?;
+        }
+        let last = link.conn.ungrab_server()?.sequence_number();
+        for blank in self.windows.values_mut().flatten() {
+            blank.fills.push(first..last);
+        }
+        outcome
+    }
+
+    /// True if this shows that a window has been painted.
+    pub(super) fn damaged(
+        &mut self,
+        link: &Link,
+        event: &NotifyEvent,
+        sequence: SequenceNumber,
+    ) -> Outcome<bool> {
+        let Some(Some(blank)) = self.windows.get(&event.drawable) else { return Ok(false) };
+        if blank.damage != event.damage || blank.fills.iter().any(|fill| fill.contains(&sequence)) {
+            return Ok(false);
+        }
+        self.assume_painted(link, event.drawable)?;
+        Ok(true)
+    }
+
+    pub(super) fn ponged(&mut self, window: Window) {
+        if let Some(Some(blank)) = self.windows.get_mut(&window) {
+            blank.awaits_pong = false;
+            self.next_look.get_or_insert(Instant::now() + LOOK_EVERY);
+        }
+    }
+
+    pub(super) fn forget(&mut self, link: &Link, window: Window) -> Outcome {
+        if let Some(Some(blank)) = self.windows.remove(&window) {
+            link.conn.damage_destroy(blank.damage)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn next_look(&self) -> Option<Instant> {
+        self.next_look
+    }
+
+    /// Looks at the apps of blank windows, if that is due. True if one now counts as painted.
+    pub(super) fn look(&mut self, link: &Link) -> Outcome<bool> {
+        if self.next_look.take_if(|due| *due <= Instant::now()).is_none() {
+            return Ok(false);
+        }
+        let mut finished = Vec::new();
+        for (&window, blank) in &mut self.windows {
+            let Some(blank) = blank.as_mut().filter(|blank| !blank.awaits_pong) else { continue };
+            let busy = blank.since.elapsed() < BUSY_LIMIT && blank.pid.is_some_and(is_busy);
+            blank.idle_looks_left = if busy { blank.idle_looks } else { blank.idle_looks_left - 1 };
+            if blank.idle_looks_left == 0 {
+                finished.push(window);
+            } else {
+                self.next_look = Some(Instant::now() + LOOK_EVERY);
+            }
+        }
+        for &window in &finished {
+            self.assume_painted(link, window)?;
+        }
+        Ok(!finished.is_empty())
+    }
+}
+
+/// Whether a thread of the process is running, or waiting for a core or the disk.
+pub(super) fn is_busy(pid: u32) -> bool {
+    let Ok(threads) = std::fs::read_dir(format!("/proc/{pid}/task")) else { return false };
+    threads.flatten().any(|thread| {
+        let stat = std::fs::read(thread.path().join("stat")).unwrap_or_default();
+        let after_name = stat.rsplit(|byte| *byte == b')').next();
+        matches!(after_name, Some([b' ', b'R' | b'D', ..]))
+    })
+}
