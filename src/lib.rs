@@ -14,7 +14,7 @@ mod process;
 mod record;
 mod runtime;
 
-pub use a11y::{ElementId, Role};
+pub use a11y::{Element, ElementId, OutlineLevel, Role, Selector};
 pub use backend::WindowId;
 pub use error::{Delivered, Error, ErrorCode, Result};
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};

@@ -1,8 +1,33 @@
 //! The accessibility tree as plain data, and what is computed from it. Nothing here does I/O.
 
+mod changes;
+mod element;
+mod hit;
 mod node;
+mod outline;
 mod role;
+mod selector;
+mod state;
+mod template;
+#[cfg(test)]
+mod tests;
+mod text;
+mod view;
 
+pub use element::Element;
 pub use node::ElementId;
 pub(crate) use node::{Gap, Node, Range, States, Tree};
+pub use outline::OutlineLevel;
 pub use role::Role;
+pub use selector::Selector;
+pub(crate) use state::State;
+pub(crate) use view::{Direction, Item, View, Visibility};
+#[allow(unused_imports, reason = "not every part has a caller outside this module")]
+pub(crate) use {
+    changes::{Changes, changes},
+    hit::{elements_under, markable},
+    outline::{Outline, OutlineOptions, outline},
+    selector::{Engine, Key, Matches, Pattern, best_selector},
+    template::Template,
+    text::{Quoted, same_name},
+};

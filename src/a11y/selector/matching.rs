@@ -1,0 +1,258 @@
+//! From a selector to the elements that it picks. Each step scans the view once.
+
+use std::ops::Range;
+
+use super::{Engine, Filter, Key, MAX_NESTING, Selector, Step, word_for};
+use crate::a11y::view::Kind;
+use crate::a11y::{ElementId, Gap, Role, View};
+use crate::{Error, Result};
+
+/// What a selector picks in one view.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Matches {
+    /// In document order.
+    pub ids: Vec<ElementId>,
+    /// Where more could match unseen. A text of which the tree holds only the start, tested by
+    /// `[value…]`, counts as `Truncated`.
+    pub gaps: Vec<(ElementId, Gap)>,
+    /// An id in the selector that the view does not hold.
+    pub gone: Option<ElementId>,
+}
+
+impl Matches {
+    /// Whether there can be no other match, which proves absence, uniqueness or a count.
+    pub(crate) fn is_complete(&self) -> bool {
+        self.gaps.is_empty()
+    }
+
+    /// The virtual containers in which scrolling could bring in more.
+    pub(crate) fn scrollable(&self) -> impl Iterator<Item = ElementId> {
+        self.gaps.iter().filter(|(_, gap)| matches!(gap, Gap::Virtual(_))).map(|(id, _)| *id)
+    }
+
+    /// Whether part of what was searched could not be read, which no scrolling mends.
+    pub(crate) fn is_truncated(&self) -> bool {
+        self.gaps.iter().any(|(_, gap)| !matches!(gap, Gap::Virtual(_)))
+    }
+}
+
+impl Selector {
+    /// `unsupported` for an engine; finding nothing is not an error.
+    pub(crate) fn find(&self, view: &View) -> Result<Matches> {
+        self.check(0)?;
+        let id = |at: usize| view.item(at).id();
+        let mut gaps = Vec::new();
+        let mut scope: Option<Vec<usize>> = None;
+        for step in &self.steps {
+            gaps.extend(step.gaps(view, scope.as_deref()));
+            scope = Some(Prepared::new(view, step).pick(view, view.all(), scope.as_deref()));
+        }
+        gaps.sort_by_key(|(at, _)| *at);
+        gaps.dedup();
+        let mut named = self.steps.iter().filter_map(|step| step.id);
+        Ok(Matches {
+            ids: scope.into_iter().flatten().map(id).collect(),
+            gaps: gaps.into_iter().map(|(at, gap)| (id(at), gap)).collect(),
+            gone: named.find(|id| view.position(*id).is_none()),
+        })
+    }
+
+    /// Every element that its first step could stand for, whatever else does.
+    pub(in crate::a11y) fn candidates(&self, view: &View) -> Vec<usize> {
+        self.steps.first().map(|step| Prepared::new(view, step).fitting).unwrap_or_default()
+    }
+
+    /// What its first `steps` steps pick; `None` for no steps.
+    pub(super) fn run(&self, view: &View, steps: usize) -> Option<Vec<usize>> {
+        self.steps.iter().take(steps).fold(None, |scope, step| {
+            Some(Prepared::new(view, step).pick(view, view.all(), scope.as_deref()))
+        })
+    }
+
+    pub(in crate::a11y) fn check(&self, nesting: usize) -> Result<()> {
+        if nesting > MAX_NESTING {
+            return Err(Error::invalid_input(format!(
+                "the limit is {MAX_NESTING} levels of `has`"
+            )));
+        }
+        for step in &self.steps {
+            if let Some((engine, _)) = step.engine {
+                return Err(Error::unsupported(format!(
+                    "`{}=` cannot be used here; select by role, name or label",
+                    word_for(&Engine::ALL, engine)
+                )));
+            }
+            for filter in &step.filters {
+                if let Filter::Has(inner) = filter {
+                    inner.check(nesting + 1)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    /// The gaps in what this step searches, given what the steps before it picked.
+    fn gaps(&self, view: &View, scope: Option<&[usize]>) -> Vec<(usize, Gap)> {
+        if self.id.is_some() {
+            return Vec::new();
+        }
+        let is_searched = |at: usize| {
+            let item = view.item(at);
+            let mut path = std::iter::once(item).chain(item.ancestors());
+            (!item.is_hidden() || self.wants_hidden())
+                && scope.is_none_or(|scope| path.any(|up| scope.binary_search(&up.at).is_ok()))
+        };
+        // Scrolling brings in rows and their content, never these.
+        let is_frame = |role: Role| {
+            role.is_window()
+                || role.is_collection()
+                || matches!(role, Role::MenuBar | Role::ToolBar | Role::TabList | Role::Tab)
+        };
+        let looks_in_rows = !self.role.is_some_and(is_frame)
+            || self.filters.iter().any(|filter| matches!(filter, Filter::Has(_)));
+        let gaps = view.gaps.iter().filter_map(|&at| Some((at, view.entries[at].gap?)));
+        let mut gaps: Vec<_> =
+            gaps.filter(|(_, gap)| looks_in_rows || !matches!(gap, Gap::Virtual(_))).collect();
+        for filter in &self.filters {
+            if let Filter::Property(Key::Value, pattern) = filter {
+                let undecided = view.items().filter(|item| {
+                    let start = item.node().value.as_deref().unwrap_or_default();
+                    item.node().value_is_cut
+                        && self.head_fits(*item)
+                        && !self.filter_fits(filter, *item)
+                        && (!pattern.is_exact() || pattern.source.starts_with(start))
+                });
+                gaps.extend(undecided.map(|item| (item.at, Gap::Truncated)));
+            }
+        }
+        gaps.retain(|(at, _)| is_searched(*at));
+        gaps
+    }
+}
+
+/// A step with all that does not depend on the steps before it worked out.
+struct Prepared<'a> {
+    step: &'a Step,
+    /// What passes its head and the filters before any `nth`.
+    fitting: Vec<usize>,
+    later: Vec<Later>,
+}
+
+enum Later {
+    Nth(i64),
+    Among(Vec<usize>),
+}
+
+impl<'a> Prepared<'a> {
+    fn new(view: &View, step: &'a Step) -> Self {
+        if let Some(id) = step.id {
+            let item = view.get(id).filter(|item| !item.is_hidden() || step.wants_hidden());
+            return Self { step, fitting: Vec::from_iter(item.map(|item| item.at)), later: vec![] };
+        }
+        let mut fitting: Vec<_> = view.all().filter(|&at| step.head_fits(view.item(at))).collect();
+        let mut later = Vec::new();
+        let narrow = |found: &mut Vec<usize>, filter: &Filter| match filter {
+            Filter::Has(inner) => keep_holders(view, found, inner),
+            _ => found.retain(|&at| step.filter_fits(filter, view.item(at))),
+        };
+        for filter in &step.filters {
+            match filter {
+                Filter::Nth(index) => later.push(Later::Nth(*index)),
+                _ if later.is_empty() => narrow(&mut fitting, filter),
+                _ => {
+                    let mut passing = fitting.clone();
+                    narrow(&mut passing, filter);
+                    later.push(Later::Among(passing));
+                }
+            }
+        }
+        Self { step, fitting, later }
+    }
+
+    /// What the step picks within `span`, below the elements of `scope` if there is one.
+    fn pick(&self, view: &View, span: Range<usize>, scope: Option<&[usize]>) -> Vec<usize> {
+        let place = |bound: usize| self.fitting.partition_point(|&at| at < bound);
+        let mut found = self.fitting[place(span.start)..place(span.end)].to_vec();
+        if let Some(scope) = scope {
+            keep_below(view, &mut found, scope, self.step.is_child);
+        }
+        let is_echo = |at: &usize| view.entries[*at].kind == Kind::Echo;
+        if self.step.is_text {
+            found = innermost(view, &found);
+        } else if !found.iter().all(is_echo) {
+            found.retain(|at| !is_echo(at));
+        }
+        for later in &self.later {
+            match later {
+                Later::Among(passing) => found.retain(|at| passing.binary_search(at).is_ok()),
+                Later::Nth(index) => {
+                    let from_start = if *index < 0 { index + found.len() as i64 } else { *index };
+                    let nth = usize::try_from(from_start).ok().and_then(|index| found.get(index));
+                    found = Vec::from_iter(nth.copied());
+                }
+            }
+        }
+        found
+    }
+}
+
+/// Those of `found`, which is in document order, that hold no other.
+pub(in crate::a11y) fn innermost(view: &View, found: &[usize]) -> Vec<usize> {
+    let holds_next = |index: usize, at: usize| {
+        found.get(index + 1).is_some_and(|&next| next < view.entries[at].end)
+    };
+    found
+        .iter()
+        .enumerate()
+        .filter(|&(index, &at)| !holds_next(index, at))
+        .map(|(_, &at)| at)
+        .collect()
+}
+
+/// Keeps the descendants of `scope`, or with `children` only those that no line stands between.
+fn keep_below(view: &View, found: &mut Vec<usize>, scope: &[usize], children: bool) {
+    let mut waiting = scope.iter().copied().peekable();
+    let mut open = Vec::new();
+    found.retain(|&at| {
+        open.extend(std::iter::from_fn(|| waiting.next_if(|&outer| outer < at)));
+        while open.pop_if(|outer| view.entries[*outer].end <= at).is_some() {}
+        open.last()
+            .is_some_and(|&outer| !children || view.entries[at].outline_parent <= Some(outer))
+    });
+}
+
+/// Keeps the elements that have a match of `inner` below them.
+fn keep_holders(view: &View, found: &mut Vec<usize>, inner: &Selector) {
+    if found.is_empty() {
+        return;
+    }
+    let steps: Vec<_> = inner.steps.iter().map(|step| Prepared::new(view, step)).collect();
+    if steps.iter().any(|step| !step.later.is_empty()) {
+        // `nth` counts within each holder.
+        found.retain(|&at| {
+            let span = at + 1..view.entries[at].end;
+            let picked = steps.iter().try_fold(vec![at], |scope, step| {
+                Some(step.pick(view, span.clone(), Some(&scope))).filter(|next| !next.is_empty())
+            });
+            picked.is_some()
+        });
+        return;
+    }
+    // From the last step to the first, mark what leads on to a match.
+    let mut leads_on = vec![true; view.entries.len()];
+    for prepared in steps.iter().rev() {
+        let mut marks = vec![false; view.entries.len()];
+        for &at in prepared.fitting.iter().filter(|&&at| leads_on[at]) {
+            for up in view.item(at).ancestors() {
+                let was_marked = std::mem::replace(&mut marks[up.at], true);
+                if was_marked || (prepared.step.is_child && up.has_line()) {
+                    break;
+                }
+            }
+        }
+        leads_on = marks;
+    }
+    found.retain(|&at| leads_on[at]);
+}

@@ -1,0 +1,250 @@
+//! The language that picks elements.
+
+mod best;
+mod explain;
+mod matching;
+mod parse;
+mod pattern;
+mod print;
+mod scanner;
+mod step;
+
+use std::borrow::Cow;
+use std::str::FromStr;
+
+pub(crate) use best::best_selector;
+pub(super) use explain::closest;
+pub(crate) use matching::Matches;
+pub(super) use matching::innermost;
+pub(crate) use pattern::Pattern;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{ElementId, Role, State};
+use crate::{Error, Result};
+
+const MAX_BYTES: usize = 4096;
+const MAX_NESTING: usize = 16;
+
+/// A parsed selector, such as `dialog ~"settings" >> checkbox [!checked]`.
+///
+/// Any line of an outline is one. `Display` prints a form that parses to the same selector.
+///
+/// ```
+/// let selector: glass::Selector = "role=Button;name=Save".parse()?;
+/// assert_eq!(selector.to_string(), r#"button "Save""#);
+/// # Ok::<(), glass::Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Selector {
+    /// Never empty.
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Step {
+    /// Whether `>` and not `>>` leads to it.
+    is_child: bool,
+    id: Option<ElementId>,
+    revision: Option<u64>,
+    role: Option<Role>,
+    name: Option<Pattern>,
+    /// Whether `name` has to be text that is drawn.
+    is_text: bool,
+    engine: Option<(Engine, String)>,
+    filters: Vec<Filter>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Filter {
+    State(State, bool),
+    Property(Key, Pattern),
+    Has(Selector),
+    Nth(i64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Key {
+    Name,
+    Value,
+    Label,
+    Description,
+    /// The developer's own id.
+    Id,
+    Native,
+    Level,
+}
+
+impl Key {
+    const ALL: [(&str, Key); 7] = [
+        ("name", Self::Name),
+        ("value", Self::Value),
+        ("label", Self::Label),
+        ("description", Self::Description),
+        ("id", Self::Id),
+        ("native", Self::Native),
+        ("level", Self::Level),
+    ];
+}
+
+/// A way to find things other than the accessibility tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Engine {
+    Css,
+    Ocr,
+    Image,
+}
+
+impl Engine {
+    const ALL: [(&str, Engine); 3] =
+        [("css", Self::Css), ("ocr", Self::Ocr), ("image", Self::Image)];
+}
+
+fn word_for<T: PartialEq>(table: &[(&'static str, T)], item: T) -> &'static str {
+    table.iter().find(|(_, known)| *known == item).map_or("", |(word, _)| word)
+}
+
+fn meaning_of<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
+    table.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, item)| *item)
+}
+
+impl Selector {
+    fn of(step: Step) -> Self {
+        Self { steps: vec![step] }
+    }
+
+    pub(crate) fn by_id(id: ElementId) -> Self {
+        Self::of(Step { id: Some(id), ..Step::default() })
+    }
+
+    /// With neither, any element that has a line.
+    pub(crate) fn by_role(role: Option<Role>, name: Option<Pattern>) -> Self {
+        Self::of(Step { role, name, ..Step::default() })
+    }
+
+    /// The innermost elements that draw this text.
+    pub(crate) fn by_text(text: Pattern) -> Self {
+        Self::of(Step { name: Some(text), is_text: true, ..Step::default() })
+    }
+
+    pub(crate) fn by_label(label: Pattern) -> Self {
+        Self::by_role(None, None).with(Key::Label, label)
+    }
+
+    /// `self >> inner`
+    pub(crate) fn then(mut self, inner: Selector) -> Self {
+        self.steps.extend(inner.steps);
+        self
+    }
+
+    /// From 0; negative counts from the end.
+    pub(crate) fn nth(self, index: i64) -> Self {
+        self.filter(Filter::Nth(index))
+    }
+
+    pub(crate) fn has(self, inner: Selector) -> Self {
+        self.filter(Filter::Has(inner))
+    }
+
+    pub(crate) fn with(self, key: Key, pattern: Pattern) -> Self {
+        self.filter(Filter::Property(key, pattern))
+    }
+
+    pub(crate) fn with_state(self, state: State, wanted: bool) -> Self {
+        self.filter(Filter::State(state, wanted))
+    }
+
+    fn filter(mut self, filter: Filter) -> Self {
+        if let Some(last) = self.steps.last_mut() {
+            last.add(filter);
+        }
+        self
+    }
+
+    /// The 7 of `r7:b42`. Matching does not check it.
+    pub(crate) fn expected_revision(&self) -> Option<u64> {
+        self.steps.iter().filter_map(|step| step.revision).min()
+    }
+
+    /// The id that its last step names.
+    pub(crate) fn id(&self) -> Option<ElementId> {
+        self.steps.last()?.id
+    }
+
+    /// The engine and its query, if that is all there is to it.
+    pub(crate) fn engine(&self) -> Option<(Engine, &str)> {
+        match self.steps.as_slice() {
+            [Step { engine: Some((engine, query)), filters, .. }] if filters.is_empty() => {
+                Some((*engine, query))
+            }
+            _ => None,
+        }
+    }
+
+    /// As a line of a template, where an id counts for nothing. `None` if it is not one step.
+    pub(super) fn into_template_line(mut self) -> Option<Self> {
+        let [step] = self.steps.as_mut_slice() else { return None };
+        (step.id, step.revision) = (None, None);
+        (step.engine.is_none() && !step.filters.iter().any(Filter::is_nth)).then_some(self)
+    }
+}
+
+impl Step {
+    fn add(&mut self, filter: Filter) {
+        let is_open = self.name.is_none() && self.engine.is_none();
+        match filter {
+            Filter::Property(Key::Name, name)
+                if is_open && !self.filters.iter().any(Filter::is_nth) =>
+            {
+                self.name = Some(name);
+            }
+            filter => self.filters.push(filter),
+        }
+    }
+}
+
+impl Filter {
+    fn is_nth(&self) -> bool {
+        matches!(self, Self::Nth(_))
+    }
+}
+
+impl FromStr for Selector {
+    type Err = Error;
+
+    fn from_str(source: &str) -> Result<Self> {
+        parse::selector(source)
+    }
+}
+
+impl From<ElementId> for Selector {
+    fn from(id: ElementId) -> Self {
+        Self::by_id(id)
+    }
+}
+
+impl Serialize for Selector {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Selector {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+impl JsonSchema for Selector {
+    fn schema_name() -> Cow<'static, str> {
+        "Selector".into()
+    }
+
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string" })
+    }
+}

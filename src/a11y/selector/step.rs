@@ -1,0 +1,109 @@
+//! Whether one element fits one step, apart from what surrounds it.
+
+use super::{Filter, Key, Pattern, Step};
+use crate::a11y::view::Kind;
+use crate::a11y::{Item, Role, State, States, text};
+
+impl Step {
+    pub(super) fn wants_hidden(&self) -> bool {
+        self.filters.contains(&Filter::State(State::Hidden, true))
+    }
+
+    /// Everything but the filters.
+    pub(super) fn head_fits(&self, item: Item<'_>) -> bool {
+        self.role_fits(item)
+            && (!item.is_hidden() || self.wants_hidden())
+            && self.kind_fits(item)
+            && self.name_fits(item)
+    }
+
+    pub(super) fn role_fits(&self, item: Item<'_>) -> bool {
+        let is_alert_window = || item.role() == Role::Alert && item.entry().parent.is_none();
+        self.role.is_none_or(|role| {
+            role.accepts(item.role()) || (role == Role::Dialog && is_alert_window())
+        })
+    }
+
+    pub(super) fn name_fits(&self, item: Item<'_>) -> bool {
+        self.name.as_ref().is_none_or(|name| name_fits(name, item))
+    }
+
+    /// What the outline leaves out matches only a step that clearly asks for it.
+    fn kind_fits(&self, item: Item<'_>) -> bool {
+        let (entry, role) = (item.entry(), item.role());
+        if self.is_text {
+            let owner = entry.outline_parent.map(|at| item.view.item(at).role());
+            let speaks_itself = matches!(role, Role::Menu | Role::Status | Role::Alert);
+            return match entry.kind {
+                Kind::Line => (role.draws_its_name() || speaks_itself) && !item.name().is_empty(),
+                Kind::Echo => !owner.is_some_and(Role::draws_its_name),
+                Kind::Filler | Kind::Twin => false,
+            };
+        }
+        let by_identity =
+            |filter: &Filter| matches!(filter, Filter::Property(Key::Id | Key::Native, _));
+        match entry.kind {
+            Kind::Line => true,
+            _ if self.filters.iter().any(by_identity) => true,
+            Kind::Echo => self.role.is_some(),
+            // The arrows of a scroll bar are not among the buttons.
+            Kind::Filler => self.role.is_some() && !role.is_control(),
+            Kind::Twin => false,
+        }
+    }
+
+    /// True for `has` and `nth`, which depend on other elements.
+    pub(super) fn filter_fits(&self, filter: &Filter, item: Item<'_>) -> bool {
+        let node = item.node();
+        match filter {
+            Filter::State(state, wanted) => item.is(*state) == *wanted,
+            Filter::Property(key, pattern) => match key {
+                Key::Name => name_fits(pattern, item),
+                Key::Value => value_fits(pattern, item),
+                Key::Label => self.label_fits(pattern, item),
+                Key::Description => pattern.matches_name(&node.description, false),
+                Key::Id => pattern.matches_value(&node.developer_id),
+                Key::Native => pattern.matches_value(&node.native),
+                Key::Level => node.level.is_some_and(|n| pattern.matches_value(&n.to_string())),
+            },
+            Filter::Has(_) | Filter::Nth(_) => true,
+        }
+    }
+
+    fn label_fits(&self, pattern: &Pattern, item: Item<'_>) -> bool {
+        let (role, name) = (item.role(), item.name());
+        let fits = |label: &str| pattern.matches_name(label, true);
+        // Most toolkits turn a field's label into its name.
+        if (role.is_field() || role.is_toggle()) && !name.is_empty() && fits(name) {
+            return true;
+        }
+        if let Some(label) = item.stated_label() {
+            return fits(&label);
+        }
+        // A label alone means the field, not the named button that follows it in the row.
+        let is_narrowed = self.role.is_some() || self.name.is_some();
+        (is_narrowed || name.is_empty() || role.is_field())
+            && item.inferred_label().is_some_and(fits)
+    }
+}
+
+fn name_fits(pattern: &Pattern, item: Item<'_>) -> bool {
+    pattern.matches_name(item.name(), !item.role().is_item())
+}
+
+fn value_fits(pattern: &Pattern, item: Item<'_>) -> bool {
+    let node = item.node();
+    if item.states().contains(States::PASSWORD) || (pattern.is_exact() && node.value_is_cut) {
+        return false;
+    }
+    let same_number = || {
+        let wanted = pattern.source.parse().ok().filter(|_| pattern.is_exact());
+        wanted
+            .zip(node.range)
+            .is_some_and(|(wanted, range)| text::number(wanted) == text::number(range.value))
+    };
+    match item.value() {
+        Some(value) => pattern.matches_value(&value) || same_number(),
+        None => node.role.is_field() && pattern.matches_value(""),
+    }
+}

@@ -1,0 +1,144 @@
+//! The text that says what a control is for.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+
+use super::{Item, Kind, View};
+use crate::Rect;
+use crate::a11y::Role;
+
+/// By how much a label may overlap its control.
+const OVERLAP: i32 = 4;
+/// How far above its control a label may end.
+const REACH_ABOVE: i32 = 64;
+/// How far above or below its control the middle of a label in the same row may lie.
+const REACH_ROW: i32 = 24;
+/// How many rows of text are tried beside one tall control.
+const MAX_ROWS: usize = 128;
+
+/// The texts that can be labels, indexed so that finding one takes logarithmic time.
+#[derive(Default)]
+pub(super) struct Captions {
+    in_order: Vec<usize>,
+    /// By the scroller or surface that holds them.
+    areas: HashMap<Option<usize>, Area>,
+}
+
+#[derive(Default)]
+struct Area {
+    /// By the `y` of their middle, then by their right edge.
+    by_middle: BTreeMap<i32, Vec<(Rect, usize)>>,
+    /// By their bottom, then by their left edge.
+    by_bottom: BTreeMap<i32, Vec<(Rect, usize)>>,
+}
+
+impl Captions {
+    fn new(view: &View) -> Self {
+        let mut captions = Self::default();
+        for item in view.items().filter(|item| item.is_caption()) {
+            captions.in_order.push(item.at);
+            if let Some(bounds) = item.entry().bounds() {
+                let area = captions.areas.entry(item.entry().clipper).or_default();
+                area.by_middle.entry(bounds.center().y).or_default().push((bounds, item.at));
+                area.by_bottom.entry(bounds.bottom()).or_default().push((bounds, item.at));
+            }
+        }
+        for area in captions.areas.values_mut() {
+            area.by_middle.values_mut().for_each(|row| row.sort_by_key(|(text, _)| text.right()));
+            area.by_bottom.values_mut().for_each(|row| row.sort_by_key(|(text, _)| text.x));
+        }
+        captions
+    }
+}
+
+impl Area {
+    fn left_of(&self, control: Rect) -> Option<usize> {
+        let band = control.y.saturating_sub(REACH_ROW)..=control.bottom().saturating_add(REACH_ROW);
+        let edge = control.x.saturating_add(OVERLAP);
+        let nearest = self.by_middle.range(band).take(MAX_ROWS).filter_map(|(_, row)| {
+            row[..row.partition_point(|(text, _)| text.right() <= edge)].last()
+        });
+        let same_row = nearest.filter(|(text, _)| {
+            let shared = Rect { x: control.x, width: control.width, ..*text }.intersection(control);
+            shared.is_some_and(|shared| shared.height > text.height.min(control.height) / 2)
+        });
+        same_row.min_by_key(|(text, _)| text.right().abs_diff(edge)).map(|(_, at)| *at)
+    }
+
+    fn above(&self, control: Rect) -> Option<usize> {
+        let band = control.y.saturating_sub(REACH_ABOVE)..=control.y.saturating_add(OVERLAP);
+        self.by_bottom.range(band).rev().find_map(|(_, row)| {
+            let next = row.partition_point(|(text, _)| text.x <= control.x);
+            let around = row.iter().skip(next.saturating_sub(1)).take(2);
+            let over =
+                around.filter(|(text, _)| text.x < control.right() && control.x < text.right());
+            over.min_by_key(|(text, _)| text.x.abs_diff(control.x)).map(|(_, at)| *at)
+        })
+    }
+}
+
+impl<'a> Item<'a> {
+    /// What it is labelled by; else, for a control, the nearest text to its left or above it;
+    /// else, out of view, the text before it.
+    pub(crate) fn label(self) -> Option<Cow<'a, str>> {
+        self.stated_label().or_else(|| self.inferred_label().map(Cow::Borrowed))
+    }
+
+    pub(in crate::a11y) fn stated_label(self) -> Option<Cow<'a, str>> {
+        let sources = self.node().labelled_by.iter().filter_map(|id| self.view.get(*id));
+        let names = sources.map(Item::name).filter(|name| !name.is_empty()).map(Cow::Borrowed);
+        names.reduce(|first, next| Cow::Owned(format!("{first} {next}")))
+    }
+
+    pub(in crate::a11y) fn inferred_label(self) -> Option<&'a str> {
+        let role = self.role();
+        let takes_label = role.is_control() || matches!(role, Role::ProgressBar | Role::Meter);
+        if !(takes_label || role == Role::ListBox) || self.entry().in_control || self.is_hidden() {
+            return None;
+        }
+        let captions = self.view.captions.get_or_init(|| Captions::new(self.view));
+        let earlier = &captions.in_order[..captions.in_order.partition_point(|&at| at < self.at)];
+        let before = earlier.last().map(|&at| self.view.item(at)).filter(|text| {
+            text.entry().root == self.entry().root && text.surface() == self.surface()
+        });
+        let visible = self.visibility().rect();
+        // At the edge of the view, a row's label can be without bounds while its control has them.
+        let is_whole = visible.is_some() && visible == self.entry().bounds();
+        let found = match before {
+            Some(text) if !is_whole && text.entry().bounds().is_none() => before,
+            _ => self.nearest_caption(captions).or(before.filter(|_| visible.is_none())),
+        };
+        found.map(Item::name)
+    }
+
+    /// Looks in its own scroller first, and never inside another one.
+    fn nearest_caption(self, captions: &Captions) -> Option<Item<'a>> {
+        let mut bounds = self.entry().bounds()?;
+        let mut clipper = self.entry().clipper;
+        loop {
+            if let Some(area) = captions.areas.get(&clipper) {
+                let [above, left] = [area.above(bounds), area.left_of(bounds)];
+                let found = above.into_iter().chain(left).map(|at| self.view.item(at));
+                // The closer relative wins, and among equals the last: the one to the left.
+                let kinship = |text: &Item<'_>| self.ancestors().find(|up| up.contains(*text));
+                let related = found.filter_map(|text| Some((kinship(&text)?.at, text)));
+                if let Some((_, text)) = related.max_by_key(|(ancestor, _)| *ancestor) {
+                    return Some(text);
+                }
+            }
+            bounds = self.visibility().rect()?;
+            clipper = Some(self.view.entries[clipper?].clipper?);
+        }
+    }
+
+    fn is_caption(self) -> bool {
+        let (entry, role) = (self.entry(), self.role());
+        let is_cell = matches!(role, Role::Cell | Role::GridCell | Role::RowHeader);
+        (role.is_text() || (is_cell && entry.end == self.at + 1))
+            && matches!(entry.kind, Kind::Line | Kind::Echo)
+            && !entry.in_control
+            && !self.is_hidden()
+            && !self.name().is_empty()
+            && !entry.outline_parent.is_some_and(|at| self.view.item(at).role() == Role::Tab)
+    }
+}

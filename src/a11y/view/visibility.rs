@@ -1,0 +1,144 @@
+//! Which elements are in view, which scrolling would bring there, and which are hidden.
+
+use std::collections::HashMap;
+
+use super::Entry;
+use crate::Rect;
+use crate::a11y::{ElementId, Role, States};
+
+/// Whether a person can see an element. Windows that cover it are not considered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Visibility {
+    /// With the part of it that nothing cuts off.
+    InView(Rect),
+    /// Showing, but the toolkit does not say where.
+    Unplaced,
+    /// `scroller` is the one to scroll first, and is in view itself. It is the window or popup
+    /// where the element lies past its edge.
+    ScrolledOut {
+        scroller: ElementId,
+        direction: Direction,
+    },
+    Hidden,
+}
+
+/// Where an element lies, seen from the part that is in view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Direction {
+    Up,
+    Left,
+    Right,
+    Down,
+}
+
+impl Visibility {
+    /// In view or unplaced.
+    pub(crate) fn is_showing(self) -> bool {
+        matches!(self, Self::InView(_) | Self::Unplaced)
+    }
+
+    pub(crate) fn rect(self) -> Option<Rect> {
+        if let Self::InView(rect) = self { Some(rect) } else { None }
+    }
+}
+
+pub(super) fn compute(entries: &mut [Entry]) {
+    for at in 0..entries.len() {
+        entries[at].clipper = clipper(entries, at);
+        entries[at].visibility = from_bounds(entries, at);
+    }
+    let mut holds_view = vec![false; entries.len()];
+    let mut holds_any = vec![false; entries.len()];
+    // For each scroller, the first and the last piece of its content that is in view.
+    let mut seen: HashMap<usize, (usize, usize)> = HashMap::new();
+    for (at, entry) in entries.iter_mut().enumerate().rev() {
+        if entry.node.bounds.is_some_and(Rect::is_empty) && !holds_any[at] {
+            entry.visibility = Visibility::Hidden;
+            entry.states |= States::HIDDEN;
+        }
+        let in_view = entry.visibility.rect().is_some();
+        let role = entry.node.role;
+        let stays_put = matches!(role, Role::ScrollBar | Role::ColumnHeader) || role.is_container();
+        if let Some(clipper) = entry.clipper.filter(|_| in_view && !holds_view[at] && !stays_put) {
+            seen.entry(clipper).or_insert((at, at)).0 = at;
+        }
+        if let Some(parent) = entry.parent {
+            holds_view[parent] |= in_view || holds_view[at];
+            holds_any[parent] |= entry.visibility != Visibility::Hidden;
+        }
+    }
+    for at in 0..entries.len() {
+        if entries[at].visibility == Visibility::Unplaced && !holds_view[at] {
+            entries[at].visibility = from_order(entries, at, &seen).unwrap_or(Visibility::Unplaced);
+        }
+    }
+}
+
+fn starts_surface(entry: &Entry) -> bool {
+    entry.parent.is_none() || entry.node.surface.is_some()
+}
+
+fn clipper(entries: &[Entry], at: usize) -> Option<usize> {
+    let parent = entries[at].parent.filter(|_| !starts_surface(&entries[at]))?;
+    let above = &entries[parent];
+    let clips = starts_surface(above) || above.states.contains(States::SCROLLS);
+    if clips && above.bounds().is_some() { Some(parent) } else { above.clipper }
+}
+
+fn from_bounds(entries: &[Entry], at: usize) -> Visibility {
+    let entry = &entries[at];
+    if entry.states.contains(States::HIDDEN) {
+        return Visibility::Hidden;
+    }
+    let Some(bounds) = entry.bounds() else { return Visibility::Unplaced };
+    let Some(mut clipper) = entry.clipper.map(|at| &entries[at]) else {
+        return Visibility::InView(bounds);
+    };
+    let Visibility::InView(clip) = clipper.visibility else { return clipper.visibility };
+    if let Some(visible) = bounds.intersection(clip) {
+        return Visibility::InView(visible);
+    }
+    let mut rest = bounds;
+    while let Some(inside) = clipper.bounds().and_then(|own| own.intersection(rest))
+        && let Some(outer) = clipper.clipper
+    {
+        (rest, clipper) = (inside, &entries[outer]);
+    }
+    let clip = clipper.bounds().unwrap_or(clip);
+    let direction = match rest {
+        _ if rest.y >= clip.bottom() => Direction::Down,
+        _ if rest.bottom() <= clip.y => Direction::Up,
+        _ if rest.x >= clip.right() => Direction::Right,
+        _ => Direction::Left,
+    };
+    Visibility::ScrolledOut { scroller: clipper.node.id, direction }
+}
+
+/// Where an element without bounds is scrolled to, going by its place among those in view.
+fn from_order(
+    entries: &[Entry],
+    at: usize,
+    seen: &HashMap<usize, (usize, usize)>,
+) -> Option<Visibility> {
+    let entry = &entries[at];
+    let parent = &entries[entry.parent.filter(|_| !starts_surface(entry))?];
+    if !parent.visibility.is_showing() {
+        return Some(parent.visibility);
+    }
+    let scroller = &entries[entry.clipper?];
+    let is_piece = parent.node.role.is_control() || entry.node.role == Role::ScrollBar;
+    if is_piece || !scroller.states.contains(States::SCROLLS) {
+        return None;
+    }
+    let &(first, last) = seen.get(&entry.clipper?)?;
+    let sideways = parent.bounds().zip(scroller.bounds()).is_some_and(|(content, frame)| {
+        content.width > frame.width && content.height <= frame.height
+    });
+    let direction = match (at < first, at > last, sideways) {
+        (true, _, false) => Direction::Up,
+        (true, _, true) => Direction::Left,
+        (_, true, false) => Direction::Down,
+        _ => Direction::Right,
+    };
+    Some(Visibility::ScrolledOut { scroller: scroller.node.id, direction })
+}
