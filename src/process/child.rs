@@ -83,10 +83,19 @@ impl Child {
     /// Starts to end it; `finish` completes that. Blocks while a keeper's processes die.
     pub(super) fn dismiss(&self) {
         match self.role {
-            Role::Service => self.signal_group(Signal::TERM),
-            Role::Keeper => self.kill_descendants(),
+            Role::Service => {
+                self.signal_group(Signal::TERM);
+                self.signal_group(Signal::CONT);
+            }
+            Role::Keeper => {
+                // One that is still starting may have another child to come.
+                let deadline = Instant::now() + GRACE;
+                while !self.has_ended() && Instant::now() < deadline {
+                    self.kill_descendants();
+                    ends_by(&self.handle, Instant::now() + Duration::from_millis(20));
+                }
+            }
         }
-        self.signal_group(Signal::CONT);
     }
 
     /// Blocks until it has ended, killing it at `deadline`.
@@ -127,6 +136,7 @@ impl Child {
                 ends_by(handle, deadline);
             }
         }
+        let _ = pidfd_send_signal(&self.handle, Signal::URG);
         let _ = pidfd_send_signal(&self.handle, Signal::CONT);
     }
 
@@ -179,10 +189,16 @@ pub(super) fn ends_by(handle: impl AsFd, deadline: Instant) -> bool {
 /// Waits until the process behind a pidfd has ended.
 pub(super) async fn end_of(handle: &OwnedFd) {
     while !ends_by(handle, Instant::now()) {
-        match handle.try_clone().and_then(|fd| AsyncFd::with_interest(fd, Interest::READABLE)) {
+        match handle.try_clone().and_then(watch_readable) {
             Ok(watched) => drop(watched.readable().await),
             // Out of descriptors.
             Err(_) => tokio::time::sleep(Duration::from_millis(50)).await,
         }
     }
+}
+
+/// Registers a descriptor with the current runtime.
+pub(super) fn watch_readable(fd: OwnedFd) -> io::Result<AsyncFd<OwnedFd>> {
+    // SAFETY: the result owns the descriptor, which therefore stays open and the same.
+    Ok(unsafe { AsyncFd::register_with_interest(fd, Interest::READABLE) }?)
 }

@@ -22,6 +22,11 @@ pub(super) fn parent_name() -> String {
     format!("glass-{}", geteuid().as_raw())
 }
 
+/// The app's `XDG_RUNTIME_DIR` in a session folder.
+pub(super) fn runtime_dir(session: &Path) -> PathBuf {
+    session.join("run")
+}
+
 /// A path for a new session folder. `TMPDIR` counts if it is short and no sandbox shows it.
 pub(super) fn choose() -> io::Result<PathBuf> {
     let is_writable = |path: &Path| rustix::fs::access(path, Access::WRITE_OK).is_ok();

@@ -8,19 +8,30 @@
 
 mod app;
 mod child;
+mod environment;
 mod folder;
+mod keeper;
+mod launch;
 mod level;
+mod lines;
+mod output;
 mod packages;
 mod procfs;
+mod program;
+mod sandbox;
 mod scope;
 mod service;
 mod spawn;
+#[cfg(test)]
+mod tests;
 mod tool;
 mod watchdog;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
+use std::process::ExitStatus;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use app::App;
@@ -41,6 +52,10 @@ pub enum Exit {
 }
 
 impl Exit {
+    fn of(status: ExitStatus) -> Option<Self> {
+        status.code().map(Self::Code).or(status.signal().map(Self::signal))
+    }
+
     fn signal(number: i32) -> Self {
         macro_rules! name {
             ($($signal:ident)*) => {

@@ -71,7 +71,7 @@ impl Scope {
 
     /// The app's `XDG_RUNTIME_DIR`, inside `dir`; it has the same path in the sandbox.
     pub(crate) fn runtime_dir(&self) -> PathBuf {
-        self.dir.join("run")
+        folder::runtime_dir(&self.dir)
     }
 
     /// The user that the app and the buses take this process, and themselves, to be. It is the

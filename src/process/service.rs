@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, PipeReader};
-use std::os::unix::process::ExitStatusExt;
 
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
@@ -44,7 +43,7 @@ impl Scope {
             if authenticates && self.app_uid() != rustix::process::geteuid().as_raw() {
                 spawn::see_root_as_stand_in(&mut command);
             }
-            spawn::terminate_with_host(&mut command);
+            spawn::signal_on_host_death(&mut command, rustix::process::Signal::TERM);
             let register = |pipe: PipeReader| {
                 let _context = runtime.enter();
                 Receiver::from_owned_fd(pipe.into())
@@ -117,8 +116,7 @@ async fn attend(
     }
     announce(&output);
     if report.borrow().is_none() {
-        let exit = status
-            .and_then(|status| status.code().map(Exit::Code).or(status.signal().map(Exit::signal)));
+        let exit = status.and_then(Exit::of);
         let how = exit.map(|exit| format!(" with {exit}")).unwrap_or_default();
         let errors = String::from_utf8_lossy(&errors);
         let mut lines: Vec<_> =

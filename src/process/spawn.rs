@@ -75,9 +75,9 @@ pub(super) fn command(program: &Path, extra: Vec<OwnedFd>) -> io::Result<Command
     Ok(command)
 }
 
-/// Has the kernel send SIGTERM when this process dies.
-pub(super) fn terminate_with_host(command: &mut Command) {
-    let prepare = || Ok(process::set_parent_process_death_signal(Some(Signal::TERM))?);
+/// Has the kernel send `signal` when this process dies.
+pub(super) fn signal_on_host_death(command: &mut Command, signal: Signal) {
+    let prepare = move || Ok(process::set_parent_process_death_signal(Some(signal))?);
     // SAFETY: the closure makes one system call.
     unsafe { command.pre_exec(prepare) };
 }
@@ -103,10 +103,12 @@ pub(super) fn see_root_as_stand_in(command: &mut Command) {
 }
 
 fn reset_signals() {
-    // SAFETY: these calls are async-signal-safe, and all zeroes is the empty signal set.
+    // SAFETY: these calls are async-signal-safe, and all zeroes is both the default action and
+    // the empty signal set.
     unsafe {
         for signal in 1..=64 {
-            libc::signal(signal, libc::SIG_DFL);
+            // The C library refuses to touch the signals that it reserves, which may be ignored.
+            libc::syscall(libc::SYS_rt_sigaction, signal, [0_u64; 4].as_ptr(), 0_usize, 8_usize);
         }
         libc::sigprocmask(libc::SIG_SETMASK, &std::mem::zeroed(), std::ptr::null_mut());
     }

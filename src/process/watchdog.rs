@@ -29,7 +29,8 @@ impl Watchdog {
         command.args(["-c", r#"eval "$script""#, "glass-watchdog"]).arg(folder);
         command.env("script", include_str!("watchdog.sh")).env("PATH", search_path());
         command.stdin(roll_reader.try_clone()?).stdout(held);
-        spawn::terminate_with_host(&mut command);
+        // Harmless if it comes before the shell has set its trap.
+        spawn::signal_on_host_death(&mut command, rustix::process::Signal::URG);
         let shell = Child::spawn(command, Role::Service)?;
         Ok(Self { _shell: shell, roll, _roll_reader: roll_reader, lifeline })
     }

@@ -1,13 +1,13 @@
 # Usage: watchdog FOLDER. Each child of the host writes "service PID" or "keeper PID" to standard
-# input. When that closes or SIGTERM arrives, the host is dead: end them all and remove FOLDER.
+# input. When that closes or a signal arrives, the host is dead: end them all and remove FOLDER.
 folder=$1 services= keepers=
 
-# Sets state, parent and born. The name that precedes them may hold anything, newlines too.
+# Sets state, parent, group and born. The name that precedes them may hold anything, newlines too.
 inspect() {
     stat=
     while read -r part; do stat=$part; done <"/proc/$1/stat"
     set -- ${stat##*) }
-    state=$1 parent=$2 born=${20}
+    state=$1 parent=$2 group=$3 born=${20}
     [ -n "$born" ]
 }
 
@@ -42,12 +42,25 @@ kill_below() {
         done
         [ "$settled" = none ] && sleep 0.01
     done
+    kill -s URG "$1"
     kill -s CONT "$1"
 }
 
+# A bwrap that dies while it starts strands its child. Takes its PID and BORN, which is 0 if it
+# was gone when it was announced, and so died just now. The child is born within moments of it.
+kill_stranded() {
+    kill -s 0 -- "-$1" || return
+    for entry in /proc/[0-9]*; do
+        inspect "${entry#/proc/}" && [ "$group" = "$1" ] || continue
+        if [ "$2" = 0 ] || [ $((born - $2)) -lt 1000 ]; then kill -s KILL "${entry#/proc/}"; fi
+    done
+}
+
 clean_up() {
-    trap '' HUP INT TERM
-    for one in $keepers; do runs "$one" && kill_below "$pid"; done
+    trap '' HUP INT TERM URG
+    for one in $keepers; do
+        if runs "$one"; then kill_below "$pid"; else kill_stranded "$pid" "${one#*:}"; fi
+    done
     for one in $services; do runs "$one" && kill -s TERM -- "-$pid" && kill -s CONT -- "-$pid"; done
     rounds=0
     for one in $keepers $services; do
@@ -59,17 +72,18 @@ clean_up() {
     exit
 }
 
-note_children() {
-    while read -r role pid && [ "$role" != end ]; do
-        inspect "$pid" || continue
-        case $role in
-            service) services="$services $pid:$born" ;;
-            keeper) keepers="$keepers $pid:$born" ;;
-        esac
-    done
-}
-
 # A fork of the host may hold the input open, so a signal puts an end mark after what is unread.
-trap 'trap "" HUP INT TERM; echo end >/proc/self/fd/0; note_children; clean_up' HUP INT TERM
-note_children
+trap 'interrupted=1; echo end >/proc/self/fd/0' HUP INT TERM URG
+while :; do
+    interrupted=
+    if read -r role pid; then
+        case $role in
+            service) inspect "$pid" && services="$services $pid:$born" ;;
+            keeper) inspect "$pid"; keepers="$keepers $pid:${born:-0}" ;;
+            end) break ;;
+        esac
+    elif [ -z "$interrupted" ]; then
+        break
+    fi
+done
 clean_up

@@ -1,0 +1,181 @@
+//! What a sandbox shows of the file system, as a set of mounts.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+/// What appears at a path.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Mount {
+    /// An empty folder that goes away with the sandbox.
+    Empty,
+    /// A folder of the session's, writable.
+    Private(PathBuf),
+    /// Another of the host's files, read-only.
+    Substitute(PathBuf),
+    Link(PathBuf),
+    Readable,
+    Writable,
+    Devices,
+    /// A minimal `/dev`, and the sandbox's own `/proc`.
+    Dev,
+    Proc,
+}
+
+impl Mount {
+    fn shows_host(&self) -> bool {
+        matches!(self, Self::Readable | Self::Writable | Self::Devices)
+    }
+}
+
+/// Mounts by real path. The deepest one above a path decides what is there.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct View {
+    mounts: BTreeMap<PathBuf, Mount>,
+    /// Links that paths were named through, and their targets.
+    links: BTreeMap<PathBuf, PathBuf>,
+}
+
+impl View {
+    /// The host's files, read-only.
+    pub(super) fn new() -> Self {
+        let mounts = [("/", Mount::Readable), ("/dev", Mount::Dev), ("/proc", Mount::Proc)];
+        let mounts = mounts.map(|(path, mount)| (path.into(), mount)).into();
+        Self { mounts, links: BTreeMap::new() }
+    }
+
+    /// The real path of `path`, if it exists. The links that lead there will work inside.
+    pub(super) fn reach(&mut self, path: &Path) -> Option<PathBuf> {
+        let mut links = Vec::new();
+        let real = follow(path, &mut links)?;
+        self.links.extend(links);
+        Some(real)
+    }
+
+    pub(super) fn set(&mut self, real: PathBuf, mount: Mount) {
+        self.mounts.insert(real, mount);
+    }
+
+    /// The deepest mount at or above a real path.
+    pub(super) fn governing<'a>(&self, real: &'a Path) -> Option<(&'a Path, &Mount)> {
+        real.ancestors().find_map(|place| Some((place, self.mounts.get(place)?)))
+    }
+
+    pub(super) fn shows(&self, real: &Path) -> bool {
+        self.governing(real).is_some_and(|(_, mount)| mount.shows_host())
+    }
+
+    /// Whether this very path is replaced, as home is.
+    pub(super) fn replaces(&self, real: &Path) -> bool {
+        self.mounts.get(real).is_some_and(|mount| !mount.shows_host())
+    }
+
+    /// Shows a file or folder read-only, unless it is visible already or is itself replaced.
+    pub(super) fn reveal(&mut self, path: &Path) {
+        let Some(real) = self.reach(path) else { return };
+        let hidden = matches!(self.governing(&real), Some((_, Mount::Empty | Mount::Private(_))));
+        if hidden && !self.replaces(&real) && (real.is_file() || real.is_dir()) {
+            self.set(real, Mount::Readable);
+        }
+    }
+
+    /// Hides a real path that would be visible.
+    pub(super) fn conceal(&mut self, real: PathBuf) {
+        if self.shows(&real) {
+            let mount =
+                if real.is_dir() { Mount::Empty } else { Mount::Substitute("/dev/null".into()) };
+            self.set(real, mount);
+        }
+    }
+
+    /// Hides the folders of the other sessions beside `session`, even if they were asked for.
+    pub(super) fn keep_only(&mut self, session: &Path) {
+        let Some(parent) = session.parent() else { return };
+        self.mounts.retain(|path, _| !path.starts_with(parent) || path.starts_with(session));
+        self.set(parent.to_owned(), Mount::Empty);
+    }
+
+    /// The mounts to make, parents first, without those that would change nothing.
+    pub(super) fn mounts(&self) -> Vec<(PathBuf, Mount)> {
+        let above = |path: &Path| Some(self.governing(path.parent()?)?.1);
+        let mounts = self.mounts.iter().filter(|&(path, mount)| {
+            !(*mount == Mount::Readable && above(path) == Some(&Mount::Readable))
+        });
+        let links = self.links.iter().filter(|(path, _)| {
+            matches!(above(path), Some(Mount::Empty | Mount::Private(_)))
+                && !self.mounts.contains_key(*path)
+        });
+        let mut all: Vec<_> = mounts.map(|(path, mount)| (path.clone(), mount.clone())).collect();
+        all.extend(links.map(|(path, target)| (path.clone(), Mount::Link(target.clone()))));
+        all.sort_by(|a, b| a.0.cmp(&b.0));
+        all
+    }
+
+    /// Clears what an earlier run left in a private folder where a mount now has to go. A link
+    /// there could lead bwrap out of the sandbox.
+    pub(super) fn clear_mount_points(&self) {
+        for (path, mount) in self.mounts() {
+            let Some((top, Mount::Private(source))) = path.parent().and_then(|p| self.governing(p))
+            else {
+                continue;
+            };
+            let (mut inside, mut outside) = (top.to_owned(), source.clone());
+            for part in path.components().skip(top.components().count()) {
+                inside.push(part);
+                outside.push(part);
+                let Ok(found) = outside.symlink_metadata() else { break };
+                let is_new_link = inside == path && matches!(mount, Mount::Link(_));
+                if found.is_symlink() || is_new_link || found.is_dir() != inside.is_dir() {
+                    let _ = fs::remove_file(&outside).or_else(|_| fs::remove_dir_all(&outside));
+                    break;
+                }
+            }
+        }
+    }
+
+    /// The arguments that make bwrap build it.
+    pub(super) fn arguments(&self) -> Vec<OsString> {
+        let mut arguments = Vec::new();
+        for (path, mount) in self.mounts() {
+            let (option, source) = match &mount {
+                Mount::Empty => ("--tmpfs", None),
+                Mount::Dev => ("--dev", None),
+                Mount::Proc => ("--proc", None),
+                Mount::Private(source) => ("--bind", Some(source)),
+                Mount::Substitute(source) => ("--ro-bind", Some(source)),
+                Mount::Link(target) => ("--symlink", Some(target)),
+                Mount::Readable => ("--ro-bind", Some(&path)),
+                Mount::Writable => ("--bind", Some(&path)),
+                Mount::Devices => ("--dev-bind", Some(&path)),
+            };
+            arguments.push(option.into());
+            arguments.extend(source.map(OsString::from));
+            arguments.push(path.clone().into());
+        }
+        arguments
+    }
+}
+
+/// Resolves an absolute path, noting each link on the way and its target.
+fn follow(path: &Path, links: &mut Vec<(PathBuf, PathBuf)>) -> Option<PathBuf> {
+    let mut real = PathBuf::from("/");
+    for part in path.components() {
+        match part {
+            Component::ParentDir => drop(real.pop()),
+            Component::Normal(name) => {
+                let next = real.join(name);
+                real = if next.symlink_metadata().ok()?.is_symlink() {
+                    let target = next.read_link().ok().filter(|_| links.len() < 40)?;
+                    let destination = real.join(&target);
+                    links.push((next, target));
+                    follow(&destination, links)?
+                } else {
+                    next
+                };
+            }
+            _ => {}
+        }
+    }
+    Some(real)
+}

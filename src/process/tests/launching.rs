@@ -1,0 +1,132 @@
+use super::*;
+use crate::{ErrorCode, Stream};
+
+#[tokio::test]
+async fn a_signal_is_told_from_a_code_and_the_shell_stays_quiet() {
+    for level in LEVELS {
+        let rig = Rig::new(level).await;
+        for (code, exit) in [
+            ("exit 0", Exit::Code(0)),
+            ("exit 134", Exit::Code(134)),
+            ("kill -ABRT $$", Exit::Signal("SIGABRT")),
+            ("kill -TERM 0", Exit::Signal("SIGTERM")),
+            ("kill -INT $$", Exit::Signal("SIGINT")),
+        ] {
+            let code = format!("printf last; {code}");
+            assert_eq!(rig.run(&["sh", "-c", &code]).await, (exit, "last".into()), "{level}");
+        }
+        assert_eq!(fs::read_dir(&rig.spec.cwd).unwrap().count(), 0);
+    }
+}
+
+#[tokio::test]
+async fn what_a_launcher_leaves_running_is_still_the_app() {
+    for level in LEVELS {
+        let rig = Rig::new(level).await;
+        let launcher = "setsid env -i sh -c 'echo up; exec sleep 600' & exit 3";
+        let app = rig.launch(&["sh", "-c", launcher]).await.unwrap();
+        assert_eq!(bounded(app.exited()).await, Exit::Code(3));
+        rig.logged("up").await;
+        let owned =
+            procfs::descendants(std::process::id()).into_iter().filter(|&pid| app.owns(pid));
+        assert_eq!(owned.count(), 1, "{level}");
+        assert!(!app.is_gone());
+        app.terminate();
+        bounded(app.gone()).await;
+        assert_eq!(app.exit(), Some(Exit::Code(3)));
+    }
+}
+
+#[tokio::test]
+async fn the_app_inherits_no_descriptor_and_no_signal_setting() {
+    let _leak =
+        rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), 20).map(|fd| rustix::io::dup(fd));
+    for level in LEVELS {
+        let rig = Rig::new(level).await;
+        assert_eq!(
+            rig.shell("ls -1 /proc/$$/fd; readlink /proc/$$/fd/0").await,
+            "0\n1\n2\n/dev/null"
+        );
+        let masks = rig.output(&["grep", "-E", "^Sig(Blk|Ign)", "/proc/self/status"]).await;
+        assert_eq!(masks, "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000");
+    }
+}
+
+#[tokio::test]
+async fn output_arrives_without_a_flush_or_a_newline() {
+    for level in LEVELS {
+        let rig = Rig::new(level).await;
+        let code = "import ctypes, os, time\nctypes.CDLL(None).puts(b'from C')\nos.write(2, b'Name?')\ntime.sleep(600)";
+        let app = rig.launch(&[PYTHON, "-E", "-c", code]).await.unwrap();
+        rig.logged("Name?").await;
+        app.flush_output().await;
+        let of = |wanted| rig.logs.first(0, 9, |stream, _| stream == wanted).0.remove(0).text;
+        assert_eq!([of(Stream::Stdout), of(Stream::Stderr)], ["from C", "Name?"]);
+        app.kill().await;
+        assert_eq!((app.exit(), app.is_gone()), (Some(Exit::Signal("SIGKILL")), true));
+    }
+}
+
+#[tokio::test]
+async fn a_flood_is_counted_to_its_last_line() {
+    let rig = Rig::new(Sandbox::Default).await;
+    let app = rig
+        .launch(&["sh", "-c", "yes $(printf %0999d 0) | head -n 20000; echo end"])
+        .await
+        .unwrap();
+    bounded(app.exited()).await;
+    let range = rig.logs.range();
+    assert!(range.start > 0 && range.end == 20_001, "{range:?}");
+    assert_eq!(rig.logs.last(0, 1, |_, _| true).0[0].text, "end");
+}
+
+#[tokio::test]
+async fn a_program_that_cannot_run_is_refused_with_the_cause() {
+    for level in LEVELS {
+        let rig = Rig::new(level).await;
+        rig.write("project/data", "text");
+        rig.write("project/script", "#!/no/such/interpreter\n");
+        for (program, cause) in [
+            ("no-such-program", "on PATH"),
+            ("./missing", "does not exist"),
+            ("./data", "is not executable"),
+            ("./script", "/no/such/interpreter"),
+        ] {
+            let error = rig.launch(&[program]).await.err().unwrap();
+            assert_eq!(error.code(), ErrorCode::LaunchFailed);
+            assert!(error.message().contains(cause), "{error}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_desktop_and_secrets_are_not_inherited() {
+    for level in LEVELS {
+        let mut rig = Rig::new(level).await;
+        let inherited = ["WAYLAND_DISPLAY", "GLASS_TOKEN", "MY_API_KEY", "PLAIN", "A", "B"];
+        rig.spec.inherited.extend(inherited.map(|name| (name.into(), "host".into())));
+        rig.access.env.extend(["A", "B"].map(|name| (name.into(), "access".into())));
+        rig.spec
+            .env
+            .extend(["B", "odd.name", "OWN_TOKEN"].map(|name| (name.into(), "own $x".into())));
+        let env = rig.output(&["env"]).await;
+        let value =
+            |name: &str| env.lines().find_map(|line| line.strip_prefix(&format!("{name}=")));
+        assert_eq!([value("WAYLAND_DISPLAY"), value("GLASS_TOKEN")], [None, None]);
+        assert_eq!(value("MY_API_KEY").is_some(), level == Sandbox::Off);
+        assert_eq!(["PLAIN", "A", "LANG"].map(value), ["host", "access", "C.UTF-8"].map(Some));
+        assert_eq!(["B", "odd.name", "OWN_TOKEN"].map(value), [Some("own $x"); 3]);
+    }
+}
+
+#[tokio::test]
+async fn a_build_runs_unconfined_and_fails_with_its_last_lines() {
+    let mut rig = Rig::new(Sandbox::Strict).await;
+    rig.write("notes", "seen");
+    rig.spec.inherited.insert("GLASS_TOKEN".into(), "secret".into());
+    rig.scope.build("echo earlier", &rig.spec, &rig.logs).await.unwrap();
+    let command = "cat ~/notes; echo $GLASS_TOKEN; echo broken >&2; sleep 600 & exit 2";
+    let error = bounded(rig.scope.build(command, &rig.spec, &rig.logs)).await.unwrap_err();
+    assert_eq!((error.code(), error.exit()), (ErrorCode::BuildFailed, Some(Exit::Code(2))));
+    assert_eq!(error.app_text(), ["seen", "broken"]);
+}
