@@ -30,7 +30,7 @@ variables! {
     XVFB: "Path of Xvfb",
     BWRAP: "Path of bwrap",
     DBUS_DAEMON: "Path of dbus-daemon",
-    ATSPI_LAUNCHER: "Path of at-spi-bus-launcher",
+    ATSPI_LAUNCHER: "Path of at-spi-bus-launcher, beside which at-spi2-registryd is taken",
     SH: "Path of the POSIX shell",
     AUDIT_LOG: "File that records every actuation",
     AUDIT_CONTENT: "Typed text in the audit log: redacted (the default), full or none",

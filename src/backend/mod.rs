@@ -115,6 +115,11 @@ pub(crate) trait Screen: Send + Sync {
     /// Returns true once the window's event loop has handled all input sent so far, and false at
     /// once if the window cannot be asked or goes away. Waits for as long as the app is frozen.
     async fn round_trip(&self, window: WindowId) -> Result<bool>;
+
+    /// Names the accessibility bus to apps that ask the display for it, unless that is shared.
+    async fn announce_accessibility(&self, _bus_address: &str) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A physical key, in the backend's own numbering.

@@ -88,6 +88,11 @@ impl Frame {
         Some(Self { size: area.size(), bytes: Arc::new(bytes) })
     }
 
+    /// The bytes as `from_bgrx` takes them.
+    pub(crate) fn bgrx(&self) -> &[u8] {
+        &self.bytes
+    }
+
     fn pixels(&self) -> &[Pixel] {
         self.bytes.as_chunks().0
     }

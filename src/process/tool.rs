@@ -85,6 +85,14 @@ impl Tool {
                 None => Ok(path),
             };
         }
+        // The registry belongs to the installation that the launcher's variable names.
+        if self == Self::AtspiRegistry && Self::AtspiLauncher.setting().is_some() {
+            let path = Self::AtspiLauncher.locate()?.with_file_name(name);
+            return match obstacle(&path) {
+                Some(cause) => Err(format!("{} {cause}", path.display())),
+                None => Ok(path),
+            };
+        }
         let path = host_path();
         let folders = std::env::split_paths(&path)
             .filter(|folder| folder.is_absolute())

@@ -1,31 +1,137 @@
 //! The accessibility tree of Linux apps.
+//!
+//! A [`Registry`] is a private bus for apps to publish on. Its mirror reads in rounds, and only
+//! when asked (`refresh`): events and changed pixels (`events`, `damage`) say which of the stored
+//! facts (`store`) to read again (`read`, `table`). The tree is then computed from those facts and
+//! the display's surfaces alone (`draft`, `place`, `roles`, `tidy`, `identity`).
+
+mod act;
+mod damage;
+mod draft;
+mod events;
+mod facts;
+mod identity;
+mod link;
+mod mirror;
+mod peer;
+mod place;
+mod protocol;
+mod read;
+mod refresh;
+mod roles;
+mod status;
+mod store;
+mod table;
+mod tidy;
 
 use std::sync::Arc;
 
-use super::bus::Bus;
+use futures_util::future::try_join_all;
+use zbus::connection::Builder;
+
+use self::link::{Fault, Link, lock};
+use self::mirror::{Feed, Mirror};
+use self::protocol::{DBUS, DBUS_PATH, REGISTRY};
+use self::refresh::bus_failed;
+use super::bus::{self, Bus};
 use super::{Accessibility, Screen};
-use crate::Result;
-use crate::process::{Access, Scope};
+use crate::process::{Access, Scope, Tool};
+use crate::{Error, Result};
+
+/// Turns each toolkit's accessibility on.
+const SWITCHES: [(&str, &str); 3] = [
+    ("GTK_A11Y", "atspi"),
+    ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
+    ("ACCESSIBILITY_ENABLED", "1"),
+];
 
 /// A private accessibility bus that is ready for apps.
 pub(crate) struct Registry {
     /// What an app needs to publish its tree here.
     pub access: Access,
+    address: String,
+    bus: Link,
+    feed: Feed,
+    status: zbus::Connection,
 }
 
 impl Registry {
     /// Starts it. This needs no display, so that the two can start side by side.
     pub(crate) async fn start(scope: &Scope, session_bus: &Bus) -> Result<Self> {
-        todo!()
+        Tool::AtspiRegistry.find()?;
+        let Bus { address, access: Access { paths, .. } } = bus::start(scope, "a11y").await?;
+        let feed = Feed::new(scope.app_uid());
+        let (bus, status) = tokio::try_join!(
+            open_registry(scope, session_bus, &address, &feed),
+            status::serve(&session_bus.address, scope.app_uid(), &address),
+        )?;
+        let mut access = Access { paths, ..Access::default() };
+        access.env.extend(SWITCHES.map(|(name, value)| (name.into(), value.into())));
+        access.env.insert("AT_SPI_BUS_ADDRESS".into(), address.clone().into());
+        Ok(Self { access, address, bus, feed, status })
     }
 
-    /// Mirrors every app on the bus, placed on `screen`. `display` is how apps reach the screen.
-    /// Called before the first app starts.
+    /// Mirrors every app on the bus, placed on `screen`. Called before the first app starts.
     pub(crate) async fn mirror(
         self,
         screen: Arc<dyn Screen>,
-        display: &Access,
+        _display: &Access,
     ) -> Result<Arc<dyn Accessibility>> {
-        todo!()
+        screen.announce_accessibility(&self.address).await?;
+        Ok(Arc::new(Mirror::new(Arc::new(self.bus), self.feed, self.status, screen)))
     }
+}
+
+fn cannot_connect(cause: zbus::Error) -> Error {
+    Error::backend_failed(format!("cannot connect to the session's D-Bus: {cause}"))
+}
+
+/// Starts at-spi2-registryd on the bus at `address`, and asks for events from the apps to come.
+async fn open_registry(
+    scope: &Scope,
+    session_bus: &Bus,
+    address: &str,
+    feed: &Feed,
+) -> Result<Link> {
+    let env = [
+        ("AT_SPI_BUS_ADDRESS", address.into()),
+        ("DBUS_SESSION_BUS_ADDRESS", session_bus.address.clone().into()),
+        ("GSETTINGS_BACKEND", "memory".into()),
+    ];
+    let mut daemon = scope.service(Tool::AtspiRegistry, &[], &env).await?;
+
+    let connect = async { Builder::address(address)?.user_id(feed.uid).build().await };
+    let listener = feed.clone();
+    let bus =
+        Link::new(connect.await.map_err(cannot_connect)?, feed.pulse.clone(), move |signal| {
+            let is_news = signal.is_none_or(|signal| {
+                lock(&listener.inbox).note_signal(signal)
+                    || signal.header().member().is_some_and(|member| member == "NameOwnerChanged")
+            });
+            if is_news {
+                listener.changes.send_replace(());
+            }
+        });
+
+    let subscribe = async {
+        let mut changes = feed.changes.subscribe();
+        let daemon = bus.at(DBUS, DBUS_PATH);
+        let rules = [
+            "type='signal',interface='org.a11y.atspi.Event.Object'",
+            "type='signal',interface='org.a11y.atspi.Event.Window'",
+            "type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged'",
+        ];
+        try_join_all(rules.iter().map(|rule| daemon.send(DBUS, "AddMatch", rule))).await?;
+        while !daemon.call::<bool>(DBUS, "NameHasOwner", &REGISTRY).await? {
+            changes.changed().await.map_err(|_| Fault::Closed)?;
+        }
+        let registry = bus.at(REGISTRY, "/org/a11y/atspi/registry");
+        let register = |event| registry.send(REGISTRY, "RegisterEvent", event);
+        try_join_all(events::WANTED.iter().map(register)).await
+    };
+    tokio::select! {
+        subscribed = subscribe => subscribed.map_err(|_| bus_failed())?,
+        Err(exited) = daemon.first_line() => return Err(exited),
+    };
+    Ok(bus)
 }

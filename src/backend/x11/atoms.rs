@@ -13,6 +13,7 @@ x11rb::atom_manager! {
         UTF8_STRING,
         WM_CHANGE_STATE,
         WM_DELETE_WINDOW,
+        AT_SPI_BUS,
         WM_PROTOCOLS,
         WM_S0,
         WM_STATE,

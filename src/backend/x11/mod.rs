@@ -29,7 +29,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::sync::{Mutex, watch};
-use x11rb::protocol::xproto::Window;
+use x11rb::protocol::xproto::{AtomEnum, Window};
 
 use self::address::{Address, Credentials};
 use self::clipboard::Selection;
@@ -231,6 +231,18 @@ impl Screen for X11 {
             }
         }
         Ok(true)
+    }
+
+    async fn announce_accessibility(&self, bus_address: &str) -> Result<()> {
+        if self.server.is_none() {
+            return Ok(());
+        }
+        let address = bus_address.to_owned();
+        let announce = move |Desktop { link, .. }: &mut Desktop| {
+            link.set_bytes(link.root, link.atoms.AT_SPI_BUS, AtomEnum::STRING, address.as_bytes())?;
+            link.sync()
+        };
+        self.desktop.call(announce).await
     }
 }
 

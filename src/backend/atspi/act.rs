@@ -1,0 +1,178 @@
+//! Requests to a single element.
+
+use std::sync::Arc;
+
+use zbus::zvariant::Value;
+
+use super::link::{Answer, Fault, PROPERTIES, Remote, optional};
+use super::peer::Peer;
+use super::protocol::{
+    ACCESSIBLE, ACTION, Address, COMPONENT, EDITABLE_TEXT, Interfaces, Native, NativeStates,
+    SELECTION, State, VALUE,
+};
+use super::read;
+use super::refresh::{Refresher, bus_failed};
+use crate::a11y::{Node, States};
+use crate::backend::NativeAction;
+use crate::{ElementId, Error, Result, Role};
+
+/// The names of actions that do what a click does, best first. Others may destroy something.
+const CLICKS: &[&str] =
+    &["click", "press", "toggle", "activate", "jump", "check", "uncheck", "dodefault", "showmenu"];
+
+/// The most characters that `text` reads, which keeps the reply within what a bus carries.
+const MOST_TEXT: i32 = 8 << 20;
+
+pub(super) struct Target {
+    peer: Arc<Peer>,
+    address: Address,
+    role: u32,
+    interfaces: Interfaces,
+    /// The parent, if it keeps a selection of its children.
+    selector: Option<Address>,
+    node: Arc<Node>,
+}
+
+fn gone(element: ElementId) -> Error {
+    Error::stale(format!("element #{} is gone; take a new snapshot", element.0))
+}
+
+impl Target {
+    pub(super) fn of(mirror: &Refresher, element: ElementId) -> Result<Self> {
+        let node = mirror.tree.nodes.get(&element).ok_or_else(|| gone(element))?;
+        let object = mirror.identities.handle(element).and_then(|handle| mirror.store.get(handle));
+        let object = object.ok_or_else(|| gone(element))?;
+        let parent = object.parent.and_then(|parent| mirror.store.get(parent));
+        let parent = parent.filter(|parent| {
+            parent.facts.offers(Interfaces::SELECTION) && !parent.facts.is_virtual()
+        });
+        // A row that was made up for a table stands on its first cell, but is not that cell.
+        let made_up = node.role == Role::Row && object.facts.native() != Native::TableRow;
+        Ok(Self {
+            peer: mirror.peer(&object.address),
+            address: object.address.clone(),
+            role: object.facts.role,
+            interfaces: if made_up { Interfaces::empty() } else { object.facts.interfaces },
+            selector: parent.map(|parent| parent.address.clone()),
+            node: node.clone(),
+        })
+    }
+
+    fn remote(&self) -> Remote<'_> {
+        self.peer.at(&self.address.path)
+    }
+
+    fn offers(&self, interface: Interfaces) -> bool {
+        self.interfaces.contains(interface)
+    }
+
+    fn failure(&self, fault: Fault) -> Error {
+        match fault {
+            Fault::Closed if self.peer.bus_is_closed() => bus_failed(),
+            _ => gone(self.node.id),
+        }
+    }
+
+    /// Checks that the path still names a live object of the same kind.
+    async fn confirm(&self) -> Answer<()> {
+        let (role, states) = futures_util::future::try_join(
+            self.remote().call::<u32>(ACCESSIBLE, "GetRole", &()),
+            self.remote().call::<Vec<u32>>(ACCESSIBLE, "GetState", &()),
+        )
+        .await?;
+        let alive = role == self.role && !NativeStates::from_words(&states).has(State::Defunct);
+        if alive { Ok(()) } else { Err(Fault::Refused) }
+    }
+
+    pub(super) async fn text(&self) -> Result<String> {
+        self.confirm().await.map_err(|fault| self.failure(fault))?;
+        if self.node.states.contains(States::PASSWORD) {
+            return Err(Error::unsupported("the text of a password field is never read"));
+        }
+        if self.offers(Interfaces::TEXT) {
+            let (text, _) =
+                read::text(self.remote(), MOST_TEXT).await.map_err(|f| self.failure(f))?;
+            // U+FFFC stands for a child, which has the text.
+            let text = text.replace('\u{fffc}', "");
+            if !text.is_empty() || self.node.states.contains(States::EDITABLE) {
+                return Ok(text);
+            }
+        }
+        Ok(self.node.value.clone().unwrap_or_else(|| self.node.name.clone()))
+    }
+
+    pub(super) async fn perform(&self, action: NativeAction) -> Result<bool> {
+        self.confirm().await.map_err(|fault| self.failure(fault))?;
+        match self.request(action).await {
+            Ok(taken) => Ok(taken),
+            Err(Fault::Refused) => Ok(false),
+            Err(fault) => Err(self.failure(fault)),
+        }
+    }
+
+    async fn request(&self, action: NativeAction) -> Answer<bool> {
+        const ANYWHERE: u32 = 6;
+        let remote = self.remote();
+        match action {
+            NativeAction::Press if self.offers(Interfaces::ACTION) => self.press().await,
+            NativeAction::Focus if self.offers(Interfaces::COMPONENT) => {
+                remote.call(COMPONENT, "GrabFocus", &()).await
+            }
+            NativeAction::ScrollIntoView if self.offers(Interfaces::COMPONENT) => {
+                remote.call(COMPONENT, "ScrollTo", &ANYWHERE).await
+            }
+            NativeAction::Select => {
+                let Some(parent) = &self.selector else { return Ok(false) };
+                let index: i32 = remote.call(ACCESSIBLE, "GetIndexInParent", &()).await?;
+                let parent = self.peer.at(&parent.path);
+                Ok(index >= 0 && parent.call(SELECTION, "SelectChild", &index).await?)
+            }
+            NativeAction::SetText(text) if self.offers(Interfaces::EDITABLE_TEXT) => {
+                // D-Bus ends the connection of whoever sends a NUL in a string.
+                Ok(!text.contains('\0')
+                    && remote.call(EDITABLE_TEXT, "SetTextContents", &text).await?)
+            }
+            NativeAction::SetNumber(number) if self.offers(Interfaces::VALUE) => {
+                let arguments = (VALUE, "CurrentValue", Value::F64(number));
+                remote.send(PROPERTIES, "Set", &arguments).await.map(|_| true)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    async fn press(&self) -> Answer<bool> {
+        const MOST_ACTIONS: i32 = 32;
+        // To activate a text field is to press Return in it.
+        if self.node.states.contains(States::EDITABLE) {
+            return Ok(false);
+        }
+        let remote = self.remote();
+        let count: i32 = remote.get(ACTION, "NActions").await?;
+        let mut names = Vec::new();
+        for index in 0..count.min(MOST_ACTIONS) {
+            let name: Option<String> = optional(remote.call(ACTION, "GetName", &index).await)?;
+            names.push(name.unwrap_or_default());
+        }
+        let Some(index) = click_among(&names) else { return Ok(false) };
+        // An app that exits in answer has taken the request.
+        Ok(remote.call(ACTION, "DoAction", &index).await.unwrap_or(true))
+    }
+}
+
+fn click_among(names: &[String]) -> Option<i32> {
+    let position = |click: &&str| names.iter().position(|name| name.eq_ignore_ascii_case(click));
+    CLICKS.iter().find_map(position).and_then(|index| index.try_into().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_click_like_action_is_chosen() {
+        let among = |names: &[&str]| click_among(&Vec::from_iter(names.iter().map(|&n| n.into())));
+        assert_eq!(among(&["SetFocus", "Press"]), Some(1));
+        assert_eq!(among(&["doDefault", "showContextMenu"]), Some(0));
+        assert_eq!(among(&["text.delete-line", "clipboard.cut"]), None);
+    }
+}

@@ -1,0 +1,264 @@
+//! Turns stored objects into nodes without ids: what is hidden, and where the rest is.
+
+use std::collections::HashSet;
+
+use super::facts::Facts;
+use super::place::{self, Mapping, TopLevel};
+use super::protocol::{Address, Native, State, Toolkit};
+use super::roles::{self, Setting};
+use super::store::{Handle, MOST_DEPTH, Object, Store};
+use super::tidy;
+use crate::a11y::{Gap, Node, States};
+use crate::backend::{Surface, SurfaceKind};
+use crate::{Rect, Role, WindowId};
+
+/// A node that holds its children and has no id yet.
+#[derive(Debug)]
+pub(super) struct Draft<'a> {
+    pub node: Node,
+    pub children: Vec<Draft<'a>>,
+    pub handle: Handle,
+    pub object: &'a Object,
+    /// Its row and column in a table that lists only cells.
+    pub cell: Option<(i32, i32)>,
+    /// A row that the toolkit does not have; `object` is its first cell.
+    pub made_up: bool,
+}
+
+/// What an object takes over from its ancestors.
+#[derive(Clone, Copy, Default)]
+struct Surroundings<'a> {
+    setting: Setting,
+    parent: Option<&'a Facts>,
+    mapping: Option<Mapping>,
+    /// Set where the object is the first on its surface.
+    surface: Option<WindowId>,
+    hidden: bool,
+    /// The extents of the nearest ancestor that scrolls.
+    view: Option<Rect>,
+    /// Scrolled out of view, where GTK 3 gives no position.
+    away: bool,
+    depth: usize,
+}
+
+struct Builder<'a> {
+    store: &'a Store,
+    free_popups: Vec<&'a Surface>,
+    visited: HashSet<Handle>,
+    shown: Vec<(Handle, Rect)>,
+}
+
+/// The windows, and where on the display each object is.
+pub(super) fn build<'a>(
+    store: &'a Store,
+    surfaces: &'a [Surface],
+    pid: impl Fn(&Address) -> Option<u32>,
+) -> (Vec<Draft<'a>>, Vec<(Handle, Rect)>) {
+    let top_level = |handle: &Handle| {
+        let Object { facts, address, toolkit, .. } = store.get(*handle)?;
+        let is_shown = facts.is(State::Showing)
+            || (facts.is(State::Visible) && !matches!(toolkit, Toolkit::Gtk3 | Toolkit::Qt));
+        is_shown.then(|| TopLevel {
+            pid: pid(address),
+            title: &facts.name,
+            extents: facts.extents.unwrap_or_default(),
+            active: facts.is(State::Active),
+            is_popup: matches!(
+                facts.native(),
+                Native::Window | Native::Menu | Native::PopupMenu | Native::ToolTip
+            ),
+        })
+    };
+    let windows: Vec<_> = store.roots.iter().map(top_level).collect();
+    let matches = place::match_windows(&windows, surfaces);
+    let is_free = |index| !matches.iter().flatten().any(|(taken, _)| *taken == index);
+    let popups = surfaces.iter().enumerate();
+    let popups =
+        popups.filter(|(index, popup)| popup.kind == SurfaceKind::Popup && is_free(*index));
+    let mut builder = Builder {
+        store,
+        free_popups: popups.map(|(_, popup)| popup).collect(),
+        visited: HashSet::with_capacity(store.len()),
+        shown: Vec::new(),
+    };
+
+    let mut drafts = Vec::new();
+    for (handle, matched) in store.roots.iter().zip(&matches) {
+        let Some(object) = store.get(*handle) else { continue };
+        let placed = matched.and_then(|(index, scale)| Some((surfaces.get(index)?, scale)));
+        let around = Surroundings {
+            mapping: placed.map(|(surface, scale)| mapping(object, surface, scale)),
+            surface: placed.map(|(surface, _)| surface.id),
+            hidden: placed.is_none(),
+            ..Surroundings::default()
+        };
+        let Some(mut draft) = builder.draft(*handle, around, None) else { continue };
+        if let Some((surface, _)) = placed {
+            builder.shown.push((*handle, surface.bounds));
+            tidy::window(&mut draft, surface);
+        }
+        drafts.push(draft);
+    }
+    (drafts, builder.shown)
+}
+
+fn mapping(root: &Object, surface: &Surface, scale: f64) -> Mapping {
+    match root.facts.extents {
+        Some(extents) if root.toolkit != Toolkit::Gtk3 => Mapping::over(extents, surface, scale),
+        _ => Mapping::from_corner(surface, scale),
+    }
+}
+
+impl<'a> Builder<'a> {
+    fn draft(
+        &mut self,
+        handle: Handle,
+        mut around: Surroundings<'a>,
+        cell: Option<(i32, i32)>,
+    ) -> Option<Draft<'a>> {
+        let object = self.store.get(handle).filter(|object| !object.broken)?;
+        if !self.visited.insert(handle) {
+            return None;
+        }
+        let (facts, toolkit) = (&object.facts, object.toolkit);
+        let role = roles::role(facts, toolkit, around.setting);
+        around.hidden = around.hidden || is_hidden(facts, toolkit, &around);
+        around.away |= toolkit == Toolkit::Gtk3 && !facts.is(State::Showing);
+        if !around.hidden && around.surface.is_none() {
+            self.enter_popup(object, role, &mut around);
+        }
+
+        let extents = facts.extents.filter(|_| !around.hidden && !around.away);
+        let bounds = around.mapping.zip(extents).map(|(mapping, extents)| mapping.apply(extents));
+        let bounds = bounds.filter(|bounds| !bounds.is_empty());
+        self.shown.extend(bounds.map(|bounds| (handle, bounds)));
+        let mut states = roles::states(facts, role);
+        states.set(States::HIDDEN, around.hidden);
+        states.set(States::SCROLLS, scrolls(facts, around.parent));
+        let node = Node {
+            role,
+            native: roles::native_name(facts),
+            states,
+            bounds,
+            surface: around.surface,
+            gap: facts.listing.gap,
+            ..Node::default()
+        };
+        let mut draft = Draft { node, children: Vec::new(), handle, object, cell, made_up: false };
+
+        let mut inside = Surroundings {
+            setting: Setting {
+                parent: Some(role),
+                in_combo_box: around.setting.in_combo_box || role == Role::ComboBox,
+            },
+            parent: Some(facts),
+            surface: None,
+            view: if states.contains(States::SCROLLS) { facts.extents } else { around.view },
+            depth: around.depth + 1,
+            ..around
+        };
+        if toolkit == Toolkit::Gtk3 && facts.native() == Native::Menu && role == Role::MenuItem {
+            self.enter_submenu(object, &mut inside);
+        }
+        self.add_children(&mut draft, inside);
+        tidy::node(&mut draft);
+        Some(draft)
+    }
+
+    fn add_children(&mut self, draft: &mut Draft<'a>, inside: Surroundings<'a>) {
+        let Object { children, facts, .. } = draft.object;
+        if children.len() < facts.listing.children.len() {
+            draft.node.gap = Some(Gap::Truncated);
+        }
+        if inside.depth >= MOST_DEPTH && !children.is_empty() {
+            draft.node.gap = Some(Gap::Truncated);
+            return;
+        }
+        for (child, listed) in children.iter().zip(&facts.listing.children) {
+            if self.store.get(*child).is_some_and(|child| child.broken) {
+                draft.node.gap.get_or_insert(Gap::Unreadable);
+            }
+            draft.children.extend(self.draft(*child, inside, listed.cell));
+        }
+    }
+
+    /// Moves onto a popup's surface if `object` is what that shows.
+    fn enter_popup(&mut self, object: &Object, role: Role, around: &mut Surroundings<'a>) {
+        let children = object.children.iter().filter_map(|child| self.store.get(*child));
+        let is_popover = object.toolkit == Toolkit::Gtk4
+            && children.take(2).any(|child| child.facts.name == "GtkPopoverContent");
+        let may_be_popup = match object.toolkit {
+            Toolkit::Gtk4 => is_popover,
+            Toolkit::Gtk3 => around.setting.in_combo_box && role == Role::ListBox,
+            _ => matches!(role, Role::Menu | Role::ListBox),
+        };
+        let Some(outer) = around.mapping.filter(|_| may_be_popup) else { return };
+        let may_scroll = object.toolkit == Toolkit::Gtk3;
+        match place::claim_popup(&mut self.free_popups, object.facts.size, outer.scale, may_scroll)
+        {
+            Some(popup) => {
+                // Screen coordinates are exact wherever the app knows them.
+                let placed = object.facts.extents.map(|extents| outer.apply(extents));
+                let is_in_place = matches!(object.toolkit, Toolkit::Qt | Toolkit::Chromium)
+                    && placed.is_some_and(|placed| popup.outer.encloses(placed));
+                if !is_in_place {
+                    around.mapping = Some(mapping(object, popup, outer.scale));
+                }
+                (around.surface, around.view, around.away) = (Some(popup.id), None, false);
+            }
+            None => around.hidden = matches!(object.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4),
+        }
+    }
+
+    /// GTK 3 has no object for a submenu: its items hang from the item that opens it.
+    fn enter_submenu(&mut self, opener: &Object, inside: &mut Surroundings<'a>) {
+        let items = opener.children.iter().filter_map(|child| self.store.get(*child));
+        let items = items.filter(|item| item.facts.is(State::Showing));
+        let area = items.filter_map(|item| item.facts.extents).reduce(Rect::union);
+        let scale = inside.mapping.map_or(1.0, |mapping| mapping.scale);
+        let popup = area
+            .filter(|_| !inside.hidden)
+            .and_then(|area| place::claim_popup(&mut self.free_popups, area.size(), scale, true));
+        inside.hidden = popup.is_none();
+        inside.mapping = popup.map(|popup| Mapping::from_corner(popup, scale));
+        (inside.surface, inside.view) = (popup.map(|popup| popup.id), None);
+    }
+}
+
+fn scrolls(facts: &Facts, parent: Option<&Facts>) -> bool {
+    let in_scroll_pane = parent.is_some_and(|parent| parent.native() == Native::ScrollPane);
+    match facts.native() {
+        Native::ScrollPane | Native::DocumentWeb => true,
+        Native::Viewport => !in_scroll_pane,
+        _ => facts.is_virtual() && !in_scroll_pane,
+    }
+}
+
+/// Whether no scrolling would show an object whose ancestors are not hidden.
+fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool {
+    let Some(parent) = around.parent else { return false };
+    if parent.is_virtual() {
+        return facts.native() == Native::TableColumnHeader && !facts.is(State::Visible);
+    }
+    if !facts.is(State::Visible) {
+        return true;
+    }
+    if parent.native() == Native::PageTab && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Swing) {
+        return !parent.is(State::Selected);
+    }
+    match toolkit {
+        // A widget that was never given room is one pixel wide and high.
+        Toolkit::Gtk3 if !facts.is(State::Showing) && around.setting.parent != Some(Role::Cell) => {
+            let has_room = facts.size.width > 1 || facts.size.height > 1;
+            let parent_is_in_view =
+                around.view.zip(parent.extents).is_some_and(|(view, parent)| {
+                    view.encloses(parent) && view.size() != parent.size()
+                }) && !matches!(parent.native(), Native::Viewport | Native::ScrollPane);
+            let is_scroll_bar = facts.native() == Native::ScrollBar;
+            around.view.is_none() || parent_is_in_view || is_scroll_bar || !has_room
+        }
+        Toolkit::Gtk4 => facts.size.width == 0 && facts.size.height == 0,
+        Toolkit::Swing => !facts.is(State::Showing),
+        _ => false,
+    }
+}

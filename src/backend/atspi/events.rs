@@ -1,0 +1,143 @@
+//! Notes which objects events have touched, in bounded memory.
+
+use std::collections::{HashMap, HashSet};
+
+use zbus::Message;
+use zbus::zvariant::Structure;
+
+use super::facts::Parts;
+use super::protocol::Address;
+use crate::ElementId;
+
+/// What apps are asked to announce. Most send nothing that nobody has registered for.
+pub(super) const WANTED: &[&str] = &[
+    "object:active-descendant-changed",
+    "object:attributes-changed",
+    "object:bounds-changed",
+    "object:children-changed",
+    "object:column-deleted",
+    "object:column-inserted",
+    "object:column-reordered",
+    "object:model-changed",
+    "object:property-change",
+    "object:row-deleted",
+    "object:row-inserted",
+    "object:row-reordered",
+    "object:selection-changed",
+    "object:state-changed",
+    "object:text-changed",
+    "object:value-changed",
+    "object:visible-data-changed",
+    "window:",
+];
+
+const MOST_NOTES: usize = 40_000;
+const MOST_APPEARED: usize = 16;
+
+/// All that has put the mirror in doubt since it was last brought up to date.
+#[derive(Debug, Default)]
+pub(super) struct Inbox {
+    pub touched: HashMap<Address, Parts>,
+    /// Destroyed, so that another object may come to have the same path.
+    pub destroyed: HashSet<Address>,
+    /// The latest objects to be shown. Qt's context menus can be found in no other way.
+    pub appeared: Vec<Address>,
+    /// There was too much to note, so nothing can be trusted.
+    pub overflowed: bool,
+    pub distrusted: HashSet<ElementId>,
+    pub distrust_showing: bool,
+}
+
+impl Inbox {
+    /// Returns whether the signal says anything about the tree.
+    pub(super) fn note_signal(&mut self, signal: &Message) -> bool {
+        let header = signal.header();
+        let (Some(sender), Some(path), Some(interface), Some(member)) =
+            (header.sender(), header.path(), header.interface(), header.member())
+        else {
+            return false;
+        };
+        let Some(class) = interface.strip_prefix("org.a11y.atspi.Event.") else { return false };
+        let (detail, number) = match member.as_str() {
+            "StateChanged" | "PropertyChange" => details(signal).unwrap_or_default(),
+            _ => Default::default(),
+        };
+        self.note(Address::new(sender, path), class, member, &detail, number != 0)
+    }
+
+    fn note(&mut self, at: Address, class: &str, member: &str, detail: &str, on: bool) -> bool {
+        let parts = affected(class, member, detail);
+        if parts.is_empty() || (detail == "defunct" && !on) {
+            return false;
+        }
+        if self.touched.len() >= MOST_NOTES {
+            (self.touched, self.destroyed) = Default::default();
+            self.overflowed = true;
+        }
+        match detail {
+            "defunct" => drop(self.destroyed.insert(at.clone())),
+            "showing" if on => {
+                if self.appeared.len() >= MOST_APPEARED {
+                    self.appeared.remove(0);
+                }
+                self.appeared.push(at.clone());
+            }
+            _ => {}
+        }
+        *self.touched.entry(at).or_default() |= parts;
+        true
+    }
+}
+
+/// The first two fields, which are all that toolkits agree on.
+fn details(signal: &Message) -> Option<(String, i32)> {
+    let body = signal.body();
+    let fields: Structure<'_> = body.deserialize().ok()?;
+    let [detail, number, ..] = fields.fields() else { return None };
+    Some((detail.downcast_ref::<&str>().ok()?.to_owned(), number.downcast_ref().ok()?))
+}
+
+fn affected(class: &str, member: &str, detail: &str) -> Parts {
+    match (class, member, detail) {
+        ("Window", ..) => Parts::PLACE | Parts::NAME,
+        (_, "StateChanged", _) => Parts::STATE,
+        (_, "BoundsChanged", _) => Parts::PLACE,
+        (_, "TextChanged" | "ValueChanged", _) => Parts::CONTENT | Parts::NAME,
+        (_, "SelectionChanged", _) => Parts::CONTENT | Parts::NAME | Parts::STATE,
+        (_, "AttributesChanged", _) => Parts::DETAILS,
+        (_, "PropertyChange", "accessible-name") => Parts::NAME | Parts::CONTENT,
+        (_, "PropertyChange", "accessible-description") => Parts::DESCRIPTION,
+        (_, "PropertyChange", "accessible-value") => Parts::CONTENT,
+        (_, "PropertyChange", "accessible-parent") => Parts::PLACE,
+        (_, "PropertyChange", _) => Parts::all(),
+        (_, "TextCaretMoved" | "TextSelectionChanged" | "TextAttributesChanged", _) => {
+            Parts::empty()
+        }
+        ("Object", ..) => Parts::CHILDREN,
+        _ => Parts::empty(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flood_of_events_is_held_in_bounded_memory() {
+        let mut inbox = Inbox::default();
+        for index in 0..MOST_NOTES + 10 {
+            let at = Address::new(":1.1", &format!("/{index}"));
+            inbox.note(at, "Object", "StateChanged", "showing", true);
+        }
+        assert!(inbox.overflowed);
+        assert_eq!((inbox.touched.len(), inbox.appeared.len()), (10, MOST_APPEARED));
+    }
+
+    #[test]
+    fn a_new_object_that_announces_it_is_not_defunct_is_not_destroyed() {
+        let mut inbox = Inbox::default();
+        inbox.note(Address::new(":1.1", "/1"), "Object", "StateChanged", "defunct", false);
+        inbox.note(Address::new(":1.1", "/2"), "Object", "StateChanged", "defunct", true);
+        assert_eq!(inbox.destroyed, HashSet::from([Address::new(":1.1", "/2")]));
+    }
+}

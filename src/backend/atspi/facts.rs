@@ -1,0 +1,111 @@
+//! What an app says about one object, before any of it is interpreted.
+
+use std::sync::Arc;
+
+use super::protocol::{Address, Interfaces, Native, NativeStates, State};
+use crate::a11y::{Gap, Range};
+use crate::{Rect, Size};
+
+bitflags::bitflags! {
+    /// The groups of facts that are read, and go out of date, together.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(super) struct Parts: u16 {
+        /// Role and interfaces.
+        const KIND = 1;
+        const STATE = 1 << 1;
+        const NAME = 1 << 2;
+        const DESCRIPTION = 1 << 3;
+        /// The number of children. If it has changed, they are listed again.
+        const COUNT = 1 << 4;
+        const CHILDREN = 1 << 5;
+        const BOUNDS = 1 << 6;
+        /// Text, number or choice.
+        const CONTENT = 1 << 7;
+        /// Attributes and relations.
+        const DETAILS = 1 << 8;
+
+        /// Left unread for as long as the object is hidden.
+        const WHEN_SHOWN = Self::BOUNDS.bits() | Self::CONTENT.bits() | Self::DETAILS.bits();
+        /// What changes when something else moves or is uncovered.
+        const PLACE = Self::STATE.bits() | Self::BOUNDS.bits();
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Facts {
+    /// The number of the role, which may be newer than this code.
+    pub role: u32,
+    pub interfaces: Interfaces,
+    pub states: NativeStates,
+    pub name: String,
+    pub description: String,
+    pub child_count: i32,
+    pub listing: Arc<Listing>,
+    /// In the toolkit's own coordinates.
+    pub extents: Option<Rect>,
+    /// Known even for some objects that have no position.
+    pub size: Size,
+    pub text: Option<String>,
+    pub text_is_cut: bool,
+    pub range: Option<Range>,
+    /// The name of a combo box's selected child.
+    pub choice: Option<String>,
+    pub details: Details,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Details {
+    pub developer_id: String,
+    pub level: Option<u32>,
+    /// The ARIA role, where the toolkit passes it on.
+    pub aria_role: String,
+    pub placeholder: String,
+    pub labelled_by: Vec<Address>,
+}
+
+/// An object's children, or those of them that are in view.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Listing {
+    pub children: Vec<Child>,
+    pub gap: Option<Gap>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Child {
+    pub address: Address,
+    /// Row and column, for a table that lists cells without rows. Headers are in row -1.
+    pub cell: Option<(i32, i32)>,
+}
+
+impl Listing {
+    pub(super) fn plain(children: impl IntoIterator<Item = Address>) -> Self {
+        let children = children.into_iter().map(|address| Child { address, cell: None });
+        Self { children: children.collect(), gap: None }
+    }
+}
+
+impl Facts {
+    pub(super) fn native(&self) -> Native {
+        Native::try_from(self.role).unwrap_or(Native::Unknown)
+    }
+
+    pub(super) fn is(&self, state: State) -> bool {
+        self.states.has(state)
+    }
+
+    pub(super) fn offers(&self, interface: Interfaces) -> bool {
+        self.interfaces.contains(interface)
+    }
+
+    /// Whether it makes up its children on demand, so that only those in view may be asked for.
+    pub(super) fn is_virtual(&self) -> bool {
+        const MOST_CHILDREN: i32 = 50_000;
+        self.is(State::ManagesDescendants) || !(0..=MOST_CHILDREN).contains(&self.child_count)
+    }
+
+    /// Whether it only lays out others, so that a repaint does not change its name.
+    pub(super) fn is_layout(&self) -> bool {
+        use Native::*;
+        matches!(self.native(), Filler | Panel | ScrollPane | Viewport | SplitPane | Section)
+    }
+}

@@ -1,0 +1,147 @@
+//! Gives drafts their ids, which last and are never reused, and makes the tree from them.
+
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use super::draft::Draft;
+use super::protocol::{Address, Toolkit};
+use super::store::{Handle, Store};
+use crate::a11y::{Node, States, Tree};
+use crate::{ElementId, Role};
+
+/// How many elements that have left the tree are remembered, in case they come back.
+const MOST_ABSENT: usize = 20_000;
+
+/// What an element is recognised by.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum Key {
+    Object(Address),
+    /// The made-up row that starts with this cell.
+    RowOf(Address),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Known {
+    id: ElementId,
+    role: u32,
+    /// A digest of its name or, for a row that may be recycled, of all its text.
+    content: u64,
+    last_seen: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Identities {
+    known: HashMap<Key, Known>,
+    handles: HashMap<ElementId, Handle>,
+    issued: u64,
+    pass: u64,
+}
+
+fn digest(draft: &Draft<'_>, deep: bool, hasher: &mut DefaultHasher) {
+    draft.node.name.hash(hasher);
+    if deep {
+        draft.children.iter().for_each(|child| digest(child, true, hasher));
+    }
+}
+
+impl Identities {
+    pub(super) fn handle(&self, id: ElementId) -> Option<Handle> {
+        self.handles.get(&id).copied()
+    }
+
+    pub(super) fn forget(&mut self, address: &Address) {
+        self.known.remove(&Key::Object(address.clone()));
+        self.known.remove(&Key::RowOf(address.clone()));
+    }
+
+    /// The next revision of `previous`, or `None` if it would be the same.
+    pub(super) fn assign(
+        &mut self,
+        mut roots: Vec<Draft<'_>>,
+        store: &Store,
+        previous: &Tree,
+    ) -> Option<Tree> {
+        self.pass += 1;
+        self.handles.clear();
+        // What is shown comes first, so that it gets the short ids.
+        for hidden in [false, true] {
+            roots.iter_mut().for_each(|root| self.identify(root, hidden, false));
+        }
+        if self.known.len() > self.handles.len() + MOST_ABSENT {
+            self.known.retain(|_, known| known.last_seen == self.pass);
+        }
+
+        let mut tree = Tree {
+            revision: previous.revision + 1,
+            roots: roots.iter().map(|root| root.node.id).collect(),
+            nodes: HashMap::with_capacity(store.len()),
+        };
+        let mut changed = tree.roots != previous.roots;
+        for root in roots {
+            changed |= self.flatten(root, None, previous, &mut tree);
+        }
+        changed.then_some(tree)
+    }
+
+    fn identify(&mut self, draft: &mut Draft<'_>, hidden: bool, mut renew: bool) {
+        if !hidden && draft.node.states.contains(States::HIDDEN) {
+            return;
+        }
+        if draft.node.id == ElementId::default() {
+            let object = draft.object;
+            let address = object.address.clone();
+            let key = if draft.made_up { Key::RowOf(address) } else { Key::Object(address) };
+            // GTK 4 scrolls a list by moving its few row widgets and giving them other content.
+            let recyclable = object.toolkit == Toolkit::Gtk4
+                && matches!(
+                    draft.node.role,
+                    Role::ListItem | Role::Option | Role::Row | Role::GridCell
+                );
+            let mut hasher = DefaultHasher::new();
+            digest(draft, recyclable, &mut hasher);
+            let content = hasher.finish();
+
+            let known = self.known.get(&key).filter(|known| known.role == object.facts.role);
+            let differs = known.is_some_and(|known| known.content != content);
+            renew |= differs && recyclable && object.moved;
+            let was_away = known.is_some_and(|known| known.last_seen + 1 < self.pass);
+            let kept = known.filter(|_| !(renew || (differs && was_away))).map(|known| known.id);
+            let id = kept.unwrap_or_else(|| {
+                self.issued += 1;
+                ElementId(self.issued)
+            });
+            let known = Known { id, role: object.facts.role, content, last_seen: self.pass };
+            self.known.insert(key, known);
+            self.handles.insert(id, draft.handle);
+            draft.node.id = id;
+        }
+        draft.children.iter_mut().for_each(|child| self.identify(child, hidden, renew));
+    }
+
+    /// Returns whether any node differs from its earlier self.
+    fn flatten(
+        &self,
+        draft: Draft<'_>,
+        parent: Option<ElementId>,
+        previous: &Tree,
+        tree: &mut Tree,
+    ) -> bool {
+        let labels = draft.object.facts.details.labelled_by.iter().filter(|_| !draft.made_up);
+        let labels = labels.filter_map(|label| self.known.get(&Key::Object(label.clone())));
+        let node = Node {
+            parent,
+            children: draft.children.iter().map(|child| child.node.id).collect(),
+            labelled_by: labels.filter(|l| l.last_seen == self.pass).map(|l| l.id).collect(),
+            ..draft.node
+        };
+        let id = node.id;
+        let same = previous.nodes.get(&id).filter(|old| ***old == node);
+        let mut changed = same.is_none();
+        tree.nodes.insert(id, same.cloned().unwrap_or_else(|| Arc::new(node)));
+        for child in draft.children {
+            changed |= self.flatten(child, Some(id), previous, tree);
+        }
+        changed
+    }
+}

@@ -1,0 +1,192 @@
+//! A D-Bus connection on which many calls can be in flight.
+//!
+//! zbus shows every incoming message to every pending call, which is quadratic in their number,
+//! so replies are routed here by serial.
+
+use std::collections::HashMap;
+use std::num::NonZeroU32;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_util::StreamExt;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tokio::sync::oneshot;
+use tokio::task::AbortHandle;
+use tokio::time::Instant;
+use zbus::message::Type as MessageType;
+use zbus::zvariant::{DynamicType, OwnedValue, Type};
+use zbus::{Connection, Message, MessageStream};
+
+/// Why a call has no answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fault {
+    /// An error came back, or a reply of another shape.
+    Refused,
+    /// The connection has ended.
+    Closed,
+}
+
+pub(super) type Answer<T> = Result<T, Fault>;
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Tells a slow app from one that has stopped answering.
+#[derive(Default)]
+pub(super) struct Pulse(Mutex<(usize, Option<Instant>)>);
+
+impl Pulse {
+    /// Since when questions have been open without any being answered.
+    pub(super) fn silent_since(&self) -> Option<Instant> {
+        lock(&self.0).1
+    }
+
+    fn asked(&self) {
+        let (open, since) = &mut *lock(&self.0);
+        *open += 1;
+        since.get_or_insert_with(Instant::now);
+    }
+
+    fn settled(&self) {
+        let (open, since) = &mut *lock(&self.0);
+        *open = open.saturating_sub(1);
+        *since = (*open > 0).then(Instant::now);
+    }
+}
+
+/// `None` once the connection has ended.
+type Waiting = Mutex<Option<HashMap<NonZeroU32, oneshot::Sender<Message>>>>;
+
+pub(super) struct Link {
+    connection: Connection,
+    waiting: Arc<Waiting>,
+    pulse: Arc<Pulse>,
+    router: AbortHandle,
+}
+
+impl Link {
+    /// `listener` gets each signal before any later reply is delivered, and `None` at the end.
+    pub(super) fn new(
+        connection: Connection,
+        pulse: Arc<Pulse>,
+        listener: impl Fn(Option<&Message>) + Send + 'static,
+    ) -> Self {
+        let mut messages = MessageStream::from(&connection);
+        let waiting: Arc<Waiting> = Arc::new(Mutex::new(Some(HashMap::new())));
+        let routes = waiting.clone();
+        let router = tokio::spawn(async move {
+            while let Some(Ok(message)) = messages.next().await {
+                if message.message_type() == MessageType::Signal {
+                    listener(Some(&message));
+                    continue;
+                }
+                let serial = message.header().reply_serial();
+                let caller = serial.and_then(|serial| lock(&routes).as_mut()?.remove(&serial));
+                if let Some(caller) = caller {
+                    let _ = caller.send(message);
+                }
+            }
+            lock(&routes).take();
+            listener(None);
+        });
+        Self { connection, waiting, pulse, router: router.abort_handle() }
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        lock(&self.waiting).is_none()
+    }
+
+    pub(super) fn at<'a>(&'a self, destination: &'a str, path: &'a str) -> Remote<'a> {
+        Remote { link: self, destination, path }
+    }
+
+    async fn exchange(&self, question: Message) -> Answer<Message> {
+        let serial = question.primary_header().serial_num();
+        let (sender, reply) = oneshot::channel();
+        lock(&self.waiting).as_mut().ok_or(Fault::Closed)?.insert(serial, sender);
+        self.pulse.asked();
+        let _open = OpenQuestion { link: self, serial };
+        self.connection.send(&question).await.map_err(|_| Fault::Closed)?;
+        let reply = reply.await.map_err(|_| Fault::Closed)?;
+        match reply.message_type() {
+            MessageType::MethodReturn => Ok(reply),
+            _ => Err(Fault::Refused),
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.router.abort();
+    }
+}
+
+struct OpenQuestion<'a> {
+    link: &'a Link,
+    serial: NonZeroU32,
+}
+
+impl Drop for OpenQuestion<'_> {
+    fn drop(&mut self) {
+        if let Some(waiting) = lock(&self.link.waiting).as_mut() {
+            waiting.remove(&self.serial);
+        }
+        self.link.pulse.settled();
+    }
+}
+
+/// An object at the other end of a link.
+#[derive(Clone, Copy)]
+pub(super) struct Remote<'a> {
+    link: &'a Link,
+    destination: &'a str,
+    path: &'a str,
+}
+
+impl Remote<'_> {
+    pub(super) async fn send(
+        self,
+        interface: &str,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType),
+    ) -> Answer<Message> {
+        let question = Message::method_call(self.path, method)
+            .and_then(|message| message.destination(self.destination))
+            .and_then(|message| message.interface(interface))
+            .and_then(|message| message.build(arguments))
+            .map_err(|_| Fault::Refused)?;
+        self.link.exchange(question).await
+    }
+
+    pub(super) async fn call<T: DeserializeOwned + Type>(
+        self,
+        interface: &str,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType),
+    ) -> Answer<T> {
+        let reply = self.send(interface, method, arguments).await?;
+        reply.body().deserialize().map_err(|_| Fault::Refused)
+    }
+
+    /// Reads one property. There is no way to read all at once: `GetAll` crashes Qt 5.
+    pub(super) async fn get<T: TryFrom<OwnedValue>>(
+        self,
+        interface: &str,
+        name: &str,
+    ) -> Answer<T> {
+        let value: OwnedValue = self.call(PROPERTIES, "Get", &(interface, name)).await?;
+        T::try_from(value).map_err(|_| Fault::Refused)
+    }
+}
+
+pub(super) const PROPERTIES: &str = "org.freedesktop.DBus.Properties";
+
+/// A refusal as `None`, for what an object need not offer.
+pub(super) fn optional<T>(answer: Answer<T>) -> Answer<Option<T>> {
+    match answer {
+        Ok(value) => Ok(Some(value)),
+        Err(Fault::Refused) => Ok(None),
+        Err(Fault::Closed) => Err(Fault::Closed),
+    }
+}

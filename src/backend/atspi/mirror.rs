@@ -1,0 +1,138 @@
+//! The live mirror as the rest of glass sees it.
+//!
+//! One task does all the reading, a round for each request, so a caller can go away at any time
+//! and callers that wait together share a round.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::watch;
+use tokio::task::JoinSet;
+use tokio::time::Instant;
+
+use super::act::Target;
+use super::events::Inbox;
+use super::link::{Link, Pulse, lock};
+use super::refresh::{Refresher, bus_failed};
+use crate::a11y::Tree;
+use crate::backend::{Accessibility, NativeAction, Screen};
+use crate::{ElementId, Error, Result};
+
+/// What the bus connection feeds, from before there is a mirror.
+#[derive(Clone)]
+pub(super) struct Feed {
+    /// The user that apps and buses take this process for.
+    pub uid: u32,
+    pub pulse: Arc<Pulse>,
+    pub inbox: Arc<Mutex<Inbox>>,
+    pub changes: watch::Sender<()>,
+}
+
+impl Feed {
+    pub(super) fn new(uid: u32) -> Self {
+        Self { uid, pulse: Arc::default(), inbox: Arc::default(), changes: watch::Sender::new(()) }
+    }
+}
+
+pub(super) struct Mirror {
+    feed: Feed,
+    refresher: Arc<tokio::sync::Mutex<Refresher>>,
+    /// The number of the latest request.
+    asked: watch::Sender<u64>,
+    /// The outcome of the latest round, and the last request made before it began.
+    answered: watch::Receiver<(u64, Result<Arc<Tree>>)>,
+    _tasks: JoinSet<()>,
+    _status: zbus::Connection,
+}
+
+impl Mirror {
+    pub(super) fn new(
+        bus: Arc<Link>,
+        feed: Feed,
+        status: zbus::Connection,
+        screen: Arc<dyn Screen>,
+    ) -> Self {
+        let mut tasks = JoinSet::new();
+        let (mut repaints, changes) = (screen.changes(), feed.changes.clone());
+        tasks.spawn(async move {
+            while repaints.changed().await.is_ok() {
+                changes.send_replace(());
+            }
+        });
+
+        let refresher = Refresher::new(bus, feed.clone(), screen);
+        let refresher = Arc::new(tokio::sync::Mutex::new(refresher));
+        let (asked, mut requests) = watch::channel(0);
+        let (answers, answered) = watch::channel((0, Ok(Arc::default())));
+        let worker = refresher.clone();
+        tasks.spawn(async move {
+            while requests.changed().await.is_ok() {
+                let request = *requests.borrow_and_update();
+                let outcome = worker.lock().await.refresh().await;
+                let _ = answers.send((request, outcome));
+            }
+        });
+        Self { feed, refresher, asked, answered, _tasks: tasks, _status: status }
+    }
+
+    /// Returns once the app has answered nothing for `patience`, counted from now at the earliest.
+    async fn silence(&self, patience: Duration) {
+        let mut wait = patience;
+        loop {
+            tokio::time::sleep(wait.max(Duration::from_millis(1))).await;
+            let silent = self.feed.pulse.silent_since().map(|since| Instant::now() - since);
+            match silent {
+                Some(silent) if silent >= patience => return,
+                _ => wait = patience.saturating_sub(silent.unwrap_or_default()),
+            }
+        }
+    }
+
+    async fn target(&self, element: ElementId) -> Result<Target> {
+        Target::of(&*self.refresher.lock().await, element)
+    }
+}
+
+#[async_trait]
+impl Accessibility for Mirror {
+    fn changes(&self) -> watch::Receiver<()> {
+        self.feed.changes.subscribe()
+    }
+
+    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>> {
+        let mut request = 0;
+        self.asked.send_modify(|latest| {
+            *latest += 1;
+            request = *latest;
+        });
+        let mut answered = self.answered.clone();
+        let answer = async {
+            let answer = answered.wait_for(|(covered, _)| *covered >= request).await;
+            answer.map_err(|_| bus_failed())?.1.clone()
+        };
+        tokio::select! {
+            biased;
+            outcome = answer => outcome,
+            () = self.silence(patience) => Err(Error::timeout("the app is not responding")),
+        }
+    }
+
+    fn distrust(&self, element: Option<ElementId>) {
+        let mut inbox = lock(&self.feed.inbox);
+        match element {
+            Some(element) => drop(inbox.distrusted.insert(element)),
+            None => inbox.distrust_showing = true,
+        }
+    }
+
+    async fn text(&self, element: ElementId) -> Result<String> {
+        self.target(element).await?.text().await
+    }
+
+    async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool> {
+        let taken = self.target(element).await?.perform(action).await;
+        self.distrust(Some(element));
+        taken
+    }
+}

@@ -1,0 +1,239 @@
+//! Reads one object from its app, with all the calls that can be in flight together.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::future::{try_join, try_join3, try_join4, try_join5};
+
+use super::facts::{Details, Facts, Listing, Parts};
+use super::link::{Answer, Fault, Remote, optional};
+use super::peer::Peer;
+use super::protocol::{
+    ACCESSIBLE, Address, COMPONENT, Interfaces, Native, NativeStates, Reference, SELECTION, State,
+    TEXT, Toolkit, VALUE, rect_of,
+};
+use super::table;
+use crate::Size;
+use crate::a11y::Range;
+
+/// The most characters of an object's text that the tree holds.
+const TEXT_START: i32 = 2_000;
+
+/// What the object's place in the tree says about it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Context {
+    pub parent_is_dormant: bool,
+    /// A cell of a table, which Qt calls invisible while it is merely out of view.
+    pub is_cell: bool,
+}
+
+impl Context {
+    /// Whether the object is certainly not shown, so that little needs to be known about it.
+    pub(super) fn is_dormant(self, facts: &Facts) -> bool {
+        self.parent_is_dormant || !(facts.is(State::Visible) || self.is_cell)
+    }
+}
+
+async fn when<T>(wanted: bool, read: impl Future<Output = Answer<T>>) -> Answer<Option<T>> {
+    if wanted { read.await.map(Some) } else { Ok(None) }
+}
+
+/// Brings `parts` of `facts` up to date, and returns the parts that it put off.
+/// `Refused` means that the object is gone.
+pub(super) async fn object(
+    peer: &Peer,
+    path: &str,
+    facts: &mut Facts,
+    mut parts: Parts,
+    context: Context,
+) -> Answer<Parts> {
+    let remote = peer.at(path);
+    let count_before = facts.child_count;
+    basics(remote, facts, parts).await?;
+    if facts.is(State::Defunct) {
+        return Err(Fault::Refused);
+    }
+    if facts.child_count != count_before || (facts.is_virtual() && parts.contains(Parts::BOUNDS)) {
+        parts |= Parts::CHILDREN;
+    }
+    let mut put_off = Parts::empty();
+    let dormant = context.is_dormant(facts);
+    if dormant {
+        put_off = parts & Parts::WHEN_SHOWN;
+        parts -= put_off;
+    }
+
+    let known = &*facts;
+    let placed = parts.contains(Parts::BOUNDS) && known.offers(Interfaces::COMPONENT);
+    let coordinates = peer.toolkit.coordinates();
+    let (extents, listing, content, details) = try_join4(
+        when(placed, async { optional(remote.call(COMPONENT, "GetExtents", &coordinates).await) }),
+        when(parts.contains(Parts::CHILDREN), children(peer, path, known, dormant)),
+        when(parts.contains(Parts::CONTENT), content(peer, remote, known)),
+        when(parts.contains(Parts::DETAILS), details(peer.toolkit, remote, known)),
+    )
+    .await?;
+
+    if let Some(extents) = extents {
+        let side = |length: i32| u32::try_from(length).unwrap_or(0);
+        facts.extents = extents.and_then(rect_of);
+        facts.size = extents.map_or(Size::default(), |e| Size::new(side(e.2), side(e.3)));
+    }
+    if let Some(listing) = listing {
+        facts.listing = Arc::new(listing);
+    }
+    if let Some((text, range, choice)) = content {
+        facts.text_is_cut = text.as_ref().is_some_and(|(_, is_cut)| *is_cut);
+        (facts.text, facts.range, facts.choice) = (text.map(|(text, _)| text), range, choice);
+    }
+    if let Some(details) = details {
+        facts.details = details;
+    }
+    Ok(put_off)
+}
+
+async fn basics(remote: Remote<'_>, facts: &mut Facts, parts: Parts) -> Answer<()> {
+    let string = |name| async move { optional(remote.get::<String>(ACCESSIBLE, name).await) };
+    let kind = try_join(
+        remote.call::<u32>(ACCESSIBLE, "GetRole", &()),
+        remote.call::<Vec<String>>(ACCESSIBLE, "GetInterfaces", &()),
+    );
+    let (kind, states, name, description, count) = try_join5(
+        when(parts.contains(Parts::KIND), kind),
+        when(parts.contains(Parts::STATE), remote.call::<Vec<u32>>(ACCESSIBLE, "GetState", &())),
+        when(parts.contains(Parts::NAME), string("Name")),
+        when(parts.contains(Parts::DESCRIPTION), string("Description")),
+        when(parts.contains(Parts::COUNT), remote.get::<i32>(ACCESSIBLE, "ChildCount")),
+    )
+    .await?;
+    if let Some((role, interfaces)) = kind {
+        (facts.role, facts.interfaces) = (role, Interfaces::named(&interfaces));
+    }
+    if let Some(words) = states {
+        facts.states = NativeStates::from_words(&words);
+    }
+    if let Some(name) = name {
+        facts.name = name.unwrap_or_default();
+    }
+    if let Some(description) = description {
+        facts.description = description.unwrap_or_default();
+    }
+    facts.child_count = count.unwrap_or(facts.child_count);
+    Ok(())
+}
+
+async fn children(peer: &Peer, path: &str, facts: &Facts, dormant: bool) -> Answer<Listing> {
+    if facts.child_count == 0 {
+        return Ok(Listing::default());
+    }
+    if facts.is_virtual() {
+        return Box::pin(table::in_view(peer, path, facts, dormant)).await;
+    }
+    all_children(peer.at(path)).await
+}
+
+pub(super) async fn all_children(remote: Remote<'_>) -> Answer<Listing> {
+    Ok(match optional(remote.call::<Vec<Reference>>(ACCESSIBLE, "GetChildren", &()).await)? {
+        Some(children) => Listing::plain(children.iter().filter_map(Address::of)),
+        None => Listing { children: Vec::new(), gap: Some(crate::a11y::Gap::Unreadable) },
+    })
+}
+
+type Content = (Option<(String, bool)>, Option<Range>, Option<String>);
+
+async fn content(peer: &Peer, remote: Remote<'_>, facts: &Facts) -> Answer<Content> {
+    let chooses = facts.native() == Native::ComboBox && facts.offers(Interfaces::SELECTION);
+    let (text, range, choice) = try_join3(
+        when(has_own_text(facts), async { optional(text(remote, TEXT_START).await) }),
+        when(facts.offers(Interfaces::VALUE), async { optional(range(remote).await) }),
+        when(chooses, async { optional(choice(peer, remote).await) }),
+    )
+    .await?;
+    Ok((text.flatten(), range.flatten(), choice.flatten().flatten()))
+}
+
+/// Whether its text says something that its name and children do not.
+fn has_own_text(facts: &Facts) -> bool {
+    use Native::*;
+    facts.offers(Interfaces::TEXT)
+        && match facts.native() {
+            PasswordText => false,
+            Text | Entry | Editbar | Terminal | SpinButton | DateEditor | ComboBox => true,
+            TableCell | Paragraph | Heading => facts.child_count == 0,
+            Label | Static | StatusBar => facts.name.is_empty() && facts.child_count == 0,
+            _ => false,
+        }
+}
+
+/// Up to `limit` characters, and whether there are more.
+pub(super) async fn text(remote: Remote<'_>, limit: i32) -> Answer<(String, bool)> {
+    let length: i32 = remote.get(TEXT, "CharacterCount").await?;
+    if length <= 0 {
+        return Ok((String::new(), false));
+    }
+    Ok((remote.call(TEXT, "GetText", &(0, length.min(limit))).await?, length > limit))
+}
+
+async fn range(remote: Remote<'_>) -> Answer<Range> {
+    let number = |name| async move {
+        let number = optional(remote.get::<f64>(VALUE, name).await)?;
+        Ok(number.filter(|number| number.is_finite()))
+    };
+    let (value, min, max, step) = try_join4(
+        number("CurrentValue"),
+        number("MinimumValue"),
+        number("MaximumValue"),
+        number("MinimumIncrement"),
+    )
+    .await?;
+    let value = value.ok_or(Fault::Refused)?;
+    Ok(Range { value, min: min.unwrap_or(0.0), max: max.unwrap_or(0.0), step: step.unwrap_or(0.0) })
+}
+
+async fn choice(peer: &Peer, remote: Remote<'_>) -> Answer<Option<String>> {
+    if remote.get::<i32>(SELECTION, "NSelectedChildren").await? < 1 {
+        return Ok(None);
+    }
+    let child: Reference = remote.call(SELECTION, "GetSelectedChild", &0).await?;
+    let Some(child) = Address::of(&child) else { return Ok(None) };
+    peer.at(&child.path).get(ACCESSIBLE, "Name").await.map(Some)
+}
+
+async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<Details> {
+    const LABELLED_BY: u32 = 2;
+    use Native::*;
+    let role = facts.native();
+    let is_input = matches!(role, Text | Entry | PasswordText | SpinButton);
+    let is_passive = matches!(role, Filler | Label | Static | Separator | ScrollBar | Viewport);
+    let has_attributes = match toolkit {
+        Toolkit::Gtk3 | Toolkit::Gtk4 => is_input || role == Heading,
+        Toolkit::Qt | Toolkit::Swing => false,
+        Toolkit::Chromium | Toolkit::AccessKit | Toolkit::Other => role != Static,
+    };
+    let (attributes, relations, id) = try_join3(
+        when(has_attributes, async {
+            optional(remote.call::<HashMap<String, String>>(ACCESSIBLE, "GetAttributes", &()).await)
+        }),
+        when(!is_passive, async {
+            let relations = remote.call(ACCESSIBLE, "GetRelationSet", &()).await;
+            optional::<Vec<(u32, Vec<Reference>)>>(relations)
+        }),
+        when(toolkit != Toolkit::Chromium, async {
+            optional(remote.get::<String>(ACCESSIBLE, "AccessibleId").await)
+        }),
+    )
+    .await?;
+
+    let mut attributes = attributes.flatten().unwrap_or_default();
+    let mut take = |names: &[&str]| names.iter().find_map(|name| attributes.remove(*name));
+    let labels = relations.flatten().unwrap_or_default().into_iter();
+    let labels = labels.filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, labels)| labels);
+    let id = id.flatten().filter(|id| !id.is_empty());
+    Ok(Details {
+        developer_id: id.or_else(|| take(&["id"])).unwrap_or_default(),
+        level: take(&["level"]).and_then(|level| level.parse().ok()).filter(|level| *level > 0),
+        aria_role: take(&["xml-roles"]).unwrap_or_default(),
+        placeholder: take(&["placeholder-text", "placeholder"]).unwrap_or_default(),
+        labelled_by: labels.filter_map(|label| Address::of(&label)).collect(),
+    })
+}

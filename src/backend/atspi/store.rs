@@ -1,0 +1,331 @@
+//! The objects of all apps as they were last read, and which of their facts are in doubt.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+
+use super::facts::{Facts, Parts};
+use super::protocol::{Address, Native, State, Toolkit};
+use super::read::Context;
+use crate::Rect;
+use crate::a11y::Tree;
+
+const MOST_OBJECTS: usize = 200_000;
+/// Leaves room for the rows that are made up for tables.
+pub(super) const MOST_DEPTH: usize = Tree::MAX_DEPTH / 2 - 1;
+/// Listing children costs GTK and Qt time in the square of their number.
+const CHEAP_TO_LIST: i32 = 64;
+
+/// Names an object in the store, and is never reused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Handle(u64);
+
+#[derive(Debug)]
+pub(super) struct Object {
+    pub address: Address,
+    pub toolkit: Toolkit,
+    pub facts: Facts,
+    pub parent: Option<Handle>,
+    /// In step with `facts.listing`, but shorter if the store is full.
+    pub children: Vec<Handle>,
+    /// The app failed to describe it.
+    pub broken: bool,
+    /// Where it was on the display when the tree was last built.
+    pub shown: Option<Rect>,
+    /// It has moved since then.
+    pub moved: bool,
+    depth: usize,
+    is_cell: bool,
+    dormant: bool,
+    stale: Parts,
+    /// What has been read in round `.0`. Nothing is read twice in a round, so each one ends.
+    fresh: (u64, Parts),
+}
+
+/// One object to read.
+pub(super) struct Job {
+    pub handle: Handle,
+    pub address: Address,
+    pub facts: Facts,
+    pub parts: Parts,
+    pub context: Context,
+}
+
+#[derive(Default)]
+pub(super) struct Store {
+    objects: HashMap<Handle, Object>,
+    handles: HashMap<Address, Handle>,
+    pub roots: Vec<Handle>,
+    /// Whether anything differs from the tree that was last built.
+    pub changed: bool,
+    queue: VecDeque<Handle>,
+    reading: HashSet<Handle>,
+    /// Objects whose children have all been put in doubt in this round.
+    swept: HashSet<Handle>,
+    may_have_orphans: bool,
+    round: u64,
+    issued: u64,
+}
+
+impl Store {
+    pub(super) fn get(&self, handle: Handle) -> Option<&Object> {
+        self.objects.get(&handle)
+    }
+
+    pub(super) fn find(&self, address: &Address) -> Option<Handle> {
+        self.handles.get(address).copied()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.objects.len()
+    }
+
+    /// Records where objects are on the display; all others are nowhere.
+    pub(super) fn set_shown(&mut self, shown: Vec<(Handle, Rect)>) {
+        for object in self.objects.values_mut() {
+            (object.shown, object.moved) = (None, false);
+        }
+        for (handle, bounds) in shown {
+            self.objects.entry(handle).and_modify(|object| object.shown = Some(bounds));
+        }
+    }
+
+    pub(super) fn begin_round(&mut self) {
+        self.round += 1;
+        self.swept.clear();
+    }
+
+    pub(super) fn set_roots(&mut self, roots: impl IntoIterator<Item = (Address, Toolkit)>) {
+        let adopt = |(address, toolkit)| self.adopt(&address, toolkit, None, 0, false);
+        let roots: Vec<_> = roots.into_iter().filter_map(adopt).collect();
+        if roots != self.roots {
+            (self.roots, self.changed, self.may_have_orphans) = (roots, true, true);
+        }
+    }
+
+    pub(super) fn doubt(&mut self, handle: Handle, mut parts: Parts) {
+        let Some(object) = self.objects.get_mut(&handle) else { return };
+        if parts.contains(Parts::CHILDREN) {
+            parts |= Parts::COUNT;
+        }
+        if object.fresh.0 == self.round {
+            parts -= object.fresh.1;
+        }
+        if !parts.is_empty() {
+            object.stale |= parts;
+            self.queue.push_back(handle);
+        }
+    }
+
+    /// Doubts `parts(object)` of every object.
+    pub(super) fn doubt_each(&mut self, parts: impl Fn(&Object) -> Parts) {
+        let doubts = self.objects.iter().map(|(handle, object)| (*handle, parts(object)));
+        let mut doubts: Vec<_> = doubts.filter(|(_, parts)| !parts.is_empty()).collect();
+        doubts.sort_unstable_by_key(|(handle, _)| *handle);
+        for (handle, parts) in doubts {
+            self.doubt(handle, parts);
+        }
+    }
+
+    pub(super) fn doubt_with_ancestors(&mut self, handle: Handle) {
+        self.doubt(handle, Parts::all());
+        let mut next = self.get(handle).and_then(|object| object.parent);
+        for _ in 0..MOST_DEPTH {
+            let Some((handle, object)) = next.and_then(|at| Some((at, self.get(at)?))) else {
+                break;
+            };
+            next = object.parent;
+            self.doubt(handle, object.repainted());
+        }
+    }
+
+    /// Forgets a destroyed object, so that whatever has its path next is a new one.
+    pub(super) fn forget(&mut self, address: &Address) {
+        let object = self.handles.remove(address).and_then(|handle| self.objects.remove(&handle));
+        let Some(object) = object else { return };
+        (self.changed, self.may_have_orphans) = (true, true);
+        if let Some(parent) = object.parent {
+            self.doubt(parent, Parts::CHILDREN);
+        }
+    }
+
+    pub(super) fn next_job(&mut self) -> Option<Job> {
+        while let Some(handle) = self.queue.pop_front() {
+            let Some(object) = self.objects.get(&handle) else { continue };
+            let parent = object.parent.and_then(|parent| self.objects.get(&parent));
+            let parent_is_dormant = parent.is_some_and(|parent| parent.dormant);
+            let context = Context { parent_is_dormant, is_cell: object.is_cell };
+            let sleeps = object.dormant && context.is_dormant(&object.facts);
+            let idle = if sleeps { Parts::WHEN_SHOWN } else { Parts::empty() };
+            if (object.stale - idle).is_empty() || !self.reading.insert(handle) {
+                continue;
+            }
+            let (address, facts) = (object.address.clone(), object.facts.clone());
+            let object = self.objects.get_mut(&handle)?;
+            let parts = std::mem::take(&mut object.stale);
+            let earlier =
+                if object.fresh.0 == self.round { object.fresh.1 } else { Parts::empty() };
+            object.fresh = (self.round, earlier | parts);
+            return Some(Job { handle, address, facts, parts, context });
+        }
+        None
+    }
+
+    /// Takes note that the app could not describe the object. It is tried again whenever it is
+    /// doubted or its parent lists it.
+    pub(super) fn fail(&mut self, job: Job) {
+        self.reading.remove(&job.handle);
+        let Some(object) = self.objects.get_mut(&job.handle) else { return };
+        object.stale |= job.parts;
+        if !std::mem::replace(&mut object.broken, true) {
+            self.changed = true;
+            if let Some(parent) = object.parent {
+                self.doubt(parent, Parts::CHILDREN);
+            }
+        }
+    }
+
+    /// Stores what a job has read, and doubts whatever may have changed along with it.
+    pub(super) fn finish(&mut self, job: Job, put_off: Parts) {
+        let Job { handle, facts, context, parts, .. } = job;
+        self.reading.remove(&handle);
+        let Some(object) = self.objects.get_mut(&handle) else { return };
+        let old = std::mem::replace(&mut object.facts, facts);
+        let new = &object.facts;
+        let was_dormant = std::mem::replace(&mut object.dormant, context.is_dormant(new));
+        let was_broken = std::mem::take(&mut object.broken);
+        object.stale |= put_off;
+        object.fresh.1 -= put_off;
+        self.changed |= was_broken || old != *new;
+
+        let is_known = old.role != 0;
+        let flipped = |state| old.is(state) != new.is(state);
+        let moved = is_known && old.extents.map(Rect::origin) != new.extents.map(Rect::origin);
+        let resized = is_known && old.size != new.size;
+        let opens = matches!(new.native(), Native::Menu | Native::MenuItem | Native::PageTab);
+        let revealed = is_known
+            && (was_dormant != object.dormant
+                || flipped(State::Showing)
+                || flipped(State::Expanded)
+                || (opens && flipped(State::Selected)));
+        let enabled = is_known && flipped(State::Sensitive);
+        let relisted = parts.contains(Parts::CHILDREN) || old.listing != new.listing;
+        let (parent, is_virtual) = (object.parent, new.is_virtual());
+        object.moved |= moved;
+
+        self.queue.push_back(handle);
+        if relisted {
+            self.relist(handle);
+        }
+        if moved || resized || revealed || enabled || (relisted && is_virtual) {
+            self.sweep(handle);
+        }
+        if revealed || resized {
+            self.doubt(handle, Parts::PLACE | Parts::COUNT);
+        }
+        if revealed && is_virtual {
+            self.doubt(handle, Parts::CHILDREN);
+        }
+        // Neighbours that look alike can trade places without a pixel changing.
+        if let Some(parent) = parent.filter(|_| moved || resized) {
+            self.sweep(parent);
+        }
+    }
+
+    /// Doubts the place of each child.
+    fn sweep(&mut self, handle: Handle) {
+        if self.swept.insert(handle) {
+            let children = self.get(handle).map(|object| object.children.clone());
+            for child in children.unwrap_or_default() {
+                self.doubt(child, Parts::PLACE);
+                self.queue.push_back(child);
+            }
+        }
+    }
+
+    fn relist(&mut self, handle: Handle) {
+        let Some(object) = self.get(handle) else { return };
+        let (listing, toolkit) = (object.facts.listing.clone(), object.toolkit);
+        let (depth, is_virtual) = (object.depth + 1, object.facts.is_virtual());
+        let children = listing.children.iter().map_while(|child| {
+            self.adopt(&child.address, toolkit, Some(handle), depth, is_virtual)
+        });
+        let children: Vec<_> = children.collect();
+        if let Some(object) = self.objects.get_mut(&handle)
+            && object.children != children
+        {
+            self.may_have_orphans |= !object.children.is_empty();
+            (object.children, self.changed) = (children, true);
+        }
+    }
+
+    fn adopt(
+        &mut self,
+        address: &Address,
+        toolkit: Toolkit,
+        parent: Option<Handle>,
+        depth: usize,
+        is_cell: bool,
+    ) -> Option<Handle> {
+        if let Some(handle) = self.find(address) {
+            let object = self.objects.get_mut(&handle)?;
+            let (retry, has_moved) = (object.broken, object.parent != parent);
+            if parent.is_some() {
+                (object.parent, object.depth) = (parent, depth);
+            }
+            if retry || (has_moved && parent.is_some()) {
+                self.doubt(handle, Parts::PLACE);
+            }
+            return Some(handle);
+        }
+        if self.objects.len() >= MOST_OBJECTS || depth >= MOST_DEPTH {
+            return None;
+        }
+        self.issued += 1;
+        let handle = Handle(self.issued);
+        let object = Object {
+            address: address.clone(),
+            toolkit,
+            facts: Facts::default(),
+            parent,
+            children: Vec::new(),
+            broken: false,
+            shown: None,
+            moved: false,
+            depth,
+            is_cell,
+            dormant: false,
+            stale: Parts::all(),
+            fresh: (0, Parts::empty()),
+        };
+        self.objects.insert(handle, object);
+        self.handles.insert(address.clone(), handle);
+        self.queue.push_back(handle);
+        Some(handle)
+    }
+
+    /// Drops the objects that no root leads to.
+    pub(super) fn drop_orphans(&mut self) {
+        if !std::mem::take(&mut self.may_have_orphans) {
+            return;
+        }
+        let mut reached = HashSet::with_capacity(self.objects.len());
+        let mut pending = self.roots.clone();
+        while let Some(handle) = pending.pop() {
+            if let Some(object) = self.get(handle).filter(|_| reached.insert(handle)) {
+                pending.extend(&object.children);
+            }
+        }
+        self.objects.retain(|handle, _| reached.contains(handle));
+        self.handles.retain(|_, handle| reached.contains(handle));
+    }
+}
+
+impl Object {
+    /// What may have changed, unannounced, when pixels within it have.
+    pub(super) fn repainted(&self) -> Parts {
+        let facts = &self.facts;
+        let mut parts = Parts::PLACE | Parts::COUNT | Parts::CONTENT;
+        parts.set(Parts::NAME, !facts.is_layout());
+        parts.set(Parts::CHILDREN, (1..=CHEAP_TO_LIST).contains(&facts.child_count));
+        parts
+    }
+}

@@ -1,0 +1,200 @@
+//! Finds the children in view of a table or list that makes them up on demand.
+
+use std::ops::Range;
+
+use futures_util::future::{try_join, try_join_all, try_join3};
+
+use super::facts::{Child, Facts, Listing};
+use super::link::{Answer, Fault, Remote, optional};
+use super::peer::Peer;
+use super::protocol::{
+    ACCESSIBLE, Address, COMPONENT, Interfaces, Reference, TABLE, TABLE_CELL, Toolkit, rect_of,
+};
+use crate::a11y::Gap;
+use crate::{Point, Rect};
+
+/// Up to this many children are all read, so that those out of view can be found too.
+const FEW: u64 = 200;
+const MOST_ROWS: i32 = 200;
+const MOST_COLUMNS: i32 = 64;
+
+/// A cell that was found by its position.
+#[derive(Clone, Copy, Debug)]
+struct Hit {
+    row: i32,
+    column: i32,
+    extents: Rect,
+}
+
+struct Grid<'a> {
+    peer: &'a Peer,
+    path: &'a str,
+    remote: Remote<'a>,
+    /// Otherwise it is a list, taken as one column.
+    is_table: bool,
+}
+
+pub(super) async fn in_view(
+    peer: &Peer,
+    path: &str,
+    facts: &Facts,
+    dormant: bool,
+) -> Answer<Listing> {
+    let is_table = facts.offers(Interfaces::TABLE);
+    let grid = Grid { peer, path, remote: peer.at(path), is_table };
+    let can_look = !dormant && facts.offers(Interfaces::COMPONENT);
+    let unreadable = || Listing { children: Vec::new(), gap: Some(Gap::Unreadable) };
+    Ok(optional(grid.list(facts.child_count, can_look).await)?.unwrap_or_else(unreadable))
+}
+
+impl Grid<'_> {
+    async fn list(&self, child_count: i32, can_look: bool) -> Answer<Listing> {
+        let (rows, columns): (i32, i32) = if self.is_table {
+            try_join(self.remote.get(TABLE, "NRows"), self.remote.get(TABLE, "NColumns")).await?
+        } else {
+            (child_count, 1)
+        };
+        let (rows, columns) = (rows.max(0), columns.max(0));
+        let total = u64::from(rows.unsigned_abs()) * u64::from(columns.unsigned_abs());
+        let (rows, columns) = match (total <= FEW, can_look) {
+            (true, _) => (0..rows.min(MOST_ROWS), 0..columns.min(MOST_ROWS)),
+            (false, true) => self.window(rows, columns).await?,
+            (false, false) => (0..0, 0..0),
+        };
+        let held = (rows.len() * columns.len()) as u64;
+        let rows = self.is_table.then_some(-1).into_iter().chain(rows);
+        let places: Vec<_> =
+            rows.flat_map(|row| columns.clone().map(move |column| (row, column))).collect();
+        let children = try_join_all(places.into_iter().map(|place| self.child(place))).await?;
+        Ok(Listing {
+            children: children.into_iter().flatten().collect(),
+            gap: (held < total).then(|| Gap::Virtual(total - held)),
+        })
+    }
+
+    async fn child(&self, (row, column): (i32, i32)) -> Answer<Option<Child>> {
+        let found: Answer<Reference> = match (self.is_table, row) {
+            (true, -1) => self.remote.call(TABLE, "GetColumnHeader", &column).await,
+            (true, _) => self.remote.call(TABLE, "GetAccessibleAt", &(row, column)).await,
+            (false, _) => self.remote.call(ACCESSIBLE, "GetChildAtIndex", &row).await,
+        };
+        let address = optional(found)?.as_ref().and_then(Address::of);
+        Ok(address.map(|address| Child { address, cell: self.is_table.then_some((row, column)) }))
+    }
+
+    async fn extents(&self, remote: Remote<'_>) -> Answer<Rect> {
+        let extents =
+            remote.call(COMPONENT, "GetExtents", &self.peer.toolkit.coordinates()).await?;
+        rect_of(extents).ok_or(Fault::Refused)
+    }
+
+    /// The rows and columns in view, from the cells nearest to two opposite corners.
+    async fn window(&self, rows: i32, columns: i32) -> Answer<(Range<i32>, Range<i32>)> {
+        let Some(view) = optional(self.extents(self.remote).await)? else {
+            return Ok((0..0, 0..0));
+        };
+        // Headers, borders and scroll bars lie between a corner and its cell.
+        const INSETS: [(i32, i32); 7] =
+            [(2, 2), (2, 20), (2, 32), (20, 32), (48, 32), (48, 56), (96, 80)];
+        let far = Point::new(view.right(), view.bottom());
+        let first = self.first_hit(INSETS.map(|(x, y)| view.origin().offset(Point::new(x, y))));
+        let last = self.first_hit(INSETS.map(|(x, y)| far.relative_to(Point::new(x, y))));
+        let (first, last) = try_join(first, last).await?;
+        Ok(span(view, first, last, rows, columns))
+    }
+
+    async fn first_hit(&self, points: impl IntoIterator<Item = Point>) -> Answer<Option<Hit>> {
+        for point in points {
+            if let Some(hit) = optional(self.hit(point).await)? {
+                return Ok(Some(hit));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn hit(&self, point: Point) -> Answer<Hit> {
+        let arguments = (point.x, point.y, self.peer.toolkit.coordinates());
+        let found = self.remote.call(COMPONENT, "GetAccessibleAtPoint", &arguments).await?;
+        let found = Address::of(&found).filter(|found| *found.path != *self.path);
+        let found = found.ok_or(Fault::Refused)?;
+        let cell = self.peer.at(&found.path);
+        let (index, interfaces, extents) = try_join3(
+            cell.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()),
+            cell.call::<Vec<String>>(ACCESSIBLE, "GetInterfaces", &()),
+            self.extents(cell),
+        )
+        .await?;
+        // An index overflows far down a spreadsheet, so the cell's own word comes first.
+        let knows_place = Interfaces::named(&interfaces).contains(Interfaces::TABLE_CELL)
+            && self.peer.toolkit != Toolkit::Qt;
+        let (row, column) = match (self.is_table, knows_place) {
+            (false, _) => (index, 0),
+            (true, true) => cell.get::<(i32, i32)>(TABLE_CELL, "Position").await?,
+            (true, false) => {
+                let row = self.remote.call(TABLE, "GetRowAtIndex", &index);
+                try_join(row, self.remote.call(TABLE, "GetColumnAtIndex", &index)).await?
+            }
+        };
+        if row < 0 || column < 0 { Err(Fault::Refused) } else { Ok(Hit { row, column, extents }) }
+    }
+}
+
+/// The rows and columns that cover `view`, going on from each hit in steps of its own size.
+fn span(
+    view: Rect,
+    first: Option<Hit>,
+    last: Option<Hit>,
+    rows: i32,
+    columns: i32,
+) -> (Range<i32>, Range<i32>) {
+    let steps = |from: i32, to: i32, step: u32| {
+        let distance = u32::try_from(to.saturating_sub(from)).unwrap_or(0);
+        i32::try_from(distance.div_ceil(step.max(8))).unwrap_or(0)
+    };
+    let Some(start) = first.or(last) else {
+        return (0..rows.min(steps(view.y, view.bottom(), 16)).min(MOST_ROWS), 0..columns.min(8));
+    };
+    let end = last.unwrap_or(start);
+    let (near, far) = (start.extents, end.extents);
+    let top = start.row.saturating_sub(steps(view.y, near.y, near.height)).max(0);
+    let left = start.column.saturating_sub(steps(view.x, near.x, near.width)).max(0);
+    let bottom = end.row.saturating_add(1 + steps(far.bottom(), view.bottom(), far.height));
+    let right = match last {
+        Some(_) => end.column.saturating_add(1 + steps(far.right(), view.right(), far.width)),
+        None => columns,
+    };
+    (
+        top..bottom.min(rows).min(top.saturating_add(MOST_ROWS)),
+        left..right.min(columns).min(left.saturating_add(MOST_COLUMNS)),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VIEW: Rect = Rect::new(0, 0, 300, 200);
+
+    fn hit(row: i32, column: i32, x: i32, y: i32) -> Option<Hit> {
+        Some(Hit { row, column, extents: Rect::new(x, y, 100, 20) })
+    }
+
+    #[test]
+    fn a_sheet_gives_the_cells_between_its_corners() {
+        let span = span(VIEW, hit(500, 3, 0, 0), hit(509, 5, 200, 180), 1 << 20, 1 << 14);
+        assert_eq!(span, (500..510, 3..6));
+    }
+
+    #[test]
+    fn without_a_far_corner_the_view_is_filled_by_row_height() {
+        assert_eq!(span(VIEW, hit(40, 0, 0, 0), None, 10_000, 2), (40..50, 0..2));
+        assert_eq!(span(VIEW, hit(9_995, 0, 0, 0), None, 10_000, 2), (9_995..10_000, 0..2));
+    }
+
+    #[test]
+    fn wild_answers_stay_bounded() {
+        let (rows, columns) =
+            span(VIEW, hit(0, 0, 0, 0), hit(i32::MAX, i32::MAX, 0, 0), i32::MAX, i32::MAX);
+        assert_eq!((rows, columns), (0..MOST_ROWS, 0..MOST_COLUMNS));
+    }
+}
