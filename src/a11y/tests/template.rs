@@ -1,0 +1,50 @@
+use super::*;
+use crate::a11y::Template;
+
+fn diff(view: &View, source: &str) -> Option<Vec<String>> {
+    let template: Template = source.parse().unwrap();
+    let diff = template.diff(view, &[]);
+    assert_eq!(template.matches(view, &[]), diff.is_none());
+    diff
+}
+
+#[test]
+fn order_and_nesting_count_and_nothing_else() {
+    let view = view_of([shop(2, 0, true)]);
+    assert_eq!(diff(&view, "\u{feff}  window\r\n\r\n    checkbox\r\n    #7 text /Pear 1/\r\n"), None);
+    for source in ["checkbox\ntextbox", "checkbox\n button", "window\ncheckbox", "checkbox\ncheckbox"] {
+        assert!(diff(&view, source).is_some(), "{source}");
+    }
+    assert!(!"checkbox".parse::<Template>().unwrap().matches(&view, &[ElementId(20)]));
+}
+
+#[test]
+fn a_stored_outline_notices_a_change() {
+    let unchecked = |view: &View| edited(view, 5, |node| node.states = States::empty());
+    let view = view_of([shop(3, 0, true)]);
+    let stored = Template::render(&unchecked(&view), &[]);
+    assert!(stored.starts_with("# glass outline, format 1\nwindow \"Shop\"\n  text "));
+    let expected = [
+        "  …",
+        r#"    text "_Buyer:""#,
+        r#"    textbox [label="_Buyer:"] [value="Åsa"]"#,
+        r#"-   checkbox "Wrap" [!checked]"#,
+        r#"+   #5 checkbox "Wrap" [checked]"#,
+        r#"    button "Order…" [disabled]"#,
+        r#"    text "Pear 0""#,
+        "  …",
+    ];
+    assert_eq!(diff(&view, &stored).unwrap(), expected);
+}
+
+#[test]
+fn a_bad_template_names_its_line() {
+    for (source, problem) in [
+        ("\n# only a comment", "no lines"),
+        ("# glass outline, format 2\nwindow", "only format 1"),
+        ("window\n buton", "line 2 of the outline"),
+        ("window >> button", "one step"),
+    ] {
+        assert!(source.parse::<Template>().unwrap_err().message().contains(problem), "{source}");
+    }
+}
