@@ -16,7 +16,7 @@ mod view;
 
 pub use element::Element;
 pub use node::ElementId;
-pub(crate) use node::{Gap, Node, Range, States, Tree};
+pub(crate) use node::{Gap, Node, States, Tree};
 pub use outline::OutlineLevel;
 pub use role::Role;
 pub use selector::Selector;
@@ -26,6 +26,7 @@ pub(crate) use view::{Direction, Item, View, Visibility};
 pub(crate) use {
     changes::{Changes, changes},
     hit::{elements_under, markable},
+    node::Range,
     outline::{Outline, OutlineOptions, outline},
     selector::{Engine, Key, Matches, Pattern, best_selector},
     template::Template,

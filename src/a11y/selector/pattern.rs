@@ -59,7 +59,7 @@ impl Pattern {
         if let Some(flag) = flags.chars().find(|flag| !"ims".contains(*flag)) {
             return Err(Error::invalid_input(format!("unknown flag {flag:?}; use i, m or s")));
         }
-        let source = escape_slashes(source);
+        let source = escape(source);
         let regex = RegexBuilder::new(&source)
             .case_insensitive(flags.contains('i'))
             .multi_line(flags.contains('m'))
@@ -112,15 +112,19 @@ impl Pattern {
     }
 }
 
-/// The same expression, fit to stand between two slashes.
-fn escape_slashes(source: &str) -> String {
+/// The same expression, fit to stand on one line between two slashes.
+fn escape(source: &str) -> String {
     let mut escaped = String::with_capacity(source.len());
     let mut after_backslash = false;
     for c in source.chars() {
-        if c == '/' && !after_backslash {
+        if (c == '/' || text::needs_escape(c)) && !after_backslash {
             escaped.push('\\');
         }
-        escaped.push(c);
+        if text::needs_escape(c) {
+            escaped.extend(c.escape_unicode().skip(1));
+        } else {
+            escaped.push(c);
+        }
         after_backslash = c == '\\' && !after_backslash;
     }
     escaped

@@ -95,9 +95,13 @@ fn shop(rows: u64, scrolled: i32, far_bounds: bool) -> Draft {
             el(8, Role::Text, "Order…").at(20, 85, 50, 20),
         ]),
         el(9, Role::Menu, "").is(States::HIDDEN).with([el(10, Role::MenuItem, "Quit")]),
-        el(20, Role::Generic, "").at(0, 200, 400, 90).is(States::SCROLLS).with(rows).with([
-            el(21, Role::ScrollBar, "").at(390, 200, 10, 90).with([el(22, Role::Button, "Up")]),
-        ]),
+        el(20, Role::Generic, "").at(0, 200, 400, 90).is(States::SCROLLS).with(rows).with([el(
+            21,
+            Role::ScrollBar,
+            "",
+        )
+        .at(390, 200, 10, 90)
+        .with([el(22, Role::Button, "Up")])]),
     ])])
 }
 

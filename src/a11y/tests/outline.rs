@@ -58,7 +58,9 @@ fn a_cap_spares_what_follows_a_long_list() {
 
 #[test]
 fn gaps_are_said() {
-    for (gap, word) in [(Gap::Virtual(7), "7 more"), (Gap::Truncated, "not read"), (Gap::Unreadable, "failed")] {
+    for (gap, word) in
+        [(Gap::Virtual(7), "7 more"), (Gap::Truncated, "not read"), (Gap::Unreadable, "failed")]
+    {
         let view = view_of([window([el(2, Role::Generic, "").edit(|node| node.gap = Some(gap))])]);
         assert!(text(&view, with_bounds()).contains(word));
     }

@@ -12,8 +12,28 @@ use crate::a11y::{
 
 fn words() -> impl Strategy<Value = String> {
     let pieces = [
-        "Save", "a", "_", "&", ":", "...", "…", " ", "\n#9 button ", "\"", "'", "\\", "/", ")]", ">>",
-        "\u{202e}", "\u{2028}", "\0", "ΟΔΟΣ", "İ", "保存", "(S)",
+        "Save",
+        "a",
+        "_",
+        "&",
+        ":",
+        "...",
+        "…",
+        " ",
+        "\n#9 button ",
+        "\"",
+        "'",
+        "\\",
+        "/",
+        ")]",
+        ">>",
+        "\u{202e}",
+        "\u{2028}",
+        "\0",
+        "ΟΔΟΣ",
+        "İ",
+        "保存",
+        "(S)",
     ];
     let joined = |count| vec(select(pieces.to_vec()), count).prop_map(|pieces| pieces.concat());
     prop_oneof![3 => Just(String::new()), 5 => joined(1..4), 1 => joined(20..90), 1 => ".{0,6}"]
@@ -102,9 +122,9 @@ fn selector() -> impl Strategy<Value = Selector> {
 
 fn token_soup() -> impl Strategy<Value = String> {
     let tokens = [
-        "button", "*", "#", "1", "-", "r1:b", "\"a\"", "'", "~", "/", "\\", "\\u{", "[", "]", "[has=(",
-        ")]", "(", "[nth=", "!", "checked", "value", "*=", "=", ";", "text", "role", "css", ">",
-        ">>", " ", "\n", "é",
+        "button", "*", "#", "1", "-", "r1:b", "\"a\"", "'", "~", "/", "\\", "\\u{", "[", "]",
+        "[has=(", ")]", "(", "[nth=", "!", "checked", "value", "*=", "=", ";", "text", "role",
+        "css", ">", ">>", " ", "\n", "é",
     ];
     prop_oneof![vec(select(tokens.to_vec()), 0..8).prop_map(|tokens| tokens.concat()), ".{0,20}"]
 }

@@ -24,6 +24,7 @@ fn every_spelling_has_one_printed_form() {
         (r#"role=button[name="Save"][checked=false]"#, r#"button "Save" [!checked]"#),
         ("text=Save >> nth=-1", r#"text=~"Save" [nth=-1]"#),
         ("r7:b42", "r7:b42"),
+        ("/a\nb/", r"/a\u{a}b/"),
         ("+ #3 heading [level=2]", r#"#3 heading [level="2"]"#),
         ("row[has=(text=a (b))]>*", r#"row [has=(text=~"a (b)")] > *"#),
         (r"/a\/b/i[value*=x]", r#"/a\/b/i [value*="x"]"#),
@@ -59,7 +60,8 @@ fn a_syntax_error_points_at_the_place() {
 #[test]
 fn limits_hold() {
     let nested = |depth| format!("{}*{}", "[has=(".repeat(depth), ")]".repeat(depth));
-    let chain = (2..250).fold(el(250, Role::List, ""), |inner, id| el(id, Role::List, "").with([inner]));
+    let chain =
+        (2..250).fold(el(250, Role::List, ""), |inner, id| el(id, Role::List, "").with([inner]));
     assert_eq!(find(&view_of([chain]), &nested(16)).len(), 249 - 16);
     for source in [nested(17), format!("'{}'", "x".repeat(4095)), r"/(\w{99}){99}/".to_owned()] {
         assert!(source.parse::<Selector>().unwrap_err().message().contains("limit"));
@@ -121,9 +123,13 @@ fn a_gap_counts_only_where_the_search_looks() {
     assert_eq!(matches("cell").scrollable().collect::<Vec<_>>(), [ElementId(2)]);
     assert!(["#10 >> button", "#13", "dialog"].into_iter().all(|s| matches(s).is_complete()));
     assert!(failure(&view, "link").message().contains("that was read"));
-    let long = view_of([el(1, Role::TextBox, "").value("ab").edit(|node| node.value_is_cut = true)]);
+    let long =
+        view_of([el(1, Role::TextBox, "").value("ab").edit(|node| node.value_is_cut = true)]);
     let is_open = |source| parse(source).find(&long).unwrap().is_truncated();
-    assert_eq!(["[value*=z]", "[value=ab]", "[value*=b]", "[value=z]"].map(is_open), [true, true, false, false]);
+    assert_eq!(
+        ["[value*=z]", "[value=ab]", "[value*=b]", "[value=z]"].map(is_open),
+        [true, true, false, false]
+    );
 }
 
 #[test]

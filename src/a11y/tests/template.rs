@@ -11,8 +11,13 @@ fn diff(view: &View, source: &str) -> Option<Vec<String>> {
 #[test]
 fn order_and_nesting_count_and_nothing_else() {
     let view = view_of([shop(2, 0, true)]);
-    assert_eq!(diff(&view, "\u{feff}  window\r\n\r\n    checkbox\r\n    #7 text /Pear 1/\r\n"), None);
-    for source in ["checkbox\ntextbox", "checkbox\n button", "window\ncheckbox", "checkbox\ncheckbox"] {
+    assert_eq!(
+        diff(&view, "\u{feff}  window\r\n\r\n    checkbox\r\n    #7 text /Pear 1/\r\n"),
+        None
+    );
+    for source in
+        ["checkbox\ntextbox", "checkbox\n button", "window\ncheckbox", "checkbox\ncheckbox"]
+    {
         assert!(diff(&view, source).is_some(), "{source}");
     }
     assert!(!"checkbox".parse::<Template>().unwrap().matches(&view, &[ElementId(20)]));

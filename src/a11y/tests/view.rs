@@ -70,6 +70,19 @@ fn a_label_is_stated_or_to_the_left_or_above() {
 }
 
 #[test]
+fn a_field_does_not_take_the_label_of_another_box() {
+    let text = |id, name, y| el(id, Role::Text, name).at(0, y, 50, 20);
+    let field = |id, x, y| el(id, Role::TextBox, "").at(x, y, 100, 20);
+    let view = view_of([window([
+        el(2, Role::Generic, "").with([text(3, "Size", 0), field(4, 60, 0)]),
+        field(5, 200, 0),
+        el(6, Role::Group, "Paper").with([text(7, "Paper", 100)]),
+        field(8, 200, 100),
+    ])]);
+    assert_eq!([4, 5, 8].map(|id| label(&view, id)), [Some("Size".to_owned()), None, None]);
+}
+
+#[test]
 fn a_broken_tree_is_a_gap() {
     let view = edited(&view_of([window([])]), 1, |n| n.children = vec![ElementId(1), ElementId(2)]);
     assert_eq!(parse("button").find(&view).unwrap().gaps, [(ElementId(1), Gap::Unreadable)]);

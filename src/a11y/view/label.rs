@@ -20,6 +20,8 @@ const MAX_ROWS: usize = 128;
 #[derive(Default)]
 pub(super) struct Captions {
     in_order: Vec<usize>,
+    /// The fields that they can belong to.
+    fields: Vec<usize>,
     /// By the scroller or surface that holds them.
     areas: HashMap<Option<usize>, Area>,
 }
@@ -43,6 +45,8 @@ impl Captions {
                 area.by_bottom.entry(bounds.bottom()).or_default().push((bounds, item.at));
             }
         }
+        let fields = view.items().filter(|item| item.role().is_field() && !item.is_hidden());
+        captions.fields = fields.map(|item| item.at).collect();
         for area in captions.areas.values_mut() {
             area.by_middle.values_mut().for_each(|row| row.sort_by_key(|(text, _)| text.right()));
             area.by_bottom.values_mut().for_each(|row| row.sort_by_key(|(text, _)| text.x));
@@ -119,6 +123,7 @@ impl<'a> Item<'a> {
             if let Some(area) = captions.areas.get(&clipper) {
                 let [above, left] = [area.above(bounds), area.left_of(bounds)];
                 let found = above.into_iter().chain(left).map(|at| self.view.item(at));
+                let found = found.filter(|text| !self.is_stranger_to(*text, captions));
                 // The closer relative wins, and among equals the last: the one to the left.
                 let kinship = |text: &Item<'_>| self.ancestors().find(|up| up.contains(*text));
                 let related = found.filter_map(|text| Some((kinship(&text)?.at, text)));
@@ -129,6 +134,20 @@ impl<'a> Item<'a> {
             bounds = self.visibility().rect()?;
             clipper = Some(self.view.entries[clipper?].clipper?);
         }
+    }
+
+    /// Whether `text` is the title of a box that this control is not in, or shares such a box
+    /// with a field. A button may share that field's label.
+    fn is_stranger_to(self, text: Item<'a>, captions: &Captions) -> bool {
+        let Some(other) = text.ancestors().take_while(|up| !up.contains(self)).last() else {
+            return false;
+        };
+        let owner = text.entry().outline_parent.filter(|_| text.entry().kind == Kind::Echo);
+        let is_title =
+            owner.is_some_and(|at| at >= other.at && self.view.item(at).role().is_container());
+        let next = captions.fields.get(captions.fields.partition_point(|&at| at < other.at));
+        let is_taken = next.is_some_and(|&at| at < other.entry().end);
+        is_title || (is_taken && self.role() != Role::Button)
     }
 
     fn is_caption(self) -> bool {
