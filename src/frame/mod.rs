@@ -18,6 +18,7 @@ mod testing;
 mod tests;
 
 use std::fmt;
+use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 pub use codec::ImageFormat;
@@ -33,14 +34,19 @@ type Pixel = [u8; 4];
 #[derive(Clone)]
 pub struct Frame {
     size: Size,
-    bytes: Arc<Vec<u8>>,
+    bytes: Arc<dyn Storage>,
 }
+
+/// Memory that holds a frame's pixels, and does not change while the frame has it.
+pub(crate) trait Storage: AsRef<[u8]> + Send + Sync + RefUnwindSafe + 'static {}
+
+impl<T: AsRef<[u8]> + Send + Sync + RefUnwindSafe + 'static> Storage for T {}
 
 impl Frame {
     /// Takes unpadded rows of blue, green, red and one byte that is never looked at.
-    pub(crate) fn from_bgrx(size: Size, pixels: Vec<u8>) -> Result<Self> {
+    pub(crate) fn from_bgrx(size: Size, pixels: impl Storage) -> Result<Self> {
         check_size(size)?;
-        let (needed, given) = (Rect::from(size).area() * 4, pixels.len());
+        let (needed, given) = (Rect::from(size).area() * 4, pixels.as_ref().len());
         if needed != given as u64 {
             let message = format!("a {size} image takes {needed} bytes, not {given}");
             return Err(Error::backend_failed(message));
@@ -94,7 +100,7 @@ impl Frame {
     }
 
     fn pixels(&self) -> &[Pixel] {
-        self.bytes.as_chunks().0
+        (*self.bytes).as_ref().as_chunks().0
     }
 
     /// Row `y`, which is empty below the image.

@@ -23,7 +23,8 @@ impl Frame {
         let size = Size::new(scale(self.width()), scale(self.height()));
         let mut bytes = vec![0; size.width as usize * size.height as usize * 4];
 
-        let source = TypedImageRef::<U8x4>::from_buffer(self.width(), self.height(), &self.bytes)
+        let pixels = self.pixels().as_flattened();
+        let source = TypedImageRef::<U8x4>::from_buffer(self.width(), self.height(), pixels)
             .map_err(failed)?;
         let mut target =
             TypedImage::from_buffer(size.width, size.height, &mut bytes).map_err(failed)?;

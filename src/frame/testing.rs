@@ -14,7 +14,7 @@ pub(super) fn painted(
         let [red, green, blue] = rgb(i % width, i / width);
         [blue, green, red, junk.wrapping_mul(i as u8 | 1)]
     });
-    Frame::from_bgrx(Size::new(width, height), pixels.collect()).unwrap()
+    Frame::from_bgrx(Size::new(width, height), pixels.collect::<Vec<u8>>()).unwrap()
 }
 
 pub(super) fn plain(width: u32, height: u32, rgb: [u8; 3]) -> Frame {

@@ -37,6 +37,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub(crate) use app::App;
 pub use level::Sandbox;
 pub(crate) use packages::Package;
+pub(crate) use procfs::is_busy;
 pub(crate) use scope::Scope;
 pub(crate) use service::Service;
 pub(crate) use tool::Tool;

@@ -60,7 +60,7 @@ pub(super) fn descends_from(pid: u32, ancestor: u32) -> bool {
 }
 
 /// Whether a thread is running, waiting for a core or waiting for the disk.
-pub(super) fn is_busy(pid: u32) -> bool {
+pub(crate) fn is_busy(pid: u32) -> bool {
     threads(pid).any(|thread| matches!(stat(thread.join("stat")), Some((b'R' | b'D', _))))
 }
 

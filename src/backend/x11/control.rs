@@ -16,6 +16,12 @@ use crate::Rect;
 /// Marks a request as a person's, which window managers do not second-guess.
 const FROM_PAGER: u32 = 2;
 
+pub(super) struct Ping {
+    /// False if the window goes away.
+    pub pong: oneshot::Receiver<bool>,
+    pub pid: Option<u32>,
+}
+
 /// Callers that wait for another client to answer.
 #[derive(Default)]
 pub(super) struct Pending {
@@ -152,18 +158,18 @@ impl Desktop {
         Ok(true)
     }
 
-    /// `None` if the window cannot be asked. The answer is false if it goes away.
-    pub(super) fn ping(&mut self, window: Window) -> Outcome<Option<oneshot::Receiver<bool>>> {
+    /// `None` if the window cannot be asked.
+    pub(super) fn ping(&mut self, window: Window) -> Outcome<Option<Ping>> {
         let ping = self.link.atoms._NET_WM_PING;
         observe(&self.link, window)?;
         let hints = optional(self.current_hints(window))?;
-        if !hints.is_some_and(|hints| hints.viewable && hints.protocols.contains(&ping)) {
+        let Some(hints) = hints.filter(|it| it.viewable && it.protocols.contains(&ping)) else {
             return Ok(None);
-        }
+        };
         let token = self.pending.token();
         self.link.send_protocol(window, ping, token)?;
         let (caller, pong) = oneshot::channel();
         self.pending.pings.push((window, token, caller));
-        Ok(Some(pong))
+        Ok(Some(Ping { pong, pid: hints.pid }))
     }
 }

@@ -180,9 +180,9 @@ fn make_ours_current(link: &Link) -> Outcome {
 }
 
 /// Where Chromium does not know a symbol it acts on the physical key. These codes mean nothing
-/// to it: they are past the ordinary keys, and not its browser, launcher or brightness keys.
+/// to it: they are past the ordinary and editing keys, and not its browser or brightness keys.
 fn is_harmless(KeyCode(key): KeyCode) -> bool {
-    matches!(key, 93 | 97 | 103 | 120 | 136..=255)
+    matches!(key, 93 | 97 | 103 | 120 | 148..=255)
         && !matches!(key, 166 | 167 | 181 | 212 | 232 | 233 | 237 | 238)
 }
 

@@ -16,10 +16,13 @@ mod link;
 mod manager;
 mod paint;
 mod placement;
+mod progress;
 mod server;
 mod settings;
 mod shm;
 mod surfaces;
+#[cfg(test)]
+mod tests;
 mod text;
 mod worker;
 
@@ -68,12 +71,13 @@ pub(crate) async fn start(scope: &Scope, size: Size) -> Result<Display> {
     let (address, authority) = (server.address.clone(), server.authority.clone());
     let mut access = access(&format!(":{}", address.number), &address, authority);
     access.env.extend(USE_XVFB.map(|(name, value)| (name.into(), value.into())));
-    Ok(Arc::new(X11::open(address, Some(server)).await?).display(access))
+    let credentials = server.credentials.clone();
+    Ok(Arc::new(X11::open(address, Some(&credentials), Some(server)).await?).display(access))
 }
 
 /// Uses the existing display `name`, with or without a window manager.
 pub(crate) async fn connect(scope: &Scope, name: &str) -> Result<Display> {
-    let x11 = X11::shared(Address::parse(name)?).await;
+    let x11 = X11::shared(Address::parse(name)?, None).await;
     let x11 = x11.map_err(|error| error.context(format_args!("display {name}")))?;
     let authority = x11.credentials.save(scope.dir(), x11.address.number)?;
     let access = access(name, &x11.address, authority);
@@ -103,9 +107,14 @@ struct X11 {
 }
 
 impl X11 {
-    async fn open(address: Address, server: Option<Server>) -> Result<Self> {
+    /// Without `credentials`, those of this process are used.
+    async fn open(
+        address: Address,
+        credentials: Option<&Credentials>,
+        server: Option<Server>,
+    ) -> Result<Self> {
         let private = server.is_some();
-        let main = address.dial(server.as_ref().map(|server| &server.credentials)).await?;
+        let main = address.dial(credentials).await?;
         let credentials = main.credentials.clone();
         let second = address.dial(Some(&credentials)).await?;
         let changes = watch::Sender::new(());
@@ -120,7 +129,7 @@ impl X11 {
     }
 
     /// Sessions on one display share its connections, and so its input lock and spare keys.
-    async fn shared(address: Address) -> Result<Arc<Self>> {
+    async fn shared(address: Address, credentials: Option<&Credentials>) -> Result<Arc<Self>> {
         type Slot = Arc<Mutex<Weak<X11>>>;
         static SLOTS: Mutex<Vec<(Address, Slot)>> = Mutex::const_new(Vec::new());
         let slot = {
@@ -138,7 +147,7 @@ impl X11 {
         {
             return Ok(x11);
         }
-        let x11 = Arc::new(Self::open(address, None).await?);
+        let x11 = Arc::new(Self::open(address, credentials, None).await?);
         *slot = Arc::downgrade(&x11);
         Ok(x11)
     }
@@ -222,15 +231,18 @@ impl Screen for X11 {
 
     async fn round_trip(&self, window: WindowId) -> Result<bool> {
         let Ok(window) = native(window) else { return Ok(false) };
-        // Qt answers while the input that it read along with the ping still waits in its queue.
-        for _ in 0..2 {
-            let pong = self.desktop.call(move |desktop| desktop.ping(window)).await?;
-            let Some(pong) = pong else { return Ok(false) };
-            if !answer(pong).await? {
-                return Ok(false);
-            }
+        let ping = move |desktop: &mut Desktop| desktop.ping(window);
+        let Some(first) = self.desktop.call(ping).await? else { return Ok(false) };
+        if !answer(first.pong).await? {
+            return Ok(false);
         }
-        Ok(true)
+        // Qt answers as it reads, and handles the input that it read only when it has read all.
+        // So a second ping is needed, which must not arrive in time for the same read.
+        if let Some(pid) = first.pid {
+            progress::moved_on(pid).await;
+        }
+        let Some(second) = self.desktop.call(ping).await? else { return Ok(false) };
+        answer(second.pong).await
     }
 
     async fn announce_accessibility(&self, bus_address: &str) -> Result<()> {

@@ -16,6 +16,7 @@ use x11rb::protocol::xproto::{ConnectionExt as _, Window};
 use super::hints::Hints;
 use super::link::{Link, Outcome};
 use crate::backend::SurfaceKind;
+use crate::process::is_busy;
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// Idle looks in a row after which a window that was watched from the start is all background.
@@ -159,14 +160,4 @@ impl Paint {
         }
         Ok(!finished.is_empty())
     }
-}
-
-/// Whether a thread of the process is running, or waiting for a core or the disk.
-pub(super) fn is_busy(pid: u32) -> bool {
-    let Ok(threads) = std::fs::read_dir(format!("/proc/{pid}/task")) else { return false };
-    threads.flatten().any(|thread| {
-        let stat = std::fs::read(thread.path().join("stat")).unwrap_or_default();
-        let after_name = stat.rsplit(|byte| *byte == b')').next();
-        matches!(after_name, Some([b' ', b'R' | b'D', ..]))
-    })
 }

@@ -25,6 +25,7 @@ pub(super) struct Server {
     pub address: Address,
     pub credentials: Credentials,
     pub authority: PathBuf,
+    #[cfg(test)]
     pub pid: u32,
     _reservation: Option<OwnedFd>,
     socket_inode: Option<u64>,
@@ -50,6 +51,7 @@ impl Server {
             address: Address::local(number),
             credentials,
             authority,
+            #[cfg(test)]
             pid: service.pid(),
             _reservation: reservation,
             socket_inode: inode(&socket_path(number)),

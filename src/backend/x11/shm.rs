@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::os::fd::OwnedFd;
+use std::sync::Arc;
 
 use rustix::fs::{MemfdFlags, SealFlags};
 use rustix::mm::{MapFlags, ProtFlags};
@@ -13,9 +14,31 @@ use x11rb::protocol::xproto::ImageFormat;
 use super::link::{Link, Outcome, coordinate, extent, optional};
 use crate::{Frame, Rect};
 
+/// Frames borrow all of these but one, which serves for copying when the rest are out.
+const MAX_SEGMENTS: usize = 4;
+/// Below this many bytes, a copy costs less than tying up a segment.
+const WORTH_LENDING: usize = 128 * 1024;
+
 pub(super) struct SharedMemory {
+    segments: Vec<Segment>,
+}
+
+/// Room for the whole display. Only the pages that were written cost memory.
+struct Segment {
     id: Seg,
-    mapping: Mapping,
+    mapping: Arc<Mapping>,
+}
+
+/// The start of a segment, as a frame's pixels.
+struct Loan {
+    mapping: Arc<Mapping>,
+    length: usize,
+}
+
+impl AsRef<[u8]> for Loan {
+    fn as_ref(&self) -> &[u8] {
+        self.mapping.bytes().get(..self.length).unwrap_or_default()
+    }
 }
 
 impl SharedMemory {
@@ -29,22 +52,42 @@ impl SharedMemory {
         if version.is_none_or(|it| (it.major_version, it.minor_version) < (1, 2)) {
             return Ok(None);
         }
-        let length = Rect::from(link.size).area() as usize * 4;
-        let Ok((mapping, file)) = Mapping::new(length) else { return Ok(None) };
-        let id = link.conn.generate_id()?;
-        Ok(optional(link.conn.shm_attach_fd(id, file, false)?.check())?
-            .map(|()| Self { id, mapping }))
+        Ok(Segment::attach(link)?.map(|first| Self { segments: vec![first] }))
     }
 
+    /// `None` if no segment is to be had.
     pub(super) fn read(&mut self, link: &Link, area: Rect) -> Outcome<Option<Frame>> {
+        let is_free = |segment: &mut Segment| Arc::get_mut(&mut segment.mapping).is_some();
+        if !self.segments.iter_mut().any(is_free) {
+            self.segments.extend(Segment::attach(link)?);
+        }
+        let free = self.segments.iter_mut().position(is_free);
+        let Some((index, segment)) = free.and_then(|at| Some((at, self.segments.get(at)?))) else {
+            return Ok(None);
+        };
         let (x, y) = (coordinate(area.x), coordinate(area.y));
         let (width, height) = (extent(area.width), extent(area.height));
         let format = ImageFormat::Z_PIXMAP.into();
-        link.conn.shm_get_image(link.root, x, y, width, height, !0, format, self.id, 0)?.reply()?;
-        let Some(pixels) = self.mapping.bytes().get(..area.area() as usize * 4) else {
-            return Ok(None);
+        link.conn
+            .shm_get_image(link.root, x, y, width, height, !0, format, segment.id, 0)?
+            .reply()?;
+        let loan = Loan { mapping: segment.mapping.clone(), length: area.area() as usize * 4 };
+        let frame = if index + 1 < MAX_SEGMENTS && loan.length >= WORTH_LENDING {
+            Frame::from_bgrx(area.size(), loan)
+        } else {
+            Frame::from_bgrx(area.size(), loan.as_ref().to_vec())
         };
-        Ok(Some(Frame::from_bgrx(area.size(), pixels.to_vec())?))
+        Ok(Some(frame?))
+    }
+}
+
+impl Segment {
+    fn attach(link: &Link) -> Outcome<Option<Self>> {
+        let length = Rect::from(link.size).area() as usize * 4;
+        let Ok((mapping, file)) = Mapping::new(length) else { return Ok(None) };
+        let id = link.conn.generate_id()?;
+        let attached = optional(link.conn.shm_attach_fd(id, file, false)?.check())?;
+        Ok(attached.map(|()| Self { id, mapping: Arc::new(mapping) }))
     }
 }
 
@@ -53,6 +96,11 @@ struct Mapping {
     start: *mut c_void,
     length: usize,
 }
+
+// SAFETY: the mapping belongs to no thread.
+unsafe impl Send for Mapping {}
+// SAFETY: it is only ever read.
+unsafe impl Sync for Mapping {}
 
 impl Mapping {
     fn new(length: usize) -> rustix::io::Result<(Self, OwnedFd)> {
@@ -70,7 +118,7 @@ impl Mapping {
 
     fn bytes(&self) -> &[u8] {
         // SAFETY: the range stays mapped until drop, and the seal keeps the file as long. The
-        // server writes to it only during a capture, when nothing borrows it.
+        // server writes to it only during a capture, which needs sole ownership.
         unsafe { std::slice::from_raw_parts(self.start.cast(), self.length) }
     }
 }

@@ -3,6 +3,7 @@
 mod offer;
 mod read;
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
@@ -21,11 +22,15 @@ use crate::backend::Clipboard;
 
 /// How long a transfer that nobody of ours waits for may stand still.
 const ABANDON_AFTER: Duration = Duration::from_secs(60);
+/// How long such a transfer may hold up the next one.
+const STALLED_AFTER: Duration = Duration::from_secs(1);
 
 pub(super) struct Selection {
     link: Link,
     offer: Offer,
     reads: Vec<Read>,
+    /// Reads take turns, because some owners ignore requests that come during a transfer.
+    queue: VecDeque<(usize, Reply)>,
 }
 
 impl Selection {
@@ -36,7 +41,7 @@ impl Selection {
             | SelectionEventMask::SELECTION_WINDOW_DESTROY
             | SelectionEventMask::SELECTION_CLIENT_CLOSE;
         link.conn.xfixes_select_selection_input(link.own_window, link.atoms.CLIPBOARD, changes)?;
-        Ok(Self { link, offer: Offer::default(), reads: Vec::new() })
+        Ok(Self { link, offer: Offer::default(), reads: Vec::new(), queue: VecDeque::new() })
     }
 
     fn begin_read(&mut self, max_bytes: usize, reply: Reply) -> Outcome {
@@ -53,10 +58,9 @@ impl Selection {
     }
 
     /// The old owner may never answer, so whoever still waits asks the new one.
-    fn owner_changed(&mut self, sequence: SequenceNumber) -> Outcome {
+    fn owner_changed(&mut self, sequence: SequenceNumber) {
         let older = self.reads.iter_mut().filter(|read| read.began <= sequence);
-        let waiting: Vec<_> = older.filter_map(Read::take_caller).collect();
-        waiting.into_iter().try_for_each(|(max_bytes, reply)| self.begin_read(max_bytes, reply))
+        self.queue.extend(older.filter_map(Read::supersede));
     }
 }
 
@@ -71,7 +75,10 @@ impl Actor for Selection {
         match event {
             Event::SelectionRequest(request) => self.offer.serve(link, &request),
             Event::SelectionClear(_) => self.offer.release_if_lost(link),
-            Event::XfixesSelectionNotify(_) => self.owner_changed(sequence),
+            Event::XfixesSelectionNotify(_) => {
+                self.owner_changed(sequence);
+                Ok(())
+            }
             Event::SelectionNotify(notice) => reads
                 .find(|read| read.window == notice.requestor)
                 .map_or(Ok(()), |read| read.answered(link, &notice)),
@@ -89,6 +96,15 @@ impl Actor for Selection {
         for read in self.reads.extract_if(.., |read| read.is_over()) {
             self.link.conn.destroy_window(read.window)?;
         }
+        self.queue.retain(|(_, reply)| !reply.is_closed());
+        while !self.reads.iter().any(Read::occupies_owner)
+            && let Some((max_bytes, reply)) = self.queue.pop_front()
+        {
+            self.begin_read(max_bytes, reply)?;
+        }
+        if !self.queue.is_empty() {
+            return Ok(Some(Instant::now() + STALLED_AFTER));
+        }
         let busy = self.offer.prune() || !self.reads.is_empty();
         Ok(busy.then(|| Instant::now() + ABANDON_AFTER))
     }
@@ -98,7 +114,11 @@ impl Actor for Selection {
 impl Clipboard for Worker<Selection> {
     async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
         let (reply, text) = oneshot::channel();
-        self.call(move |selection| selection.begin_read(max_bytes, reply)).await?;
+        self.call(move |selection| {
+            selection.queue.push_back((max_bytes, reply));
+            Ok(())
+        })
+        .await?;
         answer(text).await?
     }
 

@@ -8,7 +8,7 @@ use x11rb::protocol::xproto::{
     Atom, AtomEnum, ConnectionExt as _, GetPropertyReply, SelectionNotifyEvent, Window,
 };
 
-use super::ABANDON_AFTER;
+use super::{ABANDON_AFTER, STALLED_AFTER};
 use crate::backend::x11::hints::words;
 use crate::backend::x11::link::{Link, Outcome};
 use crate::backend::x11::text;
@@ -25,6 +25,7 @@ pub(super) struct Read {
     reply: Option<Reply>,
     max_bytes: usize,
     stage: Stage,
+    superseded: bool,
     /// The targets yet to try, best last.
     untried: Vec<Atom>,
     last_progress: Instant,
@@ -47,6 +48,7 @@ impl Read {
             reply: Some(reply),
             max_bytes,
             stage: Stage::Targets,
+            superseded: false,
             untried: vec![
                 atoms.TEXT,
                 atoms.TEXT_PLAIN,
@@ -59,7 +61,13 @@ impl Read {
         })
     }
 
-    pub(super) fn take_caller(&mut self) -> Option<(usize, Reply)> {
+    pub(super) fn occupies_owner(&self) -> bool {
+        self.is_wanted() || (!self.superseded && self.last_progress.elapsed() < STALLED_AFTER)
+    }
+
+    /// Notes that the selection has changed hands, and gives the caller up if it still waits.
+    pub(super) fn supersede(&mut self) -> Option<(usize, Reply)> {
+        self.superseded = true;
         Some((self.max_bytes, self.reply.take().filter(|reply| !reply.is_closed())?))
     }
 

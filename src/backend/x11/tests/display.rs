@@ -1,0 +1,61 @@
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixStream};
+use std::sync::Arc;
+
+use super::*;
+use crate::backend::x11::address::socket_path;
+
+#[tokio::test]
+async fn captures_are_never_stale_and_never_change() {
+    let desk = Desk::private().await;
+    let mut app = desk.tk("root.geometry('400x300')");
+    let window = desk.active("main").await;
+    let mut frames = Vec::new();
+    for red in 0..8 {
+        // Asking for the pointer makes a round trip, so the server has drawn.
+        app.tell(&format!("root['bg'] = '#{red:02x}2030'; root.update(); root.winfo_pointerx()"))
+            .await;
+        let frame = desk.display.screen.capture(window.bounds).await.unwrap();
+        assert_eq!(desk.display.screen.capture(window.bounds).await.unwrap(), frame);
+        frames.push(frame);
+    }
+    for (red, frame) in (0..).zip(frames) {
+        assert_eq!(frame.pixel(399, 299), Some([red, 0x20, 0x30]));
+    }
+}
+
+#[tokio::test]
+async fn only_the_socket_file_and_the_cookie_let_a_client_in() {
+    let desk = Desk::foreign().await;
+    let path = socket_path(desk.foreign.as_ref().unwrap().address.number);
+    let name = SocketAddr::from_abstract_name(path.as_os_str().as_encoded_bytes()).unwrap();
+    assert!(UnixStream::connect_addr(&name).is_err());
+    assert!(!desk.output(&["xwininfo", "-root"]).await.is_empty());
+    assert!(desk.output(&["env", "XAUTHORITY=/dev/null", "xwininfo", "-root"]).await.is_empty());
+    drop(desk);
+    assert!(!path.exists());
+}
+
+#[tokio::test]
+async fn a_frozen_server_can_be_left_and_a_dead_one_is_reported() {
+    let scope = Scope::new().await.unwrap();
+    let server = Server::start(&scope, SIZE).await.unwrap();
+    let (server_pid, credentials) = (server.pid, server.credentials.clone());
+    let display = Desk::join(&server).await;
+    let abandoned =
+        Arc::new(X11::open(server.address.clone(), Some(&credentials), None).await.unwrap());
+    let mut thread_ended = abandoned.changes.subscribe();
+
+    let _frozen = Frozen::new(server_pid).await;
+    assert!(hangs(display.screen.capture(SIZE.into())).await);
+    assert!(hangs(abandoned.desktop.call(|desktop| desktop.link.sync())).await);
+    drop(abandoned);
+    bounded("the thread", async { while thread_ended.changed().await.is_ok() {} }).await;
+
+    let mut changes = display.screen.changes();
+    rustix::process::kill_process(pid(server_pid), Signal::KILL).unwrap();
+    bounded("the signal", changes.changed()).await.unwrap();
+    assert_eq!(display.screen.surfaces().await.unwrap_err().code(), ErrorCode::BackendFailed);
+    let clipboard = display.clipboard.unwrap().get(1).await;
+    assert_eq!(clipboard.unwrap_err().code(), ErrorCode::BackendFailed);
+}
