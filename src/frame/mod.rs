@@ -96,7 +96,7 @@ impl Frame {
 
     /// The bytes as `from_bgrx` takes them.
     pub(crate) fn bgrx(&self) -> &[u8] {
-        &self.bytes
+        (*self.bytes).as_ref()
     }
 
     fn pixels(&self) -> &[Pixel] {
