@@ -59,6 +59,11 @@ impl Variable {
         std::env::var_os(self.name).filter(|value| !value.is_empty())
     }
 
+    /// `argument` if there is one, since an argument wins over its variable; else the value.
+    pub(crate) fn unless<T: FromStr<Err: Display>>(self, argument: Option<T>) -> Result<Option<T>> {
+        argument.map_or_else(|| self.parse(), |argument| Ok(Some(argument)))
+    }
+
     /// The parsed value. One that does not parse is an error, never a default.
     pub(crate) fn parse<T: FromStr<Err: Display>>(self) -> Result<Option<T>> {
         let Some(value) = self.value() else { return Ok(None) };

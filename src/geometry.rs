@@ -1,9 +1,12 @@
 //! Points, sizes and rectangles in pixels. No arithmetic here overflows.
 
 use std::fmt;
+use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
 
 /// A position in pixels; `y` grows downwards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -55,6 +58,14 @@ impl Size {
     /// The size `width` by `height`.
     pub const fn new(width: u32, height: u32) -> Self {
         Self { width, height }
+    }
+
+    /// Refuses a side that is zero or over the limit.
+    pub(crate) fn check_sides(self) -> Result<()> {
+        if [self.width, self.height].iter().all(|side| (1..=Self::MAX_SIDE).contains(side)) {
+            return Ok(());
+        }
+        Err(Error::invalid_input(format!("the size {self} needs sides of 1 to 16,384 px")))
     }
 }
 
@@ -148,6 +159,22 @@ impl From<Size> for Rect {
 impl From<(i32, i32)> for Point {
     fn from((x, y): (i32, i32)) -> Self {
         Self::new(x, y)
+    }
+}
+
+/// Reads `1280x800`. A trailing colour depth, `x24`, is fine.
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let numbers: Vec<_> = text.split(['x', 'X', '×']).map(|n| n.trim().parse().ok()).collect();
+        match numbers[..] {
+            [Some(width), Some(height)] | [Some(width), Some(height), Some(24)] => {
+                let size = Self::new(width, height);
+                size.check_sides().map(|()| size)
+            }
+            _ => Err(Error::invalid_input("a size is written like 1280x800")),
+        }
     }
 }
 

@@ -87,6 +87,18 @@ impl Store {
     }
 }
 
+impl LogLine {
+    /// The line as reports show it: short, and marked with its stream.
+    pub(crate) fn brief(&self) -> String {
+        let stream = match self.stream {
+            Stream::Stdout => "stdout",
+            Stream::Stderr => "stderr",
+            Stream::Build => "build",
+        };
+        format!("{stream}: {}", crate::text::shorten(&self.text, 400))
+    }
+}
+
 /// A shared handle to the newest 16 MiB of a session's output.
 #[derive(Clone, Default)]
 pub(crate) struct Logs {

@@ -22,3 +22,27 @@ pub(crate) fn handle() -> Result<&'static Handle> {
         Err(cause) => Err(Error::backend_failed(format!("cannot start glass's threads: {cause}"))),
     }
 }
+
+/// Runs `work` in the background. Callers are inside a session, so the runtime exists.
+pub(crate) fn detach(work: impl Future<Output = ()> + Send + 'static) {
+    if let Ok(runtime) = handle() {
+        runtime.spawn(work);
+    }
+}
+
+/// Runs pixel or file work off the threads that serve other calls.
+pub(crate) async fn compute<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    handle()?.spawn_blocking(work).await.unwrap_or_else(|cause| Err(crashed(cause)))
+}
+
+/// The error for a task that panicked.
+pub(crate) fn crashed(cause: impl std::fmt::Display) -> Error {
+    Error::backend_failed(format!("a bug in glass ended this call ({cause}); please report it"))
+}
+
+/// Locks `mutex`, also after a panic in another holder.
+pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

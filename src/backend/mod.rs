@@ -7,6 +7,7 @@
 pub(crate) mod atspi;
 #[cfg(target_os = "linux")]
 pub(crate) mod bus;
+mod desktop;
 #[cfg(target_os = "linux")]
 pub(crate) mod disk;
 #[cfg(target_os = "linux")]
@@ -23,6 +24,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, watch};
 
+pub use self::desktop::Backend;
+pub(crate) use self::desktop::{Desktop, DesktopSpec};
 use crate::a11y::{ElementId, Tree};
 use crate::input::{Button, Keysym};
 use crate::process::Access;
@@ -33,6 +36,7 @@ use crate::{Frame, Point, Rect, Result, Size};
     Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(transparent)]
+#[schemars(description = "")]
 pub struct WindowId(pub u64);
 
 impl fmt::Display for WindowId {

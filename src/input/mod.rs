@@ -1,8 +1,16 @@
 //! Keys, gesture plans and the player that sends them.
 
+pub(crate) mod gesture;
+mod key_names;
+pub(crate) mod keys;
+mod player;
+
+pub(crate) use player::{Delivery, Hand, Recipient};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub(crate) use xkeysym::Keysym;
+
+pub use keys::Modifier;
 
 /// A pointer button.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]

@@ -4,5 +4,4 @@ mod audit;
 mod audit_file;
 
 pub use audit::{AuditContent, AuditLog};
-#[allow(unused_imports)]
 pub(crate) use audit::{Content, Entry};

@@ -1,1 +1,115 @@
-//! Named sessions.
+//! What every adapter shares: sessions by name, loose JSON in, bounded text out.
+
+mod environment;
+#[cfg(test)]
+mod reference;
+mod response;
+mod sessions;
+mod tools;
+
+use std::sync::Mutex;
+
+use futures_util::future::join_all;
+use glass::{AuditLog, Error, ErrorCode, Launch, Reply, Result, Session, Stream, Tool};
+use serde_json::{Map, Value, json};
+
+pub use self::environment::Environment;
+pub use self::response::Response;
+use self::sessions::Sessions;
+pub use self::tools::{Listing, ToolSet};
+
+/// The name of a session that was started without one.
+const DEFAULT_NAME: &str = "default";
+
+/// Runs tools by name. Any number of calls may be under way, and dropping one cancels it.
+#[derive(Debug, Default)]
+pub struct Host {
+    sessions: Mutex<Sessions>,
+    audit: Option<AuditLog>,
+}
+
+impl Host {
+    /// A host whose sessions write to `audit`, or else to the file in `GLASS_AUDIT_LOG`.
+    pub fn new(audit: Option<AuditLog>) -> Self {
+        Self { sessions: Mutex::default(), audit }
+    }
+
+    /// Runs the tool `name`. A failure is a response too.
+    pub async fn call(&self, name: &str, arguments: Map<String, Value>) -> Response {
+        Response::from(self.dispatch(name, arguments).await)
+    }
+
+    async fn dispatch(&self, name: &str, mut arguments: Map<String, Value>) -> Result<Reply> {
+        let session = session_name(arguments.remove("session"))?;
+        match name {
+            "start" => self.start(session.as_deref().unwrap_or(DEFAULT_NAME), arguments).await,
+            "sessions" => {
+                tools::SESSIONS.check(arguments.into())?;
+                Ok(self.list())
+            }
+            _ => {
+                Tool::named(name)?;
+                let session = self.sessions().get(session.as_deref())?;
+                if name == "restart" {
+                    self.sessions().check_room_for(session.name())?;
+                }
+                session.call(name, arguments.into()).await
+            }
+        }
+    }
+
+    /// Nothing is stopped until the arguments have proved good.
+    async fn start(&self, name: &str, arguments: Map<String, Value>) -> Result<Reply> {
+        let launch = Launch::from_json(arguments.into())?.name(name);
+        let session = self.audit.iter().cloned().fold(launch, Launch::audit_log).prepare()?;
+        let claim = self.sessions().claim(&session)?;
+        if let Some(old) = claim.replaced() {
+            old.stop().await?;
+        }
+        let window = session.start().await?;
+        Ok(reply(json!({
+            "session": name,
+            "x": window.x, "y": window.y, "width": window.width, "height": window.height,
+        })))
+    }
+
+    fn list(&self) -> Reply {
+        let describe = |session: &Session| json!({ "name": session.name(), "backend": session.backend(), "state": session.state() });
+        reply(json!({ "sessions": self.sessions().all().iter().map(describe).collect::<Value>() }))
+    }
+
+    /// The newest line of a session's build, to report progress with.
+    pub async fn build_line(&self, session: Option<&str>) -> Option<String> {
+        let session = self.sessions().get(session).ok()?;
+        let line = session.logs().max_lines(1).await.ok()?.lines.pop()?;
+        (line.stream == Stream::Build).then(|| line.text.chars().take(200).collect())
+    }
+
+    /// Stops every session, side by side.
+    pub async fn shut_down(&self) {
+        let running = self.sessions().take_running();
+        // A session that cannot be stopped is killed as it is dropped.
+        join_all(running.iter().map(|session| session.stop().into_future())).await;
+    }
+
+    fn sessions(&self) -> std::sync::MutexGuard<'_, Sessions> {
+        self.sessions.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+fn session_name(argument: Option<Value>) -> Result<Option<String>> {
+    match argument {
+        None | Some(Value::Null) => Ok(None),
+        Some(Value::String(name)) => Ok(Some(name).filter(|name| !name.is_empty())),
+        Some(Value::Number(number)) => Ok(Some(number.to_string())),
+        Some(_) => Err(Error::new(ErrorCode::InvalidInput, "session must be a name")),
+    }
+}
+
+fn reply(result: Value) -> Reply {
+    let mut reply = Reply::default();
+    if let Value::Object(fields) = result {
+        reply.result = fields;
+    }
+    reply
+}

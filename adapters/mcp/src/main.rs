@@ -1,2 +1,89 @@
-//! The MCP server.
-fn main() {}
+//! `glass-mcp`: glass as an MCP server.
+
+mod server;
+mod stdio;
+
+use std::error::Error;
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use clap::{Parser, Subcommand, ValueEnum};
+use glass::AuditLog;
+use glass_host::{Environment, Host, ToolSet};
+
+use crate::server::Server;
+
+/// How long apps get to close when the server ends. What is left after that is killed.
+const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
+
+/// Lets an agent launch, see, drive and debug GUI apps. With no command, serves MCP on stdio.
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Record every actuation in this file
+    #[arg(long, value_name = "FILE", global = true)]
+    audit_log: Option<PathBuf>,
+    /// Which tools to offer
+    #[arg(long, value_enum, default_value_t = Tools::All, global = true)]
+    tools: Tools,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve MCP on stdio
+    Serve,
+    /// Show the variables that glass reads
+    Env {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Tools {
+    /// Every tool
+    All,
+    /// start, do, a11y_snapshot, screenshot, logs and stop
+    Minimal,
+}
+
+fn main() -> ExitCode {
+    run(Arguments::parse()).unwrap_or_else(|error| {
+        // Whoever reads standard error may be gone.
+        let _ = writeln!(std::io::stderr(), "glass-mcp: {error}");
+        ExitCode::FAILURE
+    })
+}
+
+fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
+    let print = |text: String| writeln!(std::io::stdout(), "{}", text.trim_end());
+    match arguments.command {
+        None | Some(Command::Serve) => serve(arguments.audit_log, arguments.tools)?,
+        Some(Command::Env { json: true }) => print(Environment.to_json().to_string())?,
+        Some(Command::Env { json: false }) => print(Environment.to_string())?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn serve(audit_log: Option<PathBuf>, tools: Tools) -> Result<(), Box<dyn Error>> {
+    let host = Arc::new(Host::new(audit_log.map(AuditLog::open).transpose()?));
+    let tools = match tools {
+        Tools::All => ToolSet::All,
+        Tools::Minimal => ToolSet::Minimal,
+    };
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let served = runtime.block_on(async {
+        let served = stdio::serve(Server::new(host.clone(), tools)).await;
+        let _ = tokio::time::timeout(SHUTDOWN_TIME, host.shut_down()).await;
+        served
+    });
+    // The thread that reads standard input cannot be woken, so it is not waited for.
+    runtime.shutdown_background();
+    Ok(served?)
+}

@@ -1,0 +1,88 @@
+//! The tools that a host offers: the library's, and its own two.
+
+use std::sync::LazyLock;
+
+use glass::Tool;
+use schemars::JsonSchema;
+use serde_json::{Map, Value, json};
+
+/// List sessions with their backend and state.
+#[derive(JsonSchema)]
+struct ListSessions {}
+
+/// Check this machine; each gap comes with a remedy.
+#[derive(JsonSchema)]
+#[allow(dead_code, reason = "only its schema is used")]
+struct Doctor {
+    /// Also start a display
+    deep: Option<bool>,
+}
+
+pub(crate) static SESSIONS: LazyLock<Tool> =
+    LazyLock::new(|| Tool::custom::<ListSessions>("sessions"));
+pub(crate) static DOCTOR: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Doctor>("doctor"));
+
+const MINIMAL: &[&str] = &["start", "do", "a11y_snapshot", "screenshot", "logs", "stop"];
+
+/// Which tools to offer.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ToolSet {
+    /// Every tool.
+    #[default]
+    All,
+    /// The few that close the loop, with every action reachable through `do`.
+    Minimal,
+}
+
+/// A tool as a client is told of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    /// The name, with no prefix.
+    pub name: &'static str,
+    /// What it does.
+    pub description: String,
+    /// A flat JSON schema of its arguments.
+    pub schema: Map<String, Value>,
+    /// Whether it leaves the app as it is.
+    pub read_only: bool,
+}
+
+impl ToolSet {
+    /// The tools in this set.
+    pub fn listings(self) -> Vec<Listing> {
+        let all = Tool::all().iter().chain([&*SESSIONS, &*DOCTOR]);
+        let chosen = all.filter(|tool| self == Self::All || MINIMAL.contains(&tool.name()));
+        chosen.map(|tool| self.listing(tool)).collect()
+    }
+
+    fn listing(self, tool: &'static Tool) -> Listing {
+        let mut schema = tool.schema().clone();
+        if let Some(Value::Object(properties)) = schema.get_mut("properties")
+            && !matches!(tool.name(), "sessions" | "doctor")
+        {
+            properties.insert("session".to_owned(), json!({ "type": "string" }));
+        }
+        let mut description = tool.description().to_owned();
+        if self == Self::Minimal && tool.name() == "do" {
+            let steps: Vec<_> = Tool::all().iter().filter(|t| t.is_step()).map(signature).collect();
+            description = format!("{description} Actions: {}", steps.join(" "));
+        }
+        Listing { name: tool.name(), description, schema, read_only: tool.is_read_only() }
+    }
+}
+
+/// `click(x,y,button,…)`, for a client that does not see the tool's own schema.
+fn signature(tool: &Tool) -> String {
+    let properties = tool.schema().get("properties").and_then(Value::as_object);
+    let arguments: Vec<_> = (properties.into_iter().flatten())
+        .filter(|(name, _)| !matches!(name.as_str(), "return" | "timeout_ms"))
+        .map(|(name, field)| match field["enum"].as_array().filter(|_| name == "op") {
+            Some(ops) => {
+                format!("op={}", ops.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("|"))
+            }
+            None => name.clone(),
+        })
+        .collect();
+    format!("{}({})", tool.name(), arguments.join(","))
+}

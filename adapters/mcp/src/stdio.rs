@@ -1,0 +1,66 @@
+//! Serving over standard input and output, until the client goes away.
+
+use std::io;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::Duration;
+
+use rmcp::ServiceExt;
+use tokio::io::{AsyncRead, ReadBuf, Stdin};
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::sync::Notify;
+
+use crate::server::Server;
+
+/// How long calls that are under way get to answer once the input has ended.
+const LAST_ANSWERS: Duration = Duration::from_secs(1);
+
+/// Returns at the end of the input, or on SIGTERM, SIGINT or SIGHUP.
+pub async fn serve(server: Server) -> io::Result<()> {
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
+    let mut hang_up = signal(SignalKind::hangup())?;
+    let ended = Arc::new(Notify::new());
+    let input = Input { stdin: tokio::io::stdin(), ended: ended.clone() };
+    let serving = async {
+        match server.serve((input, tokio::io::stdout())).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+            Err(rmcp::service::ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(cause) => Err(io::Error::other(cause)),
+        }
+    };
+    let abandoned = async {
+        ended.notified().await;
+        tokio::time::sleep(LAST_ANSWERS).await;
+    };
+    tokio::select! {
+        served = serving => return served,
+        () = abandoned => {}
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        _ = hang_up.recv() => {}
+    }
+    Ok(())
+}
+
+/// Standard input that tells when it has ended.
+struct Input {
+    stdin: Stdin,
+    ended: Arc<Notify>,
+}
+
+impl AsyncRead for Input {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let room = buffer.remaining();
+        let read = ready!(Pin::new(&mut self.stdin).poll_read(context, buffer));
+        if room > 0 && buffer.remaining() == room {
+            self.ended.notify_one();
+        }
+        Poll::Ready(read)
+    }
+}

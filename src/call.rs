@@ -1,0 +1,170 @@
+//! One API for async and blocking callers.
+
+use std::fmt;
+use std::panic::Location;
+use std::pin::Pin;
+use std::sync::mpsc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::op::{Options, Step};
+use crate::{Error, Observe, Outcome, Result, Session, runtime};
+
+type Work<T> = BoxFuture<'static, Result<T>>;
+
+/// A call that has not been made yet. Set its options, then end it with `.await` or [`run`].
+///
+/// `T` is what it gives, and `O` decides which options it takes. The work happens on glass's own
+/// threads, so any async runtime will do, or none. Dropping the future cancels the call and
+/// releases any key or button that it holds.
+///
+/// [`run`]: Call::run
+#[must_use = "a call does nothing until you `.await` it or `.run()` it"]
+pub struct Call<T, O = ()> {
+    op: O,
+    pub(crate) options: Options,
+    prepare: Box<dyn FnOnce(O) -> Prepared<T> + Send>,
+    caller: &'static Location<'static>,
+    /// Held on the caller's side, so that the last handle of a session is dropped there.
+    session: Option<Session>,
+}
+
+/// A call whose arguments are final.
+pub(crate) struct Prepared<T> {
+    /// What errors call it.
+    pub name: String,
+    pub work: Box<dyn FnOnce(Options) -> Work<T> + Send>,
+    /// The same call as a step of a batch, if it can be one.
+    pub step: Option<Step>,
+}
+
+impl<T: Send + 'static> Call<T> {
+    /// A call that is no operation of a session.
+    #[track_caller]
+    pub(crate) fn of<F>(name: &str, work: impl FnOnce(Options) -> F + Send + 'static) -> Self
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let name = name.to_owned();
+        Self::new((), |()| Prepared {
+            name,
+            work: Box::new(|options| work(options).boxed()),
+            step: None,
+        })
+    }
+}
+
+impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
+    #[track_caller]
+    pub(crate) fn new(op: O, prepare: impl FnOnce(O) -> Prepared<T> + Send + 'static) -> Self {
+        let (options, session) = Default::default();
+        Self { op, options, prepare: Box::new(prepare), caller: Location::caller(), session }
+    }
+
+    pub(crate) fn keeping(self, session: &Session) -> Self {
+        Self { session: Some(session.clone()), ..self }
+    }
+
+    /// Changes the operation's arguments.
+    pub(crate) fn with(mut self, change: impl FnOnce(&mut O)) -> Self {
+        change(&mut self.op);
+        self
+    }
+
+    pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U + Send + 'static) -> Call<U, O> {
+        let Self { op, options, prepare, caller, session } = self;
+        let prepare = Box::new(|op| {
+            let Prepared { name, work, step } = prepare(op);
+            Prepared { name, work: Box::new(|options| work(options).map_ok(convert).boxed()), step }
+        });
+        Call { op, options, prepare, caller, session }
+    }
+
+    /// Keeps the operation's type out of the public API.
+    pub(crate) fn without_options(self) -> Call<T> {
+        let Self { op, options, prepare, caller, session } = self;
+        Call { op: (), options, prepare: Box::new(|()| prepare(op)), caller, session }
+    }
+
+    /// The call as a step of a batch in `session`.
+    pub(crate) fn into_step(self, session: Option<&Session>) -> Result<Step> {
+        let Prepared { name, step, .. } = (self.prepare)(self.op);
+        let same = self.session.as_ref().zip(session).is_some_and(|(a, b)| a.is(b));
+        let step = step.filter(|_| same).map(|step| step.with_options(self.options));
+        step.ok_or_else(|| Error::invalid_input(format!("{name} is no step of this session")))
+    }
+
+    pub(crate) fn session(&self) -> Option<&Session> {
+        self.session.as_ref()
+    }
+
+    /// How long the call may wait. For most calls the default is 5 seconds.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.options.timeout = Some(timeout);
+        self
+    }
+
+    /// Makes the call and blocks until it is done. This is safe inside an async runtime too.
+    pub fn run(self) -> Result<T> {
+        let (work, _session) = self.into_work();
+        let (sender, receiver) = mpsc::sync_channel(1);
+        runtime::handle()?.spawn(async move { sender.send(work.await).is_ok() });
+        receiver.recv().unwrap_or_else(|cause| Err(runtime::crashed(cause)))
+    }
+
+    fn into_work(self) -> (Work<T>, Option<Session>) {
+        let Self { op, options, prepare, caller, session } = self;
+        let Prepared { name, work, .. } = prepare(op);
+        (work(options).map_err(move |error| error.in_call(name, caller)).boxed(), session)
+    }
+}
+
+impl<O> Call<Outcome, O> {
+    /// What to wait for and report once the input is sent. The default is [`Observe::None`].
+    pub fn observe(mut self, observe: Observe) -> Self {
+        self.options.observe = observe;
+        self
+    }
+}
+
+impl<T: Send + 'static, O: Send + 'static> IntoFuture for Call<T, O> {
+    type Output = Result<T>;
+    type IntoFuture = Pending<T>;
+
+    fn into_future(self) -> Pending<T> {
+        let (work, session) = self.into_work();
+        let task = runtime::handle().map(|runtime| AbortOnDropHandle::new(runtime.spawn(work)));
+        Pending { task, _session: session }
+    }
+}
+
+impl<T, O> fmt::Debug for Call<T, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Call").field("at", &self.caller).finish_non_exhaustive()
+    }
+}
+
+/// A [`Call`] that is under way. Dropping it cancels the call.
+#[must_use = "dropping this cancels the call"]
+#[derive(Debug)]
+pub struct Pending<T> {
+    task: Result<AbortOnDropHandle<Result<T>>>,
+    _session: Option<Session>,
+}
+
+impl<T> Future for Pending<T> {
+    type Output = Result<T>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
+        match &mut self.task {
+            Ok(task) => task
+                .poll_unpin(context)
+                .map(|ended| ended.unwrap_or_else(|cause| Err(runtime::crashed(cause)))),
+            Err(error) => Poll::Ready(Err(error.clone())),
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Sends planned input, and releases whatever is still held on every way out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::{OwnedMutexGuard, watch};
+
+use super::gesture::Beat;
+use super::keys::Chord;
+use super::{Keysym, Modifier};
+use crate::backend::{Input, InputEvent, Keystroke};
+use crate::{Delivered, Error, Result, runtime};
+
+/// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
+const KEYS_IN_FLIGHT: usize = 256;
+
+/// The app at the other end, which sets the pace.
+#[async_trait]
+pub(crate) trait Recipient: Sync {
+    /// Returns once the app has handled all input so far. Fails if it has exited.
+    async fn catch_up(&self) -> Result<()>;
+
+    /// Gives the app a brief chance to draw a frame.
+    async fn frame(&self);
+}
+
+/// How much of one call's input has been sent.
+#[derive(Clone)]
+pub(crate) struct Delivery(watch::Sender<Delivered>);
+
+impl Delivery {
+    pub(crate) fn new() -> Self {
+        Self(watch::Sender::new(Delivered::None))
+    }
+
+    pub(crate) fn get(&self) -> Delivered {
+        *self.0.borrow()
+    }
+
+    pub(crate) fn set(&self, delivered: Delivered) {
+        self.0.send_replace(delivered);
+    }
+}
+
+/// Sole use of a display's keyboard and pointer.
+pub(crate) struct Hand<'a> {
+    input: Arc<dyn Input>,
+    app: &'a dyn Recipient,
+    delivery: Delivery,
+    /// The events that would release all that may be down, in the order of pressing.
+    releases: Vec<InputEvent>,
+    turn: Option<OwnedMutexGuard<()>>,
+}
+
+impl<'a> Hand<'a> {
+    pub(crate) fn new(
+        input: Arc<dyn Input>,
+        app: &'a dyn Recipient,
+        delivery: Delivery,
+        turn: OwnedMutexGuard<()>,
+    ) -> Self {
+        Self { input, app, delivery, releases: Vec::new(), turn: Some(turn) }
+    }
+
+    /// Plays a pointer gesture with `modifiers` held throughout.
+    pub(crate) async fn play(&mut self, beats: &[Beat], modifiers: &[Modifier]) -> Result<()> {
+        self.hold(modifiers).await?;
+        for beat in beats {
+            match *beat {
+                Beat::Send(event) => self.send(&[event]).await?,
+                Beat::Pause(time) => tokio::time::sleep(time).await,
+                Beat::Frame => self.app.frame().await,
+            }
+        }
+        self.let_go().await
+    }
+
+    /// Presses each chord in turn, with a pause of `dwell` after each character.
+    pub(crate) async fn press(&mut self, chords: &[Chord], dwell: Duration) -> Result<()> {
+        // Any key but a character may move the focus or end the app, so the app sees it first.
+        let runs = chords.chunk_by(|a, b| is_character(a) && is_character(b));
+        for (index, run) in runs.flat_map(|run| run.chunks(KEYS_IN_FLIGHT)).enumerate() {
+            if index > 0 {
+                self.app.catch_up().await?;
+            }
+            match run {
+                [chord] if chords.len() == 1 || !is_character(chord) => self.chord(chord).await?,
+                _ => self.type_run(run, dwell).await?,
+            }
+        }
+        Ok(())
+    }
+
+    async fn type_run(&mut self, run: &[Chord], dwell: Duration) -> Result<()> {
+        let symbols: Vec<_> = run.iter().map(|chord| chord.symbol).collect();
+        let mut rest = symbols.as_slice();
+        while !rest.is_empty() {
+            let strokes = self.keystrokes(rest).await?;
+            rest = rest.get(strokes.len()..).unwrap_or_default();
+            for stroke in strokes {
+                self.send(&tap(&stroke)).await?;
+                if !dwell.is_zero() {
+                    tokio::time::sleep(dwell).await;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn chord(&mut self, chord: &Chord) -> Result<()> {
+        let strokes = self.keystrokes(&[chord.symbol]).await?;
+        self.hold(&chord.modifiers).await?;
+        for stroke in strokes {
+            self.push_down(&stroke).await?;
+        }
+        self.let_go().await
+    }
+
+    /// Keystrokes for at least the first of `symbols`.
+    async fn keystrokes(&self, symbols: &[Keysym]) -> Result<Vec<Keystroke>> {
+        let mut strokes = self.input.keystrokes(symbols, false).await?;
+        if strokes.is_empty() {
+            self.app.catch_up().await?;
+            strokes = self.input.keystrokes(symbols, true).await?;
+        }
+        if strokes.is_empty() {
+            return Err(Error::unsupported("the keymap has no key for this, and no spare one"));
+        }
+        Ok(strokes)
+    }
+
+    async fn hold(&mut self, modifiers: &[Modifier]) -> Result<()> {
+        for modifier in modifiers {
+            for stroke in self.keystrokes(&[modifier.symbol()]).await? {
+                self.push_down(&stroke).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn push_down(&mut self, stroke: &Keystroke) -> Result<()> {
+        let presses: Vec<_> = (stroke.levels.iter().chain([&stroke.key]))
+            .filter(|&&code| !self.releases.contains(&InputEvent::Key { code, down: false }))
+            .map(|&code| InputEvent::Key { code, down: true })
+            .collect();
+        self.send(&presses).await
+    }
+
+    /// Releases what is held, once the app has had a frame in which to see it down.
+    async fn let_go(&mut self) -> Result<()> {
+        if self.releases.is_empty() {
+            return Ok(());
+        }
+        self.app.frame().await;
+        let releases: Vec<_> = self.releases.iter().rev().copied().collect();
+        self.send(&releases).await
+    }
+
+    /// A press enters the ledger before it is sent and leaves only after its release was.
+    async fn send(&mut self, events: &[InputEvent]) -> Result<()> {
+        self.releases.extend(events.iter().filter_map(release_of));
+        self.delivery.set(Delivered::Partial);
+        self.input.send(events).await?;
+        self.releases.retain(|release| !events.contains(release));
+        Ok(())
+    }
+}
+
+impl Drop for Hand<'_> {
+    fn drop(&mut self) {
+        if self.releases.is_empty() {
+            return;
+        }
+        let releases: Vec<_> = self.releases.drain(..).rev().collect();
+        let (input, turn) = (self.input.clone(), self.turn.take());
+        runtime::detach(async move {
+            // This fails only on a dead display, where nothing is held.
+            let _ = input.send(&releases).await;
+            drop(turn);
+        });
+    }
+}
+
+fn is_character(chord: &Chord) -> bool {
+    chord.modifiers.is_empty() && chord.is_text()
+}
+
+fn tap(stroke: &Keystroke) -> Vec<InputEvent> {
+    let keys = stroke.levels.iter().chain([&stroke.key]);
+    let presses = keys.clone().map(|&code| InputEvent::Key { code, down: true });
+    presses.chain(keys.rev().map(|&code| InputEvent::Key { code, down: false })).collect()
+}
+
+fn release_of(event: &InputEvent) -> Option<InputEvent> {
+    match *event {
+        InputEvent::Key { code, down: true } => Some(InputEvent::Key { code, down: false }),
+        InputEvent::Button { button, down: true } => {
+            Some(InputEvent::Button { button, down: false })
+        }
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use futures_util::FutureExt;
+
+    use super::*;
+    use crate::backend::KeyCode;
+    use crate::input::{gesture, keys};
+    use crate::{Button, Point};
+
+    /// Records events, and hangs in the send that holds event number `hang_at`.
+    struct Recorder {
+        events: Mutex<Vec<InputEvent>>,
+        hang_at: usize,
+    }
+
+    #[async_trait]
+    impl Input for Recorder {
+        async fn keystrokes(&self, symbols: &[Keysym], _: bool) -> Result<Vec<Keystroke>> {
+            let stroke = |symbol: &Keysym| Keystroke {
+                levels: Vec::from_iter((*symbol == Keysym::B).then_some(KeyCode(1))),
+                key: KeyCode(symbol.raw()),
+            };
+            Ok(symbols.iter().map(stroke).collect())
+        }
+
+        async fn send(&self, events: &[InputEvent]) -> Result<()> {
+            for &event in events {
+                let count = {
+                    let mut seen = self.events.lock().unwrap();
+                    seen.push(event);
+                    seen.len()
+                };
+                if count == self.hang_at {
+                    std::future::pending::<()>().await;
+                }
+            }
+            Ok(())
+        }
+    }
+
+    struct Eager;
+
+    #[async_trait]
+    impl Recipient for Eager {
+        async fn catch_up(&self) -> Result<()> {
+            Ok(())
+        }
+
+        async fn frame(&self) {}
+    }
+
+    #[tokio::test]
+    async fn nothing_stays_held_wherever_input_is_cancelled() {
+        let chords = keys::parse("{ctrl+shift+a}aB").unwrap();
+        let click = gesture::click(Point::default(), Button::Left, 2);
+        for hang_at in 1.. {
+            let recorder = Arc::new(Recorder { events: Mutex::default(), hang_at });
+            let lock = Arc::new(tokio::sync::Mutex::new(()));
+            let turn = lock.clone().lock_owned().await;
+            let mut hand = Hand::new(recorder.clone(), &Eager, Delivery::new(), turn);
+            let gestures = async {
+                hand.press(&chords, Duration::ZERO).await.unwrap();
+                hand.play(&click, &[Modifier::Alt]).await.unwrap();
+            };
+            let finished = gestures.now_or_never().is_some();
+            drop(hand);
+            let _next_turn = lock.lock().await;
+
+            let events = recorder.events.lock().unwrap();
+            for (index, event) in events.iter().enumerate() {
+                let released = release_of(event).is_none_or(|up| events[index..].contains(&up));
+                assert!(released, "cancelled at {hang_at}, {event:?} stays down");
+            }
+            if finished {
+                assert_eq!(events.len(), 19);
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! What to run, and in which surroundings.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::backend::DesktopSpec;
+use crate::op::{self, Start};
+use crate::process::AppSpec;
+use crate::text::quote;
+use crate::{AuditLog, Backend, Call, Error, Result, Sandbox, Session, Size, env};
+
+/// Describes an app to launch. [`start`](Launch::start) turns it into a [`Session`].
+///
+/// ```no_run
+/// let app = glass::Launch::new("target/debug/notes")
+///     .build("cargo build")
+///     .args(["--empty"])
+///     .start()
+///     .run()?;
+/// # glass::Result::Ok(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use = "nothing is launched until you call `start`"]
+pub struct Launch {
+    argv: Vec<OsString>,
+    name: String,
+    build: Option<String>,
+    cwd: Option<PathBuf>,
+    env: BTreeMap<String, String>,
+    inherited: Option<BTreeMap<OsString, OsString>>,
+    backend: Option<Backend>,
+    sandbox: Option<Sandbox>,
+    readable: Vec<PathBuf>,
+    writable: Vec<PathBuf>,
+    hint: WindowHint,
+    a11y: bool,
+    size: Option<Size>,
+    timeout: Option<Duration>,
+    audit: Option<AuditLog>,
+}
+
+/// Picks the window to wait for, where an app shows others first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(description = "")]
+pub(crate) struct WindowHint {
+    pub title: Option<String>,
+    pub class: Option<String>,
+}
+
+/// A checked [`Launch`], with every default filled in.
+pub(crate) struct Settings {
+    pub name: String,
+    pub app: AppSpec,
+    pub build: Option<String>,
+    pub desktop: DesktopSpec,
+    pub hint: WindowHint,
+    pub timeout: Option<Duration>,
+    pub dwell: Duration,
+    pub audit: Option<AuditLog>,
+}
+
+impl Launch {
+    /// Launches `program`: a name on `PATH`, or a path, which may be relative to the working folder.
+    pub fn new(program: impl AsRef<OsStr>) -> Self {
+        Self {
+            argv: vec![program.as_ref().to_owned()],
+            name: "default".to_owned(),
+            build: None,
+            cwd: None,
+            env: BTreeMap::new(),
+            inherited: None,
+            backend: None,
+            sandbox: None,
+            readable: Vec::new(),
+            writable: Vec::new(),
+            hint: WindowHint::default(),
+            a11y: true,
+            size: None,
+            timeout: None,
+            audit: None,
+        }
+    }
+
+    /// Adds an argument. It reaches the program as it is, through no shell.
+    pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
+        self.args([arg])
+    }
+
+    /// Adds arguments.
+    pub fn args(mut self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
+        self.argv.extend(args.into_iter().map(|arg| arg.as_ref().to_owned()));
+        self
+    }
+
+    /// Names the session, as the audit log shows it. The default is `default`.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.name = name.into();
+        self
+    }
+
+    /// A shell command to run before each launch, outside the sandbox.
+    pub fn build(mut self, command: impl Into<String>) -> Self {
+        self.build = Some(command.into());
+        self
+    }
+
+    /// The working folder, which the app may write to. The default is this process's.
+    pub fn cwd(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.cwd = Some(folder.into());
+        self
+    }
+
+    /// Sets a variable for the app and its build, even one that looks like a secret.
+    pub fn env(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.insert(name.into(), value.into());
+        self
+    }
+
+    /// Inherits `variables` in place of this process's environment, and filters them the same way.
+    pub fn inherit_env(
+        mut self,
+        variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
+    ) -> Self {
+        self.inherited = Some(variables.into_iter().map(|(k, v)| (k.into(), v.into())).collect());
+        self
+    }
+
+    /// The kind of display. The default is `GLASS_BACKEND`, else X11.
+    pub fn backend(mut self, backend: Backend) -> Self {
+        self.backend = Some(backend);
+        self
+    }
+
+    /// How far to confine the app. The default is `GLASS_SANDBOX`, else [`Sandbox::Default`].
+    pub fn sandbox(mut self, level: Sandbox) -> Self {
+        self.sandbox = Some(level);
+        self
+    }
+
+    /// Lets the app read a file or folder that the sandbox would hide.
+    pub fn readable(mut self, path: impl Into<PathBuf>) -> Self {
+        self.readable.push(path.into());
+        self
+    }
+
+    /// Lets the app write to a file or folder.
+    pub fn writable(mut self, path: impl Into<PathBuf>) -> Self {
+        self.writable.push(path.into());
+        self
+    }
+
+    /// Waits for a window whose title holds `text`, in any case.
+    pub fn window_title(mut self, text: impl Into<String>) -> Self {
+        self.hint.title = Some(text.into());
+        self
+    }
+
+    /// Waits for a window whose class holds `text`, in any case.
+    pub fn window_class(mut self, text: impl Into<String>) -> Self {
+        self.hint.class = Some(text.into());
+        self
+    }
+
+    /// Whether the app gets an accessibility bus, as it does by default.
+    pub fn a11y(mut self, enabled: bool) -> Self {
+        self.a11y = enabled;
+        self
+    }
+
+    /// The size of the private display. The default is 1280x800.
+    pub fn size(mut self, width: u32, height: u32) -> Self {
+        self.size = Some(Size::new(width, height));
+        self
+    }
+
+    /// How long each start and restart may take, build included.
+    /// By default a build gets 30 minutes, and the app 30 seconds to show a window.
+    pub fn timeout(mut self, timeout: Duration) -> Self {
+        self.timeout = Some(timeout);
+        self
+    }
+
+    /// Records every actuation. The default is the file in `GLASS_AUDIT_LOG`, if any.
+    pub fn audit_log(mut self, log: AuditLog) -> Self {
+        self.audit = Some(log);
+        self
+    }
+
+    /// Builds and launches the app, and gives its session once a window has painted and has focus.
+    ///
+    /// # Errors
+    ///
+    /// `build_failed`, `launch_failed`, `app_exited` or `timeout`, each with the last output;
+    /// `missing_dependency` with the package to install.
+    #[track_caller]
+    pub fn start(self) -> Call<Session> {
+        Call::of("start", |options| async move {
+            let session = self.prepare()?;
+            op::execute(session.core(), &Start::of(session.core()), options).await?;
+            Ok(session)
+        })
+    }
+
+    /// Checks the settings and gives a session that has yet to [`start`](Session::start).
+    /// Use this to keep the logs of a launch that fails.
+    pub fn prepare(self) -> Result<Session> {
+        check_name("session", &self.name)?;
+        self.check_strings()?;
+        let cwd = existing("cwd", Path::new("."), self.cwd.as_deref().unwrap_or(Path::new(".")))?;
+        if !cwd.is_dir() {
+            return Err(Error::invalid_input(format!("cwd {cwd:?} is not a folder")));
+        }
+        // A build may be what creates a path.
+        let resolve = |what, paths: &[PathBuf]| -> Result<Vec<_>> {
+            let one = |path: &PathBuf| match self.build {
+                Some(_) => Ok(cwd.join(path)),
+                None => existing(what, &cwd, path),
+            };
+            paths.iter().map(one).collect()
+        };
+        let app = AppSpec {
+            readable: resolve("readable", &self.readable)?,
+            writable: resolve("writable", &self.writable)?,
+            argv: self.argv,
+            cwd,
+            inherited: self.inherited.unwrap_or_else(|| std::env::vars_os().collect()),
+            env: self.env,
+            sandbox: Sandbox::resolve(self.sandbox)?,
+        };
+        Ok(Session::new(Settings {
+            name: self.name,
+            app,
+            build: self.build.filter(|command| !command.trim().is_empty()),
+            desktop: DesktopSpec::resolve(self.backend, self.size, self.a11y)?,
+            hint: self.hint,
+            timeout: self.timeout.map(op::check_timeout).transpose()?,
+            dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
+            audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
+        }))
+    }
+
+    fn check_strings(&self) -> Result<()> {
+        if self.argv.first().is_none_or(|program| program.is_empty()) {
+            return Err(Error::invalid_input("run names no program"));
+        }
+        if let Some(name) = self.env.keys().find(|name| name.is_empty() || name.contains('=')) {
+            return Err(Error::invalid_input(format!("{} cannot name a variable", quote(name))));
+        }
+        let strings = self.env.keys().chain(self.env.values()).chain(&self.build).map(OsStr::new);
+        let mut strings = strings.chain(self.argv.iter().map(OsString::as_os_str));
+        if strings.any(|text| text.as_encoded_bytes().contains(&0)) {
+            return Err(Error::invalid_input("run, build and env cannot hold a NUL character"));
+        }
+        Ok(())
+    }
+}
+
+fn existing(what: &str, base: &Path, path: &Path) -> Result<PathBuf> {
+    let found = std::path::absolute(base.join(path)).and_then(|p| p.metadata().map(|_| p));
+    found.map_err(|cause| Error::invalid_input(format!("{what} {path:?}: {cause}")))
+}
+
+/// Names of sessions and baselines are safe to use as file names.
+pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
+    let allowed = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | ' ');
+    if (1..=100).contains(&name.len()) && name.chars().all(allowed) && !name.starts_with('.') {
+        return Ok(());
+    }
+    Err(Error::invalid_input(format!(
+        "{} cannot name a {what}: use up to 100 letters, digits, spaces, dots, - and _",
+        quote(name)
+    )))
+}

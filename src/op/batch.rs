@@ -1,0 +1,235 @@
+//! Several steps in one call, validated whole before the first one runs.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{Context, Kind, Operation, Step, catalog};
+use crate::text::quote;
+use crate::{Call, Delivered, Error, ErrorCode, Observe, Outcome, Reply, Result, Session};
+
+const MAX_STEPS: usize = 1000;
+/// What `then` can ask for, in the order in which it is done, and the operation behind each.
+const AFTERWARDS: &[(&str, &str)] =
+    &[("settle", "settle"), ("diff", "diff"), ("screenshot", "screenshot")];
+
+/// Run actions and waits in order; all are checked first, and a failure stops the rest.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(from = "Arguments")]
+pub struct Batch {
+    #[serde(skip)]
+    steps: Vec<Result<Step>>,
+    #[serde(skip)]
+    then: Vec<Result<(&'static str, Step)>>,
+}
+
+#[derive(Deserialize)]
+struct Arguments {
+    actions: Vec<Map<String, Value>>,
+    #[serde(default)]
+    then: Map<String, Value>,
+}
+
+impl JsonSchema for Batch {
+    fn schema_name() -> Cow<'static, str> {
+        "Batch".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let then: Map<_, _> = (AFTERWARDS.iter())
+            .map(|(name, _)| (name.to_string(), serde_json::json!({ "type": "object" })))
+            .collect();
+        json_schema!({
+            "description": "Run actions and waits in order; all are checked first, and a failure stops the rest.",
+            "type": "object",
+            "properties": {
+                "actions": {
+                    "description": "Each: {action: a tool's name without glass_ or settle, ...its arguments}",
+                    "type": "array",
+                    "items": {
+                        "type": "object",
+                        "properties": { "action": { "type": "string" } },
+                        "required": ["action"],
+                        "additionalProperties": true,
+                    },
+                },
+                "then": {
+                    "description": "What to return at the end, each with its tool's arguments",
+                    "type": "object",
+                    "properties": then,
+                },
+            },
+            "required": ["actions"],
+        })
+    }
+}
+
+impl From<Arguments> for Batch {
+    fn from(Arguments { actions, mut then }: Arguments) -> Self {
+        let step = |mut arguments: Map<String, Value>| {
+            let name = arguments.remove("action").unwrap_or_default();
+            catalog::parse_step(name.as_str().unwrap_or_default(), arguments.into())
+        };
+        let afterwards = |&(key, name): &(&'static str, &str)| {
+            Some(catalog::parse_step(name, then.remove(key)?).map(|step| (key, step)))
+        };
+        Self {
+            steps: actions.into_iter().take(MAX_STEPS + 1).map(step).collect(),
+            then: AFTERWARDS.iter().filter_map(afterwards).collect(),
+        }
+    }
+}
+
+/// What came of a batch.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BatchOutcome {
+    /// How many steps ran, which is all of them.
+    pub executed: usize,
+    /// What they did together.
+    pub outcome: Outcome,
+    /// What steps and `then` had to say.
+    extra: Reply,
+}
+
+impl Batch {
+    fn checked_steps(&self) -> Result<Vec<&Step>> {
+        match self.steps.len() {
+            0 => return Err(Error::invalid_input("actions is empty")),
+            1..=MAX_STEPS => {}
+            _ => return Err(Error::invalid_input("actions is over the limit of 1,000 steps")),
+        }
+        let check = |(index, step): (usize, &Result<Step>)| {
+            let checked = step.clone().and_then(|step| match step.kind {
+                Kind::Action | Kind::Wait => step.validate(),
+                _ if step.name == "baseline_save" => step.validate(),
+                _ => Err(Error::invalid_input(format!(
+                    "{} is no action or wait; see then for a picture or a diff",
+                    quote(step.name)
+                ))),
+            });
+            checked.map_err(|error| error.context(format_args!("step {index}")).with_step(index))
+        };
+        self.steps.iter().enumerate().try_for_each(check)?;
+        Ok(self.steps.iter().flatten().collect())
+    }
+
+    async fn run_steps(&self, cx: &Context<'_>) -> Result<Reply> {
+        let mut extra = Reply::default();
+        let mut acted = false;
+        for (index, step) in self.checked_steps()?.into_iter().enumerate() {
+            let reply = match step.execute(cx.core).await {
+                // An app that has ended is as settled as it will get.
+                Err(e) if step.name == "settle" && e.code() == ErrorCode::AppExited && acted => {
+                    Ok(Reply::default())
+                }
+                Ok(reply) if reply.unmatched => {
+                    let seen = Value::Object(reply.result);
+                    let lines =
+                        reply.app_text.iter().flat_map(|text| text.lines().map(String::from));
+                    Err(Error::timeout(format!("it did not match: {seen}")).with_app_text(lines))
+                }
+                other => other,
+            };
+            let sent = reply.as_ref().map_or_else(
+                |error| error.delivered().is_some_and(|sent| sent != Delivered::None),
+                |_| step.kind == Kind::Action,
+            );
+            if sent {
+                acted = true;
+                cx.delivery.set(Delivered::Partial);
+            }
+            let failed = |e: Error| e.context(format_args!("step {index} ({})", step.name));
+            let reply = reply.map_err(|error| failed(error).with_step(index))?;
+            // The batch reports the app's exit itself, with the same last lines.
+            if step.kind == Kind::Action && !reply.result.contains_key("app_exited") {
+                extra = extra.lines(reply.app_text);
+            }
+        }
+        Ok(extra)
+    }
+}
+
+#[async_trait]
+impl Operation for Batch {
+    type Output = BatchOutcome;
+    const NAME: &'static str = "do";
+    const KIND: Kind = Kind::Batch;
+
+    fn validate(&self) -> Result<()> {
+        self.checked_steps()?;
+        let check = |then: &Result<(&str, Step)>| then.clone()?.1.validate();
+        self.then.iter().try_for_each(check).map_err(|error| error.context("then"))
+    }
+
+    fn timeout(&self) -> Duration {
+        let afterwards = self.then.iter().flatten().map(|(_, step)| step);
+        self.steps.iter().flatten().chain(afterwards).map(Step::duration).sum()
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<BatchOutcome> {
+        let live = cx.core.live()?;
+        // A wait in first place still sees what the action before the batch logged.
+        let earlier = cx.core.action_cursor();
+        let before = cx.before(&live).await?;
+        let began = cx.core.action_cursor();
+        cx.core.set_action_cursor(earlier);
+
+        let steps = tokio::time::timeout_at(cx.deadline, self.run_steps(cx)).await;
+        cx.core.set_action_cursor(began);
+        let mut extra = steps.map_err(|_| {
+            cx.delivery.set(Delivered::Partial);
+            Error::timeout(format!("the steps took longer than {:?}", cx.timeout))
+        })??;
+        cx.delivery.set(Delivered::All);
+
+        let outcome = cx.after(&live, before, Outcome::default()).await?;
+        for (key, step) in self.then.iter().flatten().filter(|_| outcome.exit.is_none()) {
+            let reply = step.execute(cx.core).await;
+            extra = extra.nest(key, reply.map_err(|e| e.context(format_args!("then {key}")))?);
+        }
+        Ok(BatchOutcome { executed: self.steps.len(), outcome, extra })
+    }
+
+    async fn reply(&self, batch: BatchOutcome) -> Result<Reply> {
+        let reply = Reply::default().field("executed", batch.executed);
+        Ok(reply.merge(batch.outcome.into_reply()).merge(batch.extra))
+    }
+}
+
+impl Session {
+    /// Runs actions and waits in order. All are validated before the first one runs, and a
+    /// failure, or a wait that does not match, stops the rest; [`Error::step`] tells which.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.batch()
+    ///     .step(app.type_text("Ada"))
+    ///     .step(app.key("Return"))
+    ///     .step(app.wait_for_log("saved"))
+    ///     .run()?;
+    /// # glass::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn batch(&self) -> Call<BatchOutcome, Batch> {
+        self.typed(Batch::default())
+    }
+}
+
+impl Call<BatchOutcome, Batch> {
+    /// Adds an action or a wait of the same session.
+    pub fn step<T: Send + 'static, O: Send + 'static>(self, call: Call<T, O>) -> Self {
+        let step = call.into_step(self.session());
+        self.with(|batch| batch.steps.push(step))
+    }
+
+    /// What to wait for and report after the last step. The default is [`Observe::None`].
+    pub fn observe(mut self, observe: Observe) -> Self {
+        self.options.observe = observe;
+        self
+    }
+}

@@ -1,0 +1,231 @@
+//! Every operation by name, with its schema: the vocabulary of all JSON callers.
+
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use super::{
+    Kind, Listed, Options, Step, batch, clipboard, compare, keyboard, lifecycle, logs, loose,
+    pointer, schema, screenshot, stability, windows,
+};
+use crate::text::{nearest, quote, suggestion};
+use crate::{Call, Delivered, Error, Launch, Observe, Reply, Result, Session};
+
+macro_rules! operations {
+    ($($op:ty),* $(,)?) => { [$(Tool::of::<$op>()),*] };
+}
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    let start = Tool::new::<lifecycle::StartArguments>("start", Kind::Lifecycle, true, None);
+    let operations = operations![
+        lifecycle::Restart,
+        lifecycle::Stop,
+        screenshot::TakeScreenshot,
+        compare::BaselineSave,
+        compare::Compare,
+        stability::WaitStable,
+        compare::WaitForRegion,
+        logs::WaitForLog,
+        logs::ReadLogs,
+        pointer::Click,
+        pointer::Move,
+        pointer::Drag,
+        pointer::Scroll,
+        pointer::Gesture,
+        keyboard::Type,
+        keyboard::Key,
+        batch::Batch,
+        windows::ListWindows,
+        windows::SelectWindow,
+        windows::ArrangeWindow,
+        clipboard::ClipboardGet,
+        clipboard::ClipboardSet,
+    ];
+    [start].into_iter().chain(operations).collect()
+});
+
+/// Only a batch knows this one.
+static SETTLE: LazyLock<Tool> = LazyLock::new(Tool::of::<stability::Settle>);
+
+type Parser = fn(Map<String, Value>) -> Result<Step>;
+
+/// An operation as JSON callers know it.
+#[derive(Debug)]
+pub struct Tool {
+    name: &'static str,
+    description: String,
+    kind: Kind,
+    published: Map<String, Value>,
+    /// The published arguments, and those that are accepted without being worth their tokens.
+    accepted: Map<String, Value>,
+    parser: Option<Parser>,
+}
+
+impl Tool {
+    /// Every tool that works on a session, and `start`.
+    pub fn all() -> &'static [Tool] {
+        &TOOLS
+    }
+
+    /// The tool called `name`.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input`, with the nearest name.
+    pub fn named(name: &str) -> Result<&'static Tool> {
+        TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
+            let near = suggestion(nearest(name, TOOLS.iter().map(Tool::name)));
+            Error::invalid_input(format!("there is no operation {}{near}", quote(name)))
+        })
+    }
+
+    /// A tool of an adapter's own, which takes the fields of `A` and changes nothing.
+    /// Its description is the doc comment of `A`.
+    pub fn custom<A: JsonSchema>(name: &'static str) -> Self {
+        Self::new::<A>(name, Kind::Read, false, None)
+    }
+
+    fn of<O: Listed>() -> Self {
+        let parser: Parser = |arguments| Ok(Step::new(Arc::new(deserialize::<O>(arguments)?)));
+        Self::new::<O>(O::NAME, O::KIND, O::WAITS, Some(parser))
+    }
+
+    fn new<A: JsonSchema>(
+        name: &'static str,
+        kind: Kind,
+        waits: bool,
+        parser: Option<Parser>,
+    ) -> Self {
+        let mut published = schema::of::<A>();
+        let description = published.remove("description").unwrap_or_default();
+        let add = |schema: &mut Map<String, Value>, name: &str, field: Value| {
+            if let Some(Value::Object(properties)) = schema.get_mut("properties") {
+                properties.insert(name.to_owned(), field);
+            }
+        };
+        let integer = json!({ "type": "integer" });
+        if waits {
+            add(&mut published, "timeout_ms", integer.clone());
+        }
+        if matches!(kind, Kind::Action | Kind::Batch) {
+            let mut observe = schema::of::<Observe>();
+            observe.remove("properties");
+            add(&mut published, "return", observe.into());
+        }
+        let mut accepted = published.clone();
+        add(&mut accepted, "timeout_ms", integer.clone());
+        if kind == Kind::Wait {
+            add(&mut accepted, "interval_ms", integer.clone());
+            add(&mut accepted, "settle_frames", integer);
+        }
+        schema::trim(&mut published);
+        let description = description.as_str().unwrap_or_default().replace('\n', " ");
+        Self { name, description, kind, published, accepted, parser }
+    }
+
+    /// The name, such as `wait_for_log`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What it does, in a line.
+    pub fn description(&self) -> &str {
+        &self.description
+    }
+
+    /// A flat JSON schema of its arguments.
+    pub fn schema(&self) -> &Map<String, Value> {
+        &self.published
+    }
+
+    /// Whether it leaves the app as it is.
+    pub fn is_read_only(&self) -> bool {
+        matches!(self.kind, Kind::Read | Kind::Wait)
+    }
+
+    /// Whether it is an action or a wait, which are what a batch is made of.
+    pub fn is_step(&self) -> bool {
+        matches!(self.kind, Kind::Action | Kind::Wait)
+    }
+
+    /// Checks `arguments`, and gives each its declared type: `"13"` and `13.0` become `13`.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input`, which names the argument, or for an unknown one the nearest.
+    pub fn check(&self, arguments: Value) -> Result<Map<String, Value>> {
+        loose::arguments(arguments, &self.accepted)
+    }
+
+    fn split(&self, arguments: Value, observe: Observe) -> Result<(Map<String, Value>, Options)> {
+        let mut arguments = self.check(arguments)?;
+        let timeout = arguments.remove("timeout_ms").and_then(|ms| ms.as_u64());
+        let asked = arguments.remove("return").and_then(|name| serde_json::from_value(name).ok());
+        let timeout = timeout.map(Duration::from_millis);
+        Ok((arguments, Options { timeout, observe: asked.unwrap_or(observe) }))
+    }
+
+    fn parse(&self, arguments: Value, observe: Observe) -> Result<Step> {
+        let parse = || {
+            let parser = self.parser.ok_or_else(|| {
+                Error::invalid_input(format!("{} is no operation of a session", self.name))
+            })?;
+            let (arguments, options) = self.split(arguments, observe)?;
+            Ok(parser(arguments)?.with_options(options))
+        };
+        parse().map_err(|error: Error| match self.kind {
+            Kind::Action | Kind::Batch => error.with_delivered(Delivered::None),
+            _ => error,
+        })
+    }
+}
+
+fn deserialize<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
+    serde_json::from_value(arguments.into())
+        .map_err(|cause| Error::invalid_input(cause.to_string()))
+}
+
+/// A step of a batch, which reports nothing by itself.
+pub(super) fn parse_step(name: &str, arguments: Value) -> Result<Step> {
+    let name = name.trim().to_lowercase();
+    let tool = match name.strip_prefix("glass_").unwrap_or(&name) {
+        "settle" => &SETTLE,
+        "do" => return Err(Error::invalid_input("a batch cannot hold a batch")),
+        name => Tool::named(name)?,
+    };
+    tool.parse(arguments, Observe::None)
+}
+
+impl Launch {
+    /// A launch from the JSON arguments of the `start` tool.
+    pub fn from_json(arguments: Value) -> Result<Launch> {
+        let (arguments, options) = Tool::named("start")?.split(arguments, Observe::None)?;
+        deserialize::<lifecycle::StartArguments>(arguments)?.into_launch(options.timeout)
+    }
+}
+
+impl Session {
+    /// Runs the [`Tool`] called `name` with JSON arguments, as the MCP server does.
+    /// Here an action reports its changes unless `return` says otherwise.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let reply = app.call("click", serde_json::json!({"x": 10, "y": 20})).run()?;
+    /// println!("{:?}", reply.result);
+    /// # glass::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn call(&self, name: &str, arguments: Value) -> Call<Reply> {
+        let step = Tool::named(name).and_then(|tool| tool.parse(arguments, Observe::Changes));
+        let core = self.core().clone();
+        Call::of(name, |options| async move {
+            let mut step = step?;
+            step.options.timeout = options.timeout.or(step.options.timeout);
+            step.execute(&core).await
+        })
+        .keeping(self)
+    }
+}

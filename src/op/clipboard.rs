@@ -1,0 +1,123 @@
+//! The clipboard of the session's display.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::timeout_at;
+
+use super::{Context, Kind, Operation};
+use crate::backend::Clipboard;
+use crate::record::Content;
+use crate::session::Live;
+use crate::text::cut;
+use crate::{Call, Error, Outcome, Reply, Result, Session};
+
+const MAX_BYTES: usize = 64 << 20;
+
+/// Read the clipboard's text.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub(super) struct ClipboardGet {
+    /// Bytes to skip
+    #[serde(default)]
+    offset: usize,
+}
+
+/// Put text on the clipboard.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct ClipboardSet {
+    text: String,
+}
+
+fn clipboard(live: &Live) -> Result<Arc<dyn Clipboard>> {
+    let clipboard = live.stage.desktop.display.clipboard.clone();
+    clipboard.ok_or_else(|| Error::unsupported("this backend has no clipboard"))
+}
+
+/// The part of a long text that starts at byte `offset`, and where the next part does.
+pub(super) fn page_of_text(text: &str, offset: usize) -> Reply {
+    let start = text.floor_char_boundary(offset);
+    let page = cut(&text[start..], Reply::MAX_TEXT);
+    let end = start + page.len();
+    let cut = (end < text.len()).then(|| format!("call again with offset {end} for the rest"));
+    Reply::default().field("bytes", text.len()).field("cut", cut).lines([page])
+}
+
+#[async_trait]
+impl Operation for ClipboardGet {
+    type Output = Option<String>;
+    const NAME: &'static str = "clipboard_get";
+    const KIND: Kind = Kind::Read;
+
+    fn timeout(&self) -> Duration {
+        Duration::from_secs(10)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Option<String>> {
+        let live = cx.core.live()?;
+        live.look().await?;
+        timeout_at(cx.deadline, clipboard(&live)?.get(MAX_BYTES)).await.map_err(|_| {
+            let timeout = cx.timeout;
+            Error::timeout(format!("the clipboard's owner is not responding after {timeout:?}"))
+        })?
+    }
+
+    async fn reply(&self, text: Option<String>) -> Result<Reply> {
+        Ok(match text {
+            Some(text) => page_of_text(&text, self.offset),
+            None => Reply::default().flag("empty", true),
+        })
+    }
+}
+
+#[async_trait]
+impl Operation for ClipboardSet {
+    type Output = Outcome;
+    const NAME: &'static str = "clipboard_set";
+    const KIND: Kind = Kind::Action;
+    const CONTENT_ARGUMENTS: &'static [&'static str] = &["text"];
+
+    fn validate(&self) -> Result<()> {
+        match self.text.len() {
+            ..=MAX_BYTES => Ok(()),
+            n => Err(Error::invalid_input(format!("{n} bytes is over the limit of 64 MiB"))),
+        }
+    }
+
+    fn content(&self) -> Option<Content> {
+        Some(Content::Text(self.text.clone()))
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let live = cx.core.live()?;
+        let perform = async {
+            clipboard(&live)?.set(self.text.clone()).await?;
+            Ok(Outcome::default())
+        };
+        cx.act(&live, perform).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+impl Session {
+    /// The text on the clipboard of the session's display, or `None` if nothing was copied.
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` if what was copied is not text; `timeout` if its owner does not answer.
+    #[track_caller]
+    pub fn clipboard_get(&self) -> Call<Option<String>> {
+        self.plain(ClipboardGet::default())
+    }
+
+    /// Puts up to 64 MiB of text on the clipboard of the session's display.
+    #[track_caller]
+    pub fn clipboard_set(&self, text: impl Into<String>) -> Call<Outcome> {
+        self.plain(ClipboardSet { text: text.into() })
+    }
+}

@@ -1,0 +1,275 @@
+//! Baselines that last for a session, and comparing the window with them.
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::screenshot::picture;
+use super::{Context, Kind, Operation};
+use crate::launch::check_name;
+use crate::runtime::{compute, lock};
+use crate::session::{Live, Shot};
+use crate::text::{nearest, quote, suggestion};
+use crate::{
+    Call, Diff, DiffMode, DiffOptions, Error, Frame, Point, Rect, Reply, Result, Screenshot,
+    Session, Size,
+};
+
+const MAX_BASELINE_BYTES: u64 = 1 << 30;
+
+/// Remember the window's pixels under a name, for diff and wait_for_region.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct BaselineSave {
+    name: String,
+}
+
+/// Compare the window with a baseline; says how much changed and where.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Compare {
+    name: String,
+    #[serde(flatten)]
+    options: DiffOptions,
+    #[serde(default)]
+    include_image: bool,
+}
+
+/// Wait until pixels change (from now, or from a baseline) or match a baseline.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct WaitForRegion {
+    #[serde(default)]
+    until: Until,
+    baseline: Option<String>,
+    #[serde(flatten)]
+    options: DiffOptions,
+}
+
+/// What [`Session::wait_for_region`] waits for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Until {
+    /// The pixels differ from the baseline, or from what they were when the wait began.
+    #[default]
+    Changes,
+    /// The pixels are those of the baseline.
+    Matches,
+}
+
+/// How the window differs from a baseline. It dereferences to its [`Diff`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// The counts, with the bounding box in the window's coordinates.
+    pub diff: Diff,
+    /// The baseline's size, if the window's is another now.
+    pub baseline_size: Option<Size>,
+    /// If it was asked for, the window with the changed pixels marked.
+    pub image: Option<Frame>,
+}
+
+impl std::ops::Deref for Comparison {
+    type Target = Diff;
+
+    fn deref(&self) -> &Diff {
+        &self.diff
+    }
+}
+
+/// How a wait for pixels ended.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct RegionMatch {
+    /// False if it timed out.
+    pub matched: bool,
+    /// The share of pixels that differed at the last look.
+    pub changed_pct: f64,
+    /// The rectangle around them.
+    pub bbox: Option<Rect>,
+    /// How long it took.
+    pub elapsed_ms: u64,
+}
+
+async fn shoot(cx: &Context<'_>, live: &Live) -> Result<Shot> {
+    live.scene(cx.deadline).await?.shoot(live.screen(), None).await
+}
+
+fn baseline(cx: &Context<'_>, name: &str) -> Result<Shot> {
+    let baselines = lock(&cx.core.baselines);
+    baselines.get(name).cloned().ok_or_else(|| {
+        let near = suggestion(nearest(name, baselines.keys().map(String::as_str)));
+        Error::not_found(format!("no baseline {}{near}; make it with baseline_save", quote(name)))
+    })
+}
+
+/// Compares in window coordinates, from the first pixel that both shots hold.
+async fn compare(now: Shot, old: Shot, options: &DiffOptions, draw: bool) -> Result<Comparison> {
+    let origin = Point::new(now.area.x.max(old.area.x), now.area.y.max(old.area.y));
+    let mut options = options.clone();
+    for area in options.region.iter_mut().chain(&mut options.ignore) {
+        *area = area.relative_to(origin);
+    }
+    let align = move |shot: Shot| match origin.relative_to(shot.area.origin()) {
+        Point { x: 0, y: 0 } => Ok(shot.frame),
+        start => shot.frame.crop(Rect::at(start, shot.area.size())).ok_or_else(|| {
+            Error::invalid_input("the part of the window that is on the display has no baseline")
+        }),
+    };
+    compute(move || {
+        let baseline_size = Some(old.area.size()).filter(|&size| size != now.area.size());
+        let (now, old) = (align(now)?, align(old)?);
+        let mut diff = now.diff(&old, &options)?;
+        diff.bbox = diff.bbox.map(|bbox| bbox.offset(origin));
+        let image = draw.then(|| now.diff_image(&old, &options)).transpose()?;
+        Ok(Comparison { diff, baseline_size, image })
+    })
+    .await
+}
+
+#[async_trait]
+impl Operation for BaselineSave {
+    type Output = Size;
+    const NAME: &'static str = "baseline_save";
+    const KIND: Kind = Kind::Read;
+
+    fn validate(&self) -> Result<()> {
+        check_name("baseline", &self.name)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Size> {
+        let shot = shoot(cx, &*cx.core.live()?).await?;
+        let mut baselines = lock(&cx.core.baselines);
+        let others = baselines.iter().filter(|(name, _)| **name != self.name);
+        let pixels: u64 =
+            others.map(|(_, other)| other).chain([&shot]).map(|s| s.area.area()).sum();
+        if pixels * 4 > MAX_BASELINE_BYTES {
+            return Err(Error::invalid_input("a session keeps 1 GiB of baselines; reuse a name"));
+        }
+        let size = shot.area.size();
+        baselines.insert(self.name.clone(), shot);
+        Ok(size)
+    }
+
+    async fn reply(&self, size: Size) -> Result<Reply> {
+        Ok(Reply::of(size))
+    }
+}
+
+#[async_trait]
+impl Operation for Compare {
+    type Output = Comparison;
+    const NAME: &'static str = "diff";
+    const KIND: Kind = Kind::Read;
+
+    fn validate(&self) -> Result<()> {
+        check_name("baseline", &self.name).and(self.options.validate())
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Comparison> {
+        let now = shoot(cx, &*cx.core.live()?).await?;
+        compare(now, baseline(cx, &self.name)?, &self.options, self.include_image).await
+    }
+
+    async fn reply(&self, comparison: Comparison) -> Result<Reply> {
+        let reply = match comparison.image {
+            Some(frame) => {
+                let origin = Point::default();
+                picture(Screenshot { frame, origin, clipped: false, covered: false }).await?
+            }
+            None => Reply::default(),
+        };
+        Ok(reply.fields(comparison.diff).field("baseline_size", comparison.baseline_size))
+    }
+}
+
+#[async_trait]
+impl Operation for WaitForRegion {
+    type Output = RegionMatch;
+    const NAME: &'static str = "wait_for_region";
+    const KIND: Kind = Kind::Wait;
+
+    fn validate(&self) -> Result<()> {
+        match (&self.baseline, self.until) {
+            (Some(name), _) => check_name("baseline", name)?,
+            (None, Until::Matches) => {
+                return Err(Error::invalid_input("until matches needs a baseline"));
+            }
+            (None, Until::Changes) => {}
+        }
+        self.options.validate()
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<RegionMatch> {
+        let live = cx.core.live()?;
+        let mut watch = live.watch();
+        let mut now = shoot(cx, &live).await?;
+        let reference =
+            self.baseline.as_ref().map_or(Ok(now.clone()), |name| baseline(cx, name))?;
+        loop {
+            let diff = compare(now, reference.clone(), &self.options, false).await?.diff;
+            let matched = (diff.changed_pixels == 0) == (self.until == Until::Matches);
+            if matched || !watch.changed(cx.deadline).await {
+                let Diff { changed_pct, bbox, .. } = diff;
+                return Ok(RegionMatch { matched, changed_pct, bbox, elapsed_ms: cx.elapsed_ms() });
+            }
+            now = shoot(cx, &live).await?;
+        }
+    }
+
+    async fn reply(&self, found: RegionMatch) -> Result<Reply> {
+        Ok(Reply::default().matched(found.matched).fields(found))
+    }
+}
+
+impl Session {
+    /// Remembers the active window's pixels under `name` until the session is stopped, and gives
+    /// their size.
+    #[track_caller]
+    pub fn baseline_save(&self, name: impl Into<String>) -> Call<Size> {
+        self.plain(BaselineSave { name: name.into() })
+    }
+
+    /// Compares the active window with a baseline.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.baseline_save("before").run()?;
+    /// app.click(10, 10).run()?;
+    /// app.wait_stable().run()?;
+    /// println!("changed: {:?}", app.diff("before").run()?.bbox);
+    /// # glass::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn diff(&self, baseline: impl Into<String>) -> Call<Comparison, Compare> {
+        self.typed(Compare { name: baseline.into(), ..Compare::default() })
+    }
+
+    /// Waits for the pixels to change, or to match a baseline.
+    /// Timing out is no error: see [`RegionMatch::matched`].
+    #[track_caller]
+    pub fn wait_for_region(&self, until: Until) -> Call<RegionMatch, WaitForRegion> {
+        self.typed(WaitForRegion { until, ..WaitForRegion::default() })
+    }
+}
+
+option_setters! { Compare, WaitForRegion => {
+    /// What counts as a changed pixel. The default is [`DiffMode::Perceptual`].
+    fn mode(op, mode: DiffMode) { op.options.mode = mode }
+    /// In perceptual mode, the colour distance to forgive, from 0 to 1.
+    fn threshold(op, threshold: f64) { op.options.threshold = Some(threshold) }
+    /// In exact mode, the difference in a channel to forgive.
+    fn tolerance(op, tolerance: u8) { op.options.tolerance = Some(tolerance) }
+    /// Compares only this part of the window.
+    fn region(op, region: Rect) { op.options.region = Some(region) }
+    /// Leaves this part out.
+    fn ignore(op, area: Rect) { op.options.ignore.push(area) }
+}}
+
+option_setters! { Compare => {
+    /// Also draws [`Comparison::image`].
+    fn include_image(op) { op.include_image = true }
+}}
+
+option_setters! { WaitForRegion => {
+    /// Compares with this baseline, and not with the window as it is when the wait begins.
+    fn baseline(op, name: impl Into<String>) { op.baseline = Some(name.into()) }
+}}

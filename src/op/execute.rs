@@ -1,0 +1,189 @@
+//! The one path that every call takes: validate, reserve an audit record, run under a deadline.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::Value;
+use tokio::time::{Instant, timeout};
+
+use super::{Kind, Operation, Options};
+use crate::input::Delivery;
+use crate::record::{Content, Entry};
+use crate::session::Core;
+use crate::{AuditLog, Delivered, Error, Reply, Result};
+
+const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// What an operation has to work with.
+pub(crate) struct Context<'a> {
+    pub core: &'a Arc<Core>,
+    pub options: Options,
+    pub timeout: Duration,
+    pub began: Instant,
+    /// When to stop waiting. The operation is dropped if it also outruns its overtime.
+    pub deadline: Instant,
+    pub delivery: Delivery,
+    secret: AtomicBool,
+}
+
+impl Context<'_> {
+    /// Says whether the content may be a password, of which the audit log keeps nothing.
+    pub(crate) fn set_secret(&self, secret: bool) {
+        self.secret.store(secret, Ordering::Relaxed);
+    }
+
+    pub(crate) fn elapsed_ms(&self) -> u64 {
+        super::millis(self.began.elapsed())
+    }
+}
+
+pub(crate) fn check_timeout(timeout: Duration) -> Result<Duration> {
+    if timeout > MAX_TIMEOUT {
+        return Err(Error::invalid_input("the timeout is over the limit of 24 hours"));
+    }
+    Ok(timeout)
+}
+
+pub(crate) async fn execute<O: Operation>(
+    core: &Arc<Core>,
+    op: &O,
+    options: Options,
+) -> Result<O::Output> {
+    let began = Instant::now();
+    let limit = options.timeout.unwrap_or_else(|| op.timeout());
+    let cx = Context {
+        core,
+        options,
+        timeout: limit,
+        began,
+        deadline: began + limit.min(MAX_TIMEOUT),
+        delivery: Delivery::new(),
+        secret: AtomicBool::new(false),
+    };
+    let sends_input = matches!(O::KIND, Kind::Action | Kind::Batch);
+    let annotate = |error: Error| match sends_input {
+        true => error.with_delivered(cx.delivery.get()),
+        false => error,
+    };
+
+    options.timeout.map(check_timeout).transpose().map_err(annotate)?;
+    op.validate().map_err(annotate)?;
+    let mut record = Record::reserve(op, &cx).map_err(annotate)?;
+    let result = timeout(limit + op.overtime(), op.run(&cx)).await.unwrap_or_else(|_| {
+        let waited = began.elapsed();
+        Err(Error::timeout(format!(
+            "timed out after {waited:.1?}: the app or its display is not responding"
+        )))
+    });
+    let result = result.map_err(annotate);
+    record.write(result.as_ref().map(drop));
+    result
+}
+
+/// An actuation's audit record. One that is dropped unwritten says that the call was cancelled.
+struct Record<'a> {
+    pending: Option<(&'a AuditLog, Entry)>,
+    cx: &'a Context<'a>,
+}
+
+impl<'a> Record<'a> {
+    fn reserve<O: Operation>(op: &O, cx: &'a Context<'a>) -> Result<Self> {
+        let Some(log) = cx.core.settings.audit.as_ref().filter(|_| op.actuates()) else {
+            return Ok(Self { pending: None, cx });
+        };
+        let mut args = match serde_json::to_value(op) {
+            Ok(Value::Object(args)) => args,
+            _ => serde_json::Map::new(),
+        };
+        let content = op.content();
+        let withheld = if content.is_some() { O::CONTENT_ARGUMENTS } else { &[] };
+        args.retain(|name, value| !value.is_null() && !withheld.contains(&name.as_str()));
+        let entry = Entry {
+            session: cx.core.settings.name.clone(),
+            action: O::NAME,
+            target: op.target(),
+            args: Value::Object(args),
+            content,
+        };
+        log.reserve(&entry)?;
+        Ok(Self { pending: Some((log, entry)), cx })
+    }
+
+    fn write(&mut self, result: Result<(), &Error>) {
+        if let Some((log, mut entry)) = self.pending.take() {
+            if self.cx.secret.load(Ordering::Relaxed) {
+                entry.content = entry.content.map(|_| Content::Secret);
+            }
+            log.write(entry, result);
+        }
+    }
+}
+
+impl Drop for Record<'_> {
+    fn drop(&mut self) {
+        if self.pending.is_some() {
+            let cancelled = Error::cancelled("the call was cancelled");
+            self.write(Err(&cancelled.with_delivered(self.cx.delivery.get())));
+        }
+    }
+}
+
+/// Any operation with its options, answered as JSON callers want it.
+#[derive(Clone)]
+pub(crate) struct Step {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub options: Options,
+    op: Arc<dyn AnyOperation>,
+}
+
+impl Step {
+    pub(crate) fn new<O: Operation>(op: Arc<O>) -> Self {
+        Self { name: O::NAME, kind: O::KIND, options: Options::default(), op }
+    }
+
+    pub(crate) fn with_options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.options.timeout.map(check_timeout).transpose()?;
+        self.op.check().map_err(|error| match self.kind {
+            Kind::Action | Kind::Batch => error.with_delivered(Delivered::None),
+            _ => error,
+        })
+    }
+
+    /// The longest that it can take.
+    pub(crate) fn duration(&self) -> Duration {
+        self.op.duration(self.options)
+    }
+
+    pub(crate) async fn execute(&self, core: &Arc<Core>) -> Result<Reply> {
+        self.op.answer(core, self.options).await
+    }
+}
+
+#[async_trait]
+trait AnyOperation: Send + Sync {
+    fn check(&self) -> Result<()>;
+    fn duration(&self, options: Options) -> Duration;
+    async fn answer(&self, core: &Arc<Core>, options: Options) -> Result<Reply>;
+}
+
+#[async_trait]
+impl<O: Operation> AnyOperation for O {
+    fn check(&self) -> Result<()> {
+        self.validate()
+    }
+
+    fn duration(&self, options: Options) -> Duration {
+        options.timeout.unwrap_or_else(|| self.timeout()).min(MAX_TIMEOUT) + self.overtime()
+    }
+
+    async fn answer(&self, core: &Arc<Core>, options: Options) -> Result<Reply> {
+        self.reply(execute(core, self, options).await?).await
+    }
+}

@@ -1,0 +1,147 @@
+//! The keyboard.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Context, DEFAULT_TIMEOUT, Kind, Operation};
+use crate::a11y::States;
+use crate::input::keys::{self, Chord};
+use crate::record::Content;
+use crate::session::Live;
+use crate::{Call, Outcome, Reply, Result, Session, env};
+
+/// What a slow app may need for each key.
+const TIME_PER_KEY: Duration = Duration::from_millis(20);
+
+/// Type any Unicode text into the focused control. Newline is Return, tab is Tab.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Type {
+    text: String,
+}
+
+/// Press a chord (ctrl+s, Return, alt+F4) or a sequence ({CTRL+A}text{TAB 3}).
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Key {
+    chord: String,
+}
+
+/// The default timeout for pressing `count` keys.
+pub(super) fn typing_time(count: usize) -> Duration {
+    let dwell = env::TYPE_DWELL_MS.parse::<u16>().ok().flatten().unwrap_or(0);
+    let each = TIME_PER_KEY + Duration::from_millis(dwell.into());
+    DEFAULT_TIMEOUT + each.saturating_mul(count.try_into().unwrap_or(u32::MAX))
+}
+
+async fn press(cx: &Context<'_>, chords: &[Chord]) -> Result<Outcome> {
+    // Until the app has been asked, the text may be a password.
+    cx.set_secret(true);
+    let live = cx.core.live()?;
+    let perform = async {
+        let (mut hand, scene) = live.hand(&cx.delivery, cx.deadline).await?;
+        scene.check_unblocked()?;
+        if cx.core.settings.audit.is_some() {
+            cx.set_secret(may_reach_password(&live, chords).await);
+        }
+        hand.press(chords, cx.core.settings.dwell).await?;
+        Ok(Outcome::default())
+    };
+    cx.act(&live, perform).await
+}
+
+/// Whether a password field has the focus, or could get it from one of these keys.
+async fn may_reach_password(live: &Live, chords: &[Chord]) -> bool {
+    let Some(accessibility) = &live.stage.desktop.accessibility else { return false };
+    let patience = Duration::from_secs(1);
+    let Ok(Ok(tree)) = tokio::time::timeout(patience, accessibility.tree(patience)).await else {
+        return true;
+    };
+    let moves_focus = chords.iter().rev().skip(1).any(|chord| !chord.is_text());
+    let mut fields = tree.nodes.values().filter(|node| node.states.contains(States::PASSWORD));
+    fields.any(|field| moves_focus || field.states.contains(States::FOCUSED))
+}
+
+#[async_trait]
+impl Operation for Type {
+    type Output = Outcome;
+    const NAME: &'static str = "type";
+    const KIND: Kind = Kind::Action;
+    const CONTENT_ARGUMENTS: &'static [&'static str] = &["text"];
+
+    fn validate(&self) -> Result<()> {
+        keys::of_text(&self.text).map(drop)
+    }
+
+    fn timeout(&self) -> Duration {
+        typing_time(self.text.chars().count())
+    }
+
+    fn content(&self) -> Option<Content> {
+        Some(Content::Text(self.text.clone()))
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        press(cx, &keys::of_text(&self.text)?).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+impl Key {
+    /// Whether it types characters, which the audit log treats as it does any typed text.
+    fn holds_text(&self) -> bool {
+        keys::parse(&self.chord).is_ok_and(|chords| chords.iter().any(Chord::is_text))
+    }
+}
+
+#[async_trait]
+impl Operation for Key {
+    type Output = Outcome;
+    const NAME: &'static str = "key";
+    const CONTENT_ARGUMENTS: &'static [&'static str] = &["chord"];
+    const KIND: Kind = Kind::Action;
+
+    fn validate(&self) -> Result<()> {
+        keys::parse(&self.chord).map(drop)
+    }
+
+    fn timeout(&self) -> Duration {
+        typing_time(keys::parse(&self.chord).map_or(0, |chords| chords.len() * 4))
+    }
+
+    fn content(&self) -> Option<Content> {
+        self.holds_text().then(|| Content::Text(self.chord.clone()))
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        press(cx, &keys::parse(&self.chord)?).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+impl Session {
+    /// Types any Unicode text with real key presses. A newline is Return and a tab is Tab.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input` for other control characters, or more than 100,000 characters.
+    #[track_caller]
+    pub fn type_text(&self, text: impl Into<String>) -> Call<Outcome> {
+        self.plain(Type { text: text.into() })
+    }
+
+    /// Presses a chord such as `ctrl+s` or `Return`, or a sequence such as `{CTRL+A}text{TAB 3}`.
+    ///
+    /// Names are X11's or the usual aliases, in any case. `mod` is the platform's shortcut key.
+    #[track_caller]
+    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
+        self.plain(Key { chord: chord.into() })
+    }
+}

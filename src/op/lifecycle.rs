@@ -1,0 +1,190 @@
+//! Starting, restarting and stopping as operations.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Kind, Operation};
+use crate::launch::WindowHint;
+use crate::session::Core;
+use crate::{Backend, Call, EndedBy, Error, Launch, Rect, Reply, Result, Sandbox, Session, Size};
+
+/// Launching and stopping keep their own time, step by step.
+const OWN_DEADLINES: Duration = Duration::from_secs(25 * 60 * 60);
+
+/// Build and launch an app on a private display, in a sandbox. Returns once its window is ready.
+#[derive(Debug, Deserialize, JsonSchema)]
+pub(super) struct StartArguments {
+    /// Program and arguments
+    run: Vec<String>,
+    /// Shell command to run first
+    build: Option<String>,
+    /// The app may write here
+    cwd: Option<PathBuf>,
+    #[serde(default)]
+    env: BTreeMap<String, String>,
+    backend: Option<Backend>,
+    sandbox: Option<Sandbox>,
+    #[serde(default)]
+    readable: Vec<PathBuf>,
+    #[serde(default)]
+    writable: Vec<PathBuf>,
+    #[serde(default)]
+    window_hint: WindowHint,
+    a11y: Option<bool>,
+    /// Of the display: 1280x800
+    size: Option<String>,
+}
+
+impl StartArguments {
+    pub(super) fn into_launch(self, timeout: Option<Duration>) -> Result<Launch> {
+        let (program, args) =
+            self.run.split_first().ok_or_else(|| Error::invalid_input("run names no program"))?;
+        let size: Option<Size> = self.size.as_deref().map(str::parse).transpose()?;
+        let mut launch = Launch::new(program).args(args).a11y(self.a11y.unwrap_or(true));
+        launch = self.env.into_iter().fold(launch, |launch, (name, value)| launch.env(name, value));
+        launch = self.readable.into_iter().fold(launch, Launch::readable);
+        launch = self.writable.into_iter().fold(launch, Launch::writable);
+        launch = self.build.into_iter().fold(launch, Launch::build);
+        launch = self.cwd.into_iter().fold(launch, Launch::cwd);
+        launch = self.backend.into_iter().fold(launch, Launch::backend);
+        launch = self.sandbox.into_iter().fold(launch, Launch::sandbox);
+        launch = self.window_hint.title.into_iter().fold(launch, Launch::window_title);
+        launch = self.window_hint.class.into_iter().fold(launch, Launch::window_class);
+        launch = size.into_iter().fold(launch, |launch, size| launch.size(size.width, size.height));
+        Ok(timeout.into_iter().fold(launch, Launch::timeout))
+    }
+}
+
+/// The first launch. Its fields are what the audit log gets, so `env` and `cwd` are not here.
+#[derive(Debug, Serialize)]
+pub(crate) struct Start {
+    run: Vec<String>,
+    build: Option<String>,
+    backend: Backend,
+    sandbox: Sandbox,
+    readable: Vec<String>,
+    writable: Vec<String>,
+}
+
+impl Start {
+    pub(crate) fn of(core: &Core) -> Self {
+        let (settings, app) = (&core.settings, &core.settings.app);
+        let texts = |paths: &[PathBuf]| paths.iter().map(|p| p.display().to_string()).collect();
+        Self {
+            run: app.argv.iter().map(|arg| arg.to_string_lossy().into_owned()).collect(),
+            build: settings.build.clone(),
+            backend: settings.desktop.backend,
+            sandbox: app.sandbox,
+            readable: texts(&app.readable),
+            writable: texts(&app.writable),
+        }
+    }
+}
+
+/// Build and launch again with the same settings. A failed build leaves the old app running.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Restart {}
+
+/// Close the app and remove its display. Logs stay readable.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Stop {}
+
+#[async_trait]
+impl Operation for Start {
+    type Output = Rect;
+    const NAME: &'static str = "launch";
+    const KIND: Kind = Kind::Lifecycle;
+
+    fn overtime(&self) -> Duration {
+        OWN_DEADLINES
+    }
+
+    fn describe(&self) -> String {
+        "start".to_owned()
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Rect> {
+        Restart {}.run(cx).await
+    }
+
+    async fn reply(&self, window: Rect) -> Result<Reply> {
+        Ok(Reply::of(window))
+    }
+}
+
+#[async_trait]
+impl Operation for Restart {
+    type Output = Rect;
+    const NAME: &'static str = "restart";
+    const KIND: Kind = Kind::Lifecycle;
+
+    fn overtime(&self) -> Duration {
+        OWN_DEADLINES
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Rect> {
+        let limit = cx.core.launch_time(cx.options.timeout);
+        let launch = tokio::time::timeout(limit, cx.core.launch(cx.options.timeout)).await;
+        launch.map_err(|_| Error::timeout(format!("the app did not start in {limit:?}")))?
+    }
+
+    async fn reply(&self, window: Rect) -> Result<Reply> {
+        Ok(Reply::of(window))
+    }
+}
+
+#[async_trait]
+impl Operation for Stop {
+    type Output = EndedBy;
+    const NAME: &'static str = "stop";
+    const KIND: Kind = Kind::Lifecycle;
+
+    fn timeout(&self) -> Duration {
+        Duration::from_secs(15)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<EndedBy> {
+        cx.core.stop().await
+    }
+
+    async fn reply(&self, ended_by: EndedBy) -> Result<Reply> {
+        Ok(Reply::default().field("ended_by", ended_by))
+    }
+}
+
+impl Session {
+    /// Builds and launches a session that was [prepared](Launch::prepare), and gives its window's
+    /// place on the display.
+    #[track_caller]
+    pub fn start(&self) -> Call<Rect> {
+        self.plain(Start::of(self.core()))
+    }
+
+    /// Builds and launches again with the same settings, keeping the display and the baselines.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`Launch::start`]. After `build_failed` the old app is still running.
+    #[track_caller]
+    pub fn restart(&self) -> Call<Rect> {
+        self.plain(Restart {})
+    }
+
+    /// Asks the app's windows to close, then signals it, then kills it, and removes all that was
+    /// started for it. Its [logs](Session::logs) stay readable.
+    #[track_caller]
+    pub fn stop(&self) -> Call<EndedBy> {
+        self.plain(Stop {})
+    }
+
+    /// Like [`stop`](Session::stop), for the last line of a test.
+    #[track_caller]
+    pub fn close(&self) -> Call<()> {
+        self.stop().map(drop)
+    }
+}

@@ -1,0 +1,174 @@
+//! The operations. Each type here holds one call's arguments, and selects the options that a
+//! [`Call`] offers; you never need to name one.
+
+/// Gives the calls of one or more operations a builder method.
+macro_rules! option_setters {
+    ($($op:ty),+ => $setters:tt) => { $(option_setters!(@each $op $setters);)+ };
+    (@each $op:ty { $($(#[$doc:meta])* fn $name:ident($it:ident $(, $arg:ident: $type:ty)*) $body:block)+ }) => {
+        impl<T: Send + 'static> $crate::Call<T, $op> {
+            $($(#[$doc])* pub fn $name(self $(, $arg: $type)*) -> Self {
+                self.with(|$it| $body)
+            })+
+        }
+    };
+}
+
+mod action;
+mod batch;
+mod catalog;
+mod clipboard;
+mod compare;
+mod execute;
+mod keyboard;
+mod lifecycle;
+mod logs;
+mod loose;
+mod pointer;
+mod reply;
+mod schema;
+mod screenshot;
+mod stability;
+mod windows;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::FutureExt;
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use self::batch::Batch;
+pub use self::compare::{Compare, WaitForRegion};
+pub(crate) use self::execute::{Context, Step, check_timeout, execute};
+pub(crate) use self::lifecycle::Start;
+pub use self::logs::{ReadLogs, WaitForLog};
+pub use self::pointer::{Click, Drag, Move, Scroll};
+pub use self::screenshot::TakeScreenshot;
+pub use self::stability::WaitStable;
+use crate::call::Prepared;
+use crate::record::Content;
+use crate::{Call, Observe, Reply, Result, Session};
+
+/// What operations give back, and the values that they take.
+pub(crate) mod types {
+    pub use super::action::{Observe, Outcome};
+    pub use super::batch::BatchOutcome;
+    pub use super::catalog::Tool;
+    pub use super::compare::{Comparison, RegionMatch, Until};
+    pub use super::logs::{LogMatch, LogPage};
+    pub use super::reply::{Image, Reply};
+    pub use super::screenshot::Screenshot;
+}
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
+
+fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+/// What every operation takes beside its own arguments.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Options {
+    pub timeout: Option<Duration>,
+    pub observe: Observe,
+}
+
+/// How an operation is treated by the audit log, batches and clients.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Leaves the app as it is.
+    Read,
+    /// Reads until something holds, and times out softly.
+    Wait,
+    /// Acts on the app, and can say what that changed.
+    Action,
+    /// Runs other operations, which are audited one by one.
+    Batch,
+    /// Starts or ends the app.
+    Lifecycle,
+}
+
+/// One thing that a session can do. The struct is the arguments, and its doc comments are what
+/// MCP clients read, so every word in them costs tokens.
+#[async_trait]
+pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
+    type Output: Send + 'static;
+
+    const NAME: &'static str;
+    const KIND: Kind;
+    /// Whether `timeout_ms` is worth a place in the schema. Every operation accepts it.
+    const WAITS: bool = matches!(Self::KIND, Kind::Wait);
+    /// Arguments that the audit log leaves out when there is `content`.
+    const CONTENT_ARGUMENTS: &'static [&'static str] = &[];
+
+    /// Checks all that can be checked without the app.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// How long the operation may wait, if the caller does not say.
+    fn timeout(&self) -> Duration {
+        DEFAULT_TIMEOUT
+    }
+
+    /// How far past its timeout it may run, to send input or to describe what it last saw.
+    fn overtime(&self) -> Duration {
+        match Self::KIND {
+            Kind::Action | Kind::Batch => action::OBSERVATION_TIME,
+            _ => Duration::from_secs(2),
+        }
+    }
+
+    /// Whether the audit log records it.
+    fn actuates(&self) -> bool {
+        matches!(Self::KIND, Kind::Action | Kind::Lifecycle)
+    }
+
+    /// Text of the caller's, which the audit log redacts.
+    fn content(&self) -> Option<Content> {
+        None
+    }
+
+    /// The selector or id that the operation is aimed at.
+    fn target(&self) -> Option<String> {
+        None
+    }
+
+    /// What errors call it.
+    fn describe(&self) -> String {
+        self.target().map_or_else(|| Self::NAME.to_owned(), |t| format!("{} {t}", Self::NAME))
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Self::Output>;
+
+    /// The output as JSON callers get it, with its text bounded.
+    async fn reply(&self, output: Self::Output) -> Result<Reply>;
+}
+
+/// An operation that JSON callers can name.
+pub(crate) trait Listed: Operation + DeserializeOwned + JsonSchema {}
+
+impl<O: Operation + DeserializeOwned + JsonSchema> Listed for O {}
+
+impl Session {
+    /// The typed call for `op`.
+    #[track_caller]
+    pub(crate) fn typed<O: Operation>(&self, op: O) -> Call<O::Output, O> {
+        let core = self.core().clone();
+        let prepare = |op: O| {
+            let op = Arc::new(op);
+            let (name, step) = (op.describe(), Some(Step::new(op.clone())));
+            let work = |options| async move { execute(&core, &*op, options).await }.boxed();
+            Prepared { name, work: Box::new(work), step }
+        };
+        Call::new(op, prepare).keeping(self)
+    }
+
+    /// The same, for an operation that has no options of its own.
+    #[track_caller]
+    pub(crate) fn plain<O: Operation>(&self, op: O) -> Call<O::Output> {
+        self.typed(op).without_options()
+    }
+}

@@ -1,0 +1,315 @@
+//! The pointer, aimed by coordinates.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::action::OBSERVATION_TIME;
+use super::{Context, Kind, Operation};
+use crate::input::gesture::{self, Beat};
+use crate::session::Scene;
+use crate::{Button, Call, Error, Modifier, Outcome, Point, Reply, Result, Session, Size};
+
+const MAX_CLICKS: u32 = 100;
+const MAX_NOTCHES: u64 = 1000;
+const MAX_GESTURE_MS: u64 = 60_000;
+const DEFAULT_DRAG_MS: u64 = 200;
+
+/// Click at x,y in the active window.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Click {
+    x: f64,
+    y: f64,
+    button: Option<Button>,
+    count: Option<u32>,
+    /// ctrl, shift, alt, super
+    #[serde(default)]
+    modifiers: Vec<Modifier>,
+    /// Of the screenshot that x,y come from
+    scale: Option<f64>,
+}
+
+/// Move the pointer to x,y.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Move {
+    x: f64,
+    y: f64,
+    #[serde(default)]
+    modifiers: Vec<Modifier>,
+    scale: Option<f64>,
+}
+
+/// Press at x1,y1, move to x2,y2, release.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Drag {
+    x1: f64,
+    y1: f64,
+    x2: f64,
+    y2: f64,
+    button: Option<Button>,
+    duration_ms: Option<u64>,
+    #[serde(default)]
+    modifiers: Vec<Modifier>,
+    scale: Option<f64>,
+}
+
+/// Turn the wheel at x,y by dx,dy notches; positive is right and down.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Scroll {
+    x: f64,
+    y: f64,
+    #[serde(default)]
+    dx: i32,
+    #[serde(default)]
+    dy: i32,
+    #[serde(default)]
+    modifiers: Vec<Modifier>,
+    scale: Option<f64>,
+}
+
+/// Multi-touch with 2 to 10 fingers, on backends that have touch.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct Gesture {
+    pointers: Vec<Finger>,
+    duration_ms: Option<u64>,
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+struct Finger {
+    from: Point,
+    to: Point,
+}
+
+/// The window's pixel for `x`, `y` of a screenshot that was shrunk by `scale`.
+fn point(x: f64, y: f64, scale: Option<f64>) -> Result<Point> {
+    let scale = scale.unwrap_or(1.0);
+    if !(scale > 0.0 && scale.is_finite()) {
+        return Err(Error::invalid_input("scale must be above 0"));
+    }
+    let pixel = |value: f64| {
+        let pixel = (value / scale).round();
+        (pixel.abs() <= f64::from(Size::MAX_SIDE)).then_some(pixel as i32).ok_or_else(|| {
+            Error::invalid_input(format!("{x},{y} is outside any window; the limit is 16,384 px"))
+        })
+    };
+    Ok(Point::new(pixel(x)?, pixel(y)?))
+}
+
+pub(super) fn check_click_count(count: Option<u32>) -> Result<u32> {
+    match count.unwrap_or(1) {
+        count @ 1..=MAX_CLICKS => Ok(count),
+        count => Err(Error::invalid_input(format!("count is {count}; use 1 to 100 clicks"))),
+    }
+}
+
+fn check_duration(duration_ms: Option<u64>) -> Result<Duration> {
+    match duration_ms.unwrap_or(DEFAULT_DRAG_MS) {
+        ms @ ..=MAX_GESTURE_MS => Ok(Duration::from_millis(ms)),
+        ms => Err(Error::invalid_input(format!("duration_ms is {ms}; the limit is 60,000 (60 s)"))),
+    }
+}
+
+/// Plays the gesture that `plan` makes for the windows as they are when its turn comes.
+async fn play(
+    cx: &Context<'_>,
+    modifiers: &[Modifier],
+    plan: impl FnOnce(&Scene) -> Result<Vec<Beat>>,
+) -> Result<Outcome> {
+    let live = cx.core.live()?;
+    let perform = async {
+        let (mut hand, scene) = live.hand(&cx.delivery, cx.deadline).await?;
+        hand.play(&plan(&scene)?, modifiers).await?;
+        Ok(Outcome::default())
+    };
+    cx.act(&live, perform).await
+}
+
+#[async_trait]
+impl Operation for Click {
+    type Output = Outcome;
+    const NAME: &'static str = "click";
+    const KIND: Kind = Kind::Action;
+
+    fn validate(&self) -> Result<()> {
+        point(self.x, self.y, self.scale).and(check_click_count(self.count)).map(drop)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let (at, count) = (point(self.x, self.y, self.scale)?, check_click_count(self.count)?);
+        let button = self.button.unwrap_or_default();
+        play(cx, &self.modifiers, |scene| Ok(gesture::click(scene.aim(at)?, button, count))).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+#[async_trait]
+impl Operation for Move {
+    type Output = Outcome;
+    const NAME: &'static str = "move";
+    const KIND: Kind = Kind::Action;
+
+    fn validate(&self) -> Result<()> {
+        point(self.x, self.y, self.scale).map(drop)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let at = point(self.x, self.y, self.scale)?;
+        play(cx, &self.modifiers, |scene| Ok(gesture::hover(scene.aim(at)?))).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+impl Drag {
+    fn plan(&self) -> Result<(Point, Point, Duration)> {
+        let (from, to) =
+            (point(self.x1, self.y1, self.scale)?, point(self.x2, self.y2, self.scale)?);
+        Ok((from, to, check_duration(self.duration_ms)?))
+    }
+}
+
+#[async_trait]
+impl Operation for Drag {
+    type Output = Outcome;
+    const NAME: &'static str = "drag";
+    const KIND: Kind = Kind::Action;
+
+    fn validate(&self) -> Result<()> {
+        self.plan().map(drop)
+    }
+
+    fn overtime(&self) -> Duration {
+        OBSERVATION_TIME + check_duration(self.duration_ms).unwrap_or_default() * 2
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let (from, to, duration) = self.plan()?;
+        let button = self.button.unwrap_or_default();
+        let plan = |s: &Scene| Ok(gesture::drag(s.aim(from)?, s.reach(to)?, button, duration));
+        play(cx, &self.modifiers, plan).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+#[async_trait]
+impl Operation for Scroll {
+    type Output = Outcome;
+    const NAME: &'static str = "scroll";
+    const KIND: Kind = Kind::Action;
+
+    fn validate(&self) -> Result<()> {
+        point(self.x, self.y, self.scale)?;
+        match u64::from(self.dx.unsigned_abs()) + u64::from(self.dy.unsigned_abs()) {
+            0 => Err(Error::invalid_input("dx and dy are both 0; give one, in wheel notches")),
+            1..=MAX_NOTCHES => Ok(()),
+            n => Err(Error::invalid_input(format!("{n} notches is over the limit of 1,000"))),
+        }
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let at = point(self.x, self.y, self.scale)?;
+        play(cx, &self.modifiers, |s| Ok(gesture::scroll(s.aim(at)?, self.dx, self.dy))).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+#[async_trait]
+impl Operation for Gesture {
+    type Output = Outcome;
+    const NAME: &'static str = "gesture";
+    const KIND: Kind = Kind::Action;
+
+    fn validate(&self) -> Result<()> {
+        check_duration(self.duration_ms)?;
+        match self.pointers.len() {
+            2..=10 => Ok(()),
+            n => Err(Error::invalid_input(format!("a gesture has 2 to 10 pointers, not {n}"))),
+        }
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let backend = cx.core.settings.desktop.backend;
+        Err(Error::unsupported(format!(
+            "{backend} has no touch input; use drag, or scroll with ctrl held to zoom"
+        )))
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+impl Session {
+    /// Clicks at a pixel of the active window or of one of its popups.
+    ///
+    /// ```no_run
+    /// # use glass::{Button, Modifier};
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.click(120, 40).run()?;
+    /// app.click(120, 40).button(Button::Right).modifiers([Modifier::Ctrl]).run()?;
+    /// # glass::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input` if the point is outside the window, or under another one.
+    #[track_caller]
+    pub fn click(&self, x: i32, y: i32) -> Call<Outcome, Click> {
+        self.typed(Click { x: x.into(), y: y.into(), ..Click::default() })
+    }
+
+    /// Moves the pointer to a pixel of the active window.
+    #[track_caller]
+    pub fn move_to(&self, x: i32, y: i32) -> Call<Outcome, Move> {
+        self.typed(Move { x: x.into(), y: y.into(), ..Move::default() })
+    }
+
+    /// Presses at `from`, moves in small steps, and releases at `to`, which may be in any window
+    /// of the app.
+    #[track_caller]
+    pub fn drag(&self, from: impl Into<Point>, to: impl Into<Point>) -> Call<Outcome, Drag> {
+        let (from, to) = (from.into(), to.into());
+        let [x1, y1, x2, y2] = [from.x, from.y, to.x, to.y].map(f64::from);
+        self.typed(Drag { x1, y1, x2, y2, ..Drag::default() })
+    }
+
+    /// Turns the wheel over `at`, by whole notches; positive is right and down.
+    #[track_caller]
+    pub fn scroll(&self, at: impl Into<Point>, dx: i32, dy: i32) -> Call<Outcome, Scroll> {
+        let at = at.into();
+        self.typed(Scroll { x: at.x.into(), y: at.y.into(), dx, dy, ..Scroll::default() })
+    }
+}
+
+option_setters! { Click, Drag => {
+    /// The button to press, in place of the left one.
+    fn button(op, button: Button) { op.button = Some(button) }
+}}
+
+option_setters! { Click, Move, Drag, Scroll => {
+    /// Keys to hold throughout.
+    fn modifiers(op, keys: impl IntoIterator<Item = Modifier>) { op.modifiers.extend(keys) }
+}}
+
+option_setters! { Click => {
+    /// How often to click: 2 is a double click.
+    fn count(op, count: u32) { op.count = Some(count) }
+}}
+
+option_setters! { Drag => {
+    /// How long the movement takes. The default is 200 ms.
+    fn duration(op, duration: Duration) { op.duration_ms = Some(super::millis(duration)) }
+}}

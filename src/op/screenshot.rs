@@ -1,0 +1,181 @@
+//! Screenshots, and how they are fitted to what a model can take.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Context, Kind, Operation};
+use crate::atomic_file::write_atomically;
+use crate::runtime::compute;
+use crate::session::Shot;
+use crate::{
+    Call, Error, Frame, Image, ImageFormat, Point, Rect, Reply, Result, Session, Size, WindowId,
+};
+
+/// Model APIs shrink larger images, and the model then clicks in the wrong place.
+const DEFAULT_MAX_SIDE: u32 = 1568;
+/// Some clients refuse a result over 1 MB, and base64 adds a third.
+const DEFAULT_MAX_BYTES: usize = 740_000;
+
+/// Picture of the active window with its popups. Prefer text where it will do.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct TakeScreenshot {
+    region: Option<Rect>,
+    window_id: Option<WindowId>,
+    /// Longest side (1568)
+    max_size: Option<u32>,
+    format: Option<ImageFormat>,
+    /// Save here, at full size, instead
+    path: Option<PathBuf>,
+}
+
+/// A picture of a window. It dereferences to its [`Frame`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Screenshot {
+    /// The pixels.
+    pub frame: Frame,
+    /// Where its top-left pixel is in the window: not 0,0 for a region, or if a popup overhangs
+    /// to the left or above.
+    pub origin: Point,
+    /// Whether a part was left out because it is off the display.
+    pub clipped: bool,
+    /// Whether another window lies over this one, and so shows in the picture.
+    pub covered: bool,
+}
+
+impl std::ops::Deref for Screenshot {
+    type Target = Frame;
+
+    fn deref(&self) -> &Frame {
+        &self.frame
+    }
+}
+
+impl From<Shot> for Screenshot {
+    fn from(shot: Shot) -> Self {
+        Self {
+            frame: shot.frame,
+            origin: shot.area.origin(),
+            clipped: shot.clipped,
+            covered: false,
+        }
+    }
+}
+
+pub(super) fn check_region(name: &str, region: Option<Rect>) -> Result<()> {
+    match region {
+        Some(region) if region.is_empty() => {
+            Err(Error::invalid_input(format!("{name} ({region}) holds no pixel")))
+        }
+        _ => Ok(()),
+    }
+}
+
+impl TakeScreenshot {
+    fn format(&self) -> Result<ImageFormat> {
+        let Some(path) = &self.path else { return Ok(self.format.unwrap_or_default()) };
+        match (self.format, ImageFormat::of_path(path)) {
+            (Some(asked), Some(named)) if asked != named => {
+                Err(Error::invalid_input(format!("format does not agree with the path {path:?}")))
+            }
+            (asked, named) => asked.or(named).ok_or_else(|| {
+                Error::invalid_input(format!("end the path {path:?} in .png, .webp or .jpg"))
+            }),
+        }
+    }
+
+    /// Shrinks and encodes. Only what the caller left open is bounded.
+    fn fit(&self, frame: &Frame) -> Result<(Size, Image)> {
+        let format = self.format()?;
+        let bounded = self.max_size.is_none() && self.path.is_none();
+        let mut max_side =
+            self.max_size.unwrap_or(if bounded { DEFAULT_MAX_SIDE } else { Size::MAX_SIDE });
+        loop {
+            let shrunk = frame.shrink_to(max_side)?;
+            let (size, bytes) = (shrunk.size(), shrunk.encode(format)?);
+            if !bounded || bytes.len() <= DEFAULT_MAX_BYTES {
+                return Ok((size, Image { format, bytes }));
+            }
+            let share = (DEFAULT_MAX_BYTES as f64 / bytes.len() as f64).sqrt() * 0.9;
+            max_side = (f64::from(size.width.max(size.height)) * share) as u32;
+        }
+    }
+
+    fn deliver(&self, screenshot: &Screenshot) -> Result<Reply> {
+        let full = screenshot.size();
+        let (size, image) = self.fit(screenshot)?;
+        let scale = f64::from(size.width.max(size.height)) / f64::from(full.width.max(full.height));
+        let mut reply = Reply::of(size)
+            .field("scale", (size != full).then(|| (scale * 1e4).round() / 1e4))
+            .field("origin", Some(screenshot.origin).filter(|&at| at != Point::default()))
+            .flag("clipped", screenshot.clipped)
+            .flag("covered", screenshot.covered);
+        match &self.path {
+            Some(path) => {
+                write_atomically(path, &image.bytes)?;
+                let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
+                reply = reply.field("path", path.to_string_lossy());
+            }
+            None => reply.images.push(image),
+        }
+        Ok(reply)
+    }
+}
+
+/// A reply that shows `screenshot` with the default bounds.
+pub(super) async fn picture(screenshot: Screenshot) -> Result<Reply> {
+    TakeScreenshot::default().reply(screenshot).await
+}
+
+#[async_trait]
+impl Operation for TakeScreenshot {
+    type Output = Screenshot;
+    const NAME: &'static str = "screenshot";
+    const KIND: Kind = Kind::Read;
+
+    fn validate(&self) -> Result<()> {
+        if self.max_size.is_some_and(|side| !(1..=Size::MAX_SIDE).contains(&side)) {
+            return Err(Error::invalid_input("max_size must be 1 to 16,384 px"));
+        }
+        self.format().and(check_region("region", self.region))
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Screenshot> {
+        let live = cx.core.live()?;
+        let mut scene = live.scene(cx.deadline).await?;
+        if let Some(id) = self.window_id {
+            scene = scene.seen_from(id)?;
+        }
+        let shot = scene.shoot(live.screen(), self.region).await?;
+        Ok(Screenshot { covered: scene.is_covered(), ..shot.into() })
+    }
+
+    async fn reply(&self, screenshot: Screenshot) -> Result<Reply> {
+        let op = self.clone();
+        compute(move || op.deliver(&screenshot)).await
+    }
+}
+
+impl Session {
+    /// The active window's pixels, with its open menus and drop-downs.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.screenshot().run()?.save("app.png")?;
+    /// # glass::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn screenshot(&self) -> Call<Screenshot, TakeScreenshot> {
+        self.typed(TakeScreenshot::default())
+    }
+}
+
+option_setters! { TakeScreenshot => {
+    /// Only this part of the window.
+    fn region(op, region: Rect) { op.region = Some(region) }
+    /// Another window than the active one.
+    fn window(op, id: WindowId) { op.window_id = Some(id) }
+}}

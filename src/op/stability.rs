@@ -1,0 +1,126 @@
+//! Waiting for the pixels to hold still.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::action::{SETTLE_PATIENCE, SETTLE_QUIET};
+use super::screenshot::{check_region, picture};
+use super::{Context, DEFAULT_TIMEOUT, Kind, Operation};
+use crate::session::{Stability, Stillness};
+use crate::{Call, Error, Rect, Reply, Result, Screenshot, Session};
+
+const DEFAULT_QUIET: Duration = Duration::from_millis(200);
+
+/// Wait until the pixels stop changing, then return a screenshot.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct WaitStable {
+    include_image: Option<bool>,
+    region: Option<Rect>,
+    /// Watch only this
+    stability_region: Option<Rect>,
+    #[serde(default)]
+    ignore: Vec<Rect>,
+    quiet_ms: Option<u64>,
+}
+
+/// A short wait for stillness between a batch's steps, which goes on if there is none.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+pub(super) struct Settle(WaitStable);
+
+impl WaitStable {
+    fn quiet_or(&self, default: Duration) -> Duration {
+        self.quiet_ms.map_or(default, Duration::from_millis)
+    }
+
+    async fn wait(&self, cx: &Context<'_>, quiet: Duration) -> Result<Stability> {
+        if quiet > cx.timeout && self.quiet_ms.is_some() {
+            let message = format!("{quiet:?} of quiet cannot fit a timeout of {:?}", cx.timeout);
+            return Err(Error::invalid_input(message));
+        }
+        let region = self.stability_region.or(self.region);
+        let quiet = if self.quiet_ms.is_some() { quiet } else { quiet.min(cx.timeout / 2) };
+        let still = Stillness { region, ignore: &self.ignore, quiet };
+        cx.core.live()?.stabilise(still, cx.deadline).await
+    }
+}
+
+#[async_trait]
+impl Operation for WaitStable {
+    type Output = (Stability, Option<Screenshot>);
+    const NAME: &'static str = "wait_stable";
+    const KIND: Kind = Kind::Wait;
+
+    fn validate(&self) -> Result<()> {
+        super::check_timeout(self.quiet_or(DEFAULT_QUIET))?;
+        check_region("region", self.region)?;
+        check_region("stability_region", self.stability_region)
+    }
+
+    fn timeout(&self) -> Duration {
+        DEFAULT_TIMEOUT.saturating_add(self.quiet_or(Duration::ZERO))
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
+        let stability = self.wait(cx, self.quiet_or(DEFAULT_QUIET)).await?;
+        if self.include_image == Some(false) {
+            return Ok((stability, None));
+        }
+        let live = cx.core.live()?;
+        let shot = live.scene(cx.deadline).await?.shoot(live.screen(), self.region).await?;
+        Ok((stability, Some(shot.into())))
+    }
+
+    async fn reply(&self, (stability, screenshot): Self::Output) -> Result<Reply> {
+        let reply = match screenshot {
+            Some(screenshot) => picture(screenshot).await?,
+            None => Reply::default(),
+        };
+        Ok(reply.matched(stability.settled).fields(stability))
+    }
+}
+
+#[async_trait]
+impl Operation for Settle {
+    type Output = Stability;
+    const NAME: &'static str = "settle";
+    const KIND: Kind = Kind::Wait;
+
+    fn validate(&self) -> Result<()> {
+        self.0.validate()
+    }
+
+    fn timeout(&self) -> Duration {
+        SETTLE_PATIENCE.saturating_add(self.0.quiet_or(Duration::ZERO))
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Stability> {
+        self.0.wait(cx, self.0.quiet_or(SETTLE_QUIET)).await
+    }
+
+    async fn reply(&self, stability: Stability) -> Result<Reply> {
+        Ok(Reply::of(stability))
+    }
+}
+
+impl Session {
+    /// Waits until the app has handled its input and the active window has stopped changing.
+    /// Timing out is no error: see [`Stability::settled`].
+    #[track_caller]
+    pub fn wait_stable(&self) -> Call<Stability, WaitStable> {
+        self.typed(WaitStable { include_image: Some(false), ..WaitStable::default() })
+            .map(|(stability, _)| stability)
+    }
+}
+
+option_setters! { WaitStable => {
+    /// Watches only this part of the window.
+    fn region(op, region: Rect) { op.stability_region = Some(region) }
+    /// Lets this part go on moving: a caret, a clock, a spinner.
+    fn ignore(op, area: Rect) { op.ignore.push(area) }
+    /// How long nothing may change. The default is 200 ms.
+    fn quiet(op, quiet: Duration) { op.quiet_ms = Some(super::millis(quiet)) }
+}}

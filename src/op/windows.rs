@@ -1,0 +1,222 @@
+//! Listing, selecting and arranging windows.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::{Context, Kind, Operation};
+use crate::backend::Surface;
+use crate::session::Live;
+use crate::{
+    Call, Error, ErrorCode, Outcome, Rect, Reply, Result, Session, Size, Window, WindowId,
+};
+
+/// How long a window that was asked to close is watched. The app may well refuse.
+const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
+
+/// List the app's windows.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct ListWindows {}
+
+/// Make a window the active one.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct SelectWindow {
+    id: WindowId,
+}
+
+/// Act on a window (default: the active one). x,y are on the display.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub(super) struct ArrangeWindow {
+    op: WindowOp,
+    id: Option<WindowId>,
+    x: Option<i32>,
+    y: Option<i32>,
+    width: Option<u32>,
+    height: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum WindowOp {
+    #[default]
+    Focus,
+    Resize,
+    Move,
+    Close,
+    Geometry,
+}
+
+#[async_trait]
+impl Operation for ListWindows {
+    type Output = Vec<Window>;
+    const NAME: &'static str = "list_windows";
+    const KIND: Kind = Kind::Read;
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Vec<Window>> {
+        Ok(cx.core.live()?.look().await?.map(|scene| scene.windows()).unwrap_or_default())
+    }
+
+    async fn reply(&self, windows: Vec<Window>) -> Result<Reply> {
+        let mut room = Reply::MAX_TEXT;
+        let entries = windows.iter().rev().filter_map(|window| serde_json::to_string(window).ok());
+        let mut entries: Vec<_> = entries
+            .map_while(|entry| {
+                room = room.checked_sub(entry.len() + 1)?;
+                Some(entry)
+            })
+            .collect();
+        entries.reverse();
+        let cut = (entries.len() < windows.len()).then_some("only the topmost are listed");
+        let reply = Reply::default().field("count", windows.len()).field("cut", cut);
+        Ok(reply.lines([format!("[{}]", entries.join(","))]))
+    }
+}
+
+#[async_trait]
+impl Operation for SelectWindow {
+    type Output = Outcome;
+    const NAME: &'static str = "select_window";
+    const KIND: Kind = Kind::Action;
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        ArrangeWindow { id: Some(self.id), ..ArrangeWindow::default() }.run(cx).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}
+
+impl ArrangeWindow {
+    async fn perform(&self, cx: &Context<'_>, live: &Live, window: &Surface) -> Result<Outcome> {
+        let old = window.bounds;
+        match self.op {
+            WindowOp::Geometry => {}
+            WindowOp::Focus => live.select(window.id).await?,
+            WindowOp::Close => close(live, window.id, cx.deadline).await?,
+            WindowOp::Resize | WindowOp::Move => {
+                let (x, y) = (self.x.unwrap_or(old.x), self.y.unwrap_or(old.y));
+                let (width, height) =
+                    (self.width.unwrap_or(old.width), self.height.unwrap_or(old.height));
+                let bounds = Rect::new(x, y, width, height);
+                let display = live.screen().size();
+                if bounds.intersection(display.into()).is_none() {
+                    let message = format!("({bounds}) is off the {display} display");
+                    return Err(Error::invalid_input(message));
+                }
+                live.screen().place(window.id, bounds).await?;
+            }
+        }
+        Ok(Outcome::default())
+    }
+}
+
+/// Returns when the window has gone or the app has put up a question, and else after a while.
+async fn close(live: &Live, window: WindowId, deadline: Instant) -> Result<()> {
+    let deadline = deadline.min(Instant::now() + CLOSE_PATIENCE);
+    let mut watch = live.watch();
+    let count = live.scene(deadline).await?.surfaces.len();
+    if !live.screen().close(window).await? {
+        return Err(Error::unsupported("the window takes no close request; use stop"));
+    }
+    while matches!(live.look().await, Ok(Some(scene)) if scene.surfaces.len() == count) {
+        if !watch.changed(deadline).await {
+            break;
+        }
+    }
+    Ok(())
+}
+
+#[async_trait]
+impl Operation for ArrangeWindow {
+    type Output = Outcome;
+    const NAME: &'static str = "window";
+    const KIND: Kind = Kind::Action;
+
+    fn validate(&self) -> Result<()> {
+        let moves = self.x.is_some() || self.y.is_some();
+        let resizes = self.width.is_some() || self.height.is_some();
+        match self.op {
+            WindowOp::Move if !moves => Err(Error::invalid_input("move needs x or y")),
+            WindowOp::Resize if !resizes => {
+                Err(Error::invalid_input("resize needs width or height"))
+            }
+            WindowOp::Move | WindowOp::Resize => {
+                Size::new(self.width.unwrap_or(1), self.height.unwrap_or(1)).check_sides()
+            }
+            _ if moves || resizes => {
+                Err(Error::invalid_input("x, y, width and height are for move and resize"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn actuates(&self) -> bool {
+        self.op != WindowOp::Geometry
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let live = cx.core.live()?;
+        let scene = live.scene(cx.deadline).await?;
+        let window = scene.window(self.id.unwrap_or(scene.active.id))?;
+        let mut outcome = match self.actuates() {
+            true => cx.act(&live, self.perform(cx, &live, window)).await?,
+            false => Outcome::default(),
+        };
+        // Read back last, since the app has the final say about its size.
+        outcome.window = match live.look().await {
+            Err(error) if error.code() == ErrorCode::AppExited => None,
+            scene => scene?.and_then(|scene| Some(scene.window(window.id).ok()?.bounds)),
+        };
+        Ok(outcome)
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        let closed = (self.op == WindowOp::Close).then_some(outcome.window.is_none());
+        Ok(outcome.into_reply().field("closed", closed))
+    }
+}
+
+impl Session {
+    /// The app's windows, bottom to top. Popups are part of their window and are not listed.
+    #[track_caller]
+    pub fn list_windows(&self) -> Call<Vec<Window>> {
+        self.plain(ListWindows {})
+    }
+
+    /// Raises and focuses a window, and makes it the active one.
+    #[track_caller]
+    pub fn select_window(&self, id: WindowId) -> Call<Outcome> {
+        self.plain(SelectWindow { id })
+    }
+
+    /// The active window's place on the display.
+    #[track_caller]
+    pub fn geometry(&self) -> Call<Rect> {
+        self.plain(ArrangeWindow { op: WindowOp::Geometry, ..ArrangeWindow::default() })
+            .map(|outcome| outcome.window.unwrap_or_default())
+    }
+
+    /// Moves the active window to `x`, `y` of the display.
+    #[track_caller]
+    pub fn move_window(&self, x: i32, y: i32) -> Call<Outcome> {
+        let (op, x, y) = (WindowOp::Move, Some(x), Some(y));
+        self.plain(ArrangeWindow { op, x, y, ..ArrangeWindow::default() })
+    }
+
+    /// Resizes the active window. [`Outcome::window`] is what its own size limits made of that.
+    #[track_caller]
+    pub fn resize_window(&self, width: u32, height: u32) -> Call<Outcome> {
+        let (op, width, height) = (WindowOp::Resize, Some(width), Some(height));
+        self.plain(ArrangeWindow { op, width, height, ..ArrangeWindow::default() })
+    }
+
+    /// Asks the active window to close. [`Outcome::window`] is `None` if it did.
+    #[track_caller]
+    pub fn close_window(&self) -> Call<Outcome> {
+        self.plain(ArrangeWindow { op: WindowOp::Close, ..ArrangeWindow::default() })
+    }
+}

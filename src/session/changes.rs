@@ -1,0 +1,113 @@
+//! What an action changed.
+
+use std::fmt;
+
+use super::{Live, Scene, Shot, Window};
+use crate::text::quote;
+use crate::{ErrorCode, LogLine, Rect, Result};
+
+/// The most lines in a report.
+const MAX_LINES: usize = 20;
+const MAX_WINDOW_LINES: usize = 4;
+const MAX_LOG_LINES: usize = 8;
+
+/// What changed during an action. It prints as a report of at most 20 lines.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Changes {
+    /// The rectangle around the pixels that changed in the active window.
+    pub bbox: Option<Rect>,
+    /// Windows that appeared.
+    pub opened: Vec<Window>,
+    /// Windows that went away.
+    pub closed: Vec<Window>,
+    /// The newest of the lines that the app logged.
+    pub logs: Vec<LogLine>,
+    /// How many lines it logged before those.
+    pub earlier_logs: u64,
+}
+
+/// The app as it was before an action.
+pub(crate) struct Before {
+    scene: Option<Scene>,
+    shot: Option<Shot>,
+    cursor: u64,
+}
+
+impl Before {
+    pub(crate) async fn take(live: &Live, cursor: u64) -> Result<Self> {
+        let scene = live.look().await?;
+        // A window that is off the display has no pixels, and can still be acted on.
+        let shot = match &scene {
+            Some(scene) => scene.shoot(live.screen(), None).await.ok(),
+            None => None,
+        };
+        Ok(Self { scene, shot, cursor })
+    }
+
+    pub(crate) async fn changes(self, live: &Live) -> Result<Changes> {
+        let after = match Self::take(live, self.cursor).await {
+            Err(error) if error.code() == ErrorCode::AppExited => {
+                Self { scene: None, shot: None, cursor: self.cursor }
+            }
+            other => other?,
+        };
+        let active = |state: &Self| state.scene.as_ref().map(|scene| scene.active.id);
+        let bbox = match (&self.shot, &after.shot) {
+            (Some(old), Some(new)) if active(&self) == active(&after) => {
+                new.changed_since(old, &[])
+            }
+            _ => None,
+        };
+
+        live.app.flush_output().await;
+        let (logs, end) = live.logs.last(self.cursor, MAX_LOG_LINES, |_, _| true);
+        let earlier_logs = end.saturating_sub(self.cursor + logs.len() as u64);
+        let (opened, closed) = (after.windows_not_in(&self), self.windows_not_in(&after));
+        Ok(Changes { bbox, opened, closed, logs, earlier_logs })
+    }
+
+    fn windows_not_in(&self, other: &Self) -> Vec<Window> {
+        let mut windows = self.scene.as_ref().map(Scene::windows).unwrap_or_default();
+        windows.retain(|w| other.scene.as_ref().is_none_or(|scene| scene.window(w.id).is_err()));
+        windows
+    }
+}
+
+impl Changes {
+    /// Whether nothing changed.
+    pub fn is_empty(&self) -> bool {
+        self.bbox.is_none() && self.lines().is_empty()
+    }
+
+    /// The part of the report that holds the app's text.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let opened = self.opened.iter().map(|window| {
+            let active = if window.active { ", now active" } else { "" };
+            let size = window.bounds.size();
+            format!("opened window {} {} ({size}{active})", window.id, quote(&window.title))
+        });
+        let closed = self.closed.iter().map(|w| format!("closed window {}", quote(&w.title)));
+        let mut lines: Vec<_> = opened.chain(closed).collect();
+        if lines.len() > MAX_WINDOW_LINES {
+            let rest = lines.split_off(MAX_WINDOW_LINES - 1).len();
+            lines.push(format!("… and {rest} more windows; see list_windows"));
+        }
+        if self.earlier_logs > 0 {
+            lines.push(format!("… {} earlier log lines; see logs", self.earlier_logs));
+        }
+        lines.extend(self.logs.iter().map(LogLine::brief));
+        lines.truncate(MAX_LINES);
+        lines
+    }
+}
+
+impl fmt::Display for Changes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_empty() {
+            return f.write_str("nothing changed");
+        }
+        let pixels = self.bbox.map(|bbox| format!("pixels changed in ({bbox})"));
+        f.write_str(&pixels.into_iter().chain(self.lines()).collect::<Vec<_>>().join("\n"))
+    }
+}

@@ -1,0 +1,270 @@
+//! Starting, restarting and stopping.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde::Serialize;
+use tokio::sync::watch;
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::live::{Live, Stage};
+use super::{Core, State};
+use crate::backend::{Desktop, SurfaceKind};
+use crate::process::Scope;
+use crate::runtime::{self, lock};
+use crate::{Error, Rect, Result};
+
+const BUILD_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const LAUNCH_TIMEOUT: Duration = Duration::from_secs(30);
+/// How long an app gets to obey a close request, and then SIGTERM.
+const CLOSE_GRACE: Duration = Duration::from_secs(3);
+const TERM_GRACE: Duration = Duration::from_secs(2);
+
+/// The step of a stop that ended the app.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EndedBy {
+    /// It obeyed the request to close its windows.
+    Close,
+    /// SIGTERM.
+    Term,
+    /// SIGKILL.
+    Kill,
+    /// It was no longer running.
+    Exited,
+}
+
+#[derive(Default)]
+pub(super) struct Lifecycle {
+    parts: Mutex<Parts>,
+    /// Held by a start, restart or stop.
+    turn: Arc<tokio::sync::Mutex<()>>,
+    /// Signals when `parts` changes.
+    changed: watch::Sender<()>,
+    /// Signals a stop to the launches that began before it.
+    stops: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct Parts {
+    scope: Option<Arc<Scope>>,
+    stage: Option<Arc<Stage>>,
+    live: Option<Arc<Live>>,
+    launching: bool,
+}
+
+/// Clears up after a launch, however it ends. What has no app to serve does not stay running.
+struct Launching<'a>(&'a Lifecycle);
+
+impl Drop for Launching<'_> {
+    fn drop(&mut self) {
+        let unused = self.0.update(|parts| {
+            parts.launching = false;
+            parts.live.is_none().then(|| std::mem::take(parts))
+        });
+        if let Some(scope) = unused.and_then(|parts| parts.scope) {
+            scope.close_blocking();
+        }
+    }
+}
+
+impl Lifecycle {
+    fn update<T>(&self, change: impl FnOnce(&mut Parts) -> T) -> T {
+        let result = change(&mut lock(&self.parts));
+        self.changed.send_replace(());
+        result
+    }
+}
+
+impl Core {
+    /// The launched app, which may have exited since.
+    pub(crate) fn live(&self) -> Result<Arc<Live>> {
+        let parts = lock(&self.lifecycle.parts);
+        parts.live.clone().ok_or_else(|| {
+            let name = &self.settings.name;
+            Error::no_session(match parts.launching {
+                true => format!("session {name:?} is still starting"),
+                false => format!("session {name:?} is not running; start or restart it"),
+            })
+        })
+    }
+
+    pub(crate) fn state(&self) -> State {
+        let parts = lock(&self.lifecycle.parts);
+        match &parts.live {
+            _ if parts.launching => State::Starting,
+            Some(live) if live.known_exit().is_some() => State::Exited,
+            Some(_) => State::Running,
+            None => State::Stopped,
+        }
+    }
+
+    /// Signals when the app is launched, replaced or stopped.
+    pub(crate) fn state_changes(&self) -> watch::Receiver<()> {
+        self.lifecycle.changed.subscribe()
+    }
+
+    /// The longest that `launch` takes, given the same `limit`.
+    pub(crate) fn launch_time(&self, limit: Option<Duration>) -> Duration {
+        limit.or(self.settings.timeout).unwrap_or(BUILD_TIMEOUT + LAUNCH_TIMEOUT)
+            + CLOSE_GRACE
+            + TERM_GRACE
+    }
+
+    /// Builds, replaces the app if there is one, and gives the new window's place on the display.
+    pub(crate) async fn launch(&self, limit: Option<Duration>) -> Result<Rect> {
+        let mut stops = self.lifecycle.stops.subscribe();
+        let launch = async {
+            let _turn = self.lifecycle.turn.lock().await;
+            self.lifecycle.update(|parts| parts.launching = true);
+            let _launching = Launching(&self.lifecycle);
+            self.build_and_launch(limit.or(self.settings.timeout)).await
+        };
+        tokio::select! {
+            biased;
+            _ = stops.changed() => Err(Error::cancelled("the session was stopped while starting")),
+            launched = launch => launched,
+        }
+    }
+
+    async fn build_and_launch(&self, limit: Option<Duration>) -> Result<Rect> {
+        let began = Instant::now();
+        let mut scope = self.scope().await?;
+        if let Some(command) = &self.settings.build {
+            let limit = limit.unwrap_or(BUILD_TIMEOUT);
+            let cursor = self.logs.range().end;
+            let build = scope.build(command, &self.settings.app, &self.logs);
+            timeout(limit, build).await.map_err(|_| {
+                let (lines, _) = self.logs.last(cursor, 10, |_, _| true);
+                Error::timeout(format!("the build was ended after {limit:?}; raise the timeout"))
+                    .with_app_text(lines.iter().map(|line| line.brief()))
+            })??;
+        }
+        let built = began.elapsed();
+
+        let old = lock(&self.lifecycle.parts).live.clone();
+        if let Some(old) = old {
+            end(&old).await;
+            if !old.stage.is_healthy().await {
+                self.lifecycle
+                    .update(|parts| *parts = Parts { launching: true, ..Parts::default() });
+                scope.close().await;
+                scope = self.scope().await?;
+            }
+        }
+
+        let deadline =
+            Instant::now() + limit.map_or(LAUNCH_TIMEOUT, |limit| limit.saturating_sub(built));
+        let stage = timeout_at(deadline, self.stage(&scope)).await.map_err(|_| {
+            Error::timeout("the display did not start in time; raise the timeout, or run doctor")
+        })??;
+        let first_line = self.logs.range().end;
+        self.set_action_cursor(first_line);
+        let app = scope.launch(&self.settings.app, &stage.desktop.access, &self.logs).await?;
+        let live = Arc::new(Live::new(stage, app, self.logs.clone(), first_line));
+        let ready = live.ready(&self.settings.hint, deadline).await;
+        if ready.is_err() {
+            live.app.kill().await;
+        }
+        // After a failed restart the display stays for the next one.
+        self.lifecycle.update(|parts| {
+            if ready.is_ok() || parts.live.is_some() {
+                parts.live = Some(live);
+            }
+        });
+        ready
+    }
+
+    async fn scope(&self) -> Result<Arc<Scope>> {
+        if let Some(scope) = lock(&self.lifecycle.parts).scope.clone() {
+            return Ok(scope);
+        }
+        let scope = Arc::new(Scope::for_sandbox(self.settings.app.sandbox).await?);
+        lock(&self.lifecycle.parts).scope = Some(scope.clone());
+        Ok(scope)
+    }
+
+    async fn stage(&self, scope: &Scope) -> Result<Arc<Stage>> {
+        if let Some(stage) = lock(&self.lifecycle.parts).stage.clone() {
+            return Ok(stage);
+        }
+        let stage = Arc::new(Stage::new(Desktop::start(scope, &self.settings.desktop).await?));
+        lock(&self.lifecycle.parts).stage = Some(stage.clone());
+        Ok(stage)
+    }
+
+    /// Ends the app and removes its surroundings. Once begun it finishes, even if it is dropped.
+    pub(crate) async fn stop(self: &Arc<Self>) -> Result<EndedBy> {
+        self.lifecycle.stops.send_replace(());
+        let core = self.clone();
+        let stop = runtime::handle()?.spawn(async move {
+            let _turn = core.lifecycle.turn.lock().await;
+            let live = lock(&core.lifecycle.parts).live.clone();
+            let ended_by = match live {
+                Some(live) => end(&live).await,
+                None => EndedBy::Exited,
+            };
+            if let Some(scope) = core.lifecycle.update(std::mem::take).scope {
+                scope.close().await;
+            }
+            lock(&core.baselines).clear();
+            ended_by
+        });
+        stop.await.map_err(runtime::crashed)
+    }
+
+    /// Kills everything at once, for when the last handle is dropped.
+    pub(super) fn abandon(&self) {
+        self.lifecycle.stops.send_replace(());
+        if let Some(scope) = self.lifecycle.update(std::mem::take).scope {
+            scope.close_blocking();
+        }
+    }
+}
+
+/// Asks, then signals, then kills. Processes that the app left behind are killed in any case.
+async fn end(live: &Live) -> EndedBy {
+    let ended_by = if live.known_exit().is_some() {
+        EndedBy::Exited
+    } else if let Ok(Ok(Some(ended_by))) = timeout(CLOSE_GRACE, ask_to_close(live)).await {
+        ended_by
+    } else {
+        live.app.terminate();
+        match timeout(TERM_GRACE, live.ended()).await {
+            Ok(()) => EndedBy::Term,
+            Err(_) => EndedBy::Kill,
+        }
+    };
+    live.app.kill().await;
+    ended_by
+}
+
+/// `None` if no window takes the request, or the app answers it with a question.
+async fn ask_to_close(live: &Live) -> Result<Option<EndedBy>> {
+    let mut watch = live.watch();
+    let before = live.own_surfaces().await?;
+    if live.exit_given(&before).is_some() {
+        return Ok(Some(EndedBy::Exited));
+    }
+    let mut asked = false;
+    for window in before.iter().rev().filter(|surface| surface.kind == SurfaceKind::Window) {
+        // A window that has gone with its dialog needs no asking.
+        asked |= live.screen().close(window.id).await.unwrap_or(false);
+    }
+    // With no window left, the app may be on its way out already.
+    if !asked && !before.is_empty() {
+        return Ok(None);
+    }
+    loop {
+        let now = live.own_surfaces().await?;
+        if live.exit_given(&now).is_some() {
+            return Ok(Some(if asked { EndedBy::Close } else { EndedBy::Exited }));
+        }
+        let mut windows = now.iter().filter(|surface| surface.kind == SurfaceKind::Window);
+        if windows.any(|window| before.iter().all(|old| old.id != window.id)) {
+            return Ok(None);
+        }
+        watch.changed(Instant::now() + CLOSE_GRACE).await;
+    }
+}

@@ -1,0 +1,279 @@
+//! One run of the app: whether it is alive, which windows it has, and how to reach it with input.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use super::scene::{Recency, Scene};
+use super::settle::Watch;
+use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
+use crate::input::{Delivery, Hand, Recipient};
+use crate::launch::WindowHint;
+use crate::logs::Logs;
+use crate::process::App;
+use crate::runtime::lock;
+use crate::text::quote;
+use crate::{Error, ErrorCode, Exit, Rect, Result, WindowId};
+
+/// How long the children of a launcher that failed get to show a window all the same.
+const HAND_OFF_GRACE: Duration = Duration::from_secs(1);
+/// How long to wait for an app that can only be watched, not asked, to go idle.
+const IDLE_PATIENCE: Duration = Duration::from_secs(1);
+/// The longest pause inside a gesture. It stays well short of a long press or key repeat.
+const FRAME_PATIENCE: Duration = Duration::from_millis(50);
+const LAST_LINES: usize = 15;
+
+/// The surroundings that a restart keeps.
+pub(crate) struct Stage {
+    pub desktop: Desktop,
+}
+
+impl Stage {
+    pub(super) fn new(desktop: Desktop) -> Self {
+        Self { desktop }
+    }
+
+    pub(super) async fn is_healthy(&self) -> bool {
+        let patience = Duration::from_secs(2);
+        let check = async {
+            self.desktop.display.screen.surfaces().await?;
+            match &self.desktop.accessibility {
+                Some(accessibility) => accessibility.tree(patience).await.map(drop),
+                None => Ok(()),
+            }
+        };
+        matches!(timeout(patience, check).await, Ok(Ok(())))
+    }
+}
+
+/// A launched app.
+pub(crate) struct Live {
+    pub stage: Arc<Stage>,
+    pub app: App,
+    pub logs: Logs,
+    /// Where this run's output begins.
+    first_line: u64,
+    recency: Mutex<Recency>,
+    /// The launched program has exited with success, and left another to show the windows.
+    handed_off: AtomicBool,
+    exit: OnceLock<Exit>,
+}
+
+impl Live {
+    pub(super) fn new(stage: Arc<Stage>, app: App, logs: Logs, first_line: u64) -> Self {
+        let (recency, handed_off, exit) = Default::default();
+        Self { stage, app, logs, first_line, recency, handed_off, exit }
+    }
+
+    pub(crate) fn screen(&self) -> &dyn Screen {
+        self.stage.desktop.display.screen.as_ref()
+    }
+
+    pub(crate) fn watch(&self) -> Watch<'_> {
+        Watch::new(self)
+    }
+
+    fn owns(&self, surface: &Surface) -> bool {
+        !self.stage.desktop.display.shared || surface.pid.is_some_and(|pid| self.app.owns(pid))
+    }
+
+    pub(super) async fn own_surfaces(&self) -> Result<Vec<Surface>> {
+        let mut surfaces = self.screen().surfaces().await?;
+        surfaces.retain(|surface| self.owns(surface));
+        Ok(surfaces)
+    }
+
+    /// How the app ended, as far as that is known without asking the display.
+    pub(crate) fn known_exit(&self) -> Option<Exit> {
+        self.exit.get().copied().or_else(|| self.app.exit().filter(|_| self.app.is_gone()))
+    }
+
+    /// How the app ended, given what it still shows. A stray child does not keep it alive.
+    pub(super) fn exit_given(&self, surfaces: &[Surface]) -> Option<Exit> {
+        let exit = self.app.exit()?;
+        let lives_on = !surfaces.is_empty() || self.handed_off.load(Ordering::Relaxed);
+        (self.app.is_gone() || !lives_on).then(|| *self.exit.get_or_init(|| exit))
+    }
+
+    pub(crate) async fn exit(&self) -> Result<Option<Exit>> {
+        Ok(self.exit_given(&self.own_surfaces().await?))
+    }
+
+    /// Returns when the process that shows the windows has ended.
+    pub(super) async fn ended(&self) {
+        match self.handed_off.load(Ordering::Relaxed) {
+            true => self.app.gone().await,
+            false => drop(self.app.exited().await),
+        }
+    }
+
+    /// The end of this run's output, for errors.
+    pub(crate) fn last_lines(&self) -> Vec<String> {
+        let (lines, _) = self.logs.last(self.first_line, LAST_LINES, |_, _| true);
+        lines.iter().map(|line| line.brief()).collect()
+    }
+
+    pub(crate) fn exit_error(&self, exit: Exit) -> Error {
+        let how = match self.handed_off.load(Ordering::Relaxed) {
+            true => format!("its launcher gave {exit}"),
+            false => exit.to_string(),
+        };
+        Error::app_exited(format!("the app has exited ({how}); read its logs, then restart"))
+            .with_exit(exit)
+            .with_app_text(self.last_lines())
+    }
+
+    /// The windows as they are now, or `None` if there are none. `app_exited` if the app has.
+    pub(crate) async fn look(&self) -> Result<Option<Scene>> {
+        let all = self.screen().surfaces().await?;
+        let own: Vec<_> = all.iter().filter(|surface| self.owns(surface)).cloned().collect();
+        if let Some(exit) = self.exit_given(&own) {
+            return Err(self.exit_error(exit));
+        }
+        let active = lock(&self.recency).follow(&own).cloned();
+        Ok(active.map(|active| Scene::new(active, own, all, self.screen().size())))
+    }
+
+    /// The windows, waiting until `deadline` for an app that is between two of them.
+    pub(crate) async fn scene(&self, deadline: Instant) -> Result<Scene> {
+        let mut watch = self.watch();
+        loop {
+            if let Some(scene) = self.look().await? {
+                return Ok(scene);
+            }
+            if !watch.changed(deadline).await {
+                return Err(Error::timeout("the app is running but shows no window")
+                    .with_app_text(self.last_lines()));
+            }
+        }
+    }
+
+    /// Makes `window` the active one, even under a modal dialog.
+    pub(crate) async fn select(&self, window: WindowId) -> Result<()> {
+        self.screen().focus(window).await?;
+        self.look().await?;
+        lock(&self.recency).select(window);
+        Ok(())
+    }
+
+    /// Waits for the first real window to paint, gives it focus, and tells where it is.
+    pub(super) async fn ready(&self, hint: &WindowHint, deadline: Instant) -> Result<Rect> {
+        let began = Instant::now();
+        let mut shown = Vec::new();
+        let Ok(window) = timeout_at(deadline, self.first_window(hint, &mut shown)).await else {
+            self.app.flush_output().await;
+            let seen = shown.iter().map(|s| format!("shown: {} ({})", quote(&s.title), s.class));
+            let wanted = match hint.title.is_some() || hint.class.is_some() {
+                true => "that matches window_hint ",
+                false => "",
+            };
+            let waited = began.elapsed();
+            return Err(Error::timeout(format!(
+                "the app showed no window {wanted}in {waited:.1?}"
+            ))
+            .with_app_text(seen.chain(self.last_lines())));
+        };
+        let window = window?;
+        // The first paint is often only a background.
+        let _ = timeout(IDLE_PATIENCE, self.round_trip()).await;
+        self.frame().await;
+        if self.app.exit() == Some(Exit::Code(0)) && !self.app.is_gone() {
+            self.handed_off.store(true, Ordering::Relaxed);
+        }
+        let scene = self.scene(deadline).await?;
+        let hinted = hint.title.is_some() || hint.class.is_some();
+        let window = scene.window(window).ok().filter(|_| hinted).unwrap_or(&scene.active);
+        if !window.focused || window.id != scene.active.id {
+            match self.select(window.id).await {
+                Err(error) if error.code() != ErrorCode::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        Ok(window.bounds)
+    }
+
+    async fn first_window(&self, hint: &WindowHint, shown: &mut Vec<Surface>) -> Result<WindowId> {
+        let holds = |text: &str, part: &Option<String>| {
+            part.as_ref().is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))
+        };
+        let wanted = |s: &&Surface| {
+            s.kind == SurfaceKind::Window
+                && s.painted
+                && holds(&s.title, &hint.title)
+                && holds(&s.class, &hint.class)
+        };
+        let mut watch = self.watch();
+        let mut failed_at = None;
+        loop {
+            *shown = self.own_surfaces().await?;
+            if let Some(window) = shown.iter().rfind(wanted) {
+                return Ok(window.id);
+            }
+            if let Some(exit) = self.app.exit() {
+                let failed = exit != Exit::Code(0)
+                    && failed_at.get_or_insert_with(Instant::now).elapsed() >= HAND_OFF_GRACE;
+                if failed || self.app.is_gone() {
+                    let message = format!("the app exited ({exit}) before it showed a window");
+                    let error = Error::app_exited(message).with_exit(exit);
+                    return Err(error.with_app_text(self.last_lines()));
+                }
+            }
+            watch.changed(Instant::now() + HAND_OFF_GRACE).await;
+        }
+    }
+
+    /// Takes the keyboard and pointer, and gives the scene that input will meet.
+    pub(crate) async fn hand(
+        &self,
+        delivery: &Delivery,
+        deadline: Instant,
+    ) -> Result<(Hand<'_>, Scene)> {
+        let display = &self.stage.desktop.display;
+        let turn = timeout_at(deadline, display.input_lock.clone().lock_owned()).await;
+        let turn = turn.map_err(|_| Error::timeout("another call is still sending input"))?;
+        let mut scene = self.scene(deadline).await?;
+        // Moving the focus would close an open menu.
+        if (!scene.active.focused || scene.is_under_foreign_window()) && !scene.has_popup() {
+            self.screen().focus(scene.active.id).await?;
+            scene = self.scene(deadline).await?;
+        }
+        Ok((Hand::new(display.input.clone(), self, delivery.clone(), turn), scene))
+    }
+
+    /// Returns once the app has handled all input so far: for as long as it is frozen if it can
+    /// be asked, and otherwise when it is idle, or has been busy for a second.
+    pub(crate) async fn round_trip(&self) -> Result<()> {
+        let Some(scene) = self.look().await? else { return Ok(()) };
+        if !self.screen().round_trip(scene.active.id).await? {
+            let _ = timeout(IDLE_PATIENCE, self.idle()).await;
+        }
+        Ok(())
+    }
+
+    /// An app that waits for the display looks idle, so it has to be so after a round trip too.
+    async fn idle(&self) {
+        loop {
+            if !self.app.is_busy()
+                && (self.screen().surfaces().await.is_err() || !self.app.is_busy())
+            {
+                return;
+            }
+            sleep(Duration::from_millis(1)).await;
+        }
+    }
+}
+
+#[async_trait]
+impl Recipient for Live {
+    async fn catch_up(&self) -> Result<()> {
+        self.round_trip().await?;
+        self.scene(Instant::now() + IDLE_PATIENCE).await.map(drop)
+    }
+
+    async fn frame(&self) {
+        let _ = timeout(FRAME_PATIENCE, self.idle()).await;
+    }
+}

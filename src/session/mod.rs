@@ -1,0 +1,128 @@
+//! A session: one app, its surroundings, and what has been seen of it.
+
+mod changes;
+mod lifecycle;
+mod live;
+mod scene;
+mod settle;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use serde::Serialize;
+
+pub(crate) use self::changes::Before;
+pub use self::changes::Changes;
+pub use self::lifecycle::EndedBy;
+use self::lifecycle::Lifecycle;
+pub(crate) use self::live::Live;
+pub use self::scene::Window;
+pub(crate) use self::scene::{Scene, Shot};
+pub use self::settle::Stability;
+pub(crate) use self::settle::Stillness;
+use crate::launch::Settings;
+use crate::logs::Logs;
+use crate::{Backend, Exit};
+
+/// A running app on a display of its own. Made by [`Launch`](crate::Launch).
+///
+/// Clones share the session, and any number of calls may be under way at once. When the last
+/// clone is dropped the app is killed and everything that was started for it is removed;
+/// [`close`](Session::close) asks the app first.
+///
+/// Positions are pixels from the top-left corner of the active window, which follows the app into
+/// its dialogs and back.
+#[derive(Clone)]
+pub struct Session(Arc<Owner>);
+
+/// Tells the caller's handles from the references that calls under way hold.
+struct Owner(Arc<Core>);
+
+/// What operations work on.
+pub(crate) struct Core {
+    pub settings: Settings,
+    pub logs: Logs,
+    pub baselines: Mutex<HashMap<String, Shot>>,
+    /// The log cursor at which the last action began.
+    action_cursor: AtomicU64,
+    lifecycle: Lifecycle,
+}
+
+/// Where a session is in its life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum State {
+    /// It is building or launching.
+    Starting,
+    /// The app is running.
+    Running,
+    /// The app ended by itself. Its display is still there for a restart.
+    Exited,
+    /// Nothing is running: it was stopped, or it never got started.
+    Stopped,
+}
+
+impl Session {
+    pub(crate) fn new(settings: Settings) -> Self {
+        Self(Arc::new(Owner(Arc::new(Core {
+            settings,
+            logs: Logs::default(),
+            baselines: Mutex::default(),
+            action_cursor: AtomicU64::new(0),
+            lifecycle: Lifecycle::default(),
+        }))))
+    }
+
+    pub(crate) fn core(&self) -> &Arc<Core> {
+        &self.0.0
+    }
+
+    pub(crate) fn is(&self, other: &Session) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// The name that it was launched with.
+    pub fn name(&self) -> &str {
+        &self.core().settings.name
+    }
+
+    /// The kind of display that it runs on.
+    pub fn backend(&self) -> Backend {
+        self.core().settings.desktop.backend
+    }
+
+    /// Where it is in its life.
+    pub fn state(&self) -> State {
+        self.core().state()
+    }
+
+    /// How the app ended, if it ended by itself.
+    pub fn exit(&self) -> Option<Exit> {
+        self.core().live().ok()?.known_exit()
+    }
+}
+
+impl Core {
+    pub(crate) fn action_cursor(&self) -> u64 {
+        self.action_cursor.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn set_action_cursor(&self, cursor: u64) {
+        self.action_cursor.store(cursor, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Owner {
+    fn drop(&mut self) {
+        self.0.abandon();
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Session").field("name", &self.name()).field("state", &self.state()).finish()
+    }
+}
