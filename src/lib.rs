@@ -5,6 +5,7 @@ mod a11y;
 mod atomic_file;
 mod backend;
 mod call;
+pub mod doctor;
 mod env;
 mod error;
 mod frame;

@@ -100,15 +100,7 @@ impl Scope {
     pub(crate) async fn probe_sandbox(&self, level: Sandbox) -> Result<()> {
         self.lifeline().map_err(|cause| Error::launch_failed(cause.to_string()))?;
         let shell = &Tool::Shell.find()?;
-        let spec = AppSpec {
-            argv: vec![shell.into(), "-c".into(), ":".into()],
-            cwd: "/".into(),
-            inherited: Environment::new(),
-            env: Default::default(),
-            sandbox: level,
-            readable: Vec::new(),
-            writable: Vec::new(),
-        };
+        let spec = AppSpec::bare(vec![shell.into(), "-c".into(), ":".into()], level);
         let (argv, access) = (&spec.argv, &Access::default());
         let confinement =
             Confinement::plan(self.dir(), shell, argv, &spec, access, &spec.inherited)?;
@@ -182,6 +174,12 @@ impl Scope {
 }
 
 impl AppSpec {
+    /// A program run in `/` that inherits and is granted nothing.
+    pub(crate) fn bare(argv: Vec<OsString>, sandbox: Sandbox) -> Self {
+        let (inherited, env, readable, writable) = Default::default();
+        Self { argv, cwd: "/".into(), inherited, env, sandbox, readable, writable }
+    }
+
     fn validate(&self) -> Result<()> {
         let refuse = |message: String| Err(Error::invalid_input(message));
         if self.argv.iter().any(|arg| arg.as_encoded_bytes().contains(&0)) {

@@ -38,6 +38,7 @@ pub(crate) use app::App;
 pub use level::Sandbox;
 pub(crate) use packages::Package;
 pub(crate) use procfs::is_busy;
+pub(crate) use sandbox::can_forbid_abstract_sockets;
 pub(crate) use scope::Scope;
 pub(crate) use service::Service;
 pub(crate) use tool::Tool;

@@ -26,11 +26,13 @@ struct Entry {
     variable: Option<Variable>,
     /// Where distributions keep it, if not on `PATH`.
     folders: &'static [&'static str],
+    /// Arguments with which it succeeds at once; none if it has no such.
+    trial: &'static [&'static str],
     package: Package,
 }
 
 macro_rules! tools {
-    ($($tool:ident: $name:literal, $variable:expr, $folders:expr, $package:expr;)*) => {
+    ($($tool:ident: $name:literal, $variable:expr, $folders:expr, $trial:expr, $package:expr;)*) => {
         /// An outside program that glass runs.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub(crate) enum Tool {
@@ -43,7 +45,8 @@ macro_rules! tools {
             fn entry(self) -> Entry {
                 match self {
                     $(Self::$tool => Entry {
-                        name: $name, variable: $variable, folders: $folders, package: $package,
+                        name: $name, variable: $variable, folders: $folders, trial: $trial,
+                        package: $package,
                     },)*
                 }
             }
@@ -51,22 +54,31 @@ macro_rules! tools {
     };
 }
 
+// Name, variable, folders, arguments that make it exit at once; then its package.
 tools! {
-    Shell: "sh", Some(env::SH), &[], Package(["dash", "bash", "bash", "bash-sh", "busybox"]);
-    Xvfb: "Xvfb", Some(env::XVFB), &[],
+    Shell: "sh", Some(env::SH), &[], &["-c", ":"],
+        Package(["dash", "bash", "bash", "bash-sh", "busybox"]);
+    Xvfb: "Xvfb", Some(env::XVFB), &[], &["-help"],
         Package(["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb", "xorg-x11-server-Xvfb", "xvfb"]);
-    Bwrap: "bwrap", Some(env::BWRAP), &[], Package::named("bubblewrap");
-    DbusDaemon: "dbus-daemon", Some(env::DBUS_DAEMON), &[],
+    Bwrap: "bwrap", Some(env::BWRAP), &[], &["--version"],
+        Package::named("bubblewrap");
+    DbusDaemon: "dbus-daemon", Some(env::DBUS_DAEMON), &[], &["--version"],
         Package(["dbus", "dbus-daemon", "dbus", "dbus-1-daemon", "dbus"]);
-    AtspiLauncher: "at-spi-bus-launcher", Some(env::ATSPI_LAUNCHER), ATSPI_FOLDERS,
+    AtspiLauncher: "at-spi-bus-launcher", Some(env::ATSPI_LAUNCHER), ATSPI_FOLDERS, &[],
         Package::named("at-spi2-core");
-    AtspiRegistry: "at-spi2-registryd", None, ATSPI_FOLDERS, Package::named("at-spi2-core");
+    AtspiRegistry: "at-spi2-registryd", None, ATSPI_FOLDERS, &["--help"],
+        Package::named("at-spi2-core");
 }
 
 impl Tool {
     /// The program's file name.
     pub(crate) fn name(self) -> &'static str {
         self.entry().name
+    }
+
+    /// Arguments with which it succeeds at once, if it has any.
+    pub(crate) fn trial(self) -> Option<&'static [&'static str]> {
+        Some(self.entry().trial).filter(|arguments| !arguments.is_empty())
     }
 
     /// Its path, or `missing_dependency` with the command that installs it here.
@@ -93,8 +105,10 @@ impl Tool {
                 None => Ok(path),
             };
         }
+        let chosen = self.companion().map(Self::locate).transpose()?;
         let path = host_path();
-        let folders = std::env::split_paths(&path)
+        let folders = (chosen.iter().filter_map(|path| Some(path.parent()?.to_owned())))
+            .chain(std::env::split_paths(&path))
             .filter(|folder| folder.is_absolute())
             .chain(std::env::split_paths(SYSTEM_PATH))
             .chain(folders.iter().map(PathBuf::from));
@@ -105,6 +119,9 @@ impl Tool {
     /// What to do if it is missing or broken.
     pub(crate) fn remedy(self) -> String {
         let Entry { name, package, .. } = self.entry();
+        if let Some(companion) = self.companion() {
+            return companion.remedy();
+        }
         match self.setting() {
             Some((variable, _)) => format!(
                 "point {} at a working {name}, or unset it and, if need be, {}",
@@ -113,6 +130,17 @@ impl Tool {
             ),
             None => package.remedy(),
         }
+    }
+
+    /// Whether a variable gives its path.
+    pub(crate) fn is_set(self) -> bool {
+        self.setting().is_some()
+    }
+
+    /// The tool beside which this one is looked for first, because its path has been set.
+    fn companion(self) -> Option<Self> {
+        let companion = (self == Self::AtspiRegistry).then_some(Self::AtspiLauncher)?;
+        companion.setting().map(|_| companion)
     }
 
     fn setting(self) -> Option<(Variable, OsString)> {

@@ -7,39 +7,55 @@ use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::sockets::Sockets;
 use super::view::{Mount, View};
+use crate::process::Access;
 use crate::process::environment::Environment;
 
 const ALIAS_OFFSET: u32 = 30_000;
 
-/// Points `DISPLAY`, and the cookies for it, at an alias of the display if `granted` has its socket.
-pub(super) fn alias(
-    view: &mut View,
-    env: &mut Environment,
-    granted: &[PathBuf],
-    session: &Path,
-) -> io::Result<()> {
-    let socket = |number: u32| PathBuf::from(format!("/tmp/.X11-unix/X{number}"));
-    let display = env.get(OsStr::new("DISPLAY")).and_then(|value| value.to_str());
-    let Some(("" | "unix", rest)) = display.and_then(|value| value.split_once(':')) else {
-        return Ok(());
-    };
-    let (number, screen) = rest.split_at(rest.find('.').unwrap_or(rest.len()));
-    let Some(number) = number.parse::<u16>().ok().map(u32::from) else { return Ok(()) };
-    let real = granted.contains(&socket(number)).then(|| view.reach(&socket(number))).flatten();
-    let Some(real) = real else { return Ok(()) };
-    let alias = number + ALIAS_OFFSET;
-    view.set(real.with_file_name(format!("X{alias}")), Mount::Substitute(real));
-    env.insert("DISPLAY".into(), format!(":{alias}{screen}").into());
+/// A local display that listens on its abstract socket.
+pub(super) struct AbstractDisplay {
+    number: u32,
+    screen: String,
+    /// The real path of its socket file, if it has one that the app may use.
+    pub file: Option<PathBuf>,
+}
 
-    let file = env.get(OsStr::new("XAUTHORITY")).filter(|file| Path::new(file).is_file());
-    if let Some(cookies) = file.and_then(|file| std::fs::read(file).ok()) {
-        let file = session.join("xauthority-alias");
-        std::fs::write(&file, renumber(&cookies, number, alias))?;
-        view.set(file.clone(), Mount::Readable);
-        env.insert("XAUTHORITY".into(), file.into());
+impl AbstractDisplay {
+    /// The session's display, if it is of this kind.
+    pub(super) fn of(access: &Access, sockets: &Sockets) -> Option<Self> {
+        let ("" | "unix", rest) = access.env.get("DISPLAY")?.to_str()?.split_once(':')? else {
+            return None;
+        };
+        let (number, screen) = rest.split_at(rest.find('.').unwrap_or(rest.len()));
+        let number = u32::from(number.parse::<u16>().ok()?);
+        let name = PathBuf::from(format!("/tmp/.X11-unix/X{number}"));
+        let file = name.canonicalize().ok().filter(|_| access.paths.contains(&name));
+        sockets.listens_abstractly(&name).then(|| Self { number, screen: screen.into(), file })
     }
-    Ok(())
+
+    /// Points `DISPLAY`, and the cookies for it, at an alias of the socket file.
+    pub(super) fn alias(
+        self,
+        view: &mut View,
+        env: &mut Environment,
+        session: &Path,
+    ) -> io::Result<()> {
+        let Self { number, screen, file: Some(real) } = self else { return Ok(()) };
+        let alias = number + ALIAS_OFFSET;
+        view.set(real.with_file_name(format!("X{alias}")), Mount::Substitute(real));
+        env.insert("DISPLAY".into(), format!(":{alias}{screen}").into());
+
+        let file = env.get(OsStr::new("XAUTHORITY")).filter(|file| Path::new(file).is_file());
+        if let Some(cookies) = file.and_then(|file| std::fs::read(file).ok()) {
+            let file = session.join("xauthority-alias");
+            std::fs::write(&file, renumber(&cookies, number, alias))?;
+            view.set(file.clone(), Mount::Readable);
+            env.insert("XAUTHORITY".into(), file.into());
+        }
+        Ok(())
+    }
 }
 
 /// The entries of an Xauthority file for display `from`, made out to `to`. An entry is a family

@@ -17,7 +17,9 @@ use std::process::Command;
 
 use rustix::fs::{MemfdFlags, memfd_create};
 
+use self::display::AbstractDisplay;
 use self::needs::Needs;
+use self::sockets::Sockets;
 use self::view::{Mount, View};
 use super::environment::Environment;
 use super::{Access, AppSpec, Sandbox, Tool, folder, spawn};
@@ -64,21 +66,9 @@ impl Confinement {
             view.reveal(path);
         }
         Needs::new(&mut view, &spec.cwd, env).command(argv);
-        sockets::conceal(&mut view, &spec.inherited, &granted);
-        view.keep_only(session);
-        view.set(folder::runtime_dir(session), Mount::Writable);
-        for path in &access.paths {
-            if let Some(real) =
-                view.reach(path).filter(|real| !real.starts_with(folder::runtime_dir(session)))
-            {
-                let mount = if real.starts_with(session) && real.is_dir() {
-                    Mount::Writable
-                } else {
-                    Mount::Readable
-                };
-                view.set(real, mount);
-            }
-        }
+        let sockets = Sockets::now();
+        sockets::conceal(&mut view, &sockets, &spec.inherited, &granted);
+        admit(&mut view, session, access);
 
         let mut env = env.clone();
         let mut options: Vec<OsString> = FLAGS.split_ascii_whitespace().map(Into::into).collect();
@@ -93,12 +83,22 @@ impl Confinement {
         env.extend(own.into_iter().map(|(name, value)| (name.into(), value.into())));
 
         // Abstract sockets belong to the network namespace, so `strict` has none of the host's.
-        let forbids_abstract_sockets =
-            spec.sandbox != Sandbox::Strict && can_forbid_abstract_sockets(&bwrap);
-        if spec.sandbox == Sandbox::Strict {
+        let display = AbstractDisplay::of(access, &sockets);
+        let needs_abstract_socket = display.as_ref().is_some_and(|display| display.file.is_none());
+        let forbids_abstract_sockets = spec.sandbox != Sandbox::Strict
+            && !needs_abstract_socket
+            && can_forbid_abstract_sockets(&bwrap);
+        if spec.sandbox == Sandbox::Strict && needs_abstract_socket {
+            return Err(Error::unsupported(
+                "the display has no socket file, so sandbox `strict` cannot reach it; make \
+                 /tmp/.X11-unix writable, or ask for `default`",
+            ));
+        } else if spec.sandbox == Sandbox::Strict {
             options.push("--unshare-net".into());
-        } else if forbids_abstract_sockets {
-            display::alias(&mut view, &mut env, &access.paths, session).map_err(failed)?;
+        } else if let Some(display) =
+            display.filter(|_| forbids_abstract_sockets && !spec.env.contains_key("DISPLAY"))
+        {
+            display.alias(&mut view, &mut env, session).map_err(failed)?;
         }
         options.extend(["--chdir".into(), spec.cwd.clone().into()]);
         options.extend(env.into_iter().flat_map(|(name, value)| ["--setenv".into(), name, value]));
@@ -171,6 +171,19 @@ fn grant(view: &mut View, spec: &AppSpec, homes: &[PathBuf]) -> Result<BTreeSet<
         }
     }
     Ok(narrow)
+}
+
+/// Shows the session's runtime folder and services, and no other session.
+fn admit(view: &mut View, session: &Path, access: &Access) {
+    let runtime_dir = folder::runtime_dir(session);
+    view.keep_only(session);
+    for path in &access.paths {
+        if let Some(real) = view.reach(path).filter(|real| !real.starts_with(&runtime_dir)) {
+            let is_own_folder = real.starts_with(session) && real.is_dir();
+            view.set(real, if is_own_folder { Mount::Writable } else { Mount::Readable });
+        }
+    }
+    view.set(runtime_dir, Mount::Writable);
 }
 
 /// Landlock rules out new privileges, which a setuid bwrap depends on.

@@ -22,7 +22,12 @@ const DESKTOP_VARIABLES: &str = "XDG_RUNTIME_DIR XAUTHORITY SSH_AUTH_SOCK DOCKER
 
 /// Hides the desktop's places, other sessions, and every socket now bound. `granted` are paths
 /// that were asked for by name; a socket in one of them stays, unless it is the desktop's.
-pub(super) fn conceal(view: &mut View, inherited: &Environment, granted: &BTreeSet<PathBuf>) {
+pub(super) fn conceal(
+    view: &mut View,
+    sockets: &Sockets,
+    inherited: &Environment,
+    granted: &BTreeSet<PathBuf>,
+) {
     let values = DESKTOP_VARIABLES.split_ascii_whitespace().filter_map(|name| {
         let value = inherited.get(OsStr::new(name))?.to_str()?;
         value.get(value.find('/')?..)?.split([',', ';']).next()
@@ -34,7 +39,7 @@ pub(super) fn conceal(view: &mut View, inherited: &Environment, granted: &BTreeS
             view.conceal(real);
         }
     }
-    for real in bound().iter().filter_map(|socket| socket.canonicalize().ok()) {
+    for real in sockets.files().iter().filter_map(|socket| socket.canonicalize().ok()) {
         let sessions = real.ancestors().find(|above| above.ends_with(folder::parent_name()));
         if view.governing(&real).is_some_and(|(top, _)| granted.contains(top)) && sessions.is_none()
         {
@@ -50,14 +55,33 @@ pub(super) fn conceal(view: &mut View, inherited: &Environment, granted: &BTreeS
     }
 }
 
-/// The paths of the sockets that are bound in this network namespace.
-fn bound() -> BTreeSet<PathBuf> {
-    let table = std::fs::read("/proc/net/unix").unwrap_or_default();
-    let paths = table.split(|&byte| byte == b'\n').filter_map(|row| {
-        let (columns, path) = row.split_at(memchr::memchr(b'/', row)?);
-        (!columns.contains(&b'@')).then(|| PathBuf::from(OsStr::from_bytes(path)))
-    });
-    paths.collect()
+/// The sockets that are bound in this network namespace.
+pub(super) struct Sockets(Vec<u8>);
+
+impl Sockets {
+    pub(super) fn now() -> Self {
+        Self(std::fs::read("/proc/net/unix").unwrap_or_default())
+    }
+
+    /// The columns before each name that looks like a path, and that name.
+    fn rows(&self) -> impl Iterator<Item = (&[u8], &Path)> {
+        self.0.split(|&byte| byte == b'\n').filter_map(|row| {
+            let (columns, name) = row.split_at(memchr::memchr(b'/', row)?);
+            Some((columns, Path::new(OsStr::from_bytes(name))))
+        })
+    }
+
+    fn files(&self) -> BTreeSet<&Path> {
+        self.rows().filter(|(columns, _)| columns.ends_with(b" ")).map(|(_, name)| name).collect()
+    }
+
+    pub(super) fn listens_abstractly(&self, name: &Path) -> bool {
+        const LISTENING: &[u8] = b"00010000";
+        self.rows().any(|(columns, other)| {
+            let flags = columns.split(|&byte| byte == b' ').nth(3);
+            other == name && columns.ends_with(b" @") && flags == Some(LISTENING)
+        })
+    }
 }
 
 /// A Landlock ruleset that forbids connecting to abstract sockets made outside it, if the kernel

@@ -1,6 +1,8 @@
 //! Tests that run real processes.
 
+mod confinement;
 mod launching;
+mod lifetime;
 
 use std::ffi::OsString;
 use std::fs;
@@ -32,8 +34,7 @@ impl Rig {
         let cwd = home.path().join("project");
         fs::create_dir(&cwd).unwrap();
         let inherited = [("HOME".into(), home.path().into())].into();
-        let (argv, env, readable, writable) = Default::default();
-        let spec = AppSpec { argv, cwd, inherited, env, sandbox, readable, writable };
+        let spec = AppSpec { cwd, inherited, ..AppSpec::bare(Vec::new(), sandbox) };
         let scope = Scope::for_sandbox(sandbox).await.unwrap();
         Self { scope, logs: Logs::default(), spec, access: Access::default(), home }
     }
@@ -87,4 +88,33 @@ async fn bounded<T>(call: impl Future<Output = T>) -> T {
 
 fn text(path: &Path) -> &str {
     path.to_str().unwrap()
+}
+
+/// A command that runs this test binary on the tests that match `arguments`.
+fn rerun(binary: &Path, arguments: &[&str]) -> std::process::Command {
+    let mut command = std::process::Command::new(binary);
+    command.args(arguments);
+    command
+}
+
+/// Root is treated differently, so when the tests run as root they also run as somebody else.
+#[test]
+fn it_all_holds_for_an_ordinary_user() {
+    use std::os::unix::process::CommandExt;
+    const DAEMON: u32 = 1;
+    if !rustix::process::geteuid().is_root() {
+        return;
+    }
+    let folder = tempfile::tempdir().unwrap();
+    fs::set_permissions(&folder, fs::Permissions::from_mode(0o755)).unwrap();
+    let binary = folder.path().join("tests");
+    // By another process: a descriptor open for writing here could make the copy busy.
+    let original = format!("/proc/{}/exe", std::process::id());
+    assert!(
+        std::process::Command::new("cp").arg(original).arg(&binary).status().unwrap().success()
+    );
+    let mut command = rerun(&binary, &["process::tests", "--test-threads=1"]);
+    let run = command.uid(DAEMON).gid(DAEMON).env_clear().current_dir("/").output().unwrap();
+    let report = String::from_utf8_lossy(&run.stdout);
+    assert!(run.status.success() && report.contains("::lifetime::"), "{report}");
 }

@@ -1,0 +1,213 @@
+//! Whether this machine can run glass, and what to do about each gap.
+
+mod probes;
+mod report;
+
+use futures_util::future::{BoxFuture, join_all};
+
+use self::probes::{Finding, Gap};
+pub use self::report::{Check, Report, Status, Support};
+use crate::env::{self, Variable};
+use crate::process::{Scope, Tool};
+use crate::{AuditContent, AuditLog, Error, Result, Sandbox, Size};
+
+/// What a backend needs, and what it offers.
+struct Backend {
+    name: &'static str,
+    /// Without these it cannot start.
+    needs: fn() -> Vec<Tool>,
+    /// Each capability, and the tools that it needs besides.
+    offers: &'static [(&'static str, &'static [Tool])],
+    /// Really starts a display.
+    start: for<'a> fn(&'a Scope) -> BoxFuture<'a, Finding>,
+}
+
+/// The first is the default.
+const BACKENDS: &[Backend] = &[Backend {
+    name: "x11",
+    needs: || {
+        let server = env::DISPLAY.value().is_none().then_some(Tool::Xvfb);
+        [Tool::Shell, Tool::DbusDaemon].into_iter().chain(server).collect()
+    },
+    offers: &[
+        ("screenshots", &[]),
+        ("input", &[]),
+        ("windows", &[]),
+        ("clipboard", &[]),
+        ("accessibility", &[Tool::AtspiRegistry]),
+    ],
+    start: |scope| Box::pin(probes::x11_display(scope)),
+}];
+
+type Validate = fn(Variable) -> Result<()>;
+
+/// The variables that have a form to keep to. Paths of tools are checked with the tool.
+const SETTINGS: &[(Variable, Validate)] = &[
+    (env::BACKEND, |_| chosen_backend().map(drop)),
+    (env::XVFB_SCREEN, |it| it.parse::<Size>().map(drop)),
+    (env::SANDBOX, |it| it.parse::<Sandbox>().map(drop)),
+    (env::SANDBOX_FLOOR, |it| it.parse::<Sandbox>().map(drop)),
+    (env::AUDIT_LOG, |_| AuditLog::from_env().map(drop)),
+    (env::AUDIT_CONTENT, |it| it.parse::<AuditContent>().map(drop)),
+    (env::AUDIT_PREFIX_LEN, |it| it.parse::<usize>().map(drop)),
+    (env::TYPE_DWELL_MS, |it| it.parse::<u16>().map(drop)),
+];
+
+fn chosen_backend() -> Result<&'static Backend> {
+    let name = env::BACKEND.parse::<String>()?;
+    let is_chosen =
+        |it: &&Backend| name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(it.name));
+    BACKENDS.iter().find(is_chosen).ok_or_else(|| {
+        let names: Vec<_> = BACKENDS.iter().map(|backend| backend.name).collect();
+        let name = name.as_deref().unwrap_or_default();
+        Error::invalid_input(format!("there is no backend {name:?}; use {}", names.join(" or ")))
+    })
+}
+
+/// A gap fails the report only if launches with the current settings `depend` on it.
+fn check(name: &str, depend: bool, finding: Finding) -> Check {
+    let name = name.to_owned();
+    match finding {
+        Ok(detail) => Check { name, status: Status::Ok, detail, remedy: None },
+        Err(Gap { cause, remedy }) => {
+            let status = if depend { Status::Fail } else { Status::Warn };
+            Check { name, status, detail: cause, remedy: Some(remedy) }
+        }
+    }
+}
+
+/// Runs every check. With `deep`, it also starts a bus and each backend's display.
+pub(crate) async fn examine(deep: bool) -> Report {
+    let chosen = chosen_backend().ok();
+    let level = Sandbox::resolve(None).unwrap_or_default();
+    let opened = Scope::new().await;
+    let scope = opened.as_ref().ok();
+
+    let mut checks = settings();
+    let mut vital = chosen.map(|backend| (backend.needs)()).unwrap_or_default();
+    vital.extend((level != Sandbox::Off).then_some(Tool::Bwrap));
+    let findings = join_all(Tool::ALL.iter().map(|&tool| probes::tool(tool, scope))).await;
+    let mut working = Vec::new();
+    for (&tool, finding) in Tool::ALL.iter().zip(findings) {
+        working.extend(finding.is_ok().then_some(tool));
+        checks.push(check(tool.name(), vital.contains(&tool) || tool.is_set(), finding));
+    }
+    let have = |tools: &[Tool]| tools.iter().all(|tool| working.contains(tool));
+
+    let folder = match &opened {
+        Ok(scope) => Ok(scope.dir().parent().unwrap_or(scope.dir()).display().to_string()),
+        Err(error) => Err(Gap::from_error(error, "make /tmp or TMPDIR writable")),
+    };
+    checks.push(check("session folder", true, folder));
+    if let Some(scope) = scope.filter(|_| have(&[Tool::Bwrap])) {
+        for probed in [Sandbox::Default, Sandbox::Strict] {
+            let finding = probes::sandbox(scope, probed).await;
+            checks.push(check(&format!("sandbox {probed}"), probed == level, finding));
+        }
+        checks.push(check("abstract sockets", false, probes::abstract_sockets()));
+    }
+    checks.push(check("fonts", false, probes::fonts()));
+
+    if let Some(scope) = scope.filter(|_| deep && have(&[Tool::DbusDaemon])) {
+        checks.push(check("session bus", true, probes::bus(scope).await));
+    }
+    let mut backends = Vec::new();
+    for backend in BACKENDS {
+        let mut starts = scope.is_some() && have(&(backend.needs)());
+        if let Some(scope) = scope.filter(|_| deep && starts) {
+            let finding = (backend.start)(scope).await;
+            starts = finding.is_ok();
+            let is_chosen = chosen.is_some_and(|chosen| chosen.name == backend.name);
+            checks.push(check(&format!("{} display", backend.name), is_chosen, finding));
+        }
+        let offers = backend.offers.iter().filter(|(_, tools)| starts && have(tools));
+        let capabilities = offers.map(|(name, _)| *name).collect();
+        backends.push(Support { backend: backend.name, capabilities });
+    }
+    if let Some(scope) = scope {
+        scope.close().await;
+    }
+    Report::new(checks, backends)
+}
+
+fn settings() -> Vec<Check> {
+    let checks = SETTINGS.iter().filter_map(|&(variable, validate)| {
+        let value = variable.value()?.to_string_lossy().into_owned();
+        let gap = |error| {
+            Gap::from_error(&error, &format!("correct or unset it ({})", variable.meaning()))
+        };
+        Some(check(variable.name(), true, validate(variable).map(|()| value).map_err(gap)))
+    });
+    checks.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use serde_json::Value;
+
+    use super::*;
+
+    #[tokio::test]
+    #[ignore = "a part of the tests that need an environment of their own"]
+    async fn print_report() {
+        println!("\n{}", serde_json::to_string(&examine(true).await).unwrap());
+    }
+
+    fn report_with(env: &[(&str, &str)]) -> Value {
+        let mut command = Command::new("/proc/self/exe");
+        command.args(["--ignored", "--nocapture", "doctor::tests::print_report"]);
+        let output = command.env_clear().envs(env.iter().copied()).output().unwrap();
+        let output = String::from_utf8(output.stdout).unwrap();
+        serde_json::from_str(output.lines().find(|line| line.starts_with('{')).unwrap()).unwrap()
+    }
+
+    fn assert_gap(report: &Value, name: &str, status: &str, detail: &str) {
+        let check = report["checks"].as_array().unwrap().iter().find(|check| check["name"] == name);
+        let check = check.unwrap_or_else(|| panic!("no {name} in {report}"));
+        assert_eq!(check["status"], status, "{check}");
+        assert!(check["detail"].as_str().unwrap().contains(detail), "{check}");
+        assert!(check["remedy"].as_str().is_some_and(|remedy| !remedy.is_empty()), "{check}");
+    }
+
+    #[test]
+    fn a_prepared_machine_is_healthy() {
+        let report = report_with(&[("GLASS_XVFB_SCREEN", "320x200")]);
+        assert_eq!(report["healthy"], true, "{report}");
+        assert!(report.to_string().contains("captured a display of 320x200"), "{report}");
+        assert_eq!(report["backends"][0]["capabilities"][4], "accessibility");
+    }
+
+    #[test]
+    fn each_kind_of_gap_is_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let script = |name: &str, body: &str| {
+            let path = folder.path().join(name).to_str().unwrap().to_owned();
+            let write = r#"printf '#!/bin/sh\n%s\n' "$1" >"$0"; chmod +x "$0""#;
+            assert!(
+                Command::new("sh").args(["-c", write, &path, body]).status().unwrap().success()
+            );
+            path
+        };
+        let refuses = "[ $1 = --version ] || { echo setting up uid map: denied >&2; exit 1; }";
+        let report = report_with(&[
+            ("GLASS_XVFB", "/no/such/Xvfb"),
+            ("GLASS_ATSPI_LAUNCHER", "/etc/passwd"),
+            ("GLASS_DBUS_DAEMON", &script("dbus", "kill -SEGV $$")),
+            ("GLASS_BWRAP", &script("bwrap", refuses)),
+            ("GLASS_SANDBOX_FLOOR", "high"),
+            ("GLASS_XVFB_SCREEN", "99999x1"),
+            ("GLASS_BACKEND", "x11"),
+        ]);
+        assert_gap(&report, "Xvfb", "fail", "does not exist");
+        assert_gap(&report, "at-spi-bus-launcher", "fail", "is not executable");
+        assert_gap(&report, "dbus-daemon", "fail", "crashed with SIGSEGV");
+        assert_gap(&report, "sandbox default", "fail", "setting up uid map");
+        assert_gap(&report, "sandbox strict", "warn", "setting up uid map");
+        assert_gap(&report, "GLASS_SANDBOX_FLOOR", "fail", "high");
+        assert_gap(&report, "GLASS_XVFB_SCREEN", "fail", "99999");
+        assert_eq!(report["healthy"], false);
+        assert_eq!(report["backends"][0]["capabilities"], Value::Array(Vec::new()));
+    }
+}

@@ -1,0 +1,143 @@
+//! The single checks. Each returns what it found, or a gap with its remedy.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::backend::{bus, x11};
+use crate::logs::Logs;
+use crate::process::{Access, AppSpec, Package, Scope, Tool, can_forbid_abstract_sockets};
+use crate::{Error, Exit, Rect, Sandbox, Size, env};
+
+const PATIENCE: Duration = Duration::from_secs(10);
+
+const FONTS: Package = Package([
+    "fonts-dejavu-core",
+    "dejavu-sans-fonts",
+    "ttf-dejavu",
+    "dejavu-fonts",
+    "font-dejavu",
+]);
+
+pub(super) struct Gap {
+    pub cause: String,
+    pub remedy: String,
+}
+
+pub(super) type Finding = Result<String, Gap>;
+
+impl Gap {
+    pub(super) fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { cause: cause.into(), remedy: remedy.into() }
+    }
+
+    /// Messages give the cause, then perhaps a semicolon and the remedy.
+    pub(super) fn from_error(error: &Error, fallback: &str) -> Self {
+        let (cause, remedy) =
+            error.message().split_once("; ").unwrap_or((error.message(), fallback));
+        Self::new(cause, remedy)
+    }
+}
+
+async fn in_time(
+    what: &str,
+    remedy: &str,
+    probe: impl Future<Output = crate::Result<String>>,
+) -> Finding {
+    match tokio::time::timeout(PATIENCE, probe).await {
+        Ok(result) => result.map_err(|error| Gap::from_error(&error, remedy)),
+        Err(_) => Err(Gap::new(format!("{what} timed out after {PATIENCE:?}"), remedy)),
+    }
+}
+
+/// Finds the tool and, if there is a scope to do it in, runs it.
+pub(super) async fn tool(tool: Tool, scope: Option<&Scope>) -> Finding {
+    let path = tool.locate().map_err(|cause| Gap::new(cause, tool.remedy()))?;
+    match scope.zip(tool.trial()) {
+        Some((scope, arguments)) => program(scope, &path, arguments, &tool.remedy()).await,
+        None => Ok(path.display().to_string()),
+    }
+}
+
+async fn program(scope: &Scope, path: &Path, arguments: &[&str], remedy: &str) -> Finding {
+    let name = path.display().to_string();
+    let argv = std::iter::once(path.into()).chain(arguments.iter().map(OsString::from));
+    let mut spec = AppSpec::bare(argv.collect(), Sandbox::Off);
+    spec.inherited.extend(std::env::var_os("PATH").map(|path| ("PATH".into(), path)));
+    let logs = Logs::default();
+    let trial = async {
+        let exit = scope.launch(&spec, &Access::default(), &logs).await?.exited().await;
+        let how = match exit {
+            Exit::Code(0) => return Ok(name.clone()),
+            Exit::Code(_) => "failed",
+            Exit::Signal(_) => "crashed",
+        };
+        let (last, _) = logs.last(0, 1, |_, text| !text.is_empty());
+        let said = last.first().map(|line| format!(": {:.200}", line.text.replace(';', ",")));
+        Err(Error::missing_dependency(format!(
+            "{name} {how} with {exit}{}",
+            said.unwrap_or_default()
+        )))
+    };
+    in_time(&name, remedy, trial).await
+}
+
+pub(super) async fn sandbox(scope: &Scope, level: Sandbox) -> Finding {
+    let probe = async { scope.probe_sandbox(level).await.map(|()| "works".to_owned()) };
+    in_time("bwrap", &Tool::Bwrap.remedy(), probe).await
+}
+
+pub(super) fn abstract_sockets() -> Finding {
+    if can_forbid_abstract_sockets(&Tool::Bwrap.locate().unwrap_or_default()) {
+        return Ok("the host's are out of reach".into());
+    }
+    Err(Gap::new(
+        "at sandbox `default` the host's, an X server's among them, can be reached",
+        "ask for sandbox `strict`, or use Linux 6.12 or later with Landlock and a bwrap that is not setuid",
+    ))
+}
+
+/// Those under home do not count: a sandbox hides them.
+pub(super) fn fonts() -> Finding {
+    let mut pending = Vec::from(["/usr/local/share/fonts", "/usr/share/fonts"].map(PathBuf::from));
+    while let Some(folder) = pending.pop() {
+        for entry in std::fs::read_dir(&folder).into_iter().flatten().flatten() {
+            let path = entry.path();
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(path);
+            } else if path
+                .extension()
+                .is_some_and(|end| ["ttf", "otf", "ttc"].iter().any(|font| end == *font))
+            {
+                return Ok(folder.display().to_string());
+            }
+        }
+    }
+    Err(Gap::new("no scalable font is installed, so text will show as boxes", FONTS.remedy()))
+}
+
+/// Starts a bus.
+pub(super) async fn bus(scope: &Scope) -> Finding {
+    let probe = async { bus::start(scope, "bus").await.map(|_| "started".to_owned()) };
+    in_time("dbus-daemon", &Tool::DbusDaemon.remedy(), probe).await
+}
+
+/// Starts or joins the display that a session would use, and captures it.
+pub(super) async fn x11_display(scope: &Scope) -> Finding {
+    let existing = env::DISPLAY.value().map(|name| name.to_string_lossy().into_owned());
+    let probe = async {
+        let display = match &existing {
+            Some(name) => x11::connect(scope, name).await?,
+            None => {
+                x11::start(scope, env::XVFB_SCREEN.parse()?.unwrap_or(Size::new(1280, 800))).await?
+            }
+        };
+        display.screen.capture(Rect::new(0, 0, 1, 1)).await?;
+        Ok(format!("captured a display of {}", display.screen.size()))
+    };
+    let remedy = match existing {
+        Some(_) => "start that display, or unset GLASS_DISPLAY".into(),
+        None => Tool::Xvfb.remedy(),
+    };
+    in_time("the display", &remedy, probe).await
+}
