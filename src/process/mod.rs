@@ -40,7 +40,6 @@ pub(crate) use packages::Package;
 pub(crate) use procfs::is_busy;
 pub(crate) use sandbox::can_forbid_abstract_sockets;
 pub(crate) use scope::Scope;
-pub(crate) use service::Service;
 pub(crate) use tool::Tool;
 
 /// How a process ended. Prints as `exit code 3` or `SIGABRT`.

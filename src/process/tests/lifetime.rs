@@ -44,7 +44,7 @@ async fn host() {
         rig.logged("build").await;
         let paths =
             display.access.paths.iter().map(|path| text(path)).chain([text(rig.scope.dir())]);
-        println!("\nrunning {}", paths.collect::<Vec<_>>().join(" "));
+        println!("\npaths {}", paths.collect::<Vec<_>>().join(" "));
         tokio::task::spawn_blocking(|| std::io::stdin().read(&mut [0])).await
     };
     tokio::select! {
@@ -63,7 +63,7 @@ fn nothing_outlives_the_host() {
             unsafe { command.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
             let mut host = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
             let mut lines = BufReader::new(host.stdout.take().unwrap()).lines().map(Result::unwrap);
-            let paths = lines.find_map(|line| Some(line.strip_prefix("running ")?.to_owned()));
+            let paths = lines.find_map(|line| Some(line.strip_prefix("paths ")?.to_owned()));
             let paths = paths.expect("the host failed");
             assert!(paths.split(' ').all(|path| Path::new(path).exists()));
             let family: Vec<_> = procfs::descendants(host.id())
