@@ -70,7 +70,7 @@ impl Capture {
     }
 }
 
-fn read_through_socket(link: &Link, area: Rect) -> Outcome<Frame> {
+pub(super) fn read_through_socket(link: &Link, area: Rect) -> Outcome<Frame> {
     let (x, y) = (coordinate(area.x), coordinate(area.y));
     let (width, height) = (extent(area.width), extent(area.height));
     let image = link.conn.get_image(ImageFormat::Z_PIXMAP, link.root, x, y, width, height, !0)?;

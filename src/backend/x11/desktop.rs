@@ -124,6 +124,11 @@ impl Actor for Desktop {
                 self.hidden(gone.window)?;
                 self.layout_changed();
             }
+            Event::MapNotify(popup) if popup.override_redirect && self.manager.is_some() => {
+                self.layout_changed();
+                let hints = Hints::read(&self.link, popup.window)?;
+                self.paint.watch(&self.link, popup.window, &hints)?;
+            }
             Event::MapRequest(_)
             | Event::ConfigureRequest(_)
             | Event::MapNotify(_)

@@ -7,6 +7,7 @@ use x11rb::protocol::xproto::{
 use x11rb::protocol::xtest::ConnectionExt as _;
 
 use super::desktop::Desktop;
+use super::hints::Hints;
 use super::keyboard::set_caps_lock;
 use super::link::{Link, Outcome, coordinate, optional};
 use super::worker::Actor;
@@ -23,6 +24,15 @@ impl Desktop {
         let state = self.keyboard.state(&self.link)?;
         self.pump()?;
         self.keyboard.keystrokes(&self.link, &state, symbols, rebind)
+    }
+
+    /// The process that has the keyboard, unless its window takes pings.
+    pub(super) fn unpingable_recipient(&mut self) -> Outcome<Option<u32>> {
+        let focused = self.surfaces()?.into_iter().find(|surface| surface.focused);
+        let Some(window) = focused.and_then(|it| it.id.0.try_into().ok()) else { return Ok(None) };
+        let hints = optional(Hints::read(&self.link, window))?;
+        let ping = self.link.atoms._NET_WM_PING;
+        Ok(hints.filter(|hints| !hints.protocols.contains(&ping)).and_then(|hints| hints.pid))
     }
 
     pub(super) fn send(&mut self, events: &[InputEvent]) -> Outcome {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use x11rb::connection::{Connection, RequestConnection, SequenceNumber};
-use x11rb::errors::{ConnectionError, ReplyError, ReplyOrIdError};
+use x11rb::errors::{ConnectError, ConnectionError, ReplyError, ReplyOrIdError};
 use x11rb::protocol::xproto::{
     Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, CreateWindowAux, EventMask, PropMode,
     Timestamp, Window, WindowClass,
@@ -114,11 +114,13 @@ impl Link {
         let (name, data) = (credentials.name, credentials.data);
         let conn = RustConnection::connect_to_stream_with_auth_info(stream, screen, name, data)
             .map_err(|cause| {
-                let cause = cause.to_string();
-                Error::backend_failed(format!(
-                    "the X server refused the connection ({}); check XAUTHORITY",
-                    cause.trim()
-                ))
+                Error::backend_failed(match cause {
+                    ConnectError::SetupFailed(refusal) => format!(
+                        "the X server refused the connection ({}); check XAUTHORITY",
+                        String::from_utf8_lossy(&refusal.reason).trim()
+                    ),
+                    cause => format!("cannot connect to the X server: {cause}"),
+                })
             })?;
         let Some(info) = conn.setup().roots.get(screen) else {
             return Err(Error::backend_failed(format!("the display has no screen {screen}")).into());

@@ -261,6 +261,10 @@ impl Screen for X11 {
 #[async_trait]
 impl Input for X11 {
     async fn keystrokes(&self, symbols: &[Keysym], rebind: bool) -> Result<Vec<Keystroke>> {
+        // An app that takes no ping may only seem to have caught up: it fetches each new keymap.
+        if rebind && let Some(pid) = self.desktop.call(Desktop::unpingable_recipient).await? {
+            progress::at_rest(pid, || self.desktop.call(|desktop| desktop.link.sync())).await?;
+        }
         let symbols = symbols.to_vec();
         self.desktop.call(move |desktop| desktop.keystrokes(&symbols, rebind)).await
     }

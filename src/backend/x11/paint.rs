@@ -1,6 +1,7 @@
 //! Tells when an app has first drawn into a window.
 //!
 //! Damage proves it, except for the background that the server fills in for our own requests.
+//! Tk and Java begin by clearing the window, so where an app takes no ping it must also pause.
 //! A window that stays undamaged counts as painted once its app has nothing left to do: either it
 //! is all background, or it drew before we could watch.
 
@@ -18,13 +19,22 @@ use super::link::{Link, Outcome};
 use crate::backend::SurfaceKind;
 use crate::process::is_busy;
 
-const LOOK_EVERY: Duration = Duration::from_millis(20);
-/// Idle looks in a row after which a window that was watched from the start is all background.
-const IDLE_LOOKS: u32 = 20;
-/// The same for a window that may have been drawn before it was watched.
-const IDLE_LOOKS_IF_LATE: u32 = 3;
-/// An app that is still computing after this long may never stop.
-const BUSY_LIMIT: Duration = Duration::from_secs(5);
+const LOOK_EVERY: Duration = Duration::from_millis(10);
+/// For a window that was watched from the start, and may be all background.
+const UNDAMAGED: Pause = Pause { looks: 40, limit: Duration::from_secs(5) };
+/// For a window that may have been drawn before it was watched.
+const WATCHED_LATE: Pause = Pause { looks: 5, limit: Duration::from_secs(5) };
+/// For a window that its app has begun to draw.
+const BEGUN: Pause = Pause { looks: 2, limit: Duration::from_secs(1) };
+
+/// How idle an app must be for its window to count as painted.
+#[derive(Clone, Copy)]
+struct Pause {
+    /// Idle looks in a row.
+    looks: u32,
+    /// An app that is still computing after this long may never stop.
+    limit: Duration,
+}
 
 #[derive(Default)]
 pub(super) struct Paint {
@@ -39,8 +49,9 @@ struct Blank {
     fills: Vec<Range<SequenceNumber>>,
     pid: Option<u32>,
     since: Instant,
+    takes_pings: bool,
     awaits_pong: bool,
-    idle_looks_left: u32,
+    pause: Pause,
     idle_looks: u32,
 }
 
@@ -65,19 +76,20 @@ impl Paint {
         let first = link.conn.damage_create(damage, window, ReportLevel::NON_EMPTY)?;
         let last = link.conn.damage_subtract(damage, NONE, NONE)?;
         let ping = link.atoms._NET_WM_PING;
-        let awaits_pong = hints.kind == SurfaceKind::Window && hints.protocols.contains(&ping);
+        let takes_pings = hints.protocols.contains(&ping);
+        let awaits_pong = takes_pings && hints.kind == SurfaceKind::Window;
         if awaits_pong {
             link.send_protocol(window, ping, x11rb::CURRENT_TIME)?;
         }
-        let idle_looks = if hints.viewable { IDLE_LOOKS_IF_LATE } else { IDLE_LOOKS };
         let blank = Blank {
             damage,
             fills: Vec::from_iter([first.sequence_number()..last.sequence_number()]),
             pid: hints.pid,
             since: Instant::now(),
+            takes_pings,
             awaits_pong,
-            idle_looks_left: idle_looks,
-            idle_looks,
+            pause: if hints.viewable { WATCHED_LATE } else { UNDAMAGED },
+            idle_looks: 0,
         };
         self.windows.insert(window, Some(blank));
         self.next_look.get_or_insert(Instant::now() + LOOK_EVERY);
@@ -113,8 +125,12 @@ impl Paint {
         event: &NotifyEvent,
         sequence: SequenceNumber,
     ) -> Outcome<bool> {
-        let Some(Some(blank)) = self.windows.get(&event.drawable) else { return Ok(false) };
+        let Some(Some(blank)) = self.windows.get_mut(&event.drawable) else { return Ok(false) };
         if blank.damage != event.damage || blank.fills.iter().any(|fill| fill.contains(&sequence)) {
+            return Ok(false);
+        }
+        if !blank.takes_pings {
+            (blank.pause, blank.since, blank.idle_looks) = (BEGUN, Instant::now(), 0);
             return Ok(false);
         }
         self.assume_painted(link, event.drawable)?;
@@ -147,9 +163,9 @@ impl Paint {
         let mut finished = Vec::new();
         for (&window, blank) in &mut self.windows {
             let Some(blank) = blank.as_mut().filter(|blank| !blank.awaits_pong) else { continue };
-            let busy = blank.since.elapsed() < BUSY_LIMIT && blank.pid.is_some_and(is_busy);
-            blank.idle_looks_left = if busy { blank.idle_looks } else { blank.idle_looks_left - 1 };
-            if blank.idle_looks_left == 0 {
+            let busy = blank.since.elapsed() < blank.pause.limit && blank.pid.is_some_and(is_busy);
+            blank.idle_looks = if busy { 0 } else { blank.idle_looks + 1 };
+            if blank.idle_looks >= blank.pause.looks {
                 finished.push(window);
             } else {
                 self.next_look = Some(Instant::now() + LOOK_EVERY);

@@ -1,10 +1,12 @@
-//! Waits for a process to be scheduled.
+//! Waits on a client's progress, as the kernel's scheduler reports it.
 
 use std::time::{Duration, Instant};
 
+use crate::Result;
+
 /// Far more processor time than it takes to return to an event loop.
 const ENOUGH: Duration = Duration::from_millis(1);
-/// For kernels that do not account for it.
+/// Ends a wait that the scheduler's figures do not.
 const LIMIT: Duration = Duration::from_millis(500);
 
 /// Returns once the main thread of `pid` sleeps, or has run for a moment more.
@@ -13,6 +15,28 @@ pub(super) async fn moved_on(pid: u32) {
     while is_runnable(pid) && run_time(pid) < before + ENOUGH && began.elapsed() < LIMIT {
         tokio::time::sleep(Duration::from_millis(1)).await;
     }
+}
+
+/// Returns once the main thread of `pid` has slept through a `round_trip` to the server. Sleep
+/// alone proves little, since it also sleeps while it waits for a reply.
+pub(super) async fn at_rest<F>(pid: u32, round_trip: impl Fn() -> F) -> Result<()>
+where
+    F: Future<Output = Result<()>>,
+{
+    let began = Instant::now();
+    while began.elapsed() < LIMIT {
+        let before = run_time(pid);
+        if !is_runnable(pid) {
+            // The server may serve the first before an older request of another client.
+            round_trip().await?;
+            round_trip().await?;
+            if !is_runnable(pid) && run_time(pid) == before {
+                break;
+            }
+        }
+        tokio::time::sleep(Duration::from_millis(1)).await;
+    }
+    Ok(())
 }
 
 fn is_runnable(pid: u32) -> bool {

@@ -18,7 +18,7 @@ use crate::process::{Scope, Tool};
 use crate::{Error, Result, Size};
 
 /// Far above the numbers that desktops and `xvfb-run` use, and too many to be reused soon.
-const NUMBERS: std::ops::Range<u16> = 1_000..30_000;
+const NUMBERS: std::ops::Range<u16> = 1_000..20_000;
 
 /// A running Xvfb. Its scope ends it.
 pub(super) struct Server {

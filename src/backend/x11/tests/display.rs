@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::*;
 use crate::backend::x11::address::socket_path;
+use crate::backend::x11::capture::read_through_socket;
 
 #[tokio::test]
 async fn captures_are_never_stale_and_never_change() {
@@ -58,4 +59,18 @@ async fn a_frozen_server_can_be_left_and_a_dead_one_is_reported() {
     assert_eq!(display.screen.surfaces().await.unwrap_err().code(), ErrorCode::BackendFailed);
     let clipboard = display.clipboard.unwrap().get(1).await;
     assert_eq!(clipboard.unwrap_err().code(), ErrorCode::BackendFailed);
+}
+
+#[tokio::test]
+async fn the_socket_gives_the_same_pixels_as_shared_memory() {
+    let desk = Desk::foreign().await;
+    let mut app = desk.tk("root['bg'] = '#102030'; root.geometry('50x50+20+20')");
+    app.tell("root.wait_visibility() if not root.winfo_viewable() else 0; root.update()").await;
+    app.tell("root.winfo_pointerx()").await;
+    let server = desk.foreign.as_ref().unwrap();
+    let x11 = X11::shared(server.address.clone(), None).await.unwrap();
+    let area = Rect::new(10, 5, 301, 203);
+    let frame = x11.desktop.call(move |it| read_through_socket(&it.link, area)).await.unwrap();
+    assert_eq!([frame.pixel(9, 15), frame.pixel(10, 15)], [Some([0; 3]), Some([0x10, 0x20, 0x30])]);
+    assert_eq!(desk.display.screen.capture(area).await.unwrap(), frame);
 }

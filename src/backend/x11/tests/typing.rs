@@ -27,8 +27,7 @@ async fn any_text_reaches_gtk() {
 #[tokio::test]
 async fn any_text_reaches_tk() {
     let desk = Desk::private().await;
-    // Tk 8.6 can crash while it draws a colour emoji.
-    let app = desk.tk(&format!("{TK_ENTRY}\nentry['show'] = '*'"));
+    let app = desk.tk(TK_ENTRY);
     check_echo(&desk, app, "main", &sample()).await;
 }
 

@@ -98,6 +98,15 @@ async fn a_window_is_painted_only_once_its_app_has_drawn() {
 }
 
 #[tokio::test]
+async fn a_window_of_child_windows_is_painted_once_they_are_drawn() {
+    let desk = Desk::private().await;
+    let _app = desk.tk("canvas = tk.Canvas(width=99, height=99); canvas.pack()\n\
+         canvas.create_rectangle(0, 0, 99, 99, fill='#102030')");
+    let frame = desk.display.screen.capture(desk.active("main").await.bounds).await.unwrap();
+    assert_eq!(frame.pixel(50, 50), Some([0x10, 0x20, 0x30]));
+}
+
+#[tokio::test]
 async fn a_window_that_is_all_background_counts_as_painted() {
     let desk = Desk::private().await;
     let mut app = desk.run(&["xev", "-event", "button"]);
