@@ -121,8 +121,9 @@ pub(crate) trait Screen: Send + Sync {
     async fn round_trip(&self, window: WindowId) -> Result<bool>;
 
     /// Names the accessibility bus to apps that ask the display for it, unless that is shared.
-    async fn announce_accessibility(&self, _bus_address: &str) -> Result<()> {
-        Ok(())
+    /// False if the display goes on naming another bus.
+    async fn announce_accessibility(&self, _bus_address: &str) -> Result<bool> {
+        Ok(true)
     }
 }
 

@@ -8,7 +8,7 @@ use super::link::{Answer, Fault, PROPERTIES, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
     ACCESSIBLE, ACTION, Address, COMPONENT, EDITABLE_TEXT, Interfaces, Native, NativeStates,
-    SELECTION, State, VALUE,
+    SELECTION, State, Toolkit, VALUE,
 };
 use super::read;
 use super::refresh::{Refresher, bus_failed};
@@ -35,6 +35,10 @@ pub(super) struct Target {
 
 fn gone(element: ElementId) -> Error {
     Error::stale(format!("element #{} is gone; take a new snapshot", element.0))
+}
+
+fn secret() -> Error {
+    Error::unsupported("the text of a password field is never read")
 }
 
 impl Target {
@@ -87,11 +91,18 @@ impl Target {
     pub(super) async fn text(&self) -> Result<String> {
         self.confirm().await.map_err(|fault| self.failure(fault))?;
         if self.node.states.contains(States::PASSWORD) {
-            return Err(Error::unsupported("the text of a password field is never read"));
+            return Err(secret());
         }
         if self.offers(Interfaces::TEXT) {
             let (text, _) =
                 read::text(self.remote(), MOST_TEXT).await.map_err(|f| self.failure(f))?;
+            let may_be_masked = self.peer.toolkit == Toolkit::Gtk4
+                && self.node.role == Role::TextBox
+                && !self.node.states.contains(States::MULTILINE)
+                && !text.is_empty();
+            if may_be_masked && read::is_masked(self.remote(), &text).await != Ok(false) {
+                return Err(secret());
+            }
             // U+FFFC stands for a child, which has the text.
             let text = text.replace('\u{fffc}', "");
             if !text.is_empty() || self.node.states.contains(States::EDITABLE) {

@@ -36,7 +36,7 @@ struct Surroundings<'a> {
     hidden: bool,
     /// The extents of the nearest ancestor that scrolls.
     view: Option<Rect>,
-    /// Scrolled out of view, where GTK 3 gives no position.
+    /// Scrolled out of view, where GTK gives no position or an old one.
     away: bool,
     depth: usize,
 }
@@ -123,7 +123,9 @@ impl<'a> Builder<'a> {
         let (facts, toolkit) = (&object.facts, object.toolkit);
         let role = roles::role(facts, toolkit, around.setting);
         around.hidden = around.hidden || is_hidden(facts, toolkit, &around);
-        around.away |= toolkit == Toolkit::Gtk3 && !facts.is(State::Showing);
+        // A tab without a label does not show, but its page does.
+        let is_off_screen = !facts.is(State::Showing) && role != Role::Tab;
+        around.away |= facts.unmapped || (toolkit == Toolkit::Gtk3 && is_off_screen);
         if !around.hidden && around.surface.is_none() {
             self.enter_popup(object, role, &mut around);
         }
@@ -206,7 +208,10 @@ impl<'a> Builder<'a> {
                 }
                 (around.surface, around.view, around.away) = (Some(popup.id), None, false);
             }
-            None => around.hidden = matches!(object.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4),
+            None => {
+                around.hidden = matches!(object.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
+                    || (object.toolkit == Toolkit::Qt && around.setting.in_combo_box);
+            }
         }
     }
 
@@ -223,6 +228,14 @@ impl<'a> Builder<'a> {
         inside.mapping = popup.map(|popup| Mapping::from_corner(popup, scale));
         (inside.surface, inside.view) = (popup.map(|popup| popup.id), None);
     }
+}
+
+/// Whether a GTK 4 widget unmaps the children that are out of view.
+fn is_list_view(facts: &Facts) -> bool {
+    facts.name != "GtkListBox"
+        && facts.name != "GtkFlowBox"
+        && facts.native() != Native::Panel
+        && facts.picks_children()
 }
 
 fn scrolls(facts: &Facts, parent: Option<&Facts>) -> bool {
@@ -247,6 +260,9 @@ fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool
         return !parent.is(State::Selected);
     }
     match toolkit {
+        Toolkit::Gtk3 if facts.native() == Native::PageTab => {
+            !facts.is(State::Showing) && !facts.is(State::Selected) && !around.away
+        }
         // A widget that was never given room is one pixel wide and high.
         Toolkit::Gtk3 if !facts.is(State::Showing) && around.setting.parent != Some(Role::Cell) => {
             let has_room = facts.size.width > 1 || facts.size.height > 1;
@@ -257,7 +273,8 @@ fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool
             let is_scroll_bar = facts.native() == Native::ScrollBar;
             around.view.is_none() || parent_is_in_view || is_scroll_bar || !has_room
         }
-        Toolkit::Gtk4 => facts.size.width == 0 && facts.size.height == 0,
+        Toolkit::Gtk4 => facts.unmapped && !around.away && !is_list_view(parent),
+        Toolkit::Qt => facts.extents.is_some_and(Rect::is_empty),
         Toolkit::Swing => !facts.is(State::Showing),
         _ => false,
     }

@@ -6,6 +6,9 @@ use super::protocol::{Address, Interfaces, Native, NativeStates, State};
 use crate::a11y::{Gap, Range};
 use crate::{Rect, Size};
 
+/// Up to this many children are all read, so that those out of view can be found too.
+pub(super) const FEW_CHILDREN: i32 = 200;
+
 bitflags::bitflags! {
     /// The groups of facts that are read, and go out of date, together.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,7 +48,11 @@ pub(super) struct Facts {
     pub extents: Option<Rect>,
     /// Known even for some objects that have no position.
     pub size: Size,
+    /// GTK 4 lists it but does not draw it: another page of a stack, a row out of view.
+    pub unmapped: bool,
     pub text: Option<String>,
+    /// Its text is drawn as bullets, although its role is not that of a password.
+    pub masked: bool,
     pub text_is_cut: bool,
     pub range: Option<Range>,
     /// The name of a combo box's selected child.
@@ -100,7 +107,19 @@ impl Facts {
     /// Whether it makes up its children on demand, so that only those in view may be asked for.
     pub(super) fn is_virtual(&self) -> bool {
         const MOST_CHILDREN: i32 = 50_000;
-        self.is(State::ManagesDescendants) || !(0..=MOST_CHILDREN).contains(&self.child_count)
+        // A GTK list box makes the same claim, but its rows are ordinary widgets.
+        let is_long_list = self.child_count > FEW_CHILDREN && self.native() != Native::ListBox;
+        (self.is(State::ManagesDescendants) && (self.offers(Interfaces::TABLE) || is_long_list))
+            || !(0..=MOST_CHILDREN).contains(&self.child_count)
+    }
+
+    /// Whether, in GTK 4, it may draw only some of its children. Boxes and grids draw them all.
+    pub(super) fn picks_children(&self) -> bool {
+        match self.native() {
+            Native::Panel => !self.is(State::Horizontal) && !self.is(State::Vertical),
+            Native::List | Native::ListBox | Native::Table | Native::TreeTable => true,
+            _ => false,
+        }
     }
 
     /// Whether it only lays out others, so that a repaint does not change its name.

@@ -6,10 +6,12 @@
 //! the display's surfaces alone (`draft`, `place`, `roles`, `tidy`, `identity`).
 
 mod act;
+mod bulk;
 mod damage;
 mod draft;
 mod events;
 mod facts;
+mod gtk4;
 mod identity;
 mod link;
 mod mirror;
@@ -19,11 +21,14 @@ mod protocol;
 mod read;
 mod refresh;
 mod roles;
+mod rows;
 mod status;
 mod store;
 mod table;
 mod tidy;
 
+use std::ffi::OsString;
+use std::path::Path;
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
@@ -45,10 +50,13 @@ const SWITCHES: [(&str, &str); 3] = [
     ("ACCESSIBILITY_ENABLED", "1"),
 ];
 
+const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+const ATK_WRAPPER_JARS: [&str; 2] =
+    ["/usr/share/java/java-atk-wrapper.jar", "/usr/lib64/java-atk-wrapper/java-atk-wrapper.jar"];
+
 /// A private accessibility bus that is ready for apps.
 pub(crate) struct Registry {
-    /// What an app needs to publish its tree here.
-    pub access: Access,
+    access: Access,
     address: String,
     bus: Link,
     feed: Feed,
@@ -67,19 +75,34 @@ impl Registry {
         )?;
         let mut access = Access { paths, ..Access::default() };
         access.env.extend(SWITCHES.map(|(name, value)| (name.into(), value.into())));
-        access.env.insert("AT_SPI_BUS_ADDRESS".into(), address.clone().into());
+        access.env.extend(java_options().map(|options| (JAVA_OPTIONS.into(), options)));
         Ok(Self { access, address, bus, feed, status })
     }
 
-    /// Mirrors every app on the bus, placed on `screen`. Called before the first app starts.
+    /// Mirrors every app on the bus, placed on `screen`, and says what an app needs to publish
+    /// its tree there. Called before the first app starts.
     pub(crate) async fn mirror(
         self,
         screen: Arc<dyn Screen>,
-        _display: &Access,
-    ) -> Result<Arc<dyn Accessibility>> {
-        screen.announce_accessibility(&self.address).await?;
-        Ok(Arc::new(Mirror::new(Arc::new(self.bus), self.feed, self.status, screen)))
+    ) -> Result<(Arc<dyn Accessibility>, Access)> {
+        let Self { mut access, address, bus, feed, status } = self;
+        // Only this variable overrides a desktop's own bus, but with it Qt 6.4 offers no tree.
+        if !screen.announce_accessibility(&address).await? {
+            access.env.insert("AT_SPI_BUS_ADDRESS".into(), address.into());
+        }
+        Ok((Arc::new(Mirror::new(Arc::new(bus), feed, status, screen)), access))
     }
+}
+
+/// Has Swing load its ATK wrapper. Naming one that is not installed would stop the app.
+fn java_options() -> Option<OsString> {
+    let jar = ATK_WRAPPER_JARS.iter().find(|jar| Path::new(jar).is_file())?;
+    let mut options = OsString::from(format!(
+        "-Xbootclasspath/a:{jar} \
+         -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper "
+    ));
+    options.extend(std::env::var_os(JAVA_OPTIONS));
+    Some(options)
 }
 
 fn cannot_connect(cause: zbus::Error) -> Error {

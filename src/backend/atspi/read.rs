@@ -25,6 +25,7 @@ pub(super) struct Context {
     pub parent_is_dormant: bool,
     /// A cell of a table, which Qt calls invisible while it is merely out of view.
     pub is_cell: bool,
+    pub parent_picks_children: bool,
 }
 
 impl Context {
@@ -64,17 +65,23 @@ pub(super) async fn object(
     }
 
     let known = &*facts;
-    let placed = parts.contains(Parts::BOUNDS) && known.offers(Interfaces::COMPONENT);
-    let coordinates = peer.toolkit.coordinates();
+    // GTK 3 would only say again that it has no position.
+    let still_away = peer.toolkit == Toolkit::Gtk3
+        && !known.is(State::Showing)
+        && known.extents.is_none()
+        && known.size.width > 1;
+    let placed =
+        parts.contains(Parts::BOUNDS) && known.offers(Interfaces::COMPONENT) && !still_away;
     let (extents, listing, content, details) = try_join4(
-        when(placed, async { optional(remote.call(COMPONENT, "GetExtents", &coordinates).await) }),
+        when(placed, place(peer.toolkit, remote, context)),
         when(parts.contains(Parts::CHILDREN), children(peer, path, known, dormant)),
         when(parts.contains(Parts::CONTENT), content(peer, remote, known)),
         when(parts.contains(Parts::DETAILS), details(peer.toolkit, remote, known)),
     )
     .await?;
 
-    if let Some(extents) = extents {
+    if let Some((extents, unmapped)) = extents {
+        facts.unmapped = unmapped;
         let side = |length: i32| u32::try_from(length).unwrap_or(0);
         facts.extents = extents.and_then(rect_of);
         facts.size = extents.map_or(Size::default(), |e| Size::new(side(e.2), side(e.3)));
@@ -82,7 +89,9 @@ pub(super) async fn object(
     if let Some(listing) = listing {
         facts.listing = Arc::new(listing);
     }
-    if let Some((text, range, choice)) = content {
+    if let Some(Content { text, masked, range, choice }) = content {
+        facts.masked = masked || (facts.masked && text.as_ref().is_some_and(|(t, _)| t.is_empty()));
+        let text = text.filter(|_| !facts.masked);
         facts.text_is_cut = text.as_ref().is_some_and(|(_, is_cut)| *is_cut);
         (facts.text, facts.range, facts.choice) = (text.map(|(text, _)| text), range, choice);
     }
@@ -122,6 +131,28 @@ async fn basics(remote: Remote<'_>, facts: &mut Facts, parts: Parts) -> Answer<(
     Ok(())
 }
 
+type Extents = (i32, i32, i32, i32);
+
+/// The extents, and whether it is unmapped. GTK 4 goes on giving the last extents of a widget that
+/// it no longer draws, and sets no state; but such a widget does not contain its own middle.
+async fn place(
+    toolkit: Toolkit,
+    remote: Remote<'_>,
+    context: Context,
+) -> Answer<(Option<Extents>, bool)> {
+    let coordinates = toolkit.coordinates();
+    let extents = optional(remote.call(COMPONENT, "GetExtents", &coordinates).await)?;
+    let unmapped = match extents.and_then(rect_of).filter(|_| toolkit == Toolkit::Gtk4) {
+        Some(rect) if rect.size() == Size::default() => true,
+        Some(rect) if context.parent_picks_children => {
+            let middle = (rect.center().x, rect.center().y, coordinates);
+            optional(remote.call(COMPONENT, "Contains", &middle).await)? == Some(false)
+        }
+        _ => false,
+    };
+    Ok((extents, unmapped))
+}
+
 async fn children(peer: &Peer, path: &str, facts: &Facts, dormant: bool) -> Answer<Listing> {
     if facts.child_count == 0 {
         return Ok(Listing::default());
@@ -139,7 +170,12 @@ pub(super) async fn all_children(remote: Remote<'_>) -> Answer<Listing> {
     })
 }
 
-type Content = (Option<(String, bool)>, Option<Range>, Option<String>);
+struct Content {
+    text: Option<(String, bool)>,
+    masked: bool,
+    range: Option<Range>,
+    choice: Option<String>,
+}
 
 async fn content(peer: &Peer, remote: Remote<'_>, facts: &Facts) -> Answer<Content> {
     let chooses = facts.native() == Native::ComboBox && facts.offers(Interfaces::SELECTION);
@@ -149,7 +185,23 @@ async fn content(peer: &Peer, remote: Remote<'_>, facts: &Facts) -> Answer<Conte
         when(chooses, async { optional(choice(peer, remote).await) }),
     )
     .await?;
-    Ok((text.flatten(), range.flatten(), choice.flatten().flatten()))
+    let text = text.flatten();
+    let may_be_masked = peer.toolkit == Toolkit::Gtk4 && !facts.is(State::MultiLine);
+    let masked = match &text {
+        Some((text, _)) if may_be_masked && !text.is_empty() => is_masked(remote, text).await?,
+        _ => false,
+    };
+    Ok(Content { text, masked, range: range.flatten(), choice: choice.flatten().flatten() })
+}
+
+/// A GTK 4 entry that hides its text still hands it out, but gives single characters as drawn.
+pub(super) async fn is_masked(remote: Remote<'_>, text: &str) -> Answer<bool> {
+    const CHARACTER: u32 = 0;
+    let index = text.chars().position(|c| !matches!(c, '*' | '•' | '●')).unwrap_or(0);
+    let drawn = remote.call(TEXT, "GetStringAtOffset", &(index as i32, CHARACTER)).await;
+    let drawn = optional::<(String, i32, i32)>(drawn)?.and_then(|(drawn, ..)| drawn.chars().next());
+    Ok(drawn
+        .is_some_and(|drawn| !drawn.is_alphanumeric() && text.chars().nth(index) != Some(drawn)))
 }
 
 /// Whether its text says something that its name and children do not.
@@ -204,7 +256,10 @@ async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<
     use Native::*;
     let role = facts.native();
     let is_input = matches!(role, Text | Entry | PasswordText | SpinButton);
-    let is_passive = matches!(role, Filler | Label | Static | Separator | ScrollBar | Viewport);
+    let is_anonymous = matches!(role, Filler | Separator | Viewport | TableCell);
+    let is_unlabelled = is_anonymous
+        || matches!(role, Label | Static | ScrollBar | MenuItem | TableColumnHeader)
+        || (role == Panel && facts.name.is_empty() && toolkit == Toolkit::Gtk4);
     let has_attributes = match toolkit {
         Toolkit::Gtk3 | Toolkit::Gtk4 => is_input || role == Heading,
         Toolkit::Qt | Toolkit::Swing => false,
@@ -214,11 +269,11 @@ async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<
         when(has_attributes, async {
             optional(remote.call::<HashMap<String, String>>(ACCESSIBLE, "GetAttributes", &()).await)
         }),
-        when(!is_passive, async {
+        when(!is_unlabelled, async {
             let relations = remote.call(ACCESSIBLE, "GetRelationSet", &()).await;
             optional::<Vec<(u32, Vec<Reference>)>>(relations)
         }),
-        when(toolkit != Toolkit::Chromium, async {
+        when(toolkit != Toolkit::Chromium && !(is_anonymous && toolkit.uses_atk()), async {
             optional(remote.get::<String>(ACCESSIBLE, "AccessibleId").await)
         }),
     )

@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::watch;
 
+use super::bulk::Bulk;
 use super::damage::Pictures;
 use super::draft;
 use super::events::Inbox;
@@ -15,7 +16,7 @@ use super::facts::Parts;
 use super::identity::Identities;
 use super::link::{Answer, Fault, Link, lock, optional};
 use super::mirror::Feed;
-use super::peer::{Peer, Seeds};
+use super::peer::Peer;
 use super::protocol::{
     ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, REGISTRY, ROOT_PATH, Reference, State, Toolkit,
 };
@@ -68,7 +69,7 @@ impl Refresher {
 
     /// Must run to its end: what it has taken from the inbox is nowhere else.
     pub(super) async fn refresh(&mut self) -> Result<Arc<Tree>> {
-        let (apps, newcomers) = self.apps().await?;
+        let apps = self.apps().await?;
         let mut roots = self.windows(&apps).await?;
         self.store.begin_round();
         self.look().await?;
@@ -77,11 +78,7 @@ impl Refresher {
         roots.extend(self.stray_popups(&inbox.appeared, &roots).await);
         self.store.set_roots(roots);
 
-        let mut seeds = Seeds::new();
-        for peer in newcomers.iter().filter(|peer| peer.toolkit.uses_atk()) {
-            seeds.extend(peer.seeds().await);
-        }
-        self.read_doubted(seeds).await;
+        self.read_doubted().await;
         if self.bus.is_closed() {
             return Err(bus_failed());
         }
@@ -91,8 +88,8 @@ impl Refresher {
         Ok(self.tree.clone())
     }
 
-    /// The apps that may have something on the display, and those of them that are new.
-    async fn apps(&mut self) -> Result<(Vec<Arc<Peer>>, Vec<Arc<Peer>>)> {
+    /// The apps that may have something on the display.
+    async fn apps(&mut self) -> Result<Vec<Arc<Peer>>> {
         let desktop = self.bus.at(REGISTRY, ROOT_PATH);
         let listed: Answer<Vec<Reference>> = desktop.call(ACCESSIBLE, "GetChildren", &()).await;
         let listed = listed.map_err(|fault| match fault {
@@ -126,17 +123,15 @@ impl Refresher {
             }
         }
 
-        let mut newcomers = Vec::new();
         for name in &names {
             if !self.peers.contains_key(name) {
                 let pid = self.pids.get(name).copied().flatten();
                 let peer = Peer::meet(&self.bus, &self.feed, name.clone(), pid).await;
                 let peer = Arc::new(peer.map_err(|_| bus_failed())?);
-                self.peers.insert(name.clone(), peer.clone());
-                newcomers.push(peer);
+                self.peers.insert(name.clone(), peer);
             }
         }
-        Ok((names.iter().filter_map(|name| self.peers.get(name).cloned()).collect(), newcomers))
+        Ok(names.iter().filter_map(|name| self.peers.get(name).cloned()).collect())
     }
 
     /// Asks on the bus, which events also take, so that all earlier ones arrive before the answer.
@@ -234,19 +229,21 @@ impl Refresher {
         self.strays.iter().map(|stray| (stray.clone(), Toolkit::Qt)).collect()
     }
 
-    async fn read_doubted(&mut self, mut seeds: Seeds) {
+    async fn read_doubted(&mut self) {
+        let mut bulk = Bulk::new(self.store.len());
         let mut reading = FuturesUnordered::new();
         loop {
             while reading.len() < IN_FLIGHT
                 && let Some(mut job) = self.store.next_job()
             {
+                let peer = self.peer(&job.address);
                 let mut wanted = job.parts;
-                if let Some((facts, parts)) = seeds.remove(&job.address)
-                    && wanted.is_all()
+                if wanted.is_all()
+                    && let Some((facts, parts)) = bulk.take(&peer, &job.address).await
                 {
                     (job.facts, wanted) = (facts, wanted - parts);
                 }
-                reading.push(run(self.peer(&job.address), job, wanted));
+                reading.push(run(peer, job, wanted));
             }
             match reading.next().await {
                 Some((job, Ok(put_off))) => self.store.finish(job, put_off),

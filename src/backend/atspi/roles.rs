@@ -171,6 +171,10 @@ pub(super) fn states(facts: &Facts, role: Role) -> States {
         SAME.into_iter().filter(|(from, _)| facts.is(*from)).map(|(_, to)| to).collect();
     states.set(States::DISABLED, !facts.is(State::Sensitive) && !facts.is(State::Enabled));
 
+    if role == Role::Separator {
+        states -= States::DISABLED;
+    }
+
     let toggles = native == Native::ToggleButton
         || matches!(role, Role::CheckBox | Role::Radio | Role::Switch)
         || matches!(role, Role::MenuItemCheckBox | Role::MenuItemRadio);
@@ -189,10 +193,11 @@ pub(super) fn states(facts: &Facts, role: Role) -> States {
         states.set(States::MULTILINE, facts.is(State::MultiLine) || native == Native::Terminal);
     }
     if matches!(role, Role::Slider | Role::ScrollBar | Role::ProgressBar | Role::Separator) {
-        let is_tall = facts.size.height > facts.size.width && !facts.is(State::Horizontal);
+        let is_tall =
+            facts.size.height > facts.size.width.saturating_mul(2) && !facts.is(State::Horizontal);
         states.set(States::VERTICAL, facts.is(State::Vertical) || is_tall);
     }
-    states.set(States::PASSWORD, native == Native::PasswordText);
+    states.set(States::PASSWORD, native == Native::PasswordText || facts.masked);
     if native == Native::PushButtonMenu || (native == Native::Menu && role == Role::MenuItem) {
         states |= States::HAS_POPUP;
     }

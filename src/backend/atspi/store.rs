@@ -98,6 +98,7 @@ impl Store {
         let roots: Vec<_> = roots.into_iter().filter_map(adopt).collect();
         if roots != self.roots {
             (self.roots, self.changed, self.may_have_orphans) = (roots, true, true);
+            self.drop_orphans();
         }
     }
 
@@ -151,8 +152,11 @@ impl Store {
         while let Some(handle) = self.queue.pop_front() {
             let Some(object) = self.objects.get(&handle) else { continue };
             let parent = object.parent.and_then(|parent| self.objects.get(&parent));
-            let parent_is_dormant = parent.is_some_and(|parent| parent.dormant);
-            let context = Context { parent_is_dormant, is_cell: object.is_cell };
+            let context = Context {
+                parent_is_dormant: parent.is_some_and(|p| p.dormant || p.facts.unmapped),
+                parent_picks_children: parent.is_some_and(|p| p.facts.picks_children()),
+                is_cell: object.is_cell,
+            };
             let sleeps = object.dormant && context.is_dormant(&object.facts);
             let idle = if sleeps { Parts::WHEN_SHOWN } else { Parts::empty() };
             if (object.stale - idle).is_empty() || !self.reading.insert(handle) {
@@ -201,15 +205,19 @@ impl Store {
         let moved = is_known && old.extents.map(Rect::origin) != new.extents.map(Rect::origin);
         let resized = is_known && old.size != new.size;
         let opens = matches!(new.native(), Native::Menu | Native::MenuItem | Native::PageTab);
+        let remapped = is_known && old.unmapped != new.unmapped;
+        let woke = is_known && was_dormant && !object.dormant;
         let revealed = is_known
             && (was_dormant != object.dormant
+                || remapped
                 || flipped(State::Showing)
                 || flipped(State::Expanded)
                 || (opens && flipped(State::Selected)));
         let enabled = is_known && flipped(State::Sensitive);
         let relisted = parts.contains(Parts::CHILDREN) || old.listing != new.listing;
         let (parent, is_virtual) = (object.parent, new.is_virtual());
-        object.moved |= moved;
+        let when_revealed = if woke { object.repainted() } else { Parts::PLACE | Parts::COUNT };
+        object.moved |= moved || remapped;
 
         self.queue.push_back(handle);
         if relisted {
@@ -219,13 +227,13 @@ impl Store {
             self.sweep(handle);
         }
         if revealed || resized {
-            self.doubt(handle, Parts::PLACE | Parts::COUNT);
+            self.doubt(handle, when_revealed);
         }
         if revealed && is_virtual {
             self.doubt(handle, Parts::CHILDREN);
         }
         // Neighbours that look alike can trade places without a pixel changing.
-        if let Some(parent) = parent.filter(|_| moved || resized) {
+        if let Some(parent) = parent.filter(|_| moved || resized || remapped) {
             self.sweep(parent);
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use futures_util::future::{try_join, try_join_all, try_join3};
 
-use super::facts::{Child, Facts, Listing};
+use super::facts::{Child, FEW_CHILDREN, Facts, Listing};
 use super::link::{Answer, Fault, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
@@ -13,8 +13,6 @@ use super::protocol::{
 use crate::a11y::Gap;
 use crate::{Point, Rect};
 
-/// Up to this many children are all read, so that those out of view can be found too.
-const FEW: u64 = 200;
 const MOST_ROWS: i32 = 200;
 const MOST_COLUMNS: i32 = 64;
 
@@ -56,7 +54,7 @@ impl Grid<'_> {
         };
         let (rows, columns) = (rows.max(0), columns.max(0));
         let total = u64::from(rows.unsigned_abs()) * u64::from(columns.unsigned_abs());
-        let (rows, columns) = match (total <= FEW, can_look) {
+        let (rows, columns) = match (total <= FEW_CHILDREN as u64, can_look) {
             (true, _) => (0..rows.min(MOST_ROWS), 0..columns.min(MOST_ROWS)),
             (false, true) => self.window(rows, columns).await?,
             (false, false) => (0..0, 0..0),

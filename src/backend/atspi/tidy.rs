@@ -2,9 +2,10 @@
 
 use super::draft::Draft;
 use super::protocol::{Native, State, Toolkit};
+use super::{gtk4, rows};
+use crate::Role;
 use crate::a11y::{Node, States};
 use crate::backend::{Surface, SurfaceKind};
-use crate::{Rect, Role};
 
 /// Finishes a top-level that is shown on `surface`.
 pub(super) fn window(draft: &mut Draft<'_>, surface: &Surface) {
@@ -33,7 +34,7 @@ pub(super) fn window(draft: &mut Draft<'_>, surface: &Surface) {
 pub(super) fn node(draft: &mut Draft<'_>) {
     describe(draft);
     match draft.object.toolkit {
-        Toolkit::Gtk4 => gtk4(draft),
+        Toolkit::Gtk4 => gtk4::tidy(draft),
         Toolkit::Qt | Toolkit::Chromium | Toolkit::AccessKit => find_scrolling(draft),
         _ => {}
     }
@@ -44,15 +45,24 @@ pub(super) fn node(draft: &mut Draft<'_>) {
         Role::TabList => tab_list(draft),
         _ => {}
     }
-    if draft.node.name.is_empty() && is_named_by_content(draft.node.role) {
+    let is_bare_tab = draft.node.role == Role::Tab && draft.object.toolkit == Toolkit::Gtk4;
+    if draft.node.name.is_empty() && (is_named_by_content(draft.node.role) || is_bare_tab) {
         draft.node.name = text_within(draft).join(" ");
     }
-    group_rows(draft);
+    rows::group(draft);
 }
 
 fn describe(draft: &mut Draft<'_>) {
     let (facts, node) = (&draft.object.facts, &mut draft.node);
     node.name = facts.name.replace('\u{fffc}', "").trim().to_owned();
+    let is_stand_in = match draft.object.toolkit {
+        Toolkit::Gtk4 => gtk4::is_unnamed(facts, node.role),
+        Toolkit::Gtk3 => node.role != Role::Text && is_icon_name(&node.name),
+        _ => false,
+    };
+    if is_stand_in {
+        node.name.clear();
+    }
     node.description = facts.description.trim().to_owned();
     node.developer_id.clone_from(&facts.details.developer_id);
     node.level = facts.details.level.filter(|_| node.role != Role::ListItem);
@@ -77,6 +87,10 @@ fn describe(draft: &mut Draft<'_>) {
     }
 }
 
+fn is_icon_name(name: &str) -> bool {
+    name.ends_with("-symbolic") && !name.contains(' ')
+}
+
 fn is_named_by_content(role: Role) -> bool {
     use Role::*;
     matches!(
@@ -86,7 +100,7 @@ fn is_named_by_content(role: Role) -> bool {
 }
 
 /// The labels drawn inside a node, leaving out its popups.
-fn text_within<'d>(draft: &'d Draft<'_>) -> Vec<&'d str> {
+pub(super) fn text_within<'d>(draft: &'d Draft<'_>) -> Vec<&'d str> {
     let hidden = |draft: &Draft<'_>| draft.node.states.contains(States::HIDDEN);
     let mut texts = Vec::new();
     for child in &draft.children {
@@ -108,79 +122,6 @@ fn first<'d, 'a>(draft: &'d Draft<'a>, wanted: &impl Fn(&Node) -> bool) -> Optio
         wanted(&child.node).then_some(child).or_else(|| first(child, wanted))
     };
     draft.children.iter().find_map(search)
-}
-
-fn each_below(draft: &mut Draft<'_>, change: &impl Fn(&mut Node)) {
-    for child in &mut draft.children {
-        change(&mut child.node);
-        each_below(child, change);
-    }
-}
-
-/// Whether GTK 4 gave a widget's type for want of a name. An app's own types are recognised
-/// only on containers, where no person would have chosen such a name.
-fn is_class_name(name: &str, is_container: bool) -> bool {
-    let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '+'));
-    let known = ["Gtk", "Adw", "Hdy", "WebKit", "Vte", "Gjs_", "__main__+"].iter().any(|prefix| {
-        name.strip_prefix(prefix).is_some_and(|rest| rest.starts_with(|c: char| c.is_uppercase()))
-    });
-    let has_hump = name.as_bytes().windows(2).any(|pair| {
-        matches!(pair, [before, after] if !before.is_ascii_uppercase() && after.is_ascii_uppercase())
-    });
-    is_word && (known || (is_container && has_hump))
-}
-
-/// The label itself, if `name` is that label with a mnemonic, or twice over.
-fn plain_label<'l>(name: &str, label: &'l str) -> Option<&'l str> {
-    let (name, bare) = (name.replace('_', ""), label.replace('_', ""));
-    let rest = name.strip_prefix(&bare)?.trim();
-    (rest.is_empty() || rest == bare).then_some(label)
-}
-
-fn gtk4(draft: &mut Draft<'_>) {
-    let class = draft.object.facts.name.as_str();
-    let node = &mut draft.node;
-    let is_container = matches!(node.role, Role::Generic | Role::Group | Role::List | Role::Img);
-    let unnamed = match node.role {
-        Role::Text => class == "GtkLabel" || class == "GtkInscription",
-        _ => is_class_name(class, is_container),
-    };
-    if unnamed {
-        node.name.clear();
-        if draft.object.facts.native() == Native::Panel {
-            node.role = Role::Generic;
-        }
-    }
-    if class == "GtkSwitch" {
-        node.role = Role::Switch;
-    }
-    if node.states.contains(States::DISABLED) {
-        each_below(draft, &|node| node.states |= States::DISABLED);
-    }
-    if draft.node.role == Role::ScrollBar {
-        draft.node.range = draft.children.iter().find_map(|child| child.node.range);
-        draft.children.clear();
-    }
-    if !draft.node.name.is_empty() && draft.node.role != Role::Text && !is_container {
-        let labels = text_within(draft);
-        let plain = labels.first().and_then(|label| plain_label(&draft.node.name, label));
-        draft.node.name = plain.unwrap_or(&draft.node.name).to_owned();
-    }
-    // A menu button is a button around the one that is drawn and takes the click.
-    if draft.node.role == Role::Button
-        && let Some(inner) = draft.children.first_mut().filter(|c| c.node.role == Role::Button)
-    {
-        let name = std::mem::take(&mut draft.node.name);
-        if !name.is_empty() {
-            inner.node.name = name;
-        }
-        if inner.node.description.is_empty() {
-            inner.node.description = std::mem::take(&mut draft.node.description);
-        }
-        inner.node.states |= States::HAS_POPUP;
-        inner.node.states -= States::CHECKABLE | States::CHECKED;
-        draft.node.role = Role::Generic;
-    }
 }
 
 /// Qt and web content have no role for what scrolls; it is what a child overflows.
@@ -232,13 +173,7 @@ fn combo_box(draft: &mut Draft<'_>) {
         node.states |= States::EXPANDED;
     }
     if toolkit == Toolkit::Gtk4 {
-        for button in draft.children.iter_mut().filter(|child| child.node.role == Role::Button) {
-            node.states |= button.node.states & (States::FOCUSED | States::FOCUSABLE);
-            (button.node.role, button.node.states) =
-                (Role::Generic, button.node.states & States::HIDDEN);
-            button.node.name.clear();
-            button.children.clear();
-        }
+        gtk4::merge_combo_button(node, &mut draft.children);
     }
 }
 
@@ -261,15 +196,25 @@ fn cell(draft: &mut Draft<'_>) {
         return;
     }
     if draft.node.name.is_empty() {
-        draft.node.name = text_within(draft).join(" ");
+        let mut texts = text_within(draft);
+        texts.dedup();
+        draft.node.name = texts.join(" ");
     }
     for renderer in std::mem::take(&mut draft.children) {
         draft.node.states |= renderer.node.states & (States::CHECKED | States::CHECKABLE);
     }
 }
 
-/// Qt marks no tab as selected, but names the list after the current one.
+/// Qt marks the current tab as focused, not as selected, and names the list after it.
 fn tab_list(draft: &mut Draft<'_>) {
+    // With its tabs turned off, a notebook is only a container for its page.
+    if let [tab] = draft.children.as_mut_slice()
+        && tab.node.bounds.is_none()
+        && draft.node.bounds.is_some()
+    {
+        (tab.node.role, draft.node.role) = (Role::Generic, Role::Generic);
+        (tab.node.bounds, tab.node.states) = (draft.node.bounds, tab.node.states & States::HIDDEN);
+    }
     if draft.object.toolkit != Toolkit::Qt {
         return;
     }
@@ -280,50 +225,9 @@ fn tab_list(draft: &mut Draft<'_>) {
         if !has_selection {
             tab.node.states |= States::SELECTED | States::SELECTABLE;
         }
+        if !draft.node.states.contains(States::FOCUSED) {
+            tab.node.states -= States::FOCUSED;
+        }
         draft.node.name.clear();
-    }
-}
-
-/// Puts the cells of a table that has no rows into rows.
-fn group_rows(table: &mut Draft<'_>) {
-    let is_flat = table.children.first().is_some_and(|child| child.cell.is_some());
-    if !is_flat || !matches!(table.node.role, Role::Table | Role::Tree | Role::TreeGrid) {
-        return;
-    }
-    let row_of = |draft: &Draft<'_>| draft.cell.map(|(row, _)| row);
-    for cell in std::mem::take(&mut table.children) {
-        if table.children.last().is_none_or(|row| row_of(row) != row_of(&cell)) {
-            let states = States::HIDDEN | States::SELECTED | States::SELECTABLE;
-            let node =
-                Node { role: Role::Row, native: "table row".into(), states, ..Node::default() };
-            table.children.push(Draft { node, children: Vec::new(), made_up: true, ..cell });
-        }
-        if let Some(row) = table.children.last_mut() {
-            row.node.states &= cell.node.states;
-            row.node.bounds =
-                row.node.bounds.into_iter().chain(cell.node.bounds).reduce(Rect::union);
-            row.children.push(cell);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn class_names_are_told_from_real_ones() {
-        assert!(is_class_name("GtkDropDown", false) && is_class_name("DemoSidebar", true));
-        assert!(!is_class_name("GitHub", false) && !is_class_name("Gtk", true));
-        assert!(!is_class_name("GtkButton demo", false) && !is_class_name("Advanced", true));
-    }
-
-    #[test]
-    fn a_doubled_label_is_given_once_unless_it_really_is_double() {
-        let label = "Message Dialog";
-        assert_eq!(plain_label("_Message Dialog Message Dialog", label), Some(label));
-        assert_eq!(plain_label("Bye Bye", "Bye Bye"), Some("Bye Bye"));
-        assert_eq!(plain_label("snake_case", "snake_case"), Some("snake_case"));
-        assert_eq!(plain_label("Save the file", "Save"), None);
     }
 }

@@ -32,7 +32,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use tokio::sync::{Mutex, watch};
-use x11rb::protocol::xproto::{AtomEnum, Window};
+use x11rb::protocol::xproto::{AtomEnum, ConnectionExt as _, Window};
 
 use self::address::{Address, Credentials};
 use self::clipboard::Selection;
@@ -245,14 +245,15 @@ impl Screen for X11 {
         answer(second.pong).await
     }
 
-    async fn announce_accessibility(&self, bus_address: &str) -> Result<()> {
-        if self.server.is_none() {
-            return Ok(());
-        }
-        let address = bus_address.to_owned();
+    async fn announce_accessibility(&self, bus_address: &str) -> Result<bool> {
+        let (address, private) = (bus_address.to_owned(), self.server.is_some());
         let announce = move |Desktop { link, .. }: &mut Desktop| {
-            link.set_bytes(link.root, link.atoms.AT_SPI_BUS, AtomEnum::STRING, address.as_bytes())?;
-            link.sync()
+            let (root, name) = (link.root, link.atoms.AT_SPI_BUS);
+            if private {
+                link.set_bytes(root, name, AtomEnum::STRING, address.as_bytes())?;
+            }
+            let named = link.conn.get_property(false, root, name, AtomEnum::ANY, 0, 1)?.reply()?;
+            Ok(private || named.value.is_empty())
         };
         self.desktop.call(announce).await
     }

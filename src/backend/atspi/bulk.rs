@@ -1,0 +1,148 @@
+//! Reads the basic facts of a whole app in one reply, when that is the cheaper way.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use zbus::zvariant::ObjectPath;
+
+use super::facts::{Facts, Listing, Parts};
+use super::peer::Peer;
+use super::protocol::{Address, CACHE, Interfaces, NativeStates, Toolkit};
+use super::read;
+
+/// Reading one object call by call costs about as much as this many in bulk.
+const BULK_ADVANTAGE: usize = 8;
+
+/// Facts, and which parts they cover.
+type Seeds = HashMap<Address, (Facts, Parts)>;
+
+/// Good for one round only.
+pub(super) struct Bulk {
+    seeds: Seeds,
+    asked: HashSet<Arc<str>>,
+    /// How many more new objects are read singly: as many as would have paid for a bulk read.
+    credit: usize,
+}
+
+impl Bulk {
+    pub(super) fn new(known_objects: usize) -> Self {
+        Self { seeds: Seeds::new(), asked: HashSet::new(), credit: known_objects / BULK_ADVANTAGE }
+    }
+
+    /// What is known in bulk about an object that is new to the mirror.
+    pub(super) async fn take(&mut self, peer: &Peer, address: &Address) -> Option<(Facts, Parts)> {
+        if self.credit > 0 {
+            self.credit -= 1;
+        } else if self.asked.insert(peer.name.clone()) {
+            match peer.toolkit {
+                Toolkit::Gtk4 => self.seeds.extend(realised(peer, address).await),
+                toolkit if toolkit.uses_atk() => self.seeds.extend(cached(peer).await),
+                _ => {}
+            }
+        }
+        self.seeds.remove(address)
+    }
+}
+
+/// GTK 4 caches only what it has been asked to list, so all below `root` is listed first.
+async fn realised(peer: &Peer, root: &Address) -> Seeds {
+    const MOST_OBJECTS: usize = 50_000;
+    const IN_FLIGHT: usize = 128;
+    let list = |address: Address| async move {
+        let listing = read::all_children(peer.at(&address.path)).await;
+        (address, listing)
+    };
+    let (mut pending, mut listing) = (vec![root.clone()], FuturesUnordered::new());
+    let mut listings = HashMap::new();
+    while listings.len() < MOST_OBJECTS {
+        let room = IN_FLIGHT - listing.len();
+        listing.extend(pending.drain(pending.len().saturating_sub(room)..).map(list));
+        let Some((address, Ok(found))) = listing.next().await else { break };
+        if !listings.contains_key(&address) {
+            pending.extend(found.children.iter().map(|child| child.address.clone()));
+            listings.insert(address, found);
+        }
+    }
+    drop(listing);
+
+    let mut seeds = cached(peer).await;
+    for (address, (facts, parts)) in &mut seeds {
+        *parts -= Parts::CHILDREN;
+        if let Some(listing) = listings.remove(address) {
+            facts.listing = Arc::new(listing);
+            *parts |= Parts::CHILDREN;
+        }
+    }
+    seeds
+}
+
+/// Whatever the app can describe in one reply. It may leave out any object.
+async fn cached(peer: &Peer) -> Seeds {
+    type Object<'a> = (&'a str, ObjectPath<'a>);
+    type Item<'a> = (
+        Object<'a>,
+        Object<'a>,
+        Object<'a>,
+        i32,
+        i32,
+        Vec<&'a str>,
+        &'a str,
+        u32,
+        &'a str,
+        Vec<u32>,
+    );
+    let reply = peer.at("/org/a11y/atspi/cache").send(CACHE, "GetItems", &()).await;
+    let Ok(body) = reply.map(|reply| reply.body()) else { return Seeds::new() };
+    let items: Vec<Item<'_>> = body.deserialize().unwrap_or_default();
+
+    let mut seeds = Seeds::with_capacity(items.len());
+    let mut families = HashMap::<Address, Vec<(i32, Address)>>::new();
+    let address = |path: &str| Address { app: peer.name.clone(), path: path.into() };
+    for (object, _, parent, index, count, interfaces, name, role, description, states) in items {
+        let facts = Facts {
+            role,
+            interfaces: Interfaces::named(&interfaces),
+            states: NativeStates::from_words(&states),
+            name: name.to_owned(),
+            description: description.to_owned(),
+            child_count: count,
+            ..Facts::default()
+        };
+        let mut parts = Parts::KIND | Parts::STATE | Parts::NAME | Parts::DESCRIPTION;
+        parts.set(Parts::COUNT, count >= 0);
+        families.entry(address(&parent.1)).or_default().push((index, address(&object.1)));
+        seeds.insert(address(&object.1), (facts, parts));
+    }
+    for (address, (facts, parts)) in &mut seeds {
+        let family = families.remove(address).unwrap_or_default();
+        if let Some(children) = in_order(family, facts.child_count)
+            && !facts.is_virtual()
+        {
+            facts.listing = Arc::new(Listing::plain(children));
+            *parts |= Parts::CHILDREN;
+        }
+    }
+    seeds
+}
+
+/// The children by index, if each index below `count` occurs exactly once.
+fn in_order<T>(mut family: Vec<(i32, T)>, count: i32) -> Option<Vec<T>> {
+    family.sort_by_key(|(index, _)| *index);
+    let complete = count >= 0 && family.iter().map(|(index, _)| *index).eq(0..count);
+    complete.then(|| family.into_iter().map(|(_, child)| child).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cached_children_count_only_when_all_are_there() {
+        assert_eq!(in_order(vec![(1, 'b'), (0, 'a')], 2), Some(vec!['a', 'b']));
+        assert_eq!(in_order(vec![(0, 'a')], 2), None);
+        assert_eq!(in_order(vec![(-1, 'b'), (0, 'a')], 2), None);
+        assert_eq!(in_order(Vec::<(i32, char)>::new(), -1), None);
+    }
+}
