@@ -111,8 +111,9 @@ impl Desktop {
         access.extend(&bus.access);
         let accessibility = match registry {
             Some(registry) => {
-                access.extend(&registry.access);
-                Some(registry.mirror(display.screen.clone(), &display.access).await?)
+                let (mirror, publishing) = registry.mirror(display.screen.clone()).await?;
+                access.extend(&publishing);
+                Some(mirror)
             }
             None => {
                 access.env.insert("NO_AT_BRIDGE".into(), "1".into());

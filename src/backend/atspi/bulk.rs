@@ -102,6 +102,7 @@ async fn cached(peer: &Peer) -> Seeds {
     let address = |path: &str| Address { app: peer.name.clone(), path: path.into() };
     for (object, _, parent, index, count, interfaces, name, role, description, states) in items {
         let facts = Facts {
+            toolkit: peer.toolkit,
             role,
             interfaces: Interfaces::named(&interfaces),
             states: NativeStates::from_words(&states),

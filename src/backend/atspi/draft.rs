@@ -121,7 +121,11 @@ impl<'a> Builder<'a> {
             return None;
         }
         let (facts, toolkit) = (&object.facts, object.toolkit);
-        let role = roles::role(facts, toolkit, around.setting);
+        let role = roles::role(
+            facts,
+            toolkit,
+            Setting { row: cell.map(|(row, _)| row), ..around.setting },
+        );
         around.hidden = around.hidden || is_hidden(facts, toolkit, &around);
         // A tab without a label does not show, but its page does.
         let is_off_screen = !facts.is(State::Showing) && role != Role::Tab;
@@ -136,7 +140,8 @@ impl<'a> Builder<'a> {
         self.shown.extend(bounds.map(|bounds| (handle, bounds)));
         let mut states = roles::states(facts, role);
         states.set(States::HIDDEN, around.hidden);
-        states.set(States::SCROLLS, scrolls(facts, around.parent));
+        let scrolls = scrolls(facts, around.parent);
+        states.set(States::SCROLLS, scrolls && bounds.is_some());
         let node = Node {
             role,
             native: roles::native_name(facts),
@@ -151,11 +156,12 @@ impl<'a> Builder<'a> {
         let mut inside = Surroundings {
             setting: Setting {
                 parent: Some(role),
+                row: None,
                 in_combo_box: around.setting.in_combo_box || role == Role::ComboBox,
             },
             parent: Some(facts),
             surface: None,
-            view: if states.contains(States::SCROLLS) { facts.extents } else { around.view },
+            view: if scrolls { facts.extents } else { around.view },
             depth: around.depth + 1,
             ..around
         };
@@ -243,7 +249,7 @@ fn scrolls(facts: &Facts, parent: Option<&Facts>) -> bool {
     match facts.native() {
         Native::ScrollPane | Native::DocumentWeb => true,
         Native::Viewport => !in_scroll_pane,
-        _ => facts.is_virtual() && !in_scroll_pane,
+        _ => facts.is_virtual() && !in_scroll_pane && facts.toolkit != Toolkit::Swing,
     }
 }
 

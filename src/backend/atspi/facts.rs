@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::protocol::{Address, Interfaces, Native, NativeStates, State};
+use super::protocol::{Address, Interfaces, Native, NativeStates, State, Toolkit};
 use crate::a11y::{Gap, Range};
 use crate::{Rect, Size};
 
@@ -36,6 +36,7 @@ bitflags::bitflags! {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Facts {
+    pub toolkit: Toolkit,
     /// The number of the role, which may be newer than this code.
     pub role: u32,
     pub interfaces: Interfaces,
@@ -68,6 +69,8 @@ pub(super) struct Details {
     pub aria_role: String,
     pub placeholder: String,
     pub labelled_by: Vec<Address>,
+    /// A cell that is drawn as a check box.
+    pub toggles: bool,
 }
 
 /// An object's children, or those of them that are in view.
@@ -109,7 +112,10 @@ impl Facts {
         const MOST_CHILDREN: i32 = 50_000;
         // A GTK list box makes the same claim, but its rows are ordinary widgets.
         let is_long_list = self.child_count > FEW_CHILDREN && self.native() != Native::ListBox;
-        (self.is(State::ManagesDescendants) && (self.offers(Interfaces::TABLE) || is_long_list))
+        let is_swing_table = self.toolkit == Toolkit::Swing && self.offers(Interfaces::TABLE);
+        is_swing_table
+            || (self.is(State::ManagesDescendants)
+                && (self.offers(Interfaces::TABLE) || is_long_list))
             || !(0..=MOST_CHILDREN).contains(&self.child_count)
     }
 

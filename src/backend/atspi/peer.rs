@@ -8,7 +8,7 @@ use zbus::connection::Builder;
 
 use super::link::{Answer, Link, Remote, optional};
 use super::mirror::Feed;
-use super::protocol::{APPLICATION, ROOT_PATH, Toolkit};
+use super::protocol::{ACCESSIBLE, APPLICATION, ROOT_PATH, Toolkit};
 
 pub(super) struct Peer {
     pub name: Arc<str>,
@@ -36,6 +36,11 @@ impl Peer {
             &optional(toolkit)?.unwrap_or_default(),
             &optional(version)?.unwrap_or_default(),
         );
+        // Chromium builds no tree until a client asks for more than the basics.
+        if toolkit == Toolkit::Chromium {
+            optional(root.send(ACCESSIBLE, "GetRelationSet", &()).await)?;
+            optional(root.send(ACCESSIBLE, "GetAttributes", &()).await)?;
+        }
         let direct = match optional(address)? {
             Some(address) => connect(&address, pid, feed).await,
             None => None,

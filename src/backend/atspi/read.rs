@@ -9,12 +9,12 @@ use super::facts::{Details, Facts, Listing, Parts};
 use super::link::{Answer, Fault, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, Address, COMPONENT, Interfaces, Native, NativeStates, Reference, SELECTION, State,
-    TEXT, Toolkit, VALUE, rect_of,
+    ACCESSIBLE, ACTION, Address, COMPONENT, Interfaces, Native, NativeStates, Reference, SELECTION,
+    State, TEXT, Toolkit, VALUE, rect_of,
 };
 use super::table;
-use crate::Size;
-use crate::a11y::Range;
+use crate::a11y::{Gap, Range};
+use crate::{Rect, Size};
 
 /// The most characters of an object's text that the tree holds.
 const TEXT_START: i32 = 2_000;
@@ -26,6 +26,8 @@ pub(super) struct Context {
     /// A cell of a table, which Qt calls invisible while it is merely out of view.
     pub is_cell: bool,
     pub parent_picks_children: bool,
+    /// The extents of a parent that shows only part of it.
+    pub viewport: Option<Rect>,
 }
 
 impl Context {
@@ -49,6 +51,7 @@ pub(super) async fn object(
     context: Context,
 ) -> Answer<Parts> {
     let remote = peer.at(path);
+    facts.toolkit = peer.toolkit;
     let count_before = facts.child_count;
     basics(remote, facts, parts).await?;
     if facts.is(State::Defunct) {
@@ -58,8 +61,7 @@ pub(super) async fn object(
         parts |= Parts::CHILDREN;
     }
     let mut put_off = Parts::empty();
-    let dormant = context.is_dormant(facts);
-    if dormant {
+    if context.is_dormant(facts) {
         put_off = parts & Parts::WHEN_SHOWN;
         parts -= put_off;
     }
@@ -74,7 +76,7 @@ pub(super) async fn object(
         parts.contains(Parts::BOUNDS) && known.offers(Interfaces::COMPONENT) && !still_away;
     let (extents, listing, content, details) = try_join4(
         when(placed, place(peer.toolkit, remote, context)),
-        when(parts.contains(Parts::CHILDREN), children(peer, path, known, dormant)),
+        when(parts.contains(Parts::CHILDREN), children(peer, path, known, context)),
         when(parts.contains(Parts::CONTENT), content(peer, remote, known)),
         when(parts.contains(Parts::DETAILS), details(peer.toolkit, remote, known)),
     )
@@ -153,21 +155,23 @@ async fn place(
     Ok((extents, unmapped))
 }
 
-async fn children(peer: &Peer, path: &str, facts: &Facts, dormant: bool) -> Answer<Listing> {
+async fn children(peer: &Peer, path: &str, facts: &Facts, context: Context) -> Answer<Listing> {
     if facts.child_count == 0 {
         return Ok(Listing::default());
     }
     if facts.is_virtual() {
-        return Box::pin(table::in_view(peer, path, facts, dormant)).await;
+        return Box::pin(table::in_view(peer, path, facts, context)).await;
     }
     all_children(peer.at(path)).await
 }
 
 pub(super) async fn all_children(remote: Remote<'_>) -> Answer<Listing> {
-    Ok(match optional(remote.call::<Vec<Reference>>(ACCESSIBLE, "GetChildren", &()).await)? {
-        Some(children) => Listing::plain(children.iter().filter_map(Address::of)),
-        None => Listing { children: Vec::new(), gap: Some(crate::a11y::Gap::Unreadable) },
-    })
+    let listed = optional(remote.call::<Vec<Reference>>(ACCESSIBLE, "GetChildren", &()).await)?;
+    let mut listing = Listing::plain(listed.iter().flatten().filter_map(Address::of));
+    if listing.children.is_empty() && listed.is_none_or(|nulls| !nulls.is_empty()) {
+        listing.gap = Some(Gap::Unreadable);
+    }
+    Ok(listing)
 }
 
 struct Content {
@@ -181,7 +185,7 @@ async fn content(peer: &Peer, remote: Remote<'_>, facts: &Facts) -> Answer<Conte
     let chooses = facts.native() == Native::ComboBox && facts.offers(Interfaces::SELECTION);
     let (text, range, choice) = try_join3(
         when(has_own_text(facts), async { optional(text(remote, TEXT_START).await) }),
-        when(facts.offers(Interfaces::VALUE), async { optional(range(remote).await) }),
+        when(has_range(facts), async { optional(range(remote).await) }),
         when(chooses, async { optional(choice(peer, remote).await) }),
     )
     .await?;
@@ -202,6 +206,15 @@ pub(super) async fn is_masked(remote: Remote<'_>, text: &str) -> Answer<bool> {
     let drawn = optional::<(String, i32, i32)>(drawn)?.and_then(|(drawn, ..)| drawn.chars().next());
     Ok(drawn
         .is_some_and(|drawn| !drawn.is_alphanumeric() && text.chars().nth(index) != Some(drawn)))
+}
+
+/// Swing gives a number to every button.
+fn has_range(facts: &Facts) -> bool {
+    use Native::*;
+    facts.offers(Interfaces::VALUE)
+        && (facts.toolkit != Toolkit::Swing
+            || matches!(facts.native(), Slider | SpinButton | ScrollBar | ProgressBar))
+        && facts.native() != TableCell
 }
 
 /// Whether its text says something that its name and children do not.
@@ -257,7 +270,9 @@ async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<
     let role = facts.native();
     let is_input = matches!(role, Text | Entry | PasswordText | SpinButton);
     let is_anonymous = matches!(role, Filler | Separator | Viewport | TableCell);
+    // Swing names a control after its label, and warns when asked for the relation.
     let is_unlabelled = is_anonymous
+        || toolkit == Toolkit::Swing
         || matches!(role, Label | Static | ScrollBar | MenuItem | TableColumnHeader)
         || (role == Panel && facts.name.is_empty() && toolkit == Toolkit::Gtk4);
     let has_attributes = match toolkit {
@@ -265,7 +280,12 @@ async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<
         Toolkit::Qt | Toolkit::Swing => false,
         Toolkit::Chromium | Toolkit::AccessKit | Toolkit::Other => role != Static,
     };
-    let (attributes, relations, id) = try_join3(
+    let may_toggle = toolkit == Toolkit::Gtk3
+        && role == TableCell
+        && facts.child_count == 0
+        && facts.interfaces & (Interfaces::ACTION | Interfaces::TEXT) == Interfaces::ACTION;
+    let (action, attributes, relations, id) = try_join4(
+        when(may_toggle, async { optional(remote.call::<String>(ACTION, "GetName", &0).await) }),
         when(has_attributes, async {
             optional(remote.call::<HashMap<String, String>>(ACCESSIBLE, "GetAttributes", &()).await)
         }),
@@ -285,6 +305,7 @@ async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<
     let labels = labels.filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, labels)| labels);
     let id = id.flatten().filter(|id| !id.is_empty());
     Ok(Details {
+        toggles: action.flatten().is_some_and(|action| action == "toggle"),
         developer_id: id.or_else(|| take(&["id"])).unwrap_or_default(),
         level: take(&["level"]).and_then(|level| level.parse().ok()).filter(|level| *level > 0),
         aria_role: take(&["xml-roles"]).unwrap_or_default(),

@@ -21,8 +21,8 @@ use super::protocol::{
     ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, REGISTRY, ROOT_PATH, Reference, State, Toolkit,
 };
 use super::read;
-use super::store::{Job, Store};
-use crate::a11y::Tree;
+use super::store::{Job, Object, Store};
+use crate::a11y::{Gap, Tree};
 use crate::backend::{Screen, Surface};
 use crate::{Error, Result};
 
@@ -77,6 +77,14 @@ impl Refresher {
         self.take_in(&inbox);
         roots.extend(self.stray_popups(&inbox.appeared, &roots).await);
         self.store.set_roots(roots);
+        // A window that is still being built may not announce its content.
+        for root in self.store.roots.clone() {
+            let is_bare =
+                |root: &Object| root.broken || root.facts.listing.gap == Some(Gap::Unreadable);
+            if self.store.get(root).is_some_and(is_bare) {
+                self.store.doubt(root, Parts::CHILDREN);
+            }
+        }
 
         self.read_doubted().await;
         if self.bus.is_closed() {

@@ -22,6 +22,8 @@ pub(super) struct Setting {
     /// `None` for a top-level.
     pub parent: Option<Role>,
     pub in_combo_box: bool,
+    /// Its row, if its table lists it as a cell.
+    pub row: Option<i32>,
 }
 
 pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
@@ -48,6 +50,9 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
         N::ToolTip => Role::Tooltip,
         _ if is_top => Role::Window,
 
+        // Swing gives a cell the role of whatever draws it.
+        N::Label if setting.row.is_some_and(|row| row < 0) => Role::ColumnHeader,
+        N::Label if setting.row.is_some() => Role::Cell,
         N::Alert | N::Notification | N::InfoBar => Role::Alert,
         N::Article => Role::Article,
         N::BlockQuote => Role::Blockquote,
@@ -178,7 +183,10 @@ pub(super) fn states(facts: &Facts, role: Role) -> States {
     let toggles = native == Native::ToggleButton
         || matches!(role, Role::CheckBox | Role::Radio | Role::Switch)
         || matches!(role, Role::MenuItemCheckBox | Role::MenuItemRadio);
-    if toggles {
+    if role == Role::MenuItem && native == Native::Menu {
+        states -= States::CHECKED;
+    }
+    if toggles || facts.details.toggles {
         states |= States::CHECKABLE;
         states.set(States::CHECKED, facts.is(State::Checked) || facts.is(State::Pressed));
         states.set(States::MIXED, facts.is(State::Indeterminate));
@@ -214,7 +222,7 @@ mod tests {
     }
 
     fn under(parent: Role) -> Setting {
-        Setting { parent: Some(parent), in_combo_box: false }
+        Setting { parent: Some(parent), ..Setting::default() }
     }
 
     #[test]

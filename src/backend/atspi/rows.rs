@@ -15,6 +15,13 @@ pub(super) fn group(table: &mut Draft<'_>) {
         table.children.retain(|child| row_of(child) != Some(HEADER_ROW));
         return;
     }
+    if table.node.role == Role::Tree
+        && table.children.iter().all(|c| matches!(c.cell, Some((_, 0))))
+    {
+        let items = table.children.iter_mut().filter(|child| child.node.role == Role::Cell);
+        items.for_each(|item| item.node.role = Role::TreeItem);
+        return;
+    }
     let headers = table.children.iter().filter(|child| row_of(child) == Some(HEADER_ROW));
     let header_bottom = headers.filter_map(|header| header.node.bounds).map(Rect::bottom).max();
 

@@ -156,6 +156,9 @@ impl Store {
                 parent_is_dormant: parent.is_some_and(|p| p.dormant || p.facts.unmapped),
                 parent_picks_children: parent.is_some_and(|p| p.facts.picks_children()),
                 is_cell: object.is_cell,
+                viewport: parent.and_then(|Object { facts, .. }| {
+                    facts.extents.filter(|_| facts.native() == Native::Viewport)
+                }),
             };
             let sleeps = object.dormant && context.is_dormant(&object.facts);
             let idle = if sleeps { Parts::WHEN_SHOWN } else { Parts::empty() };

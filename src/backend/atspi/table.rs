@@ -10,6 +10,7 @@ use super::peer::Peer;
 use super::protocol::{
     ACCESSIBLE, Address, COMPONENT, Interfaces, Reference, TABLE, TABLE_CELL, Toolkit, rect_of,
 };
+use super::read::Context;
 use crate::a11y::Gap;
 use crate::{Point, Rect};
 
@@ -30,17 +31,18 @@ struct Grid<'a> {
     remote: Remote<'a>,
     /// Otherwise it is a list, taken as one column.
     is_table: bool,
+    viewport: Option<Rect>,
 }
 
 pub(super) async fn in_view(
     peer: &Peer,
     path: &str,
     facts: &Facts,
-    dormant: bool,
+    context: Context,
 ) -> Answer<Listing> {
     let is_table = facts.offers(Interfaces::TABLE);
-    let grid = Grid { peer, path, remote: peer.at(path), is_table };
-    let can_look = !dormant && facts.offers(Interfaces::COMPONENT);
+    let grid = Grid { peer, path, remote: peer.at(path), is_table, viewport: context.viewport };
+    let can_look = !context.is_dormant(facts) && facts.offers(Interfaces::COMPONENT);
     let unreadable = || Listing { children: Vec::new(), gap: Some(Gap::Unreadable) };
     Ok(optional(grid.list(facts.child_count, can_look).await)?.unwrap_or_else(unreadable))
 }
@@ -88,9 +90,9 @@ impl Grid<'_> {
 
     /// The rows and columns in view, from the cells nearest to two opposite corners.
     async fn window(&self, rows: i32, columns: i32) -> Answer<(Range<i32>, Range<i32>)> {
-        let Some(view) = optional(self.extents(self.remote).await)? else {
-            return Ok((0..0, 0..0));
-        };
+        let whole = optional(self.extents(self.remote).await)?;
+        let view = whole.and_then(|whole| whole.intersection(self.viewport.unwrap_or(whole)));
+        let Some(view) = view else { return Ok((0..0, 0..0)) };
         // Headers, borders and scroll bars lie between a corner and its cell.
         const INSETS: [(i32, i32); 7] =
             [(2, 2), (2, 20), (2, 32), (20, 32), (48, 32), (48, 56), (96, 80)];

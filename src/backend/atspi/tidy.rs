@@ -3,9 +3,9 @@
 use super::draft::Draft;
 use super::protocol::{Native, State, Toolkit};
 use super::{gtk4, rows};
-use crate::Role;
 use crate::a11y::{Node, States};
 use crate::backend::{Surface, SurfaceKind};
+use crate::{Rect, Role};
 
 /// Finishes a top-level that is shown on `surface`.
 pub(super) fn window(draft: &mut Draft<'_>, surface: &Surface) {
@@ -36,6 +36,7 @@ pub(super) fn node(draft: &mut Draft<'_>) {
     match draft.object.toolkit {
         Toolkit::Gtk4 => gtk4::tidy(draft),
         Toolkit::Qt | Toolkit::Chromium | Toolkit::AccessKit => find_scrolling(draft),
+        Toolkit::Swing if draft.node.role == Role::Menu => centre_items(draft),
         _ => {}
     }
     match draft.node.role {
@@ -143,6 +144,16 @@ fn find_scrolling(draft: &mut Draft<'_>) {
     }
 }
 
+/// Swing places a menu's items as if they were inside the item that opened it.
+fn centre_items(menu: &mut Draft<'_>) {
+    let items = menu.children.iter().filter_map(|item| item.node.bounds).reduce(Rect::union);
+    let Some((bounds, items)) = menu.node.bounds.zip(items) else { return };
+    let shift = bounds.center().relative_to(items.center());
+    for item in &mut menu.children {
+        item.node.bounds = item.node.bounds.map(|bounds| bounds.offset(shift));
+    }
+}
+
 fn combo_box(draft: &mut Draft<'_>) {
     let (facts, toolkit) = (&draft.object.facts, draft.object.toolkit);
     let shown = |node: &Node| !node.states.contains(States::HIDDEN);
@@ -163,7 +174,7 @@ fn combo_box(draft: &mut Draft<'_>) {
     let is_open = first(draft, &|node| node.role == Role::Option && shown(node)).is_some();
 
     let node = &mut draft.node;
-    let is_named_by_choice = matches!(toolkit, Toolkit::Gtk3 | Toolkit::Gtk4 | Toolkit::Qt);
+    let is_named_by_choice = !matches!(toolkit, Toolkit::Chromium | Toolkit::AccessKit);
     if is_named_by_choice && value.as_ref() == Some(&node.name) {
         node.name.clear();
     }
