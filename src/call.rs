@@ -49,12 +49,7 @@ impl<T: Send + 'static> Call<T> {
     where
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let name = name.to_owned();
-        Self::new((), |()| Prepared {
-            name,
-            work: Box::new(|options| work(options).boxed()),
-            step: None,
-        })
+        Self::standalone(name, (), |(), options| work(options))
     }
 }
 
@@ -63,6 +58,24 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
     pub(crate) fn new(op: O, prepare: impl FnOnce(O) -> Prepared<T> + Send + 'static) -> Self {
         let (options, session) = Default::default();
         Self { op, options, prepare: Box::new(prepare), caller: Location::caller(), session }
+    }
+
+    /// Like `of`, with options of its own.
+    #[track_caller]
+    pub(crate) fn standalone<F>(
+        name: &str,
+        op: O,
+        work: impl FnOnce(O, Options) -> F + Send + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let name = name.to_owned();
+        Self::new(op, |op| Prepared {
+            name,
+            work: Box::new(|options| work(op, options).boxed()),
+            step: None,
+        })
     }
 
     pub(crate) fn keeping(self, session: &Session) -> Self {

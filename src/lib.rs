@@ -23,6 +23,7 @@ mod text;
 pub use a11y::{Element, ElementId, OutlineLevel, Role, Selector};
 pub use backend::{Backend, WindowId};
 pub use call::{Call, Pending};
+pub use doctor::doctor;
 pub use env::Variable;
 pub use error::{Delivered, Error, ErrorCode, Result};
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};

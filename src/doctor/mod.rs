@@ -3,13 +3,15 @@
 mod probes;
 mod report;
 
+use std::time::Duration;
+
 use futures_util::future::{BoxFuture, join_all};
 
 use self::probes::{Finding, Gap};
 pub use self::report::{Check, Report, Status, Support};
 use crate::env::{self, Variable};
 use crate::process::{Scope, Tool};
-use crate::{AuditContent, AuditLog, Error, Result, Sandbox, Size};
+use crate::{AuditContent, AuditLog, Call, Error, Result, Sandbox, Size};
 
 /// What a backend needs, and what it offers.
 struct Backend {
@@ -76,8 +78,37 @@ fn check(name: &str, depend: bool, finding: Finding) -> Check {
     }
 }
 
+/// The options of [`doctor()`].
+#[derive(Debug, Default)]
+pub struct Examine {
+    deep: bool,
+}
+
+/// Checks this machine. Each gap in the report comes with a remedy.
+///
+/// ```no_run
+/// let report = glass::doctor().deep(true).run()?;
+/// assert!(report.is_healthy(), "{report}");
+/// # glass::Result::Ok(())
+/// ```
+#[track_caller]
+pub fn doctor() -> Call<Report, Examine> {
+    Call::standalone("doctor", Examine::default(), |op, options| async move {
+        let limit = options.timeout.unwrap_or(Duration::from_secs(60));
+        let report = tokio::time::timeout(limit, examine(op.deep)).await;
+        report.map_err(|_| Error::timeout(format!("the checks took longer than {limit:?}")))
+    })
+}
+
+impl Call<Report, Examine> {
+    /// Whether to also start a bus and each backend's display.
+    pub fn deep(self, deep: bool) -> Self {
+        self.with(|op| op.deep = deep)
+    }
+}
+
 /// Runs every check. With `deep`, it also starts a bus and each backend's display.
-pub(crate) async fn examine(deep: bool) -> Report {
+async fn examine(deep: bool) -> Report {
     let chosen = chosen_backend().ok();
     let level = Sandbox::resolve(None).unwrap_or_default();
     let opened = Scope::new().await;

@@ -47,6 +47,7 @@ impl Host {
                 tools::SESSIONS.check(arguments.into())?;
                 Ok(self.list())
             }
+            "doctor" => doctor(tools::DOCTOR.check(arguments.into())?).await,
             _ => {
                 Tool::named(name)?;
                 let session = self.sessions().get(session.as_deref())?;
@@ -104,6 +105,11 @@ fn session_name(argument: Option<Value>) -> Result<Option<String>> {
         Some(Value::Number(number)) => Ok(Some(number.to_string())),
         Some(_) => Err(Error::new(ErrorCode::InvalidInput, "session must be a name")),
     }
+}
+
+async fn doctor(arguments: Map<String, Value>) -> Result<Reply> {
+    let report = glass::doctor().deep(arguments.get("deep") == Some(&Value::Bool(true))).await?;
+    Ok(reply(json!(report)))
 }
 
 fn reply(result: Value) -> Reply {

@@ -37,6 +37,15 @@ struct Arguments {
 enum Command {
     /// Serve MCP on stdio
     Serve,
+    /// Check this machine, and say how to close each gap
+    Doctor {
+        /// Also start a display and a bus
+        #[arg(long)]
+        deep: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// Show the variables that glass reads
     Env {
         /// Print JSON
@@ -65,6 +74,13 @@ fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
     let print = |text: String| writeln!(std::io::stdout(), "{}", text.trim_end());
     match arguments.command {
         None | Some(Command::Serve) => serve(arguments.audit_log, arguments.tools)?,
+        Some(Command::Doctor { deep, json }) => {
+            let report = glass::doctor().deep(deep).run()?;
+            print(if json { serde_json::to_string(&report)? } else { report.to_string() })?;
+            if !report.is_healthy() {
+                return Ok(ExitCode::FAILURE);
+            }
+        }
         Some(Command::Env { json: true }) => print(Environment.to_json().to_string())?,
         Some(Command::Env { json: false }) => print(Environment.to_string())?,
     }
