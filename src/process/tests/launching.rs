@@ -39,8 +39,8 @@ async fn what_a_launcher_leaves_running_is_still_the_app() {
 
 #[tokio::test]
 async fn the_app_inherits_no_descriptor_and_no_signal_setting() {
-    let _leak =
-        rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), 20).map(|fd| rustix::io::dup(fd));
+    let leak = rustix::io::fcntl_dupfd_cloexec(fs::File::open("/").unwrap(), 20).unwrap();
+    rustix::io::fcntl_setfd(&leak, rustix::io::FdFlags::empty()).unwrap();
     for level in LEVELS {
         let rig = Rig::new(level).await;
         assert_eq!(
