@@ -75,6 +75,7 @@ impl Paint {
         // A new damage object reports the whole window.
         let first = link.conn.damage_create(damage, window, ReportLevel::NON_EMPTY)?;
         let last = link.conn.damage_subtract(damage, NONE, NONE)?;
+        let creation = first.sequence_number()..last.sequence_number();
         let ping = link.atoms._NET_WM_PING;
         let takes_pings = hints.protocols.contains(&ping);
         let awaits_pong = takes_pings && hints.kind == SurfaceKind::Window;
@@ -83,7 +84,7 @@ impl Paint {
         }
         let blank = Blank {
             damage,
-            fills: Vec::from_iter([first.sequence_number()..last.sequence_number()]),
+            fills: vec![creation],
             pid: hints.pid,
             since: Instant::now(),
             takes_pings,
