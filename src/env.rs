@@ -1,8 +1,12 @@
-//! The `GLASS_*` environment variables. Every read of one goes through here.
+//! The `GLASS_*` environment variables. Every read of one goes through here, and sees the
+//! [`Overrides`] of the session that it is made for.
 
-use std::ffi::OsString;
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use crate::{Error, Result};
 
@@ -36,6 +40,40 @@ variables! {
     AUDIT_CONTENT: "Typed text in the audit log: redacted (the default), full or none",
     AUDIT_PREFIX_LEN: "Characters of redacted text that the audit log keeps (8)",
     TYPE_DWELL_MS: "Pause after each typed character (0)",
+    DAEMON_DIR: "Where the command line's daemon keeps its folder (/tmp)",
+    DAEMON_IDLE_MS: "How long that daemon stays once no app is running (300000)",
+}
+
+tokio::task_local! {
+    static OVERRIDES: Overrides;
+}
+
+/// Variables that count in place of this process's, for one session.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Overrides(Arc<BTreeMap<OsString, OsString>>);
+
+impl Overrides {
+    pub(crate) fn new(variables: BTreeMap<OsString, OsString>) -> Self {
+        Self(Arc::new(variables))
+    }
+
+    pub(crate) fn during<T>(&self, work: impl FnOnce() -> T) -> T {
+        OVERRIDES.sync_scope(self.clone(), work)
+    }
+
+    /// They do not reach tasks that `work` spawns.
+    pub(crate) fn during_task<F: Future>(&self, work: F) -> impl Future<Output = F::Output> {
+        OVERRIDES.scope(self.clone(), work)
+    }
+}
+
+fn overridden(name: &str) -> Option<OsString> {
+    OVERRIDES.try_with(|overrides| overrides.0.get(OsStr::new(name)).cloned()).ok().flatten()
+}
+
+/// Any variable, as the current session has it.
+pub(crate) fn lookup(name: &str) -> Option<OsString> {
+    overridden(name).or_else(|| std::env::var_os(name))
 }
 
 impl Variable {
@@ -56,7 +94,13 @@ impl Variable {
 
     /// The value in this process. An empty one counts as unset.
     pub fn value(self) -> Option<OsString> {
-        std::env::var_os(self.name).filter(|value| !value.is_empty())
+        lookup(self.name).filter(|value| !value.is_empty())
+    }
+
+    /// The value as a path. A relative override starts at the `PWD` that came with it.
+    pub(crate) fn path(self) -> Option<PathBuf> {
+        let base = overridden(self.name).and(overridden("PWD")).unwrap_or_default();
+        Some(PathBuf::from(base).join(self.value()?))
     }
 
     /// `argument` if there is one, since an argument wins over its variable; else the value.

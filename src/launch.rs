@@ -62,6 +62,7 @@ pub(crate) struct Settings {
     pub timeout: Option<Duration>,
     pub dwell: Duration,
     pub audit: Option<AuditLog>,
+    pub overrides: env::Overrides,
 }
 
 impl Launch {
@@ -122,6 +123,10 @@ impl Launch {
     }
 
     /// Inherits `variables` in place of this process's environment, and filters them the same way.
+    ///
+    /// `PATH` and the `GLASS_*` settings among them also count for this session, over those of
+    /// this process; a relative path in a setting starts at their `PWD`. Of two sandbox floors
+    /// the stricter holds.
     pub fn inherit_env(
         mut self,
         variables: impl IntoIterator<Item = (impl Into<OsString>, impl Into<OsString>)>,
@@ -209,6 +214,11 @@ impl Launch {
     /// Checks the settings and gives a session that has yet to [`start`](Session::start).
     /// Use this to keep the logs of a launch that fails.
     pub fn prepare(self) -> Result<Session> {
+        let overrides = env::Overrides::new(self.inherited.clone().unwrap_or_default());
+        overrides.clone().during(|| self.resolve(overrides))
+    }
+
+    fn resolve(self, overrides: env::Overrides) -> Result<Session> {
         check_name("session", &self.name)?;
         self.check_strings()?;
         let cwd = existing("cwd", Path::new("."), self.cwd.as_deref().unwrap_or(Path::new(".")))?;
@@ -241,6 +251,7 @@ impl Launch {
             timeout: self.timeout.map(op::check_timeout).transpose()?,
             dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
             audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
+            overrides,
         }))
     }
 

@@ -51,6 +51,10 @@ pub(crate) async fn execute<O: Operation>(
     op: &O,
     options: Options,
 ) -> Result<O::Output> {
+    core.settings.overrides.during_task(perform(core, op, options)).await
+}
+
+async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Result<O::Output> {
     let began = Instant::now();
     let limit = options.timeout.unwrap_or_else(|| op.timeout());
     let cx = Context {

@@ -27,7 +27,9 @@ pub enum Sandbox {
 impl Sandbox {
     /// The level to use, given `GLASS_SANDBOX` and `GLASS_SANDBOX_FLOOR`.
     pub(crate) fn resolve(requested: Option<Sandbox>) -> Result<Sandbox> {
-        let floor = env::SANDBOX_FLOOR.parse()?.unwrap_or(Self::Off);
+        // A session's own variables can raise this process's floor, but not lower it.
+        let own = env::Overrides::default().during(|| env::SANDBOX_FLOOR.parse())?;
+        let floor = env::SANDBOX_FLOOR.parse()?.max(own).unwrap_or(Self::Off);
         match requested {
             Some(level) => level.at_least(floor),
             None => Ok(env::SANDBOX.parse::<Self>()?.unwrap_or_default().max(floor)),

@@ -145,12 +145,12 @@ impl Tool {
 
     fn setting(self) -> Option<(Variable, OsString)> {
         let variable = self.entry().variable?;
-        Some((variable, variable.value()?))
+        Some((variable, variable.path()?.into()))
     }
 }
 
 pub(super) fn host_path() -> OsString {
-    std::env::var_os("PATH").unwrap_or_else(|| SYSTEM_PATH.into())
+    env::lookup("PATH").unwrap_or_else(|| SYSTEM_PATH.into())
 }
 
 /// The first program called `name`. The error describes a file of that name that cannot run, if any.

@@ -84,7 +84,7 @@ impl AuditLog {
 
     /// The log that `GLASS_AUDIT_LOG` names, if it is set.
     pub(crate) fn from_env() -> Result<Option<AuditLog>> {
-        env::AUDIT_LOG.value().map(AuditLog::open).transpose()
+        env::AUDIT_LOG.path().map(AuditLog::open).transpose()
     }
 
     /// To be called before an actuation: `denied` if its record could not be written.

@@ -10,7 +10,7 @@ mod tools;
 use std::sync::Mutex;
 
 use futures_util::future::join_all;
-use glass::{AuditLog, Error, ErrorCode, Launch, Reply, Result, Session, Stream, Tool};
+use glass::{AuditLog, Error, ErrorCode, Launch, Reply, Result, Session, State, Stream, Tool};
 use serde_json::{Map, Value, json};
 
 pub use self::environment::Environment;
@@ -36,13 +36,31 @@ impl Host {
 
     /// Runs the tool `name`. A failure is a response too.
     pub async fn call(&self, name: &str, arguments: Map<String, Value>) -> Response {
-        Response::from(self.dispatch(name, arguments).await)
+        self.call_with(name, arguments, |launch| launch).await
     }
 
-    async fn dispatch(&self, name: &str, mut arguments: Map<String, Value>) -> Result<Reply> {
+    /// Like [`call`](Self::call), and if the tool is `start`, `adjust` has the last word on it.
+    pub async fn call_with(
+        &self,
+        name: &str,
+        arguments: Map<String, Value>,
+        adjust: impl FnOnce(Launch) -> Launch,
+    ) -> Response {
+        Response::from(self.dispatch(name, arguments, adjust).await)
+    }
+
+    async fn dispatch(
+        &self,
+        name: &str,
+        mut arguments: Map<String, Value>,
+        adjust: impl FnOnce(Launch) -> Launch,
+    ) -> Result<Reply> {
         let session = session_name(arguments.remove("session"))?;
         match name {
-            "start" => self.start(session.as_deref().unwrap_or(DEFAULT_NAME), arguments).await,
+            "start" => {
+                let launch = adjust(Launch::from_json(arguments.into())?);
+                self.start(session.as_deref().unwrap_or(DEFAULT_NAME), launch).await
+            }
             "sessions" => {
                 tools::SESSIONS.check(arguments.into())?;
                 Ok(self.list())
@@ -60,8 +78,8 @@ impl Host {
     }
 
     /// Nothing is stopped until the arguments have proved good.
-    async fn start(&self, name: &str, arguments: Map<String, Value>) -> Result<Reply> {
-        let launch = Launch::from_json(arguments.into())?.name(name);
+    async fn start(&self, name: &str, launch: Launch) -> Result<Reply> {
+        let launch = launch.name(name);
         let session = self.audit.iter().cloned().fold(launch, Launch::audit_log).prepare()?;
         let claim = self.sessions().claim(&session)?;
         if let Some(old) = claim.replaced() {
@@ -77,6 +95,12 @@ impl Host {
     fn list(&self) -> Reply {
         let describe = |session: &Session| json!({ "name": session.name(), "backend": session.backend(), "state": session.state() });
         reply(json!({ "sessions": self.sessions().all().iter().map(describe).collect::<Value>() }))
+    }
+
+    /// How many apps are starting or running.
+    pub fn running_apps(&self) -> usize {
+        let is_alive = |it: &&Session| matches!(it.state(), State::Starting | State::Running);
+        self.sessions().all().iter().filter(is_alive).count()
     }
 
     /// The newest line of a session's build, to report progress with.
