@@ -10,7 +10,7 @@ use super::store::{Handle, MOST_DEPTH, Object, Store};
 use super::tidy;
 use crate::a11y::{Gap, Node, States};
 use crate::backend::{Surface, SurfaceKind};
-use crate::{Rect, Role, WindowId};
+use crate::{Point, Rect, Role, WindowId};
 
 /// A node that holds its children and has no id yet.
 #[derive(Debug)]
@@ -38,6 +38,9 @@ struct Surroundings<'a> {
     view: Option<Rect>,
     /// Scrolled out of view, where GTK gives no position or an old one.
     away: bool,
+    /// What puts right the extents of foreign objects, which count from their root pane.
+    foreign_shift: Point,
+    is_foreign: bool,
     depth: usize,
 }
 
@@ -87,7 +90,9 @@ pub(super) fn build<'a>(
         let Some(object) = store.get(*handle) else { continue };
         let placed = matched.and_then(|(index, scale)| Some((surfaces.get(index)?, scale)));
         let around = Surroundings {
-            mapping: placed.map(|(surface, scale)| mapping(object, surface, scale)),
+            mapping: placed.map(|(surface, scale)| {
+                mapping(object.toolkit, object.facts.extents, surface, scale)
+            }),
             surface: placed.map(|(surface, _)| surface.id),
             hidden: placed.is_none(),
             ..Surroundings::default()
@@ -102,9 +107,9 @@ pub(super) fn build<'a>(
     (drafts, builder.shown)
 }
 
-fn mapping(root: &Object, surface: &Surface, scale: f64) -> Mapping {
-    match root.facts.extents {
-        Some(extents) if root.toolkit != Toolkit::Gtk3 => Mapping::over(extents, surface, scale),
+fn mapping(toolkit: Toolkit, root: Option<Rect>, surface: &Surface, scale: f64) -> Mapping {
+    match root {
+        Some(extents) if toolkit != Toolkit::Gtk3 => Mapping::over(extents, surface, scale),
         _ => Mapping::from_corner(surface, scale),
     }
 }
@@ -121,11 +126,8 @@ impl<'a> Builder<'a> {
             return None;
         }
         let (facts, toolkit) = (&object.facts, object.toolkit);
-        let role = roles::role(
-            facts,
-            toolkit,
-            Setting { row: cell.map(|(row, _)| row), ..around.setting },
-        );
+        let role =
+            roles::role(facts, toolkit, Setting { is_cell: cell.is_some(), ..around.setting });
         around.hidden = around.hidden || is_hidden(facts, toolkit, &around);
         // A tab without a label does not show, but its page does.
         let is_off_screen = !facts.is(State::Showing) && role != Role::Tab;
@@ -134,7 +136,8 @@ impl<'a> Builder<'a> {
             self.enter_popup(object, role, &mut around);
         }
 
-        let extents = facts.extents.filter(|_| !around.hidden && !around.away);
+        let extents =
+            self.extents(object, role, &mut around).filter(|_| !around.hidden && !around.away);
         let bounds = around.mapping.zip(extents).map(|(mapping, extents)| mapping.apply(extents));
         let bounds = bounds.filter(|bounds| !bounds.is_empty());
         self.shown.extend(bounds.map(|bounds| (handle, bounds)));
@@ -156,7 +159,7 @@ impl<'a> Builder<'a> {
         let mut inside = Surroundings {
             setting: Setting {
                 parent: Some(role),
-                row: None,
+                is_cell: false,
                 in_combo_box: around.setting.in_combo_box || role == Role::ComboBox,
             },
             parent: Some(facts),
@@ -171,6 +174,32 @@ impl<'a> Builder<'a> {
         self.add_children(&mut draft, inside);
         tidy::node(&mut draft);
         Some(draft)
+    }
+
+    /// The object's extents, where its toolkit gives the wrong ones.
+    fn extents(&self, object: &Object, role: Role, around: &mut Surroundings<'a>) -> Option<Rect> {
+        let facts = &object.facts;
+        match (object.toolkit, facts.native()) {
+            (Toolkit::Chromium, _) if role == Role::ListBox && around.setting.in_combo_box => {
+                return self.area_of_children(object);
+            }
+            (Toolkit::Gtk3, Native::RootPane) => {
+                let (own, host) = (facts.extents?, around.parent?.extents.unwrap_or_default());
+                let ends_with_host = host.bottom().saturating_sub_unsigned(own.height);
+                around.foreign_shift = Point::new(host.x, ends_with_host).relative_to(own.origin());
+                around.is_foreign = true;
+            }
+            (_, Native::TableCell) => {}
+            _ => around.is_foreign = facts.details.is_foreign,
+        }
+        let shift = if around.is_foreign { around.foreign_shift } else { Point::default() };
+        facts.extents.map(|extents| extents.offset(shift))
+    }
+
+    fn area_of_children(&self, object: &Object) -> Option<Rect> {
+        let children = object.children.iter().filter_map(|child| self.store.get(*child));
+        let children = children.filter(|child| child.facts.is(State::Showing));
+        children.filter_map(|child| child.facts.extents).reduce(Rect::union)
     }
 
     fn add_children(&mut self, draft: &mut Draft<'a>, inside: Surroundings<'a>) {
@@ -201,16 +230,17 @@ impl<'a> Builder<'a> {
             _ => matches!(role, Role::Menu | Role::ListBox),
         };
         let Some(outer) = around.mapping.filter(|_| may_be_popup) else { return };
-        let may_scroll = object.toolkit == Toolkit::Gtk3;
-        match place::claim_popup(&mut self.free_popups, object.facts.size, outer.scale, may_scroll)
-        {
+        let may_scroll = matches!(object.toolkit, Toolkit::Gtk3 | Toolkit::Chromium);
+        let extents = self.extents(object, role, around);
+        let size = extents.map_or(object.facts.size, Rect::size);
+        match place::claim_popup(&mut self.free_popups, size, outer.scale, may_scroll) {
             Some(popup) => {
                 // Screen coordinates are exact wherever the app knows them.
-                let placed = object.facts.extents.map(|extents| outer.apply(extents));
+                let placed = extents.map(|extents| outer.apply(extents));
                 let is_in_place = matches!(object.toolkit, Toolkit::Qt | Toolkit::Chromium)
-                    && placed.is_some_and(|placed| popup.outer.encloses(placed));
+                    && placed.is_some_and(|placed| popup.outer.contains(placed.center()));
                 if !is_in_place {
-                    around.mapping = Some(mapping(object, popup, outer.scale));
+                    around.mapping = Some(mapping(object.toolkit, extents, popup, outer.scale));
                 }
                 (around.surface, around.view, around.away) = (Some(popup.id), None, false);
             }
@@ -223,9 +253,7 @@ impl<'a> Builder<'a> {
 
     /// GTK 3 has no object for a submenu: its items hang from the item that opens it.
     fn enter_submenu(&mut self, opener: &Object, inside: &mut Surroundings<'a>) {
-        let items = opener.children.iter().filter_map(|child| self.store.get(*child));
-        let items = items.filter(|item| item.facts.is(State::Showing));
-        let area = items.filter_map(|item| item.facts.extents).reduce(Rect::union);
+        let area = self.area_of_children(opener);
         let scale = inside.mapping.map_or(1.0, |mapping| mapping.scale);
         let popup = area
             .filter(|_| !inside.hidden)
@@ -266,6 +294,10 @@ fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool
         return !parent.is(State::Selected);
     }
     match toolkit {
+        // LibreOffice keeps its own menu bar, undrawn, beside GTK's.
+        Toolkit::Gtk3 if facts.native() == Native::MenuBar && facts.details.is_foreign => {
+            facts.extents.is_none_or(Rect::is_empty)
+        }
         Toolkit::Gtk3 if facts.native() == Native::PageTab => {
             !facts.is(State::Showing) && !facts.is(State::Selected) && !around.away
         }

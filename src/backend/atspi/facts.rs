@@ -71,6 +71,8 @@ pub(super) struct Details {
     pub labelled_by: Vec<Address>,
     /// A cell that is drawn as a check box.
     pub toggles: bool,
+    /// Drawn by the app itself inside a GTK 3 window, as most of LibreOffice is.
+    pub is_foreign: bool,
 }
 
 /// An object's children, or those of them that are in view.

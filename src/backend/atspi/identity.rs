@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::draft::Draft;
 use super::protocol::{Address, Toolkit};
-use super::store::{Handle, Store};
+use super::store::{Handle, Object, Store};
 use crate::a11y::{Node, States, Tree};
 use crate::{ElementId, Role};
 
@@ -19,6 +19,8 @@ enum Key {
     Object(Address),
     /// The made-up row that starts with this cell.
     RowOf(Address),
+    /// A row, or a cell of it, of a table that makes a new object each time it is asked for one.
+    Place(Address, i32, Option<i32>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -66,7 +68,7 @@ impl Identities {
         self.handles.clear();
         // What is shown comes first, so that it gets the short ids.
         for hidden in [false, true] {
-            roots.iter_mut().for_each(|root| self.identify(root, hidden, false));
+            roots.iter_mut().for_each(|root| self.identify(root, None, hidden, false));
         }
         if self.known.len() > self.handles.len() + MOST_ABSENT {
             self.known.retain(|_, known| known.last_seen == self.pass);
@@ -84,14 +86,26 @@ impl Identities {
         changed.then_some(tree)
     }
 
-    fn identify(&mut self, draft: &mut Draft<'_>, hidden: bool, mut renew: bool) {
+    fn identify(
+        &mut self,
+        draft: &mut Draft<'_>,
+        table: Option<&Address>,
+        hidden: bool,
+        mut renew: bool,
+    ) {
         if !hidden && draft.node.states.contains(States::HIDDEN) {
             return;
         }
         if draft.node.id == ElementId::default() {
             let object = draft.object;
             let address = object.address.clone();
-            let key = if draft.made_up { Key::RowOf(address) } else { Key::Object(address) };
+            let key = match (table.zip(draft.cell), draft.made_up) {
+                (Some((table, (row, column))), is_row) => {
+                    Key::Place(table.clone(), row, (!is_row).then_some(column))
+                }
+                (None, true) => Key::RowOf(address),
+                (None, false) => Key::Object(address),
+            };
             // GTK 4 scrolls a list by moving its few row widgets and giving them other content.
             let recyclable = object.toolkit == Toolkit::Gtk4
                 && matches!(
@@ -116,7 +130,10 @@ impl Identities {
             self.handles.insert(id, draft.handle);
             draft.node.id = id;
         }
-        draft.children.iter_mut().for_each(|child| self.identify(child, hidden, renew));
+        let Object { address, facts, .. } = draft.object;
+        let is_transient = facts.toolkit == Toolkit::Swing || facts.details.is_foreign;
+        let table = if draft.made_up { table } else { is_transient.then_some(address) };
+        draft.children.iter_mut().for_each(|child| self.identify(child, table, hidden, renew));
     }
 
     /// Returns whether any node differs from its earlier self.

@@ -25,6 +25,8 @@ mod rows;
 mod status;
 mod store;
 mod table;
+#[cfg(test)]
+mod tests;
 mod tidy;
 
 use std::ffi::OsString;

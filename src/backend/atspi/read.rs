@@ -26,6 +26,8 @@ pub(super) struct Context {
     /// A cell of a table, which Qt calls invisible while it is merely out of view.
     pub is_cell: bool,
     pub parent_picks_children: bool,
+    /// Below a root pane, where GTK 3 widgets and an app's own objects are mixed.
+    pub in_root_pane: bool,
     /// The extents of a parent that shows only part of it.
     pub viewport: Option<Rect>,
 }
@@ -57,9 +59,11 @@ pub(super) async fn object(
     if facts.is(State::Defunct) {
         return Err(Fault::Refused);
     }
-    if facts.child_count != count_before || (facts.is_virtual() && parts.contains(Parts::BOUNDS)) {
+    if facts.child_count != count_before {
         parts |= Parts::CHILDREN;
     }
+    let may_have_scrolled = facts.is_virtual() && parts.contains(Parts::BOUNDS);
+    let same_children = !parts.contains(Parts::CHILDREN);
     let mut put_off = Parts::empty();
     if context.is_dormant(facts) {
         put_off = parts & Parts::WHEN_SHOWN;
@@ -76,9 +80,12 @@ pub(super) async fn object(
         parts.contains(Parts::BOUNDS) && known.offers(Interfaces::COMPONENT) && !still_away;
     let (extents, listing, content, details) = try_join4(
         when(placed, place(peer.toolkit, remote, context)),
-        when(parts.contains(Parts::CHILDREN), children(peer, path, known, context)),
+        when(
+            !same_children || may_have_scrolled,
+            children(peer, path, known, context, same_children),
+        ),
         when(parts.contains(Parts::CONTENT), content(peer, remote, known)),
-        when(parts.contains(Parts::DETAILS), details(peer.toolkit, remote, known)),
+        when(parts.contains(Parts::DETAILS), details(remote, known, context)),
     )
     .await?;
 
@@ -155,12 +162,19 @@ async fn place(
     Ok((extents, unmapped))
 }
 
-async fn children(peer: &Peer, path: &str, facts: &Facts, context: Context) -> Answer<Listing> {
+/// With `same_children`, only the part of them that is in view can have changed.
+async fn children(
+    peer: &Peer,
+    path: &str,
+    facts: &Facts,
+    context: Context,
+    same_children: bool,
+) -> Answer<Listing> {
     if facts.child_count == 0 {
         return Ok(Listing::default());
     }
     if facts.is_virtual() {
-        return Box::pin(table::in_view(peer, path, facts, context)).await;
+        return Box::pin(table::in_view(peer, path, facts, context, same_children)).await;
     }
     all_children(peer.at(path)).await
 }
@@ -208,13 +222,14 @@ pub(super) async fn is_masked(remote: Remote<'_>, text: &str) -> Answer<bool> {
         .is_some_and(|drawn| !drawn.is_alphanumeric() && text.chars().nth(index) != Some(drawn)))
 }
 
-/// Swing gives a number to every button.
+/// Swing and LibreOffice give a number to every button.
 fn has_range(facts: &Facts) -> bool {
     use Native::*;
     facts.offers(Interfaces::VALUE)
-        && (facts.toolkit != Toolkit::Swing
-            || matches!(facts.native(), Slider | SpinButton | ScrollBar | ProgressBar))
-        && facts.native() != TableCell
+        && match facts.native() {
+            Slider | Dial | SpinButton | ScrollBar | ProgressBar | LevelBar | Rating => true,
+            _ => facts.toolkit == Toolkit::Gtk4,
+        }
 }
 
 /// Whether its text says something that its name and children do not.
@@ -264,10 +279,11 @@ async fn choice(peer: &Peer, remote: Remote<'_>) -> Answer<Option<String>> {
     peer.at(&child.path).get(ACCESSIBLE, "Name").await.map(Some)
 }
 
-async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<Details> {
+async fn details(remote: Remote<'_>, facts: &Facts, context: Context) -> Answer<Details> {
     const LABELLED_BY: u32 = 2;
     use Native::*;
-    let role = facts.native();
+    let (toolkit, role) = (facts.toolkit, facts.native());
+    let may_be_foreign = toolkit == Toolkit::Gtk3 && context.in_root_pane && role != TableCell;
     let is_input = matches!(role, Text | Entry | PasswordText | SpinButton);
     let is_anonymous = matches!(role, Filler | Separator | Viewport | TableCell);
     // Swing names a control after its label, and warns when asked for the relation.
@@ -276,7 +292,7 @@ async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<
         || matches!(role, Label | Static | ScrollBar | MenuItem | TableColumnHeader)
         || (role == Panel && facts.name.is_empty() && toolkit == Toolkit::Gtk4);
     let has_attributes = match toolkit {
-        Toolkit::Gtk3 | Toolkit::Gtk4 => is_input || role == Heading,
+        Toolkit::Gtk3 | Toolkit::Gtk4 => is_input || role == Heading || may_be_foreign,
         Toolkit::Qt | Toolkit::Swing => false,
         Toolkit::Chromium | Toolkit::AccessKit | Toolkit::Other => role != Static,
     };
@@ -300,11 +316,17 @@ async fn details(toolkit: Toolkit, remote: Remote<'_>, facts: &Facts) -> Answer<
     .await?;
 
     let mut attributes = attributes.flatten().unwrap_or_default();
+    let is_foreign = may_be_foreign && attributes.get("toolkit").is_none_or(|name| name != "gtk");
+    // Chromium numbers the parts of its own window, which have no tag.
+    if toolkit == Toolkit::Chromium && !attributes.contains_key("tag") {
+        attributes.remove("id");
+    }
     let mut take = |names: &[&str]| names.iter().find_map(|name| attributes.remove(*name));
     let labels = relations.flatten().unwrap_or_default().into_iter();
     let labels = labels.filter(|(kind, _)| *kind == LABELLED_BY).flat_map(|(_, labels)| labels);
     let id = id.flatten().filter(|id| !id.is_empty());
     Ok(Details {
+        is_foreign,
         toggles: action.flatten().is_some_and(|action| action == "toggle"),
         developer_id: id.or_else(|| take(&["id"])).unwrap_or_default(),
         level: take(&["level"]).and_then(|level| level.parse().ok()).filter(|level| *level > 0),

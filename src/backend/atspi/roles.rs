@@ -22,8 +22,7 @@ pub(super) struct Setting {
     /// `None` for a top-level.
     pub parent: Option<Role>,
     pub in_combo_box: bool,
-    /// Its row, if its table lists it as a cell.
-    pub row: Option<i32>,
+    pub is_cell: bool,
 }
 
 pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
@@ -51,8 +50,7 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
         _ if is_top => Role::Window,
 
         // Swing gives a cell the role of whatever draws it.
-        N::Label if setting.row.is_some_and(|row| row < 0) => Role::ColumnHeader,
-        N::Label if setting.row.is_some() => Role::Cell,
+        N::Label if setting.is_cell => Role::Cell,
         N::Alert | N::Notification | N::InfoBar => Role::Alert,
         N::Article => Role::Article,
         N::BlockQuote => Role::Blockquote,

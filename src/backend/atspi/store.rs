@@ -34,6 +34,7 @@ pub(super) struct Object {
     pub moved: bool,
     depth: usize,
     is_cell: bool,
+    in_root_pane: bool,
     dormant: bool,
     stale: Parts,
     /// What has been read in round `.0`. Nothing is read twice in a round, so each one ends.
@@ -156,6 +157,7 @@ impl Store {
                 parent_is_dormant: parent.is_some_and(|p| p.dormant || p.facts.unmapped),
                 parent_picks_children: parent.is_some_and(|p| p.facts.picks_children()),
                 is_cell: object.is_cell,
+                in_root_pane: object.in_root_pane,
                 viewport: parent.and_then(|Object { facts, .. }| {
                     facts.extents.filter(|_| facts.native() == Native::Viewport)
                 }),
@@ -290,6 +292,9 @@ impl Store {
         if self.objects.len() >= MOST_OBJECTS || depth >= MOST_DEPTH {
             return None;
         }
+        let in_root_pane = parent
+            .and_then(|parent| self.get(parent))
+            .is_some_and(|parent| parent.in_root_pane || parent.facts.native() == Native::RootPane);
         self.issued += 1;
         let handle = Handle(self.issued);
         let object = Object {
@@ -303,6 +308,7 @@ impl Store {
             moved: false,
             depth,
             is_cell,
+            in_root_pane,
             dormant: false,
             stale: Parts::all(),
             fresh: (0, Parts::empty()),

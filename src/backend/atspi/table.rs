@@ -39,16 +39,23 @@ pub(super) async fn in_view(
     path: &str,
     facts: &Facts,
     context: Context,
+    same_children: bool,
 ) -> Answer<Listing> {
     let is_table = facts.offers(Interfaces::TABLE);
     let grid = Grid { peer, path, remote: peer.at(path), is_table, viewport: context.viewport };
     let can_look = !context.is_dormant(facts) && facts.offers(Interfaces::COMPONENT);
+    let known = same_children.then_some(&*facts.listing);
     let unreadable = || Listing { children: Vec::new(), gap: Some(Gap::Unreadable) };
-    Ok(optional(grid.list(facts.child_count, can_look).await)?.unwrap_or_else(unreadable))
+    Ok(optional(grid.list(facts.child_count, can_look, known).await)?.unwrap_or_else(unreadable))
 }
 
 impl Grid<'_> {
-    async fn list(&self, child_count: i32, can_look: bool) -> Answer<Listing> {
+    async fn list(
+        &self,
+        child_count: i32,
+        can_look: bool,
+        known: Option<&Listing>,
+    ) -> Answer<Listing> {
         let (rows, columns): (i32, i32) = if self.is_table {
             try_join(self.remote.get(TABLE, "NRows"), self.remote.get(TABLE, "NColumns")).await?
         } else {
@@ -62,14 +69,23 @@ impl Grid<'_> {
             (false, false) => (0..0, 0..0),
         };
         let held = (rows.len() * columns.len()) as u64;
-        let rows = self.is_table.then_some(-1).into_iter().chain(rows);
+        let gap = (held < total).then(|| Gap::Virtual(total - held));
+        if let Some(known) = known.filter(|known| known.gap == gap) {
+            let mut cells =
+                known.children.iter().filter_map(|child| child.cell).filter(|c| c.0 >= 0);
+            let corners = (cells.next(), cells.next_back());
+            if corners == (Some((rows.start, columns.start)), Some((rows.end - 1, columns.end - 1)))
+            {
+                return Ok(known.clone());
+            }
+        }
+        // Swing answers for every header with the one component that draws them all.
+        let has_headers = self.is_table && self.peer.toolkit != Toolkit::Swing;
+        let rows = has_headers.then_some(-1).into_iter().chain(rows);
         let places: Vec<_> =
             rows.flat_map(|row| columns.clone().map(move |column| (row, column))).collect();
         let children = try_join_all(places.into_iter().map(|place| self.child(place))).await?;
-        Ok(Listing {
-            children: children.into_iter().flatten().collect(),
-            gap: (held < total).then(|| Gap::Virtual(total - held)),
-        })
+        Ok(Listing { children: children.into_iter().flatten().collect(), gap })
     }
 
     async fn child(&self, (row, column): (i32, i32)) -> Answer<Option<Child>> {

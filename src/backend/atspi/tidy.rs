@@ -188,7 +188,16 @@ fn combo_box(draft: &mut Draft<'_>) {
     }
 }
 
+/// Chromium ends a menu item's name with its shortcut.
+fn without_shortcut(name: &str) -> &str {
+    let start = [" Ctrl+", " Alt+", " Shift+"].iter().filter_map(|key| name.find(key)).min();
+    start.and_then(|start| name.get(..start)).unwrap_or(name)
+}
+
 fn menu_item(draft: &mut Draft<'_>) {
+    if draft.object.toolkit == Toolkit::Chromium {
+        draft.node.name = without_shortcut(&draft.node.name).to_owned();
+    }
     let is_submenu = |child: &&Draft<'_>| {
         child.node.role == Role::Menu || draft.object.facts.native() == Native::Menu
     };

@@ -1,0 +1,122 @@
+use super::*;
+
+const APP: &str = include_str!("gtk3.py");
+
+#[tokio::test]
+async fn hidden_scrolled_and_secret_things_are_told_apart() {
+    let stage = Stage::new().await;
+    assert!(stage.tree().await.roots.is_empty());
+    let app = stage.python(APP, &[]).await;
+    let label = stage.shown(Role::Text, "Note").await;
+    let tree = stage.tree().await;
+    let place = |role, name| {
+        let node = find(&tree, role, name).unwrap();
+        (node.states.contains(States::HIDDEN), node.bounds.is_some())
+    };
+    assert_eq!(place(Role::Button, "Front"), (false, true));
+    assert_eq!(place(Role::Button, "Row 39"), (false, false));
+    assert_eq!(place(Role::Button, "Back"), (true, false));
+    assert_eq!(place(Role::MenuItem, "Oldest"), (true, false));
+
+    let entry = tree.nodes.values().find(|node| node.labelled_by == [label.id]).unwrap();
+    assert!(entry.value_is_cut);
+    assert_eq!(stage.mirror.text(entry.id).await.unwrap(), "é".repeat(2500));
+    assert!(stage.mirror.perform(entry.id, NativeAction::SetText("Åsa".into())).await.unwrap());
+    assert_eq!(stage.tree().await.get(entry.id).unwrap().value.as_deref(), Some("Åsa"));
+    assert!(!stage.mirror.perform(label.id, NativeAction::Press).await.unwrap());
+
+    let secret = tree.nodes.values().find(|node| node.states.contains(States::PASSWORD)).unwrap();
+    assert!(secret.value.is_none() && stage.mirror.text(secret.id).await.is_err());
+    app.flush_output().await;
+    assert!(!stage.output().concat().contains("CRITICAL"), "{:#?}", stage.output());
+}
+
+#[tokio::test]
+async fn one_read_shows_what_the_app_has_done_and_ids_are_never_reused() {
+    let stage = Stage::new().await;
+    let app = stage.python(APP, &[]).await;
+    let front = stage.shown(Role::Button, "Front").await;
+    let doomed = stage.shown(Role::Button, "Remove").await;
+
+    stage.click(Role::Button, "Remove").await;
+    stage.titled("Remove").await;
+    assert!(stage.tree().await.get(doomed.id).is_none());
+    let refused = stage.mirror.perform(doomed.id, NativeAction::Press).await.unwrap_err();
+    assert_eq!(refused.code(), ErrorCode::Stale);
+
+    let insert = stage.shown(Role::Button, "Insert").await;
+    assert!(stage.mirror.perform(insert.id, NativeAction::Press).await.unwrap());
+    stage.titled("Insert").await;
+    assert!(find(&*stage.tree().await, Role::Button, "Extra").is_some());
+    let extra = stage.shown(Role::Button, "Extra").await;
+    let tree = stage.tree().await;
+    assert_eq!(tree.get(extra.parent.unwrap()).unwrap().children[0], extra.id);
+    assert!(tree.get(front.id).unwrap().bounds.unwrap().y > front.bounds.unwrap().y);
+
+    app.kill().await;
+    let _again = stage.python(APP, &[]).await;
+    stage.shown(Role::Button, "Remove").await;
+    assert!(stage.tree().await.nodes.keys().all(|id| *id > extra.id));
+}
+
+#[tokio::test]
+async fn an_unchanged_tree_is_the_same_tree_for_every_caller() {
+    let stage = Stage::new().await;
+    let program = "import gi; gi.require_version('Gtk', '3.0'); from gi.repository import Gtk\n\
+        window = Gtk.Window(title='ready', child=Gtk.Spinner(active=True))\n\
+        window.show_all(); Gtk.main()";
+    let _app = stage.python(program, &[]).await;
+    stage.shown(Role::ProgressBar, "Spinner").await;
+    let first = stage.tree().await;
+    stage.mirror.distrust(None);
+    drop(futures_util::FutureExt::now_or_never(stage.mirror.tree(LIMIT)));
+    for tree in futures_util::future::join_all((0..8).map(|_| stage.tree())).await {
+        assert!(Arc::ptr_eq(&tree, &first));
+    }
+}
+
+#[tokio::test]
+async fn submenus_and_far_table_rows_are_where_they_are_drawn_at_any_scale() {
+    for scale in ["1", "2"] {
+        let stage = Stage::new().await;
+        let _app = stage.python(APP, &[("GDK_SCALE", scale)]).await;
+        for item in ["File", "Recent", "Oldest"] {
+            stage.click(Role::MenuItem, item).await;
+        }
+        stage.titled("Oldest").await;
+    }
+    let stage = Stage::new().await;
+    let _app = stage.python(APP, &[]).await;
+    stage.click(Role::Button, "Jump").await;
+    let still = async || {
+        let before = stage.shown(Role::Cell, "Line 7000").await;
+        let table = stage.shown(Role::Table, "").await.bounds?;
+        (before.bounds?.center().y.abs_diff(table.center().y) < 20).then_some(())
+    };
+    stage.until("the jump", still).await;
+    let tree = stage.tree().await;
+    assert!(tree.nodes.len() < 200 && find(&tree, Role::Cell, "Line 0").is_none());
+    assert!(matches!(find(&tree, Role::Table, "").unwrap().gap, Some(Gap::Virtual(19_900..))));
+    assert!(find(&tree, Role::Cell, "").unwrap().states.contains(States::CHECKABLE));
+}
+
+#[tokio::test]
+async fn a_frozen_app_and_a_dead_bus_are_different_failures() {
+    let stage = Stage::new().await;
+    let app = stage.python(APP, &[]).await;
+    stage.click(Role::Button, "Freeze").await;
+    stage.titled("Freeze").await;
+    let frozen = loop {
+        if let Err(error) = stage.mirror.tree(Duration::from_millis(500)).await {
+            break error;
+        }
+    };
+    assert_eq!(
+        (frozen.code(), frozen.message()),
+        (ErrorCode::Timeout, "the app is not responding")
+    );
+    app.kill().await;
+    stage.until("no windows", async || stage.tree().await.roots.is_empty().then_some(())).await;
+    stage.scope.close().await;
+    assert_eq!(stage.mirror.tree(LIMIT).await.unwrap_err().code(), ErrorCode::BackendFailed);
+}
