@@ -15,6 +15,8 @@ pub(crate) struct Changes {
     pub changed: usize,
     /// How many elements went into or out of view.
     pub scrolled: usize,
+    /// Whether anything happened but that the focus moved.
+    pub is_more_than_focus: bool,
 }
 
 impl Changes {
@@ -45,6 +47,12 @@ pub(crate) fn changes(old: &View, new: &View, origin: Option<Point>, max_lines: 
     found.extend(arrivals(old, new));
     let mut report = Changes::default();
     for change in &found {
+        report.is_more_than_focus |= match *change {
+            Change::Changed { old, new } => {
+                old.for_line(None).lasting_line() != new.for_line(None).lasting_line()
+            }
+            _ => true,
+        };
         match change {
             Change::Removed(_, inside) => report.removed += 1 + inside,
             Change::Added(_) => report.added += 1,

@@ -27,7 +27,7 @@ pub(crate) use {
     changes::{Changes, changes},
     hit::{elements_under, markable},
     node::Range,
-    outline::{Outline, OutlineOptions, outline},
+    outline::{Outline, OutlineOptions, gap_note, outline},
     selector::{Engine, Key, Matches, Pattern, best_selector},
     template::Template,
     text::{Quoted, same_name},

@@ -308,7 +308,7 @@ impl Walk<'_> {
     }
 }
 
-pub(super) fn gap_note(ElementId(id): ElementId, gap: Gap) -> String {
+pub(crate) fn gap_note(ElementId(id): ElementId, gap: Gap) -> String {
     match gap {
         Gap::Virtual(count) => format!("… {count} more in #{id} that only scrolling brings in"),
         Gap::Truncated => format!("… more in #{id} that was not read: the tree is too large"),

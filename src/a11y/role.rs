@@ -192,6 +192,11 @@ impl Role {
         matches!(self, TextBox | SearchBox | ComboBox | SpinButton | Slider)
     }
 
+    /// Whether it is a field for free text.
+    pub(crate) fn accepts_text(self) -> bool {
+        matches!(self, Self::TextBox | Self::SearchBox)
+    }
+
     /// Is either on or off.
     pub(crate) fn is_toggle(self) -> bool {
         use Role::*;

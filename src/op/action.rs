@@ -6,9 +6,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 
-use super::Context;
+use super::{Context, TakeSnapshot};
 use crate::session::{Before, Live, Stillness};
-use crate::{Changes, Delivered, ErrorCode, Exit, Rect, Reply, Result};
+use crate::{
+    Changes, Delivered, Element, ErrorCode, Exit, Rect, Reply, Result, Screenshot, Snapshot,
+};
 
 /// How long the app gets to handle an action's input before it counts as not responding.
 const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
@@ -26,9 +28,26 @@ pub enum Observe {
     Changes,
     /// Waits up to two seconds for the pixels to hold still.
     Settle,
+    /// Waits as for `Changes`, and takes a [`Snapshot`].
+    Snapshot,
     /// Only waits for the app to take the input.
     #[default]
     None,
+}
+
+/// How an action reached its element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// With the real pointer.
+    Pointer,
+    /// With real keys.
+    Keyboard,
+    /// With real keys that pasted the text.
+    Paste,
+    /// Through the accessibility interface.
+    Accessibility,
 }
 
 /// What came of an action.
@@ -39,6 +58,17 @@ pub struct Outcome {
     pub changes: Option<Changes>,
     /// With [`Observe::Settle`], whether the pixels came to rest.
     pub settled: Option<bool>,
+    /// With [`Observe::Snapshot`], the outline afterwards. Where the app gives none, `changes`
+    /// is set in its place.
+    pub snapshot: Option<Snapshot>,
+    /// The element that was acted on, as it was last seen.
+    pub element: Option<Element>,
+    /// How the action reached it. `None` if it already was as asked, and nothing was sent.
+    pub method: Option<Method>,
+    /// The result could not be read back: it is a password, or the element went away.
+    pub unverified: bool,
+    /// After a highlight, the window with the element boxed.
+    pub screenshot: Option<Screenshot>,
     /// After an action on a window that is still open, its place on the display.
     pub window: Option<Rect>,
     /// How the app ended, if it did. An action that makes it exit is a success.
@@ -46,7 +76,7 @@ pub struct Outcome {
     /// The input was sent, but the app has not got round to it within a second.
     pub not_responding: bool,
     /// After a crash, the end of the log.
-    last_lines: Vec<String>,
+    pub(crate) last_lines: Vec<String>,
 }
 
 impl Context<'_> {
@@ -62,29 +92,38 @@ impl Context<'_> {
         self.after(live, before, outcome).await
     }
 
-    pub(super) async fn before(&self, live: &Live) -> Result<Option<Before>> {
+    pub(crate) async fn before(&self, live: &Live) -> Result<Option<Before>> {
         live.look().await?;
         live.app.flush_output().await;
         let cursor = live.logs.range().end;
         self.core.set_action_cursor(cursor);
+        live.highlight.clear();
         match self.options.observe {
-            Observe::Changes => Before::take(live, cursor).await.map(Some),
+            Observe::Changes | Observe::Snapshot => Before::take(live, cursor).await.map(Some),
             _ => Ok(None),
         }
     }
 
-    pub(super) async fn after(
+    pub(crate) async fn after(
         &self,
         live: &Live,
         before: Option<Before>,
         mut outcome: Outcome,
     ) -> Result<Outcome> {
-        match self.await_reaction(live, &mut outcome).await {
+        let has_tree = before.as_ref().is_some_and(Before::has_tree);
+        match self.await_reaction(live, has_tree, &mut outcome).await {
             Err(error) if error.code() != ErrorCode::AppExited => return Err(error),
             _ => {}
         }
-        if let Some(before) = before {
-            outcome.changes = Some(before.changes(live).await?);
+        let responds = !outcome.not_responding;
+        if self.options.observe == Observe::Snapshot && responds {
+            // An app that had no tree a moment ago is not waited for.
+            let patience = if has_tree { SETTLE_PATIENCE } else { Duration::ZERO };
+            outcome.snapshot =
+                TakeSnapshot::default().take(live, Instant::now() + patience).await.ok();
+        }
+        if let Some(before) = before.filter(|_| outcome.snapshot.is_none()) {
+            outcome.changes = Some(before.changes(live, responds).await?);
         }
         outcome.exit = live.exit().await?;
         if outcome.exit.is_some_and(|exit| exit != Exit::Code(0)) {
@@ -96,7 +135,12 @@ impl Context<'_> {
         Ok(outcome)
     }
 
-    async fn await_reaction(&self, live: &Live, outcome: &mut Outcome) -> Result<()> {
+    async fn await_reaction(
+        &self,
+        live: &Live,
+        has_tree: bool,
+        outcome: &mut Outcome,
+    ) -> Result<()> {
         let Ok(answer) = timeout(ANSWER_PATIENCE, live.round_trip()).await else {
             outcome.not_responding = true;
             outcome.settled = (self.options.observe == Observe::Settle).then_some(false);
@@ -118,7 +162,7 @@ impl Context<'_> {
                     stability => Some(stability?.settled),
                 };
             }
-            Observe::Changes => live.calm_down().await?,
+            Observe::Changes | Observe::Snapshot => live.calm_down(has_tree).await?,
         }
         Ok(())
     }
@@ -126,7 +170,11 @@ impl Context<'_> {
 
 impl Outcome {
     pub(crate) fn into_reply(self) -> Reply {
-        let mut reply = Reply::of(self.window);
+        let mut reply = Reply::of(self.window)
+            .field("id", self.element.map(|element| element.id))
+            .field("method", self.method)
+            .flag("unverified", self.unverified)
+            .merge(self.snapshot.map(Snapshot::into_reply).unwrap_or_default());
         if let Some(changes) = &self.changes {
             reply = reply.field("changed", !changes.is_empty() || self.exit.is_some());
             reply = reply.field("bbox", changes.bbox).lines(changes.lines());

@@ -14,8 +14,12 @@ use crate::{Call, Delivered, Error, ErrorCode, Observe, Outcome, Reply, Result, 
 
 const MAX_STEPS: usize = 1000;
 /// What `then` can ask for, in the order in which it is done, and the operation behind each.
-const AFTERWARDS: &[(&str, &str)] =
-    &[("settle", "settle"), ("diff", "diff"), ("screenshot", "screenshot")];
+const AFTERWARDS: &[(&str, &str)] = &[
+    ("settle", "settle"),
+    ("diff", "diff"),
+    ("screenshot", "screenshot"),
+    ("snapshot", "a11y_snapshot"),
+];
 
 /// Run actions and waits in order; all are checked first, and a failure stops the rest.
 #[derive(Default, Serialize, Deserialize)]

@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Kind, Listed, Options, Step, batch, clipboard, compare, keyboard, lifecycle, logs, loose,
-    pointer, schema, screenshot, stability, windows,
+    Kind, Listed, Options, Step, batch, clipboard, compare, element, element_read, keyboard,
+    lifecycle, logs, loose, pointer, schema, screenshot, snapshot, stability, windows,
 };
 use crate::text::{nearest, quote, suggestion};
 use crate::{Call, Delivered, Error, Launch, Observe, Reply, Result, Session};
@@ -23,6 +23,12 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     let operations = operations![
         lifecycle::Restart,
         lifecycle::Stop,
+        snapshot::TakeSnapshot,
+        element::ClickElement,
+        element::SetValue,
+        element::Act,
+        element_read::WaitForElement,
+        snapshot::TakeMarks,
         screenshot::TakeScreenshot,
         compare::BaselineSave,
         compare::Compare,

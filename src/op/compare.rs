@@ -6,15 +6,20 @@ use serde::{Deserialize, Serialize};
 
 use super::screenshot::picture;
 use super::{Context, Kind, Operation};
+use crate::a11y::elements_under;
+use crate::element::Sight;
 use crate::launch::check_name;
 use crate::runtime::{compute, lock};
 use crate::session::{Live, Shot};
 use crate::text::{nearest, quote, suggestion};
 use crate::{
-    Call, Diff, DiffMode, DiffOptions, Error, Frame, Point, Rect, Reply, Result, Screenshot,
-    Session, Size,
+    Call, Diff, DiffMode, DiffOptions, Element, Error, Frame, Point, Rect, Reply, Result,
+    Screenshot, Session, Size,
 };
 
+const MAX_ELEMENTS: usize = 8;
+/// How long a diff waits for the tree, which it can do without.
+const TREE_BUDGET: std::time::Duration = std::time::Duration::from_millis(500);
 const MAX_BASELINE_BYTES: u64 = 1 << 30;
 
 /// Remember the window's pixels under a name, for diff and wait_for_region.
@@ -65,6 +70,8 @@ pub struct Comparison {
     pub baseline_size: Option<Size>,
     /// If it was asked for, the window with the changed pixels marked.
     pub image: Option<Frame>,
+    /// The elements, at most eight, that share most with the bounding box.
+    pub elements: Vec<Element>,
 }
 
 impl std::ops::Deref for Comparison {
@@ -120,7 +127,7 @@ async fn compare(now: Shot, old: Shot, options: &DiffOptions, draw: bool) -> Res
         let mut diff = now.diff(&old, &options)?;
         diff.bbox = diff.bbox.map(|bbox| bbox.offset(origin));
         let image = draw.then(|| now.diff_image(&old, &options)).transpose()?;
-        Ok(Comparison { diff, baseline_size, image })
+        Ok(Comparison { diff, baseline_size, image, elements: Vec::new() })
     })
     .await
 }
@@ -165,8 +172,21 @@ impl Operation for Compare {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Comparison> {
-        let now = shoot(cx, &*cx.core.live()?).await?;
-        compare(now, baseline(cx, &self.name)?, &self.options, self.include_image).await
+        let live = cx.core.live()?;
+        let scene = live.scene(cx.deadline).await?;
+        let now = scene.shoot(live.screen(), None).await?;
+        let mut comparison =
+            compare(now, baseline(cx, &self.name)?, &self.options, self.include_image).await?;
+        if let Some(bbox) = comparison.bbox
+            && let Some(view) = live.glance(TREE_BUDGET).await
+        {
+            let origin = scene.origin();
+            let sight = Sight::new(&live.views, view.tree().clone(), scene);
+            let under =
+                elements_under(&view, &sight.active_roots(), bbox.offset(origin), MAX_ELEMENTS);
+            comparison.elements = under.into_iter().map(|item| item.element(origin)).collect();
+        }
+        Ok(comparison)
     }
 
     async fn reply(&self, comparison: Comparison) -> Result<Reply> {
@@ -177,6 +197,7 @@ impl Operation for Compare {
             }
             None => Reply::default(),
         };
+        let reply = reply.lines(comparison.elements.iter().map(Element::to_string));
         Ok(reply.fields(comparison.diff).field("baseline_size", comparison.baseline_size))
     }
 }

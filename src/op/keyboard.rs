@@ -6,8 +6,9 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, DEFAULT_TIMEOUT, Kind, Operation};
+use super::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target};
 use crate::a11y::States;
+use crate::element::Actor;
 use crate::input::keys::{self, Chord};
 use crate::record::Content;
 use crate::session::Live;
@@ -16,16 +17,18 @@ use crate::{Call, Outcome, Reply, Result, Session, env};
 /// What a slow app may need for each key.
 const TIME_PER_KEY: Duration = Duration::from_millis(20);
 
-/// Type any Unicode text into the focused control. Newline is Return, tab is Tab.
+/// Type any Unicode text into the focused control, or a target. Newline is Return, tab is Tab.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Type {
-    text: String,
+pub(crate) struct Type {
+    pub text: String,
+    pub target: Option<Target>,
 }
 
 /// Press a chord (ctrl+s, Return, alt+F4) or a sequence ({CTRL+A}text{TAB 3}).
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Key {
-    chord: String,
+pub(crate) struct Key {
+    pub chord: String,
+    pub target: Option<Target>,
 }
 
 /// The default timeout for pressing `count` keys.
@@ -35,10 +38,15 @@ pub(super) fn typing_time(count: usize) -> Duration {
     DEFAULT_TIMEOUT + each.saturating_mul(count.try_into().unwrap_or(u32::MAX))
 }
 
-async fn press(cx: &Context<'_>, chords: &[Chord]) -> Result<Outcome> {
+async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> Result<Outcome> {
     // Until the app has been asked, the text may be a password.
     cx.set_secret(true);
     let live = cx.core.live()?;
+    if let Some(selector) = Target::check(target)? {
+        let mut actor = Actor::new(cx, &live, selector.expected_revision())?;
+        let outcome = actor.press(selector, chords).await;
+        return actor.finish(outcome).await;
+    }
     let perform = async {
         let (mut hand, scene) = live.hand(&cx.delivery, cx.deadline).await?;
         scene.check_unblocked()?;
@@ -71,7 +79,11 @@ impl Operation for Type {
     const CONTENT_ARGUMENTS: &'static [&'static str] = &["text"];
 
     fn validate(&self) -> Result<()> {
-        keys::of_text(&self.text).map(drop)
+        Target::check(&self.target).and(keys::of_text(&self.text)).map(drop)
+    }
+
+    fn target(&self) -> Option<String> {
+        self.target.as_ref().map(Target::to_string)
     }
 
     fn timeout(&self) -> Duration {
@@ -83,7 +95,7 @@ impl Operation for Type {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        press(cx, &keys::of_text(&self.text)?).await
+        press(cx, &self.target, &keys::of_text(&self.text)?).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -106,7 +118,11 @@ impl Operation for Key {
     const KIND: Kind = Kind::Action;
 
     fn validate(&self) -> Result<()> {
-        keys::parse(&self.chord).map(drop)
+        Target::check(&self.target).and(keys::parse(&self.chord)).map(drop)
+    }
+
+    fn target(&self) -> Option<String> {
+        self.target.as_ref().map(Target::to_string)
     }
 
     fn timeout(&self) -> Duration {
@@ -118,7 +134,7 @@ impl Operation for Key {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        press(cx, &keys::parse(&self.chord)?).await
+        press(cx, &self.target, &keys::parse(&self.chord)?).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -134,7 +150,7 @@ impl Session {
     /// `invalid_input` for other control characters, or more than 100,000 characters.
     #[track_caller]
     pub fn type_text(&self, text: impl Into<String>) -> Call<Outcome> {
-        self.plain(Type { text: text.into() })
+        self.plain(Type { text: text.into(), target: None })
     }
 
     /// Presses a chord such as `ctrl+s` or `Return`, or a sequence such as `{CTRL+A}text{TAB 3}`.
@@ -142,6 +158,6 @@ impl Session {
     /// Names are X11's or the usual aliases, in any case. `mod` is the platform's shortcut key.
     #[track_caller]
     pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
-        self.plain(Key { chord: chord.into() })
+        self.plain(Key { chord: chord.into(), target: None })
     }
 }

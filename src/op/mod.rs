@@ -18,6 +18,8 @@ mod batch;
 mod catalog;
 mod clipboard;
 mod compare;
+mod element;
+mod element_read;
 mod execute;
 mod keyboard;
 mod lifecycle;
@@ -27,7 +29,9 @@ mod pointer;
 mod reply;
 mod schema;
 mod screenshot;
+mod snapshot;
 mod stability;
+mod target;
 mod windows;
 
 use std::sync::Arc;
@@ -41,25 +45,35 @@ use serde::de::DeserializeOwned;
 
 pub use self::batch::Batch;
 pub use self::compare::{Compare, WaitForRegion};
+pub(crate) use self::element::Verb;
+pub use self::element::{Act, ClickElement, SetValue};
+pub use self::element_read::WaitForElement;
+pub(crate) use self::element_read::{FindAll, FindOne, ReadText};
 pub(crate) use self::execute::{Context, Step, check_timeout, execute};
+pub(crate) use self::keyboard::{Key, Type};
 pub(crate) use self::lifecycle::Start;
 pub use self::logs::{ReadLogs, WaitForLog};
 pub use self::pointer::{Click, Drag, Move, Scroll};
 pub use self::screenshot::TakeScreenshot;
+pub use self::snapshot::TakeSnapshot;
 pub use self::stability::WaitStable;
+pub(crate) use self::target::Target;
 use crate::call::Prepared;
 use crate::record::Content;
 use crate::{Call, Observe, Reply, Result, Session};
 
 /// What operations give back, and the values that they take.
 pub(crate) mod types {
-    pub use super::action::{Observe, Outcome};
+    pub use super::action::{Method, Observe, Outcome};
     pub use super::batch::BatchOutcome;
     pub use super::catalog::Tool;
     pub use super::compare::{Comparison, RegionMatch, Until};
+    pub use super::element::ClickMethod;
+    pub use super::element_read::{Condition, ElementMatch};
     pub use super::logs::{LogMatch, LogPage};
     pub use super::reply::{Image, Reply};
     pub use super::screenshot::Screenshot;
+    pub use super::snapshot::{Marks, Snapshot};
 }
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);

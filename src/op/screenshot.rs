@@ -6,8 +6,9 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Kind, Operation};
+use super::{Context, Kind, Operation, Target};
 use crate::atomic_file::write_atomically;
+use crate::element::Lookout;
 use crate::runtime::compute;
 use crate::session::Shot;
 use crate::{
@@ -23,6 +24,7 @@ const DEFAULT_MAX_BYTES: usize = 740_000;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct TakeScreenshot {
     region: Option<Rect>,
+    target: Option<Target>,
     window_id: Option<WindowId>,
     /// Longest side (1568)
     max_size: Option<u32>,
@@ -75,6 +77,10 @@ pub(super) fn check_region(name: &str, region: Option<Rect>) -> Result<()> {
 }
 
 impl TakeScreenshot {
+    pub(crate) fn of(target: &Target) -> Self {
+        Self { target: Some(target.clone()), ..Self::default() }
+    }
+
     fn format(&self) -> Result<ImageFormat> {
         let Some(path) = &self.path else { return Ok(self.format.unwrap_or_default()) };
         match (self.format, ImageFormat::of_path(path)) {
@@ -140,16 +146,31 @@ impl Operation for TakeScreenshot {
         if self.max_size.is_some_and(|side| !(1..=Size::MAX_SIDE).contains(&side)) {
             return Err(Error::invalid_input("max_size must be 1 to 16,384 px"));
         }
+        if Target::check(&self.target)?.is_some()
+            && (self.region.is_some() || self.window_id.is_some())
+        {
+            return Err(Error::invalid_input("give target, or region and window_id, not both"));
+        }
         self.format().and(check_region("region", self.region))
+    }
+
+    fn target(&self) -> Option<String> {
+        self.target.as_ref().map(Target::to_string)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Screenshot> {
         let live = cx.core.live()?;
-        let mut scene = live.scene(cx.deadline).await?;
+        let (mut scene, region) = match Target::check(&self.target)? {
+            Some(selector) => {
+                let (scene, area) = Lookout::new(&live, cx.deadline)?.area(selector).await?;
+                (scene, Some(area))
+            }
+            None => (live.scene(cx.deadline).await?, self.region),
+        };
         if let Some(id) = self.window_id {
             scene = scene.seen_from(id)?;
         }
-        let shot = scene.shoot(live.screen(), self.region).await?;
+        let shot = live.highlight.draw(&scene, scene.shoot(live.screen(), region).await?);
         Ok(Screenshot { covered: scene.is_covered(), ..shot.into() })
     }
 

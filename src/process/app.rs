@@ -125,6 +125,11 @@ impl App {
         self.family.members().into_iter().any(procfs::is_busy)
     }
 
+    /// The names of the libraries and other files that its process `pid` has loaded.
+    pub(crate) fn loaded_files(&self, pid: u32) -> Vec<String> {
+        procfs::mapped_files(pid)
+    }
+
     /// Returns once everything that the app has written so far is in the logs.
     pub(crate) async fn flush_output(&self) {
         flush(&self.outputs).await;

@@ -59,6 +59,13 @@ pub(super) fn descends_from(pid: u32, ancestor: u32) -> bool {
     std::iter::successors(parent(pid), |&pid| parent(pid)).take(4096).any(|pid| pid == ancestor)
 }
 
+/// The names of the files that a process has mapped, such as its libraries.
+pub(super) fn mapped_files(pid: u32) -> Vec<String> {
+    let maps = fs::read(format!("/proc/{pid}/maps")).unwrap_or_default();
+    let maps = String::from_utf8_lossy(&maps);
+    maps.lines().filter_map(|line| Some(line.rsplit_once('/')?.1.to_owned())).collect()
+}
+
 /// Whether a thread is running, waiting for a core or waiting for the disk.
 pub(crate) fn is_busy(pid: u32) -> bool {
     threads(pid).any(|thread| matches!(stat(thread.join("stat")), Some((b'R' | b'D', _))))

@@ -1,8 +1,11 @@
 //! What an action changed.
 
 use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Live, Scene, Shot, Window};
+use crate::a11y::{self, View};
 use crate::text::quote;
 use crate::{ErrorCode, LogLine, Rect, Result};
 
@@ -10,12 +13,18 @@ use crate::{ErrorCode, LogLine, Rect, Result};
 const MAX_LINES: usize = 20;
 const MAX_WINDOW_LINES: usize = 4;
 const MAX_LOG_LINES: usize = 8;
+/// How long the tree may hold up an action's input, and its report. Past that, pixels tell.
+const TREE_BUDGET_BEFORE: Duration = Duration::from_millis(500);
+const TREE_BUDGET_AFTER: Duration = Duration::from_millis(1500);
 
 /// What changed during an action. It prints as a report of at most 20 lines.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Changes {
-    /// The rectangle around the pixels that changed in the active window.
+    /// Outline lines that were added (`+`), removed (`-`) or changed (`~`).
+    pub elements: Vec<String>,
+    /// The rectangle around the pixels that changed in the active window, unless `elements`
+    /// tells more than that the focus moved.
     pub bbox: Option<Rect>,
     /// Windows that appeared.
     pub opened: Vec<Window>,
@@ -31,24 +40,37 @@ pub struct Changes {
 pub(crate) struct Before {
     scene: Option<Scene>,
     shot: Option<Shot>,
+    view: Option<Arc<View>>,
     cursor: u64,
 }
 
 impl Before {
     pub(crate) async fn take(live: &Live, cursor: u64) -> Result<Self> {
+        Self::with_view(live, live.glance(TREE_BUDGET_BEFORE).await, cursor).await
+    }
+
+    pub(crate) fn has_tree(&self) -> bool {
+        self.view.is_some()
+    }
+
+    async fn with_view(live: &Live, view: Option<Arc<View>>, cursor: u64) -> Result<Self> {
         let scene = live.look().await?;
         // A window that is off the display has no pixels, and can still be acted on.
         let shot = match &scene {
             Some(scene) => scene.shoot(live.screen(), None).await.ok(),
             None => None,
         };
-        Ok(Self { scene, shot, cursor })
+        Ok(Self { scene, shot, view, cursor })
     }
 
-    pub(crate) async fn changes(self, live: &Live) -> Result<Changes> {
-        let after = match Self::take(live, self.cursor).await {
+    pub(crate) async fn changes(self, live: &Live, responds: bool) -> Result<Changes> {
+        let view = match responds && self.has_tree() {
+            true => live.glance(TREE_BUDGET_AFTER).await,
+            false => None,
+        };
+        let after = match Self::with_view(live, view, self.cursor).await {
             Err(error) if error.code() == ErrorCode::AppExited => {
-                Self { scene: None, shot: None, cursor: self.cursor }
+                Self { scene: None, shot: None, view: None, cursor: self.cursor }
             }
             other => other?,
         };
@@ -64,7 +86,16 @@ impl Before {
         let (logs, end) = live.logs.last(self.cursor, MAX_LOG_LINES, |_, _| true);
         let earlier_logs = end.saturating_sub(self.cursor + logs.len() as u64);
         let (opened, closed) = (after.windows_not_in(&self), self.windows_not_in(&after));
-        Ok(Changes { bbox, opened, closed, logs, earlier_logs })
+        let mut changes =
+            Changes { elements: Vec::new(), bbox, opened, closed, logs, earlier_logs };
+        if let Some((old, new)) = self.view.zip(after.view).filter(|(a, b)| !Arc::ptr_eq(a, b)) {
+            // One line is kept for the rectangle.
+            let room = MAX_LINES.saturating_sub(changes.lines().len() + 1);
+            let found = a11y::changes(&old, &new, None, room);
+            changes.bbox = bbox.filter(|_| !found.is_more_than_focus);
+            changes.elements = found.lines;
+        }
+        Ok(changes)
     }
 
     fn windows_not_in(&self, other: &Self) -> Vec<Window> {
@@ -93,6 +124,7 @@ impl Changes {
             let rest = lines.split_off(MAX_WINDOW_LINES - 1).len();
             lines.push(format!("… and {rest} more windows; see list_windows"));
         }
+        lines.extend_from_slice(&self.elements);
         if self.earlier_logs > 0 {
             lines.push(format!("… {} earlier log lines; see logs", self.earlier_logs));
         }

@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 use super::scene::{Recency, Scene};
 use super::settle::Watch;
 use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
+use crate::element::{Highlight, Views};
 use crate::input::{Delivery, Hand, Recipient};
 use crate::launch::WindowHint;
 use crate::logs::Logs;
@@ -54,6 +55,8 @@ pub(crate) struct Live {
     pub stage: Arc<Stage>,
     pub app: App,
     pub logs: Logs,
+    pub views: Views,
+    pub highlight: Highlight,
     /// Where this run's output begins.
     first_line: u64,
     recency: Mutex<Recency>,
@@ -64,8 +67,8 @@ pub(crate) struct Live {
 
 impl Live {
     pub(super) fn new(stage: Arc<Stage>, app: App, logs: Logs, first_line: u64) -> Self {
-        let (recency, handed_off, exit) = Default::default();
-        Self { stage, app, logs, first_line, recency, handed_off, exit }
+        let (views, highlight, recency, handed_off, exit) = Default::default();
+        Self { stage, app, logs, views, highlight, first_line, recency, handed_off, exit }
     }
 
     pub(crate) fn screen(&self) -> &dyn Screen {

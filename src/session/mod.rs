@@ -21,7 +21,7 @@ pub(crate) use self::live::Live;
 pub use self::scene::Window;
 pub(crate) use self::scene::{Scene, Shot};
 pub use self::settle::Stability;
-pub(crate) use self::settle::Stillness;
+pub(crate) use self::settle::{Stillness, Watch};
 use crate::launch::Settings;
 use crate::logs::Logs;
 use crate::{Backend, Exit};

@@ -40,7 +40,7 @@ pub(crate) struct Scene {
     pub surfaces: Vec<Surface>,
     /// With those of other programs on a shared display.
     stack: Vec<Surface>,
-    display: Rect,
+    pub display: Rect,
 }
 
 fn is_window(surface: &Surface) -> bool {
@@ -81,7 +81,7 @@ impl Scene {
         Ok(Scene { active: self.window(id)?.clone(), ..self.clone() })
     }
 
-    fn popups(&self) -> impl Iterator<Item = &Surface> {
+    pub(crate) fn popups(&self) -> impl Iterator<Item = &Surface> {
         self.surfaces.iter().filter(|surface| surface.kind == SurfaceKind::Popup)
     }
 

@@ -159,12 +159,15 @@ impl Live {
 
     /// Waits briefly for the end of the app's reaction to input that it has handled.
     /// Motion that stays in one place, as a caret's or spinner's does, is not waited for.
-    pub(crate) async fn calm_down(&self) -> Result<()> {
+    /// `with_tree`, a change in the tree that no pixel shows is waited for too.
+    pub(crate) async fn calm_down(&self, with_tree: bool) -> Result<()> {
         let began = Instant::now();
         let mut watch = self.watch();
         let mut news_at = began;
         let (mut moved, mut motions) = (None::<Rect>, 0);
         let mut last = None::<(Vec<_>, Shot)>;
+        // The tree as it was early in the current quiet spell.
+        let mut revision = None;
         let mut log_end = self.logs.range().end;
         loop {
             let scene = self.look().await?;
@@ -188,10 +191,24 @@ impl Live {
 
             let now = Instant::now();
             if news || working {
-                news_at = now;
+                (news_at, revision) = (now, None);
             }
             let patience = if working { WORK_PATIENCE } else { MOTION_PATIENCE };
-            if now >= news_at + REACTION_QUIET || now >= began + patience {
+            if now >= began + patience {
+                return Ok(());
+            }
+            let is_over = now >= news_at + REACTION_QUIET;
+            if with_tree && (is_over || (revision.is_none() && now >= news_at + REACTION_QUIET / 4))
+            {
+                let Some(view) = self.glance(MOTION_PATIENCE).await else { return Ok(()) };
+                if revision.replace(view.revision()).is_some_and(|was| was != view.revision()) {
+                    news_at = Instant::now();
+                } else if is_over {
+                    return Ok(());
+                }
+                // Answering keeps the app busy for a moment, which is no reaction.
+                sleep_until(Instant::now() + LOOK_INTERVAL).await;
+            } else if is_over {
                 return Ok(());
             }
             watch.changed((news_at + REACTION_QUIET).min(now + REACTION_QUIET / 3)).await;

@@ -20,7 +20,7 @@ pub(crate) use pattern::Pattern;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{ElementId, Role, State};
+use super::{ElementId, Item, Role, State};
 use crate::{Error, Result};
 
 const MAX_BYTES: usize = 4096;
@@ -169,6 +169,21 @@ impl Selector {
     /// The id that its last step names.
     pub(crate) fn id(&self) -> Option<ElementId> {
         self.steps.last()?.id
+    }
+
+    /// Whether it asks for windows themselves.
+    pub(crate) fn picks_windows(&self) -> bool {
+        matches!(&self.steps[..], [only] if only.role.is_some_and(Role::is_window))
+    }
+
+    /// Whether scrolling `list` could bring in a match, given that its rows are alike.
+    pub(crate) fn may_scroll_in(&self, list: Item<'_>) -> bool {
+        let Some(last) = self.steps.last() else { return false };
+        let looks_inside = last.filters.iter().any(|filter| matches!(filter, Filter::Has(_)));
+        !last.filters.contains(&Filter::State(State::Visible, true))
+            && (looks_inside
+                || last.role.is_none_or(Role::is_item)
+                || list.descendants().any(|item| last.role_fits(item)))
     }
 
     /// The engine and its query, if that is all there is to it.

@@ -50,6 +50,11 @@ pub(super) struct Entry {
 
 impl View {
     pub(crate) fn new(tree: Arc<Tree>) -> Self {
+        Self::of_windows(Arc::clone(&tree), &tree.roots)
+    }
+
+    /// As if the app had only these of its windows.
+    pub(crate) fn of_windows(tree: Arc<Tree>, roots: &[ElementId]) -> Self {
         let mut view = Self {
             entries: Vec::with_capacity(tree.nodes.len()),
             positions: HashMap::with_capacity(tree.nodes.len()),
@@ -57,7 +62,7 @@ impl View {
             captions: OnceLock::new(),
             tree: Arc::clone(&tree),
         };
-        for root in &tree.roots {
+        for root in roots {
             view.add(&tree, *root, None, 0);
         }
         view.gaps = view.all().filter(|&at| view.entries[at].gap.is_some()).collect();
@@ -191,6 +196,27 @@ impl<'a> Item<'a> {
         let node = self.node();
         let number = node.range.map(|range| range.value).filter(|value| value.is_finite());
         node.value.clone().or_else(|| number.map(text::number))
+    }
+
+    /// What it shows: its value, else its name, else that of each element inside it.
+    pub(crate) fn content(self) -> String {
+        let own = |item: Self| item.value().unwrap_or_else(|| item.name().to_owned());
+        let is_shown = |item: &Self| item.has_line() && !item.is_hidden();
+        let role = self.role();
+        if role.is_field() || (!role.is_container() && !own(self).is_empty()) {
+            return own(self);
+        }
+        let texts = self.descendants().filter(is_shown).map(own).filter(|text| !text.is_empty());
+        let inside = texts.collect::<Vec<_>>().join("\n");
+        if inside.is_empty() { own(self) } else { inside }
+    }
+
+    /// Whether it has the keyboard, or, for a control or an item, a piece of it has.
+    pub(crate) fn has_focus(self) -> bool {
+        let is_focused = |item: Self| item.states().contains(States::FOCUSED);
+        is_focused(self)
+            || ((self.role().is_control() || self.role().is_item())
+                && self.descendants().any(is_focused))
     }
 
     /// With `DISABLED`, `HIDDEN` and `PASSWORD` inherited.

@@ -1,0 +1,178 @@
+//! Looks at the app again and again, woken by events, until a deadline.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+
+use super::{Sight, no_tree};
+use crate::a11y::{State, View};
+use crate::backend::Accessibility;
+use crate::session::{Live, Scene, Watch};
+use crate::{ElementId, Error, Rect, Result, Selector};
+
+/// The least time that the app gets for one answer, however near the deadline is.
+const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+/// How far past the deadline a read may go on while the app keeps answering.
+const READING_OVERTIME: Duration = Duration::from_millis(1500);
+/// How long a new window's tree is waited for while other windows have theirs.
+const NEW_WINDOW_PATIENCE: Duration = Duration::from_secs(1);
+/// How often a wait reads what is showing afresh, since toolkits miss events.
+const DISTRUST_INTERVAL: Duration = Duration::from_secs(1);
+/// How long several matches get to become one. Waiting longer only delays the remedy.
+pub(super) const AMBIGUITY_PATIENCE: Duration = Duration::from_millis(500);
+
+/// The source of every wait on elements.
+///
+/// ```text
+/// loop {
+///     let sight = lookout.sight().await?;
+///     if holds(&sight) || !lookout.changed().await { break }
+/// }
+/// ```
+pub(crate) struct Lookout<'a> {
+    live: &'a Live,
+    pub accessibility: &'a dyn Accessibility,
+    watch: Watch<'a>,
+    pub deadline: Instant,
+    distrusted: Instant,
+    treeless_since: Option<Instant>,
+}
+
+impl<'a> Lookout<'a> {
+    /// `no_accessibility` if the session has it turned off.
+    pub(crate) fn new(live: &'a Live, deadline: Instant) -> Result<Self> {
+        let accessibility =
+            live.stage.desktop.accessibility.as_deref().ok_or_else(no_tree::turned_off)?;
+        let watch = live.watch().also(accessibility.changes());
+        Ok(Self {
+            live,
+            accessibility,
+            watch,
+            deadline,
+            distrusted: Instant::now(),
+            treeless_since: None,
+        })
+    }
+
+    /// The app as it is now. A tree that is late is waited for, and one that never comes is
+    /// `no_accessibility`. A frozen app is a `timeout`.
+    pub(crate) async fn sight(&mut self) -> Result<Sight> {
+        loop {
+            let left = self.deadline.saturating_duration_since(Instant::now());
+            let read = self.accessibility.tree(left.max(LEAST_PATIENCE));
+            let tree = timeout(left + READING_OVERTIME, read).await;
+            let scene = self.live.scene(self.deadline).await?;
+            let tree = tree.map_err(|_| {
+                Error::timeout("the app's tree is still being read; call again, or allow more time")
+            })??;
+            let sight = Sight::new(&self.live.views, tree, scene);
+            let active = Some(sight.scene.active.id);
+            let root = sight.windows().find(|root| root.surface() == active);
+            if root.is_some_and(|root| root.descendants().next().is_some()) {
+                self.treeless_since = None;
+                return Ok(sight);
+            }
+            let cause = no_tree::Cause::of(self.live, &sight.scene.active);
+            let is_all_there_is = match root {
+                Some(_) => !cause.leaves_windows_bare(),
+                None => sight.windows().next().is_some(),
+            };
+            if is_all_there_is {
+                let until =
+                    *self.treeless_since.get_or_insert_with(Instant::now) + NEW_WINDOW_PATIENCE;
+                if !self.changed_before(until).await {
+                    return Ok(sight);
+                }
+            } else if cause.is_final() || !self.changed().await {
+                return Err(cause.error());
+            }
+        }
+    }
+
+    /// Waits for a reason to look again, which the deadline is too. False after that last look.
+    pub(crate) async fn changed(&mut self) -> bool {
+        self.changed_before(self.deadline).await
+    }
+
+    /// The same, with a deadline that may be nearer.
+    pub(crate) async fn changed_before(&mut self, until: Instant) -> bool {
+        self.nap(until.min(self.deadline)).await
+    }
+
+    /// The same, even past the deadline.
+    pub(super) async fn nap(&mut self, until: Instant) -> bool {
+        let again = self.watch.changed(until).await;
+        let now = Instant::now();
+        if again && (now >= self.deadline || now >= self.distrusted + DISTRUST_INTERVAL) {
+            self.accessibility.distrust(None);
+            self.distrusted = now;
+        }
+        again
+    }
+
+    /// Waits until `selector` picks exactly one element, in whatever state.
+    pub(crate) async fn one(&mut self, selector: &Selector) -> Result<(Sight, ElementId)> {
+        let mut crowded_since = None;
+        loop {
+            let sight = self.sight().await?;
+            if let Some(id) = sight.one(selector)?.map(|item| item.id()) {
+                return Ok((sight, id));
+            }
+            let is_crowded = sight.find(selector)?.ids.len() > 1;
+            crowded_since = is_crowded.then(|| crowded_since.unwrap_or_else(Instant::now));
+            let until = crowded_since.map_or(self.deadline, |since| since + AMBIGUITY_PATIENCE);
+            if !self.changed_before(until).await {
+                return Err(sight.explain(selector));
+            }
+        }
+    }
+
+    /// Waits until the one match is in view, and gives its window and its visible part in that.
+    pub(crate) async fn area(&mut self, selector: &Selector) -> Result<(Scene, Rect)> {
+        loop {
+            let (sight, id) = self.one(selector).await?;
+            let item = sight.item(id)?;
+            if let Some(area) = item.visibility().rect() {
+                let scene = match item.window().surface().filter(|_| !sight.is_active(item)) {
+                    Some(window) => sight.scene.seen_from(window)?,
+                    None => sight.scene.clone(),
+                };
+                let area = area.relative_to(scene.origin());
+                return Ok((scene, area));
+            }
+            if !self.changed().await {
+                let error = Error::timeout("the element is not in view; scroll it into view first");
+                return Err(error.with_app_text([format!("matched {}", item.line(None))]));
+            }
+        }
+    }
+
+    /// The whole text of an element: of a field its content, else what it shows.
+    pub(crate) async fn text(&self, sight: &Sight, id: ElementId) -> Result<String> {
+        let item = sight.item(id)?;
+        let node = item.node();
+        if item.is(State::Password) {
+            return Err(Error::unsupported("the text of a password field is never read"));
+        }
+        if node.value_is_cut || node.role.is_text() || node.role.accepts_text() {
+            let left = self.deadline.saturating_duration_since(Instant::now());
+            let text = timeout(left + READING_OVERTIME, self.accessibility.text(id)).await;
+            let text = text.map_err(|_| Error::timeout("the app is not responding"))??;
+            if !text.is_empty() || !node.role.is_text() {
+                return Ok(text);
+            }
+        }
+        Ok(item.content())
+    }
+}
+
+impl Live {
+    /// The view, if the app has a tree and gives it within `budget`. For reports that can do
+    /// without; the reading goes on in the background.
+    pub(crate) async fn glance(&self, budget: Duration) -> Option<Arc<View>> {
+        let accessibility = self.stage.desktop.accessibility.as_ref()?;
+        let tree = timeout(budget, accessibility.tree(budget / 2)).await.ok()?.ok()?;
+        (!tree.roots.is_empty()).then(|| self.views.whole(tree).0)
+    }
+}

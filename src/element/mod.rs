@@ -1,0 +1,17 @@
+//! Finding elements in the live app, and acting on them with real input.
+//!
+//! A [`Lookout`] gives one [`Sight`] of the app after another, and a selector is resolved in
+//! each. An [`Actor`] waits until its target can take input (`actor`, `aim`, `scroll`), and knows
+//! how each kind of control is worked and read back.
+
+mod actor;
+mod highlight;
+mod lookout;
+mod no_tree;
+mod sight;
+
+pub(crate) use self::actor::Actor;
+pub(crate) use self::actor::menu_path;
+pub(crate) use self::highlight::Highlight;
+pub(crate) use self::lookout::Lookout;
+pub(crate) use self::sight::{Sight, Views};

@@ -1,0 +1,60 @@
+//! Why an app offers no accessibility tree.
+
+use crate::Error;
+use crate::backend::Surface;
+use crate::session::Live;
+
+const INSTEAD: &str = "screenshot, click, type and key work without it";
+
+pub(super) fn turned_off() -> Error {
+    Error::no_accessibility(format!(
+        "this session was started with a11y off; start it with a11y on; {INSTEAD}"
+    ))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Cause {
+    Tk,
+    Chromium,
+    Swing,
+    Unknown,
+}
+
+impl Cause {
+    /// Goes by the files that the window's process has loaded.
+    pub(super) fn of(live: &Live, window: &Surface) -> Self {
+        let files = window.pid.map(|pid| live.app.loaded_files(pid)).unwrap_or_default();
+        let has = |start: &str| files.iter().any(|file| file.starts_with(start));
+        if has("v8_context_snapshot") || has("resources.pak") {
+            Self::Chromium
+        } else if has("libawt") && !has("libatk-wrapper") {
+            Self::Swing
+        } else if has("libtk8") && !has("libatspi") {
+            Self::Tk
+        } else {
+            Self::Unknown
+        }
+    }
+
+    /// Whether waiting is of no use.
+    pub(super) fn is_final(self) -> bool {
+        self == Self::Tk
+    }
+
+    /// Whether a window with nothing in it is a symptom, and not just an empty window.
+    pub(super) fn leaves_windows_bare(self) -> bool {
+        self == Self::Chromium
+    }
+
+    pub(super) fn error(self) -> Error {
+        let cause = match self {
+            Self::Tk => "it uses Tk, which has none",
+            Self::Chromium => "Chromium and Electron need the flag --force-renderer-accessibility",
+            Self::Swing => "Swing needs the Java ATK wrapper (libatk-wrapper-java-jni) enabled",
+            Self::Unknown => {
+                "its toolkit may have none (Tk, plain X11, most games), or have it turned off"
+            }
+        };
+        Error::no_accessibility(format!("the app offers no accessibility tree: {cause}; {INSTEAD}"))
+    }
+}

@@ -1,0 +1,195 @@
+//! The tree and the windows at one moment, and which windows a selector searches.
+
+use std::sync::{Arc, Mutex};
+
+use tokio::time::Instant;
+
+use crate::a11y::{Gap, Item, Matches, Tree, View};
+use crate::backend::SurfaceKind;
+use crate::runtime::lock;
+use crate::session::Scene;
+use crate::{Element, ElementId, Error, Result, Selector};
+
+/// The views of the latest tree, each computed once.
+#[derive(Default)]
+pub(crate) struct Views(Mutex<Option<Cached>>);
+
+struct Cached {
+    whole: Arc<View>,
+    since: Instant,
+    parts: Vec<(Vec<ElementId>, Arc<View>)>,
+}
+
+impl Views {
+    /// The view of `tree`, and when that tree was first seen.
+    pub(crate) fn whole(&self, tree: Arc<Tree>) -> (Arc<View>, Instant) {
+        let mut cached = lock(&self.0);
+        cached.take_if(|cached| !Arc::ptr_eq(cached.whole.tree(), &tree));
+        let cached = cached.get_or_insert_with(|| Cached {
+            whole: Arc::new(View::new(tree)),
+            since: Instant::now(),
+            parts: Vec::new(),
+        });
+        (cached.whole.clone(), cached.since)
+    }
+
+    fn part(&self, whole: &Arc<View>, roots: Vec<ElementId>) -> Arc<View> {
+        if roots == whole.tree().roots {
+            return whole.clone();
+        }
+        let mut cached = lock(&self.0);
+        let mut parts =
+            cached.as_mut().filter(|c| Arc::ptr_eq(&c.whole, whole)).map(|c| &mut c.parts);
+        if let Some((_, view)) = parts.iter().flat_map(|p| p.iter()).find(|(of, _)| *of == roots) {
+            return view.clone();
+        }
+        let view = Arc::new(View::of_windows(whole.tree().clone(), &roots));
+        if let Some(parts) = &mut parts {
+            parts.push((roots, view.clone()));
+        }
+        view
+    }
+}
+
+/// How near to hand a window is. A selector takes its matches from the nearest that has any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    /// The active window and its popups.
+    Active,
+    Other,
+    BehindDialog,
+}
+
+/// The app at one moment.
+#[derive(Clone)]
+pub(crate) struct Sight {
+    /// Every window.
+    pub view: Arc<View>,
+    pub scene: Scene,
+    /// The tree has been as it is since then.
+    pub since: Instant,
+    /// The windows of each [`Reach`] that has any, nearest first.
+    groups: Vec<Arc<View>>,
+}
+
+impl Sight {
+    pub(crate) fn new(views: &Views, tree: Arc<Tree>, scene: Scene) -> Self {
+        let (view, since) = views.whole(tree);
+        let mut sight = Self { view, scene, since, groups: Vec::new() };
+        for reach in [Reach::Active, Reach::Other, Reach::BehindDialog] {
+            let roots = sight.roots(reach);
+            if !roots.is_empty() {
+                sight.groups.push(views.part(&sight.view, roots));
+            }
+        }
+        sight
+    }
+
+    /// The windows and free-standing popups that are showing.
+    pub(crate) fn windows(&self) -> impl Iterator<Item = Item<'_>> {
+        let roots = self.view.tree().roots.iter().filter_map(|id| self.view.get(*id));
+        roots.filter(|root| !root.is_hidden())
+    }
+
+    pub(crate) fn reach(&self, item: Item<'_>) -> Reach {
+        match item.window().surface().and_then(|id| self.scene.window(id).ok()) {
+            None => Reach::Active,
+            Some(surface) if surface.id == self.scene.active.id => Reach::Active,
+            Some(s) if matches!(s.kind, SurfaceKind::Popup | SurfaceKind::Tooltip) => Reach::Active,
+            Some(surface) if self.scene.blocker_of(surface.id).is_some() => Reach::BehindDialog,
+            Some(_) => Reach::Other,
+        }
+    }
+
+    fn roots(&self, reach: Reach) -> Vec<ElementId> {
+        self.windows().filter(|root| self.reach(*root) == reach).map(Item::id).collect()
+    }
+
+    /// The roots of the active window and its popups.
+    pub(crate) fn active_roots(&self) -> Vec<ElementId> {
+        self.roots(Reach::Active)
+    }
+
+    pub(crate) fn is_active(&self, item: Item<'_>) -> bool {
+        self.reach(item) == Reach::Active
+    }
+
+    pub(crate) fn is_behind_dialog(&self, item: Item<'_>) -> bool {
+        self.reach(item) == Reach::BehindDialog
+    }
+
+    /// What `selector` picks in the active window and its popups; else in the other windows; else
+    /// in those behind a modal dialog. Only gaps that could hide a match are kept.
+    pub(crate) fn find(&self, selector: &Selector) -> Result<Matches> {
+        Ok(self.search(selector)?.1)
+    }
+
+    fn search(&self, selector: &Selector) -> Result<(&View, Matches)> {
+        let groups = self.groups.iter().filter(|_| !selector.picks_windows());
+        let mut found = None;
+        for view in groups.filter(|group| !Arc::ptr_eq(group, &self.view)) {
+            let matches = selector.find(view)?;
+            if !matches.ids.is_empty() {
+                found = Some((view, matches));
+                break;
+            }
+        }
+        let (view, mut matches) = match found {
+            Some(found) => found,
+            None => (&self.view, selector.find(&self.view)?),
+        };
+        matches.gaps.retain(|&(id, gap)| {
+            !matches!(gap, Gap::Virtual(_))
+                || view.get(id).is_some_and(|list| selector.may_scroll_in(list))
+        });
+        Ok((view, matches))
+    }
+
+    /// Why `selector` does not pick exactly one element. It is slow: call it on giving up.
+    pub(crate) fn explain(&self, selector: &Selector) -> Error {
+        match self.search(selector) {
+            Ok((view, matches)) => selector.explain(view, &matches),
+            Err(error) => error,
+        }
+    }
+
+    /// The one match. `None` while there is none, or several, or an unread part may hold another.
+    /// `stale` if the selector names an element that is gone.
+    pub(crate) fn one(&self, selector: &Selector) -> Result<Option<Item<'_>>> {
+        let matches = self.find(selector)?;
+        match matches.ids[..] {
+            _ if matches.gone.is_some() => Err(self.explain(selector)),
+            [only] if !matches.is_truncated() => Ok(self.view.get(only)),
+            _ => Ok(None),
+        }
+    }
+
+    /// `stale` unless the tree is at the `expected` revision.
+    pub(crate) fn check_revision(&self, expected: Option<u64>) -> Result<()> {
+        match (expected, self.view.revision()) {
+            (Some(expected), now) if expected != now => Err(Error::stale(format!(
+                "the tree is at revision {now}, not {expected}; take a new snapshot"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn items(&self, matches: &Matches) -> Vec<Item<'_>> {
+        matches.ids.iter().filter_map(|id| self.view.get(*id)).collect()
+    }
+
+    /// The element with this id, or `stale`.
+    pub(crate) fn item(&self, id: ElementId) -> Result<Item<'_>> {
+        self.view.get(id).ok_or_else(|| self.explain(&id.into()))
+    }
+
+    pub(crate) fn element(&self, item: Item<'_>) -> Element {
+        item.element(self.scene.origin())
+    }
+
+    /// Whether it is drawn in a menu, drop-down or the like that is a surface of its own.
+    pub(super) fn is_in_popup(&self, item: Item<'_>) -> bool {
+        let surface = item.surface().and_then(|id| self.scene.window(id).ok());
+        surface.is_some_and(|surface| surface.kind == SurfaceKind::Popup)
+    }
+}

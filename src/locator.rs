@@ -1,0 +1,392 @@
+//! Lazy handles on elements.
+
+use std::fmt;
+
+use crate::a11y::Pattern;
+use crate::op::{
+    Act, ClickElement, FindAll, FindOne, Key, ReadText, SetValue, TakeScreenshot, TakeSnapshot,
+    Target, Type, Verb, WaitForElement,
+};
+use crate::{
+    Call, Condition, Element, ElementMatch, Outcome, Result, Role, Screenshot, Selector, Session,
+    Snapshot,
+};
+
+/// How a name, label or text is compared. A plain string converts to one, and so does `None`,
+/// which matches anything.
+///
+/// As a name or label a plain string is [`exact`](Self::exact), and as a text it is
+/// [`contains`](Self::contains).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextMatch(Form);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Form {
+    Any,
+    Plain(String),
+    Exact(String),
+    Contains(String),
+    Regex(String),
+}
+
+impl TextMatch {
+    /// The whole text. White space, mnemonics, a trailing colon and an ellipsis do not count.
+    pub fn exact(text: impl Into<String>) -> Self {
+        Self(Form::Exact(text.into()))
+    }
+
+    /// A part of the text, in any case.
+    pub fn contains(text: impl Into<String>) -> Self {
+        Self(Form::Contains(text.into()))
+    }
+
+    /// A regular expression in the syntax of the `regex` crate. Start it with `(?i)` for any case.
+    pub fn regex(pattern: impl Into<String>) -> Self {
+        Self(Form::Regex(pattern.into()))
+    }
+
+    fn target(
+        self,
+        plain: fn(&str) -> Pattern,
+        make: impl FnOnce(Option<Pattern>) -> Selector,
+    ) -> Target {
+        Target::Parsed(make(match self.0 {
+            Form::Any => None,
+            Form::Plain(text) => Some(plain(&text)),
+            Form::Exact(text) => Some(Pattern::exact(&text)),
+            Form::Contains(text) => Some(Pattern::contains(&text)),
+            Form::Regex(source) => match Pattern::regex(&source, "") {
+                Ok(pattern) => Some(pattern),
+                Err(error) => return Target::Faulty { source: format!("/{source}/"), error },
+            },
+        }))
+    }
+}
+
+impl From<&str> for TextMatch {
+    fn from(text: &str) -> Self {
+        text.to_owned().into()
+    }
+}
+
+impl From<&String> for TextMatch {
+    fn from(text: &String) -> Self {
+        text.clone().into()
+    }
+}
+
+impl From<String> for TextMatch {
+    fn from(text: String) -> Self {
+        Self(Form::Plain(text))
+    }
+}
+
+impl From<Option<&str>> for TextMatch {
+    fn from(text: Option<&str>) -> Self {
+        text.map_or(Self(Form::Any), Self::from)
+    }
+}
+
+/// A way to find elements, made by [`Session::locator`] and the `get_by_` methods.
+///
+/// It holds no element: each call looks afresh, and a bad selector fails when it is used. An
+/// action needs exactly one match, and waits up to 5 seconds until that is visible, enabled, still
+/// and not covered, scrolling to it if need be. It sends real input, and reads the result back.
+///
+/// ```no_run
+/// # use glass::Role;
+/// # let app = glass::Launch::new("app").start().run()?;
+/// app.get_by_role(Role::TextBox, "Name").fill("Ada").run()?;
+/// app.locator("dialog").get_by_role(Role::Button, None).last().click().run()?;
+/// assert_eq!(app.get_by_text("Hello").text().run()?, "Hello, Ada");
+/// # glass::Result::Ok(())
+/// ```
+///
+/// # Errors
+///
+/// Calls fail with `not_found` and near misses, `ambiguous` and a selector for each match,
+/// `timeout` and what was last seen, `stale` for an id that is gone, or `no_accessibility`.
+#[derive(Clone)]
+pub struct Locator {
+    session: Session,
+    target: Target,
+}
+
+/// The finders, which sessions and locators share.
+macro_rules! finders {
+    () => {
+        /// The elements that a selector picks: `button "Save"`, `#12`, or any outline line.
+        pub fn locator(&self, selector: impl AsRef<str>) -> Locator {
+            self.find(selector.as_ref().to_owned().into())
+        }
+
+        /// The elements with this role and name. With `None`, of any name.
+        pub fn get_by_role(&self, role: Role, name: impl Into<TextMatch>) -> Locator {
+            self.find(
+                name.into().target(Pattern::exact, |name| Selector::by_role(Some(role), name)),
+            )
+        }
+
+        /// The innermost elements that show this text, by default as a part and in any case.
+        pub fn get_by_text(&self, text: impl Into<TextMatch>) -> Locator {
+            let make = |text: Option<_>| Selector::by_text(text.unwrap_or(Pattern::contains("")));
+            self.find(text.into().target(Pattern::contains, make))
+        }
+
+        /// The controls with this label, whether the app states it or it only stands beside them.
+        pub fn get_by_label(&self, label: impl Into<TextMatch>) -> Locator {
+            let make = |text: Option<_>| Selector::by_label(text.unwrap_or(Pattern::contains("")));
+            self.find(label.into().target(Pattern::exact, make))
+        }
+    };
+}
+
+impl Session {
+    finders!();
+
+    fn find(&self, target: Target) -> Locator {
+        Locator { session: self.clone(), target }
+    }
+
+    /// Follows a path such as `File > Save As` with the pointer. It starts in the menu that is
+    /// open, the menu bar or at a menu button.
+    ///
+    /// # Errors
+    ///
+    /// `not_found`, with the items that there are. No menu is left open.
+    #[track_caller]
+    pub fn menu(&self, path: impl Into<String>) -> Call<Outcome, Act> {
+        self.typed(Act::new(None, Verb::Menu, Some(path.into()))).map(|acted| acted.outcome)
+    }
+}
+
+impl Locator {
+    finders!();
+
+    fn find(&self, inner: Target) -> Locator {
+        self.session.find(self.target.clone().join(inner, Selector::then))
+    }
+
+    /// The match at `index`, from 0. A negative one counts from the end.
+    pub fn nth(&self, index: i64) -> Locator {
+        self.session.find(match self.target.clone() {
+            Target::Parsed(selector) => Target::Parsed(selector.nth(index)),
+            faulty => faulty,
+        })
+    }
+
+    /// The first match.
+    pub fn first(&self) -> Locator {
+        self.nth(0)
+    }
+
+    /// The last match.
+    pub fn last(&self) -> Locator {
+        self.nth(-1)
+    }
+
+    /// Those matches that have a match of `inner` inside them.
+    pub fn has(&self, inner: &Locator) -> Locator {
+        self.session.find(self.target.clone().join(inner.target.clone(), Selector::has))
+    }
+
+    /// The session that it looks in.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Its selector, or what is wrong with that.
+    pub fn selector(&self) -> Result<&Selector> {
+        self.target.selector()
+    }
+
+    /// How many elements match now. It does not wait for any.
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` where the toolkit holds only the rows in view, so that a count would be wrong.
+    #[track_caller]
+    pub fn count(&self) -> Call<usize> {
+        self.elements().map(|elements| elements.len())
+    }
+
+    /// A locator for each element that matches now, which stays with that element.
+    /// It fails as [`count`](Self::count) does.
+    #[track_caller]
+    pub fn all(&self) -> Call<Vec<Locator>> {
+        let session = self.session.clone();
+        let locate = move |element: Element| session.find(Target::Parsed(element.id.into()));
+        self.elements().map(|elements| elements.into_iter().map(locate).collect())
+    }
+
+    /// Every element that matches now, as plain data. It fails as [`count`](Self::count) does.
+    #[track_caller]
+    pub fn elements(&self) -> Call<Vec<Element>> {
+        self.session.plain(FindAll(self.target.clone()))
+    }
+
+    /// The one match as plain data, once there is one.
+    #[track_caller]
+    pub fn element(&self) -> Call<Element> {
+        self.session.plain(FindOne(self.target.clone()))
+    }
+
+    /// The whole text: a field's content, a control's name, or the texts inside a container.
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` for a password field.
+    #[track_caller]
+    pub fn text(&self) -> Call<String> {
+        self.session.plain(ReadText(self.target.clone()))
+    }
+
+    /// The outline of each match.
+    #[track_caller]
+    pub fn a11y_snapshot(&self) -> Call<Snapshot, TakeSnapshot> {
+        self.session.typed(TakeSnapshot::whole(Some(&self.target)))
+    }
+
+    /// The pixels of its visible part. As this sends no input, one that is scrolled out of view
+    /// needs [`scroll_into_view`](Self::scroll_into_view) first.
+    #[track_caller]
+    pub fn screenshot(&self) -> Call<Screenshot> {
+        self.session.plain(TakeScreenshot::of(&self.target))
+    }
+
+    /// Waits for a condition. Timing out is no error: see [`ElementMatch::matched`].
+    #[track_caller]
+    pub fn wait_for(&self, condition: Condition) -> Call<ElementMatch, WaitForElement> {
+        self.session.typed(WaitForElement::on(&self.target, condition))
+    }
+
+    /// Clicks the middle of its visible part.
+    #[track_caller]
+    pub fn click(&self) -> Call<Outcome, ClickElement> {
+        self.session.typed(ClickElement::on(&self.target))
+    }
+
+    /// Replaces a field's text, or sets a spin button, slider or combo box, and reads it back.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input` for a number out of range or a line break in a single-line field, and,
+    /// with both values, if the app made something else of the text.
+    #[track_caller]
+    pub fn fill(&self, text: impl Into<String>) -> Call<Outcome, SetValue> {
+        self.session.typed(SetValue::on(&self.target, text.into()))
+    }
+
+    /// Gives it the focus, and types as [`Session::type_text`] does, after any text that it holds.
+    #[track_caller]
+    pub fn type_text(&self, text: impl Into<String>) -> Call<Outcome> {
+        self.session.plain(Type { text: text.into(), target: Some(self.target.clone()) })
+    }
+
+    /// Gives it the focus, and presses keys as [`Session::key`] does.
+    #[track_caller]
+    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
+        self.session.plain(Key { chord: chord.into(), target: Some(self.target.clone()) })
+    }
+
+    #[track_caller]
+    fn act(&self, verb: Verb, value: Option<String>) -> Call<Outcome, Act> {
+        self.session.typed(Act::new(Some(&self.target), verb, value)).map(|acted| acted.outcome)
+    }
+
+    /// Moves the pointer onto it, enabled or not.
+    #[track_caller]
+    pub fn hover(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Hover, None)
+    }
+
+    /// Gives it the keyboard, without activating it.
+    #[track_caller]
+    pub fn focus(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Focus, None)
+    }
+
+    /// Checks a check box, radio button, switch or toggle button, unless it is checked.
+    #[track_caller]
+    pub fn check(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Check, None)
+    }
+
+    /// Unchecks it, unless it is unchecked.
+    #[track_caller]
+    pub fn uncheck(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Uncheck, None)
+    }
+
+    /// Unchecks it if it is checked, and else checks it.
+    #[track_caller]
+    pub fn toggle(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Toggle, None)
+    }
+
+    /// Opens a tree row, expander, combo box or menu, unless it is open.
+    #[track_caller]
+    pub fn expand(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Expand, None)
+    }
+
+    /// Closes it, unless it is closed.
+    #[track_caller]
+    pub fn collapse(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Collapse, None)
+    }
+
+    /// Selects this tab, row, option or radio button, unless it is selected.
+    #[track_caller]
+    pub fn select(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Select, None)
+    }
+
+    /// Selects the option called `name` in this combo box, list, table or tab list.
+    ///
+    /// # Errors
+    ///
+    /// `not_found`, with the options that there are.
+    #[track_caller]
+    pub fn select_option(&self, name: impl Into<String>) -> Call<Outcome, Act> {
+        self.act(Verb::Select, Some(name.into()))
+    }
+
+    /// Follows a path in the menu that this button opens, or else in its context menu.
+    #[track_caller]
+    pub fn menu(&self, path: impl Into<String>) -> Call<Outcome, Act> {
+        self.act(Verb::Menu, Some(path.into()))
+    }
+
+    /// Scrolls until it is in view.
+    #[track_caller]
+    pub fn scroll_into_view(&self) -> Call<Outcome, Act> {
+        self.act(Verb::ScrollIntoView, None)
+    }
+
+    /// Drags it onto another element. Both have to fit in view at once.
+    #[track_caller]
+    pub fn drag_to(&self, destination: &Locator) -> Call<Outcome, Act> {
+        self.session.typed(Act::drag(&self.target, &destination.target)).map(|acted| acted.outcome)
+    }
+
+    /// Boxes it in [`Outcome::screenshot`], and in the screenshots of the next 3 seconds or until
+    /// the next action. The app's own pixels, and so baselines and diffs, stay as they are.
+    #[track_caller]
+    pub fn highlight(&self) -> Call<Outcome, Act> {
+        self.act(Verb::Highlight, None)
+    }
+}
+
+/// Prints its selector.
+impl fmt::Display for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.target.fmt(f)
+    }
+}
+
+impl fmt::Debug for Locator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Locator({self})")
+    }
+}

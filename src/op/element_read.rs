@@ -1,0 +1,302 @@
+//! Reading elements, and waiting for them.
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::target::Target;
+use super::{Context, Kind, Operation};
+use crate::a11y::{Item, Pattern, State, gap_note};
+use crate::element::{Lookout, Sight};
+use crate::text::cut;
+use crate::{Element, Error, ErrorCode, Reply, Result, Role, Selector};
+
+/// How many elements an unmatched wait lists.
+const MAX_SEEN: usize = 5;
+
+/// What [`Locator::wait_for`](crate::Locator::wait_for) waits for. Where several elements match,
+/// `Disappears` and `Hidden` are about all of them, and the others about any.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Condition {
+    /// It is there, in view or scrolled out of it.
+    #[default]
+    Appears,
+    /// Nothing matches.
+    Disappears,
+    /// It takes input.
+    Enabled,
+    /// It is greyed out.
+    Disabled,
+    /// It is checked, switched on or pressed.
+    Checked,
+    /// It can be checked, and is not.
+    Unchecked,
+    /// It is selected.
+    Selected,
+    /// It is there and not selected.
+    Unselected,
+    /// It is expanded.
+    Expanded,
+    /// It can be expanded, and is not.
+    Collapsed,
+    /// It has the keyboard.
+    Focused,
+    /// It is in view.
+    Visible,
+    /// It is scrolled out of view, hidden or gone.
+    Hidden,
+}
+
+impl Condition {
+    fn holds_for(self, item: Item<'_>) -> bool {
+        match self {
+            Self::Appears | Self::Disappears => true,
+            Self::Enabled => item.is(State::Enabled),
+            Self::Disabled => item.is(State::Disabled),
+            Self::Checked => item.is(State::Checked),
+            Self::Unchecked => item.is(State::Unchecked),
+            Self::Selected => item.is(State::Selected),
+            Self::Unselected => !item.is(State::Selected),
+            Self::Expanded => item.is(State::Expanded),
+            Self::Collapsed => item.is(State::Collapsed),
+            Self::Focused => item.has_focus(),
+            Self::Visible | Self::Hidden => item.is(State::Visible),
+        }
+    }
+
+    /// Whether it is met when `holds_for` is true of no match.
+    fn is_absence(self) -> bool {
+        matches!(self, Self::Disappears | Self::Hidden)
+    }
+}
+
+/// Wait until an element (a target, or part of a name and/or a role) meets a condition.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct WaitForElement {
+    target: Option<Target>,
+    name: Option<String>,
+    role: Option<String>,
+    #[serde(default)]
+    condition: Condition,
+    value_contains: Option<String>,
+}
+
+/// How a wait for an element ended.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct ElementMatch {
+    /// False if it timed out.
+    pub matched: bool,
+    /// The element that met the condition, unless that was an absence.
+    pub element: Option<Element>,
+    /// If it timed out, what was there at the last look.
+    pub last_seen: Vec<String>,
+    /// How long it took.
+    pub elapsed_ms: u64,
+}
+
+impl WaitForElement {
+    pub(crate) fn on(target: &Target, condition: Condition) -> Self {
+        Self { target: Some(target.clone()), condition, ..Self::default() }
+    }
+
+    fn selector(&self) -> Result<Selector> {
+        let role = self.role.as_deref().map(str::parse::<Role>).transpose()?;
+        match (Target::check(&self.target)?, &self.name, role) {
+            (Some(selector), None, None) => Ok(selector.clone()),
+            (Some(_), ..) => Err(Error::invalid_input("give target, or name and role, not both")),
+            (None, None, None) if self.value_contains.is_none() => {
+                Err(Error::invalid_input("give a target, or a name or a role"))
+            }
+            (None, name, role) => {
+                Ok(Selector::by_role(role, name.as_deref().map(Pattern::contains)))
+            }
+        }
+    }
+
+    /// A state is asked of the control called "Finish", not of a text "Finished" beside it.
+    fn narrow(&self, items: &mut Vec<Item<'_>>) {
+        use Condition::*;
+        let Some(name) = &self.name else { return };
+        if matches!(self.condition, Appears | Disappears | Visible | Hidden) {
+            return;
+        }
+        let is_exact = |item: &Item<'_>| crate::a11y::same_name(item.name(), name);
+        for prefer in
+            [&|item: &Item<'_>| item.is_interactive(), &is_exact as &dyn Fn(&Item<'_>) -> bool]
+        {
+            if items.iter().any(prefer) {
+                items.retain(prefer);
+            }
+        }
+    }
+
+    async fn has_value(&self, lookout: &Lookout<'_>, sight: &Sight, item: Item<'_>) -> bool {
+        let Some(part) = &self.value_contains else { return true };
+        let holds = |text: &str| text.to_lowercase().contains(&part.to_lowercase());
+        let shown = item.value().or_else(|| (!item.role().is_field()).then(|| item.name().into()));
+        shown.is_some_and(|text| holds(&text))
+            || (item.node().value_is_cut
+                && lookout.text(sight, item.id()).await.is_ok_and(|text| holds(&text)))
+    }
+
+    async fn wait(&self, lookout: &mut Lookout<'_>) -> Result<ElementMatch> {
+        let selector = self.selector()?;
+        loop {
+            let sight = lookout.sight().await?;
+            let matches = sight.find(&selector)?;
+            let mut items = sight.items(&matches);
+            self.narrow(&mut items);
+            let mut found = None;
+            for &item in &items {
+                if self.condition.holds_for(item) && self.has_value(lookout, &sight, item).await {
+                    found = Some(item);
+                    break;
+                }
+            }
+            let matched = match self.condition {
+                Condition::Disappears => found.is_none() && matches.is_complete(),
+                Condition::Hidden => found.is_none() && !matches.is_truncated(),
+                _ if matches.gone.is_some() => return Err(sight.explain(&selector)),
+                _ => found.is_some(),
+            };
+            if matched {
+                let element = found.map(|item| sight.element(item));
+                return Ok(ElementMatch { matched, element, ..ElementMatch::default() });
+            }
+            if lookout.changed().await {
+                continue;
+            }
+            let mut last_seen: Vec<_> = items.iter().take(MAX_SEEN).map(|i| i.line(None)).collect();
+            if self.condition.is_absence() && found.is_none() {
+                last_seen
+                    .extend(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap)));
+            } else if items.is_empty() {
+                let error = sight.explain(&selector);
+                last_seen.push(error.message().to_owned());
+                last_seen.extend_from_slice(error.app_text());
+            }
+            return Ok(ElementMatch { last_seen, ..ElementMatch::default() });
+        }
+    }
+}
+
+#[async_trait]
+impl Operation for WaitForElement {
+    type Output = ElementMatch;
+    const NAME: &'static str = "wait_for_element";
+    const KIND: Kind = Kind::Wait;
+
+    fn validate(&self) -> Result<()> {
+        self.selector().map(drop)
+    }
+
+    fn target(&self) -> Option<String> {
+        self.target.as_ref().map(Target::to_string)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<ElementMatch> {
+        let live = cx.core.live()?;
+        let found = match self.wait(&mut Lookout::new(&live, cx.deadline)?).await {
+            Err(error) if error.code() == ErrorCode::Timeout => {
+                ElementMatch { last_seen: vec![error.message().into()], ..ElementMatch::default() }
+            }
+            found => found?,
+        };
+        Ok(ElementMatch { elapsed_ms: cx.elapsed_ms(), ..found })
+    }
+
+    async fn reply(&self, found: ElementMatch) -> Result<Reply> {
+        let reply = Reply::default().matched(found.matched).field("matched", found.matched);
+        let line = found.element.map(|element| element.to_string());
+        Ok(reply.field("elapsed_ms", found.elapsed_ms).lines(line).lines(found.last_seen))
+    }
+}
+
+option_setters! { WaitForElement => {
+    /// Counts only an element whose value, or else whose text, holds `part` in any case.
+    fn value_contains(op, part: impl Into<String>) { op.value_contains = Some(part.into()) }
+}}
+
+pub(super) async fn read_text(
+    cx: &Context<'_>,
+    selector: &Selector,
+    revision: Option<u64>,
+) -> Result<String> {
+    let live = cx.core.live()?;
+    let mut lookout = Lookout::new(&live, cx.deadline)?;
+    let (sight, id) = lookout.one(selector).await?;
+    sight.check_revision(revision)?;
+    lookout.text(&sight, id).await
+}
+
+/// As much of `text` as a reply holds, from character `offset` on.
+pub(super) fn page(text: &str, offset: usize) -> Result<Reply> {
+    let length = text.chars().count();
+    if offset > length {
+        return Err(Error::invalid_input(format!("offset is past the text's {length} characters")));
+    }
+    let start = text.char_indices().nth(offset).map_or(text.len(), |(at, _)| at);
+    let part = cut(&text[start..], Reply::MAX_TEXT);
+    let next = Some(offset + part.chars().count()).filter(|&next| next < length);
+    Ok(Reply::default().field("length", length).field("next_offset", next).lines([part]))
+}
+
+/// Defines a read that only typed callers have.
+macro_rules! locator_reads {
+    ($($op:ident $name:literal => $output:ty, $read:ident;)*) => {$(
+        #[derive(Serialize)]
+        pub(crate) struct $op(pub Target);
+
+        #[async_trait]
+        impl Operation for $op {
+            type Output = $output;
+            const NAME: &'static str = $name;
+            const KIND: Kind = Kind::Read;
+
+            fn target(&self) -> Option<String> {
+                Some(self.0.to_string())
+            }
+
+            async fn run(&self, cx: &Context<'_>) -> Result<$output> {
+                $read(cx, self.0.selector()?).await
+            }
+
+            async fn reply(&self, _: $output) -> Result<Reply> {
+                Ok(Reply::default())
+            }
+        }
+    )*};
+}
+
+locator_reads! {
+    ReadText "read" => String, text;
+    FindOne "find" => Element, one;
+    FindAll "find all" => Vec<Element>, all;
+}
+
+async fn text(cx: &Context<'_>, selector: &Selector) -> Result<String> {
+    read_text(cx, selector, selector.expected_revision()).await
+}
+
+async fn one(cx: &Context<'_>, selector: &Selector) -> Result<Element> {
+    let live = cx.core.live()?;
+    let (sight, id) = Lookout::new(&live, cx.deadline)?.one(selector).await?;
+    Ok(sight.element(sight.item(id)?))
+}
+
+async fn all(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Element>> {
+    let live = cx.core.live()?;
+    let sight = Lookout::new(&live, cx.deadline)?.sight().await?;
+    let matches = sight.find(selector)?;
+    if !matches.is_complete() {
+        return Err(Error::unsupported(format!(
+            "{} match, but the tree does not hold all that could; add [visible] for those in view",
+            matches.ids.len()
+        ))
+        .with_app_text(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap))));
+    }
+    Ok(sight.items(&matches).into_iter().map(|item| sight.element(item)).collect())
+}

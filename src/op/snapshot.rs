@@ -1,0 +1,239 @@
+//! The outline, and the screenshot with numbered boxes.
+
+use std::fmt;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::screenshot::picture;
+use super::target::Target;
+use super::{Context, Kind, Operation};
+use crate::a11y::{OutlineOptions, markable, outline};
+use crate::element::{Lookout, Sight};
+use crate::runtime::compute;
+use crate::session::Live;
+use crate::{Call, Element, OutlineLevel, Reply, Result, Screenshot, Session};
+
+/// What is left of a reply for the outline, beside the notes on other windows and an action's log.
+const MAX_OUTLINE_BYTES: usize = Reply::MAX_TEXT - 3000;
+const MAX_OTHER_WINDOWS: usize = 5;
+const MAX_MARKS: usize = 300;
+
+/// The active window as an outline; start here. Any line, or part of one, is a target selector:
+/// #12, button "Save", textbox [label="Name"], dialog ~"part" >> checkbox [!checked] [nth=0],
+/// row [has=(cell "Ada")] >> button.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct TakeSnapshot {
+    /// Only these subtrees
+    target: Option<Target>,
+    level: Option<OutlineLevel>,
+    bounds: Option<bool>,
+    /// 0: no cap
+    max_nodes: Option<usize>,
+    /// Only a reply has a limit in bytes.
+    #[serde(skip)]
+    any_length: bool,
+}
+
+/// The app as an outline. `Display` prints the text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Snapshot {
+    /// One line for each element, indented.
+    pub text: String,
+    /// Grows whenever the tree changes.
+    pub revision: u64,
+    /// How many elements a cap left out.
+    pub cut: usize,
+}
+
+impl fmt::Display for Snapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Snapshot {
+    pub(super) fn into_reply(self) -> Reply {
+        let reply = Reply::default().field("revision", self.revision);
+        reply.field("cut", Some(self.cut).filter(|&cut| cut > 0)).lines([self.text])
+    }
+}
+
+impl TakeSnapshot {
+    pub(crate) fn whole(target: Option<&Target>) -> Self {
+        Self { target: target.cloned(), any_length: true, ..Self::default() }
+    }
+
+    pub(crate) async fn take(&self, live: &Live, deadline: Instant) -> Result<Snapshot> {
+        let mut lookout = Lookout::new(live, deadline)?;
+        let (sight, roots) = loop {
+            let sight = lookout.sight().await?;
+            let Some(selector) = Target::check(&self.target)? else {
+                let roots = sight.active_roots();
+                break (sight, roots);
+            };
+            let matches = sight.find(selector)?;
+            if !matches.ids.is_empty() {
+                break (sight, matches.ids);
+            }
+            if matches.gone.is_some() || !lookout.changed().await {
+                return Err(sight.explain(selector));
+            }
+        };
+        let notes = match self.target.is_none() && !roots.is_empty() {
+            true => other_windows(&sight),
+            false => Vec::new(),
+        };
+        let options = OutlineOptions {
+            level: self.level.unwrap_or_default(),
+            origin: self.bounds.unwrap_or(true).then(|| sight.scene.origin()),
+            max_nodes: self.max_nodes.unwrap_or(0),
+            max_bytes: if self.any_length { 0 } else { MAX_OUTLINE_BYTES },
+            roots,
+        };
+        let outline = outline(&sight.view, &options);
+        let text = [outline.text].into_iter().chain(notes).collect::<Vec<_>>().join("\n");
+        Ok(Snapshot { text, revision: sight.view.revision(), cut: outline.cut })
+    }
+}
+
+fn other_windows(sight: &Sight) -> Vec<String> {
+    let others = sight.windows().filter(|window| !sight.is_active(*window));
+    let mut notes: Vec<_> = others
+        .map(|window| match sight.is_behind_dialog(window) {
+            true => format!("… behind a modal dialog: {}", window.line(None)),
+            false => format!("… also open: {}", window.line(None)),
+        })
+        .collect();
+    if notes.len() > MAX_OTHER_WINDOWS {
+        let rest = notes.split_off(MAX_OTHER_WINDOWS - 1).len();
+        notes.push(format!("… and {rest} more windows; see list_windows"));
+    }
+    notes
+}
+
+#[async_trait]
+impl Operation for TakeSnapshot {
+    type Output = Snapshot;
+    const NAME: &'static str = "a11y_snapshot";
+    const KIND: Kind = Kind::Read;
+
+    fn validate(&self) -> Result<()> {
+        Target::check(&self.target).map(drop)
+    }
+
+    fn target(&self) -> Option<String> {
+        self.target.as_ref().map(Target::to_string)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Snapshot> {
+        self.take(&*cx.core.live()?, cx.deadline).await
+    }
+
+    async fn reply(&self, snapshot: Snapshot) -> Result<Reply> {
+        Ok(snapshot.into_reply())
+    }
+}
+
+/// Screenshot with each control boxed and numbered by its id, and a legend.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub(super) struct TakeMarks {}
+
+/// A screenshot in which each control has a box with its id.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Marks {
+    /// The active window with the boxes.
+    pub screenshot: Screenshot,
+    /// The elements that have a box.
+    pub elements: Vec<Element>,
+    /// How many more there are than a picture can usefully show.
+    pub cut: usize,
+    /// The revision of the tree.
+    pub revision: u64,
+}
+
+#[async_trait]
+impl Operation for TakeMarks {
+    type Output = Marks;
+    const NAME: &'static str = "a11y_marks";
+    const KIND: Kind = Kind::Read;
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Marks> {
+        let live = cx.core.live()?;
+        let sight = Lookout::new(&live, cx.deadline)?.sight().await?;
+        let shot = sight.scene.shoot(live.screen(), None).await?;
+        let mut marked = markable(&sight.view, &sight.active_roots());
+        // A box over a menu would seem to belong to the menu.
+        marked.retain(|(item, area)| {
+            let top = sight.scene.surface_at(area.center()).map(|surface| surface.id);
+            item.surface().is_none_or(|own| top == Some(own))
+        });
+        let cut = marked.len().saturating_sub(MAX_MARKS);
+        marked.truncate(MAX_MARKS);
+        let corner = shot.area.origin().offset(sight.scene.origin());
+        let boxes: Vec<_> =
+            marked.iter().map(|(item, area)| (item.id().0, area.relative_to(corner))).collect();
+        let elements = marked.iter().map(|(item, _)| sight.element(*item)).collect();
+        let mut screenshot = Screenshot { covered: sight.scene.is_covered(), ..shot.into() };
+        let plain = screenshot.frame;
+        screenshot.frame = compute(move || Ok(plain.with_marks(&boxes))).await?;
+        Ok(Marks { screenshot, elements, cut, revision: sight.view.revision() })
+    }
+
+    async fn reply(&self, marks: Marks) -> Result<Reply> {
+        let count = marks.elements.len();
+        let mut bytes = 0;
+        let lines = marks.elements.into_iter().map(|mut element| {
+            element.bounds = None;
+            element.to_string()
+        });
+        let mut legend: Vec<_> = lines
+            .take_while(|line| {
+                bytes += line.len() + 1;
+                bytes <= MAX_OUTLINE_BYTES
+            })
+            .collect();
+        if let rest @ 1.. = count + marks.cut - legend.len() {
+            legend.push(format!("… {rest} more; a snapshot lists them"));
+        }
+        let reply = Reply::default().field("count", count).field("revision", marks.revision);
+        Ok(reply.merge(picture(marks.screenshot).await?).lines(legend))
+    }
+}
+
+impl Session {
+    /// The active window and its popups as an outline, with a note on any other window.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// println!("{}", app.a11y_snapshot().level(glass::OutlineLevel::Interactive).run()?);
+    /// # glass::Result::Ok(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `no_accessibility` if the app offers no tree, and `timeout` if it is frozen.
+    #[track_caller]
+    pub fn a11y_snapshot(&self) -> Call<Snapshot, TakeSnapshot> {
+        self.typed(TakeSnapshot::whole(None))
+    }
+
+    /// A screenshot in which each control has a box with its id.
+    #[track_caller]
+    pub fn a11y_marks(&self) -> Call<Marks> {
+        self.plain(TakeMarks {})
+    }
+}
+
+option_setters! { TakeSnapshot => {
+    /// How much to show. The default is [`OutlineLevel::Visible`].
+    fn level(op, level: OutlineLevel) { op.level = Some(level) }
+    /// Whether lines have bounds, as they do by default.
+    fn bounds(op, bounds: bool) { op.bounds = Some(bounds) }
+    /// Shows at most this many elements. The default, 0, is no cap.
+    fn max_nodes(op, count: usize) { op.max_nodes = Some(count) }
+}}
