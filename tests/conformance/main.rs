@@ -2,5 +2,14 @@
 //!
 //! The suite runs on the backend in `GLASS_BACKEND`. A missing app fails it.
 
+mod callers;
 mod keyboard;
+mod leftovers;
+mod lifecycle;
+mod logs;
+mod pixels;
+mod pointer;
+mod reports;
 mod support;
+mod windows;
+mod x11;

@@ -38,3 +38,52 @@ pub fn refused<T: Debug>(result: Result<T>, code: ErrorCode) -> Error {
     assert_eq!(error.code(), code, "{error}");
     error
 }
+
+/// The Tk canvas that prints its input.
+pub fn board() -> Launch {
+    script("board.py")
+}
+
+/// The GTK 3 text editor.
+pub fn pad() -> Launch {
+    script("pad.py")
+}
+
+/// A shell script, in which `$BOARD` runs the Tk canvas.
+pub fn shell(command: &str) -> Launch {
+    let board = format!("{PYTHON} -B board.py");
+    Launch::new("sh").args(["-c", command]).env("BOARD", board).cwd(APPS)
+}
+
+/// What the Tk canvas prints during `act`. A key that is sent afterwards marks the end.
+#[track_caller]
+pub fn events<T>(app: &Session, act: impl FnOnce() -> Result<T>) -> Vec<String> {
+    let cursor = app.logs().run().unwrap().cursor;
+    act().unwrap();
+    app.key("End").run().unwrap();
+    let end = app.wait_for_log("key End").timeout(PATIENCE).run().unwrap();
+    assert_eq!(end.line.map(|line| line.text).as_deref(), Some("key End"), "{}", log(app));
+    let lines = app.logs().cursor(cursor).run().unwrap().lines.into_iter();
+    lines.map(|line| line.text).take_while(|text| text != "key End").collect()
+}
+
+/// Waits for something that gives no signal.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = std::time::Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < PATIENCE, "it never came about that {what}");
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+}
+
+/// Waits for the window called `title` to be the active one, and gives it.
+#[track_caller]
+pub fn active(app: &Session, title: &str) -> glass::Window {
+    let mut found = None;
+    eventually(&format!("{title:?} is active"), || {
+        found = app.list_windows().run().unwrap().into_iter().find(|window| window.active);
+        found.as_ref().is_some_and(|window| window.title == title)
+    });
+    found.unwrap()
+}

@@ -1,0 +1,61 @@
+//! Windows and dialogs.
+
+use glass::{ErrorCode, Observe, Point, Rect, Result, Size, WindowId};
+
+use crate::support::{active, board, events, eventually, logged, pad, refused};
+
+#[test]
+fn windows_are_listed_selected_arranged_and_closed() -> Result<()> {
+    let app = board().start().run()?;
+    let main = active(&app, "Board");
+    assert_eq!(main.class, "Board");
+    assert_eq!(app.move_window(50, 60).run()?.window, Some(Rect::new(50, 60, 400, 300)));
+    assert_eq!(app.resize_window(500, 420).run()?.window, Some(Rect::new(50, 60, 500, 420)));
+    assert_eq!(events(&app, || app.click(499, 419).run())[0], "press 1 at 499,419");
+
+    app.key("F5").run()?;
+    let second = active(&app, "Second");
+    app.key("a").run()?;
+    app.click(3, 4).run()?;
+    logged(&app, "second key a");
+    logged(&app, "second press 1 at 3,4");
+    assert_eq!(app.screenshot().run()?.size(), Size::new(200, 150));
+    assert_eq!(app.screenshot().window(main.id).run()?.size(), Size::new(500, 420));
+
+    app.select_window(main.id).run()?;
+    assert_eq!(events(&app, || app.click(150, 150).run())[0], "press 1 at 150,150");
+    let error = refused(app.select_window(WindowId(1 << 40)).run(), ErrorCode::NotFound);
+    assert!(error.to_string().contains("\"Second\""), "{error}");
+
+    app.select_window(second.id).run()?;
+    assert_eq!(app.close_window().run()?.window, None);
+    assert_eq!(app.list_windows().run()?.len(), 1);
+    assert_eq!(events(&app, || app.key("b").run()), ["key b"]);
+    Ok(())
+}
+
+#[test]
+fn a_file_dialog_fits_the_display_and_gives_focus_back() -> Result<()> {
+    let app = pad().start().run()?;
+    let parent = active(&app, "Pad");
+    app.key("ctrl+o").observe(Observe::Changes).run()?;
+    let dialog = active(&app, "Open a file");
+    let display = Rect::new(0, 0, 1280, 800);
+    assert_eq!(dialog.bounds.intersection(display), Some(dialog.bounds));
+    assert!(!app.screenshot().run()?.clipped);
+
+    app.select_window(parent.id).run()?;
+    let error = refused(app.type_text("lost").run(), ErrorCode::InvalidInput);
+    assert!(error.message().contains("modal dialog"), "{error}");
+    assert!(!error.message().contains("Open a file"), "a title is the app's text: {error}");
+    assert!(error.app_text()[0].contains("Open a file"), "{error}");
+
+    app.select_window(dialog.id).run()?;
+    app.key("{Escape}back{ctrl+d}").run()?;
+    assert_eq!(logged(&app, "text "), r#"text "back""#);
+
+    app.key("ctrl+m").run()?;
+    eventually("the window is maximised", || app.geometry().run().unwrap().width == 1280);
+    assert_eq!(app.geometry().run()?.origin(), Point::new(0, 0));
+    Ok(())
+}
