@@ -93,7 +93,9 @@ impl Context<'_> {
     }
 
     pub(crate) async fn before(&self, live: &Live) -> Result<Option<Before>> {
-        live.look().await?;
+        if live.look().await?.is_some() && self.options.observe == Observe::Changes {
+            live.uncovered_scene(self.deadline).await?;
+        }
         live.app.flush_output().await;
         let cursor = live.logs.range().end;
         self.core.set_action_cursor(cursor);

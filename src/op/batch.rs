@@ -131,6 +131,12 @@ impl Batch {
                 Err(e) if step.name == "settle" && e.code() == ErrorCode::AppExited && acted => {
                     Ok(Reply::default())
                 }
+                Ok(reply)
+                    if reply.unmatched
+                        && let Some(error) = exit_error(cx) =>
+                {
+                    Err(error)
+                }
                 Ok(reply) if reply.unmatched => {
                     let seen = Value::Object(reply.result);
                     let lines =
@@ -156,6 +162,11 @@ impl Batch {
         }
         Ok(extra)
     }
+}
+
+fn exit_error(cx: &Context<'_>) -> Option<Error> {
+    let live = cx.core.live().ok()?;
+    Some(live.exit_error(live.known_exit()?))
 }
 
 #[async_trait]

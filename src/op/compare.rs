@@ -97,7 +97,7 @@ pub struct RegionMatch {
 }
 
 async fn shoot(cx: &Context<'_>, live: &Live) -> Result<Shot> {
-    live.scene(cx.deadline).await?.shoot(live.screen(), None).await
+    live.uncovered_scene(cx.deadline).await?.shoot(live.screen(), None).await
 }
 
 fn baseline(cx: &Context<'_>, name: &str) -> Result<Shot> {

@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 use super::{Context, Kind, Operation};
 use crate::launch::WindowHint;
 use crate::session::Core;
-use crate::{Backend, Call, EndedBy, Error, Launch, Rect, Reply, Result, Sandbox, Session, Size};
+use crate::{
+    Backend, Call, EndedBy, Error, Exit, Launch, Rect, Reply, Result, Sandbox, Session, Size,
+};
 
 /// Launching and stopping keep their own time, step by step.
 const OWN_DEADLINES: Duration = Duration::from_secs(25 * 60 * 60);
@@ -140,7 +142,8 @@ impl Operation for Restart {
 
 #[async_trait]
 impl Operation for Stop {
-    type Output = EndedBy;
+    /// With the reply's account of an app that had ended by itself.
+    type Output = (EndedBy, Reply);
     const NAME: &'static str = "stop";
     const KIND: Kind = Kind::Lifecycle;
 
@@ -148,12 +151,18 @@ impl Operation for Stop {
         Duration::from_secs(15)
     }
 
-    async fn run(&self, cx: &Context<'_>) -> Result<EndedBy> {
-        cx.core.stop().await
+    async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
+        let live = cx.core.live().ok();
+        let ended_by = cx.core.stop().await?;
+        let live = live.filter(|_| ended_by == EndedBy::Exited);
+        let exit = live.as_ref().and_then(|live| live.known_exit());
+        let crashed = live.filter(|_| exit != Some(Exit::Code(0)));
+        let last_lines = crashed.map(|live| live.last_lines()).unwrap_or_default();
+        Ok((ended_by, Reply::default().exited(exit).lines(last_lines)))
     }
 
-    async fn reply(&self, ended_by: EndedBy) -> Result<Reply> {
-        Ok(Reply::default().field("ended_by", ended_by))
+    async fn reply(&self, (ended_by, exit): Self::Output) -> Result<Reply> {
+        Ok(Reply::default().field("ended_by", ended_by).merge(exit))
     }
 }
 
@@ -179,7 +188,7 @@ impl Session {
     /// started for it. Its [logs](Session::logs) stay readable.
     #[track_caller]
     pub fn stop(&self) -> Call<EndedBy> {
-        self.plain(Stop {})
+        self.plain(Stop {}).map(|(ended_by, _)| ended_by)
     }
 
     /// Like [`stop`](Session::stop), for the last line of a test.

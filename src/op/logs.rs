@@ -203,8 +203,9 @@ impl Operation for WaitForLog {
                 });
             }
             let gone = async {
-                match live.filter(|live| !live.app.is_gone() || cx.core.state() == State::Exited) {
-                    Some(live) => live.app.gone().await,
+                match live.filter(|l| l.known_exit().is_none() || cx.core.state() == State::Exited)
+                {
+                    Some(live) => live.ended().await,
                     None => std::future::pending().await,
                 }
             };

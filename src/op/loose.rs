@@ -135,10 +135,12 @@ fn object(
     for (name, value) in fields {
         let Some(field) = known.and_then(|known| known.get(&name)).or(others) else {
             let names: Vec<_> = known.into_iter().flat_map(Map::keys).map(String::as_str).collect();
+            // A host takes this one out before the rest get here.
+            let session = (prefix.is_empty() && name != "session").then_some("session");
             return Err(Error::invalid_input(format!(
                 "unknown argument {}{}; the arguments are {}",
                 quote(&format!("{prefix}{name}")),
-                suggestion(nearest(&name, names.iter().copied())),
+                suggestion(nearest(&name, names.iter().copied().chain(session))),
                 names.join(", ")
             )));
         };

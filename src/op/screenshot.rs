@@ -160,12 +160,13 @@ impl Operation for TakeScreenshot {
 
     async fn run(&self, cx: &Context<'_>) -> Result<Screenshot> {
         let live = cx.core.live()?;
+        let scene = live.uncovered_scene(cx.deadline).await?;
         let (mut scene, region) = match Target::check(&self.target)? {
             Some(selector) => {
                 let (scene, area) = Lookout::new(&live, cx.deadline)?.area(selector).await?;
                 (scene, Some(area))
             }
-            None => (live.scene(cx.deadline).await?, self.region),
+            None => (scene, self.region),
         };
         if let Some(id) = self.window_id {
             scene = scene.seen_from(id)?;

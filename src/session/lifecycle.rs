@@ -167,6 +167,8 @@ impl Core {
         if ready.is_err() {
             live.app.kill().await;
         }
+        let supervised = live.clone();
+        runtime::detach(async move { supervised.ended().await });
         // After a failed restart the display stays for the next one.
         self.lifecycle.update(|parts| {
             if ready.is_ok() || parts.live.is_some() {

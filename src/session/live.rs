@@ -1,7 +1,8 @@
 //! One run of the app: whether it is alive, which windows it has, and how to reach it with input.
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -25,6 +26,8 @@ const HAND_OFF_GRACE: Duration = Duration::from_secs(1);
 const IDLE_PATIENCE: Duration = Duration::from_secs(1);
 /// The longest pause inside a gesture. It stays well short of a long press or key repeat.
 const FRAME_PATIENCE: Duration = Duration::from_millis(50);
+/// How often to look at what an exited launcher has left running.
+const SURVIVOR_INTERVAL: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 15;
 
 /// The surroundings that a restart keeps.
@@ -62,13 +65,26 @@ pub(crate) struct Live {
     recency: Mutex<Recency>,
     /// The launched program has exited with success, and left another to show the windows.
     handed_off: AtomicBool,
-    exit: OnceLock<Exit>,
+    /// The processes that have shown a window. The app lives for as long as one of them does.
+    presenters: Mutex<HashSet<u32>>,
+    exit: Mutex<Option<Exit>>,
 }
 
 impl Live {
     pub(super) fn new(stage: Arc<Stage>, app: App, logs: Logs, first_line: u64) -> Self {
-        let (views, highlight, recency, handed_off, exit) = Default::default();
-        Self { stage, app, logs, views, highlight, first_line, recency, handed_off, exit }
+        let (views, highlight, recency, handed_off, presenters, exit) = Default::default();
+        Self {
+            stage,
+            app,
+            logs,
+            views,
+            highlight,
+            first_line,
+            recency,
+            handed_off,
+            presenters,
+            exit,
+        }
     }
 
     pub(crate) fn screen(&self) -> &dyn Screen {
@@ -91,14 +107,29 @@ impl Live {
 
     /// How the app ended, as far as that is known without asking the display.
     pub(crate) fn known_exit(&self) -> Option<Exit> {
-        self.exit.get().copied().or_else(|| self.app.exit().filter(|_| self.app.is_gone()))
+        lock(&self.exit).or_else(|| self.app.exit().filter(|_| self.app.is_gone()))
     }
 
     /// How the app ended, given what it still shows. A stray child does not keep it alive.
     pub(super) fn exit_given(&self, surfaces: &[Surface]) -> Option<Exit> {
+        let mut presenters = lock(&self.presenters);
+        for pid in surfaces.iter().filter_map(|surface| surface.pid) {
+            if !presenters.contains(&pid) && self.app.owns(pid) {
+                presenters.insert(pid);
+            }
+        }
         let exit = self.app.exit()?;
-        let lives_on = !surfaces.is_empty() || self.handed_off.load(Ordering::Relaxed);
-        (self.app.is_gone() || !lives_on).then(|| *self.exit.get_or_init(|| exit))
+        // Where the display cannot tell whose a window is, any survivor of a launcher may be it.
+        let presented = match presenters.is_empty() {
+            true => self.handed_off.load(Ordering::Relaxed),
+            false => presenters.iter().any(|&pid| self.app.owns(pid)),
+        };
+        if presented && exit == Exit::Code(0) {
+            self.handed_off.store(true, Ordering::Relaxed);
+        }
+        let exit = (self.app.is_gone() || (!presented && surfaces.is_empty())).then_some(exit);
+        *lock(&self.exit) = exit;
+        exit
     }
 
     pub(crate) async fn exit(&self) -> Result<Option<Exit>> {
@@ -106,10 +137,14 @@ impl Live {
     }
 
     /// Returns when the process that shows the windows has ended.
-    pub(super) async fn ended(&self) {
-        match self.handed_off.load(Ordering::Relaxed) {
-            true => self.app.gone().await,
-            false => drop(self.app.exited().await),
+    pub(crate) async fn ended(&self) {
+        self.app.exited().await;
+        while !self.app.is_gone() {
+            let shown = timeout(IDLE_PATIENCE, self.own_surfaces()).await;
+            if shown.is_ok_and(|shown| self.exit_given(&shown.unwrap_or_default()).is_some()) {
+                return;
+            }
+            let _ = timeout(SURVIVOR_INTERVAL, self.app.gone()).await;
         }
     }
 
@@ -152,6 +187,19 @@ impl Live {
                     .with_app_text(self.last_lines()));
             }
         }
+    }
+
+    /// Like `scene`, for a look at the pixels: on a shared display, the active window is first
+    /// raised above those of other programs.
+    pub(crate) async fn uncovered_scene(&self, deadline: Instant) -> Result<Scene> {
+        let scene = self.scene(deadline).await?;
+        if !scene.is_under_foreign_window() {
+            return Ok(scene);
+        }
+        let (_turn, scene) = self.hand(&Delivery::new(), deadline).await?;
+        let _ = timeout(IDLE_PATIENCE, self.round_trip()).await;
+        self.frame().await;
+        Ok(scene)
     }
 
     /// Makes `window` the active one, even under a modal dialog.

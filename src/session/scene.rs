@@ -122,11 +122,7 @@ impl Scene {
     /// Refuses input that a modal dialog would swallow.
     pub(crate) fn check_unblocked(&self) -> Result<()> {
         self.blocker_of(self.active.id).map_or(Ok(()), |dialog| {
-            Err(Error::invalid_input(format!(
-                "the selected window is blocked by the modal dialog {}; select that window ({})",
-                quote(&dialog.title),
-                dialog.id
-            )))
+            Err(in_the_way(dialog, "the selected window is blocked by a modal dialog; select that"))
         })
     }
 
@@ -137,11 +133,10 @@ impl Scene {
         match self.surface_at(target) {
             Some(top) if top.id == self.active.id => Ok(target),
             Some(top) if self.popups().any(|popup| popup.id == top.id) => Ok(target),
-            Some(top) if self.active.bounds.contains(target) => Err(Error::invalid_input(format!(
-                "{point} is covered by the window {} ({}); select, move or close that one",
-                quote(&top.title),
-                top.id
-            ))),
+            Some(top) if self.active.bounds.contains(target) => Err(in_the_way(
+                top,
+                format!("{point} is covered by another window; select, move or close that"),
+            )),
             _ => Err(self.outside(point)),
         }
     }
@@ -182,6 +177,15 @@ impl Scene {
         let frame = screen.capture(area).await?;
         Ok(Shot { frame, area: area.relative_to(self.origin()), clipped: area != wanted })
     }
+}
+
+/// A title is the app's text, so it stays out of the message.
+fn in_the_way(window: &Surface, message: impl Into<String>) -> Error {
+    Error::invalid_input(message).with_app_text([format!(
+        "window {} {}",
+        window.id,
+        quote(&window.title)
+    )])
 }
 
 fn modal_over(surfaces: &[Surface], window: WindowId) -> Option<&Surface> {
@@ -289,6 +293,6 @@ mod tests {
         assert!(refusal(400, 0).contains("outside the 400x300 window"));
         assert!(refusal(-5, -5).contains("outside the 400x300 window"));
         assert!(refusal(445, 340).contains("off the 540x800 display"));
-        assert!(refusal(5, 5).contains("covered by the window \"w3\""));
+        assert!(refusal(5, 5).contains("window 3 \"w3\""));
     }
 }

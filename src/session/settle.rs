@@ -124,6 +124,7 @@ impl Live {
     ) -> Result<Stability> {
         let mut watch = self.watch();
         let shoot = async || self.scene(deadline).await?.shoot(self.screen(), still.region).await;
+        self.uncovered_scene(deadline).await?;
         let mut last = shoot().await?;
         let answer = timeout_at(deadline, self.round_trip()).await;
         let not_responding = answer.ok().transpose()?.is_none();

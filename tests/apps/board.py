@@ -49,7 +49,9 @@ def toggle_square():
         square(10, 10, 20, "#ff0000", "square")
 
 
-def toggle_spinner(colours=itertools.cycle(["#000000", "#00ff00", "#0000ff"])):
+def toggle_spinner():
+    colours = itertools.cycle(["#00ff00", "#0000ff", "#000000"])
+
     def spin():
         if canvas.find_withtag("spinner"):
             canvas.itemconfigure("spinner", fill=next(colours))

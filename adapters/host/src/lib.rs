@@ -46,7 +46,15 @@ impl Host {
         arguments: Map<String, Value>,
         adjust: impl FnOnce(Launch) -> Launch,
     ) -> Response {
-        Response::from(self.dispatch(name, arguments, adjust).await)
+        let mut response = Response::from(self.dispatch(name, arguments, adjust).await);
+        // An action that was refused here never got as far as a session.
+        let is_action = |tool: &Tool| (tool.is_step() && !tool.is_read_only()) || name == "do";
+        if let Some(Value::Object(error)) = response.envelope.get_mut("error")
+            && Tool::named(name).is_ok_and(is_action)
+        {
+            error.entry("delivered").or_insert(json!(glass::Delivered::None));
+        }
+        response
     }
 
     async fn dispatch(
@@ -93,7 +101,14 @@ impl Host {
     }
 
     fn list(&self) -> Reply {
-        let describe = |session: &Session| json!({ "name": session.name(), "backend": session.backend(), "state": session.state() });
+        let describe = |session: &Session| {
+            let (name, backend, state) = (session.name(), session.backend(), session.state());
+            let mut entry = json!({ "name": name, "backend": backend, "state": state });
+            if let Some(exit) = session.exit() {
+                entry["app_exited"] = exit.to_string().into();
+            }
+            entry
+        };
         reply(json!({ "sessions": self.sessions().all().iter().map(describe).collect::<Value>() }))
     }
 

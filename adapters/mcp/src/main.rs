@@ -17,7 +17,8 @@ use glass_host::{Environment, Host, ToolSet};
 use crate::server::Server;
 
 /// How long apps get to close when the server ends. What is left after that is killed.
-const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
+/// It outlasts the time that a stop gives a close request, so that SIGTERM has its turn.
+const SHUTDOWN_TIME: Duration = Duration::from_secs(4);
 
 /// Lets an agent launch, see, drive and debug GUI apps. With no command, serves MCP on stdio.
 #[derive(Parser)]

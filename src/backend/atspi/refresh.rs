@@ -46,7 +46,7 @@ pub(super) struct Refresher {
 }
 
 pub(super) fn bus_failed() -> Error {
-    Error::backend_failed("the accessibility bus has ended; start the session again")
+    Error::backend_failed("the accessibility bus has ended; restart the session")
 }
 
 impl Refresher {
@@ -103,7 +103,7 @@ impl Refresher {
         let listed = listed.map_err(|fault| match fault {
             Fault::Closed => bus_failed(),
             Fault::Refused => Error::backend_failed(
-                "the accessibility registry (at-spi2-registryd) has ended; start the session again",
+                "the accessibility registry (at-spi2-registryd) has ended; restart the session",
             ),
         })?;
         let mut names: Vec<Arc<str>> = Vec::new();

@@ -83,7 +83,7 @@ impl From<Fault> for Error {
 }
 
 pub(super) fn display_lost() -> Error {
-    Error::backend_failed("the X server has gone; start the session again")
+    Error::backend_failed("the X server has gone; restart the session")
 }
 
 /// `None` if a request failed, as it does when its window has just closed.

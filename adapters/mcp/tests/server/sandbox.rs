@@ -129,7 +129,7 @@ fn the_floor_holds_and_a_broken_sandbox_runs_nothing() {
         let mut client = Client::of(bare(SERVER).env("GLASS_BWRAP", broken));
         for level in [Value::Null, "strict".into()] {
             let answer = client.call("start", touch(level));
-            assert!(answer.refusal("missing_dependency").contains("bwrap"), "{answer:?}");
+            assert!(answer.refusal("missing_dependency").contains("bubblewrap"), "{answer:?}");
             assert!(!folder.path().join("ran").exists());
         }
         client.call("start", touch("off".into())).refusal("app_exited");
