@@ -72,7 +72,9 @@ pub(super) fn build<'a>(
             ),
         })
     };
-    let windows: Vec<_> = store.roots.iter().map(top_level).collect();
+    let roots: Vec<_> =
+        store.roots.iter().filter(|root| !only_wraps_a_drop_down(store, **root)).collect();
+    let windows: Vec<_> = roots.iter().copied().map(top_level).collect();
     let matches = place::match_windows(&windows, surfaces);
     let is_free = |index| !matches.iter().flatten().any(|(taken, _)| *taken == index);
     let popups = surfaces.iter().enumerate();
@@ -86,7 +88,7 @@ pub(super) fn build<'a>(
     };
 
     let mut drafts = Vec::new();
-    for (handle, matched) in store.roots.iter().zip(&matches) {
+    for (handle, matched) in roots.into_iter().zip(&matches) {
         let Some(object) = store.get(*handle) else { continue };
         let placed = matched.and_then(|(index, scale)| Some((surfaces.get(index)?, scale)));
         let around = Surroundings {
@@ -105,6 +107,15 @@ pub(super) fn build<'a>(
         drafts.push(draft);
     }
     (drafts, builder.shown)
+}
+
+/// GTK 3 lists an open drop-down twice: in its combo box, and in a window of its own.
+fn only_wraps_a_drop_down(store: &Store, root: Handle) -> bool {
+    let window = store.get(root).filter(|root| root.facts.native() == Native::Window);
+    let Some([menu]) = window.map(|window| window.children.as_slice()) else { return false };
+    store
+        .objects()
+        .any(|other| other.facts.native() == Native::ComboBox && other.children.contains(menu))
 }
 
 fn mapping(toolkit: Toolkit, root: Option<Rect>, surface: &Surface, scale: f64) -> Mapping {
@@ -129,8 +140,10 @@ impl<'a> Builder<'a> {
         let role =
             roles::role(facts, toolkit, Setting { is_cell: cell.is_some(), ..around.setting });
         around.hidden = around.hidden || is_hidden(facts, toolkit, &around);
-        // A tab without a label does not show, but its page does.
-        let is_off_screen = !facts.is(State::Showing) && role != Role::Tab;
+        // A tab without a label does not show, nor does a viewport that is scrolled by more than
+        // its size, but their content does.
+        let is_off_screen = !facts.is(State::Showing)
+            && !matches!(facts.native(), Native::PageTab | Native::Viewport);
         around.away |= facts.unmapped || (toolkit == Toolkit::Gtk3 && is_off_screen);
         if !around.hidden && around.surface.is_none() {
             self.enter_popup(object, role, &mut around);
@@ -168,8 +181,9 @@ impl<'a> Builder<'a> {
             depth: around.depth + 1,
             ..around
         };
-        if toolkit == Toolkit::Gtk3 && facts.native() == Native::Menu && role == Role::MenuItem {
+        if toolkit == Toolkit::Gtk3 && self.opens_menu(object, role) {
             self.enter_submenu(object, &mut inside);
+            draft.node.states |= States::HAS_POPUP;
         }
         self.add_children(&mut draft, inside);
         tidy::node(&mut draft);
@@ -188,6 +202,13 @@ impl<'a> Builder<'a> {
                 let ends_with_host = host.bottom().saturating_sub_unsigned(own.height);
                 around.foreign_shift = Point::new(host.x, ends_with_host).relative_to(own.origin());
                 around.is_foreign = true;
+            }
+            (Toolkit::Gtk3, Native::Viewport) => {
+                return around
+                    .parent
+                    .filter(|parent| parent.native() == Native::ScrollPane)
+                    .unwrap_or(facts)
+                    .extents;
             }
             (_, Native::TableCell) => {}
             _ => around.is_foreign = facts.details.is_foreign,
@@ -251,7 +272,19 @@ impl<'a> Builder<'a> {
         }
     }
 
-    /// GTK 3 has no object for a submenu: its items hang from the item that opens it.
+    fn opens_menu(&self, object: &Object, role: Role) -> bool {
+        use Native::*;
+        let mut children = object.children.iter().filter_map(|child| self.store.get(*child));
+        match role {
+            Role::MenuItem => object.facts.native() == Menu,
+            Role::Button => children.any(|child| {
+                matches!(child.facts.native(), Menu | MenuItem | CheckMenuItem | RadioMenuItem)
+            }),
+            _ => false,
+        }
+    }
+
+    /// GTK 3 has no object for a submenu: its items hang from the item or button that opens it.
     fn enter_submenu(&mut self, opener: &Object, inside: &mut Surroundings<'a>) {
         let area = self.area_of_children(opener);
         let scale = inside.mapping.map_or(1.0, |mapping| mapping.scale);
@@ -294,6 +327,7 @@ fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool
         return !parent.is(State::Selected);
     }
     match toolkit {
+        Toolkit::Gtk3 if facts.native() == Native::Viewport => false,
         // LibreOffice keeps its own menu bar, undrawn, beside GTK's.
         Toolkit::Gtk3 if facts.native() == Native::MenuBar && facts.details.is_foreign => {
             facts.extents.is_none_or(Rect::is_empty)
@@ -303,7 +337,8 @@ fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool
         }
         // A widget that was never given room is one pixel wide and high.
         Toolkit::Gtk3 if !facts.is(State::Showing) && around.setting.parent != Some(Role::Cell) => {
-            let has_room = facts.size.width > 1 || facts.size.height > 1;
+            let has_room =
+                facts.size.width > 1 || facts.size.height > 1 || !parent.is(State::Showing);
             let parent_is_in_view =
                 around.view.zip(parent.extents).is_some_and(|(view, parent)| {
                     view.encloses(parent) && view.size() != parent.size()

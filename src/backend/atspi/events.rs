@@ -3,17 +3,17 @@
 use std::collections::{HashMap, HashSet};
 
 use zbus::Message;
-use zbus::zvariant::Structure;
+use zbus::zvariant::{Structure, Value};
 
 use super::facts::Parts;
 use super::protocol::Address;
 use crate::ElementId;
 
 /// What apps are asked to announce. Most send nothing that nobody has registered for.
+/// Bounds are left to the pixels: one new row would have GTK 3 announce every widget below it.
 pub(super) const WANTED: &[&str] = &[
     "object:active-descendant-changed",
     "object:attributes-changed",
-    "object:bounds-changed",
     "object:children-changed",
     "object:column-deleted",
     "object:column-inserted",
@@ -40,6 +40,9 @@ pub(super) struct Inbox {
     pub touched: HashMap<Address, Parts>,
     /// Destroyed, so that another object may come to have the same path.
     pub destroyed: HashSet<Address>,
+    /// By parent. These spare listing its children again, which is slow when it has many.
+    pub removed: HashMap<Address, HashSet<Address>>,
+    removals: usize,
     /// The latest objects to be shown. Qt's context menus can be found in no other way.
     pub appeared: Vec<Address>,
     /// There was too much to note, so nothing can be trusted.
@@ -58,11 +61,21 @@ impl Inbox {
             return false;
         };
         let Some(class) = interface.strip_prefix("org.a11y.atspi.Event.") else { return false };
-        let (detail, number) = match member.as_str() {
-            "StateChanged" | "PropertyChange" => details(signal).unwrap_or_default(),
+        let (detail, number, subject) = match member.as_str() {
+            "StateChanged" | "PropertyChange" | "ChildrenChanged" => {
+                details(signal).unwrap_or_default()
+            }
             _ => Default::default(),
         };
-        self.note(Address::new(sender, path), class, member, &detail, number != 0)
+        let at = Address::new(sender, path);
+        match subject.filter(|_| detail.starts_with("remove") && self.removals < MOST_NOTES) {
+            Some(child) => {
+                self.removals += 1;
+                self.removed.entry(at).or_default().insert(child);
+                true
+            }
+            None => self.note(at, class, member, &detail, number != 0),
+        }
     }
 
     fn note(&mut self, at: Address, class: &str, member: &str, detail: &str, on: bool) -> bool {
@@ -89,12 +102,22 @@ impl Inbox {
     }
 }
 
-/// The first two fields, which are all that toolkits agree on.
-fn details(signal: &Message) -> Option<(String, i32)> {
+/// The fields that toolkits agree on: a word, a number, and perhaps the object concerned.
+fn details(signal: &Message) -> Option<(String, i32, Option<Address>)> {
     let body = signal.body();
     let fields: Structure<'_> = body.deserialize().ok()?;
-    let [detail, number, ..] = fields.fields() else { return None };
-    Some((detail.downcast_ref::<&str>().ok()?.to_owned(), number.downcast_ref().ok()?))
+    let [detail, number, _, data, ..] = fields.fields() else { return None };
+    let subject = match data {
+        Value::Value(data) => match &**data {
+            Value::Structure(reference) => match reference.fields() {
+                [Value::Str(app), Value::ObjectPath(path)] => Some(Address::new(app, path)),
+                _ => None,
+            },
+            _ => None,
+        },
+        _ => None,
+    };
+    Some((detail.downcast_ref::<&str>().ok()?.to_owned(), number.downcast_ref().ok()?, subject))
 }
 
 fn affected(class: &str, member: &str, detail: &str) -> Parts {
@@ -109,7 +132,10 @@ fn affected(class: &str, member: &str, detail: &str) -> Parts {
         (_, "PropertyChange", "accessible-description") => Parts::DESCRIPTION,
         (_, "PropertyChange", "accessible-value") => Parts::CONTENT,
         (_, "PropertyChange", "accessible-parent") => Parts::PLACE,
-        (_, "PropertyChange", _) => Parts::all(),
+        (_, "PropertyChange", "accessible-role") => Parts::KIND | Parts::CONTENT,
+        (_, "PropertyChange", _) if detail.starts_with("accessible-table") => Parts::CHILDREN,
+        (_, "PropertyChange", "widget") => Parts::empty(),
+        (_, "PropertyChange", _) => Parts::DETAILS,
         (_, "TextCaretMoved" | "TextSelectionChanged" | "TextAttributesChanged", _) => {
             Parts::empty()
         }

@@ -26,6 +26,7 @@ pub(super) struct Context {
     /// A cell of a table, which Qt calls invisible while it is merely out of view.
     pub is_cell: bool,
     pub parent_picks_children: bool,
+    pub parent_is_off_screen: bool,
     /// Below a root pane, where GTK 3 widgets and an app's own objects are mixed.
     pub in_root_pane: bool,
     /// The extents of a parent that shows only part of it.
@@ -71,11 +72,11 @@ pub(super) async fn object(
     }
 
     let known = &*facts;
-    // GTK 3 would only say again that it has no position.
+    // GTK 3 would only say that it has no position.
     let still_away = peer.toolkit == Toolkit::Gtk3
         && !known.is(State::Showing)
         && known.extents.is_none()
-        && known.size.width > 1;
+        && (known.size.width > 1 || context.parent_is_off_screen);
     let placed =
         parts.contains(Parts::BOUNDS) && known.offers(Interfaces::COMPONENT) && !still_away;
     let (extents, listing, content, details) = try_join4(

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
 use futures_util::future::join_all;
@@ -24,10 +25,13 @@ use super::read;
 use super::store::{Job, Object, Store};
 use crate::a11y::{Gap, Tree};
 use crate::backend::{Screen, Surface};
-use crate::{Error, Result};
+use crate::{Error, Rect, Result};
 
 /// How many objects are read at once: enough to keep the app busy.
 const IN_FLIGHT: usize = 48;
+
+/// Chromium updates bounds up to half a second after it has painted, and does not say so.
+const CHROMIUM_LAG: Duration = Duration::from_secs(1);
 
 pub(super) struct Refresher {
     bus: Arc<Link>,
@@ -35,6 +39,8 @@ pub(super) struct Refresher {
     screen: Arc<dyn Screen>,
     repaints: watch::Receiver<()>,
     pictures: Pictures,
+    /// The area that was last repainted, and when, while Chromium may yet move things there.
+    lagging: Option<(Rect, Instant)>,
     surfaces: Vec<Surface>,
     pids: HashMap<Arc<str>, Option<u32>>,
     /// Popups that no app lists among its windows.
@@ -57,6 +63,7 @@ impl Refresher {
             repaints: screen.changes(),
             screen,
             pictures: Pictures::default(),
+            lagging: None,
             surfaces: Vec::new(),
             pids: HashMap::new(),
             strays: Vec::new(),
@@ -157,13 +164,28 @@ impl Refresher {
     async fn look(&mut self) -> Result<()> {
         let surfaces = self.screen.surfaces().await?;
         let rearranged = surfaces != self.surfaces;
+        if let Some((area, since)) = self.lagging {
+            self.store.doubt_each(|object| {
+                let hit = object.shown.is_some_and(|shown| shown.intersection(area).is_some());
+                if hit && object.toolkit == Toolkit::Chromium {
+                    Parts::BOUNDS
+                } else {
+                    Parts::empty()
+                }
+            });
+            self.lagging.take_if(|_| since.elapsed() > CHROMIUM_LAG);
+        }
         if !rearranged && !self.repaints.has_changed().unwrap_or(true) {
             return Ok(());
         }
         self.repaints.mark_unchanged();
         let damage = self.pictures.update(self.screen.as_ref(), &surfaces).await;
         let damage = damage.inspect_err(|_| self.repaints.mark_changed())?;
-        if let Some(hull) = damage.iter().copied().reduce(crate::Rect::union) {
+        if let Some(hull) = damage.iter().copied().reduce(Rect::union) {
+            if self.peers.values().any(|peer| peer.toolkit == Toolkit::Chromium) {
+                let area = self.lagging.map_or(hull, |(area, _)| area.union(hull));
+                self.lagging = Some((area, Instant::now()));
+            }
             self.store.doubt_each(|object| {
                 let near = object.shown.and_then(|shown| shown.intersection(hull));
                 let hit = near.is_some_and(|near| {
@@ -187,6 +209,10 @@ impl Refresher {
     }
 
     fn take_in(&mut self, inbox: &Inbox) {
+        for (parent, children) in &inbox.removed {
+            self.store.remove_children(parent, children);
+        }
+        self.store.drop_orphans();
         for address in &inbox.destroyed {
             self.store.forget(address);
             self.identities.forget(address);
@@ -204,7 +230,7 @@ impl Refresher {
         if inbox.overflowed {
             self.store.doubt_each(|_| Parts::all());
         } else if inbox.distrust_showing {
-            let display = crate::Rect::from(self.screen.size());
+            let display = Rect::from(self.screen.size());
             self.store.doubt_each(|object| {
                 let showing = object.shown.and_then(|shown| shown.intersection(display)).is_some();
                 if showing || object.parent.is_none() { object.repainted() } else { Parts::empty() }

@@ -30,7 +30,8 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
     if let Some(role) = declared(&facts.details.aria_role).filter(|_| setting.parent.is_some()) {
         return role;
     }
-    let in_menu = matches!(setting.parent, Some(Role::MenuBar | Role::Menu | Role::MenuItem));
+    let in_menu =
+        matches!(setting.parent, Some(Role::MenuBar | Role::Menu | Role::MenuItem | Role::Button));
     let is_top = setting.parent.is_none();
     match facts.native() {
         _ if facts.role == SWITCH => Role::Switch,

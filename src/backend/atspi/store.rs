@@ -1,6 +1,7 @@
 //! The objects of all apps as they were last read, and which of their facts are in doubt.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
 
 use super::facts::{Facts, Parts};
 use super::protocol::{Address, Native, State, Toolkit};
@@ -73,6 +74,10 @@ impl Store {
 
     pub(super) fn find(&self, address: &Address) -> Option<Handle> {
         self.handles.get(address).copied()
+    }
+
+    pub(super) fn objects(&self) -> impl Iterator<Item = &Object> {
+        self.objects.values()
     }
 
     pub(super) fn len(&self) -> usize {
@@ -149,6 +154,24 @@ impl Store {
         }
     }
 
+    /// Takes children out of their parent. The count is then checked against the app's.
+    pub(super) fn remove_children(&mut self, parent: &Address, gone: &HashSet<Address>) {
+        let Some(handle) = self.find(parent) else { return };
+        let Some(Object { facts, children, .. }) = self.objects.get_mut(&handle) else { return };
+        let listed = facts.listing.children.iter().zip(children.iter());
+        let (kept, handles): (Vec<_>, Vec<_>) = listed
+            .filter(|(child, _)| !gone.contains(&child.address))
+            .map(|(c, h)| (c.clone(), *h))
+            .unzip();
+        if facts.is_virtual() || kept.len() + gone.len() != facts.listing.children.len() {
+            return self.doubt(handle, Parts::CHILDREN);
+        }
+        facts.child_count -= gone.len() as i32;
+        (Arc::make_mut(&mut facts.listing).children, *children) = (kept, handles);
+        (self.changed, self.may_have_orphans) = (true, true);
+        self.doubt(handle, Parts::COUNT);
+    }
+
     pub(super) fn next_job(&mut self) -> Option<Job> {
         while let Some(handle) = self.queue.pop_front() {
             let Some(object) = self.objects.get(&handle) else { continue };
@@ -157,6 +180,7 @@ impl Store {
                 parent_is_dormant: parent.is_some_and(|p| p.dormant || p.facts.unmapped),
                 parent_picks_children: parent.is_some_and(|p| p.facts.picks_children()),
                 is_cell: object.is_cell,
+                parent_is_off_screen: parent.is_some_and(|p| !p.facts.is(State::Showing)),
                 in_root_pane: object.in_root_pane,
                 viewport: parent.and_then(|Object { facts, .. }| {
                     facts.extents.filter(|_| facts.native() == Native::Viewport)

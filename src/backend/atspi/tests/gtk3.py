@@ -60,7 +60,20 @@ table.append_column(Gtk.TreeViewColumn("Done", Gtk.CellRendererToggle(), active=
 table.connect("row-activated", lambda _, path, __: window.set_title(model[path][0]))
 table.set_activate_on_single_click(True)
 
+side = Gtk.ComboBoxText()
+for text in ("Left", "Middle", "Right"):
+    side.append_text(text)
+side.set_active(0)
+side.connect("changed", lambda _: window.set_title(side.get_active_text()))
+archive = Gtk.MenuItem(label="Archive", visible=True)
+archive.connect("activate", lambda _: window.set_title("Archive"))
+more = Gtk.MenuButton(label="More", popup=Gtk.Menu())
+more.get_popup().add(archive)
+
 actions = Gtk.Box()
+actions.add(side)
+actions.add(more)
+actions.add(button("Bottom", lambda: rows.get_parent().get_vadjustment().set_value(1e9)))
 actions.add(button("Insert", insert))
 actions.add(doomed)
 actions.add(button("Jump", lambda: table.scroll_to_cell(Gtk.TreePath(7000), None, True, 0.5, 0)))

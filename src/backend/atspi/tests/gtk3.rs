@@ -76,7 +76,7 @@ async fn an_unchanged_tree_is_the_same_tree_for_every_caller() {
 }
 
 #[tokio::test]
-async fn submenus_and_far_table_rows_are_where_they_are_drawn_at_any_scale() {
+async fn submenus_are_where_they_are_drawn_at_any_scale() {
     for scale in ["1", "2"] {
         let stage = Stage::new().await;
         let _app = stage.python(APP, &[("GDK_SCALE", scale)]).await;
@@ -85,6 +85,10 @@ async fn submenus_and_far_table_rows_are_where_they_are_drawn_at_any_scale() {
         }
         stage.titled("Oldest").await;
     }
+}
+
+#[tokio::test]
+async fn a_long_table_holds_only_the_cells_in_view() {
     let stage = Stage::new().await;
     let _app = stage.python(APP, &[]).await;
     stage.click(Role::Button, "Jump").await;
@@ -119,4 +123,17 @@ async fn a_frozen_app_and_a_dead_bus_are_different_failures() {
     stage.until("no windows", async || stage.tree().await.roots.is_empty().then_some(())).await;
     stage.scope.close().await;
     assert_eq!(stage.mirror.tree(LIMIT).await.unwrap_err().code(), ErrorCode::BackendFailed);
+}
+
+#[tokio::test]
+async fn scrolled_rows_and_the_popups_of_buttons_are_where_they_are_drawn() {
+    let stage = Stage::new().await;
+    let _app = stage.python(APP, &[]).await;
+    stage.click(Role::Button, "Bottom").await;
+    stage.click(Role::Button, "Row 39").await;
+    stage.titled("Row 39").await;
+    stage.click(Role::Button, "More").await;
+    stage.click(Role::MenuItem, "Archive").await;
+    stage.titled("Archive").await;
+    stage.choose_right().await;
 }

@@ -14,7 +14,7 @@ use crate::process::{App, AppSpec, Scope};
 use crate::{Button, ErrorCode, Role, Sandbox};
 
 /// Turns a hang into a failure.
-const LIMIT: Duration = Duration::from_secs(90);
+const LIMIT: Duration = Duration::from_secs(60);
 
 struct Stage {
     mirror: Arc<dyn Accessibility>,
@@ -105,5 +105,16 @@ impl Stage {
 
     async fn click(&self, role: Role, name: &str) {
         self.press(Button::Left, role, name).await;
+    }
+
+    async fn choose_right(&self) {
+        assert_eq!(self.shown(Role::ComboBox, "").await.value.as_deref(), Some("Left"));
+        self.click(Role::ComboBox, "").await;
+        let option = self.shown(Role::Option, "Right").await;
+        let surfaces = self.desktop.display.screen.surfaces().await.unwrap();
+        assert!(surfaces.last().unwrap().bounds.contains(option.bounds.unwrap().center()));
+        self.click(Role::Option, "Right").await;
+        self.titled("Right").await;
+        assert_eq!(self.shown(Role::ComboBox, "").await.value.as_deref(), Some("Right"));
     }
 }

@@ -1,16 +1,5 @@
 use super::*;
 
-async fn choose_right(stage: &Stage) {
-    assert_eq!(stage.shown(Role::ComboBox, "").await.value.as_deref(), Some("Left"));
-    stage.click(Role::ComboBox, "").await;
-    let option = stage.shown(Role::Option, "Right").await;
-    let surfaces = stage.desktop.display.screen.surfaces().await.unwrap();
-    assert!(surfaces.last().unwrap().bounds.contains(option.bounds.unwrap().center()));
-    stage.click(Role::Option, "Right").await;
-    stage.titled("Right").await;
-    assert_eq!(stage.shown(Role::ComboBox, "").await.value.as_deref(), Some("Right"));
-}
-
 #[tokio::test]
 async fn gtk4_shows_only_what_it_draws() {
     let stage = Stage::new().await;
@@ -28,7 +17,7 @@ async fn gtk4_shows_only_what_it_draws() {
     stage.click(Role::Button, "Jump").await;
     let last_line = stage.shown(Role::Text, "Line 4999").await;
     assert!(before.get(last_line.id).is_none() && stage.tree().await.get(first_line.id).is_none());
-    choose_right(&stage).await;
+    stage.choose_right().await;
 }
 
 #[tokio::test]
@@ -48,4 +37,22 @@ async fn qt5_publishes_and_survives() {
     stage.click(Role::MenuItem, "File").await;
     stage.click(Role::MenuItem, "Quit").await;
     assert_eq!(tokio::time::timeout(LIMIT, app.exited()).await, Ok(crate::Exit::Code(0)));
+}
+
+#[tokio::test]
+async fn chromium_publishes_its_page_without_a_flag() {
+    const PAGE: &str = "data:text/html,<input type=password value=hunter2><h2>Head</h2>\
+        <button id=go onclick=\"document.title='pressed'\">Go</button>";
+    const COMMAND: &str = "chromium --no-sandbox --no-first-run --disable-background-networking \
+        --disable-component-update --disable-sync --user-data-dir=/tmp/profile";
+    let stage = Stage::new().await;
+    let _app = stage.launch(&Vec::from_iter(COMMAND.split(' ').chain([PAGE])), &[]).await;
+    assert_eq!(stage.shown(Role::Heading, "Head").await.level, Some(2));
+    let button = stage.shown(Role::Button, "Go").await;
+    assert_eq!(button.developer_id, "go");
+    let tree = stage.tree().await;
+    let secret = tree.nodes.values().find(|node| node.states.contains(States::PASSWORD));
+    assert_eq!(secret.unwrap().value, None);
+    assert!(stage.mirror.perform(button.id, NativeAction::Press).await.unwrap());
+    stage.titled("pressed - Chromium").await;
 }
