@@ -78,6 +78,11 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
         })
     }
 
+    /// Names `caller` in errors, for a call that was made through a function pointer.
+    pub(crate) fn made_at(self, caller: &'static Location<'static>) -> Self {
+        Self { caller, ..self }
+    }
+
     pub(crate) fn keeping(self, session: &Session) -> Self {
         Self { session: Some(session.clone()), ..self }
     }

@@ -85,10 +85,10 @@ pub enum Delivered {
 }
 
 /// Why a call failed. `Debug` and `Display` both print the whole report.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Error(Box<Report>);
 
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 struct Report {
     code: ErrorCode,
     message: String,
@@ -97,8 +97,14 @@ struct Report {
     exit: Option<Exit>,
     step: Option<usize>,
     call: Option<String>,
+    #[serde(skip)]
     caller: Option<&'static Location<'static>>,
+    #[serde(serialize_with = "lossy")]
     evidence: Option<PathBuf>,
+}
+
+fn lossy<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
+    path.as_deref().map(Path::to_string_lossy).serialize(serializer)
 }
 
 impl Error {

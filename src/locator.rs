@@ -45,6 +45,18 @@ impl TextMatch {
         Self(Form::Regex(pattern.into()))
     }
 
+    fn into_role(self, role: Role) -> Target {
+        self.target(Pattern::exact, |name| Selector::by_role(Some(role), name))
+    }
+
+    fn into_text(self) -> Target {
+        self.target(Pattern::contains, |it| Selector::by_text(it.unwrap_or(Pattern::contains(""))))
+    }
+
+    fn into_label(self) -> Target {
+        self.target(Pattern::exact, |it| Selector::by_label(it.unwrap_or(Pattern::contains(""))))
+    }
+
     fn target(
         self,
         plain: fn(&str) -> Pattern,
@@ -60,6 +72,25 @@ impl TextMatch {
                 Err(error) => return Target::Faulty { source: format!("/{source}/"), error },
             },
         }))
+    }
+}
+
+/// The selectors of the `get_by_` methods, for callers with no [`Session`] at hand.
+/// Each fails with `invalid_input` for a bad regular expression.
+impl Selector {
+    /// What [`Session::get_by_role`] looks for.
+    pub fn for_role(role: Role, name: impl Into<TextMatch>) -> Result<Self> {
+        name.into().into_role(role).selector().cloned()
+    }
+
+    /// What [`Session::get_by_text`] looks for.
+    pub fn for_text(text: impl Into<TextMatch>) -> Result<Self> {
+        text.into().into_text().selector().cloned()
+    }
+
+    /// What [`Session::get_by_label`] looks for.
+    pub fn for_label(label: impl Into<TextMatch>) -> Result<Self> {
+        label.into().into_label().selector().cloned()
     }
 }
 
@@ -122,21 +153,17 @@ macro_rules! finders {
 
         /// The elements with this role and name. With `None`, of any name.
         pub fn get_by_role(&self, role: Role, name: impl Into<TextMatch>) -> Locator {
-            self.find(
-                name.into().target(Pattern::exact, |name| Selector::by_role(Some(role), name)),
-            )
+            self.find(name.into().into_role(role))
         }
 
         /// The innermost elements that show this text, by default as a part and in any case.
         pub fn get_by_text(&self, text: impl Into<TextMatch>) -> Locator {
-            let make = |text: Option<_>| Selector::by_text(text.unwrap_or(Pattern::contains("")));
-            self.find(text.into().target(Pattern::contains, make))
+            self.find(text.into().into_text())
         }
 
         /// The controls with this label, whether the app states it or it only stands beside them.
         pub fn get_by_label(&self, label: impl Into<TextMatch>) -> Locator {
-            let make = |text: Option<_>| Selector::by_label(text.unwrap_or(Pattern::contains("")));
-            self.find(label.into().target(Pattern::exact, make))
+            self.find(label.into().into_label())
         }
     };
 }

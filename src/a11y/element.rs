@@ -189,3 +189,24 @@ impl fmt::Display for Element {
         self.write_body(f)
     }
 }
+
+/// Its fields, its outline `line`, and in `states` the selector's word for each state that holds.
+impl serde::Serialize for Element {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let states = State::ALL.into_iter().filter(|(_, state)| self.is(*state));
+        serde_json::json!({
+            "id": self.id,
+            "role": self.role,
+            "native": self.native,
+            "name": self.name,
+            "label": self.label,
+            "description": self.description,
+            "value": self.value,
+            "level": self.level,
+            "bounds": self.bounds,
+            "states": states.map(|(word, _)| word).collect::<Vec<_>>(),
+            "line": self.to_string(),
+        })
+        .serialize(serializer)
+    }
+}

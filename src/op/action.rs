@@ -51,7 +51,7 @@ pub enum Method {
 }
 
 /// What came of an action.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// With [`Observe::Changes`], what changed.
@@ -76,6 +76,7 @@ pub struct Outcome {
     /// The input was sent, but the app has not got round to it within a second.
     pub not_responding: bool,
     /// After a crash, the end of the log.
+    #[serde(skip)]
     pub(crate) last_lines: Vec<String>,
 }
 

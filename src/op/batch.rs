@@ -89,7 +89,7 @@ impl From<Arguments> for Batch {
 }
 
 /// What came of a batch.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct BatchOutcome {
     /// How many steps ran, which is all of them.
@@ -97,6 +97,7 @@ pub struct BatchOutcome {
     /// What they did together.
     pub outcome: Outcome,
     /// What steps and `then` had to say.
+    #[serde(skip)]
     extra: Reply,
 }
 

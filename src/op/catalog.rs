@@ -12,7 +12,7 @@ use super::{
     lifecycle, logs, loose, pointer, schema, screenshot, snapshot, stability, windows,
 };
 use crate::text::{nearest, quote, suggestion};
-use crate::{Call, Delivered, Error, Launch, Observe, Reply, Result, Session};
+use crate::{Call, Data, Delivered, Error, Launch, Observe, Reply, Result, Session};
 
 macro_rules! operations {
     ($($op:ty),* $(,)?) => { [$(Tool::of::<$op>()),*] };
@@ -56,7 +56,12 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 /// Only a batch knows this one.
 static SETTLE: LazyLock<Tool> = LazyLock::new(Tool::of::<stability::Settle>);
 
-type Parser = fn(Map<String, Value>) -> Result<Step>;
+/// Reads an operation's arguments, for either way of answering.
+#[derive(Clone, Copy, Debug)]
+struct Parser {
+    step: fn(Map<String, Value>) -> Result<Step>,
+    data: fn(&Session, Map<String, Value>) -> Result<Call<Data>>,
+}
 
 /// An operation as JSON callers know it.
 #[derive(Debug)]
@@ -95,7 +100,10 @@ impl Tool {
     }
 
     fn of<O: Listed>() -> Self {
-        let parser: Parser = |arguments| Ok(Step::new(Arc::new(deserialize::<O>(arguments)?)));
+        let parser = Parser {
+            step: |arguments| Ok(Step::new(Arc::new(deserialize::<O>(arguments)?))),
+            data: |session, arguments| Ok(session.whole(deserialize::<O>(arguments)?)),
+        };
         Self::new::<O>(O::NAME, O::KIND, O::WAITS, Some(parser))
     }
 
@@ -166,7 +174,11 @@ impl Tool {
         loose::arguments(arguments, &self.accepted)
     }
 
-    fn split(&self, arguments: Value, observe: Observe) -> Result<(Map<String, Value>, Options)> {
+    pub(super) fn split(
+        &self,
+        arguments: Value,
+        observe: Observe,
+    ) -> Result<(Map<String, Value>, Options)> {
         let mut arguments = self.check(arguments)?;
         let timeout = arguments.remove("timeout_ms").and_then(|ms| ms.as_u64());
         let asked = arguments.remove("return").and_then(|name| serde_json::from_value(name).ok());
@@ -175,12 +187,31 @@ impl Tool {
     }
 
     fn parse(&self, arguments: Value, observe: Observe) -> Result<Step> {
+        self.read(arguments, observe, |parser, arguments, options| {
+            Ok((parser.step)(arguments)?.with_options(options))
+        })
+    }
+
+    pub(super) fn data_call(&self, session: &Session, arguments: Value) -> Result<Call<Data>> {
+        self.read(arguments, Observe::None, |parser, arguments, options| {
+            let mut call = (parser.data)(session, arguments)?;
+            call.options = options;
+            Ok(call)
+        })
+    }
+
+    fn read<T>(
+        &self,
+        arguments: Value,
+        observe: Observe,
+        make: impl FnOnce(Parser, Map<String, Value>, Options) -> Result<T>,
+    ) -> Result<T> {
         let parse = || {
             let parser = self.parser.ok_or_else(|| {
                 Error::invalid_input(format!("{} is no operation of a session", self.name))
             })?;
             let (arguments, options) = self.split(arguments, observe)?;
-            Ok(parser(arguments)?.with_options(options))
+            make(parser, arguments, options)
         };
         parse().map_err(|error: Error| match self.kind {
             Kind::Action | Kind::Batch => error.with_delivered(Delivered::None),

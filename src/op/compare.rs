@@ -61,14 +61,16 @@ pub enum Until {
 }
 
 /// How the window differs from a baseline. It dereferences to its [`Diff`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The counts, with the bounding box in the window's coordinates.
+    #[serde(flatten)]
     pub diff: Diff,
     /// The baseline's size, if the window's is another now.
     pub baseline_size: Option<Size>,
     /// If it was asked for, the window with the changed pixels marked.
+    #[serde(skip)]
     pub image: Option<Frame>,
     /// The elements, at most eight, that share most with the bounding box.
     pub elements: Vec<Element>,
@@ -169,6 +171,10 @@ impl Operation for Compare {
 
     fn validate(&self) -> Result<()> {
         check_name("baseline", &self.name).and(self.options.validate())
+    }
+
+    fn frame(comparison: &Comparison) -> Option<&Frame> {
+        comparison.image.as_ref()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Comparison> {

@@ -189,8 +189,9 @@ impl Operation for SetValue {
 }
 
 /// What came of an [`Act`].
-#[derive(Default)]
+#[derive(Default, Serialize)]
 pub(crate) struct Acted {
+    #[serde(flatten)]
     pub outcome: Outcome,
     text: Option<String>,
 }
@@ -282,6 +283,10 @@ impl Operation for Act {
         let value = self.onto.as_ref().map(Target::to_string).or(self.value.as_deref().map(quote));
         let words = [Some(self.verb()), self.target(), value];
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn frame(acted: &Acted) -> Option<&crate::Frame> {
+        acted.outcome.screenshot.as_deref()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Acted> {

@@ -84,7 +84,7 @@ pub struct WaitForElement {
 }
 
 /// How a wait for an element ended.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ElementMatch {
     /// False if it timed out.

@@ -34,7 +34,7 @@ pub struct WaitForLog {
 }
 
 /// A stretch of the app's output. It prints as its lines.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LogPage {
     /// The lines, oldest first.
@@ -56,7 +56,7 @@ impl std::fmt::Display for LogPage {
 }
 
 /// How a wait for a log line ended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LogMatch {
     /// False if it timed out, or the app ended without writing the line.
@@ -70,6 +70,7 @@ pub struct LogMatch {
     /// How the app ended, if it has.
     pub exit: Option<Exit>,
     /// If it crashed without a match, the end of the log.
+    #[serde(skip)]
     last_lines: Vec<String>,
 }
 

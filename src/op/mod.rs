@@ -18,6 +18,7 @@ mod batch;
 mod catalog;
 mod clipboard;
 mod compare;
+mod data;
 mod element;
 mod element_read;
 mod execute;
@@ -68,6 +69,7 @@ pub(crate) mod types {
     pub use super::batch::BatchOutcome;
     pub use super::catalog::Tool;
     pub use super::compare::{Comparison, RegionMatch, Until};
+    pub use super::data::Data;
     pub use super::element::ClickMethod;
     pub use super::element_read::{Condition, ElementMatch};
     pub use super::logs::{LogMatch, LogPage};
@@ -155,6 +157,16 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
         self.target().map_or_else(|| Self::NAME.to_owned(), |t| format!("{} {t}", Self::NAME))
     }
 
+    /// The same, for a caller that takes a result of any length.
+    fn unbounded(self) -> Self {
+        self
+    }
+
+    /// The picture in an output, which its JSON form leaves out.
+    fn frame(_: &Self::Output) -> Option<&crate::Frame> {
+        None
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output>;
 
     /// The output as JSON callers get it, with its text bounded.
@@ -162,9 +174,12 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
 }
 
 /// An operation that JSON callers can name.
-pub(crate) trait Listed: Operation + DeserializeOwned + JsonSchema {}
+pub(crate) trait Listed:
+    Operation<Output: Serialize> + DeserializeOwned + JsonSchema
+{
+}
 
-impl<O: Operation + DeserializeOwned + JsonSchema> Listed for O {}
+impl<O: Operation<Output: Serialize> + DeserializeOwned + JsonSchema> Listed for O {}
 
 impl Session {
     /// The typed call for `op`.

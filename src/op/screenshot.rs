@@ -34,10 +34,11 @@ pub struct TakeScreenshot {
 }
 
 /// A picture of a window. It dereferences to its [`Frame`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Screenshot {
     /// The pixels.
+    #[serde(skip)]
     pub frame: Frame,
     /// Where its top-left pixel is in the window: not 0,0 for a region, or if a popup overhangs
     /// to the left or above.
@@ -156,6 +157,10 @@ impl Operation for TakeScreenshot {
 
     fn target(&self) -> Option<String> {
         self.target.as_ref().map(Target::to_string)
+    }
+
+    fn frame(screenshot: &Screenshot) -> Option<&Frame> {
+        Some(&screenshot.frame)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Screenshot> {

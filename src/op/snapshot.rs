@@ -38,7 +38,7 @@ pub struct TakeSnapshot {
 }
 
 /// The app as an outline. `Display` prints the text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Snapshot {
     /// One line for each element, indented.
@@ -129,6 +129,10 @@ impl Operation for TakeSnapshot {
         self.target.as_ref().map(Target::to_string)
     }
 
+    fn unbounded(self) -> Self {
+        Self { any_length: true, ..self }
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Snapshot> {
         self.take(&*cx.core.live()?, cx.deadline).await
     }
@@ -143,7 +147,7 @@ impl Operation for TakeSnapshot {
 pub(super) struct TakeMarks {}
 
 /// A screenshot in which each control has a box with its id.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Marks {
     /// The active window with the boxes.
@@ -161,6 +165,10 @@ impl Operation for TakeMarks {
     type Output = Marks;
     const NAME: &'static str = "a11y_marks";
     const KIND: Kind = Kind::Read;
+
+    fn frame(marks: &Marks) -> Option<&crate::Frame> {
+        Some(&marks.screenshot.frame)
+    }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Marks> {
         let live = cx.core.live()?;

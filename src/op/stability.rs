@@ -64,6 +64,10 @@ impl Operation for WaitStable {
         DEFAULT_TIMEOUT.saturating_add(self.quiet_or(Duration::ZERO))
     }
 
+    fn frame((_, screenshot): &Self::Output) -> Option<&crate::Frame> {
+        screenshot.as_deref()
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
         let stability = self.wait(cx, self.quiet_or(DEFAULT_QUIET)).await?;
         if self.include_image == Some(false) {

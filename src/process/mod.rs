@@ -43,7 +43,8 @@ pub(crate) use scope::Scope;
 pub(crate) use tool::Tool;
 
 /// How a process ended. Prints as `exit code 3` or `SIGABRT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Exit {
     /// It exited with this code.

@@ -131,18 +131,19 @@ impl Selector {
         Self::by_role(None, None).with(Key::Label, label)
     }
 
-    /// `self >> inner`
-    pub(crate) fn then(mut self, inner: Selector) -> Self {
+    /// The matches of `inner` inside its own: `self >> inner`.
+    pub fn then(mut self, inner: Selector) -> Self {
         self.steps.extend(inner.steps);
         self
     }
 
-    /// From 0; negative counts from the end.
-    pub(crate) fn nth(self, index: i64) -> Self {
+    /// The match at `index`, from 0. A negative one counts from the end.
+    pub fn nth(self, index: i64) -> Self {
         self.filter(Filter::Nth(index))
     }
 
-    pub(crate) fn has(self, inner: Selector) -> Self {
+    /// Those matches that have a match of `inner` inside them.
+    pub fn has(self, inner: Selector) -> Self {
         self.filter(Filter::Has(inner))
     }
 

@@ -1,0 +1,58 @@
+//! Building selectors, which needs no session.
+
+use glass::TextMatch;
+use pyo3::prelude::*;
+
+use crate::{failure, invalid};
+
+/// A checked selector. `str` gives its one printed form.
+#[pyclass(frozen, str = "{0}", module = "glass_gui._native")]
+pub(crate) struct Selector(glass::Selector);
+
+/// `how` is `plain`, `exact`, `contains` or `regex`.
+fn text_match((how, text): (String, String)) -> PyResult<TextMatch> {
+    match how.as_str() {
+        "plain" => Ok(text.into()),
+        "exact" => Ok(TextMatch::exact(text)),
+        "contains" => Ok(TextMatch::contains(text)),
+        "regex" => Ok(TextMatch::regex(text)),
+        _ => Err(failure(invalid(format!("{how:?} is no way to match a text")))),
+    }
+}
+
+#[pymethods]
+impl Selector {
+    #[new]
+    fn new(source: &str) -> PyResult<Self> {
+        source.parse().map(Self).map_err(failure)
+    }
+
+    #[staticmethod]
+    fn for_role(role: &str, name: Option<(String, String)>) -> PyResult<Self> {
+        let name = name.map(text_match).transpose()?.unwrap_or(None.into());
+        let selector = role.parse().and_then(|role| glass::Selector::for_role(role, name));
+        selector.map(Self).map_err(failure)
+    }
+
+    #[staticmethod]
+    fn for_text(text: (String, String)) -> PyResult<Self> {
+        glass::Selector::for_text(text_match(text)?).map(Self).map_err(failure)
+    }
+
+    #[staticmethod]
+    fn for_label(label: (String, String)) -> PyResult<Self> {
+        glass::Selector::for_label(text_match(label)?).map(Self).map_err(failure)
+    }
+
+    fn then(&self, inner: &Self) -> Self {
+        Self(self.0.clone().then(inner.0.clone()))
+    }
+
+    fn has(&self, inner: &Self) -> Self {
+        Self(self.0.clone().has(inner.0.clone()))
+    }
+
+    fn nth(&self, index: i64) -> Self {
+        Self(self.0.clone().nth(index))
+    }
+}

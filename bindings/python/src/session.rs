@@ -1,0 +1,80 @@
+//! A session, whose operations are called by name.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use glass::{AuditLog, Launch};
+use pyo3::prelude::*;
+use serde_json::json;
+
+use crate::frame::Frame;
+use crate::{failure, parse, wait};
+
+/// A session that has yet to start, is running or has ended. Freeing it kills the app.
+#[pyclass(frozen, module = "glass_gui._native")]
+pub(crate) struct Session(std::mem::ManuallyDrop<glass::Session>);
+
+#[pymethods]
+impl Session {
+    /// Checks the arguments of the `start` tool, and launches nothing.
+    #[new]
+    fn new(
+        py: Python<'_>,
+        arguments: &str,
+        name: Option<String>,
+        inherit_env: Option<HashMap<OsString, OsString>>,
+        audit_log: Option<PathBuf>,
+    ) -> PyResult<Self> {
+        wait::enter()?;
+        let prepare = || {
+            let mut launch = Launch::from_json(parse(arguments)?)?;
+            launch = name.into_iter().fold(launch, Launch::name);
+            launch = inherit_env.into_iter().fold(launch, Launch::inherit_env);
+            let audit_log = audit_log.map(AuditLog::open).transpose()?;
+            audit_log.into_iter().fold(launch, Launch::audit_log).prepare()
+        };
+        Ok(Self(std::mem::ManuallyDrop::new(py.detach(prepare).map_err(failure)?)))
+    }
+
+    /// Builds and launches the app.
+    fn start(&self, py: Python<'_>) -> PyResult<()> {
+        wait::finish(py, || Ok(self.0.start())).map(drop)
+    }
+
+    /// Runs an operation, and gives its result as JSON with the picture in it, if any.
+    fn call(
+        &self,
+        py: Python<'_>,
+        name: &str,
+        arguments: &str,
+    ) -> PyResult<(String, Option<Frame>)> {
+        let data = wait::finish(py, || Ok(self.0.call_data(name, parse(arguments)?)))?;
+        Ok(py.detach(|| (data.value.to_string(), data.frame.map(Frame))))
+    }
+
+    /// Its name, backend, state and exit, as JSON.
+    fn status(&self) -> PyResult<String> {
+        wait::enter()?;
+        let session = &self.0;
+        let status = json!({
+            "name": session.name(),
+            "backend": session.backend(),
+            "state": session.state(),
+            "exit": session.exit(),
+        });
+        Ok(status.to_string())
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if wait::is_fork() {
+            return;
+        }
+        // SAFETY: the field is not used after this, since its owner is being dropped.
+        let session = unsafe { std::mem::ManuallyDrop::take(&mut self.0) };
+        // An interpreter that is shutting down drops the closure, and the session with it.
+        Python::try_attach(|py| py.detach(|| drop(session)));
+    }
+}
