@@ -1,5 +1,6 @@
 //! Reads the basic facts of a whole app in one reply, when that is the cheaper way.
 
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -60,9 +61,9 @@ async fn realised(peer: &Peer, root: &Address) -> Seeds {
         let room = IN_FLIGHT - listing.len();
         listing.extend(pending.drain(pending.len().saturating_sub(room)..).map(list));
         let Some((address, Ok(found))) = listing.next().await else { break };
-        if !listings.contains_key(&address) {
+        if let Entry::Vacant(slot) = listings.entry(address) {
             pending.extend(found.children.iter().map(|child| child.address.clone()));
-            listings.insert(address, found);
+            slot.insert(found);
         }
     }
     drop(listing);
