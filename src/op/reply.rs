@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 use crate::{Exit, ImageFormat};
 
 /// The result of [`Session::call`](crate::Session::call).
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Reply {
     /// The result's fields, in glass's own words.
@@ -14,6 +14,7 @@ pub struct Reply {
     /// Text that comes from the app and is not to be trusted: outline, logs, titles, clipboard.
     pub app_text: Option<String>,
     /// Encoded images.
+    #[serde(skip)]
     pub images: Vec<Image>,
     /// Whether it is the reply of a wait that timed out.
     pub unmatched: bool,
