@@ -46,7 +46,7 @@ pub(super) fn conceal(
             continue;
         }
         match sessions {
-            Some(sessions) => view.conceal(sessions.to_owned()),
+            Some(sessions) => view.seal(sessions, &real),
             None if real.metadata().is_ok_and(|file| file.file_type().is_socket()) => {
                 view.conceal(real)
             }

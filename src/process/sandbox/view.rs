@@ -89,6 +89,13 @@ impl View {
         }
     }
 
+    /// Hides `folder`, and with it `inside`, even if a path between the two was asked for.
+    pub(super) fn seal(&mut self, folder: &Path, inside: &Path) {
+        let between = |path: &Path| path.starts_with(folder) && inside.starts_with(path);
+        self.mounts.retain(|path, mount| !(between(path) && mount.shows_host()));
+        self.conceal(folder.to_owned());
+    }
+
     /// Hides the folders of the other sessions beside `session`, even if they were asked for.
     pub(super) fn keep_only(&mut self, session: &Path) {
         let Some(parent) = session.parent() else { return };

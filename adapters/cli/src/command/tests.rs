@@ -1,0 +1,120 @@
+use glass_host::ToolSet;
+use serde_json::json;
+
+use super::forms::FORMS;
+use super::*;
+
+const INPUT: &str = r#"[{"action":"key","chord":"a"}]"#;
+
+fn task(line: &str) -> Result<Task, clap::Error> {
+    let words = shlex::split(line).unwrap().into_iter().take_while(|word| word != "<");
+    let words: Vec<_> = words.map(OsString::from).collect();
+    parse(&words, &mut INPUT.as_bytes()).map(|invocation| invocation.task)
+}
+
+#[track_caller]
+fn assert_call(line: &str, tool: &str, arguments: Value) {
+    match task(line) {
+        Ok(Task::Call(call)) => assert_eq!((call.tool, call.arguments.into()), (tool, arguments)),
+        other => panic!("{line}: {other:?}"),
+    }
+}
+
+#[test]
+fn every_tool_and_argument_is_reachable() {
+    let mut root = root();
+    root.build();
+    for listing in ToolSet::All.listings() {
+        assert!(root.find_subcommand(flags::dashed(listing.name)).is_some(), "{}", listing.name);
+        let command = root.find_subcommand(listing.name).unwrap();
+        for name in listing.schema["properties"].as_object().unwrap().keys() {
+            let long = flags::dashed(name);
+            assert!(command.get_arguments().any(|arg| arg.get_long() == Some(&long)), "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_form_has_its_tool_and_every_example_parses() {
+    for form in FORMS {
+        assert!(glass::Tool::named(form.tool).is_ok(), "{}", form.tool);
+        if form.op.is_some() && form.examples.is_empty() {
+            task(&format!("{} button", form.name)).unwrap();
+        }
+    }
+    for line in FORMS.iter().flat_map(|form| form.examples.lines()).chain(EXAMPLES.lines()) {
+        task(line).unwrap_or_else(|error| panic!("{line}: {error}"));
+    }
+}
+
+#[test]
+fn flags_take_the_shape_of_their_arguments() {
+    let area = json!({"x": -1, "y": 2, "width": 3, "height": 4});
+    assert_call(
+        "-s b wait_stable --region -1,2,3,4 --ignore -1,2,3,4 --ignore=-1,2,3,4 --quiet_ms 5",
+        "wait_stable",
+        json!({"region": area, "ignore": [area, area], "quiet_ms": 5, "include_image": false, "session": "b"}),
+    );
+    assert_call(
+        "scroll -5 6 -3 --modifiers ctrl,shift",
+        "scroll",
+        json!({"x": -5, "y": 6, "dy": -3, "modifiers": ["ctrl", "shift"]}),
+    );
+    let here = std::env::current_dir().unwrap();
+    assert_call(
+        "start --env A=1=2 --env path=x --no-a11y --window-hint title=T --readable d app -s --json",
+        "start",
+        json!({
+            "run": ["app", "-s", "--json"], "env": {"A": "1=2", "path": "x"}, "a11y": false,
+            "window_hint": {"title": "T"}, "readable": [here.join("d")],
+        }),
+    );
+    assert_call(
+        r#"do - --then 'screenshot={"path":"a.png"}' --then settle"#,
+        "do",
+        json!({
+            "actions": [{"action": "key", "chord": "a"}],
+            "then": {"screenshot": {"path": here.join("a.png")}, "settle": {}},
+        }),
+    );
+}
+
+#[test]
+fn words_choose_the_tool() {
+    assert_call("click 1 2", "click", json!({"x": 1, "y": 2}));
+    assert_call("click button --count 2", "click_element", json!({"target": "button", "count": 2}));
+    assert_call("fill --id 4 -7", "set_value", json!({"id": 4, "text": "-7"}));
+    assert_call("check box", "act", json!({"target": "box", "op": "check"}));
+    assert_call("diff a.png", "diff", json!({"name": "a.png", "include_image": false}));
+    assert!(matches!(task("diff a.png b.png"), Ok(Task::DiffFiles { .. })));
+}
+
+#[test]
+fn text_stays_text() {
+    assert_call("type -", "type", json!({"text": INPUT}));
+    assert_call("type --text -", "type", json!({"text": "-"}));
+    assert_call("type -- '[1]'", "type", json!({"text": "[1]"}));
+    assert_call("key -", "key", json!({"chord": "-"}));
+}
+
+#[test]
+fn bad_usage_names_its_cause() {
+    for (line, cause) in [
+        ("clik 1 2", "'click'"),
+        ("logs --cursr 1", "--cursor"),
+        ("click 1", "Y is missing"),
+        ("click a b", "x must be a number"),
+        ("type two words", "\"words\" is one word too many"),
+        ("start", "APP is missing"),
+        ("start --env A app", "NAME=VALUE"),
+        ("screenshot --region 1,2,3", "X,Y,WIDTH,HEIGHT"),
+        ("screenshot --region 1,2,3,4,5", "X,Y,WIDTH,HEIGHT"),
+        ("diff a b --out c.txt", ".png"),
+        ("do '[{'", "not JSON"),
+        ("do no-such-file", "cannot read"),
+    ] {
+        let error = task(line).unwrap_err();
+        assert_eq!(error.exit_code(), 2, "{line}");
+        assert!(error.to_string().contains(cause), "{line}: {error}");
+    }
+}

@@ -1,0 +1,10 @@
+//! The process that holds sessions between commands, and the way to it.
+
+mod client;
+mod server;
+mod unix;
+mod wire;
+
+pub use self::client::{call, shut_down};
+pub use self::server::serve;
+use self::unix as platform;

@@ -1,0 +1,152 @@
+//! The daemon: serves calls until it is idle or told to end.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use glass::{Error, ErrorCode, Launch};
+use glass_host::{Host, Response};
+use serde_json::{Map, Value};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::platform::{self, AsyncStream, Listener};
+use super::wire::{self, Caller, Event, Hello, PROTOCOL, Request};
+
+/// How often it looks whether it is still needed and reachable.
+const LOOK_AROUND: Duration = Duration::from_millis(500);
+const SIGN_OF_LIFE: Duration = Duration::from_millis(100);
+const REQUEST_PATIENCE: Duration = Duration::from_secs(30);
+/// How long apps get to close. What is left after that is killed.
+const SHUTDOWN_TIME: Duration = Duration::from_secs(6);
+/// Holds the largest clipboard, with every character escaped.
+const MAX_REQUEST: u64 = 400 << 20;
+
+type Client = BufReader<AsyncStream>;
+
+/// A client that asks the daemon to end, and learns that it has when the connection closes.
+struct Farewell {
+    client: Client,
+    only_if_unused: bool,
+}
+
+/// Runs until no app has run and no client has called for `idle`.
+pub fn serve(build: String, idle: Duration) -> io::Result<()> {
+    platform::close_inherited_descriptors();
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let farewell = runtime.block_on(listen(build.into(), idle));
+    runtime.shutdown_timeout(Duration::from_secs(1));
+    // The connection closes with the process, not before it.
+    farewell.map(std::mem::forget)
+}
+
+async fn listen(build: Arc<str>, idle: Duration) -> io::Result<Option<Client>> {
+    let mut termination = std::pin::pin!(platform::termination()?);
+    let mut listener = Listener::inherit()?;
+    let host = Arc::new(Host::default());
+    let mut clients = JoinSet::new();
+    let mut last_used = Instant::now();
+    let mut next_look = Instant::now() + LOOK_AROUND;
+    let farewell = loop {
+        tokio::select! {
+            biased;
+            () = &mut termination => break None,
+            Some(ended) = clients.join_next() => {
+                last_used = Instant::now();
+                if let Ok(Ok(Some(Farewell { client, only_if_unused }))) = ended
+                    && (!only_if_unused || clients.is_empty() && host.running_apps() == 0)
+                {
+                    break Some(client);
+                }
+            }
+            accepted = listener.accept() => match accepted {
+                Ok(stream) => drop(clients.spawn(attend(stream, host.clone(), build.clone()))),
+                // Out of descriptors, most likely, until a call ends.
+                Err(_) => sleep(SIGN_OF_LIFE).await,
+            },
+            () = sleep_until(next_look) => {
+                next_look = Instant::now() + LOOK_AROUND;
+                if !clients.is_empty() || host.running_apps() > 0 {
+                    last_used = Instant::now();
+                } else if last_used.elapsed() >= idle {
+                    break None;
+                }
+                if !listener.stay_reachable() {
+                    break None;
+                }
+            }
+        }
+    };
+    drop(listener);
+    let _ = timeout(SHUTDOWN_TIME, host.shut_down()).await;
+    // Calls that the stop has ended get to say so.
+    let _ = timeout(LOOK_AROUND, async { while clients.join_next().await.is_some() {} }).await;
+    clients.shutdown().await;
+    Ok(farewell)
+}
+
+async fn attend(
+    stream: AsyncStream,
+    host: Arc<Host>,
+    build: Arc<str>,
+) -> io::Result<Option<Farewell>> {
+    let mut client = BufReader::new(stream);
+    let hello =
+        Hello { protocol: PROTOCOL, build: build.to_string(), running: host.running_apps() };
+    client.write_all(&wire::line(&hello)?).await?;
+    let mut line = Vec::new();
+    timeout(REQUEST_PATIENCE, (&mut client).take(MAX_REQUEST).read_until(b'\n', &mut line))
+        .await??;
+    let mut response = match serde_json::from_slice(&line) {
+        Ok(Request::Shutdown) => return Ok(Some(Farewell { client, only_if_unused: false })),
+        Ok(Request::Retire) => return Ok(Some(Farewell { client, only_if_unused: true })),
+        Ok(Request::Call { tool, arguments, caller }) => {
+            call(&mut client, &host, &tool, arguments, caller).await?
+        }
+        Err(cause) => {
+            let message = format!("the daemon cannot read this request: {cause}");
+            Response::from(Err(Error::new(ErrorCode::InvalidInput, message)))
+        }
+    };
+    let files = std::mem::take(&mut response.images);
+    let images = files.iter().map(|image| (image.format, image.bytes.len() as u64)).collect();
+    client.write_all(&wire::line(&Event::Done { answer: response.into(), images })?).await?;
+    for image in files {
+        client.write_all(&image.bytes).await?;
+    }
+    Ok(None)
+}
+
+/// Runs a call for as long as its client stays.
+async fn call(
+    client: &mut Client,
+    host: &Host,
+    tool: &str,
+    arguments: Map<String, Value>,
+    caller: Option<Caller>,
+) -> io::Result<Response> {
+    let session = arguments.get("session").and_then(Value::as_str).map(str::to_owned);
+    let has_cwd = arguments.contains_key("cwd");
+    let adjust = |launch: Launch| match caller {
+        Some(Caller { variables, .. }) if has_cwd => launch.inherit_env(variables),
+        Some(Caller { variables, folder }) => launch.inherit_env(variables).cwd(folder),
+        None => launch,
+    };
+    let (mut reader, mut writer) = tokio::io::split(client);
+    let mut call = std::pin::pin!(host.call_with(tool, arguments, adjust));
+    loop {
+        tokio::select! {
+            response = &mut call => return Ok(response),
+            _ = reader.read_u8() => return Err(io::ErrorKind::ConnectionAborted.into()),
+            () = sleep(SIGN_OF_LIFE) => {
+                let line = match tool {
+                    "start" | "restart" => host.build_line(session.as_deref()).await,
+                    _ => None,
+                };
+                writer.write_all(&wire::line(&Event::Working(line))?).await?;
+            }
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! `glass`: launch, see and drive GUI apps from the shell.
+
+mod answer;
+mod command;
+mod daemon;
+mod files;
+mod run;
+mod show;
+mod spinner;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use crate::show::Printer;
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Success = 0,
+    /// A failed operation, an unmatched wait, or files that differ.
+    Failure = 1,
+    BadUsage = 2,
+}
+
+fn main() -> ExitCode {
+    let words: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let status = match command::parse(&words, &mut std::io::stdin()) {
+        Ok(invocation) => run::run(invocation.task, Printer::new(invocation.json)),
+        Err(error) => {
+            let mut options = words.iter().take_while(|word| *word != "--");
+            Printer::new(options.any(|word| word == "--json")).usage(&error)
+        }
+    };
+    ExitCode::from(status as u8)
+}

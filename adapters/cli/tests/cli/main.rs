@@ -1,0 +1,6 @@
+//! The `glass` binary against real apps, each test with a daemon of its own.
+#![cfg(target_os = "linux")]
+
+mod commands;
+mod daemon;
+mod support;
