@@ -6,8 +6,8 @@ glass start -s tip -- /usr/bin/python3 "$(dirname "$0")/../tip_calculator.py"
 trap 'glass stop -s tip' EXIT
 
 glass snapshot -s tip
-glass fill -s tip 'textbox "Bill"' 80
-glass fill -s tip 'spinbutton "Tip %"' 10
+glass fill -s tip 'textbox [label="Bill"]' 80
+glass fill -s tip 'spinbutton [label="Tip %"]' 10
 glass click -s tip 'button "Calculate"'
 
 # A wait that does not match exits with 1, which ends the script.

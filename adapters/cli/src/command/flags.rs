@@ -31,6 +31,9 @@ pub fn declare(name: &str, field: &Value) -> Vec<Arg> {
         ];
     }
     let item = item(field);
+    if let Some(keys) = field["properties"].as_object().filter(|_| is_map(field)) {
+        help = format!("{help} [names: {}]", keys.keys().cloned().collect::<Vec<_>>().join(", "));
+    }
     if field["type"] == "array" || is_map(field) {
         help.push_str(" [repeatable]");
         arg = arg.action(ArgAction::Append);
@@ -91,12 +94,12 @@ fn numbers<'a>(name: &'a str, field: &'a Value) -> Option<Vec<&'a str>> {
 }
 
 fn placeholder(name: &str, field: &Value) -> String {
-    match (numbers("N", field), field["properties"].as_object()) {
-        (Some(names), _) => names.join(",").to_uppercase(),
-        (None, _) if field.get("required").is_some() => "JSON".to_owned(),
-        (None, Some(keys)) => format!("{}=…", keys.keys().cloned().collect::<Vec<_>>().join("|")),
-        (None, None) if field["type"] == "object" => "NAME=VALUE".to_owned(),
-        (None, None) => name.to_uppercase(),
+    match numbers("N", field) {
+        Some(names) => names.join(",").to_uppercase(),
+        None if field.get("required").is_some() => "JSON".to_owned(),
+        None if field["type"] == "object" => "NAME=VALUE".to_owned(),
+        None if PATHS.contains(&name) => "PATH".to_owned(),
+        None => name.to_uppercase(),
     }
 }
 

@@ -117,13 +117,13 @@ fn public() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args_override_self(true)
-        .arg(session.global(true).help("The session (default: the last one started)"))
-        .arg(json.global(true).help("Print the reply as one line of JSON"))
+        .arg(session.global(true).display_order(900).help("The session (default: the last one started)"))
+        .arg(json.global(true).display_order(901).help("Print the reply as one line of JSON"))
         .subcommands(ToolCommand::all().map(ToolCommand::declare))
         .subcommands([
-            Command::new("env").about("Show the variables that glass reads."),
-            Command::new("shutdown").about("Stop every session, and the daemon that holds them."),
-            (Command::new("completions").about("Print the completion script for a shell."))
+            Command::new("env").about("Show the variables that glass reads"),
+            Command::new("shutdown").about("Stop every session, and the daemon that holds them"),
+            (Command::new("completions").about("Print the completion script for a shell"))
                 .arg(shell.value_name("SHELL"))
                 .after_help(examples("completions fish > ~/.config/fish/completions/glass.fish")),
         ])

@@ -63,13 +63,18 @@ impl ToolCommand {
             (Some((_, about)), _) => about,
             (None, "click") => "Click an element, or the point x y.",
             (None, "diff") => "Compare the window with a baseline, or two image files.",
+            (None, "wait_stable") => "Wait until the pixels stop changing.",
             (None, _) => &self.listing.description,
         };
-        Command::new(dashed(name)).aliases(aliases).about(about.to_owned()).defer(|command| {
-            match Self::named(command.get_name()) {
-                Some(this) => this.declare_arguments(command),
-                None => command,
-            }
+        let gist = about.split(". ").next().and_then(|it| it.split("; ").next()).unwrap_or(about);
+        let gist = gist.trim_end_matches('.');
+        let mut command = Command::new(dashed(name)).aliases(aliases).about(gist.to_owned());
+        if gist != about.trim_end_matches('.') {
+            command = command.long_about(about.to_owned());
+        }
+        command.defer(|command| match Self::named(command.get_name()) {
+            Some(this) => this.declare_arguments(command),
+            None => command,
         })
     }
 
@@ -130,7 +135,13 @@ impl ToolCommand {
             fields.entry("timeout_ms").or_insert_with(|| json!({ "type": "integer" }));
         }
         if self.form.op.is_some() {
-            fields.shift_remove("op");
+            let has_value = self.slots().iter().any(|slot| bare(slot) == "value");
+            fields.retain(|name, _| match name.as_str() {
+                "op" => false,
+                "value" => has_value,
+                "offset" => self.form.name == "read",
+                _ => true,
+            });
         }
         fields
     }
@@ -174,6 +185,13 @@ impl ToolCommand {
         }
         if takes(this.listing, "include_image") {
             arguments.entry("include_image").or_insert(out.is_some().into());
+        }
+        if this.form.tool == "do"
+            && out.is_some()
+            && let Value::Object(then) = arguments.entry("then").or_insert(json!({}))
+            && !then.contains_key("diff")
+        {
+            then.entry("screenshot").or_insert(json!({}));
         }
         if let Ok(tool) = Tool::named(this.form.tool) {
             arguments = tool.check(arguments.into()).map_err(|error| error.message().to_owned())?;

@@ -14,7 +14,7 @@ use crate::answer::Answer;
 use crate::command::{Call, DAEMON};
 use crate::files;
 
-/// A daemon that is silent for this long is frozen: at work, it speaks ten times a second.
+/// A daemon that is silent for this long is frozen: at work, it speaks every second.
 const PATIENCE: Duration = Duration::from_secs(10);
 const DEFAULT_IDLE_MS: u64 = 300_000;
 const FLOOR: &str = "GLASS_SANDBOX_FLOOR";
@@ -52,7 +52,7 @@ fn is_hang_up(cause: &io::Error) -> bool {
 }
 
 /// Makes a call. Only `start` starts a daemon. `progress` is told of the build's last line, if
-/// any, several times a second, and `warn` of what the user should know.
+/// any, and `warn` of what the user should know.
 pub fn call(
     call: &Call,
     mut progress: impl FnMut(Option<&str>),
@@ -60,7 +60,7 @@ pub fn call(
 ) -> Result<Answer> {
     let starts = call.tool == "start";
     let caller = starts.then(caller).transpose()?;
-    let Some(mut connection) = reach(starts, warn)? else {
+    let Some(mut connection) = reach(starts, &warn)? else {
         return match call.tool {
             "sessions" => Ok(Answer::of(json!({ "sessions": [] }))),
             _ => Err(Error::new(
@@ -85,6 +85,9 @@ pub fn call(
                         return Err(lost(ErrorKind::UnexpectedEof.into()));
                     }
                     answer.images.push(files::save_image(&bytes, format, out.take())?);
+                }
+                if let Some(out) = out.filter(|_| answer.is_ok()) {
+                    warn(&format!("the reply has no image, so {out:?} was not written"));
                 }
                 return Ok(answer);
             }

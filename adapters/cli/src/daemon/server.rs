@@ -16,7 +16,9 @@ use super::wire::{self, Caller, Event, Hello, PROTOCOL, Request};
 
 /// How often it looks whether it is still needed and reachable.
 const LOOK_AROUND: Duration = Duration::from_millis(500);
-const SIGN_OF_LIFE: Duration = Duration::from_millis(100);
+/// How often a call gives a sign of life, and a launch tells of its build.
+const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
+const PROGRESS: Duration = Duration::from_millis(100);
 const REQUEST_PATIENCE: Duration = Duration::from_secs(30);
 /// How long apps get to close. What is left after that is killed.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(6);
@@ -64,7 +66,7 @@ async fn listen(build: Arc<str>, idle: Duration) -> io::Result<Option<Client>> {
             accepted = listener.accept() => match accepted {
                 Ok(stream) => drop(clients.spawn(attend(stream, host.clone(), build.clone()))),
                 // Out of descriptors, most likely, until a call ends.
-                Err(_) => sleep(SIGN_OF_LIFE).await,
+                Err(_) => sleep(PROGRESS).await,
             },
             () = sleep_until(next_look) => {
                 next_look = Instant::now() + LOOK_AROUND;
@@ -136,15 +138,13 @@ async fn call(
     };
     let (mut reader, mut writer) = tokio::io::split(client);
     let mut call = std::pin::pin!(host.call_with(tool, arguments, adjust));
+    let builds = matches!(tool, "start" | "restart");
     loop {
         tokio::select! {
             response = &mut call => return Ok(response),
             _ = reader.read_u8() => return Err(io::ErrorKind::ConnectionAborted.into()),
-            () = sleep(SIGN_OF_LIFE) => {
-                let line = match tool {
-                    "start" | "restart" => host.build_line(session.as_deref()).await,
-                    _ => None,
-                };
+            () = sleep(if builds { PROGRESS } else { SIGN_OF_LIFE }) => {
+                let line = if builds { host.build_line(session.as_deref()).await } else { None };
                 writer.write_all(&wire::line(&Event::Working(line))?).await?;
             }
         }
