@@ -1,6 +1,6 @@
 //! Every operation by name, with its schema: the vocabulary of all JSON callers.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -67,12 +67,20 @@ struct Parser {
 #[derive(Debug)]
 pub struct Tool {
     name: &'static str,
-    description: String,
     kind: Kind,
+    waits: bool,
+    derive: fn() -> Map<String, Value>,
+    /// Made on first use, so that a short-lived process pays only for the tool that it calls.
+    shape: OnceLock<Shape>,
+    parser: Option<Parser>,
+}
+
+#[derive(Debug)]
+struct Shape {
+    description: String,
     published: Map<String, Value>,
     /// The published arguments, and those that are accepted without being worth their tokens.
     accepted: Map<String, Value>,
-    parser: Option<Parser>,
 }
 
 impl Tool {
@@ -113,7 +121,16 @@ impl Tool {
         waits: bool,
         parser: Option<Parser>,
     ) -> Self {
-        let mut published = schema::of::<A>();
+        Self { name, kind, waits, derive: schema::of::<A>, shape: OnceLock::new(), parser }
+    }
+
+    fn shape(&self) -> &Shape {
+        self.shape.get_or_init(|| self.make_shape())
+    }
+
+    fn make_shape(&self) -> Shape {
+        let (kind, waits) = (self.kind, self.waits);
+        let mut published = (self.derive)();
         let description = published.remove("description").unwrap_or_default();
         let add = |schema: &mut Map<String, Value>, name: &str, field: Value| {
             if let Some(Value::Object(properties)) = schema.get_mut("properties") {
@@ -137,7 +154,7 @@ impl Tool {
         }
         schema::trim(&mut published);
         let description = description.as_str().unwrap_or_default().replace('\n', " ");
-        Self { name, description, kind, published, accepted, parser }
+        Shape { description, published, accepted }
     }
 
     /// The name, such as `wait_for_log`.
@@ -147,12 +164,12 @@ impl Tool {
 
     /// What it does, in a line.
     pub fn description(&self) -> &str {
-        &self.description
+        &self.shape().description
     }
 
     /// A flat JSON schema of its arguments.
     pub fn schema(&self) -> &Map<String, Value> {
-        &self.published
+        &self.shape().published
     }
 
     /// Whether it leaves the app as it is.
@@ -171,7 +188,7 @@ impl Tool {
     ///
     /// `invalid_input`, which names the argument, or for an unknown one the nearest.
     pub fn check(&self, arguments: Value) -> Result<Map<String, Value>> {
-        loose::arguments(arguments, &self.accepted)
+        loose::arguments(arguments, &self.shape().accepted)
     }
 
     pub(super) fn split(

@@ -19,7 +19,7 @@ const QUIET: Style = Style::new().dimmed();
 
 /// Fields that say nothing new beside the text or file that was asked for.
 const ROUTINE: &[&str] =
-    &["cursor", "revision", "width", "height", "path", "id", "bytes", "length"];
+    &["cursor", "count", "revision", "width", "height", "path", "id", "bytes", "length"];
 
 /// What goes to standard output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,9 +166,10 @@ impl Printer {
                 text = self.out.with(style, &harmless(&summary(result))) + "\n";
             }
             Layout::Text | Layout::Outline => {
+                // An outline says for itself that it was cut.
                 let is_cut = result.get("cut").is_some();
                 let notes = fields(result, |name| !ROUTINE.contains(&name) || is_cut);
-                if !notes.is_empty() {
+                if !notes.is_empty() && !(is_cut && layout == Layout::Outline) {
                     self.note(&notes);
                 }
             }

@@ -51,9 +51,17 @@ pub struct Listing {
 impl ToolSet {
     /// The tools in this set.
     pub fn listings(self) -> Vec<Listing> {
+        self.tools().map(|tool| self.listing(tool)).collect()
+    }
+
+    /// The tool called `name`, without the cost of describing the others.
+    pub fn find(self, name: &str) -> Option<Listing> {
+        self.tools().find(|tool| tool.name() == name).map(|tool| self.listing(tool))
+    }
+
+    fn tools(self) -> impl Iterator<Item = &'static Tool> {
         let all = Tool::all().iter().chain([&*SESSIONS, &*DOCTOR]);
-        let chosen = all.filter(|tool| self == Self::All || MINIMAL.contains(&tool.name()));
-        chosen.map(|tool| self.listing(tool)).collect()
+        all.filter(move |tool| self == Self::All || MINIMAL.contains(&tool.name()))
     }
 
     fn listing(self, tool: &'static Tool) -> Listing {

@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 
 use tokio::net::{TcpStream, UnixStream};
 use x11rb::reexports::x11rb_protocol::parse_display::{ConnectAddress, parse_display};
-use x11rb::reexports::x11rb_protocol::xauth::{Family, get_auth};
+use x11rb::reexports::x11rb_protocol::xauth::Family;
 use x11rb::rust_connection::DefaultStream;
 
-use crate::{Error, Result};
+use crate::{Error, Result, env};
+
+const COOKIE: &[u8] = b"MIT-MAGIC-COOKIE-1";
 
 #[derive(Clone, Default)]
 pub(super) struct Credentials {
@@ -22,7 +24,32 @@ impl Credentials {
         let mut data = vec![0; 16];
         getrandom::fill(&mut data)
             .map_err(|cause| Error::backend_failed(format!("cannot make a cookie: {cause}")))?;
-        Ok(Self { name: b"MIT-MAGIC-COOKIE-1".to_vec(), data })
+        Ok(Self { name: COOKIE.to_vec(), data })
+    }
+
+    /// The cookie for a display in the session's authority file, which may not be this process's.
+    fn find(family: Family, host: &[u8], number: u16) -> Option<Self> {
+        fn take<'a>(bytes: &mut &'a [u8], count: usize) -> Option<&'a [u8]> {
+            bytes.split_off(..count)
+        }
+        fn short(bytes: &mut &[u8]) -> Option<u16> {
+            Some(u16::from_be_bytes(take(bytes, 2)?.try_into().ok()?))
+        }
+        let in_home = || Some(Path::new(&env::lookup("HOME")?).join(".Xauthority"));
+        let path = env::lookup("XAUTHORITY").map(PathBuf::from).or_else(in_home)?;
+        let file = std::fs::read(path).ok()?;
+        let mut rest = file.as_slice();
+        loop {
+            let its_family = Family::from(short(&mut rest)?);
+            let mut field = || short(&mut rest).and_then(|length| take(&mut rest, length.into()));
+            let (its_host, display, name, data) = (field()?, field()?, field()?, field()?);
+            if (its_family == Family::WILD || (its_family, its_host) == (family, host))
+                && (display.is_empty() || display == number.to_string().as_bytes())
+                && name == COOKIE
+            {
+                return Some(Self { name: name.to_vec(), data: data.to_vec() });
+            }
+        }
     }
 
     /// Writes an owner-only authority file for display `number`, and for no other.
@@ -105,15 +132,14 @@ impl Address {
         })
     }
 
-    /// Connects with `credentials`, or else with those in this process's authority file.
+    /// Connects with `credentials`, or else with those in the authority file.
     pub(super) async fn dial(&self, credentials: Option<&Credentials>) -> Result<Socket> {
         let mut first_failure = None;
         for endpoint in &self.endpoints {
             match endpoint.dial().await {
                 Ok((stream, (family, host))) => {
                     let credentials = credentials.cloned().unwrap_or_else(|| {
-                        let found = get_auth(family, &host, self.number).ok().flatten();
-                        found.map(|(name, data)| Credentials { name, data }).unwrap_or_default()
+                        Credentials::find(family, &host, self.number).unwrap_or_default()
                     });
                     return Ok(Socket { stream, screen: self.screen.into(), credentials });
                 }

@@ -18,7 +18,13 @@ pub struct Form {
 }
 
 impl Form {
-    pub const fn of(tool: &'static str) -> Self {
+    /// The command that stands for the whole tool.
+    pub fn for_tool(tool: &'static str) -> Self {
+        let listed = FORMS.iter().find(|form| form.tool == tool && form.op.is_none());
+        listed.copied().unwrap_or(Self::of(tool))
+    }
+
+    const fn of(tool: &'static str) -> Self {
         Self { name: tool, tool, op: None, words: None, examples: "" }
     }
 

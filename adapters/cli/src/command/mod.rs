@@ -71,7 +71,11 @@ pub struct Call {
 /// Parses the words after `glass`. A text given as `-` is read from `input`.
 /// A request for help is an error too, as it is in clap.
 pub fn parse(words: &[OsString], input: &mut dyn Read) -> Result<Invocation, clap::Error> {
-    let mut root = root();
+    // Describing every tool would take longer than most calls do.
+    let mut root = match command_word(words).and_then(ToolCommand::named) {
+        Some(command) => bare().subcommand(command.declare()),
+        None => root(),
+    };
     let matches = root.try_get_matches_from_mut([&"glass".into()].into_iter().chain(words))?;
     let unknown = || clap::Error::new(ErrorKind::MissingSubcommand);
     let (name, given) = matches.subcommand().ok_or_else(unknown)?;
@@ -99,6 +103,18 @@ pub fn completions(shell: Shell) -> Vec<u8> {
     script
 }
 
+/// The first word after the options that all commands share.
+fn command_word(words: &[OsString]) -> Option<&str> {
+    let mut words = words.iter();
+    loop {
+        match words.next()?.to_str()? {
+            "-s" | "--session" => drop(words.next()),
+            word if word == "--json" || word.starts_with("--session=") => {}
+            word => return Some(word),
+        }
+    }
+}
+
 fn root() -> Command {
     public().subcommand(Command::new(DAEMON).hide(true).args([
         Arg::new("build").required(true),
@@ -106,10 +122,9 @@ fn root() -> Command {
     ]))
 }
 
-fn public() -> Command {
+fn bare() -> Command {
     let session = Arg::new("session").short('s').long("session").value_name("NAME");
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue);
-    let shell = Arg::new("shell").required(true).value_parser(value_parser!(Shell));
     Command::new("glass")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Launch, see and drive GUI apps on a private display.")
@@ -117,9 +132,19 @@ fn public() -> Command {
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args_override_self(true)
-        .arg(session.global(true).display_order(900).help("The session (default: the last one started)"))
+        .arg(
+            session
+                .global(true)
+                .display_order(900)
+                .help("The session (default: the last one started)"),
+        )
         .arg(json.global(true).display_order(901).help("Print the reply as one line of JSON"))
-        .subcommands(ToolCommand::all().map(ToolCommand::declare))
+}
+
+fn public() -> Command {
+    let shell = Arg::new("shell").required(true).value_parser(value_parser!(Shell));
+    bare()
+        .subcommands(ToolCommand::all().map(|command| command.declare()))
         .subcommands([
             Command::new("env").about("Show the variables that glass reads"),
             Command::new("shutdown").about("Stop every session, and the daemon that holds them"),

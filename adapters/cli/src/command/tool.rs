@@ -2,7 +2,6 @@
 
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::LazyLock;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, ValueHint, value_parser};
 use glass::Tool;
@@ -15,17 +14,14 @@ use super::{Call, Task};
 
 type Arguments = Map<String, Value>;
 
-static LISTINGS: LazyLock<Vec<Listing>> = LazyLock::new(|| ToolSet::All.listings());
-
 const WORDS: &str = "words";
 /// Above the longest text that any tool takes.
 const MAX_INPUT: u64 = 65 << 20;
 
 /// A form, with what the catalog says of its tool.
-#[derive(Clone, Copy)]
 pub struct ToolCommand {
     form: Form,
-    listing: &'static Listing,
+    listing: Listing,
 }
 
 fn properties(listing: &Listing) -> impl Iterator<Item = (&String, &Value)> {
@@ -39,21 +35,24 @@ fn takes(listing: &Listing, argument: &str) -> bool {
 impl ToolCommand {
     /// In the catalog's order.
     pub fn all() -> impl Iterator<Item = Self> {
-        LISTINGS.iter().flat_map(|listing| {
-            let forms = FORMS.iter().copied().filter(|form| form.tool == listing.name);
-            let own = forms.clone().find(|form| form.op.is_none());
-            let forms = forms.filter(|form| form.op.is_some());
-            let forms = [own.unwrap_or(Form::of(listing.name))].into_iter().chain(forms);
-            forms.map(move |form| Self { form, listing })
+        ToolSet::All.listings().into_iter().flat_map(|listing| {
+            let tool = listing.name;
+            let ops = FORMS.iter().copied().filter(move |it| it.tool == tool && it.op.is_some());
+            let forms = [Form::for_tool(tool)].into_iter().chain(ops);
+            forms.map(move |form| Self { form, listing: listing.clone() })
         })
     }
 
+    /// By its own name or its tool's, with dashes or underscores.
     pub fn named(name: &str) -> Option<Self> {
-        Self::all().find(|command| dashed(command.form.name) == name)
+        let name = name.replace('-', "_");
+        let form = FORMS.iter().copied().find(|form| form.name == name);
+        let listing = ToolSet::All.find(form.map_or(&name, |form| form.tool))?;
+        Some(Self { form: form.unwrap_or_else(|| Form::for_tool(listing.name)), listing })
     }
 
     /// Flags are only worked out for the command that is used.
-    pub fn declare(self) -> Command {
+    pub fn declare(&self) -> Command {
         let Form { name, tool, op, .. } = self.form;
         let mut aliases = vec![name.to_owned()];
         aliases.extend([tool.to_owned(), dashed(tool)].into_iter().filter(|_| op.is_none()));
@@ -78,7 +77,7 @@ impl ToolCommand {
         })
     }
 
-    fn declare_arguments(self, mut command: Command) -> Command {
+    fn declare_arguments(&self, mut command: Command) -> Command {
         let (name, tool) = (dashed(self.form.name), self.form.tool);
         let slots = self.slots();
         let shapes = match tool {
@@ -116,19 +115,20 @@ impl ToolCommand {
         }
     }
 
-    fn has_out(self) -> bool {
-        takes(self.listing, "include_image")
+    fn has_out(&self) -> bool {
+        takes(&self.listing, "include_image")
             || matches!(self.form.name, "marks" | "do" | "highlight")
     }
 
     /// The tool that `click` means when it is not given a point.
-    fn twin(self) -> Option<Self> {
-        Self::named("click-element").filter(|_| self.form.tool == "click")
+    fn twin(&self) -> Option<Self> {
+        (self.form.tool == "click").then(|| Self::named("click_element"))?
     }
 
     /// The arguments that get a flag.
-    fn fields(self) -> Arguments {
-        let listings = self.twin().map(|twin| twin.listing).into_iter().chain([self.listing]);
+    fn fields(&self) -> Arguments {
+        let twin = self.twin();
+        let listings = twin.iter().chain([self]).map(|command| &command.listing);
         let mut fields: Arguments =
             listings.flat_map(properties).map(|(k, v)| (k.clone(), v.clone())).collect();
         if fields.shift_remove("session").is_some() {
@@ -146,7 +146,7 @@ impl ToolCommand {
         fields
     }
 
-    fn slots(self) -> Vec<&'static str> {
+    fn slots(&self) -> Vec<&str> {
         if let Some(words) = self.form.words {
             return words.split(' ').collect();
         }
@@ -156,11 +156,11 @@ impl ToolCommand {
                 && field["type"] != "array"
                 && field["type"] != "object"
         };
-        properties(self.listing).filter(is_word).map(|(name, _)| name.as_str()).collect()
+        properties(&self.listing).filter(is_word).map(|(name, _)| name.as_str()).collect()
     }
 
     /// The error is a message about bad usage.
-    pub fn task(self, matches: &ArgMatches, input: &mut dyn Read) -> Result<Task, String> {
+    pub fn task(&self, matches: &ArgMatches, input: &mut dyn Read) -> Result<Task, String> {
         let mut arguments = Arguments::new();
         for (name, field) in self.fields() {
             arguments.extend(flags::read(&name, &field, matches)?.map(|value| (name, value)));
@@ -178,12 +178,13 @@ impl ToolCommand {
         let is_point = words.len() > 1
             || arguments.contains_key("x")
             || words.first().is_some_and(|word| word.parse::<f64>().is_ok());
-        let this = self.twin().filter(|_| !is_point).unwrap_or(self);
+        let twin = self.twin().filter(|_| !is_point);
+        let this = twin.as_ref().unwrap_or(self);
         this.place(&words, &mut arguments, input)?;
         if let Some((op, _)) = this.form.op {
             arguments.insert("op".to_owned(), op.into());
         }
-        if takes(this.listing, "include_image") {
+        if takes(&this.listing, "include_image") {
             arguments.entry("include_image").or_insert(out.is_some().into());
         }
         if this.form.tool == "do"
@@ -198,7 +199,7 @@ impl ToolCommand {
         }
         anchor_paths(&mut arguments)?;
         let session =
-            matches.get_one::<String>("session").filter(|_| takes(this.listing, "session"));
+            matches.get_one::<String>("session").filter(|_| takes(&this.listing, "session"));
         arguments.extend(session.map(|name| ("session".to_owned(), name.as_str().into())));
 
         let call = Call { tool: this.form.tool, arguments, out };
@@ -211,7 +212,7 @@ impl ToolCommand {
 
     /// Gives each word to the next argument that no flag has set.
     fn place(
-        self,
+        &self,
         words: &[&str],
         arguments: &mut Arguments,
         input: &mut dyn Read,

@@ -156,3 +156,18 @@ fn a_daemon_of_another_protocol_is_sent_nothing() {
     user.run("stop").fails(1, "(9.0), with 1 running");
     assert_eq!(future.join().unwrap(), 0);
 }
+
+#[test]
+fn a_shared_display_is_entered_with_the_callers_cookie() {
+    let user = User::new();
+    let report = r#"echo "$DISPLAY $XAUTHORITY"; exec /usr/bin/python3 app.py"#;
+    user.ok(&format!("start -s owner --backend x11 --sandbox off -- sh -c '{report}'"));
+    let log = user.ok("logs --stream stdout");
+    let (display, authority) = log.lines().next().unwrap().split_once(' ').unwrap();
+    let start = |authority| {
+        let mut command = user.command(&format!("start -s guest --backend x11 {APP}"));
+        Ran::of(command.env("GLASS_DISPLAY", display).env("XAUTHORITY", authority))
+    };
+    start("/dev/null").fails(1, "refused");
+    start(authority).ok();
+}
