@@ -67,7 +67,8 @@ impl Address {
         daemon.stdin(OwnedFd::from(listener)).stdout(Stdio::null()).stderr(Stdio::null());
         // SAFETY: the closure makes one system call, which cannot fail in a new child.
         unsafe { daemon.current_dir("/").pre_exec(|| Ok(_ = libc::setsid())) };
-        let mut child = daemon.spawn().inspect_err(|_| self.remove(None))?;
+        let own = self.identity();
+        let mut child = daemon.spawn().inspect_err(|_| self.remove(own))?;
         let _reaper = std::thread::Builder::new().spawn(move || child.wait());
         Ok(stream)
     }
