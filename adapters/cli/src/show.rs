@@ -166,10 +166,10 @@ impl Printer {
                 text = self.out.with(style, &harmless(&summary(result))) + "\n";
             }
             Layout::Text | Layout::Outline => {
-                // An outline says for itself that it was cut.
                 let is_cut = result.get("cut").is_some();
                 let notes = fields(result, |name| !ROUTINE.contains(&name) || is_cut);
-                if !notes.is_empty() && !(is_cut && layout == Layout::Outline) {
+                let text_says_so = is_cut && layout == Layout::Outline;
+                if !notes.is_empty() && !text_says_so {
                     self.note(&notes);
                 }
             }
