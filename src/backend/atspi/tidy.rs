@@ -34,6 +34,7 @@ pub(super) fn window(draft: &mut Draft<'_>, surface: &Surface) {
 pub(super) fn node(draft: &mut Draft<'_>) {
     describe(draft);
     match draft.object.toolkit {
+        Toolkit::Gtk3 => order_grid(draft),
         Toolkit::Gtk4 => gtk4::tidy(draft),
         Toolkit::Qt | Toolkit::Chromium | Toolkit::AccessKit => find_scrolling(draft),
         Toolkit::Swing if draft.node.role == Role::Menu => centre_items(draft),
@@ -123,6 +124,39 @@ fn first<'d, 'a>(draft: &'d Draft<'a>, wanted: &impl Fn(&Node) -> bool) -> Optio
         wanted(&child.node).then_some(child).or_else(|| first(child, wanted))
     };
     draft.children.iter().find_map(search)
+}
+
+/// GTK 3 lists a grid, the only panel with an orientation, from its newest child to its oldest.
+fn order_grid(draft: &mut Draft<'_>) {
+    let facts = &draft.object.facts;
+    let is_oriented = facts.is(State::Horizontal) || facts.is(State::Vertical);
+    if facts.native() != Native::Panel || !is_oriented || facts.details.is_foreign {
+        return;
+    }
+    draft.children.reverse();
+    let is_away = |node: &Node| node.bounds.is_none() && !node.states.contains(States::HIDDEN);
+    if !draft.children.iter().any(|child| is_away(&child.node)) {
+        sort_for_reading(&mut draft.children, |child| child.node.bounds);
+    }
+}
+
+/// Row by row, each from the left. What has no bounds comes last.
+fn sort_for_reading<T>(items: &mut [T], bounds: impl Fn(&T) -> Option<Rect>) {
+    let place = |item: &T| bounds(item).unwrap_or(Rect::new(i32::MAX, i32::MAX, 0, 0));
+    items.sort_by_key(|item| place(item).y);
+    let mut rest = items;
+    while !rest.is_empty() {
+        let mut bottom = i32::MAX;
+        let in_row = rest.iter().map(place).take_while(|next| {
+            let is_beside = next.y < bottom;
+            bottom = bottom.min(next.bottom());
+            is_beside
+        });
+        let length = in_row.count().max(1);
+        let (row, below) = rest.split_at_mut(length);
+        row.sort_by_key(|item| place(item).x);
+        rest = below;
+    }
 }
 
 /// Qt and web content have no role for what scrolls; it is what a child overflows.
@@ -249,5 +283,25 @@ fn tab_list(draft: &mut Draft<'_>) {
             tab.node.states -= States::FOCUSED;
         }
         draft.node.name.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_label_is_read_before_the_taller_field_beside_it() {
+        let row = |y| [Some(Rect::new(0, y + 8, 40, 17)), Some(Rect::new(50, y, 90, 34))];
+        let reading = [row(0).as_slice(), &row(34), &[None]].concat();
+        let mut items: Vec<_> = reading.iter().rev().copied().collect();
+        sort_for_reading(&mut items, |bounds| *bounds);
+        assert_eq!(items, reading);
+    }
+
+    #[test]
+    fn a_shortcut_is_not_part_of_a_name() {
+        assert_eq!(without_shortcut("Back Alt+Left Arrow"), "Back");
+        assert_eq!(without_shortcut("Alt text"), "Alt text");
     }
 }

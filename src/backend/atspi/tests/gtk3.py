@@ -70,7 +70,7 @@ archive.connect("activate", lambda _: window.set_title("Archive"))
 more = Gtk.MenuButton(label="More", popup=Gtk.Menu())
 more.get_popup().add(archive)
 
-actions = Gtk.Box()
+actions = Gtk.Grid()
 actions.add(side)
 actions.add(more)
 actions.add(button("Bottom", lambda: rows.get_parent().get_vadjustment().set_value(1e9)))

@@ -18,6 +18,10 @@ async fn hidden_scrolled_and_secret_things_are_told_apart() {
     assert_eq!(place(Role::Button, "Back"), (true, false));
     assert_eq!(place(Role::MenuItem, "Oldest"), (true, false));
 
+    let grid = find(&tree, Role::Button, "More").unwrap().parent.unwrap();
+    let names = tree.get(grid).unwrap().children.iter().map(|id| &tree.get(*id).unwrap().name);
+    assert_eq!(Vec::from_iter(names), ["", "More", "Bottom", "Insert", "Remove", "Jump", "Freeze"]);
+
     let entry = tree.nodes.values().find(|node| node.labelled_by == [label.id]).unwrap();
     assert!(entry.value_is_cut);
     assert_eq!(stage.mirror.text(entry.id).await.unwrap(), "é".repeat(2500));
