@@ -39,6 +39,7 @@ variables! {
     AUDIT_LOG: "File that records every actuation",
     AUDIT_CONTENT: "Typed text in the audit log: redacted (the default), full or none",
     AUDIT_PREFIX_LEN: "Characters of redacted text that the audit log keeps (8)",
+    UPDATE_SNAPSHOTS: "1 writes the baselines of tests in place of comparing them",
     TYPE_DWELL_MS: "Pause after each typed character (0)",
     DAEMON_DIR: "Where the command line's daemon keeps its folder (/tmp)",
     DAEMON_IDLE_MS: "How long that daemon stays once no app is running (300000)",

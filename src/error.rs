@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::Exit;
+use crate::expect::Attachments;
 
 /// The result of any glass call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -98,7 +99,11 @@ struct Report {
     step: Option<usize>,
     call: Option<String>,
     #[serde(skip)]
-    caller: Option<&'static Location<'static>>,
+    caller: Option<(String, u32)>,
+    failed_expectation: bool,
+    last_log: Vec<String>,
+    #[serde(skip)]
+    attachments: Option<Attachments>,
     #[serde(serialize_with = "lossy")]
     evidence: Option<PathBuf>,
 }
@@ -119,6 +124,9 @@ impl Error {
             step: None,
             call: None,
             caller: None,
+            failed_expectation: false,
+            last_log: Vec::new(),
+            attachments: None,
             evidence: None,
         }))
     }
@@ -158,6 +166,44 @@ impl Error {
         self.0.evidence.as_deref()
     }
 
+    /// Whether an [expectation](crate::Expect) did not hold, as opposed to a call that could not
+    /// be made. The [`code`](Self::code) says why it did not.
+    pub fn is_failed_expectation(&self) -> bool {
+        self.0.failed_expectation
+    }
+
+    /// For a failed expectation or action, the app's last log lines, each after its stream's name.
+    /// An `app_exited` has them in [`app_text`](Self::app_text).
+    pub fn last_log(&self) -> &[String] {
+        &self.0.last_log
+    }
+
+    /// Names the line that made the call, for a caller that is not written in Rust.
+    #[must_use]
+    pub fn called_at(mut self, file: impl Into<String>, line: u32) -> Self {
+        self.0.caller = Some((file.into(), line));
+        self
+    }
+
+    pub(crate) fn failing_expectation(mut self) -> Self {
+        self.0.failed_expectation = true;
+        self
+    }
+
+    pub(crate) fn with_last_log(mut self, lines: Vec<String>) -> Self {
+        self.0.last_log = lines;
+        self
+    }
+
+    pub(crate) fn with_attachments(mut self, attachments: Attachments) -> Self {
+        self.0.attachments = Some(attachments);
+        self
+    }
+
+    pub(crate) fn take_attachments(&mut self) -> Option<Attachments> {
+        self.0.attachments.take()
+    }
+
     pub(crate) fn with_app_text(mut self, lines: impl IntoIterator<Item = String>) -> Self {
         self.0.app_text.extend(lines);
         self
@@ -192,8 +238,7 @@ impl Error {
     /// Names the call that failed and the line that made it.
     pub(crate) fn in_call(mut self, call: String, caller: &'static Location<'static>) -> Self {
         self.0.call = Some(call);
-        self.0.caller = Some(caller);
-        self
+        self.called_at(caller.file(), caller.line())
     }
 }
 
@@ -216,11 +261,14 @@ impl fmt::Display for Error {
             Some(Delivered::All) => f.write_str("; all input was sent")?,
             None => {}
         }
-        if let Some(caller) = report.caller {
-            write!(f, "\n  at {}:{}", caller.file(), caller.line())?;
+        if let Some((file, line)) = &report.caller {
+            write!(f, "\n  at {file}:{line}")?;
         }
         for line in &report.app_text {
             write!(f, "\n  {line}")?;
+        }
+        for line in &report.last_log {
+            write!(f, "\n  app {line}")?;
         }
         if let Some(folder) = &report.evidence {
             write!(f, "\n  evidence: {}/", folder.display())?;

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::DesktopSpec;
+use crate::expect::Destination;
 use crate::op::{self, Start};
 use crate::process::AppSpec;
 use crate::text::quote;
@@ -42,6 +43,7 @@ pub struct Launch {
     size: Option<Size>,
     timeout: Option<Duration>,
     audit: Option<AuditLog>,
+    evidence: Destination,
 }
 
 /// Picks the window to wait for, where an app shows others first.
@@ -62,6 +64,7 @@ pub(crate) struct Settings {
     pub timeout: Option<Duration>,
     pub dwell: Duration,
     pub audit: Option<AuditLog>,
+    pub evidence: Destination,
     pub overrides: env::Overrides,
 }
 
@@ -84,6 +87,7 @@ impl Launch {
             size: None,
             timeout: None,
             audit: None,
+            evidence: Destination::of_this_thread(),
         }
     }
 
@@ -196,6 +200,16 @@ impl Launch {
         self
     }
 
+    /// Saves a screenshot, the outline and the logs in `folder` when an expectation or an action
+    /// fails. Nothing there is overwritten: later failures go in `folder/2`, `folder/3` and so on.
+    ///
+    /// The default is `target/glass/<test name>` in a test that cargo or nextest runs, and else to
+    /// save nothing. [`Session::call`] never saves any.
+    pub fn evidence(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.evidence = Destination::Folder(folder.into());
+        self
+    }
+
     /// Builds and launches the app, and gives its session once a window has painted and has focus.
     ///
     /// # Errors
@@ -251,6 +265,7 @@ impl Launch {
             timeout: self.timeout.map(op::check_timeout).transpose()?,
             dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
             audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
+            evidence: self.evidence,
             overrides,
         }))
     }

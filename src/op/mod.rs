@@ -60,6 +60,8 @@ pub use self::snapshot::TakeSnapshot;
 pub use self::stability::WaitStable;
 pub(crate) use self::target::Target;
 use crate::call::Prepared;
+use crate::expect::Reporter;
+pub use crate::expect::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
 use crate::record::Content;
 use crate::{Call, Observe, Reply, Result, Session};
 
@@ -80,7 +82,7 @@ pub(crate) mod types {
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
-fn millis(duration: Duration) -> u64 {
+pub(crate) fn millis(duration: Duration) -> u64 {
     duration.as_millis().try_into().unwrap_or(u64::MAX)
 }
 
@@ -185,14 +187,32 @@ impl Session {
     /// The typed call for `op`.
     #[track_caller]
     pub(crate) fn typed<O: Operation>(&self, op: O) -> Call<O::Output, O> {
-        let core = self.core().clone();
-        let prepare = |op: O| {
-            let op = Arc::new(op);
+        self.typed_as(op, |op| op)
+    }
+
+    /// The same, for an operation that is made from `arguments` once they are final.
+    #[track_caller]
+    pub(crate) fn typed_as<A: Send + 'static, O: Operation>(
+        &self,
+        arguments: A,
+        make: impl FnOnce(A) -> O + Send + 'static,
+    ) -> Call<O::Output, A> {
+        let (core, reporter) = (self.core().clone(), Reporter::new(self.core()));
+        let prepare = |arguments| {
+            let op = Arc::new(make(arguments));
             let (name, step) = (op.describe(), Some(Step::new(op.clone())));
-            let work = |options| async move { execute(&core, &*op, options).await }.boxed();
+            let work = |options| {
+                async move {
+                    match execute(&core, &*op, options).await {
+                        Ok(output) => Ok(output),
+                        Err(error) => Err(reporter.complete(&*op, error).await),
+                    }
+                }
+                .boxed()
+            };
             Prepared { name, work: Box::new(work), step }
         };
-        Call::new(op, prepare).keeping(self)
+        Call::new(arguments, prepare).keeping(self)
     }
 
     /// The same, for an operation that has no options of its own.

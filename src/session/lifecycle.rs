@@ -1,5 +1,6 @@
 //! Starting, restarting and stopping.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -161,6 +162,7 @@ impl Core {
         })??;
         let first_line = self.logs.range().end;
         self.set_action_cursor(first_line);
+        self.launch_cursor.store(first_line, Ordering::Relaxed);
         let app = scope.launch(&self.settings.app, &stage.desktop.access, &self.logs).await?;
         let live = Arc::new(Live::new(stage, app, self.logs.clone(), first_line));
         let ready = live.ready(&self.settings.hint, deadline).await;
@@ -227,6 +229,7 @@ impl Core {
 
 /// Asks, then signals, then kills. Processes that the app left behind are killed in any case.
 async fn end(live: &Live) -> EndedBy {
+    live.dismissed.fetch_or(live.known_exit().is_none(), Ordering::Relaxed);
     let ended_by = if live.known_exit().is_some() {
         EndedBy::Exited
     } else if let Ok(Ok(Some(ended_by))) = timeout(CLOSE_GRACE, ask_to_close(live)).await {

@@ -60,6 +60,8 @@ pub(crate) struct Live {
     pub logs: Logs,
     pub views: Views,
     pub highlight: Highlight,
+    /// A stop or restart has set out to end it.
+    pub dismissed: AtomicBool,
     /// Where this run's output begins.
     first_line: u64,
     recency: Mutex<Recency>,
@@ -79,6 +81,7 @@ impl Live {
             logs,
             views,
             highlight,
+            dismissed: AtomicBool::new(false),
             first_line,
             recency,
             handed_off,

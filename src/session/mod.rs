@@ -47,6 +47,8 @@ pub(crate) struct Core {
     pub baselines: Mutex<HashMap<String, Shot>>,
     /// The log cursor at which the last action began.
     action_cursor: AtomicU64,
+    /// The log cursor at which the app was last launched.
+    launch_cursor: AtomicU64,
     lifecycle: Lifecycle,
 }
 
@@ -72,6 +74,7 @@ impl Session {
             logs: Logs::default(),
             baselines: Mutex::default(),
             action_cursor: AtomicU64::new(0),
+            launch_cursor: AtomicU64::new(0),
             lifecycle: Lifecycle::default(),
         }))))
     }
@@ -106,6 +109,10 @@ impl Session {
 }
 
 impl Core {
+    pub(crate) fn launch_cursor(&self) -> u64 {
+        self.launch_cursor.load(Ordering::Relaxed)
+    }
+
     pub(crate) fn action_cursor(&self) -> u64 {
         self.action_cursor.load(Ordering::Relaxed)
     }

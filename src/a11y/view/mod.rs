@@ -232,6 +232,11 @@ impl<'a> Item<'a> {
         self.entry().visibility
     }
 
+    /// Why the view lacks some of its children, if it does.
+    pub(crate) fn gap(self) -> Option<Gap> {
+        self.entry().gap
+    }
+
     pub(crate) fn is_hidden(self) -> bool {
         self.visibility() == Visibility::Hidden
     }

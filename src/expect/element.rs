@@ -1,0 +1,284 @@
+//! Expectations that the accessibility tree decides.
+
+use std::fmt;
+
+use regex::{Regex, RegexBuilder};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::claim::Check;
+use crate::a11y::{Item, Matches, Quoted, State, Template, gap_note};
+use crate::element::{Lookout, Sight};
+use crate::text::shorten;
+use crate::{Call, ElementId, Error, Result, Selector};
+
+/// How many elements or gaps a failure lists.
+const MAX_SEEN: usize = 5;
+/// How many bytes of a text a failure shows.
+const MAX_TEXT: usize = 400;
+
+/// The arguments of an expectation about an element's text or value.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ExpectText {
+    expected: String,
+    #[serde(default)]
+    ignore_case: bool,
+}
+
+impl Call<(), ExpectText> {
+    /// Takes capital and small letters to be the same.
+    pub fn ignore_case(self) -> Self {
+        self.with(|text| text.ignore_case = true)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Comparison {
+    Whole,
+    Part,
+    Regex,
+    Value,
+}
+
+impl ExpectText {
+    pub(super) fn of(expected: String) -> Self {
+        Self { expected, ignore_case: false }
+    }
+
+    pub(super) fn pattern(&self, how: Comparison) -> Result<Regex> {
+        let words = || regex::escape(&squeeze(&self.expected));
+        let source = match how {
+            Comparison::Whole => format!("^{}$", words()),
+            Comparison::Part => words(),
+            Comparison::Regex => self.expected.clone(),
+            Comparison::Value => format!("^{}$", regex::escape(&self.expected)),
+        };
+        compile(&source, self.ignore_case)
+    }
+}
+
+impl fmt::Display for ExpectText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        Quoted(&shorten(&self.expected, MAX_TEXT)).fmt(f)
+    }
+}
+
+pub(super) fn compile(source: &str, ignore_case: bool) -> Result<Regex> {
+    if source.is_empty() {
+        return Err(Error::invalid_input("an empty text is part of any other; give some text"));
+    }
+    RegexBuilder::new(source).case_insensitive(ignore_case).build().map_err(|cause| {
+        Error::invalid_input(format!("bad pattern: {}", shorten(&cause.to_string(), 1000)))
+    })
+}
+
+fn squeeze(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub(super) enum Question<'a> {
+    Is(&'a Selector, Quality),
+    Count(&'a Selector, usize),
+    Outline(Option<&'a Selector>, Template),
+}
+
+pub(super) enum Quality {
+    Visible,
+    Hidden,
+    Enabled,
+    Disabled,
+    Checked,
+    Focused,
+    Reads(Regex, Comparison),
+}
+
+/// What one look says. A look that cannot tell is `Unmet` whichever answer is wanted.
+enum Verdict<'a> {
+    /// With the one element that it rests on, if there is no more to it.
+    Met(Option<ElementId>),
+    Unmet(Vec<String>),
+    NotOne(&'a Selector),
+    Differs(&'a Template, Vec<ElementId>),
+}
+
+/// Looks until the answer to `question` is the wanted one.
+pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result<()> {
+    let live = check.caught_up().await?;
+    let mut lookout = Lookout::new(&live, check.cx.deadline)?;
+    let mut is_fresh = false;
+    loop {
+        let sight = lookout.sight().await?;
+        let verdict = Look { lookout: &lookout, sight: &sight, wanted: check.wanted };
+        let verdict = verdict.answer(question).await?;
+        let was_fresh = std::mem::take(&mut is_fresh);
+        return match verdict {
+            Verdict::Met(_) if was_fresh => Ok(()),
+            // The mirror outlasts a freeze and misses events, so the app has to say it again.
+            Verdict::Met(element) => {
+                lookout.accessibility.distrust(element);
+                is_fresh = true;
+                continue;
+            }
+            _ if lookout.changed().await => continue,
+            Verdict::Unmet(seen) => Err(check.timed_out().with_app_text(seen)),
+            Verdict::NotOne(selector) => Err(sight.explain(selector).context(check.timed_out())),
+            Verdict::Differs(template, roots) => Err(check
+                .timed_out_since("the outline differs (- expected, + found)")
+                .with_app_text(template.diff(&sight.view, &roots).unwrap_or_default())),
+        };
+    }
+}
+
+struct Look<'a> {
+    lookout: &'a Lookout<'a>,
+    sight: &'a Sight,
+    wanted: bool,
+}
+
+impl Look<'_> {
+    async fn answer<'q>(&self, question: &'q Question<'q>) -> Result<Verdict<'q>> {
+        match question {
+            Question::Is(selector, quality) => self.is(selector, quality).await,
+            Question::Count(selector, count) => self.count(selector, *count),
+            Question::Outline(selector, template) => self.outline(*selector, template),
+        }
+    }
+
+    async fn is<'q>(&self, selector: &'q Selector, quality: &Quality) -> Result<Verdict<'q>> {
+        let wants_absence = match quality {
+            Quality::Visible => !self.wanted,
+            Quality::Hidden => self.wanted,
+            _ => false,
+        };
+        if wants_absence {
+            let matches = self.sight.find(selector)?;
+            if matches.ids.is_empty() {
+                // Rows that only scrolling brings in are not in view.
+                return Ok(unless(self.doubts(&matches, matches.is_truncated())));
+            }
+        }
+        let Some(item) = self.sight.one(selector)? else { return Ok(Verdict::NotOne(selector)) };
+        let holds = match quality {
+            Quality::Visible => item.is(State::Visible),
+            Quality::Hidden => !item.is(State::Visible),
+            Quality::Enabled => item.is(State::Enabled),
+            Quality::Disabled => item.is(State::Disabled),
+            Quality::Focused => item.has_focus(),
+            Quality::Checked if item.is(State::Checked) => true,
+            Quality::Checked if item.is(State::Unchecked) || item.is(State::Mixed) => false,
+            Quality::Checked => return Ok(unmet(item, ["it cannot be checked".to_owned()])),
+            Quality::Reads(pattern, how) => return self.reads(item, pattern, *how).await,
+        };
+        Ok(if holds == self.wanted { met(item) } else { unmet(item, []) })
+    }
+
+    async fn reads<'q>(
+        &self,
+        item: Item<'_>,
+        pattern: &Regex,
+        how: Comparison,
+    ) -> Result<Verdict<'q>> {
+        let role = item.role();
+        if how == Comparison::Value && !role.is_field() && item.value().is_none() {
+            return Ok(unmet(item, ["it has no value; expect its text".to_owned()]));
+        }
+        let text = match self.lookout.text(self.sight, item.id()).await {
+            Err(error) if error.code() == crate::ErrorCode::Stale => {
+                return Ok(unmet(item, ["it went away while it was read".to_owned()]));
+            }
+            text => text?,
+        };
+        let text = match how {
+            Comparison::Whole | Comparison::Part => squeeze(&text),
+            Comparison::Regex | Comparison::Value => text,
+        };
+        let holds = pattern.is_match(&text);
+        let is_gathered = !role.is_field() && (role.is_container() || item.name().is_empty());
+        let is_certain = !is_gathered || (holds && how == Comparison::Part);
+        let doubts = if is_certain { Vec::new() } else { unread(item, true) };
+        if holds == self.wanted && doubts.is_empty() {
+            return Ok(met(item));
+        }
+        let noun = if how == Comparison::Value { "value" } else { "text" };
+        let seen = format!("its {noun} is {}", Quoted(&shorten(&text, MAX_TEXT)));
+        Ok(unmet(item, [seen].into_iter().chain(doubts)))
+    }
+
+    fn count<'q>(&self, selector: &Selector, count: usize) -> Result<Verdict<'q>> {
+        let matches = self.sight.find(selector)?;
+        let doubts = self.doubts(&matches, !matches.is_complete());
+        if (matches.ids.len() == count) == self.wanted && doubts.is_empty() {
+            return Ok(Verdict::Met(None));
+        }
+        let items = self.sight.items(&matches).into_iter().take(MAX_SEEN);
+        let seen = [format!("the count is {}", matches.ids.len())].into_iter();
+        Ok(Verdict::Unmet(seen.chain(items.map(matched)).chain(doubts).collect()))
+    }
+
+    fn outline<'q>(
+        &self,
+        selector: Option<&'q Selector>,
+        template: &'q Template,
+    ) -> Result<Verdict<'q>> {
+        let roots = match selector {
+            Some(selector) => match self.sight.one(selector)? {
+                Some(item) => vec![item.id()],
+                None => return Ok(Verdict::NotOne(selector)),
+            },
+            None if has_tree(self.sight) => self.sight.active_roots(),
+            None => return Ok(Verdict::Unmet(vec![NO_TREE.to_owned()])),
+        };
+        Ok(match (template.matches(&self.sight.view, &roots), self.wanted) {
+            (true, true) => Verdict::Met(None),
+            (true, false) => Verdict::Unmet(vec!["the outline matches".to_owned()]),
+            (false, true) => Verdict::Differs(template, roots),
+            (false, false) => {
+                let roots = roots.iter().filter_map(|id| self.sight.view.get(*id));
+                unless(roots.flat_map(|root| unread(root, true)).collect())
+            }
+        })
+    }
+
+    /// Why more could match than was found.
+    fn doubts(&self, matches: &Matches, gaps_count: bool) -> Vec<String> {
+        let gaps = matches.gaps.iter().filter(|_| gaps_count).take(MAX_SEEN);
+        let gaps = gaps.map(|&(id, gap)| format!("no telling: {}", gap_note(id, gap)));
+        gaps.chain((!has_tree(self.sight)).then(|| NO_TREE.to_owned())).collect()
+    }
+}
+
+pub(super) const NO_TREE: &str = "no telling: the active window has no accessibility tree";
+
+pub(super) fn has_tree(sight: &Sight) -> bool {
+    sight.windows().any(|root| root.surface() == Some(sight.scene.active.id))
+}
+
+/// Notes on what the tree lacks at and below `root`. Unless `whole`, only of what is in view.
+pub(super) fn unread(root: Item<'_>, whole: bool) -> Vec<String> {
+    let items = [root].into_iter().chain(root.descendants()).filter(|item| !item.is_hidden());
+    let note = |item: Item<'_>| match item.gap() {
+        Some(crate::a11y::Gap::Virtual(_)) if !whole => None,
+        Some(gap) => Some(format!("no telling: {}", gap_note(item.id(), gap))),
+        None if whole && item.node().value_is_cut && item.id() != root.id() => {
+            Some(format!("no telling: only the start of the text of #{} is read", item.id().0))
+        }
+        None => None,
+    };
+    items.filter_map(note).take(MAX_SEEN).collect()
+}
+
+fn matched(item: Item<'_>) -> String {
+    format!("matched {}", item.line(None))
+}
+
+fn met<'q>(item: Item<'_>) -> Verdict<'q> {
+    Verdict::Met(item.descendants().next().is_none().then(|| item.id()))
+}
+
+fn unmet<'q>(item: Item<'_>, notes: impl IntoIterator<Item = String>) -> Verdict<'q> {
+    Verdict::Unmet([matched(item)].into_iter().chain(notes).collect())
+}
+
+fn unless<'q>(doubts: Vec<String>) -> Verdict<'q> {
+    if doubts.is_empty() { Verdict::Met(None) } else { Verdict::Unmet(doubts) }
+}

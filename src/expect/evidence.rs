@@ -1,0 +1,227 @@
+//! Completes the report of a typed call that failed: the app's last lines, and saved evidence.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::Serialize;
+use tokio::time::{Instant, timeout};
+
+use super::claim::is_about_the_app;
+use super::harness;
+use crate::atomic_file::write_atomically;
+use crate::op::{Context, Kind, Operation, TakeSnapshot};
+use crate::runtime::compute;
+use crate::session::Core;
+use crate::{Backend, Call, Delivered, Error, ErrorCode, Frame, Reply, Result, Session, Stream};
+
+/// How long the app gets to answer, and how long the gathering may take in all.
+const PATIENCE: Duration = Duration::from_millis(500);
+const BUDGET: Duration = Duration::from_secs(3);
+const REPORTED_LINES: usize = 5;
+const SAVED_LINES: usize = 10_000;
+/// The error itself. A folder that has one is taken.
+const REPORT_FILE: &str = "failure.txt";
+
+/// Where a session's evidence goes.
+#[derive(Clone, Debug)]
+pub(crate) enum Destination {
+    Nowhere,
+    /// The folder of the Rust test with this name.
+    Test(String),
+    Folder(PathBuf),
+}
+
+impl Destination {
+    /// That of the test that this thread runs, if it runs one.
+    pub(crate) fn of_this_thread() -> Self {
+        harness::current_test().map_or(Self::Nowhere, Self::Test)
+    }
+
+    fn folder(&self, backend: Backend) -> io::Result<Option<PathBuf>> {
+        match self {
+            Self::Nowhere => Ok(None),
+            Self::Test(name) => harness::folder_of(name, backend).map(Some),
+            Self::Folder(folder) => std::path::absolute(folder).map(Some),
+        }
+    }
+}
+
+/// Pictures that explain an error.
+#[derive(Clone)]
+pub(crate) struct Attachments {
+    pub pictures: Vec<(&'static str, Frame)>,
+    /// Where they go if the session keeps no evidence.
+    pub fallback: PathBuf,
+}
+
+/// Reports on one call.
+pub(crate) struct Reporter {
+    core: Arc<Core>,
+    destination: Destination,
+}
+
+impl Reporter {
+    /// Make it on the caller's thread, since tests may share a session.
+    pub(crate) fn new(core: &Arc<Core>) -> Self {
+        let destination = match (&core.settings.evidence, Destination::of_this_thread()) {
+            (given @ Destination::Folder(_), _) | (given, Destination::Nowhere) => given.clone(),
+            (_, caller) => caller,
+        };
+        Self { core: core.clone(), destination }
+    }
+
+    /// Adds to an error that the app is the cause of. Any other says all there is to say.
+    pub(crate) async fn complete<O: Operation>(self, op: &O, mut error: Error) -> Error {
+        let acts = op.target().is_some() || matches!(O::KIND, Kind::Action | Kind::Batch);
+        let by_app = is_about_the_app(error.code()) || error.delivered() > Some(Delivered::None);
+        if !(error.is_failed_expectation() || (acts && by_app)) {
+            return error;
+        }
+        // That error has the last lines already.
+        if error.code() != ErrorCode::AppExited {
+            let (cursor, logs) = (self.core.launch_cursor(), &self.core.logs);
+            let (lines, _) = logs.last(cursor, REPORTED_LINES, |from, _| from != Stream::Build);
+            error = error.with_last_log(lines.iter().map(|line| line.brief()).collect());
+        }
+        let attachments = error.take_attachments();
+        match self.save(format!("{}: {error}\n", op.describe()), attachments).await {
+            Ok(Some(folder)) => error.with_evidence(folder),
+            Ok(None) => error,
+            Err(cause) => error.with_app_text([format!("no evidence: {}", cause.message())]),
+        }
+    }
+
+    async fn save(self, report: String, attached: Option<Attachments>) -> Result<Option<PathBuf>> {
+        let evidence = match self.destination {
+            Destination::Nowhere if attached.is_none() => return Ok(None),
+            Destination::Nowhere => None,
+            _ => Some(Evidence::gather(&self.core).await),
+        };
+        let backend = self.core.settings.desktop.backend;
+        compute(move || {
+            let base = self.destination.folder(backend);
+            let folder = base.and_then(|base| base.map(|base| reserve(&base, &report)).transpose());
+            let folder = folder
+                .map_err(|cause| Error::invalid_input(format!("cannot make its folder: {cause}")))?
+                .or_else(|| attached.as_ref().map(|attached| attached.fallback.clone()));
+            let Some(folder) = folder else { return Ok(None) };
+            for (name, picture) in attached.iter().flat_map(|attached| &attached.pictures) {
+                picture.save(folder.join(name))?;
+            }
+            evidence.map(|evidence| evidence.write(&folder)).transpose()?;
+            Ok(Some(folder))
+        })
+        .await
+    }
+}
+
+/// Puts `report` in `base`, or if a failure is there, in the first free one of `base/2`, `base/3`….
+fn reserve(base: &Path, report: &str) -> io::Result<PathBuf> {
+    for number in 1..=1000 {
+        let folder = if number == 1 { base.to_owned() } else { base.join(number.to_string()) };
+        fs::create_dir_all(&folder)?;
+        match File::create_new(folder.join(REPORT_FILE)) {
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
+            file => return file?.write_all(report.as_bytes()).map(|()| folder),
+        }
+    }
+    Err(io::Error::other(format!("{} holds 1,000 failures; empty it", base.display())))
+}
+
+/// Whatever could be seen of the app.
+struct Evidence {
+    screenshot: Option<Frame>,
+    /// Or why there is none.
+    outline: String,
+    logs: String,
+}
+
+impl Evidence {
+    async fn gather(core: &Core) -> Self {
+        let deadline = Instant::now() + PATIENCE;
+        let screenshot = async {
+            let live = core.live()?;
+            live.scene(deadline).await?.shoot(live.screen(), None).await
+        };
+        let outline = async { TakeSnapshot::whole(None).take(&*core.live()?, deadline).await };
+        let flush = async {
+            if let Ok(live) = core.live() {
+                live.app.flush_output().await;
+            }
+        };
+        let (screenshot, outline, _) = tokio::join!(
+            timeout(BUDGET, screenshot),
+            timeout(BUDGET, outline),
+            timeout(BUDGET, flush)
+        );
+        let (lines, _) = core.logs.last(0, SAVED_LINES, |_, _| true);
+        let left_out = lines.first().map(|line| line.index).filter(|&count| count > 0);
+        let note = left_out.map(|count| format!("… {count} earlier lines are left out\n"));
+        Self {
+            screenshot: screenshot.ok().and_then(Result::ok).map(|shot| shot.frame),
+            outline: match outline {
+                Ok(Ok(outline)) => format!("{outline}\n"),
+                Ok(Err(error)) => format!("# no outline: {}\n", error.message()),
+                Err(_) => "# no outline: the app is not responding\n".to_owned(),
+            },
+            logs: note.into_iter().chain(lines.into_iter().map(|line| line.text + "\n")).collect(),
+        }
+    }
+
+    fn write(self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        let picture = folder.join("screenshot.png");
+        match self.screenshot {
+            Some(frame) => frame.save(&picture).map(|()| files.push(picture))?,
+            // An older one would pass for this moment's.
+            None => drop(fs::remove_file(picture)),
+        }
+        for (name, text) in [("outline.txt", self.outline), ("logs.txt", self.logs)] {
+            let file = folder.join(name);
+            write_atomically(&file, text.as_bytes())?;
+            files.push(file);
+        }
+        Ok(files)
+    }
+}
+
+#[derive(Serialize)]
+struct SaveEvidence {
+    folder: PathBuf,
+}
+
+#[async_trait]
+impl Operation for SaveEvidence {
+    type Output = Vec<PathBuf>;
+    const NAME: &'static str = "save_evidence";
+    const KIND: Kind = Kind::Read;
+
+    fn overtime(&self) -> Duration {
+        2 * BUDGET
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Vec<PathBuf>> {
+        let (evidence, folder) = (Evidence::gather(cx.core).await, self.folder.clone());
+        compute(move || evidence.write(&folder)).await
+    }
+
+    async fn reply(&self, files: Vec<PathBuf>) -> Result<Reply> {
+        Ok(Reply::default().field("files", files))
+    }
+}
+
+impl Session {
+    /// Writes `screenshot.png`, `outline.txt` and `logs.txt` in `folder`, in place of any that are
+    /// there, and gives their paths.
+    ///
+    /// It takes a few seconds at most, and also works when the app is frozen or has ended. Without
+    /// a window there is no screenshot, and without a tree `outline.txt` says why.
+    #[track_caller]
+    pub fn save_evidence(&self, folder: impl Into<PathBuf>) -> Call<Vec<PathBuf>> {
+        self.plain(SaveEvidence { folder: folder.into() })
+    }
+}

@@ -1,0 +1,109 @@
+//! Comparing the outline with a stored one.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::claim::Check;
+use super::element::{self, NO_TREE, Question, has_tree, unread};
+use super::stored::{Baseline, Stored};
+use crate::a11y::Template;
+use crate::element::{Lookout, Sight};
+use crate::{Call, ElementId, Error, Result, Selector};
+
+/// How long an outline has to stay the same before it is written.
+const QUIET: Duration = Duration::from_millis(300);
+
+/// The arguments of a comparison with a stored outline.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ExpectOutlineFile {
+    #[serde(flatten)]
+    pub(super) stored: Stored,
+}
+
+impl Call<(), ExpectOutlineFile> {
+    /// Keeps the file in `folder`, and not beside the test.
+    pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
+        self.with(|file| file.stored.folder = Some(folder.into()))
+    }
+
+    /// Whether to write the file in place of comparing. The default is `GLASS_UPDATE_SNAPSHOTS`.
+    /// A file that still matches is left as it is, with your edits.
+    pub fn update(self, update: bool) -> Self {
+        self.with(|file| file.stored.update = Some(update))
+    }
+}
+
+impl ExpectOutlineFile {
+    pub(super) async fn expect(&self, check: &Check<'_>, target: Option<&Selector>) -> Result<()> {
+        let baseline = self.stored.open(check, "outline").await?;
+        let Some(template) = baseline.expected(parse)? else {
+            return record(check, target, &baseline).await;
+        };
+        let result = element::expect(check, &Question::Outline(target, template)).await;
+        result.map_err(|error| error.with_app_text([format!("file: {}", baseline.path.display())]))
+    }
+}
+
+fn parse(file: &[u8]) -> Result<Template> {
+    let text = str::from_utf8(file).ok().filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| Error::invalid_input("this is not UTF-8 text; save it as that"))?.parse()
+}
+
+/// Writes the outline once it is whole and has stopped changing.
+async fn record(check: &Check<'_>, target: Option<&Selector>, baseline: &Baseline) -> Result<()> {
+    let live = check.caught_up().await?;
+    live.calm_down(true).await?;
+    let mut lookout = Lookout::new(&live, check.cx.deadline)?;
+    let mut last = None::<(String, Instant)>;
+    loop {
+        lookout.accessibility.distrust(None);
+        let looked_at = Instant::now();
+        let (sight, roots) = look(&mut lookout, target).await?;
+        let text = Template::render(&sight.view, &roots);
+        let is_first = last.is_none();
+        last.take_if(|(earlier, _)| *earlier != text);
+        let still_at = last.get_or_insert_with(|| (text.clone(), Instant::now())).1 + QUIET;
+        if is_first {
+            lookout.deadline = lookout.deadline.max(still_at);
+        }
+
+        let items = roots.iter().filter_map(|id| sight.view.get(*id));
+        let mut faults: Vec<_> = items.flat_map(|root| unread(root, false)).collect();
+        // The header is a line, and so is a window with nothing in it.
+        if text.lines().count() <= if target.is_some() { 1 } else { 2 } {
+            faults.push("the outline is empty".to_owned());
+        }
+        if target.is_none() && !has_tree(&sight) {
+            faults.push(NO_TREE.to_owned());
+        }
+        let is_still = looked_at >= still_at;
+        if is_still && faults.is_empty() {
+            let old = baseline.content.as_deref().and_then(|file| parse(file).ok());
+            return match old.is_some_and(|old| old.matches(&sight.view, &roots)) {
+                true => Ok(()),
+                false => baseline.write(text.into_bytes()).await,
+            };
+        }
+        if looked_at >= lookout.deadline {
+            faults.extend((!is_still).then(|| "the outline keeps changing".to_owned()));
+            return Err(check.timed_out_since("no baseline was written").with_app_text(faults));
+        }
+        lookout.changed_before(if is_still { lookout.deadline } else { still_at }).await;
+    }
+}
+
+async fn look(
+    lookout: &mut Lookout<'_>,
+    target: Option<&Selector>,
+) -> Result<(Sight, Vec<ElementId>)> {
+    let Some(selector) = target else {
+        let sight = lookout.sight().await?;
+        let roots = sight.active_roots();
+        return Ok((sight, roots));
+    };
+    lookout.one(selector).await.map(|(sight, id)| (sight, vec![id]))
+}

@@ -1,0 +1,316 @@
+//! Comparing the pixels with a stored baseline.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use super::claim::Check;
+use super::evidence::Attachments;
+use super::stored::{Baseline, Stored};
+use super::{png, target_of};
+use crate::element::Lookout;
+use crate::op::{Target, check_timeout};
+use crate::runtime::compute;
+use crate::session::{Live, Scene, Watch};
+use crate::{Call, DiffMode, DiffOptions, Error, Frame, Locator, Rect, Result, Selector};
+
+const DEFAULT_QUIET: Duration = Duration::from_millis(200);
+const MASK_COLOUR: [u8; 3] = [255, 0, 255];
+
+/// The arguments of a comparison with a stored screenshot.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ExpectScreenshot {
+    #[serde(flatten)]
+    pub(super) stored: Stored,
+    #[serde(default)]
+    mask: Vec<Target>,
+    #[serde(flatten)]
+    options: DiffOptions,
+    #[serde(default)]
+    max_diff_pixels: u64,
+    quiet_ms: Option<u64>,
+}
+
+impl Call<(), ExpectScreenshot> {
+    /// Leaves out every element that `locator` finds, such as a clock or a spinner.
+    pub fn mask(self, locator: &Locator) -> Self {
+        self.with(|picture| picture.mask.push(target_of(locator)))
+    }
+
+    /// Leaves out this part of the window.
+    pub fn ignore(self, area: Rect) -> Self {
+        self.with(|picture| picture.options.ignore.push(area))
+    }
+
+    /// Takes only this part of the window.
+    pub fn region(self, region: Rect) -> Self {
+        self.with(|picture| picture.options.region = Some(region))
+    }
+
+    /// What counts as a changed pixel. The default is [`DiffMode::Perceptual`].
+    pub fn mode(self, mode: DiffMode) -> Self {
+        self.with(|picture| picture.options.mode = mode)
+    }
+
+    /// In perceptual mode, the colour distance to forgive, from 0 to 1.
+    pub fn threshold(self, threshold: f64) -> Self {
+        self.with(|picture| picture.options.threshold = Some(threshold))
+    }
+
+    /// In exact mode, the difference in a channel to forgive.
+    pub fn tolerance(self, tolerance: u8) -> Self {
+        self.with(|picture| picture.options.tolerance = Some(tolerance))
+    }
+
+    /// How many changed pixels to forgive. The default is none. Another size never matches.
+    pub fn max_diff_pixels(self, count: u64) -> Self {
+        self.with(|picture| picture.max_diff_pixels = count)
+    }
+
+    /// How long the pixels have to hold still. The default is 200 ms.
+    pub fn quiet(self, quiet: Duration) -> Self {
+        self.with(|picture| picture.quiet_ms = Some(crate::op::millis(quiet)))
+    }
+
+    /// Keeps the baseline in `folder`, and not beside the test.
+    pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
+        self.with(|picture| picture.stored.folder = Some(folder.into()))
+    }
+
+    /// Whether to write the baseline in place of comparing. The default is
+    /// `GLASS_UPDATE_SNAPSHOTS`.
+    pub fn update(self, update: bool) -> Self {
+        self.with(|picture| picture.stored.update = Some(update))
+    }
+}
+
+/// What the app showed at one moment.
+#[derive(Clone)]
+struct Picture {
+    /// With the masks painted over.
+    frame: Frame,
+    /// Where it lies in the window.
+    area: Rect,
+    /// The caller's, with the masks in the frame's own coordinates.
+    options: DiffOptions,
+    /// The whole window, unmasked.
+    window: Frame,
+}
+
+impl ExpectScreenshot {
+    pub(super) fn of(stored: Stored) -> Self {
+        let (mask, options, max_diff_pixels, quiet_ms) = Default::default();
+        Self { stored, mask, options, max_diff_pixels, quiet_ms }
+    }
+
+    pub(super) fn quiet(&self) -> Duration {
+        self.quiet_ms.map_or(DEFAULT_QUIET, Duration::from_millis)
+    }
+
+    pub(super) fn validate(&self, has_target: bool) -> Result<()> {
+        if has_target && self.options.region.is_some() {
+            return Err(Error::invalid_input("region is for a window, not for an element"));
+        }
+        check_timeout(self.quiet())?;
+        self.mask.iter().try_for_each(|mask| mask.selector().map(drop))?;
+        self.stored.validate().and(self.options.validate())
+    }
+
+    pub(super) async fn expect(&self, check: &Check<'_>, target: Option<&Selector>) -> Result<()> {
+        let baseline = self.stored.open(check, "png").await?;
+        let expected = baseline.expected(png::decode)?;
+        let live = check.caught_up().await?;
+        if expected.is_none() {
+            live.calm_down(false).await?;
+        }
+        let mut camera = Camera::new(&live, self, target, check.cx.deadline)?;
+        let mut picture = camera.shoot().await?;
+        let mut still_at = Instant::now() + self.quiet();
+        camera.allow_until(still_at);
+        let (mut moved, mut fault) = (None, None);
+        let mut looked_at = Instant::now();
+        loop {
+            let is_still = looked_at >= still_at;
+            if is_still && fault.is_none() {
+                fault = self.fault(&picture, expected.as_ref(), check.wanted).await?;
+                if fault.is_none() {
+                    // The pixels of a frozen app hold still too.
+                    check.caught_up().await?;
+                    return if expected.is_some() {
+                        Ok(())
+                    } else {
+                        write(&baseline, picture).await
+                    };
+                }
+            }
+            if looked_at >= camera.deadline {
+                let mut faults =
+                    Vec::from_iter(moved.filter(|_| !is_still).map(|area| {
+                        format!("the pixels keep changing at {area}; mask what moves")
+                    }));
+                faults.extend(self.fault(&picture, expected.as_ref(), check.wanted).await?);
+                faults.extend(expected.is_none().then(|| "no baseline was written".to_owned()));
+                let error = check.timed_out_since(faults.join("; "));
+                return Err(with_pictures(error, &baseline, picture, expected).await);
+            }
+            camera.changed(if is_still { camera.deadline } else { still_at }).await;
+            looked_at = Instant::now();
+            let next = camera.shoot().await?;
+            if let Some(area) = next.frame.changed_area(&picture.frame, &[]) {
+                (moved, fault) = (Some(area.offset(next.area.origin())), None);
+                still_at = Instant::now() + self.quiet();
+            }
+            picture = next;
+        }
+    }
+
+    /// What keeps `picture` from meeting the expectation, or from being a baseline.
+    async fn fault(
+        &self,
+        picture: &Picture,
+        expected: Option<&Frame>,
+        wanted: bool,
+    ) -> Result<Option<String>> {
+        let (Picture { frame, area, options, window }, expected) =
+            (picture.clone(), expected.cloned());
+        let allowed = self.max_diff_pixels;
+        compute(move || {
+            // Compared with itself, it still shows whether the masks leave anything.
+            let diff = frame.diff(expected.as_ref().unwrap_or(&frame), &options)?;
+            let blank = || is_blank(&window).then(|| "the window is blank".to_owned());
+            let Some(expected) = expected else { return Ok(blank()) };
+            let difference = match diff.bbox.filter(|_| diff.changed_pixels > allowed) {
+                _ if frame.size() != expected.size() => {
+                    Some(format!("it is {}, and the baseline is {}", frame.size(), expected.size()))
+                }
+                Some(bbox) => Some(format!(
+                    "{} of {} pixels differ, within {}",
+                    diff.changed_pixels,
+                    diff.total_pixels,
+                    bbox.offset(area.origin())
+                )),
+                None => None,
+            };
+            Ok(match difference {
+                _ if wanted => difference,
+                Some(_) => blank(),
+                None => Some("it looks like the baseline".to_owned()),
+            })
+        })
+        .await
+    }
+}
+
+fn is_blank(frame: &Frame) -> bool {
+    frame.pixel(0, 0).is_none_or(|rgb| frame.with_filled(&[frame.size().into()], rgb) == *frame)
+}
+
+async fn write(baseline: &Baseline, picture: Picture) -> Result<()> {
+    let old = baseline.content.clone();
+    let file = compute(move || match old.and_then(|old| png::decode(&old).ok()) {
+        Some(old) if old == picture.frame => Ok(None),
+        _ => png::encode(&picture.frame).map(Some),
+    });
+    match file.await? {
+        Some(file) => baseline.write(file).await,
+        None => Ok(()),
+    }
+}
+
+async fn with_pictures(
+    error: Error,
+    baseline: &Baseline,
+    Picture { frame, options, .. }: Picture,
+    expected: Option<Frame>,
+) -> Error {
+    let mut pictures = vec![("actual.png", frame.clone())];
+    if let Some(expected) = expected {
+        pictures.push(("expected.png", expected.clone()));
+        let diff = compute(move || frame.diff_image(&expected, &options)).await;
+        pictures.extend(diff.ok().map(|diff| ("diff.png", diff)));
+    }
+    error.with_app_text([format!("baseline: {}", baseline.path.display())]).with_attachments(
+        Attachments { pictures, fallback: baseline.path.with_extension("failed") },
+    )
+}
+
+/// Takes one masked picture after another. It needs a tree only to find elements.
+struct Camera<'a> {
+    live: &'a Live,
+    arguments: &'a ExpectScreenshot,
+    target: Option<&'a Selector>,
+    lookout: Option<Lookout<'a>>,
+    watch: Watch<'a>,
+    deadline: Instant,
+}
+
+impl<'a> Camera<'a> {
+    fn new(
+        live: &'a Live,
+        arguments: &'a ExpectScreenshot,
+        target: Option<&'a Selector>,
+        deadline: Instant,
+    ) -> Result<Self> {
+        let needs_tree = target.is_some() || !arguments.mask.is_empty();
+        let lookout = needs_tree.then(|| Lookout::new(live, deadline)).transpose()?;
+        Ok(Self { live, arguments, target, lookout, watch: live.watch(), deadline })
+    }
+
+    fn allow_until(&mut self, until: Instant) {
+        self.deadline = self.deadline.max(until);
+        if let Some(lookout) = &mut self.lookout {
+            lookout.deadline = self.deadline;
+        }
+    }
+
+    async fn changed(&mut self, until: Instant) {
+        let until = until.min(self.deadline);
+        match &mut self.lookout {
+            Some(lookout) => lookout.changed_before(until).await,
+            None => self.watch.changed(until).await,
+        };
+    }
+
+    async fn shoot(&mut self) -> Result<Picture> {
+        let mut scene = self.live.uncovered_scene(self.deadline).await?;
+        let mut region = self.arguments.options.region;
+        if let Some((lookout, selector)) = self.lookout.as_mut().zip(self.target) {
+            let (its_scene, area) = lookout.area(selector).await?;
+            (scene, region) = (its_scene, Some(area));
+        }
+        let masks = self.masks(&scene).await?;
+        let window = scene.shoot(self.live.screen(), None).await?;
+        let shot = match region {
+            Some(_) => scene.shoot(self.live.screen(), region).await?,
+            None => window.clone(),
+        };
+        let ignore: Vec<_> = masks.iter().map(|m| m.relative_to(shot.area.origin())).collect();
+        let frame = shot.frame.with_filled(&ignore, MASK_COLOUR);
+        let options = DiffOptions { region: None, ignore, ..self.arguments.options.clone() };
+        Ok(Picture { frame, area: shot.area, options, window: window.frame })
+    }
+
+    /// In the coordinates of `scene`.
+    async fn masks(&mut self, scene: &Scene) -> Result<Vec<Rect>> {
+        let mut masks = self.arguments.options.ignore.clone();
+        let Some(lookout) = self.lookout.as_mut().filter(|_| !self.arguments.mask.is_empty())
+        else {
+            return Ok(masks);
+        };
+        let sight = lookout.sight().await?;
+        for mask in &self.arguments.mask {
+            let items = sight.items(&sight.find(mask.selector()?)?).into_iter();
+            // An element of a window underneath would mask pixels that are not its own.
+            let shown = items.filter(|item| match scene.active.id == sight.scene.active.id {
+                true => sight.is_active(*item),
+                false => item.window().surface() == Some(scene.active.id),
+            });
+            let areas = shown.filter_map(|item| item.visibility().rect());
+            masks.extend(areas.map(|area| area.relative_to(scene.origin())));
+        }
+        Ok(masks)
+    }
+}
