@@ -41,7 +41,7 @@ macro_rules! error_codes {
 }
 
 error_codes! {
-    /// An argument is wrong or past a limit. Nothing was done.
+    /// An argument is wrong or past a limit, and nothing was done; or the app refused a value.
     InvalidInput => invalid_input,
     /// The session does not exist or was stopped.
     NoSession => no_session,

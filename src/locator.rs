@@ -304,7 +304,8 @@ impl Locator {
         self.session.typed(SetValue::on(&self.target, text.into()))
     }
 
-    /// Gives it the focus, and types as [`Session::type_text`] does, after any text that it holds.
+    /// Gives it the focus, and types as [`Session::type_text`] does. In a field that did not have
+    /// the focus, the text goes at the end.
     #[track_caller]
     pub fn type_text(&self, text: impl Into<String>) -> Call<Outcome> {
         self.session.plain(Type { text: text.into(), target: Some(self.target.clone()) })

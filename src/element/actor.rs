@@ -1,60 +1,413 @@
-//! Element actions, which are not built yet.
-use crate::input::keys::Chord;
+//! The one loop that waits until an element can take input, and the reading back afterwards.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout, timeout_at};
+
+use super::aim::{Need, Obstacle, assess};
+use super::lookout::AMBIGUITY_PATIENCE;
+use super::query::Query;
+use super::scroll::{Approach, Search};
+use super::{Lookout, Sight};
+use crate::a11y::Item;
+use crate::backend::NativeAction;
+use crate::input::{Hand, Recipient, gesture, keys};
 use crate::op::Context;
-use crate::session::Live;
-use crate::{Button, ClickMethod, Error, Modifier, Outcome, Result, Selector};
-pub(crate) struct Actor<'a>(&'a Live);
-pub(crate) fn menu_path(path: &str) -> Result<Vec<String>> {
-    Ok(path.split('>').map(String::from).collect())
+use crate::session::{Before, Live};
+use crate::{
+    Button, Delivered, ElementId, Error, ErrorCode, Method, Outcome, Point, Rect, Result, Stream,
+};
+
+/// How long an element has to keep its place, and how long once it has been seen to move.
+const STILL: Duration = Duration::from_millis(35);
+const STILL_AFTER_MOTION: Duration = Duration::from_millis(150);
+/// How long an element gets to appear by itself before lists are scrolled in search of it.
+const SEARCH_DELAY: Duration = Duration::from_millis(150);
+/// How long an open menu gets to gain the item that it lacks.
+const MENU_PATIENCE: Duration = Duration::from_millis(700);
+/// How long the last check may keep the keyboard and pointer from other calls.
+const RECHECK_PATIENCE: Duration = Duration::from_millis(700);
+/// The least time for each step that follows input, however late that was sent.
+pub(super) const STEP_PATIENCE: Duration = Duration::from_millis(1500);
+const MAX_STDERR_LINES: usize = 3;
+
+/// Performs one element action.
+pub(crate) struct Actor<'a> {
+    pub(super) cx: &'a Context<'a>,
+    pub(super) live: &'a Live,
+    pub(super) lookout: Lookout<'a>,
+    /// What the tree's revision has to be until glass itself changes something.
+    revision: Option<u64>,
+    /// Set once the report of changes has begun.
+    before: Option<Option<Before>>,
+    /// Where the log stood when the action before this one began.
+    earlier_cursor: u64,
 }
+
+/// The keyboard and pointer, and an element that was ready for them a moment ago.
+pub(super) struct Grip<'a> {
+    pub hand: Hand<'a>,
+    pub sight: Sight,
+    pub id: ElementId,
+    pub point: Option<Point>,
+}
+
+impl Grip<'_> {
+    pub(super) fn item(&self) -> Result<Item<'_>> {
+        self.sight.item(self.id)
+    }
+
+    pub(super) async fn key(&mut self, chord: &str) -> Result<()> {
+        self.hand.press(&keys::parse(chord)?, Duration::ZERO).await
+    }
+}
+
+/// What reading back found.
+pub(super) enum Reading {
+    AsWanted(Sight),
+    Otherwise(Sight),
+    /// The element or the whole app is gone.
+    Gone,
+}
+
+/// Tells an element that rests from one that moves.
+#[derive(Default)]
+struct Rest {
+    place: Option<(ElementId, Option<Rect>, Instant)>,
+    has_moved: bool,
+}
+
+impl Rest {
+    /// When it will have been still for long enough.
+    fn reached_at(&mut self, sight: &Sight, item: Item<'_>) -> Instant {
+        let (id, bounds) = (item.id(), item.node().bounds);
+        let since = match self.place {
+            Some((was, then, since)) if (was, then) == (id, bounds) => since,
+            other => {
+                self.has_moved |= other.is_some();
+                sight.since
+            }
+        };
+        self.place = Some((id, bounds, since));
+        since + if self.has_moved { STILL_AFTER_MOTION } else { STILL }
+    }
+}
+
 impl<'a> Actor<'a> {
-    pub(crate) fn new(_: &Context<'_>, live: &'a Live, _: Option<u64>) -> Result<Self> {
-        Ok(Self(live))
+    pub(crate) fn new(cx: &'a Context<'a>, live: &'a Live, revision: Option<u64>) -> Result<Self> {
+        let (lookout, earlier_cursor) = (Lookout::new(live, cx.deadline)?, cx.core.action_cursor());
+        Ok(Self { cx, live, lookout, revision, before: None, earlier_cursor })
     }
-    pub(crate) async fn finish(self, outcome: Result<Outcome>) -> Result<Outcome> {
-        outcome
+
+    /// Starts the report of changes, so that it leaves out what happened during the wait.
+    pub(super) async fn begin(&mut self) -> Result<()> {
+        if self.before.is_none() {
+            self.before = Some(self.cx.before(self.live).await?);
+        }
+        Ok(())
     }
-    pub(crate) async fn click(
+
+    /// Observes the effects of an action that worked, or completes its error.
+    pub(crate) async fn finish(mut self, outcome: Result<Outcome>) -> Result<Outcome> {
+        let outcome = outcome.map_err(|error| self.with_stderr(error))?;
+        self.begin().await?;
+        self.cx.delivery.set(Delivered::All);
+        self.cx.after(self.live, self.before.flatten(), outcome).await
+    }
+
+    fn with_stderr(&self, error: Error) -> Error {
+        if !matches!(error.code(), ErrorCode::Timeout | ErrorCode::NotFound) {
+            return error;
+        }
+        let is_stderr = |stream, text: &str| stream == Stream::Stderr && !text.trim().is_empty();
+        let (lines, _) = self.live.logs.last(self.earlier_cursor, MAX_STDERR_LINES, is_stderr);
+        error.with_app_text(lines.iter().map(|line| format!("app {}", line.brief())))
+    }
+
+    async fn sight(&mut self) -> Result<Sight> {
+        let sight = self.lookout.sight().await?;
+        sight
+            .check_revision(self.revision.filter(|_| self.cx.delivery.get() == Delivered::None))?;
+        Ok(sight)
+    }
+
+    pub(super) fn has_time(&self) -> bool {
+        Instant::now() < self.lookout.deadline
+    }
+
+    /// Makes sure that there is time for one more step.
+    pub(super) fn extend(&mut self) {
+        self.lookout.deadline = self.lookout.deadline.max(Instant::now() + STEP_PATIENCE);
+    }
+
+    pub(super) async fn hand(&self) -> Result<Hand<'a>> {
+        Ok(self.live.hand(&self.cx.delivery, self.lookout.deadline).await?.0)
+    }
+
+    /// Waits until `query` picks one element that meets `need`, and clears the way to it as a
+    /// person would: by scrolling, raising its window, and dismissing suggestions.
+    pub(super) async fn wait(
         &mut self,
-        _: &Selector,
-        _: ClickMethod,
-        _: Button,
-        _: u32,
-        _: &[Modifier],
+        query: Query<'_>,
+        need: Need,
+    ) -> Result<(Sight, ElementId)> {
+        let began = Instant::now();
+        let (mut rest, mut approach, mut search) =
+            (Rest::default(), Approach::default(), Search::default());
+        let mut cleared = Vec::new();
+        // Since when the matches have been wrong in a way that waiting seldom mends.
+        let mut hopeless_since = None;
+        loop {
+            let looked_at = Instant::now();
+            let sight = self.sight().await?;
+            let matches = query.find(&sight)?;
+            if matches.gone.is_some() {
+                return Err(query.explain(&sight));
+            }
+            let item = match sight.items(&matches)[..] {
+                [only] if !matches.is_truncated() => only,
+                ref others => {
+                    let list = search.next_list(&sight, &matches).filter(|_| others.is_empty());
+                    if let Some(list) = list {
+                        if !self.has_time() {
+                            return Err(search.unfinished(self.timed_out(), list));
+                        } else if looked_at < began + SEARCH_DELAY {
+                            self.lookout.changed_before(began + SEARCH_DELAY).await;
+                        } else {
+                            self.search(&mut search, &sight, list).await?;
+                        }
+                        continue;
+                    }
+                    let patience = match others.len() {
+                        0 if query.is_in_open_menu(&sight) => Some(MENU_PATIENCE),
+                        0 | 1 => None,
+                        _ => Some(AMBIGUITY_PATIENCE),
+                    };
+                    hopeless_since = patience.and(hopeless_since.or(Some(looked_at)));
+                    let until = hopeless_since.zip(patience).map(|(since, wait)| since + wait);
+                    if !self.lookout.changed_before(until.unwrap_or(self.lookout.deadline)).await {
+                        return Err(query.explain(&sight));
+                    }
+                    continue;
+                }
+            };
+            hopeless_since = None;
+
+            let still_at = rest.reached_at(&sight, item);
+            let obstacle = match assess(&sight, item, need) {
+                Ok(_) if matches!(need, Need::Present | Need::Native) => {
+                    return Ok((sight.clone(), item.id()));
+                }
+                Ok(_) if self.show_more(&mut approach, &sight, item, need).await? => {
+                    rest = Rest::default();
+                    continue;
+                }
+                Ok(_) if looked_at >= still_at => return Ok((sight.clone(), item.id())),
+                // However short the timeout, an element gets the time to prove that it is still.
+                Ok(_) if self.has_time() || !rest.has_moved => {
+                    self.lookout.nap(still_at).await;
+                    continue;
+                }
+                Ok(_) => Obstacle::Moving,
+                Err(obstacle) => obstacle,
+            };
+            let is_cleared = match &obstacle {
+                Obstacle::OutOfView(pane, direction) if self.has_time() => {
+                    self.approach(&mut approach, &sight, item, *pane, *direction).await?
+                }
+                Obstacle::InOtherWindow(_) | Obstacle::Suggestions
+                    if !cleared.contains(&obstacle) =>
+                {
+                    cleared.push(obstacle.clone());
+                    self.clear(&obstacle).await?;
+                    true
+                }
+                _ => false,
+            };
+            if is_cleared {
+                rest = Rest::default();
+            } else if !self.lookout.changed().await {
+                return Err(self.blocked(item, &obstacle));
+            }
+        }
+    }
+
+    async fn clear(&mut self, obstacle: &Obstacle) -> Result<()> {
+        self.revision = None;
+        match obstacle {
+            Obstacle::InOtherWindow(window) => {
+                let _turn = self.hand().await?;
+                self.live.select(*window).await
+            }
+            _ => self.close_popups().await,
+        }
+    }
+
+    /// Presses Escape until no popup is open, or one stays.
+    pub(super) async fn close_popups(&mut self) -> Result<()> {
+        let escape = keys::parse("Escape")?;
+        let mut watch = self.live.watch();
+        loop {
+            let until = Instant::now() + STEP_PATIENCE;
+            let (mut hand, scene) = self.live.hand(&self.cx.delivery, until).await?;
+            // One Escape too many would close a dialog.
+            let open @ 1.. = scene.popups().count() else { return Ok(()) };
+            hand.press(&escape, Duration::ZERO).await?;
+            drop(hand);
+            let _ = timeout_at(until, self.live.round_trip()).await;
+            while self.live.scene(until).await?.popups().count() >= open {
+                if !watch.changed(until).await {
+                    return Ok(());
+                }
+            }
+        }
+    }
+
+    pub(super) fn timed_out(&self) -> String {
+        format!("timed out after {:?}", self.cx.timeout)
+    }
+
+    pub(super) fn blocked(&self, item: Item<'_>, obstacle: &Obstacle) -> Error {
+        let cover = match obstacle {
+            Obstacle::Covered(by) => Some(format!("covered by {by}")),
+            _ => None,
+        };
+        Error::timeout(format!("{}: {}", self.timed_out(), obstacle.as_str()))
+            .with_app_text([format!("matched {}", item.line(None))].into_iter().chain(cover))
+    }
+
+    /// Waits as `wait` does, takes the keyboard and pointer, and asks the app once more.
+    pub(super) async fn grip(&mut self, query: Query<'_>, need: Need) -> Result<Grip<'a>> {
+        loop {
+            let (seen, id) = self.wait(query, need).await?;
+            self.begin().await?;
+            let hand = self.hand().await?;
+            self.lookout.accessibility.distrust(Some(id));
+            if let Ok(sight) = timeout(RECHECK_PATIENCE, self.sight()).await {
+                let sight = sight?;
+                let place = |sight: &Sight| sight.view.get(id).map(|item| item.node().bounds);
+                if query.find(&sight)?.ids == [id]
+                    && place(&sight) == place(&seen)
+                    && let Ok(point) = assess(&sight, sight.item(id)?, need)
+                {
+                    return Ok(Grip { hand, sight, id, point });
+                }
+            }
+            if Instant::now() >= self.lookout.deadline + RECHECK_PATIENCE {
+                return Err(self.blocked(seen.item(id)?, &Obstacle::Moving));
+            }
+        }
+    }
+
+    /// The sight, if the app itself says that the element is already as wanted.
+    pub(super) async fn confirm(
+        &mut self,
+        id: ElementId,
+        is_wanted: impl Fn(Item<'_>) -> bool + Send,
+    ) -> Result<Option<Sight>> {
+        self.lookout.accessibility.distrust(Some(id));
+        let sight = self.sight().await?;
+        Ok(is_wanted(sight.item(id)?).then_some(sight))
+    }
+
+    /// Clicks once, or, where the element has no place, asks it to act as if clicked.
+    pub(super) async fn tap(&mut self, grip: &mut Grip<'_>) -> Result<Method> {
+        if let Some(point) = grip.point {
+            grip.hand.play(&gesture::click(point, Button::Left, 1), &[]).await?;
+            return Ok(Method::Pointer);
+        }
+        match self.request(grip.id, NativeAction::Press).await? {
+            true => Ok(Method::Accessibility),
+            false => Err(Error::unsupported("the element offers no action like a click")
+                .with_app_text([format!("matched {}", grip.item()?.line(None))])),
+        }
+    }
+
+    /// False if the element does not offer `action`.
+    pub(super) async fn request(&mut self, id: ElementId, action: NativeAction) -> Result<bool> {
+        self.extend();
+        let earlier = self.cx.delivery.get();
+        self.cx.delivery.set(Delivered::Partial);
+        let request = self.lookout.accessibility.perform(id, action);
+        let taken = timeout_at(self.lookout.deadline, request).await.map_err(|_| {
+            Error::timeout("the app is not responding; the action may have happened")
+        })?;
+        if !matches!(taken, Ok(true)) {
+            self.cx.delivery.set(earlier);
+        }
+        taken
+    }
+
+    /// Returns once the app has handled all input, and has had a moment to react.
+    pub(super) async fn catch_up(&mut self) -> Result<()> {
+        self.extend();
+        let answer = timeout_at(self.lookout.deadline, self.live.round_trip()).await;
+        answer.map_err(|_| Error::timeout("the app is not responding"))??;
+        self.live.frame().await;
+        self.extend();
+        Ok(())
+    }
+
+    /// Waits for `is_wanted` to hold of an element that was just sent input: for `patience`, or
+    /// else until the deadline.
+    pub(super) async fn read_back(
+        &mut self,
+        id: ElementId,
+        patience: Option<Duration>,
+        is_wanted: impl Fn(&Sight, Item<'_>) -> bool + Send,
+    ) -> Result<Reading> {
+        let read = async move {
+            self.catch_up().await?;
+            let until = patience.map_or(self.lookout.deadline, |wait| Instant::now() + wait);
+            loop {
+                self.lookout.accessibility.distrust(Some(id));
+                let sight = self.lookout.sight().await?;
+                let Some(item) = sight.view.get(id) else { return Ok(Reading::Gone) };
+                if is_wanted(&sight, item) {
+                    return Ok(Reading::AsWanted(sight));
+                }
+                // An app that is still at work may yet get there.
+                let until =
+                    if self.live.app.is_busy() { until.max(Instant::now() + STILL) } else { until };
+                if !self.lookout.changed_before(until).await {
+                    return Ok(Reading::Otherwise(sight));
+                }
+            }
+        };
+        read.await.or_else(|error: Error| match error.code() {
+            ErrorCode::AppExited => Ok(Reading::Gone),
+            _ => Err(error),
+        })
+    }
+
+    /// The outcome of input that was to make the element `wanted`, such as "checked".
+    pub(super) fn conclude(
+        &self,
+        id: ElementId,
+        method: Method,
+        reading: Reading,
+        wanted: &str,
     ) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
+        match reading {
+            Reading::AsWanted(sight) => done(&sight, id, Some(method)),
+            Reading::Gone => {
+                Ok(Outcome { method: Some(method), unverified: true, ..Outcome::default() })
+            }
+            Reading::Otherwise(sight) => {
+                self.cx.delivery.set(Delivered::All);
+                Err(Error::timeout(format!("the element took the input, but is not {wanted}"))
+                    .with_app_text([format!("it is {}", sight.item(id)?.line(None))]))
+            }
+        }
     }
-    pub(crate) async fn fill(&mut self, _: &Selector, _: &str) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn press(&mut self, _: &Selector, _: &[Chord]) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn hover(&mut self, _: &Selector) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn focus(&mut self, _: &Selector) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn set_checked(&mut self, _: &Selector, _: Option<bool>) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn set_expanded(&mut self, _: &Selector, _: bool) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn select(&mut self, _: &Selector, _: Option<&str>) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn scroll_into_view(&mut self, _: &Selector) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn drag(&mut self, _: &Selector, _: &Selector) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn highlight(&mut self, _: &Selector) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
-    pub(crate) async fn menu(&mut self, _: Option<&Selector>, _: &[String]) -> Result<Outcome> {
-        Err(Error::unsupported("element actions are not built yet"))
-    }
+}
+
+/// The outcome of an action on `id`.
+pub(super) fn done(sight: &Sight, id: ElementId, method: Option<Method>) -> Result<Outcome> {
+    Ok(Outcome { element: Some(sight.element(sight.item(id)?)), method, ..Outcome::default() })
+}
+
+/// The error for an element of the wrong kind.
+pub(super) fn unfit(item: Item<'_>, message: &str) -> Error {
+    Error::invalid_input(message).with_app_text([format!("matched {}", item.line(None))])
 }

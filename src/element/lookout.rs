@@ -134,10 +134,7 @@ impl<'a> Lookout<'a> {
             let (sight, id) = self.one(selector).await?;
             let item = sight.item(id)?;
             if let Some(area) = item.visibility().rect() {
-                let scene = match item.window().surface().filter(|_| !sight.is_active(item)) {
-                    Some(window) => sight.scene.seen_from(window)?,
-                    None => sight.scene.clone(),
-                };
+                let scene = sight.scene_of(item)?;
                 let area = area.relative_to(scene.origin());
                 return Ok((scene, area));
             }

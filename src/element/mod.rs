@@ -5,13 +5,23 @@
 //! how each kind of control is worked and read back.
 
 mod actor;
+mod aim;
+mod choose;
+mod fill;
+mod focus;
 mod highlight;
 mod lookout;
+mod menu;
 mod no_tree;
+mod number;
+mod pointer;
+mod query;
+mod scroll;
 mod sight;
+mod toggle;
 
 pub(crate) use self::actor::Actor;
-pub(crate) use self::actor::menu_path;
 pub(crate) use self::highlight::Highlight;
 pub(crate) use self::lookout::Lookout;
+pub(crate) use self::menu::menu_path;
 pub(crate) use self::sight::{Sight, Views};

@@ -183,6 +183,14 @@ impl Sight {
         self.view.get(id).ok_or_else(|| self.explain(&id.into()))
     }
 
+    /// The scene as the window that holds `item` sees it.
+    pub(super) fn scene_of(&self, item: Item<'_>) -> Result<Scene> {
+        match item.window().surface().filter(|_| !self.is_active(item)) {
+            Some(window) => self.scene.seen_from(window),
+            None => Ok(self.scene.clone()),
+        }
+    }
+
     pub(crate) fn element(&self, item: Item<'_>) -> Element {
         item.element(self.scene.origin())
     }

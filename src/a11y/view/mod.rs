@@ -268,6 +268,18 @@ impl<'a> Item<'a> {
         (self.at + 1..self.entry().end).map(move |at| self.view.item(at))
     }
 
+    /// Hidden ones too.
+    pub(crate) fn children(self) -> impl Iterator<Item = Item<'a>> {
+        let end = self.entry().end;
+        let at = move |at: usize| (at < end).then(|| self.view.item(at));
+        std::iter::successors(at(self.at + 1), move |child| at(child.entry().end))
+    }
+
+    /// What comes after it and its descendants in its window.
+    pub(crate) fn following(self) -> impl Iterator<Item = Item<'a>> {
+        (self.entry().end..self.window().entry().end).map(move |at| self.view.item(at))
+    }
+
     /// Whether `other`, of the same view, is this element or lies below it.
     pub(crate) fn contains(self, other: Item<'_>) -> bool {
         (self.at..self.entry().end).contains(&other.at)

@@ -1,0 +1,252 @@
+//! Whether an element can take input in one sight, and at which pixel. Nothing here does I/O.
+
+use super::query::{is_in_menu_bar, is_menu_item};
+use super::{Sight, scroll::Pane};
+use crate::a11y::{Direction, Item, State, States, Visibility};
+use crate::backend::Surface;
+use crate::text::quote;
+use crate::{Point, Rect, Role, WindowId};
+
+/// Where to try after the best place, in hundredths of the width and height.
+const SPOTS: [(u32, u32); 9] =
+    [(50, 50), (25, 50), (75, 50), (50, 20), (50, 80), (8, 20), (92, 20), (8, 80), (92, 80)];
+/// How far from an element's edge its indicator, or the start of its text, surely lies.
+const INSET: u32 = 8;
+
+/// What an action needs of its element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Need {
+    /// It is there.
+    Present,
+    /// It is showing.
+    InView,
+    /// The pointer can reach it.
+    Hover,
+    /// It is enabled, and no dialog blocks it.
+    Native,
+    /// It is enabled, and the pointer can reach it.
+    Click,
+    /// As `Click`, unless the toolkit does not say where it is.
+    ClickIfPlaced,
+    /// As `ClickIfPlaced`, unless it has the focus.
+    Keys,
+    /// As `Keys`, and it is not read-only.
+    Write,
+}
+
+/// What keeps an element from taking input.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Obstacle {
+    Disabled,
+    ReadOnly,
+    Unplaced,
+    Moving,
+    OffDisplay,
+    /// By what, in the app's words.
+    Covered(String),
+    OutOfView(Pane, Direction),
+    InOtherWindow(WindowId),
+    /// A field's completions are open, and would swallow a click.
+    Suggestions,
+}
+
+impl Obstacle {
+    pub(super) fn as_str(&self) -> &'static str {
+        match self {
+            Self::Disabled => "it is disabled",
+            Self::ReadOnly => "it is read-only",
+            Self::Unplaced => "the app does not say where it is; try method accessibility",
+            Self::Moving => "it keeps moving",
+            Self::OffDisplay => "it is off the display; move or resize the window",
+            Self::Covered(_) => "it is covered",
+            Self::OutOfView(..) => "scrolling has not brought it into view",
+            Self::InOtherWindow(_) => "its window does not come to the front",
+            Self::Suggestions => "it is covered by a list of suggestions",
+        }
+    }
+}
+
+/// The pixel of the display to aim at, if `need` calls for one and there is one.
+pub(super) fn assess(sight: &Sight, item: Item<'_>, need: Need) -> Result<Option<Point>, Obstacle> {
+    let is_shown = matches!(visible_part(sight, item), Ok(_) | Err(Obstacle::Unplaced));
+    if need == Need::Present || (need == Need::InView && is_shown) {
+        return Ok(None);
+    }
+    check_dialogs(sight, item)?;
+    if item.is_disabled() && !matches!(need, Need::InView | Need::Hover) {
+        return Err(Obstacle::Disabled);
+    }
+    if need == Need::Write && is_read_only(item) {
+        return Err(Obstacle::ReadOnly);
+    }
+    if need == Need::Native {
+        return Ok(None);
+    }
+    if let Some(window) = item.window().surface().filter(|_| !sight.is_active(item)) {
+        check_popups(sight, item)?;
+        return Err(Obstacle::InOtherWindow(window));
+    }
+    let takes_keys = matches!(need, Need::Keys | Need::Write);
+    match check_popups(sight, item) {
+        Ok(()) | Err(Obstacle::Suggestions) if takes_keys && item.has_focus() && is_shown => {
+            return Ok(None);
+        }
+        other => other?,
+    }
+    match visible_part(sight, item) {
+        Err(Obstacle::Unplaced) if takes_keys || need == Need::ClickIfPlaced => Ok(None),
+        area => spot(sight, item, area?).map(Some),
+    }
+}
+
+fn is_read_only(item: Item<'_>) -> bool {
+    item.is(State::ReadOnly) || (item.role().accepts_text() && !item.is(State::Editable))
+}
+
+fn describe(sight: &Sight, surface: &Surface) -> Obstacle {
+    let root = sight.windows().find(|root| root.surface() == Some(surface.id));
+    let kind = match root.map(Item::role) {
+        _ if sight.scene.popups().any(|popup| popup.id == surface.id) => {
+            return Obstacle::Covered("an open menu or popup; press Escape to close it".into());
+        }
+        Some(Role::Dialog | Role::AlertDialog) => "dialog",
+        _ if surface.modal => "dialog",
+        _ => "window",
+    };
+    Obstacle::Covered(format!("{kind} {}", quote(&surface.title)))
+}
+
+/// Dialogs that are drawn inside the window and block the rest of it.
+pub(super) fn inner_modals(window: Item<'_>) -> impl Iterator<Item = Item<'_>> {
+    window.descendants().filter(|item| item.is(State::Modal) && item.visibility().rect().is_some())
+}
+
+fn check_dialogs(sight: &Sight, item: Item<'_>) -> Result<(), Obstacle> {
+    if let Some(dialog) = item.window().surface().and_then(|id| sight.scene.blocker_of(id)) {
+        return Err(describe(sight, dialog));
+    }
+    let modals: Vec<_> = inner_modals(item.window()).collect();
+    let is_free = sight.is_in_popup(item) || modals.iter().any(|modal| modal.contains(item));
+    match modals.last() {
+        Some(modal) if !is_free => Err(Obstacle::Covered(modal.line(None))),
+        _ => Ok(()),
+    }
+}
+
+/// An open popup takes any click, wherever it falls, as the sign to close.
+fn check_popups(sight: &Sight, item: Item<'_>) -> Result<(), Obstacle> {
+    let Some(popup) = sight.scene.popups().last() else { return Ok(()) };
+    let is_opener = item.states().contains(States::HAS_POPUP | States::EXPANDED);
+    if sight.is_in_popup(item) || is_opener || is_in_menu_bar(item) {
+        return Ok(());
+    }
+    let is_typed_in = |field: Item<'_>| {
+        field.is(State::Focused) && field.is(State::Editable) && !sight.is_in_popup(field)
+    };
+    let is_menu = |entry: Item<'_>| {
+        !entry.is_hidden()
+            && sight.is_in_popup(entry)
+            && (is_menu_item(entry) || entry.role().is_control())
+    };
+    if sight.view.items().any(is_typed_in) && !sight.view.items().any(is_menu) {
+        return Err(Obstacle::Suggestions);
+    }
+    Err(describe(sight, popup))
+}
+
+/// The part of it that is on its surface and on the display, and not under a table's header.
+pub(super) fn visible_part(sight: &Sight, item: Item<'_>) -> Result<Rect, Obstacle> {
+    let out_of_view = |pane: Option<Pane>, direction| {
+        pane.map_or(Obstacle::OffDisplay, |pane| Obstacle::OutOfView(pane, direction))
+    };
+    let mut area = match item.visibility() {
+        Visibility::InView(area) => area,
+        Visibility::Unplaced | Visibility::Hidden => return Err(Obstacle::Unplaced),
+        Visibility::ScrolledOut { scroller, direction } => {
+            let pane = sight.view.get(scroller).and_then(|scroller| Pane::of(sight, scroller));
+            return Err(out_of_view(pane, direction));
+        }
+    };
+    if let Some(menu) = Pane::of_long_menu(sight, item) {
+        let direction = if area.y < menu.area.center().y { Direction::Up } else { Direction::Down };
+        area = area.intersection(menu.area).ok_or(Obstacle::OutOfView(menu, direction))?;
+    }
+    if let Some(below) = header_end(item) {
+        let rest = Rect { y: below.max(area.y), ..area }.intersection(area);
+        let pane = || Pane::of(sight, item.scroller()?);
+        area = rest.ok_or_else(|| out_of_view(pane(), Direction::Up))?;
+    }
+    area.intersection(sight.scene.display).ok_or(Obstacle::OffDisplay)
+}
+
+/// Where the header of the table that holds this row or cell ends.
+fn header_end(item: Item<'_>) -> Option<i32> {
+    let is_header = |item: &Item<'_>| item.role() == Role::ColumnHeader;
+    if is_header(&item) || item.descendants().chain(item.ancestors()).any(|other| is_header(&other))
+    {
+        return None;
+    }
+    let table = item.ancestors().find(|up| up.role().is_collection())?;
+    let first = table.descendants().take_while(|inner| inner.id() != item.id());
+    first.filter(is_header).find_map(|header| header.visibility().rect()).map(Rect::bottom)
+}
+
+/// Where a person would aim: the middle, unless the element only reacts near its start.
+fn best_spot(item: Item<'_>, area: Rect) -> Point {
+    let start = area
+        .origin()
+        .offset(Point::new(INSET.min(area.width / 2) as i32, INSET.min(area.height / 2) as i32));
+    let expands = item.states() & (States::EXPANDABLE | States::HAS_POPUP) == States::EXPANDABLE;
+    match item.role() {
+        Role::CheckBox | Role::Radio | Role::SpinButton if area.width > area.height * 2 => {
+            Point::new(start.x, area.center().y)
+        }
+        Role::Button if expands => start,
+        _ => area.center(),
+    }
+}
+
+/// A pixel of `area` at which a click reaches the element, and if possible no control inside it.
+pub(super) fn spot(sight: &Sight, item: Item<'_>, area: Rect) -> Result<Point, Obstacle> {
+    let overlapping = |other: &Item<'_>| {
+        other.has_line()
+            && other.surface() == item.surface()
+            && other.visibility().rect().is_some_and(|rect| rect.intersection(area).is_some())
+    };
+    // What comes later in the tree is drawn on top, except around a button that sits in a field.
+    let lies_on_top = |other: &Item<'_>| match other.role() {
+        Role::Dialog | Role::AlertDialog | Role::Alert | Role::Menu => true,
+        role if role.is_field() => {
+            !other.visibility().rect().is_some_and(|rect| rect.encloses(area))
+        }
+        role => role.is_control(),
+    };
+    let covers: Vec<_> = item.following().filter(lies_on_top).filter(overlapping).collect();
+    let is_at = |point: Point| {
+        move |other: &&Item<'_>| other.visibility().rect().is_some_and(|rect| rect.contains(point))
+    };
+    let check = |point: Point| {
+        let own = item.surface().unwrap_or(sight.scene.active.id);
+        match sight.scene.surface_at(point) {
+            Some(top) if top.id != own => Err(describe(sight, top)),
+            None => Err(Obstacle::OffDisplay),
+            Some(_) => match covers.iter().find(is_at(point)) {
+                Some(cover) => Err(Obstacle::Covered(cover.line(None))),
+                None => Ok(point),
+            },
+        }
+    };
+    let inner: Vec<_> =
+        item.descendants().filter(|i| i.role().is_control()).filter(overlapping).collect();
+    let best = best_spot(item, area);
+    let mut free = [best].into_iter().chain(spread(area)).filter(|point| check(*point).is_ok());
+    let clear = free.clone().find(|point| inner.iter().find(is_at(*point)).is_none());
+    clear.or_else(|| free.next()).map_or_else(|| check(best), Ok)
+}
+
+fn spread(area: Rect) -> impl Iterator<Item = Point> + Clone {
+    let along = |length: u32, share: u32| (u64::from(length) * u64::from(share) / 100) as i32;
+    SPOTS.into_iter().map(move |(x, y)| {
+        area.origin().offset(Point::new(along(area.width, x), along(area.height, y)))
+    })
+}

@@ -1,0 +1,117 @@
+//! Selecting in combo boxes, lists and tab lists.
+
+use super::actor::{Reading, done, unfit};
+use super::aim::Need;
+use super::fill::{VALUE_PATIENCE, mismatch};
+use super::focus::{editor, is_typed_in};
+use super::query::{Among, Query};
+use super::{Actor, Sight};
+use crate::a11y::{Item, State, States, same_name};
+use crate::{Delivered, ElementId, Method, Outcome, Point, Result, Role, Selector};
+
+/// The element that carries the selection for `item`: itself, or the row that it is in.
+fn selectable(item: Item<'_>) -> Option<Item<'_>> {
+    let around =
+        item.ancestors().take_while(|up| !up.role().is_collection() && up.role() != Role::Tab);
+    [item].into_iter().chain(around.filter(|_| !item.role().is_control())).find(|item| {
+        item.states().intersects(States::SELECTABLE | States::SELECTED)
+            || matches!(item.role(), Role::Tab | Role::Radio | Role::Option | Role::TreeItem)
+    })
+}
+
+fn is_chosen(item: Item<'_>) -> bool {
+    selectable(item).is_some_and(|item| match item.role() {
+        Role::Radio => item.is(State::Checked),
+        _ => item.is(State::Selected),
+    })
+}
+
+impl Actor<'_> {
+    /// Selects the option called `name` in the element, or else the element itself.
+    pub(crate) async fn select(
+        &mut self,
+        selector: &Selector,
+        name: Option<&str>,
+    ) -> Result<Outcome> {
+        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let item = sight.item(id)?;
+        let combo_box =
+            [item].into_iter().chain(item.ancestors()).find(|up| up.role() == Role::ComboBox);
+        match (name, combo_box) {
+            (Some(name), Some(combo_box)) => self.choose(combo_box.id(), name).await,
+            (None, Some(combo_box)) if item.role().is_item() => {
+                self.choose(combo_box.id(), item.name()).await
+            }
+            (Some(name), None) if item.role().is_container() => {
+                self.select_item(Query::Named(name, &Among::Options(id))).await
+            }
+            (Some(_), None) => {
+                Err(unfit(item, "the element has no options; to select it, give no value"))
+            }
+            (None, _) => self.select_item(Query::Selector(selector)).await,
+        }
+    }
+
+    async fn select_item(&mut self, query: Query<'_>) -> Result<Outcome> {
+        let (sight, id) = self.wait(query, Need::Present).await?;
+        if selectable(sight.item(id)?).is_none() {
+            let advice =
+                "the element cannot be selected; for an option in it, give its name as value";
+            return Err(unfit(sight.item(id)?, advice));
+        }
+        if let Some(sight) = self.confirm(id, is_chosen).await? {
+            return done(&sight, id, None);
+        }
+        let mut grip = self.grip(query, Need::ClickIfPlaced).await?;
+        let (id, method) = (grip.id, self.tap(&mut grip).await?);
+        drop(grip);
+        let reading = self.read_back(id, None, |_, item| is_chosen(item)).await?;
+        self.conclude(id, method, reading, "selected")
+    }
+
+    pub(super) async fn open_combo_box(&mut self, id: ElementId) -> Result<Method> {
+        let mut grip = self.grip(Query::Id(id), Need::ClickIfPlaced).await?;
+        let item = grip.item()?;
+        // One that can be typed in opens only at its arrow.
+        if let Some(area) = item.visibility().rect().filter(|_| is_typed_in(editor(item))) {
+            let arrow = Point::new(area.right() - (area.height / 3).max(1) as i32, area.center().y);
+            grip.point = grip.point.and(Some(arrow));
+        }
+        self.tap(&mut grip).await
+    }
+
+    async fn choose(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
+        let shows =
+            |item: Item<'_>, name: &str| item.value().is_some_and(|value| same_name(&value, name));
+        if let Some(sight) =
+            self.confirm(id, |item| shows(item, name) && !item.is(State::Expanded)).await?
+        {
+            return done(&sight, id, None);
+        }
+        if self.confirm(id, |item| item.is(State::Expanded)).await?.is_none() {
+            self.open_combo_box(id).await?;
+            self.catch_up().await?;
+        }
+        let pick = async {
+            let mut grip =
+                self.grip(Query::Named(name, &Among::Options(id)), Need::ClickIfPlaced).await?;
+            let option = grip.item()?.name().to_owned();
+            Ok((self.tap(&mut grip).await?, option))
+        };
+        let picked = pick.await;
+        let (method, option) = self.or_close_menus(picked).await?;
+        let is_set = |sight: &Sight, item: Item<'_>| {
+            (shows(item, &option) || shows(item, name))
+                && !(item.is(State::Expanded) && sight.scene.has_popup())
+        };
+        let outcome = match self.read_back(id, Some(VALUE_PATIENCE), is_set).await? {
+            Reading::Otherwise(sight) => {
+                Err(mismatch(name, &sight.item(id)?.value().unwrap_or_default()))
+            }
+            reading => self.conclude(id, method, reading, name),
+        };
+        let outcome = self.or_close_menus(outcome).await;
+        self.cx.delivery.set(Delivered::All);
+        outcome
+    }
+}

@@ -1,0 +1,200 @@
+//! Replacing a field's text.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+
+use super::Actor;
+use super::actor::{Grip, done, unfit};
+use super::aim::Need;
+use super::focus::{editor, is_typed_in};
+use super::query::Query;
+use crate::a11y::{Item, Quoted, State, States};
+use crate::backend::NativeAction;
+use crate::input::keys;
+use crate::text::shorten;
+use crate::{Delivered, Error, Method, Outcome, Result, Role, Selector};
+
+/// Longer text is pasted, since apps lay a field out again for each key.
+const MAX_TYPED: usize = 2000;
+/// How long a field gets to show what it was given.
+pub(super) const VALUE_PATIENCE: Duration = Duration::from_secs(1);
+/// How long a completion gets to be more than a step on the way to the wanted text.
+const COMPLETION_PATIENCE: Duration = Duration::from_millis(50);
+const MAX_KEPT_CLIPBOARD: usize = 64 << 20;
+/// How much of a value an error shows around the first difference.
+const EXCERPT: usize = 200;
+
+/// Whether `text` holds a key that would leave the field or submit it, and not enter it.
+fn check_fits(field: Item<'_>, text: &str) -> Result<()> {
+    if text.contains('\n') && !field.is(State::Multiline) {
+        return Err(unfit(
+            field,
+            "the field holds one line; to submit it, fill it and press Return",
+        ));
+    }
+    if text.contains('\t') && field.is(State::Password) {
+        return Err(unfit(field, "a tab would leave the password field"));
+    }
+    Ok(())
+}
+
+/// Both values, from shortly before they differ.
+pub(super) fn mismatch(wanted: &str, actual: &str) -> Error {
+    let same = wanted.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
+    let skip = if same < EXCERPT / 2 { 0 } else { same - EXCERPT / 10 };
+    let show = |label: &str, text: &str| {
+        let rest: String = text.chars().skip(skip).take(EXCERPT + 1).collect();
+        let from = if skip > 0 { format!(" from character {skip}") } else { String::new() };
+        format!("{label}{from}: {}", Quoted(&shorten(&rest, EXCERPT)))
+    };
+    Error::invalid_input("the app did not take the value as given")
+        .with_app_text([show("wanted", wanted), show("it reads", actual)])
+}
+
+impl Actor<'_> {
+    pub(crate) async fn fill(&mut self, selector: &Selector, text: &str) -> Result<Outcome> {
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
+        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let field = editor(sight.item(id)?);
+        self.cx.set_secret(field.is(State::Password));
+        let query =
+            if field.id() == id { Query::Selector(selector) } else { Query::Id(field.id()) };
+        let is_toggle = field.role().is_toggle() || field.states().contains(States::CHECKABLE);
+        match (field.role(), text.trim().to_lowercase().parse::<bool>()) {
+            (Role::Slider, _) => return self.set_slider(query, field, text).await,
+            (Role::SpinButton, _) => return self.set_spin_button(query, field, text).await,
+            (role, _) if is_typed_in(field) && !role.is_item() => {}
+            (Role::ComboBox, _) => return self.select(selector, Some(text)).await,
+            (_, Ok(checked)) if is_toggle => {
+                return self.set_checked(selector, Some(checked)).await;
+            }
+            _ if is_toggle => {
+                return Err(unfit(field, "give true or false, or use check or uncheck"));
+            }
+            _ => {
+                return Err(unfit(
+                    field,
+                    "the element is no field; click it and type, if it takes text",
+                ));
+            }
+        }
+        check_fits(field, text)?;
+
+        let mut grip = self.grip(query, Need::Write).await?;
+        let is_password = grip.item()?.is(State::Password);
+        self.cx.set_secret(is_password);
+        check_fits(grip.item()?, text)?;
+        self.take_focus(&mut grip).await?;
+        if is_password {
+            self.type_over(&mut grip, text).await?;
+            self.catch_up().await?;
+            return Ok(Outcome {
+                unverified: true,
+                ..done(&grip.sight, grip.id, Some(Method::Keyboard))?
+            });
+        }
+        let must_paste = text.contains('\t') || text.chars().count() > MAX_TYPED;
+        let (mut method, mut actual) = match must_paste {
+            true => self.paste_over(&mut grip, text).await?,
+            false => (Method::Keyboard, self.type_and_read(&mut grip, text).await?),
+        };
+        // Editors indent and close brackets as one types, but leave what is pasted alone.
+        if actual.as_ref().is_some_and(|actual| actual != text)
+            && !must_paste
+            && grip.item()?.is(State::Multiline)
+            && grip.item()?.has_focus()
+        {
+            (method, actual) = self.paste_over(&mut grip, text).await?;
+        }
+        match actual {
+            Some(actual) if actual != *text => {
+                self.cx.delivery.set(Delivered::All);
+                Err(mismatch(text, &actual))
+            }
+            _ => Ok(Outcome {
+                unverified: actual.is_none(),
+                ..done(&grip.sight, grip.id, Some(method))?
+            }),
+        }
+    }
+
+    /// Selects all, and types `text` in its place.
+    pub(super) async fn type_over(&mut self, grip: &mut Grip<'_>, text: &str) -> Result<()> {
+        let mut chords = keys::parse("mod+a")?;
+        chords.extend(if text.is_empty() {
+            keys::parse("BackSpace")?
+        } else {
+            keys::of_text(text)?
+        });
+        grip.hand.press(&chords, self.cx.core.settings.dwell).await
+    }
+
+    async fn type_and_read(&mut self, grip: &mut Grip<'_>, text: &str) -> Result<Option<String>> {
+        self.type_over(grip, text).await?;
+        let first = self.read_text(grip, text, COMPLETION_PATIENCE).await?;
+        let Some(first) = first.as_ref().filter(|first| *first != text) else { return Ok(first) };
+        // A completion stands selected behind what was typed.
+        let item = grip.item()?;
+        if first.starts_with(text)
+            && !text.is_empty()
+            && item.has_focus()
+            && !item.is(State::Multiline)
+        {
+            grip.key("Delete").await?;
+        }
+        self.read_text(grip, text, VALUE_PATIENCE).await
+    }
+
+    /// Pastes, and puts back what the clipboard held. Where that cannot be put back, or others
+    /// share it, the app is asked to set the text.
+    async fn paste_over(
+        &mut self,
+        grip: &mut Grip<'_>,
+        text: &str,
+    ) -> Result<(Method, Option<String>)> {
+        let display = &self.live.stage.desktop.display;
+        if let Some(clipboard) = display.clipboard.as_ref().filter(|_| !display.shared)
+            && let Ok(Ok(kept)) = timeout(VALUE_PATIENCE, clipboard.get(MAX_KEPT_CLIPBOARD)).await
+        {
+            clipboard.set(text.to_owned()).await?;
+            let paste = async {
+                grip.key(if text.is_empty() { "{mod+a}{BackSpace}" } else { "{mod+a}{mod+v}" })
+                    .await?;
+                self.read_text(grip, text, VALUE_PATIENCE * 2).await
+            };
+            let actual = paste.await;
+            clipboard.set(kept.unwrap_or_default()).await?;
+            return Ok((Method::Paste, actual?));
+        }
+        if !self.request(grip.id, NativeAction::SetText(text.to_owned())).await? {
+            return Err(Error::unsupported(
+                "this text has to be pasted, and the clipboard is in use; use clipboard_set and press ctrl+v",
+            ));
+        }
+        Ok((Method::Accessibility, self.read_text(grip, text, VALUE_PATIENCE).await?))
+    }
+
+    /// The field's whole text, once it is `wanted` or `patience` is over. `None` if it is gone.
+    async fn read_text(
+        &mut self,
+        grip: &mut Grip<'_>,
+        wanted: &str,
+        patience: Duration,
+    ) -> Result<Option<String>> {
+        self.catch_up().await?;
+        let until = Instant::now() + patience;
+        loop {
+            self.lookout.accessibility.distrust(Some(grip.id));
+            let sight = self.lookout.sight().await?;
+            if sight.view.get(grip.id).is_none() {
+                return Ok(None);
+            }
+            let actual = self.lookout.text(&sight, grip.id).await?.replace("\r\n", "\n");
+            grip.sight = sight;
+            if actual == wanted || !self.lookout.nap(until).await {
+                return Ok(Some(actual));
+            }
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Following a path through menus with the pointer.
+
+use std::collections::HashSet;
+
+use super::actor::{Reading, done, unfit};
+use super::aim::{Need, inner_modals};
+use super::query::{Among, Query, is_in_menu_bar, is_menu_item};
+use super::{Actor, Sight};
+use crate::a11y::{Item, State, States};
+use crate::input::{gesture, keys};
+use crate::{Button, Delivered, ElementId, Error, Method, Outcome, Result, Role, Selector};
+
+const MAX_DEPTH: usize = 16;
+
+/// The names in `File > Save As`. A `>` that is part of a name is written `\>`.
+pub(crate) fn menu_path(path: &str) -> Result<Vec<String>> {
+    let mut names = vec![String::new()];
+    for piece in path.split('>') {
+        let Some(name) = names.last_mut() else { break };
+        match piece.strip_suffix('\\') {
+            Some(start) => name.extend([start, ">"]),
+            None => {
+                *name = format!("{name}{piece}").trim().to_owned();
+                names.push(String::new());
+            }
+        }
+    }
+    if names.pop().is_some_and(|rest| !rest.is_empty())
+        || names.len() > MAX_DEPTH
+        || names.iter().any(String::is_empty)
+    {
+        return Err(Error::invalid_input("a menu path is 1 to 16 names, such as File > Save As"));
+    }
+    Ok(names)
+}
+
+/// Whether a click on it shows more to choose from, as far as the toolkit tells.
+pub(super) fn opens_menu(item: Item<'_>) -> bool {
+    item.states().intersects(States::HAS_POPUP | States::EXPANDABLE | States::CHECKABLE)
+        && item.role() == Role::Button
+        || item.states().intersects(States::HAS_POPUP | States::EXPANDABLE) && is_menu_item(item)
+}
+
+fn opened_by(sight: &Sight, opener: ElementId) -> Among {
+    let shown: HashSet<_> =
+        sight.view.items().filter(|item| !item.is_hidden()).map(Item::id).collect();
+    Among::Menu { opener, shown }
+}
+
+impl Actor<'_> {
+    /// Starts at `opener`, or else in the open menu, the menu bar or at a menu button.
+    pub(crate) async fn menu(
+        &mut self,
+        opener: Option<&Selector>,
+        path: &[String],
+    ) -> Result<Outcome> {
+        let outcome = self.follow(opener, path).await;
+        self.or_close_menus(outcome).await
+    }
+
+    /// Closes what a failed action has opened.
+    pub(super) async fn or_close_menus<T>(&mut self, result: Result<T>) -> Result<T> {
+        if result.is_err() && self.cx.delivery.get() != Delivered::None {
+            // The first failure is the one to tell.
+            let _ = self.close_menus().await;
+        }
+        result
+    }
+
+    async fn close_menus(&mut self) -> Result<()> {
+        self.close_popups().await?;
+        let sight = self.lookout.sight().await?;
+        let active = sight.windows().filter(|window| sight.is_active(*window));
+        let popover = active.flat_map(inner_modals).find(|modal| !modal.role().is_window());
+        if popover.is_some() {
+            self.hand().await?.press(&keys::parse("Escape")?, std::time::Duration::ZERO).await?;
+        }
+        Ok(())
+    }
+
+    async fn follow(&mut self, opener: Option<&Selector>, path: &[String]) -> Result<Outcome> {
+        let Some((last, way)) = path.split_last() else { return Ok(Outcome::default()) };
+        let mut among = match opener {
+            Some(opener) => self.open(Query::Selector(opener), true).await?,
+            None => Among::MenuStarts,
+        };
+        for name in way {
+            among = self.open(Query::Named(name, &among), false).await?;
+        }
+        let mut grip = self.grip(Query::Named(last, &among), Need::ClickIfPlaced).await?;
+        let item = grip.item()?;
+        let closes = item.role() == Role::MenuItem
+            && !opens_menu(item)
+            && !is_in_menu_bar(item)
+            && grip.sight.is_in_popup(item);
+        let mut outcome = done(&grip.sight, grip.id, None)?;
+        let (id, method) = (grip.id, self.tap(&mut grip).await?);
+        outcome.method = Some(method);
+        drop(grip);
+        if closes {
+            self.cx.delivery.set(Delivered::All);
+            self.await_closing(id, method).await?;
+        }
+        Ok(outcome)
+    }
+
+    /// A menu that stays open has not taken the click. Only the display is asked, since the
+    /// command may keep the app busy, or end it.
+    async fn await_closing(&mut self, id: ElementId, method: Method) -> Result<()> {
+        let mut watch = self.live.watch();
+        let until = tokio::time::Instant::now() + super::actor::STEP_PATIENCE;
+        while self.live.look().await.is_ok_and(|scene| scene.is_some_and(|scene| scene.has_popup()))
+        {
+            if !watch.changed(until).await {
+                return match self
+                    .read_back(id, Some(std::time::Duration::ZERO), |_, item| item.is_hidden())
+                    .await?
+                {
+                    reading @ Reading::Otherwise(_) => {
+                        self.conclude(id, method, reading, "activated").map(drop)
+                    }
+                    _ => Ok(()),
+                };
+            }
+        }
+        Ok(())
+    }
+
+    /// Opens an element's menu, which for what is no button or item may be its context menu.
+    async fn open(&mut self, query: Query<'_>, may_be_context: bool) -> Result<Among> {
+        let mut grip = self.grip(query, Need::ClickIfPlaced).await?;
+        let (item, among) = (grip.item()?, opened_by(&grip.sight, grip.id));
+        if item.is(State::Expanded) && is_menu_item(item) {
+            return Ok(among);
+        }
+        if is_menu_item(item) && !opens_menu(item) && !is_in_menu_bar(item) {
+            return Err(unfit(item, "the menu item has no submenu; end the path there"));
+        }
+        match grip.point.filter(|_| may_be_context && !opens_menu(item) && !is_menu_item(item)) {
+            Some(point) => grip.hand.play(&gesture::click(point, Button::Right, 1), &[]).await?,
+            None => drop(self.tap(&mut grip).await?),
+        }
+        drop(grip);
+        self.catch_up().await?;
+        Ok(among)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::menu_path;
+
+    #[test]
+    fn a_path_is_split_at_unescaped_arrows() {
+        assert_eq!(menu_path(r" File>Save As > a \> b").unwrap(), ["File", "Save As", "a > b"]);
+        for bad in ["", "File >", "> Open", "a >> b", "a\\"] {
+            assert!(menu_path(bad).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! What an action looks for: a selector's match, or an option or menu item by its name.
+
+use std::collections::HashSet;
+
+use super::Sight;
+use crate::a11y::{Gap, Item, Matches, Pattern, Quoted, State};
+use crate::text::shorten;
+use crate::{ElementId, Error, Result, Role, Selector};
+
+const MAX_LISTED: usize = 30;
+
+#[derive(Clone, Copy)]
+pub(super) enum Query<'a> {
+    Selector(&'a Selector),
+    Id(ElementId),
+    Named(&'a str, &'a Among),
+}
+
+/// Where a name is looked up.
+pub(super) enum Among {
+    /// What can be selected in this element, or in the drop-down that it has opened.
+    Options(ElementId),
+    /// Where a menu path can begin.
+    MenuStarts,
+    /// The menu that `opener` has opened: its own items, or any that were not `shown` before.
+    Menu { opener: ElementId, shown: HashSet<ElementId> },
+}
+
+pub(super) fn is_menu_item(item: Item<'_>) -> bool {
+    Role::MenuItem.accepts(item.role())
+}
+
+pub(super) fn is_in_menu_bar(item: Item<'_>) -> bool {
+    item.ancestors().find(|up| up.has_line()).is_some_and(|up| up.role() == Role::MenuBar)
+}
+
+impl Among {
+    fn candidates<'s>(&self, sight: &'s Sight) -> Vec<Item<'s>> {
+        let showing = || sight.view.items().filter(|item| item.has_line() && !item.is_hidden());
+        let is_entry = |item: &Item<'_>| item.is_interactive() && !item.role().is_field();
+        match self {
+            Self::Options(owner) => {
+                let Some(owner) = sight.view.get(*owner) else { return Vec::new() };
+                let is_option = |item: &Item<'_>| match owner.role() {
+                    Role::ComboBox => {
+                        (item.role().is_item() || is_menu_item(*item))
+                            && (owner.contains(*item) || sight.is_in_popup(*item))
+                    }
+                    Role::TabList => {
+                        let list = item.ancestors().find(|up| up.role() == Role::TabList);
+                        item.role() == Role::Tab && list.is_some_and(|list| list.id() == owner.id())
+                    }
+                    _ => {
+                        (item.role().is_item() || matches!(item.role(), Role::Radio | Role::Tab))
+                            && owner.contains(*item)
+                    }
+                };
+                showing().filter(is_option).collect()
+            }
+            Self::MenuStarts => showing()
+                .filter(|item| is_entry(item) && sight.is_active(*item))
+                .filter(|item| {
+                    is_in_menu_bar(*item)
+                        || sight.is_in_popup(*item)
+                        || super::menu::opens_menu(*item)
+                })
+                .collect(),
+            Self::Menu { opener, shown } => {
+                let opener = sight.view.get(*opener);
+                let is_own = |item: Item<'_>| {
+                    let parent = item.ancestors().find(|up| is_menu_item(*up));
+                    parent.zip(opener).is_some_and(|(parent, opener)| parent.id() == opener.id())
+                };
+                showing()
+                    .filter(|item| is_entry(item) && (is_own(*item) || !shown.contains(&item.id())))
+                    .collect()
+            }
+        }
+    }
+}
+
+/// Those called `name`, or else those that show it among other texts; only the innermost.
+fn named<'s>(candidates: &[Item<'s>], name: &str) -> Vec<Item<'s>> {
+    let pattern = Pattern::exact(name);
+    let is_called = |item: Item<'_>| pattern.matches_name(item.name(), !item.role().is_item());
+    let ways: [&dyn Fn(Item<'_>) -> bool; 3] = [
+        &is_called,
+        &|item| item.role().is_item() && item.descendants().any(|i| !i.is_hidden() && is_called(i)),
+        &|item| crate::a11y::same_name(&item.name().to_lowercase(), &name.to_lowercase()),
+    ];
+    let fitting = |way: &&dyn Fn(Item<'_>) -> bool| -> Vec<_> {
+        candidates.iter().copied().filter(|item| way(*item)).collect()
+    };
+    let found = ways.iter().map(fitting).find(|found| !found.is_empty()).unwrap_or_default();
+    let holds_next =
+        |at: usize, item: Item<'_>| found.get(at + 1).is_some_and(|next| item.contains(*next));
+    found
+        .iter()
+        .enumerate()
+        .filter(|(at, item)| !holds_next(*at, **item))
+        .map(|(_, item)| *item)
+        .collect()
+}
+
+impl Query<'_> {
+    pub(super) fn find(self, sight: &Sight) -> Result<Matches> {
+        let (name, among) = match self {
+            Self::Selector(selector) => return sight.find(selector),
+            Self::Id(id) => return sight.find(&id.into()),
+            Self::Named(name, among) => (name, among),
+        };
+        let ids = named(&among.candidates(sight), name).into_iter().map(Item::id).collect();
+        let mut matches = Matches { ids, ..Matches::default() };
+        if let Among::Options(owner) = among {
+            let owner = sight.item(*owner)?;
+            let is_own = |item: &Item<'_>| owner.contains(*item) || sight.is_in_popup(*item);
+            let lists = sight.view.items().filter(|item| !item.is(State::Hidden)).filter(is_own);
+            let gaps = lists.filter_map(|list| Some((list.id(), list.node().gap?)));
+            matches.gaps = gaps.filter(|(_, gap)| matches!(gap, Gap::Virtual(_))).collect();
+        }
+        Ok(matches)
+    }
+
+    /// Whether it looks in a menu or drop-down that is open and filled, where little more arrives.
+    pub(super) fn is_in_open_menu(self, sight: &Sight) -> bool {
+        let Self::Named(_, among) = self else { return false };
+        let candidates = among.candidates(sight);
+        match among {
+            Among::Options(_) => candidates.iter().any(|item| sight.is_in_popup(*item)),
+            _ => !candidates.is_empty(),
+        }
+    }
+
+    pub(super) fn explain(self, sight: &Sight) -> Error {
+        let (name, among) = match self {
+            Self::Selector(selector) => return sight.explain(selector),
+            Self::Id(id) => return sight.explain(&id.into()),
+            Self::Named(name, among) => (name, among),
+        };
+        let kind = if matches!(among, Among::Options(_)) { "option" } else { "menu item" };
+        let (candidates, quoted) = (among.candidates(sight), crate::text::quote(name));
+        if let several @ [_, _, ..] = &named(&candidates, name)[..] {
+            let message = format!("more than one {kind} is called {quoted}; use one's #id");
+            let lines = several.iter().take(MAX_LISTED).map(|item| item.line(None));
+            return Error::ambiguous(message).with_app_text(lines);
+        }
+        let mut names: Vec<_> = (candidates.iter().filter(|item| !item.name().is_empty()))
+            .map(|item| Quoted(&shorten(item.name(), 80)).to_string())
+            .collect();
+        if names.len() > MAX_LISTED {
+            let rest = names.split_off(MAX_LISTED).len();
+            names.push(format!("and {rest} more"));
+        }
+        let list = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
+        Error::not_found(format!("there is no {kind} {quoted}"))
+            .with_app_text([format!("there are: {list}")])
+    }
+}

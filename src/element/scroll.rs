@@ -1,0 +1,425 @@
+//! Scrolling to an element, and through a list that holds only the rows in view.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::aim::{Need, Obstacle, assess, visible_part};
+use super::query::is_menu_item;
+use super::{Actor, Sight};
+use crate::a11y::{Direction, Item, Matches, States};
+use crate::backend::NativeAction;
+use crate::input::{Recipient, gesture};
+use crate::{ElementId, Error, Point, Rect, Result, Role, WindowId};
+
+/// What a notch is taken to move until that has been measured.
+const USUAL_NOTCH: f64 = 60.0;
+const MAX_NOTCHES: i32 = 400;
+/// After this long without movement, an idle app has reached the end.
+const MOVEMENT_PATIENCE: Duration = Duration::from_millis(250);
+/// How much of an element has to show for a click.
+const LEAST_SHOWING: u32 = 12;
+const MAX_NUDGES: u32 = 3;
+/// How far a control may reach past the bounds that it reports.
+const CONTROL_MARGIN: i32 = 10;
+/// The height of the arrows at the ends of a menu that is too long for the display.
+const MENU_ARROW: u32 = 24;
+/// How much of a page a search moves at a time.
+const PAGE_SHARE: f64 = 0.85;
+
+/// Something that scrolls.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pane {
+    /// The element that holds the content.
+    id: ElementId,
+    pub area: Rect,
+    surface: Option<WindowId>,
+}
+
+impl Pane {
+    /// `None` for a window that merely cuts off its content, or what is not on the display.
+    pub(super) fn of(sight: &Sight, scroller: Item<'_>) -> Option<Self> {
+        let scrolls = scroller.states().contains(States::SCROLLS) || sight.is_in_popup(scroller);
+        let area = scroller.visibility().rect()?.intersection(sight.scene.display)?;
+        scrolls.then(|| Self { id: scroller.id(), area, surface: scroller.surface() })
+    }
+
+    /// The popup that shows `item`, if its items do not all fit in it.
+    pub(super) fn of_long_menu(sight: &Sight, item: Item<'_>) -> Option<Self> {
+        let is_entry = |item: &Item<'_>| is_menu_item(*item) || item.role() == Role::Option;
+        if !is_entry(&item) || !sight.is_in_popup(item) || item.scroller().is_some() {
+            return None;
+        }
+        let (menu, popup) = (item.ancestors().next()?, sight.scene.window(item.surface()?).ok()?);
+        let mut area = popup.bounds.intersection(sight.scene.display)?;
+        let own =
+            menu.descendants().filter(|other| is_entry(other) && other.surface() == item.surface());
+        let all = own.filter_map(|other| other.node().bounds).reduce(Rect::union)?;
+        let (above, below) = (all.y < area.y, all.bottom() > area.bottom());
+        area.y += if above { MENU_ARROW as i32 } else { 0 };
+        area.height =
+            area.height.checked_sub(MENU_ARROW * (u32::from(above) + u32::from(below)))?;
+        (above || below).then(|| Self { id: menu.id(), area, surface: item.surface() })
+    }
+
+    fn content(self, sight: &Sight) -> impl Iterator<Item = Item<'_>> {
+        let all = sight.view.get(self.id).into_iter().flat_map(Item::descendants);
+        all.filter(|item| !item.is_hidden() && item.role() != Role::ScrollBar)
+    }
+
+    /// Differs whenever the content has moved.
+    fn picture(self, sight: &Sight) -> Vec<(ElementId, Option<Rect>)> {
+        let shown = self.content(sight).filter(|item| item.visibility().rect().is_some());
+        shown.map(|item| (item.id(), item.node().bounds)).collect()
+    }
+
+    /// Where to turn the wheel, and whether that stays safe while the content moves.
+    fn wheel_spot(self, sight: &Sight, vertical: bool) -> Option<(Point, bool)> {
+        let takes_wheel = |item: &Item<'_>| {
+            let is_other_pane = item.states().contains(States::SCROLLS)
+                && !item.node().bounds.is_some_and(|own| grown(own).encloses(self.area));
+            is_other_pane
+                || matches!(
+                    item.role(),
+                    Role::SpinButton | Role::Slider | Role::ComboBox | Role::TabList
+                )
+        };
+        let hazards: Vec<_> =
+            self.content(sight).filter(takes_wheel).map(|i| i.node().bounds.map(grown)).collect();
+        let is_reachable = |point: &Point| {
+            sight
+                .scene
+                .surface_at(*point)
+                .is_some_and(|top| self.surface.is_none_or(|own| own == top.id))
+        };
+        let steps = |length: u32| {
+            let middle = length as i32 / 2;
+            (0..=middle.max(4) - 4).step_by(4).flat_map(move |off| [middle + off, middle - off])
+        };
+        let Self { area, .. } = self;
+        let points = || {
+            let grid =
+                steps(area.height).flat_map(|y| steps(area.width).map(move |x| Point::new(x, y)));
+            grid.map(|point| point.offset(area.origin())).filter(is_reachable)
+        };
+        let crosses = |hazard: Rect, at: Point| match vertical {
+            true => (hazard.x..hazard.right()).contains(&at.x),
+            false => (hazard.y..hazard.bottom()).contains(&at.y),
+        };
+        let is_lane = |at: &Point| !hazards.iter().flatten().any(|hazard| crosses(*hazard, *at));
+        let lane = || hazards.iter().all(Option::is_some).then(|| points().find(is_lane)).flatten();
+        let bar = || self.scroll_bar(sight, vertical).map(Rect::center).filter(is_reachable);
+        let is_free = |at: &Point| !hazards.iter().flatten().any(|hazard| hazard.contains(*at));
+        let lasting = lane().or_else(bar).map(|point| (point, true));
+        lasting.or_else(|| points().find(is_free).map(|point| (point, false)))
+    }
+
+    fn scroll_bar(self, sight: &Sight, vertical: bool) -> Option<Rect> {
+        let pane = sight.view.get(self.id)?;
+        let owners = [pane].into_iter().chain(pane.ancestors().take(1));
+        let bars = owners.flat_map(Item::children).filter(|item| item.role() == Role::ScrollBar);
+        bars.filter_map(|bar| bar.visibility().rect()).find(|bar| {
+            (bar.height > bar.width) == vertical && grown(*bar).intersection(self.area).is_some()
+        })
+    }
+
+    /// How many pixels past the middle `item` lies, going by its place in the tree if need be.
+    fn distance(self, sight: &Sight, item: Item<'_>, direction: Direction) -> f64 {
+        let vertical = is_vertical(direction);
+        let along = |point: Point| f64::from(if vertical { point.y } else { point.x });
+        let mut placed =
+            [item].into_iter().chain(item.ancestors()).take_while(|up| up.id() != self.id);
+        let is_outside = |bounds: &Rect| bounds.intersection(self.area).is_none();
+        let bounds = item
+            .node()
+            .bounds
+            .or_else(|| placed.find_map(|up| up.node().bounds.filter(is_outside)));
+        let pixels = bounds.map(|bounds| along(bounds.center()) - along(self.area.center()));
+        let by_order = || {
+            let own: Vec<_> = (self.content(sight))
+                .filter(|other| {
+                    other.id() == item.id()
+                        || (other.has_line() && other.scroller().is_some_and(|s| s.id() == self.id))
+                })
+                .collect();
+            let is_shown = |other: &Item<'_>| other.visibility().rect().is_some();
+            let (first, last) = (own.iter().position(is_shown)?, own.iter().rposition(is_shown)?);
+            let at = own.iter().position(|other| other.id() == item.id())?;
+            let page = f64::from(if vertical { self.area.height } else { self.area.width });
+            Some((at as f64 - (first + last) as f64 / 2.0) * page / (last - first + 1) as f64)
+        };
+        pixels.or_else(by_order).unwrap_or(0.0).abs().max(1.0) * f64::from(sign(direction))
+    }
+}
+
+fn grown(rect: Rect) -> Rect {
+    let (corner, more) = (Point::new(CONTROL_MARGIN, CONTROL_MARGIN), 2 * CONTROL_MARGIN as u32);
+    Rect {
+        width: rect.width.saturating_add(more),
+        height: rect.height.saturating_add(more),
+        ..rect.relative_to(corner)
+    }
+}
+
+fn is_vertical(direction: Direction) -> bool {
+    matches!(direction, Direction::Up | Direction::Down)
+}
+
+fn sign(direction: Direction) -> i32 {
+    if matches!(direction, Direction::Down | Direction::Right) { 1 } else { -1 }
+}
+
+/// What has been learnt on the way to one element.
+#[derive(Default)]
+pub(super) struct Approach {
+    asked_natively: bool,
+    nudges: u32,
+    course: Option<Course>,
+}
+
+/// The same, about one pane and axis.
+struct Course {
+    of: (ElementId, bool),
+    notch: f64,
+    /// The distance before the last turn, and its notches.
+    last: Option<(f64, i32)>,
+    /// The tree lists the content from its end.
+    is_reversed: bool,
+    /// The revision at which the wheel moved nothing.
+    stuck_at: Option<u64>,
+}
+
+/// What has been learnt while going through lists for an element that the tree does not hold.
+#[derive(Default)]
+pub(super) struct Search {
+    finished: HashSet<ElementId>,
+    /// The notches of a step; negative on the way up.
+    step: i32,
+    /// How far down it has come.
+    travelled: i32,
+}
+
+impl Search {
+    pub(super) fn next_list<'s>(&self, sight: &'s Sight, matches: &Matches) -> Option<Item<'s>> {
+        let lists = matches.scrollable().filter(|id| !self.finished.contains(id));
+        let can_scroll = |list: &Item<'_>| {
+            matches!(assess(sight, *list, Need::Hover), Ok(_) | Err(Obstacle::OutOfView(..)))
+        };
+        lists.filter_map(|id| sight.view.get(id)).find(can_scroll)
+    }
+
+    pub(super) fn unfinished(&self, timed_out: String, list: Item<'_>) -> Error {
+        Error::timeout(format!(
+            "{timed_out}: it was not among the rows scrolled through so far; allow more time"
+        ))
+        .with_app_text([format!("searching {}", list.line(None))])
+    }
+
+    fn finish(&mut self, list: ElementId) {
+        self.finished.insert(list);
+        (self.step, self.travelled) = (0, 0);
+    }
+}
+
+/// The text of each row in view.
+fn rows(sight: &Sight, list: ElementId) -> HashSet<String> {
+    let is_row = |item: &Item<'_>| {
+        item.visibility().rect().is_some()
+            && !item.descendants().any(|i| i.role() == Role::ColumnHeader)
+    };
+    sight
+        .view
+        .get(list)
+        .into_iter()
+        .flat_map(Item::children)
+        .filter(is_row)
+        .map(Item::content)
+        .collect()
+}
+
+impl Actor<'_> {
+    /// Scrolls one step towards `item`. False if that did nothing.
+    pub(super) async fn approach(
+        &mut self,
+        approach: &mut Approach,
+        sight: &Sight,
+        item: Item<'_>,
+        pane: Pane,
+        direction: Direction,
+    ) -> Result<bool> {
+        if !std::mem::replace(&mut approach.asked_natively, true) {
+            let deadline = self.lookout.deadline;
+            let taken = self.request(item.id(), NativeAction::ScrollIntoView).await?;
+            self.lookout.deadline = deadline;
+            if taken && self.movement(sight, pane).await?.is_some() {
+                return Ok(true);
+            }
+        }
+        let of = (pane.id, is_vertical(direction));
+        approach.course.take_if(|course| course.of != of);
+        let fresh =
+            Course { of, notch: USUAL_NOTCH, last: None, is_reversed: false, stuck_at: None };
+        let course = approach.course.get_or_insert(fresh);
+        if course.stuck_at == Some(sight.view.revision()) {
+            return Ok(false);
+        }
+        let is_guess = item.node().bounds.is_none();
+        let distance = pane.distance(sight, item, direction)
+            * if course.is_reversed && is_guess { -1.0 } else { 1.0 };
+        if let Some((before, notches)) = course.last
+            && let moved @ 1.0.. = (before - distance) / f64::from(notches)
+        {
+            course.notch = moved;
+        }
+        let count = ((distance.abs() / course.notch).round() as i32).clamp(1, MAX_NOTCHES);
+        let wanted = count * distance.signum() as i32;
+        let (notches, after) = self.turn(sight, pane, of.1, wanted).await?;
+        course.last = after.is_some().then_some((distance, notches));
+        if after.is_none() {
+            if is_guess && !course.is_reversed {
+                course.is_reversed = true;
+                return Ok(true);
+            }
+            course.stuck_at = Some(sight.view.revision());
+        }
+        Ok(after.is_some())
+    }
+
+    /// Scrolls a little if too much of `item` is cut off. False if there is nothing more to do.
+    pub(super) async fn show_more(
+        &mut self,
+        approach: &mut Approach,
+        sight: &Sight,
+        item: Item<'_>,
+        need: Need,
+    ) -> Result<bool> {
+        let (Some(whole), Ok(part)) = (item.node().bounds, visible_part(sight, item)) else {
+            return Ok(false);
+        };
+        let lacks = |shown: u32, length: u32, room: u32| match need {
+            Need::InView if length <= room => shown < length,
+            _ => shown < length.min(LEAST_SHOWING),
+        };
+        let panes = std::iter::successors(item.scroller(), |inner| inner.scroller());
+        let mut panes = panes
+            .filter_map(|scroller| Some((Pane::of(sight, scroller)?, scroller.node().bounds?)));
+        let cut = panes.find_map(|(pane, frame)| {
+            let short = lacks(part.height, whole.height, pane.area.height);
+            let narrow = lacks(part.width, whole.width, pane.area.width);
+            let sides = [
+                (short && whole.y < frame.y, Direction::Up),
+                (short && whole.bottom() > frame.bottom(), Direction::Down),
+                (narrow && whole.x < frame.x, Direction::Left),
+                (narrow && whole.right() > frame.right(), Direction::Right),
+            ];
+            sides.into_iter().find_map(|(is_cut, side)| is_cut.then_some((pane, side)))
+        });
+        let may_scroll = approach.nudges < MAX_NUDGES && self.has_time();
+        match cut.filter(|_| may_scroll && assess(sight, item, Need::Hover).is_ok()) {
+            Some((pane, direction)) => {
+                approach.nudges += 1;
+                self.approach(approach, sight, item, pane, direction).await
+            }
+            None => Ok(false),
+        }
+    }
+
+    /// Brings the next page of `list` into view: down to its end, and then up to its start.
+    pub(super) async fn search(
+        &mut self,
+        search: &mut Search,
+        sight: &Sight,
+        list: Item<'_>,
+    ) -> Result<()> {
+        let pane = match visible_part(sight, list) {
+            Ok(area) => Pane { id: list.id(), area, surface: list.surface() },
+            Err(Obstacle::OutOfView(outer, direction)) => {
+                if !self.approach(&mut Approach::default(), sight, list, outer, direction).await? {
+                    search.finish(list.id());
+                }
+                return Ok(());
+            }
+            Err(_) => {
+                search.finish(list.id());
+                return Ok(());
+            }
+        };
+        let wanted = if search.step == 0 { 1 } else { search.step };
+        let (notches, after) = self.turn(sight, pane, true, wanted).await?;
+        let Some(after) = after else {
+            if wanted < 0 {
+                search.finish(list.id());
+                return Ok(());
+            }
+            search.step = -wanted;
+            // The last step down may have been short, so one step less is sure to skip nothing.
+            if let back @ 1.. = search.travelled - wanted {
+                self.turn(sight, pane, true, -back).await?;
+            }
+            return Ok(());
+        };
+        let (old, new) = (rows(sight, list.id()), rows(&after, list.id()));
+        let arrived = new.difference(&old).count();
+        let size = if arrived == new.len() && notches.abs() > 1 {
+            // Rows may have gone by unseen.
+            self.turn(&after, pane, true, -notches).await?;
+            notches.abs() / 2
+        } else {
+            search.travelled += notches;
+            let share = new.len() as f64 * PAGE_SHARE / arrived.max(1) as f64;
+            (f64::from(notches.abs()) * share.min(4.0)) as i32
+        };
+        search.step = size.clamp(1, MAX_NOTCHES) * wanted.signum();
+        Ok(())
+    }
+
+    /// Turns the wheel by at most `notches`. Gives how many, and the sight if anything moved.
+    async fn turn(
+        &mut self,
+        sight: &Sight,
+        pane: Pane,
+        vertical: bool,
+        notches: i32,
+    ) -> Result<(i32, Option<Sight>)> {
+        let Some((point, is_lasting)) = pane.wheel_spot(sight, vertical) else {
+            return Ok((0, None));
+        };
+        let notches = if is_lasting { notches } else { notches.signum() };
+        let (dx, dy) = if vertical { (0, notches) } else { (notches, 0) };
+        let (mut hand, scene) = self.live.hand(&self.cx.delivery, self.lookout.deadline).await?;
+        if scene.surface_at(point).map(|top| top.id)
+            != sight.scene.surface_at(point).map(|top| top.id)
+        {
+            return Ok((0, None));
+        }
+        hand.play(&gesture::scroll(point, dx, dy), &[]).await?;
+        drop(hand);
+        Ok((notches, self.movement(sight, pane).await?))
+    }
+
+    /// The sight once the content has moved and come to rest, or `None` if it stays as `before`.
+    async fn movement(&mut self, before: &Sight, pane: Pane) -> Result<Option<Sight>> {
+        let deadline = self.lookout.deadline;
+        self.catch_up().await?;
+        let limit = std::mem::replace(&mut self.lookout.deadline, deadline)
+            .min(Instant::now() + super::actor::STEP_PATIENCE);
+        let mut until = Instant::now() + MOVEMENT_PATIENCE;
+        let (start, mut last) = (pane.picture(before), None);
+        loop {
+            let sight = self.lookout.sight().await?;
+            let picture = pane.picture(&sight);
+            if picture != start {
+                if last.replace(picture.clone()) == Some(picture) || Instant::now() >= limit {
+                    return Ok(Some(sight));
+                }
+                self.live.frame().await;
+            } else if !self.lookout.nap(until).await {
+                if Instant::now() >= limit || !self.live.app.is_busy() {
+                    return Ok(None);
+                }
+                until = Instant::now() + MOVEMENT_PATIENCE;
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Checking and expanding.
+
+use std::time::Duration;
+
+use super::Actor;
+use super::actor::{Reading, done, unfit};
+use super::aim::Need;
+use super::query::Query;
+use crate::a11y::{Item, State, States};
+use crate::{Method, Outcome, Result, Role, Selector};
+
+/// How long one key gets to show that the toolkit knows it.
+const KEY_PATIENCE: Duration = Duration::from_millis(500);
+
+/// The element if `fits`, else the only such part of a row or cell.
+fn part_that<'a>(item: Item<'a>, fits: impl Fn(&Item<'a>) -> bool) -> Option<Item<'a>> {
+    if fits(&item) {
+        return Some(item);
+    }
+    let mut parts =
+        item.descendants().filter(|part| item.role().is_item() && !part.is_hidden()).filter(&fits);
+    parts.next().filter(|_| parts.next().is_none())
+}
+
+impl Actor<'_> {
+    /// With `None`, the opposite of what it is.
+    pub(crate) async fn set_checked(
+        &mut self,
+        selector: &Selector,
+        wanted: Option<bool>,
+    ) -> Result<Outcome> {
+        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let is_toggle = |item: &Item<'_>| {
+            item.role().is_toggle() || item.states().intersects(States::CHECKABLE | States::CHECKED)
+        };
+        let item = sight.item(id)?;
+        let item = part_that(item, is_toggle).ok_or_else(|| {
+            unfit(item, "the element is no check box, radio button, switch or toggle")
+        })?;
+        let query = if item.id() == id { Query::Selector(selector) } else { Query::Id(item.id()) };
+        let is =
+            |item: Item<'_>, checked| !item.is(State::Mixed) && item.is(State::Checked) == checked;
+        if let Some(wanted) = wanted
+            && let Some(sight) = self.confirm(item.id(), |item| is(item, wanted)).await?
+        {
+            return done(&sight, item.id(), None);
+        }
+        if matches!(item.role(), Role::Radio | Role::MenuItemRadio)
+            && item.is(State::Checked)
+            && wanted != Some(true)
+        {
+            return Err(unfit(item, "a radio button is unchecked by checking another"));
+        }
+
+        let mut grip = self.grip(query, Need::ClickIfPlaced).await?;
+        let wanted = wanted.unwrap_or(!grip.item()?.is(State::Checked));
+        if is(grip.item()?, wanted) {
+            return done(&grip.sight, grip.id, None);
+        }
+        let word = if wanted { "checked" } else { "unchecked" };
+        // With three states, the wanted one may be two clicks away.
+        let mut clicks_left = 2;
+        loop {
+            let (id, state) =
+                (grip.id, |item: Item<'_>| item.states() & (States::CHECKED | States::MIXED));
+            let earlier = state(grip.item()?);
+            let method = self.tap(&mut grip).await?;
+            drop(grip);
+            clicks_left -= 1;
+            match self.read_back(id, None, |_, item| state(item) != earlier).await? {
+                Reading::AsWanted(sight) if !is(sight.item(id)?, wanted) => {
+                    if clicks_left == 0 {
+                        return self.conclude(id, method, Reading::Otherwise(sight), word);
+                    }
+                }
+                reading => return self.conclude(id, method, reading, word),
+            }
+            grip = self.grip(Query::Id(id), Need::ClickIfPlaced).await?;
+        }
+    }
+
+    pub(crate) async fn set_expanded(
+        &mut self,
+        selector: &Selector,
+        wanted: bool,
+    ) -> Result<Outcome> {
+        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let expands =
+            |item: &Item<'_>| item.states().intersects(States::EXPANDABLE | States::EXPANDED);
+        let item = sight.item(id)?;
+        let owner = || {
+            item.ancestors()
+                .take(3)
+                .find(expands)
+                .filter(|_| item.role().is_text() || item.role().is_item())
+        };
+        let item = part_that(item, expands)
+            .or_else(owner)
+            .ok_or_else(|| unfit(item, "the element does not expand"))?;
+        let (id, word) = (item.id(), if wanted { "expanded" } else { "collapsed" });
+        let is_done = move |item: Item<'_>| item.is(State::Expanded) == wanted;
+        if let Some(sight) = self.confirm(id, is_done).await? {
+            return done(&sight, id, None);
+        }
+        let method = if !wanted
+            && item.states().contains(States::HAS_POPUP)
+            && sight.scene.has_popup()
+        {
+            self.begin().await?;
+            self.close_popups().await?;
+            Method::Keyboard
+        } else if item.role() == Role::ComboBox {
+            self.open_combo_box(id).await?
+        } else if item.role().is_item() || item.ancestors().take(2).any(|up| up.role().is_item()) {
+            // Where the arrow is drawn is not in the tree, but every toolkit knows one of these.
+            let [first, second] = if wanted { ["plus", "Right"] } else { ["minus", "Left"] };
+            let mut grip = self.grip(Query::Id(id), Need::Keys).await?;
+            self.take_focus(&mut grip).await?;
+            grip.key(first).await?;
+            if let Reading::Otherwise(_) =
+                self.read_back(id, Some(KEY_PATIENCE), |_, item| is_done(item)).await?
+            {
+                grip.key(second).await?;
+            }
+            Method::Keyboard
+        } else {
+            let mut grip = self.grip(Query::Id(id), Need::ClickIfPlaced).await?;
+            self.tap(&mut grip).await?
+        };
+        let reading = self.read_back(id, None, |_, item| is_done(item)).await?;
+        self.conclude(id, method, reading, word)
+    }
+}
