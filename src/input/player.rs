@@ -14,6 +14,8 @@ use crate::{Delivered, Error, Result, runtime};
 
 /// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
 const KEYS_IN_FLIGHT: usize = 256;
+/// How long an app gets to notice that Alt is down.
+const MNEMONIC_PATIENCE: Duration = Duration::from_millis(500);
 
 /// The app at the other end, which sets the pace.
 #[async_trait]
@@ -23,6 +25,14 @@ pub(crate) trait Recipient: Sync {
 
     /// Gives the app a brief chance to draw a frame.
     async fn frame(&self);
+
+    /// Notes that the text in a field has changed.
+    fn text_sent(&self) {}
+
+    /// Lets a dialog check freshly typed text before it is confirmed. True if that took time.
+    async fn await_text_check(&self) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 /// How much of one call's input has been sent.
@@ -80,13 +90,21 @@ impl<'a> Hand<'a> {
     pub(crate) async fn press(&mut self, chords: &[Chord], dwell: Duration) -> Result<()> {
         // Any key but a character may move the focus or end the app, so the app sees it first.
         let runs = chords.chunk_by(|a, b| is_character(a) && is_character(b));
+        // Once is enough for a name and Return, and spares text of many lines.
+        let mut checked = false;
         for (index, run) in runs.flat_map(|run| run.chunks(KEYS_IN_FLIGHT)).enumerate() {
             if index > 0 {
                 self.app.catch_up().await?;
             }
+            if !checked && run.iter().any(confirms) {
+                checked = self.app.await_text_check().await?;
+            }
             match run {
                 [chord] if chords.len() == 1 || !is_character(chord) => self.chord(chord).await?,
                 _ => self.type_run(run, dwell).await?,
+            }
+            if run.iter().any(edits) {
+                self.app.text_sent();
             }
         }
         Ok(())
@@ -111,6 +129,11 @@ impl<'a> Hand<'a> {
     async fn chord(&mut self, chord: &Chord) -> Result<()> {
         let strokes = self.keystrokes(&[chord.symbol]).await?;
         self.hold(&chord.modifiers).await?;
+        // Qt drops a menu's mnemonic that comes in one burst with its Alt.
+        if chord.modifiers == [Modifier::Alt] {
+            let _ = tokio::time::timeout(MNEMONIC_PATIENCE, self.app.catch_up()).await;
+            self.app.frame().await;
+        }
         for stroke in strokes {
             self.push_down(&stroke).await?;
         }
@@ -184,6 +207,15 @@ impl Drop for Hand<'_> {
 
 fn is_character(chord: &Chord) -> bool {
     chord.modifiers.is_empty() && chord.is_text()
+}
+
+/// Return, or a button's mnemonic.
+fn confirms(chord: &Chord) -> bool {
+    matches!(chord.symbol, Keysym::Return | Keysym::KP_Enter) || chord.modifiers == [Modifier::Alt]
+}
+
+fn edits(chord: &Chord) -> bool {
+    chord.is_text() || (chord.modifiers == [Modifier::Ctrl] && chord.symbol == Keysym::v)
 }
 
 fn tap(stroke: &Keystroke) -> Vec<InputEvent> {

@@ -6,8 +6,9 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
+use super::debounce::Debounce;
 use super::scene::{Recency, Scene};
 use super::settle::Watch;
 use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
@@ -70,11 +71,15 @@ pub(crate) struct Live {
     /// The processes that have shown a window. The app lives for as long as one of them does.
     presenters: Mutex<HashSet<u32>>,
     exit: Mutex<Option<Exit>>,
+    debounce: Debounce,
+    /// The app never goes idle, as a game does not, so its being busy tells nothing.
+    pub(super) restless: AtomicBool,
 }
 
 impl Live {
     pub(super) fn new(stage: Arc<Stage>, app: App, logs: Logs, first_line: u64) -> Self {
         let (views, highlight, recency, handed_off, presenters, exit) = Default::default();
+        let (debounce, restless) = Default::default();
         Self {
             stage,
             app,
@@ -87,6 +92,8 @@ impl Live {
             handed_off,
             presenters,
             exit,
+            debounce,
+            restless,
         }
     }
 
@@ -304,6 +311,7 @@ impl Live {
         if !self.screen().round_trip(scene.active.id).await? {
             let _ = timeout(IDLE_PATIENCE, self.idle()).await;
         }
+        self.debounce.input_handled();
         Ok(())
     }
 
@@ -329,5 +337,19 @@ impl Recipient for Live {
 
     async fn frame(&self) {
         let _ = timeout(FRAME_PATIENCE, self.idle()).await;
+    }
+
+    fn text_sent(&self) {
+        self.debounce.text_sent();
+    }
+
+    async fn await_text_check(&self) -> Result<bool> {
+        let Some(end) = self.debounce.ends() else { return Ok(false) };
+        let is_dialog = |scene: Scene| scene.active.modal || scene.active.parent.is_some();
+        if !self.look().await?.is_some_and(is_dialog) {
+            return Ok(false);
+        }
+        sleep_until(end).await;
+        self.round_trip().await.map(|()| true)
     }
 }

@@ -1,6 +1,7 @@
 //! A session: one app, its surroundings, and what has been seen of it.
 
 mod changes;
+mod debounce;
 mod lifecycle;
 mod live;
 mod scene;

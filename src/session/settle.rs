@@ -1,5 +1,6 @@
 //! Waiting for the app: for any sign of change, for still pixels, and for the end of a reaction.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use futures_util::future::{self, BoxFuture, FutureExt};
@@ -188,7 +189,9 @@ impl Live {
                 last = Some((scene.surfaces, shot));
             }
             // An app that animates is always busy, so there it tells nothing.
-            working |= motions < 3 && self.app.is_busy();
+            let busy = motions < 3 && self.app.is_busy();
+            let restless = self.restless.fetch_and(busy || motions >= 3, Ordering::Relaxed);
+            working |= busy && !restless;
 
             let now = Instant::now();
             if news || working {
@@ -196,6 +199,7 @@ impl Live {
             }
             let patience = if working { WORK_PATIENCE } else { MOTION_PATIENCE };
             if now >= began + patience {
+                self.restless.fetch_or(busy, Ordering::Relaxed);
                 return Ok(());
             }
             let is_over = now >= news_at + REACTION_QUIET;

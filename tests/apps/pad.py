@@ -27,9 +27,11 @@ def dump():
 
 
 def choose_file():
-    dialog = Gtk.FileChooserDialog(title="Open a file", transient_for=window, modal=True)
-    dialog.add_buttons("_Cancel", Gtk.ResponseType.CANCEL, "_Open", Gtk.ResponseType.OK)
-    dialog.connect("response", lambda *_: (dialog.destroy(), print("dialog closed")))
+    dialog = Gtk.FileChooserDialog(title="Choose a file", transient_for=window, modal=True)
+    dialog.set_action(Gtk.FileChooserAction.SAVE)
+    dialog.add_buttons("_Cancel", Gtk.ResponseType.CANCEL, "_Save", Gtk.ResponseType.OK)
+    dialog.set_default_response(Gtk.ResponseType.OK)
+    dialog.connect("response", lambda *_: (print("chose", dialog.get_filename()), dialog.destroy()))
     dialog.show()
 
 

@@ -1,8 +1,8 @@
 //! Windows and dialogs.
 
-use glass::{ErrorCode, Observe, Point, Rect, Result, Size, WindowId};
+use glass::{ErrorCode, Observe, Point, Rect, Result, Size, Until, WindowId};
 
-use crate::support::{active, board, events, eventually, logged, pad, refused};
+use crate::support::{PATIENCE, active, board, events, eventually, logged, pad, refused};
 
 #[test]
 fn windows_are_listed_selected_arranged_and_closed() -> Result<()> {
@@ -39,7 +39,7 @@ fn a_file_dialog_fits_the_display_and_gives_focus_back() -> Result<()> {
     let app = pad().start().run()?;
     let parent = active(&app, "Pad");
     app.key("ctrl+o").observe(Observe::Changes).run()?;
-    let dialog = active(&app, "Open a file");
+    let dialog = active(&app, "Choose a file");
     let display = Rect::new(0, 0, 1280, 800);
     assert_eq!(dialog.bounds.intersection(display), Some(dialog.bounds));
     assert!(!app.screenshot().run()?.clipped);
@@ -47,8 +47,8 @@ fn a_file_dialog_fits_the_display_and_gives_focus_back() -> Result<()> {
     app.select_window(parent.id).run()?;
     let error = refused(app.type_text("lost").run(), ErrorCode::InvalidInput);
     assert!(error.message().contains("modal dialog"), "{error}");
-    assert!(!error.message().contains("Open a file"), "a title is the app's text: {error}");
-    assert!(error.app_text()[0].contains("Open a file"), "{error}");
+    assert!(!error.message().contains("Choose a file"), "a title is the app's text: {error}");
+    assert!(error.app_text()[0].contains("Choose a file"), "{error}");
 
     app.select_window(dialog.id).run()?;
     app.key("{Escape}back{ctrl+d}").run()?;
@@ -57,5 +57,36 @@ fn a_file_dialog_fits_the_display_and_gives_focus_back() -> Result<()> {
     app.key("ctrl+m").run()?;
     eventually("the window is maximised", || app.geometry().run().unwrap().width == 1280);
     assert_eq!(app.geometry().run()?.origin(), Point::new(0, 0));
+    Ok(())
+}
+
+#[test]
+fn a_file_dialog_takes_a_name_and_return_in_one_go() -> Result<()> {
+    let app = pad().start().run()?;
+    for (name, calls) in [("one", &["/tmp/one\n"][..]), ("two", &["/tmp/two", "\n"])] {
+        app.key("ctrl+o").observe(Observe::Changes).run()?;
+        active(&app, "Choose a file");
+        calls.iter().try_for_each(|text| app.type_text(*text).run().map(drop))?;
+        logged(&app, &format!("chose /tmp/{name}"));
+        active(&app, "Pad");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_mnemonic_opens_a_qt_menu() -> Result<()> {
+    let app = glass::Launch::new("featherpad").start().run()?;
+    // Only a menu opens below the menu bar's first items; the caret is further left.
+    let below = Rect::new(170, 150, 20, 60);
+    app.baseline_save("closed").run()?;
+    for chord in ["alt+f", "alt+e", "alt+o"] {
+        let wait = |until| {
+            app.wait_for_region(until).baseline("closed").region(below).mode(glass::DiffMode::Exact)
+        };
+        app.key(chord).run()?;
+        assert!(wait(Until::Changes).timeout(PATIENCE).run()?.matched, "{chord}");
+        app.key("{Escape 2}").run()?;
+        assert!(wait(Until::Matches).timeout(PATIENCE).run()?.matched, "{chord}");
+    }
     Ok(())
 }
