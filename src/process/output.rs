@@ -71,7 +71,11 @@ impl Output {
     pub(super) async fn flush(&self) {
         let (done, flushed) = oneshot::channel();
         if self.flushes.send(done).is_ok() {
-            let _ = flushed.await;
+            // A request that is sent just as reading stops is neither answered nor dropped.
+            tokio::select! {
+                _ = flushed => {}
+                () = self.flushes.closed() => {}
+            }
         }
     }
 }
