@@ -76,8 +76,8 @@ fn a_file_dialog_takes_a_name_and_return_in_one_go() -> Result<()> {
 #[test]
 fn a_mnemonic_opens_a_qt_menu() -> Result<()> {
     let app = glass::Launch::new("featherpad").start().run()?;
-    // Only a menu opens below the menu bar's first items; the caret is further left.
-    let below = Rect::new(170, 150, 20, 60);
+    // Each of the menus reaches this strip, and the caret does not.
+    let below = Rect::new(0, 130, 500, 50);
     app.baseline_save("closed").run()?;
     for chord in ["alt+f", "alt+e", "alt+o"] {
         let wait = |until| {
