@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 use std::ffi::OsString;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
-use glass::{AuditLog, Launch};
+use glass::{AuditLog, Launch, State};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -13,7 +14,7 @@ use crate::{failure, parse, wait};
 
 /// A session that has yet to start, is running or has ended. Freeing it kills the app.
 #[pyclass(frozen, module = "glass_gui._native")]
-pub(crate) struct Session(std::mem::ManuallyDrop<glass::Session>);
+pub(crate) struct Session(ManuallyDrop<glass::Session>);
 
 #[pymethods]
 impl Session {
@@ -25,16 +26,18 @@ impl Session {
         name: Option<String>,
         inherit_env: Option<HashMap<OsString, OsString>>,
         audit_log: Option<PathBuf>,
+        evidence: Option<PathBuf>,
     ) -> PyResult<Self> {
         wait::enter()?;
         let prepare = || {
             let mut launch = Launch::from_json(parse(arguments)?)?;
             launch = name.into_iter().fold(launch, Launch::name);
             launch = inherit_env.into_iter().fold(launch, Launch::inherit_env);
+            launch = evidence.into_iter().fold(launch, Launch::evidence);
             let audit_log = audit_log.map(AuditLog::open).transpose()?;
             audit_log.into_iter().fold(launch, Launch::audit_log).prepare()
         };
-        Ok(Self(std::mem::ManuallyDrop::new(py.detach(prepare).map_err(failure)?)))
+        Ok(Self(ManuallyDrop::new(py.detach(prepare).map_err(failure)?)))
     }
 
     /// Builds and launches the app.
@@ -53,17 +56,25 @@ impl Session {
         Ok(py.detach(|| (data.value.to_string(), data.frame.map(Frame))))
     }
 
-    /// Its name, backend, state and exit, as JSON.
-    fn status(&self) -> PyResult<String> {
-        wait::enter()?;
+    /// Checks an expectation.
+    fn expect(&self, py: Python<'_>, name: &str, arguments: &str) -> PyResult<()> {
+        wait::finish(py, || Ok(self.0.expect().named(name, parse(arguments)?)))
+    }
+
+    /// Writes what can be seen of the app, and gives the files.
+    fn save_evidence(&self, py: Python<'_>, folder: PathBuf) -> PyResult<Vec<PathBuf>> {
+        wait::finish(py, || Ok(self.0.save_evidence(folder)))
+    }
+
+    /// Its name, backend, state and exit, as JSON. To a fork it is stopped.
+    fn status(&self) -> String {
         let session = &self.0;
-        let status = json!({
-            "name": session.name(),
-            "backend": session.backend(),
-            "state": session.state(),
-            "exit": session.exit(),
-        });
-        Ok(status.to_string())
+        let (state, exit) = match wait::is_fork() {
+            true => (State::Stopped, None),
+            false => (session.state(), session.exit()),
+        };
+        let (name, backend) = (session.name(), session.backend());
+        json!({ "name": name, "backend": backend, "state": state, "exit": exit }).to_string()
     }
 }
 
@@ -73,7 +84,7 @@ impl Drop for Session {
             return;
         }
         // SAFETY: the field is not used after this, since its owner is being dropped.
-        let session = unsafe { std::mem::ManuallyDrop::take(&mut self.0) };
+        let session = unsafe { ManuallyDrop::take(&mut self.0) };
         // An interpreter that is shutting down drops the closure, and the session with it.
         Python::try_attach(|py| py.detach(|| drop(session)));
     }

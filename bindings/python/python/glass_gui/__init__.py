@@ -1,0 +1,109 @@
+"""Launch, see, drive and test native GUI apps on a private display.
+
+import glass_gui
+from glass_gui import expect
+
+with glass_gui.launch(["python3", "app.py"]) as app:
+    app.get_by_role("textbox", name="Name").fill("Ada")
+    app.locator('button "Greet"').click()
+    expect(app.get_by_text("Hello, Ada")).to_be_visible()
+"""
+
+from . import _native
+from ._doctor import Check, Diagnosis, doctor
+from ._errors import (
+    AmbiguousError,
+    AppExitedError,
+    BackendFailedError,
+    BuildFailedError,
+    CallCancelledError,
+    DeniedError,
+    ExpectationError,
+    GlassError,
+    InvalidInputError,
+    LaunchFailedError,
+    MissingDependencyError,
+    NoAccessibilityError,
+    NoSessionError,
+    NotFoundError,
+    StaleError,
+    TimedOutError,
+    UnsupportedError,
+)
+from ._expect import LocatorAssertions, SessionAssertions, expect
+from ._image import Diff, Image, Screenshot
+from ._launch import launch
+from ._locator import Locator
+from ._results import (
+    Changes,
+    Comparison,
+    Element,
+    ElementMatch,
+    LogLine,
+    LogMatch,
+    Logs,
+    Marks,
+    Outcome,
+    RegionMatch,
+    Snapshot,
+    Stability,
+    Window,
+)
+from ._session import Session
+from ._values import Exit, Point, Rect, Size
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "AmbiguousError",
+    "AppExitedError",
+    "BackendFailedError",
+    "BuildFailedError",
+    "CallCancelledError",
+    "Changes",
+    "Check",
+    "Comparison",
+    "DeniedError",
+    "Diagnosis",
+    "Diff",
+    "Element",
+    "ElementMatch",
+    "Exit",
+    "ExpectationError",
+    "GlassError",
+    "Image",
+    "InvalidInputError",
+    "LaunchFailedError",
+    "Locator",
+    "LocatorAssertions",
+    "LogLine",
+    "LogMatch",
+    "Logs",
+    "Marks",
+    "MissingDependencyError",
+    "NoAccessibilityError",
+    "NoSessionError",
+    "NotFoundError",
+    "Outcome",
+    "Point",
+    "Rect",
+    "RegionMatch",
+    "Screenshot",
+    "Session",
+    "SessionAssertions",
+    "Size",
+    "Snapshot",
+    "Stability",
+    "StaleError",
+    "TimedOutError",
+    "UnsupportedError",
+    "Window",
+    "doctor",
+    "expect",
+    "launch",
+]
+
+# Tracebacks and pickles name a class by where it is public. Result classes are left alone, since
+# their annotations are resolved in the module that they name.
+for _kind in (GlassError, ExpectationError, *GlassError.__subclasses__()):
+    _kind.__module__ = __name__

@@ -1,0 +1,102 @@
+"""Starting an app."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from . import _native
+from ._errors import native
+from ._session import Session
+from ._values import StrPath
+from ._wire import LocalChannel, encode, millis
+
+__tracebackhide__ = True
+
+
+def launch(
+    run: Sequence[StrPath] | StrPath,
+    *,
+    build: str | None = None,
+    cwd: StrPath | None = None,
+    env: Mapping[str, StrPath] | None = None,
+    inherit_env: Mapping[str, str] | None = None,
+    backend: str | None = None,
+    sandbox: Literal["off", "default", "strict"] | None = None,
+    readable: Iterable[StrPath] = (),
+    writable: Iterable[StrPath] = (),
+    window_title: str | None = None,
+    window_class: str | None = None,
+    a11y: bool | None = None,
+    size: tuple[int, int] | str | None = None,
+    name: str | None = None,
+    audit_log: StrPath | None = None,
+    evidence: StrPath | None = None,
+    baselines: StrPath | None = None,
+    timeout: float | None = None,
+    start: bool = True,
+) -> Session:
+    """Launches an app on a private display, and returns once its window has painted.
+
+        with glass_gui.launch(["python3", "app.py"]) as app:
+            print(app.a11y_snapshot())
+
+    Args:
+        run: The program and its arguments. No shell sees them; one string is split into words.
+        build: A shell command to run before each launch, outside the sandbox.
+        cwd: The working folder, which the app may write to.
+        env: More variables for the app and its build.
+        inherit_env: What to inherit in place of `os.environ`. Its `GLASS_*` settings count too.
+        backend: The kind of display, such as `x11` or `wayland`.
+        sandbox: How far to confine the app.
+        readable: Files and folders that the sandbox shows.
+        writable: Files and folders that the app may write to.
+        window_title: Waits for a window whose title holds this, in any case.
+        window_class: Waits for a window whose class holds this, in any case.
+        a11y: Whether the app gets an accessibility bus, as it does by default.
+        size: The display's width and height.
+        name: What the audit log calls the session.
+        audit_log: A file that records every actuation.
+        evidence: A folder for a screenshot, the outline and the logs when an action or an
+            expectation fails, or an exception leaves the `with` block.
+        baselines: Where `expect` keeps screenshots and outlines. The default is
+            `snapshots/<file's name>/` beside the file that calls it.
+        timeout: Seconds that each start and restart may take, build included.
+        start: If false, only checks the arguments. Call `Session.start`, and if that fails you
+            still have the logs.
+
+    Raises:
+        BuildFailedError, LaunchFailedError, AppExitedError, TimedOutError: With the last output.
+        MissingDependencyError: With the package to install.
+    """
+    arguments = {
+        "run": [run] if isinstance(run, os.PathLike) else run,
+        "build": build,
+        "cwd": cwd,
+        "env": env,
+        "backend": backend,
+        "sandbox": sandbox,
+        "readable": _paths(readable),
+        "writable": _paths(writable),
+        "window_hint": {"title": window_title, "class": window_class},
+        "a11y": a11y,
+        "size": "x".join(map(str, size)) if isinstance(size, tuple | list) else size,
+        "timeout_ms": millis(timeout),
+    }
+    evidence, baselines = _absolute(evidence), _absolute(baselines)
+    inherited = None if inherit_env is None else dict(inherit_env)
+    prepared = native(_native.Session, encode(arguments), name, inherited, audit_log, evidence)
+    session = Session(LocalChannel(prepared), evidence=evidence, baselines=baselines)
+    if start:
+        session.start()
+    return session
+
+
+def _absolute(path: StrPath | None) -> Path | None:
+    return None if path is None else Path(path).absolute()
+
+
+def _paths(paths: Iterable[StrPath]) -> list[object]:
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)

@@ -1,0 +1,453 @@
+"""A running app."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from . import _native
+from ._errors import ExpectationError, GlassError, InvalidInputError
+from ._image import Image, Screenshot, diff_options
+from ._locator import Finder, Locator
+from ._results import (
+    Comparison,
+    LogMatch,
+    Logs,
+    Marks,
+    Outcome,
+    RegionMatch,
+    Snapshot,
+    Stability,
+    Window,
+)
+from ._values import (
+    Area,
+    Button,
+    DiffMode,
+    Exit,
+    Modifier,
+    Observe,
+    OutlineLevel,
+    Point,
+    Rect,
+    Size,
+    Stream,
+    StrPath,
+    Text,
+)
+from ._wire import Answer, Channel, decode, millis, rect, regex
+
+__tracebackhide__ = True
+
+T = TypeVar("T")
+
+_EVERY_LINE = 2**31 - 1
+
+
+class Session(Finder):
+    """An app on a display of its own, made by `launch`. Leaving its `with` block stops it.
+
+    Positions are pixels from the top-left corner of the active window, which follows the app into
+    its dialogs and back. Timeouts are seconds, and `None` is the call's default, mostly 5. An
+    action's `observe` says what to wait for and put in its `Outcome`: `changes`, `settle` or
+    `snapshot`; by default it only waits for the app to take the input.
+
+    Threads may share a session, and a wait blocks no other call. If a session is garbage
+    collected or the interpreter ends, the app is killed and nothing is left behind.
+    """
+
+    def __init__(
+        self, channel: Channel, *, evidence: Path | None = None, baselines: Path | None = None
+    ) -> None:
+        self._channel = channel
+        self._evidence = evidence
+        self._baselines = baselines
+
+    def __enter__(self) -> Session:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        try:
+            if error and not isinstance(error, KeyboardInterrupt | SystemExit | GeneratorExit):
+                # That error is the news, and not a folder that cannot be written.
+                with suppress(GlassError):
+                    self._explain(error)
+        finally:
+            self.close()
+
+    def __repr__(self) -> str:
+        return "<Session {name!r} on {backend}, {state}>".format_map(self._channel.status())
+
+    @property
+    def name(self) -> str:
+        """The name that it was launched with."""
+        return str(self._channel.status()["name"])
+
+    @property
+    def backend(self) -> str:
+        """The kind of display that it runs on."""
+        return str(self._channel.status()["backend"])
+
+    @property
+    def state(self) -> Literal["starting", "running", "exited", "stopped"]:
+        """Where it is in its life."""
+        return self._channel.status()["state"]  # type: ignore[no-any-return]
+
+    @property
+    def exit(self) -> Exit | None:
+        """How the app ended, if it ended by itself."""
+        exit = self._channel.status()["exit"]
+        return Exit(**exit) if exit else None
+
+    def start(self) -> None:
+        """Builds and launches a session that was made with `start=False`."""
+        self._channel.start()
+
+    def restart(self, *, timeout: float | None = None) -> Rect:
+        """Builds and launches again on the same display. If the build fails the old app stays."""
+        return self._get(Rect, "restart", timeout)
+
+    def stop(self) -> Literal["close", "term", "kill", "exited"]:
+        """Asks the app to close, then signals it, then kills it, and says which of them ended it.
+
+        All that was started for it is removed. Its logs stay readable.
+        """
+        return self._call("stop", None).value[0]  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        """Stops the session, unless it is stopped."""
+        if self.state != "stopped":
+            self.stop()
+
+    def a11y_snapshot(
+        self,
+        *,
+        level: OutlineLevel | None = None,
+        bounds: bool | None = None,
+        max_nodes: int | None = None,
+        timeout: float | None = None,
+    ) -> Snapshot:
+        """The active window as an outline. By default: all that is visible, with bounds."""
+        options = {"level": level, "bounds": bounds, "max_nodes": max_nodes}
+        return self._get(Snapshot, "a11y_snapshot", timeout, **options)
+
+    def a11y_marks(self, *, timeout: float | None = None) -> Marks:
+        """A screenshot in which each control has a box with its id."""
+        return self._get(Marks, "a11y_marks", timeout)
+
+    def screenshot(
+        self,
+        path: StrPath | None = None,
+        *,
+        region: Area | None = None,
+        window: Window | int | None = None,
+        timeout: float | None = None,
+    ) -> Screenshot:
+        """The active window's pixels, with its open menus; also saved if there is a `path`."""
+        return self._screenshot(path, timeout, region=rect(region), window_id=_id(window))
+
+    def baseline_save(self, name: str, *, timeout: float | None = None) -> Size:
+        """Remembers the active window's pixels for `diff` and `wait_for_region`."""
+        return self._get(Size, "baseline_save", timeout, name=name)
+
+    def diff(
+        self,
+        baseline: str,
+        *,
+        mode: DiffMode | None = None,
+        threshold: float | None = None,
+        tolerance: int | None = None,
+        region: Area | None = None,
+        ignore: Iterable[Area] = (),
+        include_image: bool = False,
+        timeout: float | None = None,
+    ) -> Comparison:
+        """Compares the active window with a baseline.
+
+        Args:
+            mode: What counts as a changed pixel. The default is `perceptual`.
+            threshold: In perceptual mode, the colour distance to forgive, from 0 to 1.
+            tolerance: In exact mode, the difference in a channel to forgive.
+            region: Compares only this part.
+            ignore: Parts to leave out.
+            include_image: Also draws `Comparison.image`.
+        """
+        options = diff_options(mode, threshold, tolerance, region, ignore)
+        value, frame = self._call(
+            "diff", timeout, name=baseline, include_image=include_image, **options
+        )
+        return replace(decode(Comparison, value), image=frame and Image(frame))
+
+    def wait_for_region(
+        self,
+        until: Literal["changes", "matches"] = "changes",
+        *,
+        baseline: str | None = None,
+        mode: DiffMode | None = None,
+        threshold: float | None = None,
+        tolerance: int | None = None,
+        region: Area | None = None,
+        ignore: Iterable[Area] = (),
+        timeout: float | None = None,
+    ) -> RegionMatch:
+        """Waits for the pixels to change (from now, or from a baseline) or to match a baseline.
+
+        The options are those of `diff`. On a timeout the result is false.
+        """
+        options = diff_options(mode, threshold, tolerance, region, ignore)
+        return self._get(
+            RegionMatch, "wait_for_region", timeout, until=until, baseline=baseline, **options
+        )
+
+    def wait_stable(
+        self,
+        *,
+        region: Area | None = None,
+        ignore: Iterable[Area] = (),
+        quiet: float | None = None,
+        timeout: float | None = None,
+    ) -> Stability:
+        """Waits until nothing has changed for `quiet` seconds. On a timeout the result is false."""
+        (stability, _), _ = self._call(
+            "wait_stable",
+            timeout,
+            include_image=False,
+            stability_region=rect(region),
+            ignore=[rect(area) for area in ignore],
+            quiet_ms=millis(quiet, "quiet"),
+        )
+        return decode(Stability, stability)
+
+    def logs(
+        self,
+        *,
+        cursor: int | None = None,
+        contains: str | None = None,
+        stream: Stream | None = None,
+        max_lines: int | None = None,
+    ) -> Logs:
+        """The output of the app and its builds: the newest 16 MiB, also after it has ended.
+
+        `max_lines` gives the first lines after a `cursor`, and else the newest.
+        """
+        limit = _EVERY_LINE if max_lines is None else max_lines
+        options = {"cursor": cursor, "contains": contains, "stream": stream, "max_lines": limit}
+        return self._get(Logs, "logs", None, **options)
+
+    def wait_for_log(
+        self,
+        text: Text,
+        *,
+        stream: Stream | None = None,
+        cursor: int | None = None,
+        timeout: float | None = None,
+    ) -> LogMatch:
+        """Waits for a line that holds `text`, by default since the last action began.
+
+        On a timeout the result is false; `expect` raises instead.
+        """
+        wanted = {"regex": regex(text)} if isinstance(text, re.Pattern) else {"contains": text}
+        return self._get(LogMatch, "wait_for_log", timeout, stream=stream, cursor=cursor, **wanted)
+
+    def click(
+        self,
+        x: float,
+        y: float,
+        *,
+        button: Button | None = None,
+        count: int | None = None,
+        modifiers: Iterable[Modifier] = (),
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Clicks at a position. A `count` of 2 is a double click."""
+        options = {"button": button, "count": count, "modifiers": modifiers}
+        return self._act("click", timeout, observe, x=x, y=y, **options)
+
+    def move_to(
+        self,
+        x: float,
+        y: float,
+        *,
+        modifiers: Iterable[Modifier] = (),
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Moves the pointer to a position."""
+        return self._act("move", timeout, observe, x=x, y=y, modifiers=modifiers)
+
+    def drag(
+        self,
+        start: tuple[float, float],
+        end: tuple[float, float],
+        *,
+        button: Button | None = None,
+        duration: float | None = None,
+        modifiers: Iterable[Modifier] = (),
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Presses at `start`, moves to `end` in `duration` seconds, and releases."""
+        (x1, y1), (x2, y2) = start, end
+        path = {"x1": x1, "y1": y1, "x2": x2, "y2": y2, "duration_ms": millis(duration, "duration")}
+        return self._act("drag", timeout, observe, button=button, modifiers=modifiers, **path)
+
+    def scroll(
+        self,
+        x: float,
+        y: float,
+        *,
+        dx: int = 0,
+        dy: int = 0,
+        modifiers: Iterable[Modifier] = (),
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Turns the wheel at a position, by notches. Positive is right and down."""
+        return self._act("scroll", timeout, observe, x=x, y=y, dx=dx, dy=dy, modifiers=modifiers)
+
+    def gesture(
+        self,
+        fingers: Iterable[tuple[tuple[int, int], tuple[int, int]]],
+        *,
+        duration: float | None = None,
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Moves 2 to 10 fingers, each from a start to an end, on a backend that has touch."""
+        pointers = [{"from": Point(*a)._asdict(), "to": Point(*b)._asdict()} for a, b in fingers]
+        duration_ms = millis(duration, "duration")
+        return self._act("gesture", timeout, observe, pointers=pointers, duration_ms=duration_ms)
+
+    def type_text(
+        self, text: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Types any Unicode text into the focused control. A newline is Return, a tab is Tab."""
+        return self._act("type", timeout, observe, text=text)
+
+    def key(
+        self, chord: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Presses a chord such as `ctrl+s`, or a sequence such as `{CTRL+A}text{TAB 3}`."""
+        return self._act("key", timeout, observe, chord=chord)
+
+    def menu(
+        self, path: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Follows a path such as `File > Save As` with the pointer."""
+        return self._act("act", timeout, observe, op="menu", value=path)
+
+    def batch(
+        self,
+        steps: Iterable[Mapping[str, object]],
+        *,
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Runs actions and waits in order, after checking them all.
+
+        A step is a tool's name and its own arguments: `{"action": "key", "chord": "Return"}`.
+        A failure, or a wait that does not match, stops the rest; `GlassError.step` tells which.
+        """
+        value, frame = self._call("do", timeout, actions=steps, **{"return": observe})
+        return decode(Outcome, value["outcome"], frame)
+
+    def list_windows(self, *, timeout: float | None = None) -> list[Window]:
+        """The app's windows, bottom to top. Popups are part of their window."""
+        return self._get(list[Window], "list_windows", timeout)
+
+    def select_window(
+        self, window: Window | int, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Raises and focuses a window, and makes it the active one."""
+        return self._act("select_window", timeout, observe, id=_id(window))
+
+    def geometry(self, *, timeout: float | None = None) -> Rect:
+        """The active window's place on the display."""
+        return self._act("window", timeout, None, op="geometry").window or Rect(0, 0, 0, 0)
+
+    def move_window(
+        self, x: int, y: int, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Moves the active window to a position on the display."""
+        return self._act("window", timeout, observe, op="move", x=x, y=y)
+
+    def resize_window(
+        self,
+        width: int,
+        height: int,
+        *,
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Resizes the active window. `Outcome.window` is what its size limits made of that."""
+        return self._act("window", timeout, observe, op="resize", width=width, height=height)
+
+    def close_window(
+        self, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Asks the active window to close. `Outcome.window` is `None` if it did."""
+        return self._act("window", timeout, observe, op="close")
+
+    def clipboard_get(self, *, timeout: float | None = None) -> str | None:
+        """The text on the clipboard of the session's display, or `None` if nothing was copied."""
+        text: str | None = self._call("clipboard_get", timeout).value
+        return text
+
+    def clipboard_set(
+        self, text: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Puts up to 64 MiB of text on the clipboard of the session's display."""
+        return self._act("clipboard_set", timeout, observe, text=text)
+
+    def save_evidence(self, folder: StrPath) -> list[Path]:
+        """Writes `screenshot.png`, `outline.txt` and `logs.txt`, also of a frozen or ended app."""
+        return self._channel.save_evidence(folder)
+
+    def _explain(self, error: BaseException | None) -> None:
+        """Saves evidence for `error`, unless the call that raised it did."""
+        folder = self._evidence
+        reason = error.reason if isinstance(error, ExpectationError) else error
+        saved = reason.evidence if isinstance(reason, GlassError) else None
+        if folder is None or (saved and folder in (saved, saved.parent)):
+            return
+        is_taken = (folder / "logs.txt").exists()
+        if not (is_taken and self.state == "stopped"):
+            self.save_evidence(folder / "last" if is_taken else folder)
+
+    def _find(self, selector: _native.Selector) -> Locator:
+        return Locator(self, selector)
+
+    def _target(self, locator: Locator) -> str:
+        if locator.session is not self:
+            raise InvalidInputError(f"{locator!r} belongs to another session")
+        return locator.selector
+
+    def _call(self, operation: str, timeout: float | None, /, **arguments: object) -> Answer:
+        return self._channel.call(operation, {**arguments, "timeout_ms": millis(timeout)})
+
+    def _get(
+        self, kind: type[T], operation: str, timeout: float | None, /, **arguments: object
+    ) -> T:
+        return decode(kind, *self._call(operation, timeout, **arguments))
+
+    def _act(
+        self, operation: str, timeout: float | None, observe: Observe | None, /, **arguments: Any
+    ) -> Outcome:
+        return self._get(Outcome, operation, timeout, **arguments, **{"return": observe})
+
+    def _screenshot(
+        self, path: StrPath | None, timeout: float | None, **arguments: object
+    ) -> Screenshot:
+        shot = self._get(Screenshot, "screenshot", timeout, **arguments)
+        if path is not None:
+            shot.save(path)
+        return shot
+
+
+def _id(window: Window | int | None) -> int | None:
+    return window.id if isinstance(window, Window) else window

@@ -1,0 +1,43 @@
+# The parts of scripts/test that build, install and test the Python package.
+
+PYTHON_WORK=$TARGET/python
+
+# Has maturin make a debug build that reuses the compiled dependencies. Copies of the source would
+# share their artifacts with the checkout, unless their profile differs.
+MATURIN_ARGS="--profile dev --config profile.dev.package.glass-gui.debug=false"
+
+# Builds the wheel from the sdist, which shows that the sdist is whole, and installs it.
+install_wheel() {
+    rm -rf "$PYTHON_WORK"
+    maturin sdist --manifest-path bindings/python/Cargo.toml --out "$PYTHON_WORK"
+    # With the archive's fixed dates, cargo would take changed files for ones that it has built.
+    tar --extract --touch --file "$PYTHON_WORK"/*.tar.gz --directory "$PYTHON_WORK"
+    CARGO_TARGET_DIR=$TARGET MATURIN_PEP517_ARGS=$MATURIN_ARGS pip wheel --quiet --no-deps \
+        --no-build-isolation --wheel-dir "$PYTHON_WORK" "$PYTHON_WORK"/glass_gui-*/
+    pip install --quiet --force-reinstall --no-deps "$PYTHON_WORK"/*.whl
+}
+
+# Installs a requirement in an empty environment, and runs the example script there.
+try_in_clean_environment() {
+    local environment=$PYTHON_WORK/clean
+    /usr/bin/python3 -m venv --clear --without-pip "$environment"
+    TMPDIR=$PYTHON_WORK CARGO_TARGET_DIR=$TARGET MATURIN_PEP517_ARGS=$MATURIN_ARGS \
+        pip --python "$environment/bin/python" install --quiet --no-cache-dir "$1"
+    "$environment/bin/python" examples/python/split_a_bill.py "$PYTHON_WORK/bill.png"
+}
+
+test_python_package() {
+    install_wheel
+    pytest -n 2 bindings/python/tests examples/python
+    try_in_clean_environment "$(echo "$PYTHON_WORK"/*.whl)"
+    try_in_clean_environment "git+file://$PWD@$(git rev-parse HEAD)#subdirectory=bindings/python"
+}
+
+repeat_python_in_parallel() {
+    install_wheel
+    local round
+    for round in $(seq 20); do
+        echo "Round $round"
+        timeout 120 pytest --quiet -n 8 bindings/python/tests/test_parallel.py
+    done
+}
