@@ -26,12 +26,14 @@ macro_rules! variables {
 }
 
 variables! {
-    BACKEND: "Default backend (x11)",
+    BACKEND: "Default backend: x11 (the default) or wayland",
     DISPLAY: "Use this X display, not a private one",
     XVFB_SCREEN: "Size of the private X display (1280x800)",
+    WAYLAND_SCREEN: "Size of the private Wayland display (1280x800)",
     SANDBOX: "Default sandbox level: off, default or strict",
     SANDBOX_FLOOR: "Lowest sandbox level that a caller may ask for",
     XVFB: "Path of Xvfb",
+    SWAY: "Path of sway",
     BWRAP: "Path of bwrap",
     DBUS_DAEMON: "Path of dbus-daemon",
     ATSPI_LAUNCHER: "Path of at-spi-bus-launcher, beside which at-spi2-registryd is taken",

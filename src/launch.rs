@@ -41,6 +41,7 @@ pub struct Launch {
     hint: WindowHint,
     a11y: bool,
     size: Option<Size>,
+    scale: Option<f64>,
     timeout: Option<Duration>,
     audit: Option<AuditLog>,
     evidence: Destination,
@@ -85,6 +86,7 @@ impl Launch {
             hint: WindowHint::default(),
             a11y: true,
             size: None,
+            scale: None,
             timeout: None,
             audit: None,
             evidence: Destination::of_this_thread(),
@@ -181,9 +183,16 @@ impl Launch {
         self
     }
 
-    /// The size of the private display. The default is 1280x800.
+    /// The size of the private display in pixels. The default is 1280x800, times the scale.
     pub fn size(mut self, width: u32, height: u32) -> Self {
         self.size = Some(Size::new(width, height));
+        self
+    }
+
+    /// Has the app draw this many times as large, as on a dense screen: 1 to 4, in steps of 0.25.
+    /// Coordinates stay the pixels of a screenshot.
+    pub fn scale(mut self, factor: f64) -> Self {
+        self.scale = Some(factor);
         self
     }
 
@@ -260,7 +269,8 @@ impl Launch {
             name: self.name,
             app,
             build: self.build.filter(|command| !command.trim().is_empty()),
-            desktop: DesktopSpec::resolve(self.backend, self.size, self.a11y)?,
+            desktop: DesktopSpec::resolve(self.backend, self.size, self.a11y)?
+                .scaled(self.scale)?,
             hint: self.hint,
             timeout: self.timeout.map(op::check_timeout).transpose()?,
             dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Accessibility, Display, atspi, bus, x11};
+use super::{Accessibility, Display, Scale, atspi, bus, wayland, x11};
 use crate::process::{Access, Scope};
 use crate::text::quote;
 use crate::{Error, Result, Size, env};
@@ -22,15 +22,18 @@ pub enum Backend {
     /// A private Xvfb, or the display in `GLASS_DISPLAY`.
     #[default]
     X11,
+    /// A private headless sway.
+    Wayland,
 }
 
 impl Backend {
-    const ALL: &[Backend] = &[Backend::X11];
+    const ALL: &[Backend] = &[Backend::X11, Backend::Wayland];
 
     /// The name, such as `x11`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::X11 => "x11",
+            Self::Wayland => "wayland",
         }
     }
 }
@@ -57,7 +60,9 @@ impl FromStr for Backend {
 #[derive(Clone, Debug)]
 pub(crate) struct DesktopSpec {
     pub backend: Backend,
-    size: Size,
+    /// `None` for the default, which grows with the scale.
+    size: Option<Size>,
+    scale: Scale,
     existing_display: Option<String>,
     accessibility: bool,
 }
@@ -70,13 +75,33 @@ impl DesktopSpec {
         accessibility: bool,
     ) -> Result<Self> {
         let backend = env::BACKEND.unless(backend)?.unwrap_or_default();
-        let existing_display = env::DISPLAY.parse()?;
+        let (existing_display, screen) = match backend {
+            Backend::X11 => (env::DISPLAY.parse()?, env::XVFB_SCREEN),
+            Backend::Wayland => (None, env::WAYLAND_SCREEN),
+        };
         if existing_display.is_some() && size.is_some() {
             return Err(Error::invalid_input("size is for a private display; unset GLASS_DISPLAY"));
         }
-        let size = env::XVFB_SCREEN.unless(size)?.unwrap_or(DEFAULT_SIZE);
-        size.check_sides()?;
-        Ok(Self { backend, size, existing_display, accessibility })
+        let size = screen.unless(size)?;
+        size.map(Size::check_sides).transpose()?;
+        Ok(Self { backend, size, scale: Scale::ONE, existing_display, accessibility })
+    }
+
+    pub(crate) fn scaled(self, factor: Option<f64>) -> Result<Self> {
+        Ok(Self { scale: factor.map_or(Ok(Scale::ONE), Scale::new)?, ..self })
+    }
+
+    /// Starts the display, or joins the existing one.
+    pub(crate) async fn open_display(&self, scope: &Scope) -> Result<Display> {
+        let size = self.size.unwrap_or(self.scale.to_pixels(DEFAULT_SIZE.into()).size());
+        let mut display = match (self.backend, &self.existing_display) {
+            (Backend::Wayland, _) => return wayland::start(scope, size, self.scale).await,
+            (Backend::X11, None) => x11::start(scope, size).await?,
+            (Backend::X11, Some(name)) => x11::connect(scope, name).await?,
+        };
+        let variables = self.scale.variables().into_iter();
+        display.access.env.extend(variables.map(|(name, value)| (name.into(), value.into())));
+        Ok(display)
     }
 }
 
@@ -91,12 +116,6 @@ pub(crate) struct Desktop {
 impl Desktop {
     /// Starts the display and the buses side by side.
     pub(crate) async fn start(scope: &Scope, spec: &DesktopSpec) -> Result<Self> {
-        let display = async {
-            match (spec.backend, &spec.existing_display) {
-                (Backend::X11, None) => x11::start(scope, spec.size).await,
-                (Backend::X11, Some(name)) => x11::connect(scope, name).await,
-            }
-        };
         let buses = async {
             let bus = bus::start(scope, "bus").await?;
             let registry = match spec.accessibility {
@@ -105,7 +124,7 @@ impl Desktop {
             };
             Ok((bus, registry))
         };
-        let (display, (bus, registry)) = tokio::try_join!(display, buses)?;
+        let (display, (bus, registry)) = tokio::try_join!(spec.open_display(scope), buses)?;
 
         let mut access = display.access.clone();
         access.extend(&bus.access);

@@ -13,6 +13,15 @@ pub(crate) mod disk;
 #[cfg(target_os = "linux")]
 mod keymap;
 #[cfg(target_os = "linux")]
+mod mapping;
+#[cfg(target_os = "linux")]
+mod placement;
+#[cfg(target_os = "linux")]
+mod progress;
+mod scale;
+#[cfg(target_os = "linux")]
+pub(crate) mod wayland;
+#[cfg(target_os = "linux")]
 pub(crate) mod x11;
 
 use std::fmt;
@@ -26,10 +35,19 @@ use tokio::sync::{Mutex, watch};
 
 pub use self::desktop::Backend;
 pub(crate) use self::desktop::{Desktop, DesktopSpec};
+pub(crate) use self::scale::Scale;
 use crate::a11y::{ElementId, Tree};
 use crate::input::{Button, Keysym};
 use crate::process::Access;
-use crate::{Frame, Point, Rect, Result, Size};
+use crate::{Error, Frame, Point, Rect, Result, Size};
+
+/// A private display has no GPU and no input method, and its window manager does not reparent.
+const PRIVATE_DISPLAY: [(&str, &str); 4] = [
+    ("GSK_RENDERER", "cairo"),
+    ("LIBGL_ALWAYS_SOFTWARE", "1"),
+    ("XMODIFIERS", "@im=none"),
+    ("_JAVA_AWT_WM_NONREPARENTING", "1"),
+];
 
 /// Identifies a window for as long as it is open.
 #[derive(
@@ -43,6 +61,10 @@ impl fmt::Display for WindowId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
     }
+}
+
+fn window_gone() -> Error {
+    Error::not_found("the window has closed; list the windows again")
 }
 
 /// A running display, and how an app reaches it.
@@ -181,6 +203,14 @@ pub(crate) trait Clipboard: Send + Sync {
 
     /// Owns the clipboard and serves `text` until something else is copied.
     async fn set(&self, text: String) -> Result<()>;
+}
+
+fn clipboard_is_not_text() -> Error {
+    Error::unsupported("the clipboard holds something other than text")
+}
+
+fn clipboard_is_too_large(max_bytes: usize) -> Error {
+    Error::invalid_input(format!("the clipboard holds more than the limit of {max_bytes} bytes"))
 }
 
 /// A request through the accessibility interface, for where real input cannot do the job.

@@ -25,21 +25,36 @@ struct Backend {
 }
 
 /// The first is the default.
-const BACKENDS: &[Backend] = &[Backend {
-    name: "x11",
-    needs: || {
-        let server = env::DISPLAY.value().is_none().then_some(Tool::Xvfb);
-        [Tool::Shell, Tool::DbusDaemon].into_iter().chain(server).collect()
+const BACKENDS: &[Backend] = &[
+    Backend {
+        name: "x11",
+        needs: || {
+            let server = env::DISPLAY.value().is_none().then_some(Tool::Xvfb);
+            [Tool::Shell, Tool::DbusDaemon].into_iter().chain(server).collect()
+        },
+        offers: &[
+            ("screenshots", &[]),
+            ("input", &[]),
+            ("windows", &[]),
+            ("clipboard", &[]),
+            ("accessibility", &[Tool::AtspiRegistry]),
+        ],
+        start: |scope| Box::pin(probes::x11_display(scope)),
     },
-    offers: &[
-        ("screenshots", &[]),
-        ("input", &[]),
-        ("windows", &[]),
-        ("clipboard", &[]),
-        ("accessibility", &[Tool::AtspiRegistry]),
-    ],
-    start: |scope| Box::pin(probes::x11_display(scope)),
-}];
+    Backend {
+        name: "wayland",
+        needs: || vec![Tool::Shell, Tool::DbusDaemon, Tool::Sway],
+        offers: &[
+            ("screenshots", &[]),
+            ("input", &[]),
+            ("windows", &[]),
+            ("clipboard", &[]),
+            ("accessibility", &[Tool::AtspiRegistry]),
+            ("x11 apps", &[Tool::Xwayland]),
+        ],
+        start: |scope| Box::pin(probes::wayland_display(scope)),
+    },
+];
 
 type Validate = fn(Variable) -> Result<()>;
 
@@ -47,6 +62,7 @@ type Validate = fn(Variable) -> Result<()>;
 const SETTINGS: &[(Variable, Validate)] = &[
     (env::BACKEND, |_| chosen_backend().map(drop)),
     (env::XVFB_SCREEN, |it| it.parse::<Size>().map(drop)),
+    (env::WAYLAND_SCREEN, |it| it.parse::<Size>().map(drop)),
     (env::SANDBOX, |it| it.parse::<Sandbox>().map(drop)),
     (env::SANDBOX_FLOOR, |it| it.parse::<Sandbox>().map(drop)),
     (env::AUDIT_LOG, |_| AuditLog::from_env().map(drop)),

@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::backend::{bus, x11};
+use crate::backend::{DesktopSpec, bus};
 use crate::logs::Logs;
 use crate::process::{Access, AppSpec, Package, Scope, Tool, can_forbid_abstract_sockets};
-use crate::{Error, Exit, Rect, Sandbox, Size, env};
+use crate::{Backend, Error, Exit, Rect, Sandbox, env};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -122,22 +122,24 @@ pub(super) async fn bus(scope: &Scope) -> Finding {
     in_time("dbus-daemon", &Tool::DbusDaemon.remedy(), probe).await
 }
 
-/// Starts or joins the display that a session would use, and captures it.
 pub(super) async fn x11_display(scope: &Scope) -> Finding {
-    let existing = env::DISPLAY.value().map(|name| name.to_string_lossy().into_owned());
-    let probe = async {
-        let display = match &existing {
-            Some(name) => x11::connect(scope, name).await?,
-            None => {
-                x11::start(scope, env::XVFB_SCREEN.parse()?.unwrap_or(Size::new(1280, 800))).await?
-            }
-        };
-        display.screen.capture(Rect::new(0, 0, 1, 1)).await?;
-        Ok(format!("captured a display of {}", display.screen.size()))
-    };
-    let remedy = match existing {
+    let remedy = match env::DISPLAY.value() {
         Some(_) => "start that display, or unset GLASS_DISPLAY".into(),
         None => Tool::Xvfb.remedy(),
     };
-    in_time("the display", &remedy, probe).await
+    display(scope, Backend::X11, &remedy).await
+}
+
+pub(super) async fn wayland_display(scope: &Scope) -> Finding {
+    display(scope, Backend::Wayland, &Tool::Sway.remedy()).await
+}
+
+/// Starts or joins the display that a session would use, and captures it.
+async fn display(scope: &Scope, backend: Backend, remedy: &str) -> Finding {
+    let probe = async {
+        let display = DesktopSpec::resolve(Some(backend), None, false)?.open_display(scope).await?;
+        display.screen.capture(Rect::new(0, 0, 1, 1)).await?;
+        Ok(format!("captured a display of {}", display.screen.size()))
+    };
+    in_time("the display", remedy, probe).await
 }

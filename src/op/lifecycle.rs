@@ -40,6 +40,8 @@ pub(super) struct StartArguments {
     a11y: Option<bool>,
     /// Of the display: 1280x800
     size: Option<String>,
+    /// HiDPI factor
+    scale: Option<f64>,
 }
 
 impl StartArguments {
@@ -58,6 +60,7 @@ impl StartArguments {
         launch = self.window_hint.title.into_iter().fold(launch, Launch::window_title);
         launch = self.window_hint.class.into_iter().fold(launch, Launch::window_class);
         launch = size.into_iter().fold(launch, |launch, size| launch.size(size.width, size.height));
+        launch = self.scale.into_iter().fold(launch, Launch::scale);
         Ok(timeout.into_iter().fold(launch, Launch::timeout))
     }
 }

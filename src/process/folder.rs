@@ -27,6 +27,11 @@ pub(super) fn runtime_dir(session: &Path) -> PathBuf {
     session.join("run")
 }
 
+/// What a sandboxed app gets as its home.
+pub(super) fn home(session: &Path) -> PathBuf {
+    session.join("home")
+}
+
 /// A path for a new session folder. `TMPDIR` counts if it is short and no sandbox shows it.
 pub(super) fn choose() -> io::Result<PathBuf> {
     let is_writable = |path: &Path| rustix::fs::access(path, Access::WRITE_OK).is_ok();

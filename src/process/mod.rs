@@ -37,7 +37,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub(crate) use app::App;
 pub use level::Sandbox;
 pub(crate) use packages::Package;
-pub(crate) use procfs::is_busy;
+pub(crate) use procfs::{is_busy, is_stopped};
 pub(crate) use sandbox::can_forbid_abstract_sockets;
 pub(crate) use scope::Scope;
 pub(crate) use tool::Tool;

@@ -71,6 +71,11 @@ pub(crate) fn is_busy(pid: u32) -> bool {
     threads(pid).any(|thread| matches!(stat(thread.join("stat")), Some((b'R' | b'D', _))))
 }
 
+/// Whether a signal or a debugger has suspended it.
+pub(crate) fn is_stopped(pid: u32) -> bool {
+    matches!(stat(format!("/proc/{pid}/stat")), Some((b'T' | b't', _)))
+}
+
 /// A handle on a descendant of `ancestor`. It never comes to mean another process, as a pid may.
 pub(super) fn open_descendant(pid: u32, ancestor: u32) -> Option<OwnedFd> {
     let handle = pidfd_open(Pid::from_raw(pid.try_into().ok()?)?, PidfdFlags::empty()).ok()?;

@@ -74,6 +74,11 @@ impl Scope {
         folder::runtime_dir(&self.dir)
     }
 
+    /// The folder that a sandboxed app gets as its home. It may not exist yet.
+    pub(crate) fn private_home(&self) -> PathBuf {
+        folder::home(&self.dir)
+    }
+
     /// The user that the app and the buses take this process, and themselves, to be. It is the
     /// one to claim when authenticating to them. Root is an ordinary user in a sandbox.
     pub(crate) fn app_uid(&self) -> u32 {

@@ -40,7 +40,10 @@ impl Scope {
             // These compare the user that a client claims to be with the one they see.
             let authenticates =
                 matches!(tool, Tool::DbusDaemon | Tool::AtspiLauncher | Tool::AtspiRegistry);
-            if authenticates && self.app_uid() != rustix::process::geteuid().as_raw() {
+            let user = rustix::process::geteuid();
+            // sway 1.7 runs only for an ordinary user.
+            let refuses_us = tool == Tool::Sway && user.is_root();
+            if refuses_us || (authenticates && self.app_uid() != user.as_raw()) {
                 spawn::see_root_as_stand_in(&mut command);
             }
             spawn::signal_on_host_death(&mut command, rustix::process::Signal::TERM);

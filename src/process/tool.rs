@@ -60,6 +60,10 @@ tools! {
         Package(["dash", "bash", "bash", "bash-sh", "busybox"]);
     Xvfb: "Xvfb", Some(env::XVFB), &[], &["-help"],
         Package(["xvfb", "xorg-x11-server-Xvfb", "xorg-server-xvfb", "xorg-x11-server-Xvfb", "xvfb"]);
+    Sway: "sway", Some(env::SWAY), &[], &["--version"],
+        Package::named("sway");
+    Xwayland: "Xwayland", None, &[], &["-version"],
+        Package(["xwayland", "xorg-x11-server-Xwayland", "xorg-xwayland", "xwayland", "xwayland"]);
     Bwrap: "bwrap", Some(env::BWRAP), &[], &["--version"],
         Package::named("bubblewrap");
     DbusDaemon: "dbus-daemon", Some(env::DBUS_DAEMON), &[], &["--version"],

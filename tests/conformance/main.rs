@@ -11,5 +11,6 @@ mod pixels;
 mod pointer;
 mod reports;
 mod support;
+mod wayland;
 mod windows;
 mod x11;

@@ -58,5 +58,6 @@ x11rb::atom_manager! {
         _NET_WORKAREA,
         _XSETTINGS_S0,
         _XSETTINGS_SETTINGS,
+        _XWAYLAND_ALLOW_COMMITS,
     }
 }

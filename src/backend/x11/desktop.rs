@@ -14,6 +14,7 @@ use super::keyboard::Keyboard;
 use super::link::{Link, Outcome};
 use super::manager::Manager;
 use super::paint::Paint;
+use super::rootless::Guests;
 use super::settings;
 use super::surfaces::Surfaces;
 use super::worker::Actor;
@@ -24,6 +25,8 @@ pub(super) struct Desktop {
     pub link: Link,
     /// Present on a private display.
     pub manager: Option<Manager>,
+    /// Present on a compositor's X server.
+    pub guests: Option<Guests>,
     pub keyboard: Keyboard,
     pub paint: Paint,
     pub pending: Pending,
@@ -42,6 +45,7 @@ impl Desktop {
         link.conn.change_window_attributes(link.root, &aux)?.check()?;
         let mut desktop = Self {
             manager: private.then(|| Manager::new(&link)).transpose()?,
+            guests: None,
             keyboard: Keyboard::new(&link, private)?,
             paint: Paint::default(),
             pending: Pending::default(),
@@ -72,6 +76,11 @@ impl Desktop {
             focus = self.link.conn.get_input_focus()?.reply()?.focus;
         }
         self.surfaces.list(&self.link, &self.paint, focus)
+    }
+
+    /// The windows that the last `surfaces` found, helpers included.
+    pub(super) fn clients(&self) -> impl Iterator<Item = (Window, &Hints)> {
+        self.surfaces.clients()
     }
 
     pub(super) fn capture(&mut self, area: Rect) -> Outcome<Frame> {
@@ -105,6 +114,7 @@ impl Actor for Desktop {
 
     fn handle(&mut self, event: Event, sequence: SequenceNumber) -> Outcome {
         let atoms = self.link.atoms;
+        self.guests.iter_mut().for_each(|guests| guests.observe(&event));
         match &event {
             Event::DamageNotify(damage) if damage.drawable == self.link.root => {
                 self.capture.damaged(damage, sequence);

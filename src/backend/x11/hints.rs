@@ -7,9 +7,9 @@ use x11rb::protocol::xproto::{
 
 use super::atoms::Atoms;
 use super::link::{Link, Outcome, optional};
-use super::placement::{Limits, Margins};
 use super::text;
 use crate::backend::SurfaceKind;
+use crate::backend::placement::{Limits, Margins};
 use crate::{Rect, Size};
 
 /// The most that is read of a property, in 32-bit words.
@@ -163,19 +163,9 @@ fn limits(normal_hints: &[u32]) -> Limits {
     else {
         return Limits::NONE;
     };
-    let side = |flag: u32, value: u32, otherwise: u32| {
-        let sane = (1..=Limits::NONE.max.width).contains(&value);
-        if flags & flag != 0 && sane { value } else { otherwise }
+    let given = |flag, width, height| match flags & flag {
+        0 => Size::default(),
+        _ => Size::new(width, height),
     };
-    let Limits { min, max } = Limits::NONE;
-    Limits {
-        min: Size::new(
-            side(MIN_SIZE, min_width, min.width),
-            side(MIN_SIZE, min_height, min.height),
-        ),
-        max: Size::new(
-            side(MAX_SIZE, max_width, max.width),
-            side(MAX_SIZE, max_height, max.height),
-        ),
-    }
+    Limits::of(given(MIN_SIZE, min_width, min_height), given(MAX_SIZE, max_width, max_height))
 }

@@ -30,7 +30,7 @@ pub(super) type Outcome<T = ()> = Result<T, Fault>;
 
 impl Fault {
     pub(super) fn window_gone() -> Self {
-        Self::Refused(Error::not_found("the window has closed; list the windows again"))
+        Self::Refused(crate::backend::window_gone())
     }
 }
 
@@ -134,7 +134,8 @@ impl Link {
         Ok(link)
     }
 
-    /// Creates an unmapped window that reports changes to its properties.
+    /// Creates an unmapped window that reports changes to its properties. It is not input-only,
+    /// since window managers that set a border could not move it then.
     pub(super) fn hidden_window(&self) -> Outcome<Window> {
         let id = self.conn.generate_id()?;
         let aux = CreateWindowAux::new().event_mask(EventMask::PROPERTY_CHANGE);
@@ -147,7 +148,7 @@ impl Link {
             1,
             1,
             0,
-            WindowClass::INPUT_ONLY,
+            WindowClass::INPUT_OUTPUT,
             0,
             &aux,
         )?;

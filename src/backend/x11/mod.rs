@@ -15,8 +15,7 @@ mod keyboard;
 mod link;
 mod manager;
 mod paint;
-mod placement;
-mod progress;
+mod rootless;
 mod server;
 mod settings;
 mod shm;
@@ -38,9 +37,13 @@ use self::address::{Address, Credentials};
 use self::clipboard::Selection;
 use self::desktop::Desktop;
 use self::link::Fault;
+pub(super) use self::rootless::{Guest, Rootless, RootlessDisplay};
 use self::server::Server;
+pub(super) use self::server::hold_lockless_displays;
 use self::worker::{Worker, answer};
-use super::{Display, Input, InputEvent, Keystroke, Screen, Surface, WindowId};
+use super::{
+    Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Screen, Surface, WindowId, progress,
+};
 use crate::input::Keysym;
 use crate::process::{Access, Scope};
 use crate::{Frame, Rect, Result, Size};
@@ -57,20 +60,12 @@ const USE_X11: [(&str, &str); 8] = [
     ("ELECTRON_OZONE_PLATFORM_HINT", "x11"),
 ];
 
-/// Xvfb has no GPU and no input method, and our window manager does not reparent.
-const USE_XVFB: [(&str, &str); 4] = [
-    ("GSK_RENDERER", "cairo"),
-    ("LIBGL_ALWAYS_SOFTWARE", "1"),
-    ("XMODIFIERS", "@im=none"),
-    ("_JAVA_AWT_WM_NONREPARENTING", "1"),
-];
-
 /// Starts an Xvfb of `size` and manages its windows.
 pub(crate) async fn start(scope: &Scope, size: Size) -> Result<Display> {
     let server = Server::start(scope, size).await?;
     let (address, authority) = (server.address.clone(), server.authority.clone());
     let mut access = access(&format!(":{}", address.number), &address, authority);
-    access.env.extend(USE_XVFB.map(|(name, value)| (name.into(), value.into())));
+    access.env.extend(PRIVATE_DISPLAY.map(|(name, value)| (name.into(), value.into())));
     let credentials = server.credentials.clone();
     Ok(Arc::new(X11::open(address, Some(&credentials), Some(server)).await?).display(access))
 }
@@ -85,8 +80,14 @@ pub(crate) async fn connect(scope: &Scope, name: &str) -> Result<Display> {
 }
 
 fn access(name: &str, address: &Address, authority: PathBuf) -> Access {
-    let mut access = Access::default();
+    let mut access = reach(name, address, authority);
     access.env.extend(USE_X11.map(|(name, value)| (name.into(), value.into())));
+    access
+}
+
+/// Lets an app connect, without making it prefer X11.
+fn reach(name: &str, address: &Address, authority: PathBuf) -> Access {
+    let mut access = Access::default();
     access.env.insert("DISPLAY".into(), name.into());
     access.env.insert("XAUTHORITY".into(), authority.clone().into());
     access.paths.extend(address.socket_file());
@@ -150,6 +151,14 @@ impl X11 {
         let x11 = Arc::new(Self::open(address, credentials, None).await?);
         *slot = Arc::downgrade(&x11);
         Ok(x11)
+    }
+
+    /// An app that takes no ping may only seem to have caught up: it fetches each new keymap.
+    async fn recipient_at_rest(&self) -> Result<()> {
+        let Some(pid) = self.desktop.call(Desktop::unpingable_recipient).await? else {
+            return Ok(());
+        };
+        progress::at_rest(pid, || self.desktop.call(|desktop| desktop.link.sync())).await
     }
 
     fn display(self: Arc<Self>, access: Access) -> Display {
@@ -262,9 +271,8 @@ impl Screen for X11 {
 #[async_trait]
 impl Input for X11 {
     async fn keystrokes(&self, symbols: &[Keysym], rebind: bool) -> Result<Vec<Keystroke>> {
-        // An app that takes no ping may only seem to have caught up: it fetches each new keymap.
-        if rebind && let Some(pid) = self.desktop.call(Desktop::unpingable_recipient).await? {
-            progress::at_rest(pid, || self.desktop.call(|desktop| desktop.link.sync())).await?;
+        if rebind {
+            self.recipient_at_rest().await?;
         }
         let symbols = symbols.to_vec();
         self.desktop.call(move |desktop| desktop.keystrokes(&symbols, rebind)).await

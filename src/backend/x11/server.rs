@@ -9,6 +9,7 @@ use std::fs::{self, Permissions};
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
 
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
@@ -76,16 +77,11 @@ fn inode(path: &Path) -> Option<u64> {
 fn reserve_number() -> Result<(u16, OwnedFd)> {
     let failed = |cause| Error::backend_failed(format!("cannot reserve an X display: {cause}"));
     for number in std::iter::repeat_with(|| fastrand::u16(NUMBERS)).take(1_000) {
-        let path = socket_path(number);
-        if inode(&path).is_some() || inode(format!("/tmp/.X{number}-lock").as_ref()).is_some() {
+        if inode(&socket_path(number)).is_some() || is_locked(number) {
             continue;
         }
-        let (family, flags) = (AddressFamily::UNIX, SocketFlags::CLOEXEC);
-        let socket =
-            rustix::net::socket_with(family, SocketType::STREAM, flags, None).map_err(failed)?;
-        let name = SocketAddrUnix::new_abstract_name(path.as_os_str().as_encoded_bytes());
-        match rustix::net::bind(&socket, &name.map_err(failed)?) {
-            Ok(()) => return Ok((number, socket)),
+        match hold(number) {
+            Ok(socket) => return Ok((number, socket)),
             Err(Errno::ADDRINUSE) => {}
             Err(cause) => return Err(failed(cause)),
         }
@@ -93,6 +89,32 @@ fn reserve_number() -> Result<(u16, OwnedFd)> {
     Err(Error::backend_failed(format!(
         "no X display is free; remove old sockets in {SOCKET_FOLDER}"
     )))
+}
+
+fn is_locked(number: u16) -> bool {
+    inode(format!("/tmp/.X{number}-lock").as_ref()).is_some()
+}
+
+/// Takes the display's abstract name, without listening on it.
+fn hold(number: u16) -> rustix::io::Result<OwnedFd> {
+    let (family, flags) = (AddressFamily::UNIX, SocketFlags::CLOEXEC);
+    let socket = rustix::net::socket_with(family, SocketType::STREAM, flags, None)?;
+    let path = socket_path(number);
+    let name = SocketAddrUnix::new_abstract_name(path.as_os_str().as_encoded_bytes())?;
+    rustix::net::bind(&socket, &name).map(|()| socket)
+}
+
+/// Keeps a compositor that is starting from replacing a socket file that has neither a lock nor
+/// an abstract name, as the host's has in a container.
+pub(in crate::backend) fn hold_lockless_displays() -> Arc<Vec<OwnedFd>> {
+    // A name can be taken only once, so sessions that start together share them.
+    static HELD: Mutex<Weak<Vec<OwnedFd>>> = Mutex::new(Weak::new());
+    let mut held = crate::runtime::lock(&HELD);
+    let is_exposed = |number: &u16| inode(&socket_path(*number)).is_some() && !is_locked(*number);
+    let take = || (0..=32).filter(is_exposed).filter_map(|number| hold(number).ok()).collect();
+    let names = held.upgrade().unwrap_or_else(|| Arc::new(take()));
+    *held = Arc::downgrade(&names);
+    names
 }
 
 fn socket_folder_is_writable() -> bool {

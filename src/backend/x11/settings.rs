@@ -13,12 +13,17 @@ use crate::{Point, Rect};
 const XSETTINGS: [(&str, i32); 2] = [("Net/CursorBlink", 0), ("Gtk/EnableAnimations", 0)];
 
 pub(super) fn apply(link: &Link) -> Outcome {
-    let (conn, atoms) = (&link.conn, &link.atoms);
     // Under load, a key's release can come later than the repeat delay.
     let no_repeat = ChangeKeyboardControlAux::new().auto_repeat_mode(AutoRepeatMode::OFF);
-    conn.change_keyboard_control(&no_repeat)?;
+    link.conn.change_keyboard_control(&no_repeat)?;
     let display = Rect::from(link.size);
     fake(link, InputEvent::Move(Point::new(display.right() - 1, display.bottom() - 1)))?;
+    announce(link)
+}
+
+/// Publishes the settings that toolkits read.
+pub(super) fn announce(link: &Link) -> Outcome {
+    let (conn, atoms) = (&link.conn, &link.atoms);
     link.set_bytes(link.root, AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING, b"Xft.dpi:\t96\n")?;
     let owner = link.hidden_window()?;
     link.set_bytes(owner, atoms._XSETTINGS_SETTINGS, atoms._XSETTINGS_SETTINGS, &xsettings())?;

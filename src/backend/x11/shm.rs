@@ -1,17 +1,14 @@
 //! Capturing through memory that is shared with the X server.
 
-use std::ffi::c_void;
-use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
-use rustix::fs::{MemfdFlags, SealFlags};
-use rustix::mm::{MapFlags, ProtFlags};
 use rustix::net::AddressFamily;
 use x11rb::connection::Connection;
 use x11rb::protocol::shm::{self, ConnectionExt as _, Seg};
 use x11rb::protocol::xproto::ImageFormat;
 
 use super::link::{Link, Outcome, coordinate, extent, optional};
+use crate::backend::mapping::Mapping;
 use crate::{Frame, Rect};
 
 /// Frames borrow all of these but one, which serves for copying when the rest are out.
@@ -88,44 +85,5 @@ impl Segment {
         let id = link.conn.generate_id()?;
         let attached = optional(link.conn.shm_attach_fd(id, file, false)?.check())?;
         Ok(attached.map(|()| Self { id, mapping: Arc::new(mapping) }))
-    }
-}
-
-/// A read-only view of a memory file.
-struct Mapping {
-    start: *mut c_void,
-    length: usize,
-}
-
-// SAFETY: the mapping belongs to no thread.
-unsafe impl Send for Mapping {}
-// SAFETY: it is only ever read.
-unsafe impl Sync for Mapping {}
-
-impl Mapping {
-    fn new(length: usize) -> rustix::io::Result<(Self, OwnedFd)> {
-        let flags = MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING;
-        let file = rustix::fs::memfd_create("glass-frame", flags)?;
-        rustix::fs::ftruncate(&file, length as u64)?;
-        rustix::fs::fcntl_add_seals(&file, SealFlags::SHRINK)?;
-        let anywhere = std::ptr::null_mut();
-        // SAFETY: the kernel picks the address, so no other memory is affected.
-        let start = unsafe {
-            rustix::mm::mmap(anywhere, length, ProtFlags::READ, MapFlags::SHARED, &file, 0)
-        }?;
-        Ok((Self { start, length }, file))
-    }
-
-    fn bytes(&self) -> &[u8] {
-        // SAFETY: the range stays mapped until drop, and the seal keeps the file as long. The
-        // server writes to it only during a capture, which needs sole ownership.
-        unsafe { std::slice::from_raw_parts(self.start.cast(), self.length) }
-    }
-}
-
-impl Drop for Mapping {
-    fn drop(&mut self) {
-        // SAFETY: this is the range that `new` mapped, and no borrow of it outlives `self`.
-        let _ = unsafe { rustix::mm::munmap(self.start, self.length) };
     }
 }

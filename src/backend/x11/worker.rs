@@ -123,6 +123,12 @@ impl<A: Actor> Worker<A> {
         answer(result).await?
     }
 
+    /// False once the connection has ended.
+    pub(super) fn is_running(&self) -> bool {
+        let ended = self.ended.lock().unwrap_or_else(PoisonError::into_inner);
+        ended.try_recv() != Err(mpsc::TryRecvError::Disconnected)
+    }
+
     fn post(&self, job: Job<A>) {
         if self.jobs.send(job).is_ok() {
             let _ = rustix::io::write(&self.wake, &1u64.to_ne_bytes());

@@ -31,7 +31,7 @@ pub(super) fn settle(
     let account = hide(ACCOUNT_HOME.clone());
     let own = hide(named("HOME")).filter(|home| !scratch.iter().flatten().any(|path| path == home));
 
-    let private = session.join("home");
+    let private = folder::home(session);
     folder::create_private(&private)?;
     let place = own.clone().or(account.clone()).unwrap_or_else(|| private.clone());
     view.set(place.clone(), Mount::Private(private));

@@ -9,10 +9,11 @@ use x11rb::protocol::xproto::{
 };
 
 use super::{ABANDON_AFTER, STALLED_AFTER};
+use crate::Result;
 use crate::backend::x11::hints::words;
 use crate::backend::x11::link::{Link, Outcome};
 use crate::backend::x11::text;
-use crate::{Error, Result};
+use crate::backend::{clipboard_is_not_text, clipboard_is_too_large};
 
 pub(super) type Reply = oneshot::Sender<Result<Option<String>>>;
 
@@ -125,7 +126,7 @@ impl Read {
             bytes.extend(piece.value);
         } else {
             *bytes = Vec::new();
-            self.tell(Err(too_large(self.max_bytes)));
+            self.tell(Err(clipboard_is_too_large(self.max_bytes)));
         }
         Ok(())
     }
@@ -136,7 +137,7 @@ impl Read {
             return ask(link, self.window, target).map(drop);
         }
         self.stage = Stage::Done;
-        self.tell(Err(Error::unsupported("the clipboard holds something other than text")));
+        self.tell(Err(clipboard_is_not_text()));
         Ok(())
     }
 
@@ -156,7 +157,7 @@ impl Read {
     fn finish(&mut self, link: &Link, kind: Atom, bytes: Vec<u8>) {
         self.stage = Stage::Done;
         if bytes.len() > self.max_bytes {
-            return self.tell(Err(too_large(self.max_bytes)));
+            return self.tell(Err(clipboard_is_too_large(self.max_bytes)));
         }
         self.tell(bounded(text::decode(&link.atoms, kind, bytes), self.max_bytes).map(Some));
     }
@@ -175,9 +176,5 @@ fn ask(link: &Link, window: Window, target: Atom) -> Outcome<SequenceNumber> {
 }
 
 pub(super) fn bounded(text: String, max_bytes: usize) -> Result<String> {
-    if text.len() > max_bytes { Err(too_large(max_bytes)) } else { Ok(text) }
-}
-
-fn too_large(max_bytes: usize) -> Error {
-    Error::invalid_input(format!("the clipboard holds more than the limit of {max_bytes} bytes"))
+    if text.len() > max_bytes { Err(clipboard_is_too_large(max_bytes)) } else { Ok(text) }
 }

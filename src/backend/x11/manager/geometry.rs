@@ -8,10 +8,10 @@ use x11rb::protocol::xproto::{
 use super::Manager;
 use crate::Rect;
 use crate::backend::SurfaceKind;
+use crate::backend::placement::{centered, fit};
 use crate::backend::x11::hints::Hints;
 use crate::backend::x11::link::{Link, Outcome, coordinate, extent, optional};
 use crate::backend::x11::paint::Paint;
-use crate::backend::x11::placement::{centered, fit};
 
 /// The request that gives a window the client area `outer`.
 pub(in crate::backend::x11) fn position(outer: Rect) -> ConfigureWindowAux {

@@ -20,6 +20,15 @@ impl Margins {
         Self { corner: Point::new(left.cast_signed(), top.cast_signed()), total }
     }
 
+    pub(super) fn between(outer: Rect, visible: Rect) -> Self {
+        let width = outer.width.saturating_sub(visible.width);
+        let height = outer.height.saturating_sub(visible.height);
+        Self {
+            corner: visible.origin().relative_to(outer.origin()),
+            total: Size::new(width, height),
+        }
+    }
+
     pub(super) fn strip(self, outer: Rect) -> Rect {
         let width = outer.width.saturating_sub(self.total.width).max(1);
         let height = outer.height.saturating_sub(self.total.height).max(1);
@@ -42,6 +51,16 @@ pub(super) struct Limits {
 
 impl Limits {
     pub(super) const NONE: Self = Self { min: Size::new(1, 1), max: Size::new(32_767, 32_767) };
+
+    /// A side of zero, or of more than any window has, sets no limit.
+    pub(super) fn of(min: Size, max: Size) -> Self {
+        let sane = |asked: Size, otherwise: Size| {
+            let side = |side| Some(side).filter(|side| (1..=Self::NONE.max.width).contains(side));
+            let [width, height] = [asked.width, asked.height].map(side);
+            Size::new(width.unwrap_or(otherwise.width), height.unwrap_or(otherwise.height))
+        };
+        Self { min: sane(min, Self::NONE.min), max: sane(max, Self::NONE.max) }
+    }
 
     /// The minimum wins over a maximum that contradicts it.
     pub(super) fn apply(self, outer: Rect) -> Rect {

@@ -1,0 +1,60 @@
+//! How many pixels of a display make one logical pixel of an app.
+
+use std::fmt;
+
+use crate::{Error, Rect, Result};
+
+/// From 1 to 4, in quarters.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Scale(f64);
+
+impl Scale {
+    pub(crate) const ONE: Self = Self(1.0);
+
+    pub(crate) fn new(factor: f64) -> Result<Self> {
+        if (1.0..=4.0).contains(&factor) && (factor * 4.0).fract() == 0.0 {
+            return Ok(Self(factor));
+        }
+        Err(Error::invalid_input(format!("scale is {factor}; use 1 to 4, in steps of 0.25")))
+    }
+
+    pub(crate) fn to_pixels(self, logical: Rect) -> Rect {
+        convert(logical, |edge| (edge * self.0).round())
+    }
+
+    /// Rounds down, as sway does for its output.
+    pub(crate) fn to_logical(self, pixels: Rect) -> Rect {
+        convert(pixels, |edge| (edge / self.0).floor())
+    }
+
+    /// What tells toolkits the scale on X11, where a display has none.
+    pub(crate) fn variables(self) -> Vec<(&'static str, String)> {
+        if self == Self::ONE {
+            return Vec::new();
+        }
+        // GTK scales by whole numbers, and only its text by the rest.
+        let whole = self.0.floor();
+        vec![
+            ("GDK_SCALE", whole.to_string()),
+            ("GDK_DPI_SCALE", (self.0 / whole).to_string()),
+            ("QT_SCALE_FACTOR", self.to_string()),
+            ("WINIT_X11_SCALE_FACTOR", self.to_string()),
+        ]
+    }
+}
+
+/// Converts the edges, so that rectangles that touch go on touching.
+fn convert(rect: Rect, scale: impl Fn(f64) -> f64) -> Rect {
+    let span = |start: i32, length: u32| {
+        let [near, far] = [0, length].map(|at| scale(f64::from(start) + f64::from(at)));
+        (near as i32, (far - near).max(1.0) as u32)
+    };
+    let ((x, width), (y, height)) = (span(rect.x, rect.width), span(rect.y, rect.height));
+    Rect::new(x, y, width, height)
+}
+
+impl fmt::Display for Scale {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

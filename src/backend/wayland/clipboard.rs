@@ -1,0 +1,144 @@
+//! The clipboard through wlr-data-control, which needs no window and no focus.
+
+use std::os::fd::AsFd;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::unix::pipe;
+use wayland_client::protocol::wl_seat::WlSeat;
+use wayland_client::{
+    Connection, Dispatch, Proxy, QueueHandle, delegate_noop, event_created_child,
+};
+use wayland_protocols_wlr::data_control::v1::client::{
+    zwlr_data_control_device_v1 as device, zwlr_data_control_manager_v1 as manager,
+    zwlr_data_control_offer_v1 as offer, zwlr_data_control_source_v1 as source,
+};
+
+use self::device::ZwlrDataControlDeviceV1 as Device;
+use self::manager::ZwlrDataControlManagerV1 as Manager;
+use self::offer::ZwlrDataControlOfferV1 as Offer;
+use self::source::ZwlrDataControlSourceV1 as Source;
+use super::link::{Events, Link};
+use crate::backend::{clipboard_is_not_text, clipboard_is_too_large};
+use crate::runtime::{self, lock};
+use crate::{Error, Result};
+
+/// Best first.
+const TEXT_TYPES: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
+/// How long a reader of our text may take over it.
+const ABANDON_AFTER: Duration = Duration::from_secs(60);
+
+type Current = Arc<Mutex<Option<Offer>>>;
+type Types = Mutex<Vec<String>>;
+
+pub(super) struct Selection {
+    link: Arc<Link>,
+    manager: Manager,
+    device: Device,
+    current: Current,
+}
+
+impl Selection {
+    pub(super) fn new(link: Arc<Link>) -> Result<Self> {
+        let (manager, seat): (Manager, WlSeat) = (link.bind(1)?, link.bind(1)?);
+        let current = Current::default();
+        let device = manager.get_data_device(&seat, &link.queue, current.clone());
+        Ok(Self { link, manager, device, current })
+    }
+
+    pub(super) async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
+        let failed = |cause| Error::backend_failed(format!("cannot read the clipboard: {cause}"));
+        self.link.sync_all().await?;
+        loop {
+            let Some(offer) = lock(&self.current).clone() else { return Ok(None) };
+            let types = offer.data::<Types>().map(|types| lock(types).clone()).unwrap_or_default();
+            let is_offered = |wanted| types.iter().find(|kind| kind.eq_ignore_ascii_case(wanted));
+            let kind = TEXT_TYPES.into_iter().find_map(is_offered);
+            let (reader, writer) = std::io::pipe().map_err(failed)?;
+            offer.receive(kind.ok_or_else(clipboard_is_not_text)?.clone(), writer.as_fd());
+            drop(writer);
+            let reader = pipe::Receiver::from_owned_fd(reader.into()).map_err(failed)?;
+            let (mut reader, mut bytes) = (reader.take(max_bytes as u64 + 1), Vec::new());
+            self.link.until(reader.read_to_end(&mut bytes)).await?.map_err(failed)?;
+            if bytes.len() > max_bytes {
+                return Err(clipboard_is_too_large(max_bytes));
+            }
+            // An owner that has been replaced, or has died, leaves the text empty or cut short.
+            self.link.sync_all().await?;
+            if lock(&self.current).as_ref() == Some(&offer) {
+                let lossy = |error: std::string::FromUtf8Error| {
+                    String::from_utf8_lossy(error.as_bytes()).into_owned()
+                };
+                return Ok(Some(String::from_utf8(bytes).unwrap_or_else(lossy)));
+            }
+        }
+    }
+
+    pub(super) async fn set(&self, text: String) -> Result<()> {
+        let source = self.manager.create_data_source(&self.link.queue, Arc::new(text));
+        TEXT_TYPES.into_iter().for_each(|kind| source.offer(kind.into()));
+        self.device.set_selection(Some(&source));
+        self.link.sync().await
+    }
+}
+
+impl Dispatch<Device, Current> for Events {
+    fn event(
+        _: &mut Self,
+        _: &Device,
+        event: device::Event,
+        current: &Current,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        if let device::Event::Selection { id } = event
+            && let Some(old) = std::mem::replace(&mut *lock(current), id)
+        {
+            old.destroy();
+        }
+    }
+
+    event_created_child!(Events, Device, [device::EVT_DATA_OFFER_OPCODE => (Offer, Types::default())]);
+}
+
+impl Dispatch<Offer, Types> for Events {
+    fn event(
+        _: &mut Self,
+        _: &Offer,
+        event: offer::Event,
+        types: &Types,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        if let offer::Event::Offer { mime_type } = event {
+            lock(types).push(mime_type);
+        }
+    }
+}
+
+impl Dispatch<Source, Arc<String>> for Events {
+    fn event(
+        _: &mut Self,
+        source: &Source,
+        event: source::Event,
+        text: &Arc<String>,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        match event {
+            source::Event::Send { fd, .. } => {
+                let text = text.clone();
+                runtime::detach(async move {
+                    let Ok(mut reader) = pipe::Sender::from_owned_fd(fd) else { return };
+                    let _ = tokio::time::timeout(ABANDON_AFTER, reader.write_all(text.as_bytes()))
+                        .await;
+                });
+            }
+            source::Event::Cancelled => source.destroy(),
+            _ => {}
+        }
+    }
+}
+
+delegate_noop!(Events: Manager);

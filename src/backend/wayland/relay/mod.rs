@@ -1,0 +1,245 @@
+//! The socket that apps connect to. It forwards everything to sway, and reads along.
+//!
+//! sway tells nobody of popups, parents, shadows or whether an app has caught up, but all of that
+//! passes between the two. The relay also stands in where sway differs from a desktop: it hides
+//! the cursor, maximises, and lets windows keep their own size.
+
+mod lane;
+mod pane;
+mod protocol;
+mod shell;
+mod text;
+mod wire;
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::io::Interest;
+use tokio::net::{UnixListener, UnixStream};
+use tokio::sync::oneshot;
+use tokio::task::JoinSet;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::lane::{Closed, Lane};
+pub(super) use self::pane::{Outline, Toplevel};
+use self::shell::Shell;
+use super::activity::Activity;
+use crate::runtime::{self, lock};
+use crate::{Error, Result, Size, WindowId};
+
+/// Reads of each socket in one go, so that a flood cannot hold a thread.
+const READS_AT_ONCE: usize = 32;
+
+pub(super) struct Relay {
+    clients: Clients,
+    _listening: AbortOnDropHandle<()>,
+}
+
+type Clients = Arc<Mutex<Vec<Arc<Client>>>>;
+
+/// One connection of an app.
+pub(super) struct Client {
+    pub pid: Option<u32>,
+    app: UnixStream,
+    sway: UnixStream,
+    activity: Activity,
+    /// `None` once the connection is over.
+    traffic: Mutex<Option<Traffic>>,
+}
+
+struct Traffic {
+    requests: Lane,
+    events: Lane,
+    shell: Shell,
+}
+
+impl Relay {
+    /// Listens at `socket` for apps of the compositor at `sway`, whose output is `screen` large.
+    pub(super) fn start(
+        socket: &Path,
+        sway: PathBuf,
+        screen: Size,
+        activity: Activity,
+    ) -> Result<Self> {
+        let listener = UnixListener::bind(socket).map_err(|cause| {
+            Error::backend_failed(format!("cannot listen at {}: {cause}", socket.display()))
+        })?;
+        let clients = Clients::default();
+        let listening = listen(listener, sway, screen, activity, clients.clone());
+        Ok(Self {
+            clients,
+            _listening: AbortOnDropHandle::new(runtime::handle()?.spawn(listening)),
+        })
+    }
+
+    /// Passes on what has been sent so far in either direction.
+    pub(super) fn catch_up(&self) {
+        for client in self.clients() {
+            client.pump();
+        }
+    }
+
+    /// Every window that an app is showing.
+    pub(super) fn toplevels(&self) -> Vec<Toplevel> {
+        let of = |client: Arc<Client>| Some(lock(&client.traffic).as_ref()?.shell.toplevels());
+        self.clients().into_iter().filter_map(of).flatten().collect()
+    }
+
+    pub(super) fn owner(&self, window: WindowId) -> Option<Arc<Client>> {
+        let shows = |traffic: &Traffic| traffic.shell.shows(window);
+        self.clients().into_iter().find(|client| lock(&client.traffic).as_ref().is_some_and(shows))
+    }
+
+    fn clients(&self) -> Vec<Arc<Client>> {
+        lock(&self.clients).clone()
+    }
+}
+
+async fn listen(
+    listener: UnixListener,
+    sway: PathBuf,
+    screen: Size,
+    activity: Activity,
+    clients: Clients,
+) {
+    let last_window = Arc::new(AtomicU64::new(0));
+    let mut serving = JoinSet::new();
+    loop {
+        let Ok((app, _)) = listener.accept().await else {
+            // Out of descriptors.
+            tokio::time::sleep(Duration::from_millis(50)).await;
+            continue;
+        };
+        let Ok(sway) = UnixStream::connect(&sway).await else { continue };
+        let pid = app.peer_cred().ok().and_then(|peer| u32::try_from(peer.pid()?).ok());
+        let shell = Shell::new(pid, screen, last_window.clone());
+        let traffic = Traffic { requests: Lane::default(), events: Lane::default(), shell };
+        let (activity, traffic) = (activity.clone(), Mutex::new(Some(traffic)));
+        let client = Arc::new(Client { pid, app, sway, activity, traffic });
+        lock(&clients).push(client.clone());
+        let clients = clients.clone();
+        while serving.try_join_next().is_some() {}
+        serving.spawn(async move {
+            client.serve().await;
+            lock(&clients).retain(|other| !Arc::ptr_eq(other, &client));
+        });
+    }
+}
+
+impl Client {
+    async fn serve(&self) {
+        let either = Interest::READABLE | Interest::WRITABLE;
+        loop {
+            let (socket, ready) = tokio::select! {
+                ready = self.app.ready(either) => (&self.app, ready),
+                ready = self.sway.ready(either) => (&self.sway, ready),
+            };
+            super::forget_readiness(socket);
+            while self.pump() {
+                tokio::task::yield_now().await;
+            }
+            if !ready.is_ok_and(|ready| !ready.is_read_closed() && !ready.is_write_closed()) {
+                return self.hang_up(&mut lock(&self.traffic));
+            }
+        }
+    }
+
+    /// Moves what can be moved without waiting. True if there may be more.
+    fn pump(&self) -> bool {
+        self.with(|traffic| {
+            for _ in 0..READS_AT_ONCE {
+                if !traffic.step(&self.app, &self.sway)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        })
+        .unwrap_or(false)
+    }
+
+    /// Runs `work` and sends what it queued. `None` if the connection is over.
+    fn with<T>(&self, work: impl FnOnce(&mut Traffic) -> Result<T, Closed>) -> Option<T> {
+        let mut guard = lock(&self.traffic);
+        let traffic = guard.as_mut()?;
+        let outcome = work(traffic);
+        // Also before hanging up, since sway's last word says what the app did wrong.
+        let flushed = traffic.flush(&self.app, &self.sway);
+        let (Ok(outcome), Ok(())) = (outcome, flushed) else {
+            self.hang_up(&mut guard);
+            return None;
+        };
+        // News goes out only once sway can know it, or a capture could come too early.
+        if traffic.requests.outgoing.is_empty() {
+            if traffic.shell.take_change() {
+                self.activity.note();
+            }
+            traffic.shell.release_pongs();
+        }
+        Some(outcome)
+    }
+
+    fn hang_up(&self, traffic: &mut Option<Traffic>) {
+        for socket in [&self.app, &self.sway] {
+            let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Both);
+        }
+        if traffic.take().is_some() {
+            self.activity.note();
+        }
+    }
+
+    /// Pings the app behind all that sway has sent it, and waits for the answer. False if the app
+    /// leaves first.
+    pub(super) async fn ping(&self) -> bool {
+        while self.pump() {
+            tokio::task::yield_now().await;
+        }
+        let (answer, pong) = oneshot::channel();
+        self.with(|traffic| Ok(traffic.shell.ping(answer, &mut traffic.events.outgoing)));
+        pong.await.is_ok()
+    }
+
+    /// Puts `text` into the window's focused field, if the app needs it done without keys.
+    pub(super) async fn insert(&self, window: WindowId, text: &str) -> bool {
+        let entered = self.with(|Traffic { shell, events, .. }| {
+            Ok(shell.text_input(window).is_some_and(|(it, on)| it.enter(on, &mut events.outgoing)))
+        });
+        if entered != Some(true) || !self.ping().await {
+            return false;
+        }
+        let inserted = self.with(|Traffic { shell, events, .. }| {
+            let input = shell.text_input(window);
+            Ok(input.is_some_and(|(it, on)| it.leave(on, text, &mut events.outgoing)))
+        });
+        inserted == Some(true)
+    }
+
+    /// Asks for the window's visible part to become `size`, and so ends its being maximised.
+    pub(super) fn resize(&self, window: WindowId, size: Size) {
+        self.with(|traffic| Ok(traffic.shell.resize(window, size, &mut traffic.events.outgoing)));
+    }
+}
+
+impl Traffic {
+    /// Reads each socket once. False if neither had anything.
+    fn step(&mut self, app: &UnixStream, sway: &UnixStream) -> Result<bool, Closed> {
+        self.flush(app, sway)?;
+        let Self { requests, events, shell } = self;
+        let told = events.receive(sway)?;
+        events.translate(|event, to_app| shell.event(event, to_app))?;
+        let asked = requests.receive(app)?;
+        requests
+            .translate(|request, to_sway| shell.request(request, to_sway, &mut events.outgoing))?;
+        Ok(told || asked)
+    }
+
+    fn flush(&mut self, app: &UnixStream, sway: &UnixStream) -> Result<(), Closed> {
+        self.requests.flush(sway)?;
+        // An app that has left may still have requests to be read, so reading finds its end.
+        if self.events.flush(app).is_err() {
+            self.events.outgoing.clear();
+        }
+        Ok(())
+    }
+}

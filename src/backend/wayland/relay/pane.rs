@@ -1,0 +1,244 @@
+//! What is known of an app's surfaces, in the compositor's logical pixels.
+
+use std::collections::BTreeMap;
+
+use super::protocol::{STATE_FULLSCREEN, STATE_MAXIMIZED, STATE_RESIZING};
+use crate::backend::SurfaceKind;
+use crate::backend::placement::Limits;
+use crate::{Point, Rect, Size, WindowId};
+
+/// How deep popups are followed. It also ends a chain that an app has made circular.
+const MAX_DEPTH: usize = 16;
+
+/// Names a `wl_surface`. Unlike its object id, this is never used again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PaneId(pub u64);
+
+/// A `wl_surface`.
+#[derive(Default)]
+pub(super) struct Pane {
+    /// What the next commit makes current.
+    pub next: Content,
+    pub current: Content,
+    pub role: Role,
+    /// Present while it is shown. Later ones are larger.
+    pub window: Option<WindowId>,
+    pub modal: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Content {
+    pub buffer: Option<Size>,
+    pub scale: u32,
+    /// The size that a viewport stretches the buffer to.
+    pub stretched: Option<Size>,
+    /// The visible part.
+    pub geometry: Option<Rect>,
+    pub ignores_input: bool,
+}
+
+#[derive(Default)]
+pub(super) enum Role {
+    #[default]
+    None,
+    Toplevel(Box<Frame>),
+    /// `at` leads from the parent's visible corner to this one's.
+    Popup {
+        parent: Option<PaneId>,
+        at: Point,
+        grabs: bool,
+    },
+    /// `at` leads from the corner of the parent's surface to this one's.
+    Subsurface {
+        parent: PaneId,
+        at: Point,
+    },
+}
+
+/// The state of an `xdg_toplevel`.
+#[derive(Default)]
+pub(super) struct Frame {
+    pub object: u32,
+    pub xdg_surface: u32,
+    pub title: String,
+    pub app_id: String,
+    pub parent: Option<PaneId>,
+    /// A side of zero sets no limit.
+    pub min: Size,
+    pub max: Size,
+    pub maximised: bool,
+    /// As sway last gave them.
+    pub states: Vec<u32>,
+    pub resize: Option<Resize>,
+}
+
+/// A size that the app has been asked for and has yet to draw.
+pub(super) struct Resize {
+    pub size: Size,
+    /// Of the configure events that carried it.
+    pub serials: Vec<u32>,
+    pub acknowledged: bool,
+}
+
+impl Frame {
+    /// The size and states to tell the app of, where sway would tell it `offered`. sway 1.7 repeats
+    /// the size that a window opened with, so as a rule the app is left to choose.
+    pub(super) fn configuration(&self, offered: Size, screen: Size) -> (Size, Vec<u32>) {
+        let mut states = self.states.clone();
+        let imposed = [STATE_FULLSCREEN, STATE_RESIZING].iter().any(|it| states.contains(it));
+        states.extend(self.maximised.then_some(STATE_MAXIMIZED));
+        let size = match &self.resize {
+            _ if imposed => offered,
+            _ if self.maximised => screen,
+            Some(resize) => resize.size,
+            None => Size::default(),
+        };
+        (size, states)
+    }
+}
+
+/// The extent of a window or popup, from the visible corner of its window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::backend::wayland) struct Outline {
+    pub bounds: Rect,
+    /// With the shadow.
+    pub outer: Rect,
+}
+
+/// A window that is shown.
+#[derive(Clone, Debug)]
+pub(in crate::backend::wayland) struct Toplevel {
+    pub id: WindowId,
+    pub pid: Option<u32>,
+    pub title: String,
+    pub app_id: String,
+    pub parent: Option<WindowId>,
+    pub modal: bool,
+    pub maximised: bool,
+    /// Whether it has yet to draw a size that it was asked for.
+    pub resizing: bool,
+    /// Of the visible part.
+    pub limits: Limits,
+    pub outline: Outline,
+    /// Bottom to top.
+    pub popups: Vec<Popup>,
+}
+
+#[derive(Clone, Debug)]
+pub(in crate::backend::wayland) struct Popup {
+    pub id: WindowId,
+    pub parent: WindowId,
+    pub kind: SurfaceKind,
+    pub outline: Outline,
+}
+
+impl Content {
+    fn size(&self) -> Size {
+        let (buffer, scale) = (self.buffer.unwrap_or_default(), self.scale.max(1));
+        self.stretched.unwrap_or(Size::new(buffer.width / scale, buffer.height / scale))
+    }
+
+    /// For a visible part that begins `at`.
+    fn outline(&self, at: Point) -> Outline {
+        let visible = self.geometry.unwrap_or(self.size().into());
+        let bounds = Rect::at(at, visible.size());
+        // A frame that is drawn in subsurfaces reaches past the surface.
+        let outer = Rect::at(at.relative_to(visible.origin()), self.size()).union(bounds);
+        Outline { bounds, outer }
+    }
+
+    fn corner(&self) -> Point {
+        self.geometry.map(Rect::origin).unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Panes {
+    pub all: BTreeMap<PaneId, Pane>,
+    /// GTK 3 shows its popovers and some tooltips in subsurfaces.
+    pub has_subsurface_popups: bool,
+}
+
+impl Panes {
+    pub(super) fn frame(&mut self, id: PaneId) -> Option<&mut Frame> {
+        match &mut self.all.get_mut(&id)?.role {
+            Role::Toplevel(frame) => Some(frame),
+            _ => None,
+        }
+    }
+
+    pub(super) fn find(&self, window: WindowId) -> Option<PaneId> {
+        self.all.iter().find(|(_, pane)| pane.window == Some(window)).map(|(id, _)| *id)
+    }
+
+    pub(super) fn toplevels(&self, pid: Option<u32>) -> Vec<Toplevel> {
+        let mut popups: Vec<_> = self.all.values().filter_map(|pane| self.popup(pane)).collect();
+        popups.sort_by_key(|(_, popup)| popup.id);
+        let describe = |pane: &Pane| {
+            let (Role::Toplevel(frame), Some(id)) = (&pane.role, pane.window) else { return None };
+            let own = popups.iter().filter(|(root, _)| *root == id);
+            Some(Toplevel {
+                id,
+                pid,
+                title: frame.title.clone(),
+                app_id: frame.app_id.clone(),
+                parent: frame.parent.and_then(|parent| self.all.get(&parent)?.window),
+                modal: pane.modal,
+                maximised: frame.maximised,
+                resizing: frame.resize.is_some(),
+                limits: Limits::of(frame.min, frame.max),
+                outline: pane.current.outline(Point::default()),
+                popups: own.map(|(_, popup)| popup.clone()).collect(),
+            })
+        };
+        self.all.values().filter_map(describe).collect()
+    }
+
+    /// The pane as a popup, with the window that it belongs to.
+    fn popup(&self, pane: &Pane) -> Option<(WindowId, Popup)> {
+        let (parent, _) = self.step(pane)?;
+        let (root, at) = self.locate(pane)?;
+        let outline = pane.current.outline(at);
+        let grabs = match pane.role {
+            Role::Popup { grabs, .. } => grabs,
+            _ => {
+                // One that stays within its window, or fills it, is part of the content.
+                let window = root.current.outline(Point::default()).bounds;
+                let is_apart = !window.encloses(outline.bounds) && !outline.bounds.encloses(window);
+                if !self.has_subsurface_popups || !is_apart {
+                    return None;
+                }
+                false
+            }
+        };
+        let is_tooltip = pane.current.ignores_input && !grabs;
+        let kind = if is_tooltip { SurfaceKind::Tooltip } else { SurfaceKind::Popup };
+        Some((root.window?, Popup { id: pane.window?, parent: parent.window?, kind, outline }))
+    }
+
+    /// The toplevel that a pane hangs from, and the way from its visible corner to the pane's.
+    fn locate<'a>(&'a self, mut pane: &'a Pane) -> Option<(&'a Pane, Point)> {
+        let mut at = Point::default();
+        for _ in 0..MAX_DEPTH {
+            pane.window?;
+            if let Role::Toplevel(_) = pane.role {
+                return Some((pane, at));
+            }
+            let (parent, step) = self.step(pane)?;
+            (pane, at) = (parent, at.offset(step));
+        }
+        None
+    }
+
+    /// The pane's parent, and the way from that one's visible corner to the pane's.
+    fn step(&self, pane: &Pane) -> Option<(&Pane, Point)> {
+        match pane.role {
+            Role::Popup { parent, at, .. } => Some((self.all.get(&parent?)?, at)),
+            Role::Subsurface { parent, at } => {
+                let parent = self.all.get(&parent)?;
+                Some((parent, at.relative_to(parent.current.corner())))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Joins sway's tree with what the relay and the X server know, in logical pixels.
+
+use super::ipc::Container;
+use super::relay::{Outline, Toplevel};
+use crate::backend::placement::Limits;
+use crate::backend::x11::Guest;
+use crate::backend::{Surface, SurfaceKind};
+use crate::{Point, Rect};
+
+/// A surface, with what it takes to manage it.
+#[derive(Clone, Debug)]
+pub(super) struct Window {
+    pub surface: Surface,
+    /// `None` for popups and the other surfaces that sway leaves to their app.
+    pub managed: Option<Managed>,
+    pub is_x11: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Managed {
+    pub container: u64,
+    /// What sway moves and sizes: an X window's shadow is part of it.
+    pub frame: Rect,
+    /// Of `frame`.
+    pub limits: Limits,
+    pub fullscreen: bool,
+    pub maximised: bool,
+    pub resizing: bool,
+    /// Whether it is a dialog even if it names no parent.
+    pub dialog: bool,
+    /// Where its app wanted `frame` to open.
+    pub wanted_origin: Option<Point>,
+}
+
+/// Everything that is shown, bottom to top.
+pub(super) fn join(tree: &[Container], toplevels: &[Toplevel], guests: &[Guest]) -> Vec<Window> {
+    let (mut windows, mut popups) = (Vec::new(), Vec::new());
+    for container in tree {
+        let x_window = container.window.map(u64::from);
+        if let Some(guest) = guests.iter().find(|guest| Some(guest.surface.id.0) == x_window) {
+            windows.push(managed_guest(container, guest));
+        } else if let Some(toplevel) =
+            toplevels.iter().find(|it| container.app_id == Some(it.id.to_string()))
+        {
+            let window = native(container, toplevel);
+            popups.extend(native_popups(&window.surface, toplevel));
+            windows.push(window);
+        }
+    }
+    let unmanaged = guests.iter().filter(|guest| guest.unmanaged);
+    for surface in unmanaged.map(|guest| guest.surface.clone()) {
+        if surface.focused {
+            windows.iter_mut().for_each(|window| window.surface.focused = false);
+        }
+        popups.push(Window { surface, managed: None, is_x11: true });
+    }
+    windows.extend(popups);
+    windows
+}
+
+fn managed_guest(container: &Container, guest: &Guest) -> Window {
+    // The X server hears of a move only after sway has made it.
+    let shift = container.rect.origin().relative_to(guest.surface.outer.origin());
+    let surface = Surface {
+        bounds: guest.surface.bounds.offset(shift),
+        outer: guest.surface.outer.offset(shift),
+        focused: container.focused,
+        ..guest.surface.clone()
+    };
+    let managed = Managed {
+        container: container.id,
+        frame: surface.outer,
+        limits: guest.limits,
+        fullscreen: container.is_fullscreen(),
+        maximised: guest.maximised,
+        resizing: surface.outer.size() != container.rect.size(),
+        dialog: guest.dialog,
+        wanted_origin: guest.wanted_origin,
+    };
+    Window { surface, managed: Some(managed), is_x11: true }
+}
+
+fn native(container: &Container, toplevel: &Toplevel) -> Window {
+    let Outline { bounds, outer } = toplevel.outline;
+    let origin = container.rect.origin();
+    let surface = Surface {
+        id: toplevel.id,
+        kind: SurfaceKind::Window,
+        title: toplevel.title.clone(),
+        class: toplevel.app_id.clone(),
+        pid: toplevel.pid,
+        bounds: bounds.offset(origin),
+        outer: outer.offset(origin),
+        parent: toplevel.parent,
+        modal: toplevel.modal,
+        focused: container.focused,
+        // A Wayland window appears with its first picture.
+        painted: true,
+    };
+    let managed = Managed {
+        container: container.id,
+        frame: surface.bounds,
+        limits: toplevel.limits,
+        fullscreen: container.is_fullscreen(),
+        maximised: toplevel.maximised,
+        resizing: toplevel.resizing,
+        dialog: toplevel.modal,
+        wanted_origin: None,
+    };
+    Window { surface, managed: Some(managed), is_x11: false }
+}
+
+fn native_popups(window: &Surface, toplevel: &Toplevel) -> impl Iterator<Item = Window> {
+    toplevel.popups.iter().map(|popup| {
+        let surface = Surface {
+            id: popup.id,
+            kind: popup.kind,
+            title: String::new(),
+            bounds: popup.outline.bounds.offset(window.bounds.origin()),
+            outer: popup.outline.outer.offset(window.bounds.origin()),
+            parent: Some(popup.parent),
+            modal: false,
+            focused: false,
+            ..window.clone()
+        };
+        Window { surface, managed: None, is_x11: false }
+    })
+}

@@ -1,0 +1,99 @@
+//! Xwayland, which sway starts for the first X client, through a script of ours.
+
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use rustix::fs::{CWD, FileType, Mode};
+use tokio::io::AsyncReadExt;
+use tokio::net::unix::pipe;
+
+use crate::backend::x11::{Rootless, RootlessDisplay};
+use crate::process::{Access, Tool};
+use crate::runtime::lock;
+use crate::{ErrorCode, Result};
+
+/// Says that it starts, and adds what sway would not: a cookie, no cursor, and no search for a GPU.
+const SCRIPT: &str = r#"#!/bin/sh
+echo 1<>"$XDG_RUNTIME_DIR/started"
+exec "$XWAYLAND" "$@" -auth "$XDG_RUNTIME_DIR/Xauthority" -nocursor -shm -dpi 96
+"#;
+
+/// What has to be in place before sway starts.
+pub(super) struct Preparation {
+    program: PathBuf,
+    script: PathBuf,
+    display: RootlessDisplay,
+    starts: pipe::Receiver,
+}
+
+impl Preparation {
+    /// `None` if Xwayland is not installed, or `folder` allows no script to run.
+    pub(super) fn new(folder: &Path) -> Result<Option<Self>> {
+        let Ok(program) = Tool::Xwayland.locate() else { return Ok(None) };
+        let (script, started) = (folder.join("xwayland"), folder.join("started"));
+        let prepare = || {
+            fs::write(&script, SCRIPT)?;
+            fs::set_permissions(&script, fs::Permissions::from_mode(0o700))?;
+            rustix::fs::mknodat(CWD, &started, FileType::Fifo, Mode::RUSR | Mode::WUSR, 0)?;
+            pipe::OpenOptions::new().read_write(true).open_receiver(&started)
+        };
+        let starts = prepare().map_err(|cause| super::cannot_write(folder, cause))?;
+        if rustix::fs::access(&script, rustix::fs::Access::EXEC_OK).is_err() {
+            return Ok(None);
+        }
+        Ok(Some(Self { program, script, display: RootlessDisplay::new(folder)?, starts }))
+    }
+
+    /// For sway.
+    pub(super) fn variables(&self) -> Vec<(&'static str, OsString)> {
+        vec![
+            ("WLR_XWAYLAND", self.script.clone().into()),
+            ("XWAYLAND", self.program.clone().into()),
+        ]
+    }
+
+    /// Takes the display `number` that sway chose, and tells apps how to reach it.
+    pub(super) fn finish(mut self, number: u16, folder: &Path) -> Result<(Xwayland, Access)> {
+        let access = self.display.assign(number, folder)?;
+        let (display, starts) = (self.display, self.starts.into());
+        Ok((Xwayland { display, starts, server: Mutex::default() }, access))
+    }
+}
+
+pub(super) struct Xwayland {
+    display: RootlessDisplay,
+    starts: tokio::sync::Mutex<pipe::Receiver>,
+    server: Mutex<Option<Arc<Rootless>>>,
+}
+
+impl Xwayland {
+    /// The server, while it runs.
+    pub(super) fn server(&self) -> Option<Arc<Rootless>> {
+        lock(&self.server).clone().filter(|server| server.is_alive())
+    }
+
+    /// Waits for the server to start, or to start again, and connects to it.
+    pub(super) async fn next_server(&self) -> Arc<Rootless> {
+        let mut starts = self.starts.lock().await;
+        // Connecting starts it too, so one that cannot run is not tried for its own sake.
+        while let Ok(1..) = starts.read(&mut [0; 64]).await {
+            match self.display.connect().await {
+                Ok(server) => return lock(&self.server).insert(Arc::new(server)).clone(),
+                Err(error) => tracing::warn!("cannot connect to Xwayland: {error}"),
+            }
+            let _ = starts.try_read(&mut [0; 64]);
+        }
+        std::future::pending().await
+    }
+}
+
+/// `None` if the X server has gone. Its windows go with it, and the rest of the display is fine.
+pub(super) fn unless_gone<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if error.code() == ErrorCode::BackendFailed => Ok(None),
+        result => result.map(Some),
+    }
+}

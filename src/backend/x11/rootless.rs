@@ -1,0 +1,255 @@
+//! The X server of a Wayland compositor. The compositor manages its windows, shows them and sends
+//! them input; only the server can say what they are.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use tokio::sync::watch;
+use x11rb::NONE;
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::damage::{ConnectionExt as _, Damage, ReportLevel};
+use x11rb::protocol::xproto::{
+    AtomEnum, ConnectionExt as _, CreateGCAux, GX, GcontextWrapper, Rectangle, SubwindowMode,
+    Window,
+};
+
+use super::address::{Address, Credentials};
+use super::desktop::Desktop;
+use super::link::{Outcome, optional};
+use super::worker::{Actor, answer};
+use super::{X11, native, reach};
+use crate::backend::placement::Limits;
+use crate::backend::{Clipboard, Screen, Surface, WindowId};
+use crate::process::Access;
+use crate::{Point, Result};
+
+/// A display on which a compositor will start its X server.
+pub(in crate::backend) struct RootlessDisplay {
+    credentials: Credentials,
+    number: u16,
+}
+
+impl RootlessDisplay {
+    /// Writes the file `Xauthority` in `folder`, for the server.
+    pub(in crate::backend) fn new(folder: &Path) -> Result<Self> {
+        let credentials = Credentials::generate()?;
+        credentials.save(folder, 0)?;
+        Ok(Self { credentials, number: 0 })
+    }
+
+    /// Takes the number that the compositor listens on, and writes the apps' cookie to `folder`.
+    pub(in crate::backend) fn assign(&mut self, number: u16, folder: &Path) -> Result<Access> {
+        self.number = number;
+        let authority = self.credentials.save(folder, number)?;
+        Ok(reach(&format!(":{number}"), &Address::local(number), authority))
+    }
+
+    pub(in crate::backend) async fn connect(&self) -> Result<Rootless> {
+        let x11 = X11::open(Address::local(self.number), Some(&self.credentials), None).await?;
+        let drawing = watch::Sender::new(());
+        let guests = Guests { drawing: drawing.clone(), ..Guests::default() };
+        let begin = |desktop: &mut Desktop| {
+            desktop.guests = Some(guests);
+            super::settings::announce(&desktop.link)
+        };
+        x11.desktop.call(begin).await?;
+        Ok(Rootless { x11, drawing })
+    }
+}
+
+/// An X window, with what its app wants of a window manager.
+pub(in crate::backend) struct Guest {
+    pub surface: Surface,
+    /// Whether it bypasses the window manager, as menus do.
+    pub unmanaged: bool,
+    pub dialog: bool,
+    pub maximised: bool,
+    pub limits: Limits,
+    pub wanted_origin: Option<Point>,
+}
+
+/// A connection to a compositor's X server.
+pub(in crate::backend) struct Rootless {
+    x11: X11,
+    drawing: watch::Sender<()>,
+}
+
+impl Rootless {
+    /// It has no pixels, and its `changes` tell of windows only.
+    pub(in crate::backend) fn screen(&self) -> &dyn Screen {
+        &self.x11
+    }
+
+    pub(in crate::backend) fn clipboard(&self) -> &dyn Clipboard {
+        self.x11.clipboard.as_ref()
+    }
+
+    pub(in crate::backend) fn is_alive(&self) -> bool {
+        self.x11.desktop.is_running()
+    }
+
+    /// Signals the first drawing in any window after `guests` or `changes_so_far`.
+    pub(in crate::backend) fn drawing(&self) -> watch::Receiver<()> {
+        self.drawing.subscribe()
+    }
+
+    /// Returns once the server has been through its event loop, where it serves the compositor.
+    pub(in crate::backend) async fn sync(&self) -> Result<()> {
+        self.x11.desktop.call(|it| it.link.sync().and_then(|()| it.link.sync())).await
+    }
+
+    /// Returns once the app that has the keyboard has no more use for the keymap as it is.
+    pub(in crate::backend) async fn recipient_at_rest(&self) -> Result<()> {
+        self.x11.recipient_at_rest().await
+    }
+
+    /// A number that grows whenever a window has been drawn in, shown, hidden or moved.
+    pub(in crate::backend) async fn changes_so_far(&self) -> Result<u64> {
+        self.x11.desktop.call(Desktop::count_changes).await
+    }
+
+    /// Every window that is shown, bottom to top.
+    pub(in crate::backend) async fn guests(&self) -> Result<Vec<Guest>> {
+        let desktop = &self.x11.desktop;
+        let (guests, newcomers) = desktop.call(Desktop::list_guests).await?;
+        if !newcomers.is_empty() {
+            answer(desktop.call(Desktop::barrier).await?).await?;
+            let welcome = move |desktop: &mut Desktop| {
+                newcomers.into_iter().try_for_each(|window| desktop.welcome(window))
+            };
+            desktop.call(welcome).await?;
+        }
+        Ok(guests)
+    }
+
+    pub(in crate::backend) async fn unmaximise(&self, window: WindowId) -> Result<()> {
+        let window = native(window)?;
+        let request = move |desktop: &mut Desktop| {
+            let atoms = &desktop.link.atoms;
+            let (wide, tall) =
+                (atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT);
+            const REMOVE: u32 = 0;
+            desktop.link.ask_manager(window, atoms._NET_WM_STATE, [REMOVE, wide, tall, 0, 0])?;
+            desktop.barrier()
+        };
+        answer(self.x11.desktop.call(request).await?).await
+    }
+}
+
+/// What is followed on a compositor's X server, and on no other.
+#[derive(Default)]
+pub(super) struct Guests {
+    /// Where each child of the root was until it was shown, and whether it has been.
+    origins: HashMap<Window, (Point, bool)>,
+    welcomed: HashMap<Window, Damage>,
+    /// Damage objects that are silent until they are emptied.
+    spent: Vec<Damage>,
+    obsolete: Vec<Damage>,
+    count: u64,
+    drawing: watch::Sender<()>,
+}
+
+impl Guests {
+    pub(super) fn observe(&mut self, event: &Event) {
+        let at = |x: i16, y: i16| (Point::new(x.into(), y.into()), false);
+        match event {
+            Event::CreateNotify(new) => drop(self.origins.insert(new.window, at(new.x, new.y))),
+            Event::ConfigureNotify(moved) => {
+                if !matches!(self.origins.get(&moved.window), Some((_, true))) {
+                    self.origins.insert(moved.window, at(moved.x, moved.y));
+                }
+            }
+            Event::MapNotify(map) => self.origins.entry(map.window).or_default().1 = true,
+            Event::UnmapNotify(unmap) => {
+                self.origins.entry(unmap.window).or_default().1 = false;
+                self.obsolete.extend(self.welcomed.remove(&unmap.window));
+            }
+            Event::DestroyNotify(gone) => drop(self.origins.remove(&gone.window)),
+            Event::DamageNotify(drawn)
+                if self.welcomed.get(&drawn.drawable) == Some(&drawn.damage) =>
+            {
+                self.spent.push(drawn.damage);
+                self.drawing.send_replace(());
+            }
+            _ => return,
+        }
+        self.count += 1;
+    }
+}
+
+impl Desktop {
+    fn count_changes(&mut self) -> Outcome<u64> {
+        self.link.sync()?;
+        self.pump()?;
+        let Some(guests) = &mut self.guests else { return Ok(0) };
+        let emptied = !guests.spent.is_empty();
+        for damage in guests.spent.drain(..) {
+            self.link.conn.damage_subtract(damage, NONE, NONE)?;
+        }
+        for damage in guests.obsolete.drain(..) {
+            self.link.conn.damage_destroy(damage)?;
+        }
+        let count = guests.count;
+        if emptied {
+            self.link.sync()?;
+        }
+        Ok(count)
+    }
+
+    /// Also gives the windows that have yet to be welcomed.
+    fn list_guests(&mut self) -> Outcome<(Vec<Guest>, Vec<Window>)> {
+        self.count_changes()?;
+        let surfaces = self.surfaces()?;
+        let (mut list, mut newcomers) = (Vec::new(), Vec::new());
+        let Some(guests) = &self.guests else { return Ok((list, newcomers)) };
+        let is_listed = |id: &WindowId| surfaces.iter().any(|surface| surface.id == *id);
+        for (window, hints) in self.clients() {
+            let Some(surface) = surfaces.iter().find(|it| it.id.0 == u64::from(window)) else {
+                continue;
+            };
+            // The compositor may stack a window over its own dialog.
+            let named = hints.transient_for.map(|parent| WindowId(parent.into())).filter(is_listed);
+            let parent = named.filter(|_| !hints.override_redirect).or(surface.parent);
+            let origin = guests.origins.get(&window).map(|(origin, _)| *origin);
+            list.push(Guest {
+                surface: Surface { parent, ..surface.clone() },
+                unmanaged: hints.override_redirect,
+                dialog: hints.dialog,
+                maximised: hints.states.contains(&self.link.atoms._NET_WM_STATE_MAXIMIZED_VERT),
+                limits: hints.limits,
+                wanted_origin: origin.filter(|_| hints.positioned),
+            });
+            newcomers.extend((!guests.welcomed.contains_key(&window)).then_some(window));
+        }
+        Ok((list, newcomers))
+    }
+
+    /// Starts to watch a window that the compositor has heard of, and has Xwayland send it again.
+    ///
+    /// If its first picture overtook the news of the window, wlroots 0.15 waits for a second, and
+    /// Xwayland for the first to be shown. Allowing commits anew ends Xwayland's wait.
+    fn welcome(&mut self, window: Window) -> Outcome {
+        let (link, conn) = (&self.link, &self.link.conn);
+        let Some(guests) = self.guests.as_mut().filter(|it| !it.welcomed.contains_key(&window))
+        else {
+            return Ok(());
+        };
+        let damage = conn.generate_id()?;
+        conn.damage_create(damage, window, ReportLevel::NON_EMPTY)?;
+        guests.welcomed.insert(window, damage);
+        let redraw = || {
+            for allowed in [0, 1] {
+                let property = link.atoms._XWAYLAND_ALLOW_COMMITS;
+                link.set_words(window, property, AtomEnum::CARDINAL, &[allowed])?;
+            }
+            let aux = CreateGCAux::new().function(GX::NOOP);
+            let aux = aux.subwindow_mode(SubwindowMode::INCLUDE_INFERIORS);
+            let context = GcontextWrapper::create_gc(conn, window, &aux)?;
+            let all = Rectangle { x: 0, y: 0, width: 0x7fff, height: 0x7fff };
+            conn.poly_fill_rectangle(window, context.gcontext(), &[all])?;
+            Ok(())
+        };
+        optional(self.paint.disregarding(link, redraw)).map(drop)
+    }
+}
