@@ -129,11 +129,10 @@ print(listener.getsockname()[1], flush=True)
 socketserver.startserver(listener, loop=False)
 """
     (remote / test_file.name).write_text(test_file.read_text())
-    pytester.makeini("[pytest]")
     command = [sys.executable, "-c", serve]
     with subprocess.Popen(command, cwd=remote, stdout=subprocess.PIPE, text=True) as worker:
         try:
-            address = f"socket=127.0.0.1:{worker.stdout.readline().strip()}"
+            address = f"socket=127.0.0.1:{worker.stdout.readline().strip()}//chdir={remote}"
             result = pytester.runpytest_subprocess("-d", "--tx", address, timeout=120)
         finally:
             worker.kill()

@@ -185,6 +185,7 @@ def test_errors_say_what_happened_and_where(app):
         (lambda app: app.locator("button ["), "selector"),
         (lambda app: app.get_by_role("buton"), "button"),
         (lambda app: app.get_by_text(re.compile("(?<=a)b")), "look-"),
+        (lambda app: app.locator("button").nth(2**64), "out of range"),
         (lambda app: app.click(1, 1, timeout=-1), "seconds"),
         (lambda app: app.click(1, 1, timeout=float("nan")), "seconds"),
         (lambda app: app.click(float("inf"), 1), "cannot be sent"),

@@ -206,6 +206,8 @@ def native(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         return function(*args, **kwargs)
     except _native.Failure as failure:
         report = json.loads(failure.args[0])
+    except OverflowError:
+        raise InvalidInputError(f"a number among {args} is out of range") from None
     raise from_report(report)
 
 
