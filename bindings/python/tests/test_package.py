@@ -26,6 +26,12 @@ def test_every_operation_has_a_method():
     assert set(json.loads(_native.operations())) - called == {"start"}
 
 
+def test_every_argument_of_start_is_an_option_of_launch():
+    arguments = set(json.loads(_native.operations())["start"]["properties"])
+    options = set(inspect.signature(glass_gui.launch).parameters)
+    assert arguments - options == {"window_hint", "timeout_ms"}
+
+
 def test_every_error_code_has_a_class():
     source = (Path(__file__).parents[3] / "src/error.rs").read_text()
     codes = re.findall(r"^    \w+ => (\w+),$", source, re.MULTILINE)

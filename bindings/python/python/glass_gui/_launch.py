@@ -31,6 +31,7 @@ def launch(
     window_class: str | None = None,
     a11y: bool | None = None,
     size: tuple[int, int] | str | None = None,
+    scale: float | None = None,
     name: str | None = None,
     audit_log: StrPath | None = None,
     evidence: StrPath | None = None,
@@ -57,6 +58,7 @@ def launch(
         window_class: Waits for a window whose class holds this, in any case.
         a11y: Whether the app gets an accessibility bus, as it does by default.
         size: The display's width and height.
+        scale: Has the app draw this many times as large, as on a dense screen: 1 to 4.
         name: What the audit log calls the session.
         audit_log: A file that records every actuation.
         evidence: A folder for a screenshot, the outline and the logs when an action or an
@@ -83,6 +85,7 @@ def launch(
         "window_hint": {"title": window_title, "class": window_class},
         "a11y": a11y,
         "size": "x".join(map(str, size)) if isinstance(size, tuple | list) else size,
+        "scale": scale,
         "timeout_ms": millis(timeout),
     }
     evidence, baselines = _absolute(evidence), _absolute(baselines)
