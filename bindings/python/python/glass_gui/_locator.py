@@ -86,7 +86,7 @@ class Locator(Finder):
 
     def nth(self, index: int) -> Locator:
         """The match at `index`, from 0. A negative one counts from the end."""
-        return Locator(self._session, self._selector.nth(index))
+        return Locator(self._session, native(self._selector.nth, index))
 
     @property
     def first(self) -> Locator:
