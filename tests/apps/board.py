@@ -109,7 +109,7 @@ COMMANDS = {
 def on_key(event):
     if event.keysym in COMMANDS:
         COMMANDS[event.keysym]()
-    elif not event.keysym.endswith(("_L", "_R")):
+    elif not event.keysym.endswith(("_L", "_R", "_Shift")):
         print(f"key {event.keysym}{held(event)}")
 
 

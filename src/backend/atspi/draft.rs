@@ -243,11 +243,19 @@ impl<'a> Builder<'a> {
     /// Moves onto a popup's surface if `object` is what that shows.
     fn enter_popup(&mut self, object: &Object, role: Role, around: &mut Surroundings<'a>) {
         let children = object.children.iter().filter_map(|child| self.store.get(*child));
-        let is_popover = object.toolkit == Toolkit::Gtk4
-            && children.take(2).any(|child| child.facts.name == "GtkPopoverContent");
+        let is_popover = match object.toolkit {
+            Toolkit::Gtk4 => children.take(2).any(|child| child.facts.name == "GtkPopoverContent"),
+            // A panel right under its window, which only on Wayland has a surface of its own.
+            Toolkit::Gtk3 if around.depth == 1 && object.facts.native() == Native::Panel => {
+                let scale = around.mapping.map_or(1.0, |mapping| mapping.scale);
+                let size = object.facts.extents.map_or(object.facts.size, Rect::size);
+                self.free_popups.iter().any(|popup| place::fills(size, popup, scale))
+            }
+            _ => false,
+        };
         let may_be_popup = match object.toolkit {
             Toolkit::Gtk4 => is_popover,
-            Toolkit::Gtk3 => around.setting.in_combo_box && role == Role::ListBox,
+            Toolkit::Gtk3 => is_popover || (around.setting.in_combo_box && role == Role::ListBox),
             _ => matches!(role, Role::Menu | Role::ListBox),
         };
         let Some(outer) = around.mapping.filter(|_| may_be_popup) else { return };

@@ -117,6 +117,11 @@ pub(super) fn match_windows(
     matches
 }
 
+/// Whether content of `size` is all of `surface`, but for rounding.
+pub(super) fn fills(size: Size, surface: &Surface, scale: f64) -> bool {
+    difference(scaled(size, scale), surface.outer.size()) <= 2
+}
+
 /// Takes from `free` the popup that content of `size` fills. A menu that scrolls is taller than
 /// its popup, so with `may_scroll` the width alone is enough.
 pub(super) fn claim_popup<'a>(

@@ -34,7 +34,8 @@ pub(super) struct Content {
     pub stretched: Option<Size>,
     /// The visible part.
     pub geometry: Option<Rect>,
-    pub ignores_input: bool,
+    /// The box around the part that takes input, unless all of it does.
+    pub input: Option<Rect>,
 }
 
 #[derive(Default)]
@@ -132,6 +133,17 @@ pub(in crate::backend::wayland) struct Popup {
     pub outline: Outline,
 }
 
+impl Pane {
+    pub(super) fn commit(&mut self) {
+        self.current = self.next;
+        // A subsurface has no other way to say where its shadow begins.
+        if let Role::Subsurface { .. } = self.role {
+            let whole = self.next.size().into();
+            self.current.geometry = self.next.input.and_then(|input| input.intersection(whole));
+        }
+    }
+}
+
 impl Content {
     fn size(&self) -> Size {
         let (buffer, scale) = (self.buffer.unwrap_or_default(), self.scale.max(1));
@@ -196,22 +208,21 @@ impl Panes {
 
     /// The pane as a popup, with the window that it belongs to.
     fn popup(&self, pane: &Pane) -> Option<(WindowId, Popup)> {
-        let (parent, _) = self.step(pane)?;
+        let (parent, step) = self.step(pane)?;
         let (root, at) = self.locate(pane)?;
         let outline = pane.current.outline(at);
         let grabs = match pane.role {
             Role::Popup { grabs, .. } => grabs,
             _ => {
-                // One that stays within its window, or fills it, is part of the content.
-                let window = root.current.outline(Point::default()).bounds;
-                let is_apart = !window.encloses(outline.bounds) && !outline.bounds.encloses(window);
-                if !self.has_subsurface_popups || !is_apart {
+                // One that fills its parent is the content itself.
+                let under = parent.current.outline(at.relative_to(step)).bounds;
+                if !self.has_subsurface_popups || outline.bounds.encloses(under) {
                     return None;
                 }
                 false
             }
         };
-        let is_tooltip = pane.current.ignores_input && !grabs;
+        let is_tooltip = pane.current.input.is_some_and(Rect::is_empty) && !grabs;
         let kind = if is_tooltip { SurfaceKind::Tooltip } else { SurfaceKind::Popup };
         Some((root.window?, Popup { id: pane.window?, parent: parent.window?, kind, outline }))
     }
@@ -236,7 +247,10 @@ impl Panes {
             Role::Popup { parent, at, .. } => Some((self.all.get(&parent?)?, at)),
             Role::Subsurface { parent, at } => {
                 let parent = self.all.get(&parent)?;
-                Some((parent, at.relative_to(parent.current.corner())))
+                Some((
+                    parent,
+                    at.offset(pane.current.corner()).relative_to(parent.current.corner()),
+                ))
             }
             _ => None,
         }

@@ -1,7 +1,7 @@
 //! The interfaces that the relay follows, and the numbers of their messages.
 
 use super::pane::PaneId;
-use crate::Size;
+use crate::{Rect, Size};
 
 /// What an object id stands for. Objects of other interfaces are not kept.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,9 +13,8 @@ pub(super) enum Object {
     Shm,
     Pool,
     Buffer(Size),
-    Region {
-        empty: bool,
-    },
+    /// The box around its area, if it has any.
+    Region(Option<Rect>),
     Seat,
     Pointer,
     Viewporter,

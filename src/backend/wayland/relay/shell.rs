@@ -155,13 +155,10 @@ impl Shell {
                 self.panes.all.insert(self.last_pane, Pane::default());
                 (args.word()?, Object::Surface(self.last_pane))
             }
-            (Object::Compositor, compositor::CREATE_REGION) => {
-                (args.word()?, Object::Region { empty: true })
-            }
-            (Object::Region { .. }, region::ADD) => {
-                let [_, _, width, height] = args.words()?;
-                size(width, height)?;
-                (it.object, Object::Region { empty: false })
+            (Object::Compositor, compositor::CREATE_REGION) => (args.word()?, Object::Region(None)),
+            (Object::Region(so_far), region::ADD) => {
+                let added = rect(args.words()?)?;
+                (it.object, Object::Region(Some(so_far.map_or(added, |area| area.union(added)))))
             }
             (Object::Shm, shm::CREATE_POOL) => (args.word()?, Object::Pool),
             (Object::Pool, pool::CREATE_BUFFER) => {
@@ -270,12 +267,15 @@ impl Shell {
                 }
             }
             surface::SET_INPUT_REGION => {
-                pane.next.ignores_input = named == Some(&Object::Region { empty: true });
+                pane.next.input = match named {
+                    Some(Object::Region(area)) => Some(area.unwrap_or_default()),
+                    _ => None,
+                }
             }
             surface::SET_BUFFER_SCALE => pane.next.scale = first?,
             surface::COMMIT => {
                 self.changed = true;
-                pane.current = pane.next;
+                pane.commit();
                 let is_shown = pane.current.buffer.is_some() && !matches!(pane.role, Role::None);
                 let appears = is_shown && pane.window.is_none();
                 pane.window = match appears {
@@ -308,8 +308,7 @@ impl Shell {
                 self.assign(id, Role::Popup { parent, at: Point::default(), grabs: false });
             }
             DESTROY | xdg_surface::SET_WINDOW_GEOMETRY => {
-                let geometry = |[x, y, w, h]: [u32; 4]| Some(Rect::at(point([x, y]), size(w, h)?));
-                self.panes.all.get_mut(&id)?.next.geometry = args.words().and_then(geometry);
+                self.panes.all.get_mut(&id)?.next.geometry = args.words().and_then(rect);
             }
             xdg_surface::ACK_CONFIGURE => {
                 let serial = args.word()?;
@@ -434,6 +433,10 @@ const REACH: i32 = 1 << 20;
 fn point(words: [u32; 2]) -> Point {
     let [x, y] = words.map(|word| word.cast_signed().clamp(-REACH, REACH));
     Point::new(x, y)
+}
+
+fn rect([x, y, width, height]: [u32; 4]) -> Option<Rect> {
+    Some(Rect::at(point([x, y]), size(width, height)?))
 }
 
 /// `None` unless both sides are positive.
