@@ -36,16 +36,22 @@ fn a_menu_and_a_popover_that_overhang_are_shown_and_clicked() -> Result<()> {
 }
 
 #[test]
-fn a_window_keeps_the_size_it_chose_when_the_focus_moves() -> Result<()> {
+fn a_window_keeps_its_size_when_the_focus_moves() -> Result<()> {
     let app = on_wayland(script("overhang.py"))?;
     let main = active(&app, "Overhang");
     app.key("ctrl+g").run()?;
     eventually("it has grown", || app.geometry().run().unwrap().size() == Size::new(300, 90));
     app.key("ctrl+n").run()?;
-    active(&app, "Other");
-    app.select_window(main.id).run()?;
-    app.wait_stable().run()?;
-    assert_eq!(app.geometry().run()?.size(), Size::new(300, 90));
+    let other = active(&app, "Other");
+    let size_on_return = || -> Result<Size> {
+        app.select_window(other.id).run()?;
+        app.select_window(main.id).run()?;
+        app.wait_stable().run()?;
+        Ok(app.geometry().run()?.size())
+    };
+    assert_eq!(size_on_return()?, Size::new(300, 90));
+    app.resize_window(420, 200).run()?;
+    assert_eq!(size_on_return()?, Size::new(420, 200));
     Ok(())
 }
 

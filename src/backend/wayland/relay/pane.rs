@@ -9,6 +9,8 @@ use crate::{Point, Rect, Size, WindowId};
 
 /// How deep popups are followed. It also ends a chain that an app has made circular.
 const MAX_DEPTH: usize = 16;
+/// In these states the size is sway's to decide.
+const IMPOSING_STATES: [u32; 2] = [STATE_FULLSCREEN, STATE_RESIZING];
 
 /// Names a `wl_surface`. Unlike its object id, this is never used again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -71,6 +73,9 @@ pub(super) struct Frame {
     /// As sway last gave them.
     pub states: Vec<u32>,
     pub resize: Option<Resize>,
+    /// The size that it has, once it has ever been asked for one. If it were left to choose from
+    /// then on, GTK would go back to the size before.
+    pub kept_size: Option<Size>,
 }
 
 /// A size that the app has been asked for and has yet to draw.
@@ -82,17 +87,30 @@ pub(super) struct Resize {
 }
 
 impl Frame {
-    /// The size and states to tell the app of, where sway would tell it `offered`. sway 1.7 repeats
-    /// the size that a window opened with, so as a rule the app is left to choose.
-    pub(super) fn configuration(&self, offered: Size, screen: Size) -> (Size, Vec<u32>) {
+    /// Takes what sway would tell the app.
+    pub(super) fn offer(&mut self, size: Size, states: Vec<u32>) {
+        let imposes = |states: &[u32]| states.iter().any(|it| IMPOSING_STATES.contains(it));
+        if imposes(&self.states) || imposes(&states) {
+            self.ask_for(size);
+        }
+        self.states = states;
+    }
+
+    /// A size of zero asks for the one that the app had before it was maximised.
+    pub(super) fn ask_for(&mut self, size: Size) {
+        self.resize = Some(Resize { size, serials: Vec::new(), acknowledged: false });
+        self.kept_size.get_or_insert(size);
+    }
+
+    /// The size and states to tell the app of. sway 1.7 would repeat the size that the window
+    /// opened with, and so undo what the app has chosen since.
+    pub(super) fn configuration(&self, screen: Size) -> (Size, Vec<u32>) {
         let mut states = self.states.clone();
-        let imposed = [STATE_FULLSCREEN, STATE_RESIZING].iter().any(|it| states.contains(it));
         states.extend(self.maximised.then_some(STATE_MAXIMIZED));
         let size = match &self.resize {
-            _ if imposed => offered,
             _ if self.maximised => screen,
             Some(resize) => resize.size,
-            None => Size::default(),
+            None => self.kept_size.unwrap_or_default(),
         };
         (size, states)
     }
@@ -136,10 +154,18 @@ pub(in crate::backend::wayland) struct Popup {
 impl Pane {
     pub(super) fn commit(&mut self) {
         self.current = self.next;
-        // A subsurface has no other way to say where its shadow begins.
-        if let Role::Subsurface { .. } = self.role {
-            let whole = self.next.size().into();
-            self.current.geometry = self.next.input.and_then(|input| input.intersection(whole));
+        match &mut self.role {
+            // It has no other way to say where its shadow begins.
+            Role::Subsurface { .. } => {
+                let whole = self.next.size().into();
+                self.current.geometry = self.next.input.and_then(|input| input.intersection(whole));
+            }
+            Role::Toplevel(frame) => {
+                frame.resize.take_if(|resize| resize.acknowledged);
+                let size = self.next.outline(Point::default()).bounds.size();
+                frame.kept_size = frame.kept_size.map(|_| size);
+            }
+            _ => {}
         }
     }
 }

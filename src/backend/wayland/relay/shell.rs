@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::sync::oneshot;
 
-use super::pane::{Frame, Pane, PaneId, Panes, Resize, Role, Toplevel};
+use super::pane::{Frame, Pane, PaneId, Panes, Role, Toplevel};
 use super::protocol::*;
 use super::text::TextInput;
 use super::wire::Argument::{self, Array, Word};
@@ -109,8 +109,9 @@ impl Shell {
         };
         frame.maximised = maximised;
         if window.is_some() {
-            frame.resize = Some(Resize { size, serials: vec![serial], acknowledged: false });
-            configure(frame, screen, screen, to_app);
+            frame.ask_for(size);
+            frame.resize.iter_mut().for_each(|resize| resize.serials.push(serial));
+            configure(frame, screen, to_app);
             put(to_app, frame.xdg_surface, xdg_surface::ON_CONFIGURE, &[Word(serial)]);
         }
     }
@@ -282,8 +283,7 @@ impl Shell {
                     true => Some(WindowId(self.last_window.fetch_add(1, Ordering::Relaxed) + 1)),
                     false => pane.window.filter(|_| is_shown),
                 };
-                let Role::Toplevel(frame) = &mut pane.role else { return None };
-                frame.resize.take_if(|resize| resize.acknowledged);
+                let Role::Toplevel(frame) = &pane.role else { return None };
                 // The app id is how the window is found in sway's tree.
                 let name = pane.window.filter(|_| appears)?.to_string();
                 put(to_sway, frame.object, toplevel::SET_APP_ID, &[Argument::String(&name)]);
@@ -374,8 +374,8 @@ impl Shell {
             }
             (Object::Toplevel(pane), toplevel::ON_CONFIGURE) => {
                 let (frame, [width, height]) = (self.panes.frame(pane)?, args.words()?);
-                frame.states = args.array()?;
-                configure(frame, Size::new(width, height), self.screen, to_app);
+                frame.offer(Size::new(width, height), args.array()?);
+                configure(frame, self.screen, to_app);
                 Some(Fate::Withhold)
             }
             (Object::Toplevel(_), toplevel::ON_WM_CAPABILITIES) => {
@@ -421,8 +421,8 @@ impl Shell {
     }
 }
 
-fn configure(frame: &Frame, offered: Size, screen: Size, to_app: &mut Vec<u8>) {
-    let (size, states) = frame.configuration(offered, screen);
+fn configure(frame: &Frame, screen: Size, to_app: &mut Vec<u8>) {
+    let (size, states) = frame.configuration(screen);
     let arguments = [Word(size.width), Word(size.height), Array(&states)];
     put(to_app, frame.object, toplevel::ON_CONFIGURE, &arguments);
 }
