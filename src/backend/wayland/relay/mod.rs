@@ -8,6 +8,8 @@ mod lane;
 mod pane;
 mod protocol;
 mod shell;
+#[cfg(test)]
+mod tests;
 mod text;
 mod wire;
 
