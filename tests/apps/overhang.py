@@ -22,11 +22,11 @@ for number in range(6):
     column.add(choice(Gtk.Button, "clicked", f"Option {number}"))
 menu.show_all()
 column.show_all()
-popover = Gtk.Popover(child=column, constrain_to=Gtk.PopoverConstraint.NONE)
+popover = Gtk.Popover(child=column)
 
 pad = Gtk.EventBox()
 pad.connect("button-press-event", lambda _, event: print(f"press at {event.x:g},{event.y:g}"))
-row = Gtk.Box(homogeneous=True)
+row = Gtk.Box(homogeneous=True, valign=Gtk.Align.START, height_request=60)
 row.add(pad)
 row.add(Gtk.MenuButton(label="A", popup=menu))
 row.add(Gtk.MenuButton(label="B", popover=popover))

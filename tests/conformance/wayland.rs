@@ -20,18 +20,26 @@ fn process(folder: &Path, part: &str) -> Pid {
 }
 
 #[test]
-fn a_menu_and_a_popover_that_overhang_are_shown_and_clicked() -> Result<()> {
+fn a_menu_that_overhangs_is_shown_and_clicked() -> Result<()> {
     let app = on_wayland(script("overhang.py"))?;
     logged(&app, "display GdkWaylandDisplay");
-    for (opener, choice) in [("A", "Item 5"), ("B", "Option 5")] {
-        app.locator(format!("button {opener:?}")).click().run()?;
-        let choice_element = app.locator(format!("{choice:?}"));
-        choice_element.hover().run()?;
-        let centre = choice_element.element().run()?.bounds.unwrap().center();
-        assert!(centre.y > 60 && app.screenshot().run()?.size().height > centre.y as u32);
-        app.click(centre.x, centre.y).run()?;
-        logged(&app, &format!("chose {choice}"));
-    }
+    app.locator(r#"button "A""#).click().run()?;
+    let item = app.locator(r#""Item 5""#);
+    item.hover().run()?;
+    let centre = item.element().run()?.bounds.unwrap().center();
+    assert!(centre.y > 60 && app.screenshot().run()?.size().height > centre.y as u32);
+    app.click(centre.x, centre.y).run()?;
+    logged(&app, "chose Item 5");
+    Ok(())
+}
+
+#[test]
+fn a_gtk_3_popover_is_clicked_where_it_is() -> Result<()> {
+    let app = on_wayland(script("overhang.py"))?;
+    app.resize_window(400, 400).run()?;
+    app.locator(r#"button "B""#).click().run()?;
+    app.locator(r#"button "Option 4""#).click().run()?;
+    logged(&app, "chose Option 4");
     Ok(())
 }
 

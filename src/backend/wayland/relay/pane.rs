@@ -236,7 +236,7 @@ impl Panes {
     fn popup(&self, pane: &Pane) -> Option<(WindowId, Popup)> {
         let (parent, step) = self.step(pane)?;
         let (root, at) = self.locate(pane)?;
-        let outline = pane.current.outline(at);
+        let mut outline = pane.current.outline(at);
         let grabs = match pane.role {
             Role::Popup { grabs, .. } => grabs,
             _ => {
@@ -245,6 +245,8 @@ impl Panes {
                 if !self.has_subsurface_popups || outline.bounds.encloses(under) {
                     return None;
                 }
+                // sway sends no input to what overhangs.
+                outline.bounds = outline.bounds.intersection(under)?;
                 false
             }
         };
