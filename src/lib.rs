@@ -1,4 +1,84 @@
 //! Launch, see, drive and test native GUI apps on a private display.
+//!
+//! # Launch and act
+//!
+//! A [`Launch`] describes an app, and starting it gives a [`Session`]: the app in a sandbox, on a
+//! display that nothing else uses. Dropping the session removes both. A [`Locator`] finds elements
+//! by what a person sees. Its actions wait until the element can take input, move the real pointer,
+//! press real keys, and read the result back.
+//!
+//! ```no_run
+//! use glass::{Launch, Role};
+//!
+//! # async fn greeting() -> glass::Result<()> {
+//! let app = Launch::new("target/debug/greeter").args(["--empty"]).start().await?;
+//! app.get_by_role(Role::TextBox, "Name").fill("Ada").await?;
+//! app.locator(r#"button "Greet""#).click().await?;
+//! app.get_by_text("Hello, Ada").expect().visible().await?;
+//! app.close().await
+//! # }
+//! ```
+//!
+//! # Await or run
+//!
+//! Methods give a [`Call`], which takes options and then ends in `.await`, in any async runtime, or
+//! in `.run()`, which blocks. Every call has a deadline.
+//!
+//! ```no_run
+//! # let app = glass::Launch::new("app").start().run()?;
+//! app.locator("row").first().click().count(2).timeout(std::time::Duration::from_secs(20)).run()?;
+//! # glass::Result::Ok(())
+//! ```
+//!
+//! # Look
+//!
+//! [`Session::a11y_snapshot`] gives the window as an outline. Any line of it, or part of one, is a
+//! [`Selector`].
+//!
+//! ```text
+//! #1 window "Greeter" (0,0 900x600)
+//!  #3 textbox "Name" (12,12 876x34) [value="Ada"] [focused]
+//!  #9 button "Greet" (155,120 72x34)
+//! ```
+//!
+//! An app with no accessibility tree still has pixels, a log and input. Positions count from the
+//! top-left corner of the active window.
+//!
+//! ```no_run
+//! # let app = glass::Launch::new("app").start().run()?;
+//! app.click(120, 40).run()?;
+//! app.key("ctrl+s").run()?;
+//! app.screenshot().run()?.save("saved.png")?;
+//! print!("{}", app.logs().run()?);
+//! # glass::Result::Ok(())
+//! ```
+//!
+//! # Test
+//!
+//! An [`Expect`] waits until something holds, so tests need no sleep. They run in parallel, as
+//! `#[test]` or `#[tokio::test]`, under `cargo test` or nextest.
+//!
+//! ```no_run
+//! # let app = glass::Launch::new("app").start().run()?;
+//! app.locator("dialog").expect().not().visible().run()?;
+//! app.expect().log("saved").run()?;
+//! app.expect().to_match_outline(r#"checkbox "Agree" [!checked]"#).run()?;
+//! app.expect().to_match_screenshot("saved").run()?;
+//! # glass::Result::Ok(())
+//! ```
+//!
+//! An [`Error`] has a stable [code](ErrorCode), and prints as a whole report. In a test, a
+//! screenshot, the outline and the logs are saved with it.
+//!
+//! ```text
+//! expect button "Save" to be enabled: timed out after 5s
+//!   at tests/notes.rs:5
+//!   matched #9 button "Save" [disabled]
+//!   app stderr: title must not be empty
+//!   evidence: /home/ada/notes/target/glass/saving_a_note/
+//! ```
+//!
+//! If a launch fails, [`doctor()`] says what the machine lacks.
 #![allow(dead_code, unused_variables)]
 
 mod a11y;

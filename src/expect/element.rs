@@ -7,10 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::claim::Check;
-use crate::a11y::{Item, Matches, Quoted, State, Template, gap_note};
+use crate::a11y::{Gap, Item, Matches, Quoted, State, Template, gap_note};
 use crate::element::{Lookout, Sight};
 use crate::text::shorten;
-use crate::{Call, ElementId, Error, Result, Selector};
+use crate::{Call, ElementId, Error, ErrorCode, Result, Selector};
 
 /// How many elements or gaps a failure lists.
 const MAX_SEEN: usize = 5;
@@ -108,8 +108,8 @@ pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result
     let mut is_fresh = false;
     loop {
         let sight = lookout.sight().await?;
-        let verdict = Look { lookout: &lookout, sight: &sight, wanted: check.wanted };
-        let verdict = verdict.answer(question).await?;
+        let look = Look { lookout: &lookout, sight: &sight, wanted: check.wanted };
+        let verdict = look.answer(question).await?;
         let was_fresh = std::mem::take(&mut is_fresh);
         return match verdict {
             Verdict::Met(_) if was_fresh => Ok(()),
@@ -183,7 +183,7 @@ impl Look<'_> {
             return Ok(unmet(item, ["it has no value; expect its text".to_owned()]));
         }
         let text = match self.lookout.text(self.sight, item.id()).await {
-            Err(error) if error.code() == crate::ErrorCode::Stale => {
+            Err(error) if error.code() == ErrorCode::Stale => {
                 return Ok(unmet(item, ["it went away while it was read".to_owned()]));
             }
             text => text?,
@@ -257,7 +257,7 @@ pub(super) fn has_tree(sight: &Sight) -> bool {
 pub(super) fn unread(root: Item<'_>, whole: bool) -> Vec<String> {
     let items = [root].into_iter().chain(root.descendants()).filter(|item| !item.is_hidden());
     let note = |item: Item<'_>| match item.gap() {
-        Some(crate::a11y::Gap::Virtual(_)) if !whole => None,
+        Some(Gap::Virtual(_)) if !whole => None,
         Some(gap) => Some(format!("no telling: {}", gap_note(item.id(), gap))),
         None if whole && item.node().value_is_cut && item.id() != root.id() => {
             Some(format!("no telling: only the start of the text of #{} is read", item.id().0))

@@ -107,3 +107,34 @@ async fn look(
     };
     lookout.one(selector).await.map(|(sight, id)| (sight, vec![id]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &str = include_str!("samples/format-1.outline");
+
+    fn read(text: &str) -> String {
+        format!("{:?}", parse(text.as_bytes()).unwrap())
+    }
+
+    #[test]
+    fn format_1_opens_however_an_editor_saved_it() {
+        assert!(read(SAMPLE).contains("Pinned"));
+        for saved in [
+            format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")),
+            SAMPLE.replace("  ", "\t"),
+            SAMPLE.replace("    ", "\t"),
+        ] {
+            assert_eq!(read(&saved), read(SAMPLE), "{saved:?}");
+        }
+    }
+
+    #[test]
+    fn a_later_format_and_another_encoding_are_refused() {
+        let refusal = |file: &[u8]| parse(file).unwrap_err().to_string();
+        assert!(refusal(SAMPLE.replace("format 1", "format 2").as_bytes()).contains("format 1"));
+        let wide: Vec<_> = SAMPLE.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert!(refusal(&wide).contains("not UTF-8"));
+    }
+}

@@ -59,6 +59,10 @@ impl ExpectLog {
     pub(super) async fn expect(&self, check: &Check<'_>, pattern: &Regex) -> Result<()> {
         let core = check.cx.core;
         let cursor = self.cursor.unwrap_or_else(|| core.launch_cursor());
+        let end = core.logs.range().end;
+        if cursor > end && !check.wanted {
+            return Err(Error::invalid_input(format!("cursor is past the log's end at {end}")));
+        }
         let mut search = Search { check, stream: self.stream, pattern, cursor, dropped: 0 };
         if check.wanted { search.present().await } else { search.absent().await }
     }

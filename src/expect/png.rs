@@ -43,3 +43,29 @@ fn version(file: &[u8]) -> Option<&[u8]> {
         rest = after.get(4..)?;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SAMPLE: &[u8] = include_bytes!("samples/format-1.png");
+    const VERSION_AT: usize = HEADER_BYTES + 4 + LABEL.len();
+
+    #[test]
+    fn format_1_opens_and_is_what_is_written() {
+        let frame = decode(SAMPLE).unwrap();
+        assert_eq!(frame.to_rgb(), [10, 20, 30, 255, 0, 255]);
+        let written = encode(&frame).unwrap();
+        assert_eq!(written[..VERSION_AT + 5], SAMPLE[..VERSION_AT + 5]);
+        assert_eq!(Frame::decode(&written).unwrap(), frame);
+        assert_eq!(decode(&frame.encode(ImageFormat::Png).unwrap()).unwrap(), frame);
+    }
+
+    #[test]
+    fn a_later_format_and_a_file_that_is_cut_short_are_refused() {
+        let mut later = SAMPLE.to_vec();
+        later[VERSION_AT] = b'2';
+        assert!(decode(&later).unwrap_err().message().contains("only format 1"));
+        assert!((0..VERSION_AT + 16).all(|length| decode(&SAMPLE[..length]).is_err()));
+    }
+}

@@ -3,6 +3,7 @@
 //! The suite runs on the backend in `GLASS_BACKEND`. A missing app fails it.
 
 mod callers;
+mod expectations;
 mod keyboard;
 mod leftovers;
 mod lifecycle;

@@ -62,7 +62,8 @@ impl FromStr for Template {
         for (number, line) in (1..).zip(source.trim_start_matches('\u{feff}').lines()) {
             let at_line = |error: Error| error.context(format!("line {number} of the outline"));
             let Some(selector) = parse_line(line.trim()).map_err(at_line)? else { continue };
-            let indent = line.chars().take_while(|c| c.is_whitespace()).count();
+            let advance = |column, c| if c == '\t' { (column / 8 + 1) * 8 } else { column + 1 };
+            let indent = line.chars().take_while(|c| c.is_whitespace()).fold(0, advance);
             while open.pop_if(|(outer, _)| *outer >= indent).is_some() {}
             let index = template.lines.len();
             if index == MAX_LINES || open.len() > Tree::MAX_DEPTH {
