@@ -182,6 +182,11 @@ impl Client {
         Some(outcome)
     }
 
+    /// Sends the app the events that `write` appends.
+    fn tell<T>(&self, write: impl FnOnce(&mut Shell, &mut Vec<u8>) -> T) -> Option<T> {
+        self.with(|traffic| Ok(write(&mut traffic.shell, &mut traffic.events.outgoing)))
+    }
+
     fn hang_up(&self, traffic: &mut Option<Traffic>) {
         for socket in [&self.app, &self.sway] {
             let _ = rustix::net::shutdown(socket, rustix::net::Shutdown::Both);
@@ -198,28 +203,27 @@ impl Client {
             tokio::task::yield_now().await;
         }
         let (answer, pong) = oneshot::channel();
-        self.with(|traffic| Ok(traffic.shell.ping(answer, &mut traffic.events.outgoing)));
+        self.tell(|shell, to_app| shell.ping(answer, to_app));
         pong.await.is_ok()
     }
 
     /// Puts `text` into the window's focused field, if the app needs it done without keys.
     pub(super) async fn insert(&self, window: WindowId, text: &str) -> bool {
-        let entered = self.with(|Traffic { shell, events, .. }| {
-            Ok(shell.text_input(window).is_some_and(|(it, on)| it.enter(on, &mut events.outgoing)))
+        let entered = self.tell(|shell, to_app| {
+            shell.text_input(window).is_some_and(|(input, on)| input.enter(on, to_app))
         });
         if entered != Some(true) || !self.ping().await {
             return false;
         }
-        let inserted = self.with(|Traffic { shell, events, .. }| {
-            let input = shell.text_input(window);
-            Ok(input.is_some_and(|(it, on)| it.leave(on, text, &mut events.outgoing)))
+        let inserted = self.tell(|shell, to_app| {
+            shell.text_input(window).is_some_and(|(input, on)| input.leave(on, text, to_app))
         });
         inserted == Some(true)
     }
 
     /// Asks for the window's visible part to become `size`, and so ends its being maximised.
     pub(super) fn resize(&self, window: WindowId, size: Size) {
-        self.with(|traffic| Ok(traffic.shell.resize(window, size, &mut traffic.events.outgoing)));
+        self.tell(|shell, to_app| shell.resize(window, size, to_app));
     }
 }
 
