@@ -126,6 +126,14 @@ def table(name, store):
     return scrolled(view, min_content_height=260, min_content_width=180)
 
 
+def notebook():
+    tabs = Gtk.Notebook()
+    for name in ("General", "Advanced"):
+        tabs.append_page(button(f"Reset {name}"), Gtk.Label(label=name))
+    tabs.connect("switch-page", lambda _, page, index: say(f"tab={index};"))
+    return tabs
+
+
 def lists():
     records = Gtk.ListStore(str)
     for index in range(600):
@@ -139,16 +147,12 @@ def lists():
     inner = scrolled(stack(*(button(f"Inner {n}") for n in range(30))), min_content_height=120)
     outer = stack(*(button(f"Outer {n}") for n in range(20)), inner, button("Last"))
     wide = stack(*(button(f"Wide {n}") for n in range(40)), horizontal=True)
-    tabs = Gtk.Notebook()
-    for name in ("General", "Advanced"):
-        tabs.append_page(button(f"Reset {name}"), Gtk.Label(label=name))
-    tabs.connect("switch-page", lambda _, page, index: say(f"tab={index};"))
     details = Gtk.Expander(label="Details")
     details.add(stack(button("Inside"), button("Also inside")))
     details.connect("notify::expanded", lambda *_: say(f"details={details.get_expanded()};"))
     columns = [table("Records", records), table("Places", places)]
     columns += [scrolled(column, min_content_width=180) for column in (dials, outer)]
-    return stack(stack(*columns, horizontal=True), scrolled(wide), tabs, details)
+    return stack(stack(*columns, horizontal=True), scrolled(wide), notebook(), details)
 
 
 def menu(shell, items):
@@ -219,8 +223,50 @@ def flow():
     )
 
 
+def swatch_clicked(held):
+    say(f"swatch ctrl={int(bool(held & Gdk.ModifierType.CONTROL_MASK))};")
+
+
+def order():
+    """The form that is alike in every toolkit."""
+    small = Gtk.RadioButton(label="Small", active=True)
+    status = Gtk.Label(label="Waiting")
+    send = button("Send", lambda: status.set_text("Sent"))
+    send.set_sensitive(False)
+    prepare = button("Prepare", lambda: GLib.timeout_add(300, send.set_sensitive, True))
+    swatch, style = Gtk.Button(label="Swatch"), Gtk.CssProvider()
+    style.load_from_data(b"button { background: #f0f; border: none; border-radius: 0 }")
+    swatch.get_style_context().add_provider(style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
+    swatch.connect("clicked", lambda _: swatch_clicked(Gtk.get_current_event_state()[1]))
+    keys = Gtk.AccelGroup()
+    keys.connect(*Gtk.accelerator_parse("<Control><Shift>k"), 0, lambda *_: say("chord;"))
+    window.add_accel_group(keys)
+    fields = {
+        "Title": entry("title", text="draft"),
+        "Secret": entry("secret", visibility=False),
+        "Amount": number("amount", Gtk.SpinButton.new_with_range(1, 50, 1)),
+        "Volume": number("volume", Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)),
+        "Fruit": combo("fruit", FRUIT),
+    }
+    wrap = toggle("wrap", Gtk.CheckButton(label="Wrap"))
+    large = toggle("large", Gtk.RadioButton(label="Large", group=small))
+    menus = {"_File": {"Open": None, "_Export": {"As PDF": None, "As Text": None}}}
+    ask = button("Ask", lambda: other_window("Question", True))
+    records = Gtk.ListStore(str)
+    for index in range(300):
+        records.append([f"Record {index}"])
+    return stack(
+        menu(Gtk.MenuBar(), menus),
+        labelled(fields),
+        stack(wrap, small, large, horizontal=True),
+        stack(prepare, send, ask, swatch, status, horizontal=True),
+        notebook(),
+        table("Records", records),
+    )
+
+
 window = Gtk.Window(title="Controls", default_width=520, border_width=6)
 window.connect("destroy", Gtk.main_quit)
-window.add({"form": form, "lists": lists, "flow": flow}[sys.argv[1]]())
+window.add({"form": form, "lists": lists, "flow": flow, "order": order}[sys.argv[1]]())
 window.show_all()
 Gtk.main()

@@ -4,8 +4,9 @@ import sys
 
 import gi
 
+gi.require_version("Gdk", "4.0")
 gi.require_version("Gtk", "4.0")
-from gi.repository import Gio, GLib, Gtk  # noqa: E402
+from gi.repository import Gdk, Gio, GLib, Gtk  # noqa: E402
 
 FRUIT = ["Apple", "Apricot", "Banana", "Cherry"]
 
@@ -50,6 +51,14 @@ def combo(name, options):
     return widget
 
 
+def labelled(fields):
+    grid = Gtk.Grid(row_spacing=4, column_spacing=8)
+    for row, (label, widget) in enumerate(fields.items()):
+        grid.attach(Gtk.Label(label=label), 0, row, 1, 1)
+        grid.attach(widget, 1, row, 1, 1)
+    return grid
+
+
 def form():
     notes = Gtk.TextView()
     small = Gtk.CheckButton(label="Small", active=True)
@@ -68,12 +77,8 @@ def form():
         "Power": toggle("power", Gtk.Switch(halign=Gtk.Align.START)),
         "Notes": Gtk.ScrolledWindow(child=notes, min_content_height=60),
     }
-    grid = Gtk.Grid(row_spacing=4, column_spacing=8)
-    for row, (label, widget) in enumerate(fields.items()):
-        grid.attach(Gtk.Label(label=label), 0, row, 1, 1)
-        grid.attach(widget, 1, row, 1, 1)
     return stack(
-        grid,
+        labelled(fields),
         stack(
             toggle("wrap", Gtk.CheckButton(label="Wrap")),
             toggle("bold", Gtk.ToggleButton(label="Bold")),
@@ -100,6 +105,14 @@ def records():
     return list_view(model, lambda name: Gtk.Label(label=name.get_string(), xalign=0))
 
 
+def notebook():
+    tabs = Gtk.Notebook()
+    for name in ("General", "Advanced"):
+        tabs.append_page(button(f"Reset {name}"), Gtk.Label(label=name))
+    tabs.connect("switch-page", lambda _, page, index: say(f"tab={index};"))
+    return tabs
+
+
 def lists():
     dials = stack()
     for index in range(30):
@@ -109,15 +122,11 @@ def lists():
     inner = Gtk.ScrolledWindow(child=inner, min_content_height=120)
     outer = stack(*(button(f"Outer {n}") for n in range(20)), inner, button("Last"))
     wide = stack(*(button(f"Wide {n}") for n in range(40)), horizontal=True)
-    tabs = Gtk.Notebook()
-    for name in ("General", "Advanced"):
-        tabs.append_page(button(f"Reset {name}"), Gtk.Label(label=name))
-    tabs.connect("switch-page", lambda _, page, index: say(f"tab={index};"))
     details = Gtk.Expander(label="Details", child=stack(button("Inside"), button("Also inside")))
     details.connect("notify::expanded", lambda *_: say(f"details={details.get_expanded()};"))
     columns = [Gtk.ScrolledWindow(child=child, min_content_width=180) for child in (dials, outer)]
     top = stack(records(), *columns, horizontal=True)
-    return stack(top, Gtk.ScrolledWindow(child=wide), tabs, details)
+    return stack(top, Gtk.ScrolledWindow(child=wide), notebook(), details)
 
 
 def menu(items):
@@ -141,11 +150,58 @@ def flow():
     return stack(Gtk.PopoverMenuBar(menu_model=menu(menus)), more, button("Apply"))
 
 
+def swatch_clicked(held):
+    say(f"swatch ctrl={int(bool(held & Gdk.ModifierType.CONTROL_MASK))};")
+
+
+def ask():
+    dialog = Gtk.Window(title="Question", modal=True, transient_for=window)
+    dialog.set_child(button("Close Question", dialog.destroy))
+    dialog.present()
+
+
+def order():
+    """The form that is alike in every toolkit."""
+    small = Gtk.CheckButton(label="Small", active=True)
+    status = Gtk.Label(label="Waiting")
+    send = button("Send", lambda: status.set_text("Sent"))
+    send.set_sensitive(False)
+    prepare = button("Prepare", lambda: GLib.timeout_add(300, send.set_sensitive, True))
+    swatch, style = Gtk.Button(label="Swatch"), Gtk.CssProvider()
+    style.load_from_data(b"button { background: #f0f; border: none; border-radius: 0 }")
+    swatch.get_style_context().add_provider(style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
+    clicks = Gtk.GestureClick(propagation_phase=Gtk.PropagationPhase.CAPTURE)
+    clicks.connect("pressed", lambda *_: swatch_clicked(clicks.get_current_event_state()))
+    swatch.add_controller(clicks)
+    keys = Gtk.ShortcutController(propagation_phase=Gtk.PropagationPhase.CAPTURE)
+    chord = Gtk.ShortcutTrigger.parse_string("<Control><Shift>k")
+    keys.add_shortcut(Gtk.Shortcut.new(chord, Gtk.CallbackAction.new(lambda *_: say("chord;"))))
+    window.add_controller(keys)
+    fields = {
+        "Title": entry("title", Gtk.Entry(text="draft")),
+        "Secret": entry("secret", Gtk.PasswordEntry()),
+        "Amount": number("amount", Gtk.SpinButton.new_with_range(1, 50, 1)),
+        "Volume": number("volume", Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)),
+        "Fruit": combo("fruit", FRUIT),
+    }
+    wrap = toggle("wrap", Gtk.CheckButton(label="Wrap"))
+    large = toggle("large", Gtk.CheckButton(label="Large", group=small))
+    menus = {"_File": {"Open": None, "_Export": {"As PDF": None, "As Text": None}}}
+    return stack(
+        Gtk.PopoverMenuBar(menu_model=menu(menus)),
+        labelled(fields),
+        stack(wrap, small, large, horizontal=True),
+        stack(prepare, send, button("Ask", ask), swatch, status, horizontal=True),
+        notebook(),
+        records(),
+    )
+
+
 actions = Gio.SimpleActionGroup()
 loop = GLib.MainLoop()
 window = Gtk.Window(title="Controls", default_width=520, titlebar=Gtk.HeaderBar())
 window.insert_action_group("page", actions)
-window.set_child({"form": form, "lists": lists, "flow": flow}[sys.argv[1]]())
+window.set_child({"form": form, "lists": lists, "flow": flow, "order": order}[sys.argv[1]]())
 window.connect("close-request", lambda _: loop.quit())
 window.present()
 loop.run()

@@ -13,5 +13,6 @@ mod pointer;
 mod reports;
 mod support;
 mod wayland;
+mod toolkits;
 mod windows;
 mod x11;
