@@ -57,10 +57,13 @@ impl Order {
         if labelled(ui, "Title", |ui| ui.text_edit_singleline(&mut self.title)) {
             println!("title='{}';", self.title);
         }
-        if labelled(ui, "Secret", |ui| ui.add(TextEdit::singleline(&mut self.secret).password(true))) {
+        if labelled(ui, "Secret", |ui| {
+            ui.add(TextEdit::singleline(&mut self.secret).password(true))
+        }) {
             println!("secret='{}';", self.secret);
         }
-        if labelled(ui, "Amount", |ui| ui.add(egui::DragValue::new(&mut self.amount).range(1..=50))) {
+        if labelled(ui, "Amount", |ui| ui.add(egui::DragValue::new(&mut self.amount).range(1..=50)))
+        {
             println!("amount={};", self.amount);
         }
         let slider = egui::Slider::new(&mut self.volume, 0..=100).show_value(false);
@@ -68,7 +71,9 @@ impl Order {
             println!("volume={};", self.volume);
         }
         let fruit = ComboBox::from_id_salt("fruit");
-        if labelled(ui, "Fruit", |ui| fruit.show_index(ui, &mut self.fruit, FRUIT.len(), |n| FRUIT[n])) {
+        if labelled(ui, "Fruit", |ui| {
+            fruit.show_index(ui, &mut self.fruit, FRUIT.len(), |n| FRUIT[n])
+        }) {
             println!("fruit={};", FRUIT[self.fruit]);
         }
     }
@@ -135,7 +140,7 @@ impl Order {
         let list = egui::ScrollArea::vertical().max_height(160.0).auto_shrink(false);
         list.show(ui, |ui| self.records(ui));
         if self.asking {
-            egui::Modal::new("question".into()).show(ui.ctx(), |ui| {
+            egui::Modal::new(egui::Id::unique("question")).show(ui.ctx(), |ui| {
                 self.asking = !pressed(ui, "Close Question");
             });
         }
