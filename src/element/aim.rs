@@ -125,6 +125,11 @@ fn check_dialogs(sight: &Sight, item: Item<'_>) -> Result<(), Obstacle> {
     if let Some(dialog) = item.window().surface().and_then(|id| sight.scene.blocker_of(id)) {
         return Err(describe(sight, dialog));
     }
+    // Swing tells the tree that a dialog is modal, but not the display.
+    let mut active = sight.windows().filter(|window| sight.is_active(*window));
+    if !sight.is_active(item) && active.any(|window| window.is(State::Modal)) {
+        return Err(describe(sight, &sight.scene.active));
+    }
     let modals: Vec<_> = inner_modals(item.window()).collect();
     let is_free = sight.is_in_popup(item) || modals.iter().any(|modal| modal.contains(item));
     match modals.last() {
@@ -206,6 +211,13 @@ fn best_spot(item: Item<'_>, area: Rect) -> Point {
     }
 }
 
+fn floats(item: &Item<'_>) -> bool {
+    match item.role() {
+        Role::ListBox => item.ancestors().any(|up| up.role() == Role::ComboBox),
+        role => role == Role::Menu || item.is(State::Modal),
+    }
+}
+
 /// A pixel of `area` at which a click reaches the element, and if possible no control inside it.
 pub(super) fn spot(sight: &Sight, item: Item<'_>, area: Rect) -> Result<Point, Obstacle> {
     let overlapping = |other: &Item<'_>| {
@@ -221,7 +233,15 @@ pub(super) fn spot(sight: &Sight, item: Item<'_>, area: Rect) -> Result<Point, O
         }
         role => role.is_control(),
     };
-    let covers: Vec<_> = item.following().filter(lies_on_top).filter(overlapping).collect();
+    // Menus and drop-downs float over the rest, wherever in the tree they are.
+    let own_layer = [item].into_iter().chain(item.ancestors()).find(floats);
+    let is_in_layer =
+        |other: &Item<'_>| own_layer.is_none_or(|layer| layer.contains(*other)) || floats(other);
+    let earlier = item.window().descendants().take_while(|other| other.id() != item.id());
+    let earlier =
+        earlier.filter(|other| own_layer.is_none() && floats(other) && !other.contains(item));
+    let later = item.following().filter(lies_on_top).filter(is_in_layer);
+    let covers: Vec<_> = earlier.chain(later).filter(overlapping).collect();
     let is_at = |point: Point| {
         move |other: &&Item<'_>| other.visibility().rect().is_some_and(|rect| rect.contains(point))
     };

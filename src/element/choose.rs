@@ -16,14 +16,26 @@ fn selectable(item: Item<'_>) -> Option<Item<'_>> {
     [item].into_iter().chain(around.filter(|_| !item.role().is_control())).find(|item| {
         item.states().intersects(States::SELECTABLE | States::SELECTED)
             || matches!(item.role(), Role::Tab | Role::Radio | Role::Option | Role::TreeItem)
+            || is_toggle_button(*item)
     })
+}
+
+/// What egui makes its tabs and rows from.
+fn is_toggle_button(item: Item<'_>) -> bool {
+    item.role() == Role::Button && item.states().contains(States::CHECKABLE)
 }
 
 fn is_chosen(item: Item<'_>) -> bool {
     selectable(item).is_some_and(|item| match item.role() {
         Role::Radio => item.is(State::Checked),
+        _ if is_toggle_button(item) => item.is(State::Checked) || item.is(State::Selected),
         _ => item.is(State::Selected),
     })
+}
+
+/// AccessKit does not pass on what a closed combo box shows.
+fn is_mute(combo_box: Item<'_>) -> bool {
+    combo_box.value().is_none() && !combo_box.is(State::Expanded)
 }
 
 impl Actor<'_> {
@@ -101,12 +113,15 @@ impl Actor<'_> {
         let picked = pick.await;
         let (method, option) = self.or_close_menus(picked).await?;
         let is_set = |sight: &Sight, item: Item<'_>| {
-            (shows(item, &option) || shows(item, name))
+            (shows(item, &option) || shows(item, name) || is_mute(item))
                 && !(item.is(State::Expanded) && sight.scene.has_popup())
         };
         let outcome = match self.read_back(id, Some(VALUE_PATIENCE), is_set).await? {
             Reading::Otherwise(sight) => {
                 Err(mismatch(name, &sight.item(id)?.value().unwrap_or_default()))
+            }
+            Reading::AsWanted(sight) if is_mute(sight.item(id)?) => {
+                Ok(Outcome { unverified: true, ..done(&sight, id, Some(method))? })
             }
             reading => self.conclude(id, method, reading, name),
         };

@@ -11,7 +11,7 @@ use super::focus::{editor, is_typed_in};
 use super::query::Query;
 use crate::a11y::{Item, Quoted, State, States};
 use crate::backend::NativeAction;
-use crate::input::keys;
+use crate::input::keys::{self, Chord};
 use crate::text::shorten;
 use crate::{Delivered, Error, Method, Outcome, Result, Role, Selector};
 
@@ -37,6 +37,11 @@ fn check_fits(field: Item<'_>, text: &str) -> Result<()> {
         return Err(unfit(field, "a tab would leave the password field"));
     }
     Ok(())
+}
+
+/// Whether a toolkit that keeps a key's character in 16 bits would lose this one.
+fn may_be_dropped(character: char) -> bool {
+    character.len_utf16() > 1
 }
 
 /// Both values, from shortly before they differ.
@@ -100,9 +105,10 @@ impl Actor<'_> {
             false => (Method::Keyboard, self.type_and_read(&mut grip, text).await?),
         };
         // Editors indent and close brackets as one types, but leave what is pasted alone.
+        // So it is with the emoji that Swing drops.
         if actual.as_ref().is_some_and(|actual| actual != text)
             && !must_paste
-            && grip.item()?.is(State::Multiline)
+            && (grip.item()?.is(State::Multiline) || text.chars().any(may_be_dropped))
             && grip.item()?.has_focus()
         {
             (method, actual) = self.paste_over(&mut grip, text).await?;
@@ -128,6 +134,30 @@ impl Actor<'_> {
             keys::of_text(text)?
         });
         grip.hand.press(&chords, self.cx.core.settings.dwell).await
+    }
+
+    /// Fails if a field that was only typed in lacks characters that toolkits are known to drop.
+    pub(super) async fn check_none_dropped(
+        &mut self,
+        grip: &mut Grip<'_>,
+        chords: &[Chord],
+    ) -> Result<()> {
+        let typed: String = chords.iter().filter_map(|chord| chord.symbol.key_char()).collect();
+        let item = grip.item()?;
+        let is_readable = item.role().accepts_text() && !item.is(State::Password);
+        if !is_readable || !chords.iter().all(Chord::is_text) || !typed.chars().any(may_be_dropped)
+        {
+            return Ok(());
+        }
+        let has_all =
+            |actual: &str| typed.chars().all(|c| !may_be_dropped(c) || actual.contains(c));
+        match self.read_until(grip, VALUE_PATIENCE, &has_all).await? {
+            Some(actual) if !has_all(&actual) => {
+                self.cx.delivery.set(Delivered::All);
+                Err(mismatch(&typed, &actual))
+            }
+            _ => Ok(()),
+        }
     }
 
     async fn type_and_read(&mut self, grip: &mut Grip<'_>, text: &str) -> Result<Option<String>> {
@@ -182,6 +212,15 @@ impl Actor<'_> {
         wanted: &str,
         patience: Duration,
     ) -> Result<Option<String>> {
+        self.read_until(grip, patience, &|actual: &str| actual == wanted).await
+    }
+
+    async fn read_until(
+        &mut self,
+        grip: &mut Grip<'_>,
+        patience: Duration,
+        is_wanted: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<Option<String>> {
         self.catch_up().await?;
         let until = Instant::now() + patience;
         loop {
@@ -192,7 +231,7 @@ impl Actor<'_> {
             }
             let actual = self.lookout.text(&sight, grip.id).await?.replace("\r\n", "\n");
             grip.sight = sight;
-            if actual == wanted || !self.lookout.nap(until).await {
+            if is_wanted(&actual) || !self.lookout.nap(until).await {
                 return Ok(Some(actual));
             }
         }

@@ -62,6 +62,7 @@ impl Actor<'_> {
             grip.key(end).await?;
         }
         grip.hand.press(chords, self.cx.core.settings.dwell).await?;
+        self.check_none_dropped(&mut grip, chords).await?;
         done(&grip.sight, grip.id, Some(Method::Keyboard))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::actor::{Reading, done, unfit};
+use super::actor::{Reading, STEP_PATIENCE, done, unfit};
 use super::aim::{Need, inner_modals};
 use super::query::{Among, Query, is_in_menu_bar, is_menu_item};
 use super::{Actor, Sight};
@@ -72,7 +72,14 @@ impl Actor<'_> {
         let sight = self.lookout.sight().await?;
         let active = sight.windows().filter(|window| sight.is_active(*window));
         let popover = active.flat_map(inner_modals).find(|modal| !modal.role().is_window());
-        if popover.is_some() {
+        let is_drawn_menu = |item: Item<'_>| {
+            item.is(State::Expanded)
+                && sight.is_active(item)
+                && (is_in_menu_bar(item) || item.role() == Role::ComboBox)
+        };
+        let has_drawn_menu = !sight.scene.has_popup()
+            && sight.view.items().any(|item| !item.is_hidden() && is_drawn_menu(item));
+        if popover.is_some() || has_drawn_menu {
             self.hand().await?.press(&keys::parse("Escape")?, std::time::Duration::ZERO).await?;
         }
         Ok(())
@@ -108,7 +115,7 @@ impl Actor<'_> {
     /// command may keep the app busy, or end it.
     async fn await_closing(&mut self, id: ElementId, method: Method) -> Result<()> {
         let mut watch = self.live.watch();
-        let until = tokio::time::Instant::now() + super::actor::STEP_PATIENCE;
+        let until = tokio::time::Instant::now() + STEP_PATIENCE;
         while self.live.look().await.is_ok_and(|scene| scene.is_some_and(|scene| scene.has_popup()))
         {
             if !watch.changed(until).await {
@@ -134,7 +141,17 @@ impl Actor<'_> {
             return Ok(among);
         }
         if is_menu_item(item) && !opens_menu(item) && !is_in_menu_bar(item) {
-            return Err(unfit(item, "the menu item has no submenu; end the path there"));
+            let refusal = unfit(item, "the menu item has no submenu; end the path there");
+            if grip.sight.is_in_popup(item) {
+                return Err(refusal);
+            }
+            // egui does not say which items have one, and a click on another would run it.
+            grip.hand.play(&grip.point.map(gesture::hover).unwrap_or_default(), &[]).await?;
+            let has_opened = |_: &Sight, item: Item<'_>| item.is(State::Expanded);
+            return match self.read_back(grip.id, Some(STEP_PATIENCE), has_opened).await? {
+                Reading::AsWanted(_) => Ok(among),
+                _ => Err(refusal),
+            };
         }
         match grip.point.filter(|_| may_be_context && !opens_menu(item) && !is_menu_item(item)) {
             Some(point) => grip.hand.play(&gesture::click(point, Button::Right, 1), &[]).await?,

@@ -41,10 +41,17 @@ impl Among {
         match self {
             Self::Options(owner) => {
                 let Some(owner) = sight.view.get(*owner) else { return Vec::new() };
+                // Swing draws a drop-down in the window, as a menu apart from its combo box.
+                let is_in_menu = |item: &Item<'_>| {
+                    item.role() == Role::Option
+                        && item.ancestors().any(|up| up.role() == Role::Menu)
+                };
                 let is_option = |item: &Item<'_>| match owner.role() {
                     Role::ComboBox => {
                         (item.role().is_item() || is_menu_item(*item))
-                            && (owner.contains(*item) || sight.is_in_popup(*item))
+                            && (owner.contains(*item)
+                                || sight.is_in_popup(*item)
+                                || is_in_menu(item))
                     }
                     Role::TabList => {
                         let list = item.ancestors().find(|up| up.role() == Role::TabList);
@@ -60,7 +67,8 @@ impl Among {
             Self::MenuStarts => showing()
                 .filter(|item| is_entry(item) && sight.is_active(*item))
                 .filter(|item| {
-                    is_in_menu_bar(*item)
+                    is_menu_item(*item)
+                        || is_in_menu_bar(*item)
                         || sight.is_in_popup(*item)
                         || super::menu::opens_menu(*item)
                 })

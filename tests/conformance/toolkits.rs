@@ -9,14 +9,24 @@ use crate::support::{APPS, PATIENCE, log, logged, refused, script};
 
 const MIXED_SCRIPTS: &str = "Åsa żółć Привет 日本語 שלום €";
 
-/// What a toolkit calls the parts of the form, where toolkits differ.
+/// Where toolkits differ: what they call the parts of the form, and what they leave unsaid.
 struct Terms {
     radio: &'static str,
     tab: &'static str,
     row: &'static str,
+    /// It says what a closed combo box shows.
+    tells_choice: bool,
+    /// Bounds leave out the padding.
+    gives_content_box: bool,
 }
 
-const USUAL: Terms = Terms { radio: "radio", tab: "tab", row: "listitem" };
+const USUAL: Terms = Terms {
+    radio: "radio",
+    tab: "tab",
+    row: "listitem",
+    tells_choice: true,
+    gives_content_box: false,
+};
 
 #[test]
 fn gtk_3() {
@@ -26,7 +36,10 @@ fn gtk_3() {
 #[test]
 fn gtk_4() {
     // GTK 4.8 does not tell a radio button from a check box.
-    order(script("controls_gtk4.py").arg("order"), Terms { radio: "checkbox", ..USUAL });
+    order(
+        script("controls_gtk4.py").arg("order"),
+        Terms { radio: "checkbox", gives_content_box: true, ..USUAL },
+    );
 }
 
 #[test]
@@ -67,7 +80,7 @@ fn egui() {
         .output()
         .unwrap();
     assert!(build.status.success(), "{}", String::from_utf8_lossy(&build.stderr));
-    let terms = Terms { tab: "button", row: "button", ..USUAL };
+    let terms = Terms { tab: "button", row: "button", tells_choice: false, ..USUAL };
     order(Launch::new(folder.join("debug/egui-form")).cwd(APPS), terms);
 }
 
@@ -97,11 +110,11 @@ fn libreoffice_calc() {
 fn order(launch: Launch, terms: Terms) {
     let app = launch.timeout(PATIENCE).start().run().unwrap();
     outline(&app, &terms);
-    bounds(&app);
+    bounds(&app, &terms);
     text(&app);
     modifiers(&app);
     toggles(&app, &terms);
-    values(&app);
+    values(&app, &terms);
     menu(&app);
     tabs(&app, &terms);
     far_row(&app, &terms);
@@ -127,7 +140,6 @@ fn outline(app: &Session, Terms { radio, row, .. }: &Terms) {
     shows(app, r#"textbox [label="Secret"]"#);
     shows(app, r#"spinbutton [label="Amount"] [value="1"]"#);
     shows(app, r#"slider [label="Volume"] [value="0"]"#);
-    shows(app, r#"combobox [label="Fruit"] [value="Apple"]"#);
     shows(app, r#"checkbox "Wrap" [!checked]"#);
     shows(app, &format!(r#"{radio} "Small" [checked]"#));
     shows(app, r#"button "Prepare" [enabled]"#);
@@ -140,7 +152,7 @@ fn outline(app: &Session, Terms { radio, row, .. }: &Terms) {
 }
 
 /// The swatch is the only magenta thing in the window.
-fn bounds(app: &Session) {
+fn bounds(app: &Session, terms: &Terms) {
     let bounds = app.locator(r#"button "Swatch""#).element().run().unwrap().bounds.unwrap();
     let frame = app.screenshot().run().unwrap().frame;
     let pixels = (0..frame.height()).flat_map(|y| (0..frame.width()).map(move |x| (x, y)));
@@ -149,9 +161,17 @@ fn bounds(app: &Session) {
         .map(|(x, y)| Rect::new(x as i32, y as i32, 1, 1))
         .reduce(Rect::union)
         .expect("the swatch is painted");
-    let edges = |rect: Rect| [rect.x, rect.y, rect.right(), rect.bottom()];
-    let is_near = edges(bounds).into_iter().zip(edges(painted)).all(|(a, b)| a.abs_diff(b) <= 1);
-    assert!(is_near, "the swatch is said to be at {bounds:?}, and painted at {painted:?}");
+    let near = |a: i32, b: i32| a.abs_diff(b) <= 1;
+    let (said, seen) = (bounds.center(), painted.center());
+    let is_centred = near(said.x, seen.x) && near(said.y, seen.y);
+    let fits = match terms.gives_content_box {
+        true => bounds.x >= painted.x && bounds.y >= painted.y,
+        false => near(bounds.x, painted.x) && near(bounds.y, painted.y),
+    };
+    assert!(
+        is_centred && fits,
+        "the swatch is said to be at {bounds:?}, and painted at {painted:?}"
+    );
 }
 
 fn text(app: &Session) {
@@ -161,6 +181,11 @@ fn text(app: &Session) {
     assert_eq!(title.text().run().unwrap(), MIXED_SCRIPTS);
     title.fill("a 🙂 b").timeout(PATIENCE).run().unwrap();
     logged(app, "title='a 🙂 b';");
+    title.fill("c").timeout(PATIENCE).run().unwrap();
+    match title.type_text("🎉").timeout(PATIENCE).run() {
+        Ok(_) => drop(logged(app, "title='c🎉';")),
+        Err(error) => assert!(!log(app).contains('🎉'), "it arrived, and yet: {error}"),
+    }
 
     app.locator(field("textbox", "Secret")).fill("hunter2").timeout(PATIENCE).run().unwrap();
     logged(app, "secret='hunter2';");
@@ -185,28 +210,29 @@ fn toggles(app: &Session, Terms { radio, .. }: &Terms) {
     logged(app, "wrap=True;");
     wrap.uncheck().timeout(PATIENCE).run().unwrap();
     logged(app, "wrap=False;");
-    app.locator(format!(r#"{radio} "Large" [!checked]"#))
-        .check()
-        .timeout(PATIENCE)
-        .run()
-        .unwrap();
+    app.locator(format!(r#"{radio} "Large" [!checked]"#)).check().timeout(PATIENCE).run().unwrap();
     logged(app, "large=True;");
 }
 
-fn values(app: &Session) {
+fn values(app: &Session, terms: &Terms) {
     app.locator(field("spinbutton", "Amount")).fill("42").timeout(PATIENCE).run().unwrap();
     logged(app, "amount=42;");
     app.locator(field("slider", "Volume")).fill("37").timeout(PATIENCE).run().unwrap();
     logged(app, "volume=37;");
     let fruit = app.locator(field("combobox", "Fruit"));
-    fruit.select_option("Banana").timeout(PATIENCE).run().unwrap();
+    let shown = || fruit.element().timeout(PATIENCE).run().unwrap().value;
+    assert_eq!(shown().as_deref(), terms.tells_choice.then_some("Apple"));
+    let chosen = fruit.select_option("Banana").timeout(PATIENCE).run().unwrap();
     logged(app, "fruit=Banana;");
-    shows(app, r#"combobox [label="Fruit"] [value="Banana"]"#);
+    assert_eq!(chosen.unverified, !terms.tells_choice);
+    assert_eq!(shown().as_deref(), terms.tells_choice.then_some("Banana"));
 }
 
 fn menu(app: &Session) {
+    refused(app.menu("File > Open > More").timeout(PATIENCE).run(), ErrorCode::InvalidInput);
     app.menu("File > Export > As Text").timeout(PATIENCE).run().unwrap();
     logged(app, "chose As Text;");
+    assert!(!log(app).contains("chose Open;"));
 }
 
 fn tabs(app: &Session, Terms { tab, .. }: &Terms) {

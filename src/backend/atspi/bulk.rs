@@ -94,7 +94,7 @@ async fn cached(peer: &Peer) -> Seeds {
         &'a str,
         Vec<u32>,
     );
-    let reply = peer.at("/org/a11y/atspi/cache").send(CACHE, "GetItems", &()).await;
+    let reply = peer.at("/org/a11y/atspi/cache").send_slow(CACHE, "GetItems").await;
     let Ok(body) = reply.map(|reply| reply.body()) else { return Seeds::new() };
     let items: Vec<Item<'_>> = body.deserialize().unwrap_or_default();
 

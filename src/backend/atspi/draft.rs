@@ -109,8 +109,19 @@ pub(super) fn build<'a>(
     (drafts, builder.shown)
 }
 
-/// GTK 3 lists an open drop-down twice: in its combo box, and in a window of its own.
+/// GTK 3 and Chromium list an open drop-down twice: in its combo box, and as a window.
 fn only_wraps_a_drop_down(store: &Store, root: Handle) -> bool {
+    if let Some(window) = store.get(root).filter(|root| root.toolkit == Toolkit::Chromium) {
+        let is_open = |other: &Object| {
+            let facts = &other.facts;
+            facts.native() == Native::ComboBox
+                && facts.is(State::Expanded)
+                && !facts.is(State::Editable)
+        };
+        return window.facts.name.is_empty()
+            && !window.facts.is(State::Active)
+            && store.objects().any(is_open);
+    }
     let window = store.get(root).filter(|root| root.facts.native() == Native::Window);
     let Some([menu]) = window.map(|window| window.children.as_slice()) else { return false };
     store
@@ -144,7 +155,8 @@ impl<'a> Builder<'a> {
         // its size, but their content does.
         let is_off_screen = !facts.is(State::Showing)
             && !matches!(facts.native(), Native::PageTab | Native::Viewport);
-        around.away |= facts.unmapped || (toolkit == Toolkit::Gtk3 && is_off_screen);
+        around.away |=
+            facts.unmapped || (is_off_screen && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Swing));
         if !around.hidden && around.surface.is_none() {
             self.enter_popup(object, role, &mut around);
         }
@@ -225,7 +237,7 @@ impl<'a> Builder<'a> {
 
     fn add_children(&mut self, draft: &mut Draft<'a>, inside: Surroundings<'a>) {
         let Object { children, facts, .. } = draft.object;
-        if children.len() < facts.listing.children.len() {
+        if children.len() < facts.listing.children.len() && !draft.object.folded {
             draft.node.gap = Some(Gap::Truncated);
         }
         if inside.depth >= MOST_DEPTH && !children.is_empty() {
@@ -233,7 +245,7 @@ impl<'a> Builder<'a> {
             return;
         }
         for (child, listed) in children.iter().zip(&facts.listing.children) {
-            if self.store.get(*child).is_some_and(|child| child.broken) {
+            if self.store.get(*child).is_some_and(|child| child.broken && !child.defunct) {
                 draft.node.gap.get_or_insert(Gap::Unreadable);
             }
             draft.children.extend(self.draft(*child, inside, listed.cell));
@@ -327,6 +339,10 @@ fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool
     let Some(parent) = around.parent else { return false };
     if parent.is_virtual() {
         return facts.native() == Native::TableColumnHeader && !facts.is(State::Visible);
+    }
+    // Swing calls a row invisible while it is merely out of view.
+    if toolkit == Toolkit::Swing && parent.native() == Native::List {
+        return false;
     }
     if !facts.is(State::Visible) {
         return true;

@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use futures_util::StreamExt;
 use serde::Serialize;
@@ -32,24 +33,41 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// How long an app may take to describe its whole tree.
+const LONGEST_ANSWER: Duration = Duration::from_secs(20);
+
 /// Tells a slow app from one that has stopped answering.
 #[derive(Default)]
-pub(super) struct Pulse(Mutex<(usize, Option<Instant>)>);
+pub(super) struct Pulse {
+    /// How many questions are open, and since when none has been answered.
+    open: Mutex<(usize, Option<Instant>)>,
+    /// Until when silence is no sign of a frozen app.
+    excused_until: Mutex<Option<Instant>>,
+}
 
 impl Pulse {
     /// Since when questions have been open without any being answered.
     pub(super) fn silent_since(&self) -> Option<Instant> {
-        lock(&self.0).1
+        let is_excused = lock(&self.excused_until).is_some_and(|until| Instant::now() < until);
+        lock(&self.open).1.filter(|_| !is_excused)
+    }
+
+    /// Awaits the answer to a question that takes a healthy app long.
+    pub(super) async fn excusing<T>(&self, answer: impl Future<Output = T>) -> T {
+        *lock(&self.excused_until) = Some(Instant::now() + LONGEST_ANSWER);
+        let answer = answer.await;
+        *lock(&self.excused_until) = None;
+        answer
     }
 
     fn asked(&self) {
-        let (open, since) = &mut *lock(&self.0);
+        let (open, since) = &mut *lock(&self.open);
         *open += 1;
         since.get_or_insert_with(Instant::now);
     }
 
     fn settled(&self) {
-        let (open, since) = &mut *lock(&self.0);
+        let (open, since) = &mut *lock(&self.open);
         *open = open.saturating_sub(1);
         *since = (*open > 0).then(Instant::now);
     }
@@ -159,6 +177,11 @@ impl Remote<'_> {
         self.link.exchange(question).await
     }
 
+    /// As `send`, for a question that takes a healthy app long.
+    pub(super) async fn send_slow(self, interface: &str, method: &str) -> Answer<Message> {
+        self.link.pulse.excusing(self.send(interface, method, &())).await
+    }
+
     pub(super) async fn call<T: DeserializeOwned + Type>(
         self,
         interface: &str,
@@ -188,5 +211,18 @@ pub(super) fn optional<T>(answer: Answer<T>) -> Answer<Option<T>> {
         Ok(value) => Ok(Some(value)),
         Err(Fault::Refused) => Ok(None),
         Err(Fault::Closed) => Err(Fault::Closed),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn an_app_at_work_on_a_long_answer_is_not_silent() {
+        let pulse = Pulse::default();
+        pulse.asked();
+        assert_eq!(pulse.excusing(async { pulse.silent_since() }).await, None);
+        assert!(pulse.silent_since().is_some());
     }
 }

@@ -9,6 +9,7 @@ mod act;
 mod bulk;
 mod damage;
 mod draft;
+mod egui;
 mod events;
 mod facts;
 mod gtk4;
@@ -24,6 +25,7 @@ mod roles;
 mod rows;
 mod status;
 mod store;
+mod swing;
 mod table;
 #[cfg(test)]
 mod tests;

@@ -25,6 +25,7 @@ pub(super) struct Context {
     pub parent_is_dormant: bool,
     /// A cell of a table, which Qt calls invisible while it is merely out of view.
     pub is_cell: bool,
+    pub in_menu: bool,
     pub parent_picks_children: bool,
     pub parent_is_off_screen: bool,
     /// Below a root pane, where GTK 3 widgets and an app's own objects are mixed.
@@ -268,7 +269,9 @@ async fn range(remote: Remote<'_>) -> Answer<Range> {
     )
     .await?;
     let value = value.ok_or(Fault::Refused)?;
-    Ok(Range { value, min: min.unwrap_or(0.0), max: max.unwrap_or(0.0), step: step.unwrap_or(0.0) })
+    // For no step, Swing gives the least number there is.
+    let step = step.filter(|step| step.is_normal()).unwrap_or(0.0);
+    Ok(Range { value, min: min.unwrap_or(0.0), max: max.unwrap_or(0.0), step })
 }
 
 async fn choice(peer: &Peer, remote: Remote<'_>) -> Answer<Option<String>> {

@@ -32,7 +32,8 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
     }
     let in_menu =
         matches!(setting.parent, Some(Role::MenuBar | Role::Menu | Role::MenuItem | Role::Button));
-    let is_top = setting.parent.is_none();
+    let in_layout = matches!(setting.parent, Some(Role::Window | Role::Generic | Role::Group));
+    let (is_top, is_access_kit) = (setting.parent.is_none(), toolkit == Toolkit::AccessKit);
     match facts.native() {
         _ if facts.role == SWITCH => Role::Switch,
         N::Alert if is_top => Role::Dialog,
@@ -45,6 +46,14 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
             Role::ListBox
         }
         N::MenuItem | N::ListItem if setting.in_combo_box => Role::Option,
+        // egui makes its menu bars, menus and drop-downs from one kind of container and button.
+        N::Menu if is_access_kit && facts.extents.is_none() && in_layout => Role::MenuBar,
+        N::Button if is_access_kit && in_menu && setting.parent != Some(Role::Button) => {
+            Role::MenuItem
+        }
+        N::Button | N::ToggleButton if is_access_kit && setting.parent == Some(Role::ListBox) => {
+            Role::Option
+        }
         N::Menu if in_menu && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Swing) => Role::MenuItem,
         N::Menu | N::PopupMenu => Role::Menu,
         N::ToolTip => Role::Tooltip,
@@ -52,6 +61,9 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
 
         // Swing gives a cell the role of whatever draws it.
         N::Label if setting.is_cell => Role::Cell,
+        N::Label if toolkit == Toolkit::Swing && setting.parent == Some(Role::List) => {
+            Role::ListItem
+        }
         N::Alert | N::Notification | N::InfoBar => Role::Alert,
         N::Article => Role::Article,
         N::BlockQuote => Role::Blockquote,
@@ -185,7 +197,9 @@ pub(super) fn states(facts: &Facts, role: Role) -> States {
     if role == Role::MenuItem && native == Native::Menu {
         states -= States::CHECKED;
     }
-    if toggles || facts.details.toggles {
+    if role == Role::Option && native == Native::ToggleButton {
+        states.set(States::SELECTED, facts.is(State::Pressed));
+    } else if toggles || facts.details.toggles {
         states |= States::CHECKABLE;
         states.set(States::CHECKED, facts.is(State::Checked) || facts.is(State::Pressed));
         states.set(States::MIXED, facts.is(State::Indeterminate));

@@ -29,6 +29,10 @@ pub(super) struct Object {
     pub children: Vec<Handle>,
     /// The app failed to describe it.
     pub broken: bool,
+    /// It is broken because it is dead, as the app itself says, so nothing is missing.
+    pub defunct: bool,
+    /// A submenu that has never been on show. Its items, in an office suite thousands, are unread.
+    pub folded: bool,
     /// Where it was on the display when the tree was last built.
     pub shown: Option<Rect>,
     /// It has moved since then.
@@ -180,6 +184,7 @@ impl Store {
                 parent_is_dormant: parent.is_some_and(|p| p.dormant || p.facts.unmapped),
                 parent_picks_children: parent.is_some_and(|p| p.facts.picks_children()),
                 is_cell: object.is_cell,
+                in_menu: parent.is_some_and(|p| p.facts.native() == Native::Menu),
                 parent_is_off_screen: parent.is_some_and(|p| !p.facts.is(State::Showing)),
                 in_root_pane: object.in_root_pane,
                 viewport: parent.and_then(|Object { facts, .. }| {
@@ -208,6 +213,8 @@ impl Store {
         self.reading.remove(&job.handle);
         let Some(object) = self.objects.get_mut(&job.handle) else { return };
         object.stale |= job.parts;
+        let defunct = job.facts.is(State::Defunct);
+        self.changed |= std::mem::replace(&mut object.defunct, defunct) != defunct;
         if !std::mem::replace(&mut object.broken, true) {
             self.changed = true;
             if let Some(parent) = object.parent {
@@ -243,7 +250,14 @@ impl Store {
                 || flipped(State::Expanded)
                 || (opens && flipped(State::Selected)));
         let enabled = is_known && flipped(State::Sensitive);
-        let relisted = parts.contains(Parts::CHILDREN) || old.listing != new.listing;
+        let folded = context.in_menu
+            && new.native() == Native::Menu
+            && new.toolkit == Toolkit::Gtk3
+            && !new.is(State::Showing)
+            && object.children.is_empty();
+        let was_folded = std::mem::replace(&mut object.folded, folded);
+        let relisted = !folded
+            && (was_folded || parts.contains(Parts::CHILDREN) || old.listing != new.listing);
         let (parent, is_virtual) = (object.parent, new.is_virtual());
         let when_revealed = if woke { object.repainted() } else { Parts::PLACE | Parts::COUNT };
         object.moved |= moved || remapped;
@@ -328,6 +342,8 @@ impl Store {
             parent,
             children: Vec::new(),
             broken: false,
+            defunct: false,
+            folded: false,
             shown: None,
             moved: false,
             depth,

@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::protocol::{Native, State, Toolkit};
-use super::{gtk4, rows};
+use super::{egui, gtk4, rows, swing};
 use crate::a11y::{Node, States};
 use crate::backend::{Surface, SurfaceKind};
 use crate::{Rect, Role};
@@ -36,9 +36,11 @@ pub(super) fn node(draft: &mut Draft<'_>) {
     match draft.object.toolkit {
         Toolkit::Gtk3 => order_grid(draft),
         Toolkit::Gtk4 => gtk4::tidy(draft),
+        Toolkit::AccessKit if draft.object.facts.extents.is_none() => egui::tidy(draft),
+        Toolkit::AccessKit if draft.node.role == Role::Window => egui::tidy(draft),
         Toolkit::Qt | Toolkit::Chromium | Toolkit::AccessKit => find_scrolling(draft),
-        Toolkit::Swing if draft.node.role == Role::Menu => centre_items(draft),
-        _ => {}
+        Toolkit::Swing => swing::tidy(draft),
+        Toolkit::Other => {}
     }
     match draft.node.role {
         Role::ComboBox => combo_box(draft),
@@ -175,16 +177,6 @@ fn find_scrolling(draft: &mut Draft<'_>) {
     };
     if may_scroll && draft.object.facts.is(State::Showing) && draft.children.iter().any(overflows) {
         draft.node.states |= States::SCROLLS;
-    }
-}
-
-/// Swing places a menu's items as if they were inside the item that opened it.
-fn centre_items(menu: &mut Draft<'_>) {
-    let items = menu.children.iter().filter_map(|item| item.node.bounds).reduce(Rect::union);
-    let Some((bounds, items)) = menu.node.bounds.zip(items) else { return };
-    let shift = bounds.center().relative_to(items.center());
-    for item in &mut menu.children {
-        item.node.bounds = item.node.bounds.map(|bounds| bounds.offset(shift));
     }
 }
 
