@@ -12,7 +12,7 @@ mod pixels;
 mod pointer;
 mod reports;
 mod support;
-mod wayland;
 mod toolkits;
+mod wayland;
 mod windows;
 mod x11;
