@@ -13,7 +13,7 @@ use crate::a11y::{Item, Quoted, State, States};
 use crate::backend::NativeAction;
 use crate::input::keys::{self, Chord};
 use crate::text::shorten;
-use crate::{Delivered, Error, Method, Outcome, Result, Role, Selector};
+use crate::{Delivered, Error, ErrorCode, Method, Outcome, Result, Role, Selector};
 
 /// Longer text is pasted, since apps lay a field out again for each key.
 const MAX_TYPED: usize = 2000;
@@ -205,7 +205,8 @@ impl Actor<'_> {
         Ok((Method::Accessibility, self.read_text(grip, text, VALUE_PATIENCE).await?))
     }
 
-    /// The field's whole text, once it is `wanted` or `patience` is over. `None` if it is gone.
+    /// The field's whole text, once it is `wanted` or `patience` is over. `None` if it is gone,
+    /// or cannot be read.
     async fn read_text(
         &mut self,
         grip: &mut Grip<'_>,
@@ -229,7 +230,10 @@ impl Actor<'_> {
             if sight.view.get(grip.id).is_none() {
                 return Ok(None);
             }
-            let actual = self.lookout.text(&sight, grip.id).await?.replace("\r\n", "\n");
+            let actual = match self.lookout.text(&sight, grip.id).await {
+                Err(error) if error.code() == ErrorCode::Unsupported => return Ok(None),
+                actual => actual?.replace("\r\n", "\n"),
+            };
             grip.sight = sight;
             if is_wanted(&actual) || !self.lookout.nap(until).await {
                 return Ok(Some(actual));

@@ -94,8 +94,13 @@ impl Target {
             return Err(secret());
         }
         if self.offers(Interfaces::TEXT) {
-            let (text, _) =
+            let (text, has_more) =
                 read::text(self.remote(), MOST_TEXT).await.map_err(|f| self.failure(f))?;
+            if text.is_empty() && has_more && self.peer.toolkit == Toolkit::Swing {
+                return Err(Error::unsupported(
+                    "Swing does not hand out a text that holds an emoji; copy it and read the clipboard",
+                ));
+            }
             let may_be_masked = self.peer.toolkit == Toolkit::Gtk4
                 && self.node.role == Role::TextBox
                 && !self.node.states.contains(States::MULTILINE)

@@ -253,7 +253,10 @@ pub(super) async fn text(remote: Remote<'_>, limit: i32) -> Answer<(String, bool
     if length <= 0 {
         return Ok((String::new(), false));
     }
-    Ok((remote.call(TEXT, "GetText", &(0, length.min(limit))).await?, length > limit))
+    let text: String = remote.call(TEXT, "GetText", &(0, length.min(limit))).await?;
+    // Swing gives none of a text that holds an emoji.
+    let has_more = length > limit || text.is_empty();
+    Ok((text, has_more))
 }
 
 async fn range(remote: Remote<'_>) -> Answer<Range> {
