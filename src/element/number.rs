@@ -1,10 +1,10 @@
 //! Spin buttons and sliders.
 
-use super::Actor;
 use super::actor::{Grip, Reading, done, unfit};
 use super::aim::Need;
 use super::fill::{VALUE_PATIENCE, mismatch};
 use super::query::Query;
+use super::{Actor, Sight};
 use crate::a11y::{Item, Range, States};
 use crate::backend::NativeAction;
 use crate::{Delivered, ErrorCode, Method, Outcome, Result};
@@ -62,6 +62,12 @@ impl Actor<'_> {
         let mut grip = self.grip(query, Need::Write).await?;
         self.take_focus(&mut grip).await?;
         self.type_over(&mut grip, text).await?;
+        // egui loses text that reaches it in the same frame as a Tab.
+        let shows_it = |_: &Sight, item: Item<'_>| {
+            let mut parts = [item].into_iter().chain(item.descendants());
+            is_set(item) || parts.any(|part| part.node().value.as_deref() == Some(text))
+        };
+        self.read_back(grip.id, Some(VALUE_PATIENCE / 2), shows_it).await?;
         // Leaving commits the text. Return would too, but may submit a dialog.
         grip.key("Tab").await?;
         let (mut method, mut reading) = (
