@@ -142,6 +142,11 @@ pub(crate) trait Screen: Send + Sync {
     /// once if the window cannot be asked or goes away. Waits for as long as the app is frozen.
     async fn round_trip(&self, window: WindowId) -> Result<bool>;
 
+    /// Whether every toolkit has a way to tell it that a dialog is modal.
+    fn always_knows_modality(&self) -> bool {
+        true
+    }
+
     /// Names the accessibility bus to apps that ask the display for it, unless that is shared.
     /// False if the display goes on naming another bus.
     async fn announce_accessibility(&self, _bus_address: &str) -> Result<bool> {

@@ -14,6 +14,8 @@ use crate::{Delivered, Error, Result, runtime};
 
 /// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
 const KEYS_IN_FLIGHT: usize = 256;
+/// How long modifiers stay down for an app that has yet to see what they modify.
+const MODIFIER_PATIENCE: Duration = Duration::from_secs(1);
 /// How long an app gets to notice that Alt is down.
 const MNEMONIC_PATIENCE: Duration = Duration::from_millis(500);
 
@@ -75,7 +77,7 @@ impl<'a> Hand<'a> {
 
     /// Plays a pointer gesture with `modifiers` held throughout.
     pub(crate) async fn play(&mut self, beats: &[Beat], modifiers: &[Modifier]) -> Result<()> {
-        self.hold(modifiers).await?;
+        let held = self.hold(modifiers).await?;
         for beat in beats {
             match *beat {
                 Beat::Send(event) => self.send(&[event]).await?,
@@ -83,7 +85,7 @@ impl<'a> Hand<'a> {
                 Beat::Frame => self.app.frame().await,
             }
         }
-        self.let_go().await
+        self.let_go(held).await
     }
 
     /// Presses each chord in turn, with a pause of `dwell` after each character.
@@ -128,7 +130,7 @@ impl<'a> Hand<'a> {
 
     async fn chord(&mut self, chord: &Chord) -> Result<()> {
         let strokes = self.keystrokes(&[chord.symbol]).await?;
-        self.hold(&chord.modifiers).await?;
+        let held = self.hold(&chord.modifiers).await?;
         // Qt drops a menu's mnemonic that comes in one burst with its Alt.
         if chord.modifiers == [Modifier::Alt] {
             let _ = tokio::time::timeout(MNEMONIC_PATIENCE, self.app.catch_up()).await;
@@ -137,7 +139,7 @@ impl<'a> Hand<'a> {
         for stroke in strokes {
             self.push_down(&stroke).await?;
         }
-        self.let_go().await
+        self.let_go(held).await
     }
 
     /// Keystrokes for at least the first of `symbols`.
@@ -153,13 +155,14 @@ impl<'a> Hand<'a> {
         Ok(strokes)
     }
 
-    async fn hold(&mut self, modifiers: &[Modifier]) -> Result<()> {
+    /// Gives how many keys are now down.
+    async fn hold(&mut self, modifiers: &[Modifier]) -> Result<usize> {
         for modifier in modifiers {
             for stroke in self.keystrokes(&[modifier.symbol()]).await? {
                 self.push_down(&stroke).await?;
             }
         }
-        Ok(())
+        Ok(self.releases.len())
     }
 
     async fn push_down(&mut self, stroke: &Keystroke) -> Result<()> {
@@ -171,12 +174,21 @@ impl<'a> Hand<'a> {
     }
 
     /// Releases what is held, once the app has had a frame in which to see it down.
-    async fn let_go(&mut self) -> Result<()> {
-        if self.releases.is_empty() {
+    async fn let_go(&mut self, modifiers: usize) -> Result<()> {
+        self.release_down_to(modifiers).await?;
+        if modifiers > 0 {
+            // egui takes the modifiers of a whole frame from its last event, however late that is.
+            let _ = tokio::time::timeout(MODIFIER_PATIENCE, self.app.catch_up()).await;
+        }
+        self.release_down_to(0).await
+    }
+
+    async fn release_down_to(&mut self, kept: usize) -> Result<()> {
+        if self.releases.len() <= kept {
             return Ok(());
         }
         self.app.frame().await;
-        let releases: Vec<_> = self.releases.iter().rev().copied().collect();
+        let releases: Vec<_> = self.releases.iter().skip(kept).rev().copied().collect();
         self.send(&releases).await
     }
 

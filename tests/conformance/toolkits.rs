@@ -102,9 +102,9 @@ fn libreoffice_calc() {
     let cells = app.a11y_snapshot().timeout(PATIENCE).run().unwrap().to_string();
     assert!(cells.contains(r#"cell "B3""#) && !cells.contains(r#"cell "B300""#), "{cells}");
 
-    app.menu("Edit > Select All").timeout(PATIENCE).run().unwrap();
-    app.key("Delete").run().unwrap();
-    cell("B3").expect().not().value("42").timeout(PATIENCE).run().unwrap();
+    cell("A1").click().timeout(PATIENCE).run().unwrap();
+    app.menu("Sheet > Insert Rows > Rows Above").timeout(PATIENCE).run().unwrap();
+    cell("B4").expect().value("42").timeout(PATIENCE).run().unwrap();
 }
 
 fn order(launch: Launch, terms: Terms) {

@@ -14,6 +14,8 @@ pub(super) struct Peer {
     pub name: Arc<str>,
     pub pid: Option<u32>,
     pub toolkit: Toolkit,
+    /// The numbers of the toolkit's version.
+    pub version: Vec<u32>,
     bus: Arc<Link>,
     direct: Option<Link>,
 }
@@ -32,10 +34,9 @@ impl Peer {
             root.call::<String>(APPLICATION, "GetApplicationBusAddress", &()),
         )
         .await;
-        let toolkit = Toolkit::identify(
-            &optional(toolkit)?.unwrap_or_default(),
-            &optional(version)?.unwrap_or_default(),
-        );
+        let version = optional(version)?.unwrap_or_default();
+        let toolkit = Toolkit::identify(&optional(toolkit)?.unwrap_or_default(), &version);
+        let version = version.split('.').map_while(|number| number.parse().ok()).collect();
         // Chromium builds no tree until a client asks for more than the basics.
         if toolkit == Toolkit::Chromium {
             optional(root.send(ACCESSIBLE, "GetRelationSet", &()).await)?;
@@ -45,12 +46,19 @@ impl Peer {
             Some(address) => connect(&address, pid, feed).await,
             None => None,
         };
-        Ok(Self { name, pid, toolkit, bus: bus.clone(), direct })
+        Ok(Self { name, pid, toolkit, version, bus: bus.clone(), direct })
     }
 
     /// An app that serves part of another's tree, as a web view's process does.
     pub(super) fn embedded(bus: &Arc<Link>, name: Arc<str>) -> Self {
-        Self { name, pid: None, toolkit: Toolkit::Other, bus: bus.clone(), direct: None }
+        Self {
+            name,
+            pid: None,
+            toolkit: Toolkit::Other,
+            version: Vec::new(),
+            bus: bus.clone(),
+            direct: None,
+        }
     }
 
     pub(super) fn at<'a>(&'a self, path: &'a str) -> Remote<'a> {

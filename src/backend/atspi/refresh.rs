@@ -23,9 +23,9 @@ use super::protocol::{
 };
 use super::read;
 use super::store::{Job, Object, Store};
-use crate::a11y::{Gap, Tree};
+use crate::a11y::{Gap, States, Tree};
 use crate::backend::{Screen, Surface};
-use crate::{Error, Rect, Result};
+use crate::{Error, Rect, Result, Role};
 
 /// How many objects are read at once: enough to keep the app busy.
 const IN_FLIGHT: usize = 48;
@@ -293,9 +293,23 @@ impl Refresher {
         known.unwrap_or_else(|| Arc::new(Peer::embedded(&self.bus, address.app.clone())))
     }
 
+    /// Qt tells only the display that a dialog is modal, and on Wayland only from 6.8 on.
+    fn hides_modality(&self, address: &Address) -> bool {
+        let peer = self.peer(address);
+        peer.toolkit == Toolkit::Qt
+            && peer.version < vec![6, 8]
+            && !self.screen.always_knows_modality()
+    }
+
     fn publish(&mut self) {
         let pid = |address: &Address| self.peers.get(&address.app).and_then(|peer| peer.pid);
-        let (drafts, shown) = draft::build(&self.store, &self.surfaces, pid);
+        let (mut drafts, shown) = draft::build(&self.store, &self.surfaces, pid);
+        // A click that a modal dialog swallows would pass for a success, so doubt counts as modal.
+        for dialog in drafts.iter_mut().filter(|window| window.node.role == Role::Dialog) {
+            if self.hides_modality(&dialog.object.address) {
+                dialog.node.states |= States::MODAL;
+            }
+        }
         let tree = self.identities.assign(drafts, &self.store, &self.tree);
         self.store.set_shown(shown);
         if let Some(tree) = tree {

@@ -382,7 +382,10 @@ impl Object {
         let facts = &self.facts;
         let mut parts = Parts::PLACE | Parts::COUNT | Parts::CONTENT;
         parts.set(Parts::NAME, !facts.is_layout());
-        parts.set(Parts::CHILDREN, (1..=CHEAP_TO_LIST).contains(&facts.child_count));
+        // Swing makes new rows each time it is asked for them, and the old ones stay true.
+        let renews_children = self.toolkit == Toolkit::Swing && facts.native() == Native::List;
+        let is_cheap = (1..=CHEAP_TO_LIST).contains(&facts.child_count);
+        parts.set(Parts::CHILDREN, is_cheap && !renews_children);
         parts
     }
 }

@@ -208,6 +208,10 @@ impl Wayland {
 
 #[async_trait]
 impl Screen for Wayland {
+    fn always_knows_modality(&self) -> bool {
+        false
+    }
+
     fn size(&self) -> Size {
         self.size
     }
