@@ -13,6 +13,8 @@ pub(super) fn tidy(draft: &mut Draft<'_>) {
             make_options(draft);
         }
         (Role::Menu, _) => centre_items(draft),
+        // Its arrows would count as content that comes after every row.
+        (Role::ScrollBar, _) => draft.children.clear(),
         (Role::TabList, tabs) if tabs.iter().any(|tab| tab.node.name == draft.node.name) => {
             draft.node.name.clear();
         }
