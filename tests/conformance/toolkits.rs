@@ -97,10 +97,15 @@ fn libreoffice_calc() {
     let app = launch.env("SAL_USE_VCLPLUGIN", "gtk3").timeout(PATIENCE * 2).start().run().unwrap();
     let cell = |name: &str| app.locator(format!("cell \"{name}\""));
     cell("B2").click().timeout(PATIENCE).run().unwrap();
-    app.type_text("6\n=B2*7\n").run().unwrap();
+    app.type_text("6\n=B2*7\nspare\n").run().unwrap();
     cell("B3").expect().value("42").timeout(PATIENCE).run().unwrap();
     let cells = app.a11y_snapshot().timeout(PATIENCE).run().unwrap().to_string();
     assert!(cells.contains(r#"cell "B3""#) && !cells.contains(r#"cell "B300""#), "{cells}");
+
+    cell("B4").click().timeout(PATIENCE).run().unwrap();
+    cell("B4").expect().value("spare").timeout(PATIENCE).run().unwrap();
+    app.key("Delete").run().unwrap();
+    cell("B4").expect().not().value("spare").timeout(PATIENCE).run().unwrap();
 
     cell("A1").click().timeout(PATIENCE).run().unwrap();
     app.menu("Sheet > Insert Rows > Rows Above").timeout(PATIENCE).run().unwrap();
