@@ -100,6 +100,8 @@ impl Actor<'_> {
         {
             return done(&sight, id, None);
         }
+        let tells =
+            self.confirm(id, |item| !is_mute(item) && !item.is(State::Expanded)).await?.is_some();
         if self.confirm(id, |item| item.is(State::Expanded)).await?.is_none() {
             self.open_combo_box(id).await?;
             self.catch_up().await?;
@@ -113,7 +115,7 @@ impl Actor<'_> {
         let picked = pick.await;
         let (method, option) = self.or_close_menus(picked).await?;
         let is_set = |sight: &Sight, item: Item<'_>| {
-            (shows(item, &option) || shows(item, name) || is_mute(item))
+            (shows(item, &option) || shows(item, name) || (!tells && is_mute(item)))
                 && !(item.is(State::Expanded) && sight.scene.has_popup())
         };
         let outcome = match self.read_back(id, Some(VALUE_PATIENCE), is_set).await? {

@@ -54,6 +54,10 @@ pub(super) fn tidy(draft: &mut Draft<'_>) {
     if node.role == Role::Group && node.name.is_empty() {
         node.role = Role::Generic;
     }
+    // Only the row that is selected says that rows can be.
+    if node.role == Role::ListItem {
+        node.states |= States::SELECTABLE;
+    }
     if facts.name == "GtkSwitch" {
         node.role = Role::Switch;
     }
