@@ -105,9 +105,10 @@ fn libreoffice_calc() {
     cell("B4").click().timeout(PATIENCE).run().unwrap();
     cell("B4").expect().value("spare").timeout(PATIENCE).run().unwrap();
     app.key("Delete").run().unwrap();
+    // Calc goes on reporting deleted text until the cursor moves.
+    cell("A1").click().timeout(PATIENCE).run().unwrap();
     cell("B4").expect().not().value("spare").timeout(PATIENCE).run().unwrap();
 
-    cell("A1").click().timeout(PATIENCE).run().unwrap();
     app.menu("Sheet > Insert Rows > Rows Above").timeout(PATIENCE).run().unwrap();
     cell("B4").expect().value("42").timeout(PATIENCE).run().unwrap();
 }

@@ -22,7 +22,7 @@ use super::protocol::{
     ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, REGISTRY, ROOT_PATH, Reference, State, Toolkit,
 };
 use super::read;
-use super::store::{Handle, Job, Object, Store};
+use super::store::{Job, Object, Store};
 use crate::a11y::{Gap, States, Tree};
 use crate::backend::{Screen, Surface};
 use crate::{Error, Rect, Result, Role};
@@ -186,24 +186,13 @@ impl Refresher {
                 let area = self.lagging.map_or(hull, |(area, _)| area.union(hull));
                 self.lagging = Some((area, Instant::now()));
             }
-            let is_hit = |object: &Object| {
+            self.store.doubt_each(|object| {
                 let near = object.shown.and_then(|shown| shown.intersection(hull));
-                near.is_some_and(|near| damage.iter().any(|area| area.intersection(near).is_some()))
-            };
-            self.store.doubt_each(|it| if is_hit(it) { it.repainted() } else { Parts::empty() });
-            // A cell of Calc's keeps its text when that is deleted. Only a new one tells the truth.
-            let is_current =
-                |it: &&Object| it.facts.is(State::Focused) || it.facts.is(State::Selected);
-            let cells = self.store.objects().filter(is_current).filter(|it| is_hit(it));
-            let is_sheet = |it: &Handle| {
-                self.store
-                    .get(*it)
-                    .is_some_and(|it| it.facts.details.is_foreign && it.facts.is_virtual())
-            };
-            let sheet = cells.filter_map(|cell| cell.parent).find(is_sheet);
-            if let Some(sheet) = sheet {
-                self.store.doubt(sheet, Parts::CHILDREN);
-            }
+                let hit = near.is_some_and(|near| {
+                    damage.iter().any(|area| area.intersection(near).is_some())
+                });
+                if hit { object.repainted() } else { Parts::empty() }
+            });
         }
         if rearranged {
             // What a new surface shows was nowhere before, so no damage points to it.

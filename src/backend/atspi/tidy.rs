@@ -195,7 +195,9 @@ fn combo_box(draft: &mut Draft<'_>) {
             .or(own_text)
             .or_else(|| facts.choice.as_ref().map(|choice| choice.trim().to_owned()))
             .or_else(|| selected.map(|option| option.node.name.clone()))
-            .or_else(|| draft.node.value.clone()),
+            .or_else(|| draft.node.value.clone())
+            // Swing soon loses track of the chosen option, but names the box after it.
+            .or_else(|| (toolkit == Toolkit::Swing).then(|| draft.node.name.clone())),
     };
     let is_open = first(draft, &|node| node.role == Role::Option && shown(node)).is_some();
 
