@@ -8,6 +8,9 @@ use crate::Result;
 const ENOUGH: Duration = Duration::from_millis(1);
 /// Ends a wait that the scheduler's figures do not.
 const LIMIT: Duration = Duration::from_millis(500);
+/// The processor time after which a client that never sleeps is taken to have read its input.
+/// It is not wall time, since a loaded machine stretches that without bound.
+const BUSY_LIMIT: Duration = Duration::from_secs(3);
 
 /// Returns once the main thread of `pid` sleeps, or has run for a moment more.
 pub(super) async fn moved_on(pid: u32) {
@@ -23,14 +26,17 @@ pub(super) async fn at_rest<F>(pid: u32, round_trip: impl Fn() -> F) -> Result<(
 where
     F: Future<Output = Result<()>>,
 {
-    let began = Instant::now();
-    while began.elapsed() < LIMIT {
+    let (began, first) = (Instant::now(), run_time(pid));
+    // Some kernels keep no figures.
+    let used =
+        || if first.is_zero() { began.elapsed() } else { run_time(pid).saturating_sub(first) };
+    while used() < BUSY_LIMIT {
         let before = run_time(pid);
-        if !is_runnable(pid) {
+        if !has_work(pid) {
             // The server may serve the first before an older request of another client.
             round_trip().await?;
             round_trip().await?;
-            if !is_runnable(pid) && run_time(pid) == before {
+            if !has_work(pid) && run_time(pid) == before {
                 break;
             }
         }
@@ -40,8 +46,17 @@ where
 }
 
 fn is_runnable(pid: u32) -> bool {
-    let stat = std::fs::read(format!("/proc/{pid}/task/{pid}/stat")).unwrap_or_default();
-    matches!(stat.rsplit(|byte| *byte == b')').next(), Some([b' ', b'R', ..]))
+    state(pid) == Some(b'R')
+}
+
+/// Whether it runs, or only the disk or a stop signal keeps it from running.
+fn has_work(pid: u32) -> bool {
+    matches!(state(pid), Some(b'R' | b'D' | b'T' | b't'))
+}
+
+fn state(pid: u32) -> Option<u8> {
+    let stat = std::fs::read(format!("/proc/{pid}/task/{pid}/stat")).ok()?;
+    stat.rsplit(|byte| *byte == b')').next()?.get(1).copied()
 }
 
 fn run_time(pid: u32) -> Duration {
