@@ -7,16 +7,15 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::aim::{Need, Obstacle, assess};
 use super::lookout::AMBIGUITY_PATIENCE;
 use super::query::Query;
-use super::scroll::{Approach, Search};
+use super::scroll::Approach;
+use super::search::Search;
 use super::{Lookout, Sight};
 use crate::a11y::Item;
 use crate::backend::NativeAction;
 use crate::input::{Hand, Recipient, gesture, keys};
 use crate::op::Context;
 use crate::session::{Before, Live};
-use crate::{
-    Button, Delivered, ElementId, Error, ErrorCode, Method, Outcome, Point, Rect, Result, Stream,
-};
+use crate::{Button, Delivered, ElementId, Error, ErrorCode, Method, Outcome, Point, Rect, Result};
 
 /// How long an element has to keep its place, and how long once it has been seen to move.
 const STILL: Duration = Duration::from_millis(35);
@@ -29,7 +28,6 @@ const MENU_PATIENCE: Duration = Duration::from_millis(700);
 const RECHECK_PATIENCE: Duration = Duration::from_millis(700);
 /// The least time for each step that follows input, however late that was sent.
 pub(super) const STEP_PATIENCE: Duration = Duration::from_millis(1500);
-const MAX_STDERR_LINES: usize = 3;
 
 /// Performs one element action.
 pub(crate) struct Actor<'a> {
@@ -40,8 +38,6 @@ pub(crate) struct Actor<'a> {
     revision: Option<u64>,
     /// Set once the report of changes has begun.
     before: Option<Option<Before>>,
-    /// Where the log stood when the action before this one began.
-    earlier_cursor: u64,
 }
 
 /// The keyboard and pointer, and an element that was ready for them a moment ago.
@@ -95,8 +91,8 @@ impl Rest {
 
 impl<'a> Actor<'a> {
     pub(crate) fn new(cx: &'a Context<'a>, live: &'a Live, revision: Option<u64>) -> Result<Self> {
-        let (lookout, earlier_cursor) = (Lookout::new(live, cx.deadline)?, cx.core.action_cursor());
-        Ok(Self { cx, live, lookout, revision, before: None, earlier_cursor })
+        let lookout = Lookout::new(live, cx.deadline)?;
+        Ok(Self { cx, live, lookout, revision, before: None })
     }
 
     /// Starts the report of changes, so that it leaves out what happened during the wait.
@@ -107,21 +103,12 @@ impl<'a> Actor<'a> {
         Ok(())
     }
 
-    /// Observes the effects of an action that worked, or completes its error.
+    /// Observes the effects of an action that worked.
     pub(crate) async fn finish(mut self, outcome: Result<Outcome>) -> Result<Outcome> {
-        let outcome = outcome.map_err(|error| self.with_stderr(error))?;
+        let outcome = outcome?;
         self.begin().await?;
         self.cx.delivery.set(Delivered::All);
         self.cx.after(self.live, self.before.flatten(), outcome).await
-    }
-
-    fn with_stderr(&self, error: Error) -> Error {
-        if !matches!(error.code(), ErrorCode::Timeout | ErrorCode::NotFound) {
-            return error;
-        }
-        let is_stderr = |stream, text: &str| stream == Stream::Stderr && !text.trim().is_empty();
-        let (lines, _) = self.live.logs.last(self.earlier_cursor, MAX_STDERR_LINES, is_stderr);
-        error.with_app_text(lines.iter().map(|line| format!("app {}", line.brief())))
     }
 
     async fn sight(&mut self) -> Result<Sight> {
@@ -170,11 +157,11 @@ impl<'a> Actor<'a> {
                     let list = search.next_list(&sight, &matches).filter(|_| others.is_empty());
                     if let Some(list) = list {
                         if !self.has_time() {
-                            return Err(search.unfinished(self.timed_out(), list));
+                            return Err(Search::unfinished(&self.timed_out(), list));
                         } else if looked_at < began + SEARCH_DELAY {
                             self.lookout.changed_before(began + SEARCH_DELAY).await;
                         } else {
-                            self.search(&mut search, &sight, list).await?;
+                            self.search(&mut search, &sight, list, query.name()).await?;
                         }
                         continue;
                     }

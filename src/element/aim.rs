@@ -10,7 +10,7 @@ use crate::{Point, Rect, Role, WindowId};
 /// Where to try after the best place, in hundredths of the width and height.
 const SPOTS: [(u32, u32); 9] =
     [(50, 50), (25, 50), (75, 50), (50, 20), (50, 80), (8, 20), (92, 20), (8, 80), (92, 80)];
-/// How far from an element's edge its indicator, or the start of its text, surely lies.
+/// How far from an element's edge its indicator surely lies.
 const INSET: u32 = 8;
 
 /// What an action needs of its element.
@@ -204,7 +204,7 @@ fn best_spot(item: Item<'_>, area: Rect) -> Point {
     let expands = item.states() & (States::EXPANDABLE | States::HAS_POPUP) == States::EXPANDABLE;
     match item.role() {
         Role::CheckBox | Role::Radio | Role::SpinButton if area.width > area.height * 2 => {
-            Point::new(start.x, area.center().y)
+            Point::new(area.x + (area.height / 2).min(2 * INSET) as i32, area.center().y)
         }
         Role::Button if expands => start,
         _ => area.center(),

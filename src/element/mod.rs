@@ -1,7 +1,7 @@
 //! Finding elements in the live app, and acting on them with real input.
 //!
 //! A [`Lookout`] gives one [`Sight`] of the app after another, and a selector is resolved in
-//! each. An [`Actor`] waits until its target can take input (`actor`, `aim`, `scroll`), and knows
+//! each. An [`Actor`] waits until its target can take input (`actor`, `aim`, `scroll`, `search`), and knows
 //! how each kind of control is worked and read back.
 
 mod actor;
@@ -17,6 +17,7 @@ mod number;
 mod pointer;
 mod query;
 mod scroll;
+mod search;
 mod sight;
 mod toggle;
 

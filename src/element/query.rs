@@ -110,7 +110,16 @@ fn named<'s>(candidates: &[Item<'s>], name: &str) -> Vec<Item<'s>> {
         .collect()
 }
 
-impl Query<'_> {
+impl<'a> Query<'a> {
+    /// The text by which the wanted row is known.
+    pub(super) fn name(self) -> Option<&'a str> {
+        match self {
+            Self::Selector(selector) => selector.telling_text(),
+            Self::Id(_) => None,
+            Self::Named(name, _) => Some(name),
+        }
+    }
+
     pub(super) fn find(self, sight: &Sight) -> Result<Matches> {
         let (name, among) = match self {
             Self::Selector(selector) => return sight.find(selector),

@@ -1,21 +1,20 @@
-//! Scrolling to an element, and through a list that holds only the rows in view.
+//! Scrolling to an element with the wheel.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::aim::{Need, Obstacle, assess, visible_part};
+use super::aim::{Need, assess, visible_part};
 use super::query::is_menu_item;
 use super::{Actor, Sight};
-use crate::a11y::{Direction, Item, Matches, States};
+use crate::a11y::{Direction, Item, States};
 use crate::backend::NativeAction;
 use crate::input::{Recipient, gesture};
-use crate::{ElementId, Error, Point, Rect, Result, Role, WindowId};
+use crate::{ElementId, Point, Rect, Result, Role, WindowId};
 
 /// What a notch is taken to move until that has been measured.
 const USUAL_NOTCH: f64 = 60.0;
-const MAX_NOTCHES: i32 = 400;
+pub(super) const MAX_NOTCHES: i32 = 1000;
 /// After this long without movement, an idle app has reached the end.
 const MOVEMENT_PATIENCE: Duration = Duration::from_millis(250);
 /// How much of an element has to show for a click.
@@ -25,8 +24,6 @@ const MAX_NUDGES: u32 = 3;
 const CONTROL_MARGIN: i32 = 10;
 /// The height of the arrows at the ends of a menu that is too long for the display.
 const MENU_ARROW: u32 = 24;
-/// How much of a page a search moves at a time.
-const PAGE_SHARE: f64 = 0.85;
 
 /// Something that scrolls.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +40,11 @@ impl Pane {
         let scrolls = scroller.states().contains(States::SCROLLS) || sight.is_in_popup(scroller);
         let area = scroller.visibility().rect()?.intersection(sight.scene.display)?;
         scrolls.then(|| Self { id: scroller.id(), area, surface: scroller.surface() })
+    }
+
+    /// A list, of which `area` is in view.
+    pub(super) fn of_list(list: Item<'_>, area: Rect) -> Self {
+        Self { id: list.id(), area, surface: list.surface() }
     }
 
     /// The popup that shows `item`, if its items do not all fit in it.
@@ -190,54 +192,6 @@ struct Course {
     stuck_at: Option<u64>,
 }
 
-/// What has been learnt while going through lists for an element that the tree does not hold.
-#[derive(Default)]
-pub(super) struct Search {
-    finished: HashSet<ElementId>,
-    /// The notches of a step; negative on the way up.
-    step: i32,
-    /// How far down it has come.
-    travelled: i32,
-}
-
-impl Search {
-    pub(super) fn next_list<'s>(&self, sight: &'s Sight, matches: &Matches) -> Option<Item<'s>> {
-        let lists = matches.scrollable().filter(|id| !self.finished.contains(id));
-        let can_scroll = |list: &Item<'_>| {
-            matches!(assess(sight, *list, Need::Hover), Ok(_) | Err(Obstacle::OutOfView(..)))
-        };
-        lists.filter_map(|id| sight.view.get(id)).find(can_scroll)
-    }
-
-    pub(super) fn unfinished(&self, timed_out: String, list: Item<'_>) -> Error {
-        Error::timeout(format!(
-            "{timed_out}: it was not among the rows scrolled through so far; allow more time"
-        ))
-        .with_app_text([format!("searching {}", list.line(None))])
-    }
-
-    fn finish(&mut self, list: ElementId) {
-        self.finished.insert(list);
-        (self.step, self.travelled) = (0, 0);
-    }
-}
-
-/// The text of each row in view.
-fn rows(sight: &Sight, list: ElementId) -> HashSet<String> {
-    let is_row = |item: &Item<'_>| {
-        item.visibility().rect().is_some()
-            && !item.descendants().any(|i| i.role() == Role::ColumnHeader)
-    };
-    sight
-        .view
-        .get(list)
-        .into_iter()
-        .flat_map(Item::children)
-        .filter(is_row)
-        .map(Item::content)
-        .collect()
-}
-
 impl Actor<'_> {
     /// Scrolls one step towards `item`. False if that did nothing.
     pub(super) async fn approach(
@@ -325,57 +279,8 @@ impl Actor<'_> {
         }
     }
 
-    /// Brings the next page of `list` into view: down to its end, and then up to its start.
-    pub(super) async fn search(
-        &mut self,
-        search: &mut Search,
-        sight: &Sight,
-        list: Item<'_>,
-    ) -> Result<()> {
-        let pane = match visible_part(sight, list) {
-            Ok(area) => Pane { id: list.id(), area, surface: list.surface() },
-            Err(Obstacle::OutOfView(outer, direction)) => {
-                if !self.approach(&mut Approach::default(), sight, list, outer, direction).await? {
-                    search.finish(list.id());
-                }
-                return Ok(());
-            }
-            Err(_) => {
-                search.finish(list.id());
-                return Ok(());
-            }
-        };
-        let wanted = if search.step == 0 { 1 } else { search.step };
-        let (notches, after) = self.turn(sight, pane, true, wanted).await?;
-        let Some(after) = after else {
-            if wanted < 0 {
-                search.finish(list.id());
-                return Ok(());
-            }
-            search.step = -wanted;
-            // The last step down may have been short, so one step less is sure to skip nothing.
-            if let back @ 1.. = search.travelled - wanted {
-                self.turn(sight, pane, true, -back).await?;
-            }
-            return Ok(());
-        };
-        let (old, new) = (rows(sight, list.id()), rows(&after, list.id()));
-        let arrived = new.difference(&old).count();
-        let size = if arrived == new.len() && notches.abs() > 1 {
-            // Rows may have gone by unseen.
-            self.turn(&after, pane, true, -notches).await?;
-            notches.abs() / 2
-        } else {
-            search.travelled += notches;
-            let share = new.len() as f64 * PAGE_SHARE / arrived.max(1) as f64;
-            (f64::from(notches.abs()) * share.min(4.0)) as i32
-        };
-        search.step = size.clamp(1, MAX_NOTCHES) * wanted.signum();
-        Ok(())
-    }
-
     /// Turns the wheel by at most `notches`. Gives how many, and the sight if anything moved.
-    async fn turn(
+    pub(super) async fn turn(
         &mut self,
         sight: &Sight,
         pane: Pane,

@@ -35,7 +35,7 @@ impl Actor<'_> {
         };
         let item = sight.item(id)?;
         let item = part_that(item, is_toggle).ok_or_else(|| {
-            unfit(item, "the element is no check box, radio button, switch or toggle")
+            unfit(item, "the element does not say that it can be checked; click it instead")
         })?;
         let query = if item.id() == id { Query::Selector(selector) } else { Query::Id(item.id()) };
         let is =

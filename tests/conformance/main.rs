@@ -3,6 +3,8 @@
 //! The suite runs on the backend in `GLASS_BACKEND`. A missing app fails it.
 
 mod callers;
+mod elements;
+mod elements_controls;
 mod expectations;
 mod keyboard;
 mod leftovers;

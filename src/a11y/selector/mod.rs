@@ -177,6 +177,20 @@ impl Selector {
         matches!(&self.steps[..], [only] if only.role.is_some_and(Role::is_window))
     }
 
+    /// The label, content or name that tells its match from others, as a hint of where that is.
+    pub(crate) fn telling_text(&self) -> Option<&str> {
+        let filters = self.steps.iter().rev().flat_map(|step| &step.filters);
+        let mut by_filter = filters.filter_map(|filter| match filter {
+            Filter::Property(Key::Label, label) => Some(label.source.as_str()),
+            Filter::Has(inner) => inner.telling_text(),
+            _ => None,
+        });
+        let names = self.steps.iter().filter(|step| !step.role.is_some_and(Role::is_container));
+        by_filter.next().or_else(|| {
+            names.filter_map(|step| step.name.as_ref()).map(|name| name.source.as_str()).next()
+        })
+    }
+
     /// Whether scrolling `list` could bring in a match, given that its rows are alike.
     pub(crate) fn may_scroll_in(&self, list: Item<'_>) -> bool {
         let Some(last) = self.steps.last() else { return false };

@@ -103,7 +103,10 @@ impl<'a> Item<'a> {
         let captions = self.view.captions.get_or_init(|| Captions::new(self.view));
         let earlier = &captions.in_order[..captions.in_order.partition_point(|&at| at < self.at)];
         let before = earlier.last().map(|&at| self.view.item(at)).filter(|text| {
-            text.entry().root == self.entry().root && text.surface() == self.surface()
+            let scroller = text.entry().clipper.map(|at| self.view.item(at));
+            text.entry().root == self.entry().root
+                && text.surface() == self.surface()
+                && scroller.is_none_or(|scroller| scroller.contains(self))
         });
         let visible = self.visibility().rect();
         // At the edge of the view, a row's label can be without bounds while its control has them.

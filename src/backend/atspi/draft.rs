@@ -189,7 +189,7 @@ impl<'a> Builder<'a> {
             },
             parent: Some(facts),
             surface: None,
-            view: if scrolls { facts.extents } else { around.view },
+            view: facts.extents.filter(|_| scrolls).or(around.view),
             depth: around.depth + 1,
             ..around
         };

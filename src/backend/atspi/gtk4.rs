@@ -80,9 +80,31 @@ pub(super) fn tidy(draft: &mut Draft<'_>) {
             draft.node.name = plain.unwrap_or(&draft.node.name).to_owned();
         }
     }
-    if draft.node.role == Role::Button {
-        unwrap_menu_button(draft);
+    let opens = States::HAS_POPUP | States::EXPANDABLE;
+    match draft.node.role {
+        Role::Button if draft.children.first().is_some_and(|c| c.node.role == Role::Button) => {
+            unwrap_menu_button(draft)
+        }
+        Role::Button if draft.node.states & opens == States::EXPANDABLE => name_expander(draft),
+        Role::MenuBar => draft.children.iter_mut().for_each(|item| item.node.states |= opens),
+        Role::MenuItem if ends_in_arrow(draft) => draft.node.states |= opens,
+        _ => {}
     }
+}
+
+/// An open expander would be named after all that it holds.
+fn name_expander(expander: &mut Draft<'_>) {
+    let name = &expander.node.name;
+    let title = text_within(expander).first().map(|&title| title.to_owned());
+    if let Some(title) = title.filter(|title| name.is_empty() || name.starts_with(title)) {
+        expander.node.name = title;
+    }
+}
+
+/// The arrow after its label is the only sign that a menu item has a submenu.
+fn ends_in_arrow(item: &Draft<'_>) -> bool {
+    let [.., _, last] = item.children.as_slice() else { return false };
+    last.node.role == Role::Generic && last.node.bounds.is_some() && last.children.is_empty()
 }
 
 /// A menu button is a button around the one that is drawn and takes the click.

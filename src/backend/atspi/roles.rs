@@ -204,6 +204,10 @@ pub(super) fn states(facts: &Facts, role: Role) -> States {
         states.set(States::CHECKED, facts.is(State::Checked) || facts.is(State::Pressed));
         states.set(States::MIXED, facts.is(State::Indeterminate));
     }
+    // GTK 3's expander is a toggle button, and says the same thing twice.
+    if native == Native::ToggleButton && facts.is(State::Expandable) {
+        states -= States::CHECKABLE | States::CHECKED;
+    }
     if matches!(role, Role::TextBox | Role::SearchBox | Role::SpinButton | Role::ComboBox) {
         let takes_text = facts.is(State::Editable)
             || native == Native::Terminal

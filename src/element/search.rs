@@ -1,0 +1,217 @@
+//! Going through a list that holds only the rows in view, in search of one that it does not hold.
+
+use std::cmp::Ordering;
+use std::collections::HashSet;
+
+use super::aim::{Need, Obstacle, assess, visible_part};
+use super::scroll::{Approach, MAX_NOTCHES, Pane};
+use super::{Actor, Sight};
+use crate::a11y::{Item, Matches};
+use crate::{ElementId, Error, Result, Role};
+
+/// How much of a page a step moves.
+const PAGE_SHARE: f64 = 0.85;
+/// By how much a step or a leap may outgrow the one before.
+const GROWTH: i32 = 4;
+/// Fewer rows may well be in order by chance.
+const LEAST_SORTED_ROWS: usize = 5;
+
+/// The state of a search. Where the rows are in order it leaps and bisects; where they are not,
+/// or that finds nothing, it reads page by page, down to the end and then up to the start.
+#[derive(Default)]
+pub(super) struct Search {
+    finished: HashSet<ElementId>,
+    pace: Pace,
+}
+
+#[derive(Clone, Copy)]
+enum Pace {
+    /// With the notches of the last leap, and whether one has gone too far.
+    Leaping { last: i32, overshot: bool },
+    /// With the notches of the next step, and how far down the steps have come.
+    Paging { step: i32, travelled: i32 },
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self::Leaping { last: 0, overshot: false }
+    }
+}
+
+impl Pace {
+    const FIRST_PAGE: Self = Self::Paging { step: 1, travelled: 0 };
+}
+
+impl Search {
+    pub(super) fn next_list<'s>(&self, sight: &'s Sight, matches: &Matches) -> Option<Item<'s>> {
+        let lists = matches.scrollable().filter(|id| !self.finished.contains(id));
+        let can_scroll = |list: &Item<'_>| {
+            matches!(assess(sight, *list, Need::Hover), Ok(_) | Err(Obstacle::OutOfView(..)))
+        };
+        lists.filter_map(|id| sight.view.get(id)).find(can_scroll)
+    }
+
+    pub(super) fn unfinished(timed_out: &str, list: Item<'_>) -> Error {
+        let advice = "it is not among the rows scrolled through so far; allow more time";
+        Error::timeout(format!("{timed_out}: {advice}"))
+            .with_app_text([format!("searching {}", list.line(None))])
+    }
+
+    fn finish(&mut self, list: Item<'_>) {
+        self.finished.insert(list.id());
+        self.pace = Pace::default();
+    }
+}
+
+/// The texts of each row in view.
+fn rows(sight: &Sight, list: ElementId) -> Vec<Vec<&str>> {
+    let is_row = |item: &Item<'_>| {
+        item.visibility().rect().is_some()
+            && !item.descendants().any(|inner| inner.role() == Role::ColumnHeader)
+    };
+    let rows = sight.view.get(list).into_iter().flat_map(Item::children).filter(is_row);
+    let texts = rows.map(|row| row.descendants().chain([row]).map(Item::name));
+    texts.map(|texts| texts.filter(|text| !text.is_empty()).collect()).collect()
+}
+
+/// Sorts as people do: in any case, and 9 before 10.
+fn sort_key(text: &str) -> Vec<(String, u128)> {
+    let mut key = vec![(String::new(), 0u128)];
+    let mut in_number = false;
+    for c in text.chars().flat_map(char::to_lowercase) {
+        if std::mem::replace(&mut in_number, c.is_ascii_digit()) && !in_number {
+            key.push((String::new(), 0));
+        }
+        match (key.last_mut(), c.to_digit(10)) {
+            (Some((_, n)), Some(digit)) => *n = n.saturating_mul(10).saturating_add(digit.into()),
+            (Some((word, _)), None) => word.push(c),
+            (None, _) => {}
+        }
+    }
+    key
+}
+
+/// 1 if `wanted` sorts below these rows and -1 if above, by the sorted column that is most like it.
+fn side_of(rows: &[Vec<&str>], wanted: &str) -> Option<i32> {
+    let first = rows.first().filter(|_| rows.len() >= LEAST_SORTED_ROWS)?;
+    let sorted = (0..first.len()).rev().filter_map(|column| {
+        let keys: Option<Vec<_>> =
+            rows.iter().map(|row| Some(sort_key(row.get(column)?))).collect();
+        let keys = keys?;
+        let order = keys.first()?.cmp(keys.last()?);
+        let is_sorted = order.is_ne() && keys.is_sorted_by(|a, b| a.cmp(b) != order.reverse());
+        let shared = first.get(column)?.chars().zip(wanted.chars()).take_while(|(a, b)| a == b);
+        is_sorted.then(|| (shared.count(), keys, order))
+    });
+    let (_, keys, order): (_, _, Ordering) = sorted.max_by_key(|(shared, ..)| *shared)?;
+    let wanted = sort_key(wanted);
+    match (wanted.cmp(keys.first()?) == order, keys.last()?.cmp(&wanted) == order) {
+        (true, _) => Some(-1),
+        (_, true) => Some(1),
+        _ => None,
+    }
+}
+
+impl Actor<'_> {
+    /// Brings other rows of `list` into view. `name` is a text of the row that is wanted.
+    pub(super) async fn search(
+        &mut self,
+        search: &mut Search,
+        sight: &Sight,
+        list: Item<'_>,
+        name: Option<&str>,
+    ) -> Result<()> {
+        let pace = match (visible_part(sight, list), search.pace) {
+            (Ok(area), Pace::Leaping { last, overshot }) => {
+                let side = name.and_then(|name| side_of(&rows(sight, list.id()), name));
+                Some(self.leap(sight, Pane::of_list(list, area), side, last, overshot).await?)
+            }
+            (Ok(area), Pace::Paging { step, travelled }) => {
+                self.page(sight, list.id(), Pane::of_list(list, area), step, travelled).await?
+            }
+            (Err(Obstacle::OutOfView(outer, direction)), pace) => {
+                let approach = &mut Approach::default();
+                self.approach(approach, sight, list, outer, direction).await?.then_some(pace)
+            }
+            (Err(_), _) => None,
+        };
+        match pace {
+            Some(pace) => search.pace = pace,
+            None => search.finish(list),
+        }
+        Ok(())
+    }
+
+    async fn leap(
+        &mut self,
+        sight: &Sight,
+        pane: Pane,
+        side: Option<i32>,
+        last: i32,
+        overshot: bool,
+    ) -> Result<Pace> {
+        let Some(side) = side.filter(|side| last != -side) else { return Ok(Pace::FIRST_PAGE) };
+        let overshot = overshot || last.signum() == -side;
+        let size = if overshot {
+            (last.abs() + 1) / 2
+        } else {
+            (last.abs().max(2) * GROWTH).min(MAX_NOTCHES)
+        };
+        Ok(match self.turn(sight, pane, true, size * side).await? {
+            (last, Some(_)) => Pace::Leaping { last, overshot },
+            (_, None) => Pace::FIRST_PAGE,
+        })
+    }
+
+    /// `None` once the start has been reached.
+    async fn page(
+        &mut self,
+        sight: &Sight,
+        list: ElementId,
+        pane: Pane,
+        step: i32,
+        travelled: i32,
+    ) -> Result<Option<Pace>> {
+        let (notches, after) = self.turn(sight, pane, true, step).await?;
+        let Some(after) = after else {
+            // The last step down may have been short, so one step less is sure to skip nothing.
+            if step > 0 && travelled > step {
+                self.turn(sight, pane, true, step - travelled).await?;
+            }
+            return Ok((step > 0).then_some(Pace::Paging { step: -step, travelled: 0 }));
+        };
+        let (old, new) = (rows(sight, list), rows(&after, list));
+        let arrived = new.iter().filter(|row| !old.contains(row)).count();
+        let (size, travelled) = if arrived == new.len() && notches.abs() > 1 {
+            // Rows may have gone by unseen.
+            self.turn(&after, pane, true, -notches).await?;
+            (notches.abs() / 2, travelled)
+        } else {
+            let share = new.len() as f64 * PAGE_SHARE / arrived.max(1) as f64;
+            ((f64::from(notches.abs()) * share.min(GROWTH.into())) as i32, travelled + notches)
+        };
+        Ok(Some(Pace::Paging { step: size.clamp(1, MAX_NOTCHES) * step.signum(), travelled }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::side_of;
+
+    fn side(rows: &str, wanted: &str) -> Option<i32> {
+        let rows: Vec<Vec<_>> = rows.split(',').map(|row| row.split('|').collect()).collect();
+        side_of(&rows, wanted)
+    }
+
+    #[test]
+    fn rows_in_order_tell_on_which_side_another_lies() {
+        let numbered = "1|f8,2|f9,3|f10,4|f11,5|f12";
+        assert_eq!(
+            ["f100", "f7", "f10", "900"].map(|wanted| side(numbered, wanted)),
+            [Some(1), Some(-1), None, Some(1)]
+        );
+        assert_eq!(side("z,Y,x,w,v", "a"), Some(1));
+        assert_eq!(side("a,c,b,d,e", "z"), None);
+        assert_eq!(side("a,b", "z"), None);
+    }
+}
