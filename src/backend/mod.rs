@@ -225,6 +225,9 @@ pub(crate) enum NativeAction {
     Press,
     Focus,
     ScrollIntoView,
+    /// Moves a scroll bar as far as so many wheel notches would. Only a toolkit that mishandles a
+    /// quick run of notches offers it.
+    ScrollBy(i32),
     Select,
     SetText(String),
     SetNumber(f64),

@@ -123,7 +123,7 @@ impl<'a> Actor<'a> {
     }
 
     /// Makes sure that there is time for one more step.
-    pub(super) fn extend(&mut self) {
+    fn extend(&mut self) {
         self.lookout.deadline = self.lookout.deadline.max(Instant::now() + STEP_PATIENCE);
     }
 
@@ -312,11 +312,11 @@ impl<'a> Actor<'a> {
 
     /// False if the element does not offer `action`.
     pub(super) async fn request(&mut self, id: ElementId, action: NativeAction) -> Result<bool> {
-        self.extend();
+        let until = self.lookout.deadline.max(Instant::now() + STEP_PATIENCE);
         let earlier = self.cx.delivery.get();
         self.cx.delivery.set(Delivered::Partial);
         let request = self.lookout.accessibility.perform(id, action);
-        let taken = timeout_at(self.lookout.deadline, request).await.map_err(|_| {
+        let taken = timeout_at(until, request).await.map_err(|_| {
             Error::timeout("the app is not responding; the action may have happened")
         })?;
         if !matches!(taken, Ok(true)) {

@@ -111,17 +111,18 @@ impl Pane {
         };
         let is_lane = |at: &Point| !hazards.iter().flatten().any(|hazard| crosses(*hazard, *at));
         let lane = || hazards.iter().all(Option::is_some).then(|| points().find(is_lane)).flatten();
-        let bar = || self.scroll_bar(sight, vertical).map(Rect::center).filter(is_reachable);
+        let bar =
+            || self.scroll_bar(sight, vertical).map(|(_, bar)| bar.center()).filter(is_reachable);
         let is_free = |at: &Point| !hazards.iter().flatten().any(|hazard| hazard.contains(*at));
         let lasting = lane().or_else(bar).map(|point| (point, true));
         lasting.or_else(|| points().find(is_free).map(|point| (point, false)))
     }
 
-    fn scroll_bar(self, sight: &Sight, vertical: bool) -> Option<Rect> {
+    fn scroll_bar(self, sight: &Sight, vertical: bool) -> Option<(ElementId, Rect)> {
         let pane = sight.view.get(self.id)?;
         let owners = [pane].into_iter().chain(pane.ancestors().take(1));
         let bars = owners.flat_map(Item::children).filter(|item| item.role() == Role::ScrollBar);
-        bars.filter_map(|bar| bar.visibility().rect()).find(|bar| {
+        bars.filter_map(|bar| Some((bar.id(), bar.visibility().rect()?))).find(|(_, bar)| {
             (bar.height > bar.width) == vertical && grown(*bar).intersection(self.area).is_some()
         })
     }
@@ -203,9 +204,7 @@ impl Actor<'_> {
         direction: Direction,
     ) -> Result<bool> {
         if !std::mem::replace(&mut approach.asked_natively, true) {
-            let deadline = self.lookout.deadline;
             let taken = self.request(item.id(), NativeAction::ScrollIntoView).await?;
-            self.lookout.deadline = deadline;
             if taken && self.movement(sight, pane).await?.is_some() {
                 return Ok(true);
             }
@@ -287,6 +286,11 @@ impl Actor<'_> {
         vertical: bool,
         notches: i32,
     ) -> Result<(i32, Option<Sight>)> {
+        if let Some((bar, _)) = pane.scroll_bar(sight, vertical)
+            && self.request(bar, NativeAction::ScrollBy(notches)).await?
+        {
+            return Ok((notches, self.movement(sight, pane).await?));
+        }
         let Some((point, is_lasting)) = pane.wheel_spot(sight, vertical) else {
             return Ok((0, None));
         };

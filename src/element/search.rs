@@ -150,7 +150,8 @@ impl Actor<'_> {
         last: i32,
         overshot: bool,
     ) -> Result<Pace> {
-        let Some(side) = side.filter(|side| last != -side) else { return Ok(Pace::FIRST_PAGE) };
+        // A bisection that ends without a find has been misled.
+        let Some(side) = side.filter(|_| last.abs() != 1) else { return Ok(Pace::FIRST_PAGE) };
         let overshot = overshot || last.signum() == -side;
         let size = if overshot {
             (last.abs() + 1) / 2

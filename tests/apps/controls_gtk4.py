@@ -91,18 +91,15 @@ def form():
     )
 
 
-def list_view(model, bind):
-    factory = Gtk.SignalListItemFactory()
-    factory.connect("bind", lambda _, item: item.set_child(bind(item.get_item())))
-    view = Gtk.ListView(model=model, factory=factory)
-    return Gtk.ScrolledWindow(child=view, min_content_height=260, min_content_width=180)
-
-
 def records():
     names = Gtk.StringList.new([f"Record {index}" for index in range(600)])
     model = Gtk.SingleSelection(model=names, autoselect=False)
     model.connect("selection-changed", lambda *_: say(f"selected Record {model.get_selected()};"))
-    return list_view(model, lambda name: Gtk.Label(label=name.get_string(), xalign=0))
+    factory = Gtk.SignalListItemFactory()
+    factory.connect("setup", lambda _, row: row.set_child(Gtk.Label(xalign=0)))
+    factory.connect("bind", lambda _, row: row.get_child().set_text(row.get_item().get_string()))
+    view = Gtk.ListView(model=model, factory=factory)
+    return Gtk.ScrolledWindow(child=view, min_content_height=260, min_content_width=180)
 
 
 def notebook():

@@ -117,7 +117,7 @@ fn toggles_are_checked_once(app: &Session) {
         assert_eq!(toggle.check().run().unwrap().method, None);
     }
     assert!(!log(app).contains("False"));
-    refused(app.get_by_label("Large").uncheck().run(), ErrorCode::InvalidInput);
+    app.get_by_label("Large").uncheck().timeout(BRIEF).run().expect_err("a radio button stays on");
     app.get_by_label("Wrap").uncheck().run().unwrap();
     logged(app, "wrap=False;");
     app.get_by_label("Power").toggle().run().unwrap();

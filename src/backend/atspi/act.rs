@@ -30,6 +30,8 @@ pub(super) struct Target {
     interfaces: Interfaces,
     /// The parent, if it keeps a selection of its children.
     selector: Option<Address>,
+    /// What holds the value of a GTK 4 scroll bar.
+    slider: Option<Address>,
     node: Arc<Node>,
 }
 
@@ -52,7 +54,11 @@ impl Target {
         });
         // A row that was made up for a table stands on its first cell, but is not that cell.
         let made_up = node.role == Role::Row && object.facts.native() != Native::TableRow;
+        let is_bar = object.toolkit == Toolkit::Gtk4 && node.role == Role::ScrollBar;
+        let inner = object.children.iter().filter_map(|child| mirror.store.get(*child));
+        let slider = inner.filter(|_| is_bar).find(|child| child.facts.range.is_some());
         Ok(Self {
+            slider: slider.map(|slider| slider.address.clone()),
             peer: mirror.peer(&object.address),
             address: object.address.clone(),
             role: object.facts.role,
@@ -136,6 +142,17 @@ impl Target {
             }
             NativeAction::ScrollIntoView if self.offers(Interfaces::COMPONENT) => {
                 remote.call(COMPONENT, "ScrollTo", &ANYWHERE).await
+            }
+            // GTK 4's list views jump to their end if they move twice between two layouts.
+            NativeAction::ScrollBy(notches) => {
+                let Some((slider, bar)) = self.slider.as_ref().zip(self.node.bounds) else {
+                    return Ok(false);
+                };
+                let slider = self.peer.at(&slider.path);
+                let now: f64 = slider.get(VALUE, "CurrentValue").await?;
+                let notch = f64::from(bar.width.max(bar.height)).powf(2.0 / 3.0);
+                let value = Value::F64(now + notch * f64::from(notches));
+                slider.send(PROPERTIES, "Set", &(VALUE, "CurrentValue", value)).await.map(|_| true)
             }
             NativeAction::Select => {
                 let Some(parent) = &self.selector else { return Ok(false) };
