@@ -15,7 +15,10 @@ fn selectable(item: Item<'_>) -> Option<Item<'_>> {
         item.ancestors().take_while(|up| !up.role().is_collection() && up.role() != Role::Tab);
     [item].into_iter().chain(around.filter(|_| !item.role().is_control())).find(|item| {
         item.states().intersects(States::SELECTABLE | States::SELECTED)
-            || matches!(item.role(), Role::Tab | Role::Radio | Role::Option | Role::TreeItem)
+            || matches!(
+                item.role(),
+                Role::Tab | Role::Radio | Role::Option | Role::TreeItem | Role::ListItem
+            )
             || is_toggle_button(*item)
     })
 }
