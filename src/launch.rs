@@ -13,7 +13,7 @@ use crate::expect::Destination;
 use crate::op::{self, Start};
 use crate::process::AppSpec;
 use crate::text::quote;
-use crate::{AuditLog, Backend, Call, Error, Result, Sandbox, Session, Size, env};
+use crate::{AuditLog, Backend, Call, Error, Interaction, Result, Sandbox, Session, Size, env};
 
 /// Describes an app to launch. [`start`](Launch::start) turns it into a [`Session`].
 ///
@@ -40,6 +40,7 @@ pub struct Launch {
     writable: Vec<PathBuf>,
     hint: WindowHint,
     a11y: bool,
+    interaction: Interaction,
     size: Option<Size>,
     scale: Option<f64>,
     timeout: Option<Duration>,
@@ -64,6 +65,7 @@ pub(crate) struct Settings {
     pub hint: WindowHint,
     pub timeout: Option<Duration>,
     pub dwell: Duration,
+    pub interaction: Interaction,
     pub audit: Option<AuditLog>,
     pub evidence: Destination,
     pub overrides: env::Overrides,
@@ -85,6 +87,7 @@ impl Launch {
             writable: Vec::new(),
             hint: WindowHint::default(),
             a11y: true,
+            interaction: Interaction::default(),
             size: None,
             scale: None,
             timeout: None,
@@ -183,6 +186,12 @@ impl Launch {
         self
     }
 
+    /// How the pointer gets to where it acts. The default is [`Interaction::Fast`].
+    pub fn interaction(mut self, interaction: Interaction) -> Self {
+        self.interaction = interaction;
+        self
+    }
+
     /// The size of the private display in pixels. The default is 1280x800, times the scale.
     pub fn size(mut self, width: u32, height: u32) -> Self {
         self.size = Some(Size::new(width, height));
@@ -272,6 +281,7 @@ impl Launch {
             desktop: DesktopSpec::resolve(self.backend, self.size, self.a11y)?
                 .scaled(self.scale)?,
             hint: self.hint,
+            interaction: self.interaction,
             timeout: self.timeout.map(op::check_timeout).transpose()?,
             dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
             audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,

@@ -103,7 +103,9 @@ mod runtime;
 mod session;
 mod text;
 
-pub use a11y::{Element, ElementId, OutlineLevel, Role, Selector};
+pub use a11y::{
+    Candidate, Element, ElementId, Evidence, OutlineLevel, Resolution, Role, Selector, Verdict,
+};
 pub use backend::{Backend, WindowId};
 pub use call::{Call, Pending};
 pub use doctor::doctor;
@@ -112,7 +114,7 @@ pub use error::{Delivered, Error, ErrorCode, Result};
 pub use expect::Expect;
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
-pub use input::{Button, Modifier};
+pub use input::{Button, Interaction, Modifier};
 pub use launch::Launch;
 pub use locator::{Locator, TextMatch};
 pub use logs::{LogLine, Stream};

@@ -15,7 +15,9 @@ use crate::backend::NativeAction;
 use crate::input::{Hand, Recipient, gesture, keys};
 use crate::op::Context;
 use crate::session::{Before, Live};
-use crate::{Button, Delivered, ElementId, Error, ErrorCode, Method, Outcome, Point, Rect, Result};
+use crate::{
+    Button, Delivered, ElementId, Error, ErrorCode, Method, Outcome, Point, Rect, Result, Stream,
+};
 
 /// How long an element has to keep its place, and how long once it has been seen to move.
 const STILL: Duration = Duration::from_millis(35);
@@ -265,10 +267,16 @@ impl<'a> Actor<'a> {
 
     /// Waits as `wait` does, takes the keyboard and pointer, and asks the app once more.
     pub(super) async fn grip(&mut self, query: Query<'_>, need: Need) -> Result<Grip<'a>> {
+        let mut has_travelled = false;
         loop {
             let (seen, id) = self.wait(query, need).await?;
             self.begin().await?;
-            let hand = self.hand().await?;
+            let mut hand = self.hand().await?;
+            let start = match has_travelled {
+                true => None,
+                false => self.travel(&mut hand, &seen, id, need).await?,
+            };
+            hand.go_directly();
             self.lookout.accessibility.distrust(Some(id));
             if let Ok(sight) = timeout(RECHECK_PATIENCE, self.sight()).await {
                 let sight = sight?;
@@ -280,10 +288,39 @@ impl<'a> Actor<'a> {
                     return Ok(Grip { hand, sight, id, point });
                 }
             }
+            // Leaving may have closed what the pointer held open by hovering.
+            if let Some(start) = start {
+                hand.put(start).await?;
+                has_travelled = true;
+                self.extend();
+            }
             if Instant::now() >= self.lookout.deadline + RECHECK_PATIENCE {
                 return Err(self.blocked(seen.item(id)?, &Obstacle::Moving));
             }
         }
+    }
+
+    /// Takes the pointer to an element as a person would, if the session asks for that, and tells
+    /// where it was. The time that this takes is not waiting, so the deadline moves with it.
+    async fn travel(
+        &mut self,
+        hand: &mut Hand<'a>,
+        sight: &Sight,
+        id: ElementId,
+        need: Need,
+    ) -> Result<Option<Point>> {
+        let (item, began) = (sight.item(id)?, Instant::now());
+        let Ok(Some(point)) = assess(sight, item, need) else { return Ok(None) };
+        if item.ancestors().any(|around| around.role() == Role::Menu) {
+            return Ok(None);
+        }
+        let start = hand.approach(point).await?;
+        if start.is_some() {
+            self.live.frame().await;
+            self.revision = None;
+            self.lookout.deadline += began.elapsed();
+        }
+        Ok(start)
     }
 
     /// The sight, if the app itself says that the element is already as wanted.

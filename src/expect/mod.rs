@@ -27,8 +27,8 @@ use self::output::ExpectExit;
 pub use self::output::ExpectLog;
 pub use self::screenshot::ExpectScreenshot;
 use self::stored::Stored;
-use crate::op::Target;
-use crate::{Call, Locator, Session};
+use crate::op::{Operation, Target, check_timeout};
+use crate::{Call, Locator, Result, Session};
 
 /// What a test expects of a [`Locator`] or a [`Session`], made by their `expect` methods.
 ///
@@ -250,6 +250,12 @@ impl Expect<Locator> {
 }
 
 impl Expect<Session> {
+    /// Checks what [`named`](Self::named) would before it turns to the app. It needs no session.
+    pub fn validate(name: &str, arguments: Value) -> Result<()> {
+        let (expectation, timeout) = Expectation::from_json(name, arguments, None, false)?;
+        timeout.map(check_timeout).transpose().and(expectation.validate())
+    }
+
     /// The app has written a line that holds `text` since it was last launched.
     ///
     /// The opposite does not wait out the timeout. It lets the app handle all input and go quiet,

@@ -3,8 +3,11 @@
 pub(crate) mod gesture;
 mod key_names;
 pub(crate) mod keys;
+mod path;
 mod player;
 
+pub use path::Interaction;
+pub(crate) use path::Trail;
 pub(crate) use player::{Delivery, Hand, Recipient};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

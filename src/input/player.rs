@@ -8,9 +8,9 @@ use tokio::sync::{OwnedMutexGuard, watch};
 
 use super::gesture::Beat;
 use super::keys::Chord;
-use super::{Keysym, Modifier};
+use super::{Keysym, Modifier, Trail, path};
 use crate::backend::{Input, InputEvent, Keystroke};
-use crate::{Delivered, Error, Result, runtime};
+use crate::{Delivered, Error, Point, Result, Size, runtime};
 
 /// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
 const KEYS_IN_FLIGHT: usize = 256;
@@ -18,6 +18,8 @@ const KEYS_IN_FLIGHT: usize = 256;
 const MODIFIER_PATIENCE: Duration = Duration::from_secs(1);
 /// How long an app gets to notice that Alt is down.
 const MNEMONIC_PATIENCE: Duration = Duration::from_millis(500);
+/// How long a path may take on a slow display before the rest of it is left out.
+const PATH_PATIENCE: Duration = Duration::from_millis(1200);
 
 /// The app at the other end, which sets the pace.
 #[async_trait]
@@ -63,6 +65,9 @@ pub(crate) struct Hand<'a> {
     /// The events that would release all that may be down, in the order of pressing.
     releases: Vec<InputEvent>,
     turn: Option<OwnedMutexGuard<()>>,
+    /// Set if the pointer moves as a person's does, on a display of this size.
+    trail: Option<(&'a Trail, Size)>,
+    direct: bool,
 }
 
 impl<'a> Hand<'a> {
@@ -72,11 +77,47 @@ impl<'a> Hand<'a> {
         delivery: Delivery,
         turn: OwnedMutexGuard<()>,
     ) -> Self {
-        Self { input, app, delivery, releases: Vec::new(), turn: Some(turn) }
+        let (releases, turn) = (Vec::new(), Some(turn));
+        Self { input, app, delivery, releases, turn, trail: None, direct: false }
+    }
+
+    /// With a `trail`, the pointer takes a person's path to where each gesture starts.
+    pub(crate) fn follow(&mut self, trail: Option<&'a Trail>, display: Size) {
+        self.trail = trail.map(|trail| (trail, display));
+    }
+
+    /// Takes no such path from now on, since what it crosses would react: a menu, for one.
+    pub(crate) fn go_directly(&mut self) {
+        self.direct = true;
+    }
+
+    /// Takes the path to `to`, if there is one to take, and tells where it began. That is no
+    /// input yet: the action stays safe to repeat.
+    pub(crate) async fn approach(&mut self, to: Point) -> Result<Option<Point>> {
+        let Some((trail, display)) = self.trail.filter(|_| !self.direct) else { return Ok(None) };
+        let (from, began) = (trail.last(display), tokio::time::Instant::now());
+        for (step, point) in (1..).zip(path::curve(from, to, display)) {
+            if began.elapsed() > PATH_PATIENCE {
+                self.put(to).await?;
+                break;
+            }
+            tokio::time::sleep_until(began + path::INTERVAL * step).await;
+            self.put(point).await?;
+        }
+        Ok((from != to).then_some(from))
+    }
+
+    /// Puts the pointer somewhere in one step, which is no input either.
+    pub(crate) async fn put(&mut self, at: Point) -> Result<()> {
+        self.trail.iter().for_each(|(trail, _)| trail.moved_to(at));
+        self.input.send(&[InputEvent::Move(at)]).await
     }
 
     /// Plays a pointer gesture with `modifiers` held throughout.
     pub(crate) async fn play(&mut self, beats: &[Beat], modifiers: &[Modifier]) -> Result<()> {
+        if let Some(&Beat::Send(InputEvent::Move(start))) = beats.first() {
+            self.approach(start).await?;
+        }
         let held = self.hold(modifiers).await?;
         for beat in beats {
             match *beat {
@@ -196,6 +237,9 @@ impl<'a> Hand<'a> {
     async fn send(&mut self, events: &[InputEvent]) -> Result<()> {
         self.releases.extend(events.iter().filter_map(release_of));
         self.delivery.set(Delivered::Partial);
+        if let (Some((trail, _)), [.., InputEvent::Move(to)]) = (self.trail, events) {
+            trail.moved_to(*to);
+        }
         self.input.send(events).await?;
         self.releases.retain(|release| !events.contains(release));
         Ok(())

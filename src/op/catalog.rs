@@ -191,6 +191,22 @@ impl Tool {
         loose::arguments(arguments, &self.shape().accepted)
     }
 
+    /// Checks all that a call would before it turns to the app: arguments, selectors, chords and
+    /// limits. It needs no session.
+    ///
+    /// ```
+    /// let key = glass::Tool::named("key")?;
+    /// assert!(key.validate(serde_json::json!({"chord": "ctrl+nokey"})).is_err());
+    /// # glass::Result::Ok(())
+    /// ```
+    pub fn validate(&self, arguments: Value) -> Result<()> {
+        match self.parser {
+            Some(_) => self.parse(arguments, Observe::None)?.validate(),
+            None if self.kind == Kind::Lifecycle => Launch::from_json(arguments).map(drop),
+            None => self.check(arguments).map(drop),
+        }
+    }
+
     pub(super) fn split(
         &self,
         arguments: Value,

@@ -12,7 +12,8 @@ use super::{Context, Kind, Operation};
 use crate::launch::WindowHint;
 use crate::session::Core;
 use crate::{
-    Backend, Call, EndedBy, Error, Exit, Launch, Rect, Reply, Result, Sandbox, Session, Size,
+    Backend, Call, EndedBy, Error, Exit, Interaction, Launch, Rect, Reply, Result, Sandbox,
+    Session, Size,
 };
 
 /// Launching and stopping keep their own time, step by step.
@@ -38,6 +39,7 @@ pub(super) struct StartArguments {
     #[serde(default)]
     window_hint: WindowHint,
     a11y: Option<bool>,
+    interaction: Option<Interaction>,
     /// Of the display: 1280x800
     size: Option<String>,
     /// HiDPI factor
@@ -56,6 +58,7 @@ impl StartArguments {
         launch = self.build.into_iter().fold(launch, Launch::build);
         launch = self.cwd.into_iter().fold(launch, Launch::cwd);
         launch = self.backend.into_iter().fold(launch, Launch::backend);
+        launch = self.interaction.into_iter().fold(launch, Launch::interaction);
         launch = self.sandbox.into_iter().fold(launch, Launch::sandbox);
         launch = self.window_hint.title.into_iter().fold(launch, Launch::window_title);
         launch = self.window_hint.class.into_iter().fold(launch, Launch::window_class);

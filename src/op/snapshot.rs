@@ -9,12 +9,14 @@ use tokio::time::Instant;
 
 use super::screenshot::picture;
 use super::target::Target;
-use super::{Context, Kind, Operation};
-use crate::a11y::{OutlineOptions, markable, outline};
+use super::{Context, Kind, Operation, resolve};
+use crate::a11y::{Description, OutlineOptions, markable, outline};
 use crate::element::{Lookout, Sight};
 use crate::runtime::compute;
 use crate::session::Live;
-use crate::{Call, Element, OutlineLevel, Reply, Result, Screenshot, Session};
+use crate::{
+    Call, Element, Error, OutlineLevel, Reply, Resolution, Result, Role, Screenshot, Session,
+};
 
 /// What is left of a reply for the outline, beside the notes on other windows and an action's log.
 const MAX_OUTLINE_BYTES: usize = Reply::MAX_TEXT - 3000;
@@ -32,13 +34,18 @@ pub struct TakeSnapshot {
     bounds: Option<bool>,
     /// 0: no cap
     max_nodes: Option<usize>,
+    /// Loose words: rank matches instead
+    find: Option<String>,
+    /// For find
+    #[schemars(with = "Option<String>")]
+    role: Option<Role>,
     /// Only a reply has a limit in bytes.
     #[serde(skip)]
     any_length: bool,
 }
 
 /// The app as an outline. `Display` prints the text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Snapshot {
     /// One line for each element, indented.
@@ -47,6 +54,9 @@ pub struct Snapshot {
     pub revision: u64,
     /// How many elements a cap left out.
     pub cut: usize,
+    /// With `find`, what was found; the text is then its lines.
+    #[serde(flatten)]
+    pub(super) found: Option<Resolution>,
 }
 
 impl fmt::Display for Snapshot {
@@ -58,6 +68,9 @@ impl fmt::Display for Snapshot {
 impl Snapshot {
     pub(super) fn into_reply(self) -> Reply {
         let reply = Reply::default().field("revision", self.revision);
+        if let Some(found) = &self.found {
+            return resolve::reply(found).merge(reply);
+        }
         reply.field("cut", Some(self.cut).filter(|&cut| cut > 0)).lines([self.text])
     }
 }
@@ -65,6 +78,17 @@ impl Snapshot {
 impl TakeSnapshot {
     pub(crate) fn whole(target: Option<&Target>) -> Self {
         Self { target: target.cloned(), any_length: true, ..Self::default() }
+    }
+
+    pub(super) fn finding(words: String, role: Option<Role>) -> Self {
+        Self { find: Some(words), role, ..Self::default() }
+    }
+
+    fn description(&self) -> Result<Option<Description>> {
+        if self.role.is_some() && self.find.is_none() {
+            return Err(Error::invalid_input("role goes with find; alone, give it as the target"));
+        }
+        self.find.as_deref().map(str::parse).transpose()
     }
 
     pub(crate) async fn take(&self, live: &Live, deadline: Instant) -> Result<Snapshot> {
@@ -83,6 +107,13 @@ impl TakeSnapshot {
                 return Err(sight.explain(selector));
             }
         };
+        let revision = sight.view.revision();
+        if let Some(words) = self.description()? {
+            let (may_widen, role) = (self.target.is_none(), self.role);
+            let found = compute(move || resolve::rank(&sight, &roots, may_widen, &words, role));
+            let found = found.await?;
+            return Ok(Snapshot { text: found.to_string(), revision, cut: 0, found: Some(found) });
+        }
         let notes = match self.target.is_none() && !roots.is_empty() {
             true => other_windows(&sight),
             false => Vec::new(),
@@ -96,7 +127,7 @@ impl TakeSnapshot {
         };
         let outline = outline(&sight.view, &options);
         let text = [outline.text].into_iter().chain(notes).collect::<Vec<_>>().join("\n");
-        Ok(Snapshot { text, revision: sight.view.revision(), cut: outline.cut })
+        Ok(Snapshot { text, revision, cut: outline.cut, found: None })
     }
 }
 
@@ -122,7 +153,7 @@ impl Operation for TakeSnapshot {
     const KIND: Kind = Kind::Read;
 
     fn validate(&self) -> Result<()> {
-        Target::check(&self.target).map(drop)
+        Target::check(&self.target).and(self.description()).map(drop)
     }
 
     fn target(&self) -> Option<String> {

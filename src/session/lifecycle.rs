@@ -193,7 +193,8 @@ impl Core {
         if let Some(stage) = lock(&self.lifecycle.parts).stage.clone() {
             return Ok(stage);
         }
-        let stage = Arc::new(Stage::new(Desktop::start(scope, &self.settings.desktop).await?));
+        let desktop = Desktop::start(scope, &self.settings.desktop).await?;
+        let stage = Arc::new(Stage::new(desktop, self.settings.interaction));
         lock(&self.lifecycle.parts).stage = Some(stage.clone());
         Ok(stage)
     }

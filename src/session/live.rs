@@ -13,13 +13,13 @@ use super::scene::{Recency, Scene};
 use super::settle::Watch;
 use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
 use crate::element::{Highlight, Views};
-use crate::input::{Delivery, Hand, Recipient};
+use crate::input::{Delivery, Hand, Recipient, Trail};
 use crate::launch::WindowHint;
 use crate::logs::Logs;
 use crate::process::App;
 use crate::runtime::lock;
 use crate::text::quote;
-use crate::{Error, ErrorCode, Exit, Rect, Result, WindowId};
+use crate::{Error, ErrorCode, Exit, Interaction, Rect, Result, WindowId};
 
 /// How long the children of a launcher that failed get to show a window all the same.
 const HAND_OFF_GRACE: Duration = Duration::from_secs(1);
@@ -34,11 +34,13 @@ const LAST_LINES: usize = 15;
 /// The surroundings that a restart keeps.
 pub(crate) struct Stage {
     pub desktop: Desktop,
+    /// Kept for [`Interaction::Human`].
+    trail: Option<Trail>,
 }
 
 impl Stage {
-    pub(super) fn new(desktop: Desktop) -> Self {
-        Self { desktop }
+    pub(super) fn new(desktop: Desktop, interaction: Interaction) -> Self {
+        Self { desktop, trail: (interaction == Interaction::Human).then(Trail::default) }
     }
 
     pub(super) async fn is_healthy(&self) -> bool {
@@ -301,7 +303,12 @@ impl Live {
             self.screen().focus(scene.active.id).await?;
             scene = self.scene(deadline).await?;
         }
-        Ok((Hand::new(display.input.clone(), self, delivery.clone(), turn), scene))
+        let mut hand = Hand::new(display.input.clone(), self, delivery.clone(), turn);
+        hand.follow(self.stage.trail.as_ref(), self.screen().size());
+        if scene.popups().any(|popup| popup.kind == SurfaceKind::Popup) {
+            hand.go_directly();
+        }
+        Ok((hand, scene))
     }
 
     /// Returns once the app has handled all input so far: for as long as it is frozen if it can

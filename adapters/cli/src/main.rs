@@ -4,9 +4,11 @@ mod answer;
 mod command;
 mod daemon;
 mod files;
+mod flow;
 mod run;
 mod show;
 mod spinner;
+mod tui;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

@@ -10,7 +10,7 @@ use crate::answer::Answer;
 use crate::command::{self, Call, Task};
 use crate::show::{Layout, Printer};
 use crate::spinner::Spinner;
-use crate::{Status, daemon, files};
+use crate::{Status, daemon, files, flow, tui};
 
 /// How long one wait of `logs -f` lasts.
 const FOLLOW_WAIT: Duration = Duration::from_secs(3600);
@@ -31,6 +31,8 @@ pub fn run(task: Task, printer: Printer) -> Status {
             }
         }
         Task::Doctor { deep } => doctor(deep, printer).unwrap_or_else(fail),
+        Task::Run(request) => flow::run(&request, printer),
+        Task::Tui { session } => tui::run(session).map_or_else(fail, |()| Status::Success),
         Task::Env => printer.report(json!({ "variables": Environment.to_json() }), &Environment),
         Task::Completions(shell) => printer.raw(&command::completions(shell)),
         Task::Shutdown => {

@@ -36,7 +36,7 @@ pub enum Layout {
 impl Layout {
     pub fn of(call: &Call) -> Self {
         match call.tool {
-            "a11y_snapshot" => Self::Outline,
+            "a11y_snapshot" if !call.arguments.contains_key("find") => Self::Outline,
             "sessions" => Self::Sessions,
             "logs" | "clipboard_get" | "list_windows" | "screenshot" => Self::Text,
             "act" if call.arguments.get("op").is_some_and(|op| op == "read") => Self::Text,
@@ -68,7 +68,7 @@ impl Paint {
         let style = match first {
             "+" | "ok" => GOOD,
             "-" | "fail" => BAD,
-            "~" | "warn" => ODD,
+            "~" | "warn" | "flaky" => ODD,
             _ if first.starts_with('#') => ID,
             _ => return line.to_owned(),
         };
@@ -82,6 +82,10 @@ impl Printer {
         let allowed = variable("NO_COLOR").is_empty() && variable("TERM") != "dumb";
         let out = Paint(allowed && io::stdout().is_terminal());
         Self { json, out, err: Paint(allowed && io::stderr().is_terminal()) }
+    }
+
+    pub fn is_json(self) -> bool {
+        self.json
     }
 
     pub fn answer(self, answer: &Answer, layout: Layout) -> Status {
@@ -228,9 +232,10 @@ fn summary(result: &Value) -> String {
         (.., Value::Number(count)) if count.as_u64() == Some(0) => "same",
         (.., Value::Number(_)) => "different",
         _ if result["settled"] == false => "still moving",
-        _ => "ok",
+        _ => result["verdict"].as_str().unwrap_or("ok"),
     };
-    let rest = fields(result, |name| !matches!(name, "changed" | "matched" | "settled"));
+    let rest =
+        fields(result, |name| !matches!(name, "changed" | "matched" | "settled" | "verdict"));
     format!("{lead} {rest}").trim_end().to_owned()
 }
 

@@ -212,3 +212,12 @@ def test_doctor_reports():
     diagnosis = glass_gui.doctor()
     assert diagnosis and "x11" in diagnosis.backends
     assert diagnosis.checks[0].name in str(diagnosis)
+
+
+def test_loose_words_resolve_to_a_selector(app):
+    found = app.resolve("the greet button")
+    assert (found.verdict, found.best.evidence) == ("exact", ["name", "role"])
+    app.locator(found.best.selector).click()
+    expect(app).to_have_log("clicked Greet")
+    assert app.resolve("button").best is None
+    assert not app.resolve("greet", role="checkbox")

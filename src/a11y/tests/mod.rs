@@ -3,6 +3,7 @@
 mod changes;
 mod outline;
 mod properties;
+mod resolve;
 mod selector;
 mod template;
 mod view;

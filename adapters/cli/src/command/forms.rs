@@ -24,6 +24,11 @@ impl Form {
         listed.copied().unwrap_or(Self::of(tool))
     }
 
+    /// Whether it is the one that the tool's own name gives.
+    pub fn is_main(self) -> bool {
+        self.name == Self::for_tool(self.tool).name
+    }
+
     const fn of(tool: &'static str) -> Self {
         Self { name: tool, tool, op: None, words: None, examples: "" }
     }
@@ -54,6 +59,10 @@ pub const FORMS: &[Form] = &[
     Form::of("a11y_snapshot").named("snapshot").words("[target]").like(
         r#"snapshot
            snapshot 'dialog "Settings"' --level all"#,
+    ),
+    Form::of("a11y_snapshot").named("find").words("find...").like(
+        "find the save button
+         find email --role textbox",
     ),
     Form::of("a11y_marks").named("marks").like("marks --out marks.png"),
     Form::of("screenshot").words("[path]").like(

@@ -2,6 +2,7 @@
 
 mod flags;
 mod forms;
+mod run;
 #[cfg(test)]
 mod tests;
 mod tool;
@@ -18,7 +19,8 @@ use clap_complete::Shell;
 use glass::DiffOptions;
 use serde_json::{Map, Value};
 
-use self::tool::ToolCommand;
+pub use self::flags::PATHS;
+pub use self::tool::ToolCommand;
 
 /// The hidden command that the daemon runs as.
 pub const DAEMON: &str = "daemon";
@@ -50,6 +52,10 @@ pub enum Task {
     Doctor {
         deep: bool,
     },
+    Run(crate::flow::Request),
+    Tui {
+        session: Option<String>,
+    },
     Env,
     Completions(Shell),
     Shutdown,
@@ -80,6 +86,8 @@ pub fn parse(words: &[OsString], input: &mut dyn Read) -> Result<Invocation, cla
     let unknown = || clap::Error::new(ErrorKind::MissingSubcommand);
     let (name, given) = matches.subcommand().ok_or_else(unknown)?;
     let task = match name {
+        "run" => Task::Run(run::request(given)),
+        "tui" => Task::Tui { session: given.get_one("session").cloned() },
         "env" => Task::Env,
         "shutdown" => Task::Shutdown,
         "completions" => Task::Completions(*given.get_one("shell").ok_or_else(unknown)?),
@@ -146,6 +154,8 @@ fn public() -> Command {
     bare()
         .subcommands(ToolCommand::all().map(|command| command.declare()))
         .subcommands([
+            run::declare(),
+            Command::new("tui").about("Watch and drive sessions in a terminal interface"),
             Command::new("env").about("Show the variables that glass reads"),
             Command::new("shutdown").about("Stop every session, and the daemon that holds them"),
             (Command::new("completions").about("Print the completion script for a shell"))

@@ -37,7 +37,7 @@ impl ToolCommand {
     pub fn all() -> impl Iterator<Item = Self> {
         ToolSet::All.listings().into_iter().flat_map(|listing| {
             let tool = listing.name;
-            let ops = FORMS.iter().copied().filter(move |it| it.tool == tool && it.op.is_some());
+            let ops = FORMS.iter().copied().filter(move |it| it.tool == tool && !it.is_main());
             let forms = [Form::for_tool(tool)].into_iter().chain(ops);
             forms.map(move |form| Self { form, listing: listing.clone() })
         })
@@ -51,15 +51,36 @@ impl ToolCommand {
         Some(Self { form: form.unwrap_or_else(|| Form::for_tool(listing.name)), listing })
     }
 
+    pub fn name(&self) -> &'static str {
+        self.form.name
+    }
+
+    pub fn tool(&self) -> &'static str {
+        self.form.tool
+    }
+
+    /// The value that it gives the tool's `op`.
+    pub fn op(&self) -> Option<&'static str> {
+        self.form.op.map(|(op, _)| op)
+    }
+
+    /// The arguments that bare words stand for, in order.
+    pub fn words(&self) -> Vec<&str> {
+        self.slots().into_iter().map(bare).collect()
+    }
+
     /// Flags are only worked out for the command that is used.
     pub fn declare(&self) -> Command {
         let Form { name, tool, op, .. } = self.form;
         let mut aliases = vec![name.to_owned()];
-        aliases.extend([tool.to_owned(), dashed(tool)].into_iter().filter(|_| op.is_none()));
+        aliases.extend([tool.to_owned(), dashed(tool)].into_iter().filter(|_| self.form.is_main()));
         aliases.retain(|alias| *alias != dashed(name));
         aliases.dedup();
         let about = match (op, tool) {
             (Some((_, about)), _) => about,
+            _ if name == "find" => {
+                "Rank the elements that loose words may mean. Exits with 1 unless one stands out."
+            }
             (None, "click") => "Click an element, or the point x y.",
             (None, "diff") => "Compare the window with a baseline, or two image files.",
             (None, "wait_stable") => "Wait until the pixels stop changing.",
@@ -82,6 +103,7 @@ impl ToolCommand {
         let slots = self.slots();
         let shapes = match tool {
             "start" => vec!["-- APP [ARGS]...".to_owned()],
+            _ if name == "find" => vec!["WORDS...".to_owned()],
             "click" => vec!["TARGET".to_owned(), "X Y".to_owned()],
             "diff" => vec!["NAME".to_owned(), "EXPECTED.png ACTUAL.png".to_owned()],
             "do" => vec!["JSON|FILE|-".to_owned()],
@@ -121,7 +143,7 @@ impl ToolCommand {
     }
 
     /// The tool that `click` means when it is not given a point.
-    fn twin(&self) -> Option<Self> {
+    pub fn twin(&self) -> Option<Self> {
         (self.form.tool == "click").then(|| Self::named("click_element"))?
     }
 
@@ -133,6 +155,9 @@ impl ToolCommand {
             listings.flat_map(properties).map(|(k, v)| (k.clone(), v.clone())).collect();
         if fields.shift_remove("session").is_some() {
             fields.entry("timeout_ms").or_insert_with(|| json!({ "type": "integer" }));
+        }
+        if self.form.name == "find" {
+            fields.retain(|name, _| !matches!(name.as_str(), "level" | "bounds" | "max_nodes"));
         }
         if self.form.op.is_some() {
             let has_value = self.slots().iter().any(|slot| bare(slot) == "value");
@@ -230,6 +255,7 @@ impl ToolCommand {
                 }
             };
             let value = match name {
+                "find" => [word].into_iter().chain(&mut words).collect::<Vec<_>>().join(" ").into(),
                 _ if slot.ends_with("...") => [word].into_iter().chain(&mut words).collect(),
                 "actions" => {
                     let batch = batch(word, input)?;
@@ -257,6 +283,7 @@ fn bare(slot: &str) -> &str {
 fn missing(name: &str) -> String {
     match name {
         "run" => "APP is missing".to_owned(),
+        "find" => "WORDS are missing".to_owned(),
         "target" => {
             "TARGET is missing (quote an id, as in '#12', or the shell drops it)".to_owned()
         }

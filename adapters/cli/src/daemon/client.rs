@@ -4,7 +4,7 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::Command;
 use std::time::{Duration, UNIX_EPOCH};
 
-use glass::{Error, ErrorCode, Result, Sandbox, Variable};
+use glass::{Error, ErrorCode, ImageFormat, Result, Sandbox, Variable};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -18,6 +18,8 @@ use crate::files;
 const PATIENCE: Duration = Duration::from_secs(10);
 const DEFAULT_IDLE_MS: u64 = 300_000;
 const FLOOR: &str = "GLASS_SANDBOX_FLOOR";
+
+type Images = Vec<(ImageFormat, Vec<u8>)>;
 
 struct Connection(BufReader<Stream>);
 
@@ -55,14 +57,31 @@ fn is_hang_up(cause: &io::Error) -> bool {
 /// any, and `warn` of what the user should know.
 pub fn call(
     call: &Call,
-    mut progress: impl FnMut(Option<&str>),
+    progress: impl FnMut(Option<&str>),
     warn: impl Fn(&str),
 ) -> Result<Answer> {
+    let (mut answer, images) = fetch(call, progress, &warn)?;
+    let mut out = call.out.as_deref();
+    for (format, bytes) in images {
+        answer.images.push(files::save_image(&bytes, format, out.take())?);
+    }
+    if let Some(out) = out.filter(|_| answer.is_ok()) {
+        warn(&format!("the reply has no image, so {out:?} was not written"));
+    }
+    Ok(answer)
+}
+
+/// Like [`call`], but gives the images and saves none.
+pub fn fetch(
+    call: &Call,
+    mut progress: impl FnMut(Option<&str>),
+    warn: impl Fn(&str),
+) -> Result<(Answer, Images)> {
     let starts = call.tool == "start";
     let caller = starts.then(caller).transpose()?;
     let Some(mut connection) = reach(starts, &warn)? else {
         return match call.tool {
-            "sessions" => Ok(Answer::of(json!({ "sessions": [] }))),
+            "sessions" => Ok((Answer::of(json!({ "sessions": [] })), Vec::new())),
             _ => Err(Error::new(
                 ErrorCode::NoSession,
                 "there is no session; run `glass start -- APP`",
@@ -76,20 +95,17 @@ pub fn call(
     loop {
         match connection.receive().map_err(lost)? {
             Event::Working(line) => progress(line.as_deref()),
-            Event::Done { mut answer, images } => {
-                let mut out = call.out.as_deref();
+            Event::Done { answer, images } => {
+                let mut files = Vec::new();
                 for (format, length) in images {
                     let mut bytes = Vec::new();
                     let read = connection.0.by_ref().take(length).read_to_end(&mut bytes);
                     if read.map_err(lost)? as u64 != length {
                         return Err(lost(ErrorKind::UnexpectedEof.into()));
                     }
-                    answer.images.push(files::save_image(&bytes, format, out.take())?);
+                    files.push((format, bytes));
                 }
-                if let Some(out) = out.filter(|_| answer.is_ok()) {
-                    warn(&format!("the reply has no image, so {out:?} was not written"));
-                }
-                return Ok(answer);
+                return Ok((answer, files));
             }
         }
     }

@@ -5,6 +5,7 @@ mod server;
 mod unix;
 mod wire;
 
-pub use self::client::{call, shut_down};
+pub use self::client::{call, fetch, shut_down};
 pub use self::server::serve;
 use self::unix as platform;
+pub use self::unix::termination;

@@ -3,4 +3,6 @@
 
 mod commands;
 mod daemon;
+mod flows;
 mod support;
+mod tui;

@@ -35,6 +35,7 @@ from ._image import Diff, Image, Screenshot
 from ._launch import launch
 from ._locator import Locator
 from ._results import (
+    Candidate,
     Changes,
     Comparison,
     Element,
@@ -45,6 +46,7 @@ from ._results import (
     Marks,
     Outcome,
     RegionMatch,
+    Resolution,
     Snapshot,
     Stability,
     Window,
@@ -60,6 +62,7 @@ __all__ = [
     "BackendFailedError",
     "BuildFailedError",
     "CallCancelledError",
+    "Candidate",
     "Changes",
     "Check",
     "Comparison",
@@ -88,6 +91,7 @@ __all__ = [
     "Point",
     "Rect",
     "RegionMatch",
+    "Resolution",
     "Screenshot",
     "Session",
     "SessionAssertions",

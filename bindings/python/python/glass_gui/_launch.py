@@ -30,6 +30,7 @@ def launch(
     window_title: str | None = None,
     window_class: str | None = None,
     a11y: bool | None = None,
+    interaction: Literal["fast", "human"] | None = None,
     size: tuple[int, int] | str | None = None,
     scale: float | None = None,
     name: str | None = None,
@@ -57,6 +58,7 @@ def launch(
         window_title: Waits for a window whose title holds this, in any case.
         window_class: Waits for a window whose class holds this, in any case.
         a11y: Whether the app gets an accessibility bus, as it does by default.
+        interaction: With `human`, the pointer takes a curved, paced path to where it acts.
         size: The display's width and height.
         scale: Has the app draw this many times as large, as on a dense screen: 1 to 4.
         name: What the audit log calls the session.
@@ -84,6 +86,7 @@ def launch(
         "writable": _paths(writable),
         "window_hint": {"title": window_title, "class": window_class},
         "a11y": a11y,
+        "interaction": interaction,
         "size": "x".join(map(str, size)) if isinstance(size, tuple | list) else size,
         "scale": scale,
         "timeout_ms": millis(timeout),

@@ -113,6 +113,45 @@ class Snapshot:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """An element that loose words may mean.
+
+    Attributes:
+        selector: Picks this element and no other.
+        score: From 0 to 1. It orders candidates, and is no probability.
+        evidence: Of `name`, `label`, `id`, `description`, `context`, `role` and `near_spelling`.
+    """
+
+    element: Element
+    selector: str
+    score: float
+    evidence: list[str]
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """What loose words come to. It is true if one candidate stands out.
+
+    Attributes:
+        candidates: The best first. There are `more` that are not listed.
+        incomplete: Whether the tree lacks elements, such as rows that only scrolling creates.
+    """
+
+    verdict: Literal["exact", "unique", "ambiguous", "none"]
+    candidates: list[Candidate]
+    more: int
+    incomplete: bool
+
+    @property
+    def best(self) -> Candidate | None:
+        """The candidate that was meant, if the verdict leaves no doubt."""
+        return self.candidates[0] if self else None
+
+    def __bool__(self) -> bool:
+        return self.verdict in ("exact", "unique")
+
+
+@dataclass(frozen=True)
 class Marks:
     """A screenshot in which each of `elements` has a box with its id. `cut` more have none."""
 

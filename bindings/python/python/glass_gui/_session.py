@@ -20,6 +20,7 @@ from ._results import (
     Marks,
     Outcome,
     RegionMatch,
+    Resolution,
     Snapshot,
     Stability,
     Window,
@@ -134,6 +135,12 @@ class Session(Finder):
         """The active window as an outline. By default: all that is visible, with bounds."""
         options = {"level": level, "bounds": bounds, "max_nodes": max_nodes}
         return self._get(Snapshot, "a11y_snapshot", timeout, **options)
+
+    def resolve(
+        self, words: str, *, role: str | None = None, timeout: float | None = None
+    ) -> Resolution:
+        """Ranks the elements that loose words, such as "the save button", may mean. Never acts."""
+        return self._get(Resolution, "a11y_snapshot", timeout, find=words, role=role)
 
     def a11y_marks(self, *, timeout: float | None = None) -> Marks:
         """A screenshot in which each control has a box with its id."""

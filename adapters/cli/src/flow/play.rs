@@ -1,0 +1,176 @@
+//! One run of a flow, in a session of this process.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use glass::{Delivered, Error, ErrorCode, Exit, Reply, Result, Session, State};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::{Action, Flow, Step};
+
+const LAST_LINES: usize = 5;
+/// How long an app gets to crash of the last step, once it has handled the input.
+const LAST_LOOK: Duration = Duration::from_millis(1500);
+
+/// The outcome of each step up to the first that failed.
+pub struct Run {
+    pub outcomes: Vec<Outcome>,
+}
+
+pub struct Outcome {
+    pub time: Duration,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    pub code: ErrorCode,
+    pub message: String,
+    /// What the app showed and logged.
+    pub app_text: Vec<String>,
+    pub evidence: Option<String>,
+}
+
+impl Run {
+    pub fn failure(&self) -> Option<&Failure> {
+        self.outcomes.last()?.failure.as_ref()
+    }
+
+    pub fn time(&self) -> Duration {
+        self.outcomes.iter().map(|outcome| outcome.time).sum()
+    }
+}
+
+impl Failure {
+    /// The lines that go below the message.
+    pub fn details(&self) -> impl Iterator<Item = String> {
+        let evidence = self.evidence.as_ref().map(|folder| format!("evidence: {folder}"));
+        self.app_text.iter().cloned().chain(evidence)
+    }
+}
+
+pub fn once(flow: &Flow, evidence: &Path, mut tell: impl FnMut(&Step, &Outcome)) -> Run {
+    let session = flow.launch.clone().evidence(evidence).prepare();
+    let mut outcomes = Vec::new();
+    let mut is_exit_expected = false;
+    for step in &flow.steps {
+        let began = Instant::now();
+        let result =
+            session.clone().and_then(|app| perform(&app, &step.action, &mut is_exit_expected));
+        let time = began.elapsed();
+        let failure =
+            result.err().map(|error| explain(&error, flow, step, session.as_ref().ok(), evidence));
+        let outcome = Outcome { time, failure };
+        tell(step, &outcome);
+        let has_failed = outcome.failure.is_some();
+        outcomes.push(outcome);
+        if has_failed {
+            break;
+        }
+    }
+    if let Ok(app) = &session
+        && app.state() != State::Stopped
+    {
+        // One that cannot be stopped is killed as it is dropped.
+        let _ = app.stop().run();
+    }
+    Run { outcomes }
+}
+
+fn perform(app: &Session, action: &Action, is_exit_expected: &mut bool) -> Result<()> {
+    // An action that ends the app succeeds, and these would hide that it was a crash.
+    if matches!(action, Action::End | Action::Call("restart" | "stop", _))
+        && !std::mem::take(is_exit_expected)
+    {
+        check_no_crash(app)?;
+    }
+    match action {
+        Action::Launch => app.start().run().map(drop),
+        Action::Call(tool, arguments) => matched(app, app.call(tool, arguments.clone()).run()?),
+        Action::Expect(claims) => claims.iter().try_for_each(|(name, arguments)| {
+            *is_exit_expected |= *name == "exit" && arguments["not"] != true;
+            app.expect().named(name, arguments.clone()).run()
+        }),
+        Action::End if app.state() == State::Stopped => Ok(()),
+        Action::End => app.close().run(),
+    }
+}
+
+fn check_no_crash(app: &Session) -> Result<()> {
+    if app.state() == State::Running {
+        // This only lets the app catch up; the reply says nothing that `exit` does not.
+        let wait = json!({ "actions": [{ "action": "settle" }], "return": "none" });
+        let _ = app.call("do", wait).timeout(LAST_LOOK).run();
+    }
+    match app.exit().filter(|exit| *exit != Exit::Code(0)) {
+        Some(exit) => Err(Error::new(
+            ErrorCode::AppExited,
+            format!(
+                "the app has ended with {exit}; if it should, add a step that expects its exit"
+            ),
+        )),
+        None => Ok(()),
+    }
+}
+
+/// A wait that timed out is a failure here.
+fn matched(app: &Session, reply: Reply) -> Result<()> {
+    if !reply.unmatched {
+        return Ok(());
+    }
+    let code = if app.exit().is_some() { ErrorCode::AppExited } else { ErrorCode::Timeout };
+    let seen = reply.app_text.map(|text| format!("\n{text}")).unwrap_or_default();
+    Err(Error::new(code, format!("the wait did not match: {}{seen}", Value::Object(reply.result))))
+}
+
+fn explain(error: &Error, flow: &Flow, step: &Step, app: Option<&Session>, base: &Path) -> Failure {
+    let mut lines = error.message().lines().map(str::to_owned);
+    let mut message = lines.next().unwrap_or_default();
+    message.push_str(match error.delivered() {
+        Some(Delivered::Partial) => " (some input was sent)",
+        Some(Delivered::All) => " (the input was sent)",
+        _ => "",
+    });
+    let mut app_text: Vec<_> = lines.chain(error.app_text().iter().cloned()).collect();
+    let log = app.and_then(|app| app.logs().max_lines(LAST_LINES).run().ok());
+    let log = log
+        .into_iter()
+        .flat_map(|page| page.lines)
+        .map(|line| super::source::shorten(&line.text, 300));
+    let unsaid: Vec<_> =
+        log.filter(|line| !app_text.iter().any(|said| said.ends_with(line))).collect();
+    app_text.extend(unsaid.into_iter().map(|line| format!("app: {line}")));
+
+    let report = flow.source.point_at(Some(step.place), &format!("{}: {message}", error.code()));
+    let report = format!("{report}\n{}\n", app_text.join("\n"));
+    let folder = match (error.evidence(), app) {
+        (Some(folder), _) => {
+            fs::write(folder.join("failure.txt"), report).map(|()| Some(folder.to_owned()))
+        }
+        (None, Some(app)) => save_evidence(app, base, &report).map(Some),
+        (None, None) => Ok(None),
+    };
+    let folder = folder.map_err(|cause| app_text.push(format!("no evidence in {base:?}: {cause}")));
+    let evidence = folder.ok().flatten().map(|folder| folder.display().to_string());
+    Failure { code: error.code(), message, app_text, evidence }
+}
+
+/// As the library does for an expectation: in `base`, or the first of `base/2`, `base/3`… that
+/// holds no failure yet.
+fn save_evidence(app: &Session, base: &Path, report: &str) -> io::Result<PathBuf> {
+    let base = std::path::absolute(base)?;
+    for number in 1..=1000 {
+        let folder = if number == 1 { base.clone() } else { base.join(number.to_string()) };
+        fs::create_dir_all(&folder)?;
+        match File::create_new(folder.join("failure.txt")) {
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => continue,
+            file => file?.write_all(report.as_bytes())?,
+        }
+        let saved = app.save_evidence(&folder).run();
+        return saved.map(|_| folder).map_err(|error| io::Error::other(error.message()));
+    }
+    Err(io::Error::other("it holds 1,000 failures; empty it"))
+}

@@ -1,0 +1,201 @@
+//! What `glass run` prints.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use glass::{Error, ErrorCode};
+use serde_json::{Value, json};
+
+use super::play::{Failure, Outcome, Run};
+use super::{Action, Flow, Refusal, Step, verdict};
+use crate::Status;
+use crate::answer::Answer;
+use crate::show::{Layout, Printer};
+
+/// How one step fared over all runs.
+struct Tally {
+    ran: usize,
+    /// The times of those that passed, shortest first.
+    times: Vec<Duration>,
+}
+
+impl Tally {
+    fn of(index: usize, runs: &[Run]) -> Self {
+        let outcomes = runs.iter().filter_map(|run| run.outcomes.get(index));
+        let passed = outcomes.clone().filter(|outcome| outcome.failure.is_none());
+        let mut times: Vec<_> = passed.map(|outcome| outcome.time).collect();
+        times.sort();
+        Self { ran: outcomes.count(), times }
+    }
+
+    /// The least, the median and the most, in milliseconds.
+    fn spread(&self) -> [Option<u128>; 3] {
+        let middle = |index: usize| self.times.get(index / 2);
+        let median = middle(self.times.len().saturating_sub(1)).zip(middle(self.times.len()));
+        let median = median.map(|(low, high)| (*low + *high) / 2);
+        [self.times.first().copied(), median, self.times.last().copied()]
+            .map(|time| Some(time?.as_millis()))
+    }
+
+    fn word(&self) -> &'static str {
+        match self.times.len() {
+            _ if self.ran == 0 => "skip",
+            0 => "fail",
+            passed if passed < self.ran => "flaky",
+            _ => "ok",
+        }
+    }
+}
+
+pub fn refusal_text(Refusal { source, faults }: &Refusal) -> String {
+    let each = faults.iter().map(|fault| source.point_at(fault.place, &fault.message));
+    each.collect::<Vec<_>>().join("\n")
+}
+
+pub fn refusals(refusals: &[Refusal], printer: Printer) {
+    let text = refusals.iter().map(refusal_text).collect::<Vec<_>>().join("\n");
+    if !printer.is_json() {
+        return printer.note(&text);
+    }
+    let faults = refusals.iter().flat_map(|Refusal { source, faults }| {
+        faults.iter().map(|fault| {
+            let (line, column) = fault.place.map(|place| (place.line, place.column)).unzip();
+            json!({ "file": source.path.to_string_lossy(), "line": line, "column": column, "message": fault.message })
+        })
+    });
+    let mut answer = Answer::from(Error::new(ErrorCode::InvalidInput, text));
+    answer.envelope["error"]["faults"] = faults.collect();
+    printer.answer(&answer, Layout::Summary);
+}
+
+pub fn checked(flows: &[Flow], printer: Printer) -> Status {
+    let each =
+        || flows.iter().map(|flow| (flow.source.path.to_string_lossy(), flow.steps.len() - 2));
+    let lines: Vec<_> =
+        each().map(|(file, steps)| format!("ok {file}: {}", count(steps, "step"))).collect();
+    let flows: Value =
+        each().map(|(file, steps)| json!({ "file": file, "steps": steps })).collect();
+    printer.report(json!({ "flows": flows }), &lines.join("\n"))
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn failure_text(flow: &Flow, step: &Step, failure: &Failure) -> String {
+    let head =
+        flow.source.point_at(Some(step.place), &format!("{}: {}", failure.code, failure.message));
+    [head]
+        .into_iter()
+        .chain(failure.details().map(|line| format!("  {line}")))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+/// Tells of each step as it ends, or with `--repeat` of each run.
+pub struct Progress<'a> {
+    flow: &'a Flow,
+    repeat: u32,
+    printer: Printer,
+    runs: u32,
+    /// The steps whose failure has been told in full.
+    told: HashSet<(usize, ErrorCode)>,
+}
+
+impl<'a> Progress<'a> {
+    pub fn new(flow: &'a Flow, repeat: u32, printer: Printer) -> Self {
+        let progress = Self { flow, repeat, printer, runs: 0, told: HashSet::new() };
+        progress.say(&format!("{} ({})", flow.name, flow.source.path.display()));
+        progress
+    }
+
+    fn say(&self, text: &str) {
+        if !self.printer.is_json() {
+            self.printer.report(Value::Null, &text);
+        }
+    }
+
+    pub fn step(&self, step: &Step, outcome: &Outcome) {
+        if self.repeat == 1 && (step.action != Action::End || outcome.failure.is_some()) {
+            let word = if outcome.failure.is_some() { "fail" } else { "ok" };
+            let (line, time) = (step.place.line, outcome.time.as_millis());
+            self.say(&format!("  {word:4} {time:>6} ms {line:>4}  {}", step.title));
+        }
+    }
+
+    pub fn run(&mut self, run: &Run) {
+        self.runs += 1;
+        let index = run.outcomes.len().saturating_sub(1);
+        let failed = self.flow.steps.get(index).zip(run.failure());
+        let (number, time) = (self.runs, run.time().as_secs_f64());
+        match failed {
+            _ if self.repeat == 1 => {}
+            None => self.say(&format!("  ok   run {number} in {time:.1} s")),
+            Some((step, failure)) => {
+                self.say(&format!(
+                    "  fail run {number} at line {}: {}",
+                    step.place.line, failure.code
+                ));
+            }
+        }
+        if let Some((step, failure)) = failed
+            && self.told.insert((index, failure.code))
+            && !self.printer.is_json()
+        {
+            self.printer.note(&failure_text(self.flow, step, failure));
+        }
+    }
+
+    pub fn finish(&self, runs: &[Run]) {
+        if self.repeat == 1 {
+            return;
+        }
+        self.say("\n             passed   min ms   median      max  line  step");
+        for (index, step) in self.flow.steps.iter().enumerate() {
+            let tally = Tally::of(index, runs);
+            let [min, median, max] =
+                tally.spread().map(|ms| ms.map_or("-".into(), |ms| ms.to_string()));
+            let percent = (tally.times.len() * 100).checked_div(tally.ran);
+            let percent = percent.map_or(String::new(), |percent| format!("{percent}%"));
+            let share = format!("{}/{}", tally.times.len(), tally.ran);
+            let (word, line, title) = (tally.word(), step.place.line, &step.title);
+            self.say(&format!(
+                "{word:5} {share:>8} {percent:>4} {min:>8} {median:>8} {max:>8} {line:>5}  {title}"
+            ));
+        }
+    }
+}
+
+pub fn conclusion(played: &[(Flow, Vec<Run>)], printer: Printer) -> Status {
+    let runs = || played.iter().flat_map(|(_, runs)| runs);
+    let failed = runs().filter(|run| run.failure().is_some()).count();
+    if printer.is_json() {
+        let flows = played.iter().map(|(flow, runs)| describe(flow, runs)).collect();
+        return printer.answer(&verdict(failed == 0, flows), Layout::Summary);
+    }
+    let (all, time) = (runs().count(), runs().map(Run::time).sum::<Duration>().as_secs_f64());
+    let text = format!("{} of {} passed in {time:.1} s", all - failed, count(all, "run"));
+    match printer.report(Value::Null, &text) {
+        Status::Success if failed == 0 => Status::Success,
+        _ => Status::Failure,
+    }
+}
+
+fn describe(flow: &Flow, runs: &[Run]) -> Value {
+    let step = |(index, step): (usize, &Step)| {
+        let tally = Tally::of(index, runs);
+        let [min, median, max] = tally.spread();
+        let failures = runs.iter().filter_map(|run| run.outcomes.get(index)?.failure.as_ref());
+        json!({
+            "line": step.place.line, "step": step.title, "ran": tally.ran, "passed": tally.times.len(),
+            "min_ms": min, "median_ms": median, "max_ms": max, "failures": failures.collect::<Vec<_>>(),
+        })
+    };
+    json!({
+        "file": flow.source.path.to_string_lossy(),
+        "name": flow.name,
+        "runs": runs.len(),
+        "passed": runs.iter().filter(|run| run.failure().is_none()).count(),
+        "steps": flow.steps.iter().enumerate().map(step).collect::<Value>(),
+    })
+}

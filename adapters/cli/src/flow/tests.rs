@@ -1,0 +1,156 @@
+use super::variables::{Syntax, Variables};
+use super::*;
+
+const SAMPLE: &[u8] = include_bytes!("../../tests/flows/version1.yaml");
+
+fn read(bytes: &[u8]) -> Result<Flow, String> {
+    let source = Source::decode(Path::new("/f.yaml"), bytes);
+    let flow = source.and_then(|source| compile::flow(source, &[]));
+    flow.map(|(flow, _)| flow).map_err(|refusal| report::refusal_text(&refusal))
+}
+
+/// Each step's calls, without the arguments that all have.
+fn calls(bytes: &[u8]) -> Vec<Value> {
+    let steps = read(bytes).unwrap_or_else(|message| panic!("{message}")).steps;
+    let calls = steps.into_iter().flat_map(|step| match step.action {
+        Action::Call(name, arguments) => vec![(name, arguments)],
+        Action::Expect(claims) => claims,
+        Action::Launch | Action::End => Vec::new(),
+    });
+    let brief = |(name, mut arguments): (&str, Value)| {
+        arguments.as_object_mut().unwrap().retain(|name, value| name != "return" && value != "900");
+        json!({ name: arguments })
+    };
+    calls.map(brief).collect()
+}
+
+#[test]
+fn version_1_stays_readable() {
+    let save = r#"button "Save""#;
+    let expected = [
+        json!({"click_element": {"target": save}}),
+        json!({"click": {"x": "120", "y": "40"}}),
+        json!({"click_element": {"target": save, "count": "2"}}),
+        json!({"set_value": {"target": "#3", "text": "007"}}),
+        json!({"set_value": {"target": "textbox", "text": "1.10"}}),
+        json!({"set_value": {"target": r#"textbox [label="Åsa"]"#, "text": "no"}}),
+        json!({"type": {"text": "0x10"}}),
+        json!({"type": {"text": "null"}}),
+        json!({"key": {"chord": "ctrl+s"}}),
+        json!({"act": {"target": "checkbox", "op": "check"}}),
+        json!({"act": {"value": "File > Open", "op": "menu"}}),
+        json!({"wait_for_element": {"target": "dialog", "condition": "disappears"}}),
+        json!({"screenshot": {"path": "/out/end.png"}}),
+        json!({"restart": {}}),
+        json!({"visible": {"target": r#"text "Hello, Åsa""#}}),
+        json!({"enabled": {"target": save, "not": true, "timeout_ms": "5"}}),
+        json!({"log": {"expected": "saved", "stream": "stdout"}}),
+        json!({"to_match_screenshot": {"name": "end", "folder": "/snapshots/f"}}),
+        json!({"exit": {"code": "3"}}),
+    ];
+    assert_eq!(calls(SAMPLE), expected);
+    let launch = format!("{:?}", read(SAMPLE).unwrap().launch);
+    assert!(launch.contains(r#"["app", "--name", "Åsa"]"#), "{launch}");
+    assert!(launch.contains(r#""Mixed_Case": "007""#), "{launch}");
+}
+
+#[test]
+fn a_flow_is_the_same_however_it_was_saved() {
+    assert_eq!(calls(include_bytes!("../../tests/flows/notepad.yaml")), calls(SAMPLE));
+    assert_eq!(calls(include_bytes!("../../tests/flows/retyped.yaml")), calls(SAMPLE));
+    let json = "{\n\t\"launch\":\"app\",\n\t\"steps\":[\n\t\t{\"type\":{\"target\":null,\
+        \"text\":\"\\ud83d\\ude42\\/\\\\ud83d\"}}],\"version\":1.0}";
+    assert_eq!(calls(json.as_bytes()), [json!({"type": {"target": null, "text": "🙂/\\ud83d"}})]);
+}
+
+#[test]
+fn a_fault_has_its_place_and_its_cause() {
+    let mut wrong = Vec::new();
+    for (step, place, cause) in [
+        ("  - clik: button", "4:5", r#"did you mean "click""#),
+        ("  - click: button [chekced]", "4:20", "`checked`"),
+        ("  - click: \"Save\"", "4:13", "outer quotes"),
+        ("  - click: #12", "4:5", "comment"),
+        ("  - click: button “Save”", "4:12", "curly"),
+        ("  - type: “Ada”", "4:11", "curly"),
+        ("  - type: Issue #12", "4:16", "comment"),
+        ("  - type: !important", "4:", "quotes"),
+        ("  - key: ctrl+nokey", "4:10", "nokey"),
+        ("  - key:Return", "4:5", "a colon and a space"),
+        ("  - click: {target: button, cuont: 2}", "4:29", r#"did you mean "count""#),
+        ("  - click: {target: button, count: two}", "4:36", "whole number"),
+        ("  - fill: {target: textbox, text: Hello, world}", "4:42", "comma"),
+        ("  - fill: {target: textbox [nth=0], text: a}", "4:", "single quotes"),
+        ("  - type: a\n    Type: b", "5:5", "twice"),
+        ("  - type: a\n    key: b", "5:5", "begin it with"),
+        ("  - type: ${nobody}", "4:11", "--var nobody="),
+        ("  - expect: {target: button, visble: true}", "4:30", r#"did you mean "visible""#),
+        ("  - expect: {visible: true}", "4:23", "target"),
+        ("  - expect: {log_matches: (}", "4:27", "unclosed"),
+        ("  - diff: before", "4:5", "check nothing"),
+        ("\t- key: a", "4:", "tabs"),
+        ("\u{a0}\u{a0}- key: a", "4:", "non-breaking"),
+        ("  – key: a", "4:", "plain -"),
+        ("  - key: a\n---\nversion: 1", "6:1", "second document"),
+    ] {
+        let flow = format!("version: 1\nlaunch: app\nsteps:\n{step}\n");
+        let message = read(flow.as_bytes()).err().unwrap_or_default();
+        if !message.starts_with(&format!("/f.yaml:{place}")) || !message.contains(cause) {
+            wrong.push(format!("{step}\n{message}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+
+    let message = read(b"version: 1\nlaunch: app\nsteps:\n  - clik: x").err().unwrap();
+    assert!(message.ends_with("\n  4 |   - clik: x\n    |     ^"), "{message}");
+}
+
+#[test]
+fn a_file_that_is_no_flow_says_why() {
+    let level = |n: usize| format!("a{n}: &a{n} [{}]\n", format!("*a{}, ", n - 1).repeat(9));
+    let bomb = format!("a0: &a0 x\n{}", (1..12).map(level).collect::<String>());
+    for (file, cause) in [
+        (&b"launch: app\nsteps: [restart]"[..], "has no version"),
+        (b"version: 2\nnovelty: 1", "update glass"),
+        (b"version: 1\nlaunch: app\nsteps: []", "1 to 10,000 steps"),
+        (b"version: 1\nlaunch: app\nstep: []", r#"did you mean "steps""#),
+        (b"version: 1\nname: \xc5sa", "2:7: this is not UTF-8"),
+        ("version:\u{a0}1\nlaunch: app".as_bytes(), "1:9: this is a non-breaking"),
+        (b"```yaml\nversion: 1\n```", "code fence"),
+        (b"// mine\n{\"version\": 1}", "JSON has none"),
+        (b"# nothing", "holds no flow"),
+        (bomb.as_bytes(), "16 MiB"),
+        ("- ".repeat(5000).as_bytes(), "32 levels"),
+    ] {
+        let message = read(file).err().unwrap();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_value_stays_one_value() {
+    let value = r#"a" >> b' $(c) {d}/\"#;
+    let mut variables = Variables::default();
+    variables.values.insert("v".into(), Some(value.into()));
+    let mut expand = |text, syntax| variables.expand(text, syntax);
+
+    let whole = format!("button {value:?}").replace("\\'", "'");
+    for selector in [r#"button "${v}""#, "button '${v}'"] {
+        let selector = expand(selector, Syntax::Selector).unwrap();
+        assert_eq!(selector.parse::<glass::Selector>().unwrap().to_string(), whole);
+    }
+    let regex = expand("text /^${v}$/", Syntax::Selector).unwrap();
+    assert!(regex.parse::<glass::Selector>().is_ok() && !regex.contains(">>"), "{regex}");
+    assert!(expand("button ${v}", Syntax::Selector).is_err());
+    assert!(expand("print(${v})", Syntax::Code).is_err());
+    let script = expand("f(${v}, 'x${v}')", Syntax::JavaScript).unwrap();
+    assert!(script.starts_with(r#"f("a\u{22}"#) && script.contains(r"'xa\u{22}"), "{script}");
+    assert_eq!(script.matches(['"', '\'', '(']).count(), 5, "{script}");
+    assert_eq!(expand("$${v} $5", Syntax::Plain).unwrap(), "${v} $5");
+    assert!(expand("{TAB}${v}", Syntax::Keys).unwrap().contains("{{}d{}}"));
+
+    let script = expand(r#"printf '%s\n' ${v} "${v}" '${v}'"#, Syntax::Shell).unwrap();
+    let mut shell = std::process::Command::new("sh");
+    let printed = shell.args(["-c", &script]).envs(&variables.exported).output().unwrap().stdout;
+    assert_eq!(String::from_utf8(printed).unwrap(), format!("{value}\n").repeat(3));
+}

@@ -1,0 +1,149 @@
+//! `${name}` in a flow. A value stays one value, in whatever syntax surrounds it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::source::{quote, suggestion};
+
+/// The language of the text that a variable is used in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Plain,
+    /// A selector, or one on each line.
+    Selector,
+    Regex,
+    MenuPath,
+    Keys,
+    Shell,
+    JavaScript,
+    /// A program in a language that glass cannot quote for.
+    Code,
+}
+
+#[derive(Default)]
+pub struct Variables {
+    /// `None` for one that is declared and has to come from `--var`.
+    pub values: BTreeMap<String, Option<String>>,
+    pub used: BTreeSet<String>,
+    /// What shell commands get their values from.
+    pub exported: BTreeMap<String, String>,
+}
+
+pub fn is_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+impl Variables {
+    pub fn expand(&mut self, text: &str, syntax: Syntax) -> Result<String, String> {
+        let (mut done, mut rest) = (String::new(), text);
+        while let Some((before, after)) = rest.split_once("${") {
+            if let Some(before) = before.strip_suffix('$') {
+                done.extend([before, "${"]);
+                rest = after;
+                continue;
+            }
+            done.push_str(before);
+            let (name, after) = after.split_once('}').filter(|(name, _)| is_name(name)).ok_or(
+                "a variable is ${name}, of letters, digits and _; write $${ for a plain ${",
+            )?;
+            let value = self.value(name)?;
+            let is_whole = text.len() == name.len() + "${}".len();
+            let spelt = match syntax {
+                Syntax::Shell => self.in_shell(name, value, &done),
+                Syntax::Regex => in_regex(&value),
+                Syntax::Plain => value,
+                _ if is_whole => value,
+                Syntax::Selector => in_selector(name, &value, &done)?,
+                Syntax::MenuPath => value.replace('>', "\\>"),
+                Syntax::Keys => in_keys(&value),
+                Syntax::JavaScript => in_script(&value, &done),
+                Syntax::Code => {
+                    return Err(format!(
+                        "${{{name}}} would become part of a program; pass it as an argument of its own, or in env"
+                    ));
+                }
+            };
+            done.push_str(&spelt);
+            rest = after;
+            if done.len() > 16 << 20 {
+                return Err("with its variables, this is over the limit of 16 MiB".to_owned());
+            }
+        }
+        Ok(done + rest)
+    }
+
+    fn value(&mut self, name: &str) -> Result<String, String> {
+        self.used.insert(name.to_owned());
+        match self.values.get(name) {
+            Some(Some(value)) => Ok(value.clone()),
+            Some(None) => Err(format!("the variable {name} has no value; pass --var {name}=VALUE")),
+            None => Err(format!(
+                "there is no variable {}{}; add it to vars, pass --var {name}=VALUE, or write $${{ for a plain ${{",
+                quote(name),
+                suggestion(name, self.values.keys().map(String::as_str))
+            )),
+        }
+    }
+
+    /// The value never enters the command: the shell reads it from the environment.
+    fn in_shell(&mut self, name: &str, value: String, before: &str) -> String {
+        let name = format!("FLOW_{name}");
+        let reference = match open_quote(before, &['"', '\''], false) {
+            Some('"') => format!("${{{name}}}"),
+            Some(_) => format!("'\"${{{name}}}\"'"),
+            None => format!("\"${{{name}}}\""),
+        };
+        self.exported.insert(name, value);
+        reference
+    }
+}
+
+/// Which of `quotes` is open at the end of `text`.
+fn open_quote(text: &str, quotes: &[char], escapes_in_single: bool) -> Option<char> {
+    let (mut open, mut characters) = (None, text.chars());
+    while let Some(c) = characters.next() {
+        match open {
+            _ if c == '\\' && (escapes_in_single || open != Some('\'')) => drop(characters.next()),
+            Some(quote) if c == quote => open = None,
+            None if quotes.contains(&c) => open = Some(c),
+            _ => {}
+        }
+    }
+    open
+}
+
+fn in_selector(name: &str, value: &str, before: &str) -> Result<String, String> {
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let is_sign = |c: char| c.is_control() || "\"'\\/>;])".contains(c);
+    match open_quote(line, &['"', '\'', '/'], true) {
+        Some('/') => Ok(in_regex(value)),
+        Some(_) => Ok(escape(value, is_sign, 'u')),
+        None if line.ends_with(['=', '#']) && value.parse::<i64>().is_ok() => Ok(value.to_owned()),
+        None => Err(format!(
+            "in a selector a variable goes inside quotes, as in button \"${{{name}}}\""
+        )),
+    }
+}
+
+/// A string, or part of one. With every sign escaped, it is never code wherever it lands.
+fn in_script(value: &str, before: &str) -> String {
+    let escaped = escape(value, |c| !c.is_alphanumeric(), 'u');
+    match open_quote(before, &['"', '\'', '`'], true) {
+        Some(_) => escaped,
+        None => format!("\"{escaped}\""),
+    }
+}
+
+fn in_regex(value: &str) -> String {
+    escape(value, |c| c.is_ascii_punctuation() || c.is_control(), 'x')
+}
+
+fn escape(value: &str, is_sign: impl Fn(char) -> bool, letter: char) -> String {
+    let spell = |c| if is_sign(c) { format!("\\{letter}{{{:x}}}", u32::from(c)) } else { c.into() };
+    value.chars().map(spell).collect()
+}
+
+fn in_keys(value: &str) -> String {
+    let spell = |c| if matches!(c, '{' | '}') { format!("{{{c}}}") } else { c.into() };
+    value.chars().map(spell).collect()
+}

@@ -1,0 +1,163 @@
+//! Ranks elements by how well loose words, such as "the save button", describe them.
+
+mod score;
+mod words;
+
+use std::fmt;
+
+use serde::Serialize;
+
+use self::score::Fit;
+pub(crate) use self::words::Description;
+use super::{Element, ElementId, Gap, Item, Role, Selector, View, best_selector};
+use crate::Point;
+
+const MAX_CANDIDATES: usize = 8;
+/// How far the best has to be ahead of the next for there to be no doubt.
+const LEAD: f64 = 0.12;
+/// The same, where the best is itself only a loose fit.
+const LOOSE_LEAD: f64 = 0.2;
+
+/// What a description comes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Verdict {
+    /// The first candidate is called just that, and no other comes close.
+    Exact,
+    /// The first fits every word, though loosely, and no other comes close.
+    Unique,
+    /// Several fit about as well, or a part of the tree that could hold another was not read.
+    Ambiguous,
+    /// Nothing fits every word. Candidates, if any, fit some.
+    None,
+}
+
+/// What speaks for a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Evidence {
+    /// A word is in its name.
+    Name,
+    /// A word is in its label.
+    Label,
+    /// A word is in the developer's id for it.
+    Id,
+    /// A word is in its description or tooltip.
+    Description,
+    /// A word names what it is in, or something else in its row.
+    Context,
+    /// A word says what kind of element it is.
+    Role,
+    /// A word only fits as a misspelling, or as the start of a longer one.
+    NearSpelling,
+}
+
+/// An element that a description may mean.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The element.
+    pub element: Element,
+    /// Picks this element and no other.
+    pub selector: Selector,
+    /// From 0 to 1. It orders candidates, and is no probability.
+    pub score: f64,
+    /// What speaks for it.
+    pub evidence: Vec<Evidence>,
+}
+
+/// The result of [`Session::resolve`](crate::Session::resolve). `Display` prints a line for each
+/// candidate.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Resolution {
+    /// Whether the first candidate can be taken for what was meant.
+    pub verdict: Verdict,
+    /// The best first.
+    pub candidates: Vec<Candidate>,
+    /// How many more there are.
+    pub more: usize,
+    /// Whether the tree lacks elements, such as rows that only scrolling creates.
+    pub incomplete: bool,
+}
+
+impl Resolution {
+    pub(crate) fn nothing() -> Self {
+        Self { verdict: Verdict::None, candidates: Vec::new(), more: 0, incomplete: false }
+    }
+
+    /// The candidate that was meant, if the verdict leaves no doubt.
+    pub fn best(&self) -> Option<&Candidate> {
+        self.candidates.first().filter(|_| matches!(self.verdict, Verdict::Exact | Verdict::Unique))
+    }
+}
+
+impl fmt::Display for Resolution {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = |Candidate { element, selector, score, evidence }: &Candidate| {
+            let evidence: Vec<_> = evidence.iter().map(|clue| clue.as_str()).collect();
+            let state = if element.is_enabled() { "" } else { ", disabled" };
+            format!("{score:.2} {selector} (#{}{state}; by {})", element.id.0, evidence.join(", "))
+        };
+        let rest = (self.more > 0).then(|| format!("… {} more", self.more));
+        f.write_str(&self.candidates.iter().map(line).chain(rest).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl Evidence {
+    fn as_str(self) -> &'static str {
+        match self {
+            Self::Name => "name",
+            Self::Label => "label",
+            Self::Id => "id",
+            Self::Description => "description",
+            Self::Context => "context",
+            Self::Role => "role",
+            Self::NearSpelling => "near spelling",
+        }
+    }
+}
+
+/// Looks at and below `roots`, or everywhere if there are none. Bounds are relative to `origin`.
+pub(crate) fn resolve(
+    view: &View,
+    roots: &[ElementId],
+    description: &Description,
+    role: Option<Role>,
+    origin: Point,
+) -> Resolution {
+    let shown = || view.within(roots).filter(|item| !item.is_hidden());
+    let mut ranked: Vec<(Item<'_>, Fit)> = shown()
+        .filter(|item| item.has_line() && role.is_none_or(|role| role.accepts(item.role())))
+        .filter_map(|item| Some((item, score::fit(item, description, role.is_some())?)))
+        .collect();
+    ranked.sort_by(|(_, a), (_, b)| b.complete.cmp(&a.complete).then(b.score.total_cmp(&a.score)));
+
+    let may_hide_a_twin = |best: Item<'_>| {
+        shown().any(|holder| match holder.gap() {
+            Some(Gap::Virtual(_)) => holder.contains(best),
+            gap => gap.is_some(),
+        })
+    };
+    let lead = |best: &Fit| if best.exact { LEAD } else { LOOSE_LEAD };
+    let verdict = match ranked.as_slice() {
+        [] | [(_, Fit { complete: false, .. }), ..] => Verdict::None,
+        [(_, best), (_, next), ..] if next.complete && best.score - next.score < lead(best) => {
+            Verdict::Ambiguous
+        }
+        [(best, _), ..] if may_hide_a_twin(*best) => Verdict::Ambiguous,
+        [(_, Fit { exact: true, .. }), ..] => Verdict::Exact,
+        _ => Verdict::Unique,
+    };
+    let more = ranked.len().saturating_sub(MAX_CANDIDATES);
+    let candidate = |(item, fit): (Item<'_>, Fit)| Candidate {
+        element: item.element(origin),
+        selector: best_selector(view, item.id()),
+        score: (fit.score * 100.0).round() / 100.0,
+        evidence: fit.evidence.into_iter().collect(),
+    };
+    let candidates = ranked.into_iter().take(MAX_CANDIDATES).map(candidate).collect();
+    Resolution { verdict, candidates, more, incomplete: shown().any(|item| item.gap().is_some()) }
+}
