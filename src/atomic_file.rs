@@ -10,7 +10,16 @@ use crate::{Error, ErrorCode, Result};
 /// or the new one, and a failure leaves the old one whole and no temporary file.
 /// An existing file keeps its permissions, and a symbolic link is followed.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
-    replace(path, bytes).map_err(|cause| {
+    write(path, bytes, false)
+}
+
+/// Like `write_atomically`, for secrets: the file is for its owner alone, whatever it was before.
+pub(crate) fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
+    write(path, bytes, true)
+}
+
+fn write(path: &Path, bytes: &[u8], is_private: bool) -> Result<()> {
+    replace(path, bytes, is_private).map_err(|cause| {
         let code = match cause.kind() {
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => ErrorCode::BackendFailed,
             _ => ErrorCode::InvalidInput,
@@ -19,7 +28,7 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     })
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+fn replace(path: &Path, bytes: &[u8], is_private: bool) -> io::Result<()> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let old = fs::metadata(&path).ok();
     // Renaming over a device or a pipe would destroy it.
@@ -28,11 +37,14 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         return Err(io::Error::other("it is not a regular file"));
     };
     fs::create_dir_all(folder)?;
-    // Unlike a plain temporary file, this one gets the permissions that the umask allows.
-    let mut draft = tempfile::Builder::new()
-        .prefix(".glass-")
-        .make_in(folder, |name| File::create_new(name))?;
-    if let Some(old) = old {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".glass-");
+    let mut draft = match is_private {
+        true => builder.tempfile_in(folder)?,
+        // Unlike a plain temporary file, this one gets the permissions that the umask allows.
+        false => builder.make_in(folder, |name| File::create_new(name))?,
+    };
+    if let Some(old) = old.filter(|_| !is_private) {
         draft.as_file().set_permissions(old.permissions())?;
     }
     draft.as_file_mut().write_all(bytes)?;

@@ -94,10 +94,18 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
     }
 
     pub(crate) fn map<U>(self, convert: impl FnOnce(T) -> U + Send + 'static) -> Call<U, O> {
+        self.try_map(|output| Ok(convert(output)))
+    }
+
+    pub(crate) fn try_map<U>(
+        self,
+        convert: impl FnOnce(T) -> Result<U> + Send + 'static,
+    ) -> Call<U, O> {
         let Self { op, options, prepare, caller, session } = self;
         let prepare = Box::new(|op| {
             let Prepared { name, work, step } = prepare(op);
-            Prepared { name, work: Box::new(|options| work(options).map_ok(convert).boxed()), step }
+            let work = |options| work(options).map(|output| output.and_then(convert)).boxed();
+            Prepared { name, work: Box::new(work), step }
         });
         Call { op, options, prepare, caller, session }
     }

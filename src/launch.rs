@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::DesktopSpec;
+use crate::backend::browser::{BrowserSpec, WebOptions};
 use crate::expect::Destination;
 use crate::op::{self, Start};
 use crate::process::AppSpec;
@@ -41,6 +42,7 @@ pub struct Launch {
     hint: WindowHint,
     a11y: bool,
     interaction: Interaction,
+    web: WebOptions,
     size: Option<Size>,
     scale: Option<f64>,
     timeout: Option<Duration>,
@@ -62,6 +64,7 @@ pub(crate) struct Settings {
     pub app: AppSpec,
     pub build: Option<String>,
     pub desktop: DesktopSpec,
+    pub browser: Option<BrowserSpec>,
     pub hint: WindowHint,
     pub timeout: Option<Duration>,
     pub dwell: Duration,
@@ -88,12 +91,49 @@ impl Launch {
             hint: WindowHint::default(),
             a11y: true,
             interaction: Interaction::default(),
+            web: WebOptions::default(),
             size: None,
             scale: None,
             timeout: None,
             audit: None,
             evidence: Destination::of_this_thread(),
         }
+    }
+
+    /// Opens `address` in a headless Chrome or Chromium: a URL, or the path of a file. Arguments
+    /// are flags for the browser.
+    pub fn browser(address: impl AsRef<OsStr>) -> Self {
+        Self::new(address).backend(Backend::Browser)
+    }
+
+    /// Drives a browser that is already running, and leaves it running. `endpoint` is
+    /// `http://HOST:PORT` of its `--remote-debugging-port`, or its `ws://` address.
+    pub fn attached(endpoint: impl Into<String>) -> Self {
+        Self::new("").attach(endpoint)
+    }
+
+    /// Like [`attached`](Self::attached), and opens the address in a new tab there.
+    pub fn attach(mut self, endpoint: impl Into<String>) -> Self {
+        self.web.attach = Some(endpoint.into());
+        self
+    }
+
+    /// Whether the browser has a window on a private display, in place of being headless.
+    pub fn headed(mut self, headed: bool) -> Self {
+        self.web.headed = headed;
+        self
+    }
+
+    /// Keeps the browser's cookies and storage in the [`Profile`](crate::Profile) of this name.
+    pub fn profile(mut self, name: impl Into<String>) -> Self {
+        self.web.profile = Some(name.into());
+        self
+    }
+
+    /// Whether the app is built on Electron or Chromium, and is to offer [`Session::web`].
+    pub fn web(mut self, enabled: bool) -> Self {
+        self.web.embedded = enabled;
+        self
     }
 
     /// Adds an argument. It reaches the program as it is, through no shell.
@@ -265,6 +305,22 @@ impl Launch {
             };
             paths.iter().map(one).collect()
         };
+        let implied = self.web.need_browser().then_some(Backend::Browser);
+        let desktop = DesktopSpec::resolve(self.backend.or(implied), self.size, self.a11y)?
+            .scaled(self.scale)?;
+        if desktop.backend == Backend::Browser && self.scale.is_some_and(|factor| factor != 1.0) {
+            return Err(Error::unsupported("the browser backend has no scale"));
+        }
+        let launch_only = [
+            ("build", self.build.is_some()),
+            ("env", !self.env.is_empty()),
+            ("sandbox", self.sandbox.is_some()),
+            ("readable", !self.readable.is_empty()),
+            ("writable", !self.writable.is_empty()),
+            ("size", self.size.is_some()),
+        ];
+        let browser =
+            BrowserSpec::resolve(desktop.backend, self.web, &self.argv, &cwd, &launch_only)?;
         let app = AppSpec {
             readable: resolve("readable", &self.readable)?,
             writable: resolve("writable", &self.writable)?,
@@ -278,8 +334,8 @@ impl Launch {
             name: self.name,
             app,
             build: self.build.filter(|command| !command.trim().is_empty()),
-            desktop: DesktopSpec::resolve(self.backend, self.size, self.a11y)?
-                .scaled(self.scale)?,
+            desktop,
+            browser,
             hint: self.hint,
             interaction: self.interaction,
             timeout: self.timeout.map(op::check_timeout).transpose()?,
@@ -291,7 +347,7 @@ impl Launch {
     }
 
     fn check_strings(&self) -> Result<()> {
-        if self.argv.first().is_none_or(|program| program.is_empty()) {
+        if self.argv.first().is_none_or(|program| program.is_empty()) && self.web.attach.is_none() {
             return Err(Error::invalid_input("run names no program"));
         }
         if let Some(name) = self.env.keys().find(|name| name.is_empty() || name.contains('=')) {

@@ -106,6 +106,7 @@ mod text;
 pub use a11y::{
     Candidate, Element, ElementId, Evidence, OutlineLevel, Resolution, Role, Selector, Verdict,
 };
+pub use backend::browser::{Cookie, Download, Page, Profile};
 pub use backend::{Backend, WindowId};
 pub use call::{Call, Pending};
 pub use doctor::doctor;

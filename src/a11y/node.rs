@@ -57,6 +57,9 @@ bitflags::bitflags! {
         const VERTICAL = 1 << 20;
         /// Shows only the part of its descendants that lies within its bounds, and scrolls.
         const SCROLLS = 1 << 21;
+        /// Input cannot give it a value, so only a request can: a web page's own drop-down or
+        /// date field, whose insides the browser keeps to itself.
+        const OPAQUE = 1 << 30;
     }
 }
 
@@ -122,6 +125,10 @@ pub(crate) struct Tree {
     /// Windows, dialogs and free-standing popups.
     pub roots: Vec<ElementId>,
     pub nodes: HashMap<ElementId, Arc<Node>>,
+    /// The matches of the CSS selectors in use, by id; `None` for one that is not valid.
+    pub css: HashMap<String, Option<Vec<ElementId>>>,
+    /// Whether the backend can tell what covers an element, so that there is no need to guess.
+    pub has_hit_test: bool,
 }
 
 impl Tree {

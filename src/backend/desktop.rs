@@ -24,15 +24,18 @@ pub enum Backend {
     X11,
     /// A private headless sway.
     Wayland,
+    /// Chrome or Chromium, whose pages are the windows.
+    Browser,
 }
 
 impl Backend {
-    const ALL: &[Backend] = &[Backend::X11, Backend::Wayland];
+    const ALL: &[Backend] = &[Backend::X11, Backend::Wayland, Backend::Browser];
 
     /// The name, such as `x11`.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::X11 => "x11",
+            Self::Browser => "browser",
             Self::Wayland => "wayland",
         }
     }
@@ -64,7 +67,7 @@ pub(crate) struct DesktopSpec {
     size: Option<Size>,
     scale: Scale,
     existing_display: Option<String>,
-    accessibility: bool,
+    pub accessibility: bool,
 }
 
 impl DesktopSpec {
@@ -76,7 +79,7 @@ impl DesktopSpec {
     ) -> Result<Self> {
         let backend = env::BACKEND.unless(backend)?.unwrap_or_default();
         let (existing_display, screen) = match backend {
-            Backend::X11 => (env::DISPLAY.parse()?, env::XVFB_SCREEN),
+            Backend::X11 | Backend::Browser => (env::DISPLAY.parse()?, env::XVFB_SCREEN),
             Backend::Wayland => (None, env::WAYLAND_SCREEN),
         };
         if existing_display.is_some() && size.is_some() {
@@ -96,12 +99,21 @@ impl DesktopSpec {
         let size = self.size.unwrap_or(self.scale.to_pixels(DEFAULT_SIZE.into()).size());
         let mut display = match (self.backend, &self.existing_display) {
             (Backend::Wayland, _) => return wayland::start(scope, size, self.scale).await,
-            (Backend::X11, None) => x11::start(scope, size).await?,
-            (Backend::X11, Some(name)) => x11::connect(scope, name).await?,
+            (Backend::X11 | Backend::Browser, None) => x11::start(scope, size).await?,
+            (Backend::X11 | Backend::Browser, Some(name)) => x11::connect(scope, name).await?,
         };
         let variables = self.scale.variables().into_iter();
         display.access.env.extend(variables.map(|(name, value)| (name.into(), value.into())));
         Ok(display)
+    }
+
+    pub(super) fn size(&self) -> Size {
+        self.size.unwrap_or(DEFAULT_SIZE)
+    }
+
+    /// The same with no accessibility bus, which is the desktop of a headed browser.
+    pub(super) fn bare(&self) -> Self {
+        Self { accessibility: false, ..self.clone() }
     }
 }
 

@@ -5,6 +5,7 @@
 
 #[cfg(target_os = "linux")]
 pub(crate) mod atspi;
+pub(crate) mod browser;
 #[cfg(target_os = "linux")]
 pub(crate) mod bus;
 mod desktop;
@@ -256,4 +257,13 @@ pub(crate) trait Accessibility: Send + Sync {
     /// False if the element does not offer `action`, in which case nothing was sent. True proves
     /// only that the app took the request.
     async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool>;
+
+    /// What would take a click at `point` in place of the element, in the app's words. Only a
+    /// backend whose trees have `has_hit_test` can tell.
+    async fn cover(&self, _element: ElementId, _point: Point) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Has each tree hold the matches of a CSS selector, for as long as the caller keeps that.
+    fn answer_css(&self, _selector: &Arc<str>) {}
 }

@@ -9,6 +9,7 @@ use futures_util::future::{BoxFuture, join_all};
 
 use self::probes::{Finding, Gap};
 pub use self::report::{Check, Report, Status, Support};
+use crate::backend::browser::{Hosts, Switch};
 use crate::env::{self, Variable};
 use crate::process::{Scope, Tool};
 use crate::{AuditContent, AuditLog, Call, Error, Result, Sandbox, Size};
@@ -54,6 +55,20 @@ const BACKENDS: &[Backend] = &[
         ],
         start: |scope| Box::pin(probes::wayland_display(scope)),
     },
+    Backend {
+        name: "browser",
+        needs: || vec![Tool::Shell, Tool::Chrome],
+        offers: &[
+            ("screenshots", &[]),
+            ("input", &[]),
+            ("windows", &[]),
+            ("clipboard", &[]),
+            ("accessibility", &[]),
+            ("web", &[]),
+            ("headed", &[Tool::Xvfb, Tool::DbusDaemon]),
+        ],
+        start: |_| Box::pin(probes::browser()),
+    },
 ];
 
 type Validate = fn(Variable) -> Result<()>;
@@ -63,6 +78,8 @@ const SETTINGS: &[(Variable, Validate)] = &[
     (env::BACKEND, |_| chosen_backend().map(drop)),
     (env::XVFB_SCREEN, |it| it.parse::<Size>().map(drop)),
     (env::WAYLAND_SCREEN, |it| it.parse::<Size>().map(drop)),
+    (env::WEB_ALLOW, |it| it.parse::<Hosts>().map(drop)),
+    (env::WEB_EVALUATE, |it| it.parse::<Switch>().map(drop)),
     (env::SANDBOX, |it| it.parse::<Sandbox>().map(drop)),
     (env::SANDBOX_FLOOR, |it| it.parse::<Sandbox>().map(drop)),
     (env::AUDIT_LOG, |_| AuditLog::from_env().map(drop)),

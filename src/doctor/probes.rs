@@ -130,6 +130,19 @@ pub(super) async fn x11_display(scope: &Scope) -> Finding {
     display(scope, Backend::X11, &remedy).await
 }
 
+/// Launches the browser as a session would, and captures a blank page.
+pub(super) async fn browser() -> Finding {
+    let probe = async {
+        let session = crate::Launch::browser("about:blank").prepare()?;
+        session.core().launch(None).await?;
+        let size = session.screenshot().await?.size();
+        let warning = session.warning().map(|text| format!("; {text}")).unwrap_or_default();
+        session.core().stop().await?;
+        Ok(format!("captured a page of {size}{warning}"))
+    };
+    in_time("the browser", &Tool::Chrome.remedy(), probe).await
+}
+
 pub(super) async fn wayland_display(scope: &Scope) -> Finding {
     display(scope, Backend::Wayland, &Tool::Sway.remedy()).await
 }

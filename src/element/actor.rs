@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::aim::{Need, Obstacle, assess};
+use super::aim::{Need, Obstacle, assess, spread, visible_part};
 use super::lookout::AMBIGUITY_PATIENCE;
 use super::query::Query;
 use super::scroll::Approach;
@@ -83,7 +83,7 @@ impl Rest {
             Some((was, then, since)) if (was, then) == (id, bounds) => since,
             other => {
                 self.has_moved |= other.is_some();
-                sight.since
+                sight.placed_since(item)
             }
         };
         self.place = Some((id, bounds, since));
@@ -140,6 +140,9 @@ impl<'a> Actor<'a> {
         query: Query<'_>,
         need: Need,
     ) -> Result<(Sight, ElementId)> {
+        if let Query::Selector(selector) = query {
+            self.lookout.prepare_for(selector);
+        }
         let began = Instant::now();
         let (mut rest, mut approach, mut search) =
             (Rest::default(), Approach::default(), Search::default());
@@ -183,7 +186,7 @@ impl<'a> Actor<'a> {
             hopeless_since = None;
 
             let still_at = rest.reached_at(&sight, item);
-            let obstacle = match assess(&sight, item, need) {
+            let obstacle = match self.assess(&sight, item, need).await {
                 Ok(_) if matches!(need, Need::Present | Need::Native) => {
                     return Ok((sight.clone(), item.id()));
                 }
@@ -211,6 +214,13 @@ impl<'a> Actor<'a> {
                     self.clear(&obstacle).await?;
                     true
                 }
+                // What is stuck to the edge of a page uncovers an element that moves to the middle.
+                Obstacle::Covered(_) if sight.view.tree().has_hit_test && cleared.is_empty() => {
+                    cleared.push(obstacle.clone());
+                    let scroll = NativeAction::ScrollIntoView;
+                    let scroll = self.lookout.accessibility.perform(item.id(), scroll);
+                    matches!(timeout(RECHECK_PATIENCE, scroll).await, Ok(Ok(true)))
+                }
                 _ => false,
             };
             if is_cleared {
@@ -219,6 +229,31 @@ impl<'a> Actor<'a> {
                 return Err(self.blocked(item, &obstacle));
             }
         }
+    }
+
+    /// Like [`assess`], and where the backend can tell, at a point that nothing else lies over.
+    async fn assess(
+        &self,
+        sight: &Sight,
+        item: Item<'_>,
+        need: Need,
+    ) -> Result<Option<Point>, Obstacle> {
+        let best = assess(sight, item, need)?;
+        let Some(best) = best.filter(|_| sight.view.tree().has_hit_test && need != Need::InView)
+        else {
+            return Ok(best);
+        };
+        let mut first_cover = None;
+        for point in [best].into_iter().chain(spread(visible_part(sight, item)?)) {
+            let cover = self.lookout.accessibility.cover(item.id(), point);
+            match timeout(RECHECK_PATIENCE, cover).await {
+                Ok(Ok(None)) => return Ok(Some(point)),
+                Ok(Ok(Some(cover))) => first_cover = first_cover.or(Some(cover)),
+                // The next look tells what became of it.
+                _ => break,
+            }
+        }
+        Err(first_cover.map_or(Obstacle::Moving, Obstacle::Covered))
     }
 
     async fn clear(&mut self, obstacle: &Obstacle) -> Result<()> {
@@ -283,7 +318,7 @@ impl<'a> Actor<'a> {
                 let place = |sight: &Sight| sight.view.get(id).map(|item| item.node().bounds);
                 if query.find(&sight)?.ids == [id]
                     && place(&sight) == place(&seen)
-                    && let Ok(point) = assess(&sight, sight.item(id)?, need)
+                    && let Ok(point) = self.assess(&sight, sight.item(id)?, need).await
                 {
                     return Ok(Grip { hand, sight, id, point });
                 }
@@ -387,6 +422,10 @@ impl<'a> Actor<'a> {
                 self.lookout.accessibility.distrust(Some(id));
                 let sight = self.lookout.sight().await?;
                 let Some(item) = sight.view.get(id) else { return Ok(Reading::Gone) };
+                // A page that waits for the answer to a dialog cannot be read.
+                if self.live.app.pages().is_some() && sight.is_behind_dialog(item) {
+                    return Ok(Reading::Gone);
+                }
                 if is_wanted(&sight, item) {
                     return Ok(Reading::AsWanted(sight));
                 }

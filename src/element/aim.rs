@@ -241,7 +241,8 @@ pub(super) fn spot(sight: &Sight, item: Item<'_>, area: Rect) -> Result<Point, O
     let earlier =
         earlier.filter(|other| own_layer.is_none() && floats(other) && !other.contains(item));
     let later = item.following().filter(lies_on_top).filter(is_in_layer);
-    let covers: Vec<_> = earlier.chain(later).filter(overlapping).collect();
+    let guesses = earlier.chain(later).take_while(|_| !sight.view.tree().has_hit_test);
+    let covers: Vec<_> = guesses.filter(overlapping).collect();
     let is_at = |point: Point| {
         move |other: &&Item<'_>| other.visibility().rect().is_some_and(|rect| rect.contains(point))
     };
@@ -264,7 +265,7 @@ pub(super) fn spot(sight: &Sight, item: Item<'_>, area: Rect) -> Result<Point, O
     clear.or_else(|| free.next()).map_or_else(|| check(best), Ok)
 }
 
-fn spread(area: Rect) -> impl Iterator<Item = Point> + Clone {
+pub(super) fn spread(area: Rect) -> impl Iterator<Item = Point> + Clone {
     let along = |length: u32, share: u32| (u64::from(length) * u64::from(share) / 100) as i32;
     SPOTS.into_iter().map(move |(x, y)| {
         area.origin().offset(Point::new(along(area.width, x), along(area.height, y)))

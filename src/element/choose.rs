@@ -7,7 +7,9 @@ use super::focus::{editor, is_typed_in};
 use super::query::{Among, Query};
 use super::{Actor, Sight};
 use crate::a11y::{Item, State, States, same_name};
-use crate::{Delivered, ElementId, Method, Outcome, Point, Result, Role, Selector};
+use crate::backend::NativeAction;
+use crate::text::quote;
+use crate::{Delivered, ElementId, Error, Method, Outcome, Point, Result, Role, Selector};
 
 /// The element that carries the selection for `item`: itself, or the row that it is in.
 fn selectable(item: Item<'_>) -> Option<Item<'_>> {
@@ -95,6 +97,35 @@ impl Actor<'_> {
         self.tap(&mut grip).await
     }
 
+    /// For a drop-down whose options the tree holds, though it never shows them.
+    async fn choose_by_request(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
+        let option = loop {
+            let (sight, _) = self.wait(Query::Id(id), Need::Click).await?;
+            let options = || sight.view.get(id).into_iter().flat_map(Item::descendants);
+            let options = || options().filter(|item| item.role() == Role::Option);
+            let exact = options().find(|option| option.name() == name);
+            match exact.or_else(|| options().find(|option| same_name(option.name(), name))) {
+                Some(option) if option.is_disabled() => {
+                    return Err(unfit(option, "the option is disabled"));
+                }
+                Some(option) => break option.id(),
+                None if self.lookout.changed().await => {}
+                None => {
+                    let names = options().take(30).map(|it| format!("option {}", quote(it.name())));
+                    let error = Error::not_found(format!("there is no option {}", quote(name)));
+                    return Err(error.with_app_text(names));
+                }
+            }
+        };
+        self.begin().await?;
+        self.request(option, NativeAction::Select).await?;
+        let is_set = |sight: &Sight, _: Item<'_>| {
+            sight.view.get(option).is_some_and(|option| option.is(State::Selected))
+        };
+        let reading = self.read_back(id, Some(VALUE_PATIENCE), is_set).await?;
+        self.conclude(id, Method::Accessibility, reading, name)
+    }
+
     async fn choose(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
         let shows =
             |item: Item<'_>, name: &str| item.value().is_some_and(|value| same_name(&value, name));
@@ -102,6 +133,9 @@ impl Actor<'_> {
             self.confirm(id, |item| shows(item, name) && !item.is(State::Expanded)).await?
         {
             return done(&sight, id, None);
+        }
+        if self.confirm(id, |item| item.states().contains(States::OPAQUE)).await?.is_some() {
+            return self.choose_by_request(id, name).await;
         }
         let tells =
             self.confirm(id, |item| !is_mute(item) && !item.is(State::Expanded)).await?.is_some();

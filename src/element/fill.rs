@@ -58,6 +58,19 @@ pub(super) fn mismatch(wanted: &str, actual: &str) -> Error {
 }
 
 impl Actor<'_> {
+    async fn fill_by_request(&mut self, query: Query<'_>, text: &str) -> Result<Outcome> {
+        let grip = self.grip(query, Need::Write).await?;
+        if !self.request(grip.id, NativeAction::SetText(text.to_owned())).await? {
+            let forms = "the field takes a value such as 2031-12-24, 18:30 or #00ff00";
+            return Err(unfit(grip.item()?, forms));
+        }
+        let is_set = |_: &super::Sight, item: Item<'_>| {
+            item.value().unwrap_or_default().eq_ignore_ascii_case(text)
+        };
+        let reading = self.read_back(grip.id, Some(VALUE_PATIENCE), is_set).await?;
+        self.conclude(grip.id, Method::Accessibility, reading, "set to that value")
+    }
+
     pub(crate) async fn fill(&mut self, selector: &Selector, text: &str) -> Result<Outcome> {
         let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
@@ -85,6 +98,9 @@ impl Actor<'_> {
             }
         }
         check_fits(field, text)?;
+        if field.states().contains(States::OPAQUE) {
+            return self.fill_by_request(query, text).await;
+        }
 
         let mut grip = self.grip(query, Need::Write).await?;
         let is_password = grip.item()?.is(State::Password);

@@ -37,6 +37,8 @@ pub(crate) struct Lookout<'a> {
     pub deadline: Instant,
     distrusted: Instant,
     treeless_since: Option<Instant>,
+    /// The CSS selectors that its sights answer.
+    css: Vec<Arc<str>>,
 }
 
 impl<'a> Lookout<'a> {
@@ -52,7 +54,13 @@ impl<'a> Lookout<'a> {
             deadline,
             distrusted: Instant::now(),
             treeless_since: None,
+            css: Vec::new(),
         })
+    }
+
+    /// Makes sure that later sights can match `selector`. An operation's target needs no such call.
+    pub(crate) fn prepare_for(&mut self, selector: &Selector) {
+        self.css.extend(self.live.answer_css(selector));
     }
 
     /// The app as it is now. A tree that is late is waited for, and one that never comes is
@@ -69,7 +77,9 @@ impl<'a> Lookout<'a> {
             let sight = Sight::new(&self.live.views, tree, scene);
             let active = Some(sight.scene.active.id);
             let root = sight.windows().find(|root| root.surface() == active);
-            if root.is_some_and(|root| root.descendants().next().is_some()) {
+            // A page has no tree that is late: an empty one is just that.
+            let is_page = self.live.app.pages().is_some();
+            if root.is_some_and(|root| is_page || root.descendants().next().is_some()) {
                 self.treeless_since = None;
                 return Ok(sight);
             }
@@ -113,6 +123,7 @@ impl<'a> Lookout<'a> {
 
     /// Waits until `selector` picks exactly one element, in whatever state.
     pub(crate) async fn one(&mut self, selector: &Selector) -> Result<(Sight, ElementId)> {
+        self.prepare_for(selector);
         let mut crowded_since = None;
         loop {
             let sight = self.sight().await?;
@@ -165,6 +176,15 @@ impl<'a> Lookout<'a> {
 }
 
 impl Live {
+    /// Has trees answer the CSS in `selector`, until the result is dropped.
+    pub(crate) fn answer_css(&self, selector: &Selector) -> Vec<Arc<str>> {
+        let css: Vec<Arc<str>> = selector.css().into_iter().map(Arc::from).collect();
+        if let Some(accessibility) = &self.stage.desktop.accessibility {
+            css.iter().for_each(|css| accessibility.answer_css(css));
+        }
+        css
+    }
+
     /// The view, if the app has a tree and gives it within `budget`. For reports that can do
     /// without; the reading goes on in the background.
     pub(crate) async fn glance(&self, budget: Duration) -> Option<Arc<View>> {

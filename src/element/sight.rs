@@ -17,6 +17,8 @@ pub(crate) struct Views(Mutex<Option<Cached>>);
 struct Cached {
     whole: Arc<View>,
     since: Instant,
+    /// The view before this one, and when that was first seen.
+    earlier: Option<(Arc<View>, Instant)>,
     parts: Vec<(Vec<ElementId>, Arc<View>)>,
 }
 
@@ -24,10 +26,11 @@ impl Views {
     /// The view of `tree`, and when that tree was first seen.
     pub(crate) fn whole(&self, tree: Arc<Tree>) -> (Arc<View>, Instant) {
         let mut cached = lock(&self.0);
-        cached.take_if(|cached| !Arc::ptr_eq(cached.whole.tree(), &tree));
+        let earlier = cached.take_if(|cached| !Arc::ptr_eq(cached.whole.tree(), &tree));
         let cached = cached.get_or_insert_with(|| Cached {
             whole: Arc::new(View::new(tree)),
             since: Instant::now(),
+            earlier: earlier.map(|earlier| (earlier.whole, earlier.since)),
             parts: Vec::new(),
         });
         (cached.whole.clone(), cached.since)
@@ -68,6 +71,7 @@ pub(crate) struct Sight {
     pub scene: Scene,
     /// The tree has been as it is since then.
     pub since: Instant,
+    earlier: Option<(Arc<View>, Instant)>,
     /// The windows of each [`Reach`] that has any, nearest first.
     groups: Vec<Arc<View>>,
 }
@@ -75,7 +79,8 @@ pub(crate) struct Sight {
 impl Sight {
     pub(crate) fn new(views: &Views, tree: Arc<Tree>, scene: Scene) -> Self {
         let (view, since) = views.whole(tree);
-        let mut sight = Self { view, scene, since, groups: Vec::new() };
+        let earlier = lock(&views.0).as_ref().and_then(|cached| cached.earlier.clone());
+        let mut sight = Self { view, scene, since, earlier, groups: Vec::new() };
         for reach in [Reach::Active, Reach::Other, Reach::BehindDialog] {
             let roots = sight.roots(reach);
             if !roots.is_empty() {
@@ -83,6 +88,16 @@ impl Sight {
             }
         }
         sight
+    }
+
+    /// Since when an element is known to have been where it is. Where a hit test has the last
+    /// word, a change elsewhere in the tree does not count against it.
+    pub(super) fn placed_since(&self, item: Item<'_>) -> Instant {
+        let is_as_it_was = |view: &View| {
+            view.tree().has_hit_test
+                && view.get(item.id()).is_some_and(|was| was.node().bounds == item.node().bounds)
+        };
+        self.earlier.as_ref().filter(|(view, _)| is_as_it_was(view)).map_or(self.since, |it| it.1)
     }
 
     /// The windows and free-standing popups that are showing.

@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout};
 use super::{Context, TakeSnapshot};
 use crate::session::{Before, Live, Stillness};
 use crate::{
-    Changes, Delivered, Element, ErrorCode, Exit, Rect, Reply, Result, Screenshot, Snapshot,
+    Changes, Delivered, Element, ErrorCode, Exit, Page, Rect, Reply, Result, Screenshot, Snapshot,
 };
 
 /// How long the app gets to handle an action's input before it counts as not responding.
@@ -71,6 +71,8 @@ pub struct Outcome {
     pub screenshot: Option<Screenshot>,
     /// After an action on a window that is still open, its place on the display.
     pub window: Option<Rect>,
+    /// In a browser, the page that the action led to, if that is another.
+    pub page: Option<Page>,
     /// How the app ended, if it did. An action that makes it exit is a success.
     pub exit: Option<Exit>,
     /// The input was sent, but the app has not got round to it within a second.
@@ -101,6 +103,7 @@ impl Context<'_> {
         let cursor = live.logs.range().end;
         self.core.set_action_cursor(cursor);
         live.highlight.clear();
+        live.app.browser.iter().for_each(|browser| browser.begin_action());
         match self.options.observe {
             Observe::Changes | Observe::Snapshot => Before::take(live, cursor).await.map(Some),
             _ => Ok(None),
@@ -127,6 +130,9 @@ impl Context<'_> {
         }
         if let Some(before) = before.filter(|_| outcome.snapshot.is_none()) {
             outcome.changes = Some(before.changes(live, responds).await?);
+        }
+        if let Some(browser) = &live.app.browser {
+            outcome.page = browser.news().await?.or(outcome.page);
         }
         outcome.exit = live.exit().await?;
         if outcome.exit.is_some_and(|exit| exit != Exit::Code(0)) {
@@ -177,9 +183,15 @@ impl Outcome {
             .field("id", self.element.map(|element| element.id))
             .field("method", self.method)
             .flag("unverified", self.unverified)
+            .flag("navigated", self.page.is_some())
+            .field("status", self.page.as_ref().and_then(|page| page.status))
+            .lines(self.page.as_ref().map(Page::line))
             .merge(self.snapshot.map(Snapshot::into_reply).unwrap_or_default());
         if let Some(changes) = &self.changes {
-            reply = reply.field("changed", !changes.is_empty() || self.exit.is_some());
+            reply = reply.field(
+                "changed",
+                !changes.is_empty() || self.exit.is_some() || self.page.is_some(),
+            );
             reply = reply.field("bbox", changes.bbox).lines(changes.lines());
         }
         reply

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     Kind, Listed, Options, Step, batch, clipboard, compare, element, element_read, keyboard,
-    lifecycle, logs, loose, pointer, schema, screenshot, snapshot, stability, windows,
+    lifecycle, logs, loose, pointer, schema, screenshot, snapshot, stability, web, windows,
 };
 use crate::text::{nearest, quote, suggestion};
 use crate::{Call, Data, Delivered, Error, Launch, Observe, Reply, Result, Session};
@@ -49,6 +49,8 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         windows::ArrangeWindow,
         clipboard::ClipboardGet,
         clipboard::ClipboardSet,
+        web::Navigate,
+        web::WebOperation,
     ];
     [start].into_iter().chain(operations).collect()
 });

@@ -75,6 +75,8 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     options.timeout.map(check_timeout).transpose().map_err(annotate)?;
     op.validate().map_err(annotate)?;
     let mut record = Record::reserve(op, &cx).map_err(annotate)?;
+    let live = core.live().ok().filter(|live| live.app.pages().is_some());
+    let _css = live.and_then(|live| Some(live.answer_css(&op.target()?.parse().ok()?)));
     let result = timeout(limit + op.overtime(), op.run(&cx)).await.unwrap_or_else(|_| {
         let waited = began.elapsed();
         Err(Error::timeout(format!(

@@ -22,7 +22,8 @@ const OWN_DEADLINES: Duration = Duration::from_secs(25 * 60 * 60);
 /// Build and launch an app on a private display, in a sandbox. Returns once its window is ready.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(super) struct StartArguments {
-    /// Program and arguments
+    /// Program and arguments; for backend browser, a URL
+    #[serde(default)]
     run: Vec<String>,
     /// Shell command to run first
     build: Option<String>,
@@ -44,17 +45,32 @@ pub(super) struct StartArguments {
     size: Option<String>,
     /// HiDPI factor
     scale: Option<f64>,
+    #[serde(default)]
+    headed: bool,
+    /// Browser profile to keep
+    profile: Option<String>,
+    /// http://HOST:PORT of a running browser
+    attach: Option<String>,
+    /// Offer web on an Electron app
+    #[serde(default)]
+    web: bool,
 }
 
 impl StartArguments {
     pub(super) fn into_launch(self, timeout: Option<Duration>) -> Result<Launch> {
-        let (program, args) =
-            self.run.split_first().ok_or_else(|| Error::invalid_input("run names no program"))?;
+        let (program, args) = match self.run.split_first() {
+            Some((program, args)) => (program.as_str(), args),
+            None if self.attach.is_some() => ("", &[][..]),
+            None => return Err(Error::invalid_input("run names no program")),
+        };
         let size: Option<Size> = self.size.as_deref().map(str::parse).transpose()?;
         let mut launch = Launch::new(program).args(args).a11y(self.a11y.unwrap_or(true));
         launch = self.env.into_iter().fold(launch, |launch, (name, value)| launch.env(name, value));
         launch = self.readable.into_iter().fold(launch, Launch::readable);
         launch = self.writable.into_iter().fold(launch, Launch::writable);
+        launch = launch.headed(self.headed).web(self.web);
+        launch = self.profile.into_iter().fold(launch, Launch::profile);
+        launch = self.attach.into_iter().fold(launch, Launch::attach);
         launch = self.build.into_iter().fold(launch, Launch::build);
         launch = self.cwd.into_iter().fold(launch, Launch::cwd);
         launch = self.backend.into_iter().fold(launch, Launch::backend);

@@ -34,6 +34,7 @@ mod screenshot;
 mod snapshot;
 mod stability;
 mod target;
+mod web;
 mod windows;
 
 use std::sync::Arc;
@@ -80,6 +81,7 @@ pub(crate) mod types {
     pub use super::reply::{Image, Reply};
     pub use super::screenshot::Screenshot;
     pub use super::snapshot::{Marks, Snapshot};
+    pub use super::web::{Consent, Storage, Web};
 }
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);

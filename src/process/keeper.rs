@@ -15,9 +15,11 @@ use super::Exit;
 pub(super) const EXTRA_DESCRIPTORS: usize = 2;
 
 /// The command line of a keeper that runs `argv`.
-pub(super) fn command_line(shell: &Path, argv: &[OsString]) -> Vec<OsString> {
+pub(super) fn command_line(shell: &Path, argv: &[OsString], has_pipe: bool) -> Vec<OsString> {
     let lines = include_str!("keeper.sh").lines().map(str::trim);
-    let script: Vec<_> = lines.filter(|line| !line.is_empty() && !line.starts_with('#')).collect();
+    let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let pipe = if has_pipe { "glass_pipe=1" } else { "unset glass_pipe" };
+    let script: Vec<_> = [pipe].into_iter().chain(lines).collect();
     let start = [shell.into(), "-c".into(), script.join("\n").into(), "glass-keeper".into()];
     start.into_iter().chain(argv.iter().cloned()).collect()
 }

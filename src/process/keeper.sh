@@ -1,5 +1,6 @@
 # Usage: keeper PROGRAM [ARG]... Runs the program, and stays to adopt and reap its orphans.
 # Descriptors 0 and 2 talk to the host, 3 is the program's standard error, 4 closes with the session.
+# With $glass_pipe set, 5 is a socket that the program gets as 3 and 4, which is what Chromium expects.
 
 # Handled rather than ignored, because the program would inherit ignoring.
 trap : HUP INT QUIT TERM USR1 USR2 PIPE ALRM
@@ -16,7 +17,11 @@ trap 'glass_dismissed=1' URG
 read -r glass_line && [ -z "$glass_dismissed" ] || exit
 
 # If a signal ends the program the shell remarks on it, which is how the host can tell.
-(exec "$@" </dev/null 2>&3 3>&- 4>&-)
+if [ -n "$glass_pipe" ]; then
+    (exec "$@" </dev/null 2>&3 3<&5 4>&5 5>&-)
+else
+    (exec "$@" </dev/null 2>&3 3>&- 4>&-)
+fi
 glass_status=$?
 trap '' HUP INT QUIT TERM USR1 USR2 PIPE ALRM URG
 echo "glass:exit $glass_status" >&2

@@ -7,6 +7,8 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 
+use tokio::io::{AsyncRead, AsyncWrite};
+
 use super::app::Guard;
 use super::child::Role;
 use super::environment::{self, Environment};
@@ -28,6 +30,8 @@ struct Job<'a> {
     cwd: &'a Path,
     setting: Setting<'a>,
     logs: &'a Logs,
+    /// The program's end of its debugging pipe.
+    pipe: Option<&'a OwnedFd>,
 }
 
 #[derive(Clone, Copy)]
@@ -49,7 +53,8 @@ impl Scope {
         let argv = &[shell.into(), "-c".into(), command.into()];
         let env = environment::for_build(spec);
         let start = logs.range().end;
-        let job = Job { shell, argv, cwd: &spec.cwd, setting: Setting::Build(&env), logs };
+        let job =
+            Job { shell, argv, cwd: &spec.cwd, setting: Setting::Build(&env), logs, pipe: None };
         let failed = |cause| Error::build_failed(format!("cannot start the build: {cause}"));
         let build = self.start(job).await.map_err(failed)?;
         let exit = build.exited().await;
@@ -65,6 +70,33 @@ impl Scope {
 
     /// Starts the app. A program that is missing or cannot run is `launch_failed`.
     pub(crate) async fn launch(&self, spec: &AppSpec, access: &Access, logs: &Logs) -> Result<App> {
+        self.launch_given(spec, access, logs, None).await
+    }
+
+    /// Like `launch`, with a connection that the app reads as descriptor 3 and writes as 4.
+    /// Call this on the runtime.
+    pub(crate) async fn launch_with_pipe(
+        &self,
+        spec: &AppSpec,
+        access: &Access,
+        logs: &Logs,
+    ) -> Result<(App, impl AsyncRead + AsyncWrite + Send + use<>)> {
+        let pair = UnixStream::pair().and_then(|(ours, theirs)| {
+            ours.set_nonblocking(true)?;
+            Ok((tokio::net::UnixStream::from_std(ours)?, OwnedFd::from(theirs)))
+        });
+        let failed = |cause| Error::launch_failed(format!("cannot make a pipe: {cause}"));
+        let (ours, theirs) = pair.map_err(failed)?;
+        Ok((self.launch_given(spec, access, logs, Some(&theirs)).await?, ours))
+    }
+
+    async fn launch_given(
+        &self,
+        spec: &AppSpec,
+        access: &Access,
+        logs: &Logs,
+        pipe: Option<&OwnedFd>,
+    ) -> Result<App> {
         spec.validate()?;
         let shell = &Tool::Shell.find()?;
         let env = environment::for_app(spec, access, &self.runtime_dir());
@@ -73,8 +105,14 @@ impl Scope {
             *name = program::resolve(name, &spec.cwd, &env)?.into();
         }
         let line = &environment::past_shell(spec, &argv);
-        let job =
-            Job { shell, argv: line, cwd: &spec.cwd, setting: Setting::Unconfined(&env), logs };
+        let job = Job {
+            shell,
+            argv: line,
+            cwd: &spec.cwd,
+            setting: Setting::Unconfined(&env),
+            logs,
+            pipe,
+        };
         let failed = |cause| Error::launch_failed(format!("cannot start the app: {cause}"));
         if spec.sandbox == Sandbox::Off {
             return self.start(job).await.map_err(failed);
@@ -105,7 +143,7 @@ impl Scope {
         let confinement =
             Confinement::plan(self.dir(), shell, argv, &spec, access, &spec.inherited)?;
         let setting = Setting::Confined(&confinement);
-        let job = Job { shell, argv, cwd: &spec.cwd, setting, logs: &Logs::default() };
+        let job = Job { shell, argv, cwd: &spec.cwd, setting, logs: &Logs::default(), pipe: None };
         let probe = self.start(job).await.map_err(|cause| sandbox::unavailable(&cause))?;
         match probe.exited().await {
             Exit::Code(0) => Ok(()),
@@ -144,11 +182,13 @@ impl Scope {
             (vec![(out, Stream::Stdout), (err, Stream::Stderr)], stdout, stderr)
         };
         let extra: [_; keeper::EXTRA_DESCRIPTORS] = [stderr, self.lifeline()?];
-        let line = keeper::command_line(job.shell, job.argv);
+        let mut extra = Vec::from(extra);
+        extra.extend(job.pipe.map(OwnedFd::try_clone).transpose()?);
+        let line = keeper::command_line(job.shell, job.argv, job.pipe.is_some());
         let mut command = match job.setting {
-            Setting::Confined(confinement) => confinement.command(&line, extra.into())?,
+            Setting::Confined(confinement) => confinement.command(&line, extra)?,
             Setting::Build(env) | Setting::Unconfined(env) => {
-                let mut command = spawn::command(job.shell, extra.into())?;
+                let mut command = spawn::command(job.shell, extra)?;
                 command.args(line.iter().skip(1)).envs(env).current_dir(job.cwd);
                 let adopt_orphans =
                     || Ok(rustix::process::set_child_subreaper(Some(rustix::process::Pid::INIT))?);

@@ -58,6 +58,12 @@ impl Exit {
         status.code().map(Self::Code).or(status.signal().map(Self::signal))
     }
 
+    /// From the status that `wait` gave another process.
+    pub(crate) fn of_raw_status(status: i64) -> Self {
+        let status = i32::try_from(status).unwrap_or(1);
+        Self::of(ExitStatus::from_raw(status)).unwrap_or(Self::Code(status))
+    }
+
     fn signal(number: i32) -> Self {
         macro_rules! name {
             ($($signal:ident)*) => {
@@ -114,6 +120,24 @@ pub(crate) struct AppSpec {
     pub sandbox: Sandbox,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+}
+
+pub(crate) fn is_root() -> bool {
+    rustix::process::geteuid().is_root()
+}
+
+/// Creates a folder, and those above it, for this user alone.
+pub(crate) fn create_private_folder(path: &std::path::Path) -> std::io::Result<()> {
+    use std::os::unix::fs::DirBuilderExt;
+    std::fs::DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+/// Text from elsewhere as log lines: with no escapes, and none overlong.
+pub(crate) fn clean_lines(text: &str) -> String {
+    let (mut lines, mut clean) = (lines::Lines::default(), String::new());
+    lines.feed(text.as_bytes(), &mut clean);
+    lines.finish(&mut clean);
+    clean
 }
 
 /// Locks a mutex whose data stays usable even if a holder panicked.

@@ -20,6 +20,9 @@ const ATSPI_FOLDERS: &[&str] = &[
     "/usr/lib/at-spi2",
 ];
 
+const OTHER_CHROMES: &[&str] =
+    &["google-chrome", "google-chrome-stable", "chromium-browser", "chrome"];
+
 struct Entry {
     name: &'static str,
     /// The variable that gives its path.
@@ -64,6 +67,8 @@ tools! {
         Package::named("sway");
     Xwayland: "Xwayland", None, &[], &["-version"],
         Package(["xwayland", "xorg-x11-server-Xwayland", "xorg-xwayland", "xwayland", "xwayland"]);
+    Chrome: "chromium", Some(env::CHROME), &[], &["--version"],
+        Package::named("chromium");
     Bwrap: "bwrap", Some(env::BWRAP), &[], &["--version"],
         Package::named("bubblewrap");
     DbusDaemon: "dbus-daemon", Some(env::DBUS_DAEMON), &[], &["--version"],
@@ -111,12 +116,16 @@ impl Tool {
         }
         let chosen = self.companion().map(Self::locate).transpose()?;
         let path = host_path();
-        let folders = (chosen.iter().filter_map(|path| Some(path.parent()?.to_owned())))
+        let folders: Vec<_> = (chosen.iter().filter_map(|path| Some(path.parent()?.to_owned())))
             .chain(std::env::split_paths(&path))
             .filter(|folder| folder.is_absolute())
             .chain(std::env::split_paths(SYSTEM_PATH))
-            .chain(folders.iter().map(PathBuf::from));
-        search(name.as_ref(), folders)
+            .chain(folders.iter().map(PathBuf::from))
+            .collect();
+        let others = if self == Self::Chrome { OTHER_CHROMES } else { &[] };
+        let called = |name: &str| search(name.as_ref(), folders.iter().cloned());
+        called(name)
+            .or_else(|unusable| others.iter().find_map(|name| called(name).ok()).ok_or(unusable))
             .map_err(|unusable| unusable.unwrap_or_else(|| format!("{name} is not installed")))
     }
 

@@ -9,11 +9,13 @@ use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::live::{Live, Stage};
+use super::subject::Subject;
 use super::{Core, State};
+use crate::backend::browser::{self, Numbers, Surroundings};
 use crate::backend::{Desktop, SurfaceKind};
 use crate::process::Scope;
 use crate::runtime::{self, lock};
-use crate::{Error, Rect, Result};
+use crate::{Backend, Error, Rect, Result};
 
 const BUILD_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 const LAUNCH_TIMEOUT: Duration = Duration::from_secs(30);
@@ -34,6 +36,8 @@ pub enum EndedBy {
     Kill,
     /// It was no longer running.
     Exited,
+    /// It is a browser that glass had attached to, and is left running.
+    Detached,
 }
 
 #[derive(Default)]
@@ -45,6 +49,7 @@ pub(super) struct Lifecycle {
     changed: watch::Sender<()>,
     /// Signals a stop to the launches that began before it.
     stops: watch::Sender<()>,
+    numbers: Numbers,
 }
 
 #[derive(Default)]
@@ -147,7 +152,8 @@ impl Core {
         let old = lock(&self.lifecycle.parts).live.clone();
         if let Some(old) = old {
             end(&old).await;
-            if !old.stage.is_healthy().await {
+            // A browser is its own display, which has ended with it.
+            if old.app.pages().is_some() || !old.stage.is_healthy().await {
                 self.lifecycle
                     .update(|parts| *parts = Parts { launching: true, ..Parts::default() });
                 scope.close().await;
@@ -157,13 +163,10 @@ impl Core {
 
         let deadline =
             Instant::now() + limit.map_or(LAUNCH_TIMEOUT, |limit| limit.saturating_sub(built));
-        let stage = timeout_at(deadline, self.stage(&scope)).await.map_err(|_| {
-            Error::timeout("the display did not start in time; raise the timeout, or run doctor")
-        })??;
         let first_line = self.logs.range().end;
         self.set_action_cursor(first_line);
         self.launch_cursor.store(first_line, Ordering::Relaxed);
-        let app = scope.launch(&self.settings.app, &stage.desktop.access, &self.logs).await?;
+        let (stage, app) = self.run(&scope, deadline).await?;
         let live = Arc::new(Live::new(stage, app, self.logs.clone(), first_line));
         let ready = live.ready(&self.settings.hint, deadline).await;
         if ready.is_err() {
@@ -178,6 +181,35 @@ impl Core {
             }
         });
         ready
+    }
+
+    /// Starts the app on its stage. The browser backend's stage is the browser.
+    async fn run(&self, scope: &Scope, deadline: Instant) -> Result<(Arc<Stage>, Subject)> {
+        let Self { settings, logs, lifecycle: Lifecycle { numbers, .. }, .. } = self;
+        let around =
+            Surroundings { scope, app: &settings.app, desktop: &settings.desktop, logs, numbers };
+        let late =
+            |what| Error::timeout(format!("{what} in time; raise the timeout, or run doctor"));
+        if let Some(spec) = &settings.browser
+            && settings.desktop.backend == Backend::Browser
+        {
+            let start = timeout_at(deadline, browser::start(spec, &around, None)).await;
+            let (process, browser) =
+                start.map_err(|_| late("the browser did not load the page"))??;
+            let stage = Stage::new(browser.desktop(settings.desktop.accessibility));
+            return Ok((Arc::new(stage), Subject { process, browser: Some(browser) }));
+        }
+        let stage = timeout_at(deadline, self.stage(scope)).await;
+        let stage = stage.map_err(|_| late("the display did not start"))??;
+        let access = &stage.desktop.access;
+        let Some(spec) = &settings.browser else {
+            let process = Some(scope.launch(&settings.app, access, logs).await?);
+            return Ok((stage, Subject { process, browser: None }));
+        };
+        let start = timeout_at(deadline, browser::start(spec, &around, Some(access))).await;
+        let (process, browser) =
+            start.map_err(|_| late("the app did not answer as Chromium"))??;
+        Ok((stage, Subject { process, browser: Some(browser) }))
     }
 
     async fn scope(&self) -> Result<Arc<Scope>> {
@@ -222,8 +254,13 @@ impl Core {
     /// Kills everything at once, for when the last handle is dropped.
     pub(super) fn abandon(&self) {
         self.lifecycle.stops.send_replace(());
-        if let Some(scope) = self.lifecycle.update(std::mem::take).scope {
+        let Parts { scope, live, .. } = self.lifecycle.update(std::mem::take);
+        if let Some(scope) = scope {
             scope.close_blocking();
+        }
+        if let Some(browser) = live.as_ref().and_then(|live| live.app.browser.as_ref()) {
+            browser.disconnect();
+            browser.release_profile();
         }
     }
 }
@@ -233,6 +270,8 @@ async fn end(live: &Live) -> EndedBy {
     live.dismissed.fetch_or(live.known_exit().is_none(), Ordering::Relaxed);
     let ended_by = if live.known_exit().is_some() {
         EndedBy::Exited
+    } else if live.app.process.is_none() {
+        EndedBy::Detached
     } else if let Ok(Ok(Some(ended_by))) = timeout(CLOSE_GRACE, ask_to_close(live)).await {
         ended_by
     } else {
@@ -248,6 +287,11 @@ async fn end(live: &Live) -> EndedBy {
 
 /// `None` if no window takes the request, or the app answers it with a question.
 async fn ask_to_close(live: &Live) -> Result<Option<EndedBy>> {
+    if let Some((browser, process)) = live.app.pages().zip(live.app.process.as_ref()) {
+        browser.quit();
+        process.exited().await;
+        return Ok(Some(EndedBy::Close));
+    }
     let mut watch = live.watch();
     let before = live.own_surfaces().await?;
     if live.exit_given(&before).is_some() {

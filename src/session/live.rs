@@ -11,12 +11,12 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use super::debounce::Debounce;
 use super::scene::{Recency, Scene};
 use super::settle::Watch;
+use super::subject::Subject;
 use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
 use crate::element::{Highlight, Views};
 use crate::input::{Delivery, Hand, Recipient, Trail};
 use crate::launch::WindowHint;
 use crate::logs::Logs;
-use crate::process::App;
 use crate::runtime::lock;
 use crate::text::quote;
 use crate::{Error, ErrorCode, Exit, Interaction, Rect, Result, WindowId};
@@ -59,7 +59,7 @@ impl Stage {
 /// A launched app.
 pub(crate) struct Live {
     pub stage: Arc<Stage>,
-    pub app: App,
+    pub app: Subject,
     pub logs: Logs,
     pub views: Views,
     pub highlight: Highlight,
@@ -79,7 +79,7 @@ pub(crate) struct Live {
 }
 
 impl Live {
-    pub(super) fn new(stage: Arc<Stage>, app: App, logs: Logs, first_line: u64) -> Self {
+    pub(super) fn new(stage: Arc<Stage>, app: Subject, logs: Logs, first_line: u64) -> Self {
         let (views, highlight, recency, handed_off, presenters, exit) = Default::default();
         let (debounce, restless) = Default::default();
         Self {

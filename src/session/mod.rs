@@ -6,6 +6,7 @@ mod lifecycle;
 mod live;
 mod scene;
 mod settle;
+mod subject;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -96,6 +97,11 @@ impl Session {
     /// The kind of display that it runs on.
     pub fn backend(&self) -> Backend {
         self.core().settings.desktop.backend
+    }
+
+    /// What to know about how the app is run, such as that a browser's own sandbox is off.
+    pub fn warning(&self) -> Option<&'static str> {
+        self.core().settings.browser.as_ref()?.warning()
     }
 
     /// Where it is in its life.

@@ -2,6 +2,10 @@
 //!
 //! The suite runs on the backend in `GLASS_BACKEND`. A missing app fails it.
 
+mod browser;
+mod browser_sessions;
+mod browser_site;
+mod browser_web;
 mod callers;
 mod elements;
 mod elements_controls;

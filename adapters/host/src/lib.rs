@@ -74,6 +74,12 @@ impl Host {
                 Ok(self.list())
             }
             "doctor" => doctor(tools::DOCTOR.check(arguments.into())?).await,
+            // Profiles are there with no session running, so one that is never started will do.
+            "web" if arguments.get("op").and_then(Value::as_str).is_some_and(is_about_profiles) => {
+                let launch = adjust(Launch::browser("about:blank"));
+                let launch = self.audit.iter().cloned().fold(launch, Launch::audit_log);
+                launch.prepare()?.call(name, arguments.into()).await
+            }
             _ => {
                 Tool::named(name)?;
                 let session = self.sessions().get(session.as_deref())?;
@@ -94,10 +100,12 @@ impl Host {
             old.stop().await?;
         }
         let window = session.start().await?;
-        Ok(reply(json!({
+        let mut started = reply(json!({
             "session": name,
             "x": window.x, "y": window.y, "width": window.width, "height": window.height,
-        })))
+        }));
+        started.result.extend(session.warning().map(|text| ("warning".to_owned(), text.into())));
+        Ok(started)
     }
 
     fn list(&self) -> Reply {
@@ -135,6 +143,10 @@ impl Host {
     fn sessions(&self) -> std::sync::MutexGuard<'_, Sessions> {
         self.sessions.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
+}
+
+fn is_about_profiles(op: &str) -> bool {
+    op.to_lowercase().contains("profile")
 }
 
 fn session_name(argument: Option<Value>) -> Result<Option<String>> {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{Engine, Filter, Key, MAX_NESTING, Selector, Step, word_for};
 use crate::a11y::view::Kind;
 use crate::a11y::{ElementId, Gap, Role, View};
+use crate::text::quote;
 use crate::{Error, Result};
 
 /// What a selector picks in one view.
@@ -37,9 +38,9 @@ impl Matches {
 }
 
 impl Selector {
-    /// `unsupported` for an engine; finding nothing is not an error.
+    /// `unsupported` for an engine that the tree has no answer from; finding nothing is not an error.
     pub(crate) fn find(&self, view: &View) -> Result<Matches> {
-        self.check(0)?;
+        self.check(0, Some(view))?;
         let id = |at: usize| view.item(at).id();
         let mut gaps = Vec::new();
         let mut scope: Option<Vec<usize>> = None;
@@ -57,6 +58,22 @@ impl Selector {
         })
     }
 
+    /// The CSS selectors in it, which the backend has to answer before it can be matched.
+    pub(crate) fn css(&self) -> Vec<&str> {
+        let mut found = Vec::new();
+        for step in &self.steps {
+            if let Some((Engine::Css, css)) = &step.engine {
+                found.push(css.as_str());
+            }
+            for filter in &step.filters {
+                if let Filter::Has(inner) = filter {
+                    found.extend(inner.css());
+                }
+            }
+        }
+        found
+    }
+
     /// Every element that its first step could stand for, whatever else does.
     pub(in crate::a11y) fn candidates(&self, view: &View) -> Vec<usize> {
         self.steps.first().map(|step| Prepared::new(view, step).fitting).unwrap_or_default()
@@ -69,22 +86,28 @@ impl Selector {
         })
     }
 
-    pub(in crate::a11y) fn check(&self, nesting: usize) -> Result<()> {
+    pub(in crate::a11y) fn check(&self, nesting: usize, view: Option<&View>) -> Result<()> {
         if nesting > MAX_NESTING {
             return Err(Error::invalid_input(format!(
                 "the limit is {MAX_NESTING} levels of `has`"
             )));
         }
         for step in &self.steps {
-            if let Some((engine, _)) = step.engine {
-                return Err(Error::unsupported(format!(
-                    "`{}=` cannot be used here; select by role, name or label",
-                    word_for(&Engine::ALL, engine)
-                )));
+            match (&step.engine, view.and_then(|view| step.css_matches(view))) {
+                (None, _) | (_, Some(Some(_))) => {}
+                (Some((_, css)), Some(None)) => {
+                    return Err(Error::invalid_input(format!("{} is not valid CSS", quote(css))));
+                }
+                (Some((engine, _)), None) => {
+                    return Err(Error::unsupported(format!(
+                        "`{}=` cannot be used here; select by role, name or label",
+                        word_for(&Engine::ALL, *engine)
+                    )));
+                }
             }
             for filter in &step.filters {
                 if let Filter::Has(inner) = filter {
-                    inner.check(nesting + 1)?;
+                    inner.check(nesting + 1, view)?;
                 }
             }
         }
@@ -181,7 +204,7 @@ impl<'a> Prepared<'a> {
         let is_echo = |at: &usize| view.entries[*at].kind == Kind::Echo;
         if self.step.is_text {
             found = innermost(view, &found);
-        } else if !found.iter().all(is_echo) {
+        } else if self.step.engine.is_none() && !found.iter().all(is_echo) {
             found.retain(|at| !is_echo(at));
         }
         for later in &self.later {

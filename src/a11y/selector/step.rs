@@ -1,12 +1,18 @@
 //! Whether one element fits one step, apart from what surrounds it.
 
-use super::{Filter, Key, Pattern, Step};
+use super::{Engine, Filter, Key, Pattern, Step};
 use crate::a11y::view::Kind;
-use crate::a11y::{Item, Role, State, States, text};
+use crate::a11y::{ElementId, Item, Role, State, States, View, text};
 
 impl Step {
     pub(super) fn wants_hidden(&self) -> bool {
         self.filters.contains(&Filter::State(State::Hidden, true))
+    }
+
+    /// The tree's answer to its CSS selector, if it has both.
+    pub(super) fn css_matches<'v>(&self, view: &'v View) -> Option<Option<&'v [ElementId]>> {
+        let (_, css) = self.engine.as_ref().filter(|(engine, _)| *engine == Engine::Css)?;
+        view.tree().css.get(css).map(Option::as_deref)
     }
 
     /// Everything but the filters.
@@ -31,6 +37,10 @@ impl Step {
     /// What the outline leaves out matches only a step that clearly asks for it.
     fn kind_fits(&self, item: Item<'_>) -> bool {
         let (entry, role) = (item.entry(), item.role());
+        if self.engine.is_some() {
+            let matches = self.css_matches(item.view).flatten();
+            return matches.is_some_and(|ids| ids.binary_search(&item.id()).is_ok());
+        }
         if self.is_text {
             let owner = entry.outline_parent.map(|at| item.view.item(at).role());
             let speaks_itself = matches!(role, Role::Menu | Role::Status | Role::Alert);

@@ -103,6 +103,6 @@ fn parse_line(line: &str) -> Result<Option<Selector>> {
     let selector = line.parse::<Selector>()?.into_template_line().ok_or_else(|| {
         Error::invalid_input("a line is one step, with no `>>`, `nth` or engine; indent to nest")
     })?;
-    selector.check(0)?;
+    selector.check(0, None)?;
     Ok(Some(selector))
 }

@@ -78,6 +78,7 @@ impl Identities {
             revision: previous.revision + 1,
             roots: roots.iter().map(|root| root.node.id).collect(),
             nodes: HashMap::with_capacity(store.len()),
+            ..Tree::default()
         };
         let mut changed = tree.roots != previous.roots;
         for root in roots {

@@ -54,6 +54,7 @@ pub const FORMS: &[Form] = &[
     Form::of("start").words("run...").like(
         "start -- python3 app.py
          start --build 'cargo build' -- target/debug/notes --empty
+         start --backend browser -- localhost:3000
          start -s second --env LANG=de_DE.UTF-8 --size 1920x1080 -- ./app",
     ),
     Form::of("a11y_snapshot").named("snapshot").words("[target]").like(
@@ -139,6 +140,15 @@ pub const FORMS: &[Form] = &[
     Form::of("do").words("actions").like(
         r#"do '[{"action":"type","text":"Ada"},{"action":"key","chord":"Return"}]'
            do - --then screenshot < steps.json"#,
+    ),
+    Form::of("navigate").words("[url]").like(
+        "navigate localhost:3000/settings
+         navigate --go back",
+    ),
+    Form::of("web").words("op [value]").like(
+        "web text
+         web evaluate document.title
+         web pdf --path page.pdf",
     ),
     Form::of("list_windows").named("windows"),
     Form::of("window").words("op").like(

@@ -1,0 +1,96 @@
+//! The page in front as an accessibility tree.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use super::Browser;
+use super::link::text;
+use crate::a11y::Tree;
+use crate::backend::{Accessibility, NativeAction};
+use crate::runtime::lock;
+use crate::{ElementId, ErrorCode, Point, Result};
+
+impl Browser {
+    /// Which of the open dialog's elements this is.
+    fn dialog_part(&self, element: ElementId) -> Option<usize> {
+        self.state().dialog.as_ref()?.elements.iter().position(|id| *id == element)
+    }
+
+    async fn perform_in_dialog(&self, part: usize, action: NativeAction) -> Result<bool> {
+        match (part, action) {
+            (1, NativeAction::SetText(reply)) => self.edit_reply(|text| *text = reply),
+            (1, NativeAction::Focus) => {}
+            (2 | 3, NativeAction::Press) => self.answer_dialog(part == 2, None).await?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+#[async_trait]
+impl Accessibility for Browser {
+    fn changes(&self) -> watch::Receiver<()> {
+        self.changed.subscribe()
+    }
+
+    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>> {
+        timeout(patience, self.read_tree()).await.map_err(|_| self.not_responding())?
+    }
+
+    fn distrust(&self, _: Option<ElementId>) {}
+
+    async fn text(&self, element: ElementId) -> Result<String> {
+        if self.dialog_part(element).is_some() {
+            return Ok(self.state().dialog.as_ref().map(|it| it.reply.clone()).unwrap_or_default());
+        }
+        let (place, own) = self.locate(element)?;
+        Ok(text(&self.run(&place.world, json!(["textOf", own])).await?).to_owned())
+    }
+
+    async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool> {
+        if let Some(part) = self.dialog_part(element) {
+            return self.perform_in_dialog(part, action).await;
+        }
+        self.state().check_unblocked()?;
+        let (place, own) = match self.locate(element) {
+            Err(error) if error.code() == ErrorCode::Unsupported => return Ok(false),
+            found => found?,
+        };
+        let (name, value) = match action {
+            NativeAction::Press => ("press", Value::Null),
+            NativeAction::Focus => ("focus", Value::Null),
+            NativeAction::ScrollIntoView => ("scroll", Value::Null),
+            NativeAction::Select => ("select", Value::Null),
+            NativeAction::SetText(text) => ("set", text.into()),
+            NativeAction::SetNumber(number) => ("set", number.to_string().into()),
+        };
+        match self.run(&place.world, json!(["perform", own, name, value])).await {
+            Err(_) if self.state().dialog.is_some() => Ok(true),
+            done => Ok(done? == true),
+        }
+    }
+
+    async fn cover(&self, element: ElementId, point: Point) -> Result<Option<String>> {
+        let mut next = Some(element).filter(|id| self.locate(*id).is_ok());
+        while let Some(element) = next {
+            let (place, own) = self.locate(element)?;
+            let (x, y) = place.inside(point);
+            if let Value::String(cover) =
+                self.run(&place.world, json!(["coverOf", own, x, y])).await?
+            {
+                return Ok(Some(cover));
+            }
+            next = place.owner;
+        }
+        Ok(None)
+    }
+
+    fn answer_css(&self, selector: &Arc<str>) {
+        lock(&self.mirror.selectors).push(Arc::downgrade(selector));
+    }
+}

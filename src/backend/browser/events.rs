@@ -1,0 +1,286 @@
+//! Keeps the state current. Nothing here waits, so that no event is ever held up.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::link::{Event, text};
+use super::state::{Attachment, Dialog, State, Tab};
+use super::world::World;
+use super::{Browser, Series, Tie, console};
+use crate::text::quote;
+use crate::{ElementId, Exit, Size, Stream, WindowId};
+
+/// New targets wait until they have been set up, so that nothing of theirs is missed.
+pub(super) fn auto_attach(filter: Value) -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter })
+}
+
+impl Browser {
+    pub(super) fn handle(&self, Event { session, method, params }: Event) {
+        let state = &mut *self.state();
+        let (domain, name) = method.split_once('.').unwrap_or_default();
+        match (domain, name) {
+            ("Target", "attachedToTarget") => self.attached(state, &session, &params),
+            ("Target", "detachedFromTarget") => self.detached(state, text(&params["sessionId"])),
+            ("Target", "targetInfoChanged") => state.update_tab(&params["targetInfo"]),
+            ("Target", "targetCrashed") => self.crashed(state, &params),
+            ("Fetch", "requestPaused") => self.screen_request(state, &session, &params),
+            ("Browser", _) => state.follow_download(name, &params),
+            ("Page", "javascriptDialogOpening") => self.dialog_opened(state, session, &params),
+            ("Page", "javascriptDialogClosed") => state.drop_dialogs(|it| it.session == session),
+            ("Page", _) => state.follow_page(&session, name, &params),
+            ("Network", _) => state.follow_request(&session, name, &params),
+            ("Runtime", "consoleAPICalled" | "exceptionThrown") | ("Log", _) => {
+                if let Some((stream, line)) = console::line(name, &params) {
+                    self.log(stream, &line);
+                }
+            }
+            ("Runtime", _) => self.follow_worlds(state, session, name, &params),
+            _ => return,
+        }
+        self.progress.send_replace(());
+        if !matches!(domain, "Network" | "Fetch") {
+            self.changed.send_replace(());
+        }
+    }
+
+    fn log(&self, stream: Stream, line: &str) {
+        self.logs.append(stream, &crate::process::clean_lines(line));
+    }
+
+    fn attached(&self, state: &mut State, parent: &str, params: &Value) {
+        let (session, info) = (text(&params["sessionId"]), &params["targetInfo"]);
+        let tell = |method, params| self.link.tell(session, method, params);
+        let (kind, target) = (text(&info["type"]), text(&info["targetId"]).to_owned());
+        let is_page = kind == "page" && text(&info["subtype"]).is_empty();
+        let tab = match is_page && !text(&info["url"]).starts_with("devtools:") {
+            true => Some(self.add_tab(state, session, info)),
+            false => state.sessions.get(parent).map(|parent| parent.tab),
+        };
+        if let Some(tab) = tab {
+            let is_worker = !is_page && kind != "iframe";
+            state.sessions.insert(session.to_owned(), Attachment { tab, target, is_worker });
+            tell("Runtime.enable", json!({}));
+            tell("Network.enable", json!({ "maxTotalBufferSize": 1, "maxResourceBufferSize": 1 }));
+            let inner = json!([{ "type": "iframe" }, { "type": "worker" }]);
+            tell("Target.setAutoAttach", auto_attach(inner));
+            if !is_worker {
+                tell("Page.enable", json!({}));
+                tell("Log.enable", json!({}));
+                tell("Performance.enable", json!({}));
+                let name = &self.world_name;
+                tell("Runtime.addBinding", json!({ "name": name, "executionContextName": name }));
+                if self.tie == Tie::Launched {
+                    tell("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
+                }
+                if self.is_the_app() {
+                    tell("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+                }
+                for (method, params) in state.emulating(&state.emulation, is_page) {
+                    tell(method, params);
+                }
+            }
+        }
+        tell("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn add_tab(&self, state: &mut State, session: &str, info: &Value) -> WindowId {
+        let id = WindowId(self.numbers.next(Series::Window));
+        let size = state.emulation.viewport.or(state.tabs.last().map(|tab| tab.size));
+        state.tabs.iter_mut().for_each(|opener| opener.wants_to_leave = None);
+        let is_popup = info["openerId"].is_string() && text(&info["url"]) != "about:blank";
+        state.has_had_tab = true;
+        state.tabs.push(Tab {
+            id,
+            root: ElementId(self.numbers.next(Series::Element)),
+            target: text(&info["targetId"]).to_owned(),
+            session: session.to_owned(),
+            title: text(&info["title"]).to_owned(),
+            url: text(&info["url"]).to_owned(),
+            size: size.unwrap_or(Size::new(1, 1)),
+            status: None,
+            is_unreachable: false,
+            is_loading: false,
+            is_between_documents: false,
+            wants_to_leave: is_popup.then(Instant::now),
+            arrivals: 0,
+            stops: 0,
+            requests: HashSet::new(),
+            last_traffic: Instant::now(),
+            chooser: None,
+        });
+        if let Some(dialog) = &state.dialog {
+            state.raise(dialog.tab);
+        }
+        id
+    }
+
+    fn detached(&self, state: &mut State, session: &str) {
+        let closed = state.tabs.iter().find(|tab| tab.session == session).map(|tab| tab.id);
+        state.tabs.retain(|tab| Some(tab.id) != closed);
+        state.sessions.retain(|id, attachment| {
+            let stays = id != session && Some(attachment.tab) != closed;
+            if !stays {
+                self.link.abandon(id);
+            }
+            stays
+        });
+        self.link.abandon(session);
+        let State { sessions, worlds, .. } = state;
+        worlds.retain(|(session, _), _| sessions.contains_key(session));
+        state.drop_dialogs(|dialog| dialog.session == session || Some(dialog.tab) == closed);
+    }
+
+    /// The page in front takes the session with it. Any other page or frame is only lost.
+    fn crashed(&self, state: &mut State, params: &Value) {
+        let mut sessions = state.sessions.iter();
+        let Some((session, _)) = sessions.find(|(_, it)| params["targetId"] == it.target) else {
+            return;
+        };
+        let session = session.clone();
+        let exit = Exit::of_raw_status(params["errorCode"].as_i64().unwrap_or_default());
+        let url = state.tab_of(&session).map(|tab| quote(&tab.url)).unwrap_or_default();
+        self.log(Stream::Stderr, &format!("crashed ({exit}): a page or frame of {url}"));
+        let is_page = state.tabs.iter().any(|tab| tab.session == session);
+        if self.is_the_app() && state.tabs.last().is_some_and(|tab| tab.session == session) {
+            state.crash = Some(exit);
+        } else if is_page && self.is_the_app() {
+            return self.detached(state, &session);
+        }
+        state.worlds.retain(|(of, _), _| *of != session);
+        self.link.abandon(&session);
+    }
+
+    fn screen_request(&self, state: &mut State, session: &str, params: &Value) {
+        let (request, url) = (&params["requestId"], text(&params["request"]["url"]));
+        let tell = |method, params| self.link.tell(session, method, params);
+        // Only a scratch page has its own requests paused, and is given an empty document.
+        if !session.is_empty() {
+            let headers = json!([{ "name": "Content-Type", "value": "text/html" }]);
+            let empty = json!({
+                "requestId": request, "responseCode": 200, "responseHeaders": headers, "body": "",
+            });
+            return tell("Fetch.fulfillRequest", empty);
+        }
+        if self.policy.allows(url) {
+            return tell("Fetch.continueRequest", json!({ "requestId": request }));
+        }
+        self.log(Stream::Stderr, &format!("blocked by GLASS_WEB_ALLOW: {}", quote(url)));
+        let is_page = params["resourceType"] == "Document"
+            && state.tabs.iter().any(|tab| params["frameId"] == tab.target);
+        if is_page {
+            state.denied = Some(url.to_owned());
+        }
+        // An aborted navigation leaves the page as it was, with no error page.
+        let reason = if is_page { "Aborted" } else { "BlockedByClient" };
+        tell("Fetch.failRequest", json!({ "requestId": request, "errorReason": reason }));
+    }
+
+    fn dialog_opened(&self, state: &mut State, session: String, params: &Value) {
+        let Some(tab) = state.sessions.get(&session).map(|attachment| attachment.tab) else {
+            return;
+        };
+        state.later_dialogs.push_back(Dialog {
+            id: WindowId(self.numbers.next(Series::Window)),
+            tab,
+            session,
+            kind: text(&params["type"]).to_owned(),
+            message: text(&params["message"]).to_owned(),
+            reply: text(&params["defaultPrompt"]).to_owned(),
+            elements: [(); 4].map(|()| ElementId(self.numbers.next(Series::Element))),
+        });
+        state.drop_dialogs(|_| false);
+    }
+
+    fn follow_worlds(&self, state: &mut State, session: String, name: &str, params: &Value) {
+        let context = &params["context"];
+        match name {
+            "executionContextCreated" if context["name"] == self.world_name => {
+                let frame = text(&context["auxData"]["frameId"]).to_owned();
+                let world = Arc::new(World::new(session.clone(), context));
+                state.worlds.insert((session, frame), world);
+            }
+            "executionContextDestroyed" => {
+                state.worlds.retain(|_, world| params["executionContextUniqueId"] != world.context);
+            }
+            "executionContextsCleared" => state.worlds.retain(|(of, _), _| *of != session),
+            _ => {}
+        }
+    }
+}
+
+impl State {
+    /// Forgets the dialogs that `is_over` picks, and puts the next one in front.
+    pub(super) fn drop_dialogs(&mut self, is_over: impl Fn(&Dialog) -> bool) {
+        self.later_dialogs.retain(|dialog| !is_over(dialog));
+        self.dialog.take_if(|dialog| is_over(dialog));
+        self.dialog = self.dialog.take().or_else(|| self.later_dialogs.pop_front());
+        if let Some(dialog) = &self.dialog {
+            self.raise(dialog.tab);
+        }
+    }
+
+    fn follow_page(&mut self, session: &str, name: &str, params: &Value) {
+        let Some(tab) = self.tab_of(session) else { return };
+        let frame = &params["frame"];
+        let is_main = params["frameId"] == tab.target || frame["id"] == tab.target;
+        match name {
+            "windowOpen" => tab.wants_to_leave = Some(Instant::now()),
+            "fileChooserOpened" => {
+                tab.chooser = Some((session.to_owned(), params["backendNodeId"].clone()));
+            }
+            _ if !is_main => {}
+            "frameRequestedNavigation" => tab.wants_to_leave = Some(Instant::now()),
+            "frameStartedLoading" => (tab.is_loading, tab.is_between_documents) = (true, true),
+            "frameStartedNavigating"
+                if !text(&params["navigationType"]).contains("ameDocument") =>
+            {
+                (tab.is_loading, tab.is_between_documents) = (true, true);
+            }
+            "frameNavigated" => {
+                let failed = frame["unreachableUrl"].as_str();
+                let url = [text(&frame["url"]), text(&frame["urlFragment"])].concat();
+                tab.url = failed.map_or(url, str::to_owned);
+                tab.is_unreachable = failed.is_some();
+                tab.status = tab.status.filter(|_| failed.is_none() && tab.url.starts_with("http"));
+                tab.requests.retain(|request| frame["loaderId"] == *request);
+                (tab.is_between_documents, tab.wants_to_leave, tab.chooser) = (false, None, None);
+                tab.arrivals += 1;
+            }
+            "navigatedWithinDocument" => {
+                text(&params["url"]).clone_into(&mut tab.url);
+                (tab.is_between_documents, tab.wants_to_leave) = (false, None);
+                tab.arrivals += 1;
+            }
+            "frameStoppedLoading" => {
+                (tab.is_loading, tab.is_between_documents) = (false, false);
+                tab.wants_to_leave = None;
+                tab.stops += 1;
+            }
+            _ => {}
+        }
+    }
+
+    fn follow_request(&mut self, session: &str, name: &str, params: &Value) {
+        let Some(tab) = self.tab_of(session) else { return };
+        let request = text(&params["requestId"]);
+        match name {
+            // A stream of events is never done.
+            "requestWillBeSent" if params["type"] != "EventSource" => {
+                tab.requests.insert(request.to_owned());
+            }
+            "loadingFinished" | "loadingFailed" => drop(tab.requests.remove(request)),
+            "responseReceived"
+                if params["type"] == "Document" && params["frameId"] == tab.target =>
+            {
+                tab.status =
+                    params["response"]["status"].as_u64().and_then(|it| it.try_into().ok());
+            }
+            _ => return,
+        }
+        tab.last_traffic = Instant::now();
+    }
+}

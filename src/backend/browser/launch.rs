@@ -1,0 +1,204 @@
+//! Launching a browser or attaching to one, and opening the first page.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use super::policy::Policy;
+use super::profile::Claim;
+use super::spec::{Program, Source};
+use super::{Browser, BrowserSpec, Destination, Numbers, Setup, Tie, transport};
+use crate::backend::{Accessibility, Desktop, DesktopSpec, Display};
+use crate::logs::Logs;
+use crate::process::{self, Access, App, AppSpec, Scope, Tool};
+use crate::{Error, ErrorCode, Result, Stream};
+
+/// Nothing that talks to the network unasked, asks a question, slows a page that is not in front,
+/// or makes pixels differ from run to run.
+const FLAGS: &str = "--no-first-run --no-default-browser-check --disable-background-networking \
+    --disable-component-update --disable-sync --disable-default-apps --disable-extensions \
+    --disable-component-extensions-with-background-pages --disable-client-side-phishing-detection \
+    --disable-domain-reliability --disable-breakpad --no-pings --metrics-recording-only \
+    --disable-field-trial-config --disable-search-engine-choice-screen --disable-hang-monitor \
+    --hide-crash-restore-bubble --disable-popup-blocking --disable-prompt-on-repost \
+    --password-store=basic --use-mock-keychain --disable-dev-shm-usage --mute-audio \
+    --disable-background-timer-throttling --disable-backgrounding-occluded-windows \
+    --disable-renderer-backgrounding --disable-ipc-flooding-protection \
+    --disable-back-forward-cache --disable-smooth-scrolling --force-color-profile=srgb \
+    --disable-gpu --enable-unsafe-swiftshader \
+    --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,\
+    NetworkTimeServiceQuerying,HttpsUpgrades,PaintHolding,Prerender2,PreconnectToSearch,\
+    WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,SpareRendererForSitePerProcess";
+const PIPE: &str = "--remote-debugging-pipe";
+/// How long a browser whose pipe has closed gets to tell how it ended.
+const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+
+/// What a session has to offer a browser.
+pub(crate) struct Surroundings<'a> {
+    pub scope: &'a Scope,
+    pub app: &'a AppSpec,
+    pub desktop: &'a DesktopSpec,
+    pub logs: &'a Logs,
+    pub numbers: &'a Numbers,
+}
+
+impl Surroundings<'_> {
+    fn setup(&self, tie: Tie, policy: &Policy, exchange: Option<PathBuf>) -> Setup {
+        let (policy, logs, numbers) = (policy.clone(), self.logs.clone(), self.numbers.clone());
+        Setup { tie, policy, logs, numbers, exchange, viewport: None, claim: None }
+    }
+
+    fn new_folder(&self) -> Result<PathBuf> {
+        let folder = tempfile::Builder::new().prefix("web").tempdir_in(self.scope.runtime_dir());
+        let failed =
+            |cause| Error::launch_failed(format!("cannot make the browser's folder: {cause}"));
+        Ok(folder.map_err(failed)?.keep())
+    }
+}
+
+/// Gives the session's process, if it has one, and its browser with the first page loaded.
+/// `access` is to the desktop that an app with a browser inside runs on.
+pub(crate) async fn start(
+    spec: &BrowserSpec,
+    around: &Surroundings<'_>,
+    access: Option<&Access>,
+) -> Result<(Option<App>, Arc<Browser>)> {
+    match &spec.source {
+        Source::Launch(program) => launch(program, &spec.policy, around).await,
+        Source::Attach { endpoint, url } => {
+            let setup = around.setup(Tie::Attached, &spec.policy, None);
+            let browser = Browser::connect(endpoint.connect().await?, setup).await?;
+            let has_page = browser.front().is_ok();
+            if let Some(url) = url.clone().or((!has_page).then(|| "about:blank".to_owned())) {
+                browser.open(Destination::NewTab(url)).await?;
+            }
+            let (window, session) = browser.front()?;
+            let _ = browser.measure(window, &session).await;
+            Ok((None, browser))
+        }
+        Source::Embedded => {
+            let mut app = around.app.clone();
+            app.argv.push(PIPE.into());
+            let access = access.cloned().unwrap_or_default();
+            let (app, pipe) = around.scope.launch_with_pipe(&app, &access, around.logs).await?;
+            let setup = around.setup(Tie::Embedded, &spec.policy, Some(around.new_folder()?));
+            match Browser::connect(transport::pipe(pipe), setup).await {
+                Ok(browser) => Ok((Some(app), browser)),
+                Err(error) => Err(failure(error, &app, around.logs).await),
+            }
+        }
+    }
+}
+
+async fn launch(
+    program: &Program,
+    policy: &Policy,
+    around: &Surroundings<'_>,
+) -> Result<(Option<App>, Arc<Browser>)> {
+    let chrome = Tool::Chrome.find()?;
+    let claim = program.profile.as_deref().map(Claim::new).transpose()?;
+    let folder = around.new_folder()?;
+    let profile = claim.as_ref().map_or(folder.join("profile"), |claim| claim.data.clone());
+    let size = around.desktop.size();
+
+    let mut spec = around.app.clone();
+    spec.argv = command_line(&chrome, program, policy, &profile);
+    spec.argv.push(format!("--window-size={},{}", size.width, size.height).into());
+    spec.argv.push("about:blank".into());
+    spec.writable.extend(claim.iter().map(|claim| claim.data.clone()));
+    spec.readable.extend(program.folder.clone().filter(|folder| folder.is_dir()));
+    let mut access = match program.headed {
+        true => Desktop::start(around.scope, &around.desktop.bare()).await?.access,
+        false => Access::default(),
+    };
+    // Otherwise it leaves crash reports in the home folder, and a socket in the temporary one.
+    for name in ["TMPDIR", "CHROME_CONFIG_HOME"] {
+        access.env.insert(name.into(), around.scope.runtime_dir().into());
+    }
+
+    // The session's logs are the page's. The browser's own chatter matters only if it fails.
+    let chatter = Logs::default();
+    let (app, pipe) = around.scope.launch_with_pipe(&spec, &access, &chatter).await?;
+    let viewport = (!program.headed).then_some(size);
+    let setup = Setup { viewport, claim, ..around.setup(Tie::Launched, policy, Some(folder)) };
+    let open = async {
+        let browser = Browser::connect(transport::pipe(pipe), setup).await?;
+        browser.until(|state| state.tabs.last().map(drop)).await?;
+        browser.open(Destination::Address(program.url.clone())).await?;
+        Ok(browser)
+    };
+    match open.await {
+        Ok(browser) => Ok((Some(app), browser)),
+        Err(error) => {
+            let error = failure(error, &app, &chatter).await;
+            if error.exit().is_some() {
+                error.app_text().iter().for_each(|line| around.logs.append(Stream::Stderr, line));
+            }
+            Err(error)
+        }
+    }
+}
+
+fn command_line(
+    chrome: &Path,
+    program: &Program,
+    policy: &Policy,
+    profile: &Path,
+) -> Vec<OsString> {
+    let mut data = OsString::from("--user-data-dir=");
+    data.push(profile);
+    let mut line = vec![chrome.into(), PIPE.into(), data];
+    line.extend(FLAGS.split_ascii_whitespace().map(Into::into));
+    line.push(if program.headed { "--window-position=0,0" } else { "--headless" }.into());
+    line.extend(process::is_root().then(|| "--no-sandbox".into()));
+    line.extend(
+        policy.resolver_rules().map(|rules| format!("--host-resolver-rules={rules}").into()),
+    );
+    line.extend(program.flags.iter().cloned());
+    line
+}
+
+/// If the process has ended, that is the cause, and its output tells why.
+async fn failure(error: Error, app: &App, output: &Logs) -> Error {
+    if error.code() != ErrorCode::AppExited || error.exit().is_some() {
+        return error;
+    }
+    let exit = timeout(EXIT_PATIENCE, app.exited()).await;
+    let (lines, _) = output.last(0, 15, |_, _| true);
+    let error = match exit {
+        Ok(exit) => {
+            Error::app_exited(format!("the browser exited ({exit}) before it showed a page"))
+                .with_exit(exit)
+        }
+        Err(_) => Error::launch_failed("the program closed its debugging pipe; is it Chromium?"),
+    };
+    error.with_app_text(lines.into_iter().map(|line| line.text))
+}
+
+impl Browser {
+    async fn open(&self, destination: Destination) -> Result<()> {
+        self.navigate(&destination).await.map_err(|error| match error.code() {
+            ErrorCode::NotFound => {
+                Error::launch_failed(error.message()).with_app_text(error.app_text().to_vec())
+            }
+            _ => error,
+        })
+    }
+
+    /// The browser as the display that its pages are on.
+    pub(crate) fn desktop(self: &Arc<Self>, with_tree: bool) -> Desktop {
+        let display = Display {
+            screen: self.clone(),
+            input: self.clone(),
+            clipboard: Some(self.clone()),
+            access: Access::default(),
+            shared: false,
+            input_lock: Arc::default(),
+        };
+        let accessibility = with_tree.then(|| self.clone() as Arc<dyn Accessibility>);
+        Desktop { display, accessibility, access: Access::default() }
+    }
+}

@@ -1,0 +1,274 @@
+//! Chrome and Chromium, over the DevTools protocol.
+//!
+//! Pages are windows, stacked at 0,0 with the one in front on top, and a display pixel is a CSS
+//! pixel of its viewport. A script dialog is a modal window over its page.
+
+mod console;
+mod content;
+mod elements;
+mod events;
+mod files;
+mod input;
+mod keys;
+mod launch;
+mod link;
+mod navigation;
+mod policy;
+mod profile;
+mod reading;
+mod scratch;
+mod screen;
+mod spec;
+mod state;
+mod storage;
+mod transport;
+mod tree;
+mod world;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use serde_json::{Value, json};
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+
+pub use self::files::Download;
+pub(crate) use self::launch::{Surroundings, start};
+use self::link::{Link, Transport, items, text};
+pub(crate) use self::navigation::Destination;
+pub use self::navigation::Page;
+use self::policy::Policy;
+pub(crate) use self::policy::{Hosts, Switch};
+pub use self::profile::Profile;
+pub(crate) use self::spec::{BrowserSpec, WebOptions, address};
+pub(crate) use self::state::Emulation;
+use self::state::State;
+pub use self::storage::Cookie;
+pub(crate) use self::storage::SavedState;
+use crate::logs::Logs;
+use crate::runtime::{self, lock};
+use crate::{Error, Exit, Result, Size, WindowId};
+
+/// Gives out the ids of elements and windows, and revisions, for all the runs of one session.
+#[derive(Clone, Default)]
+pub(crate) struct Numbers(Arc<[AtomicU64; 3]>);
+
+#[derive(Clone, Copy)]
+enum Series {
+    Element,
+    Window,
+    Revision,
+}
+
+impl Numbers {
+    fn next(&self, series: Series) -> u64 {
+        self.0[series as usize].fetch_add(1, Ordering::Relaxed) + 1
+    }
+}
+
+/// What a browser is to its session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tie {
+    Launched,
+    /// Somebody else's, which is left running.
+    Attached,
+    /// Inside an app on a desktop backend, which has the windows, input and tree.
+    Embedded,
+}
+
+/// All that a connection starts with, beside the way there.
+struct Setup {
+    tie: Tie,
+    policy: Policy,
+    logs: Logs,
+    numbers: Numbers,
+    /// A folder that both glass and the browser can write to.
+    exchange: Option<PathBuf>,
+    viewport: Option<Size>,
+    claim: Option<profile::Claim>,
+}
+
+/// A connection to a browser.
+pub(crate) struct Browser {
+    link: Link,
+    tie: Tie,
+    policy: Policy,
+    logs: Logs,
+    numbers: Numbers,
+    exchange: Option<PathBuf>,
+    claim: Mutex<Option<profile::Claim>>,
+    /// Of glass's own script worlds, and of the function by which they wake it.
+    world_name: String,
+    state: Mutex<State>,
+    /// Signals after every event.
+    progress: watch::Sender<()>,
+    /// Signals when what a page shows may have changed.
+    changed: watch::Sender<()>,
+    mirror: tree::Mirror,
+    hands: Mutex<input::Hands>,
+    hang_up: CancellationToken,
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.hang_up.cancel();
+    }
+}
+
+impl Browser {
+    /// Takes over every page, now and to come.
+    async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
+        let Setup { tie, policy, logs, numbers, exchange, viewport, claim } = setup;
+        let (link, pump) = Link::new(transport);
+        let emulation = Emulation { viewport, ..Emulation::default() };
+        let browser = Arc::new(Self {
+            link,
+            tie,
+            policy,
+            logs,
+            numbers,
+            exchange,
+            claim: Mutex::new(claim),
+            world_name: format!("glass{:x}", fastrand::u64(..)),
+            state: Mutex::new(State { emulation, ..State::default() }),
+            progress: watch::Sender::default(),
+            changed: watch::Sender::default(),
+            mirror: tree::Mirror::default(),
+            hands: Mutex::default(),
+            hang_up: CancellationToken::new(),
+        });
+        let (weak, hang_up) = (Arc::downgrade(&browser), browser.hang_up.clone());
+        runtime::detach(async move {
+            let handle = |event| weak.upgrade().map_or((), |browser| browser.handle(event));
+            hang_up.run_until_cancelled(pump.run(handle)).await;
+            weak.upgrade().inspect(|browser| browser.disconnect());
+        });
+
+        if browser.policy.limits_hosts() {
+            browser.call("Fetch.enable", json!({ "patterns": [{ "urlPattern": "*" }] })).await?;
+        }
+        browser.accept_downloads();
+        browser.link.tell("", "Target.setDiscoverTargets", json!({ "discover": true }));
+        let version = browser.call("Browser.getVersion", json!({}));
+        let attach = events::auto_attach(json!([{ "type": "page" }]));
+        let (version, _) = tokio::try_join!(version, browser.call("Target.setAutoAttach", attach))?;
+        browser.state().user_agent = text(&version["userAgent"]).to_owned();
+        Ok(browser)
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        lock(&self.state)
+    }
+
+    /// Waits until `check` has an answer, or the browser has ended.
+    async fn until<T>(&self, mut check: impl FnMut(&mut State) -> Option<T>) -> Result<T> {
+        let mut progress = self.progress.subscribe();
+        loop {
+            {
+                let mut state = self.state();
+                if let Some(answer) = check(&mut state) {
+                    return Ok(answer);
+                }
+                state.check_alive()?;
+            }
+            let _ = progress.changed().await;
+        }
+    }
+
+    /// A command for the browser itself.
+    fn call(&self, method: &'static str, params: Value) -> impl Future<Output = Result<Value>> {
+        let answer = self.link.call("", method, params);
+        async { answer.await.or_else(|error| self.state().check_alive().and(Err(error))) }
+    }
+
+    /// A command for a page or frame. A script dialog would hold it up, so that fails it.
+    async fn ask(&self, session: &str, method: &'static str, params: Value) -> Result<Value> {
+        self.state().check_unblocked()?;
+        self.unless_blocked(self.link.call(session, method, params)).await
+    }
+
+    async fn unless_blocked<T>(&self, answer: impl Future<Output = Result<T>>) -> Result<T> {
+        tokio::select! {
+            biased;
+            answer = answer => answer.or_else(|error| self.state().check_alive().and(Err(error))),
+            blocked = self.until(|state| state.check_unblocked().err()) => Err(blocked?),
+        }
+    }
+
+    /// The window id and the session of the page in front.
+    fn front(&self) -> Result<(WindowId, String)> {
+        let state = self.state();
+        state.front().map(|tab| (tab.id, tab.session.clone()))
+    }
+
+    async fn ask_front(&self, method: &'static str, params: Value) -> Result<Value> {
+        self.ask(&self.front()?.1, method, params).await
+    }
+
+    /// Brings titles and addresses up to date. A page that is frozen does not hold it up.
+    async fn refresh_tabs(&self) -> Result<()> {
+        let targets = self.call("Target.getTargets", json!({})).await?;
+        let mut state = self.state();
+        items(&targets["targetInfos"]).iter().for_each(|info| state.update_tab(info));
+        Ok(())
+    }
+
+    /// Lets go of the browser, and fails whatever waits for it.
+    pub(crate) fn disconnect(&self) {
+        self.state().is_disconnected = true;
+        self.link.close();
+        self.hang_up.cancel();
+        self.progress.send_replace(());
+        self.changed.send_replace(());
+    }
+
+    /// Frees the profile, once the browser's processes are gone.
+    pub(crate) fn release_profile(&self) {
+        lock(&self.claim).take();
+    }
+
+    /// Whether it has a profile to write out before it goes.
+    pub(crate) fn keeps_profile(&self) -> bool {
+        lock(&self.claim).is_some()
+    }
+
+    /// Asks a browser that glass launched to exit.
+    pub(crate) fn quit(&self) {
+        if self.tie == Tie::Launched {
+            self.link.tell("", "Browser.close", json!({}));
+        }
+    }
+
+    /// Whether its pages are the session's windows.
+    pub(crate) fn is_the_app(&self) -> bool {
+        self.tie != Tie::Embedded
+    }
+
+    /// How the pages ended: the one in front crashed, or the last one closed. Where there is a
+    /// process, that tells how the browser itself did.
+    pub(crate) fn exit(&self) -> Option<Exit> {
+        self.state().exit(self.tie)
+    }
+
+    pub(crate) async fn exited(&self) -> Exit {
+        match self.until(|state| state.exit(self.tie)).await {
+            Ok(exit) => exit,
+            Err(_) => std::future::pending().await,
+        }
+    }
+
+    /// Whether the page in front is on its way to another document, or loading one.
+    pub(crate) fn is_loading(&self) -> bool {
+        let state = self.state();
+        state.dialog.is_none() && state.front().is_ok_and(|tab| tab.is_loading || tab.is_leaving())
+    }
+
+    /// `timeout`, in words that fit what the page in front is doing.
+    pub(crate) fn not_responding(&self) -> Error {
+        Error::timeout(match self.state().front().is_ok_and(|tab| tab.is_leaving()) {
+            true => "the next page has not arrived yet; allow more time",
+            false => "the app is not responding",
+        })
+    }
+}

@@ -1,0 +1,169 @@
+//! What the operator allows: which hosts, and whether callers may run script.
+
+use std::str::FromStr;
+
+use crate::text::quote;
+use crate::{Error, Result, env};
+
+/// Host names, each standing for itself or, after `*.`, for all below it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Hosts(Vec<String>);
+
+impl FromStr for Hosts {
+    type Err = String;
+
+    fn from_str(list: &str) -> Result<Self, String> {
+        let entries = list.split([',', ' ']).filter(|entry| !entry.is_empty());
+        let check = |entry: &str| {
+            let is_valid = match entry.strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+                Some(address) => address.parse::<std::net::Ipv6Addr>().is_ok(),
+                None => entry.strip_prefix("*.").unwrap_or(entry).split('.').all(|label| {
+                    let is_plain = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+                    !label.is_empty() && label.chars().all(is_plain)
+                }),
+            };
+            is_valid.then(|| entry.to_ascii_lowercase()).ok_or_else(|| {
+                format!("{entry:?} is no host; list them as example.com, *.example.com or file")
+            })
+        };
+        entries.map(check).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+impl Hosts {
+    /// `url` is as the browser spells it, which leaves one way to read it.
+    fn allow(&self, url: &str) -> bool {
+        let (scheme, rest) = url.split_once(':').unwrap_or_default();
+        let host = match scheme {
+            "about" | "data" | "blob" => return true,
+            "file" => return self.0.iter().any(|entry| entry == "file"),
+            "http" | "https" | "ws" | "wss" => host_of(rest),
+            _ => return false,
+        };
+        self.0.iter().any(|entry| match entry.strip_prefix('*') {
+            Some(suffix) => host.ends_with(suffix),
+            None => host == entry && entry != "file",
+        })
+    }
+}
+
+fn host_of(after_scheme: &str) -> &str {
+    let authority = after_scheme.trim_start_matches('/').split(['/', '?', '#']).next();
+    let address = authority.and_then(|it| it.rsplit('@').next()).unwrap_or_default();
+    address.rsplit_once(':').filter(|_| !address.ends_with(']')).map_or(address, |(host, _)| host)
+}
+
+/// A setting that is `on` or `off`.
+#[derive(Clone, Copy)]
+pub(crate) struct Switch(bool);
+
+impl FromStr for Switch {
+    type Err = &'static str;
+
+    fn from_str(word: &str) -> Result<Self, &'static str> {
+        match word.to_ascii_lowercase().as_str() {
+            "on" | "1" | "true" => Ok(Self(true)),
+            "off" | "0" | "false" => Ok(Self(false)),
+            _ => Err("use on or off"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Policy {
+    /// A host has to be on each.
+    lists: Vec<Hosts>,
+    evaluates: bool,
+}
+
+impl Policy {
+    /// A session's own variables can add to the limits of the process, and never lift them.
+    pub(super) fn from_env() -> Result<Self> {
+        let read = || -> Result<_> {
+            let evaluates = env::WEB_EVALUATE.parse()?.is_none_or(|Switch(on)| on);
+            Ok((env::WEB_ALLOW.parse::<Hosts>()?, evaluates))
+        };
+        let (own, host) = (read()?, env::Overrides::default().during(read)?);
+        Ok(Self { lists: host.0.into_iter().chain(own.0).collect(), evaluates: own.1 && host.1 })
+    }
+
+    pub(super) fn limits_hosts(&self) -> bool {
+        !self.lists.is_empty()
+    }
+
+    pub(super) fn allows(&self, url: &str) -> bool {
+        self.lists.iter().all(|hosts| hosts.allow(url))
+    }
+
+    pub(super) fn allows_host(&self, host: &str) -> bool {
+        self.allows(&format!("http://{host}/"))
+    }
+
+    /// Rules that leave all other hosts without an address, for what is no request: WebSockets.
+    pub(super) fn resolver_rules(&self) -> Option<String> {
+        let hosts = self.lists.first()?.0.iter().filter(|entry| *entry != "file");
+        let exceptions = hosts.map(|host| format!(", EXCLUDE {}", host.trim_matches(['[', ']'])));
+        Some(format!("MAP * ~NOTFOUND{}", exceptions.collect::<String>()))
+    }
+
+    pub(super) fn check_script(&self) -> Result<()> {
+        match self.evaluates {
+            true => Ok(()),
+            false => Err(Error::denied("running script is forbidden by GLASS_WEB_EVALUATE")),
+        }
+    }
+
+    /// Checks the scheme of a caller's address. Its host is checked when the browser asks for it.
+    pub(super) fn check_address(&self, url: &str) -> Result<()> {
+        match scheme_of(url).as_deref() {
+            Some("http" | "https") => Ok(()),
+            Some("about") if url == "about:blank" => Ok(()),
+            Some("file") if self.allows("file:") => Ok(()),
+            Some("data") => self.check_script(),
+            Some("javascript") => self
+                .check_script()
+                .and(Err(Error::invalid_input("a javascript: address is no page; use evaluate"))),
+            _ if self.limits_hosts() => Err(denial(url)),
+            _ => self.check_script(),
+        }
+    }
+}
+
+/// The scheme in lower case, if `url` plainly starts with one.
+pub(super) fn scheme_of(url: &str) -> Option<String> {
+    let (scheme, _) = url.split_once(':')?;
+    let is_plain = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
+        && scheme.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '+' | '-'));
+    is_plain.then(|| scheme.to_ascii_lowercase())
+}
+
+pub(super) fn denial(url: &str) -> Error {
+    Error::denied("the address is not among the hosts in GLASS_WEB_ALLOW")
+        .with_app_text([format!("blocked {}", quote(url))])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_listed_hosts_are_allowed() {
+        let hosts: Hosts = "App.test, *.cdn.test,[::1]".parse().unwrap();
+        for url in ["http://app.test:81/", "wss://a.b.cdn.test/", "http://[::1]/", "data:,"] {
+            assert!(hosts.allow(url), "{url}");
+        }
+        for url in [
+            "http://app.test@other.test/",
+            "http://other.test/?app.test",
+            "http://sub.app.test/",
+            "http://notcdn.test/",
+            "file:///srv/page.html",
+            "chrome://settings/",
+        ] {
+            assert!(!hosts.allow(url), "{url}");
+        }
+        for list in ["http://app.test", "app.test:80", "*", "a..b"] {
+            assert!(list.parse::<Hosts>().is_err(), "{list}");
+        }
+    }
+}

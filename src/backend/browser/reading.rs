@@ -1,0 +1,146 @@
+//! Reads a frame, and those in it.
+//!
+//! Every look asks the page, so nothing is ever stale. While its pulse stays the same the document
+//! is not walked, and a walk that finds it as it was sends nothing back.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use futures_util::future::{BoxFuture, FutureExt, join_all};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::Browser;
+use super::link::parse;
+use super::world::World;
+use crate::runtime::lock;
+use crate::{Error, Result};
+
+const MAX_FRAME_DEPTH: usize = 8;
+
+/// A reading, and what it depends on.
+#[derive(Clone)]
+pub(super) struct Look {
+    pub reading: Arc<Reading>,
+    /// For each CSS selector; `None` if it is not valid.
+    pub matches: Vec<Option<Vec<u32>>>,
+    selectors: Vec<String>,
+    /// From just before the reading.
+    pulse: Vec<Value>,
+    serial: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer {
+    serial: u64,
+    text: Option<String>,
+    matches: Vec<Option<Vec<u32>>>,
+    has_unexamined: bool,
+}
+
+/// One frame's document, as `script/walk.js` gives it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Reading {
+    pub title: String,
+    pub size: (u32, u32),
+    pub rows: Vec<Row>,
+    pub is_cut: bool,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Row(
+    pub u32,
+    pub u32,
+    pub usize,
+    pub String,
+    pub String,
+    pub u32,
+    pub Option<[f64; 4]>,
+    pub Detail,
+);
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Detail {
+    pub dom_id: String,
+    pub description: String,
+    pub value: Option<String>,
+    pub is_cut: bool,
+    pub range: Option<[f64; 4]>,
+    pub level: Option<u32>,
+    pub labels: Vec<u32>,
+    pub frame: Option<[f64; 3]>,
+    pub escapes: bool,
+}
+
+/// A frame that has been read, with those in it by their element.
+pub(super) struct Framed {
+    pub world: Arc<World>,
+    pub look: Look,
+    pub inner: HashMap<u32, Framed>,
+}
+
+impl Framed {
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.look.reading, &other.look.reading)
+            && self.inner.len() == other.inner.len()
+            && self.inner.iter().all(|(id, it)| other.inner.get(id).is_some_and(|o| it.is_same(o)))
+    }
+}
+
+impl Browser {
+    async fn look(&self, world: &World, selectors: &[Arc<str>]) -> Result<Look> {
+        let garbled = |cause| Error::backend_failed(format!("cannot read the page: {cause}"));
+        let selectors: Vec<_> = selectors.iter().map(|selector| selector.to_string()).collect();
+        let mut last = lock(&world.memory).last.clone();
+        let pulse = self.pulse(world).await?;
+        // Pseudo-classes such as `:hover` can match anew with no sign of it.
+        let is_settled = selectors.iter().all(|selector| !selector.contains(':'));
+        if let Some(last) =
+            last.take_if(|it| is_settled && it.pulse == pulse && it.selectors == selectors)
+        {
+            return Ok(last);
+        }
+        loop {
+            let known = last.as_ref().map(|last| last.serial);
+            let answer = self.run(world, json!(["read", known, selectors])).await?;
+            let Answer { serial, text, matches, has_unexamined } =
+                Answer::deserialize(answer).map_err(garbled)?;
+            let reading = match (text, &last) {
+                (None, Some(last)) => last.reading.clone(),
+                (text, _) => Arc::new(parse(text.unwrap_or_default().as_bytes()).map_err(garbled)?),
+            };
+            if !has_unexamined || !self.open_shadow_roots(world).await? {
+                let look = Look { reading, matches, selectors, pulse, serial };
+                lock(&world.memory).last = Some(look.clone());
+                return Ok(look);
+            }
+        }
+    }
+
+    /// A frame inside that cannot be read is left out.
+    pub(super) fn read_frame<'a>(
+        &'a self,
+        world: Arc<World>,
+        selectors: &'a [Arc<str>],
+        depth: usize,
+    ) -> BoxFuture<'a, Result<Framed>> {
+        let read = async move {
+            let look = self.look(&world, selectors).await?;
+            let owners = look.reading.rows.iter().filter(|row| row.7.frame.is_some());
+            let owners: Vec<u32> =
+                owners.map(|row| row.0).filter(|_| depth < MAX_FRAME_DEPTH).collect();
+            let parent = &world;
+            let inner = owners.into_iter().map(|owner| async move {
+                let world = self.world_inside(parent, owner).await?;
+                Ok::<_, Error>((owner, self.read_frame(world, selectors, depth + 1).await?))
+            });
+            let inner = join_all(inner).await;
+            self.state().check_unblocked()?;
+            Ok(Framed { world, look, inner: inner.into_iter().flatten().collect() })
+        };
+        read.boxed()
+    }
+}

@@ -1,0 +1,194 @@
+//! What the browser's events have told so far.
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::Tie;
+use super::files::Transfer;
+use super::link::text;
+use super::navigation::Mark;
+use super::world::World;
+use crate::text::{quote, shorten};
+use crate::{ElementId, Error, Exit, Result, Size, WindowId};
+
+/// How long a navigation that a page has asked for gets to begin. Some never do: `mailto:`.
+const DEPARTURE_PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub(super) struct State {
+    /// The one in front is last.
+    pub tabs: Vec<Tab>,
+    /// The session of every page, out-of-process frame and worker.
+    pub sessions: HashMap<String, Attachment>,
+    /// By session and frame.
+    pub worlds: HashMap<(String, String), Arc<World>>,
+    /// The one to answer first.
+    pub dialog: Option<Dialog>,
+    pub later_dialogs: VecDeque<Dialog>,
+    pub transfers: VecDeque<Transfer>,
+    pub emulation: Emulation,
+    /// The browser's own.
+    pub user_agent: String,
+    /// The address of the last page that was kept from loading, until that is reported.
+    pub denied: Option<String>,
+    pub before_action: Option<Mark>,
+    pub has_had_tab: bool,
+    pub crash: Option<Exit>,
+    pub is_disconnected: bool,
+}
+
+pub(super) struct Attachment {
+    pub tab: WindowId,
+    /// Of a page or frame, this is also the frame's id.
+    pub target: String,
+    pub is_worker: bool,
+}
+
+pub(super) struct Tab {
+    pub id: WindowId,
+    pub root: ElementId,
+    pub target: String,
+    pub session: String,
+    pub title: String,
+    pub url: String,
+    pub size: Size,
+    /// Of the document's response.
+    pub status: Option<u16>,
+    /// The document is the browser's error page.
+    pub is_unreachable: bool,
+    pub is_loading: bool,
+    /// A navigation has begun, and its document has not arrived. The page takes no commands.
+    pub is_between_documents: bool,
+    pub wants_to_leave: Option<Instant>,
+    /// How often its address has changed or its document been replaced, and loading has stopped.
+    pub arrivals: u64,
+    pub stops: u64,
+    pub requests: HashSet<String>,
+    pub last_traffic: Instant,
+    /// The session and node of the file field whose chooser was asked for.
+    pub chooser: Option<(String, Value)>,
+}
+
+impl Tab {
+    pub(super) fn is_leaving(&self) -> bool {
+        self.is_between_documents
+            || self.wants_to_leave.is_some_and(|since| since.elapsed() < DEPARTURE_PATIENCE)
+    }
+}
+
+/// An alert, confirm, prompt or question before unloading.
+#[derive(Clone)]
+pub(super) struct Dialog {
+    pub id: WindowId,
+    pub tab: WindowId,
+    pub session: String,
+    pub kind: String,
+    pub message: String,
+    /// What a prompt's field holds.
+    pub reply: String,
+    /// Of the dialog, its field, and its buttons that accept and dismiss.
+    pub elements: [ElementId; 4],
+}
+
+impl Dialog {
+    pub(super) fn title(&self) -> String {
+        format!("{}: {}", self.kind, shorten(&self.message, 200))
+    }
+}
+
+/// What pages are told about their surroundings.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Emulation {
+    pub viewport: Option<Size>,
+    pub user_agent: Option<String>,
+    pub locale: Option<String>,
+    pub time_zone: Option<String>,
+}
+
+impl State {
+    pub(super) fn front(&self) -> Result<&Tab> {
+        self.check_alive()?;
+        self.tabs.last().ok_or_else(|| Error::not_found("the app has no page open"))
+    }
+
+    pub(super) fn tab(&mut self, id: WindowId) -> Option<&mut Tab> {
+        self.tabs.iter_mut().find(|tab| tab.id == id)
+    }
+
+    pub(super) fn tab_of(&mut self, session: &str) -> Option<&mut Tab> {
+        self.tab(self.sessions.get(session)?.tab)
+    }
+
+    pub(super) fn raise(&mut self, id: WindowId) {
+        self.tabs.sort_by_key(|tab| tab.id == id);
+    }
+
+    pub(super) fn update_tab(&mut self, info: &Value) {
+        if let Some(tab) = self.tabs.iter_mut().find(|tab| info["targetId"] == tab.target) {
+            text(&info["title"]).clone_into(&mut tab.title);
+            if !tab.is_between_documents && tab.arrivals == 0 {
+                text(&info["url"]).clone_into(&mut tab.url);
+            }
+        }
+    }
+
+    pub(super) fn exit(&self, tie: Tie) -> Option<Exit> {
+        let is_over = match self.is_disconnected {
+            true => tie == Tie::Attached,
+            false => self.has_had_tab && self.tabs.is_empty(),
+        };
+        self.crash.or(is_over.then_some(Exit::Code(0)))
+    }
+
+    pub(super) fn check_alive(&self) -> Result<()> {
+        match self.crash {
+            Some(exit) => Err(Error::app_exited(format!("the page has crashed ({exit}); restart"))
+                .with_exit(exit)),
+            None if self.is_disconnected => Err(Error::app_exited("the browser has gone; restart")),
+            None => Ok(()),
+        }
+    }
+
+    /// Pages may share a process, so one's dialog counts for all.
+    pub(super) fn check_unblocked(&self) -> Result<()> {
+        self.dialog.as_ref().map_or(Ok(()), |dialog| {
+            let message = "a dialog blocks the page; answer it with web accept or dismiss";
+            Err(Error::invalid_input(message).with_app_text([quote(&dialog.title())]))
+        })
+    }
+
+    /// The commands that give a page or frame `emulation`, which adds to the current one.
+    pub(super) fn emulating(
+        &self,
+        change: &Emulation,
+        is_page: bool,
+    ) -> Vec<(&'static str, Value)> {
+        let mut commands = Vec::new();
+        if let Some(Size { width, height }) = change.viewport.filter(|_| is_page) {
+            let metrics = json!({
+                "width": width, "height": height, "screenWidth": width, "screenHeight": height,
+                "deviceScaleFactor": 1, "mobile": false,
+            });
+            commands.push(("Emulation.setDeviceMetricsOverride", metrics));
+        }
+        if let Some(zone) = &change.time_zone {
+            commands.push(("Emulation.setTimezoneOverride", json!({ "timezoneId": zone })));
+        }
+        if let Some(locale) = &change.locale {
+            commands.push(("Emulation.setLocaleOverride", json!({ "locale": locale })));
+        }
+        if change.user_agent.is_some() || change.locale.is_some() {
+            let agent = change.user_agent.as_ref().or(self.emulation.user_agent.as_ref());
+            let mut identity = json!({ "userAgent": agent.unwrap_or(&self.user_agent) });
+            if let Some(locale) = change.locale.as_ref().or(self.emulation.locale.as_ref()) {
+                identity["acceptLanguage"] = locale.as_str().into();
+            }
+            commands.push(("Emulation.setUserAgentOverride", identity));
+        }
+        commands
+    }
+}

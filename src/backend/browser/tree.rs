@@ -1,0 +1,271 @@
+//! Joins the readings of a page's frames into one tree.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, Weak};
+
+use super::reading::{Framed, Row};
+use super::state::Dialog;
+use super::world::World;
+use super::{Browser, Series};
+use crate::a11y::{Gap, Node, Range, States, Tree};
+use crate::runtime::lock;
+use crate::text::{quote, shorten};
+use crate::{ElementId, Error, Point, Rect, Result, Role, Size, WindowId};
+
+/// A page that keeps navigating gets this many tries.
+const ATTEMPTS: usize = 5;
+
+/// Where a frame lies in the viewport.
+pub(super) struct Place {
+    pub world: Arc<World>,
+    /// Its element, in the frame above.
+    pub owner: Option<ElementId>,
+    origin: (f64, f64),
+    scale: f64,
+}
+
+impl Place {
+    fn rect(&self, [x, y, width, height]: [f64; 4]) -> Rect {
+        let along =
+            |origin: f64, at: f64| (origin + at * self.scale).round().clamp(-1e9, 1e9) as i32;
+        let side = |length: f64| (length * self.scale).round().min(1e9) as u32;
+        Rect::new(along(self.origin.0, x), along(self.origin.1, y), side(width), side(height))
+    }
+
+    /// A point of the viewport, as the frame knows it.
+    pub(super) fn inside(&self, point: Point) -> (f64, f64) {
+        let along = |origin: f64, at: i32| (f64::from(at) - origin) / self.scale;
+        (along(self.origin.0, point.x), along(self.origin.1, point.y))
+    }
+}
+
+/// The last tree, and the way back from its elements to the page's.
+#[derive(Default)]
+pub(super) struct Mirror {
+    /// Held while reading, so that an older reading never replaces a newer one.
+    turn: tokio::sync::Mutex<Option<Framed>>,
+    pub latest: Mutex<Latest>,
+    /// The CSS selectors of the calls under way.
+    pub selectors: Mutex<Vec<Weak<str>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Latest {
+    tree: Arc<Tree>,
+    pub places: HashMap<ElementId, (Arc<Place>, u32)>,
+}
+
+impl Browser {
+    pub(super) async fn read_tree(&self) -> Result<Arc<Tree>> {
+        let mut last = self.mirror.turn.lock().await;
+        let selectors: Vec<Arc<str>> = {
+            let mut wanted = lock(&self.mirror.selectors);
+            wanted.retain(|selector| selector.strong_count() > 0);
+            wanted.iter().filter_map(Weak::upgrade).collect()
+        };
+        let mut attempt = 0;
+        let (tab, framed) = loop {
+            attempt += 1;
+            let (tab, dialog) = {
+                let state = self.state();
+                (state.front().map(|tab| (tab.id, tab.root)), state.dialog.clone())
+            };
+            // The session finds out for itself that the pages have ended.
+            let Ok(tab) = tab else { return Ok(Arc::default()) };
+            if let Some(dialog) = dialog {
+                *last = None;
+                return Ok(self.with_dialog(&dialog, &selectors));
+            }
+            let read = async { self.read_frame(self.main_world().await?, &selectors, 0).await };
+            match read.await {
+                Ok(framed) if self.front().is_ok_and(|(id, _)| id == tab.0) => break (tab, framed),
+                Err(error) if attempt >= ATTEMPTS => return Err(error),
+                _ => {}
+            }
+        };
+        let (width, height) = framed.look.reading.size;
+        if let Some(tab) = self.state().tab(tab.0) {
+            tab.size = Size::new(width.max(1), height.max(1));
+        }
+        let is_same = last.as_ref().is_some_and(|old| old.is_same(&framed));
+        let mut css = HashMap::new();
+        for (index, selector) in selectors.iter().enumerate() {
+            css.insert(selector.to_string(), self.matches(&framed, index));
+        }
+        let mut latest = lock(&self.mirror.latest);
+        if !is_same {
+            let (tree, places) = self.assemble(tab, &framed);
+            latest.places = places;
+            self.publish(&mut latest, Tree { css, ..tree });
+        } else if css.iter().any(|(selector, ids)| latest.tree.css.get(selector) != Some(ids)) {
+            latest.tree = Arc::new(Tree { css, ..Tree::clone(&latest.tree) });
+        }
+        *last = Some(framed);
+        Ok(latest.tree.clone())
+    }
+
+    fn publish(&self, latest: &mut Latest, mut tree: Tree) {
+        let is_same = tree.roots == latest.tree.roots && tree.nodes == latest.tree.nodes;
+        if is_same && tree.css == latest.tree.css {
+            return;
+        }
+        tree.revision =
+            if is_same { latest.tree.revision } else { self.numbers.next(Series::Revision) };
+        latest.tree = Arc::new(tree);
+    }
+
+    fn id_in(&self, ids: &mut HashMap<u32, ElementId>, own: u32) -> ElementId {
+        *ids.entry(own).or_insert_with(|| ElementId(self.numbers.next(Series::Element)))
+    }
+
+    fn matches(&self, framed: &Framed, selector: usize) -> Option<Vec<ElementId>> {
+        let own = framed.look.matches.get(selector)?.as_ref()?;
+        let mut found: Vec<_> = {
+            let ids = &mut lock(&framed.world.memory).ids;
+            own.iter().map(|&own| self.id_in(ids, own)).collect()
+        };
+        found.extend(framed.inner.values().filter_map(|it| self.matches(it, selector)).flatten());
+        found.sort_unstable();
+        Some(found)
+    }
+
+    fn assemble(
+        &self,
+        (window, root): (WindowId, ElementId),
+        framed: &Framed,
+    ) -> (Tree, HashMap<ElementId, (Arc<Place>, u32)>) {
+        let (width, height) = framed.look.reading.size;
+        let page = Node {
+            id: root,
+            role: Role::Window,
+            native: "page".into(),
+            name: shorten(&framed.look.reading.title, 500),
+            states: States::SCROLLS,
+            bounds: Some(Rect::new(0, 0, width, height)),
+            surface: Some(window),
+            ..Node::default()
+        };
+        let mut draft =
+            Draft { window, nodes: HashMap::from([(root, page)]), places: HashMap::new() };
+        let place =
+            Place { world: framed.world.clone(), owner: None, origin: (0.0, 0.0), scale: 1.0 };
+        self.graft(&mut draft, framed, root, Arc::new(place));
+        let nodes = draft.nodes.into_iter().map(|(id, node)| (id, Arc::new(node))).collect();
+        (Tree { roots: vec![root], nodes, has_hit_test: true, ..Tree::default() }, draft.places)
+    }
+
+    fn graft(&self, draft: &mut Draft, framed: &Framed, top: ElementId, place: Arc<Place>) {
+        let id_of = |own| self.id_in(&mut lock(&framed.world.memory).ids, own);
+        if let Some(top) = draft.nodes.get_mut(&top) {
+            top.gap = framed.look.reading.is_cut.then_some(Gap::Truncated);
+        }
+        for Row(own, parent, role, tag, name, states, bounds, detail) in &framed.look.reading.rows {
+            let (id, parent) = (id_of(*own), if *parent == 0 { top } else { id_of(*parent) });
+            let Some(above) = draft.nodes.get_mut(&parent) else { continue };
+            above.children.push(id);
+            let mut states = States::from_bits_truncate(*states);
+            states.set(States::SCROLLS, states.contains(States::SCROLLS) || detail.frame.is_some());
+            let node = Node {
+                id,
+                parent: Some(parent),
+                children: Vec::new(),
+                gap: detail.frame.map(|_| Gap::Unreadable),
+                role: Role::ALL.get(*role).copied().unwrap_or_default(),
+                native: tag.clone(),
+                name: name.clone(),
+                description: detail.description.clone(),
+                value: detail.value.clone(),
+                value_is_cut: detail.is_cut,
+                range: detail.range.map(|[value, min, max, step]| Range { value, min, max, step }),
+                developer_id: detail.dom_id.clone(),
+                level: detail.level,
+                labelled_by: detail.labels.iter().copied().map(id_of).collect(),
+                states,
+                bounds: bounds.map(|bounds| place.rect(bounds)),
+                surface: (detail.escapes && place.owner.is_none()).then_some(draft.window),
+            };
+            draft.nodes.insert(id, node);
+            draft.places.insert(id, (place.clone(), *own));
+            if let Some(([x, y, scale], inner)) = detail.frame.zip(framed.inner.get(own)) {
+                let origin = (place.origin.0 + x * place.scale, place.origin.1 + y * place.scale);
+                let (world, scale) = (inner.world.clone(), scale * place.scale);
+                self.graft(
+                    draft,
+                    inner,
+                    id,
+                    Arc::new(Place { world, owner: Some(id), origin, scale }),
+                );
+            }
+        }
+    }
+
+    /// The page cannot be read while it waits for an answer, so it stays as it was last seen.
+    fn with_dialog(&self, dialog: &Dialog, selectors: &[Arc<str>]) -> Arc<Tree> {
+        let mut latest = lock(&self.mirror.latest);
+        let mut tree = Tree::clone(&latest.tree);
+        let on_page =
+            |id: &ElementId| latest.tree.get(*id).and_then(|it| it.surface) == Some(dialog.tab);
+        tree.roots.retain(on_page);
+        tree.nodes.retain(|_, node| node.native != DIALOG_PART);
+        for selector in selectors {
+            tree.css.entry(selector.to_string()).or_insert(Some(Vec::new()));
+        }
+        let [root, field, accept, dismiss] = dialog.elements;
+        let part = |id, role, name: &str| Node {
+            id,
+            parent: Some(root),
+            role,
+            native: DIALOG_PART.into(),
+            name: name.to_owned(),
+            ..Node::default()
+        };
+        let mut parts = vec![part(accept, Role::Button, "OK")];
+        if dialog.kind != "alert" {
+            parts.push(part(dismiss, Role::Button, "Cancel"));
+        }
+        if dialog.kind == "prompt" {
+            let (value, states) =
+                (Some(dialog.reply.clone()), States::EDITABLE | States::FOCUSED | States::OPAQUE);
+            parts.insert(0, Node { value, states, ..part(field, Role::TextBox, "") });
+        }
+        parts.push(Node {
+            parent: None,
+            children: parts.iter().map(|part| part.id).collect(),
+            states: States::MODAL,
+            surface: Some(dialog.id),
+            ..part(root, Role::AlertDialog, &shorten(&dialog.message, 4000))
+        });
+        tree.roots.push(root);
+        tree.nodes.extend(parts.into_iter().map(|node| (node.id, Arc::new(node))));
+        self.publish(&mut latest, tree);
+        latest.tree.clone()
+    }
+
+    /// The worlds of the last tree's frames: the main one, then in the order of their elements.
+    pub(super) fn worlds(&self) -> Vec<Arc<World>> {
+        let latest = lock(&self.mirror.latest);
+        let frames = latest.places.values().map(|(place, _)| (place.owner, &place.world));
+        frames.collect::<BTreeMap<_, _>>().into_values().cloned().collect()
+    }
+
+    /// The frame of an element of the last tree, and its id there.
+    pub(super) fn locate(&self, id: ElementId) -> Result<(Arc<Place>, u32)> {
+        let latest = lock(&self.mirror.latest);
+        if let Some(found) = latest.places.get(&id) {
+            return Ok(found.clone());
+        }
+        Err(match latest.tree.get(id) {
+            Some(node) => Error::unsupported("that is no element of the document")
+                .with_app_text([format!("{} {}", node.role, quote(&node.name))]),
+            None => Error::stale("the element is gone; take a new snapshot"),
+        })
+    }
+}
+
+const DIALOG_PART: &str = "script dialog";
+
+struct Draft {
+    window: WindowId,
+    nodes: HashMap<ElementId, Node>,
+    places: HashMap<ElementId, (Arc<Place>, u32)>,
+}

@@ -1,0 +1,345 @@
+//! The typed calls.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::navigate::{Go, Navigate};
+use super::tool::{Answer, Verb, WebOperation};
+use crate::op::Target;
+use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Session};
+
+/// What only a browser can do, for the page in front. Made by [`Session::web`].
+///
+/// ```no_run
+/// let app = glass::Launch::browser("localhost:3000").start().run()?;
+/// app.locator(r#"link "Settings""#).click().run()?;
+/// assert!(app.web().wait_for_url("/settings").run()?);
+/// let theme = app.web().evaluate("document.body.dataset.theme").run()?;
+/// # glass::Result::Ok(())
+/// ```
+///
+/// Tabs and popups are [windows](Session::windows). While an alert, confirm or prompt is open, a
+/// call that needs the page fails at once with `invalid_input`.
+#[derive(Clone, Debug)]
+pub struct Web(Session);
+
+/// One of a page's two stores.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Storage {
+    /// `localStorage`.
+    Local,
+    /// `sessionStorage`.
+    Session,
+}
+
+/// The answer to a consent banner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Consent {
+    /// Only what is necessary.
+    Reject,
+    /// Everything.
+    Accept,
+}
+
+impl Session {
+    /// The browser's own operations. They are `unsupported` unless the backend is the browser, or
+    /// the app was launched with [`web`](crate::Launch::web).
+    pub fn web(&self) -> Web {
+        Web(self.clone())
+    }
+}
+
+fn verb(op: Verb) -> WebOperation {
+    WebOperation { op, ..WebOperation::default() }
+}
+
+fn with_value(op: Verb, value: impl Into<String>) -> WebOperation {
+    WebOperation { value: Some(value.into()), ..verb(op) }
+}
+
+fn with_path(op: Verb, path: impl Into<PathBuf>) -> WebOperation {
+    WebOperation { path: Some(path.into()), ..verb(op) }
+}
+
+fn entry(op: Verb, name: impl Into<String>, value: Option<String>) -> WebOperation {
+    WebOperation { name: Some(name.into()), value, ..verb(op) }
+}
+
+fn upload(files: impl IntoIterator<Item: Into<PathBuf>>) -> WebOperation {
+    WebOperation { files: Some(files.into_iter().map(Into::into).collect()), ..verb(Verb::Upload) }
+}
+
+impl Web {
+    #[track_caller]
+    fn ask<T: Default + 'static>(
+        &self,
+        op: WebOperation,
+        pick: fn(Answer) -> Option<T>,
+    ) -> Call<T> {
+        self.0.plain(op).map(move |answer| pick(answer).unwrap_or_default())
+    }
+
+    #[track_caller]
+    fn tell(&self, op: WebOperation) -> Call<()> {
+        self.0.plain(op).map(drop)
+    }
+
+    #[track_caller]
+    fn go(&self, go: Go) -> Call<Outcome> {
+        self.0.plain(Navigate { go: Some(go), ..Navigate::default() })
+    }
+
+    fn aimed(&self, op: WebOperation, at: &Locator) -> WebOperation {
+        let target = match at.selector() {
+            Ok(selector) if at.session().is(&self.0) => Target::Parsed(selector.clone()),
+            other => {
+                let foreign = || Error::invalid_input("the locator is of another session");
+                Target::Faulty { source: String::new(), error: other.err().unwrap_or_else(foreign) }
+            }
+        };
+        WebOperation { target: Some(target), ..op }
+    }
+
+    /// Opens a URL, or the path of a file, and waits for it to load. The outcome has the new page.
+    ///
+    /// # Errors
+    ///
+    /// `not_found` if it does not load; an HTTP error with content is a page like any other.
+    /// `denied` for a host that `GLASS_WEB_ALLOW` leaves out.
+    #[track_caller]
+    pub fn navigate(&self, url: impl Into<String>) -> Call<Outcome> {
+        self.0.plain(Navigate { url: Some(url.into()), ..Navigate::default() })
+    }
+
+    /// Like [`navigate`](Self::navigate), in a new tab, which becomes the active window.
+    #[track_caller]
+    pub fn open_tab(&self, url: impl Into<String>) -> Call<Outcome> {
+        self.0.plain(Navigate { url: Some(url.into()), go: None, new_tab: true })
+    }
+
+    /// Goes back in the history; `not_found` at its start.
+    #[track_caller]
+    pub fn back(&self) -> Call<Outcome> {
+        self.go(Go::Back)
+    }
+
+    /// Goes forward in the history; `not_found` at its end.
+    #[track_caller]
+    pub fn forward(&self) -> Call<Outcome> {
+        self.go(Go::Forward)
+    }
+
+    /// Loads the page again.
+    #[track_caller]
+    pub fn reload(&self) -> Call<Outcome> {
+        self.go(Go::Reload)
+    }
+
+    /// The address, title and status.
+    #[track_caller]
+    pub fn page(&self) -> Call<Page> {
+        self.ask(verb(Verb::Page), |it| it.page)
+    }
+
+    /// The text of the whole page, then that of its frames.
+    #[track_caller]
+    pub fn text(&self) -> Call<String> {
+        self.ask(verb(Verb::Text), |it| it.text)
+    }
+
+    /// The document as it is now, with no password in it.
+    #[track_caller]
+    pub fn html(&self) -> Call<String> {
+        self.ask(verb(Verb::Html), |it| it.text)
+    }
+
+    /// The same of one element, or of a frame's document.
+    #[track_caller]
+    pub fn html_of(&self, element: &Locator) -> Call<String> {
+        self.ask(self.aimed(verb(Verb::Html), element), |it| it.text)
+    }
+
+    /// Runs script in the page, and gives its result. A promise is awaited and a function called.
+    /// What JSON cannot hold comes as its description.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input` with what it threw; `denied` under `GLASS_WEB_EVALUATE=off`.
+    #[track_caller]
+    pub fn evaluate(&self, script: impl Into<String>) -> Call<Value> {
+        self.ask(with_value(Verb::Evaluate, script), |it| it.value)
+    }
+
+    /// Calls a function such as `(el) => el.href` with an element, in that element's frame.
+    #[track_caller]
+    pub fn evaluate_on(&self, element: &Locator, function: impl Into<String>) -> Call<Value> {
+        self.ask(self.aimed(with_value(Verb::Evaluate, function), element), |it| it.value)
+    }
+
+    /// Waits for the page to have loaded. Like all these waits, it gives false if time runs out.
+    #[track_caller]
+    pub fn wait_for_load(&self) -> Call<bool> {
+        self.ask(verb(Verb::WaitLoad), |it| it.matched)
+    }
+
+    /// Waits for the address to hold `part`, in which `*` stands for anything.
+    #[track_caller]
+    pub fn wait_for_url(&self, part: impl Into<String>) -> Call<bool> {
+        self.ask(with_value(Verb::WaitUrl, part), |it| it.matched)
+    }
+
+    /// Waits for half a second with no request under way.
+    #[track_caller]
+    pub fn wait_for_network_idle(&self) -> Call<bool> {
+        self.ask(verb(Verb::WaitIdle), |it| it.matched)
+    }
+
+    /// Waits for a script, run as by [`evaluate`](Self::evaluate), to give something truthy.
+    #[track_caller]
+    pub fn wait_for_expression(&self, script: impl Into<String>) -> Call<bool> {
+        self.ask(with_value(Verb::WaitTrue, script), |it| it.matched)
+    }
+
+    /// Answers the open alert, confirm or prompt with OK; `not_found` if there is none.
+    #[track_caller]
+    pub fn accept_dialog(&self) -> Call<Outcome> {
+        self.ask(verb(Verb::Accept), |it| it.outcome)
+    }
+
+    /// Answers the open prompt with `reply`.
+    #[track_caller]
+    pub fn answer_prompt(&self, reply: impl Into<String>) -> Call<Outcome> {
+        self.ask(with_value(Verb::Accept, reply), |it| it.outcome)
+    }
+
+    /// Answers the open dialog with Cancel.
+    #[track_caller]
+    pub fn dismiss_dialog(&self) -> Call<Outcome> {
+        self.ask(verb(Verb::Dismiss), |it| it.outcome)
+    }
+
+    /// Clicks the button of a cookie banner; `not_found` if glass recognises none.
+    #[track_caller]
+    pub fn dismiss_consent(&self, answer: Consent) -> Call<Outcome> {
+        let op = if answer == Consent::Accept { Verb::AcceptConsent } else { Verb::RejectConsent };
+        self.ask(verb(op), |it| it.outcome)
+    }
+
+    /// Gives files to a file field.
+    #[track_caller]
+    pub fn upload(
+        &self,
+        field: &Locator,
+        files: impl IntoIterator<Item: Into<PathBuf>>,
+    ) -> Call<Outcome> {
+        self.ask(self.aimed(upload(files), field), |it| it.outcome)
+    }
+
+    /// Answers the file chooser that a click has asked for.
+    #[track_caller]
+    pub fn choose_files(&self, files: impl IntoIterator<Item: Into<PathBuf>>) -> Call<Outcome> {
+        self.ask(upload(files), |it| it.outcome)
+    }
+
+    /// Waits for the oldest download that has not been saved, and saves it as `path`.
+    #[track_caller]
+    pub fn download(&self, path: impl Into<PathBuf>) -> Call<Download> {
+        self.ask(with_path(Verb::Download, path), |it| it.download)
+    }
+
+    /// A picture of the whole page, with what is scrolled out of view.
+    #[track_caller]
+    pub fn screenshot(&self) -> Call<Frame> {
+        let missing = || Error::backend_failed("the browser gave no picture");
+        self.0.plain(verb(Verb::Screenshot)).try_map(move |answer| answer.frame.ok_or_else(missing))
+    }
+
+    /// Prints the page to a file.
+    #[track_caller]
+    pub fn pdf(&self, path: impl Into<PathBuf>) -> Call<()> {
+        self.tell(with_path(Verb::Pdf, path))
+    }
+
+    /// All cookies.
+    #[track_caller]
+    pub fn cookies(&self) -> Call<Vec<Cookie>> {
+        self.ask(verb(Verb::Cookies), |it| it.cookies)
+    }
+
+    /// Sets a cookie for the page's host.
+    #[track_caller]
+    pub fn set_cookie(&self, name: impl Into<String>, value: impl Into<String>) -> Call<()> {
+        self.tell(entry(Verb::SetCookie, name, Some(value.into())))
+    }
+
+    /// Removes a cookie of the page.
+    #[track_caller]
+    pub fn remove_cookie(&self, name: impl Into<String>) -> Call<()> {
+        self.tell(entry(Verb::SetCookie, name, None))
+    }
+
+    /// Removes all cookies.
+    #[track_caller]
+    pub fn clear_cookies(&self) -> Call<()> {
+        self.tell(verb(Verb::ClearCookies))
+    }
+
+    /// What the page's origin has stored.
+    #[track_caller]
+    pub fn storage(&self, store: Storage) -> Call<BTreeMap<String, String>> {
+        let op = if store == Storage::Local { Verb::Storage } else { Verb::SessionStorage };
+        self.ask(verb(op), |it| serde_json::from_value(it.value?).ok())
+    }
+
+    /// Sets an entry, or with `None` removes it.
+    #[track_caller]
+    pub fn set_storage(
+        &self,
+        store: Storage,
+        key: impl Into<String>,
+        value: Option<&str>,
+    ) -> Call<()> {
+        let op = if store == Storage::Local { Verb::SetStorage } else { Verb::SetSessionStorage };
+        self.tell(entry(op, key, value.map(String::from)))
+    }
+
+    /// Saves all cookies, and the local storage of the open pages, in a file for its owner alone.
+    #[track_caller]
+    pub fn export_state(&self, path: impl Into<PathBuf>) -> Call<()> {
+        self.tell(with_path(Verb::Export, path))
+    }
+
+    /// Adds the cookies and storage of an export. No page is reloaded.
+    #[track_caller]
+    pub fn import_state(&self, path: impl Into<PathBuf>) -> Call<()> {
+        self.tell(with_path(Verb::Import, path))
+    }
+
+    /// Sets the size of every page, now and to come.
+    #[track_caller]
+    pub fn set_viewport(&self, width: u32, height: u32) -> Call<Outcome> {
+        self.ask(with_value(Verb::Viewport, format!("{width}x{height}")), |it| it.outcome)
+    }
+
+    /// Sets the user agent of every page.
+    #[track_caller]
+    pub fn set_user_agent(&self, user_agent: impl Into<String>) -> Call<()> {
+        self.tell(with_value(Verb::UserAgent, user_agent))
+    }
+
+    /// Sets the language and formats of every page, such as `de-DE`.
+    #[track_caller]
+    pub fn set_locale(&self, locale: impl Into<String>) -> Call<()> {
+        self.tell(with_value(Verb::Locale, locale))
+    }
+
+    /// Sets the time zone of every page, such as `Asia/Tokyo`.
+    #[track_caller]
+    pub fn set_timezone(&self, zone: impl Into<String>) -> Call<()> {
+        self.tell(with_value(Verb::Timezone, zone))
+    }
+}

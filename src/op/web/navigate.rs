@@ -1,0 +1,85 @@
+//! Going to another page.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::timeout_at;
+
+use super::{PAGE_TIMEOUT, connection};
+use crate::backend::browser::{Destination, address};
+use crate::op::{Context, Kind, Operation};
+use crate::record::Content;
+use crate::{Delivered, Error, Outcome, Reply, Result};
+
+/// Browser: open url, or go through the history. Waits for load.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub(in crate::op) struct Navigate {
+    pub(super) url: Option<String>,
+    pub(super) go: Option<Go>,
+    #[serde(default)]
+    pub(super) new_tab: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Go {
+    Back,
+    Forward,
+    Reload,
+}
+
+impl Navigate {
+    fn destination(&self, cwd: &std::path::Path) -> Result<Destination> {
+        match (&self.url, self.go, self.new_tab) {
+            (Some(url), None, false) => address(url, cwd).map(Destination::Address),
+            (Some(url), None, true) => address(url, cwd).map(Destination::NewTab),
+            (None, Some(Go::Back), false) => Ok(Destination::History(-1)),
+            (None, Some(Go::Forward), false) => Ok(Destination::History(1)),
+            (None, Some(Go::Reload), false) => Ok(Destination::Reload),
+            _ => Err(Error::invalid_input("give either url, perhaps with new_tab, or go")),
+        }
+    }
+}
+
+#[async_trait]
+impl Operation for Navigate {
+    type Output = Outcome;
+    const NAME: &'static str = "navigate";
+    const KIND: Kind = Kind::Action;
+    const CONTENT_ARGUMENTS: &'static [&'static str] = &["url"];
+
+    fn validate(&self) -> Result<()> {
+        self.destination("/".as_ref()).map(drop)
+    }
+
+    fn timeout(&self) -> Duration {
+        PAGE_TIMEOUT
+    }
+
+    /// Addresses carry tokens.
+    fn content(&self) -> Option<Content> {
+        self.url.clone().map(Content::Text)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
+        let (live, browser) = connection(cx).await?;
+        let destination = self.destination(&cx.core.settings.app.cwd)?;
+        browser.check_destination(&destination)?;
+        browser.turn_back();
+        let perform = async {
+            cx.delivery.set(Delivered::All);
+            timeout_at(cx.deadline, browser.navigate(&destination)).await.map_err(|_| {
+                browser.turn_back();
+                Error::timeout(format!("the page had not loaded after {:?}", cx.timeout))
+            })??;
+            Ok(Outcome::default())
+        };
+        cx.act(&live, perform).await
+    }
+
+    async fn reply(&self, outcome: Outcome) -> Result<Reply> {
+        Ok(outcome.into_reply())
+    }
+}

@@ -1,0 +1,101 @@
+//! What a session drives: a program, a browser of its own, or one that it has attached to.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::OptionFuture;
+use tokio::time::timeout;
+
+use crate::Exit;
+use crate::backend::browser::Browser;
+use crate::process::App;
+
+/// How long a browser gets to write out a profile that is kept.
+const SAVE_PATIENCE: Duration = Duration::from_secs(2);
+
+/// It has at least one of the two. Its methods are those of [`App`].
+pub(crate) struct Subject {
+    pub process: Option<App>,
+    pub browser: Option<Arc<Browser>>,
+}
+
+impl Subject {
+    /// The browser, if its pages are the windows. They can end while its process goes on.
+    pub(crate) fn pages(&self) -> Option<&Browser> {
+        self.browser.as_deref().filter(|browser| browser.is_the_app())
+    }
+
+    pub(crate) fn owns(&self, pid: u32) -> bool {
+        self.process.as_ref().is_some_and(|process| process.owns(pid))
+    }
+
+    pub(crate) fn exit(&self) -> Option<Exit> {
+        self.pages().and_then(Browser::exit).or_else(|| self.process.as_ref()?.exit())
+    }
+
+    pub(crate) async fn exited(&self) -> Exit {
+        tokio::select! {
+            Some(exit) = OptionFuture::from(self.pages().map(Browser::exited)) => exit,
+            Some(exit) = OptionFuture::from(self.process.as_ref().map(App::exited)) => exit,
+            else => Exit::Code(0),
+        }
+    }
+
+    pub(crate) fn is_gone(&self) -> bool {
+        match self.pages() {
+            Some(_) => self.exit().is_some(),
+            None => self.process.as_ref().is_none_or(App::is_gone),
+        }
+    }
+
+    pub(crate) async fn gone(&self) {
+        match &self.process {
+            Some(process) if self.pages().is_none() => process.gone().await,
+            _ => drop(self.exited().await),
+        }
+    }
+
+    /// A page answers for its input itself, so it is only busy while it loads.
+    pub(crate) fn is_busy(&self) -> bool {
+        match self.pages() {
+            Some(browser) => browser.is_loading(),
+            None => self.process.as_ref().is_some_and(App::is_busy),
+        }
+    }
+
+    pub(crate) fn loaded_files(&self, pid: u32) -> Vec<String> {
+        self.process.as_ref().map(|process| process.loaded_files(pid)).unwrap_or_default()
+    }
+
+    pub(crate) async fn flush_output(&self) {
+        if let Some(process) = self.process.as_ref().filter(|_| self.pages().is_none()) {
+            process.flush_output().await;
+        }
+    }
+
+    pub(crate) fn terminate(&self) {
+        self.process.iter().for_each(App::terminate);
+    }
+
+    /// Ends the processes, if they are glass's, and lets go of the browser.
+    pub(crate) async fn kill(&self) {
+        if let Some(process) = &self.process {
+            if let Some(browser) = self.pages().filter(|browser| browser.keeps_profile()) {
+                browser.quit();
+                let _ = timeout(SAVE_PATIENCE, process.exited()).await;
+            }
+            process.kill().await;
+        }
+        if let Some(browser) = &self.browser {
+            browser.disconnect();
+            browser.release_profile();
+        }
+    }
+}
+
+/// The stage holds the browser too, and may outlive this.
+impl Drop for Subject {
+    fn drop(&mut self) {
+        self.browser.iter().for_each(|browser| browser.disconnect());
+    }
+}

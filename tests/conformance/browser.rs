@@ -1,0 +1,193 @@
+//! What works on every backend, on web pages.
+
+use glass::{Delivered, ErrorCode, Observe, Session};
+use serde_json::{Value, json};
+
+use crate::browser_site::Site;
+use crate::support::{PATIENCE, active, log, logged, refused};
+
+#[track_caller]
+pub fn click(app: &Session, selector: &str) -> glass::Outcome {
+    app.locator(selector).click().timeout(PATIENCE).run().unwrap()
+}
+
+/// The app's text in a tool's reply.
+#[track_caller]
+pub fn said(app: &Session, tool: &str, arguments: Value) -> String {
+    app.call(tool, arguments).timeout(PATIENCE).run().unwrap().app_text.unwrap_or_default()
+}
+
+#[track_caller]
+fn outline(app: &Session) -> String {
+    said(app, "a11y_snapshot", json!({}))
+}
+
+#[test]
+fn a_form_is_read_filled_and_sent() {
+    let app = Site::new().open("form.html");
+    logged(&app, "ready now {n: 1}");
+    let before = outline(&app);
+    for line in [
+        r#"window "Form" (0,0 1280x800)"#,
+        r#"heading "Order""#,
+        r#"textbox "Name""#,
+        r#""Total: 3 items""#,
+        "half \u{fffd} pair",
+        "[disabled]",
+    ] {
+        assert!(before.contains(line), "{line} is not in:\n{before}");
+    }
+    assert!(!before.contains("Ghost"), "{before}");
+
+    for (field, text) in [
+        (r#"textbox "Name""#, "Åsa <b>😀"),
+        (r#"[label="Secret"]"#, "hunter2"),
+        (r#"textbox "Day""#, "2031-12-24"),
+        (r#"textbox "Notes""#, "one\n\ttwo"),
+        (r#"combobox "Size""#, "Large"),
+    ] {
+        app.locator(field).fill(text).timeout(PATIENCE).run().unwrap();
+    }
+    app.locator("checkbox").check().timeout(PATIENCE).run().unwrap();
+    click(&app, r#"button "Send""#);
+    logged(&app, "size Large");
+    logged(
+        &app,
+        r#"{"id":"Åsa <b>😀","agree":"on","size":"Large","day":"2031-12-24","notes":"one\n\ttwo"}"#,
+    );
+
+    assert_eq!(app.web().evaluate("secret.value").run().unwrap(), "hunter2");
+    for text in [outline(&app), app.web().html().run().unwrap(), app.web().text().run().unwrap()] {
+        assert!(text.contains("Secret") && !text.contains("hunter2"), "{text}");
+    }
+    refused(app.locator("combobox").fill("Huge").run(), ErrorCode::InvalidInput);
+    refused(app.locator(r#"textbox "Day""#).fill("soon").run(), ErrorCode::InvalidInput);
+    click(&app, r#"button "Break""#);
+    logged(&app, "Uncaught Error: broken");
+}
+
+#[test]
+fn the_tree_follows_changes_that_raise_no_event() {
+    let app = Site::new().open("form.html");
+    let revision =
+        || app.call("a11y_snapshot", json!({})).run().unwrap().result["revision"].clone();
+    assert_eq!(revision(), revision());
+    for (script, line) in [
+        ("document.forms[0].agree.checked = true", "[checked]"),
+        ("document.forms[0].agree.indeterminate = true", "[mixed]"),
+        ("document.forms[0].notes.value = 'quiet'", r#"[value="quiet"]"#),
+        (
+            "const sheet = new CSSStyleSheet(); document.adoptedStyleSheets = [sheet]; window.sheet = sheet",
+            "Order",
+        ),
+        ("sheet.insertRule('[hidden] { display: block }')", "Ghost"),
+    ] {
+        outline(&app);
+        app.web().evaluate(script).run().unwrap();
+        assert!(outline(&app).contains(line), "{script} does not show in:\n{}", outline(&app));
+    }
+}
+
+#[test]
+fn css_selects_alone_and_in_a_chain() {
+    let app = Site::new().open("form.html");
+    assert_eq!(app.locator("css=.sum").text().run().unwrap(), "3");
+    assert_eq!(app.locator("form >> css=button").elements().run().unwrap().len(), 2);
+    app.locator("css=.sum").expect().visible().run().unwrap();
+    click(&app, r#"css=form >> button "Send""#);
+    logged(&app, "sent");
+    refused(app.locator(r#"css="a[""#).click().run(), ErrorCode::InvalidInput);
+}
+
+#[test]
+fn frames_shadow_trees_and_scrollers_are_reached() {
+    let app = Site::new().open("nested.html");
+    for (target, line) in [
+        (r#"document "Near" >> button"#, "pressed at 127.0.0.1"),
+        (r#"document "Far" >> css=button"#, "pressed at localhost"),
+        (r#"button "In open""#, "in open"),
+        (r#"button "In closed""#, "in closed"),
+        (r#"button "Deep""#, "deep"),
+    ] {
+        click(&app, target);
+        logged(&app, line);
+    }
+    let drag = json!({"target": r#""Card""#, "op": "drag_to", "value": "css=#tray"});
+    said(&app, "act", drag);
+    logged(&app, "dropped");
+
+    let covered = refused(app.locator(r#"button "Under""#).click().run(), ErrorCode::Timeout);
+    assert!(covered.to_string().contains(r#"covered by <div id="veil">"#), "{covered}");
+    assert_eq!(covered.delivered(), Some(Delivered::None));
+    click(&app, r#"button "Bottom""#);
+    logged(&app, "bottom");
+    assert!(!log(&app).contains("under"));
+    assert!(app.web().screenshot().run().unwrap().height() > 3000);
+    let far = app.locator(r#"document "Far" >> button"#);
+    let host = app.web().evaluate_on(&far, "(button) => button.ownerDocument.domain");
+    assert_eq!(host.run().unwrap(), "localhost");
+}
+
+#[test]
+fn a_click_reports_its_new_page_and_old_ids_are_stale() {
+    let site = Site::new();
+    let app = site.open("form.html");
+    let old = app.locator("heading").element().run().unwrap().id;
+    let next = app.locator(r#"link "Next""#).click().timeout(PATIENCE);
+    let page = next.observe(Observe::Changes).run().unwrap().page.unwrap();
+    assert_eq!((page.url, page.status), (site.url("second.html"), Some(200)));
+    assert!(app.web().wait_for_load().run().unwrap());
+    assert_eq!(app.screenshot().run().unwrap().pixel(600, 400), Some([0, 128, 0]));
+
+    assert_eq!(app.web().back().run().unwrap().page.unwrap().title, "Form");
+    refused(app.locator(format!("#{}", old.0).as_str()).click().run(), ErrorCode::Stale);
+    refused(app.web().back().run(), ErrorCode::NotFound);
+    assert_eq!(app.web().forward().run().unwrap().page.unwrap().title, "Second");
+    assert_eq!(app.web().reload().run().unwrap().page.unwrap().title, "Second");
+}
+
+#[test]
+fn a_popup_is_a_window() {
+    let app = Site::new().open("form.html");
+    click(&app, r#"link "Popup""#);
+    active(&app, "Second");
+    click(&app, "button");
+    logged(&app, "pressed at");
+    said(&app, "window", json!({"op": "close"}));
+    active(&app, "Form");
+    click(&app, r#"button "Send""#);
+    logged(&app, "sent");
+}
+
+#[test]
+fn a_dialog_is_reported_and_holds_up_nothing() {
+    let app = Site::new().open("form.html");
+    let report = said(&app, "click_element", json!({"target": r#"button "Confirm""#}));
+    assert!(report.contains("confirm: Sure?"), "{report}");
+    assert!(outline(&app).contains(r#"alertdialog "Sure?""#));
+    refused(app.screenshot().run(), ErrorCode::InvalidInput);
+    refused(app.web().evaluate("1").run(), ErrorCode::InvalidInput);
+    refused(app.web().reload().run(), ErrorCode::InvalidInput);
+    app.web().dismiss_dialog().run().unwrap();
+    logged(&app, "confirmed false");
+    refused(app.web().accept_dialog().run(), ErrorCode::NotFound);
+
+    click(&app, r#"button "Prompt""#);
+    app.locator("alertdialog >> textbox").fill("Ada").run().unwrap();
+    click(&app, r#"button "OK""#);
+    logged(&app, "prompted Ada");
+    app.web().evaluate("console.log('asked', prompt('Again?'))").run().unwrap();
+    app.web().answer_prompt("'; Bo").run().unwrap();
+    logged(&app, "asked '; Bo");
+}
+
+#[test]
+fn the_clipboard_is_the_one_that_pages_paste_from() {
+    let app = Site::new().open("form.html");
+    let field = app.locator(r#"textbox "Name""#);
+    app.clipboard_set("pâte").timeout(PATIENCE).run().unwrap();
+    click(&app, r#"textbox "Name""#);
+    app.key("{CTRL+V}!{CTRL+A}{CTRL+C}").run().unwrap();
+    assert_eq!(field.text().run().unwrap(), "pâte!");
+    assert_eq!(app.clipboard_get().run().unwrap().as_deref(), Some("pâte!"));
+}

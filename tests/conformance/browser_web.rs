@@ -1,0 +1,149 @@
+//! The browser's own operations, and the operator's limits on them.
+
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+
+use glass::{AuditLog, Consent, ErrorCode, Launch, Storage};
+use serde_json::json;
+
+use crate::browser::click;
+use crate::browser_site::Site;
+use crate::support::{PATIENCE, log, logged, refused};
+
+const MOMENT: Duration = Duration::from_millis(200);
+
+/// As if the operator had set the variable.
+pub fn with_variable(launch: Launch, name: &str, value: impl Into<std::ffi::OsString>) -> Launch {
+    launch.inherit_env(std::env::vars_os().chain([(name.into(), value.into())]))
+}
+
+#[test]
+fn scripts_and_waits() {
+    let site = Site::new();
+    let web = site.open("second.html").web();
+    let value = web.evaluate("async () => ({ list: [1, 'two'], none: null })").run().unwrap();
+    assert_eq!(value, json!({"list": [1, "two"], "none": null}));
+    let thrown = refused(web.evaluate("missing.field").run(), ErrorCode::InvalidInput);
+    assert!(thrown.to_string().contains("missing is not defined"), "{thrown}");
+    refused(web.evaluate("for (;;);").timeout(MOMENT).run(), ErrorCode::Timeout);
+
+    assert!(!web.wait_for_expression("window.flag").timeout(MOMENT).run().unwrap());
+    web.evaluate("setTimeout(() => { flag = 1; history.pushState(0, '', '/a/b') }, 50)")
+        .run()
+        .unwrap();
+    assert!(web.wait_for_expression("window.flag").timeout(PATIENCE).run().unwrap());
+    assert!(web.wait_for_url("/a/*").timeout(PATIENCE).run().unwrap());
+    assert!(web.wait_for_network_idle().run().unwrap());
+    web.evaluate("void fetch('/never')").run().unwrap();
+    assert!(!web.wait_for_network_idle().timeout(MOMENT * 5).run().unwrap());
+
+    refused(web.navigate(site.url("never")).timeout(MOMENT).run(), ErrorCode::Timeout);
+    assert_eq!(web.text().timeout(PATIENCE).run().unwrap(), "Press");
+    assert_eq!(web.navigate(site.url("lost")).run().unwrap().page.unwrap().status, Some(404));
+    refused(web.navigate("./no-such-page.html").run(), ErrorCode::NotFound);
+}
+
+#[test]
+fn files_go_up_and_down() {
+    let (app, folder) = (Site::new().open("form.html"), tempfile::tempdir().unwrap());
+    let (web, path) = (app.web(), |name: &str| folder.path().join(name));
+    std::fs::write(path("a b.txt"), "first").unwrap();
+    std::fs::write(path("c.txt"), "second").unwrap();
+    let field = app.locator(r#"button "Attachment""#);
+    web.upload(&field, [path("a b.txt")]).run().unwrap();
+    logged(&app, "got a b.txt first");
+    refused(web.upload(&field, [path("a b.txt"), path("c.txt")]).run(), ErrorCode::InvalidInput);
+    click(&app, r#"button "Browse""#);
+    web.choose_files([path("c.txt")]).run().unwrap();
+    logged(&app, "got c.txt second");
+
+    click(&app, r#"link "Report""#);
+    assert_eq!(web.download(path("saved")).run().unwrap().name, "r.csv");
+    assert_eq!(std::fs::read(path("saved")).unwrap(), b"a,b");
+    web.pdf(path("page.pdf")).run().unwrap();
+    assert!(std::fs::read(path("page.pdf")).unwrap().starts_with(b"%PDF"));
+}
+
+#[test]
+fn cookies_and_storage_move_to_another_session_and_not_to_the_audit_log() {
+    let (site, folder) = (Site::new(), tempfile::tempdir().unwrap());
+    let (file, audit) = (folder.path().join("state.json"), folder.path().join("audit"));
+    let launch = site.launch("second.html").audit_log(AuditLog::open(&audit).unwrap());
+    let web = launch.start().run().unwrap().web();
+    web.set_cookie("login", "opensesame").run().unwrap();
+    web.set_storage(Storage::Local, "k'\"", Some("`${opensesame}`")).run().unwrap();
+    web.export_state(&file).run().unwrap();
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    web.remove_cookie("login").run().unwrap();
+    assert_eq!(web.cookies().run().unwrap(), []);
+    let audit = std::fs::read_to_string(audit).unwrap();
+    assert!(audit.contains("set_cookie") && !audit.contains("opense"), "{audit}");
+
+    let web = Launch::browser("about:blank").start().run().unwrap().web();
+    web.import_state(&file).run().unwrap();
+    web.navigate(site.url("second.html")).run().unwrap();
+    assert!(site.heard().contains("Cookie: login=opensesame"));
+    assert_eq!(web.storage(Storage::Local).run().unwrap()["k'\""], "`${opensesame}`");
+    std::fs::write(&file, r#"{"version": 2}"#).unwrap();
+    refused(web.import_state(&file).run(), ErrorCode::Unsupported);
+}
+
+#[test]
+fn settings_reach_new_tabs_too() {
+    let site = Site::new();
+    let app = site.open("second.html");
+    let web = app.web();
+    web.set_viewport(400, 300).run().unwrap();
+    web.set_user_agent("Tester/1").run().unwrap();
+    web.set_locale("de-DE").run().unwrap();
+    web.set_timezone("Asia/Tokyo").run().unwrap();
+    refused(web.set_timezone("Mars/Olympus").run(), ErrorCode::InvalidInput);
+    web.open_tab(site.other_url("second.html")).run().unwrap();
+    let script = "[innerWidth, navigator.language, 1.5.toLocaleString(), new Date(0).getHours()]";
+    assert_eq!(web.evaluate(script).run().unwrap(), json!([400, "de-DE", "1,5", 9]));
+    assert!(site.heard().contains("User-Agent: Tester/1"));
+    assert_eq!(app.screenshot().run().unwrap().size(), glass::Size::new(400, 300));
+    assert_eq!(app.list_windows().run().unwrap().len(), 2);
+}
+
+#[test]
+fn a_consent_banner_is_answered_on_request() {
+    let app = Site::new().open("outward.html");
+    app.web().dismiss_consent(Consent::Reject).timeout(PATIENCE).run().unwrap();
+    logged(&app, "consent: none");
+    refused(app.web().dismiss_consent(Consent::Accept).timeout(MOMENT).run(), ErrorCode::NotFound);
+}
+
+#[test]
+fn nothing_reaches_a_host_off_the_allow_list() {
+    let site = Site::new();
+    let launch = with_variable(site.launch("outward.html"), "GLASS_WEB_ALLOW", "127.0.0.1");
+    let app = launch.start().run().unwrap();
+    let (web, away) = (app.web(), site.other_url("second.html"));
+    logged(&app, "socket closed");
+    for url in [away.clone(), site.url(&format!("redirect?{away}")), "./Cargo.toml".into()] {
+        refused(web.navigate(url).run(), ErrorCode::Denied);
+    }
+    for link in [r#"link "Away""#, r#"link "Away in a tab""#] {
+        let click = app.locator(link).click().timeout(PATIENCE).observe(glass::Observe::Changes);
+        refused(click.run(), ErrorCode::Denied);
+    }
+    assert!(log(&app).contains("blocked by GLASS_WEB_ALLOW"));
+    assert!(site.heard().contains("Host: 127.0.0.1") && !site.heard().contains("Host: localhost"));
+}
+
+#[test]
+fn the_operator_can_forbid_script() {
+    let launch = with_variable(Site::new().launch("second.html"), "GLASS_WEB_EVALUATE", "off");
+    let app = launch.start().run().unwrap();
+    refused(app.web().evaluate("1").run(), ErrorCode::Denied);
+    refused(app.web().wait_for_expression("1").run(), ErrorCode::Denied);
+    for url in
+        [" JavaScript:console.log('ran')", "data:text/html,<script>console.log('ran')</script>"]
+    {
+        refused(app.web().navigate(url).run(), ErrorCode::Denied);
+    }
+    click(&app, "css=button");
+    logged(&app, "pressed at");
+    assert!(!log(&app).contains("ran"));
+}
