@@ -1,0 +1,46 @@
+"""Prints the table. Arguments choose rows and backends; the default is all of them."""
+
+import sys
+from collections.abc import Callable, Iterator
+
+from . import actions, pixels, scale, trees
+from .table import HEADER, Row
+
+BACKENDS = ["x11", "wayland"]
+ROWS: dict[str, Callable[[str], Iterator[Row]]] = {
+    "capture": pixels.capture,
+    "diff": pixels.diff,
+    "files": pixels.files,
+    "screenshot": pixels.screenshot,
+    "first-outline": trees.first,
+    "next-outline": trees.following,
+    "still-outline": trees.still,
+    "typing": actions.typing,
+    "launch": actions.launch,
+    "wake": actions.wake,
+    "click": actions.click,
+    "batch": actions.batch,
+    "nodes": scale.nodes,
+    "4k": scale.display,
+    "sessions": scale.sessions,
+    "logs": scale.logs,
+    "idle": scale.idle,
+}
+WITHOUT_DISPLAY = {"diff", "files"}
+
+
+def main(words: list[str]) -> None:
+    for word in words:
+        if word not in ROWS and word not in BACKENDS:
+            sys.exit(
+                f'There is no row or backend "{word}". Choose from: ' + " ".join([*ROWS, *BACKENDS])
+            )
+    backends = [word for word in words if word in BACKENDS] or BACKENDS
+    print(HEADER, flush=True)
+    for name in [word for word in words if word in ROWS] or ROWS:
+        for backend in [""] if name in WITHOUT_DISPLAY else backends:
+            for row in ROWS[name](backend):
+                print(row.markdown(backend), flush=True)
+
+
+main(sys.argv[1:])
