@@ -79,7 +79,6 @@
 //! ```
 //!
 //! If a launch fails, [`doctor()`] says what the machine lacks.
-#![allow(dead_code, unused_variables)]
 
 mod a11y;
 mod atomic_file;

@@ -16,7 +16,7 @@ use crate::input::{Hand, Recipient, gesture, keys};
 use crate::op::Context;
 use crate::session::{Before, Live};
 use crate::{
-    Button, Delivered, ElementId, Error, ErrorCode, Method, Outcome, Point, Rect, Result, Stream,
+    Button, Delivered, ElementId, Error, ErrorCode, Method, Outcome, Point, Rect, Result, Role,
 };
 
 /// How long an element has to keep its place, and how long once it has been seen to move.

@@ -196,7 +196,8 @@ impl Core {
             let start = timeout_at(deadline, browser::start(spec, &around, None)).await;
             let (process, browser) =
                 start.map_err(|_| late("the browser did not load the page"))??;
-            let stage = Stage::new(browser.desktop(settings.desktop.accessibility));
+            let stage =
+                Stage::new(browser.desktop(settings.desktop.accessibility), settings.interaction);
             return Ok((Arc::new(stage), Subject { process, browser: Some(browser) }));
         }
         let stage = timeout_at(deadline, self.stage(scope)).await;
