@@ -51,6 +51,7 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         clipboard::ClipboardSet,
         web::Navigate,
         web::WebOperation,
+        super::inspect::Inspect,
     ];
     [start].into_iter().chain(operations).collect()
 });

@@ -22,6 +22,7 @@ mod data;
 mod element;
 mod element_read;
 mod execute;
+mod inspect;
 mod keyboard;
 mod lifecycle;
 mod logs;
