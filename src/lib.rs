@@ -121,4 +121,4 @@ pub use logs::{LogLine, Stream};
 pub use op::types::*;
 pub use process::{Exit, Sandbox};
 pub use record::{AuditContent, AuditLog};
-pub use session::{Changes, EndedBy, Session, Stability, State, Window};
+pub use session::{Action, Changes, EndedBy, Event, Session, Stability, State, Window};

@@ -8,6 +8,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
+use super::announce::Announcement;
 use super::{Kind, Operation, Options};
 use crate::input::Delivery;
 use crate::record::{Content, Entry};
@@ -32,6 +33,10 @@ impl Context<'_> {
     /// Says whether the content may be a password, of which the audit log keeps nothing.
     pub(crate) fn set_secret(&self, secret: bool) {
         self.secret.store(secret, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_secret(&self) -> bool {
+        self.secret.load(Ordering::Relaxed)
     }
 
     pub(crate) fn elapsed_ms(&self) -> u64 {
@@ -75,6 +80,7 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     options.timeout.map(check_timeout).transpose().map_err(annotate)?;
     op.validate().map_err(annotate)?;
     let mut record = Record::reserve(op, &cx).map_err(annotate)?;
+    let mut announcement = Announcement::of(op, &cx);
     let live = core.live().ok().filter(|live| live.app.pages().is_some());
     let _css = live.and_then(|live| Some(live.answer_css(&op.target()?.parse().ok()?)));
     let result = timeout(limit + op.overtime(), op.run(&cx)).await.unwrap_or_else(|_| {
@@ -85,6 +91,7 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     });
     let result = result.map_err(annotate);
     record.write(result.as_ref().map(drop));
+    announcement.make(&result);
     result
 }
 

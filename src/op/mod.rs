@@ -14,6 +14,7 @@ macro_rules! option_setters {
 }
 
 mod action;
+mod announce;
 mod batch;
 mod catalog;
 mod clipboard;

@@ -2,6 +2,7 @@
 
 mod changes;
 mod debounce;
+mod events;
 mod lifecycle;
 mod live;
 mod scene;
@@ -17,6 +18,8 @@ use serde::Serialize;
 
 pub(crate) use self::changes::Before;
 pub use self::changes::Changes;
+use self::events::Announcer;
+pub use self::events::{Action, Event};
 pub use self::lifecycle::EndedBy;
 use self::lifecycle::Lifecycle;
 pub(crate) use self::live::Live;
@@ -46,6 +49,7 @@ struct Owner(Arc<Core>);
 pub(crate) struct Core {
     pub settings: Settings,
     pub logs: Logs,
+    pub announcer: Announcer,
     pub baselines: Mutex<HashMap<String, Shot>>,
     /// The log cursor at which the last action began.
     action_cursor: AtomicU64,
@@ -74,6 +78,7 @@ impl Session {
         Self(Arc::new(Owner(Arc::new(Core {
             settings,
             logs: Logs::default(),
+            announcer: Announcer::default(),
             baselines: Mutex::default(),
             action_cursor: AtomicU64::new(0),
             launch_cursor: AtomicU64::new(0),

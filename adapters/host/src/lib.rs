@@ -1,6 +1,7 @@
 //! What every adapter shares: sessions by name, loose JSON in, bounded text out.
 
 mod environment;
+mod feed;
 #[cfg(test)]
 mod reference;
 mod response;
@@ -10,10 +11,11 @@ mod tools;
 use std::sync::Mutex;
 
 use futures_util::future::join_all;
-use glass::{AuditLog, Error, ErrorCode, Launch, Reply, Result, Session, State, Stream, Tool};
+use glass::{AuditLog, Data, Error, ErrorCode, Launch, Reply, Result, Session, State, Stream, Tool};
 use serde_json::{Map, Value, json};
 
 pub use self::environment::Environment;
+pub use self::feed::Feed;
 pub use self::response::Response;
 use self::sessions::Sessions;
 pub use self::tools::{Listing, ToolSet};
@@ -57,7 +59,8 @@ impl Host {
         response
     }
 
-    async fn dispatch(
+    /// Like [`call_with`](Self::call_with), with the library's own reply or error.
+    pub async fn dispatch(
         &self,
         name: &str,
         mut arguments: Map<String, Value>,
@@ -118,6 +121,30 @@ impl Host {
             entry
         };
         reply(json!({ "sessions": self.sessions().all().iter().map(describe).collect::<Value>() }))
+    }
+
+    /// The session called `name`, running or not.
+    pub fn session(&self, name: &str) -> Result<Session> {
+        self.sessions().get(Some(name))
+    }
+
+    /// Every session, in the order in which they were started.
+    pub fn all_sessions(&self) -> Vec<Session> {
+        self.sessions().all()
+    }
+
+    /// Runs an operation of a session, and gives its whole result as [`Session::call_data`] does.
+    pub async fn call_data(&self, session: &str, name: &str, arguments: Value) -> Result<Data> {
+        let session = self.session(session)?;
+        if name == "restart" {
+            self.sessions().check_room_for(session.name())?;
+        }
+        session.call_data(name, arguments).await
+    }
+
+    /// What happens from now on in every session, present or future.
+    pub fn feed(&self) -> Feed {
+        self.sessions().feed()
     }
 
     /// How many apps are starting or running.

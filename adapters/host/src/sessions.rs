@@ -4,12 +4,17 @@ use std::sync::{Arc, Weak};
 
 use glass::{Error, ErrorCode, Result, Session, State};
 
+use crate::feed::{Feed, Feeds};
+
 /// The most that run at once, and the most stopped ones whose logs are kept.
 const MAX_SESSIONS: usize = 64;
 
 /// In the order in which they were started.
 #[derive(Debug, Default)]
-pub(crate) struct Sessions(Vec<Entry>);
+pub(crate) struct Sessions {
+    entries: Vec<Entry>,
+    feeds: Feeds,
+}
 
 #[derive(Debug)]
 struct Entry {
@@ -39,9 +44,9 @@ impl Entry {
 impl Sessions {
     /// The session called `name`, or else the last one started.
     pub(crate) fn get(&self, name: Option<&str>) -> Result<Session> {
-        let found = self.0.iter().rfind(|entry| name.is_none_or(|n| entry.session.name() == n));
+        let found = self.entries.iter().rfind(|entry| name.is_none_or(|n| entry.session.name() == n));
         found.map(|entry| entry.session.clone()).ok_or_else(|| {
-            let names: Vec<_> = self.0.iter().map(|entry| entry.session.name()).collect();
+            let names: Vec<_> = self.entries.iter().map(|entry| entry.session.name()).collect();
             let message = match name.filter(|_| !names.is_empty()) {
                 Some(name) => format!("there is no session {name:.100?}, only {names:?}"),
                 None => "there is no session; call start first".to_owned(),
@@ -51,12 +56,12 @@ impl Sessions {
     }
 
     pub(crate) fn all(&self) -> Vec<Session> {
-        self.0.iter().map(|entry| entry.session.clone()).collect()
+        self.entries.iter().map(|entry| entry.session.clone()).collect()
     }
 
     /// Refuses to bring one more session to life, if `name` would be one too many.
     pub(crate) fn check_room_for(&self, name: &str) -> Result<()> {
-        let others = self.0.iter().filter(|entry| entry.session.name() != name);
+        let others = self.entries.iter().filter(|entry| entry.session.name() != name);
         if others.filter(|entry| entry.is_running()).count() >= MAX_SESSIONS {
             let message = "64 sessions are running, which is the limit; stop one first";
             return Err(Error::new(ErrorCode::InvalidInput, message));
@@ -67,20 +72,25 @@ impl Sessions {
     /// Gives `session` its name, and makes it the default.
     pub(crate) fn claim(&mut self, session: &Session) -> Result<Claim> {
         self.check_room_for(session.name())?;
-        let old = self.0.iter().position(|entry| entry.session.name() == session.name());
-        let old = old.map(|index| self.0.remove(index)).filter(Entry::is_running);
+        let old = self.entries.iter().position(|entry| entry.session.name() == session.name());
+        let old = old.map(|index| self.entries.remove(index)).filter(Entry::is_running);
 
-        let stopped: Vec<_> = (0..self.0.len()).filter(|&i| !self.0[i].is_running()).collect();
+        let stopped: Vec<_> = (0..self.entries.len()).filter(|&i| !self.entries[i].is_running()).collect();
         if stopped.len() >= MAX_SESSIONS {
-            self.0.remove(stopped[0]);
+            self.entries.remove(stopped[0]);
         }
+        self.feeds.add(session);
         let held = Arc::new(());
-        self.0.push(Entry { session: session.clone(), claim: Arc::downgrade(&held) });
+        self.entries.push(Entry { session: session.clone(), claim: Arc::downgrade(&held) });
         Ok(Claim { replaced: old.map(|entry| entry.session), _held: held })
     }
 
+    pub(crate) fn feed(&mut self) -> Feed {
+        self.feeds.open(&self.all())
+    }
+
     pub(crate) fn take_running(&mut self) -> Vec<Session> {
-        self.0.drain(..).filter(Entry::is_running).map(|entry| entry.session).collect()
+        self.entries.drain(..).filter(Entry::is_running).map(|entry| entry.session).collect()
     }
 }
 

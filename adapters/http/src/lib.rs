@@ -1,1 +1,25 @@
 //! The REST API, dashboard and network guards of glass.
+//!
+//! ```no_run
+//! # async fn example(host: std::sync::Arc<glass_host::Host>) -> glass::Result<()> {
+//! use glass_http::{Access, Api, Server, Token};
+//!
+//! let server = Server::bind("127.0.0.1:7878", &Access::default(), Some(Token::generate()?))?;
+//! server.serve(Api::new(host).routes(), std::future::pending()).await
+//! # }
+//! ```
+
+mod api;
+mod events;
+mod guard;
+mod reply;
+mod request;
+mod server;
+mod sessions;
+mod socket;
+mod token;
+
+pub use self::api::Api;
+pub use self::guard::Access;
+pub use self::server::{Routes, Server};
+pub use self::token::Token;

@@ -1,0 +1,61 @@
+//! The REST API over a host's sessions.
+
+use std::sync::Arc;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::{Method, StatusCode, Uri};
+use axum::routing::get;
+use glass::{Error, ErrorCode};
+use glass_host::Host;
+use serde_json::json;
+
+use crate::reply::{Failure, Success};
+use crate::{Routes, events, sessions};
+
+/// The REST API, its events and the dashboard. It is the state of their handlers.
+#[derive(Clone, Debug)]
+pub struct Api {
+    pub(crate) host: Arc<Host>,
+    pub(crate) desktop: bool,
+}
+
+impl Api {
+    /// An API over the sessions of `host`, which other adapters may serve at the same time.
+    pub fn new(host: Arc<Host>) -> Self {
+        Self { host, desktop: false }
+    }
+
+    /// Whether callers may reach what glass did not launch: the windows of the user's display.
+    #[must_use]
+    pub fn desktop(self, desktop: bool) -> Self {
+        Self { desktop, ..self }
+    }
+
+    /// Its routes, which a [`Server`](crate::Server) only serves with a token.
+    pub fn routes(self) -> Routes {
+        let open = Router::new().route("/health", get(health));
+        let guarded = Router::new().merge(sessions::routes()).route("/ws", get(events::connect));
+        Routes {
+            open: open.method_not_allowed_fallback(wrong_method).with_state(self.clone()),
+            guarded: (guarded.method_not_allowed_fallback(wrong_method))
+                .fallback(unknown_path)
+                .with_state(self),
+            needs_token: true,
+        }
+    }
+}
+
+async fn health(_: State<Api>) -> Success {
+    Success::of(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
+}
+
+async fn unknown_path(uri: Uri) -> Failure {
+    let message = format!("there is nothing at {:.200}; see /openapi.json", uri.path());
+    Error::new(ErrorCode::NotFound, message).into()
+}
+
+async fn wrong_method(method: Method, uri: Uri) -> Failure {
+    let message = format!("{:.200} does not take {:.20}", uri.path(), method.as_str());
+    Failure::invalid(message).with_status(StatusCode::METHOD_NOT_ALLOWED)
+}

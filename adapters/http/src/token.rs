@@ -1,0 +1,157 @@
+//! The bearer token: making, keeping, reading and comparing it.
+
+use std::fmt;
+use std::fs::{self, DirBuilder, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::{Path, PathBuf};
+
+use glass::{Error, ErrorCode, Result};
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+use tempfile::NamedTempFile;
+
+const VARIABLE: &str = "GLASS_TOKEN";
+const MAX_LENGTH: usize = 1024;
+
+/// A secret that callers have to show. `Debug` does not print it.
+#[derive(Clone)]
+pub struct Token(String);
+
+impl Token {
+    /// 256 random bits, in hex.
+    pub fn generate() -> Result<Self> {
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes).map_err(|cause| {
+            Error::new(ErrorCode::BackendFailed, format!("there is no randomness: {cause}"))
+        })?;
+        Ok(Self(bytes.iter().map(|byte| format!("{byte:02x}")).collect()))
+    }
+
+    /// The token in `file`, or else in `GLASS_TOKEN`, if there is one.
+    pub fn given(file: Option<&Path>) -> Result<Option<Self>> {
+        match (file, std::env::var_os(VARIABLE).filter(|value| !value.is_empty())) {
+            (Some(file), _) => Self::read(file).map(Some),
+            (None, Some(value)) => Self::parse(value.as_encoded_bytes(), VARIABLE).map(Some),
+            (None, None) => Ok(None),
+        }
+    }
+
+    /// The user's own token, which is made on first use, and the file that it is kept in.
+    ///
+    /// That is under the home folder whatever `XDG_STATE_HOME` says, since the sandbox hides home.
+    pub fn kept() -> Result<(Self, PathBuf)> {
+        let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or_else(|| {
+            invalid(format!("there is no home folder to keep a token in; set {VARIABLE}"))
+        })?;
+        let folder = home.join(".local/state/glass");
+        let file = folder.join("token");
+        if !file.exists() {
+            let mut builder = DirBuilder::new();
+            #[cfg(unix)]
+            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+            let token = Self::generate()?;
+            let made = builder.recursive(true).create(&folder).and_then(|()| {
+                token.draft(&file)?.persist_noclobber(&file).map_err(|refusal| refusal.error)
+            });
+            // Where two servers start at once, both take the first one's.
+            if let Some(cause) = made.err().filter(|cause| cause.kind() != ErrorKind::AlreadyExists)
+            {
+                return Err(invalid(format!("cannot keep a token in {file:?}: {cause}")));
+            }
+        }
+        if Self::is_exposed(&file) {
+            let message = format!("others can read {file:?}; remove it to get a new token");
+            return Err(Error::new(ErrorCode::Denied, message));
+        }
+        Ok((Self::read(&file)?, file))
+    }
+
+    /// Whether others than its owner have access to `file`.
+    pub fn is_exposed(file: &Path) -> bool {
+        #[cfg(unix)]
+        let is_open = |it: fs::Metadata| {
+            it.is_file() && std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0
+        };
+        #[cfg(not(unix))]
+        let is_open = |_| false;
+        fs::metadata(file).is_ok_and(is_open)
+    }
+
+    /// Writes it to a file that only its owner can read, in place of any that is there.
+    pub fn save(&self, file: &Path) -> Result<()> {
+        if fs::metadata(file).is_ok_and(|found| !found.is_file()) {
+            return Err(invalid(format!("{file:?} is not a plain file")));
+        }
+        let saved = self.draft(file).and_then(|it| it.persist(file).map_err(|it| it.error));
+        saved.map(drop).map_err(|cause| invalid(format!("cannot write {file:?}: {cause}")))
+    }
+
+    /// The secret itself, for the one who is to have it. Never log it.
+    pub fn reveal(&self) -> &str {
+        &self.0
+    }
+
+    /// Digests are compared, so that the time tells nothing of the length either.
+    pub(crate) fn matches(&self, shown: &[u8]) -> bool {
+        Sha256::digest(shown)[..].ct_eq(&Sha256::digest(&self.0)[..]).into()
+    }
+
+    /// A temporary file is owner-only from the start.
+    fn draft(&self, file: &Path) -> io::Result<NamedTempFile> {
+        let file = std::path::absolute(file)?;
+        let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+        writeln!(draft, "{}", self.0)?;
+        Ok(draft)
+    }
+
+    fn read(file: &Path) -> Result<Self> {
+        let mut bytes = Vec::new();
+        (File::open(file).and_then(|it| it.take(2 * MAX_LENGTH as u64).read_to_end(&mut bytes)))
+            .map_err(|cause| invalid(format!("cannot read the token in {file:?}: {cause}")))?;
+        Self::parse(&bytes, &format!("{file:?}"))
+    }
+
+    fn parse(bytes: &[u8], source: &str) -> Result<Self> {
+        let bytes = bytes.trim_ascii();
+        if (1..=MAX_LENGTH).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_graphic) {
+            return Ok(Self(String::from_utf8_lossy(bytes).into_owned()));
+        }
+        Err(invalid(format!(
+            "{source} holds no token, which is 1 to 1,024 ASCII characters and no space; \
+             `glass-mcp gen-token` makes one"
+        )))
+    }
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorCode::InvalidInput, message)
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Token(…)")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_whole_token_matches() {
+        let token = Token::parse(b" s3cret\n", "a test").unwrap();
+        assert!(token.matches(b"s3cret"));
+        for other in ["", "s3cre", "s3cret ", "s3cretx", "S3cret"] {
+            assert!(!token.matches(other.as_bytes()), "{other}");
+        }
+    }
+
+    #[test]
+    fn it_is_neither_printed_nor_quoted_in_a_refusal() {
+        let token = Token::generate().unwrap();
+        assert_ne!(token.reveal(), Token::generate().unwrap().reveal());
+        assert!(!format!("{token:?}").contains(token.reveal()));
+        let refusal = Token::parse(b"two words", "a test").unwrap_err();
+        assert!(!refusal.to_string().contains("words"), "{refusal}");
+    }
+}
