@@ -4,6 +4,7 @@ use std::any::Any;
 
 use serde_json::{Map, Value};
 
+use super::element::Acted;
 use super::{Context, Operation};
 use crate::record::Content;
 use crate::text::shorten;
@@ -38,7 +39,11 @@ impl<'a, O: Operation> Announcement<'a, O> {
             !(value.is_null() || redacted && O::CONTENT_ARGUMENTS.contains(&name.as_str()))
         });
         let output = result.as_ref().ok().map(|output| output as &dyn Any);
-        let outcome = output.and_then(|output| output.downcast_ref::<Outcome>());
+        let outcome = output.and_then(|output| {
+            output
+                .downcast_ref::<Outcome>()
+                .or_else(|| Some(&output.downcast_ref::<Acted>()?.outcome))
+        });
         announcer.announce(Action {
             action: O::NAME,
             arguments,

@@ -6,6 +6,8 @@ mod daemon;
 mod files;
 mod flow;
 mod run;
+#[cfg(feature = "network")]
+mod serve;
 mod show;
 mod spinner;
 mod tui;

@@ -33,6 +33,10 @@ pub fn run(task: Task, printer: Printer) -> Status {
         Task::Doctor { deep } => doctor(deep, printer).unwrap_or_else(fail),
         Task::Run(request) => flow::run(&request, printer),
         Task::Tui { session } => tui::run(session).map_or_else(fail, |()| Status::Success),
+        #[cfg(feature = "network")]
+        Task::Serve(request) => {
+            crate::serve::run(&request, printer).map_or_else(fail, |()| Status::Success)
+        }
         Task::Env => printer.report(json!({ "variables": Environment.to_json() }), &Environment),
         Task::Completions(shell) => printer.raw(&command::completions(shell)),
         Task::Shutdown => {

@@ -11,7 +11,9 @@ mod tools;
 use std::sync::Mutex;
 
 use futures_util::future::join_all;
-use glass::{AuditLog, Data, Error, ErrorCode, Launch, Reply, Result, Session, State, Stream, Tool};
+use glass::{
+    AuditLog, Data, Error, ErrorCode, Launch, Reply, Result, Session, State, Stream, Tool,
+};
 use serde_json::{Map, Value, json};
 
 pub use self::environment::Environment;

@@ -44,7 +44,8 @@ impl Entry {
 impl Sessions {
     /// The session called `name`, or else the last one started.
     pub(crate) fn get(&self, name: Option<&str>) -> Result<Session> {
-        let found = self.entries.iter().rfind(|entry| name.is_none_or(|n| entry.session.name() == n));
+        let found =
+            self.entries.iter().rfind(|entry| name.is_none_or(|n| entry.session.name() == n));
         found.map(|entry| entry.session.clone()).ok_or_else(|| {
             let names: Vec<_> = self.entries.iter().map(|entry| entry.session.name()).collect();
             let message = match name.filter(|_| !names.is_empty()) {
@@ -75,7 +76,8 @@ impl Sessions {
         let old = self.entries.iter().position(|entry| entry.session.name() == session.name());
         let old = old.map(|index| self.entries.remove(index)).filter(Entry::is_running);
 
-        let stopped: Vec<_> = (0..self.entries.len()).filter(|&i| !self.entries[i].is_running()).collect();
+        let stopped: Vec<_> =
+            (0..self.entries.len()).filter(|&i| !self.entries[i].is_running()).collect();
         if stopped.len() >= MAX_SESSIONS {
             self.entries.remove(stopped[0]);
         }

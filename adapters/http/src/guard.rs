@@ -77,7 +77,8 @@ fn host_flag(text: &str) -> Result<String, &'static str> {
 
 fn origin_flag(text: &str) -> Result<String, &'static str> {
     let origin = text.trim_end_matches('/').to_ascii_lowercase();
-    origin_authority(&origin).ok_or("expected SCHEME://HOST[:PORT]; null and * are never allowed")?;
+    origin_authority(&origin)
+        .ok_or("expected SCHEME://HOST[:PORT]; null and * are never allowed")?;
     // Browsers leave out the usual port.
     let usual = if origin.starts_with("https:") { ":443" } else { ":80" };
     Ok(origin.strip_suffix(usual).unwrap_or(&origin).to_owned())
@@ -118,7 +119,9 @@ impl Guard {
         {
             return Ok(());
         }
-        Err(denied(format!("this server does not answer to the host {name:.100?}; see --allow-host")))
+        Err(denied(format!(
+            "this server does not answer to the host {name:.100?}; see --allow-host"
+        )))
     }
 
     /// Gives the origin if it is another than the server's own, and so needs CORS headers.
@@ -169,7 +172,11 @@ impl Guard {
 }
 
 /// For every route: Host and Origin, and the headers that all replies carry.
-pub(crate) async fn admit(State(guard): State<Arc<Guard>>, request: Request, next: Next) -> Response {
+pub(crate) async fn admit(
+    State(guard): State<Arc<Guard>>,
+    request: Request,
+    next: Next,
+) -> Response {
     let checked = guard.check_host(&request).and_then(|()| guard.check_origin(request.headers()));
     let mut response = match checked {
         Err(refusal) => refusal.into_response(),
@@ -207,7 +214,8 @@ pub(crate) async fn authorize(
     next: Next,
 ) -> Response {
     if !guard.shows_token(request.headers()) {
-        let refusal = denied("the token is missing or wrong; send Authorization: Bearer TOKEN".into());
+        let refusal =
+            denied("the token is missing or wrong; send Authorization: Bearer TOKEN".into());
         let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
         return (challenge, refusal.with_status(StatusCode::UNAUTHORIZED)).into_response();
     }

@@ -1,15 +1,18 @@
 //! Listening, with a cap on connections, and serving routes behind the guards.
 
+use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
+use std::path::Path;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::DefaultBodyLimit;
+use axum::extract::{DefaultBodyLimit, Request};
 use axum::middleware::from_fn_with_state;
+use axum::response::IntoResponse;
 use glass::{Error, ErrorCode, Result};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -43,9 +46,16 @@ pub struct Routes {
     pub(crate) needs_token: bool,
 }
 
-/// Routes that all need the token, if the server has one.
-impl From<Router> for Routes {
-    fn from(guarded: Router) -> Self {
+impl Routes {
+    /// Another protocol's `service` at each of `paths`. It needs the token, if there is one.
+    pub fn of_service<S>(paths: &[&str], service: S) -> Self
+    where
+        S: tower_service::Service<Request, Error = Infallible> + Clone + Send + Sync + 'static,
+        S::Response: IntoResponse,
+        S::Future: Send + 'static,
+    {
+        let add = |router: Router, path: &&str| router.route_service(path, service.clone());
+        let guarded = paths.iter().fold(Router::new(), add);
         Self { open: Router::new(), guarded, needs_token: false }
     }
 }
@@ -99,9 +109,28 @@ impl Server {
         format!("http://{address}")
     }
 
+    /// What its operator should know about who can call it, given the file that holds the token.
+    pub fn warnings(&self, token_file: Option<&Path>) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if self.guard.token.is_none() {
+            warnings.push(
+                "there is no token, so any local program, the app under test included, can call \
+                 this server and run commands as you; see gen-token and --token-file"
+                    .to_owned(),
+            );
+        }
+        if !self.address.ip().to_canonical().is_loopback() {
+            warnings.push("nothing is encrypted, not even the token; use a tunnel".to_owned());
+        }
+        if let Some(file) = token_file.filter(|file| Token::is_exposed(file)) {
+            warnings.push(format!("other users can read {file:?}; chmod 600 it"));
+        }
+        warnings.into_iter().map(|warning| format!("warning: {warning}")).collect()
+    }
+
     /// Serves until `stop` returns or this is dropped. Either cancels the calls under way.
-    pub async fn serve(self, routes: impl Into<Routes>, stop: impl Future<Output = ()>) -> Result<()> {
-        let Routes { open, guarded, needs_token } = routes.into();
+    pub async fn serve(self, routes: Routes, stop: impl Future<Output = ()>) -> Result<()> {
+        let Routes { open, guarded, needs_token } = routes;
         let Self { listener, guard, .. } = self;
         if needs_token && guard.token.is_none() {
             return Err(Error::new(ErrorCode::Denied, "the REST API is only served with a token"));
@@ -140,7 +169,7 @@ async fn attend(connection: Connection, router: Router) {
     let Ok(local) = connection.stream.local_addr() else { return };
     let _ = connection.stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
-    let service = service_fn(move |mut request| {
+    let service = service_fn(move |mut request: Request<hyper::body::Incoming>| {
         request.extensions_mut().insert(Local(local));
         router.call(request)
     });
@@ -155,7 +184,8 @@ async fn attend(connection: Connection, router: Router) {
 }
 
 async fn turn_away(mut connection: Connection, limit: u16) {
-    let message = format!("{limit} connections are open, which is the limit; see --max-connections");
+    let message =
+        format!("{limit} connections are open, which is the limit; see --max-connections");
     let body = Failure::new(ErrorCode::Denied, message).envelope().to_string();
     let reply = format!(
         "HTTP/1.1 503 Service Unavailable\r\ncontent-type: application/json\r\n\

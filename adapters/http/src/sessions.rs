@@ -33,7 +33,7 @@ pub(crate) fn routes() -> Router<Api> {
         .route("/sessions", get(list).post(start))
         .route("/sessions/{name}", get(status).delete(stop))
         .route("/sessions/{name}/evidence", get(evidence))
-        .route("/sessions/{name}/expect/{expectation}", post(expect))
+        .route("/sessions/{name}/expect", post(expect))
         .route("/sessions/{name}/{operation}", post(operate))
 }
 
@@ -74,7 +74,9 @@ async fn operate(
             .map_err(|error| Failure::from(error).with_status(StatusCode::NOT_FOUND))?;
     }
     if operation == "start" {
-        return Err(Failure::invalid("POST /sessions starts a session, and restart starts it anew"));
+        return Err(Failure::invalid(
+            "POST /sessions starts a session, and restart starts it anew",
+        ));
     }
     let shapes = |(name, shaping): &(&str, &[&str])| {
         let is_given = |argument: &&str| arguments.get(*argument).is_some_and(|it| !it.is_null());
@@ -111,9 +113,12 @@ async fn briefly(
 
 async fn expect(
     State(api): State<Api>,
-    Path((name, expectation)): Path<(String, String)>,
-    Body(arguments): Body,
+    Path(name): Path<String>,
+    Body(mut arguments): Body,
 ) -> Answer {
+    let Some(Value::String(expectation)) = arguments.remove("expect") else {
+        return Err(Failure::invalid("expect must name an expectation, such as \"visible\""));
+    };
     api.host.session(&name)?.expect().named(&expectation, arguments.into()).await?;
     Ok(Success(Value::Null))
 }

@@ -67,7 +67,7 @@ impl Token {
     }
 
     /// Whether others than its owner have access to `file`.
-    pub fn is_exposed(file: &Path) -> bool {
+    pub(crate) fn is_exposed(file: &Path) -> bool {
         #[cfg(unix)]
         let is_open = |it: fs::Metadata| {
             it.is_file() && std::os::unix::fs::MetadataExt::mode(&it) & 0o077 != 0

@@ -1,6 +1,9 @@
 //! `glass-mcp`: glass as an MCP server.
 
+#[cfg(feature = "network")]
+mod http;
 mod server;
+mod signals;
 mod stdio;
 
 use std::error::Error;
@@ -36,8 +39,15 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Serve MCP on stdio
-    Serve,
+    /// Serve MCP
+    Serve(Transport),
+    /// Make a bearer token for serving over HTTP
+    #[cfg(feature = "network")]
+    GenToken {
+        /// Write it to this file, which only you can read, in place of printing it
+        #[arg(long, value_name = "FILE")]
+        out: Option<PathBuf>,
+    },
     /// Check this machine, and say how to close each gap
     Doctor {
         /// Also start a display and a bus
@@ -53,6 +63,23 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+}
+
+#[derive(Default, clap::Args)]
+struct Transport {
+    #[cfg(feature = "network")]
+    #[command(flatten)]
+    network: http::Options,
+}
+
+impl Transport {
+    async fn serve(&self, server: Server) -> Result<(), Box<dyn Error>> {
+        #[cfg(feature = "network")]
+        if self.network.http {
+            return http::serve(server, &self.network).await;
+        }
+        Ok(stdio::serve(server).await?)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -74,7 +101,10 @@ fn main() -> ExitCode {
 fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
     let print = |text: String| writeln!(std::io::stdout(), "{}", text.trim_end());
     match arguments.command {
-        None | Some(Command::Serve) => serve(arguments.audit_log, arguments.tools)?,
+        None => serve(arguments.audit_log, arguments.tools, &Transport::default())?,
+        Some(Command::Serve(transport)) => serve(arguments.audit_log, arguments.tools, &transport)?,
+        #[cfg(feature = "network")]
+        Some(Command::GenToken { out }) => http::generate_token(out.as_deref())?,
         Some(Command::Doctor { deep, json }) => {
             let report = glass::doctor().deep(deep).run()?;
             print(if json { serde_json::to_string(&report)? } else { report.to_string() })?;
@@ -88,7 +118,11 @@ fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn serve(audit_log: Option<PathBuf>, tools: Tools) -> Result<(), Box<dyn Error>> {
+fn serve(
+    audit_log: Option<PathBuf>,
+    tools: Tools,
+    transport: &Transport,
+) -> Result<(), Box<dyn Error>> {
     let host = Arc::new(Host::new(audit_log.map(AuditLog::open).transpose()?));
     let tools = match tools {
         Tools::All => ToolSet::All,
@@ -96,11 +130,11 @@ fn serve(audit_log: Option<PathBuf>, tools: Tools) -> Result<(), Box<dyn Error>>
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
-        let served = stdio::serve(Server::new(host.clone(), tools)).await;
+        let served = transport.serve(Server::new(host.clone(), tools)).await;
         let _ = tokio::time::timeout(SHUTDOWN_TIME, host.shut_down()).await;
         served
     });
     // The thread that reads standard input cannot be woken, so it is not waited for.
     runtime.shutdown_background();
-    Ok(served?)
+    served
 }

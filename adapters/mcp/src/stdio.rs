@@ -8,19 +8,17 @@ use std::time::Duration;
 
 use rmcp::ServiceExt;
 use tokio::io::{AsyncRead, ReadBuf, Stdin};
-use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Notify;
 
 use crate::server::Server;
+use crate::signals;
 
 /// How long calls that are under way get to answer once the input has ended.
 const LAST_ANSWERS: Duration = Duration::from_secs(1);
 
 /// Returns at the end of the input, or on SIGTERM, SIGINT or SIGHUP.
 pub async fn serve(server: Server) -> io::Result<()> {
-    let mut terminate = signal(SignalKind::terminate())?;
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut hang_up = signal(SignalKind::hangup())?;
+    let stop = signals::termination()?;
     let ended = Arc::new(Notify::new());
     let input = Input { stdin: tokio::io::stdin(), ended: ended.clone() };
     let serving = async {
@@ -37,9 +35,7 @@ pub async fn serve(server: Server) -> io::Result<()> {
     tokio::select! {
         served = serving => return served,
         () = abandoned => {}
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-        _ = hang_up.recv() => {}
+        () = stop => {}
     }
     Ok(())
 }

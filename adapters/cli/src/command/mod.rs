@@ -56,6 +56,8 @@ pub enum Task {
     Tui {
         session: Option<String>,
     },
+    #[cfg(feature = "network")]
+    Serve(crate::serve::Request),
     Env,
     Completions(Shell),
     Shutdown,
@@ -88,6 +90,8 @@ pub fn parse(words: &[OsString], input: &mut dyn Read) -> Result<Invocation, cla
     let task = match name {
         "run" => Task::Run(run::request(given)),
         "tui" => Task::Tui { session: given.get_one("session").cloned() },
+        #[cfg(feature = "network")]
+        "serve" => Task::Serve(clap::FromArgMatches::from_arg_matches(given)?),
         "env" => Task::Env,
         "shutdown" => Task::Shutdown,
         "completions" => Task::Completions(*given.get_one("shell").ok_or_else(unknown)?),
@@ -155,6 +159,8 @@ fn public() -> Command {
         .subcommands(ToolCommand::all().map(|command| command.declare()))
         .subcommands([
             run::declare(),
+            #[cfg(feature = "network")]
+            crate::serve::declare(),
             Command::new("tui").about("Watch and drive sessions in a terminal interface"),
             Command::new("env").about("Show the variables that glass reads"),
             Command::new("shutdown").about("Stop every session, and the daemon that holds them"),
@@ -168,7 +174,7 @@ fn public() -> Command {
         ))
 }
 
-fn examples(lines: &str) -> String {
+pub fn examples(lines: &str) -> String {
     let lines: String = lines.lines().map(|line| format!("  glass {}\n", line.trim())).collect();
     format!("Examples:\n{lines}")
 }
