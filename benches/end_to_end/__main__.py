@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 
-from . import actions, pixels, scale, trees
+from . import actions, browser, pixels, scale, trees
 from .table import HEADER, Row
 
 BACKENDS = ["x11", "wayland"]
@@ -25,8 +25,10 @@ ROWS: dict[str, Callable[[str], Iterator[Row]]] = {
     "sessions": scale.sessions,
     "logs": scale.logs,
     "idle": scale.idle,
+    "browser": browser.rows,
 }
-WITHOUT_DISPLAY = {"diff", "files"}
+# The rows that choose no display, and what their backend column says.
+OWN_BACKEND = {"diff": "", "files": "", "browser": "browser"}
 
 
 def main(words: list[str]) -> None:
@@ -38,7 +40,7 @@ def main(words: list[str]) -> None:
     backends = [word for word in words if word in BACKENDS] or BACKENDS
     print(HEADER, flush=True)
     for name in [word for word in words if word in ROWS] or ROWS:
-        for backend in [""] if name in WITHOUT_DISPLAY else backends:
+        for backend in [OWN_BACKEND[name]] if name in OWN_BACKEND else backends:
             for row in ROWS[name](backend):
                 print(row.markdown(backend), flush=True)
 

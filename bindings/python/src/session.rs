@@ -73,8 +73,9 @@ impl Session {
             true => (State::Stopped, None),
             false => (session.state(), session.exit()),
         };
-        let (name, backend) = (session.name(), session.backend());
-        json!({ "name": name, "backend": backend, "state": state, "exit": exit }).to_string()
+        let (name, backend, warning) = (session.name(), session.backend(), session.warning());
+        json!({ "name": name, "backend": backend, "state": state, "exit": exit, "warning": warning })
+            .to_string()
     }
 }
 

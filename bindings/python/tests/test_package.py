@@ -21,7 +21,8 @@ def test_the_stubs_are_those_of_the_native_module(tmp_path):
 
 
 def test_every_operation_has_a_method():
-    source = "".join(inspect.getsource(kind) for kind in (glass_gui.Session, glass_gui.Locator))
+    kinds = (glass_gui.Session, glass_gui.Locator, glass_gui.Web)
+    source = "".join(map(inspect.getsource, kinds))
     called = set(re.findall(r'\._(?:get|act|call)\(\s*(?:[\w\[\]]+,\s*)?"(\w+)"', source))
     assert set(json.loads(_native.operations())) - called == {"start"}
 

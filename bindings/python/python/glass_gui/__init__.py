@@ -34,6 +34,7 @@ from ._expect import LocatorAssertions, SessionAssertions, expect
 from ._image import Diff, Image, Screenshot
 from ._launch import launch
 from ._locator import Locator
+from ._profiles import delete_profile, list_profiles
 from ._results import (
     Candidate,
     Changes,
@@ -45,6 +46,7 @@ from ._results import (
     Logs,
     Marks,
     Outcome,
+    Page,
     RegionMatch,
     Resolution,
     Snapshot,
@@ -53,6 +55,7 @@ from ._results import (
 )
 from ._session import Session
 from ._values import Exit, Point, Rect, Size
+from ._web import Cookie, Download, Profile, Web
 
 __version__ = _native.VERSION
 
@@ -66,9 +69,11 @@ __all__ = [
     "Changes",
     "Check",
     "Comparison",
+    "Cookie",
     "DeniedError",
     "Diagnosis",
     "Diff",
+    "Download",
     "Element",
     "ElementMatch",
     "Exit",
@@ -88,7 +93,9 @@ __all__ = [
     "NoSessionError",
     "NotFoundError",
     "Outcome",
+    "Page",
     "Point",
+    "Profile",
     "Rect",
     "RegionMatch",
     "Resolution",
@@ -101,10 +108,13 @@ __all__ = [
     "StaleError",
     "TimedOutError",
     "UnsupportedError",
+    "Web",
     "Window",
+    "delete_profile",
     "doctor",
     "expect",
     "launch",
+    "list_profiles",
 ]
 
 # Tracebacks and pickles name a class by where it is public. Result classes are left alone, since

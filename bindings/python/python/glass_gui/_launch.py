@@ -17,7 +17,7 @@ __tracebackhide__ = True
 
 
 def launch(
-    run: Sequence[StrPath] | StrPath,
+    run: Sequence[StrPath] | StrPath = (),
     *,
     build: str | None = None,
     cwd: StrPath | None = None,
@@ -33,6 +33,10 @@ def launch(
     interaction: Literal["fast", "human"] | None = None,
     size: tuple[int, int] | str | None = None,
     scale: float | None = None,
+    headed: bool | None = None,
+    profile: str | None = None,
+    attach: str | None = None,
+    web: bool | None = None,
     name: str | None = None,
     audit_log: StrPath | None = None,
     evidence: StrPath | None = None,
@@ -47,11 +51,12 @@ def launch(
 
     Args:
         run: The program and its arguments. No shell sees them; one string is split into words.
+            For a browser, the address to open and then any flags.
         build: A shell command to run before each launch, outside the sandbox.
         cwd: The working folder, which the app may write to.
         env: More variables for the app and its build.
         inherit_env: What to inherit in place of `os.environ`. Its `GLASS_*` settings count too.
-        backend: The kind of display, such as `x11` or `wayland`.
+        backend: The kind of display, such as `x11`, `wayland` or `browser`.
         sandbox: How far to confine the app.
         readable: Files and folders that the sandbox shows.
         writable: Files and folders that the app may write to.
@@ -61,6 +66,10 @@ def launch(
         interaction: With `human`, the pointer takes a curved, paced path to where it acts.
         size: The display's width and height.
         scale: Has the app draw this many times as large, as on a dense screen: 1 to 4.
+        headed: Whether the browser has a window on a private display, in place of being headless.
+        profile: The name of a browser profile, which keeps cookies and storage for next time.
+        attach: `http://HOST:PORT` of a running browser, to drive it and leave it running.
+        web: Whether the app is built on Electron or Chromium, and is to offer `Session.web`.
         name: What the audit log calls the session.
         audit_log: A file that records every actuation.
         evidence: A folder for a screenshot, the outline and the logs when an action or an
@@ -89,6 +98,10 @@ def launch(
         "interaction": interaction,
         "size": "x".join(map(str, size)) if isinstance(size, tuple | list) else size,
         "scale": scale,
+        "headed": headed,
+        "profile": profile,
+        "attach": attach,
+        "web": web,
         "timeout_ms": millis(timeout),
     }
     evidence, baselines = _absolute(evidence), _absolute(baselines)

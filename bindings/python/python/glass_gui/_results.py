@@ -227,6 +227,15 @@ class Changes:
         return any((self.elements, self.bbox, self.opened, self.closed, self.logs))
 
 
+@dataclass(frozen=True)
+class Page:
+    """Where a browser's page is. `status` is that of its HTTP response, if it had one."""
+
+    url: str
+    title: str
+    status: int | None
+
+
 @dataclass(frozen=True, repr=False)
 class Outcome:
     """What came of an action.
@@ -240,6 +249,7 @@ class Outcome:
         unverified: The result could not be read back: it is a password, or the element went away.
         screenshot: After a highlight, the window with the element boxed.
         window: After an action on a window that is still open, its place on the display.
+        page: In a browser, the page that the action led to, if that is another.
         exit: How the app ended, if it did. An action that makes it exit is a success.
         not_responding: The input was sent, but the app has not taken it within a second.
     """
@@ -252,6 +262,7 @@ class Outcome:
     unverified: bool = False
     screenshot: Screenshot | None = None
     window: Rect | None = None
+    page: Page | None = None
     exit: Exit | None = None
     not_responding: bool = False
 

@@ -40,6 +40,7 @@ from ._values import (
     StrPath,
     Text,
 )
+from ._web import Web
 from ._wire import Answer, Channel, decode, millis, rect, regex
 
 __tracebackhide__ = True
@@ -104,6 +105,16 @@ class Session(Finder):
         exit = self._channel.status()["exit"]
         return Exit(**exit) if exit else None
 
+    @property
+    def warning(self) -> str | None:
+        """What to know about how it is run, such as that Chromium's own sandbox is off."""
+        return self._channel.status().get("warning")
+
+    @property
+    def web(self) -> Web:
+        """The browser's own operations: on the `browser` backend, or if launched with `web`."""
+        return Web(self)
+
     def start(self) -> None:
         """Builds and launches a session that was made with `start=False`."""
         self._channel.start()
@@ -112,7 +123,7 @@ class Session(Finder):
         """Builds and launches again on the same display. If the build fails the old app stays."""
         return self._get(Rect, "restart", timeout)
 
-    def stop(self) -> Literal["close", "term", "kill", "exited"]:
+    def stop(self) -> Literal["close", "term", "kill", "exited", "detached"]:
         """Asks the app to close, then signals it, then kills it, and says which of them ended it.
 
         All that was started for it is removed. Its logs stay readable.
