@@ -305,7 +305,7 @@ impl Launch {
             };
             paths.iter().map(one).collect()
         };
-        let implied = self.web.need_browser().then_some(Backend::Browser);
+        let implied = self.web.imply_browser(&self.argv).then_some(Backend::Browser);
         let desktop = DesktopSpec::resolve(self.backend.or(implied), self.size, self.a11y)?
             .scaled(self.scale)?;
         if desktop.backend == Backend::Browser && self.scale.is_some_and(|factor| factor != 1.0) {

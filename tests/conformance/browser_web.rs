@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::browser::click;
 use crate::browser_site::Site;
-use crate::support::{PATIENCE, log, logged, refused};
+use crate::support::{PATIENCE, eventually, log, logged, refused};
 
 const MOMENT: Duration = Duration::from_millis(200);
 
@@ -33,6 +33,11 @@ fn scripts_and_waits() {
         .unwrap();
     assert!(web.wait_for_expression("window.flag").timeout(PATIENCE).run().unwrap());
     assert!(web.wait_for_url("/a/*").timeout(PATIENCE).run().unwrap());
+    assert!(web.wait_for_network_idle().run().unwrap());
+    let far = format!("<iframe src='{}'>", site.other_url("waiting.html"));
+    web.evaluate(format!("document.body.insertAdjacentHTML('beforeend', {far:?})")).run().unwrap();
+    eventually("the frame waits", || site.heard().contains("GET /never"));
+    web.evaluate("document.querySelector('iframe').remove()").run().unwrap();
     assert!(web.wait_for_network_idle().run().unwrap());
     web.evaluate("void fetch('/never')").run().unwrap();
     assert!(!web.wait_for_network_idle().timeout(MOMENT * 5).run().unwrap());

@@ -1,6 +1,6 @@
 //! Keeps the state current. Nothing here waits, so that no event is ever held up.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::{Value, json};
@@ -108,7 +108,7 @@ impl Browser {
             wants_to_leave: is_popup.then(Instant::now),
             arrivals: 0,
             stops: 0,
-            requests: HashSet::new(),
+            requests: HashMap::new(),
             last_traffic: Instant::now(),
             chooser: None,
         });
@@ -129,7 +129,8 @@ impl Browser {
             stays
         });
         self.link.abandon(session);
-        let State { sessions, worlds, .. } = state;
+        let State { sessions, worlds, tabs, .. } = state;
+        tabs.iter_mut().for_each(|tab| tab.requests.retain(|_, of| sessions.contains_key(of)));
         worlds.retain(|(session, _), _| sessions.contains_key(session));
         state.drop_dialogs(|dialog| dialog.session == session || Some(dialog.tab) == closed);
     }
@@ -157,7 +158,7 @@ impl Browser {
     fn screen_request(&self, state: &mut State, session: &str, params: &Value) {
         let (request, url) = (&params["requestId"], text(&params["request"]["url"]));
         let tell = |method, params| self.link.tell(session, method, params);
-        // Only a scratch page has its own requests paused, and is given an empty document.
+        // Only a hidden page has its own requests paused, and is given an empty document.
         if !session.is_empty() {
             let headers = json!([{ "name": "Content-Type", "value": "text/html" }]);
             let empty = json!({
@@ -246,7 +247,7 @@ impl State {
                 tab.url = failed.map_or(url, str::to_owned);
                 tab.is_unreachable = failed.is_some();
                 tab.status = tab.status.filter(|_| failed.is_none() && tab.url.starts_with("http"));
-                tab.requests.retain(|request| frame["loaderId"] == *request);
+                tab.requests.retain(|request, _| frame["loaderId"] == *request);
                 (tab.is_between_documents, tab.wants_to_leave, tab.chooser) = (false, None, None);
                 tab.arrivals += 1;
             }
@@ -270,7 +271,7 @@ impl State {
         match name {
             // A stream of events is never done.
             "requestWillBeSent" if params["type"] != "EventSource" => {
-                tab.requests.insert(request.to_owned());
+                tab.requests.insert(request.to_owned(), session.to_owned());
             }
             "loadingFinished" | "loadingFailed" => drop(tab.requests.remove(request)),
             "responseReceived"

@@ -82,6 +82,7 @@ pub(crate) async fn start(
         Source::Embedded => {
             let mut app = around.app.clone();
             app.argv.push(PIPE.into());
+            app.argv.extend(spec.policy.resolver_flag().map(Into::into));
             let access = access.cloned().unwrap_or_default();
             let (app, pipe) = around.scope.launch_with_pipe(&app, &access, around.logs).await?;
             let setup = around.setup(Tie::Embedded, &spec.policy, Some(around.new_folder()?));
@@ -154,9 +155,7 @@ fn command_line(
     line.extend(FLAGS.split_ascii_whitespace().map(Into::into));
     line.push(if program.headed { "--window-position=0,0" } else { "--headless" }.into());
     line.extend(process::is_root().then(|| "--no-sandbox".into()));
-    line.extend(
-        policy.resolver_rules().map(|rules| format!("--host-resolver-rules={rules}").into()),
-    );
+    line.extend(policy.resolver_flag().map(Into::into));
     line.extend(program.flags.iter().cloned());
     line
 }

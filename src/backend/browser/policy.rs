@@ -99,11 +99,11 @@ impl Policy {
         self.allows(&format!("http://{host}/"))
     }
 
-    /// Rules that leave all other hosts without an address, for what is no request: WebSockets.
-    pub(super) fn resolver_rules(&self) -> Option<String> {
+    /// Leaves all other hosts without an address, for what is no request: WebSockets.
+    pub(super) fn resolver_flag(&self) -> Option<String> {
         let hosts = self.lists.first()?.0.iter().filter(|entry| *entry != "file");
         let exceptions = hosts.map(|host| format!(", EXCLUDE {}", host.trim_matches(['[', ']'])));
-        Some(format!("MAP * ~NOTFOUND{}", exceptions.collect::<String>()))
+        Some(format!("--host-resolver-rules=MAP * ~NOTFOUND{}", exceptions.collect::<String>()))
     }
 
     pub(super) fn check_script(&self) -> Result<()> {

@@ -22,7 +22,12 @@ pub(crate) struct WebOptions {
 
 impl WebOptions {
     /// Whether only the browser backend can be meant.
-    pub(crate) fn need_browser(&self) -> bool {
+    pub(crate) fn imply_browser(&self, run: &[OsString]) -> bool {
+        let scheme = run.first().and_then(|first| scheme_of(first.to_str()?));
+        self.need_browser() || matches!(scheme.as_deref(), Some("http" | "https" | "file"))
+    }
+
+    fn need_browser(&self) -> bool {
         self.headed || self.profile.is_some() || self.attach.is_some()
     }
 }

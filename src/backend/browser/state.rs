@@ -1,6 +1,6 @@
 //! What the browser's events have told so far.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -67,7 +67,8 @@ pub(super) struct Tab {
     /// How often its address has changed or its document been replaced, and loading has stopped.
     pub arrivals: u64,
     pub stops: u64,
-    pub requests: HashSet<String>,
+    /// Those under way, each with the session that told of it.
+    pub requests: HashMap<String, String>,
     pub last_traffic: Instant,
     /// The session and node of the file field whose chooser was asked for.
     pub chooser: Option<(String, Value)>,

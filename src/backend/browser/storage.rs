@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::hidden_page::HiddenPage;
 use super::link::items;
-use super::scratch::Scratch;
 use super::world::World;
 use super::{Browser, policy};
 use crate::text::quote;
@@ -184,7 +184,7 @@ impl Browser {
                 self.storage_in(&world, "localStorage", entries).await?;
                 continue;
             }
-            let page = Scratch::open(self).await?;
+            let page = HiddenPage::open(self).await?;
             page.pose_as(origin).await?;
             if page.run(FILL_STORAGE, json!([origin, entries])).await? != true {
                 return Err(Error::invalid_input(format!("{} is no origin", quote(origin))));

@@ -54,7 +54,7 @@ pub const FORMS: &[Form] = &[
     Form::of("start").words("run...").like(
         "start -- python3 app.py
          start --build 'cargo build' -- target/debug/notes --empty
-         start --backend browser -- localhost:3000
+         start http://localhost:3000
          start -s second --env LANG=de_DE.UTF-8 --size 1920x1080 -- ./app",
     ),
     Form::of("a11y_snapshot").named("snapshot").words("[target]").like(

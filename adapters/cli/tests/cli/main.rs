@@ -1,6 +1,7 @@
 //! The `glass` binary against real apps, each test with a daemon of its own.
 #![cfg(target_os = "linux")]
 
+mod browser;
 mod commands;
 mod daemon;
 mod flows;

@@ -126,3 +126,18 @@ fn a_signal_restores_the_terminal_and_a_closed_one_ends_it() {
 fn without_a_terminal_it_says_so() {
     User::new().run("tui").fails(1, "needs a terminal");
 }
+
+#[test]
+fn it_shows_and_drives_a_page() {
+    let user = crate::browser::user_with_pages();
+    let terminal = Terminal::open(&user);
+    terminal.enter("start --backend browser form.html");
+    terminal.enter("toggle checkbox");
+    for part in ["checkbox \"Agree\" [checked]", "ready now", "▀▀▀▀"] {
+        terminal.shows(part);
+    }
+    terminal.enter("click 'button \"Confirm\"'");
+    terminal.shows("alertdialog \"Sure?\"");
+    terminal.enter("web dismiss");
+    terminal.shows("confirmed false");
+}

@@ -21,27 +21,27 @@ const AWAIT_PASTE: &str = "() => {
   document.onpaste = ({ clipboardData: data }) => { globalThis.done = [data.types, data.getData('text/plain')] };
 }";
 
-pub(super) struct Scratch<'a> {
+pub(super) struct HiddenPage<'a> {
     browser: &'a Browser,
     target: Value,
     session: String,
 }
 
-impl Drop for Scratch<'_> {
+impl Drop for HiddenPage<'_> {
     fn drop(&mut self) {
         self.browser.link.tell("", "Target.closeTarget", json!({ "targetId": self.target }));
     }
 }
 
-impl<'a> Scratch<'a> {
+impl<'a> HiddenPage<'a> {
     pub(super) async fn open(browser: &'a Browser) -> Result<Self> {
         let params = json!({ "url": "about:blank", "hidden": true, "background": true });
         let target = browser.call("Target.createTarget", params).await?["targetId"].take();
-        let mut scratch = Self { browser, target, session: String::new() };
-        let params = json!({ "targetId": scratch.target, "flatten": true });
+        let mut page = Self { browser, target, session: String::new() };
+        let params = json!({ "targetId": page.target, "flatten": true });
         let attached = browser.call("Target.attachToTarget", params).await?;
-        text(&attached["sessionId"]).clone_into(&mut scratch.session);
-        Ok(scratch)
+        text(&attached["sessionId"]).clone_into(&mut page.session);
+        Ok(page)
     }
 
     async fn ask(&self, method: &'static str, params: Value) -> Result<Value> {
@@ -77,7 +77,7 @@ impl<'a> Scratch<'a> {
 #[async_trait]
 impl Clipboard for Browser {
     async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
-        let pasted = Scratch::open(self).await?.edit("paste", AWAIT_PASTE, Value::Null).await?;
+        let pasted = HiddenPage::open(self).await?.edit("paste", AWAIT_PASTE, Value::Null).await?;
         let (kinds, text): (Vec<String>, String) = serde_json::from_value(pasted)
             .map_err(|_| Error::backend_failed("the browser did not hand over its clipboard"))?;
         match kinds.iter().any(|kind| kind == "text/plain") {
@@ -91,7 +91,7 @@ impl Clipboard for Browser {
     }
 
     async fn set(&self, text: String) -> Result<()> {
-        match Scratch::open(self).await?.edit("copy", AWAIT_COPY, text.into()).await? == true {
+        match HiddenPage::open(self).await?.edit("copy", AWAIT_COPY, text.into()).await? == true {
             true => Ok(()),
             false => Err(Error::backend_failed("the browser refused to copy")),
         }
