@@ -73,6 +73,8 @@ pub struct Outcome {
     pub window: Option<Rect>,
     /// In a browser, the page that the action led to, if that is another.
     pub page: Option<Page>,
+    /// In a browser, the next page has been asked for, but has not arrived yet.
+    pub navigating: bool,
     /// How the app ended, if it did. An action that makes it exit is a success.
     pub exit: Option<Exit>,
     /// The input was sent, but the app has not got round to it within a second.
@@ -133,6 +135,7 @@ impl Context<'_> {
         }
         if let Some(browser) = &live.app.browser {
             outcome.page = browser.news().await?.or(outcome.page);
+            outcome.navigating = browser.is_between_documents();
         }
         outcome.exit = live.exit().await?;
         if outcome.exit.is_some_and(|exit| exit != Exit::Code(0)) {
@@ -184,13 +187,17 @@ impl Outcome {
             .field("method", self.method)
             .flag("unverified", self.unverified)
             .flag("navigated", self.page.is_some())
+            .flag("navigating", self.navigating)
             .field("status", self.page.as_ref().and_then(|page| page.status))
             .lines(self.page.as_ref().map(Page::line))
             .merge(self.snapshot.map(Snapshot::into_reply).unwrap_or_default());
         if let Some(changes) = &self.changes {
             reply = reply.field(
                 "changed",
-                !changes.is_empty() || self.exit.is_some() || self.page.is_some(),
+                !changes.is_empty()
+                    || self.exit.is_some()
+                    || self.page.is_some()
+                    || self.navigating,
             );
             reply = reply.field("bbox", changes.bbox).lines(changes.lines());
         }

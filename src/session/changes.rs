@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
+
 use super::{Live, Scene, Shot, Window};
 use crate::a11y::{self, View};
 use crate::text::quote;
@@ -46,21 +48,14 @@ pub(crate) struct Before {
 
 impl Before {
     pub(crate) async fn take(live: &Live, cursor: u64) -> Result<Self> {
-        Self::with_view(live, live.glance(TREE_BUDGET_BEFORE).await, cursor).await
+        let view = live.glance(TREE_BUDGET_BEFORE).await;
+        let scene = live.look().await?;
+        let shot = OptionFuture::from(scene.as_ref().map(|scene| live.peek(scene))).await.flatten();
+        Ok(Self { scene, shot, view, cursor })
     }
 
     pub(crate) fn has_tree(&self) -> bool {
         self.view.is_some()
-    }
-
-    async fn with_view(live: &Live, view: Option<Arc<View>>, cursor: u64) -> Result<Self> {
-        let scene = live.look().await?;
-        // A window that is off the display has no pixels, and can still be acted on.
-        let shot = match &scene {
-            Some(scene) => scene.shoot(live.screen(), None).await.ok(),
-            None => None,
-        };
-        Ok(Self { scene, shot, view, cursor })
     }
 
     pub(crate) async fn changes(self, live: &Live, responds: bool) -> Result<Changes> {
@@ -68,32 +63,31 @@ impl Before {
             true => live.glance(TREE_BUDGET_AFTER).await,
             false => None,
         };
-        let after = match Self::with_view(live, view, self.cursor).await {
-            Err(error) if error.code() == ErrorCode::AppExited => {
-                Self { scene: None, shot: None, view: None, cursor: self.cursor }
-            }
-            other => other?,
+        let (scene, view) = match live.look().await {
+            Err(error) if error.code() == ErrorCode::AppExited => (None, None),
+            scene => (scene?, view),
         };
-        let active = |state: &Self| state.scene.as_ref().map(|scene| scene.active.id);
-        let bbox = match (&self.shot, &after.shot) {
-            (Some(old), Some(new)) if active(&self) == active(&after) => {
-                new.changed_since(old, &[])
-            }
-            _ => None,
-        };
+        let after = Self { scene, shot: None, view, cursor: self.cursor };
 
         live.app.flush_output().await;
         let (logs, end) = live.logs.last(self.cursor, MAX_LOG_LINES, |_, _| true);
         let earlier_logs = end.saturating_sub(self.cursor + logs.len() as u64);
         let (opened, closed) = (after.windows_not_in(&self), self.windows_not_in(&after));
         let mut changes =
-            Changes { elements: Vec::new(), bbox, opened, closed, logs, earlier_logs };
+            Changes { elements: Vec::new(), bbox: None, opened, closed, logs, earlier_logs };
+        let mut tree_tells = false;
         if let Some((old, new)) = self.view.zip(after.view).filter(|(a, b)| !Arc::ptr_eq(a, b)) {
             // One line is kept for the rectangle.
             let room = MAX_LINES.saturating_sub(changes.lines().len() + 1);
             let found = a11y::changes(&old, &new, None, room);
-            changes.bbox = bbox.filter(|_| !found.is_more_than_focus);
-            changes.elements = found.lines;
+            (tree_tells, changes.elements) = (found.is_more_than_focus, found.lines);
+        }
+        if let (Some(old), Some(before), Some(scene)) = (&self.shot, &self.scene, &after.scene)
+            && before.active.id == scene.active.id
+            && !tree_tells
+            && (responds || live.app.pages().is_none())
+        {
+            changes.bbox = live.peek(scene).await.and_then(|new| new.changed_since(old, &[]));
         }
         Ok(changes)
     }

@@ -6,9 +6,9 @@ use std::time::Duration;
 use futures_util::future::{self, BoxFuture, FutureExt};
 use serde::Serialize;
 use tokio::sync::watch::Receiver;
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
-use super::{Live, Shot};
+use super::{Live, Scene, Shot};
 use crate::{Rect, Result};
 
 /// How often a wait looks again without being told to, since events get lost.
@@ -21,6 +21,8 @@ const REACTION_QUIET: Duration = Duration::from_millis(50);
 /// How long a reaction is followed while something keeps moving, and while the app works unseen.
 const MOTION_PATIENCE: Duration = Duration::from_millis(400);
 const WORK_PATIENCE: Duration = Duration::from_millis(1500);
+/// How long a page's picture may hold up an action or its report.
+const PICTURE_PATIENCE: Duration = Duration::from_secs(2);
 
 /// Wakes a wait when there is a reason to look again. Make it before the first look.
 pub(crate) struct Watch<'a> {
@@ -117,6 +119,17 @@ impl Shot {
 }
 
 impl Live {
+    /// The pixels, for a report that can do without. A window that is off the display has none,
+    /// and neither has a page that is frozen or between two documents.
+    pub(super) async fn peek(&self, scene: &Scene) -> Option<Shot> {
+        let shot = scene.shoot(self.screen(), None);
+        match self.app.pages() {
+            None => shot.await.ok(),
+            Some(browser) if browser.is_between_documents() => None,
+            Some(_) => timeout(PICTURE_PATIENCE, shot).await.ok()?.ok(),
+        }
+    }
+
     /// Waits until the app has handled its input and the pixels hold still.
     pub(crate) async fn stabilise(
         &self,
@@ -165,6 +178,8 @@ impl Live {
     pub(crate) async fn calm_down(&self, with_tree: bool) -> Result<()> {
         let began = Instant::now();
         let mut watch = self.watch();
+        // A page's picture costs many times what its tree does, and tells little more.
+        let with_pixels = !with_tree || self.app.pages().is_none();
         let mut news_at = began;
         let (mut moved, mut motions) = (None::<Rect>, 0);
         let mut last = None::<(Vec<_>, Shot)>;
@@ -176,8 +191,8 @@ impl Live {
             // A window that is missing or still blank is about to be something else.
             let mut working = scene.as_ref().is_none_or(|scene| !scene.active.painted);
             let mut news = std::mem::replace(&mut log_end, self.logs.range().end) != log_end;
-            if let Some(scene) = scene {
-                let Ok(shot) = scene.shoot(self.screen(), None).await else { return Ok(()) };
+            if let Some(scene) = scene.filter(|_| with_pixels) {
+                let Some(shot) = self.peek(&scene).await else { return Ok(()) };
                 if let Some((surfaces, earlier)) = &last {
                     news |= *surfaces != scene.surfaces;
                     if let Some(changed) = shot.changed_since(earlier, &[]) {

@@ -55,10 +55,10 @@ impl Subject {
         }
     }
 
-    /// A page answers for its input itself, so it is only busy while it loads.
+    /// A page answers for its input itself, so it is only busy while it waits for its server.
     pub(crate) fn is_busy(&self) -> bool {
         match self.pages() {
-            Some(browser) => browser.is_loading(),
+            Some(browser) => browser.is_busy(),
             None => self.process.as_ref().is_some_and(App::is_busy),
         }
     }

@@ -232,3 +232,28 @@ fn loose_words_resolve_and_a_human_pointer_curves() -> glass::Result<()> {
     logged(&app, "sent");
     Ok(())
 }
+
+#[test]
+fn a_page_that_stalls_holds_up_no_report() -> glass::Result<()> {
+    let (site, folder) = (Site::new(), tempfile::tempdir().unwrap());
+    let app = site.open("stalling.html");
+    let report = |target| app.locator(target).click().timeout(PATIENCE).observe(Observe::Changes);
+    report(r#"link "Empty tab""#).run()?;
+    active(&app, "");
+    assert_eq!(app.screenshot().run()?.pixel(9, 9), Some([255, 255, 255]));
+    said(&app, "window", json!({"op": "close"}));
+    report(r#"link "Download in a tab""#).run()?;
+    assert_eq!(app.web().download(folder.path().join("saved")).run()?.bytes, 3);
+    active(&app, "Stalling");
+
+    report(r#"button "Guard""#).run()?;
+    assert!(said(&app, "navigate", json!({"go": "reload"})).contains("beforeunload"));
+    app.web().accept_dialog().run()?;
+    assert!(app.web().wait_for_expression("!onbeforeunload").timeout(PATIENCE).run()?);
+
+    assert!(report(r#"link "Endless""#).run()?.navigating);
+    said(&app, "navigate", json!({"url": site.url("stalling.html")}));
+    assert!(report(r#"button "Freeze""#).run()?.not_responding);
+    assert!(app.key("a").observe(Observe::Changes).run()?.not_responding);
+    Ok(())
+}

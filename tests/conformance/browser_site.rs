@@ -63,6 +63,7 @@ fn answer(mut stream: TcpStream, heard: &Mutex<Vec<String>>) {
         ("/download", _) => {
             (200, "Content-Disposition: attachment; filename=r.csv".into(), "a,b".into())
         }
+        ("/nothing", _) => (204, html, String::new()),
         // Answers nothing, until the browser gives up.
         ("/never", _) => return drop(std::io::copy(&mut stream, &mut std::io::sink())),
         (path, _) => match std::fs::read_to_string(format!("{APPS}/web{path}")) {

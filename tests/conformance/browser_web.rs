@@ -103,6 +103,7 @@ fn settings_reach_new_tabs_too() {
     web.set_locale("de-DE").run().unwrap();
     web.set_timezone("Asia/Tokyo").run().unwrap();
     refused(web.set_timezone("Mars/Olympus").run(), ErrorCode::InvalidInput);
+    assert_eq!(web.evaluate("new Date(0).getHours()").run().unwrap(), 9);
     web.open_tab(site.other_url("second.html")).run().unwrap();
     let script = "[innerWidth, navigator.language, 1.5.toLocaleString(), new Date(0).getHours()]";
     assert_eq!(web.evaluate(script).run().unwrap(), json!([400, "de-DE", "1,5", 9]));
@@ -133,6 +134,7 @@ fn nothing_reaches_a_host_off_the_allow_list() {
         let click = app.locator(link).click().timeout(PATIENCE).observe(glass::Observe::Changes);
         refused(click.run(), ErrorCode::Denied);
     }
+    eventually("the empty tab has gone", || app.list_windows().run().unwrap().len() == 1);
     assert!(log(&app).contains("blocked by GLASS_WEB_ALLOW"));
     assert!(site.heard().contains("Host: 127.0.0.1") && !site.heard().contains("Host: localhost"));
 }

@@ -176,6 +176,10 @@ impl Browser {
         let own = commands.into_iter().map(|(method, params)| self.ask(&front, method, params));
         try_join_all(own.collect::<Vec<_>>()).await.map_err(|error| match error.code() {
             ErrorCode::BackendFailed => {
+                let state = self.state();
+                for (method, params) in state.emulating(&state.emulation, true) {
+                    self.link.tell(&front, method, params);
+                }
                 Error::invalid_input("the browser does not know that value")
                     .with_app_text(error.app_text().to_vec())
             }

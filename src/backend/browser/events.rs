@@ -130,7 +130,7 @@ impl Browser {
         });
         self.link.abandon(session);
         let State { sessions, worlds, tabs, .. } = state;
-        tabs.iter_mut().for_each(|tab| tab.requests.retain(|_, of| sessions.contains_key(of)));
+        tabs.iter_mut().for_each(|tab| tab.requests.retain(|_, (of, _)| sessions.contains_key(of)));
         worlds.retain(|(session, _), _| sessions.contains_key(session));
         state.drop_dialogs(|dialog| dialog.session == session || Some(dialog.tab) == closed);
     }
@@ -170,14 +170,18 @@ impl Browser {
             return tell("Fetch.continueRequest", json!({ "requestId": request }));
         }
         self.log(Stream::Stderr, &format!("blocked by GLASS_WEB_ALLOW: {}", quote(url)));
-        let is_page = params["resourceType"] == "Document"
-            && state.tabs.iter().any(|tab| params["frameId"] == tab.target);
+        let page = state.tabs.iter().find(|tab| params["frameId"] == tab.target);
+        let page = page.filter(|_| params["resourceType"] == "Document");
+        let (is_page, is_void) = (page.is_some(), page.is_some_and(Tab::is_void));
         if is_page {
             state.denied = Some(url.to_owned());
         }
         // An aborted navigation leaves the page as it was, with no error page.
         let reason = if is_page { "Aborted" } else { "BlockedByClient" };
         tell("Fetch.failRequest", json!({ "requestId": request, "errorReason": reason }));
+        if is_void {
+            tell("Target.closeTarget", json!({ "targetId": params["frameId"] }));
+        }
     }
 
     fn dialog_opened(&self, state: &mut State, session: String, params: &Value) {
@@ -271,7 +275,7 @@ impl State {
         match name {
             // A stream of events is never done.
             "requestWillBeSent" if params["type"] != "EventSource" => {
-                tab.requests.insert(request.to_owned(), session.to_owned());
+                tab.requests.insert(request.to_owned(), (session.to_owned(), Instant::now()));
             }
             "loadingFinished" | "loadingFailed" => drop(tab.requests.remove(request)),
             "responseReceived"

@@ -48,7 +48,7 @@ pub(crate) struct Surroundings<'a> {
 impl Surroundings<'_> {
     fn setup(&self, tie: Tie, policy: &Policy, exchange: Option<PathBuf>) -> Setup {
         let (policy, logs, numbers) = (policy.clone(), self.logs.clone(), self.numbers.clone());
-        Setup { tie, policy, logs, numbers, exchange, viewport: None, claim: None }
+        Setup { tie, policy, logs, numbers, exchange, viewport: None, claim: None, display: None }
     }
 
     fn new_folder(&self) -> Result<PathBuf> {
@@ -111,10 +111,11 @@ async fn launch(
     spec.argv.push("about:blank".into());
     spec.writable.extend(claim.iter().map(|claim| claim.data.clone()));
     spec.readable.extend(program.folder.clone().filter(|folder| folder.is_dir()));
-    let mut access = match program.headed {
-        true => Desktop::start(around.scope, &around.desktop.bare()).await?.access,
-        false => Access::default(),
+    let display = match program.headed {
+        true => Some(Desktop::start(around.scope, &around.desktop.bare()).await?),
+        false => None,
     };
+    let mut access = display.as_ref().map(|it| it.access.clone()).unwrap_or_default();
     // Otherwise it leaves crash reports in the home folder, and a socket in the temporary one.
     for name in ["TMPDIR", "CHROME_CONFIG_HOME"] {
         access.env.insert(name.into(), around.scope.runtime_dir().into());
@@ -124,7 +125,8 @@ async fn launch(
     let chatter = Logs::default();
     let (app, pipe) = around.scope.launch_with_pipe(&spec, &access, &chatter).await?;
     let viewport = (!program.headed).then_some(size);
-    let setup = Setup { viewport, claim, ..around.setup(Tie::Launched, policy, Some(folder)) };
+    let setup =
+        Setup { viewport, claim, display, ..around.setup(Tie::Launched, policy, Some(folder)) };
     let open = async {
         let browser = Browser::connect(transport::pipe(pipe), setup).await?;
         browser.until(|state| state.tabs.last().map(drop)).await?;

@@ -46,6 +46,7 @@ pub(crate) use self::state::Emulation;
 use self::state::State;
 pub use self::storage::Cookie;
 pub(crate) use self::storage::SavedState;
+use crate::backend::Desktop;
 use crate::logs::Logs;
 use crate::runtime::{self, lock};
 use crate::{Error, Exit, Result, Size, WindowId};
@@ -87,6 +88,7 @@ struct Setup {
     exchange: Option<PathBuf>,
     viewport: Option<Size>,
     claim: Option<profile::Claim>,
+    display: Option<Desktop>,
 }
 
 /// A connection to a browser.
@@ -98,6 +100,8 @@ pub(crate) struct Browser {
     numbers: Numbers,
     exchange: Option<PathBuf>,
     claim: Mutex<Option<profile::Claim>>,
+    /// What a headed browser is shown on. It lasts as long as it is held.
+    _display: Option<Desktop>,
     /// Of glass's own script worlds, and of the function by which they wake it.
     world_name: String,
     state: Mutex<State>,
@@ -119,7 +123,7 @@ impl Drop for Browser {
 impl Browser {
     /// Takes over every page, now and to come.
     async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
-        let Setup { tie, policy, logs, numbers, exchange, viewport, claim } = setup;
+        let Setup { tie, policy, logs, numbers, exchange, viewport, claim, display } = setup;
         let (link, pump) = Link::new(transport);
         let emulation = Emulation { viewport, ..Emulation::default() };
         let browser = Arc::new(Self {
@@ -130,6 +134,7 @@ impl Browser {
             numbers,
             exchange,
             claim: Mutex::new(claim),
+            _display: display,
             world_name: format!("glass{:x}", fastrand::u64(..)),
             state: Mutex::new(State { emulation, ..State::default() }),
             progress: watch::Sender::default(),
@@ -262,6 +267,23 @@ impl Browser {
     pub(crate) fn is_loading(&self) -> bool {
         let state = self.state();
         state.dialog.is_none() && state.front().is_ok_and(|tab| tab.is_loading || tab.is_leaving())
+    }
+
+    /// Whether it is loading, or waits for an answer to a request that the last action led to.
+    pub(crate) fn is_busy(&self) -> bool {
+        let awaits_answer = {
+            let state = self.state();
+            let mut requests = state.tabs.last().into_iter().flat_map(|tab| tab.requests.values());
+            state.dialog.is_none()
+                && state.action_began.is_some_and(|began| requests.any(|(_, at)| *at >= began))
+        };
+        awaits_answer || self.is_loading()
+    }
+
+    /// Whether the page in front waits for its next document. Until then it cannot be looked at.
+    pub(crate) fn is_between_documents(&self) -> bool {
+        let state = self.state();
+        state.dialog.is_none() && state.front().is_ok_and(|tab| tab.is_between_documents)
     }
 
     /// `timeout`, in words that fit what the page in front is doing.

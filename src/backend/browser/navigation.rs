@@ -72,7 +72,7 @@ impl Browser {
     /// Notes where things stand before an action, for `news`.
     pub(crate) fn begin_action(&self) {
         let mut state = self.state();
-        state.denied = None;
+        (state.denied, state.action_began) = (None, Some(Instant::now()));
         state.before_action = state.tabs.last().map(mark);
     }
 

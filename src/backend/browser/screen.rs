@@ -116,8 +116,12 @@ impl Screen for Browser {
     }
 
     async fn capture(&self, area: Rect) -> Result<Frame> {
-        let mut frame = self.picture(json!({})).await?;
         let size = self.size();
+        let is_void = self.state().front().map(|tab| tab.is_void() && !tab.is_leaving())?;
+        let mut frame = match is_void {
+            true => Frame::from_bgrx(size, vec![0xff_u8; Rect::from(size).area() as usize * 4])?,
+            false => self.picture(json!({})).await?,
+        };
         // A browser that is not glass's may have more than one pixel to a CSS pixel.
         if frame.width() > size.width {
             frame = frame.shrink_to(size.width.max(size.height))?;

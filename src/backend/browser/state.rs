@@ -36,6 +36,7 @@ pub(super) struct State {
     /// The address of the last page that was kept from loading, until that is reported.
     pub denied: Option<String>,
     pub before_action: Option<Mark>,
+    pub action_began: Option<Instant>,
     pub has_had_tab: bool,
     pub crash: Option<Exit>,
     pub is_disconnected: bool,
@@ -67,14 +68,19 @@ pub(super) struct Tab {
     /// How often its address has changed or its document been replaced, and loading has stopped.
     pub arrivals: u64,
     pub stops: u64,
-    /// Those under way, each with the session that told of it.
-    pub requests: HashMap<String, String>,
+    /// Those under way, each with the session that told of it, and when.
+    pub requests: HashMap<String, (String, Instant)>,
     pub last_traffic: Instant,
     /// The session and node of the file field whose chooser was asked for.
     pub chooser: Option<(String, Value)>,
 }
 
 impl Tab {
+    /// Whether it is a new tab that no document has come to, which the browser never paints.
+    pub(super) fn is_void(&self) -> bool {
+        self.url.is_empty()
+    }
+
     pub(super) fn is_leaving(&self) -> bool {
         self.is_between_documents
             || self.wants_to_leave.is_some_and(|since| since.elapsed() < DEPARTURE_PATIENCE)
@@ -177,7 +183,9 @@ impl State {
             commands.push(("Emulation.setDeviceMetricsOverride", metrics));
         }
         if let Some(zone) = &change.time_zone {
-            commands.push(("Emulation.setTimezoneOverride", json!({ "timezoneId": zone })));
+            // A zone that replaces another is taken unchecked, so the old one is lifted first.
+            let set = |zone| ("Emulation.setTimezoneOverride", json!({ "timezoneId": zone }));
+            commands.extend(["", zone].map(set));
         }
         if let Some(locale) = &change.locale {
             commands.push(("Emulation.setLocaleOverride", json!({ "locale": locale })));

@@ -250,6 +250,7 @@ class Outcome:
         screenshot: After a highlight, the window with the element boxed.
         window: After an action on a window that is still open, its place on the display.
         page: In a browser, the page that the action led to, if that is another.
+        navigating: In a browser, the next page has been asked for, but has not arrived yet.
         exit: How the app ended, if it did. An action that makes it exit is a success.
         not_responding: The input was sent, but the app has not taken it within a second.
     """
@@ -263,6 +264,7 @@ class Outcome:
     screenshot: Screenshot | None = None
     window: Rect | None = None
     page: Page | None = None
+    navigating: bool = False
     exit: Exit | None = None
     not_responding: bool = False
 
