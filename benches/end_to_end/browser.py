@@ -16,7 +16,7 @@ from .table import Row
 
 ITEMS = "".join(
     f'<tr><td>Item {n}<td><a href="#{n}">Details {n}</a><td><button>Open {n}</button>'
-    for n in range(100)
+    for n in range(50)
 )
 PAGE = f"""<!doctype html><title>Bench</title><h1>Orders</h1>
 <label>Name <input></label> <label><input type="checkbox"> Urgent</label>
@@ -100,15 +100,15 @@ def outline() -> Iterator[Row]:
             server.call("web", "none", op="evaluate", value=change)
             reply = server.call("a11y_snapshot", level="all", max_nodes=0)
             require(reply.text, "Changed")
-            require(reply.text, "Open 99")
+            require(reply.text, "Open 49")
             return reply.ms
 
         def theirs() -> float:
             page.evaluate(change)
-            return timed(lambda: require(page.locator("body").aria_snapshot(), "Open 99"))
+            return timed(lambda: require(page.locator("body").aria_snapshot(), "Open 49"))
 
         glass, baseline = medians(21, ours, theirs)
-    yield Row("Outline a changed page of 100 rows", glass, ("Playwright", baseline), faster=1)
+    yield Row("Outline a changed page of 50 rows", glass, ("Playwright", baseline), faster=1)
 
 
 def click() -> Iterator[Row]:
