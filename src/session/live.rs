@@ -343,7 +343,10 @@ impl Recipient for Live {
     }
 
     async fn frame(&self) {
-        let _ = timeout(FRAME_PATIENCE, self.idle()).await;
+        // A page has handled its input by the time that it is sent.
+        if self.app.pages().is_none() {
+            let _ = timeout(FRAME_PATIENCE, self.idle()).await;
+        }
     }
 
     fn text_sent(&self) {

@@ -98,6 +98,11 @@ fn an_attached_browser_is_left_running() {
         logged(&app, "pressed at");
         assert_eq!(app.stop().run().unwrap(), EndedBy::Detached);
     }
+    let limited = with_variable(Launch::attached(&endpoint), "GLASS_WEB_ALLOW", "localhost");
+    let limited = limited.start().run().unwrap();
+    assert_eq!(limited.web().page().run().unwrap().url, "about:blank");
+    assert_eq!(limited.list_windows().run().unwrap().len(), 1);
+    limited.close().run().unwrap();
     assert_eq!(owner.state(), State::Running);
 
     let app = Launch::attached(&endpoint).start().run().unwrap();

@@ -59,10 +59,12 @@ fn files_go_up_and_down() {
     logged(&app, "got a b.txt first");
     refused(web.upload(&field, [path("a b.txt"), path("c.txt")]).run(), ErrorCode::InvalidInput);
     click(&app, r#"button "Browse""#);
+    logged(&app, "asks for a file");
     web.choose_files([path("c.txt")]).run().unwrap();
     logged(&app, "got c.txt second");
 
     click(&app, r#"link "Report""#);
+    logged(&app, r#"download of "r.csv" began"#);
     assert_eq!(web.download(path("saved")).run().unwrap().name, "r.csv");
     assert_eq!(std::fs::read(path("saved")).unwrap(), b"a,b");
     web.pdf(path("page.pdf")).run().unwrap();

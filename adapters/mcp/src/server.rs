@@ -93,8 +93,12 @@ impl ServerHandler for Server {
 }
 
 fn tool(listing: Listing) -> Tool {
-    Tool::new(format!("{PREFIX}{}", listing.name), listing.description, listing.schema)
-        .with_annotations(ToolAnnotations::new().read_only(listing.read_only))
+    let tool = Tool::new(format!("{PREFIX}{}", listing.name), listing.description, listing.schema);
+    // Clients take a tool with no hint to be one that acts.
+    match listing.read_only {
+        true => tool.with_annotations(ToolAnnotations::new().read_only(true)),
+        false => tool,
+    }
 }
 
 /// There is no `structuredContent`, since clients that see it drop the blocks, images and all.

@@ -28,10 +28,21 @@ impl Browser {
             ("Target", "targetInfoChanged") => state.update_tab(&params["targetInfo"]),
             ("Target", "targetCrashed") => self.crashed(state, &params),
             ("Fetch", "requestPaused") => self.screen_request(state, &session, &params),
-            ("Browser", _) => state.follow_download(name, &params),
+            ("Browser", _) => {
+                if name == "downloadWillBegin" {
+                    let file = quote(text(&params["suggestedFilename"]));
+                    self.log(Stream::Stdout, &format!("download of {file} began"));
+                }
+                state.follow_download(name, &params);
+            }
             ("Page", "javascriptDialogOpening") => self.dialog_opened(state, session, &params),
             ("Page", "javascriptDialogClosed") => state.drop_dialogs(|it| it.session == session),
-            ("Page", _) => state.follow_page(&session, name, &params),
+            ("Page", _) => {
+                if name == "fileChooserOpened" {
+                    self.log(Stream::Stdout, "the page asks for a file to upload");
+                }
+                state.follow_page(&session, name, &params);
+            }
             ("Network", _) => state.follow_request(&session, name, &params),
             ("Runtime", "consoleAPICalled" | "exceptionThrown") | ("Log", _) => {
                 if let Some((stream, line)) = console::line(name, &params) {
@@ -56,7 +67,12 @@ impl Browser {
         let tell = |method, params| self.link.tell(session, method, params);
         let (kind, target) = (text(&info["type"]), text(&info["targetId"]).to_owned());
         let is_page = kind == "page" && text(&info["subtype"]).is_empty();
-        let tab = match is_page && !text(&info["url"]).starts_with("devtools:") {
+        let url = text(&info["url"]);
+        // A page that was open before glass came has not been through the allow-list.
+        let is_barred = self.tie == Tie::Attached
+            && params["waitingForDebugger"] != true
+            && !(url.is_empty() || self.policy.allows(url));
+        let tab = match is_page && !is_barred && !url.starts_with("devtools:") {
             true => Some(self.add_tab(state, session, info)),
             false => state.sessions.get(parent).map(|parent| parent.tab),
         };

@@ -160,6 +160,7 @@ const methods = {
   storage, consentButton,
 };
 globalThis.glassCall = (method, ...values) => {
+  labelIndexes.clear();
   try {
     return methods[method](...values);
   } catch (error) {

@@ -60,6 +60,7 @@ const ROLE_ALIASES = new Map(Object.entries({ none: "generic", presentation: "ge
 const NAMED_BY_CONTENT = words(
   "button checkbox columnheader heading link menuitem menuitemcheckbox menuitemradio option " +
   "radio rowheader switch tab tooltip treeitem");
+const LABELABLE = words("button input meter output progress select textarea");
 const TOGGLES = words("checkbox radio switch menuitemcheckbox menuitemradio");
 const RANGES = words("slider spinbutton progressbar meter scrollbar");
 
@@ -108,13 +109,27 @@ function roleOf(element, tag) {
 }
 
 function referredTo(element, name) {
-  const ids = attribute(element, name)?.split(/\s+/) ?? [];
+  const ids = attribute(element, name)?.split(/\s+/);
+  if (!ids) return [];
   return ids.map((id) => element.getRootNode().getElementById?.(id)).filter(Boolean);
 }
 
-function labelsOf(element) {
+// For each document and shadow tree, its controls' labels. It is emptied before each call.
+// `element.labels` would search the whole tree once for each control.
+const labelIndexes = new Map();
+function labelIndex(root) {
+  if (labelIndexes.has(root)) return labelIndexes.get(root);
+  const index = new Map();
+  for (const label of root.querySelectorAll("label")) {
+    index.set(label.control, [...(index.get(label.control) ?? []), label]);
+  }
+  return labelIndexes.set(root, index).get(root);
+}
+
+function labelsOf(element, tag = tagOf(element)) {
   const referred = referredTo(element, "aria-labelledby");
-  return referred.length || !(element.labels instanceof NodeList) ? referred : [...element.labels];
+  if (referred.length || !(LABELABLE.has(tag) || tag.includes("-"))) return referred;
+  return labelIndex(element.getRootNode()).get(element) ?? [];
 }
 
 // The text in an element as it counts towards a name. What fields hold never does.

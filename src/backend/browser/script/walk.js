@@ -53,9 +53,9 @@ const corners = ({ left, top, right, bottom }) => {
 // The middle of an inline element that wraps may belong to its neighbour, so its largest line counts.
 function boxOf(element, style) {
   if (style.display === "contents") return null;
-  const lines = style.display === "inline" ? [...element.getClientRects()] : [];
-  if (lines.length < 2) return corners(element.getBoundingClientRect());
-  return corners(lines.reduce((a, b) => (b.width * b.height > a.width * a.height ? b : a)));
+  const lines = style.display === "inline" ? element.getClientRects() : [];
+  if (lines.length < 2) return corners(lines[0] ?? element.getBoundingClientRect());
+  return corners([...lines].reduce((a, b) => (b.width * b.height > a.width * a.height ? b : a)));
 }
 
 const span = document.createRange();
@@ -81,6 +81,20 @@ function allMatching(selector, root = document, found = []) {
   return found;
 }
 
+// Asking a computed style is slow, so what a walk needs again and again is asked once.
+class Style {
+  constructor(element) {
+    this.all = getComputedStyle(element);
+    this.display = this.all.display;
+    this.visibility = this.all.visibility;
+  }
+
+  get clips() {
+    if (this.display === "inline" || this.display === "contents") return false;
+    return this.all.overflowX !== "visible" || this.all.overflowY !== "visible";
+  }
+}
+
 class Walk {
   rows = [];
   things = new Map();
@@ -94,7 +108,7 @@ class Walk {
 
   style(element) {
     let style = this.styles.get(element);
-    if (!style) this.styles.set(element, (style = getComputedStyle(element)));
+    if (!style) this.styles.set(element, (style = new Style(element)));
     return style;
   }
 
@@ -106,19 +120,19 @@ class Walk {
   }
 
   // The text of an element that only styles it, else null. Those worth a row go into `marked`.
-  plainText(element, cursor, marked, nesting = 0) {
+  plainText(element, around, marked, nesting = 0) {
     const tag = tagOf(element);
     if (tag === "br") return "\n";
     if (nesting > 16 || tag.includes("-") || tag === "label" || tag === "img") return null;
     if (roleOf(element, tag) !== "generic" || shadowOf(element)) return null;
     const style = this.style(element);
-    if (style.display !== "inline" || style.visibility !== "visible" || style.cursor !== cursor) return null;
+    if (style.display !== "inline" || style.visibility !== "visible" || style.all.cursor !== around.all.cursor) return null;
     if (element.matches("[tabindex], [aria-label], [aria-labelledby], [aria-hidden], [onclick]")) return null;
     const inner = [];
     let text = "";
     for (const node of childrenOf(element)) {
       const type = typeOf(node);
-      const part = type === Node.ELEMENT_NODE ? this.plainText(node, cursor, inner, nesting + 1)
+      const part = type === Node.ELEMENT_NODE ? this.plainText(node, around, inner, nesting + 1)
         : type === Node.TEXT_NODE ? node.data : "";
       if (part === null) return null;
       text += part;
@@ -136,7 +150,7 @@ class Walk {
       const type = typeOf(node);
       if (type !== Node.TEXT_NODE && (type !== Node.ELEMENT_NODE || UNSHOWN.has(tagOf(node)))) continue;
       const marked = [];
-      const text = type === Node.TEXT_NODE ? node.data : this.plainText(node, style.cursor, marked);
+      const text = type === Node.TEXT_NODE ? node.data : this.plainText(node, style, marked);
       if (text === null) {
         parts.push({ element: node });
         if (this.style(node).display !== "none") run = null;
@@ -183,7 +197,7 @@ class Walk {
     if (domId || tag === "label") this.starts.set(element, this.rows.length);
 
     const isPage = element === document.documentElement || element === document.body;
-    const clips = !isPage && style.overflow !== "visible" && style.display !== "inline" && style.display !== "contents";
+    const clips = !isPage && style.clips;
     const isGone = at.isGone || style.display === "none" ||
       (clips && element instanceof HTMLElement && !(element.offsetWidth && element.offsetHeight));
     const isHidden = isGone || style.visibility !== "visible";
@@ -191,7 +205,7 @@ class Walk {
     const scrolls = !isGone && (clips || (element === document.body && this.bodyScrolls())) &&
       (element.scrollHeight > element.clientHeight + 1 || element.scrollWidth > element.clientWidth + 1);
     if (scrolls || shadowOf(element) || FORM_CONTROLS.has(tag)) this.volatile.push(element);
-    const escapes = at.scroller && !isHidden && this.escapes(element, style, at.scroller);
+    const escapes = at.scroller && !isHidden && this.escapes(element, style.all, at.scroller);
 
     let role = isMuted ? "generic" : roleOf(element, tag);
     const isLeaf = isField(element) || role === "img" || role === "document" || tag === "option" ||
@@ -200,14 +214,14 @@ class Walk {
     if (isMuted || tag === "select" || tag === "optgroup") parts = parts.filter((part) => part.element);
     if (tag === "select") parts = parts.filter((part) => tagOf(part.element).startsWith("opt"));
     const only = parts.length === 1 && parts[0].nodes ? parts[0] : null;
-    const labels = isMuted ? [] : labelsOf(element);
+    const labels = isMuted ? [] : labelsOf(element, tag);
     let name = isMuted ? "" : nameOf(element, tag, role, labels, isHidden);
     if (only && !name && role === "generic" && !isPage) [role, name] = ["text", squeeze(only.text)];
     const isSaid = only && name === squeeze(only.text) && role !== "heading";
 
     const hasRow = role !== "generic" || name || scrolls || escapes || picked.has(element) ||
       (!isMuted && (domId || element.hasAttribute("tabindex")));
-    const below = { ...at, nesting: at.nesting + 1, isGone, isMuted };
+    const below = { parent: at.parent, depth: at.depth, nesting: at.nesting + 1, isGone, isMuted, scroller: at.scroller };
     const hidden = isHidden ? S.HIDDEN : 0;
     // What is only invisible may have children that are not.
     if (hasRow && (isGone || !isHidden || role !== "generic")) {
@@ -217,7 +231,7 @@ class Walk {
       if (!box && !isHidden && only) box = boxOfRun(only.nodes);
       const row = this.add(idOf(element), { element }, at.parent, role, tag, name, states, box);
       if (role !== "text" && role !== "generic") this.detail(row, element, tag, role, labels);
-      if (role === "document" && !isHidden && "contentWindow" in element) row[7].frame = placeOfFrame(element, style);
+      if (role === "document" && !isHidden && "contentWindow" in element) row[7].frame = placeOfFrame(element, style.all);
       if (domId) row[7].domId = domId;
       if (escapes) row[7].escapes = true;
       Object.assign(below, { parent: row[0], depth: at.depth + 1 });
@@ -225,7 +239,7 @@ class Walk {
     if (scrolls || escapes) below.scroller = scrolls ? element : null;
     if (isSaid) return this.addMarked(only, below.parent, hidden);
 
-    const isShut = (tag === "details" && !element.open) || isDropDown(element) || style.contentVisibility === "hidden";
+    const isShut = (tag === "details" && !element.open) || isDropDown(element) || style.all.contentVisibility === "hidden";
     let runs = 0;
     for (const part of parts) {
       if (part.nodes) this.addRun(part, runs++, element, below.parent, isShut ? S.HIDDEN : hidden);
@@ -235,7 +249,7 @@ class Walk {
 
   // The body's overflow is the viewport's, unless the root has its own.
   bodyScrolls() {
-    return [document.documentElement, document.body].every((it) => this.style(it).overflow !== "visible");
+    return [document.documentElement, document.body].every((it) => this.style(it).clips);
   }
 
   // Whether it is drawn in the viewport regardless of the scroller that it is in.
@@ -250,8 +264,9 @@ class Walk {
   // A styled check box is often a speck, or off the page, and its label is what people click.
   box(element, style, role, labels) {
     const box = boxOf(element, style);
-    const isSpeck = box && (box[2] <= 1 || box[3] <= 1 || box[0] + scrollX < -999);
-    const label = isSpeck && (TOGGLES.has(role) || element.type === "file") && labels.find((it) => it.checkVisibility());
+    if (!box || !labels.length || !(TOGGLES.has(role) || element.type === "file")) return box;
+    const isSpeck = box[2] <= 1 || box[3] <= 1 || box[0] + scrollX < -999;
+    const label = isSpeck && labels.find((it) => it.checkVisibility());
     return label ? boxOf(label, this.style(label)) : box;
   }
 
