@@ -30,6 +30,11 @@ pub(crate) trait Recipient: Sync {
     /// Gives the app a brief chance to draw a frame.
     async fn frame(&self);
 
+    /// False if it handles events one by one and in order, however fast they come.
+    fn needs_frames(&self) -> bool {
+        true
+    }
+
     /// Notes that the text in a field has changed.
     fn text_sent(&self) {}
 
@@ -119,11 +124,19 @@ impl<'a> Hand<'a> {
             self.approach(start).await?;
         }
         let held = self.hold(modifiers).await?;
-        for beat in beats {
-            match *beat {
-                Beat::Send(event) => self.send(&[event]).await?,
-                Beat::Pause(time) => tokio::time::sleep(time).await,
-                Beat::Frame => self.app.frame().await,
+        let may_join = |beat: &Beat| !matches!(beat, Beat::Pause(_));
+        let in_bursts = !self.app.needs_frames();
+        for burst in beats.chunk_by(|a, b| in_bursts && may_join(a) && may_join(b)) {
+            match *burst {
+                [Beat::Pause(time)] => tokio::time::sleep(time).await,
+                [Beat::Frame] => self.app.frame().await,
+                _ => {
+                    let event = |beat: &Beat| match *beat {
+                        Beat::Send(event) => Some(event),
+                        _ => None,
+                    };
+                    self.send(&burst.iter().filter_map(event).collect::<Vec<_>>()).await?;
+                }
             }
         }
         self.let_go(held).await
@@ -237,7 +250,8 @@ impl<'a> Hand<'a> {
     async fn send(&mut self, events: &[InputEvent]) -> Result<()> {
         self.releases.extend(events.iter().filter_map(release_of));
         self.delivery.set(Delivered::Partial);
-        if let (Some((trail, _)), [.., InputEvent::Move(to)]) = (self.trail, events) {
+        let last_move = events.iter().rfind(|event| matches!(event, InputEvent::Move(_)));
+        if let (Some((trail, _)), Some(InputEvent::Move(to))) = (self.trail, last_move) {
             trail.moved_to(*to);
         }
         self.input.send(events).await?;

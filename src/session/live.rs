@@ -343,10 +343,13 @@ impl Recipient for Live {
     }
 
     async fn frame(&self) {
-        // A page has handled its input by the time that it is sent.
-        if self.app.pages().is_none() {
+        if self.needs_frames() {
             let _ = timeout(FRAME_PATIENCE, self.idle()).await;
         }
+    }
+
+    fn needs_frames(&self) -> bool {
+        self.app.pages().is_none()
     }
 
     fn text_sent(&self) {

@@ -234,6 +234,18 @@ fn loose_words_resolve_and_a_human_pointer_curves() -> glass::Result<()> {
 }
 
 #[test]
+fn a_page_sees_each_event_of_a_click_in_order() -> glass::Result<()> {
+    let app = Site::new().open("second.html");
+    let listen = "seen = []; for (const type of ['mousemove', 'mousedown', 'mouseup', 'dblclick']) \
+                  addEventListener(type, (it) => it.isTrusted && seen.push(type + it.detail))";
+    app.web().evaluate(listen).run()?;
+    app.click(300, 200).count(2).run()?;
+    let seen = app.web().evaluate("seen.join(' ')").run()?;
+    assert_eq!(seen, "mousemove0 mousedown1 mouseup1 mousedown2 mouseup2 dblclick2");
+    Ok(())
+}
+
+#[test]
 fn a_page_that_stalls_holds_up_no_report() -> glass::Result<()> {
     let (site, folder) = (Site::new(), tempfile::tempdir().unwrap());
     let app = site.open("stalling.html");
