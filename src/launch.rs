@@ -13,6 +13,7 @@ use crate::backend::browser::{BrowserSpec, WebOptions};
 use crate::expect::Destination;
 use crate::op::{self, Start};
 use crate::process::AppSpec;
+use crate::session::Attach;
 use crate::text::quote;
 use crate::{AuditLog, Backend, Call, Error, Interaction, Result, Sandbox, Session, Size, env};
 
@@ -65,6 +66,7 @@ pub(crate) struct Settings {
     pub build: Option<String>,
     pub desktop: DesktopSpec,
     pub browser: Option<BrowserSpec>,
+    pub attach: Option<Attach>,
     pub hint: WindowHint,
     pub timeout: Option<Duration>,
     pub dwell: Duration,
@@ -106,15 +108,23 @@ impl Launch {
         Self::new(address).backend(Backend::Browser)
     }
 
-    /// Drives a browser that is already running, and leaves it running. `endpoint` is
-    /// `http://HOST:PORT` of its `--remote-debugging-port`, or its `ws://` address.
-    pub fn attached(endpoint: impl Into<String>) -> Self {
-        Self::new("").attach(endpoint)
+    /// Drives an app that is already running, and leaves it running.
+    ///
+    /// `target` is a window on the user's own X display: `pid:4242`, `id:0x1a00003`, or `title:`
+    /// and a part of its title. Or it is a browser: `http://HOST:PORT` of its
+    /// `--remote-debugging-port`, or its `ws://` address.
+    ///
+    /// ```no_run
+    /// let app = glass::Launch::attached("title:Calculator").start().run()?;
+    /// # glass::Result::Ok(())
+    /// ```
+    pub fn attached(target: impl Into<String>) -> Self {
+        Self::new("").attach(target)
     }
 
-    /// Like [`attached`](Self::attached), and opens the address in a new tab there.
-    pub fn attach(mut self, endpoint: impl Into<String>) -> Self {
-        self.web.attach = Some(endpoint.into());
+    /// Like [`attached`](Self::attached). A browser opens the address in a new tab.
+    pub fn attach(mut self, target: impl Into<String>) -> Self {
+        self.web.attach = Some(target.into());
         self
     }
 
@@ -290,9 +300,45 @@ impl Launch {
         overrides.clone().during(|| self.resolve(overrides))
     }
 
-    fn resolve(self, overrides: env::Overrides) -> Result<Session> {
+    /// Takes out the window to attach to, if there is one. Nothing of a launch goes with it.
+    fn take_window(&mut self) -> Result<Option<Attach>> {
+        let target = self.web.attach.as_deref().filter(|_| self.backend != Some(Backend::Browser));
+        let Some(window) = target.map(Attach::parse).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        if self.backend == Some(Backend::Wayland) {
+            return Err(Error::unsupported("attach needs an X display, which Xwayland is too"));
+        }
+        let given = [
+            ("run", self.argv != [""]),
+            ("build", self.build.is_some()),
+            ("env", !self.env.is_empty()),
+            ("sandbox", self.sandbox.is_some_and(|level| level != Sandbox::Off)),
+            ("readable", !self.readable.is_empty()),
+            ("writable", !self.writable.is_empty()),
+            ("window_hint", self.hint.title.is_some() || self.hint.class.is_some()),
+            ("size", self.size.is_some()),
+            ("scale", self.scale.is_some()),
+            ("headed", self.web.headed),
+            ("profile", self.web.profile.is_some()),
+            ("web", self.web.embedded),
+        ];
+        if let Some((name, _)) = given.iter().find(|(_, is_given)| *is_given) {
+            let message = format!("{name} is for an app that glass launches, not for attach");
+            return Err(Error::invalid_input(message));
+        }
+        Sandbox::resolve(Some(Sandbox::Off))
+            .map_err(|error| error.context("an app that glass attaches to has no sandbox"))?;
+        (self.web.attach, self.backend, self.sandbox) =
+            (None, Some(Backend::X11), Some(Sandbox::Off));
+        self.argv.clear();
+        Ok(Some(window))
+    }
+
+    fn resolve(mut self, overrides: env::Overrides) -> Result<Session> {
         check_name("session", &self.name)?;
         self.check_strings()?;
+        let attach = self.take_window()?;
         let cwd = existing("cwd", Path::new("."), self.cwd.as_deref().unwrap_or(Path::new(".")))?;
         if !cwd.is_dir() {
             return Err(Error::invalid_input(format!("cwd {cwd:?} is not a folder")));
@@ -336,6 +382,7 @@ impl Launch {
             build: self.build.filter(|command| !command.trim().is_empty()),
             desktop,
             browser,
+            attach,
             hint: self.hint,
             interaction: self.interaction,
             timeout: self.timeout.map(op::check_timeout).transpose()?,

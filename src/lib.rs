@@ -121,4 +121,5 @@ pub use logs::{LogLine, Stream};
 pub use op::types::*;
 pub use process::{Exit, Sandbox};
 pub use record::{AuditContent, AuditLog};
+pub use session::desktop_windows;
 pub use session::{Action, Changes, EndedBy, Event, Session, Stability, State, Window};

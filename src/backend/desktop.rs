@@ -126,6 +126,24 @@ pub(crate) struct Desktop {
 }
 
 impl Desktop {
+    /// The display that the user works on.
+    pub(crate) async fn users_display() -> Result<Display> {
+        let name = env::DISPLAY.value().or_else(|| env::lookup("DISPLAY"));
+        let name = name.filter(|name| !name.is_empty()).ok_or_else(|| {
+            Error::invalid_input("there is no X display to attach on; set DISPLAY or GLASS_DISPLAY")
+        })?;
+        x11::join(&name.to_string_lossy()).await
+    }
+
+    /// The surroundings that the app `pid` already has on that display.
+    pub(crate) async fn join(display: Display, pid: u32, spec: &DesktopSpec) -> Self {
+        let accessibility = match spec.accessibility {
+            true => atspi::join(display.screen.clone(), pid).await,
+            false => None,
+        };
+        Self { display, accessibility, access: Access::default() }
+    }
+
     /// Starts the display and the buses side by side.
     pub(crate) async fn start(scope: &Scope, spec: &DesktopSpec) -> Result<Self> {
         let buses = async {

@@ -153,6 +153,11 @@ pub(crate) trait Screen: Send + Sync {
     async fn announce_accessibility(&self, _bus_address: &str) -> Result<bool> {
         Ok(true)
     }
+
+    /// The address of the accessibility bus that the display names.
+    async fn accessibility_bus(&self) -> Option<String> {
+        None
+    }
 }
 
 /// A physical key, in the backend's own numbering.

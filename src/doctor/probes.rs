@@ -69,7 +69,7 @@ async fn program(scope: &Scope, path: &Path, arguments: &[&str], remedy: &str) -
         let exit = scope.launch(&spec, &Access::default(), &logs).await?.exited().await;
         let how = match exit {
             Exit::Code(0) => return Ok(name.clone()),
-            Exit::Code(_) => "failed",
+            Exit::Code(_) | Exit::Unknown => "failed",
             Exit::Signal(_) => "crashed",
         };
         let (last, _) = logs.last(0, 1, |_, text| !text.is_empty());

@@ -12,7 +12,7 @@ use crate::text::quote;
 use crate::{Delivered, ElementId, Error, Method, Outcome, Point, Result, Role, Selector};
 
 /// The element that carries the selection for `item`: itself, or the row that it is in.
-fn selectable(item: Item<'_>) -> Option<Item<'_>> {
+pub(crate) fn selectable(item: Item<'_>) -> Option<Item<'_>> {
     let around =
         item.ancestors().take_while(|up| !up.role().is_collection() && up.role() != Role::Tab);
     [item].into_iter().chain(around.filter(|_| !item.role().is_control())).find(|item| {

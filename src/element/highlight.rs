@@ -16,8 +16,8 @@ pub(crate) struct Highlight(Mutex<Option<(ElementId, Rect, Instant)>>);
 
 impl Highlight {
     /// `area` is in display pixels.
-    pub(super) fn set(&self, element: ElementId, area: Rect) {
-        *lock(&self.0) = Some((element, area, Instant::now() + LIFETIME));
+    pub(super) fn set(&self, element: ElementId, area: Rect, lasts: Option<Duration>) {
+        *lock(&self.0) = Some((element, area, Instant::now() + lasts.unwrap_or(LIFETIME)));
     }
 
     pub(crate) fn clear(&self) {

@@ -45,7 +45,7 @@ impl<'a> Lookout<'a> {
     /// `no_accessibility` if the session has it turned off.
     pub(crate) fn new(live: &'a Live, deadline: Instant) -> Result<Self> {
         let accessibility =
-            live.stage.desktop.accessibility.as_deref().ok_or_else(no_tree::turned_off)?;
+            live.stage.desktop.accessibility.as_deref().ok_or_else(|| no_tree::turned_off(live))?;
         let watch = live.watch().also(accessibility.changes());
         Ok(Self {
             live,

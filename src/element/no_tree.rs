@@ -6,7 +6,13 @@ use crate::session::Live;
 
 const INSTEAD: &str = "screenshot, click, type and key work without it";
 
-pub(super) fn turned_off() -> Error {
+pub(super) fn turned_off(live: &Live) -> Error {
+    if live.app.foreign.is_some() {
+        return Error::no_accessibility(format!(
+            "a11y is off, or the desktop's accessibility bus was not found: glass looks at \
+             AT_SPI_BUS_ADDRESS, the display and DBUS_SESSION_BUS_ADDRESS; {INSTEAD}"
+        ));
+    }
     Error::no_accessibility(format!(
         "this session was started with a11y off; start it with a11y on; {INSTEAD}"
     ))
@@ -17,6 +23,8 @@ pub(super) enum Cause {
     Tk,
     Chromium,
     Swing,
+    /// Any other app that glass did not launch.
+    Attached,
     Unknown,
 }
 
@@ -31,6 +39,8 @@ impl Cause {
             Self::Swing
         } else if has("libtk8") && !has("libatspi") {
             Self::Tk
+        } else if live.app.foreign.is_some() {
+            Self::Attached
         } else {
             Self::Unknown
         }
@@ -51,6 +61,10 @@ impl Cause {
             Self::Tk => "it uses Tk, which has none",
             Self::Chromium => "Chromium and Electron need the flag --force-renderer-accessibility",
             Self::Swing => "Swing needs the Java ATK wrapper (libatk-wrapper-java-jni) enabled",
+            Self::Attached => {
+                "turn on the desktop's accessibility (gsettings set org.gnome.desktop.interface \
+                 toolkit-accessibility true) and start the app again, if its toolkit has any"
+            }
             Self::Unknown => {
                 "its toolkit may have none (Tk, plain X11, most games), or have it turned off"
             }

@@ -68,13 +68,17 @@ impl Actor<'_> {
         done(&sight, id, None)
     }
 
-    pub(crate) async fn highlight(&mut self, selector: &Selector) -> Result<Outcome> {
+    pub(crate) async fn highlight(
+        &mut self,
+        selector: &Selector,
+        lasts: Option<std::time::Duration>,
+    ) -> Result<Outcome> {
         let (sight, id) = self.wait(Query::Selector(selector), Need::InView).await?;
         let item = sight.item(id)?;
         let area = visible_part(&sight, item)
             .map_err(|_| unfit(item, "the app does not say where it is"))?;
         self.begin().await?;
-        self.live.highlight.set(id, area);
+        self.live.highlight.set(id, area, lasts);
         let scene = sight.scene_of(item)?;
         let shot = self.live.highlight.draw(&scene, scene.shoot(self.live.screen(), None).await?);
         Ok(Outcome { screenshot: Some(shot.into()), ..done(&sight, id, None)? })

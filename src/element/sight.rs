@@ -199,7 +199,7 @@ impl Sight {
     }
 
     /// The scene as the window that holds `item` sees it.
-    pub(super) fn scene_of(&self, item: Item<'_>) -> Result<Scene> {
+    pub(crate) fn scene_of(&self, item: Item<'_>) -> Result<Scene> {
         match item.window().surface().filter(|_| !self.is_active(item)) {
             Some(window) => self.scene.seen_from(window),
             None => Ok(self.scene.clone()),

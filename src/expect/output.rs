@@ -181,6 +181,7 @@ impl ExpectExit {
     fn accepts(&self, exit: Exit) -> bool {
         match (exit, self.code, &self.signal) {
             (_, None, None) => true,
+            (Exit::Unknown, ..) => false,
             (Exit::Code(code), wanted, _) => wanted == Some(code),
             (Exit::Signal(name), _, wanted) => wanted.as_ref().is_some_and(|wanted| {
                 let wanted = wanted.trim().to_uppercase();

@@ -274,7 +274,16 @@ pub(super) fn parse_step(name: &str, arguments: Value) -> Result<Step> {
 
 impl Launch {
     /// A launch from the JSON arguments of the `start` tool.
-    pub fn from_json(arguments: Value) -> Result<Launch> {
+    pub fn from_json(mut arguments: Value) -> Result<Launch> {
+        // `{"pid": 42}` stands for `"pid:42"`.
+        if let Some(attach) = arguments.get_mut("attach")
+            && let Some(fields) = attach.as_object().filter(|fields| fields.len() == 1)
+            && let Some((key, value)) = fields.iter().next()
+            && matches!(key.as_str(), "pid" | "id" | "title")
+        {
+            let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            *attach = format!("{key}:{value}").into();
+        }
         let (arguments, options) = Tool::named("start")?.split(arguments, Observe::None)?;
         deserialize::<lifecycle::StartArguments>(arguments)?.into_launch(options.timeout)
     }

@@ -225,6 +225,15 @@ impl Act {
         }
     }
 
+    /// How long a highlight is to stay.
+    fn lasts(&self) -> Result<Option<Duration>> {
+        let parse = |ms: &str| match ms.trim().parse() {
+            Ok(ms @ 1..=60_000) => Ok(Duration::from_millis(ms)),
+            _ => Err(Error::invalid_input("a highlight lasts 1 to 60,000 ms")),
+        };
+        self.value.as_deref().map(parse).transpose()
+    }
+
     fn path(&self) -> Result<Vec<String>> {
         menu_path(self.value("a path such as File > Save As")?)
     }
@@ -242,7 +251,7 @@ impl Act {
             Verb::Select => actor.select(&selector()?, self.value.as_deref()).await,
             Verb::ScrollIntoView | Verb::Read => actor.scroll_into_view(&selector()?).await,
             Verb::DragTo => actor.drag(&selector()?, &self.destination()?).await,
-            Verb::Highlight => actor.highlight(&selector()?).await,
+            Verb::Highlight => actor.highlight(&selector()?, self.lasts()?).await,
             Verb::Menu => actor.menu(self.subject.optional()?.as_ref(), &self.path()?).await,
         }
     }
@@ -262,6 +271,7 @@ impl Operation for Act {
         match self.op {
             Verb::Menu => return self.subject.optional().and(self.path()).map(drop),
             Verb::DragTo => drop(self.destination()?),
+            Verb::Highlight => drop(self.lasts()?),
             Verb::Select => {}
             _ if self.value.is_some() => {
                 return Err(Error::invalid_input(format!("{} takes no value", self.verb())));

@@ -49,7 +49,7 @@ pub(super) struct StartArguments {
     headed: bool,
     /// Browser profile to keep
     profile: Option<String>,
-    /// http://HOST:PORT of a running browser
+    /// Running app: pid:N, id:N, title:TEXT, a browser's URL
     attach: Option<String>,
     /// Offer web on an Electron app
     #[serde(default)]
@@ -88,6 +88,7 @@ impl StartArguments {
 #[derive(Debug, Serialize)]
 pub(crate) struct Start {
     run: Vec<String>,
+    attach: Option<String>,
     build: Option<String>,
     backend: Backend,
     sandbox: Sandbox,
@@ -101,6 +102,7 @@ impl Start {
         let texts = |paths: &[PathBuf]| paths.iter().map(|p| p.display().to_string()).collect();
         Self {
             run: app.argv.iter().map(|arg| arg.to_string_lossy().into_owned()).collect(),
+            attach: settings.attach.as_ref().map(ToString::to_string),
             build: settings.build.clone(),
             backend: settings.desktop.backend,
             sandbox: app.sandbox,

@@ -36,6 +36,7 @@ mod screenshot;
 mod snapshot;
 mod stability;
 mod target;
+mod tree;
 mod web;
 mod windows;
 
@@ -64,6 +65,7 @@ pub use self::screenshot::TakeScreenshot;
 pub use self::snapshot::TakeSnapshot;
 pub use self::stability::WaitStable;
 pub(crate) use self::target::Target;
+pub use self::tree::ReadTree;
 use crate::call::Prepared;
 use crate::expect::Reporter;
 pub use crate::expect::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
@@ -83,6 +85,7 @@ pub(crate) mod types {
     pub use super::reply::{Image, Reply};
     pub use super::screenshot::Screenshot;
     pub use super::snapshot::{Marks, Snapshot};
+    pub use super::tree::{ElementTree, TreeNode};
     pub use super::web::{Consent, Storage, Web};
 }
 

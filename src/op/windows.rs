@@ -61,7 +61,8 @@ impl Operation for ListWindows {
 
     async fn reply(&self, windows: Vec<Window>) -> Result<Reply> {
         let mut room = Reply::MAX_TEXT;
-        let entries = windows.iter().rev().filter_map(|window| serde_json::to_string(window).ok());
+        let entries = windows.iter().rev().map(|window| Window { pid: None, ..window.clone() });
+        let entries = entries.filter_map(|window| serde_json::to_string(&window).ok());
         let mut entries: Vec<_> = entries
             .map_while(|entry| {
                 room = room.checked_sub(entry.len() + 1)?;

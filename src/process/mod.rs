@@ -10,6 +10,7 @@ mod app;
 mod child;
 mod environment;
 mod folder;
+mod foreign;
 mod keeper;
 mod launch;
 mod level;
@@ -35,6 +36,7 @@ use std::process::ExitStatus;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use app::App;
+pub(crate) use foreign::Foreign;
 pub use level::Sandbox;
 pub(crate) use packages::Package;
 pub(crate) use procfs::{is_busy, is_stopped};
@@ -51,6 +53,9 @@ pub enum Exit {
     Code(i32),
     /// The signal with this name ended it.
     Signal(&'static str),
+    /// glass had attached to it, and only its parent knows how it ended.
+    #[serde(rename = "code", serialize_with = "serde::Serializer::serialize_none")]
+    Unknown,
 }
 
 impl Exit {
@@ -86,6 +91,7 @@ impl std::fmt::Display for Exit {
         match self {
             Self::Code(code) => write!(f, "exit code {code}"),
             Self::Signal(name) => f.write_str(name),
+            Self::Unknown => f.write_str("an unknown status"),
         }
     }
 }

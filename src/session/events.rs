@@ -1,5 +1,6 @@
 //! What happens in a session, as it happens.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, Weak};
 
 use futures_util::stream::{BoxStream, StreamExt, unfold};
@@ -8,7 +9,7 @@ use serde_json::{Map, Value};
 use tokio::sync::broadcast::error::{RecvError, TryRecvError};
 use tokio::sync::{broadcast, watch};
 
-use super::{Core, Owner, Session, State};
+use super::{Core, Live, Owner, Session, State};
 use crate::{Changes, Element, Error, Exit, LogLine, Method};
 
 /// How many actions wait for a slow listener.
@@ -99,6 +100,11 @@ struct Listener {
     gave_lines: bool,
 }
 
+/// An app that a stop has ended did not exit by itself.
+fn is_dismissed(live: &Live) -> bool {
+    live.dismissed.load(Ordering::Relaxed)
+}
+
 impl Listener {
     async fn next(&mut self) -> Option<Event> {
         loop {
@@ -110,7 +116,11 @@ impl Listener {
             if event.is_some() || abandoned {
                 return event;
             }
-            let running = self.core.live().ok().filter(|_| self.state == State::Running);
+            let running = self
+                .core
+                .live()
+                .ok()
+                .filter(|live| self.state == State::Running && !is_dismissed(live));
             let exited = async {
                 match running {
                     Some(live) => live.ended().await,
@@ -141,6 +151,9 @@ impl Listener {
     fn state(&mut self) -> Option<Event> {
         let state = self.core.state();
         let live = self.core.live().ok().filter(|_| state == State::Exited);
+        if live.as_deref().is_some_and(is_dismissed) {
+            return None;
+        }
         (std::mem::replace(&mut self.state, state) != state)
             .then(|| Event::State { state, exit: live.and_then(|live| live.known_exit()) })
     }

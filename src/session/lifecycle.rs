@@ -36,7 +36,7 @@ pub enum EndedBy {
     Kill,
     /// It was no longer running.
     Exited,
-    /// It is a browser that glass had attached to, and is left running.
+    /// glass had attached to it, and has left it running.
     Detached,
 }
 
@@ -125,7 +125,13 @@ impl Core {
             let _turn = self.lifecycle.turn.lock().await;
             self.lifecycle.update(|parts| parts.launching = true);
             let _launching = Launching(&self.lifecycle);
-            self.build_and_launch(limit.or(self.settings.timeout)).await
+            let limit = limit.or(self.settings.timeout);
+            let Some(window) = &self.settings.attach else {
+                return self.build_and_launch(limit).await;
+            };
+            let (live, place) = self.attach(window, limit).await?;
+            self.lifecycle.update(|parts| parts.live = Some(Arc::new(live)));
+            Ok(place)
         };
         tokio::select! {
             biased;
@@ -198,19 +204,19 @@ impl Core {
                 start.map_err(|_| late("the browser did not load the page"))??;
             let stage =
                 Stage::new(browser.desktop(settings.desktop.accessibility), settings.interaction);
-            return Ok((Arc::new(stage), Subject { process, browser: Some(browser) }));
+            return Ok((Arc::new(stage), Subject::new(process, Some(browser))));
         }
         let stage = timeout_at(deadline, self.stage(scope)).await;
         let stage = stage.map_err(|_| late("the display did not start"))??;
         let access = &stage.desktop.access;
         let Some(spec) = &settings.browser else {
             let process = Some(scope.launch(&settings.app, access, logs).await?);
-            return Ok((stage, Subject { process, browser: None }));
+            return Ok((stage, Subject::new(process, None)));
         };
         let start = timeout_at(deadline, browser::start(spec, &around, Some(access))).await;
         let (process, browser) =
             start.map_err(|_| late("the app did not answer as Chromium"))??;
-        Ok((stage, Subject { process, browser: Some(browser) }))
+        Ok((stage, Subject::new(process, Some(browser))))
     }
 
     async fn scope(&self) -> Result<Arc<Scope>> {
@@ -259,10 +265,7 @@ impl Core {
         if let Some(scope) = scope {
             scope.close_blocking();
         }
-        if let Some(browser) = live.as_ref().and_then(|live| live.app.browser.as_ref()) {
-            browser.disconnect();
-            browser.release_profile();
-        }
+        live.iter().for_each(|live| live.app.let_go());
     }
 }
 

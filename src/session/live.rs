@@ -65,6 +65,8 @@ pub(crate) struct Live {
     pub highlight: Highlight,
     /// A stop or restart has set out to end it.
     pub dismissed: AtomicBool,
+    /// Tells this run from any other.
+    pub id: u32,
     /// Where this run's output begins.
     first_line: u64,
     recency: Mutex<Recency>,
@@ -89,6 +91,7 @@ impl Live {
             views,
             highlight,
             dismissed: AtomicBool::new(false),
+            id: fastrand::u32(..),
             first_line,
             recency,
             handed_off,
@@ -171,9 +174,11 @@ impl Live {
             true => format!("its launcher gave {exit}"),
             false => exit.to_string(),
         };
-        Error::app_exited(format!("the app has exited ({how}); read its logs, then restart"))
-            .with_exit(exit)
-            .with_app_text(self.last_lines())
+        let message = match self.app.foreign {
+            Some(_) => "the app that glass had attached to is gone".to_owned(),
+            None => format!("the app has exited ({how}); read its logs, then restart"),
+        };
+        Error::app_exited(message).with_exit(exit).with_app_text(self.last_lines())
     }
 
     /// The windows as they are now, or `None` if there are none. `app_exited` if the app has.
@@ -219,6 +224,13 @@ impl Live {
         self.screen().focus(window).await?;
         self.look().await?;
         lock(&self.recency).select(window);
+        Ok(())
+    }
+
+    /// Makes `window` the active one unless a modal dialog blocks it, and sends the display nothing.
+    pub(super) async fn prefer(&self, window: WindowId) -> Result<()> {
+        self.look().await?;
+        lock(&self.recency).promote(window);
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! A session: one app, its surroundings, and what has been seen of it.
 
+mod attach;
 mod changes;
 mod debounce;
 mod events;
@@ -16,6 +17,8 @@ use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 
+pub(crate) use self::attach::Attach;
+pub use self::attach::desktop_windows;
 pub(crate) use self::changes::Before;
 pub use self::changes::Changes;
 use self::events::Announcer;
@@ -112,6 +115,12 @@ impl Session {
     /// Where it is in its life.
     pub fn state(&self) -> State {
         self.core().state()
+    }
+
+    /// A random number for this run of the app, which changes with each start and restart. Keep
+    /// it with an [`ElementId`](crate::ElementId) that has to be told from those of other runs.
+    pub fn run_id(&self) -> Option<u32> {
+        Some(self.core().live().ok()?.id)
     }
 
     /// How the app ended, if it ended by itself.

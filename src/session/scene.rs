@@ -16,11 +16,21 @@ pub struct Window {
     pub title: String,
     /// The class or app id that its toolkit gave it.
     pub class: String,
+    /// The process that shows it, where the display can tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pid: Option<u32>,
     /// Its visible part, in pixels of the display.
     #[serde(flatten)]
     pub bounds: Rect,
     /// Whether input and screenshots go to this one.
     pub active: bool,
+}
+
+impl Window {
+    pub(super) fn of(surface: &Surface, active: bool) -> Self {
+        let (title, class) = (shorten(&surface.title, 500), shorten(&surface.class, 100));
+        Self { id: surface.id, title, class, pid: surface.pid, bounds: surface.bounds, active }
+    }
 }
 
 /// Pixels, and where they lie relative to their window.
@@ -58,13 +68,7 @@ impl Scene {
     }
 
     pub(crate) fn windows(&self) -> Vec<Window> {
-        let describe = |surface: &Surface| Window {
-            id: surface.id,
-            title: shorten(&surface.title, 500),
-            class: shorten(&surface.class, 100),
-            bounds: surface.bounds,
-            active: surface.id == self.active.id,
-        };
+        let describe = |surface: &Surface| Window::of(surface, surface.id == self.active.id);
         self.surfaces.iter().filter(|surface| is_window(surface)).map(describe).collect()
     }
 
@@ -208,7 +212,7 @@ impl Recency {
         self.selected = Some(window);
     }
 
-    fn promote(&mut self, window: WindowId) {
+    pub(super) fn promote(&mut self, window: WindowId) {
         self.order.retain(|&id| id != window);
         self.order.push(window);
     }

@@ -1,4 +1,4 @@
-//! What a session drives: a program, a browser of its own, or one that it has attached to.
+//! What a session drives: a program or a browser, of its own or attached to.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,18 +8,27 @@ use tokio::time::timeout;
 
 use crate::Exit;
 use crate::backend::browser::Browser;
-use crate::process::App;
+use crate::process::{App, Foreign};
 
 /// How long a browser gets to write out a profile that is kept.
 const SAVE_PATIENCE: Duration = Duration::from_secs(2);
 
-/// It has at least one of the two. Its methods are those of [`App`].
+/// It has at least one of these. Its methods are those of [`App`].
 pub(crate) struct Subject {
     pub process: Option<App>,
     pub browser: Option<Arc<Browser>>,
+    pub foreign: Option<Foreign>,
 }
 
 impl Subject {
+    pub(super) fn new(process: Option<App>, browser: Option<Arc<Browser>>) -> Self {
+        Self { process, browser, foreign: None }
+    }
+
+    pub(super) fn foreign(process: Foreign) -> Self {
+        Self { process: None, browser: None, foreign: Some(process) }
+    }
+
     /// The browser, if its pages are the windows. They can end while its process goes on.
     pub(crate) fn pages(&self) -> Option<&Browser> {
         self.browser.as_deref().filter(|browser| browser.is_the_app())
@@ -27,24 +36,29 @@ impl Subject {
 
     pub(crate) fn owns(&self, pid: u32) -> bool {
         self.process.as_ref().is_some_and(|process| process.owns(pid))
+            || self.foreign.as_ref().is_some_and(|it| it.pid == pid && it.exit().is_none())
     }
 
     pub(crate) fn exit(&self) -> Option<Exit> {
-        self.pages().and_then(Browser::exit).or_else(|| self.process.as_ref()?.exit())
+        self.pages()
+            .and_then(Browser::exit)
+            .or_else(|| self.process.as_ref()?.exit())
+            .or_else(|| self.foreign.as_ref()?.exit())
     }
 
     pub(crate) async fn exited(&self) -> Exit {
         tokio::select! {
             Some(exit) = OptionFuture::from(self.pages().map(Browser::exited)) => exit,
             Some(exit) = OptionFuture::from(self.process.as_ref().map(App::exited)) => exit,
+            Some(exit) = OptionFuture::from(self.foreign.as_ref().map(Foreign::exited)) => exit,
             else => Exit::Code(0),
         }
     }
 
     pub(crate) fn is_gone(&self) -> bool {
-        match self.pages() {
-            Some(_) => self.exit().is_some(),
-            None => self.process.as_ref().is_none_or(App::is_gone),
+        match &self.process {
+            Some(process) if self.pages().is_none() => process.is_gone(),
+            _ => self.exit().is_some(),
         }
     }
 
@@ -59,12 +73,16 @@ impl Subject {
     pub(crate) fn is_busy(&self) -> bool {
         match self.pages() {
             Some(browser) => browser.is_busy(),
-            None => self.process.as_ref().is_some_and(App::is_busy),
+            None => {
+                self.process.as_ref().is_some_and(App::is_busy)
+                    || self.foreign.as_ref().is_some_and(Foreign::is_busy)
+            }
         }
     }
 
     pub(crate) fn loaded_files(&self, pid: u32) -> Vec<String> {
-        self.process.as_ref().map(|process| process.loaded_files(pid)).unwrap_or_default()
+        let own = self.process.as_ref().map(|process| process.loaded_files(pid));
+        own.or_else(|| self.foreign.as_ref().map(Foreign::loaded_files)).unwrap_or_default()
     }
 
     pub(crate) async fn flush_output(&self) {
@@ -77,7 +95,7 @@ impl Subject {
         self.process.iter().for_each(App::terminate);
     }
 
-    /// Ends the processes, if they are glass's, and lets go of the browser.
+    /// Ends the processes, if they are glass's, and lets go of all else.
     pub(crate) async fn kill(&self) {
         if let Some(process) = &self.process {
             if let Some(browser) = self.pages().filter(|browser| browser.keeps_profile()) {
@@ -86,6 +104,11 @@ impl Subject {
             }
             process.kill().await;
         }
+        self.let_go();
+    }
+
+    pub(super) fn let_go(&self) {
+        self.foreign.iter().for_each(Foreign::release);
         if let Some(browser) = &self.browser {
             browser.disconnect();
             browser.release_profile();

@@ -2,6 +2,7 @@
 //!
 //! The suite runs on the backend in `GLASS_BACKEND`. A missing app fails it.
 
+mod attach;
 mod browser;
 mod browser_sessions;
 mod browser_site;

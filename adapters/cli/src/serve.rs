@@ -49,6 +49,9 @@ pub fn run(request: &Request, printer: Printer) -> Result<()> {
         None => Token::kept().map(|(token, file)| (token, Some(file)))?,
     };
     let host = Arc::new(Host::new(request.audit_log.as_ref().map(AuditLog::open).transpose()?));
+    if request.desktop {
+        glass::desktop_windows().run()?;
+    }
     let server = Server::bind(&request.addr, &request.access, Some(token))?;
     server.warnings(file.as_deref()).iter().for_each(|warning| printer.note(warning));
     let mut runtime = tokio::runtime::Builder::new_multi_thread();

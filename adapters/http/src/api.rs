@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::State;
 use axum::http::{Method, StatusCode, Uri};
 use axum::routing::get;
 use glass::{Error, ErrorCode};
@@ -11,19 +10,21 @@ use glass_host::Host;
 use serde_json::json;
 
 use crate::reply::{Failure, Success};
-use crate::{Routes, events, sessions};
+use crate::{Routes, events, interact, openapi, sessions, windows};
 
 /// The REST API, its events and the dashboard. It is the state of their handlers.
 #[derive(Clone, Debug)]
 pub struct Api {
     pub(crate) host: Arc<Host>,
     pub(crate) desktop: bool,
+    /// Held while a window is attached to, so that two requests share one session.
+    pub(crate) attaching: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Api {
     /// An API over the sessions of `host`, which other adapters may serve at the same time.
     pub fn new(host: Arc<Host>) -> Self {
-        Self { host, desktop: false }
+        Self { host, desktop: false, attaching: Arc::default() }
     }
 
     /// Whether callers may reach what glass did not launch: the windows of the user's display.
@@ -35,7 +36,12 @@ impl Api {
     /// Its routes, which a [`Server`](crate::Server) only serves with a token.
     pub fn routes(self) -> Routes {
         let open = Router::new().route("/health", get(health));
-        let guarded = Router::new().merge(sessions::routes()).route("/ws", get(events::connect));
+        let guarded = Router::new()
+            .merge(sessions::routes())
+            .merge(windows::routes())
+            .merge(interact::routes())
+            .route("/openapi.json", get(openapi::serve))
+            .route("/ws", get(events::connect));
         Routes {
             open: open.method_not_allowed_fallback(wrong_method).with_state(self.clone()),
             guarded: (guarded.method_not_allowed_fallback(wrong_method))
@@ -46,7 +52,7 @@ impl Api {
     }
 }
 
-async fn health(_: State<Api>) -> Success {
+async fn health() -> Success {
     Success::of(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
 }
 

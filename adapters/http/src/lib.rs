@@ -12,12 +12,16 @@
 mod api;
 mod events;
 mod guard;
+mod interact;
+mod openapi;
+mod places;
 mod reply;
 mod request;
 mod server;
 mod sessions;
 mod socket;
 mod token;
+mod windows;
 
 pub use self::api::Api;
 pub use self::guard::Access;

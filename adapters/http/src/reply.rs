@@ -1,10 +1,10 @@
 //! The envelope of every reply: `{success, data, error, code}`.
 
 use axum::Json;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use glass::{Error, ErrorCode, Frame, ImageFormat};
+use glass::{Error, ErrorCode, Frame, ImageFormat, Screenshot};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -18,22 +18,33 @@ impl Success {
     pub(crate) fn of(data: impl Serialize) -> Self {
         Self(json!(data))
     }
-}
 
-impl IntoResponse for Success {
-    fn into_response(self) -> Response {
+    pub(crate) fn envelope(self) -> Value {
         let mut envelope = json!({ "success": true, "data": null, "error": null, "code": null });
         envelope["data"] = self.0;
+        envelope
+    }
+
+    /// A reply that says what is left out of it.
+    pub(crate) fn cut(self, note: &str) -> Response {
+        let mut envelope = self.envelope();
+        envelope["cut"] = note.into();
         Json(envelope).into_response()
     }
 }
 
-#[derive(Debug)]
+impl IntoResponse for Success {
+    fn into_response(self) -> Response {
+        Json(self.envelope()).into_response()
+    }
+}
+
+#[derive(Clone, Debug)]
 pub(crate) struct Failure {
     pub error: Error,
     status: StatusCode,
-    /// Stands in place of the error's own details.
-    data: Option<Box<Value>>,
+    /// These go over the error's own.
+    details: Vec<(&'static str, Value)>,
 }
 
 impl Failure {
@@ -49,17 +60,27 @@ impl Failure {
         Self { status, ..self }
     }
 
+    pub(crate) fn with_detail(mut self, name: &'static str, value: impl Serialize) -> Self {
+        self.details.push((name, json!(value)));
+        self
+    }
+
+    /// The failure of a batch, from that of one of its steps.
+    pub(crate) fn in_step(self, index: usize) -> Self {
+        let message = format!("step {index}: {}", self.error.message());
+        self.with_detail("message", message).with_detail("step", index)
+    }
+
     pub(crate) fn envelope(self) -> Value {
-        let data = self.data.map_or_else(|| json!(self.error), |data| *data);
-        json!({
-            "success": false, "data": data, "error": self.error.message(), "code": self.error.code(),
-        })
+        let mut data = json!(self.error);
+        self.details.into_iter().for_each(|(name, value)| data[name] = value);
+        json!({ "success": false, "data": data, "error": data["message"], "code": data["code"] })
     }
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { status: status_of(error.code()), error, data: None }
+        Self { status: status_of(error.code()), error, details: Vec::new() }
     }
 }
 
@@ -102,4 +123,23 @@ pub(crate) async fn png(frame: Frame) -> glass::Result<Vec<u8>> {
 /// An image file as JSON holds it.
 pub(crate) fn image(format: ImageFormat, bytes: &[u8]) -> Value {
     json!({ "mime_type": format.mime_type(), "base64": BASE64_STANDARD.encode(bytes) })
+}
+
+/// A PNG file, or an envelope for a client that accepts only JSON.
+pub(crate) async fn picture(shot: Screenshot, request: &HeaderMap) -> Answer<Response> {
+    let accepted = request.get(header::ACCEPT).and_then(|types| types.to_str().ok());
+    let wants_json = accepted.is_some_and(|types| {
+        types.contains("application/json") && !types.contains("image/") && !types.contains("*/*")
+    });
+    let Screenshot { frame, clipped, covered, .. } = shot;
+    let (size, bytes) = (frame.size(), png(frame).await?);
+    if wants_json {
+        let data = json!({
+            "width": size.width, "height": size.height, "clipped": clipped, "covered": covered,
+            "image": image(ImageFormat::Png, &bytes),
+        });
+        return Ok(Success(data).into_response());
+    }
+    let flags = [("glass-clipped", clipped.to_string()), ("glass-covered", covered.to_string())];
+    Ok(([(header::CONTENT_TYPE, ImageFormat::Png.mime_type())], flags, bytes).into_response())
 }

@@ -3,6 +3,7 @@
 use axum::body::Bytes;
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
+use glass::Tool;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
@@ -56,6 +57,15 @@ impl<S: Send + Sync> FromRequest<S> for Body {
             Err(cause) => Err(refusal(&format!("the body is not JSON: {cause}"))),
         }
     }
+}
+
+/// `arguments` as the struct that `tool` was made from.
+pub(crate) fn checked<T: DeserializeOwned>(
+    tool: &Tool,
+    arguments: Map<String, Value>,
+) -> Answer<T> {
+    let arguments = tool.check(arguments.into())?;
+    serde_json::from_value(arguments.into()).map_err(|cause| refusal(&cause.to_string()))
 }
 
 fn refusal(cause: &str) -> Failure {

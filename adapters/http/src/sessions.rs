@@ -19,6 +19,13 @@ use crate::request::{Body, Path, Query};
 const SHAPING: &[(&str, &[&str])] =
     &[("screenshot", &["path", "max_size", "format"]), ("do", &["then"])];
 
+/// The operations that [`Session::call_data`] has beside the tools.
+pub(crate) const READS: [(&str, &str); 3] = [
+    ("find", "The one element that matches"),
+    ("find_all", "Every element that matches now"),
+    ("read", "The whole text of an element"),
+];
+
 #[derive(JsonSchema)]
 #[expect(dead_code, reason = "only its schema is used")]
 struct Shape {
@@ -69,7 +76,7 @@ async fn operate(
     Query(query): Query,
     Body(arguments): Body,
 ) -> Answer {
-    if !matches!(operation.as_str(), "read" | "find" | "find_all") {
+    if READS.iter().all(|(name, _)| *name != operation) {
         Tool::named(&operation)
             .map_err(|error| Failure::from(error).with_status(StatusCode::NOT_FOUND))?;
     }

@@ -24,6 +24,8 @@ use crate::{ElementId, Error, Result};
 pub(super) struct Feed {
     /// The user that apps and buses take this process for.
     pub uid: u32,
+    /// On a bus that other apps use too, the one process to read.
+    pub only: Option<u32>,
     pub pulse: Arc<Pulse>,
     pub inbox: Arc<Mutex<Inbox>>,
     pub changes: watch::Sender<()>,
@@ -31,7 +33,13 @@ pub(super) struct Feed {
 
 impl Feed {
     pub(super) fn new(uid: u32) -> Self {
-        Self { uid, pulse: Arc::default(), inbox: Arc::default(), changes: watch::Sender::new(()) }
+        Self {
+            uid,
+            only: None,
+            pulse: Arc::default(),
+            inbox: Arc::default(),
+            changes: watch::Sender::new(()),
+        }
     }
 }
 
@@ -43,14 +51,14 @@ pub(super) struct Mirror {
     /// The outcome of the latest round, and the last request made before it began.
     answered: watch::Receiver<(u64, Result<Arc<Tree>>)>,
     _tasks: JoinSet<()>,
-    _status: zbus::Connection,
+    _status: Option<zbus::Connection>,
 }
 
 impl Mirror {
     pub(super) fn new(
         bus: Arc<Link>,
         feed: Feed,
-        status: zbus::Connection,
+        status: Option<zbus::Connection>,
         screen: Arc<dyn Screen>,
     ) -> Self {
         let mut tasks = JoinSet::new();

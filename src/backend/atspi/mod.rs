@@ -14,6 +14,7 @@ mod events;
 mod facts;
 mod gtk4;
 mod identity;
+mod join;
 mod link;
 mod mirror;
 mod peer;
@@ -38,7 +39,8 @@ use std::sync::Arc;
 use futures_util::future::try_join_all;
 use zbus::connection::Builder;
 
-use self::link::{Fault, Link, lock};
+pub(crate) use self::join::join;
+use self::link::{Answer, Fault, Link, lock};
 use self::mirror::{Feed, Mirror};
 use self::protocol::{DBUS, DBUS_PATH, REGISTRY};
 use self::refresh::bus_failed;
@@ -94,7 +96,7 @@ impl Registry {
         if !screen.announce_accessibility(&address).await? {
             access.env.insert("AT_SPI_BUS_ADDRESS".into(), address.into());
         }
-        Ok((Arc::new(Mirror::new(Arc::new(bus), feed, status, screen)), access))
+        Ok((Arc::new(Mirror::new(Arc::new(bus), feed, Some(status), screen)), access))
     }
 }
 
@@ -128,37 +130,44 @@ async fn open_registry(
     let mut daemon = scope.service(Tool::AtspiRegistry, &[], &env).await?;
 
     let connect = async { Builder::address(address)?.user_id(feed.uid).build().await };
-    let listener = feed.clone();
-    let bus =
-        Link::new(connect.await.map_err(cannot_connect)?, feed.pulse.clone(), move |signal| {
-            let is_news = signal.is_none_or(|signal| {
-                lock(&listener.inbox).note_signal(signal)
-                    || signal.header().member().is_some_and(|member| member == "NameOwnerChanged")
-            });
-            if is_news {
-                listener.changes.send_replace(());
-            }
-        });
-
-    let subscribe = async {
-        let mut changes = feed.changes.subscribe();
-        let daemon = bus.at(DBUS, DBUS_PATH);
-        let rules = [
-            "type='signal',interface='org.a11y.atspi.Event.Object'",
-            "type='signal',interface='org.a11y.atspi.Event.Window'",
-            "type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged'",
-        ];
-        try_join_all(rules.iter().map(|rule| daemon.send(DBUS, "AddMatch", rule))).await?;
-        while !daemon.call::<bool>(DBUS, "NameHasOwner", &REGISTRY).await? {
-            changes.changed().await.map_err(|_| Fault::Closed)?;
-        }
-        let registry = bus.at(REGISTRY, "/org/a11y/atspi/registry");
-        let register = |event| registry.send(REGISTRY, "RegisterEvent", event);
-        try_join_all(events::WANTED.iter().map(register)).await
-    };
+    let bus = listen(connect.await.map_err(cannot_connect)?, feed);
     tokio::select! {
-        subscribed = subscribe => subscribed.map_err(|_| bus_failed())?,
+        subscribed = subscribe(&bus, Some(feed)) => subscribed.map_err(|_| bus_failed())?,
         Err(exited) = daemon.first_line() => return Err(exited),
     };
     Ok(bus)
+}
+
+/// A link whose signals go to `feed`.
+fn listen(connection: zbus::Connection, feed: &Feed) -> Link {
+    let listener = feed.clone();
+    Link::new(connection, feed.pulse.clone(), move |signal| {
+        let is_news = signal.is_none_or(|signal| {
+            lock(&listener.inbox).note_signal(signal)
+                || signal.header().member().is_some_and(|member| member == "NameOwnerChanged")
+        });
+        if is_news {
+            listener.changes.send_replace(());
+        }
+    })
+}
+
+/// Asks for events, until the link is dropped. A registry that is `starting` is waited for; a
+/// desktop's bus starts its own when asked.
+async fn subscribe(bus: &Link, starting: Option<&Feed>) -> Answer<()> {
+    let daemon = bus.at(DBUS, DBUS_PATH);
+    let rules = [
+        "type='signal',interface='org.a11y.atspi.Event.Object'",
+        "type='signal',interface='org.a11y.atspi.Event.Window'",
+        "type='signal',sender='org.freedesktop.DBus',member='NameOwnerChanged'",
+    ];
+    try_join_all(rules.iter().map(|rule| daemon.send(DBUS, "AddMatch", rule))).await?;
+    if let Some(mut changes) = starting.map(|feed| feed.changes.subscribe()) {
+        while !daemon.call::<bool>(DBUS, "NameHasOwner", &REGISTRY).await? {
+            changes.changed().await.map_err(|_| Fault::Closed)?;
+        }
+    }
+    let registry = bus.at(REGISTRY, "/org/a11y/atspi/registry");
+    let register = |event| registry.send(REGISTRY, "RegisterEvent", event);
+    try_join_all(events::WANTED.iter().map(register)).await.map(drop)
 }

@@ -128,8 +128,10 @@ impl Refresher {
                 self.pids.insert(name.clone(), pid.ok());
             }
         }
-        // A helper without a window may never answer, and must not hold up the others.
-        if names.len() > 1 {
+        if let Some(pid) = self.feed.only {
+            names.retain(|name| self.pids.get(name) == Some(&Some(pid)));
+        } else if names.len() > 1 {
+            // A helper without a window may never answer, and must not hold up the others.
             let surfaces = self.screen.surfaces().await?;
             let is_app = |pid| self.pids.values().any(|known| *known == Some(pid));
             if surfaces.iter().all(|surface| surface.pid.is_some_and(is_app)) {

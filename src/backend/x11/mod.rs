@@ -79,6 +79,14 @@ pub(crate) async fn connect(scope: &Scope, name: &str) -> Result<Display> {
     Ok(x11.display(access))
 }
 
+/// Like `connect`, for where no app is to be launched.
+pub(crate) async fn join(name: &str) -> Result<Display> {
+    let x11 = X11::shared(Address::parse(name)?, None).await;
+    Ok(x11
+        .map_err(|error| error.context(format_args!("display {name}")))?
+        .display(Access::default()))
+}
+
 fn access(name: &str, address: &Address, authority: PathBuf) -> Access {
     let mut access = reach(name, address, authority);
     access.env.extend(USE_X11.map(|(name, value)| (name.into(), value.into())));
@@ -265,6 +273,14 @@ impl Screen for X11 {
             Ok(private || named.value.is_empty())
         };
         self.desktop.call(announce).await
+    }
+
+    async fn accessibility_bus(&self) -> Option<String> {
+        let read = |Desktop { link, .. }: &mut Desktop| {
+            let (root, name) = (link.root, link.atoms.AT_SPI_BUS);
+            Ok(link.conn.get_property(false, root, name, AtomEnum::ANY, 0, 1024)?.reply()?.value)
+        };
+        String::from_utf8(self.desktop.call(read).await.ok()?).ok()
     }
 }
 

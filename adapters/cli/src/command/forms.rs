@@ -55,6 +55,7 @@ pub const FORMS: &[Form] = &[
         "start -- python3 app.py
          start --build 'cargo build' -- target/debug/notes --empty
          start http://localhost:3000
+         start --attach title:Calculator
          start -s second --env LANG=de_DE.UTF-8 --size 1920x1080 -- ./app",
     ),
     Form::of("a11y_snapshot").named("snapshot").words("[target]").like(

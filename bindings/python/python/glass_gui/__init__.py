@@ -32,7 +32,7 @@ from ._errors import (
 )
 from ._expect import LocatorAssertions, SessionAssertions, expect
 from ._image import Diff, Image, Screenshot
-from ._launch import launch
+from ._launch import attach, launch
 from ._locator import Locator
 from ._profiles import delete_profile, list_profiles
 from ._results import (
@@ -110,6 +110,7 @@ __all__ = [
     "UnsupportedError",
     "Web",
     "Window",
+    "attach",
     "delete_profile",
     "doctor",
     "expect",

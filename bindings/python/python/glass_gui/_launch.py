@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from . import _native
-from ._errors import native
+from ._errors import InvalidInputError, native
 from ._session import Session
 from ._values import StrPath
 from ._wire import LocalChannel, encode, millis
@@ -104,13 +104,64 @@ def launch(
         "web": web,
         "timeout_ms": millis(timeout),
     }
-    evidence, baselines = _absolute(evidence), _absolute(baselines)
-    inherited = None if inherit_env is None else dict(inherit_env)
-    prepared = native(_native.Session, encode(arguments), name, inherited, audit_log, evidence)
-    session = Session(LocalChannel(prepared), evidence=evidence, baselines=baselines)
+    session = _prepare(arguments, name, inherit_env, audit_log, evidence, baselines)
     if start:
         session.start()
     return session
+
+
+def attach(
+    *,
+    pid: int | None = None,
+    id: int | None = None,
+    title: str | None = None,
+    inherit_env: Mapping[str, str] | None = None,
+    a11y: bool | None = None,
+    interaction: Literal["fast", "human"] | None = None,
+    name: str | None = None,
+    audit_log: StrPath | None = None,
+    evidence: StrPath | None = None,
+    baselines: StrPath | None = None,
+    timeout: float | None = None,
+) -> Session:
+    """Drives an app that is already running on your own X display. Stopping leaves it running.
+
+        with glass_gui.attach(title="Calculator") as app:
+            app.get_by_role("button", name="7").click()
+
+    Give one of `pid`, a window's `id`, or a part of its `title`. The other arguments are those of
+    `launch`, and `timeout` is how long to wait for the window.
+
+    Raises:
+        NotFoundError, AmbiguousError: With the windows to choose from.
+    """
+    ways = {"pid": pid, "id": id, "title": title}
+    given = [f"{way}:{value}" for way, value in ways.items() if value is not None]
+    if len(given) != 1:
+        raise InvalidInputError("give one of pid, id and title")
+    arguments = {
+        "attach": given[0],
+        "a11y": a11y,
+        "interaction": interaction,
+        "timeout_ms": millis(timeout),
+    }
+    session = _prepare(arguments, name, inherit_env, audit_log, evidence, baselines)
+    session.start()
+    return session
+
+
+def _prepare(
+    arguments: Mapping[str, object],
+    name: str | None,
+    inherit_env: Mapping[str, str] | None,
+    audit_log: StrPath | None,
+    evidence: StrPath | None,
+    baselines: StrPath | None,
+) -> Session:
+    evidence, baselines = _absolute(evidence), _absolute(baselines)
+    inherited = None if inherit_env is None else dict(inherit_env)
+    prepared = native(_native.Session, encode(arguments), name, inherited, audit_log, evidence)
+    return Session(LocalChannel(prepared), evidence=evidence, baselines=baselines)
 
 
 def _absolute(path: StrPath | None) -> Path | None:

@@ -38,13 +38,18 @@ class Rect(NamedTuple):
 
 @dataclass(frozen=True)
 class Exit:
-    """How a process ended: with a `code`, or by a `signal` such as `SIGABRT`."""
+    """How a process ended: with a `code`, or by a `signal` such as `SIGABRT`.
+
+    Of an app that glass had attached to, neither is known.
+    """
 
     code: int | None = None
     signal: str | None = None
 
     def __str__(self) -> str:
-        return self.signal or f"exit code {self.code}"
+        if self.code is None:
+            return self.signal or "an unknown status"
+        return f"exit code {self.code}"
 
 
 Area: TypeAlias = tuple[int, int, int, int]

@@ -1,0 +1,74 @@
+"""Attaching from each surface, on an Xvfb with openbox and buses that the test starts."""
+
+import json
+import subprocess
+
+import pytest
+from serving import GLASS, MCP, PATIENCE, REST, ROOT, environment, eventually, settings
+from test_mcp import converse
+
+
+@pytest.fixture
+def desktop():
+    script = ["/usr/bin/python3", ROOT / "tests/apps/desktop.py"]
+    with subprocess.Popen(script, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        env = json.loads(process.stdout.readline())
+        del env["HOME"]
+        yield env
+
+
+@pytest.fixture
+def app(desktop, tmp_path):
+    env = environment(tmp_path, **desktop)
+    with subprocess.Popen(settings("Mine"), env=env, stdout=subprocess.PIPE, text=True) as process:
+        yield process
+        process.kill()
+
+
+def test_serve_reaches_the_desktop_only_when_told_to(serve, desktop, app):
+    api, closed = serve(REST, "--desktop", env=desktop), serve(REST, env=desktop)
+    [window] = eventually(lambda: api.get("/windows").data)
+    assert (window["pid"], window["title"], window["session"]) == (app.pid, "Mine", None)
+    assert closed.get("/windows").data == []
+    for path in [f"/windows/{app.pid}/tree", f"/hwnd/{window['id']}/screenshot"]:
+        assert closed.get(path).failure == (404, "not_found")
+
+    [agree] = api.get(f"/hwnd/{window['id']:#x}/wait?q=agree&timeout={PATIENCE * 1000}").data
+    assert api.post(f"/interact/{agree['id']}/toggle").data
+    assert app.stdout.readline() == "agree True\n"
+    assert closed.post(f"/interact/{agree['id']}/toggle").failure == (410, "stale")
+    assert api.get(f"/windows/{app.pid}/find?q=agree").data[0]["id"] == agree["id"]
+    [attached] = api.get("/windows").data
+    assert (attached["id"], attached["session"]) == (window["id"], f"desktop-{app.pid}")
+
+    api.process.terminate()
+    api.process.wait(PATIENCE)
+    again = serve(REST, "--desktop", env=desktop)
+    assert again.post(f"/windows/{app.pid}/focus").data["rect"] == window["rect"]
+    assert again.post(f"/windows/{app.pid}/close").data == {"closed": True}
+    assert app.wait(PATIENCE) == 0
+    assert again.get("/windows").data == []
+
+
+def test_mcp_attaches(serve, desktop, app):
+    server = serve(MCP, env=desktop)
+    *_, stopped = converse(
+        server,
+        ("start", {"attach": {"pid": app.pid}, "timeout_ms": PATIENCE * 1000}),
+        ("click_element", {"target": "checkbox", "timeout_ms": PATIENCE * 1000}),
+        ("stop", {}),
+    )
+    assert app.stdout.readline() == "agree True\n"
+    assert stopped == {"ended_by": "detached"} and app.poll() is None
+
+
+def test_the_command_line_attaches(desktop, app, tmp_path_factory):
+    home = tmp_path_factory.mktemp("cli")
+    env = environment(home, **desktop, GLASS_DAEMON_DIR=str(home))
+    patience = ["--timeout-ms", str(PATIENCE * 1000)]
+    try:
+        subprocess.run([GLASS, "start", "--attach", "title:mine", *patience], env=env, check=True)
+        subprocess.run([GLASS, "check", "checkbox", *patience], env=env, check=True)
+    finally:
+        subprocess.run([GLASS, "shutdown"], env=env, check=True)
+    assert app.stdout.readline() == "agree True\n" and app.poll() is None

@@ -1,0 +1,116 @@
+"""Has schemathesis make requests from /openapi.json, and check the replies against it.
+
+Generated values must never become a command, a file or an address. So `POST /sessions` gets only
+the requests written here, and all other bodies go to a server that has no session.
+"""
+
+import pytest
+import schemathesis
+from hypothesis import HealthCheck, Phase, given, settings
+from schemathesis import GenerationMode
+from schemathesis.checks import CHECKS, load_all_checks
+from serving import PATIENCE, TOKEN
+from serving import settings as app
+
+AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
+# These meet a real app. They only read it, and their waits are cut short.
+READS = ("/tree", "/find", "/wait", "/screenshot", "/evidence")
+
+
+@pytest.fixture
+def schema(api):
+    schema = schemathesis.openapi.from_dict(api.get("/openapi.json").json)
+    schema.config.update(base_url=f"http://127.0.0.1:{api.port}")
+    return schema
+
+
+def check(case):
+    """Gives the reply, once its status, type and body have proved to be as documented."""
+    load_all_checks()
+    names = ["status_code_conformance", "content_type_conformance", "response_schema_conformance"]
+    reply = case.call_and_validate(
+        headers=AUTHORIZED, checks=CHECKS.get_by_names(names), timeout=PATIENCE
+    )
+    assert reply.status_code < 500 or reply.json()["code"] == "timeout", reply.text
+    assert reply.status_code != 405, "the route is documented, but not served"
+    return reply
+
+
+def generate(operation, mode, probe):
+    @given(operation.as_strategy(generation_mode=mode))
+    @settings(
+        max_examples=5,
+        deadline=None,
+        database=None,
+        derandomize=True,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    def run(case):
+        probe(case)
+
+    run()
+
+
+def operations(schema):
+    every = [result.ok() for result in schema.get_all_operations()]
+    return [it for it in every if it.label != "POST /sessions"]
+
+
+def test_the_document_is_valid(schema):
+    schema.validate()
+    ids = [it.definition.raw["operationId"] for it in operations(schema)]
+    assert len(set(ids)) == len(ids) > 60
+
+
+@pytest.mark.parametrize("mode", GenerationMode)
+def test_generated_requests_get_documented_replies(schema, mode):
+    def probe(case):
+        reply = check(case)
+        assert "see /openapi.json" not in reply.text or mode == GenerationMode.NEGATIVE
+
+    for operation in operations(schema):
+        has_body = list(operation.body) != []
+        if mode == GenerationMode.POSITIVE or has_body:
+            generate(operation, mode, probe)
+
+
+def test_replies_about_a_real_app_are_as_documented(api, schema):
+    def call(label, body=None, **path):
+        method, template = label.split()
+        content = {"body": body, "media_type": "application/json"} if body is not None else {}
+        return check(schema[template][method].Case(path_parameters=path, **content))
+
+    assert call("POST /sessions", {"run": []}).status_code == 400
+    assert call("POST /sessions", {"session": "real", "run": app()}).status_code == 201
+    try:
+        [window] = call("GET /windows").json()["data"]
+        [box] = api.get(f"/hwnd/{window['id']}/wait?q=Agree&timeout={PATIENCE * 1000}").data
+        succeeded = set()
+
+        def probe(case):
+            id = box["id"] if case.path.startswith("/interact") else window["id"]
+            real = {"pid": window["pid"], "id": id, "name": "real"}
+            case.path_parameters = {name: real[name] for name in case.path_parameters}
+            if case.path.endswith(("/tree", "/find", "/wait")):
+                case.query = {**(case.query or {}), "timeout": 0}
+            if check(case).status_code == 200:
+                succeeded.add(case.path)
+
+        reads = [it for it in operations(schema) if it.method == "get" and it.path.endswith(READS)]
+        for operation in reads:
+            generate(operation, GenerationMode.POSITIVE, probe)
+        assert succeeded >= {it.path for it in reads if not it.path.endswith("/wait")}
+
+        step = {"id": box["id"], "action": "toggle"}
+        for reply in [
+            call("GET /sessions"),
+            call("POST /interact/{id}/toggle", {}, id=box["id"]),
+            call("POST /interact/batch", {"actions": [step]}),
+            call("POST /hwnd/{id}/focus", id=window["id"]),
+            call("POST /windows/{pid}/close", pid=window["pid"]),
+            call("GET /sessions/{name}", name="real"),
+        ]:
+            assert reply.status_code == 200, reply.text
+    finally:
+        assert call("DELETE /sessions/{name}", name="real").status_code == 200
