@@ -102,7 +102,7 @@ impl ToolCommand {
         let (name, tool) = (dashed(self.form.name), self.form.tool);
         let slots = self.slots();
         let shapes = match tool {
-            "start" => vec!["-- APP [ARGS]...".to_owned()],
+            "start" => vec!["-- APP [ARGS]...".to_owned(), "--attach WINDOW".to_owned()],
             _ if name == "find" => vec!["WORDS...".to_owned()],
             "click" => vec!["TARGET".to_owned(), "X Y".to_owned()],
             "diff" => vec!["NAME".to_owned(), "EXPECTED.png ACTUAL.png".to_owned()],
@@ -249,7 +249,7 @@ impl ToolCommand {
                 continue;
             }
             let Some(word) = words.next() else {
-                match slot.starts_with('[') {
+                match slot.starts_with('[') || name == "run" && arguments.contains_key("attach") {
                     true => continue,
                     false => return Err(missing(name)),
                 }

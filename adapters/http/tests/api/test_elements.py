@@ -148,7 +148,9 @@ def test_a_batch_is_checked_whole_and_stops_as_asked(api, find):
 
     stopped = api.post("/interact/batch", actions=[name, locked, greet])
     assert stopped.failure == (504, "timeout")
-    assert {"step": 1, "executed": 2, "delivered": "partial"}.items() <= stopped.json["data"].items()
+    assert {"step": 1, "executed": 2, "delivered": "partial"}.items() <= stopped.json[
+        "data"
+    ].items()
     assert api.post("/sessions/app/logs", contains="hello").data["lines"] == []
 
     went_on = api.post("/interact/batch", actions=[locked, greet], stop_on_error=False, delay_ms=5)

@@ -52,7 +52,9 @@ def test_only_health_is_open(api):
     paths = api.get("/openapi.json").json["paths"]
     routes = [(method.upper(), path) for path in paths for method in paths[path]]
     for method, path in [*routes, ("GET", "/openapi.json")]:
-        reply = api.request(method, path.replace("{", "").replace("}", ""), None, {"Authorization": None})
+        reply = api.request(
+            method, path.replace("{", "").replace("}", ""), None, {"Authorization": None}
+        )
         assert reply.status == (200 if path == "/health" else 401), path
 
 

@@ -16,7 +16,9 @@ def converse(server, *calls):
         headers = {"Authorization": f"Bearer {server.token}"}
         async with (
             httpx2.AsyncClient(headers=headers, timeout=PATIENCE, trust_env=False) as http,
-            streamable_http_client(f"http://127.0.0.1:{server.port}/mcp", http_client=http) as pipes,
+            streamable_http_client(
+                f"http://127.0.0.1:{server.port}/mcp", http_client=http
+            ) as pipes,
             ClientSession(*pipes) as client,
         ):
             await client.initialize()

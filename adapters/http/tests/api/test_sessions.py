@@ -108,7 +108,9 @@ def test_hanging_up_cancels_a_call_and_a_signal_stops_the_apps(api):
     with api.events() as socket, contextlib.closing(api.connection()) as connection:
         until(socket, event="hello")
         body = {"session": "slow", "run": ["true"], "build": "echo building; sleep 600"}
-        connection.request("POST", "/sessions", json.dumps(body), {"Authorization": f"Bearer {TOKEN}"})
+        connection.request(
+            "POST", "/sessions", json.dumps(body), {"Authorization": f"Bearer {TOKEN}"}
+        )
         until(socket, event="log", session="slow")
         connection.close()
         assert until(socket, action="launch")[-1]["error"]["code"] == "cancelled"
