@@ -214,6 +214,16 @@ impl<'a> Actor<'a> {
                     self.clear(&obstacle).await?;
                     true
                 }
+                // On a shared display, a person would bring the window to the front.
+                Obstacle::Covered(_)
+                    if sight.scene.is_under_foreign_window()
+                        && !sight.scene.has_popup()
+                        && !cleared.contains(&obstacle) =>
+                {
+                    cleared.push(obstacle.clone());
+                    self.clear(&Obstacle::InOtherWindow(sight.scene.active.id)).await?;
+                    true
+                }
                 // What is stuck to the edge of a page uncovers an element that moves to the middle.
                 Obstacle::Covered(_) if sight.view.tree().has_hit_test && cleared.is_empty() => {
                     cleared.push(obstacle.clone());

@@ -109,7 +109,7 @@ impl Scene {
         self.covers().next().is_some()
     }
 
-    pub(super) fn is_under_foreign_window(&self) -> bool {
+    pub(crate) fn is_under_foreign_window(&self) -> bool {
         self.covers().any(|cover| !self.surfaces.contains(cover))
     }
 

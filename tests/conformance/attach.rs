@@ -76,6 +76,11 @@ fn the_named_app_is_driven_and_left_running() {
     let mut desktop = Desktop::with(&["First notes", "Second notes"]);
     let first = desktop.attach(&desktop.apps[0].pid());
     let second = desktop.attach("title:SECOND");
+    // Each has to be brought out from under the other.
+    for app in [&first, &second] {
+        app.move_window(100, 100).run().unwrap();
+    }
+    second.type_text("in front").run().unwrap();
     greet(&first, "Åsa");
     greet(&second, "Bo");
     assert_eq!([desktop.apps[0].line(), desktop.apps[1].line()], ["hello Åsa", "hello Bo"]);
