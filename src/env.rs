@@ -45,6 +45,8 @@ variables! {
     AUDIT_LOG: "File that records every actuation",
     AUDIT_CONTENT: "Typed text in the audit log: redacted (the default), full or none",
     AUDIT_PREFIX_LEN: "Characters of redacted text that the audit log keeps (8)",
+    TRACE_MAX_MB: "Size past which a trace drops its oldest steps (64)",
+    TEST_TRACE: "off stops tests and flows from keeping a trace for their failures",
     UPDATE_SNAPSHOTS: "1 writes the baselines of tests in place of comparing them",
     TYPE_DWELL_MS: "Pause after each typed character (0)",
     DAEMON_DIR: "Where the command line's daemon keeps its folder (/tmp)",

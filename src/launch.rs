@@ -1,5 +1,7 @@
 //! What to run, and in which surroundings.
 
+mod recipe;
+
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -14,6 +16,7 @@ use crate::expect::Destination;
 use crate::op::{self, Start};
 use crate::process::AppSpec;
 use crate::session::Attach;
+use crate::record::Recorder;
 use crate::text::quote;
 use crate::{AuditLog, Backend, Call, Error, Interaction, Result, Sandbox, Session, Size, env};
 
@@ -49,6 +52,7 @@ pub struct Launch {
     timeout: Option<Duration>,
     audit: Option<AuditLog>,
     evidence: Destination,
+    trace: Option<PathBuf>,
 }
 
 /// Picks the window to wait for, where an app shows others first.
@@ -74,6 +78,8 @@ pub(crate) struct Settings {
     pub audit: Option<AuditLog>,
     pub evidence: Destination,
     pub overrides: env::Overrides,
+    /// The arguments of `start` that would launch it again.
+    pub recipe: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Launch {
@@ -99,6 +105,7 @@ impl Launch {
             timeout: None,
             audit: None,
             evidence: Destination::of_this_thread(),
+            trace: None,
         }
     }
 
@@ -278,6 +285,13 @@ impl Launch {
         self
     }
 
+    /// Records a [`Trace`](crate::Trace) in `file`, whose name ends in `.jsonl`. An older trace
+    /// there is replaced. Without this, a session that saves evidence keeps a trace in memory.
+    pub fn trace(mut self, file: impl Into<PathBuf>) -> Self {
+        self.trace = Some(file.into());
+        self
+    }
+
     /// Builds and launches the app, and gives its session once a window has painted and has focus.
     ///
     /// # Errors
@@ -297,7 +311,11 @@ impl Launch {
     /// Use this to keep the logs of a launch that fails.
     pub fn prepare(self) -> Result<Session> {
         let overrides = env::Overrides::new(self.inherited.clone().unwrap_or_default());
-        overrides.clone().during(|| self.resolve(overrides))
+        overrides.clone().during(|| {
+            let trace = self.trace.clone();
+            let session = self.resolve(overrides)?;
+            Recorder::prepare(session.core(), trace.as_deref()).map(|()| session)
+        })
     }
 
     /// Takes out the window to attach to, if there is one. Nothing of a launch goes with it.
@@ -357,6 +375,7 @@ impl Launch {
         if desktop.backend == Backend::Browser && self.scale.is_some_and(|factor| factor != 1.0) {
             return Err(Error::unsupported("the browser backend has no scale"));
         }
+        let recipe = self.recipe(&cwd, desktop.backend);
         let launch_only = [
             ("build", self.build.is_some()),
             ("env", !self.env.is_empty()),
@@ -390,6 +409,7 @@ impl Launch {
             audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
             evidence: self.evidence,
             overrides,
+            recipe,
         }))
     }
 

@@ -120,6 +120,6 @@ pub use locator::{Locator, TextMatch};
 pub use logs::{LogLine, Stream};
 pub use op::types::*;
 pub use process::{Exit, Sandbox};
-pub use record::{AuditContent, AuditLog};
 pub use session::desktop_windows;
+pub use record::{AuditContent, AuditLog, ExportedTest, Language, Trace};
 pub use session::{Action, Changes, EndedBy, Event, Session, Stability, State, Window};

@@ -33,5 +33,5 @@ pub(crate) use {
     outline::{Outline, OutlineOptions, gap_note, outline},
     selector::{Engine, Key, Matches, Pattern, best_selector},
     template::Template,
-    text::{Quoted, same_name},
+    text::{Quoted, needs_escape, same_name},
 };

@@ -11,7 +11,7 @@ fn is_invisible(c: char) -> bool {
 }
 
 /// Whether printing `c` as it is could break or disguise a line.
-pub(super) fn needs_escape(c: char) -> bool {
+pub(crate) fn needs_escape(c: char) -> bool {
     c.is_control() || is_invisible(c) || matches!(c, '\u{2028}' | '\u{2029}')
 }
 

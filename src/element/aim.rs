@@ -211,7 +211,7 @@ fn best_spot(item: Item<'_>, area: Rect) -> Point {
     }
 }
 
-fn floats(item: &Item<'_>) -> bool {
+pub(super) fn floats(item: &Item<'_>) -> bool {
     match item.role() {
         Role::ListBox => item.ancestors().any(|up| up.role() == Role::ComboBox),
         role => role == Role::Menu || item.is(State::Modal),

@@ -14,6 +14,7 @@ mod lookout;
 mod menu;
 mod no_tree;
 mod number;
+mod pick;
 mod pointer;
 mod query;
 mod scroll;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use tokio::time::Instant;
 
-use crate::a11y::{Gap, Item, Matches, Tree, View};
+use crate::a11y::{Gap, Item, Matches, Tree, View, best_selector};
 use crate::backend::SurfaceKind;
 use crate::runtime::lock;
 use crate::session::Scene;
@@ -34,6 +34,15 @@ impl Views {
             parts: Vec::new(),
         });
         (cached.whole.clone(), cached.since)
+    }
+
+    /// The view of the tree that was read last, which may be out of date.
+    pub(crate) fn latest(&self) -> Option<Arc<View>> {
+        lock(&self.0).as_ref().map(|cached| cached.whole.clone())
+    }
+
+    pub(crate) fn is_newer_than(&self, moment: Instant) -> bool {
+        lock(&self.0).as_ref().is_some_and(|cached| cached.since > moment)
     }
 
     fn part(&self, whole: &Arc<View>, roots: Vec<ElementId>) -> Arc<View> {
@@ -177,6 +186,14 @@ impl Sight {
             [only] if !matches.is_truncated() => Ok(self.view.get(only)),
             _ => Ok(None),
         }
+    }
+
+    /// A selector with no id that picks only this element, if there is one.
+    pub(crate) fn lasting_selector(&self, id: ElementId) -> Option<Selector> {
+        let own = self.groups.iter().find(|group| group.get(id).is_some());
+        let picks = |selector: &Selector| self.find(selector).is_ok_and(|found| found.ids == [id]);
+        let mut ways = own.into_iter().chain([&self.view]).map(|view| best_selector(view, id));
+        ways.find(|selector| !selector.names_an_id() && picks(selector))
     }
 
     /// `stale` unless the tree is at the `expected` revision.

@@ -14,9 +14,12 @@ use super::claim::is_about_the_app;
 use super::harness;
 use crate::atomic_file::write_atomically;
 use crate::op::{Context, Kind, Operation, TakeSnapshot};
-use crate::runtime::compute;
+use crate::record::Recorder;
+use crate::runtime::{self, compute};
 use crate::session::Core;
-use crate::{Backend, Call, Delivered, Error, ErrorCode, Frame, Reply, Result, Session, Stream};
+use crate::{
+    Backend, Call, Delivered, Error, ErrorCode, Frame, Reply, Result, Session, Stream, Trace,
+};
 
 /// How long the app gets to answer, and how long the gathering may take in all.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -25,6 +28,9 @@ const REPORTED_LINES: usize = 5;
 const SAVED_LINES: usize = 10_000;
 /// The error itself. A folder that has one is taken.
 const REPORT_FILE: &str = "failure.txt";
+const TRACE_FILES: [&str; 2] = ["trace.html", "trace.jsonl"];
+/// The longest that saving takes, with all the frames of a trace to encode.
+const SAVING_TIME: Duration = Duration::from_secs(60);
 
 /// Where a session's evidence goes.
 #[derive(Clone, Debug)]
@@ -138,6 +144,7 @@ struct Evidence {
     /// Or why there is none.
     outline: String,
     logs: String,
+    trace: Option<Trace>,
 }
 
 impl Evidence {
@@ -162,6 +169,7 @@ impl Evidence {
         let left_out = lines.first().map(|line| line.index).filter(|&count| count > 0);
         let note = left_out.map(|count| format!("… {count} earlier lines are left out\n"));
         Self {
+            trace: Recorder::trace(core, false).await.ok(),
             screenshot: screenshot.ok().and_then(Result::ok).map(|shot| shot.frame),
             outline: match outline {
                 Ok(Ok(outline)) => format!("{outline}\n"),
@@ -185,8 +193,34 @@ impl Evidence {
             write_atomically(&file, text.as_bytes())?;
             files.push(file);
         }
+        self.trace.iter().try_for_each(|trace| write_trace(trace, folder, &mut files))?;
         Ok(files)
     }
+}
+
+fn write_trace(trace: &Trace, folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    TRACE_FILES
+        .iter()
+        .map(|name| folder.join(name))
+        .try_for_each(|file| trace.save(&file).map(|()| files.push(file)))
+}
+
+/// Saves the evidence of a session whose test is panicking, as on a failed `assert!`.
+pub(crate) fn report_panic(core: &Arc<Core>) {
+    let Reporter { core, destination } = Reporter::new(core);
+    let is_wanted = !matches!(destination, Destination::Nowhere);
+    let (true, Ok(runtime)) = (is_wanted, runtime::handle()) else { return };
+    let (done, waiting) = std::sync::mpsc::channel();
+    runtime.spawn(async move {
+        let backend = core.settings.desktop.backend;
+        let evidence = Evidence::gather(&core).await;
+        let write = move || {
+            let Ok(Some(base)) = destination.folder(backend) else { return Ok(Vec::new()) };
+            evidence.write(&if base.join(REPORT_FILE).exists() { base.join("last") } else { base })
+        };
+        let _ = done.send(compute(write).await);
+    });
+    let _ = waiting.recv_timeout(SAVING_TIME);
 }
 
 #[derive(Serialize)]
@@ -201,7 +235,7 @@ impl Operation for SaveEvidence {
     const KIND: Kind = Kind::Read;
 
     fn overtime(&self) -> Duration {
-        2 * BUDGET
+        SAVING_TIME
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Vec<PathBuf>> {
@@ -216,7 +250,7 @@ impl Operation for SaveEvidence {
 
 impl Session {
     /// Writes `screenshot.png`, `outline.txt` and `logs.txt` in `folder`, in place of any that are
-    /// there, and gives their paths.
+    /// there, and gives their paths. A session with a trace adds `trace.html` and `trace.jsonl`.
     ///
     /// It takes a few seconds at most, and also works when the app is frozen or has ended. Without
     /// a window there is no screenshot, and without a tree `outline.txt` says why.

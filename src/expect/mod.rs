@@ -21,7 +21,7 @@ use serde_json::Value;
 
 use self::claim::{Claim, Expectation, Expected, Nothing};
 pub use self::element::ExpectText;
-pub(crate) use self::evidence::{Attachments, Destination, Reporter};
+pub(crate) use self::evidence::{Attachments, Destination, Reporter, report_panic};
 pub use self::outline::ExpectOutlineFile;
 use self::output::ExpectExit;
 pub use self::output::ExpectLog;

@@ -5,6 +5,7 @@ mod colour;
 mod convert;
 mod diff;
 mod draw;
+mod film;
 mod marks;
 mod options;
 mod perceptual;
@@ -23,6 +24,8 @@ use std::sync::Arc;
 
 pub use codec::ImageFormat;
 pub use diff::Diff;
+pub(crate) use draw::{Canvas, GLYPH};
+pub(crate) use film::Film;
 pub use options::{DiffMode, DiffOptions};
 
 use crate::{Error, Rect, Result, Size};

@@ -1,6 +1,6 @@
 //! Sends planned input, and releases whatever is still held on every way out.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -44,13 +44,29 @@ pub(crate) trait Recipient: Sync {
     }
 }
 
-/// How much of one call's input has been sent.
+/// How much of one call's input has been sent, and where its first gesture began and ended.
 #[derive(Clone)]
-pub(crate) struct Delivery(watch::Sender<Delivered>);
+pub(crate) struct Delivery(watch::Sender<Delivered>, Arc<OnceLock<Vec<Point>>>);
 
 impl Delivery {
     pub(crate) fn new() -> Self {
-        Self(watch::Sender::new(Delivered::None))
+        Self(watch::Sender::new(Delivered::None), Arc::default())
+    }
+
+    /// On the display. One point if the pointer did not move on, and none without a gesture.
+    pub(crate) fn path(&self) -> Vec<Point> {
+        self.1.get().cloned().unwrap_or_default()
+    }
+
+    fn note_path(&self, beats: &[Beat]) {
+        let mut moves = beats.iter().filter_map(|beat| match beat {
+            Beat::Send(InputEvent::Move(to)) => Some(*to),
+            _ => None,
+        });
+        if let Some(start) = moves.next() {
+            let end = moves.next_back().filter(|end| *end != start);
+            self.1.get_or_init(|| [start].into_iter().chain(end).collect());
+        }
     }
 
     pub(crate) fn get(&self) -> Delivered {
@@ -123,6 +139,7 @@ impl<'a> Hand<'a> {
         if let Some(&Beat::Send(InputEvent::Move(start))) = beats.first() {
             self.approach(start).await?;
         }
+        self.delivery.note_path(beats);
         let held = self.hold(modifiers).await?;
         let may_join = |beat: &Beat| !matches!(beat, Beat::Pause(_));
         let in_bursts = !self.app.needs_frames();

@@ -106,10 +106,12 @@ impl Context<'_> {
         self.core.set_action_cursor(cursor);
         live.highlight.clear();
         live.app.browser.iter().for_each(|browser| browser.begin_action());
-        match self.options.observe {
-            Observe::Changes | Observe::Snapshot => Before::take(live, cursor).await.map(Some),
-            _ => Ok(None),
-        }
+        let before = match self.options.observe {
+            Observe::Changes | Observe::Snapshot => Some(Before::take(live, cursor).await?),
+            _ => None,
+        };
+        self.witness.before(live, before.as_ref()).await;
+        Ok(before)
     }
 
     pub(crate) async fn after(

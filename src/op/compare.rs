@@ -225,6 +225,10 @@ impl Operation for WaitForRegion {
         self.options.validate()
     }
 
+    fn matched(found: &RegionMatch) -> bool {
+        found.matched
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<RegionMatch> {
         let live = cx.core.live()?;
         let mut watch = live.watch();

@@ -197,6 +197,10 @@ impl Operation for WaitForElement {
         self.target.as_ref().map(Target::to_string)
     }
 
+    fn matched(found: &ElementMatch) -> bool {
+        found.matched
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<ElementMatch> {
         let live = cx.core.live()?;
         let found = match self.wait(&mut Lookout::new(&live, cx.deadline)?).await {

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout};
 use super::announce::Announcement;
 use super::{Kind, Operation, Options};
 use crate::input::Delivery;
-use crate::record::{Content, Entry};
+use crate::record::{Content, Entry, Witness};
 use crate::session::Core;
 use crate::{AuditLog, Delivered, Error, Reply, Result};
 
@@ -26,6 +26,7 @@ pub(crate) struct Context<'a> {
     /// When to stop waiting. The operation is dropped if it also outruns its overtime.
     pub deadline: Instant,
     pub delivery: Delivery,
+    pub witness: Witness,
     secret: AtomicBool,
 }
 
@@ -62,13 +63,15 @@ pub(crate) async fn execute<O: Operation>(
 async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Result<O::Output> {
     let began = Instant::now();
     let limit = options.timeout.unwrap_or_else(|| op.timeout());
+    let delivery = Delivery::new();
     let cx = Context {
         core,
         options,
         timeout: limit,
         began,
         deadline: began + limit.min(MAX_TIMEOUT),
-        delivery: Delivery::new(),
+        witness: Witness::new(core, &delivery),
+        delivery,
         secret: AtomicBool::new(false),
     };
     let sends_input = matches!(O::KIND, Kind::Action | Kind::Batch);
@@ -80,6 +83,7 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     options.timeout.map(check_timeout).transpose().map_err(annotate)?;
     op.validate().map_err(annotate)?;
     let mut record = Record::reserve(op, &cx).map_err(annotate)?;
+    cx.witness.open(op, options).await;
     let mut announcement = Announcement::of(op, &cx);
     let live = core.live().ok().filter(|live| live.app.pages().is_some());
     let _css = live.and_then(|live| Some(live.answer_css(&op.target()?.parse().ok()?)));
@@ -92,6 +96,7 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     let result = result.map_err(annotate);
     record.write(result.as_ref().map(drop));
     announcement.make(&result);
+    cx.witness.close(result.as_ref().map(O::matched), cx.is_secret()).await;
     result
 }
 

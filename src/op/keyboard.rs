@@ -50,7 +50,9 @@ async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> R
     let perform = async {
         let (mut hand, scene) = live.hand(&cx.delivery, cx.deadline).await?;
         scene.check_unblocked()?;
-        if cx.core.settings.audit.is_some() || cx.core.announcer.has_listeners() {
+        let is_watched = cx.core.settings.audit.is_some() || cx.core.announcer.has_listeners();
+        // The history keeps typed text in any case.
+        if is_watched || chords.iter().any(Chord::is_text) {
             cx.set_secret(may_reach_password(&live, chords).await);
         }
         hand.press(chords, cx.core.settings.dwell).await?;

@@ -54,6 +54,8 @@ pub(super) struct StartArguments {
     /// Offer web on an Electron app
     #[serde(default)]
     web: bool,
+    /// .jsonl file to record in
+    trace: Option<PathBuf>,
 }
 
 impl StartArguments {
@@ -71,6 +73,7 @@ impl StartArguments {
         launch = launch.headed(self.headed).web(self.web);
         launch = self.profile.into_iter().fold(launch, Launch::profile);
         launch = self.attach.into_iter().fold(launch, Launch::attach);
+        launch = self.trace.into_iter().fold(launch, Launch::trace);
         launch = self.build.into_iter().fold(launch, Launch::build);
         launch = self.cwd.into_iter().fold(launch, Launch::cwd);
         launch = self.backend.into_iter().fold(launch, Launch::backend);

@@ -169,6 +169,10 @@ impl Operation for WaitForLog {
         self.pattern().map(drop)
     }
 
+    fn matched(found: &LogMatch) -> bool {
+        found.matched
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<LogMatch> {
         let pattern = self.pattern()?;
         let keep = |stream, text: &str| {

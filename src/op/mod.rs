@@ -56,6 +56,7 @@ pub use self::element::{Act, ClickElement, SetValue};
 pub use self::element_read::WaitForElement;
 pub(crate) use self::element_read::{FindAll, FindOne, ReadText};
 pub(crate) use self::execute::{Context, Step, check_timeout, execute};
+pub use self::inspect::ExportTest;
 pub(crate) use self::keyboard::{Key, Type};
 pub(crate) use self::lifecycle::Start;
 pub use self::logs::{ReadLogs, WaitForLog};
@@ -81,6 +82,7 @@ pub(crate) mod types {
     pub use super::data::Data;
     pub use super::element::ClickMethod;
     pub use super::element_read::{Condition, ElementMatch};
+    pub use super::inspect::Picked;
     pub use super::logs::{LogMatch, LogPage};
     pub use super::reply::{Image, Reply};
     pub use super::screenshot::Screenshot;
@@ -176,6 +178,11 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
     /// The picture in an output, which its JSON form leaves out.
     fn frame(_: &Self::Output) -> Option<&crate::Frame> {
         None
+    }
+
+    /// False for the output of a wait that timed out.
+    fn matched(_: &Self::Output) -> bool {
+        true
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output>;

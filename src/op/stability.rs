@@ -68,6 +68,10 @@ impl Operation for WaitStable {
         screenshot.as_deref()
     }
 
+    fn matched((stability, _): &Self::Output) -> bool {
+        stability.settled
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
         let stability = self.wait(cx, self.quiet_or(DEFAULT_QUIET)).await?;
         if self.include_image == Some(false) {

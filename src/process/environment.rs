@@ -94,7 +94,7 @@ fn is_listed(name: &OsStr, list: &str) -> bool {
     })
 }
 
-fn is_secret(name: &OsStr, value: &OsStr) -> bool {
+pub(crate) fn is_secret(name: &OsStr, value: &OsStr) -> bool {
     const ANYWHERE: [&str; 7] =
         ["SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "CREDENTIAL", "_PWD", "WEBHOOK"];
     const ENDING: [&str; 4] = ["TOKEN", "TOKENS", "KEY", "KEYS"];

@@ -37,6 +37,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use app::App;
 pub(crate) use foreign::Foreign;
+pub(crate) use environment::is_secret;
 pub use level::Sandbox;
 pub(crate) use packages::Package;
 pub(crate) use procfs::{is_busy, is_stopped};

@@ -25,8 +25,14 @@ static UNWRITTEN: Mutex<Vec<(PathBuf, String)>> = Mutex::new(Vec::new());
 #[derive(Clone, Debug)]
 pub struct AuditLog {
     path: PathBuf,
-    content: AuditContent,
-    prefix_len: usize,
+    redaction: Redaction,
+}
+
+/// How much of a text the audit log and traces keep.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Redaction {
+    pub content: AuditContent,
+    pub prefix_len: usize,
 }
 
 /// How much of typed or copied text the audit log keeps. It never keeps anything of a password.
@@ -66,19 +72,18 @@ impl AuditLog {
     /// `GLASS_AUDIT_CONTENT` and `GLASS_AUDIT_PREFIX_LEN` say how much text is kept; a bad value
     /// is `invalid_input`. A file that cannot be opened is `denied`.
     pub fn open(path: impl AsRef<Path>) -> Result<AuditLog> {
-        let content = env::AUDIT_CONTENT.parse()?.unwrap_or_default();
-        let prefix_len = env::AUDIT_PREFIX_LEN.parse()?.unwrap_or(DEFAULT_PREFIX_LEN);
+        let redaction = Redaction::from_env()?;
         let path = path.as_ref();
         let path = disk::open_owner_only(path)
             .and_then(|_| std::path::absolute(path))
             .map_err(|cause| unwritable(path, cause))?;
-        Ok(AuditLog { path, content, prefix_len })
+        Ok(AuditLog { path, redaction })
     }
 
     /// Sets how much text is kept, whatever `GLASS_AUDIT_CONTENT` says.
     #[must_use]
     pub fn content(mut self, content: AuditContent) -> Self {
-        self.content = content;
+        self.redaction.content = content;
         self
     }
 
@@ -87,9 +92,13 @@ impl AuditLog {
         env::AUDIT_LOG.path().map(AuditLog::open).transpose()
     }
 
+    pub(super) fn redaction(&self) -> Redaction {
+        self.redaction
+    }
+
     /// To be called before an actuation: `denied` if its record could not be written.
     pub(crate) fn reserve(&self, entry: &Entry) -> Result<()> {
-        let kept = self.kept(entry).map(|kept| kept.part);
+        let kept = self.redaction.kept(entry.content.as_ref()).map(|kept| kept.part);
         let bytes = record(entry, Ok(()), json!(kept)).len() + SPARE_BYTES;
         self.catch_up()
             .and_then(|file| file.reserve(bytes))
@@ -99,7 +108,7 @@ impl AuditLog {
     /// Records an actuation. If that fails, the record is kept, and `reserve` fails until it has
     /// been written.
     pub(crate) fn write(&self, entry: Entry, result: Result<(), &Error>) {
-        let content = self.kept(&entry).map_or(Value::Null, Kept::describe);
+        let content = self.redaction.describe(entry.content.as_ref());
         let record = record(&entry, result, content);
         unwritten().push((self.path.clone(), record));
         if let Err(cause) = self.catch_up() {
@@ -120,18 +129,40 @@ impl AuditLog {
         }
         Ok(file)
     }
+}
 
-    fn kept<'a>(&self, entry: &'a Entry) -> Option<Kept<'a>> {
-        let Some(Content::Text(whole)) = &entry.content else { return None };
+impl Redaction {
+    pub(super) fn from_env() -> Result<Self> {
+        Ok(Self {
+            content: env::AUDIT_CONTENT.parse()?.unwrap_or_default(),
+            prefix_len: env::AUDIT_PREFIX_LEN.parse()?.unwrap_or(DEFAULT_PREFIX_LEN),
+        })
+    }
+
+    /// As much of `text` as is kept.
+    pub(super) fn part(self, text: &str) -> &str {
         match self.content {
-            AuditContent::None => None,
-            AuditContent::Full => Some(Kept { whole, field: "text", part: whole }),
+            AuditContent::None => "",
+            AuditContent::Full => text,
             AuditContent::Redacted => {
-                let end =
-                    whole.char_indices().nth(self.prefix_len).map_or(whole.len(), |(at, _)| at);
-                Some(Kept { whole, field: "prefix", part: &whole[..end] })
+                text.char_indices().nth(self.prefix_len).map_or(text, |(end, _)| &text[..end])
             }
         }
+    }
+
+    /// A record's `content`.
+    pub(super) fn describe(self, content: Option<&Content>) -> Value {
+        self.kept(content).map_or(Value::Null, Kept::describe)
+    }
+
+    fn kept(self, content: Option<&Content>) -> Option<Kept<'_>> {
+        let Some(Content::Text(whole)) = content else { return None };
+        let field = match self.content {
+            AuditContent::None => return None,
+            AuditContent::Full => "text",
+            AuditContent::Redacted => "prefix",
+        };
+        Some(Kept { whole, field, part: self.part(whole) })
     }
 }
 

@@ -39,11 +39,12 @@ pub struct Changes {
 }
 
 /// The app as it was before an action.
+#[derive(Clone)]
 pub(crate) struct Before {
-    scene: Option<Scene>,
-    shot: Option<Shot>,
-    view: Option<Arc<View>>,
-    cursor: u64,
+    pub scene: Option<Scene>,
+    pub shot: Option<Shot>,
+    pub view: Option<Arc<View>>,
+    pub cursor: u64,
 }
 
 impl Before {

@@ -32,6 +32,7 @@ pub use self::settle::Stability;
 pub(crate) use self::settle::{Stillness, Watch};
 use crate::launch::Settings;
 use crate::logs::Logs;
+use crate::record::Recorder;
 use crate::{Backend, Exit};
 
 /// A running app on a display of its own. Made by [`Launch`](crate::Launch).
@@ -53,6 +54,7 @@ pub(crate) struct Core {
     pub settings: Settings,
     pub logs: Logs,
     pub announcer: Announcer,
+    pub recorder: Recorder,
     pub baselines: Mutex<HashMap<String, Shot>>,
     /// The log cursor at which the last action began.
     action_cursor: AtomicU64,
@@ -82,6 +84,7 @@ impl Session {
             settings,
             logs: Logs::default(),
             announcer: Announcer::default(),
+            recorder: Recorder::default(),
             baselines: Mutex::default(),
             action_cursor: AtomicU64::new(0),
             launch_cursor: AtomicU64::new(0),
@@ -145,6 +148,9 @@ impl Core {
 
 impl Drop for Owner {
     fn drop(&mut self) {
+        if std::thread::panicking() {
+            crate::expect::report_panic(&self.0);
+        }
         self.0.abandon();
     }
 }

@@ -226,7 +226,15 @@ fn a_failure_gives_the_line_the_last_sight_the_log_and_evidence() {
     assert!(report.contains("/glass/expectations-a_failure_gives_the_line_"), "{report}");
     assert_eq!(
         files(folder),
-        [".owner", "failure.txt", "logs.txt", "outline.txt", "screenshot.png"]
+        [
+            ".owner",
+            "failure.txt",
+            "logs.txt",
+            "outline.txt",
+            "screenshot.png",
+            "trace.html",
+            "trace.jsonl"
+        ]
     );
     assert!(read(folder.join("outline.txt")).contains(r#"checkbox "Agree""#));
 
@@ -250,10 +258,10 @@ fn outside_a_test_evidence_is_saved_only_where_it_is_asked_for() {
         assert_eq!(fail(&app).evidence(), Some(&*asked));
         assert!(read(asked.join("outline.txt")).starts_with("# no outline"));
 
-        assert_eq!(app.save_evidence(&later).run().unwrap().len(), 3);
+        assert_eq!(app.save_evidence(&later).run().unwrap().len(), 5);
         app.close().run().unwrap();
         app.save_evidence(&later).run().unwrap();
-        assert_eq!(files(&later), ["logs.txt", "outline.txt"]);
+        assert_eq!(files(&later), ["logs.txt", "outline.txt", "trace.html", "trace.jsonl"]);
     };
     std::thread::scope(|scope| scope.spawn(outside).join().unwrap());
 }

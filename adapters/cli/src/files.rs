@@ -1,13 +1,14 @@
-//! Image files: saving what a call returns, and comparing two.
+//! Files: saving the image that a call returns, comparing two, and showing a trace.
 
 use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use glass::{DiffOptions, Error, ErrorCode, Frame, ImageFormat, Result};
+use glass::{DiffOptions, Error, ErrorCode, Frame, ImageFormat, Result, Trace};
 use serde_json::json;
 
 use crate::answer::Answer;
+use crate::command::TraceRequest;
 
 /// Saves to `out`, or else to the first `screenshot-N` that the current folder does not have.
 pub fn save_image(bytes: &[u8], format: ImageFormat, out: Option<&Path>) -> Result<PathBuf> {
@@ -37,6 +38,24 @@ fn save(frame: &Frame, path: &Path) -> Result<PathBuf> {
 
 fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+pub fn trace(request: &TraceRequest) -> Result<Answer> {
+    match request {
+        TraceRequest::Show { file, step, all } => {
+            let trace = Trace::open(file)?;
+            let text = match step {
+                Some(number) => trace.step(*number)?,
+                None if *all => trace.to_string(),
+                None => trace.summary(),
+            };
+            Ok(Answer { app_text: Some(text), ..Answer::of(json!({})) })
+        }
+        TraceRequest::View { file, out } => {
+            Trace::open(file)?.save(out)?;
+            Ok(Answer::of(json!({ "path": absolute(out).to_string_lossy() })))
+        }
+    }
 }
 
 /// Files that differ are an unmatched answer.

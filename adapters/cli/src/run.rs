@@ -32,6 +32,9 @@ pub fn run(task: Task, printer: Printer) -> Status {
         }
         Task::Doctor { deep } => doctor(deep, printer).unwrap_or_else(fail),
         Task::Run(request) => flow::run(&request, printer),
+        Task::Trace(request) => {
+            files::trace(&request).map_or_else(fail, |answer| printer.answer(&answer, Layout::Text))
+        }
         Task::Tui { session } => tui::run(session).map_or_else(fail, |()| Status::Success),
         #[cfg(feature = "network")]
         Task::Serve(request) => {

@@ -35,11 +35,15 @@ pub enum Layout {
 
 impl Layout {
     pub fn of(call: &Call) -> Self {
+        let is_record = |op: &Value| op == "trace" || op == "export_test";
         match call.tool {
             "a11y_snapshot" if !call.arguments.contains_key("find") => Self::Outline,
             "sessions" => Self::Sessions,
             "logs" | "clipboard_get" | "list_windows" | "screenshot" => Self::Text,
             "act" if call.arguments.get("op").is_some_and(|op| op == "read") => Self::Text,
+            "inspect" if call.arguments.get("op").is_some_and(is_record) => {
+                if call.arguments.contains_key("record") { Self::Summary } else { Self::Text }
+            }
             _ => Self::Summary,
         }
     }

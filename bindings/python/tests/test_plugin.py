@@ -31,6 +31,7 @@ def assert_shows_the_greeting(folder):
     assert Image.open(folder / "screenshot.png").pixel(20, 20) == (255, 128, 0)
     assert "Hello," in (folder / "outline.txt").read_text()
     assert "clicked Greet" in (folder / "logs.txt").read_text()
+    assert "clicked Greet" in (folder / "trace.jsonl").read_text()
 
 
 def test_other_suites_load_and_write_nothing(pytester):

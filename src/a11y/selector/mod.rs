@@ -172,6 +172,12 @@ impl Selector {
         self.steps.last()?.id
     }
 
+    /// Whether any part of it is an id, which means nothing in another session.
+    pub(crate) fn names_an_id(&self) -> bool {
+        let has_one = |filter: &Filter| matches!(filter, Filter::Has(inner) if inner.names_an_id());
+        self.steps.iter().any(|step| step.id.is_some() || step.filters.iter().any(has_one))
+    }
+
     /// Whether it asks for windows themselves.
     pub(crate) fn picks_windows(&self) -> bool {
         matches!(&self.steps[..], [only] if only.role.is_some_and(Role::is_window))

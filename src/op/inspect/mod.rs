@@ -5,21 +5,28 @@
 mod record;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::record::{ExportTest, Picked};
 use super::{Context, Kind, Operation};
-use crate::{Error, Frame, Reply, Result};
+use crate::{Error, Frame, Language, Reply, Result};
 
-/// trace: the recorded steps. export_test: the steps so far as a test.
+/// trace: list the steps; path saves .html or .gif. export_test: the steps so far as a test.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Inspect {
     op: Topic,
-    /// File to write
     path: Option<PathBuf>,
+    /// trace: on (into path, a .jsonl) or off. export_test: begin here
+    record: Option<bool>,
+    /// trace: this one in full
+    step: Option<u64>,
+    language: Option<Language>,
+    name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -33,8 +40,8 @@ impl Topic {
     /// The arguments that it takes. Any other is refused.
     fn arguments(self) -> &'static [&'static str] {
         match self {
-            Self::Trace => &["path"],
-            Self::ExportTest => &["path"],
+            Self::Trace => &["path", "record", "step"],
+            Self::ExportTest => &["path", "record", "language", "name"],
         }
     }
 }
@@ -65,8 +72,14 @@ impl Operation for Inspect {
         Ok(())
     }
 
-    fn frame(_: &Found) -> Option<&Frame> {
-        None
+    fn overtime(&self) -> Duration {
+        record::OVERTIME
+    }
+
+    fn frame(found: &Found) -> Option<&Frame> {
+        match found {
+            Found::Record(answer) => answer.frame(),
+        }
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Found> {

@@ -203,6 +203,10 @@ impl Operation for WebOperation {
         answer.frame.as_ref()
     }
 
+    fn matched(answer: &Answer) -> bool {
+        answer.matched != Some(false)
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Answer> {
         self.perform(cx).await
     }

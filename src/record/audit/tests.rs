@@ -8,7 +8,8 @@ use crate::{Delivered, ErrorCode};
 fn new_log() -> (TempDir, AuditLog) {
     let folder = tempfile::tempdir().unwrap();
     let log = AuditLog::open(folder.path().join("audit.jsonl")).unwrap();
-    (folder, AuditLog { content: AuditContent::Redacted, prefix_len: DEFAULT_PREFIX_LEN, ..log })
+    let redaction = Redaction { content: AuditContent::Redacted, prefix_len: DEFAULT_PREFIX_LEN };
+    (folder, AuditLog { redaction, ..log })
 }
 
 fn entry(action: &'static str, content: Option<Content>) -> Entry {

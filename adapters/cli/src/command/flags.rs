@@ -5,7 +5,7 @@ use clap::{Arg, ArgAction, ArgMatches, ValueHint};
 use serde_json::{Map, Value};
 
 /// The arguments that name files.
-pub const PATHS: &[&str] = &["path", "files", "cwd", "readable", "writable"];
+pub const PATHS: &[&str] = &["path", "files", "cwd", "readable", "writable", "trace"];
 
 pub fn dashed(name: &str) -> String {
     name.replace('_', "-")

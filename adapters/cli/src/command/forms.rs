@@ -151,6 +151,14 @@ pub const FORMS: &[Form] = &[
          web evaluate document.title
          web pdf --path page.pdf",
     ),
+    Form {
+        op: Some(("export_test", "Write the session's steps so far as a test.")),
+        ..Form::of("inspect").named("export_test").words("[language]").like(
+            "export-test flow
+             export-test --path tests/test_login.py
+             export-test --record",
+        )
+    },
     Form::of("list_windows").named("windows"),
     Form::of("window").words("op").like(
         "window geometry

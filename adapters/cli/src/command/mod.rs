@@ -6,6 +6,7 @@ mod run;
 #[cfg(test)]
 mod tests;
 mod tool;
+mod trace;
 
 use std::ffi::OsString;
 use std::io::Read;
@@ -21,6 +22,7 @@ use serde_json::{Map, Value};
 
 pub use self::flags::PATHS;
 pub use self::tool::ToolCommand;
+pub use self::trace::TraceRequest;
 
 /// The hidden command that the daemon runs as.
 pub const DAEMON: &str = "daemon";
@@ -53,6 +55,7 @@ pub enum Task {
         deep: bool,
     },
     Run(crate::flow::Request),
+    Trace(TraceRequest),
     Tui {
         session: Option<String>,
     },
@@ -89,6 +92,7 @@ pub fn parse(words: &[OsString], input: &mut dyn Read) -> Result<Invocation, cla
     let (name, given) = matches.subcommand().ok_or_else(unknown)?;
     let task = match name {
         "run" => Task::Run(run::request(given)),
+        "trace" => trace::task(given).map_err(|it| root.error(ErrorKind::ValueValidation, it))?,
         "tui" => Task::Tui { session: given.get_one("session").cloned() },
         #[cfg(feature = "network")]
         "serve" => Task::Serve(clap::FromArgMatches::from_arg_matches(given)?),
@@ -159,6 +163,7 @@ fn public() -> Command {
         .subcommands(ToolCommand::all().map(|command| command.declare()))
         .subcommands([
             run::declare(),
+            trace::declare(),
             #[cfg(feature = "network")]
             crate::serve::declare(),
             Command::new("tui").about("Watch and drive sessions in a terminal interface"),

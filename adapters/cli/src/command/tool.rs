@@ -159,6 +159,10 @@ impl ToolCommand {
         if self.form.name == "find" {
             fields.retain(|name, _| !matches!(name.as_str(), "level" | "bounds" | "max_nodes"));
         }
+        if self.form.name == "export_test" {
+            fields
+                .retain(|name, _| matches!(name.as_str(), "language" | "name" | "path" | "record"));
+        }
         if self.form.op.is_some() {
             let has_value = self.slots().iter().any(|slot| bare(slot) == "value");
             fields.retain(|name, _| match name.as_str() {
@@ -341,7 +345,7 @@ fn read_all(source: &mut dyn Read, name: &str) -> Result<String, String> {
 }
 
 /// The daemon has no part in the caller's folder, so it gets absolute paths.
-fn anchor_paths(arguments: &mut Arguments) -> Result<(), String> {
+pub(super) fn anchor_paths(arguments: &mut Arguments) -> Result<(), String> {
     for (name, value) in arguments.iter_mut().filter(|(name, _)| *name != "env") {
         let items = match value {
             Value::Array(items) => items.as_mut_slice(),

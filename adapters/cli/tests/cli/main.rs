@@ -6,4 +6,5 @@ mod commands;
 mod daemon;
 mod flows;
 mod support;
+mod traces;
 mod tui;

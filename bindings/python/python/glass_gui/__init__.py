@@ -35,6 +35,7 @@ from ._image import Diff, Image, Screenshot
 from ._launch import attach, launch
 from ._locator import Locator
 from ._profiles import delete_profile, list_profiles
+from ._record import ExportedTest, Trace
 from ._results import (
     Candidate,
     Changes,
@@ -78,6 +79,7 @@ __all__ = [
     "ElementMatch",
     "Exit",
     "ExpectationError",
+    "ExportedTest",
     "GlassError",
     "Image",
     "InvalidInputError",
@@ -107,6 +109,7 @@ __all__ = [
     "Stability",
     "StaleError",
     "TimedOutError",
+    "Trace",
     "UnsupportedError",
     "Web",
     "Window",

@@ -39,6 +39,7 @@ def launch(
     web: bool | None = None,
     name: str | None = None,
     audit_log: StrPath | None = None,
+    trace: StrPath | None = None,
     evidence: StrPath | None = None,
     baselines: StrPath | None = None,
     timeout: float | None = None,
@@ -72,7 +73,8 @@ def launch(
         web: Whether the app is built on Electron or Chromium, and is to offer `Session.web`.
         name: What the audit log calls the session.
         audit_log: A file that records every actuation.
-        evidence: A folder for a screenshot, the outline and the logs when an action or an
+        trace: A `.jsonl` file that records each step, with the window before and after it.
+        evidence: A folder for a screenshot, the outline, the logs and a trace when an action or an
             expectation fails, or an exception leaves the `with` block.
         baselines: Where `expect` keeps screenshots and outlines. The default is
             `snapshots/<file's name>/` beside the file that calls it.
@@ -102,6 +104,7 @@ def launch(
         "profile": profile,
         "attach": attach,
         "web": web,
+        "trace": trace,
         "timeout_ms": millis(timeout),
     }
     session = _prepare(arguments, name, inherit_env, audit_log, evidence, baselines)

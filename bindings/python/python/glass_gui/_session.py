@@ -13,6 +13,7 @@ from . import _native
 from ._errors import ExpectationError, GlassError, InvalidInputError
 from ._image import Image, Screenshot, diff_options
 from ._locator import Finder, Locator
+from ._record import ExportedTest, Language, Trace
 from ._results import (
     Comparison,
     LogMatch,
@@ -422,8 +423,45 @@ class Session(Finder):
         """Puts up to 64 MiB of text on the clipboard of the session's display."""
         return self._act("clipboard_set", timeout, observe, text=text)
 
+    def start_trace(self, path: StrPath | None = None) -> None:
+        """Records each step from now on: in a `.jsonl` file, or else in memory."""
+        self._call("inspect", None, op="trace", record=True, path=path)
+
+    def stop_trace(self, path: StrPath | None = None) -> Trace:
+        """Like `trace`, and no later step is added."""
+        return self._get(Trace, "inspect", None, op="trace", record=False, path=path)
+
+    def trace(self, path: StrPath | None = None, *, step: int | None = None) -> Trace:
+        """The trace so far, or all about one `step` of it.
+
+        With a `path` it is also saved: as a page (`.html`), an animation (`.gif`) or itself
+        (`.jsonl`).
+        """
+        return self._get(Trace, "inspect", None, op="trace", path=path, step=step)
+
+    def start_recording(self) -> None:
+        """Has `export_test` leave out the steps so far."""
+        self._call("inspect", None, op="export_test", record=True)
+
+    def export_test(
+        self,
+        language: Language | None = None,
+        *,
+        name: str | None = None,
+        path: StrPath | None = None,
+    ) -> ExportedTest:
+        """The successful steps as a test, with expectations from what each of them changed.
+
+        With a `path` it is also written there. The default language is that file's, else pytest.
+        """
+        options = {"language": language, "name": name, "path": path}
+        return self._get(ExportedTest, "inspect", None, op="export_test", **options)
+
     def save_evidence(self, folder: StrPath) -> list[Path]:
-        """Writes `screenshot.png`, `outline.txt` and `logs.txt`, also of a frozen or ended app."""
+        """Writes `screenshot.png`, `outline.txt` and `logs.txt`, also of a frozen or ended app.
+
+        A session with a trace adds `trace.html` and `trace.jsonl`.
+        """
         return self._channel.save_evidence(folder)
 
     def _explain(self, error: BaseException | None) -> None:

@@ -1,0 +1,228 @@
+//! Writes a session's history as a test.
+//!
+//! `flow` and `curl` speak of tools and their arguments, as the history does. The other three
+//! speak of methods, which `method` finds. Text only ever enters the output through `literal`.
+
+mod curl;
+mod flow;
+mod literal;
+mod method;
+mod pytest;
+mod rust;
+#[cfg(test)]
+mod tests;
+mod typescript;
+
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::history::Line;
+use crate::text::quote;
+use crate::{Error, Result};
+
+const DEFAULT_NAME: &str = "recorded";
+/// The key of an object that stands for a variable's value. No argument or variable is so named.
+const VARIABLE: &str = "=variable";
+
+/// What a test is written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Language {
+    /// Python, for the pytest plugin.
+    #[default]
+    Pytest,
+    /// A Rust `#[test]`.
+    Rust,
+    /// YAML, for `glass run`.
+    Flow,
+    /// TypeScript, for `node --test`.
+    Typescript,
+    /// A shell script that calls the HTTP server.
+    Curl,
+}
+
+impl Language {
+    /// The language that a file's extension names.
+    pub(crate) fn of_path(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "py" => Some(Self::Pytest),
+            "rs" => Some(Self::Rust),
+            "yaml" | "yml" => Some(Self::Flow),
+            "ts" | "mts" => Some(Self::Typescript),
+            "sh" => Some(Self::Curl),
+            _ => None,
+        }
+    }
+}
+
+impl FromStr for Language {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        serde_json::from_value(name.into()).map_err(|_| {
+            let name = quote(name);
+            Error::invalid_input(format!(
+                "unknown language {name}; use pytest, rust, flow, typescript or curl"
+            ))
+        })
+    }
+}
+
+/// A session's steps as a test. `Display` prints the source.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ExportedTest {
+    /// The whole file.
+    pub source: String,
+    /// How many actions it takes.
+    pub steps: usize,
+    /// How many expectations it has. With none, it only proves that the steps can be taken.
+    pub expectations: usize,
+    /// The variables that it reads passwords and other secrets from.
+    pub variables: Vec<String>,
+}
+
+impl fmt::Display for ExportedTest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.source)
+    }
+}
+
+/// A test in no language yet.
+struct Script {
+    name: String,
+    /// The arguments of `start`.
+    launch: Map<String, Value>,
+    /// The working folder as seen from the test's file, if that is known and near.
+    folder: Option<String>,
+    lines: Vec<Line>,
+    variables: Vec<String>,
+}
+
+impl Script {
+    /// Its name in lower-case ASCII words, joined by `_`.
+    fn identifier(&self) -> String {
+        let name = self.name.to_ascii_lowercase();
+        let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|it| !it.is_empty());
+        let name = words.collect::<Vec<_>>().join("_");
+        if name.is_empty() { DEFAULT_NAME.to_owned() } else { name }
+    }
+
+    fn has_checks(&self) -> bool {
+        self.lines.iter().any(|line| matches!(line, Line::Check(_)))
+    }
+
+    /// The lines in one language, with a blank one between an expectation and the next action.
+    fn body(&self, indent: &str, comment: &str, write: impl Fn(&Line) -> String) -> String {
+        let mut body = String::new();
+        for (index, line) in self.lines.iter().enumerate() {
+            let follows_check = index == 0 || matches!(self.lines[index - 1], Line::Check(_));
+            if follows_check && (index == 0 || !matches!(line, Line::Check(_))) {
+                body.push('\n');
+            }
+            let text = match line {
+                Line::Note(note) => format!("{comment} {note}"),
+                _ => write(line),
+            };
+            text.lines().for_each(|text| body.extend([indent, text, "\n"]));
+        }
+        body
+    }
+}
+
+fn variable_in(value: &Value) -> Option<&str> {
+    value.get(VARIABLE)?.as_str()
+}
+
+pub(super) fn write(
+    language: Language,
+    name: Option<&str>,
+    launch: &Map<String, Value>,
+    mut lines: Vec<Line>,
+    path: Option<&Path>,
+) -> Result<ExportedTest> {
+    let mut launch = launch.clone();
+    let mut variables = hide_secret_environment(&mut launch);
+    let mut secrets = Vec::new();
+    for line in &mut lines {
+        let Line::Action(action) = line else { continue };
+        let Some((argument, secret)) = action.secret else { continue };
+        let name = secrets.iter().find(|(known, _)| *known == secret).map(|(_, name)| name);
+        let name = name.cloned().unwrap_or_else(|| {
+            let stem = if action.tool == "web" { "SECRET" } else { "PASSWORD" };
+            let name = free_name(stem, &mut variables);
+            secrets.push((secret, name.clone()));
+            name
+        });
+        action.args.insert(argument.to_owned(), json!({ VARIABLE: name }));
+    }
+    let steps = lines.iter().filter(|line| matches!(line, Line::Action(_))).count();
+    let expectations = lines.iter().filter(|line| matches!(line, Line::Check(_))).count();
+    if expectations == 0 {
+        let note = "No step changed anything that can be expected. Add an expectation.";
+        lines.push(Line::Note(note.to_owned()));
+    }
+    let home = path.map(std::path::absolute).transpose();
+    let home = home.map_err(|cause| Error::invalid_input(format!("path: {cause}")))?;
+    let mut above = home.iter().flat_map(|file| file.ancestors().skip(1));
+    // Cargo runs a test in its package's folder.
+    let home = above.find(|up| language != Language::Rust || up.join("Cargo.toml").is_file());
+    let cwd = launch.get("cwd").and_then(Value::as_str).map(Path::new);
+    let folder = cwd.zip(home).and_then(|(cwd, home)| relative(cwd, home));
+    let name = crate::text::cut(name.unwrap_or(DEFAULT_NAME), 200).to_owned();
+    let script = Script { name, launch, folder, lines, variables };
+    let source = match language {
+        Language::Pytest => pytest::write(&script),
+        Language::Rust => rust::write(&script),
+        Language::Flow => flow::write(&script),
+        Language::Typescript => typescript::write(&script),
+        Language::Curl => curl::write(&script),
+    };
+    Ok(ExportedTest { source, steps, expectations, variables: script.variables })
+}
+
+/// `stem`, or `stem_2` and so on, which is added to those that are `taken`.
+fn free_name(stem: &str, taken: &mut Vec<String>) -> String {
+    let names =
+        (1..).map(|number| if number == 1 { stem.into() } else { format!("{stem}_{number}") });
+    let name = names.into_iter().find(|name| !taken.contains(name)).unwrap_or_default();
+    taken.push(name.clone());
+    name
+}
+
+/// Has the test read the app's secret variables from its own.
+fn hide_secret_environment(launch: &mut Map<String, Value>) -> Vec<String> {
+    let mut variables = Vec::new();
+    for (name, value) in launch.get_mut("env").and_then(Value::as_object_mut).into_iter().flatten()
+    {
+        if crate::process::is_secret(name.as_ref(), value.as_str().unwrap_or_default().as_ref()) {
+            let stem = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let lead = if stem.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
+            *value = json!({ VARIABLE: free_name(&format!("{lead}{stem}"), &mut variables) });
+        }
+    }
+    variables
+}
+
+/// The way from `home` to `folder`, if they are near enough to be parts of one project.
+fn relative(folder: &Path, home: &Path) -> Option<String> {
+    let real = |path: &Path| {
+        let known = path.ancestors().find_map(|up| Some((up.canonicalize().ok()?, up)))?;
+        Some(known.0.join(path.strip_prefix(known.1).ok()?))
+    };
+    let (folder, home) = (real(folder)?, real(home)?);
+    let shared = folder.components().zip(home.components()).take_while(|(a, b)| a == b).count();
+    let ups = home.components().count() - shared;
+    let way: PathBuf = std::iter::repeat_n(Component::ParentDir, ups)
+        .chain(folder.components().skip(shared))
+        .collect();
+    let is_near = ups == 0 || (ups <= 3 && shared > 2);
+    let way = way.to_str().filter(|_| is_near)?;
+    Some(if way.is_empty() { "." } else { way }.to_owned())
+}

@@ -1,0 +1,88 @@
+use std::process::Command;
+
+use super::*;
+use crate::record::history::{Action, object};
+use crate::record::scrub::Fingerprint;
+
+const HOSTILE: &str =
+    "'\"\"\" \"# \\ \n\t\r\u{0}\u{85}\u{2028}\u{202e}\u{e0041} å😀 ${x} $(id) `id` %s {a}";
+
+fn source(language: Language, lines: Vec<Line>) -> String {
+    let launch = json!({ "run": ["app", "-v"], "cwd": "/app", "env": { "API_TOKEN": "abc123" } });
+    write(language, Some("Sign in"), &object(launch), lines, None).unwrap().source
+}
+
+fn typing(text: &str) -> Vec<Line> {
+    let secret = Some(("text", Fingerprint::of("hunter2")));
+    let password = Action { secret, ..Action::new("set_value", json!({ "target": "textbox" })) };
+    vec![Line::Action(Action::new("type", json!({ "text": text }))), Line::Action(password)]
+}
+
+fn output(program: &str, script: &str) -> String {
+    let mut command = Command::new(program);
+    let command = command.args(["-c", script]).envs([("API_TOKEN", "t"), ("GLASS_TOKEN", "g")]);
+    let output = command.env("PASSWORD", "p\"'\\ \t$x").output().unwrap();
+    assert!(output.status.success(), "{script}\n{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn python_and_the_shell_read_back_any_text_as_it_was() {
+    let run = "import json; from unittest.mock import Mock; launch = Mock(); test_sign_in(launch)\n\
+        print(json.dumps([launch().type_text.call_args[0][0], launch().locator().fill.call_args[0][0]]))";
+    let said = output("/usr/bin/python3", &(source(Language::Pytest, typing(HOSTILE)) + run));
+    assert_eq!(serde_json::from_str::<Value>(&said).unwrap(), json!([HOSTILE, "p\"'\\ \t$x"]));
+
+    let said =
+        output("sh", &format!("curl() {{ cat; }}\n{}", source(Language::Curl, typing(HOSTILE))));
+    let bodies: Vec<Value> =
+        serde_json::Deserializer::from_str(&said).into_iter().map(Result::unwrap).collect();
+    assert_eq!(bodies[0]["env"], json!({ "API_TOKEN": "t" }));
+    assert_eq!(json!([bodies[1]["text"], bodies[2]["text"]]), json!([HOSTILE, "p\"'\\ \t$x"]));
+}
+
+#[test]
+fn typescript_mirrors_python_in_camel_case() {
+    let mut lines = typing("a\u{2028}\"b\"");
+    let drag = json!({ "x1": 1, "y1": 2, "x2": 3, "y2": 4, "duration_ms": 500 });
+    lines.push(Line::Action(Action::new("drag", drag)));
+    lines.push(Line::Check(object(
+        json!({ "expect": "checked", "target": "checkbox", "not": true }),
+    )));
+    lines.push(Line::Check(object(
+        json!({ "expect": "log_matches", "expected": "\\d", "timeout_ms": 9000 }),
+    )));
+    let expected = r#"import { test } from "node:test";
+
+import { expect, launch } from "glass-gui";
+
+test("Sign in", async (t) => {
+  const app = await launch(["app", "-v"], { cwd: "/app", env: { "API_TOKEN": process.env.API_TOKEN! } });
+  t.after(() => app.close());
+
+  await app.typeText('a\u2028"b"');
+  await app.locator("textbox").fill(process.env.PASSWORD!);
+  await app.drag([1, 2], [3, 4], { duration: 0.5 });
+  await expect(app.locator("checkbox")).not.toBeChecked();
+  await expect(app).toHaveLog(new RegExp("\\d"), { timeout: 9 });
+});
+"#;
+    assert_eq!(source(Language::Typescript, lines), expected);
+}
+
+#[test]
+fn rust_literals_hold_any_text() {
+    assert_eq!(literal::rust("a \"b\""), r##"r#"a "b""#"##);
+    assert_eq!(literal::rust("\"#"), r##""\"#""##);
+    assert_eq!(literal::rust("\"\n\u{202e}"), r#""\"\n\u{202e}""#);
+}
+
+#[test]
+fn the_app_s_folder_is_found_from_the_test_s_if_they_are_near() {
+    let root = tempfile::tempdir().unwrap();
+    let way =
+        |folder: &str, home: &str| relative(&root.path().join(folder), &root.path().join(home));
+    assert_eq!(way("a", "a").as_deref(), Some("."));
+    assert_eq!(way("a/app", "a/tests/gui").as_deref(), Some("../../app"));
+    assert_eq!(way("/usr", "a"), None);
+}

@@ -1,0 +1,95 @@
+//! A test for Node's own runner. The API is Python's, in camelCase.
+
+use serde_json::Value;
+
+use super::literal::javascript as text;
+use super::method::{Method, as_batch, launch_keywords};
+use super::{Line, Script, variable_in};
+
+fn camel(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| {
+        let (initial, rest) = word.split_at_checked(1).unwrap_or_default();
+        name + &initial.to_ascii_uppercase() + rest
+    })
+}
+
+fn value(it: &Value) -> String {
+    if let Some(name) = variable_in(it) {
+        return format!("process.env.{name}!");
+    }
+    match it {
+        Value::String(it) => text(it),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(value).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(fields) => {
+            let fields = fields.iter().map(|(name, it)| format!("{}: {}", text(name), value(it)));
+            format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
+        }
+        other => other.to_string(),
+    }
+}
+
+fn subject(on: Option<&str>) -> String {
+    on.map_or("app".into(), |selector| format!("app.locator({})", text(selector)))
+}
+
+fn options(all: impl Iterator<Item = (String, String)>) -> Option<String> {
+    let fields: Vec<_> = all.map(|(name, it)| format!("{}: {it}", camel(&name))).collect();
+    (!fields.is_empty()).then(|| format!("{{ {} }}", fields.join(", ")))
+}
+
+fn arguments(method: &Method, positional: impl Fn(&Value) -> String) -> String {
+    let options = options(method.keywords().into_iter().map(|(name, it)| (name, value(&it))));
+    method.values.iter().map(positional).chain(options).collect::<Vec<_>>().join(", ")
+}
+
+fn line(line: &Line) -> String {
+    match line {
+        Line::Action(action) => {
+            let Some(method) = Method::of_action(action) else {
+                return format!("await app.batch({});", value(&as_batch(action)));
+            };
+            let arguments = arguments(&method, |it| match method.name == "drag_to" {
+                true => subject(it.as_str()),
+                false => value(it),
+            });
+            format!("await {}.{}({arguments});", subject(method.on.as_deref()), camel(&method.name))
+        }
+        Line::Check(args) => {
+            let (check, is_denied) = Method::of_check(args);
+            let (name, is_regex) = check.matcher();
+            let arguments = arguments(&check, |it| match is_regex {
+                true => format!("new RegExp({})", value(it)),
+                false => value(it),
+            });
+            let (subject, not) =
+                (subject(check.on.as_deref()), if is_denied { ".not" } else { "" });
+            format!("await expect({subject}){not}.{}({arguments});", camel(&name))
+        }
+        Line::Note(_) => String::new(),
+    }
+}
+
+pub(super) fn write(script: &Script) -> String {
+    let keywords = launch_keywords(&script.launch).into_iter().map(|(name, it)| {
+        match script.folder.as_deref().filter(|_| name == "cwd") {
+            Some(folder) => (name, format!("join(import.meta.dirname, {})", text(folder))),
+            None => (name, value(&it)),
+        }
+    });
+    let launch: Vec<_> =
+        [value(&script.launch["run"])].into_iter().chain(options(keywords)).collect();
+    let path = if script.folder.is_some() { "import { join } from \"node:path\";\n" } else { "" };
+    let expect = if script.has_checks() { "expect, " } else { "" };
+    format!(
+        "{path}import {{ test }} from \"node:test\";\n\n\
+         import {{ {expect}launch }} from \"glass-gui\";\n\n\
+         test({}, async (t) => {{\n  const app = await launch({});\n  t.after(() => app.close());\n{}}});\n",
+        text(&script.name),
+        launch.join(", "),
+        script.body("  ", "//", line),
+    )
+}

@@ -1,0 +1,332 @@
+//! The steps of a session as a test would take them. It is always kept, in memory, and bounded.
+//!
+//! A step is put in lasting words when it ends (`translate`, `typing`). What it changed is only
+//! known when the next one begins or a test is exported, so that slow effects count (`facts`).
+
+mod facts;
+mod translate;
+mod typing;
+
+use std::collections::{HashMap, HashSet, VecDeque};
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+
+use self::facts::Check;
+pub(super) use self::translate::points_of;
+use self::typing::Typing;
+use super::moment::Moment;
+use super::scrub::{Fingerprint, Scrubber};
+use crate::ElementId;
+use crate::element::Sight;
+use crate::logs::Logs;
+use crate::op::Kind;
+
+const MAX_ENTRIES: usize = 1000;
+const MAX_BYTES: usize = 4 << 20;
+/// A step that was waited for this long gets more than the usual timeout.
+const SLOW: Duration = Duration::from_millis(2500);
+
+/// A call that has ended.
+pub(super) struct Deed {
+    pub name: &'static str,
+    pub kind: Kind,
+    pub args: Map<String, Value>,
+    /// The argument that holds a password.
+    pub secret_argument: Option<&'static str>,
+    pub timeout: Option<Duration>,
+    pub took: Duration,
+    /// The app before an action, or after a wait.
+    pub moment: Option<Moment>,
+    /// The element at each of its points.
+    pub under: Vec<Option<ElementId>>,
+    pub succeeded: bool,
+    pub was_sent: bool,
+}
+
+/// A tool and its arguments.
+#[derive(Clone, Debug)]
+pub(super) struct Action {
+    pub tool: &'static str,
+    pub args: Map<String, Value>,
+    /// An argument that is left out, since it is a password.
+    pub secret: Option<(&'static str, Fingerprint)>,
+}
+
+/// A line of a test.
+#[derive(Clone, Debug)]
+pub(super) enum Line {
+    Action(Action),
+    /// The arguments of an expectation, with its name under `expect`.
+    Check(Map<String, Value>),
+    /// A comment, in glass's own words.
+    Note(String),
+}
+
+pub(super) fn object(value: Value) -> Map<String, Value> {
+    match value {
+        Value::Object(mut fields) => {
+            fields.retain(|_, value| !value.is_null());
+            fields
+        }
+        _ => Map::new(),
+    }
+}
+
+impl Action {
+    pub(super) fn new(tool: &'static str, args: Value) -> Self {
+        Self { tool, args: object(args), secret: None }
+    }
+}
+
+#[derive(Default)]
+struct Entry {
+    lines: Vec<Line>,
+    /// In place of `lines`, a run of keys in one field.
+    typing: Option<Typing>,
+    /// The element that a plain click at a point has hit.
+    clicked: Option<ElementId>,
+    /// The element whose new state the action reads back by itself.
+    verified: Option<ElementId>,
+    /// It only moved the pointer, so it counts only if that changed something.
+    is_idle: bool,
+    /// What the caller waited for or expected afterwards.
+    asked: Vec<Check>,
+    /// What it changed.
+    checks: Vec<Check>,
+    waited: Duration,
+    bytes: usize,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    entries: VecDeque<Entry>,
+    /// The app before the last entry, whose effects may still be coming.
+    open: Option<Moment>,
+    dropped: usize,
+    is_marked: bool,
+    /// For each element with a number that has been watched, whether it changed by itself.
+    restless: HashMap<ElementId, bool>,
+}
+
+impl History {
+    pub(super) fn mark(&mut self) {
+        *self = Self {
+            is_marked: true,
+            restless: std::mem::take(&mut self.restless),
+            ..Self::default()
+        };
+    }
+
+    pub(super) fn has_open_step(&self) -> bool {
+        self.open.is_some()
+    }
+
+    pub(super) fn record(&mut self, deed: Deed, logs: &Logs) {
+        if deed.kind == Kind::Wait {
+            return self.record_wait(&deed);
+        }
+        deed.moment.iter().for_each(|moment| self.settle(moment, logs));
+        if deed.kind == Kind::Lifecycle {
+            return self.record_launch(&deed);
+        }
+        if !deed.succeeded {
+            if deed.was_sent {
+                let note =
+                    format!("Left out: a {} that failed after it had sent input.", deed.name);
+                self.push(Entry { lines: vec![Line::Note(note)], ..Entry::default() }, None);
+            }
+            return;
+        }
+        if typing::pastes_password(&deed) {
+            self.hide_clipboard();
+        }
+        let typing = Typing::of(&deed);
+        if typing.is_some() {
+            self.forget_idle_move();
+        }
+        let last =
+            self.entries.back_mut().filter(|last| last.asked.is_empty() && self.open.is_some());
+        if let (Some(last), Some(more)) = (last, &typing)
+            && last.typing.as_mut().is_some_and(|run| run.extend(more))
+        {
+            last.bytes += more.bytes();
+            return;
+        }
+        let entry = match typing {
+            Some(run) => Entry { bytes: run.bytes(), typing: Some(run), ..Entry::default() },
+            None => translate::entry(&deed),
+        };
+        if !entry.lines.is_empty() || entry.typing.is_some() {
+            self.push(entry, deed.moment);
+        }
+    }
+
+    /// What came before a restart is about an older build, unless a recording spans it.
+    fn record_launch(&mut self, deed: &Deed) {
+        match deed.name {
+            "stop" => self.open = None,
+            _ if !deed.succeeded => {}
+            _ if self.is_marked && !self.entries.is_empty() => {
+                let lines = vec![Line::Action(Action::new("restart", json!({})))];
+                self.push(Entry { lines, ..Entry::default() }, None);
+            }
+            _ => *self = Self { is_marked: self.is_marked, ..Self::default() },
+        }
+    }
+
+    fn record_wait(&mut self, deed: &Deed) {
+        if !deed.succeeded {
+            return;
+        }
+        if self.entries.is_empty() {
+            self.push(Entry::default(), None);
+        }
+        let Some(last) = self.entries.back_mut() else { return };
+        last.waited += deed.took;
+        let is_new = |check: &Check| last.asked.last().is_none_or(|it| it.args != check.args);
+        if let Some(check) = translate::wait(deed).filter(is_new).filter(|_| last.asked.len() < 100)
+        {
+            last.bytes += bytes_of(&check.args);
+            last.asked.push(check);
+        }
+    }
+
+    fn forget_idle_move(&mut self) {
+        self.entries
+            .pop_back_if(|last| last.is_idle && last.checks.is_empty() && last.asked.is_empty());
+    }
+
+    fn push(&mut self, entry: Entry, before: Option<Moment>) {
+        self.forget_idle_move();
+        self.entries.push_back(entry);
+        self.open = before;
+        let mut bytes: usize = self.entries.iter().map(|entry| entry.bytes).sum();
+        while self.entries.len() > MAX_ENTRIES || bytes > MAX_BYTES {
+            bytes -= self.entries.pop_front().map_or(bytes, |oldest| oldest.bytes);
+            self.dropped += 1;
+        }
+    }
+
+    /// What was last put on the clipboard has turned out to be a password.
+    fn hide_clipboard(&mut self) {
+        let mut lines = self.entries.iter_mut().rev().flat_map(|entry| &mut entry.lines);
+        let copy =
+            lines.find(|line| matches!(line, Line::Action(it) if it.tool == "clipboard_set"));
+        if let Some(Line::Action(copy)) = copy
+            && let Some(Value::String(text)) = copy.args.remove("text")
+        {
+            copy.secret = Some(("text", Fingerprint::of(&text)));
+        }
+    }
+
+    /// Works out what the last step has changed by `now`.
+    pub(super) fn settle(&mut self, now: &Moment, logs: &Logs) {
+        let (Some(before), Some(last)) = (&self.open, self.entries.back_mut()) else { return };
+        let is_ignored =
+            |id: ElementId| last.verified == Some(id) || self.restless.get(&id) == Some(&true);
+        let mut checks = Vec::new();
+        if let Some((old, new)) = before.sight.as_ref().zip(now.sight.as_ref()) {
+            checks = facts::of_trees(old, new, &is_ignored);
+            let is_key = matches!(&last.lines[..], [Line::Action(it)] if it.tool == "key");
+            checks.extend(facts::of_focus(old, new).filter(|_| is_key && checks.is_empty()));
+            if let Some(line) = last.clicked.and_then(|id| translate::expander(id, old, new)) {
+                last.lines = vec![line];
+            }
+        }
+        if let Some(run) = &mut last.typing {
+            run.read_back(now.sight.as_ref());
+        }
+        if !last.is_idle {
+            checks.extend(facts::of_log(logs, before.cursor, now.cursor));
+        }
+        checks.extend(now.exit.map(facts::of_exit));
+        last.checks = checks;
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = ElementId> {
+        let checks = self.entries.iter().flat_map(|entry| &entry.checks);
+        checks.filter(|check| check.has_digits()).filter_map(|check| check.element)
+    }
+
+    pub(super) fn has_unwatched_numbers(&self) -> bool {
+        self.numbers().any(|id| !self.restless.contains_key(&id))
+    }
+
+    /// Compares two sights between which there was no input.
+    pub(super) fn watched(&mut self, first: &Sight, later: &Sight) {
+        if self
+            .open
+            .as_ref()
+            .and_then(|it| it.sight.as_ref())
+            .is_some_and(|it| it.since > first.since)
+        {
+            return;
+        }
+        for id in self.numbers().collect::<Vec<_>>() {
+            let shown =
+                |sight: &Sight| sight.view.get(id).map(|it| (it.name().to_owned(), it.value()));
+            let ticked = shown(first).zip(shown(later)).is_some_and(|(old, new)| old != new);
+            *self.restless.entry(id).or_default() |= ticked;
+        }
+    }
+
+    pub(super) fn lines(&self, scrubber: &Scrubber) -> Vec<Line> {
+        let mut lines = Vec::new();
+        if self.dropped > 0 {
+            let note =
+                format!("Left out: the first {} steps, which are no longer kept.", self.dropped);
+            lines.push(Line::Note(note));
+        }
+        let mut logged = HashSet::new();
+        for (index, entry) in self.entries.iter().enumerate() {
+            let fill = entry.typing.as_ref().and_then(Typing::as_fill);
+            let is_kept = |check: &&Check| {
+                check.element.is_none_or(|id| self.restless.get(&id) != Some(&true))
+                    && fill
+                        .as_ref()
+                        .is_none_or(|(id, _)| check.element != Some(*id) && !check.is_log())
+            };
+            let mut checks: Vec<&Check> = Vec::new();
+            for check in entry.asked.iter().chain(entry.checks.iter().filter(is_kept)) {
+                let mut texts = check.args.values().filter_map(Value::as_str);
+                // A line that was expected before is in the log already, and would prove nothing.
+                let is_repeat = checks.iter().any(|other| other.args == check.args)
+                    || (check.is_log()
+                        && !logged.insert(check.args.get("expected").map(Value::to_string)));
+                if !is_repeat && !texts.any(|text| scrubber.holds_secret(text)) {
+                    checks.push(check);
+                }
+            }
+            let next_fill =
+                self.entries.get(index + 1).and_then(|it| it.typing.as_ref()?.as_fill());
+            let only_focuses = entry.clicked.is_some() && entry.clicked == next_fill.map(|it| it.0);
+            if (entry.is_idle || only_focuses) && checks.iter().all(|check| check.is_log()) {
+                continue;
+            }
+            match (fill, &entry.typing) {
+                (Some((_, actions)), _) => lines.extend(actions.into_iter().map(Line::Action)),
+                (None, Some(run)) => lines.extend(run.as_typed().into_iter().map(Line::Action)),
+                (None, None) => lines.extend(entry.lines.iter().cloned()),
+            }
+            if matches!(lines.last(), Some(Line::Action(action)) if action.tool == "restart") {
+                logged.clear();
+            }
+            for check in checks {
+                let mut args = check.args.clone();
+                if entry.waited >= SLOW {
+                    args.insert("timeout_ms".into(), json!((entry.waited.as_secs() + 1) * 3000));
+                }
+                lines.push(Line::Check(args));
+            }
+        }
+        lines
+    }
+}
+
+fn bytes_of(args: &Map<String, Value>) -> usize {
+    args.values().filter_map(Value::as_str).map(str::len).sum()
+}
+
+#[cfg(test)]
+mod tests;

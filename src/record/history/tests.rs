@@ -1,0 +1,90 @@
+use super::*;
+
+fn deed(name: &'static str, args: Value) -> Deed {
+    Deed {
+        name,
+        kind: if name == "restart" { Kind::Lifecycle } else { Kind::Action },
+        args: object(args),
+        secret_argument: None,
+        timeout: None,
+        took: Duration::ZERO,
+        moment: Some(Moment::default()),
+        under: Vec::new(),
+        succeeded: true,
+        was_sent: true,
+    }
+}
+
+fn record(history: &mut History, deeds: impl IntoIterator<Item = Deed>) -> Vec<String> {
+    deeds.into_iter().for_each(|deed| history.record(deed, &Logs::default()));
+    let show = |line| match line {
+        Line::Action(action) => format!("{} {}", action.tool, Value::Object(action.args)),
+        Line::Check(args) => Value::Object(args).to_string(),
+        Line::Note(note) => note,
+    };
+    history.lines(&Scrubber::default()).into_iter().map(show).collect()
+}
+
+#[test]
+fn without_a_tree_keys_are_joined_and_idle_moves_and_failures_are_left_out() {
+    let deeds = [
+        deed("move", json!({ "x": 1.0, "y": 2.0 })),
+        deed("click", json!({ "x": 10.0, "y": 20.0, "scale": 0.5 })),
+        Deed { succeeded: false, was_sent: false, ..deed("click", json!({ "x": -1, "y": 0 })) },
+        deed("key", json!({ "chord": "a" })),
+        deed("type", json!({ "text": "bc" })),
+        deed("key", json!({ "chord": "ctrl+s" })),
+        Deed { succeeded: false, ..deed("drag", json!({})) },
+    ];
+    let expected = [
+        r#"click {"x":20,"y":40}"#,
+        r#"type {"text":"abc"}"#,
+        r#"key {"chord":"ctrl+s"}"#,
+        "Left out: a drag that failed after it had sent input.",
+    ];
+    assert_eq!(record(&mut History::default(), deeds), expected);
+}
+
+#[test]
+fn a_restart_begins_anew_unless_a_recording_spans_it() {
+    let key = |chord| deed("key", json!({ "chord": chord }));
+    let steps = || [key("F1"), deed("restart", json!({})), key("F2")];
+    let mut history = History::default();
+    assert_eq!(record(&mut history, steps()), [r#"key {"chord":"F2"}"#]);
+    history.mark();
+    assert_eq!(
+        record(&mut history, steps()),
+        [r#"key {"chord":"F1"}"#, "restart {}", r#"key {"chord":"F2"}"#]
+    );
+}
+
+#[test]
+fn the_history_is_bounded_and_says_what_it_lost() {
+    let mut history = History::default();
+    let clicks = (0..MAX_ENTRIES + 3).map(|x| deed("click", json!({ "x": x, "y": 0 })));
+    let lines = record(&mut history, clicks);
+    assert_eq!(lines.len(), MAX_ENTRIES + 1);
+    assert_eq!(
+        lines[..2],
+        ["Left out: the first 3 steps, which are no longer kept.", r#"click {"x":3,"y":0}"#]
+    );
+
+    let copies = (0..50).map(|_| deed("clipboard_set", json!({ "text": "x".repeat(400_000) })));
+    assert!(record(&mut history, copies).concat().len() <= MAX_BYTES);
+}
+
+#[test]
+fn what_differs_from_run_to_run_is_not_expected() {
+    for (text, steady) in [
+        ("Each pays 44.00", Some("Each pays 44.00")),
+        ("7", Some("7")),
+        ("Saved at 12:03:59", Some("Saved at")),
+        ("2031-12-24T18:30:00.120 INFO order placed", Some("INFO order placed")),
+        ("loaded 3 rows in 12.5 ms", Some("loaded 3 rows in")),
+        ("wrote /tmp/x81k/a.txt", Some("wrote")),
+        ("18:30", None),
+        ("<at 0x7f3a>", None),
+    ] {
+        assert_eq!(facts::steady_part(text), steady, "{text}");
+    }
+}

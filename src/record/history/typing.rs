@@ -1,0 +1,204 @@
+//! A run of keys in one field, which becomes a fill if that has the same result.
+
+use serde_json::json;
+
+use super::{Action, Deed, bytes_of};
+use crate::a11y::{Item, State};
+use crate::element::Sight;
+use crate::input::Keysym;
+use crate::input::keys::{self, Chord};
+use crate::record::scrub::Fingerprint;
+use crate::{ElementId, Modifier, Role, Selector};
+
+/// Longer runs are split, which keeps each within what one call takes.
+const MAX_RUN_BYTES: usize = 20_000;
+
+#[derive(Clone)]
+struct Field {
+    id: ElementId,
+    selector: Selector,
+    is_password: bool,
+    /// Its text before and after, where that is known whole.
+    before: Option<String>,
+    after: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Typing {
+    /// `None` where the keys went to something else, or to an app with no tree.
+    field: Option<Field>,
+    /// The calls, each with its text if it typed nothing else. Empty for a password.
+    calls: Vec<(Action, Option<String>)>,
+    /// The characters, in order. Empty for a password.
+    typed: String,
+    secret: Option<Fingerprint>,
+    has_edits: bool,
+    /// The key that ended it by submitting or leaving the field.
+    last_key: Option<&'static str>,
+}
+
+fn chords(deed: &Deed) -> Option<Vec<Chord>> {
+    match deed.name {
+        "type" => keys::of_text(deed.text("text")?).ok(),
+        "key" => keys::parse(deed.text("chord")?).ok(),
+        _ => None,
+    }
+}
+
+/// The text field that the keys went to.
+fn recipient(deed: &Deed) -> Option<Item<'_>> {
+    let sight = deed.sight()?;
+    let has_keys = |it: &Item<'_>| it.is(State::Focused) && !it.is_hidden() && sight.is_active(*it);
+    let item = match deed.subject() {
+        Some(_) => deed.element()?,
+        None => sight.view.items().rfind(has_keys)?,
+    };
+    let is_field = |it: &Item<'_>| it.role().accepts_text() || it.role() == Role::SpinButton;
+    [item].into_iter().chain(item.ancestors()).find(|it| it.has_line()).filter(is_field)
+}
+
+fn is_shortcut(chord: &Chord, letter: Keysym) -> bool {
+    chord.modifiers == [Modifier::Ctrl] && chord.symbol == letter
+}
+
+/// Whether it only moves the caret, selects or deletes.
+fn edits(chord: &Chord) -> bool {
+    let keys =
+        [Keysym::BackSpace, Keysym::Delete, Keysym::Left, Keysym::Right, Keysym::Home, Keysym::End];
+    let is_within = chord.modifiers.iter().all(|it| matches!(it, Modifier::Ctrl | Modifier::Shift));
+    (is_within && keys.contains(&chord.symbol)) || is_shortcut(chord, Keysym::a)
+}
+
+fn whole_text(item: Item<'_>) -> Option<String> {
+    (!item.node().value_is_cut).then(|| item.value().unwrap_or_default())
+}
+
+pub(super) fn pastes_password(deed: &Deed) -> bool {
+    chords(deed).is_some_and(|all| all.iter().any(|chord| is_shortcut(chord, Keysym::v)))
+        && recipient(deed).is_some_and(|field| field.is(State::Password))
+}
+
+impl Typing {
+    /// `None` for a call that does more than type and edit.
+    pub(super) fn of(deed: &Deed) -> Option<Self> {
+        let mut chords = chords(deed)?;
+        let is_secret = deed.secret_argument.is_some();
+        let item = recipient(deed).filter(|item| !is_secret || item.is(State::Password));
+        let field = item.and_then(|item| {
+            Some(Field {
+                id: item.id(),
+                selector: deed.sight()?.lasting_selector(item.id())?,
+                is_password: item.is(State::Password),
+                before: whole_text(item),
+                after: None,
+            })
+        });
+        // With no field to name, a target would be lost.
+        if field.is_none() && deed.subject().is_some() {
+            return None;
+        }
+        let takes_lines = item.is_some_and(|item| item.is(State::Multiline));
+        let is_plain = |chord: &Chord, symbol| *chord == Chord::plain(symbol);
+        let last_key = match chords.last()? {
+            key if is_plain(key, Keysym::Return) && !takes_lines => Some("Return"),
+            key if is_plain(key, Keysym::Tab) && !takes_lines => Some("Tab"),
+            _ => None,
+        };
+        chords.truncate(chords.len() - usize::from(last_key.is_some()));
+        let (mut typed, mut has_edits) = (String::new(), false);
+        for chord in &chords {
+            match chord.symbol.key_char() {
+                Some(character) if chord.is_text() => typed.push(character),
+                _ if takes_lines && is_plain(chord, Keysym::Return) => typed.push('\n'),
+                _ if field.is_some() && edits(chord) => has_edits = true,
+                _ => return None,
+            }
+        }
+        if chords.is_empty() {
+            return None;
+        }
+        let is_text =
+            !has_edits && last_key.is_none() && chords.iter().all(|it| it.modifiers.is_empty());
+        let secret = is_secret.then(|| Fingerprint::of(&std::mem::take(&mut typed)));
+        let calls = match is_secret {
+            true => Vec::new(),
+            false => vec![(deed.action()?, is_text.then(|| typed.clone()))],
+        };
+        Some(Self { field, calls, typed, secret, has_edits, last_key })
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.typed.len()
+            + self.calls.iter().map(|(call, _)| 64 + bytes_of(&call.args)).sum::<usize>()
+    }
+
+    /// Takes in `more`, if that goes on in the same field.
+    pub(super) fn extend(&mut self, more: &Self) -> bool {
+        let place =
+            |run: &Self| run.field.as_ref().map(|field| field.id).ok_or(run.secret.is_some());
+        let fits = self.bytes() + more.bytes() <= MAX_RUN_BYTES;
+        if self.last_key.is_some() || place(self) != place(more) || !fits {
+            return false;
+        }
+        self.typed.push_str(&more.typed);
+        self.has_edits |= more.has_edits;
+        self.last_key = more.last_key;
+        if let Some(secret) = more.secret {
+            self.secret = Some(self.secret.unwrap_or_default().then(secret));
+        }
+        for (call, text) in &more.calls {
+            match (self.calls.last_mut(), text) {
+                (Some((last, Some(so_far))), Some(text)) => {
+                    so_far.push_str(text);
+                    let target = last.args.get("target");
+                    *last = Action::new("type", json!({ "target": target, "text": so_far }));
+                }
+                _ => self.calls.push((call.clone(), text.clone())),
+            }
+        }
+        true
+    }
+
+    pub(super) fn read_back(&mut self, sight: Option<&Sight>) {
+        if let Some(field) = &mut self.field {
+            field.after = sight.and_then(|sight| sight.view.get(field.id)).and_then(whole_text);
+        }
+    }
+
+    /// The field and the calls that fill it. `None` if the app made something else of the keys,
+    /// as by completing or reformatting them, which a fill would not test.
+    pub(super) fn as_fill(&self) -> Option<(ElementId, Vec<Action>)> {
+        let field = self.field.as_ref()?;
+        let mut fill = Action::new("set_value", json!({ "target": field.selector }));
+        if field.is_password {
+            fill.secret = Some(("text", self.secret?));
+        } else {
+            let (before, after) = (field.before.as_ref()?, field.after.as_ref()?);
+            let is_as_typed = match self.has_edits {
+                // What a last key did to the text cannot be told from what the edits did.
+                true if self.last_key.is_some() => *after == self.typed && !after.is_empty(),
+                true => after.chars().all(|c| self.typed.contains(c) || before.contains(c)),
+                false => {
+                    after.contains(&self.typed) && after.len() <= before.len() + self.typed.len()
+                }
+            };
+            if !is_as_typed || after == before {
+                return None;
+            }
+            fill.args.insert("text".into(), json!(after));
+        }
+        Some((field.id, [fill].into_iter().chain(self.ending()).collect()))
+    }
+
+    pub(super) fn as_typed(&self) -> Vec<Action> {
+        let Some(secret) = self.secret else {
+            return self.calls.iter().map(|(call, _)| call.clone()).collect();
+        };
+        let typed = Action { secret: Some(("text", secret)), ..Action::new("type", json!({})) };
+        [typed].into_iter().chain(self.ending()).collect()
+    }
+
+    fn ending(&self) -> Option<Action> {
+        self.last_key.map(|key| Action::new("key", json!({ "chord": key })))
+    }
+}

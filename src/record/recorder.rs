@@ -1,0 +1,179 @@
+//! What a session keeps of its steps, and the ways to get at that.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::export::{self, ExportedTest, Language};
+use super::history::History;
+use super::moment::{Moment, Source};
+use super::scrub::Scrubber;
+use super::trace::{Tape, Trace};
+use crate::expect::Destination;
+use crate::runtime::{compute, lock};
+use crate::session::Core;
+use crate::{Error, Result, env};
+
+/// How long the tree may hold up an action when nobody has asked for a record, and how long an
+/// app that took longer is then left alone.
+const CASUAL_BUDGET: Duration = Duration::from_millis(300);
+const RESPITE: Duration = Duration::from_secs(5);
+const ATTENTIVE_BUDGET: Duration = Duration::from_millis(1500);
+/// Long enough for a clock to tick.
+const TICK: Duration = Duration::from_millis(1100);
+
+#[derive(Default)]
+pub(crate) struct Recorder {
+    pub(super) history: Mutex<History>,
+    pub(super) scrubber: Mutex<Scrubber>,
+    /// The latest trace, which may have been stopped.
+    reel: Mutex<Option<Reel>>,
+    /// Somebody has asked for a trace or a recording.
+    is_attentive: AtomicBool,
+    /// When the tree last failed to come in time.
+    missed_at: Mutex<Option<Instant>>,
+}
+
+/// A handle to a trace that is being made.
+#[derive(Clone)]
+pub(super) struct Reel {
+    tape: Arc<Mutex<Tape>>,
+    /// Whether each step waits for its own effects. Otherwise the next step finds them.
+    pub is_eager: bool,
+    is_on: bool,
+}
+
+impl Reel {
+    /// Works on the tape, which may encode and write, off the threads that serve calls.
+    pub(super) async fn with<T: Send + 'static>(
+        &self,
+        core: &Core,
+        work: impl FnOnce(&mut Tape) -> T + Send + 'static,
+    ) -> Result<T> {
+        let (tape, scrubber) = (self.tape.clone(), lock(&core.recorder.scrubber).clone());
+        compute(move || {
+            let mut tape = lock(&tape);
+            tape.scrubber = scrubber;
+            Ok(work(&mut tape))
+        })
+        .await
+    }
+}
+
+impl Recorder {
+    pub(super) fn running_reel(&self) -> Option<Reel> {
+        lock(&self.reel).clone().filter(|reel| reel.is_on)
+    }
+
+    /// A moment with a fresh tree, unless that would keep slowing down a caller who wants none.
+    pub(super) async fn look(core: &Core, with_pixels: bool) -> Moment {
+        let (this, began) = (&core.recorder, Instant::now());
+        // A tree that another call has read since is no longer slow.
+        let is_slow = lock(&this.missed_at).is_some_and(|missed| {
+            began < missed + RESPITE && !core.live().is_ok_and(|it| it.views.is_newer_than(missed))
+        });
+        let source = match this.is_attentive.load(Ordering::Relaxed) {
+            true => Source::App(ATTENTIVE_BUDGET),
+            false if is_slow => Source::Nowhere,
+            false => Source::App(CASUAL_BUDGET),
+        };
+        let moment = Moment::take(core, source, with_pixels).await;
+        let was_asked = matches!(source, Source::App(_));
+        if was_asked && moment.sight.is_none() && began.elapsed() >= CASUAL_BUDGET / 2 {
+            *lock(&this.missed_at) = Some(Instant::now());
+        }
+        moment
+    }
+
+    /// A moment once the app's reaction to the last step is over.
+    pub(super) async fn look_when_calm(core: &Core, with_pixels: bool) -> Moment {
+        if let Ok(live) = core.live() {
+            let _ = timeout(2 * ATTENTIVE_BUDGET, live.calm_down(true)).await;
+        }
+        Moment::take(core, Source::App(ATTENTIVE_BUDGET), with_pixels).await
+    }
+
+    /// Turns on the trace that the launch asks for: in a file, or else in memory for the evidence
+    /// of a failure.
+    pub(crate) fn prepare(core: &Core, file: Option<&Path>) -> Result<()> {
+        let for_evidence = match env::TEST_TRACE.parse::<String>()?.as_deref() {
+            None | Some("on") => !matches!(core.settings.evidence, Destination::Nowhere),
+            Some("off") => false,
+            Some(_) => return Err(Error::invalid_input("GLASS_TEST_TRACE must be on or off")),
+        };
+        if file.is_some() || for_evidence {
+            core.recorder.load(Tape::new(core, file)?, file.is_some());
+        }
+        Ok(())
+    }
+
+    fn load(&self, tape: Tape, is_eager: bool) {
+        self.is_attentive.fetch_or(is_eager, Ordering::Relaxed);
+        *lock(&self.reel) = Some(Reel { tape: Arc::new(Mutex::new(tape)), is_eager, is_on: true });
+    }
+
+    /// Begins a new trace in place of any other.
+    pub(crate) fn start_trace(core: &Core, file: Option<&Path>) -> Result<()> {
+        Tape::new(core, file).map(|tape| core.recorder.load(tape, true))
+    }
+
+    /// The trace up to this moment. With `stop`, nothing more is added to it.
+    pub(crate) async fn trace(core: &Core, stop: bool) -> Result<Trace> {
+        let reel = lock(&core.recorder.reel).clone().ok_or_else(|| {
+            Error::invalid_input(
+                "this session has no trace; turn one on with record, or with trace at the start",
+            )
+        })?;
+        let moment = match reel.is_on {
+            true => Some(Moment::take(core, Source::App(CASUAL_BUDGET), true).await),
+            false => None,
+        };
+        if let Some(reel) = lock(&core.recorder.reel).as_mut() {
+            reel.is_on &= !stop;
+        }
+        reel.with(core, move |tape| {
+            moment.iter().for_each(|moment| tape.catch_up(moment));
+            tape.read()
+        })
+        .await?
+    }
+
+    /// Has exports begin here.
+    pub(crate) fn start_recording(&self) {
+        self.is_attentive.store(true, Ordering::Relaxed);
+        lock(&self.history).mark();
+    }
+
+    pub(crate) async fn export(
+        core: &Core,
+        language: Language,
+        name: Option<&str>,
+        path: Option<PathBuf>,
+    ) -> Result<ExportedTest> {
+        let this = &core.recorder;
+        if core.live().is_ok() {
+            let now = Self::look_when_calm(core, false).await;
+            lock(&this.history).settle(&now, &core.logs);
+            // A number that changes with no input is a clock, and no result.
+            let has_new_numbers = lock(&this.history).has_unwatched_numbers();
+            if let Some(first) = now.sight.filter(|_| has_new_numbers) {
+                sleep_until(first.since + TICK).await;
+                let later = Moment::take(core, Source::App(ATTENTIVE_BUDGET), false).await;
+                later.sight.inspect(|later| lock(&this.history).watched(&first, later));
+            }
+        }
+        let scrubber = lock(&this.scrubber).clone();
+        let lines = lock(&this.history).lines(&scrubber);
+        let test = export::write(language, name, &core.settings.recipe, lines, path.as_deref())?;
+        compute(move || {
+            path.iter().try_for_each(|path| {
+                crate::atomic_file::write_atomically(path, test.source.as_bytes())
+            })?;
+            Ok(test)
+        })
+        .await
+    }
+}

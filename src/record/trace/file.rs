@@ -1,0 +1,68 @@
+//! A trace's file, which is appended to step by step and kept within its limit.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
+
+use super::Trace;
+use super::format::{self, Header, Record};
+use crate::atomic_file::write_privately;
+use crate::backend::disk;
+use crate::{Error, Result};
+
+pub(super) struct TraceFile {
+    pub path: PathBuf,
+    file: File,
+    bytes: usize,
+}
+
+impl TraceFile {
+    /// Replaces an older trace, but no other file.
+    pub(super) fn create(path: &Path, header: &Header) -> Result<Self> {
+        let path = std::path::absolute(path).map_err(|cause| unwritable(path, cause))?;
+        if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("jsonl")) {
+            let path = path.display();
+            return Err(Error::invalid_input(format!("cannot record in {path}: end it in .jsonl")));
+        }
+        if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
+            let mut first = Vec::new();
+            let read = File::open(&path)
+                .and_then(|old| BufReader::new(old.take(4 << 20)).read_until(b'\n', &mut first));
+            read.map_err(|cause| unwritable(&path, cause))?;
+            if format::version(&first).is_none() {
+                let cause =
+                    io::Error::other("it holds something else than a trace; name another file");
+                return Err(unwritable(&path, cause));
+            }
+        }
+        Self::replace(path, &Record::Trace(header.clone()).line())
+    }
+
+    fn replace(path: PathBuf, lines: &str) -> Result<Self> {
+        write_privately(&path, lines.as_bytes())?;
+        let file = disk::open_owner_only(&path).map_err(|cause| unwritable(&path, cause))?;
+        Ok(Self { path, file, bytes: lines.len() })
+    }
+
+    /// Where that would pass `limit`, the oldest steps go; then it gives what is left.
+    pub(super) fn append(&mut self, records: Vec<Record>, limit: usize) -> Result<Option<Trace>> {
+        let lines: String = records.iter().map(Record::line).collect();
+        if self.bytes + lines.len() <= limit {
+            disk::reserve_room(&self.file, lines.len() as u64)
+                .and_then(|()| self.file.write_all(lines.as_bytes()))
+                .map_err(|cause| unwritable(&self.path, cause))?;
+            self.bytes += lines.len();
+            return Ok(None);
+        }
+        let mut trace = Trace::open(&self.path)?;
+        records.into_iter().for_each(|record| trace.add(record));
+        // Leaving room keeps this rare.
+        trace.shrink_to(limit / 3 * 2);
+        *self = Self::replace(self.path.clone(), &trace.to_lines())?;
+        Ok(Some(trace))
+    }
+}
+
+fn unwritable(path: &Path, cause: io::Error) -> Error {
+    Error::invalid_input(format!("cannot write the trace {}: {cause}", path.display()))
+}

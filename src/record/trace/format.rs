@@ -1,0 +1,134 @@
+//! Format 1 of a trace file: one JSON object a line, each with one key that says what it is.
+//!
+//! Lines are only ever appended. A step is written when it begins and again as more is known, and
+//! its last line counts. Fields may be added without a new version.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+use crate::{ImageFormat, Point, Rect};
+
+pub(super) const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Record {
+    /// The first line.
+    Trace(Header),
+    Frame(Image),
+    Outline {
+        id: String,
+        text: String,
+    },
+    Step(Box<Step>),
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Header {
+    pub version: u64,
+    pub session: String,
+    pub backend: String,
+    pub run: Vec<String>,
+    /// RFC 3339.
+    pub started: String,
+    /// How many of the first steps have made room for later ones.
+    pub dropped: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Image {
+    pub id: String,
+    pub format: ImageFormat,
+    /// Base64.
+    pub data: String,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Step {
+    /// From 1.
+    pub number: u64,
+    pub action: String,
+    /// The action in words.
+    pub title: String,
+    pub args: Map<String, Value>,
+    /// Typed text, as the audit log has it.
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub content: Value,
+    /// Since the trace began.
+    pub start_ms: u64,
+    /// `None` until it has ended.
+    pub result: Option<Verdict>,
+    /// Where the pointer acted, and for a drag where it ended.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pointer: Vec<Point>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element: Option<Aim>,
+    pub before: Option<Look>,
+    pub after: Option<Look>,
+    /// Outline lines, windows and the app's exit.
+    pub changes: Vec<String>,
+    /// Each after its stream's name.
+    pub logs: Vec<String>,
+    /// How many lines it logged before those.
+    pub earlier_logs: u64,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Verdict {
+    pub ok: bool,
+    pub duration_ms: u64,
+    /// An error's code, or `unmatched` for a wait that timed out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub report: Vec<String>,
+}
+
+/// The element that a step acted on.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Aim {
+    pub line: String,
+    pub bounds: Option<Rect>,
+}
+
+/// The app at one moment. Positions in a step are pixels of the window that was active before it.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Look {
+    pub window: String,
+    pub frame: Option<String>,
+    /// The part of the window that the frame shows. A menu may overhang it.
+    pub area: Rect,
+    pub outline: Option<String>,
+}
+
+impl Record {
+    pub(super) fn line(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default() + "\n"
+    }
+}
+
+impl Step {
+    pub(super) fn looks(&self) -> impl Iterator<Item = &Look> {
+        self.before.iter().chain(&self.after)
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.result.as_ref().is_some_and(|result| !result.ok)
+    }
+}
+
+/// The version that a file's first line states, if it is a trace's.
+pub(super) fn version(first_line: &[u8]) -> Option<u64> {
+    serde_json::from_slice::<Value>(first_line).ok()?["trace"]["version"].as_u64()
+}
+
+/// The name of a frame or an outline. Equal ones have one name, and so are stored once.
+pub(super) fn id_of(content: &[u8]) -> String {
+    Sha256::digest(content)[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+}

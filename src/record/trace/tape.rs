@@ -1,0 +1,411 @@
+//! A trace that is being made: in memory, or step by step in a file.
+//!
+//! Whatever happened between two moments goes to the action that came between them, and else to
+//! the latest step. Text is redacted when it is stored, since a password is only known once it
+//! has been typed.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+
+use super::file::TraceFile;
+use super::format::{Aim, Header, Look, Record, Step, VERSION, Verdict, id_of};
+use super::picture::Picture;
+use super::{MAX_MEGABYTES, Trace};
+use crate::a11y::{self, OutlineOptions};
+use crate::element::Sight;
+use crate::logs::Logs;
+use crate::op::{Kind, millis};
+use crate::record::Content;
+use crate::record::audit::Redaction;
+use crate::record::moment::Moment;
+use crate::record::scrub::Scrubber;
+use crate::session::{Core, Scene};
+use crate::text::{quote, shorten};
+use crate::{AuditContent, ElementId, Error, LogLine, Point, Rect, Result, env};
+
+const DEFAULT_MEGABYTES: u64 = 64;
+/// How many steps are kept in memory, where there is no file and where there is one.
+const MAX_STEPS: usize = 1000;
+const MAX_WRITTEN_STEPS: usize = 4;
+const MAX_CHANGES: usize = 40;
+const MAX_LOG_LINES: usize = 200;
+const MAX_OUTLINE_BYTES: usize = 32 << 10;
+const MAX_TEXT_BYTES: usize = 2000;
+
+pub(in crate::record) struct Opening {
+    pub action: &'static str,
+    pub kind: Kind,
+    pub title: String,
+    pub args: Map<String, Value>,
+}
+
+pub(in crate::record) struct Ending {
+    /// Whether a wait matched, and true for any other success.
+    pub result: Result<bool>,
+    pub content: Option<Content>,
+    pub took: Duration,
+    /// Of the pointer, on the display.
+    pub path: Vec<Point>,
+}
+
+/// A [`Look`] that has yet to be stored.
+#[derive(Clone, Default)]
+struct Still {
+    window: String,
+    /// Of the window, on the display.
+    origin: Point,
+    area: Rect,
+    picture: Option<Arc<Picture>>,
+    outline: Option<Arc<str>>,
+}
+
+struct Held {
+    step: Step,
+    kind: Kind,
+    before: Option<Still>,
+    after: Option<Still>,
+    /// It has ended, and the next moment is to show its effects.
+    awaits_after: bool,
+    is_stored: bool,
+    bytes: usize,
+}
+
+pub(in crate::record) struct Tape {
+    pub scrubber: Scrubber,
+    header: Header,
+    began: Instant,
+    logs: Logs,
+    redaction: Redaction,
+    limit: usize,
+    steps: VecDeque<Held>,
+    count: u64,
+    last: (Moment, Still),
+    file: Option<TraceFile>,
+    /// The frames and outlines that the file has.
+    stored: HashSet<String>,
+    /// Why the file ends early.
+    fault: Option<Error>,
+}
+
+impl Tape {
+    pub(in crate::record) fn new(core: &Core, path: Option<&Path>) -> Result<Self> {
+        let settings = &core.settings;
+        let megabytes = env::TRACE_MAX_MB.parse()?.unwrap_or(DEFAULT_MEGABYTES);
+        if !(1..=MAX_MEGABYTES).contains(&megabytes) {
+            return Err(Error::invalid_input(format!(
+                "GLASS_TRACE_MAX_MB must be 1 to {MAX_MEGABYTES}"
+            )));
+        }
+        let audited = settings.audit.as_ref().map(|log| Ok(log.redaction()));
+        let redaction = audited.unwrap_or_else(Redaction::from_env)?;
+        let run =
+            settings.app.argv.iter().take(50).map(|word| shorten(&word.to_string_lossy(), 500));
+        let header = Header {
+            version: VERSION,
+            session: settings.name.clone(),
+            backend: settings.desktop.backend.to_string(),
+            run: run.collect(),
+            started: format!("{:.3}", jiff::Timestamp::now()),
+            dropped: 0,
+        };
+        Ok(Self {
+            scrubber: Scrubber::default(),
+            file: path.map(|path| TraceFile::create(path, &header)).transpose()?,
+            header,
+            began: Instant::now(),
+            logs: core.logs.clone(),
+            redaction,
+            limit: (megabytes << 20) as usize,
+            steps: VecDeque::new(),
+            count: 0,
+            last: (Moment { cursor: core.logs.range().end, ..Moment::default() }, Still::default()),
+            stored: HashSet::new(),
+            fault: None,
+        })
+    }
+
+    pub(in crate::record) fn open(
+        &mut self,
+        Opening { action, kind, title, args }: Opening,
+    ) -> u64 {
+        self.count += 1;
+        let bytes = 500 + Value::Object(args.clone()).to_string().len();
+        let (number, start_ms) = (self.count, millis(self.began.elapsed()));
+        let step =
+            Step { number, action: action.to_owned(), title, args, start_ms, ..Step::default() };
+        let (before, after) = (None, None);
+        self.steps.push_back(Held {
+            step,
+            kind,
+            before,
+            after,
+            awaits_after: false,
+            is_stored: false,
+            bytes,
+        });
+        self.store();
+        number
+    }
+
+    fn held(&mut self, number: u64) -> Option<&mut Held> {
+        let held = self.steps.iter_mut().rfind(|held| held.step.number == number)?;
+        held.is_stored = false;
+        Some(held)
+    }
+
+    pub(in crate::record) fn before(
+        &mut self,
+        number: u64,
+        moment: &Moment,
+        aim: Option<ElementId>,
+    ) {
+        let still = self.advance(moment, None);
+        let element = moment.sight.as_ref().zip(aim).and_then(|(sight, id)| {
+            let item = sight.view.get(id)?;
+            Some(Aim { line: item.line(None), bounds: sight.element(item).bounds })
+        });
+        if let Some(held) = self.held(number) {
+            (held.before, held.step.element) = (still, element);
+        }
+        self.store();
+    }
+
+    pub(in crate::record) fn close(&mut self, number: u64, ending: Ending, after: Option<&Moment>) {
+        let Ending { result, content, took, path } = ending;
+        let mut verdict = Verdict { duration_ms: millis(took), ..Verdict::default() };
+        match result {
+            Ok(true) => verdict.ok = true,
+            Ok(false) => verdict.code = Some("unmatched".to_owned()),
+            Err(error) => {
+                // A value that was read back is quoted from its middle, which nothing would know again.
+                let hides = content.is_some() && self.redaction.content != AuditContent::Full;
+                let quotes = |line: &str| {
+                    ["wanted", "it reads"].iter().any(|it| line.trim().starts_with(it))
+                };
+                let report = error.to_string();
+                let lines =
+                    report.lines().filter(|line| !(hides && quotes(line))).take(MAX_CHANGES);
+                verdict.report =
+                    lines.map(|line| line.strip_prefix("  ").unwrap_or(line).into()).collect();
+                verdict.code = Some(error.code().to_string());
+            }
+        }
+        let content = match content {
+            Some(Content::Secret) => serde_json::json!({ "secret": true }),
+            other => self.redaction.describe(other.as_ref()),
+        };
+        // Another run of the app has nothing in common with the last.
+        if self.held(number).is_some_and(|held| held.kind == Kind::Lifecycle) {
+            self.last.0 = Moment { cursor: self.last.0.cursor, ..Moment::default() };
+        }
+        let still = after.map(|moment| self.advance(moment, Some(number)));
+        if let Some(held) = self.held(number) {
+            let origin = held.before.as_ref().map(|still| still.origin).unwrap_or_default();
+            held.step.pointer = path.into_iter().map(|point| point.relative_to(origin)).collect();
+            held.bytes += content.to_string().len();
+            (held.step.result, held.step.content) = (Some(verdict), content);
+            (held.awaits_after, held.after) = (still.is_none(), still.flatten());
+        }
+        self.store();
+    }
+
+    /// Notes what has happened since the last step.
+    pub(in crate::record) fn catch_up(&mut self, moment: &Moment) {
+        self.advance(moment, None);
+        self.store();
+    }
+
+    /// Takes in a moment, which may be the end of a step, and gives it if the app had a window.
+    fn advance(&mut self, moment: &Moment, ending: Option<u64>) -> Option<Still> {
+        let (still, bytes) = self.still(moment);
+        let earlier = &self.last.0;
+        let changes = changes(earlier, moment);
+        let (mut lines, _) = self.logs.last(earlier.cursor, MAX_LOG_LINES, |_, _| true);
+        lines.retain(|line| line.index < moment.cursor);
+        let missed = moment.cursor.saturating_sub(earlier.cursor + lines.len() as u64);
+        let cursor = earlier.cursor.max(moment.cursor);
+        self.last = (Moment { cursor, ..moment.clone() }, still.clone());
+        let still = moment.scene.is_some().then_some(still);
+
+        let mut owner = None;
+        for held in self.steps.iter_mut().filter(|held| held.awaits_after) {
+            (held.after, held.awaits_after, held.is_stored) = (still.clone(), false, false);
+            owner = owner.or(Some(held.step.number));
+        }
+        let latest =
+            self.steps.iter().rfind(|held| held.step.result.is_some()).or(self.steps.back());
+        let owner = owner.or(ending).or(latest.map(|held| held.step.number));
+        if let Some(held) = self.steps.iter_mut().rfind(|held| Some(held.step.number) == owner) {
+            held.is_stored &= changes.is_empty() && lines.is_empty();
+            held.bytes += bytes + lines.iter().map(|line| line.text.len()).sum::<usize>();
+            let step = &mut held.step;
+            step.changes.extend(changes);
+            step.changes.truncate(2 * MAX_CHANGES);
+            step.logs.extend(lines.iter().map(LogLine::brief));
+            let excess = step.logs.len().saturating_sub(MAX_LOG_LINES);
+            step.earlier_logs += missed + step.logs.drain(..excess).len() as u64;
+        }
+        still
+    }
+
+    /// With how much memory it takes beyond the last one.
+    fn still(&self, moment: &Moment) -> (Still, usize) {
+        let (Some(scene), (earlier, last)) = (&moment.scene, &self.last) else {
+            return Default::default();
+        };
+        let base = last.picture.as_ref().zip(earlier.shot.as_ref().map(|shot| &shot.frame));
+        let picture = moment.shot.as_ref().map(|shot| Picture::of(&shot.frame, base));
+        let is_old =
+            |it: &&Arc<Picture>| last.picture.as_ref().is_some_and(|old| Arc::ptr_eq(old, it));
+        let mut bytes = picture.iter().filter(|it| !is_old(it)).map(|it| it.bytes()).sum();
+        let outline = moment.sight.as_ref().and_then(|sight| {
+            let is_same = |old: &Sight| {
+                Arc::ptr_eq(old.view.tree(), sight.view.tree()) && old.scene.active == scene.active
+            };
+            if earlier.sight.as_ref().is_some_and(is_same) {
+                return last.outline.clone();
+            }
+            let (origin, roots) = (Some(scene.origin()), sight.active_roots());
+            let options = OutlineOptions {
+                origin,
+                roots,
+                max_bytes: MAX_OUTLINE_BYTES,
+                ..Default::default()
+            };
+            let text = a11y::outline(&sight.view, &options).text;
+            bytes += text.len();
+            Some(text.into())
+        });
+        let area = moment.shot.as_ref().map(|shot| shot.area).unwrap_or_default();
+        (
+            Still {
+                window: scene.active.title.clone(),
+                origin: scene.origin(),
+                area,
+                picture,
+                outline,
+            },
+            bytes,
+        )
+    }
+
+    /// Writes what the file lacks, and lets go of old steps. No action fails for a trace's sake.
+    fn store(&mut self) {
+        if self.file.is_some() && self.fault.is_none() {
+            let mut stored = std::mem::take(&mut self.stored);
+            let fresh = self.steps.iter().filter(|held| !held.is_stored);
+            let records = fresh.flat_map(|held| self.records(held, &mut stored)).collect();
+            self.steps.iter_mut().for_each(|held| held.is_stored = true);
+            self.stored = match self.file.as_mut().map(|file| file.append(records, self.limit)) {
+                Some(Ok(Some(left))) => {
+                    left.frames.into_keys().chain(left.outlines.into_keys()).collect()
+                }
+                Some(Err(error)) => {
+                    self.fault = Some(error);
+                    stored
+                }
+                _ => stored,
+            };
+        }
+        let most = if self.file.is_some() { MAX_WRITTEN_STEPS } else { MAX_STEPS };
+        let mut bytes: usize = self.steps.iter().map(|held| held.bytes).sum();
+        while self.steps.len() > most || (bytes > self.limit && self.steps.len() > 2) {
+            let has_ended = |held: &Held| held.step.result.is_some();
+            let Some(oldest) = self.steps.iter().position(has_ended) else { break };
+            bytes -= self.steps.remove(oldest).map_or(0, |held| held.bytes);
+        }
+    }
+
+    /// A step as it is stored, after those of its frames and outlines that are not yet.
+    fn records(&self, held: &Held, stored: &mut HashSet<String>) -> Vec<Record> {
+        let clean = |text: &str| self.scrubber.clean(text, self.redaction);
+        let mut records = Vec::new();
+        let mut look = |still: &Still| {
+            let image = still.picture.as_ref().and_then(|picture| picture.image());
+            records.extend(
+                image.filter(|it| stored.insert(it.id.clone())).cloned().map(Record::Frame),
+            );
+            let outline = still.outline.as_deref().map(clean).map(|text| {
+                let id = id_of(text.as_bytes());
+                records.extend(
+                    stored.insert(id.clone()).then(|| Record::Outline { id: id.clone(), text }),
+                );
+                id
+            });
+            let (window, frame) =
+                (shorten(&clean(&still.window), 200), image.map(|it| it.id.clone()));
+            Look { window, frame, area: still.area, outline }
+        };
+        let mut step = held.step.clone();
+        (step.before, step.after) =
+            (held.before.as_ref().map(&mut look), held.after.as_ref().map(&mut look));
+
+        let report = step.result.iter_mut().flat_map(|result| &mut result.report);
+        let texts = report.chain(&mut step.changes).chain(&mut step.logs).chain([&mut step.title]);
+        let mut texts: Vec<_> =
+            texts.chain(step.element.as_mut().map(|aim| &mut aim.line)).collect();
+        step.args.values_mut().for_each(|value| strings(value, &mut texts));
+        texts.into_iter().for_each(|text| *text = shorten(&clean(text), MAX_TEXT_BYTES));
+        if let Some(Value::String(text)) = step.content.get_mut("text") {
+            *text = shorten(text, 50 * MAX_TEXT_BYTES);
+        }
+        records.push(Record::Step(Box::new(step)));
+        records
+    }
+
+    pub(in crate::record) fn read(&self) -> Result<Trace> {
+        if let Some(fault) = &self.fault {
+            return Err(fault.clone().context("the trace ends early"));
+        }
+        if let Some(file) = &self.file {
+            return Trace::open(&file.path);
+        }
+        let dropped = self.steps.front().map_or(0, |held| held.step.number - 1);
+        let (mut trace, mut stored) =
+            (Trace::new(Header { dropped, ..self.header.clone() }), HashSet::new());
+        let records = self.steps.iter().flat_map(|held| self.records(held, &mut stored));
+        records.for_each(|record| trace.add(record));
+        Ok(trace)
+    }
+}
+
+fn strings<'a>(value: &'a mut Value, found: &mut Vec<&'a mut String>) {
+    match value {
+        Value::String(text) => found.push(text),
+        Value::Array(items) => items.iter_mut().for_each(|item| strings(item, found)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| strings(field, found)),
+        _ => {}
+    }
+}
+
+fn changes(old: &Moment, new: &Moment) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some((was, now)) = old.scene.as_ref().zip(new.scene.as_ref()) {
+        let mut only_in = |one: &Scene, other: &Scene, verb| {
+            let windows = one.windows().into_iter().filter(|it| other.window(it.id).is_err());
+            lines.extend(windows.take(4).map(|it| format!("{verb} window {}", quote(&it.title))));
+        };
+        only_in(now, was, "opened");
+        only_in(was, now, "closed");
+    }
+    match (&old.sight, &new.sight, old.shot.as_ref().zip(new.shot.as_ref())) {
+        (Some(was), Some(now), _) if Arc::ptr_eq(was.view.tree(), now.view.tree()) => {}
+        (Some(was), Some(now), _) => {
+            lines.extend(a11y::changes(&was.view, &now.view, None, MAX_CHANGES).lines)
+        }
+        (.., Some((was, now))) if lines.is_empty() => {
+            lines.extend(
+                now.changed_since(was, &[]).map(|area| format!("pixels changed in ({area})")),
+            );
+        }
+        _ => {}
+    }
+    lines.extend(
+        new.exit.filter(|_| old.exit.is_none()).map(|exit| format!("the app exited ({exit})")),
+    );
+    lines
+}

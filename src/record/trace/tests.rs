@@ -1,0 +1,108 @@
+use std::sync::Arc;
+
+use super::picture::Picture;
+use super::*;
+use crate::frame::Canvas;
+use crate::{Rect, Reply, Size};
+
+/// Written by the first release. It is never to be written again.
+const FORMAT_1: &str = include_str!("samples/format-1.jsonl");
+
+fn stored() -> Trace {
+    Trace::parse(FORMAT_1.as_bytes()).unwrap()
+}
+
+#[test]
+fn a_trace_of_format_1_is_still_read() {
+    let trace = stored();
+    let text = trace.to_string();
+    for part in [
+        "6 steps, 1 failed",
+        r#"fill textbox [label="Bill"] "80": ok in"#,
+        "\n    stdout: bill=80.0 tip=10.0% people=2",
+        r#"text "Each pays 48.00""#,
+        "FAILED (unmatched)",
+    ] {
+        assert!(text.contains(part), "{part} is not in:\n{text}");
+    }
+    assert!(trace.step(5).unwrap().contains(r#"window "Tip calculator""#));
+    assert_ne!(trace.frame(1).unwrap().unwrap(), trace.frame(5).unwrap().unwrap());
+    assert_eq!(Trace::parse(trace.to_lines().as_bytes()).unwrap().to_html(), trace.to_html());
+}
+
+#[test]
+fn a_file_that_was_cut_anywhere_gives_the_steps_before_that() {
+    let header = FORMAT_1.find('\n').unwrap();
+    let counts = (header..FORMAT_1.len()).step_by(499).map(|end| {
+        let trace = Trace::parse(&FORMAT_1.as_bytes()[..end]).unwrap();
+        assert!(trace.damaged <= 1 && trace.summary().starts_with("trace of"));
+        trace.len()
+    });
+    let counts: Vec<_> = counts.collect();
+    assert!(counts.is_sorted() && counts[0] == 0 && counts.last() >= Some(&5), "{counts:?}");
+}
+
+#[test]
+fn other_files_and_newer_formats_are_refused() {
+    let refusal = |text: &str| Trace::parse(text.as_bytes()).unwrap_err().to_string();
+    assert!(refusal("").contains("no trace") && refusal("{\"v\":1}\n").contains("no trace"));
+    assert!(
+        refusal(&FORMAT_1.replacen("\"version\":1", "\"version\":2", 1)).contains("update glass")
+    );
+    assert_eq!(Trace::open("no such file").unwrap_err().code(), ErrorCode::NotFound);
+}
+
+#[test]
+fn odd_values_in_a_file_forge_no_line_and_break_no_view() {
+    let look = r#"{"frame":"none","area":{"x":2147483647,"y":0,"width":4294967295,"height":0}}"#;
+    let step = format!(
+        r#"{{"step":{{"number":18446744073709551615,"title":"a\n9 [0.00s] b","earlier_logs":18446744073709551615,"before":{look},"pointer":[{{"x":-2147483648,"y":0}}]}}}}"#
+    );
+    let trace =
+        Trace::parse(format!("{}\n{step}", FORMAT_1.lines().next().unwrap()).as_bytes()).unwrap();
+    assert!(trace.to_string().contains(r"a\n9 [0.00s] b: unfinished"));
+    assert!(trace.to_gif().is_ok() && trace.frame(u64::MAX).unwrap().is_none());
+}
+
+#[test]
+fn a_summary_fits_a_reply_and_says_what_it_leaves_out() {
+    let mut trace = stored();
+    let click = trace.steps[&5].clone();
+    (7..2000).for_each(|number| drop(trace.steps.insert(number, Step { number, ..click.clone() })));
+    let summary = trace.summary();
+    assert!(
+        summary.len() <= Reply::MAX_TEXT
+            && summary.contains("earlier steps")
+            && summary.contains("\n1999 [")
+    );
+}
+
+#[test]
+fn the_animation_shows_the_window_and_the_click() {
+    let (trace, mut options) = (stored(), gif::DecodeOptions::new());
+    options.set_color_output(gif::ColorOutput::RGBA);
+    let bytes = trace.to_gif().unwrap();
+    let frames: Vec<_> =
+        options.read_info(&bytes[..]).unwrap().into_iter().map(Result::unwrap).collect();
+    let has = |index: usize, rgb: [u8; 3]| frames[index].buffer.chunks(4).any(|it| it[..3] == rgb);
+    // One for each step, and one more for each of the four that aim at something.
+    assert_eq!(frames.len(), 10);
+    assert!(has(0, trace.frame(1).unwrap().unwrap().pixel(4, 4).unwrap()));
+    assert_eq!([0, 7, 8].map(|index| has(index, [236, 32, 128])), [false, true, false]);
+}
+
+#[test]
+fn pictures_in_memory_hold_only_what_changed_and_lose_nothing() {
+    let mut frame = Canvas::new(Size::new(64, 48), [9; 3]).finish();
+    let mut picture = Picture::of(&frame, None);
+    assert!(Arc::ptr_eq(&picture, &Picture::of(&frame, Some((&picture, &frame)))));
+    let mut bytes = 0;
+    for step in 0..60 {
+        let next = frame.with_filled(&[Rect::new(step, step / 2, 3, 2)], [step as u8, 200, 0]);
+        (picture, frame) = (Picture::of(&next, Some((&picture, &frame))), next);
+        bytes += picture.bytes();
+        let file = BASE64_STANDARD.decode(&picture.image().unwrap().data).unwrap();
+        assert_eq!(Frame::decode(&file).unwrap(), frame);
+    }
+    assert!(bytes < 2 * frame.bgrx().len(), "{bytes}");
+}
