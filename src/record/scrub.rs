@@ -67,8 +67,10 @@ pub(super) struct Scrubber {
     secrets: VecDeque<Fingerprint>,
     /// Each with its start.
     texts: VecDeque<(Fingerprint, String)>,
-    /// The password that is being typed a key at a time.
-    unfinished: Option<Fingerprint>,
+    /// Each key of the password that is being typed, until a step types none.
+    unfinished: Vec<Fingerprint>,
+    /// Whether `secrets` has that password only for those keys' sake.
+    is_provisional: bool,
 }
 
 /// The parts of `text` that can stand in a line, as they are and as an outline quotes them.
@@ -92,16 +94,38 @@ fn remember<T: PartialEq>(known: &mut VecDeque<T>, item: T) {
 impl Scrubber {
     /// `goes_on` if it adds to whatever was typed just before.
     pub(super) fn learn_secret(&mut self, text: &str, goes_on: bool) {
-        let earlier = self.unfinished.filter(|_| goes_on).unwrap_or_default();
-        let whole = earlier.then(Fingerprint::of(text.trim_end_matches(char::is_control)));
-        if text.chars().count() == 1 {
+        if !goes_on {
+            self.end_secret();
+        }
+        let keys = text.trim_end_matches(char::is_control).chars().take(MAX_KNOWN);
+        let keys: Vec<_> = keys.map(|key| Fingerprint::of(key.encode_utf8(&mut [0; 4]))).collect();
+        self.edit_secret(|typed| typed.extend(keys));
+        for part in spellings(text) {
+            remember(&mut self.secrets, Fingerprint::of(&part));
+            self.is_provisional = false;
+        }
+    }
+
+    /// Notes a BackSpace.
+    pub(super) fn erase_key(&mut self) {
+        self.edit_secret(|typed| typed.truncate(typed.len().saturating_sub(1)));
+    }
+
+    /// The start of a password is forgotten as it grows, since that may be a common word.
+    fn edit_secret(&mut self, edit: impl FnOnce(&mut Vec<Fingerprint>)) {
+        let whole =
+            |keys: &[_]| keys.iter().copied().fold(Fingerprint::default(), Fingerprint::then);
+        let earlier = whole(&self.unfinished);
+        if std::mem::take(&mut self.is_provisional) {
             self.secrets.retain(|known| *known != earlier);
         }
-        let parts = spellings(text).into_iter().map(|part| Fingerprint::of(&part));
-        for secret in parts.chain([whole]).filter(|secret| secret.bytes >= MIN_BYTES) {
-            remember(&mut self.secrets, secret);
+        edit(&mut self.unfinished);
+        self.unfinished.truncate(MAX_KNOWN);
+        let now = whole(&self.unfinished);
+        if now.bytes >= MIN_BYTES && !self.secrets.contains(&now) {
+            remember(&mut self.secrets, now);
+            self.is_provisional = true;
         }
-        self.unfinished = Some(whole);
     }
 
     pub(super) fn learn_text(&mut self, text: &str) {
@@ -112,7 +136,7 @@ impl Scrubber {
 
     /// Notes a step that typed no password.
     pub(super) fn end_secret(&mut self) {
-        self.unfinished = None;
+        (self.unfinished, self.is_provisional) = Default::default();
     }
 
     pub(super) fn holds_secret(&self, text: &str) -> bool {
@@ -161,7 +185,9 @@ mod tests {
     #[test]
     fn a_password_is_known_again_however_it_was_typed() {
         let mut scrubber = Scrubber::default();
-        "hünter2".chars().for_each(|key| scrubber.learn_secret(&key.to_string(), true));
+        "hünter3".chars().for_each(|key| scrubber.learn_secret(&key.to_string(), true));
+        scrubber.erase_key();
+        scrubber.learn_secret("2", true);
         scrubber.end_secret();
         scrubber.learn_secret("ada\ts\"same\n", true);
         let log = r#"hünter2hünter2, a hünt; s"same, text "s\"same" by ada"#;

@@ -11,7 +11,7 @@ use super::history::{Deed, points_of};
 use super::moment::{Moment, Source};
 use super::recorder::{Recorder, Reel};
 use super::trace::{Ending, Opening};
-use crate::input::{Delivery, keys};
+use crate::input::{Delivery, Keysym, keys};
 use crate::op::{Kind, Operation, Options};
 use crate::runtime::{self, lock};
 use crate::session::{Before, Core, Live};
@@ -170,6 +170,7 @@ impl Witness {
         match step.name {
             _ if step.kind == Kind::Wait || !was_sent => {}
             "type" | "key" if is_secret => scrubber.learn_secret(&text, true),
+            "key" if is_backspace(&step.args) => scrubber.erase_key(),
             "set_value" if is_secret => scrubber.learn_secret(&text, false),
             _ => {
                 scrubber.end_secret();
@@ -191,10 +192,19 @@ impl Witness {
             succeeded: matches!(result, Ok(true)),
             was_sent,
         };
-        lock(&recorder.history).record(deed, &self.core.logs);
+        let mut history = lock(&recorder.history);
+        let pasted = history.take_pasted_password(&deed);
+        history.record(deed, &self.core.logs);
+        drop(history);
+        pasted.inspect(|password| lock(&recorder.scrubber).learn_secret(password, false));
         let content = step.content.take().map(|it| if is_secret { Content::Secret } else { it });
         Ending { result: result.map_err(Error::clone), content, took, path: self.delivery.path() }
     }
+}
+
+fn is_backspace(args: &Map<String, Value>) -> bool {
+    let chords = args.get("chord").and_then(Value::as_str).map(keys::parse);
+    chords.is_some_and(|chords| chords.ok() == Some(vec![keys::Chord::plain(Keysym::BackSpace)]))
 }
 
 /// What an operation's content would put in a field, with a newline for any other key.

@@ -131,8 +131,9 @@ fn a_password_is_a_variable_and_a_counter_is_no_result() {
     click_at(&app, r#"[label="Password"]"#);
     press(&app, "h u n t e r \" 3 BackSpace 2 Return");
     logged(&app, "trying");
-    app.locator(r#"[label="Password"]"#).fill("hunter\"2").run().unwrap();
-    app.key("Return").run().unwrap();
+    app.clipboard_set("sesame").run().unwrap();
+    press(&app, "ctrl+a ctrl+v Return");
+    logged(&app, "with sesame");
 
     let steps = flow_steps(&app);
     let expected = r#"- click: 'textbox [label="Code"]'
@@ -143,15 +144,19 @@ fn a_password_is_a_variable_and_a_counter_is_no_result() {
 - key: Return
 - expect: {log: trying}
 - expect: 'text "Welcome"'
-- fill: {target: '[label="Password"]', text: '${PASSWORD}'}
+- clipboard_set: {text: '${PASSWORD_2}'}
+- key: ctrl+a
+- key: ctrl+v
 - key: Return
+- expect: 'text "Wrong password"'
 "#;
     assert!(steps == expected, "{steps}");
     for language in ["pytest", "rust", "flow", "typescript", "curl"] {
         let reply =
             app.call("inspect", json!({"op": "export_test", "language": language})).run().unwrap();
-        assert_eq!(reply.result["variables"], json!(["PASSWORD"]));
-        assert!(!reply.app_text.unwrap().contains("hunter"), "{language}");
+        assert_eq!(reply.result["variables"], json!(["PASSWORD", "PASSWORD_2"]));
+        let source = reply.app_text.unwrap();
+        assert!(!source.contains("hunter") && !source.contains("sesame"), "{source}");
     }
 }
 

@@ -48,6 +48,17 @@ impl Method {
             }
             ("clipboard_set", _) => (tool, &["text"]),
             ("restart", _) => (tool, &[]),
+            ("navigate", _) if has(&["go"]) => {
+                let mut go = Self::new("web", args, &["go"]);
+                go.name = format!("web.{}", go.values.pop()?.as_str()?);
+                return Some(go);
+            }
+            ("navigate", _) if !has(&["new_tab"]) => ("web.navigate", &["url"]),
+            ("web", "accept") if args.len() == 1 => ("web.accept_dialog", &[]),
+            ("web", "dismiss") if args.len() == 1 => ("web.dismiss_dialog", &[]),
+            ("web", "evaluate") if !has(&["target"]) && !has(&["offset"]) => {
+                ("web.evaluate", &["value"])
+            }
             _ => return None,
         };
         Some(Self::new(name, args, values))

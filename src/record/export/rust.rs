@@ -78,22 +78,12 @@ fn setters(method: &Method) -> String {
     method.keywords().iter().flat_map(|(name, it)| setter(name, it)).collect()
 }
 
-fn by_name(action: &Action) -> String {
-    let argument = |name| action.args.get(name).filter(|_| action.args.len() == 1);
-    match (action.tool, argument("url"), argument("go").or(argument("op")).and_then(Value::as_str))
-    {
-        ("navigate", Some(url), _) => format!("app.web().navigate({})", value(url)),
-        ("navigate", _, Some(go)) => format!("app.web().{go}()"),
-        ("web", _, Some(answer @ ("accept" | "dismiss"))) => format!("app.web().{answer}_dialog()"),
-        (tool, ..) => {
-            let arguments = value(&Value::Object(action.args.clone()));
-            format!("app.call({}, serde_json::json!({arguments}))", text(tool))
-        }
-    }
-}
-
 fn action(action: &Action) -> String {
-    let Some(mut method) = Method::of_action(action) else { return by_name(action) };
+    let Some(mut method) = Method::of_action(action) else {
+        let arguments = value(&Value::Object(action.args.clone()));
+        return format!("app.call({}, serde_json::json!({arguments}))", text(action.tool));
+    };
+    method.name = method.name.replace("web.", "web().");
     if method.name == "scroll" {
         let notches =
             ["dx", "dy"].map(|name| method.options.shift_remove(name).unwrap_or(0.into()));

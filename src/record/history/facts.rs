@@ -102,7 +102,7 @@ fn changes(was: Option<Item<'_>>, now: Item<'_>) -> Vec<Change> {
         };
     };
     let differs = |state| was.is(state) != now.is(state);
-    let has_value = role.is_field() && !now.is(State::Password);
+    let has_value = role.is_field() && !was.is(State::Password) && !now.is(State::Password);
     let all = [
         (is_named && was.name() != now.name(), Change::Renamed),
         (

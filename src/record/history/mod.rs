@@ -138,9 +138,6 @@ impl History {
             }
             return;
         }
-        if typing::pastes_password(&deed) {
-            self.hide_clipboard();
-        }
         let typing = Typing::of(&deed);
         if typing.is_some() {
             self.forget_idle_move();
@@ -208,16 +205,19 @@ impl History {
         }
     }
 
-    /// What was last put on the clipboard has turned out to be a password.
-    fn hide_clipboard(&mut self) {
-        let mut lines = self.entries.iter_mut().rev().flat_map(|entry| &mut entry.lines);
-        let copy =
-            lines.find(|line| matches!(line, Line::Action(it) if it.tool == "clipboard_set"));
-        if let Some(Line::Action(copy)) = copy
-            && let Some(Value::String(text)) = copy.args.remove("text")
-        {
-            copy.secret = Some(("text", Fingerprint::of(&text)));
+    /// If `deed` pastes into a password field, removes and gives what was put on the clipboard.
+    pub(super) fn take_pasted_password(&mut self, deed: &Deed) -> Option<String> {
+        if !typing::pastes_password(deed) {
+            return None;
         }
+        let mut lines = self.entries.iter_mut().rev().flat_map(|entry| &mut entry.lines);
+        let copy = lines.find_map(|line| match line {
+            Line::Action(action) if action.tool == "clipboard_set" => Some(action),
+            _ => None,
+        })?;
+        let text = copy.args.remove("text")?.as_str()?.to_owned();
+        copy.secret = Some(("text", Fingerprint::of(&text)));
+        Some(text)
     }
 
     /// Works out what the last step has changed by `now`.

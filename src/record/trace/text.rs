@@ -104,8 +104,9 @@ impl Trace {
         let (header, failed) =
             (&self.header, self.steps.values().filter(|it| it.has_failed()).count());
         let (run, steps) = (shorten(&header.run.join(" "), 200), self.len());
+        let plural = if steps == 1 { "" } else { "s" };
         let first = format!(
-            "trace of {run} (session {}, {}, {}): {steps} steps, {failed} failed",
+            "trace of {run} (session {}, {}, {}): {steps} step{plural}, {failed} failed",
             header.session, header.backend, header.started
         );
         self.notes()
