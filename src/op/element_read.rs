@@ -201,6 +201,10 @@ impl Operation for WaitForElement {
         found.matched
     }
 
+    fn last_seen(found: &ElementMatch) -> &[String] {
+        &found.last_seen
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<ElementMatch> {
         let live = cx.core.live()?;
         let found = match self.wait(&mut Lookout::new(&live, cx.deadline)?).await {

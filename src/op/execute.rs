@@ -96,7 +96,8 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     let result = result.map_err(annotate);
     record.write(result.as_ref().map(drop));
     announcement.make(&result);
-    cx.witness.close(result.as_ref().map(O::matched), cx.is_secret()).await;
+    let last_seen = result.as_ref().map(O::last_seen).unwrap_or_default().to_vec();
+    cx.witness.close(result.as_ref().map(O::matched), last_seen, cx.is_secret()).await;
     result
 }
 

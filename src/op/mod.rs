@@ -185,6 +185,11 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
         true
     }
 
+    /// What such a wait saw in place of what it wanted.
+    fn last_seen(_: &Self::Output) -> &[String] {
+        &[]
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output>;
 
     /// The output as JSON callers get it, with its text bounded.

@@ -123,7 +123,12 @@ impl Witness {
     }
 
     /// `result` is whether a wait matched, and true for any other success.
-    pub(crate) async fn close(&self, result: Result<bool, &Error>, is_secret: bool) {
+    pub(crate) async fn close(
+        &self,
+        result: Result<bool, &Error>,
+        last_seen: Vec<String>,
+        is_secret: bool,
+    ) {
         let Some(mut step) = lock(&self.step).take() else { return };
         let took = step.began.elapsed();
         let needs_sight = step.name == "wait_for_element"
@@ -131,7 +136,7 @@ impl Witness {
         if step.kind == Kind::Wait && needs_sight {
             step.before = Some(Moment::take(&self.core, Source::Latest, false).await);
         }
-        let ending = self.conclude(&mut step, result, is_secret, took);
+        let ending = Ending { last_seen, ..self.conclude(&mut step, result, is_secret, took) };
         let Some((reel, number)) = step.traced else { return };
         let is_reported = step.options.observe != Observe::None || step.kind == Kind::Wait;
         let (core, is_ok) = (self.core.clone(), matches!(result, Ok(true)));
@@ -198,7 +203,13 @@ impl Witness {
         drop(history);
         pasted.inspect(|password| lock(&recorder.scrubber).learn_secret(password, false));
         let content = step.content.take().map(|it| if is_secret { Content::Secret } else { it });
-        Ending { result: result.map_err(Error::clone), content, took, path: self.delivery.path() }
+        Ending {
+            result: result.map_err(Error::clone),
+            last_seen: Vec::new(),
+            content,
+            took,
+            path: self.delivery.path(),
+        }
     }
 }
 

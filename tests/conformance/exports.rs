@@ -180,7 +180,7 @@ fn a_session_that_asked_for_nothing_can_be_exported() {
 #[test]
 fn with_no_tree_coordinates_stay_and_the_log_is_expected() {
     let app = board().start().run().unwrap();
-    app.key("F5").run().unwrap();
+    app.key("End").run().unwrap();
     app.start_recording().run().unwrap();
     app.scroll((30, 40), 0, 2).observe(Observe::Changes).run().unwrap();
     press(&app, "o k");

@@ -64,7 +64,7 @@ fn equal_frames_are_stored_once_and_are_the_window_s_pixels() {
     let app = board().start().run().unwrap();
     app.wait_stable().timeout(PATIENCE).run().unwrap();
     app.start_trace(&file).run().unwrap();
-    (0..3).for_each(|_| drop(app.key("F7").run().unwrap()));
+    (0..3).for_each(|_| drop(app.key("End").run().unwrap()));
     assert_eq!(records(&file, "frame").len(), 1);
     let frame = Trace::open(&file).unwrap().frame(3).unwrap().unwrap();
     assert_eq!(frame, *app.screenshot().run().unwrap());

@@ -281,8 +281,10 @@ impl History {
         let mut logged = HashSet::new();
         for (index, entry) in self.entries.iter().enumerate() {
             let fill = entry.typing.as_ref().and_then(Typing::as_fill);
+            let knows_log = entry.asked.iter().any(Check::is_log);
             let is_kept = |check: &&Check| {
-                check.element.is_none_or(|id| self.restless.get(&id) != Some(&true))
+                !(knows_log && check.is_log())
+                    && check.element.is_none_or(|id| self.restless.get(&id) != Some(&true))
                     && fill
                         .as_ref()
                         .is_none_or(|(id, _)| check.element != Some(*id) && !check.is_log())

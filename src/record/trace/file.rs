@@ -46,6 +46,9 @@ impl TraceFile {
 
     /// Where that would pass `limit`, the oldest steps go; then it gives what is left.
     pub(super) fn append(&mut self, records: Vec<Record>, limit: usize) -> Result<Option<Trace>> {
+        if records.is_empty() {
+            return Ok(None);
+        }
         let lines: String = records.iter().map(Record::line).collect();
         if self.bytes + lines.len() <= limit {
             disk::reserve_room(&self.file, lines.len() as u64)

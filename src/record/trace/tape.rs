@@ -46,6 +46,8 @@ pub(in crate::record) struct Opening {
 pub(in crate::record) struct Ending {
     /// Whether a wait matched, and true for any other success.
     pub result: Result<bool>,
+    /// Of a wait that did not.
+    pub last_seen: Vec<String>,
     pub content: Option<Content>,
     pub took: Duration,
     /// Of the pointer, on the display.
@@ -175,11 +177,11 @@ impl Tape {
     }
 
     pub(in crate::record) fn close(&mut self, number: u64, ending: Ending, after: Option<&Moment>) {
-        let Ending { result, content, took, path } = ending;
+        let Ending { result, last_seen, content, took, path } = ending;
         let mut verdict = Verdict { duration_ms: millis(took), ..Verdict::default() };
         match result {
             Ok(true) => verdict.ok = true,
-            Ok(false) => verdict.code = Some("unmatched".to_owned()),
+            Ok(false) => (verdict.code, verdict.report) = (Some("unmatched".to_owned()), last_seen),
             Err(error) => {
                 // A value that was read back is quoted from its middle, which nothing would know again.
                 let hides = content.is_some() && self.redaction.content != AuditContent::Full;

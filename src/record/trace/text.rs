@@ -22,6 +22,7 @@ impl Step {
         let is_plain = self.title == self.action || self.action.starts_with("wait");
         let says_more = |(name, value): &(&String, &Value)| match self.action.as_str() {
             "launch" => false,
+            "wait_for_element" if name.as_str() == "condition" => **value != "appears",
             _ if name.as_str() == "target" || **value == false || **value == 0 => false,
             _ => is_plain || !UNSAID.contains(&name.as_str()),
         };

@@ -150,7 +150,7 @@ function stepPanel(step) {
   const nothing = step.before && step.after && make("p", "quiet", "Nothing in the outline.");
   return [
     make("h2", "", step.headline),
-    make("p", tone(step), `${outcome}, ${duration(step.start_ms)} after the start`),
+    make("p", tone(step), outcome),
     ...(result?.report ? [lines(result.report, "report")] : []),
     ...section("Element", step.element && lines([step.element.line])),
     ...section("Changes", step.changes.length > 0 ? lines(step.changes) : nothing),
@@ -169,8 +169,9 @@ function outlinePanel(step, look) {
   const row = (line) => {
     const [, indent, id, role, rest] = /^(\s*)(#\d+) (\w+)(.*)$/.exec(line) ?? [];
     if (!id) return make("div", "quiet", line);
-    const parts = [indent, make("span", "quiet", id), " ", make("span", "role", role), rest];
+    const parts = [make("span", "quiet", id), " ", make("span", "role", role), rest];
     const element = make("div", notable.has(id) ? "current" : "", ...parts);
+    element.style.setProperty("--depth", indent.length);
     const [x, y, width, height] = BOUNDS.exec(line)?.slice(1).map(Number) ?? [];
     if (width) {
       const box = mark("box hovered", look, { x, y, width, height }, `Bounds of ${id}`);
@@ -213,7 +214,7 @@ function draw() {
   drawStage(step, look);
   const panel = { step: stepPanel, outline: outlinePanel, log: logPanel }[view.tab];
   byId("panel").replaceChildren(...panel(step, look));
-  byId("panel").querySelector(".current")?.scrollIntoView({ block: "nearest", inline: "start" });
+  byId("panel").querySelector(".current")?.scrollIntoView({ block: "nearest" });
 }
 
 function show(index) {
