@@ -18,7 +18,9 @@ use crate::process::AppSpec;
 use crate::session::Attach;
 use crate::record::Recorder;
 use crate::text::quote;
-use crate::{AuditLog, Backend, Call, Error, Interaction, Result, Sandbox, Session, Size, env};
+use crate::{
+    AuditLog, Backend, Call, Error, Interaction, Result, Sandbox, Session, Size, Theme, env,
+};
 
 /// Describes an app to launch. [`start`](Launch::start) turns it into a [`Session`].
 ///
@@ -49,6 +51,8 @@ pub struct Launch {
     web: WebOptions,
     size: Option<Size>,
     scale: Option<f64>,
+    theme: Option<Theme>,
+    locale: Option<String>,
     timeout: Option<Duration>,
     audit: Option<AuditLog>,
     evidence: Destination,
@@ -102,6 +106,8 @@ impl Launch {
             web: WebOptions::default(),
             size: None,
             scale: None,
+            theme: None,
+            locale: None,
             timeout: None,
             audit: None,
             evidence: Destination::of_this_thread(),
@@ -262,6 +268,19 @@ impl Launch {
         self
     }
 
+    /// Tells the app that the user prefers light or dark colours.
+    pub fn theme(mut self, theme: Theme) -> Self {
+        self.theme = Some(theme);
+        self
+    }
+
+    /// The language, and the way of writing numbers and dates, such as `de-DE`. The machine need
+    /// not have generated it. The default is that of this process.
+    pub fn locale(mut self, locale: impl Into<String>) -> Self {
+        self.locale = Some(locale.into());
+        self
+    }
+
     /// How long each start and restart may take, build included.
     /// By default a build gets 30 minutes, and the app 30 seconds to show a window.
     pub fn timeout(mut self, timeout: Duration) -> Self {
@@ -337,6 +356,8 @@ impl Launch {
             ("window_hint", self.hint.title.is_some() || self.hint.class.is_some()),
             ("size", self.size.is_some()),
             ("scale", self.scale.is_some()),
+            ("theme", self.theme.is_some()),
+            ("locale", self.locale.is_some()),
             ("headed", self.web.headed),
             ("profile", self.web.profile.is_some()),
             ("web", self.web.embedded),
@@ -371,10 +392,7 @@ impl Launch {
         };
         let implied = self.web.imply_browser(&self.argv).then_some(Backend::Browser);
         let desktop = DesktopSpec::resolve(self.backend.or(implied), self.size, self.a11y)?
-            .scaled(self.scale)?;
-        if desktop.backend == Backend::Browser && self.scale.is_some_and(|factor| factor != 1.0) {
-            return Err(Error::unsupported("the browser backend has no scale"));
-        }
+            .with_looks(self.scale, self.theme, self.locale.as_deref())?;
         let recipe = self.recipe(&cwd, desktop.backend);
         let launch_only = [
             ("build", self.build.is_some()),
@@ -383,6 +401,9 @@ impl Launch {
             ("readable", !self.readable.is_empty()),
             ("writable", !self.writable.is_empty()),
             ("size", self.size.is_some()),
+            ("scale", self.scale.is_some()),
+            ("theme", self.theme.is_some()),
+            ("locale", self.locale.is_some()),
         ];
         let browser =
             BrowserSpec::resolve(desktop.backend, self.web, &self.argv, &cwd, &launch_only)?;

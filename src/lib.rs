@@ -93,14 +93,17 @@ mod frame;
 mod geometry;
 mod input;
 mod launch;
+mod lint;
 mod locator;
 mod logs;
+mod looks;
 pub mod op;
 mod process;
 mod record;
 mod runtime;
 mod session;
 mod text;
+mod vision;
 
 pub use a11y::{
     Candidate, Element, ElementId, Evidence, OutlineLevel, Resolution, Role, Selector, Verdict,
@@ -116,10 +119,13 @@ pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
 pub use input::{Button, Interaction, Modifier};
 pub use launch::Launch;
+pub use lint::{Finding, LintReport, Rule};
 pub use locator::{Locator, TextMatch};
 pub use logs::{LogLine, Stream};
+pub use looks::Theme;
 pub use op::types::*;
 pub use process::{Exit, Sandbox};
 pub use session::desktop_windows;
 pub use record::{AuditContent, AuditLog, ExportedTest, Language, Trace};
 pub use session::{Action, Changes, EndedBy, Event, Session, Stability, State, Window};
+pub use vision::TextLine;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Role;
+use super::{Engine, Role};
 use crate::{Rect, WindowId};
 
 /// Identifies an element for a whole session, and is never reused: the `12` of `#12`.
@@ -26,6 +26,15 @@ use crate::{Rect, WindowId};
 )]
 #[serde(transparent)]
 pub struct ElementId(pub u64);
+
+impl ElementId {
+    /// From here on, ids are those of what `ocr=` and `image=` find in the pixels.
+    pub(crate) const FIRST_SPOT: Self = Self(1_000_000_000);
+
+    pub(crate) fn is_spot(self) -> bool {
+        self >= Self::FIRST_SPOT
+    }
+}
 
 bitflags::bitflags! {
     /// The ways in which an element differs from the usual.
@@ -57,6 +66,8 @@ bitflags::bitflags! {
         const VERTICAL = 1 << 20;
         /// Shows only the part of its descendants that lies within its bounds, and scrolls.
         const SCROLLS = 1 << 21;
+        /// With `SCROLLS`: only the app can scroll it, not a person.
+        const CLIPS = 1 << 29;
         /// Input cannot give it a value, so only a request can: a web page's own drop-down or
         /// date field, whose insides the browser keeps to itself.
         const OPAQUE = 1 << 30;
@@ -127,6 +138,8 @@ pub(crate) struct Tree {
     pub nodes: HashMap<ElementId, Arc<Node>>,
     /// The matches of the CSS selectors in use, by id; `None` for one that is not valid.
     pub css: HashMap<String, Option<Vec<ElementId>>>,
+    /// What `ocr=` and `image=` have found for each query, in a tree that was made for them.
+    pub spots: HashMap<(Engine, String), Vec<ElementId>>,
     /// Whether the backend can tell what covers an element, so that there is no need to guess.
     pub has_hit_test: bool,
 }

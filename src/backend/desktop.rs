@@ -7,10 +7,11 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Accessibility, Display, Scale, atspi, bus, wayland, x11};
+use super::{Accessibility, Display, Scale, atspi, bus, style, wayland, x11};
+use crate::looks::Locale;
 use crate::process::{Access, Scope};
 use crate::text::quote;
-use crate::{Error, Result, Size, env};
+use crate::{Error, Result, Size, Theme, env};
 
 const DEFAULT_SIZE: Size = Size::new(1280, 800);
 
@@ -65,7 +66,9 @@ pub(crate) struct DesktopSpec {
     pub backend: Backend,
     /// `None` for the default, which grows with the scale.
     size: Option<Size>,
-    scale: Scale,
+    pub scale: Scale,
+    pub theme: Option<Theme>,
+    pub locale: Option<Locale>,
     existing_display: Option<String>,
     pub accessibility: bool,
 }
@@ -87,33 +90,51 @@ impl DesktopSpec {
         }
         let size = screen.unless(size)?;
         size.map(Size::check_sides).transpose()?;
-        Ok(Self { backend, size, scale: Scale::ONE, existing_display, accessibility })
+        let (scale, theme, locale) = Default::default();
+        Ok(Self { backend, size, scale, theme, locale, existing_display, accessibility })
     }
 
-    pub(crate) fn scaled(self, factor: Option<f64>) -> Result<Self> {
-        Ok(Self { scale: factor.map_or(Ok(Scale::ONE), Scale::new)?, ..self })
+    pub(crate) fn with_looks(
+        self,
+        scale: Option<f64>,
+        theme: Option<Theme>,
+        locale: Option<&str>,
+    ) -> Result<Self> {
+        let scale = scale.map_or(Ok(Scale::ONE), Scale::new)?;
+        Ok(Self { scale, theme, locale: locale.map(str::parse).transpose()?, ..self })
+    }
+
+    /// What tells a baseline from those of other surroundings: `x11`, or `x11.dark.de-DE.2x`.
+    pub(crate) fn variant(&self) -> String {
+        let parts = [
+            Some(self.backend.to_string()),
+            self.theme.filter(|theme| *theme != Theme::Light).map(|theme| theme.to_string()),
+            self.locale.as_ref().map(Locale::to_string),
+            (self.scale != Scale::ONE).then(|| format!("{}x", self.scale)),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(".")
     }
 
     /// Starts the display, or joins the existing one.
     pub(crate) async fn open_display(&self, scope: &Scope) -> Result<Display> {
-        let size = self.size.unwrap_or(self.scale.to_pixels(DEFAULT_SIZE.into()).size());
+        let size = self.size();
         let mut display = match (self.backend, &self.existing_display) {
             (Backend::Wayland, _) => return wayland::start(scope, size, self.scale).await,
-            (Backend::X11 | Backend::Browser, None) => x11::start(scope, size).await?,
+            (Backend::X11 | Backend::Browser, None) => x11::start(scope, size, self.scale).await?,
             (Backend::X11 | Backend::Browser, Some(name)) => x11::connect(scope, name).await?,
         };
-        let variables = self.scale.variables().into_iter();
+        let variables = self.scale.variables(display.shared).into_iter();
         display.access.env.extend(variables.map(|(name, value)| (name.into(), value.into())));
         Ok(display)
     }
 
     pub(super) fn size(&self) -> Size {
-        self.size.unwrap_or(DEFAULT_SIZE)
+        self.size.unwrap_or(self.scale.to_pixels(DEFAULT_SIZE.into()).size())
     }
 
-    /// The same with no accessibility bus, which is the desktop of a headed browser.
+    /// The desktop of a headed browser, which needs neither an accessibility bus nor a locale.
     pub(super) fn bare(&self) -> Self {
-        Self { accessibility: false, ..self.clone() }
+        Self { accessibility: false, locale: None, ..self.clone() }
     }
 }
 
@@ -154,10 +175,19 @@ impl Desktop {
             };
             Ok((bus, registry))
         };
-        let (display, (bus, registry)) = tokio::try_join!(spec.open_display(scope), buses)?;
+        let language = async {
+            match &spec.locale {
+                Some(locale) => scope.locale(locale).await,
+                None => Ok(Access::default()),
+            }
+        };
+        let (display, (bus, registry), language) =
+            tokio::try_join!(spec.open_display(scope), buses, language)?;
 
         let mut access = display.access.clone();
         access.extend(&bus.access);
+        access.extend(&language);
+        access.extend(&style::install(scope, spec.theme, display.shared || !scope.confines())?);
         let accessibility = match registry {
             Some(registry) => {
                 let (mirror, publishing) = registry.mirror(display.screen.clone()).await?;

@@ -20,6 +20,7 @@ mod placement;
 #[cfg(target_os = "linux")]
 mod progress;
 mod scale;
+mod style;
 #[cfg(target_os = "linux")]
 pub(crate) mod wayland;
 #[cfg(target_os = "linux")]

@@ -8,6 +8,12 @@ use crate::{Error, Rect, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Scale(f64);
 
+impl Default for Scale {
+    fn default() -> Self {
+        Self::ONE
+    }
+}
+
 impl Scale {
     pub(crate) const ONE: Self = Self(1.0);
 
@@ -16,6 +22,10 @@ impl Scale {
             return Ok(Self(factor));
         }
         Err(Error::invalid_input(format!("scale is {factor}; use 1 to 4, in steps of 0.25")))
+    }
+
+    pub(crate) fn factor(self) -> f64 {
+        self.0
     }
 
     pub(crate) fn to_pixels(self, logical: Rect) -> Rect {
@@ -27,19 +37,21 @@ impl Scale {
         convert(pixels, |edge| (edge / self.0).floor())
     }
 
-    /// What tells toolkits the scale on X11, where a display has none.
-    pub(crate) fn variables(self) -> Vec<(&'static str, String)> {
+    /// GTK scales by a whole number, and only its text by the factor that is left.
+    pub(crate) fn split(self) -> (f64, f64) {
+        (self.0.floor(), self.0 / self.0.floor())
+    }
+
+    /// What tells toolkits the scale on X11, where a display has none. A private display tells
+    /// GTK itself, which is the only way in which Chromium learns of a fraction.
+    pub(crate) fn variables(self, is_shared: bool) -> Vec<(&'static str, String)> {
         if self == Self::ONE {
             return Vec::new();
         }
-        // GTK scales by whole numbers, and only its text by the rest.
-        let whole = self.0.floor();
-        vec![
-            ("GDK_SCALE", whole.to_string()),
-            ("GDK_DPI_SCALE", (self.0 / whole).to_string()),
-            ("QT_SCALE_FACTOR", self.to_string()),
-            ("WINIT_X11_SCALE_FACTOR", self.to_string()),
-        ]
+        let (whole, rest) = self.split();
+        let gtk = [("GDK_SCALE", whole), ("GDK_DPI_SCALE", rest)].into_iter().filter(|_| is_shared);
+        let others = [("QT_SCALE_FACTOR", self.0), ("WINIT_X11_SCALE_FACTOR", self.0)];
+        gtk.chain(others).map(|(name, factor)| (name, factor.to_string())).collect()
     }
 }
 

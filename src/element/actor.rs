@@ -28,6 +28,8 @@ const SEARCH_DELAY: Duration = Duration::from_millis(150);
 const MENU_PATIENCE: Duration = Duration::from_millis(700);
 /// How long the last check may keep the keyboard and pointer from other calls.
 const RECHECK_PATIENCE: Duration = Duration::from_millis(700);
+/// The same, where that means reading the pixels again.
+const REREAD_PATIENCE: Duration = Duration::from_secs(5);
 /// The least time for each step that follows input, however late that was sent.
 pub(super) const STEP_PATIENCE: Duration = Duration::from_millis(1500);
 
@@ -140,8 +142,9 @@ impl<'a> Actor<'a> {
         query: Query<'_>,
         need: Need,
     ) -> Result<(Sight, ElementId)> {
-        if let Query::Selector(selector) = query {
-            self.lookout.prepare_for(selector);
+        match query {
+            Query::Selector(selector) => self.lookout.prepare_for(selector),
+            Query::Id(_) | Query::Named(..) => self.lookout.need_tree(),
         }
         let began = Instant::now();
         let (mut rest, mut approach, mut search) =
@@ -249,8 +252,8 @@ impl<'a> Actor<'a> {
         need: Need,
     ) -> Result<Option<Point>, Obstacle> {
         let best = assess(sight, item, need)?;
-        let Some(best) = best.filter(|_| sight.view.tree().has_hit_test && need != Need::InView)
-        else {
+        let can_tell = sight.view.tree().has_hit_test && !item.id().is_spot();
+        let Some(best) = best.filter(|_| can_tell && need != Need::InView) else {
             return Ok(best);
         };
         let mut first_cover = None;
@@ -323,7 +326,9 @@ impl<'a> Actor<'a> {
             };
             hand.go_directly();
             self.lookout.accessibility.distrust(Some(id));
-            if let Ok(sight) = timeout(RECHECK_PATIENCE, self.sight()).await {
+            let patience =
+                if self.lookout.reads_pixels() { REREAD_PATIENCE } else { RECHECK_PATIENCE };
+            if let Ok(sight) = timeout(patience, self.sight()).await {
                 let sight = sight?;
                 let place = |sight: &Sight| sight.view.get(id).map(|item| item.node().bounds);
                 if query.find(&sight)?.ids == [id]
@@ -394,6 +399,9 @@ impl<'a> Actor<'a> {
 
     /// False if the element does not offer `action`.
     pub(super) async fn request(&mut self, id: ElementId, action: NativeAction) -> Result<bool> {
+        if id.is_spot() {
+            return Ok(false);
+        }
         let until = self.lookout.deadline.max(Instant::now() + STEP_PATIENCE);
         let earlier = self.cx.delivery.get();
         self.cx.delivery.set(Delivered::Partial);

@@ -52,7 +52,9 @@ impl Actor<'_> {
         let is_password = |item: Item<'_>| item.is(State::Password);
         let moves_focus = chords.iter().rev().skip(1).any(|chord| !chord.is_text());
         self.cx.set_secret(
-            is_password(item) || (moves_focus && grip.sight.view.items().any(is_password)),
+            is_password(item)
+                || grip.id.is_spot()
+                || (moves_focus && grip.sight.view.items().any(is_password)),
         );
         let end = match item.is(State::Multiline) {
             true => Some("mod+End"),
@@ -63,7 +65,8 @@ impl Actor<'_> {
         }
         grip.hand.press(chords, self.cx.core.settings.dwell).await?;
         self.check_none_dropped(&mut grip, chords).await?;
-        done(&grip.sight, grip.id, Some(Method::Keyboard))
+        let outcome = done(&grip.sight, grip.id, Some(Method::Keyboard))?;
+        Ok(Outcome { unverified: grip.id.is_spot(), ..outcome })
     }
 
     /// Gives the gripped element the keyboard without activating it. `None` if it had it.
@@ -71,6 +74,11 @@ impl Actor<'_> {
         let item = grip.item()?;
         if item.has_focus() {
             return Ok(None);
+        }
+        // Pixels do not tell where the focus is, so a click has to do.
+        if grip.id.is_spot() {
+            let method = self.tap(grip).await?;
+            return self.catch_up().await.map(|()| Some(method));
         }
         let role = item.role();
         let is_focusable = [item]

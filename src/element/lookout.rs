@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
+use super::canvas::Clue;
 use super::{Sight, no_tree};
 use crate::a11y::{State, View};
 use crate::backend::Accessibility;
@@ -39,13 +40,16 @@ pub(crate) struct Lookout<'a> {
     treeless_since: Option<Instant>,
     /// The CSS selectors that its sights answer.
     css: Vec<Arc<str>>,
+    /// What its sights look for in the pixels.
+    clues: Vec<Clue>,
+    /// Whether they hold the app's tree even so.
+    needs_tree: bool,
 }
 
 impl<'a> Lookout<'a> {
-    /// `no_accessibility` if the session has it turned off.
     pub(crate) fn new(live: &'a Live, deadline: Instant) -> Result<Self> {
         let accessibility =
-            live.stage.desktop.accessibility.as_deref().ok_or_else(|| no_tree::turned_off(live))?;
+            live.stage.desktop.accessibility.as_deref().unwrap_or(no_tree::Absent::in_session(live));
         let watch = live.watch().also(accessibility.changes());
         Ok(Self {
             live,
@@ -55,17 +59,46 @@ impl<'a> Lookout<'a> {
             distrusted: Instant::now(),
             treeless_since: None,
             css: Vec::new(),
+            clues: Vec::new(),
+            needs_tree: false,
         })
     }
 
-    /// Makes sure that later sights can match `selector`. An operation's target needs no such call.
+    /// Makes sure that later sights can match `selector`.
     pub(crate) fn prepare_for(&mut self, selector: &Selector) {
         self.css.extend(self.live.answer_css(selector));
+        self.needs_tree |= !selector.needs_no_tree();
+        let by_id = selector.id().and_then(|id| self.live.canvas.clue_of(id));
+        for clue in selector.pixel_queries().into_iter().chain(by_id) {
+            if !self.clues.contains(&clue) {
+                self.clues.push(clue);
+            }
+        }
+    }
+
+    /// Makes sure that later sights hold the app's tree, whatever their selectors need.
+    pub(crate) fn need_tree(&mut self) {
+        self.needs_tree = true;
+    }
+
+    pub(super) fn reads_pixels(&self) -> bool {
+        !self.clues.is_empty()
     }
 
     /// The app as it is now. A tree that is late is waited for, and one that never comes is
     /// `no_accessibility`. A frozen app is a `timeout`.
     pub(crate) async fn sight(&mut self) -> Result<Sight> {
+        if !self.reads_pixels() {
+            return self.sight_of_tree().await;
+        }
+        let (scene, view) = match self.needs_tree {
+            true => self.sight_of_tree().await.map(|sight| (sight.scene, Some(sight.view)))?,
+            false => (self.live.scene(self.deadline).await?, None),
+        };
+        self.live.sight_with_spots(scene, view.as_deref(), &self.clues).await
+    }
+
+    async fn sight_of_tree(&mut self) -> Result<Sight> {
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now());
             let read = self.accessibility.tree(left.max(LEAST_PATIENCE));
@@ -162,6 +195,10 @@ impl<'a> Lookout<'a> {
         let node = item.node();
         if item.is(State::Password) {
             return Err(Error::unsupported("the text of a password field is never read"));
+        }
+        if id.is_spot() {
+            let refusal = || Error::unsupported("a picture has no text; read it with inspect ocr");
+            return node.role.is_text().then(|| node.name.clone()).ok_or_else(refusal);
         }
         if node.value_is_cut || node.role.is_text() || node.role.accepts_text() {
             let left = self.deadline.saturating_duration_since(Instant::now());

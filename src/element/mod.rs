@@ -6,6 +6,7 @@
 
 mod actor;
 mod aim;
+mod canvas;
 mod choose;
 mod fill;
 mod focus;
@@ -24,6 +25,7 @@ mod toggle;
 
 pub(crate) use self::actor::Actor;
 pub(crate) use self::choose::selectable;
+pub(crate) use self::canvas::Canvas;
 pub(crate) use self::highlight::Highlight;
 pub(crate) use self::lookout::Lookout;
 pub(crate) use self::menu::menu_path;

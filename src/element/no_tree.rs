@@ -1,21 +1,61 @@
 //! Why an app offers no accessibility tree.
 
-use crate::Error;
-use crate::backend::Surface;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::watch;
+
+use crate::a11y::Tree;
+use crate::backend::{Accessibility, NativeAction, Surface};
 use crate::session::Live;
+use crate::{ElementId, Error, Result};
 
-const INSTEAD: &str = "screenshot, click, type and key work without it";
+const INSTEAD: &str =
+    "screenshot, click, type, key and the selectors ocr= and image= work without it";
 
-pub(super) fn turned_off(live: &Live) -> Error {
-    if live.app.foreign.is_some() {
-        return Error::no_accessibility(format!(
-            "a11y is off, or the desktop's accessibility bus was not found: glass looks at \
-             AT_SPI_BUS_ADDRESS, the display and DBUS_SESSION_BUS_ADDRESS; {INSTEAD}"
-        ));
+/// Stands in for the tree in a session that has none.
+pub(super) enum Absent {
+    TurnedOff,
+    OnForeignDesktop,
+}
+
+impl Absent {
+    pub(super) fn in_session(live: &Live) -> &'static Self {
+        if live.app.foreign.is_some() { &Self::OnForeignDesktop } else { &Self::TurnedOff }
     }
-    Error::no_accessibility(format!(
-        "this session was started with a11y off; start it with a11y on; {INSTEAD}"
-    ))
+
+    fn error(&self) -> Error {
+        let cause = match self {
+            Self::TurnedOff => "this session was started with a11y off; start it with a11y on",
+            Self::OnForeignDesktop => {
+                "a11y is off, or the desktop's accessibility bus was not found: glass looks at \
+                 AT_SPI_BUS_ADDRESS, the display and DBUS_SESSION_BUS_ADDRESS"
+            }
+        };
+        Error::no_accessibility(format!("{cause}; {INSTEAD}"))
+    }
+}
+
+#[async_trait]
+impl Accessibility for Absent {
+    fn changes(&self) -> watch::Receiver<()> {
+        watch::channel(()).1
+    }
+
+    async fn tree(&self, _: Duration) -> Result<Arc<Tree>> {
+        Err(self.error())
+    }
+
+    fn distrust(&self, _: Option<ElementId>) {}
+
+    async fn text(&self, _: ElementId) -> Result<String> {
+        Err(self.error())
+    }
+
+    async fn perform(&self, _: ElementId, _: NativeAction) -> Result<bool> {
+        Err(self.error())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

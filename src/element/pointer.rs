@@ -62,6 +62,7 @@ impl Actor<'_> {
 
     pub(crate) async fn scroll_into_view(&mut self, selector: &Selector) -> Result<Outcome> {
         // Here the scrolling is the change to report.
+        self.lookout.prepare_for(selector);
         self.lookout.sight().await?;
         self.begin().await?;
         let (sight, id) = self.wait(Query::Selector(selector), Need::InView).await?;

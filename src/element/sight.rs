@@ -80,6 +80,8 @@ pub(crate) struct Sight {
     pub scene: Scene,
     /// The tree has been as it is since then.
     pub since: Instant,
+    /// Text in the pixels that is like what `ocr=` was asked for.
+    pub(super) hints: Vec<String>,
     earlier: Option<(Arc<View>, Instant)>,
     /// The windows of each [`Reach`] that has any, nearest first.
     groups: Vec<Arc<View>>,
@@ -89,7 +91,7 @@ impl Sight {
     pub(crate) fn new(views: &Views, tree: Arc<Tree>, scene: Scene) -> Self {
         let (view, since) = views.whole(tree);
         let earlier = lock(&views.0).as_ref().and_then(|cached| cached.earlier.clone());
-        let mut sight = Self { view, scene, since, earlier, groups: Vec::new() };
+        let mut sight = Self { view, scene, since, hints: Vec::new(), earlier, groups: Vec::new() };
         for reach in [Reach::Active, Reach::Other, Reach::BehindDialog] {
             let roots = sight.roots(reach);
             if !roots.is_empty() {
@@ -163,8 +165,9 @@ impl Sight {
             None => (&self.view, selector.find(&self.view)?),
         };
         matches.gaps.retain(|&(id, gap)| {
-            !matches!(gap, Gap::Virtual(_))
-                || view.get(id).is_some_and(|list| selector.may_scroll_in(list))
+            !selector.picks_pixels()
+                && (!matches!(gap, Gap::Virtual(_))
+                    || view.get(id).is_some_and(|list| selector.may_scroll_in(list)))
         });
         Ok((view, matches))
     }
@@ -172,9 +175,29 @@ impl Sight {
     /// Why `selector` does not pick exactly one element. It is slow: call it on giving up.
     pub(crate) fn explain(&self, selector: &Selector) -> Error {
         match self.search(selector) {
+            Ok((_, matches)) if selector.picks_pixels() && matches.gone.is_none() => {
+                self.explain_spots(selector, &matches)
+            }
             Ok((view, matches)) => selector.explain(view, &matches),
             Err(error) => error,
         }
+    }
+
+    fn explain_spots(&self, selector: &Selector, matches: &Matches) -> Error {
+        if matches.ids.is_empty() {
+            let advice = "a screenshot shows what is there, and inspect ocr what can be read";
+            return Error::not_found(format!(
+                "nothing in the pixels matches `{selector}`; {advice}"
+            ))
+            .with_app_text(self.hints.clone());
+        }
+        let line = |(item, index): (Item<'_>, i64)| {
+            let bounds = self.element(item).bounds.unwrap_or_default();
+            format!("{selector} ({bounds}) [nth={index}]")
+        };
+        let count = matches.ids.len();
+        Error::ambiguous(format!("`{selector}` matches in {count} places; use one of these"))
+            .with_app_text(self.items(matches).into_iter().zip(0..10).map(line))
     }
 
     /// The one match. `None` while there is none, or several, or an unread part may hold another.

@@ -14,7 +14,7 @@ use super::element::{self, Comparison, ExpectText, Quality, Question};
 use super::output::{ExpectExit, ExpectLog};
 use super::{ExpectOutlineFile, ExpectScreenshot};
 use crate::a11y::Template;
-use crate::op::{Context, Kind, Operation, Target};
+use crate::op::{Context, Kind, LintOptions, Operation, Target};
 use crate::session::Live;
 use crate::text::{nearest, quote, suggestion};
 use crate::{Error, ErrorCode, Reply, Result, Selector, Tool};
@@ -79,6 +79,7 @@ claims! {
     "log" => Log(ExpectLog),
     "log_matches" => LogMatches(ExpectLog),
     "exit" => Exit(ExpectExit),
+    "to_pass_lint" => ToPassLint(LintOptions),
     "to_match_outline" => ToMatchOutline(Expected<String>),
     "to_match_outline_file" => ToMatchOutlineFile(ExpectOutlineFile),
     "to_match_screenshot" => ToMatchScreenshot(ExpectScreenshot),
@@ -101,6 +102,7 @@ enum Plan<'a> {
     Tree(Question<'a>),
     Log(&'a ExpectLog, regex::Regex),
     Exit(&'a ExpectExit),
+    Lint(&'a LintOptions),
     OutlineFile(&'a ExpectOutlineFile),
     Screenshot(&'a ExpectScreenshot),
 }
@@ -138,14 +140,15 @@ impl Expectation {
             None => Ok(()),
         };
         let is = |quality| Ok(Plan::Tree(Question::Is(element()?, quality)));
+        let has = |quality| element()?.check_has_states().and(is(quality));
         let reads = |text: &ExpectText, how| is(Quality::Reads(text.pattern(how)?, how));
         match &self.claim {
             Claim::Visible(_) => is(Quality::Visible),
             Claim::Hidden(_) => is(Quality::Hidden),
-            Claim::Enabled(_) => is(Quality::Enabled),
-            Claim::Disabled(_) => is(Quality::Disabled),
-            Claim::Checked(_) => is(Quality::Checked),
-            Claim::Focused(_) => is(Quality::Focused),
+            Claim::Enabled(_) => has(Quality::Enabled),
+            Claim::Disabled(_) => has(Quality::Disabled),
+            Claim::Checked(_) => has(Quality::Checked),
+            Claim::Focused(_) => has(Quality::Focused),
             Claim::Text(text) => reads(text, Comparison::Whole),
             Claim::ContainsText(text) => reads(text, Comparison::Part),
             Claim::TextMatches(text) => reads(text, Comparison::Regex),
@@ -154,6 +157,7 @@ impl Expectation {
             Claim::Log(log) => app().and(log.literal()).map(|pattern| Plan::Log(log, pattern)),
             Claim::LogMatches(log) => app().and(log.regex()).map(|pattern| Plan::Log(log, pattern)),
             Claim::Exit(exit) => app().and(exit.validate(self.not)).map(|()| Plan::Exit(exit)),
+            Claim::ToPassLint(options) => options.validate().map(|()| Plan::Lint(options)),
             Claim::ToMatchOutline(outline) => {
                 Ok(Plan::Tree(Question::Outline(selector, outline.expected.parse::<Template>()?)))
             }
@@ -182,6 +186,7 @@ impl Expectation {
             Claim::Log(log) => format!("log {log}"),
             Claim::LogMatches(log) => format!("log a line that matches {log}"),
             Claim::Exit(exit) => exit.to_string(),
+            Claim::ToPassLint(_) => "pass the lint".into(),
             Claim::ToMatchOutline(_) => "match the outline".into(),
             Claim::ToMatchOutlineFile(file) => format!("match the outline {}", file.stored),
             Claim::ToMatchScreenshot(picture) => format!("match the screenshot {}", picture.stored),
@@ -221,6 +226,7 @@ impl Operation for Expectation {
             Plan::Tree(question) => element::expect(&check, &question).await,
             Plan::Log(log, pattern) => log.expect(&check, &pattern).await,
             Plan::Exit(exit) => exit.expect(&check).await,
+            Plan::Lint(options) => super::lint::expect(&check, options, self.selector()?).await,
             Plan::OutlineFile(file) => file.expect(&check, self.selector()?).await,
             Plan::Screenshot(picture) => picture.expect(&check, self.selector()?).await,
         };

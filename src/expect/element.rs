@@ -105,6 +105,12 @@ enum Verdict<'a> {
 pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result<()> {
     let live = check.caught_up().await?;
     let mut lookout = Lookout::new(&live, check.cx.deadline)?;
+    if let Question::Is(selector, _)
+    | Question::Count(selector, _)
+    | Question::Outline(Some(selector), _) = question
+    {
+        lookout.prepare_for(selector);
+    }
     let mut is_fresh = false;
     loop {
         let sight = lookout.sight().await?;

@@ -8,6 +8,7 @@ mod claim;
 mod element;
 mod evidence;
 mod harness;
+mod lint;
 mod outline;
 mod output;
 mod png;
@@ -27,7 +28,7 @@ use self::output::ExpectExit;
 pub use self::output::ExpectLog;
 pub use self::screenshot::ExpectScreenshot;
 use self::stored::Stored;
-use crate::op::{Operation, Target, check_timeout};
+use crate::op::{LintOptions, Operation, Target, check_timeout};
 use crate::{Call, Locator, Result, Session};
 
 /// What a test expects of a [`Locator`] or a [`Session`], made by their `expect` methods.
@@ -135,6 +136,12 @@ impl<Subject> Expect<Subject> {
         self.call(ExpectOutlineFile { stored }, Claim::ToMatchOutlineFile)
     }
 
+    /// A [lint](Session::lint) of the active window, or of the element, finds nothing.
+    #[track_caller]
+    pub fn to_pass_lint(&self) -> Call<(), LintOptions> {
+        self.call(LintOptions::default(), Claim::ToPassLint)
+    }
+
     /// The expectation called `name`, with JSON arguments, for callers in other languages.
     ///
     /// | Name | Arguments |
@@ -144,6 +151,7 @@ impl<Subject> Expect<Subject> {
     /// | `count`, `to_match_outline` | `expected` |
     /// | `log`, `log_matches` | `expected`, `stream`, `cursor` |
     /// | `exit` | `code` or `signal` |
+    /// | `to_pass_lint` | `skip` (rules), `ignore` (selectors) |
     /// | `to_match_outline_file` | `name`, `folder`, `update` |
     /// | `to_match_screenshot` | `name`, `folder`, `update`, `mask` (selectors), `ignore` (rectangles), `region`, `mode`, `threshold`, `tolerance`, `max_diff_pixels`, `quiet_ms` |
     ///

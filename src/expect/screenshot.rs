@@ -300,6 +300,9 @@ impl<'a> Camera<'a> {
         else {
             return Ok(masks);
         };
+        for mask in &self.arguments.mask {
+            lookout.prepare_for(mask.selector()?);
+        }
         let sight = lookout.sight().await?;
         for mask in &self.arguments.mask {
             let items = sight.items(&sight.find(mask.selector()?)?).into_iter();

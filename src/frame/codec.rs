@@ -64,6 +64,18 @@ impl Frame {
             .map_err(|error| error.context(format_args!("cannot read {}", path.display())))
     }
 
+    /// Like `open`, with how opaque each pixel is in the file.
+    pub(crate) fn open_with_opacity(path: &Path) -> Result<(Frame, Vec<u8>)> {
+        let read = || {
+            let bytes = read_file(path)?;
+            let frame = Frame::decode(&bytes)?;
+            let image = image::load_from_memory(&bytes);
+            let image = image.map_err(|cause| Error::invalid_input(cause.to_string()))?;
+            Ok((frame, image.into_rgba8().pixels().map(|pixel| pixel[3]).collect()))
+        };
+        read().map_err(|error: Error| error.context(format_args!("cannot read {}", path.display())))
+    }
+
     /// Decodes a PNG, JPEG or WebP file. Transparent pixels are blended on white.
     ///
     /// A broken file is `invalid_input`, and so is one with a side over [`Size::MAX_SIDE`] or

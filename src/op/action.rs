@@ -9,7 +9,8 @@ use tokio::time::{Instant, timeout};
 use super::{Context, TakeSnapshot};
 use crate::session::{Before, Live, Stillness};
 use crate::{
-    Changes, Delivered, Element, ErrorCode, Exit, Page, Rect, Reply, Result, Screenshot, Snapshot,
+    Changes, Delivered, Element, Error, ErrorCode, Exit, Page, Rect, Reply, Result, Screenshot,
+    Snapshot,
 };
 
 /// How long the app gets to handle an action's input before it counts as not responding.
@@ -79,6 +80,8 @@ pub struct Outcome {
     pub exit: Option<Exit>,
     /// The input was sent, but the app has not got round to it within a second.
     pub not_responding: bool,
+    /// The Rust panic or Python traceback that the app printed during the action, whole.
+    pub traceback: Option<String>,
     /// After a crash, the end of the log.
     #[serde(skip)]
     pub(crate) last_lines: Vec<String>,
@@ -132,6 +135,7 @@ impl Context<'_> {
             outcome.snapshot =
                 TakeSnapshot::default().take(live, Instant::now() + patience).await.ok();
         }
+        let traceback = live.traceback(self.core.action_cursor()).await;
         if let Some(before) = before.filter(|_| outcome.snapshot.is_none()) {
             outcome.changes = Some(before.changes(live, responds).await?);
         }
@@ -140,13 +144,27 @@ impl Context<'_> {
             outcome.navigating = browser.is_between_documents();
         }
         outcome.exit = live.exit().await?;
-        if outcome.exit.is_some_and(|exit| exit != Exit::Code(0)) {
+        if let Some(traceback) = traceback {
+            if let Some(changes) = &mut outcome.changes {
+                changes.leave_out(&traceback, &live.logs, self.core.action_cursor());
+            }
+            outcome.traceback = Some(traceback.lines().join("\n"));
+        } else if outcome.exit.is_some_and(|exit| exit != Exit::Code(0)) {
             let logged = outcome.changes.as_mut().map(|changes| &mut changes.logs);
             if logged.is_none_or(|lines| lines.is_empty()) {
                 outcome.last_lines = live.last_lines();
             }
         }
         Ok(outcome)
+    }
+
+    /// The error of an action that sent input, with the traceback that the input caused.
+    pub(super) async fn with_traceback(&self, error: Error) -> Error {
+        let Ok(live) = self.core.live() else { return error };
+        let traceback = live.traceback(self.core.action_cursor()).await;
+        let lines = traceback.map(|traceback| traceback.lines()).unwrap_or_default();
+        let is_told = |first: &String| error.app_text().iter().any(|line| line.ends_with(first));
+        if lines.first().is_some_and(is_told) { error } else { error.with_app_text(lines) }
     }
 
     async fn await_reaction(
@@ -199,14 +217,17 @@ impl Outcome {
                 !changes.is_empty()
                     || self.exit.is_some()
                     || self.page.is_some()
-                    || self.navigating,
+                    || self.navigating
+                    || self.traceback.is_some(),
             );
             reply = reply.field("bbox", changes.bbox).lines(changes.lines());
         }
         reply
             .field("settled", self.settled)
             .flag("not_responding", self.not_responding)
+            .flag("traceback", self.traceback.is_some())
             .exited(self.exit)
+            .lines(self.traceback)
             .lines(self.last_lines)
     }
 }

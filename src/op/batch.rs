@@ -156,8 +156,9 @@ impl Batch {
             }
             let failed = |e: Error| e.context(format_args!("step {index} ({})", step.name));
             let reply = reply.map_err(|error| failed(error).with_step(index))?;
-            // The batch reports the app's exit itself, with the same last lines.
-            if step.kind == Kind::Action && !reply.result.contains_key("app_exited") {
+            // The batch reports the app's exit or traceback itself, with the same lines.
+            let is_repeated = ["app_exited", "traceback"].map(|it| reply.result.contains_key(it));
+            if step.kind == Kind::Action && !is_repeated.contains(&true) {
                 extra = extra.lines(reply.app_text);
             }
         }

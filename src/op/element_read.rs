@@ -144,6 +144,7 @@ impl WaitForElement {
 
     async fn wait(&self, lookout: &mut Lookout<'_>) -> Result<ElementMatch> {
         let selector = self.selector()?;
+        lookout.prepare_for(&selector);
         loop {
             let sight = lookout.sight().await?;
             let matches = sight.find(&selector)?;
@@ -190,7 +191,9 @@ impl Operation for WaitForElement {
     const KIND: Kind = Kind::Wait;
 
     fn validate(&self) -> Result<()> {
-        self.selector().map(drop)
+        use Condition::*;
+        let is_seen = matches!(self.condition, Appears | Disappears | Visible | Hidden);
+        if is_seen { self.selector().map(drop) } else { self.selector()?.check_has_states() }
     }
 
     fn target(&self) -> Option<String> {
@@ -297,7 +300,9 @@ async fn one(cx: &Context<'_>, selector: &Selector) -> Result<Element> {
 
 async fn all(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Element>> {
     let live = cx.core.live()?;
-    let sight = Lookout::new(&live, cx.deadline)?.sight().await?;
+    let mut lookout = Lookout::new(&live, cx.deadline)?;
+    lookout.prepare_for(selector);
+    let sight = lookout.sight().await?;
     let matches = sight.find(selector)?;
     if !matches.is_complete() {
         return Err(Error::unsupported(format!(

@@ -93,6 +93,10 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
             "timed out after {waited:.1?}: the app or its display is not responding"
         )))
     });
+    let result = match result {
+        Err(error) if cx.delivery.get() != Delivered::None => Err(cx.with_traceback(error).await),
+        result => result,
+    };
     let result = result.map_err(annotate);
     record.write(result.as_ref().map(drop));
     announcement.make(&result);

@@ -13,7 +13,7 @@ use crate::launch::WindowHint;
 use crate::session::Core;
 use crate::{
     Backend, Call, EndedBy, Error, Exit, Interaction, Launch, Rect, Reply, Result, Sandbox,
-    Session, Size,
+    Session, Size, Theme,
 };
 
 /// Launching and stopping keep their own time, step by step.
@@ -45,6 +45,9 @@ pub(super) struct StartArguments {
     size: Option<String>,
     /// HiDPI factor
     scale: Option<f64>,
+    theme: Option<Theme>,
+    /// de-DE
+    locale: Option<String>,
     #[serde(default)]
     headed: bool,
     /// Browser profile to keep
@@ -83,6 +86,8 @@ impl StartArguments {
         launch = self.window_hint.class.into_iter().fold(launch, Launch::window_class);
         launch = size.into_iter().fold(launch, |launch, size| launch.size(size.width, size.height));
         launch = self.scale.into_iter().fold(launch, Launch::scale);
+        launch = self.theme.into_iter().fold(launch, Launch::theme);
+        launch = self.locale.into_iter().fold(launch, Launch::locale);
         Ok(timeout.into_iter().fold(launch, Launch::timeout))
     }
 }

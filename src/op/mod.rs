@@ -57,6 +57,7 @@ pub use self::element_read::WaitForElement;
 pub(crate) use self::element_read::{FindAll, FindOne, ReadText};
 pub(crate) use self::execute::{Context, Step, check_timeout, execute};
 pub use self::inspect::ExportTest;
+pub use self::inspect::{Lint, LintOptions, Ocr};
 pub(crate) use self::keyboard::{Key, Type};
 pub(crate) use self::lifecycle::Start;
 pub use self::logs::{ReadLogs, WaitForLog};
@@ -83,6 +84,7 @@ pub(crate) mod types {
     pub use super::element::ClickMethod;
     pub use super::element_read::{Condition, ElementMatch};
     pub use super::inspect::Picked;
+    pub use super::inspect::{OcrText, Stack};
     pub use super::logs::{LogMatch, LogPage};
     pub use super::reply::{Image, Reply};
     pub use super::screenshot::Screenshot;

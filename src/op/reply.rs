@@ -74,6 +74,15 @@ impl Reply {
         self
     }
 
+    /// Adds as many lines as a reply holds, and if any are left, `advice` on how to get those.
+    pub(crate) fn lines_that_fit(self, mut lines: Vec<String>, advice: &str) -> Self {
+        let mut room = Self::MAX_TEXT - 200;
+        let fits = |line: &&String| room.checked_sub(line.len() + 1).map(|r| room = r).is_some();
+        let cut = lines.split_off(lines.iter().take_while(fits).count()).len();
+        lines.extend((cut > 0).then(|| format!("… and {cut} more lines; {advice}")));
+        self.field("cut", (cut > 0).then_some(cut)).lines(lines)
+    }
+
     pub(crate) fn matched(self, matched: bool) -> Self {
         Self { unmatched: !matched, ..self }
     }

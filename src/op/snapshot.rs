@@ -93,6 +93,7 @@ impl TakeSnapshot {
 
     pub(crate) async fn take(&self, live: &Live, deadline: Instant) -> Result<Snapshot> {
         let mut lookout = Lookout::new(live, deadline)?;
+        Target::check(&self.target)?.inspect(|selector| lookout.prepare_for(selector));
         let (sight, roots) = loop {
             let sight = lookout.sight().await?;
             let Some(selector) = Target::check(&self.target)? else {

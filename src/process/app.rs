@@ -1,6 +1,7 @@
 //! A running program and everything that it has started.
 
 use std::collections::HashSet;
+use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
 use rustix::process::{Signal, pidfd_send_signal};
@@ -96,6 +97,15 @@ impl App {
     pub(crate) fn owns(&self, pid: u32) -> bool {
         let Family { root, keeper, anchor } = &self.family;
         pid != *anchor && procfs::descends_from(pid, *keeper) && !root.has_ended()
+    }
+
+    /// Its oldest process that is left, which at first is the launched program.
+    pub(crate) fn eldest(&self) -> Option<u32> {
+        self.family.members().first().copied()
+    }
+
+    pub(super) fn open(&self, pid: u32) -> Option<OwnedFd> {
+        procfs::open_descendant(pid, self.family.keeper)
     }
 
     /// How the launched program ended, once it has and its last output is in the logs.

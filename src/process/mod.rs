@@ -8,13 +8,16 @@
 
 mod app;
 mod child;
+mod debugger;
 mod environment;
+mod errand;
 mod folder;
 mod foreign;
 mod keeper;
 mod launch;
 mod level;
 mod lines;
+mod locale;
 mod output;
 mod packages;
 mod procfs;
@@ -38,6 +41,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub(crate) use app::App;
 pub(crate) use foreign::Foreign;
 pub(crate) use environment::is_secret;
+pub(crate) use debugger::Thread;
 pub use level::Sandbox;
 pub(crate) use packages::Package;
 pub(crate) use procfs::{is_busy, is_stopped};

@@ -79,6 +79,11 @@ impl Scope {
         folder::home(&self.dir)
     }
 
+    /// Whether an app gets a home of its own.
+    pub(crate) fn confines(&self) -> bool {
+        self.sandbox != Sandbox::Off
+    }
+
     /// The user that the app and the buses take this process, and themselves, to be. It is the
     /// one to claim when authenticating to them. Root is an ordinary user in a sandbox.
     pub(crate) fn app_uid(&self) -> u32 {

@@ -77,6 +77,12 @@ tools! {
         Package::named("at-spi2-core");
     AtspiRegistry: "at-spi2-registryd", None, ATSPI_FOLDERS, &["--help"],
         Package::named("at-spi2-core");
+    Tesseract: "tesseract", Some(env::TESSERACT), &[], &["--version"],
+        Package(["tesseract-ocr", "tesseract", "tesseract tesseract-data-eng", "tesseract-ocr", "tesseract-ocr tesseract-ocr-data-eng"]);
+    Gdb: "gdb", Some(env::GDB), &[], &["--version"],
+        Package::named("gdb");
+    Localedef: "localedef", None, &[], &["--version"],
+        Package(["libc-bin", "glibc-common", "glibc", "glibc", "musl-locales"]);
 }
 
 impl Tool {
@@ -160,6 +166,13 @@ impl Tool {
         let variable = self.entry().variable?;
         Some((variable, variable.path()?.into()))
     }
+}
+
+/// A program that glass can do without, if it is installed.
+pub(super) fn on_path(name: &str) -> Option<PathBuf> {
+    let path = host_path();
+    let folders = std::env::split_paths(&path).chain(std::env::split_paths(SYSTEM_PATH));
+    search(name.as_ref(), folders.filter(|folder| folder.is_absolute())).ok()
 }
 
 pub(super) fn host_path() -> OsString {

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use futures_util::future::OptionFuture;
 
+use super::traceback::Traceback;
 use super::{Live, Scene, Shot, Window};
 use crate::a11y::{self, View};
+use crate::logs::Logs;
 use crate::text::quote;
 use crate::{ErrorCode, LogLine, Rect, Result};
 
@@ -104,6 +106,15 @@ impl Changes {
     /// Whether nothing changed.
     pub fn is_empty(&self) -> bool {
         self.bbox.is_none() && self.lines().is_empty()
+    }
+
+    /// Lists, of the lines logged since `cursor`, only those that are no part of `traceback`.
+    pub(crate) fn leave_out(&mut self, traceback: &Traceback, logs: &Logs, cursor: u64) {
+        let (mut lines, end) = logs.last(cursor, traceback.len() + MAX_LOG_LINES, |_, _| true);
+        lines.retain(|line| !traceback.holds(line));
+        lines.drain(..lines.len().saturating_sub(self.logs.len()));
+        self.earlier_logs = end.saturating_sub(cursor + (lines.len() + traceback.len()) as u64);
+        self.logs = lines;
     }
 
     /// The part of the report that holds the app's text.

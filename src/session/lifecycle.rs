@@ -173,7 +173,10 @@ impl Core {
         self.set_action_cursor(first_line);
         self.launch_cursor.store(first_line, Ordering::Relaxed);
         let (stage, app) = self.run(&scope, deadline).await?;
-        let live = Arc::new(Live::new(stage, app, self.logs.clone(), first_line));
+        let mut live = Live::new(stage, app, self.logs.clone(), first_line);
+        live.scope = Arc::downgrade(&scope);
+        live.canvas.folder.clone_from(&self.settings.app.cwd);
+        let live = Arc::new(live);
         let ready = live.ready(&self.settings.hint, deadline).await;
         if ready.is_err() {
             live.app.kill().await;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -13,10 +13,11 @@ use super::scene::{Recency, Scene};
 use super::settle::Watch;
 use super::subject::Subject;
 use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
-use crate::element::{Highlight, Views};
+use crate::element::{Canvas, Highlight, Views};
 use crate::input::{Delivery, Hand, Recipient, Trail};
 use crate::launch::WindowHint;
 use crate::logs::Logs;
+use crate::process::Scope;
 use crate::runtime::lock;
 use crate::text::quote;
 use crate::{Error, ErrorCode, Exit, Interaction, Rect, Result, WindowId};
@@ -30,6 +31,8 @@ const FRAME_PATIENCE: Duration = Duration::from_millis(50);
 /// How often to look at what an exited launcher has left running.
 const SURVIVOR_INTERVAL: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 15;
+/// How many lines from the end a traceback may begin and still count as why the app ended.
+const TRACEBACK_REACH: u64 = 300;
 
 /// The surroundings that a restart keeps.
 pub(crate) struct Stage {
@@ -63,6 +66,8 @@ pub(crate) struct Live {
     pub logs: Logs,
     pub views: Views,
     pub highlight: Highlight,
+    pub canvas: Canvas,
+    pub(super) scope: Weak<Scope>,
     /// A stop or restart has set out to end it.
     pub dismissed: AtomicBool,
     /// Tells this run from any other.
@@ -90,6 +95,8 @@ impl Live {
             logs,
             views,
             highlight,
+            canvas: Canvas::default(),
+            scope: Weak::new(),
             dismissed: AtomicBool::new(false),
             id: fastrand::u32(..),
             first_line,
@@ -104,6 +111,11 @@ impl Live {
 
     pub(crate) fn screen(&self) -> &dyn Screen {
         self.stage.desktop.display.screen.as_ref()
+    }
+
+    /// Where outside programs run for it.
+    pub(crate) fn scope(&self) -> Result<Arc<Scope>> {
+        self.scope.upgrade().ok_or_else(|| Error::no_session("the session has been stopped"))
     }
 
     pub(crate) fn watch(&self) -> Watch<'_> {
@@ -163,10 +175,16 @@ impl Live {
         }
     }
 
-    /// The end of this run's output, for errors.
+    /// The end of this run's output, for errors. A traceback that reaches into it is whole.
     pub(crate) fn last_lines(&self) -> Vec<String> {
         let (lines, _) = self.logs.last(self.first_line, LAST_LINES, |_, _| true);
-        lines.iter().map(|line| line.brief()).collect()
+        let recent = self.logs.range().end.saturating_sub(TRACEBACK_REACH).max(self.first_line);
+        let traceback = self.traceback_so_far(recent).filter(|traceback| {
+            lines.iter().any(|line| traceback.holds(line))
+                && lines.first().is_some_and(|first| traceback.begins_before(first))
+        });
+        let others = lines.iter().filter(|line| !traceback.iter().any(|it| it.holds(line)));
+        others.map(|line| line.brief()).chain(traceback.iter().flat_map(|it| it.lines())).collect()
     }
 
     pub(crate) fn exit_error(&self, exit: Exit) -> Error {

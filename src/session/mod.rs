@@ -9,6 +9,7 @@ mod live;
 mod scene;
 mod settle;
 mod subject;
+mod traceback;
 
 use std::collections::HashMap;
 use std::fmt;

@@ -93,7 +93,7 @@ impl Selector {
             )));
         }
         for step in &self.steps {
-            match (&step.engine, view.and_then(|view| step.css_matches(view))) {
+            match (&step.engine, view.and_then(|view| step.engine_matches(view))) {
                 (None, _) | (_, Some(Some(_))) => {}
                 (Some((_, css)), Some(None)) => {
                     return Err(Error::invalid_input(format!("{} is not valid CSS", quote(css))));

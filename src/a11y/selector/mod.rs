@@ -88,7 +88,7 @@ impl Key {
 }
 
 /// A way to find things other than the accessibility tree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Engine {
     Css,
     Ocr,
@@ -217,6 +217,39 @@ impl Selector {
         }
     }
 
+    /// What it asks `ocr=` and `image=` for.
+    pub(crate) fn pixel_queries(&self) -> Vec<(Engine, String)> {
+        let of_step = |step: &Step| {
+            let inner = step.filters.iter().flat_map(|filter| match filter {
+                Filter::Has(inner) => inner.pixel_queries(),
+                _ => Vec::new(),
+            });
+            let own = step.engine.clone().filter(|_| step.is_in_pixels());
+            own.into_iter().chain(inner).collect::<Vec<_>>()
+        };
+        self.steps.iter().flat_map(of_step).collect()
+    }
+
+    /// Whether pixels alone decide what it picks.
+    pub(crate) fn needs_no_tree(&self) -> bool {
+        self.steps.iter().all(|step| step.is_in_pixels() || step.id.is_some_and(ElementId::is_spot))
+    }
+
+    /// Whether what it picks is found in the pixels.
+    pub(crate) fn picks_pixels(&self) -> bool {
+        self.steps.last().is_some_and(Step::is_in_pixels)
+    }
+
+    /// Refuses one that picks pixels, for a question about a state.
+    pub(crate) fn check_has_states(&self) -> Result<()> {
+        if self.picks_pixels() || self.id().is_some_and(ElementId::is_spot) {
+            return Err(Error::unsupported(
+                "pixels tell only whether something shows, not its state",
+            ));
+        }
+        Ok(())
+    }
+
     /// As a line of a template, where an id counts for nothing. `None` if it is not one step.
     pub(super) fn into_template_line(mut self) -> Option<Self> {
         let [step] = self.steps.as_mut_slice() else { return None };
@@ -226,6 +259,10 @@ impl Selector {
 }
 
 impl Step {
+    fn is_in_pixels(&self) -> bool {
+        self.engine.as_ref().is_some_and(|(engine, _)| *engine != Engine::Css)
+    }
+
     fn add(&mut self, filter: Filter) {
         let is_open = self.name.is_none() && self.engine.is_none();
         match filter {

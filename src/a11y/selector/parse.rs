@@ -69,7 +69,12 @@ impl<'a> Parser<'a> {
             self.bounds()?;
         }
         while self.input.eat("[") {
-            step.add(self.filter()?);
+            let (before, filter) = (self.input, self.filter()?);
+            let is_seen = matches!(filter, Filter::Nth(_) | Filter::State(State::Visible, _));
+            if step.is_in_pixels() && !is_seen {
+                return Err(before.error("pixels do not tell that; ocr= and image= take only nth"));
+            }
+            step.add(filter);
             self.input.expect("]")?;
         }
         if self.input.rest.len() == start.rest.len() {
@@ -93,7 +98,11 @@ impl<'a> Parser<'a> {
         if let Some((_, engine)) = Engine::ALL.into_iter().find(|(word, _)| self.eat_key(word)) {
             let quoted = self.input.at_quote();
             let query = if quoted { self.input.string()? } else { self.bare(">>")?.to_owned() };
+            if engine != Engine::Css && query.trim().is_empty() {
+                return Err(self.input.error("expected a text to read, or the path of a picture"));
+            }
             step.engine = Some((engine, query));
+            self.bounds()?;
             return Ok(true);
         }
         if self.eat_key("text") {

@@ -9,10 +9,12 @@ impl Step {
         self.filters.contains(&Filter::State(State::Hidden, true))
     }
 
-    /// The tree's answer to its CSS selector, if it has both.
-    pub(super) fn css_matches<'v>(&self, view: &'v View) -> Option<Option<&'v [ElementId]>> {
-        let (_, css) = self.engine.as_ref().filter(|(engine, _)| *engine == Engine::Css)?;
-        view.tree().css.get(css).map(Option::as_deref)
+    /// The tree's answer to its engine's query, if it has both.
+    pub(super) fn engine_matches<'v>(&self, view: &'v View) -> Option<Option<&'v [ElementId]>> {
+        match self.engine.as_ref()? {
+            (Engine::Css, css) => view.tree().css.get(css).map(Option::as_deref),
+            query => view.tree().spots.get(query).map(|ids| Some(&ids[..])),
+        }
     }
 
     /// Everything but the filters.
@@ -38,8 +40,11 @@ impl Step {
     fn kind_fits(&self, item: Item<'_>) -> bool {
         let (entry, role) = (item.entry(), item.role());
         if self.engine.is_some() {
-            let matches = self.css_matches(item.view).flatten();
+            let matches = self.engine_matches(item.view).flatten();
             return matches.is_some_and(|ids| ids.binary_search(&item.id()).is_ok());
+        }
+        if item.id().is_spot() {
+            return false;
         }
         if self.is_text {
             let owner = entry.outline_parent.map(|at| item.view.item(at).role());

@@ -13,6 +13,16 @@ use super::{Browser, Series, Tie, console};
 use crate::text::quote;
 use crate::{ElementId, Exit, Size, Stream, WindowId};
 
+/// Keeps the caret from blinking, for which a headless browser has no setting. A page that has never
+/// focused anything is left as it is.
+const STEADY_CARET: &str = r#"
+const sheet = new CSSStyleSheet();
+sheet.replaceSync(":where(:root) { caret-animation: manual }");
+addEventListener("focusin", () => {
+  if (!document.adoptedStyleSheets.includes(sheet)) document.adoptedStyleSheets.push(sheet);
+}, true);
+"#;
+
 /// New targets wait until they have been set up, so that nothing of theirs is missed.
 pub(super) fn auto_attach(filter: Value) -> Value {
     json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter })
@@ -91,6 +101,8 @@ impl Browser {
                 tell("Runtime.addBinding", json!({ "name": name, "executionContextName": name }));
                 if self.tie == Tie::Launched {
                     tell("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
+                    let script = json!({ "source": STEADY_CARET, "worldName": "glass-caret" });
+                    tell("Page.addScriptToEvaluateOnNewDocument", script);
                 }
                 if self.is_the_app() {
                     tell("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));

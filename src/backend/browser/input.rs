@@ -39,7 +39,7 @@ fn name_and_bit(button: Button) -> (&'static str, u8) {
 }
 
 impl Hands {
-    fn command(&mut self, event: InputEvent) -> (&'static str, Value) {
+    fn command(&mut self, event: InputEvent, scale: f64) -> (&'static str, Value) {
         let mut params = match event {
             InputEvent::Key { code, down } => {
                 return ("Input.dispatchKeyEvent", self.key(code, down));
@@ -69,8 +69,8 @@ impl Hands {
                 json!({ "type": "mouseWheel", "deltaX": dx, "deltaY": dy })
             }
         };
-        params["x"] = self.at.x.into();
-        params["y"] = self.at.y.into();
+        params["x"] = (f64::from(self.at.x) / scale).into();
+        params["y"] = (f64::from(self.at.y) / scale).into();
         params["modifiers"] = self.modifiers.into();
         params["buttons"] = self.held.iter().map(|held| name_and_bit(*held).1).sum::<u8>().into();
         ("Input.dispatchMouseEvent", params)
@@ -123,7 +123,7 @@ impl Browser {
                     self.answer_dialog(false, None).await?;
                 }
                 InputEvent::Key { down: false, .. } | InputEvent::Button { down: false, .. } => {
-                    lock(&self.hands).command(event);
+                    lock(&self.hands).command(event, 1.0);
                 }
                 _ => self.state().check_unblocked()?,
             }
@@ -147,7 +147,9 @@ impl Input for Browser {
         if self.state().dialog.is_some() {
             return self.send_to_dialog(events).await;
         }
-        let commands: Vec<_> = events.iter().map(|&it| lock(&self.hands).command(it)).collect();
+        let scale = self.state().scale.factor();
+        let commands: Vec<_> =
+            events.iter().map(|&it| lock(&self.hands).command(it, scale)).collect();
         // Input that ends the page is a success, and the session reports the end.
         let Ok((window, session)) = self.front() else { return Ok(()) };
         let sent: Vec<_> =

@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::policy::Policy;
 use super::profile::Claim;
 use super::spec::{Program, Source};
-use super::{Browser, BrowserSpec, Destination, Numbers, Setup, Tie, transport};
+use super::{Browser, BrowserSpec, Destination, Emulation, Numbers, Setup, Tie, transport};
 use crate::backend::{Accessibility, Desktop, DesktopSpec, Display};
 use crate::logs::Logs;
 use crate::process::{self, Access, App, AppSpec, Scope, Tool};
@@ -48,7 +48,8 @@ pub(crate) struct Surroundings<'a> {
 impl Surroundings<'_> {
     fn setup(&self, tie: Tie, policy: &Policy, exchange: Option<PathBuf>) -> Setup {
         let (policy, logs, numbers) = (policy.clone(), self.logs.clone(), self.numbers.clone());
-        Setup { tie, policy, logs, numbers, exchange, viewport: None, claim: None, display: None }
+        let (emulation, scale, claim, display) = Default::default();
+        Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display }
     }
 
     fn new_folder(&self) -> Result<PathBuf> {
@@ -103,11 +104,11 @@ async fn launch(
     let claim = program.profile.as_deref().map(Claim::new).transpose()?;
     let folder = around.new_folder()?;
     let profile = claim.as_ref().map_or(folder.join("profile"), |claim| claim.data.clone());
-    let size = around.desktop.size();
+    let DesktopSpec { scale, theme, locale, .. } = around.desktop.clone();
 
     let mut spec = around.app.clone();
     spec.argv = command_line(&chrome, program, policy, &profile);
-    spec.argv.push(format!("--window-size={},{}", size.width, size.height).into());
+    spec.argv.extend(looks(around.desktop).map(Into::into));
     spec.argv.push("about:blank".into());
     spec.writable.extend(claim.iter().map(|claim| claim.data.clone()));
     spec.readable.extend(program.folder.clone().filter(|folder| folder.is_dir()));
@@ -121,12 +122,19 @@ async fn launch(
         access.env.insert(name.into(), around.scope.runtime_dir().into());
     }
 
+    if let Some(locale) = &locale {
+        // On Linux this, and not its flag, is the language of what the browser itself writes.
+        access.env.insert("LANGUAGE".into(), locale.to_string().replace('-', "_").into());
+    }
+
     // The session's logs are the page's. The browser's own chatter matters only if it fails.
     let chatter = Logs::default();
     let (app, pipe) = around.scope.launch_with_pipe(&spec, &access, &chatter).await?;
-    let viewport = (!program.headed).then_some(size);
+    let viewport = (!program.headed).then(|| around.desktop.size());
+    let locale = locale.map(|locale| locale.to_string());
+    let emulation = Emulation { viewport, locale, theme, ..Emulation::default() };
     let setup =
-        Setup { viewport, claim, display, ..around.setup(Tie::Launched, policy, Some(folder)) };
+        Setup { emulation, scale, claim, display, ..around.setup(Tie::Launched, policy, Some(folder)) };
     let open = async {
         let browser = Browser::connect(transport::pipe(pipe), setup).await?;
         browser.until(|state| state.tabs.last().map(drop)).await?;
@@ -143,6 +151,17 @@ async fn launch(
             Err(error)
         }
     }
+}
+
+/// The flags for the size, scale and language.
+fn looks(desktop: &DesktopSpec) -> impl Iterator<Item = String> {
+    let size = desktop.scale.to_logical(desktop.size().into());
+    let locale = desktop.locale.iter();
+    let language = locale.flat_map(|it| [format!("--lang={it}"), format!("--accept-lang={it}")]);
+    language.chain([
+        format!("--window-size={},{}", size.width, size.height),
+        format!("--force-device-scale-factor={}", desktop.scale),
+    ])
 }
 
 fn command_line(

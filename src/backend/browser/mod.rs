@@ -1,7 +1,7 @@
 //! Chrome and Chromium, over the DevTools protocol.
 //!
 //! Pages are windows, stacked at 0,0 with the one in front on top, and a display pixel is a CSS
-//! pixel of its viewport. A script dialog is a modal window over its page.
+//! pixel of its viewport, divided by the scale. A script dialog is a modal window over its page.
 
 mod console;
 mod content;
@@ -46,10 +46,10 @@ pub(crate) use self::state::Emulation;
 use self::state::State;
 pub use self::storage::Cookie;
 pub(crate) use self::storage::SavedState;
-use crate::backend::Desktop;
+use crate::backend::{Desktop, Scale};
 use crate::logs::Logs;
 use crate::runtime::{self, lock};
-use crate::{Error, Exit, Result, Size, WindowId};
+use crate::{Error, Exit, Result, WindowId};
 
 /// Gives out the ids of elements and windows, and revisions, for all the runs of one session.
 #[derive(Clone, Default)]
@@ -86,7 +86,8 @@ struct Setup {
     numbers: Numbers,
     /// A folder that both glass and the browser can write to.
     exchange: Option<PathBuf>,
-    viewport: Option<Size>,
+    emulation: Emulation,
+    scale: Scale,
     claim: Option<profile::Claim>,
     display: Option<Desktop>,
 }
@@ -123,9 +124,8 @@ impl Drop for Browser {
 impl Browser {
     /// Takes over every page, now and to come.
     async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
-        let Setup { tie, policy, logs, numbers, exchange, viewport, claim, display } = setup;
+        let Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display } = setup;
         let (link, pump) = Link::new(transport);
-        let emulation = Emulation { viewport, ..Emulation::default() };
         let browser = Arc::new(Self {
             link,
             tie,
@@ -136,7 +136,7 @@ impl Browser {
             claim: Mutex::new(claim),
             _display: display,
             world_name: format!("glass{:x}", fastrand::u64(..)),
-            state: Mutex::new(State { emulation, ..State::default() }),
+            state: Mutex::new(State { emulation, scale, ..State::default() }),
             progress: watch::Sender::default(),
             changed: watch::Sender::default(),
             mirror: tree::Mirror::default(),

@@ -50,8 +50,9 @@ impl Browser {
         let params = json!({ "expression": "[innerWidth, innerHeight]", "returnByValue": true });
         let mut answer = self.ask(session, "Runtime.evaluate", params).await?;
         let size = serde_json::from_value::<(u32, u32)>(answer["result"]["value"].take());
-        if let (Ok((width, height)), Some(tab)) = (size, self.state().tab(window)) {
-            tab.size = Size::new(width.max(1), height.max(1));
+        let size = size.map(|size| self.state().pixels(size));
+        if let (Ok(size), Some(tab)) = (size, self.state().tab(window)) {
+            tab.size = size;
         }
         Ok(())
     }

@@ -12,8 +12,9 @@ use super::files::Transfer;
 use super::link::text;
 use super::navigation::Mark;
 use super::world::World;
+use crate::backend::Scale;
 use crate::text::{quote, shorten};
-use crate::{ElementId, Error, Exit, Result, Size, WindowId};
+use crate::{ElementId, Error, Exit, Result, Size, Theme, WindowId};
 
 /// How long a navigation that a page has asked for gets to begin. Some never do: `mailto:`.
 const DEPARTURE_PATIENCE: Duration = Duration::from_millis(500);
@@ -31,6 +32,7 @@ pub(super) struct State {
     pub later_dialogs: VecDeque<Dialog>,
     pub transfers: VecDeque<Transfer>,
     pub emulation: Emulation,
+    pub scale: Scale,
     /// The browser's own.
     pub user_agent: String,
     /// The address of the last page that was kept from loading, until that is reported.
@@ -114,6 +116,7 @@ pub(crate) struct Emulation {
     pub user_agent: Option<String>,
     pub locale: Option<String>,
     pub time_zone: Option<String>,
+    pub theme: Option<Theme>,
 }
 
 impl State {
@@ -128,6 +131,11 @@ impl State {
 
     pub(super) fn tab_of(&mut self, session: &str) -> Option<&mut Tab> {
         self.tab(self.sessions.get(session)?.tab)
+    }
+
+    /// A viewport of so many CSS pixels, in those of the display.
+    pub(super) fn pixels(&self, (width, height): (u32, u32)) -> Size {
+        self.scale.to_pixels(Size::new(width, height).into()).size()
     }
 
     pub(super) fn raise(&mut self, id: WindowId) {
@@ -175,12 +183,17 @@ impl State {
         is_page: bool,
     ) -> Vec<(&'static str, Value)> {
         let mut commands = Vec::new();
-        if let Some(Size { width, height }) = change.viewport.filter(|_| is_page) {
+        if let Some(pixels) = change.viewport.filter(|_| is_page) {
+            let Size { width, height } = self.scale.to_logical(pixels.into()).size();
             let metrics = json!({
                 "width": width, "height": height, "screenWidth": width, "screenHeight": height,
-                "deviceScaleFactor": 1, "mobile": false,
+                "deviceScaleFactor": self.scale.factor(), "mobile": false,
             });
             commands.push(("Emulation.setDeviceMetricsOverride", metrics));
+        }
+        if let Some(theme) = change.theme {
+            let features = json!([{ "name": "prefers-color-scheme", "value": theme }]);
+            commands.push(("Emulation.setEmulatedMedia", json!({ "features": features })));
         }
         if let Some(zone) = &change.time_zone {
             // A zone that replaces another is taken unchecked, so the old one is lifted first.

@@ -10,7 +10,7 @@ use super::{Browser, Series};
 use crate::a11y::{Gap, Node, Range, States, Tree};
 use crate::runtime::lock;
 use crate::text::{quote, shorten};
-use crate::{ElementId, Error, Point, Rect, Result, Role, Size, WindowId};
+use crate::{ElementId, Error, Point, Rect, Result, Role, WindowId};
 
 /// A page that keeps navigating gets this many tries.
 const ATTEMPTS: usize = 5;
@@ -83,9 +83,9 @@ impl Browser {
                 _ => {}
             }
         };
-        let (width, height) = framed.look.reading.size;
+        let size = self.state().pixels(framed.look.reading.size);
         if let Some(tab) = self.state().tab(tab.0) {
-            tab.size = Size::new(width.max(1), height.max(1));
+            tab.size = size;
         }
         let is_same = last.as_ref().is_some_and(|old| old.is_same(&framed));
         let mut css = HashMap::new();
@@ -134,21 +134,21 @@ impl Browser {
         (window, root): (WindowId, ElementId),
         framed: &Framed,
     ) -> (Tree, HashMap<ElementId, (Arc<Place>, u32)>) {
-        let (width, height) = framed.look.reading.size;
+        let size = self.state().pixels(framed.look.reading.size);
+        let scale = self.state().scale.factor();
         let page = Node {
             id: root,
             role: Role::Window,
             native: "page".into(),
             name: shorten(&framed.look.reading.title, 500),
             states: States::SCROLLS,
-            bounds: Some(Rect::new(0, 0, width, height)),
+            bounds: Some(size.into()),
             surface: Some(window),
             ..Node::default()
         };
         let mut draft =
             Draft { window, nodes: HashMap::from([(root, page)]), places: HashMap::new() };
-        let place =
-            Place { world: framed.world.clone(), owner: None, origin: (0.0, 0.0), scale: 1.0 };
+        let place = Place { world: framed.world.clone(), owner: None, origin: (0.0, 0.0), scale };
         self.graft(&mut draft, framed, root, Arc::new(place));
         let nodes = draft.nodes.into_iter().map(|(id, node)| (id, Arc::new(node))).collect();
         (Tree { roots: vec![root], nodes, has_hit_test: true, ..Tree::default() }, draft.places)

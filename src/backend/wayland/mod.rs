@@ -66,28 +66,20 @@ const PREFER_WAYLAND: [(&str, &str); 7] = [
     ("ELECTRON_OZONE_PLATFORM_HINT", "wayland"),
 ];
 
-/// What an X display tells GTK itself, as files in a home. The last two count without GSettings.
-const CALM_SETTINGS: [(&str, &str); 3] = [
-    (
-        ".config/glib-2.0/settings/keyfile",
-        "[org/gnome/desktop/interface]\ncursor-blink=false\nenable-animations=false\n",
-    ),
-    (".config/gtk-3.0/settings.ini", CALM_GTK),
-    (".config/gtk-4.0/settings.ini", CALM_GTK),
-];
-const CALM_GTK: &str = "[Settings]\ngtk-cursor-blink=false\ngtk-enable-animations=false\n";
+/// What an X display tells GTK itself, as a file in a home.
+const SETTINGS_FILE: &str = ".config/glib-2.0/settings/keyfile";
+const CALM_SETTINGS: &str =
+    "[org/gnome/desktop/interface]\ncursor-blink=false\nenable-animations=false\n";
 
 /// Starts a sway whose output is `size` pixels large.
 pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Display> {
     let folder = scope.dir().join("compositor");
     std::fs::create_dir(&folder).map_err(|cause| cannot_write(&folder, cause))?;
-    for (name, settings) in CALM_SETTINGS {
-        let file = scope.private_home().join(name);
-        let written = file.parent().map_or(Ok(()), std::fs::create_dir_all);
-        written
-            .and_then(|()| std::fs::write(&file, settings))
-            .map_err(|cause| cannot_write(&file, cause))?;
-    }
+    let file = scope.private_home().join(SETTINGS_FILE);
+    let written = file.parent().map_or(Ok(()), std::fs::create_dir_all);
+    written
+        .and_then(|()| std::fs::write(&file, CALM_SETTINGS))
+        .map_err(|cause| cannot_write(&file, cause))?;
     let preparation = Preparation::new(&folder)?;
     let compositor = Compositor::start(scope, &folder, size, scale, preparation.as_ref()).await?;
 

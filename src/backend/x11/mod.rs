@@ -42,7 +42,8 @@ use self::server::Server;
 pub(super) use self::server::hold_lockless_displays;
 use self::worker::{Worker, answer};
 use super::{
-    Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Screen, Surface, WindowId, progress,
+    Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Scale, Screen, Surface, WindowId,
+    progress,
 };
 use crate::input::Keysym;
 use crate::process::{Access, Scope};
@@ -61,13 +62,17 @@ const USE_X11: [(&str, &str); 8] = [
 ];
 
 /// Starts an Xvfb of `size` and manages its windows.
-pub(crate) async fn start(scope: &Scope, size: Size) -> Result<Display> {
+pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Display> {
     let server = Server::start(scope, size).await?;
     let (address, authority) = (server.address.clone(), server.authority.clone());
     let mut access = access(&format!(":{}", address.number), &address, authority);
     access.env.extend(PRIVATE_DISPLAY.map(|(name, value)| (name.into(), value.into())));
     let credentials = server.credentials.clone();
-    Ok(Arc::new(X11::open(address, Some(&credentials), Some(server)).await?).display(access))
+    let x11 = Arc::new(X11::open(address, Some(&credentials), Some(server)).await?);
+    if scale != Scale::ONE {
+        x11.desktop.call(move |desktop| settings::announce(&desktop.link, scale)).await?;
+    }
+    Ok(x11.display(access))
 }
 
 /// Uses the existing display `name`, with or without a window manager.

@@ -51,7 +51,7 @@ impl RootlessDisplay {
         let guests = Guests { drawing: drawing.clone(), ..Guests::default() };
         let begin = |desktop: &mut Desktop| {
             desktop.guests = Some(guests);
-            super::settings::announce(&desktop.link)
+            super::settings::announce(&desktop.link, crate::backend::Scale::ONE)
         };
         x11.desktop.call(begin).await?;
         Ok(Rootless { x11, drawing })

@@ -6,11 +6,13 @@ use x11rb::protocol::xproto::{
 
 use super::input::fake;
 use super::link::{Link, Outcome};
-use crate::backend::InputEvent;
+use crate::backend::{InputEvent, Scale};
 use crate::{Point, Rect};
 
 /// Read by GTK, and through it by Chromium, Firefox and LibreOffice.
 const XSETTINGS: [(&str, i32); 2] = [("Net/CursorBlink", 0), ("Gtk/EnableAnimations", 0)];
+/// The second keeps Tk's caret on.
+const RESOURCES: &[u8] = b"Xft.dpi:\t96\n*insertOffTime:\t0\n";
 
 pub(super) fn apply(link: &Link) -> Outcome {
     // Under load, a key's release can come later than the repeat delay.
@@ -18,25 +20,33 @@ pub(super) fn apply(link: &Link) -> Outcome {
     link.conn.change_keyboard_control(&no_repeat)?;
     let display = Rect::from(link.size);
     fake(link, InputEvent::Move(Point::new(display.right() - 1, display.bottom() - 1)))?;
-    announce(link)
+    announce(link, Scale::ONE)
 }
 
 /// Publishes the settings that toolkits read.
-pub(super) fn announce(link: &Link) -> Outcome {
+pub(super) fn announce(link: &Link, scale: Scale) -> Outcome {
     let (conn, atoms) = (&link.conn, &link.atoms);
-    link.set_bytes(link.root, AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING, b"Xft.dpi:\t96\n")?;
+    link.set_bytes(link.root, AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING, RESOURCES)?;
     let owner = link.hidden_window()?;
-    link.set_bytes(owner, atoms._XSETTINGS_SETTINGS, atoms._XSETTINGS_SETTINGS, &xsettings())?;
+    let settings = xsettings(scale);
+    link.set_bytes(owner, atoms._XSETTINGS_SETTINGS, atoms._XSETTINGS_SETTINGS, &settings)?;
     conn.set_selection_owner(owner, atoms._XSETTINGS_S0, x11rb::CURRENT_TIME)?;
     Ok(())
 }
 
-fn xsettings() -> Vec<u8> {
+fn xsettings(scale: Scale) -> Vec<u8> {
     const LITTLE_ENDIAN: [u8; 4] = [0; 4];
     const SERIAL: [u8; 4] = [0; 4];
     const INTEGER: [u8; 2] = [0; 2];
-    let mut bytes = [LITTLE_ENDIAN, SERIAL, (XSETTINGS.len() as u32).to_le_bytes()].concat();
-    for (name, value) in XSETTINGS {
+    let mut settings = XSETTINGS.to_vec();
+    if scale != Scale::ONE {
+        // Not `Xft/DPI`, which Qt would apply on top of its own variable. The unit is 1/1024.
+        let (whole, rest) = scale.split();
+        settings.push(("Gdk/WindowScalingFactor", whole as i32));
+        settings.push(("Gdk/UnscaledDPI", (96.0 * 1024.0 * rest) as i32));
+    }
+    let mut bytes = [LITTLE_ENDIAN, SERIAL, (settings.len() as u32).to_le_bytes()].concat();
+    for (name, value) in settings {
         bytes.extend(INTEGER);
         bytes.extend((name.len() as u16).to_le_bytes());
         bytes.extend(name.as_bytes());

@@ -2,7 +2,10 @@
 //!
 //! This file holds the arguments and picks the op. Each op is a file of its own.
 
+mod lint;
+mod ocr;
 mod record;
+mod stack;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -13,13 +16,27 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use self::record::{ExportTest, Picked};
-use super::{Context, Kind, Operation};
-use crate::{Error, Frame, Language, Reply, Result};
+pub use self::lint::{Lint, LintOptions};
+pub use self::ocr::{Ocr, OcrText};
+pub use self::stack::Stack;
+use self::stack::TakeStack;
+use super::{Context, Kind, Operation, Target};
+use crate::{Error, Frame, Language, LintReport, Rect, Reply, Result, Rule};
 
+/// lint: accessibility faults. ocr: text from pixels. stack: where a hung app is.
 /// trace: list the steps; path saves .html or .gif. export_test: the steps so far as a test.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(super) struct Inspect {
     op: Topic,
+    target: Option<Target>,
+    region: Option<Rect>,
+    /// lint: rules to leave out
+    #[serde(default)]
+    skip: Vec<Rule>,
+    /// lint: selectors to leave out
+    #[serde(default)]
+    ignore: Vec<Target>,
+    /// File to write
     path: Option<PathBuf>,
     /// trace: on (into path, a .jsonl) or off. export_test: begin here
     record: Option<bool>,
@@ -32,6 +49,9 @@ pub(super) struct Inspect {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Topic {
+    Lint,
+    Ocr,
+    Stack,
     Trace,
     ExportTest,
 }
@@ -42,6 +62,9 @@ impl Topic {
         match self {
             Self::Trace => &["path", "record", "step"],
             Self::ExportTest => &["path", "record", "language", "name"],
+            Self::Lint => &["target", "skip", "ignore"],
+            Self::Ocr => &["target", "region"],
+            Self::Stack => &[],
         }
     }
 }
@@ -50,7 +73,21 @@ impl Topic {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub(super) enum Found {
+    Lint(LintReport),
+    Ocr(OcrText),
+    Stack(Stack),
     Record(record::Answer),
+}
+
+impl Inspect {
+    fn lint(&self) -> Lint {
+        let options = LintOptions { skip: self.skip.clone(), ignore: self.ignore.clone() };
+        Lint { target: self.target.clone(), options }
+    }
+
+    fn ocr(&self) -> Ocr {
+        Ocr { target: self.target.clone(), region: self.region }
+    }
 }
 
 #[async_trait]
@@ -69,21 +106,34 @@ impl Operation for Inspect {
             let op = given["op"].as_str().unwrap_or_default();
             return Err(Error::invalid_input(format!("{op} takes no {name}")));
         }
-        Ok(())
+        self.lint().validate().and(self.ocr().validate())
+    }
+
+    fn timeout(&self) -> Duration {
+        if self.op == Topic::Stack { TakeStack.timeout() } else { super::DEFAULT_TIMEOUT }
     }
 
     fn overtime(&self) -> Duration {
-        record::OVERTIME
+        match self.op {
+            Topic::Lint => self.lint().overtime(),
+            Topic::Ocr => self.ocr().overtime(),
+            Topic::Stack => TakeStack.overtime(),
+            Topic::Trace | Topic::ExportTest => record::OVERTIME,
+        }
     }
 
     fn frame(found: &Found) -> Option<&Frame> {
         match found {
             Found::Record(answer) => answer.frame(),
+            _ => None,
         }
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Found> {
         match self.op {
+            Topic::Lint => self.lint().run(cx).await.map(Found::Lint),
+            Topic::Ocr => self.ocr().run(cx).await.map(Found::Ocr),
+            Topic::Stack => TakeStack.run(cx).await.map(Found::Stack),
             Topic::Trace => record::trace(self, cx).await.map(Found::Record),
             Topic::ExportTest => record::export_test(self, cx).await.map(Found::Record),
         }
@@ -91,6 +141,9 @@ impl Operation for Inspect {
 
     async fn reply(&self, found: Found) -> Result<Reply> {
         match found {
+            Found::Lint(report) => self.lint().reply(report).await,
+            Found::Ocr(read) => self.ocr().reply(read).await,
+            Found::Stack(stack) => TakeStack.reply(stack).await,
             Found::Record(answer) => answer.into_reply().await,
         }
     }

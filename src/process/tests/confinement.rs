@@ -125,7 +125,8 @@ async fn sockets_and_other_sessions_are_out_of_reach_even_when_their_folder_show
 async fn real_clients_reach_the_sessions_display_and_bus() {
     for level in LEVELS {
         let mut rig = Rig::new(level).await;
-        let display = x11::start(&rig.scope, Size::new(640, 480)).await.unwrap();
+        let display =
+            x11::start(&rig.scope, Size::new(640, 480), Default::default()).await.unwrap();
         rig.access = display.access.clone();
         rig.access.extend(&bus::start(&rig.scope, "bus").await.unwrap().access);
         rig.output(&["xterm", "-e", "touch", "ran"]).await;

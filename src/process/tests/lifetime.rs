@@ -34,7 +34,9 @@ async fn host() {
     rig.home.close().unwrap();
     rig.home = tempfile::tempdir_in(rig.scope.dir()).unwrap();
     rig.spec.cwd = rig.scope.runtime_dir();
-    let display = crate::backend::x11::start(&rig.scope, Size::new(64, 64)).await.unwrap();
+    let display = crate::backend::x11::start(&rig.scope, Size::new(64, 64), Default::default())
+        .await
+        .unwrap();
     let frozen = rig.scope.service(Tool::Shell, &["-c".into(), "sleep 600; :".into()], &[]).await;
     kill_process(pid(frozen.unwrap().pid()), Signal::STOP).unwrap();
     let _app = rig.launch(&["sh", "-c", STUBBORN, "app"]).await.unwrap();

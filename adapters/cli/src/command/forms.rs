@@ -37,6 +37,10 @@ impl Form {
         Self { name: op, op: Some((op, about)), ..Self::of("act").words("target") }
     }
 
+    const fn inspect(op: &'static str, about: &'static str) -> Self {
+        Self { tool: "inspect", ..Self::act(op, about).words("[target]") }
+    }
+
     const fn named(self, name: &'static str) -> Self {
         Self { name, ..self }
     }
@@ -56,7 +60,7 @@ pub const FORMS: &[Form] = &[
          start --build 'cargo build' -- target/debug/notes --empty
          start http://localhost:3000
          start --attach title:Calculator
-         start -s second --env LANG=de_DE.UTF-8 --size 1920x1080 -- ./app",
+         start -s second --locale de-DE --theme dark --size 1920x1080 -- ./app",
     ),
     Form::of("a11y_snapshot").named("snapshot").words("[target]").like(
         r#"snapshot
@@ -159,6 +163,15 @@ pub const FORMS: &[Form] = &[
              export-test --record",
         )
     },
+    Form::inspect("lint", "Check the window, or an element, for accessibility faults.").like(
+        "lint
+         lint dialog --skip low-contrast",
+    ),
+    Form::inspect("ocr", "Read the text in the pixels of the window, or of an element.").like(
+        "ocr
+         ocr --region 0,0,400,40",
+    ),
+    Form::inspect("stack", "Ask a debugger where a hung app is.").words(""),
     Form::of("list_windows").named("windows"),
     Form::of("window").words("op").like(
         "window geometry

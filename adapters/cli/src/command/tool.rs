@@ -167,6 +167,11 @@ impl ToolCommand {
             let has_value = self.slots().iter().any(|slot| bare(slot) == "value");
             fields.retain(|name, _| match name.as_str() {
                 "op" => false,
+                "timeout_ms" => true,
+                "skip" | "ignore" => self.form.name == "lint",
+                "region" => self.form.name == "ocr",
+                "target" => self.form.name != "stack",
+                _ if self.form.tool == "inspect" => false,
                 "value" => has_value,
                 "offset" => self.form.name == "read",
                 _ => true,
@@ -177,7 +182,7 @@ impl ToolCommand {
 
     fn slots(&self) -> Vec<&str> {
         if let Some(words) = self.form.words {
-            return words.split(' ').collect();
+            return words.split_whitespace().collect();
         }
         let required = self.listing.schema.get("required").and_then(Value::as_array);
         let is_word = |(name, field): &(&String, &Value)| {

@@ -55,6 +55,7 @@ from ._results import (
     Window,
 )
 from ._session import Session
+from ._sight import Finding, LintReport, OcrText, Stack, TextLine
 from ._values import Exit, Point, Rect, Size
 from ._web import Cookie, Download, Profile, Web
 
@@ -80,10 +81,12 @@ __all__ = [
     "Exit",
     "ExpectationError",
     "ExportedTest",
+    "Finding",
     "GlassError",
     "Image",
     "InvalidInputError",
     "LaunchFailedError",
+    "LintReport",
     "Locator",
     "LocatorAssertions",
     "LogLine",
@@ -94,6 +97,7 @@ __all__ = [
     "NoAccessibilityError",
     "NoSessionError",
     "NotFoundError",
+    "OcrText",
     "Outcome",
     "Page",
     "Point",
@@ -107,7 +111,9 @@ __all__ = [
     "Size",
     "Snapshot",
     "Stability",
+    "Stack",
     "StaleError",
+    "TextLine",
     "TimedOutError",
     "Trace",
     "UnsupportedError",

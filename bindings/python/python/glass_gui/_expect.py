@@ -11,6 +11,7 @@ from ._errors import calling_frame
 from ._image import diff_options
 from ._locator import Locator
 from ._session import Session
+from ._sight import Rule
 from ._values import Area, DiffMode, Stream, Text
 from ._wire import millis, regex
 
@@ -41,6 +42,17 @@ class _Assertions:
     def __init__(self, session: Session, target: str | None) -> None:
         self._session = session
         self._target = target
+
+    def to_pass_lint(
+        self,
+        *,
+        skip: Iterable[Rule] = (),
+        ignore: Iterable[Locator] = (),
+        timeout: float | None = None,
+    ) -> None:
+        """A lint finds nothing, apart from the rules in `skip` and the elements in `ignore`."""
+        ignored = [self._session._target(locator) for locator in ignore]
+        self._check("to_pass_lint", False, timeout, skip=skip, ignore=ignored)
 
     def to_match_outline(self, outline: str, *, timeout: float | None = None) -> None:
         """The outline has these lines, in this order and nesting. What is left out is free."""

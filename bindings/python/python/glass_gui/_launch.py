@@ -33,6 +33,8 @@ def launch(
     interaction: Literal["fast", "human"] | None = None,
     size: tuple[int, int] | str | None = None,
     scale: float | None = None,
+    theme: Literal["light", "dark"] | None = None,
+    locale: str | None = None,
     headed: bool | None = None,
     profile: str | None = None,
     attach: str | None = None,
@@ -67,6 +69,8 @@ def launch(
         interaction: With `human`, the pointer takes a curved, paced path to where it acts.
         size: The display's width and height.
         scale: Has the app draw this many times as large, as on a dense screen: 1 to 4.
+        theme: The colours that the app is told the user prefers.
+        locale: The language, and the way of writing numbers and dates, such as `de-DE`.
         headed: Whether the browser has a window on a private display, in place of being headless.
         profile: The name of a browser profile, which keeps cookies and storage for next time.
         attach: `http://HOST:PORT` of a running browser, to drive it and leave it running.
@@ -100,6 +104,8 @@ def launch(
         "interaction": interaction,
         "size": "x".join(map(str, size)) if isinstance(size, tuple | list) else size,
         "scale": scale,
+        "theme": theme,
+        "locale": locale,
         "headed": headed,
         "profile": profile,
         "attach": attach,

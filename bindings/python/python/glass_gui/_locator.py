@@ -10,6 +10,7 @@ from . import _native
 from ._errors import native
 from ._image import Screenshot
 from ._results import Element, ElementMatch, Outcome, Snapshot
+from ._sight import LintReport, OcrText, Rule
 from ._values import Button, Condition, Modifier, Observe, OutlineLevel, StrPath, Text
 from ._wire import regex
 
@@ -335,6 +336,20 @@ class Locator(Finder):
     ) -> Outcome:
         """Boxes it in `Outcome.screenshot`, and in the screenshots of the next 3 seconds."""
         return self._verb("highlight", None, timeout, observe, expected_revision)
+
+    def lint(
+        self,
+        *,
+        skip: Iterable[Rule] = (),
+        ignore: Iterable[Locator] = (),
+        timeout: float | None = None,
+    ) -> LintReport:
+        """Like `Session.lint`, for the element and all that is in it."""
+        return self._session._lint(self.selector, skip, ignore, timeout)
+
+    def ocr(self, *, timeout: float | None = None) -> OcrText:
+        """Reads the text in the element's pixels, with Tesseract."""
+        return self._session._get(OcrText, "inspect", timeout, op="ocr", target=self.selector)
 
     def _verb(
         self,

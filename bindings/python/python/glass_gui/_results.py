@@ -253,6 +253,7 @@ class Outcome:
         navigating: In a browser, the next page has been asked for, but has not arrived yet.
         exit: How the app ended, if it did. An action that makes it exit is a success.
         not_responding: The input was sent, but the app has not taken it within a second.
+        traceback: The Rust panic or Python traceback that the app printed meanwhile, whole.
     """
 
     changes: Changes | None = None
@@ -267,6 +268,7 @@ class Outcome:
     navigating: bool = False
     exit: Exit | None = None
     not_responding: bool = False
+    traceback: str | None = None
 
     def __repr__(self) -> str:
         usual = vars(Outcome())

@@ -26,6 +26,7 @@ from ._results import (
     Stability,
     Window,
 )
+from ._sight import LintReport, OcrText, Rule, Stack
 from ._values import (
     Area,
     Button,
@@ -457,6 +458,27 @@ class Session(Finder):
         options = {"language": language, "name": name, "path": path}
         return self._get(ExportedTest, "inspect", None, op="export_test", **options)
 
+    def lint(
+        self,
+        *,
+        skip: Iterable[Rule] = (),
+        ignore: Iterable[Locator] = (),
+        timeout: float | None = None,
+    ) -> LintReport:
+        """Checks the active window for faults that keep people from using it.
+
+        `skip` leaves out rules, and `ignore` elements with all that is in them.
+        """
+        return self._lint(None, skip, ignore, timeout)
+
+    def ocr(self, *, region: Area | None = None, timeout: float | None = None) -> OcrText:
+        """Reads the text in the active window's pixels, with Tesseract. It needs no tree."""
+        return self._get(OcrText, "inspect", timeout, op="ocr", region=rect(region))
+
+    def stack(self, *, timeout: float | None = None) -> Stack:
+        """Asks a debugger where the app is, as when it is not responding."""
+        return self._get(Stack, "inspect", timeout, op="stack")
+
     def save_evidence(self, folder: StrPath) -> list[Path]:
         """Writes `screenshot.png`, `outline.txt` and `logs.txt`, also of a frozen or ended app.
 
@@ -474,6 +496,18 @@ class Session(Finder):
         is_taken = (folder / "logs.txt").exists()
         if not (is_taken and self.state == "stopped"):
             self.save_evidence(folder / "last" if is_taken else folder)
+
+    def _lint(
+        self,
+        target: str | None,
+        skip: Iterable[Rule],
+        ignore: Iterable[Locator],
+        timeout: float | None,
+    ) -> LintReport:
+        ignored = [self._target(locator) for locator in ignore]
+        return self._get(
+            LintReport, "inspect", timeout, op="lint", target=target, skip=skip, ignore=ignored
+        )
 
     def _find(self, selector: _native.Selector) -> Locator:
         return Locator(self, selector)

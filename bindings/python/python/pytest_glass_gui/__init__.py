@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Launcher"]
 
 _LAUNCHER: pytest.StashKey[Launcher] = pytest.StashKey()
+_LOOKS = {"theme": "dark", "locale": "de-DE", "scale": "2"}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -32,6 +34,15 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         metavar="NAME",
         help="run GUI tests on this backend; repeat it to run them on each",
     )
+    for name, example in _LOOKS.items():
+        group.addoption(
+            f"--glass-{name}",
+            action="append",
+            default=[],
+            type=float if name == "scale" else str,
+            metavar=name.upper(),
+            help=f"run GUI tests with this {name}, such as {example}; repeat it for each",
+        )
     group.addoption(
         "--glass-update-snapshots",
         action="store_true",
@@ -51,6 +62,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers", "glass_looks(theme=[], locale=[], scale=[]): run a GUI test in each combination"
+    )
     # Through the environment, so that sessions from `glass_gui.launch` follow the options too.
     environment = pytest.MonkeyPatch()
     config.add_cleanup(environment.undo)
@@ -85,6 +99,30 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if backends and "glass_backend" in metafunc.fixturenames:
         unique = list(dict.fromkeys(backends))
         metafunc.parametrize("glass_backend", unique, indirect=True, scope="session")
+    if "glass_looks" in metafunc.fixturenames and (combinations := _looks(metafunc)):
+        metafunc.parametrize("glass_looks", combinations, indirect=True, ids=_name_of)
+
+
+def _looks(metafunc: pytest.Metafunc) -> list[dict[str, Any]]:
+    """Each combination that a test is to run in. Its nearest marker wins over the options."""
+    chosen = {name: metafunc.config.getoption(f"glass_{name}") for name in _LOOKS}
+    for marker in reversed(list(metafunc.definition.iter_markers("glass_looks"))):
+        if marker.args or marker.kwargs.keys() - _LOOKS.keys():
+            pytest.fail("glass_looks takes the keywords theme, locale and scale", pytrace=False)
+        for name, given in marker.kwargs.items():
+            chosen[name] = [given] if isinstance(given, str | int | float | None) else list(given)
+    chosen = {name: list(dict.fromkeys(values)) for name, values in chosen.items() if values}
+    return [dict(zip(chosen, each, strict=True)) for each in product(*chosen.values()) if each]
+
+
+def _name_of(looks: dict[str, Any]) -> str:
+    return "-".join(f"{it:g}x" if isinstance(it, int | float) else str(it) for it in looks.values())
+
+
+@pytest.fixture
+def glass_looks(request: pytest.FixtureRequest) -> dict[str, Any]:
+    """The `theme`, `locale` and `scale` that this run of the test is for, of those that are set."""
+    return dict(getattr(request, "param", {}))
 
 
 @pytest.fixture(scope="session")
@@ -96,10 +134,11 @@ def glass_backend(request: pytest.FixtureRequest) -> str | None:
 class Launcher:
     """The `launch` fixture: `glass_gui.launch`, with the test's backend, baselines and evidence."""
 
-    def __init__(self, item: pytest.Item, backend: str | None) -> None:
+    def __init__(self, item: pytest.Item, backend: str | None, looks: dict[str, Any]) -> None:
         self._folder = _output(item.config) / _evidence.folder_name(item.nodeid)
         self._baselines = item.path.with_name("snapshots") / item.path.stem
         self._backend = backend
+        self._looks = looks
         self._sessions: list[Session] = []
         self._failed = False
         shutil.rmtree(self._folder, ignore_errors=True)
@@ -112,6 +151,7 @@ class Launcher:
         import glass_gui
 
         number = len(self._sessions) + 1
+        options = {**self._looks, **options}
         options.setdefault("backend", self._backend)
         options.setdefault("baselines", self._baselines)
         options.setdefault("evidence", self._folder / (f"app-{number}" if number > 1 else ""))
@@ -145,9 +185,11 @@ class Launcher:
 
 
 @pytest.fixture
-def launch(request: pytest.FixtureRequest, glass_backend: str | None) -> Iterator[Launcher]:
+def launch(
+    request: pytest.FixtureRequest, glass_backend: str | None, glass_looks: dict[str, Any]
+) -> Iterator[Launcher]:
     """Launches GUI apps, stops them after the test, and keeps evidence if it fails."""
-    launcher = request.node.stash[_LAUNCHER] = Launcher(request.node, glass_backend)
+    launcher = request.node.stash[_LAUNCHER] = Launcher(request.node, glass_backend, glass_looks)
     yield launcher
     launcher._close()
 

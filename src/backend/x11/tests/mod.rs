@@ -39,7 +39,11 @@ struct Desk {
 impl Desk {
     async fn private() -> Self {
         let scope = Scope::new().await.unwrap();
-        Self { display: super::start(&scope, SIZE).await.unwrap(), foreign: None, scope }
+        Self {
+            display: super::start(&scope, SIZE, Default::default()).await.unwrap(),
+            foreign: None,
+            scope,
+        }
     }
 
     /// A display that glass does not manage.

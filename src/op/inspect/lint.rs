@@ -1,0 +1,188 @@
+//! The op `lint`.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
+
+use crate::a11y::{Gap, Item, gap_note};
+use crate::element::{Lookout, Sight};
+use crate::lint::Subject;
+use crate::op::{Context, Kind, Operation, Target};
+use crate::runtime::compute;
+use crate::session::{Live, Shot};
+use crate::{
+    Call, ElementId, Error, LintReport, Locator, Rect, Reply, Result, Rule, Selector, Session,
+};
+
+/// Reading a large tree afresh, and measuring each text in it.
+const OVERTIME: Duration = Duration::from_secs(15);
+
+/// The arguments of [`Session::lint`].
+#[derive(Debug, Default, Serialize)]
+pub struct Lint {
+    pub(super) target: Option<Target>,
+    #[serde(flatten)]
+    pub(super) options: LintOptions,
+}
+
+/// What a lint leaves out.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct LintOptions {
+    #[serde(default)]
+    pub(super) skip: Vec<Rule>,
+    #[serde(default)]
+    pub(super) ignore: Vec<Target>,
+}
+
+impl LintOptions {
+    pub(crate) fn validate(&self) -> Result<()> {
+        self.ignore.iter().try_for_each(|target| target.selector().map(drop))
+    }
+
+    /// Checks the one match of `target`, or else the active window, as it is now.
+    pub(crate) async fn look(
+        &self,
+        cx: &Context<'_>,
+        live: &Live,
+        lookout: &mut Lookout<'_>,
+        target: Option<&Selector>,
+    ) -> Result<LintReport> {
+        let ignore = self.ignore.iter().map(Target::selector).collect::<Result<Vec<_>>>()?;
+        lookout.need_tree();
+        ignore.iter().for_each(|selector| lookout.prepare_for(selector));
+        // Colours in the middle of a fade are not the app's.
+        live.calm_down(true).await?;
+        live.uncovered_scene(lookout.deadline.max(Instant::now())).await?;
+        lookout.accessibility.distrust(None);
+        let (sight, roots) = match target {
+            Some(selector) => lookout.one(selector).await.map(|(sight, id)| (sight, vec![id]))?,
+            None => lookout.sight().await.map(|sight| (sight.clone(), sight.active_roots()))?,
+        };
+        if roots.is_empty() {
+            return Err(Error::no_accessibility("the active window has no accessibility tree"));
+        }
+        let mut ignored = Vec::new();
+        for selector in ignore {
+            ignored.extend(sight.find(selector)?.ids);
+        }
+        let shot = sight.scene.shoot(live.screen(), None).await?;
+        let (skip, scale) = (self.skip.clone(), cx.core.settings.desktop.scale.factor());
+        let files = sight.scene.active.pid.map(|pid| live.app.loaded_files(pid));
+        let lacks_padding = files.iter().flatten().any(|file| file.starts_with("libgtk-4."));
+        let drawing = Drawing { shot, scale, lacks_padding };
+        compute(move || Ok(report(&sight, &drawing, &roots, &ignored, &skip))).await
+    }
+}
+
+/// The pixels, and how the app's bounds relate to them.
+struct Drawing {
+    shot: Shot,
+    scale: f64,
+    lacks_padding: bool,
+}
+
+fn report(
+    sight: &Sight,
+    &Drawing { ref shot, scale, lacks_padding }: &Drawing,
+    roots: &[ElementId],
+    ignored: &[ElementId],
+    skip: &[Rule],
+) -> LintReport {
+    let scene = &sight.scene;
+    let covers = |item: Item<'_>, area: Rect| {
+        let own = item.surface().unwrap_or(scene.active.id);
+        let mut above = scene.surfaces.iter().skip_while(|surface| surface.id != own).skip(1);
+        !sight.is_active(item) || above.any(|surface| surface.bounds.intersection(area).is_some())
+    };
+    let subject = Subject {
+        view: &sight.view,
+        items: Subject::items(&sight.view, roots),
+        frame: &shot.frame,
+        area: shot.area.offset(scene.origin()),
+        covers: &covers,
+        scale,
+        lacks_padding,
+    };
+    let is_kept = |item: Item<'_>| {
+        ![item].into_iter().chain(item.ancestors()).any(|it| ignored.contains(&it.id()))
+    };
+    let findings = subject.check(scene.origin(), |rule, it| !skip.contains(&rule) && is_kept(it));
+    let kept = || subject.items.iter().filter(|item| is_kept(**item));
+    let gaps = kept().filter_map(|item| Some((item.id(), item.gap()?)));
+    let unread = gaps.filter(|(_, gap)| !matches!(gap, Gap::Virtual(_))).take(5);
+    LintReport {
+        findings,
+        checked: kept().filter(|item| item.has_line()).count(),
+        unread: unread.map(|(id, gap)| format!("not checked: {}", gap_note(id, gap))).collect(),
+    }
+}
+
+#[async_trait]
+impl Operation for Lint {
+    type Output = LintReport;
+    const NAME: &'static str = "lint";
+    const KIND: Kind = Kind::Read;
+
+    fn validate(&self) -> Result<()> {
+        Target::check(&self.target).and(self.options.validate())
+    }
+
+    fn overtime(&self) -> Duration {
+        OVERTIME
+    }
+
+    fn target(&self) -> Option<String> {
+        self.target.as_ref().map(Target::to_string)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<LintReport> {
+        let live = cx.core.live()?;
+        let mut lookout = Lookout::new(&live, cx.deadline)?;
+        self.options.look(cx, &live, &mut lookout, Target::check(&self.target)?).await
+    }
+
+    async fn reply(&self, report: LintReport) -> Result<Reply> {
+        let reply = Reply::default().field("findings", report.findings.len());
+        let reply = reply.field("checked", report.checked);
+        Ok(reply.lines_that_fit(report.lines(), "give a target, or skip rules"))
+    }
+}
+
+option_setters! { Lint => {
+    /// Leaves out what this rule finds.
+    fn skip(op, rule: Rule) { op.options.skip.push(rule) }
+    /// Leaves out the matches of `locator`, with all that is in them.
+    fn ignore(op, locator: &Locator) { op.options.ignore.push(locator.to_string().into()) }
+}}
+
+option_setters! { LintOptions => {
+    /// Leaves out what this rule finds.
+    fn skip(options, rule: Rule) { options.skip.push(rule) }
+    /// Leaves out the matches of `locator`, with all that is in them.
+    fn ignore(options, locator: &Locator) { options.ignore.push(locator.to_string().into()) }
+}}
+
+impl Session {
+    /// Checks the active window against each [`Rule`]. It sends no input.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// println!("{}", app.lint().skip(glass::Rule::TinyTarget).run()?);
+    /// # glass::Result::Ok(())
+    /// ```
+    #[track_caller]
+    pub fn lint(&self) -> Call<LintReport, Lint> {
+        self.typed(Lint::default())
+    }
+}
+
+impl Locator {
+    /// Like [`Session::lint`], for the element and all that is in it.
+    #[track_caller]
+    pub fn lint(&self) -> Call<LintReport, Lint> {
+        self.session().typed(Lint { target: Some(self.to_string().into()), ..Lint::default() })
+    }
+}

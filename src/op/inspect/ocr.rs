@@ -1,0 +1,105 @@
+//! The op `ocr`.
+
+use std::fmt;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::Serialize;
+
+use crate::element::Lookout;
+use crate::op::screenshot::check_region;
+use crate::op::{Context, Kind, Operation, Target};
+use crate::vision::in_reading_order;
+use crate::{Call, Error, Locator, Rect, Reply, Result, Session, TextLine};
+
+/// The arguments of [`Session::ocr`].
+#[derive(Debug, Default, Serialize)]
+pub struct Ocr {
+    pub(super) target: Option<Target>,
+    pub(super) region: Option<Rect>,
+}
+
+/// The text in some pixels. It prints as that text, with a line for each row.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct OcrText {
+    /// All of it, with a space between what stands side by side.
+    pub text: String,
+    /// Its pieces, row by row.
+    pub lines: Vec<TextLine>,
+}
+
+impl fmt::Display for OcrText {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[async_trait]
+impl Operation for Ocr {
+    type Output = OcrText;
+    const NAME: &'static str = "ocr";
+    const KIND: Kind = Kind::Read;
+
+    fn validate(&self) -> Result<()> {
+        if Target::check(&self.target)?.is_some() && self.region.is_some() {
+            return Err(Error::invalid_input("give target or region, not both"));
+        }
+        check_region("region", self.region)
+    }
+
+    fn overtime(&self) -> Duration {
+        Duration::from_secs(30)
+    }
+
+    fn target(&self) -> Option<String> {
+        self.target.as_ref().map(Target::to_string)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<OcrText> {
+        let live = cx.core.live()?;
+        let (mut scene, mut region) = (live.uncovered_scene(cx.deadline).await?, self.region);
+        if let Some(selector) = Target::check(&self.target)? {
+            let (its_scene, area) = Lookout::new(&live, cx.deadline)?.area(selector).await?;
+            // Letters may touch its edge, and need some ground around them to be told.
+            let around = Rect::new(area.x - 2, area.y - 2, area.width + 4, area.height + 4);
+            (scene, region) = (its_scene, Some(around));
+        }
+        let mut lines = live.read_text(&scene.shoot(live.screen(), region).await?).await?;
+        lines.retain(TextLine::is_legible);
+        let lines = in_reading_order(lines, |line| line.bounds);
+        let rows = lines.chunk_by(|a, b| a.bounds.x < b.bounds.x && b.bounds.y < a.bounds.bottom());
+        let rows = rows.map(|row| Vec::from_iter(row.iter().map(|it| it.text.as_str())).join(" "));
+        Ok(OcrText { text: rows.collect::<Vec<_>>().join("\n"), lines })
+    }
+
+    async fn reply(&self, read: OcrText) -> Result<Reply> {
+        let lines = read.lines.iter().map(TextLine::to_string).collect();
+        Ok(Reply::default().field("lines", read.lines.len()).lines_that_fit(lines, "give a region"))
+    }
+}
+
+option_setters! { Ocr => {
+    /// Reads only this part of the window.
+    fn region(op, region: Rect) { op.region = Some(region) }
+}}
+
+impl Session {
+    /// Reads the text in the active window's pixels, with Tesseract. It needs no tree.
+    ///
+    /// # Errors
+    ///
+    /// `missing_dependency` if Tesseract is not installed.
+    #[track_caller]
+    pub fn ocr(&self) -> Call<OcrText, Ocr> {
+        self.typed(Ocr::default())
+    }
+}
+
+impl Locator {
+    /// Like [`Session::ocr`], for the pixels of the element.
+    #[track_caller]
+    pub fn ocr(&self) -> Call<OcrText> {
+        self.session().plain(Ocr { target: Some(self.to_string().into()), region: None })
+    }
+}

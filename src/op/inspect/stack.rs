@@ -1,0 +1,93 @@
+//! The op `stack`.
+
+use std::fmt;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use serde::Serialize;
+
+use crate::op::{Context, Kind, Operation};
+use crate::process::Thread;
+use crate::{Call, Error, Reply, Result, Session};
+
+#[derive(Serialize)]
+pub(super) struct TakeStack;
+
+/// Where the app's threads are. It prints as its text.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Stack {
+    /// The program that told: `gdb`, `eu-stack` or `py-spy`.
+    pub debugger: &'static str,
+    /// The process, as this one numbers it.
+    pub pid: u32,
+    /// Each thread's calls, the innermost first, beginning with the main thread. Threads that are
+    /// in the same place are listed once.
+    pub text: String,
+}
+
+impl fmt::Display for Stack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+fn describe(threads: &[Thread]) -> String {
+    let mut lines = Vec::new();
+    for (index, thread) in threads.iter().enumerate() {
+        let is_alike = |other: &&Thread| other.frames == thread.frames;
+        if threads[..index].iter().any(|other| is_alike(&other)) {
+            continue;
+        }
+        lines.push(match threads[index + 1..].iter().filter(is_alike).count() {
+            0 => thread.title.clone(),
+            more => format!("{}, and {more} more alike", thread.title),
+        });
+        lines.extend(thread.frames.iter().map(|frame| format!(" {frame}")));
+    }
+    lines.join("\n")
+}
+
+#[async_trait]
+impl Operation for TakeStack {
+    type Output = Stack;
+    const NAME: &'static str = "stack";
+    const KIND: Kind = Kind::Read;
+
+    /// A debugger reads the symbols of every library first.
+    fn timeout(&self) -> Duration {
+        Duration::from_secs(45)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Stack> {
+        let live = cx.core.live()?;
+        let scene = live.look().await?;
+        let Some(app) = live.app.process.as_ref().filter(|_| live.app.pages().is_none()) else {
+            return Err(Error::unsupported("a page has no stack that a debugger could read"));
+        };
+        let shown = scene.and_then(|scene| scene.active.pid).filter(|pid| app.owns(*pid));
+        let pid = shown.or_else(|| app.eldest());
+        let pid = pid.ok_or_else(|| Error::app_exited("the app has no process left"))?;
+        let (debugger, threads) = app.stack(&*live.scope()?, pid).await?;
+        Ok(Stack { debugger, pid, text: describe(&threads) })
+    }
+
+    async fn reply(&self, stack: Stack) -> Result<Reply> {
+        let reply = Reply::default().field("debugger", stack.debugger).field("pid", stack.pid);
+        let lines = stack.text.lines().map(String::from).collect();
+        Ok(reply.lines_that_fit(lines, "attach a debugger to the pid for the other threads"))
+    }
+}
+
+impl Session {
+    /// Asks a debugger where the process of the active window is, as when the app is not
+    /// responding. The process is suspended meanwhile, and then goes on.
+    ///
+    /// # Errors
+    ///
+    /// `missing_dependency` with no debugger, and `backend_failed` if it may not attach.
+    #[track_caller]
+    pub fn stack(&self) -> Call<Stack> {
+        self.plain(TakeStack)
+    }
+}

@@ -1,0 +1,131 @@
+//! The report that an app prints when it panics or throws, found whole in its output.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use regex::Regex;
+use tokio::time::{Instant, timeout_at};
+
+use super::Live;
+use crate::logs::Logs;
+use crate::text::shorten;
+use crate::{LogLine, Stream};
+
+const MAX_BYTES: usize = 14_000;
+const MAX_LINE_BYTES: usize = 2000;
+/// How many lines are looked at from a report's start.
+const MAX_LINES: usize = 5000;
+/// How long the rest of a report is waited for: while the app is idle, and in all. Naming the
+/// frames of a backtrace takes a debug build seconds.
+const QUIET: Duration = Duration::from_millis(100);
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// The first line of a Rust panic or stack overflow, or of a Python or Java exception.
+static START: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(
+        r"(?x) ^thread\ '.*'\ (\([0-9]+\)\ )?(panicked\ at|has\ overflowed)
+        | Traceback\ \(most\ recent\ call\ last\):$
+        | ^Exception\ (in\ Tkinter\ callback|in\ thread\ |ignored\ )
+        | ^Fatal\ Python\ error:",
+    )
+    .ok()
+});
+
+/// From the first such line to the end of its stream, since nothing marks where a message ends.
+pub(crate) struct Traceback(Vec<LogLine>);
+
+impl Traceback {
+    fn find(logs: &Logs, cursor: u64) -> Option<Self> {
+        let is_start = |stream, text: &str| {
+            stream != Stream::Build
+                && ["thread '", "Traceback", "Exception", "Fatal"].iter().any(|w| text.contains(w))
+                && START.as_ref().is_some_and(|start| start.is_match(text))
+        };
+        let first = logs.first(cursor, 1, is_start).0.pop()?;
+        Some(Self(logs.first(first.index, MAX_LINES, |stream, _| stream == first.stream).0))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn holds(&self, line: &LogLine) -> bool {
+        self.0.binary_search_by_key(&line.index, |own| own.index).is_ok()
+    }
+
+    pub(super) fn begins_before(&self, line: &LogLine) -> bool {
+        self.0.first().is_some_and(|first| first.index < line.index)
+    }
+
+    /// One that is too long for a reply loses its middle.
+    pub(crate) fn lines(&self) -> Vec<String> {
+        let mut lines: Vec<_> = self.0.iter().map(|it| shorten(&it.text, MAX_LINE_BYTES)).collect();
+        let fitting = |lines: &mut dyn Iterator<Item = &String>, mut room: usize| {
+            let fits =
+                |line: &&String| room.checked_sub(line.len() + 1).map(|r| room = r).is_some();
+            lines.take_while(fits).count()
+        };
+        if fitting(&mut lines.iter(), MAX_BYTES) < lines.len() {
+            let head = fitting(&mut lines.iter(), MAX_BYTES / 2);
+            let tail = lines.len() - fitting(&mut lines.iter().rev(), MAX_BYTES / 2);
+            let cursor = self.0[head].index;
+            let note = format!("… {} more lines; see logs from cursor {cursor}", tail - head);
+            lines.splice(head..tail, [note]);
+        }
+        lines
+    }
+}
+
+impl Live {
+    /// What has been printed of one since `cursor`.
+    pub(crate) fn traceback_so_far(&self, cursor: u64) -> Option<Traceback> {
+        Traceback::find(&self.logs, cursor)
+    }
+
+    /// The one that began since `cursor`, once the app has finished printing it.
+    pub(crate) async fn traceback(&self, cursor: u64) -> Option<Traceback> {
+        let (mut arrivals, deadline) = (self.logs.changes(), Instant::now() + PATIENCE);
+        self.app.flush_output().await;
+        loop {
+            arrivals.mark_unchanged();
+            let found = self.traceback_so_far(cursor)?;
+            if self.app.is_gone() || Instant::now() >= deadline {
+                return Some(found);
+            }
+            let quiet = timeout_at(Instant::now() + QUIET, arrivals.changed()).await.is_err();
+            if quiet && !self.app.is_busy() {
+                self.app.flush_output().await;
+                return self.traceback_so_far(cursor);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn found(stderr: &str) -> Option<Vec<String>> {
+        let logs = Logs::default();
+        logs.append(Stream::Stderr, stderr);
+        logs.append(Stream::Stdout, "unrelated\n");
+        Traceback::find(&logs, 0).map(|traceback| traceback.lines())
+    }
+
+    #[test]
+    fn it_runs_from_its_first_line_to_the_end_of_its_stream() {
+        for start in ["thread 'main' (12) panicked at a.rs:1:2:", "Exception in Tkinter callback"] {
+            assert_eq!(found(&format!("warning\n{start}\nwhy\n")).unwrap(), [start, "why"]);
+        }
+        assert_eq!(found("no Traceback here, and no thread 'x' panicked\n"), None);
+    }
+
+    #[test]
+    fn a_huge_one_keeps_both_ends() {
+        let frames = "  File \"a.py\", line 1, in recurse\n".repeat(2000);
+        let lines = found(&format!("Traceback (most recent call last):\n{frames}Oops\n")).unwrap();
+        assert!(lines.join("\n").len() < MAX_BYTES + 100);
+        assert!(lines[0].starts_with("Traceback") && lines[lines.len() - 1] == "Oops");
+        assert!(lines.iter().any(|line| line.contains("more lines; see logs")));
+    }
+}

@@ -1,0 +1,45 @@
+//! Finding text and pictures in pixels.
+//!
+//! An OCR engine is made for pages, and misreads a window: borders, icons, and light text beside
+//! dark. So `edges` and `layout` find each line of text, `ink` redraws it black on white, and
+//! `reader` has Tesseract read those lines that it has not seen before. `words` matches a query
+//! against them, and `picture` looks for an image. Only `reader` does I/O.
+
+mod edges;
+mod ink;
+mod layout;
+mod picture;
+mod reader;
+mod words;
+
+pub(crate) use self::ink::Ink;
+pub(crate) use self::layout::text_areas;
+pub(crate) use self::picture::Picture;
+pub(crate) use self::reader::Reader;
+pub use self::words::TextLine;
+pub(crate) use self::words::{find_text, in_reading_order, near_misses};
+
+/// Blue, green, red and a byte that never counts.
+type Pixel = [u8; 4];
+
+fn pixels(frame: &crate::Frame) -> &[Pixel] {
+    frame.bgrx().as_chunks().0
+}
+
+/// By how much the channel that differs most does.
+#[inline(always)]
+fn distance(a: Pixel, b: Pixel) -> u8 {
+    let (mut most, mut channel) = (0, 0);
+    while channel < 3 {
+        let (a, b) = (a[channel], b[channel]);
+        let apart = if a > b { a - b } else { b - a };
+        if apart > most {
+            most = apart;
+        }
+        channel += 1;
+    }
+    most
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,147 @@
+//! Having Tesseract read the lines of text in a frame.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::{fs, io};
+
+use super::ink::{Ink, Strip, knob};
+use super::text_areas;
+use super::words::{TextLine, Word};
+use crate::process::{Scope, Tool};
+use crate::runtime::{compute, lock};
+use crate::{Error, Exit, Frame, Rect, Result, env};
+
+/// How far the colour of text has to be from that of its ground.
+const LEAST_CONTRAST: u8 = 24;
+const MAX_LINES: usize = 2000;
+/// How many lines one run reads. What it has read is kept if the call then times out.
+const BATCH: usize = 150;
+const MAX_REMEMBERED_BYTES: usize = 16 << 20;
+
+/// Remembers what it has read, so that a wait only pays for the lines that change.
+#[derive(Default)]
+pub(crate) struct Reader {
+    last: Mutex<Option<(Frame, Arc<Vec<TextLine>>)>>,
+    /// By a line's width and pixels.
+    known: Mutex<HashMap<(u32, Vec<u8>), Arc<Vec<Word>>>>,
+}
+
+fn key(ink: &Ink) -> (u32, Vec<u8>) {
+    (ink.area.width, ink.patch.to_rgb())
+}
+
+impl Reader {
+    /// The lines in `frame`, with bounds in that.
+    pub(crate) async fn read(&self, scope: &Scope, frame: &Frame) -> Result<Arc<Vec<TextLine>>> {
+        // Checked first, since a window with no text would otherwise prove any absent.
+        let program = Tool::Tesseract.find()?;
+        if let Some((_, lines)) = lock(&self.last).as_ref().filter(|(last, _)| last == frame) {
+            return Ok(lines.clone());
+        }
+        let whole = frame.clone();
+        let inks = compute(move || {
+            let areas = text_areas(&whole, knob("T", LEAST_CONTRAST.into()) as u8);
+            if areas.len() > MAX_LINES {
+                return Err(Error::invalid_input(format!(
+                    "the picture has over {MAX_LINES} pieces that may be text; read a region"
+                )));
+            }
+            let inks = areas.into_iter().filter_map(|area| Ink::at(&whole, area));
+            Ok(inks.map(|ink| (key(&ink), Arc::new(ink))).collect::<Vec<_>>())
+        });
+        let inks = inks.await?;
+
+        let (mut words, mut unread) = (HashMap::new(), HashMap::new());
+        for (key, ink) in &inks {
+            match lock(&self.known).get(key) {
+                Some(known) => drop(words.insert(key, known.clone())),
+                None => drop(unread.insert(key, ink.clone())),
+            }
+        }
+        for batch in Vec::from_iter(unread).chunks(BATCH) {
+            let read = recognise(scope, &program, batch.iter().map(|it| it.1.clone()).collect());
+            let read = read.await?;
+            let mut known = lock(&self.known);
+            if known.keys().map(|(_, bytes)| bytes.len()).sum::<usize>() > MAX_REMEMBERED_BYTES {
+                known.clear();
+            }
+            for (&(key, _), line) in batch.iter().zip(read.into_iter().map(Arc::new)) {
+                known.insert(key.clone(), line.clone());
+                words.insert(key, line);
+            }
+        }
+        let lines = inks.iter().filter_map(|(key, ink)| TextLine::of(words.get(key)?, ink.area));
+        let lines = Arc::new(lines.collect::<Vec<_>>());
+        *lock(&self.last) = Some((frame.clone(), lines.clone()));
+        Ok(lines)
+    }
+}
+
+/// The words of each line, with bounds in its patch.
+async fn recognise(scope: &Scope, program: &Path, inks: Vec<Arc<Ink>>) -> Result<Vec<Vec<Word>>> {
+    let workspace = scope.workspace()?;
+    let (list, result) = (workspace.path().join("list"), workspace.path().join("result"));
+    let failed = |cause: io::Error| Error::backend_failed(format!("cannot run tesseract: {cause}"));
+    let (pages, patches) = (list.clone(), inks.clone());
+    let strips = compute(move || {
+        let strips: Option<Vec<Strip>> = patches.iter().map(|ink| ink.strip()).collect();
+        let strips = strips.ok_or_else(|| Error::backend_failed("a line of text has no pixels"))?;
+        let mut names = Vec::new();
+        for (index, strip) in strips.iter().enumerate() {
+            let file = pages.with_file_name(format!("{index}.pgm"));
+            fs::write(&file, &strip.file).map_err(failed)?;
+            names.extend([file.as_os_str().as_encoded_bytes(), b"\n"].concat());
+        }
+        fs::write(&pages, names).map_err(failed)?;
+        Ok(strips)
+    });
+    let strips = strips.await?;
+
+    let language = env::OCR_LANGUAGE.value().unwrap_or_else(|| "eng".into());
+    // Each file is one line, which is known to be dark on light.
+    let options = format!(
+        "--psm {} --dpi 300 -c tessedit_do_invert=0 -c tessedit_create_tsv=1",
+        knob("PSM", 7.0)
+    );
+    let arguments = [list.into(), result.clone().into(), "-l".into(), language];
+    let arguments = arguments.into_iter().chain(options.split(' ').map(OsString::from));
+    // Its threads spin while they wait, which is slower than having none.
+    let mut variables = vec![("OMP_THREAD_LIMIT", "1".into())];
+    variables.extend(env::lookup("TESSDATA_PREFIX").map(|folder| ("TESSDATA_PREFIX", folder)));
+    let errand = scope.errand(program, arguments.collect::<Vec<_>>(), &variables).await?;
+    if errand.exit != Exit::Code(0) {
+        let message = format!(
+            "tesseract failed ({}); it needs the data of its language, which is {} or else eng",
+            errand.exit,
+            env::OCR_LANGUAGE.name()
+        );
+        return Err(Error::missing_dependency(message).with_app_text(errand.complaints()));
+    }
+
+    let table = fs::read(result.with_extension("tsv")).map_err(failed)?;
+    let mut lines = vec![Vec::new(); inks.len()];
+    for row in String::from_utf8_lossy(&table).lines() {
+        if let Some((page, left, width, confidence, text)) = parse_word(row)
+            && let Some((strip, ink)) = strips.get(page).zip(inks.get(page))
+        {
+            let (start, end) = (strip.column(left), strip.column(left.saturating_add(width)));
+            let height = ink.area.height.saturating_sub(2).max(1);
+            let bounds = Rect::new(start as i32, 1, end.saturating_sub(start).max(1), height);
+            lines[page].push(Word { text: text.to_owned(), bounds, confidence });
+        }
+    }
+    Ok(lines)
+}
+
+/// The page from 0, left edge, width, confidence and text in a row of Tesseract's table.
+fn parse_word(row: &str) -> Option<(usize, u32, u32, f32, &str)> {
+    let fields: Vec<_> = row.split('\t').collect();
+    let ["5", page, _, _, _, _, left, _, width, _, confidence, text] = fields[..] else {
+        return None;
+    };
+    let (page, text) = (page.parse::<usize>().ok()?.checked_sub(1)?, text.trim());
+    let word = (page, left.parse().ok()?, width.parse().ok()?, confidence.parse().ok()?, text);
+    (!text.is_empty()).then_some(word)
+}

@@ -1,0 +1,147 @@
+//! Text that was read from pixels, and what a query matches in it.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::a11y::Quoted;
+use crate::text::shorten;
+use crate::{Point, Rect};
+
+/// Out of 100, for a short word.
+const LEAST_CONFIDENCE: f32 = 70.0;
+const MAX_NEAR_MISSES: usize = 5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Word {
+    pub text: String,
+    pub bounds: Rect,
+    pub confidence: f32,
+}
+
+impl Word {
+    /// Whether it is most likely an icon, an arrow or a check box.
+    fn is_stray(&self) -> bool {
+        let letters = self.text.chars().filter(|c| c.is_alphanumeric()).count();
+        letters == 0
+            || self.bounds.height < 7
+            || (letters < 4 && self.confidence < LEAST_CONFIDENCE)
+    }
+}
+
+/// Words that stand together on one line. It prints as `ocr="Save" (12,8 31x10)`, a selector.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct TextLine {
+    /// What they were read as.
+    pub text: String,
+    /// Where they are, relative to the active window.
+    pub bounds: Rect,
+    #[serde(skip)]
+    words: Vec<Word>,
+}
+
+impl TextLine {
+    /// `None` for no words. Theirs are bounds within `area`.
+    pub(super) fn of(words: &[Word], area: Rect) -> Option<Self> {
+        let line = Self::joining(words)?.offset(area.origin());
+        Some(Self { bounds: line.bounds.intersection(area).unwrap_or(area), ..line })
+    }
+
+    fn joining(words: &[Word]) -> Option<Self> {
+        let bounds = words.iter().map(|word| word.bounds).reduce(Rect::union)?;
+        let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
+        Some(Self { text, bounds, words: words.to_vec() })
+    }
+
+    pub(crate) fn offset(mut self, by: Point) -> Self {
+        self.bounds = self.bounds.offset(by);
+        self.words.iter_mut().for_each(|word| word.bounds = word.bounds.offset(by));
+        self
+    }
+
+    /// Whether it is worth showing: not an icon that was taken for letters.
+    pub(crate) fn is_legible(&self) -> bool {
+        !self.words.iter().all(Word::is_stray)
+    }
+}
+
+impl fmt::Display for TextLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "ocr={} ({})", Quoted(&shorten(&self.text, 1000)), self.bounds)
+    }
+}
+
+/// What counts when texts are compared: not case, spaces, punctuation around them, or which of
+/// several characters that look alike it is. A sign in front of a number does count.
+fn key(text: &str) -> String {
+    let is_trimming = |c: char| c.is_whitespace() || ".,:;…'\"‘’“”()[]|_".contains(c);
+    let inner = Some(text.trim_matches(is_trimming)).filter(|inner| !inner.is_empty());
+    let characters = inner.unwrap_or(text).chars().filter(|c| !c.is_whitespace());
+    let alike = |c| match c {
+        'i' | '1' | '|' => 'l',
+        '0' => 'o',
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        '–' | '—' | '−' => '-',
+        '×' => 'x',
+        other => other,
+    };
+    characters.flat_map(char::to_lowercase).map(alike).collect()
+}
+
+/// The lines that read `query`, or if there are none, the runs of whole words that do.
+pub(crate) fn find_text(lines: &[TextLine], query: &str) -> Vec<TextLine> {
+    let wanted = key(query);
+    let (mut whole, mut parts) = (Vec::new(), Vec::new());
+    for line in lines {
+        let mut start = 0;
+        while start < line.words.len() {
+            let runs = (start + 1..=line.words.len()).map(|end| &line.words[start..end]);
+            let runs = runs.filter_map(TextLine::joining).map(|run| (key(&run.text), run));
+            let mut runs = runs.take_while(|(key, _)| key.len() <= wanted.len());
+            let Some((_, run)) = runs.find(|(key, _)| *key == wanted) else {
+                start += 1;
+                continue;
+            };
+            start += run.words.len();
+            let mut rest = line.words[..start - run.words.len()].iter().chain(&line.words[start..]);
+            let is_whole = rest.all(Word::is_stray);
+            if is_whole { &mut whole } else { &mut parts }.push(run);
+        }
+    }
+    let mut found = Vec::<TextLine>::new();
+    for run in if whole.is_empty() { parts } else { whole } {
+        if !found.iter().any(|earlier| earlier.bounds.contains(run.bounds.center())) {
+            found.push(run);
+        }
+    }
+    in_reading_order(found, |run| run.bounds)
+}
+
+/// The lines that are most like `query`.
+pub(crate) fn near_misses(lines: &[TextLine], query: &str) -> Vec<TextLine> {
+    let wanted = key(&shorten(query, 100));
+    let likeness = |line: &TextLine| {
+        let texts = line.words.iter().map(|word| &word.text).chain([&line.text]);
+        let scores = texts.map(|text| strsim::normalized_levenshtein(&key(text), &wanted));
+        scores.fold(0.0, f64::max)
+    };
+    let mut scored: Vec<_> = lines.iter().map(|line| (likeness(line), line)).collect();
+    scored.retain(|(score, _)| *score >= 0.5);
+    scored.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+    scored.into_iter().take(MAX_NEAR_MISSES).map(|(_, line)| line.clone()).collect()
+}
+
+/// Row by row, and from left to right in each.
+pub(crate) fn in_reading_order<T>(mut things: Vec<T>, bounds: impl Fn(&T) -> Rect) -> Vec<T> {
+    things.sort_by_key(|thing| bounds(thing).center().y);
+    let mut rest = &mut things[..];
+    while let Some(first) = rest.first().map(&bounds) {
+        let length = rest.partition_point(|thing| bounds(thing).center().y <= first.bottom());
+        let (row, below) = rest.split_at_mut(length.max(1));
+        row.sort_by_key(|thing| bounds(thing).x);
+        rest = below;
+    }
+    things
+}

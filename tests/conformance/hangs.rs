@@ -1,0 +1,74 @@
+//! The stack of an app that hangs, and the traceback of one that throws or panics.
+
+use glass::{ErrorCode, Exit, Observe, Sandbox};
+use serde_json::json;
+
+use crate::support::{logged, refused, script};
+
+#[test]
+fn a_hung_app_gives_its_stack_with_and_without_the_sandbox() {
+    for sandbox in [Sandbox::Strict, Sandbox::Off] {
+        // With no PATH but the system's, the debugger is the same on every machine.
+        let launch = script("trouble.py").inherit_env([("PATH", "/usr/bin")]);
+        let app = launch.sandbox(sandbox).start().run().unwrap();
+        app.stack().run().unwrap();
+        app.key("q").run().unwrap();
+        logged(&app, "still here");
+
+        app.key("h").run().unwrap();
+        logged(&app, "hanging");
+        let stack = app.stack().run().unwrap();
+        let main: Vec<_> =
+            stack.text.lines().skip(1).take_while(|it| it.starts_with(' ')).collect();
+        assert_eq!(stack.debugger, "gdb");
+        assert!(main[0].contains("nanosleep") || main[0].contains("select"), "{stack}");
+        assert!(main.iter().any(|frame| frame.contains("Tcl_DoOneEvent")), "{stack}");
+    }
+}
+
+#[test]
+fn a_missing_debugger_is_named() {
+    let launch = script("trouble.py").inherit_env([("GLASS_GDB", "/no/gdb"), ("PATH", "/usr/bin")]);
+    let error = refused(launch.start().run().unwrap().stack().run(), ErrorCode::MissingDependency);
+    assert!(error.message().contains("GLASS_GDB"), "{error}");
+}
+
+#[test]
+fn a_python_traceback_is_whole_and_told_once() {
+    let app = script("trouble.py").start().run().unwrap();
+    let traceback = app.key("t").run().unwrap().traceback.unwrap();
+    assert!(traceback.starts_with("Exception in Tkinter callback\nTraceback"), "{traceback}");
+    assert!(traceback.ends_with("ValueError: no such planet\nand a second line"), "{traceback}");
+    assert_eq!(traceback.matches(", in descend").count(), 21);
+    assert_eq!(app.key("q").run().unwrap().traceback, None);
+
+    let batch = json!({ "actions": [{ "action": "key", "chord": "t" }] });
+    for (tool, arguments) in [("key", json!({ "chord": "t" })), ("do", batch)] {
+        let text = app.call(tool, arguments).run().unwrap().app_text.unwrap();
+        assert_eq!(text, traceback);
+    }
+}
+
+#[test]
+#[ignore = "the program that panics in the next test"]
+fn panicking() {
+    assert_eq!(std::hint::black_box(3), 0, "the basket\nis not empty");
+}
+
+#[test]
+fn a_rust_panic_is_whole_with_its_backtrace() {
+    let program = std::env::current_exe().unwrap();
+    let launch = script("trouble.py").arg(&program).env("RUST_BACKTRACE", "full");
+    let launch = launch.args(["--ignored", "--nocapture", "hangs::panicking"]);
+    let app = launch.readable(&program).start().run().unwrap();
+    let outcome = app.key("p").observe(Observe::Changes).run().unwrap();
+    let traceback = outcome.traceback.unwrap();
+    assert!(traceback.lines().next().unwrap().contains("panicked at"), "{traceback}");
+    assert!(traceback.contains("the basket\nis not empty"), "{traceback}");
+    assert!(traceback.contains("hangs::panicking") && traceback.lines().count() > 40);
+
+    app.expect().exit().run().unwrap();
+    let error = refused(app.key("q").run(), ErrorCode::AppExited);
+    assert_eq!(error.exit(), Some(Exit::Code(101)));
+    assert!(error.app_text().join("\n").contains(&traceback), "{error}");
+}
