@@ -73,10 +73,12 @@ impl fmt::Display for TextLine {
 }
 
 /// What counts when texts are compared: not case, spaces, punctuation around them, or which of
-/// several characters that look alike it is. A sign in front of a number does count.
+/// several characters that look alike it is. A sign or point in front of a number does count.
 fn key(text: &str) -> String {
     let is_trimming = |c: char| c.is_whitespace() || ".,:;…'\"‘’“”()[]|_".contains(c);
-    let inner = Some(text.trim_matches(is_trimming)).filter(|inner| !inner.is_empty());
+    let inner = text.trim_end_matches(is_trimming);
+    let inner = inner.trim_start_matches(|c| c != '.' && is_trimming(c));
+    let inner = Some(inner).filter(|inner| !inner.is_empty());
     let characters = inner.unwrap_or(text).chars().filter(|c| !c.is_whitespace());
     let alike = |c| match c {
         'i' | '1' | '|' => 'l',

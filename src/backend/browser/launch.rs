@@ -133,8 +133,13 @@ async fn launch(
     let viewport = (!program.headed).then(|| around.desktop.size());
     let locale = locale.map(|locale| locale.to_string());
     let emulation = Emulation { viewport, locale, theme, ..Emulation::default() };
-    let setup =
-        Setup { emulation, scale, claim, display, ..around.setup(Tie::Launched, policy, Some(folder)) };
+    let setup = Setup {
+        emulation,
+        scale,
+        claim,
+        display,
+        ..around.setup(Tie::Launched, policy, Some(folder))
+    };
     let open = async {
         let browser = Browser::connect(transport::pipe(pipe), setup).await?;
         browser.until(|state| state.tabs.last().map(drop)).await?;

@@ -124,7 +124,8 @@ impl Drop for Browser {
 impl Browser {
     /// Takes over every page, now and to come.
     async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
-        let Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display } = setup;
+        let Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display } =
+            setup;
         let (link, pump) = Link::new(transport);
         let browser = Arc::new(Self {
             link,

@@ -41,6 +41,7 @@ const CLAIMS: &[(&str, &str, Takes)] = &[
     ("log", "log", Takes::Expected(Syntax::Plain)),
     ("log_matches", "log_matches", Takes::Expected(Syntax::Regex)),
     ("exit", "exit", Takes::Ending),
+    ("lint", "to_pass_lint", Takes::Truth),
     ("outline", "to_match_outline", Takes::Expected(Syntax::Selector)),
     ("outline_file", "to_match_outline_file", Takes::Baseline),
     ("screenshot", "to_match_screenshot", Takes::Baseline),
