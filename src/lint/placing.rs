@@ -80,6 +80,18 @@ fn is_layered(upper: Item<'_>, lower: Item<'_>) -> bool {
         || (is_inside && lower.role() == Role::Tab)
 }
 
+/// Whether a person has no way to scroll `frame`. Qt does not say what scrolls, but where a
+/// control sticks out of its own parent, a scroll bar beside that does.
+fn only_clips(frame: Item<'_>, control: Item<'_>) -> bool {
+    let beside = frame.ancestors().take(1).flat_map(Item::children);
+    let mut near = beside.flat_map(|it| it.children().chain([it]));
+    frame.node().states.contains(States::CLIPS)
+        || (!is_in_page(control)
+            && matches!(&*frame.node().native, "filler" | "panel")
+            && frame.children().any(|child| child.id() == control.id())
+            && !near.any(|it| it.role() == Role::ScrollBar && !it.is_hidden()))
+}
+
 fn cut_off(item: Item<'_>, bounds: Rect, slack: u32) -> Option<String> {
     // A tab bar and a menu scroll by arrows of their own.
     if item.role() == Role::Tab || Role::MenuItem.accepts(item.role()) {
@@ -88,7 +100,7 @@ fn cut_off(item: Item<'_>, bounds: Rect, slack: u32) -> Option<String> {
     let mut shown = Some(bounds);
     for up in item.ancestors().take_while(|up| up.surface() == item.surface()) {
         let states = up.node().states;
-        if states.contains(States::SCROLLS) && !states.contains(States::CLIPS) {
+        if states.contains(States::SCROLLS) && !only_clips(up, item) {
             break;
         }
         // A widget ends at its parent's edge, while an element of a page may overflow it.

@@ -15,10 +15,11 @@ const MAX_BYTES: usize = 14_000;
 const MAX_LINE_BYTES: usize = 2000;
 /// How many lines are looked at from a report's start.
 const MAX_LINES: usize = 5000;
-/// How long the rest of a report is waited for: while the app is idle, and in all. Naming the
-/// frames of a backtrace takes a debug build seconds.
+/// How long the rest of a report is waited for: while the app is idle, while it works, and while
+/// it names the frames of a backtrace, which takes a debug build seconds.
 const QUIET: Duration = Duration::from_millis(100);
-const PATIENCE: Duration = Duration::from_secs(2);
+const PATIENCE: Duration = Duration::from_millis(500);
+const BACKTRACE_PATIENCE: Duration = Duration::from_secs(4);
 
 /// The first line of a Rust panic or stack overflow, or of a Python or Java exception.
 static START: LazyLock<Option<Regex>> = LazyLock::new(|| {
@@ -57,6 +58,13 @@ impl Traceback {
         self.0.first().is_some_and(|first| first.index < line.index)
     }
 
+    /// Whether Rust has begun a backtrace, and not printed the note that ends a short one.
+    fn is_within_backtrace(&self) -> bool {
+        let mut lines = self.0.iter().rev().map(|line| line.text.as_str());
+        let mark = lines.find(|line| *line == "stack backtrace:" || line.starts_with("note: "));
+        mark == Some("stack backtrace:")
+    }
+
     /// One that is too long for a reply loses its middle.
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines: Vec<_> = self.0.iter().map(|it| shorten(&it.text, MAX_LINE_BYTES)).collect();
@@ -84,12 +92,13 @@ impl Live {
 
     /// The one that began since `cursor`, once the app has finished printing it.
     pub(crate) async fn traceback(&self, cursor: u64) -> Option<Traceback> {
-        let (mut arrivals, deadline) = (self.logs.changes(), Instant::now() + PATIENCE);
+        let (mut arrivals, began) = (self.logs.changes(), Instant::now());
         self.app.flush_output().await;
         loop {
             arrivals.mark_unchanged();
             let found = self.traceback_so_far(cursor)?;
-            if self.app.is_gone() || Instant::now() >= deadline {
+            let patience = if found.is_within_backtrace() { BACKTRACE_PATIENCE } else { PATIENCE };
+            if self.app.is_gone() || began.elapsed() >= patience {
                 return Some(found);
             }
             let quiet = timeout_at(Instant::now() + QUIET, arrivals.changed()).await.is_err();

@@ -91,7 +91,7 @@ impl Ink {
         erase_caret(&mut depths, width as usize, (deepest / 3) as u8);
         let greys = depths.iter().map(|depth| (255 - u32::from(*depth) * 255 / deepest) as u8);
         let small = DynamicImage::from(GrayImage::from_raw(width, height, greys.collect())?);
-        let zoom = (knob("H", HEIGHT) / f64::from(height)).min(WIDEST / f64::from(width));
+        let zoom = (HEIGHT / f64::from(height)).min(WIDEST / f64::from(width));
         let [width, height] = [width, height].map(|side| (f64::from(side) * zoom).ceil() as u32);
         let large = small.resize_exact(width, height, FilterType::CatmullRom).into_bytes();
 
@@ -104,10 +104,6 @@ impl Ink {
         }
         Some(Strip { file, zoom })
     }
-}
-
-pub(super) fn knob(name: &str, usual: f64) -> f64 {
-    std::env::var(format!("KNOB_{name}")).ok().and_then(|it| it.parse().ok()).unwrap_or(usual)
 }
 
 /// A caret would be read as a letter. It is a bar that reaches above and below all else.

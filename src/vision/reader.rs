@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
-use super::ink::{Ink, Strip, knob};
+use super::ink::{Ink, Strip};
 use super::text_areas;
 use super::words::{TextLine, Word};
 use crate::process::{Scope, Tool};
@@ -42,7 +42,7 @@ impl Reader {
         }
         let whole = frame.clone();
         let inks = compute(move || {
-            let areas = text_areas(&whole, knob("T", LEAST_CONTRAST.into()) as u8);
+            let areas = text_areas(&whole, LEAST_CONTRAST);
             if areas.len() > MAX_LINES {
                 return Err(Error::invalid_input(format!(
                     "the picture has over {MAX_LINES} pieces that may be text; read a region"
@@ -101,10 +101,7 @@ async fn recognise(scope: &Scope, program: &Path, inks: Vec<Arc<Ink>>) -> Result
 
     let language = env::OCR_LANGUAGE.value().unwrap_or_else(|| "eng".into());
     // Each file is one line, which is known to be dark on light.
-    let options = format!(
-        "--psm {} --dpi 300 -c tessedit_do_invert=0 -c tessedit_create_tsv=1",
-        knob("PSM", 7.0)
-    );
+    let options = "--psm 7 --dpi 300 -c tessedit_do_invert=0 -c tessedit_create_tsv=1";
     let arguments = [list.into(), result.clone().into(), "-l".into(), language];
     let arguments = arguments.into_iter().chain(options.split(' ').map(OsString::from));
     // Its threads spin while they wait, which is slower than having none.

@@ -3,7 +3,7 @@
 use glass::{ErrorCode, Exit, Observe, Sandbox};
 use serde_json::json;
 
-use crate::support::{logged, refused, script};
+use crate::support::{log, logged, refused, script};
 
 #[test]
 fn a_hung_app_gives_its_stack_with_and_without_the_sandbox() {
@@ -65,7 +65,9 @@ fn a_rust_panic_is_whole_with_its_backtrace() {
     let traceback = outcome.traceback.unwrap();
     assert!(traceback.lines().next().unwrap().contains("panicked at"), "{traceback}");
     assert!(traceback.contains("the basket\nis not empty"), "{traceback}");
-    assert!(traceback.contains("hangs::panicking") && traceback.lines().count() > 40);
+    let frames = traceback.split_once("stack backtrace:").unwrap().1.matches(" - ").count();
+    let logged = log(&app).split_once("stack backtrace:").unwrap().1.matches(" - ").count();
+    assert!(frames > 15 && frames == logged, "{traceback}");
 
     app.expect().exit().run().unwrap();
     let error = refused(app.key("q").run(), ErrorCode::AppExited);
