@@ -56,6 +56,8 @@ def texts(outline: str) -> Iterator[Text]:
 
 
 def is_found(server: Server, query: str, place: Text) -> bool:
+    # As a person would type it: GTK writes times with a ratio sign.
+    query = query.replace("\N{RATIO}", ":")
     target = f"ocr={json.dumps(query, ensure_ascii=False)}"
     (reply,) = server.attempt("a11y_snapshot", [{"target": target, "timeout_ms": 0}])
     if not reply.envelope["ok"] and reply.envelope["error"]["code"] != "not_found":

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glass::{ErrorCode, Frame, Launch, Sandbox, Session, Size, Theme};
+use glass::{Backend, ErrorCode, Frame, Launch, Sandbox, Session, Size, Theme};
 
 use crate::support::{APPS, PATIENCE, logged, refused, script};
 
@@ -77,10 +77,14 @@ fn tk_has_a_steady_caret() {
 }
 
 fn check_page(app: &Session) {
-    app.get_by_text("1,5 at 1.5").expect().visible().timeout(PATIENCE).run().unwrap();
+    // sway 1.7 has an app draw at the next whole scale, and shrinks that.
+    let text = if app.backend() == Backend::Wayland { "/1,5 at (1.5|2)/" } else { "/1,5 at 1.5/" };
+    app.locator(format!("text={text}")).expect().visible().timeout(PATIENCE).run().unwrap();
     app.locator(r#"textbox "Name""#).click().timeout(PATIENCE).run().unwrap();
     assert_steady_caret(app);
     assert!(is_dark(&settled(app, Duration::ZERO)));
+    app.locator(r#"button "Cancel""#).click().timeout(PATIENCE).run().unwrap();
+    app.locator(r#"button "Cancel""#).expect().focused().timeout(PATIENCE).run().unwrap();
 }
 
 #[test]
@@ -88,8 +92,6 @@ fn the_browser_backend() {
     let app = dressed(page().size(900, 600), 1.5);
     check_page(&app);
     assert_eq!(app.screenshot().run().unwrap().size(), Size::new(900, 600));
-    app.locator("button").click().run().unwrap();
-    logged(&app, "clicked");
     assert!(!is_dark(&settled(&page().theme(Theme::Light).start().run().unwrap(), Duration::ZERO)));
 }
 

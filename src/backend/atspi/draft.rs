@@ -31,6 +31,8 @@ struct Surroundings<'a> {
     setting: Setting,
     parent: Option<&'a Facts>,
     mapping: Option<Mapping>,
+    /// The extents of the window, down to the page in it.
+    window: Option<Rect>,
     /// Set where the object is the first on its surface.
     surface: Option<WindowId>,
     hidden: bool,
@@ -163,6 +165,13 @@ impl<'a> Builder<'a> {
 
         let extents =
             self.extents(object, role, &mut around).filter(|_| !around.hidden && !around.away);
+        if around.parent.is_none() {
+            around.window = extents;
+        } else if (toolkit, facts.native()) == (Toolkit::Chromium, Native::DocumentWeb)
+            && let Some((window, page)) = around.window.take().zip(extents)
+        {
+            around.mapping = around.mapping.map(|mapping| mapping.for_page(window, page));
+        }
         let bounds = around.mapping.zip(extents).map(|(mapping, extents)| mapping.apply(extents));
         let bounds = bounds.filter(|bounds| !bounds.is_empty());
         self.shown.extend(bounds.map(|bounds| (handle, bounds)));

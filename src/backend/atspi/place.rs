@@ -56,6 +56,23 @@ impl Mapping {
         Self { from: root.origin(), to: frame.origin().offset(Point::new(side, top)), scale }
     }
 
+    /// For a page in Chromium, whose `window` counts in logical pixels while the page counts in
+    /// those that it draws. Where a compositor has only whole scales, those are finer still.
+    pub(super) fn for_page(self, window: Rect, page: Rect) -> Self {
+        let fits = |density: &f64| {
+            let is_within =
+                |own: i32, limit: i32| f64::from(own) / density <= f64::from(limit) + 2.0;
+            is_within(page.right(), window.right()) && is_within(page.bottom(), window.bottom())
+        };
+        match [1.0, self.scale, self.scale.ceil()].into_iter().find(fits) {
+            Some(density) if density > 1.0 => {
+                let to = self.apply(Rect::default()).origin();
+                Self { from: Point::default(), to, scale: self.scale / density }
+            }
+            _ => self,
+        }
+    }
+
     pub(super) fn apply(self, extents: Rect) -> Rect {
         let along = |distance| (f64::from(distance) * self.scale).round() as i32;
         let origin = extents.origin().relative_to(self.from);
