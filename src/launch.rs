@@ -15,8 +15,8 @@ use crate::backend::browser::{BrowserSpec, WebOptions};
 use crate::expect::Destination;
 use crate::op::{self, Start};
 use crate::process::AppSpec;
-use crate::session::Attach;
 use crate::record::Recorder;
+use crate::session::Attach;
 use crate::text::quote;
 use crate::{
     AuditLog, Backend, Call, Error, Interaction, Result, Sandbox, Session, Size, Theme, env,

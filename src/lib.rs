@@ -125,7 +125,7 @@ pub use logs::{LogLine, Stream};
 pub use looks::Theme;
 pub use op::types::*;
 pub use process::{Exit, Sandbox};
-pub use session::desktop_windows;
 pub use record::{AuditContent, AuditLog, ExportedTest, Language, Trace};
+pub use session::desktop_windows;
 pub use session::{Action, Changes, EndedBy, Event, Session, Stability, State, Window};
 pub use vision::TextLine;

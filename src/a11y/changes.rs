@@ -19,6 +19,7 @@ pub(crate) struct Changes {
     pub is_more_than_focus: bool,
 }
 
+#[cfg(test)]
 impl Changes {
     pub(crate) fn is_empty(&self) -> bool {
         self.added + self.removed + self.changed + self.scrolled == 0

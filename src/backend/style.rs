@@ -6,9 +6,12 @@ use std::fs;
 use crate::process::{Access, Scope};
 use crate::{Error, Result, Theme, env};
 
-/// The roles of a palette as `kdeglobals` has them, each in light and in dark. The light ones are
-/// those that Qt has when no desktop tells it any.
-const QT_COLOURS: [(&str, &[(&str, &str, &str)]); 5] = [
+/// A key, and its colour in light and in dark.
+type Colour = (&'static str, &'static str, &'static str);
+
+/// The roles of a palette as `kdeglobals` has them. The light colours are those that Qt has when
+/// no desktop tells it any.
+const QT_COLOURS: [(&str, &[Colour]); 5] = [
     (
         "Window",
         &[

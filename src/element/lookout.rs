@@ -48,8 +48,12 @@ pub(crate) struct Lookout<'a> {
 
 impl<'a> Lookout<'a> {
     pub(crate) fn new(live: &'a Live, deadline: Instant) -> Result<Self> {
-        let accessibility =
-            live.stage.desktop.accessibility.as_deref().unwrap_or(no_tree::Absent::in_session(live));
+        let accessibility = live
+            .stage
+            .desktop
+            .accessibility
+            .as_deref()
+            .unwrap_or(no_tree::Absent::in_session(live));
         let watch = live.watch().also(accessibility.changes());
         Ok(Self {
             live,

@@ -24,8 +24,8 @@ mod sight;
 mod toggle;
 
 pub(crate) use self::actor::Actor;
-pub(crate) use self::choose::selectable;
 pub(crate) use self::canvas::Canvas;
+pub(crate) use self::choose::selectable;
 pub(crate) use self::highlight::Highlight;
 pub(crate) use self::lookout::Lookout;
 pub(crate) use self::menu::menu_path;

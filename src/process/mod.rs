@@ -39,9 +39,9 @@ use std::process::ExitStatus;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub(crate) use app::App;
-pub(crate) use foreign::Foreign;
-pub(crate) use environment::is_secret;
 pub(crate) use debugger::Thread;
+pub(crate) use environment::is_secret;
+pub(crate) use foreign::Foreign;
 pub use level::Sandbox;
 pub(crate) use packages::Package;
 pub(crate) use procfs::{is_busy, is_stopped};

@@ -32,7 +32,7 @@ fn distance(a: Pixel, b: Pixel) -> u8 {
     let (mut most, mut channel) = (0, 0);
     while channel < 3 {
         let (a, b) = (a[channel], b[channel]);
-        let apart = if a > b { a - b } else { b - a };
+        let apart = a.abs_diff(b);
         if apart > most {
             most = apart;
         }

@@ -24,11 +24,13 @@ const MAX_REMEMBERED_BYTES: usize = 16 << 20;
 #[derive(Default)]
 pub(crate) struct Reader {
     last: Mutex<Option<(Frame, Arc<Vec<TextLine>>)>>,
-    /// By a line's width and pixels.
-    known: Mutex<HashMap<(u32, Vec<u8>), Arc<Vec<Word>>>>,
+    known: Mutex<HashMap<LineKey, Arc<Vec<Word>>>>,
 }
 
-fn key(ink: &Ink) -> (u32, Vec<u8>) {
+/// A line's width and pixels.
+type LineKey = (u32, Vec<u8>);
+
+fn key(ink: &Ink) -> LineKey {
     (ink.area.width, ink.patch.to_rgb())
 }
 

@@ -14,6 +14,7 @@ const MIN_SIMILARITY: f64 = 0.5;
 
 impl Selector {
     /// The one match, else the error of [`Selector::explain`]. Gaps are not held against it.
+    #[cfg(test)]
     pub(crate) fn find_one(&self, view: &View) -> Result<ElementId> {
         let matches = self.find(view)?;
         match matches.ids[..] {

@@ -10,6 +10,8 @@ use crate::Rect;
 use crate::a11y::Tree;
 
 const MOST_OBJECTS: usize = 200_000;
+/// From here on, submenus that have never been open are left unread.
+const MANY_OBJECTS: usize = 600;
 /// Leaves room for the rows that are made up for tables.
 pub(super) const MOST_DEPTH: usize = Tree::MAX_DEPTH / 2 - 1;
 /// Listing children costs GTK and Qt time in the square of their number.
@@ -227,6 +229,7 @@ impl Store {
     pub(super) fn finish(&mut self, job: Job, put_off: Parts) {
         let Job { handle, facts, context, parts, .. } = job;
         self.reading.remove(&handle);
+        let is_large = self.objects.len() > MANY_OBJECTS;
         let Some(object) = self.objects.get_mut(&handle) else { return };
         let old = std::mem::replace(&mut object.facts, facts);
         let new = &object.facts;
@@ -250,7 +253,8 @@ impl Store {
                 || flipped(State::Expanded)
                 || (opens && flipped(State::Selected)));
         let enabled = is_known && flipped(State::Sensitive);
-        let folded = context.in_menu
+        let folded = is_large
+            && context.in_menu
             && new.native() == Native::Menu
             && new.toolkit == Toolkit::Gtk3
             && !new.is(State::Showing)

@@ -166,10 +166,10 @@ impl Browser {
     pub(super) async fn pulse(&self, world: &World) -> Result<Vec<Value>> {
         let own = self.run(world, json!(["takePulse"])).await?;
         let answer = self.ask(&world.session, "Performance.getMetrics", json!({})).await?;
-        let counts = items(&answer["metrics"]).iter().filter_map(|metric| {
-            matches!(text(&metric["name"]), "LayoutCount" | "RecalcStyleCount")
-                .then(|| metric["value"].clone())
-        });
+        let counts = items(&answer["metrics"])
+            .iter()
+            .filter(|metric| matches!(text(&metric["name"]), "LayoutCount" | "RecalcStyleCount"))
+            .map(|metric| metric["value"].clone());
         Ok(counts.chain([own]).collect())
     }
 

@@ -15,9 +15,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use self::record::{ExportTest, Picked};
 pub use self::lint::{Lint, LintOptions};
 pub use self::ocr::{Ocr, OcrText};
+pub use self::record::{ExportTest, Picked};
 pub use self::stack::Stack;
 use self::stack::TakeStack;
 use super::{Context, Kind, Operation, Target};

@@ -243,5 +243,6 @@ pub(super) fn of_exit(exit: Exit) -> Check {
     Check::of(match exit {
         Exit::Code(code) => json!({ "expect": "exit", "code": code }),
         Exit::Signal(name) => json!({ "expect": "exit", "signal": name }),
+        Exit::Unknown => json!({ "expect": "exit" }),
     })
 }
