@@ -24,6 +24,7 @@ const closedRoots = new WeakMap();
 const shadowOf = (element) =>
   element.shadowRoot instanceof ShadowRoot ? element.shadowRoot : closedRoots.get(element);
 
+/** @returns {any[]} Nodes, which callers tell apart by `typeOf`. */
 function childrenOf(element) {
   const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
   if (slotted.length) return slotted;

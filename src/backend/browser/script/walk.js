@@ -143,6 +143,7 @@ class Walk {
   }
 
   // The children of an element as they read: elements, and runs of text with their styling.
+  /** @returns {{element?: any, nodes?: Node[], text?: string, marked?: [Element, string][]}[]} */
   parts(element, style) {
     const parts = [];
     let run = null;
@@ -161,7 +162,7 @@ class Walk {
       run.marked.push(...marked);
       if (text.trim() || marked.length) run.nodes.push(node);
     }
-    const isOneElement = ({ nodes }) => nodes?.length === 1 && typeOf(nodes[0]) === Node.ELEMENT_NODE;
+    const isOneElement = ({ nodes = null }) => nodes?.length === 1 && typeOf(nodes[0]) === Node.ELEMENT_NODE;
     return parts.filter((part) => part.element || part.nodes.length)
       .map((part) => (isOneElement(part) ? { element: part.nodes[0] } : part));
   }

@@ -1,6 +1,7 @@
 // The trace page. Whatever comes from the trace is only ever set as text.
 
 const byId = (id) => document.getElementById(id);
+const tabs = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll("[role=tab]"));
 const { header, notes, steps, frames, outlines } = JSON.parse(byId("data").textContent);
 
 const BOUNDS = /^\s*#\d+ \w+(?: ~?"(?:[^"\\]|\\.)*")? \((-?\d+),(-?\d+) (\d+)x(\d+)\)/;
@@ -207,9 +208,9 @@ function draw() {
   for (const side of ["before", "after"]) {
     Object.assign(byId(side), { disabled: !step[side], ariaPressed: Boolean(look) && side === view.side });
   }
-  for (const tab of document.querySelectorAll("[role=tab]")) tab.ariaSelected = tab.dataset.tab === view.tab;
-  byId("previous").disabled = view.index === 0;
-  byId("next").disabled = view.index === steps.length - 1;
+  for (const tab of tabs) tab.ariaSelected = String(tab.dataset.tab === view.tab);
+  byId("previous").toggleAttribute("disabled", view.index === 0);
+  byId("next").toggleAttribute("disabled", view.index === steps.length - 1);
   byId("play").textContent = view.player ? "Pause" : "Play";
   drawStage(step, look);
   const panel = { step: stepPanel, outline: outlinePanel, log: logPanel }[view.tab];
@@ -262,7 +263,7 @@ function listen() {
     after: () => change({ side: "after" }),
   };
   for (const [id, act] of Object.entries(controls)) byId(id).addEventListener("click", act);
-  for (const tab of document.querySelectorAll("[role=tab]")) {
+  for (const tab of tabs) {
     tab.addEventListener("click", () => change({ tab: tab.dataset.tab }));
   }
   const keys = { ArrowUp: "previous", ArrowDown: "next", ArrowLeft: "before", ArrowRight: "after", p: "play" };
@@ -296,5 +297,5 @@ if (steps.length > 0) {
   show([linkedStep(), steps.findLastIndex((step) => status(step) !== "ok"), 0].find((index) => index >= 0));
 } else {
   byId("stage").append(make("p", "quiet", "The trace has no steps."));
-  for (const button of document.querySelectorAll("main button")) button.disabled = true;
+  for (const button of document.querySelectorAll("main button")) button.toggleAttribute("disabled", true);
 }
