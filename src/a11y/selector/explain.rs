@@ -4,7 +4,7 @@ use super::{Filter, Key, Matches, Selector, Step, best_selector};
 use crate::a11y::element::{HINT_LIMIT, write_property};
 use crate::a11y::outline::gap_note;
 use crate::a11y::{ElementId, Item, View, text};
-use crate::{Error, Result};
+use crate::Error;
 
 const MAX_NEAR_MISSES: usize = 5;
 const MAX_ALTERNATIVES: usize = 10;
@@ -15,7 +15,7 @@ const MIN_SIMILARITY: f64 = 0.5;
 impl Selector {
     /// The one match, else the error of [`Selector::explain`]. Gaps are not held against it.
     #[cfg(test)]
-    pub(crate) fn find_one(&self, view: &View) -> Result<ElementId> {
+    pub(crate) fn find_one(&self, view: &View) -> crate::Result<ElementId> {
         let matches = self.find(view)?;
         match matches.ids[..] {
             [only] => Ok(only),
