@@ -174,6 +174,9 @@ impl WaitForElement {
             if self.condition.is_absence() && found.is_none() {
                 last_seen
                     .extend(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap)));
+                if !matches.is_truncated() {
+                    last_seen.push("none is in view, which the condition `hidden` accepts".into());
+                }
             } else if items.is_empty() {
                 let error = sight.explain(&selector);
                 last_seen.push(error.message().to_owned());

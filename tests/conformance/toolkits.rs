@@ -262,7 +262,8 @@ fn waits(app: &Session) {
     app.locator(r#"button "Prepare""#).click().timeout(PATIENCE).run().unwrap();
     send.click().timeout(PATIENCE).run().unwrap();
     logged(app, "pressed Send;");
-    let waiting = app.locator(r#"text "Waiting""#).wait_for(Condition::Disappears);
+    // `Disappears` could not be proved: the list may hold such a text in a row yet to be created.
+    let waiting = app.locator(r#"text "Waiting""#).wait_for(Condition::Hidden);
     assert!(waiting.timeout(PATIENCE).run().unwrap().matched);
     shows(app, r#"text "Sent""#);
 }
