@@ -19,10 +19,10 @@ use crate::{
 /// Launching and stopping keep their own time, step by step.
 const OWN_DEADLINES: Duration = Duration::from_secs(25 * 60 * 60);
 
-/// Build and launch an app on a private display, in a sandbox. Returns once its window is ready.
+/// Build and launch an app on a private display, in a sandbox. Waits for its window.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(super) struct StartArguments {
-    /// Program and arguments; for backend browser, a URL
+    /// Program and arguments, or a URL
     #[serde(default)]
     run: Vec<String>,
     /// Shell command to run first
@@ -52,9 +52,9 @@ pub(super) struct StartArguments {
     headed: bool,
     /// Browser profile to keep
     profile: Option<String>,
-    /// Running app: pid:N, id:N, title:TEXT, a browser's URL
+    /// pid:N, id:N, title:TEXT or a browser's URL
     attach: Option<String>,
-    /// Offer web on an Electron app
+    /// It is an Electron app
     #[serde(default)]
     web: bool,
     /// .jsonl file to record in

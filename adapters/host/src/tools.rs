@@ -24,6 +24,9 @@ pub(crate) static DOCTOR: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Docto
 
 const MINIMAL: &[&str] = &["start", "do", "a11y_snapshot", "screenshot", "logs", "stop"];
 
+/// A signature spells out no more; the error for an unknown one names them all.
+const MOST_LISTED_OPS: usize = 16;
+
 /// Which tools to offer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum ToolSet {
@@ -83,13 +86,24 @@ impl ToolSet {
 /// `click(x,y,button,…)`, for a client that does not see the tool's own schema.
 fn signature(tool: &Tool) -> String {
     let properties = tool.schema().get("properties").and_then(Value::as_object);
+    let has_target = properties.is_some_and(|all| all.contains_key("target"));
+    let goes_unsaid = |name: &str| match name {
+        "id" => has_target,
+        _ => matches!(name, "return" | "timeout_ms" | "expected_revision" | "scale"),
+    };
+    let is_listed = |ops: &&Vec<Value>| ops.len() <= MOST_LISTED_OPS;
     let arguments: Vec<_> = (properties.into_iter().flatten())
-        .filter(|(name, _)| !matches!(name.as_str(), "return" | "timeout_ms"))
-        .map(|(name, field)| match field["enum"].as_array().filter(|_| name == "op") {
-            Some(ops) => {
-                format!("op={}", ops.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("|"))
+        .filter(|(name, _)| !goes_unsaid(name))
+        .map(|(name, field)| {
+            match field["enum"].as_array().filter(|_| name == "op").filter(is_listed) {
+                Some(ops) => {
+                    format!(
+                        "op={}",
+                        ops.iter().filter_map(Value::as_str).collect::<Vec<_>>().join("|")
+                    )
+                }
+                None => name.clone(),
             }
-            None => name.clone(),
         })
         .collect();
     format!("{}({})", tool.name(), arguments.join(","))

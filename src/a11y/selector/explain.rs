@@ -1,10 +1,10 @@
 //! Why a selector did not pick exactly one element, and what to write instead.
 
 use super::{Filter, Key, Matches, Selector, Step, best_selector};
+use crate::Error;
 use crate::a11y::element::{HINT_LIMIT, write_property};
 use crate::a11y::outline::gap_note;
 use crate::a11y::{ElementId, Item, View, text};
-use crate::Error;
 
 const MAX_NEAR_MISSES: usize = 5;
 const MAX_ALTERNATIVES: usize = 10;

@@ -13,6 +13,8 @@ pub struct Form {
     pub op: Option<(&'static str, &'static str)>,
     /// The arguments that bare words stand for: `needed [optional] several...`.
     pub words: Option<&'static str>,
+    /// The only arguments of the tool that it takes.
+    pub flags: Option<&'static [&'static str]>,
     /// One a line, without the leading `glass`.
     pub examples: &'static str,
 }
@@ -30,7 +32,7 @@ impl Form {
     }
 
     const fn of(tool: &'static str) -> Self {
-        Self { name: tool, tool, op: None, words: None, examples: "" }
+        Self { name: tool, tool, op: None, words: None, flags: None, examples: "" }
     }
 
     const fn act(op: &'static str, about: &'static str) -> Self {
@@ -47,6 +49,10 @@ impl Form {
 
     const fn words(self, words: &'static str) -> Self {
         Self { words: Some(words), ..self }
+    }
+
+    const fn taking(self, flags: &'static [&'static str]) -> Self {
+        Self { flags: Some(flags), ..self }
     }
 
     const fn like(self, examples: &'static str) -> Self {
@@ -155,23 +161,30 @@ pub const FORMS: &[Form] = &[
          web evaluate document.title
          web pdf --path page.pdf",
     ),
-    Form {
-        op: Some(("export_test", "Write the session's steps so far as a test.")),
-        ..Form::of("inspect").named("export_test").words("[language]").like(
+    Form::inspect("export_test", "Write the session's steps so far as a test.")
+        .words("[language]")
+        .taking(&["language", "name", "path", "record"])
+        .like(
             "export-test flow
              export-test --path tests/test_login.py
              export-test --record",
-        )
-    },
-    Form::inspect("lint", "Check the window, or an element, for accessibility faults.").like(
-        "lint
-         lint dialog --skip low-contrast",
-    ),
-    Form::inspect("ocr", "Read the text in the pixels of the window, or of an element.").like(
-        "ocr
-         ocr --region 0,0,400,40",
-    ),
-    Form::inspect("stack", "Ask a debugger where a hung app is.").words(""),
+        ),
+    Form::inspect("lint", "Check the window, or an element, for accessibility faults.")
+        .taking(&["target", "skip", "ignore"])
+        .like(
+            "lint
+             lint dialog --skip low-contrast",
+        ),
+    Form::inspect("ocr", "Read the text in the pixels of the window, or of an element.")
+        .taking(&["target", "region"])
+        .like(
+            "ocr
+             ocr --region 0,0,400,40",
+        ),
+    Form::inspect("stack", "Ask a debugger where a hung app is.")
+        .words("")
+        .taking(&[])
+        .like("stack"),
     Form::of("list_windows").named("windows"),
     Form::of("window").words("op").like(
         "window geometry

@@ -84,6 +84,9 @@ impl ToolCommand {
             (None, "click") => "Click an element, or the point x y.",
             (None, "diff") => "Compare the window with a baseline, or two image files.",
             (None, "wait_stable") => "Wait until the pixels stop changing.",
+            (None, "navigate") => "Open a URL in the browser, or go through its history.",
+            (None, "web") => "Read, wait on, script or set up the browser's page.",
+            (None, "inspect") => "Any of lint, ocr, stack, trace and export-test, by its op.",
             (None, _) => &self.listing.description,
         };
         let gist = about.split(". ").next().and_then(|it| it.split("; ").next()).unwrap_or(about);
@@ -159,19 +162,12 @@ impl ToolCommand {
         if self.form.name == "find" {
             fields.retain(|name, _| !matches!(name.as_str(), "level" | "bounds" | "max_nodes"));
         }
-        if self.form.name == "export_test" {
-            fields
-                .retain(|name, _| matches!(name.as_str(), "language" | "name" | "path" | "record"));
-        }
-        if self.form.op.is_some() {
+        if let Some(flags) = self.form.flags {
+            fields.retain(|name, _| name == "timeout_ms" || flags.contains(&name.as_str()));
+        } else if self.form.op.is_some() {
             let has_value = self.slots().iter().any(|slot| bare(slot) == "value");
             fields.retain(|name, _| match name.as_str() {
                 "op" => false,
-                "timeout_ms" => true,
-                "skip" | "ignore" => self.form.name == "lint",
-                "region" => self.form.name == "ocr",
-                "target" => self.form.name != "stack",
-                _ if self.form.tool == "inspect" => false,
                 "value" => has_value,
                 "offset" => self.form.name == "read",
                 _ => true,
