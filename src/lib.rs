@@ -127,5 +127,5 @@ pub use op::types::*;
 pub use process::{Exit, Sandbox};
 pub use record::{AuditContent, AuditLog, ExportedTest, Language, Trace};
 pub use session::desktop_windows;
-pub use session::{Action, Changes, EndedBy, Event, Session, Stability, State, Window};
+pub use session::{Action, Changes, EndedBy, Event, Picture, Session, Stability, State, Window};
 pub use vision::TextLine;

@@ -83,6 +83,10 @@ impl Announcer {
         self.0.receiver_count() > 0
     }
 
+    pub(super) fn listen(&self) -> broadcast::Receiver<Arc<Action>> {
+        self.0.subscribe()
+    }
+
     pub(crate) fn announce(&self, action: Action) {
         let _ = self.0.send(Arc::new(action));
     }
@@ -174,7 +178,7 @@ impl Session {
         let core = self.core().clone();
         let listener = Listener {
             owner: Arc::downgrade(&self.0),
-            actions: core.announcer.0.subscribe(),
+            actions: core.announcer.listen(),
             states: core.state_changes(),
             arrivals: core.logs.changes(),
             state: core.state(),

@@ -3,6 +3,8 @@
 mod answer;
 mod command;
 mod daemon;
+#[cfg(feature = "network")]
+mod dashboard;
 mod files;
 mod flow;
 mod run;

@@ -40,6 +40,8 @@ pub fn run(task: Task, printer: Printer) -> Status {
         Task::Serve(request) => {
             crate::serve::run(&request, printer).map_or_else(fail, |()| Status::Success)
         }
+        #[cfg(feature = "network")]
+        Task::Show(request) => crate::dashboard::run(&request, printer).unwrap_or_else(fail),
         Task::Env => printer.report(json!({ "variables": Environment.to_json() }), &Environment),
         Task::Completions(shell) => printer.raw(&command::completions(shell)),
         Task::Shutdown => {

@@ -44,10 +44,7 @@ pub fn declare() -> Command {
 /// Serves until a signal comes, then stops the sessions.
 pub fn run(request: &Request, printer: Printer) -> Result<()> {
     let failed = |cause: std::io::Error| Error::new(ErrorCode::BackendFailed, cause.to_string());
-    let (token, file) = match Token::given(request.token_file.as_deref())? {
-        Some(token) => (token, request.token_file.clone()),
-        None => Token::kept().map(|(token, file)| (token, Some(file)))?,
-    };
+    let (token, file) = Token::given_or_kept(request.token_file.as_deref())?;
     let host = Arc::new(Host::new(request.audit_log.as_ref().map(AuditLog::open).transpose()?));
     if request.desktop {
         glass::desktop_windows().run()?;

@@ -10,7 +10,7 @@ use glass_host::Host;
 use serde_json::json;
 
 use crate::reply::{Failure, Success};
-use crate::{Routes, events, interact, openapi, sessions, windows};
+use crate::{Routes, dashboard, events, interact, openapi, sessions, windows};
 
 /// The REST API, its events and the dashboard. It is the state of their handlers.
 #[derive(Clone, Debug)]
@@ -19,12 +19,14 @@ pub struct Api {
     pub(crate) desktop: bool,
     /// Held while a window is attached to, so that two requests share one session.
     pub(crate) attaching: Arc<tokio::sync::Mutex<()>>,
+    /// Each client of `/ws` is subscribed.
+    pub(crate) listeners: tokio::sync::watch::Sender<()>,
 }
 
 impl Api {
     /// An API over the sessions of `host`, which other adapters may serve at the same time.
     pub fn new(host: Arc<Host>) -> Self {
-        Self { host, desktop: false, attaching: Arc::default() }
+        Self { host, desktop: false, attaching: Arc::default(), listeners: Default::default() }
     }
 
     /// Whether callers may reach what glass did not launch: the windows of the user's display.
@@ -33,11 +35,17 @@ impl Api {
         Self { desktop, ..self }
     }
 
+    /// Whether a client, such as an open dashboard, is listening to its events.
+    pub fn has_listeners(&self) -> bool {
+        self.listeners.receiver_count() > 0
+    }
+
     /// Its routes, which a [`Server`](crate::Server) only serves with a token.
     pub fn routes(self) -> Routes {
-        let open = Router::new().route("/health", get(health));
+        let open = dashboard::page::routes().route("/health", get(health));
         let guarded = Router::new()
             .merge(sessions::routes())
+            .merge(dashboard::routes())
             .merge(windows::routes())
             .merge(interact::routes())
             .route("/openapi.json", get(openapi::serve))

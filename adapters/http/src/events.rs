@@ -1,6 +1,6 @@
 //! `/ws`: what happens in every session, as it happens.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use axum::extract::State;
 use axum::extract::ws::{Message, WebSocket};
@@ -8,29 +8,24 @@ use axum::response::Response;
 use futures_util::StreamExt;
 use glass::Event;
 use serde_json::{Value, json};
-use tokio::time::{Instant, interval_at, timeout};
 
-use crate::socket::Socket;
+use crate::socket::{self, Socket};
 use crate::{Api, sessions};
-
-/// A client that takes nothing for this long is dropped, and so is not waited for without end.
-const SEND_PATIENCE: Duration = Duration::from_secs(30);
-/// Pings find a client that vanished, and keep proxies from closing a quiet socket.
-const PING_INTERVAL: Duration = Duration::from_secs(20);
 
 pub(crate) async fn connect(State(api): State<Api>, Socket(upgrade): Socket) -> Response {
     upgrade.on_upgrade(|socket| relay(api, socket))
 }
 
 async fn relay(api: Api, mut socket: WebSocket) {
+    let _listening = api.listeners.subscribe();
     // Opened first, so that nothing falls between the list and the events.
     let mut feed = api.host.feed();
     let sessions: Value = api.host.all_sessions().iter().map(sessions::describe).collect();
     let mut next = Some(text(json!({ "event": "hello", "sessions": sessions })));
-    let mut pings = interval_at(Instant::now() + PING_INTERVAL, PING_INTERVAL);
+    let mut pings = socket::pings();
     loop {
         if let Some(message) = next.take()
-            && !matches!(timeout(SEND_PATIENCE, socket.send(message)).await, Ok(Ok(())))
+            && !socket::send(&mut socket, message).await
         {
             return;
         }

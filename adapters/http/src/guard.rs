@@ -75,7 +75,7 @@ fn host_flag(text: &str) -> Result<String, &'static str> {
     address.or_else(|| host_name(text)).ok_or("expected one name or address, with no scheme")
 }
 
-fn origin_flag(text: &str) -> Result<String, &'static str> {
+pub(crate) fn origin_flag(text: &str) -> Result<String, &'static str> {
     let origin = text.trim_end_matches('/').to_ascii_lowercase();
     origin_authority(&origin)
         .ok_or("expected SCHEME://HOST[:PORT]; null and * are never allowed")?;

@@ -10,6 +10,7 @@
 //! ```
 
 mod api;
+mod dashboard;
 mod events;
 mod guard;
 mod interact;
@@ -24,6 +25,7 @@ mod token;
 mod windows;
 
 pub use self::api::Api;
+pub use self::dashboard::write_entrance;
 pub use self::guard::Access;
 pub use self::server::{Routes, Server};
 pub use self::token::Token;

@@ -1,13 +1,30 @@
-//! Accepting a WebSocket.
+//! Accepting a WebSocket, and keeping it.
 
+use std::time::Duration;
+
+use axum::extract::ws::{Message, WebSocket};
 use axum::extract::{FromRequestParts, WebSocketUpgrade};
 use axum::http::request::Parts;
+use tokio::time::{Instant, Interval, interval_at, timeout};
 
 use crate::reply::{Answer, Failure};
 
 /// The subprotocol that is answered, so that the one that holds the token is never sent back.
 const PROTOCOL: &str = "glass";
 const MAX_MESSAGE: usize = 1 << 20;
+/// A client that takes nothing for this long is dropped, and so is not waited for without end.
+const SEND_PATIENCE: Duration = Duration::from_secs(30);
+const PING_INTERVAL: Duration = Duration::from_secs(20);
+
+/// When to ping. Pings find a client that vanished, and keep proxies from closing a quiet socket.
+pub(crate) fn pings() -> Interval {
+    interval_at(Instant::now() + PING_INTERVAL, PING_INTERVAL)
+}
+
+/// False if the client is gone.
+pub(crate) async fn send(socket: &mut WebSocket, message: Message) -> bool {
+    matches!(timeout(SEND_PATIENCE, socket.send(message)).await, Ok(Ok(())))
+}
 
 /// A request for a WebSocket, with the subprotocol and limits that all of them share.
 pub(crate) struct Socket(pub WebSocketUpgrade);

@@ -36,23 +36,20 @@ impl Token {
         }
     }
 
-    /// The user's own token, which is made on first use, and the file that it is kept in.
-    ///
-    /// That is under the home folder whatever `XDG_STATE_HOME` says, since the sandbox hides home.
-    pub fn kept() -> Result<(Self, PathBuf)> {
-        let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or_else(|| {
-            invalid(format!("there is no home folder to keep a token in; set {VARIABLE}"))
-        })?;
-        let folder = home.join(".local/state/glass");
-        let file = folder.join("token");
+    /// A [given](Self::given) token, or else the user's own, which is made on first use. With it
+    /// comes the file that holds it, unless that is the variable.
+    pub fn given_or_kept(file: Option<&Path>) -> Result<(Self, Option<PathBuf>)> {
+        match Self::given(file)? {
+            Some(token) => Ok((token, file.map(Path::to_owned))),
+            None => Self::kept().map(|(token, file)| (token, Some(file))),
+        }
+    }
+
+    fn kept() -> Result<(Self, PathBuf)> {
+        let file = own_folder()?.join("token");
         if !file.exists() {
-            let mut builder = DirBuilder::new();
-            #[cfg(unix)]
-            std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-            let token = Self::generate()?;
-            let made = builder.recursive(true).create(&folder).and_then(|()| {
-                token.draft(&file)?.persist_noclobber(&file).map_err(|refusal| refusal.error)
-            });
+            let made = draft(&file, &Self::generate()?.0)
+                .and_then(|it| it.persist_noclobber(&file).map_err(|refusal| refusal.error));
             // Where two servers start at once, both take the first one's.
             if let Some(cause) = made.err().filter(|cause| cause.kind() != ErrorKind::AlreadyExists)
             {
@@ -82,7 +79,7 @@ impl Token {
         if fs::metadata(file).is_ok_and(|found| !found.is_file()) {
             return Err(invalid(format!("{file:?} is not a plain file")));
         }
-        let saved = self.draft(file).and_then(|it| it.persist(file).map_err(|it| it.error));
+        let saved = draft(file, &self.0).and_then(|it| it.persist(file).map_err(|it| it.error));
         saved.map(drop).map_err(|cause| invalid(format!("cannot write {file:?}: {cause}")))
     }
 
@@ -96,14 +93,6 @@ impl Token {
         Sha256::digest(shown)[..].ct_eq(&Sha256::digest(&self.0)[..]).into()
     }
 
-    /// A temporary file is owner-only from the start.
-    fn draft(&self, file: &Path) -> io::Result<NamedTempFile> {
-        let file = std::path::absolute(file)?;
-        let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
-        writeln!(draft, "{}", self.0)?;
-        Ok(draft)
-    }
-
     fn read(file: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         (File::open(file).and_then(|it| it.take(2 * MAX_LENGTH as u64).read_to_end(&mut bytes)))
@@ -111,7 +100,8 @@ impl Token {
         Self::parse(&bytes, &format!("{file:?}"))
     }
 
-    fn parse(bytes: &[u8], source: &str) -> Result<Self> {
+    /// The token in `bytes`. A refusal names their `source`.
+    pub fn parse(bytes: &[u8], source: &str) -> Result<Self> {
         let bytes = bytes.trim_ascii();
         if (1..=MAX_LENGTH).contains(&bytes.len()) && bytes.iter().all(u8::is_ascii_graphic) {
             return Ok(Self(String::from_utf8_lossy(bytes).into_owned()));
@@ -121,6 +111,29 @@ impl Token {
              `glass-mcp gen-token` makes one"
         )))
     }
+}
+
+/// The folder for the user's secrets, which is made if need be. It is under the home folder
+/// whatever `XDG_STATE_HOME` says, since the sandbox hides home.
+pub(crate) fn own_folder() -> Result<PathBuf> {
+    let home = std::env::home_dir().filter(|home| home.is_absolute()).ok_or_else(|| {
+        invalid(format!("there is no home folder to keep a token in; set {VARIABLE}"))
+    })?;
+    let folder = home.join(".local/state/glass");
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    (builder.recursive(true).create(&folder))
+        .map_err(|cause| invalid(format!("cannot keep a token in {folder:?}: {cause}")))?;
+    Ok(folder)
+}
+
+/// A temporary file beside `file`, which is owner-only from the start.
+pub(crate) fn draft(file: &Path, line: &str) -> io::Result<NamedTempFile> {
+    let file = std::path::absolute(file)?;
+    let mut draft = NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+    writeln!(draft, "{line}")?;
+    Ok(draft)
 }
 
 fn invalid(message: String) -> Error {

@@ -26,9 +26,9 @@ pub struct Options {
     addr: String,
     /// Read the bearer token here (default: GLASS_TOKEN)
     #[arg(long, value_name = "FILE", requires = "http")]
-    token_file: Option<PathBuf>,
+    pub token_file: Option<PathBuf>,
     #[command(flatten)]
-    access: Access,
+    pub access: Access,
 }
 
 /// Returns on SIGTERM, SIGINT or SIGHUP.

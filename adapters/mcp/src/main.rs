@@ -1,6 +1,8 @@
 //! `glass-mcp`: glass as an MCP server.
 
 #[cfg(feature = "network")]
+mod dashboard;
+#[cfg(feature = "network")]
 mod http;
 mod server;
 mod signals;
@@ -35,6 +37,10 @@ struct Arguments {
     /// Which tools to offer
     #[arg(long, value_enum, default_value_t = Tools::All, global = true)]
     tools: Tools,
+    /// Also serve the dashboard (default: on 127.0.0.1:7301, or a free port if that is taken)
+    #[cfg(feature = "network")]
+    #[arg(long, value_name = "HOST:PORT", require_equals = true, global = true)]
+    dashboard: Option<Option<String>>,
 }
 
 #[derive(Subcommand)]
@@ -100,12 +106,12 @@ fn main() -> ExitCode {
 
 fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
     let print = |text: String| writeln!(std::io::stdout(), "{}", text.trim_end());
-    match arguments.command {
-        None => serve(arguments.audit_log, arguments.tools, &Transport::default())?,
-        Some(Command::Serve(transport)) => serve(arguments.audit_log, arguments.tools, &transport)?,
+    match &arguments.command {
+        None => serve(&arguments, &Transport::default())?,
+        Some(Command::Serve(transport)) => serve(&arguments, transport)?,
         #[cfg(feature = "network")]
         Some(Command::GenToken { out }) => http::generate_token(out.as_deref())?,
-        Some(Command::Doctor { deep, json }) => {
+        &Some(Command::Doctor { deep, json }) => {
             let report = glass::doctor().deep(deep).run()?;
             print(if json { serde_json::to_string(&report)? } else { report.to_string() })?;
             if !report.is_healthy() {
@@ -118,18 +124,19 @@ fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn serve(
-    audit_log: Option<PathBuf>,
-    tools: Tools,
-    transport: &Transport,
-) -> Result<(), Box<dyn Error>> {
-    let host = Arc::new(Host::new(audit_log.map(AuditLog::open).transpose()?));
-    let tools = match tools {
+fn serve(arguments: &Arguments, transport: &Transport) -> Result<(), Box<dyn Error>> {
+    let host = Arc::new(Host::new(arguments.audit_log.as_ref().map(AuditLog::open).transpose()?));
+    let tools = match arguments.tools {
         Tools::All => ToolSet::All,
         Tools::Minimal => ToolSet::Minimal,
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(async {
+        #[cfg(feature = "network")]
+        if let Some(address) = &arguments.dashboard {
+            let http::Options { access, token_file, .. } = &transport.network;
+            dashboard::spawn(host.clone(), address.as_deref(), access, token_file.as_deref())?;
+        }
         let served = transport.serve(Server::new(host.clone(), tools)).await;
         let _ = tokio::time::timeout(SHUTDOWN_TIME, host.shut_down()).await;
         served

@@ -7,15 +7,15 @@ use async_trait::async_trait;
 use serde::Serialize;
 
 use super::Inspect;
-use crate::element::Lookout;
+use crate::element::{Lookout, Sight};
 use crate::op::clipboard::page_of_text;
 use crate::op::screenshot::picture;
 use crate::op::{Context, Kind, Operation};
 use crate::record::Recorder;
 use crate::runtime::compute;
 use crate::{
-    Call, Element, Error, ExportedTest, Frame, Language, Point, Reply, Result, Screenshot,
-    Selector, Session, Trace,
+    Call, Element, ElementId, Error, ExportedTest, Frame, Language, Point, Reply, Result,
+    Screenshot, Selector, Session, Trace,
 };
 
 /// For a look at the app, and for encoding all the frames of a long trace.
@@ -166,11 +166,37 @@ pub struct Picked {
     pub selector: Selector,
 }
 
+impl Picked {
+    fn of(sight: &Sight, id: ElementId) -> Result<Self> {
+        let element = sight.element(sight.item(id)?);
+        Ok(Self { element, selector: sight.lasting_selector(id).unwrap_or_else(|| id.into()) })
+    }
+}
+
 #[derive(Serialize)]
-struct Pick(Point);
+struct Pick(ElementId);
 
 #[async_trait]
 impl Operation for Pick {
+    type Output = Picked;
+    const NAME: &'static str = "pick";
+    const KIND: Kind = Kind::Read;
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Picked> {
+        let live = cx.core.live()?;
+        Picked::of(&Lookout::new(&live, cx.deadline)?.sight().await?, self.0)
+    }
+
+    async fn reply(&self, picked: Picked) -> Result<Reply> {
+        Ok(Reply::default().lines([picked.selector.to_string()]))
+    }
+}
+
+#[derive(Serialize)]
+struct PickAt(Point);
+
+#[async_trait]
+impl Operation for PickAt {
     type Output = Option<Picked>;
     const NAME: &'static str = "element_at";
     const KIND: Kind = Kind::Read;
@@ -178,9 +204,7 @@ impl Operation for Pick {
     async fn run(&self, cx: &Context<'_>) -> Result<Option<Picked>> {
         let live = cx.core.live()?;
         let sight = Lookout::new(&live, cx.deadline)?.sight().await?;
-        let Some(id) = live.element_under(&sight, self.0).await else { return Ok(None) };
-        let selector = sight.lasting_selector(id).unwrap_or_else(|| id.into());
-        Ok(Some(Picked { element: sight.element(sight.item(id)?), selector }))
+        live.element_under(&sight, self.0).await.map(|id| Picked::of(&sight, id)).transpose()
     }
 
     async fn reply(&self, picked: Option<Picked>) -> Result<Reply> {
@@ -254,6 +278,16 @@ impl Session {
     /// `no_accessibility` if the app offers no tree.
     #[track_caller]
     pub fn element_at(&self, x: i32, y: i32) -> Call<Option<Picked>> {
-        self.plain(Pick(Point::new(x, y)))
+        self.plain(PickAt(Point::new(x, y)))
+    }
+
+    /// The element with this id, and the selector that an exported test would use for it.
+    ///
+    /// # Errors
+    ///
+    /// `stale` if it is gone.
+    #[track_caller]
+    pub fn pick(&self, id: ElementId) -> Call<Picked> {
+        self.plain(Pick(id))
     }
 }

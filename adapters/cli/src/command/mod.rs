@@ -61,6 +61,8 @@ pub enum Task {
     },
     #[cfg(feature = "network")]
     Serve(crate::serve::Request),
+    #[cfg(feature = "network")]
+    Show(crate::dashboard::Request),
     Env,
     Completions(Shell),
     Shutdown,
@@ -96,6 +98,8 @@ pub fn parse(words: &[OsString], input: &mut dyn Read) -> Result<Invocation, cla
         "tui" => Task::Tui { session: given.get_one("session").cloned() },
         #[cfg(feature = "network")]
         "serve" => Task::Serve(clap::FromArgMatches::from_arg_matches(given)?),
+        #[cfg(feature = "network")]
+        "show" => Task::Show(clap::FromArgMatches::from_arg_matches(given)?),
         "env" => Task::Env,
         "shutdown" => Task::Shutdown,
         "completions" => Task::Completions(*given.get_one("shell").ok_or_else(unknown)?),
@@ -166,6 +170,8 @@ fn public() -> Command {
             trace::declare(),
             #[cfg(feature = "network")]
             crate::serve::declare(),
+            #[cfg(feature = "network")]
+            crate::dashboard::declare(),
             Command::new("tui").about("Watch and drive sessions in a terminal interface"),
             Command::new("env").about("Show the variables that glass reads"),
             Command::new("shutdown").about("Stop every session, and the daemon that holds them"),

@@ -111,6 +111,21 @@ pub fn fetch(
     }
 }
 
+/// Has the daemon, which is started if need be, serve the dashboard. Gives its URL.
+#[cfg(feature = "network")]
+pub fn show(port: Option<u16>, token: &str, warn: impl Fn(&str)) -> Result<String> {
+    let mut connection = reach(true, warn)?.ok_or_else(|| failed("the daemon did not start"))?;
+    connection.send(&Request::Show { port, token: token.to_owned() }).map_err(lost)?;
+    let Event::Done { answer, .. } = connection.receive().map_err(lost)? else {
+        return Err(lost(ErrorKind::InvalidData.into()));
+    };
+    let refusal = || {
+        let message = answer.envelope["error"]["message"].as_str().unwrap_or_default();
+        Error::new(ErrorCode::InvalidInput, message)
+    };
+    answer.result()["url"].as_str().map(str::to_owned).ok_or_else(refusal)
+}
+
 /// Ends the daemon, of whichever version, and returns once it is gone.
 pub fn shut_down() -> Result<Answer> {
     let address = address()?;

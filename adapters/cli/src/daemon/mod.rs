@@ -5,6 +5,8 @@ mod server;
 mod unix;
 mod wire;
 
+#[cfg(feature = "network")]
+pub use self::client::show;
 pub use self::client::{call, fetch, shut_down};
 pub use self::server::serve;
 use self::unix as platform;

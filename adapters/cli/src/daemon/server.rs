@@ -27,27 +27,51 @@ const MAX_REQUEST: u64 = 400 << 20;
 
 type Client = BufReader<AsyncStream>;
 
+/// What all clients share.
+struct Daemon {
+    host: Arc<Host>,
+    build: String,
+    #[cfg(feature = "network")]
+    dashboard: crate::dashboard::Dashboard,
+}
+
+impl Daemon {
+    fn is_in_use(&self) -> bool {
+        #[cfg(feature = "network")]
+        if self.dashboard.is_watched() {
+            return true;
+        }
+        self.host.running_apps() > 0
+    }
+}
+
 /// A client that asks the daemon to end, and learns that it has when the connection closes.
 struct Farewell {
     client: Client,
     only_if_unused: bool,
 }
 
-/// Runs until no app has run and no client has called for `idle`.
+/// Runs until no app has run, no client has called and no dashboard has been open for `idle`.
 pub fn serve(build: String, idle: Duration) -> io::Result<()> {
     platform::close_inherited_descriptors();
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let farewell = runtime.block_on(listen(build.into(), idle));
+    let farewell = runtime.block_on(listen(build, idle));
     runtime.shutdown_timeout(Duration::from_secs(1));
     // The connection closes with the process, not before it.
     farewell.map(std::mem::forget)
 }
 
-async fn listen(build: Arc<str>, idle: Duration) -> io::Result<Option<Client>> {
+async fn listen(build: String, idle: Duration) -> io::Result<Option<Client>> {
     let mut termination = std::pin::pin!(platform::termination()?);
     let mut listener = Listener::inherit()?;
     let host = Arc::new(Host::default());
+    let daemon = Arc::new(Daemon {
+        host: host.clone(),
+        build,
+        #[cfg(feature = "network")]
+        dashboard: Default::default(),
+    });
     let mut clients = JoinSet::new();
     let mut last_used = Instant::now();
     let mut next_look = Instant::now() + LOOK_AROUND;
@@ -64,13 +88,13 @@ async fn listen(build: Arc<str>, idle: Duration) -> io::Result<Option<Client>> {
                 }
             }
             accepted = listener.accept() => match accepted {
-                Ok(stream) => drop(clients.spawn(attend(stream, host.clone(), build.clone()))),
+                Ok(stream) => drop(clients.spawn(attend(stream, daemon.clone()))),
                 // Out of descriptors, most likely, until a call ends.
                 Err(_) => sleep(PROGRESS).await,
             },
             () = sleep_until(next_look) => {
                 next_look = Instant::now() + LOOK_AROUND;
-                if !clients.is_empty() || host.running_apps() > 0 {
+                if !clients.is_empty() || daemon.is_in_use() {
                     last_used = Instant::now();
                 } else if last_used.elapsed() >= idle {
                     break None;
@@ -89,14 +113,10 @@ async fn listen(build: Arc<str>, idle: Duration) -> io::Result<Option<Client>> {
     Ok(farewell)
 }
 
-async fn attend(
-    stream: AsyncStream,
-    host: Arc<Host>,
-    build: Arc<str>,
-) -> io::Result<Option<Farewell>> {
+async fn attend(stream: AsyncStream, daemon: Arc<Daemon>) -> io::Result<Option<Farewell>> {
+    let Daemon { host, build, .. } = &*daemon;
     let mut client = BufReader::new(stream);
-    let hello =
-        Hello { protocol: PROTOCOL, build: build.to_string(), running: host.running_apps() };
+    let hello = Hello { protocol: PROTOCOL, build: build.clone(), running: host.running_apps() };
     client.write_all(&wire::line(&hello)?).await?;
     let mut line = Vec::new();
     timeout(REQUEST_PATIENCE, (&mut client).take(MAX_REQUEST).read_until(b'\n', &mut line))
@@ -105,7 +125,15 @@ async fn attend(
         Ok(Request::Shutdown) => return Ok(Some(Farewell { client, only_if_unused: false })),
         Ok(Request::Retire) => return Ok(Some(Farewell { client, only_if_unused: true })),
         Ok(Request::Call { tool, arguments, caller }) => {
-            call(&mut client, &host, &tool, arguments, caller).await?
+            call(&mut client, host, &tool, arguments, caller).await?
+        }
+        #[cfg(feature = "network")]
+        Ok(Request::Show { port, token }) => {
+            Response::from(daemon.dashboard.show(host, port, &token).map(|url| {
+                let mut reply = glass::Reply::default();
+                reply.result.insert("url".to_owned(), url.into());
+                reply
+            }))
         }
         Err(cause) => {
             let message = format!("the daemon cannot read this request: {cause}");

@@ -31,6 +31,12 @@ pub enum Request {
         arguments: Map<String, Value>,
         caller: Option<Caller>,
     },
+    /// Serve the dashboard. The result is its `url`.
+    #[cfg(feature = "network")]
+    Show {
+        port: Option<u16>,
+        token: String,
+    },
     /// Stop every session and exit. The connection closes once that is done.
     Shutdown,
     /// The same, unless an app is running or another client is connected.

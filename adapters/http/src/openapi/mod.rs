@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use self::schemas::{list, named, object};
 use crate::places::Handle;
-use crate::{interact, sessions, windows};
+use crate::{dashboard, interact, sessions, windows};
 
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| document().to_string());
 
@@ -90,6 +90,10 @@ impl Route<'_> {
         self
     }
 
+    fn socket(self, messages: &str) {
+        self.status("101").0["responses"]["101"] = json!({ "description": messages });
+    }
+
     fn picture(self) {
         self.0["responses"]["200"]["content"]["image/png"] = json!({});
     }
@@ -133,6 +137,18 @@ fn add_sessions(paths: &mut Paths) {
         (paths.add(&format!("post /sessions/{{name}}/{name}"), summary, json!({})))
             .body(with_timeout(object(json!({ "target": { "type": "string" } }))));
     }
+}
+
+fn add_dashboard(paths: &mut Paths) {
+    paths.add("get /sessions/{name}/live", "A WebSocket of the live picture", json!({})).socket(
+        "Each message is a line of JSON, then a PNG file of what changed. Answer with any text \
+         to get the next.",
+    );
+    (paths.add("get /sessions/{name}/tree", "The elements of all its windows", named("Tree")))
+        .query(&dashboard::READING, |parameter| parameter == "timeout");
+    let summary = "The element with an id or at a pixel, and its best selector";
+    (paths.add("get /sessions/{name}/element", summary, schemas::optional(named("Picked"))))
+        .query(&dashboard::READING, |_| true);
 }
 
 fn add_windows(paths: &mut Paths) {
@@ -181,9 +197,10 @@ fn document() -> Value {
     let mut paths = Paths::default();
     let health = object(json!({ "status": { "const": "ok" }, "version": { "type": "string" } }));
     paths.add("get /health", "Whether the server is up", health).0["security"] = json!([]);
-    let events = paths.add("get /ws", "A WebSocket of live events", json!({})).status("101");
-    events.0["responses"]["101"] = json!({ "description": "Each message is one event, as JSON" });
+    (paths.add("get /ws", "A WebSocket of live events", json!({})))
+        .socket("Each message is one event, as JSON");
     add_sessions(&mut paths);
+    add_dashboard(&mut paths);
     add_windows(&mut paths);
     add_interactions(&mut paths);
     json!({

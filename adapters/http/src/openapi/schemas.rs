@@ -46,6 +46,10 @@ pub(super) fn all() -> Value {
         "states": list(text.clone()), "description": text, "native": text,
     }));
     element["properties"]["children"] = list(named("Element"));
+    let node = object(json!({
+        "element": named("SessionElement"), "parent": optional(integer.clone()),
+        "matches": flag, "active": flag, "actions": list(text.clone()),
+    }));
     json!({
         "Rect": object(rect),
         "Started": object(started),
@@ -63,6 +67,13 @@ pub(super) fn all() -> Value {
             "rect": named("Rect"), "active": flag, "session": some_text, "window_id": integer,
         })),
         "Element": element,
+        "SessionElement": object(json!({
+            "id": integer, "role": text, "native": text, "name": text, "label": some_text,
+            "description": text, "value": some_text, "level": optional(integer.clone()),
+            "bounds": optional(named("Rect")), "states": list(text.clone()), "line": text,
+        })),
+        "Picked": object(json!({ "element": named("SessionElement"), "selector": text })),
+        "Tree": object(json!({ "nodes": list(node), "partial": flag })),
         "Picture": object(json!({
             "width": integer, "height": integer, "clipped": flag, "covered": flag,
             "image": object(json!({ "mime_type": text, "base64": text })),
