@@ -19,7 +19,7 @@ export default [
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { files: ["*.js"], languageOptions: { globals: globals.node } },
-  { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["src/**/*.js", "adapters/http/page/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: [`${PAGE_SCRIPT}*.js`],
     languageOptions: { sourceType: "script", globals: pageScriptGlobals() },

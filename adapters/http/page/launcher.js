@@ -35,7 +35,7 @@ async function listDesktop() {
   const free = windows.filter(({ session }) => session === null);
   part("desktop").hidden = free.length === 0;
   showList(part("desktop-windows"), free, (window) =>
-    button("", () => start({ attach: { window: window.id } }), make("span", "app", window.title || window.class)),
+    button("", () => start({ attach: `id:${window.id}` }), make("span", "app", window.title || window.class)),
   );
 }
 

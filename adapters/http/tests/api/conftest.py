@@ -1,9 +1,12 @@
 import contextlib
+import shutil
 
 import pytest
+from playwright.sync_api import sync_playwright
 
-pytest.register_assert_rewrite("serving")
-from serving import REST, serving
+pytest.register_assert_rewrite("serving", "viewing")
+from serving import PATIENCE, REST, serving
+from viewing import Dashboard
 
 
 @pytest.fixture
@@ -18,3 +21,27 @@ def serve(tmp_path):
 @pytest.fixture
 def api(serve):
     return serve(REST)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium") or "chromium")
+
+
+@pytest.fixture
+def page(browser):
+    """A test fails if the page throws, or does something that its policy forbids."""
+    faults = []
+    with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
+        context.set_default_timeout(PATIENCE * 1000)
+        page = context.new_page()
+        page.on("pageerror", faults.append)
+        page.on("console", lambda it: "Security Policy" in it.text and faults.append(it.text))
+        yield page
+    assert not faults
+
+
+@pytest.fixture
+def dashboard(api, page):
+    return Dashboard(page, api)

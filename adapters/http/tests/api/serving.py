@@ -92,10 +92,10 @@ class Server:
         path = f"/sessions/{session}/wait_for_log"
         return self.post(path, contains=text, cursor=0, timeout_ms=PATIENCE * 1000).data["matched"]
 
-    def events(self, token=TOKEN, **options):
+    def events(self, token=TOKEN, path="/ws", **options):
         """Shows the token as a browser has to."""
         encoded = base64.urlsafe_b64encode(token.encode()).decode().rstrip("=")
-        url, protocols = f"ws://127.0.0.1:{self.port}/ws", ["glass", f"bearer.{encoded}"]
+        url, protocols = f"ws://127.0.0.1:{self.port}{path}", ["glass", f"bearer.{encoded}"]
         return connect(url, subprotocols=protocols, proxy=None, **options)
 
 

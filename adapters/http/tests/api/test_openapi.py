@@ -105,6 +105,11 @@ def test_replies_about_a_real_app_are_as_documented(api, schema):
         step = {"id": box["id"], "action": "toggle"}
         for reply in [
             call("GET /sessions"),
+            check(
+                schema["/sessions/{name}/element"]["GET"].Case(
+                    path_parameters={"name": "real"}, query={"x": 20, "y": 20}
+                )
+            ),
             call("POST /interact/{id}/toggle", {}, id=box["id"]),
             call("POST /interact/batch", {"actions": [step]}),
             call("POST /hwnd/{id}/focus", id=window["id"]),
