@@ -101,7 +101,9 @@ function render() {
   part("entry").hidden = typed.length === 0;
   field.type = selected.element.states.includes("password") ? "password" : "text";
   field.placeholder = typed[0]?.[1] === "key" ? "Keys, such as ctrl+a" : "Text, or keys to press";
-  showList(part("claims"), node ? claims(node) : [], (claim) => button("claim", () => expect(claim), `Expect ${claim.word}`));
+  showList(part("claims"), node ? claims(node) : [], (claim) =>
+    Object.assign(button("", () => expect(claim), claim.word), { ariaLabel: `Expect ${claim.word}` }),
+  );
   showList(part("properties"), properties(selected.element), ([name, text]) =>
     make("div", "", make("dt", "", name), make("dd", "app", text)),
   );

@@ -41,7 +41,9 @@ export function showNeighbour(step) {
 function sessionRow(session) {
   const detail = [session.state, howItEnded(session), session.backend].filter(Boolean).join(" · ");
   const choose = () => session.name !== state.name && showSession(session.name);
-  const row = button(`session ${session.state}`, choose, make("b", "app", session.name), make("small", "", detail));
+  const hasCrashed = Boolean(session.exit?.signal ?? session.exit?.code);
+  const look = `session ${hasCrashed ? "crashed" : session.state}`;
+  const row = button(look, choose, make("b", "app", session.name), make("small", "", detail));
   row.dataset.name = session.name;
   return row;
 }

@@ -18,7 +18,7 @@ const SHORTCUTS = [
   ["I", "Inspect", () => setMode("inspect")],
   ["C", "Control the app", () => setMode("control")],
   [LEAVE_KEY, "Leave or take control", () => setMode(state.mode === "control" ? "inspect" : "control")],
-  ["Ctrl+Shift+V", "In control, type your clipboard"],
+  ["Ctrl+Shift+V", "Type your clipboard"],
   ["R", "Record, or finish", toggleRecording],
   ["Z", "Actual size, or fit", toggleZoom],
   ["/", "Search the elements", () => part("search").focus()],

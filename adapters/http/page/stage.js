@@ -12,7 +12,7 @@ const keys = part("keys");
 
 /** @param {typeof state.mode} mode */
 export function setMode(mode) {
-  if (mode === "control" && !isRunning()) return;
+  if (mode === "control" && (state.link !== "open" || state.name === null)) return;
   update({ mode });
   if (mode === "control") keys.focus({ preventScroll: true });
   else keys.blur();
@@ -51,7 +51,7 @@ function drawMarks() {
 
 function hint() {
   if (!isRunning()) return "";
-  if (state.mode === "inspect") return "Watching. Nothing you do here reaches the app.";
+  if (state.mode === "inspect") return "Watching. A click only picks an element.";
   return document.activeElement === keys ? `Keys go to the app. ${LEAVE_KEY} leaves.` : "Click the picture to use the app.";
 }
 

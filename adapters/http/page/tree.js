@@ -1,6 +1,6 @@
 // The tree of elements. It is read again when the picture has changed or an action has ended.
 
-import { pathOf, request } from "./api.js";
+import { Failure, pathOf, request } from "./api.js";
 import { onEvent } from "./connection.js";
 import { counted, find, make, messageOf, part, say, showList } from "./dom.js";
 import { hover, select } from "./picker.js";
@@ -26,20 +26,37 @@ let remark = "";
 /** Where the arrow keys have got to, which the selection follows. @type {number | undefined} */
 let cursor;
 
-const load = coalesced(
-  async () => {
-    const { name, run } = state;
-    if (name === null || !isRunning() || document.hidden) return;
-    /** @type {{nodes: TreeNode[], partial: boolean} | string} */
-    const read = await request(pathOf(name, "tree?timeout=3000")).catch(messageOf);
-    if (run !== state.run || !isRunning()) return;
-    const { nodes, partial } = typeof read === "string" ? { nodes: [], partial: false } : read;
-    remark = typeof read === "string" ? read : partial ? "The app holds more than it shows here." : "";
-    if (JSON.stringify(nodes) !== JSON.stringify(state.nodes)) update({ nodes });
-    else render();
-  },
-  (took) => Math.max(REST, took * 4),
-);
+/** @param {number} run */
+async function read(run) {
+  if (state.name === null || run !== state.run || !isRunning() || document.hidden) return;
+  /** @type {{nodes: TreeNode[], partial: boolean}} */
+  let answer = { nodes: [], partial: false };
+  let lack = "";
+  try {
+    answer = await request(pathOf(state.name, "tree?timeout=3000"));
+  } catch (error) {
+    // An app that hangs or has ended is shown as it last was.
+    if (!(error instanceof Failure && error.code === "no_accessibility")) answer.nodes = state.nodes;
+    lack = messageOf(error);
+  }
+  if (run !== state.run) return;
+  remark = answer.partial ? "The app holds more than it shows here." : lack;
+  if (JSON.stringify(answer.nodes) !== JSON.stringify(state.nodes)) update({ nodes: answer.nodes });
+  else render();
+}
+
+/** Each run has its own, so that a slow app does not hold up the next. @type {() => void} */
+let load;
+
+function beginRun() {
+  const { run } = state;
+  load = coalesced(
+    () => read(run),
+    (took) => Math.max(REST, took * 4),
+  );
+  folded.clear();
+  remark = "";
+}
 
 /**
  * @param {string} query
@@ -178,13 +195,10 @@ export function setUpTree() {
     choose(rows.find(({ isContext }) => !isContext)?.element.id);
     tree.focus();
   };
-  document.addEventListener("visibilitychange", load);
+  document.addEventListener("visibilitychange", () => load());
   onEvent("action", ({ session }) => session === state.name && load());
-  watch(["run"], () => {
-    folded.clear();
-    remark = "";
-  });
-  watch(["pictures"], load);
+  watch(["run"], beginRun);
+  watch(["pictures"], () => load());
   watch(["nodes", "sessions", "link"], runSearch);
   watch(["selected"], () => {
     const id = state.selected?.element.id;

@@ -19,7 +19,8 @@ const FILES: &[(&str, &str)] = files! {
     "index.html" "icon.svg" "base.css" "layout.css" "panels.css"
     "api.js" "connection.js" "dom.js" "drawer.js" "feed.js" "inspector.js" "keyboard.js"
     "launcher.js" "logs.js" "main.js" "picker.js" "picture.js" "pointer.js" "recorder.js"
-    "remote.js" "sessions.js" "shortcuts.js" "stage.js" "state.js" "theme.js" "tree.js"
+    "remote.js" "sessions.js" "shortcuts.js" "splitters.js" "stage.js" "state.js" "theme.js"
+    "tree.js"
 };
 
 fn content_type(name: &str) -> &'static str {
