@@ -9,6 +9,7 @@ mod audit_file;
 mod export;
 mod history;
 mod moment;
+mod overlap;
 mod recorder;
 mod scrub;
 mod trace;

@@ -10,6 +10,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::export::{self, ExportedTest, Language};
 use super::history::History;
 use super::moment::{Moment, Source};
+use super::overlap::Overlap;
 use super::scrub::Scrubber;
 use super::trace::{Tape, Trace};
 use crate::expect::Destination;
@@ -28,6 +29,7 @@ const TICK: Duration = Duration::from_millis(1100);
 #[derive(Default)]
 pub(crate) struct Recorder {
     pub(super) history: Mutex<History>,
+    pub(super) overlap: Mutex<Overlap>,
     pub(super) scrubber: Mutex<Scrubber>,
     /// The latest trace, which may have been stopped.
     reel: Mutex<Option<Reel>>,
@@ -155,14 +157,22 @@ impl Recorder {
     ) -> Result<ExportedTest> {
         let this = &core.recorder;
         if core.live().is_ok() {
+            let lull = || lock(&this.overlap).lull();
+            let before = lull();
             let now = Self::look_when_calm(core, false).await;
-            lock(&this.history).settle(&now, &core.logs);
+            // What another caller's action is doing is no effect of the step before it.
+            if lull().is_some() {
+                lock(&this.history).settle(&now, &core.logs);
+            }
+            let had_no_input = || before.is_some() && before == lull();
             // A number that changes with no input is a clock, and no result.
             let has_new_numbers = lock(&this.history).has_unwatched_numbers();
-            if let Some(first) = now.sight.filter(|_| has_new_numbers) {
+            if let Some(first) = now.sight.filter(|_| has_new_numbers && had_no_input()) {
                 sleep_until(first.since + TICK).await;
                 let later = Moment::take(core, Source::App(ATTENTIVE_BUDGET), false).await;
-                later.sight.inspect(|later| lock(&this.history).watched(&first, later));
+                if let Some(later) = later.sight.filter(|_| had_no_input()) {
+                    lock(&this.history).watched(&first, &later);
+                }
             }
         }
         let scrubber = lock(&this.scrubber).clone();

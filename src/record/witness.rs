@@ -39,6 +39,8 @@ struct Step {
     before: Option<Moment>,
     /// The element at each point that the arguments name.
     under: Vec<Option<ElementId>>,
+    /// Whether it has got as far as its input.
+    has_begun: bool,
 }
 
 impl Witness {
@@ -80,6 +82,7 @@ impl Witness {
             traced,
             before: None,
             under: Vec::new(),
+            has_begun: false,
         });
         // This is the last chance to see what the step before has led to.
         if O::KIND == Kind::Lifecycle
@@ -119,6 +122,9 @@ impl Witness {
         }
         if let Some(step) = lock(&self.step).as_mut() {
             (step.before, step.under) = (Some(Moment { shot: None, ..moment }), under);
+            if !std::mem::replace(&mut step.has_begun, true) {
+                lock(&self.core.recorder.overlap).begin();
+            }
         }
     }
 
@@ -199,7 +205,8 @@ impl Witness {
         };
         let mut history = lock(&recorder.history);
         let pasted = history.take_pasted_password(&deed);
-        history.record(deed, &self.core.logs);
+        let due = lock(&recorder.overlap).end(deed, step.has_begun);
+        due.into_iter().for_each(|deed| history.record(deed, &self.core.logs));
         drop(history);
         pasted.inspect(|password| lock(&recorder.scrubber).learn_secret(password, false));
         let content = step.content.take().map(|it| if is_secret { Content::Secret } else { it });

@@ -255,14 +255,6 @@ impl History {
 
     /// Compares two sights between which there was no input.
     pub(super) fn watched(&mut self, first: &Sight, later: &Sight) {
-        if self
-            .open
-            .as_ref()
-            .and_then(|it| it.sight.as_ref())
-            .is_some_and(|it| it.since > first.since)
-        {
-            return;
-        }
         for id in self.numbers().collect::<Vec<_>>() {
             let shown =
                 |sight: &Sight| sight.view.get(id).map(|it| (it.name().to_owned(), it.value()));

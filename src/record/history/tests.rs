@@ -1,4 +1,5 @@
 use super::*;
+use crate::record::overlap::Overlap;
 
 fn deed(name: &'static str, args: Value) -> Deed {
     Deed {
@@ -56,6 +57,22 @@ fn a_restart_begins_anew_unless_a_recording_spans_it() {
         record(&mut history, steps()),
         [r#"key {"chord":"F1"}"#, "restart {}", r#"key {"chord":"F2"}"#]
     );
+}
+
+#[test]
+fn a_wait_that_ends_during_an_action_is_expected_after_it() {
+    let mut overlap = Overlap::default();
+    let before = overlap.lull();
+    overlap.begin();
+    assert_eq!(overlap.lull(), None);
+    let wait = Deed { kind: Kind::Wait, ..deed("wait_for_log", json!({ "contains": "saved" })) };
+    let mut due = overlap.end(wait, false);
+    due.extend(overlap.end(deed("key", json!({ "chord": "F2" })), true));
+    assert_eq!(
+        record(&mut History::default(), due),
+        [r#"key {"chord":"F2"}"#, r#"{"expect":"log","expected":"saved"}"#]
+    );
+    assert!(overlap.lull().is_some() && overlap.lull() != before);
 }
 
 #[test]

@@ -58,6 +58,7 @@ def test_signing_in_and_each_state_of_a_session(dashboard, api, page, tmp_path):
 
 def test_the_picture_follows_the_app_and_takes_mouse_and_keys(dashboard, page):
     dashboard.show(script("board.py"))
+    dashboard.call("window", op="move", x=100, y=100)
     for key in ["F1", "F11", "F1", "F9"]:
         dashboard.call("key", chord=key, **{"return": "settle"})
         eventually(dashboard.is_current)
@@ -193,6 +194,22 @@ def test_a_recording_replays(dashboard, api, page, tmp_path):
     assert api.logged("recorded", "hello Ada Ł")
 
 
+def test_the_preview_of_a_recording_takes_no_result_for_a_clock(dashboard, page):
+    dashboard.show(settings())
+    dashboard.button("Record").click()
+    expect(dashboard.button("Finish")).to_be_visible()
+    page.mouse.click(*dashboard.spot_of("spinbutton"))
+    for copies in range(1, 4):
+        # The next key comes while an export watches whether the number moves by itself.
+        with page.expect_request("**/inspect"):
+            page.keyboard.press("ArrowUp")
+        eventually(lambda copies=copies: f"copies {copies}" in dashboard.log())
+    dashboard.button("Finish").click()
+    expect(page.locator("#recorded")).to_contain_text("Recorded")
+    for copies in range(1, 4):
+        expect(page.locator("#test")).to_contain_text(f'to_have_value("{copies}")')
+
+
 def test_text_from_the_app_stays_text(dashboard, page):
     dashboard.show(settings(HOSTILE))
     dashboard.call("set_value", target='textbox "Name"', text=HOSTILE)
@@ -238,6 +255,11 @@ def test_shortcuts_themes_and_a_narrow_window(dashboard, api, page):
     page.keyboard.press("t")
     page.reload()
     expect(page.locator("body")).to_have_css("background-color", light)
+
+    height = page.locator(".drawer").bounding_box()["height"]
+    page.get_by_label("Height of the tabs").press("ArrowUp")
+    assert page.locator(".drawer").bounding_box()["height"] > height
+    assert page.evaluate("document.documentElement.scrollHeight") == 800
 
     page.set_viewport_size({"width": 360, "height": 700})
     expect(dashboard.row("Fruit").first).to_be_attached()

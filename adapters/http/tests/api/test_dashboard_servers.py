@@ -47,7 +47,7 @@ def test_only_the_page_is_open(api):
     for query in ["", "x=1", "id=1&x=1&y=1", "id=one", "z=1"]:
         assert api.get(f"/sessions/app/element?{query}").failure == (400, "invalid_input")
     assert api.get("/sessions/app/element?x=-5&y=-5").data is None
-    assert api.get("/sessions/app/element?id=99999").failure == (404, "not_found")
+    assert api.get("/sessions/app/element?id=99999").failure == (410, "stale")
 
 
 def test_a_viewer_gets_only_changes_and_only_when_it_asks(api):
