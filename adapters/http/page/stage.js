@@ -29,7 +29,9 @@ function drawPicture() {
   screen.style.setProperty("--width", String(area?.width ?? 1));
   screen.style.setProperty("--height", String(area?.height ?? 1));
   const active = windows.find((window) => window.active);
-  part("caption").textContent = active && isRunning() ? `${active.width} × ${active.height}` : "";
+  const isCut = active && area && (area.width < active.width || area.height < active.height);
+  const size = `${active?.width} × ${active?.height}${isCut ? ", partly off the display" : ""}`;
+  part("caption").textContent = active && isRunning() ? size : "";
 }
 
 /**

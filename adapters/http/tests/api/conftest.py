@@ -1,11 +1,13 @@
 import contextlib
+import json
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 pytest.register_assert_rewrite("serving", "viewing")
-from serving import PATIENCE, REST, serving
+from serving import PATIENCE, REST, ROOT, environment, serving, settings
 from viewing import Dashboard
 
 
@@ -45,3 +47,20 @@ def page(browser):
 @pytest.fixture
 def dashboard(api, page):
     return Dashboard(page, api)
+
+
+@pytest.fixture
+def desktop():
+    script = ["/usr/bin/python3", ROOT / "tests/apps/desktop.py"]
+    with subprocess.Popen(script, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        env = json.loads(process.stdout.readline())
+        del env["HOME"]
+        yield env
+
+
+@pytest.fixture
+def app(desktop, tmp_path):
+    env = environment(tmp_path, **desktop)
+    with subprocess.Popen(settings("Mine"), env=env, stdout=subprocess.PIPE, text=True) as process:
+        yield process
+        process.kill()

@@ -1,28 +1,9 @@
 """Attaching from each surface, on an Xvfb with openbox and buses that the test starts."""
 
-import json
 import subprocess
 
-import pytest
-from serving import GLASS, MCP, PATIENCE, REST, ROOT, environment, eventually, settings
+from serving import GLASS, MCP, PATIENCE, REST, environment, eventually
 from test_mcp import converse
-
-
-@pytest.fixture
-def desktop():
-    script = ["/usr/bin/python3", ROOT / "tests/apps/desktop.py"]
-    with subprocess.Popen(script, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        env = json.loads(process.stdout.readline())
-        del env["HOME"]
-        yield env
-
-
-@pytest.fixture
-def app(desktop, tmp_path):
-    env = environment(tmp_path, **desktop)
-    with subprocess.Popen(settings("Mine"), env=env, stdout=subprocess.PIPE, text=True) as process:
-        yield process
-        process.kill()
 
 
 def test_serve_reaches_the_desktop_only_when_told_to(serve, desktop, app):

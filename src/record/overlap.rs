@@ -1,0 +1,41 @@
+//! Calls that end while another caller's action is under way.
+
+use super::history::Deed;
+use crate::op::Kind;
+
+const MAX_HELD: usize = 100;
+
+/// An action is recorded when it ends, which may be after a wait has seen its effect.
+#[derive(Default)]
+pub(super) struct Overlap {
+    begun: u64,
+    under_way: usize,
+    held: Vec<Deed>,
+}
+
+impl Overlap {
+    /// An action is about to send its input.
+    pub(super) fn begin(&mut self) {
+        self.begun += 1;
+        self.under_way += 1;
+    }
+
+    /// What to record now that a call has ended, in order. A wait goes after the actions that
+    /// were under way, since it may hold only because of them.
+    pub(super) fn end(&mut self, deed: Deed, had_begun: bool) -> Vec<Deed> {
+        self.under_way -= usize::from(had_begun);
+        if self.under_way == 0 {
+            return [deed].into_iter().chain(self.held.drain(..)).collect();
+        }
+        if deed.kind == Kind::Wait && self.held.len() < MAX_HELD {
+            self.held.push(deed);
+            return Vec::new();
+        }
+        vec![deed]
+    }
+
+    /// `None` during an action. Two that are equal had no input between them.
+    pub(super) fn lull(&self) -> Option<u64> {
+        (self.under_way == 0).then_some(self.begun)
+    }
+}
