@@ -13,7 +13,7 @@ use super::{Kind, Operation, Options};
 use crate::input::Delivery;
 use crate::record::{Content, Entry, Witness};
 use crate::session::Core;
-use crate::{AuditLog, Delivered, Error, Reply, Result};
+use crate::{AuditLog, Delivered, Error, ErrorCode, Reply, Result};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -87,13 +87,20 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     let mut announcement = Announcement::of(op, &cx);
     let live = core.live().ok().filter(|live| live.app.pages().is_some());
     let _css = live.and_then(|live| Some(live.answer_css(&op.target()?.parse().ok()?)));
+    let stops = core.stops();
     let result = timeout(limit + op.overtime(), op.run(&cx)).await.unwrap_or_else(|_| {
         let waited = began.elapsed();
         Err(Error::timeout(format!(
             "timed out after {waited:.1?}: the app or its display is not responding"
         )))
     });
+    let was_stopped = O::KIND != Kind::Lifecycle && stops.has_changed().unwrap_or(true);
     let result = match result {
+        // A stop takes the display and the buses away, which is no fault of theirs.
+        Err(error) if was_stopped && error.code() == ErrorCode::BackendFailed => {
+            let name = &core.settings.name;
+            Err(Error::no_session(format!("session {name:?} was stopped during the call")))
+        }
         Err(error) if cx.delivery.get() != Delivered::None => Err(cx.with_traceback(error).await),
         result => result,
     };

@@ -96,6 +96,11 @@ impl Core {
         })
     }
 
+    /// Changes each time that the session is told to stop.
+    pub(crate) fn stops(&self) -> watch::Receiver<()> {
+        self.lifecycle.stops.subscribe()
+    }
+
     pub(crate) fn state(&self) -> State {
         let parts = lock(&self.lifecycle.parts);
         match &parts.live {
@@ -120,7 +125,7 @@ impl Core {
 
     /// Builds, replaces the app if there is one, and gives the new window's place on the display.
     pub(crate) async fn launch(&self, limit: Option<Duration>) -> Result<Rect> {
-        let mut stops = self.lifecycle.stops.subscribe();
+        let mut stops = self.stops();
         let launch = async {
             let _turn = self.lifecycle.turn.lock().await;
             self.lifecycle.update(|parts| parts.launching = true);

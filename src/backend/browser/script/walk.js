@@ -227,7 +227,7 @@ class Walk {
     // What is only invisible may have children that are not.
     if (hasRow && (isGone || !isHidden || role !== "generic")) {
       const states = hidden | statesOf(element, tag, role) | (scrolls ? S.SCROLLS : 0) |
-        (scrolls && !/auto|scroll/.test(style.overflow) ? S.CLIPS : 0) |
+        (scrolls && !/auto|scroll/.test(style.all.overflow) ? S.CLIPS : 0) |
         (element === this.focus && role !== "document" ? S.FOCUSED : 0);
       let box = isHidden ? null : this.box(element, style, role, labels);
       if (!box && !isHidden && only) box = boxOfRun(only.nodes);
