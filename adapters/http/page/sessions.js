@@ -71,7 +71,11 @@ export function setUpSessions() {
     adopt(sessions);
     showSession(state.name);
   });
-  onEvent("state", reload);
+  onEvent("state", (event) => {
+    reload();
+    // It may be another session under the same name, whose log begins anew.
+    if (event.session === state.name && event.state === "starting") showSession(event.session);
+  });
   onEvent("action", ({ action, session }) => {
     if (action !== "launch" && action !== "restart") return;
     reload();

@@ -91,7 +91,7 @@ type Arguments = Record<string, unknown>;
 
 interface ServerEvents {
   hello: { sessions: Session[] };
-  state: { session: string };
+  state: { session: string; state: Session["state"] };
   log: { session: string; lines: LogLine[] };
   missed: { session: string; ts: number; actions: number };
   action: {
