@@ -18,8 +18,8 @@ export default [
   { ignores: ["**/target/", "**/dist/", "**/.*/", "glass-results/"] },
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
-  { files: ["*.js"], languageOptions: { globals: globals.node } },
   { files: ["src/**/*.js", "adapters/http/page/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["*.js", "bindings/typescript/tests/*.js"], languageOptions: { globals: globals.node } },
   {
     files: [`${PAGE_SCRIPT}*.js`],
     languageOptions: { sourceType: "script", globals: pageScriptGlobals() },

@@ -17,3 +17,9 @@ lint_javascript() {
         tsc --noEmit --project "$project"
     done < <(git ls-files --cached --others --exclude-standard '*/tsconfig.json')
 }
+
+test_typescript_package() {
+    use_node_tools
+    npm --prefix bindings/typescript run --silent prepack
+    GLASS_BINARIES=$TARGET/debug node --test bindings/typescript/tests/*.test.js
+}

@@ -57,6 +57,7 @@ pub struct Launch {
     audit: Option<AuditLog>,
     evidence: Destination,
     trace: Option<PathBuf>,
+    traces_in_memory: bool,
 }
 
 /// Picks the window to wait for, where an app shows others first.
@@ -112,6 +113,7 @@ impl Launch {
             audit: None,
             evidence: Destination::of_this_thread(),
             trace: None,
+            traces_in_memory: false,
         }
     }
 
@@ -311,6 +313,13 @@ impl Launch {
         self
     }
 
+    /// Keeps a trace in memory as a session that saves evidence does, for a caller that will ask
+    /// for [the evidence](Session::save_evidence) itself.
+    pub fn trace_in_memory(mut self) -> Self {
+        self.traces_in_memory = true;
+        self
+    }
+
     /// Builds and launches the app, and gives its session once a window has painted and has focus.
     ///
     /// # Errors
@@ -331,9 +340,9 @@ impl Launch {
     pub fn prepare(self) -> Result<Session> {
         let overrides = env::Overrides::new(self.inherited.clone().unwrap_or_default());
         overrides.clone().during(|| {
-            let trace = self.trace.clone();
+            let (trace, in_memory) = (self.trace.clone(), self.traces_in_memory);
             let session = self.resolve(overrides)?;
-            Recorder::prepare(session.core(), trace.as_deref()).map(|()| session)
+            Recorder::prepare(session.core(), trace.as_deref(), in_memory).map(|()| session)
         })
     }
 

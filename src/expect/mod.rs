@@ -152,8 +152,8 @@ impl<Subject> Expect<Subject> {
     /// | `log`, `log_matches` | `expected`, `stream`, `cursor` |
     /// | `exit` | `code` or `signal` |
     /// | `to_pass_lint` | `skip` (rules), `ignore` (selectors) |
-    /// | `to_match_outline_file` | `name`, `folder`, `update` |
-    /// | `to_match_screenshot` | `name`, `folder`, `update`, `mask` (selectors), `ignore` (rectangles), `region`, `mode`, `threshold`, `tolerance`, `max_diff_pixels`, `quiet_ms` |
+    /// | `to_match_outline_file` | `name`, `folder`, `update`, `ci` |
+    /// | `to_match_screenshot` | `name`, `folder`, `update`, `ci`, `mask` (selectors), `ignore` (rectangles), `region`, `mode`, `threshold`, `tolerance`, `max_diff_pixels`, `quiet_ms` |
     ///
     /// All take `not` and `timeout_ms`. On a session, `target` is the selector of an element.
     ///

@@ -24,6 +24,8 @@ pub(super) struct Stored {
     name: String,
     pub folder: Option<PathBuf>,
     pub update: Option<bool>,
+    /// Whether `CI` is set, where the test runs in another process.
+    ci: Option<bool>,
     /// The test's source file, as the compiler was given it.
     #[serde(skip)]
     source: Option<&'static str>,
@@ -45,7 +47,7 @@ impl fmt::Display for Stored {
 
 impl Stored {
     pub(super) fn beside(caller: &'static Location<'static>, name: String) -> Self {
-        Self { name, folder: None, update: None, source: Some(caller.file()) }
+        Self { name, folder: None, update: None, ci: None, source: Some(caller.file()) }
     }
 
     pub(super) fn validate(&self) -> Result<()> {
@@ -80,7 +82,7 @@ impl Stored {
         let content = compute(move || read(&file)).await?;
         let refusal = match content {
             None if !check.wanted => "a negated expectation writes none",
-            None if !updating && is_ci() => {
+            None if !updating && self.ci.unwrap_or_else(is_ci) => {
                 "none is written while CI is set: run the test elsewhere, and commit the file"
             }
             _ => return Ok(Baseline { path, content, updating }),

@@ -100,13 +100,13 @@ impl Recorder {
 
     /// Turns on the trace that the launch asks for: in a file, or else in memory for the evidence
     /// of a failure.
-    pub(crate) fn prepare(core: &Core, file: Option<&Path>) -> Result<()> {
+    pub(crate) fn prepare(core: &Core, file: Option<&Path>, in_memory: bool) -> Result<()> {
         let for_evidence = match env::TEST_TRACE.parse::<String>()?.as_deref() {
             None | Some("on") => !matches!(core.settings.evidence, Destination::Nowhere),
             Some("off") => false,
             Some(_) => return Err(Error::invalid_input("GLASS_TEST_TRACE must be on or off")),
         };
-        if file.is_some() || for_evidence {
+        if file.is_some() || in_memory || for_evidence {
             core.recorder.load(Tape::new(core, file)?, file.is_some());
         }
         Ok(())

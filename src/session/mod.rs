@@ -118,6 +118,12 @@ impl Session {
         self.core().settings.browser.as_ref()?.warning()
     }
 
+    /// What tells its baselines from those of other backends and looks: the `x11.dark` of
+    /// `form.x11.dark.png`.
+    pub fn variant(&self) -> String {
+        self.core().settings.desktop.variant()
+    }
+
     /// Where it is in its life.
     pub fn state(&self) -> State {
         self.core().state()

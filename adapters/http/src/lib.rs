@@ -13,6 +13,7 @@ mod api;
 mod dashboard;
 mod events;
 mod guard;
+mod hold;
 mod interact;
 mod openapi;
 mod places;
@@ -22,6 +23,7 @@ mod server;
 mod sessions;
 mod socket;
 mod token;
+mod transfer;
 mod windows;
 
 pub use self::api::Api;

@@ -56,6 +56,10 @@ impl Failure {
         Self::new(ErrorCode::InvalidInput, message)
     }
 
+    pub(crate) fn status(&self) -> StatusCode {
+        self.status
+    }
+
     pub(crate) fn with_status(self, status: StatusCode) -> Self {
         Self { status, ..self }
     }

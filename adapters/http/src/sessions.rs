@@ -5,15 +5,16 @@ use std::sync::LazyLock;
 use axum::Router;
 use axum::extract::State;
 use axum::http::StatusCode;
+use axum::response::Response;
 use axum::routing::{get, post};
-use base64::prelude::{BASE64_STANDARD, Engine};
-use glass::{Data, Error, ErrorCode, ImageFormat, Reply, Session, Tool};
+use glass::{Data, ErrorCode, ImageFormat, Launch, Reply, Session, Tool};
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
 
-use crate::Api;
 use crate::reply::{self, Answer, Failure, Success};
 use crate::request::{Body, Path, Query};
+use crate::transfer::{self, Transfer};
+use crate::{Api, hold};
 
 /// Arguments that only a brief reply has a use for, by operation.
 const SHAPING: &[(&str, &[&str])] =
@@ -35,18 +36,31 @@ struct Shape {
 
 pub(crate) static SHAPE: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Shape>("shape"));
 
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+struct Keep {
+    /// Keep a trace in memory from the launch on, for the evidence
+    trace: Option<bool>,
+}
+
+pub(crate) static KEEP: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Keep>("keep"));
+
 pub(crate) fn routes() -> Router<Api> {
     Router::new()
         .route("/sessions", get(list).post(start))
         .route("/sessions/{name}", get(status).delete(stop))
         .route("/sessions/{name}/evidence", get(evidence))
         .route("/sessions/{name}/expect", post(expect))
+        .route("/sessions/{name}/hold", post(hold::hold))
         .route("/sessions/{name}/{operation}", post(operate))
 }
 
 pub(crate) fn describe(session: &Session) -> Value {
     let (name, backend, state) = (session.name(), session.backend(), session.state());
-    json!({ "name": name, "backend": backend, "state": state, "exit": session.exit() })
+    json!({
+        "name": name, "backend": backend, "state": state, "exit": session.exit(),
+        "warning": session.warning(), "variant": session.variant(),
+    })
 }
 
 async fn list(State(api): State<Api>) -> Success {
@@ -57,12 +71,18 @@ async fn status(State(api): State<Api>, Path(name): Path<String>) -> Answer {
     Ok(Success(describe(&api.host.session(&name)?)))
 }
 
-async fn start(State(api): State<Api>, Body(arguments): Body) -> Answer<(StatusCode, Success)> {
+async fn start(
+    State(api): State<Api>,
+    Query(query): Query,
+    Body(arguments): Body,
+) -> Answer<(StatusCode, Success)> {
     if !api.desktop && arguments.get("attach").is_some_and(|target| !target.is_null()) {
         let message = "this server only reaches apps that it launched; serve with --desktop";
         return Err(Failure::new(ErrorCode::Denied, message));
     }
-    let started = api.host.dispatch("start", arguments, |launch| launch).await?;
+    let traces = KEEP.check(query.into())?.get("trace") == Some(&json!(true));
+    let adjust = |launch: Launch| if traces { launch.trace_in_memory() } else { launch };
+    let started = api.host.dispatch("start", arguments, adjust).await?;
     Ok((StatusCode::CREATED, Success(started.result.into())))
 }
 
@@ -74,8 +94,8 @@ async fn operate(
     State(api): State<Api>,
     Path((name, operation)): Path<(String, String)>,
     Query(query): Query,
-    Body(arguments): Body,
-) -> Answer {
+    Body(mut arguments): Body,
+) -> Answer<Response> {
     if READS.iter().all(|(name, _)| *name != operation) {
         Tool::named(&operation)
             .map_err(|error| Failure::from(error).with_status(StatusCode::NOT_FOUND))?;
@@ -85,15 +105,27 @@ async fn operate(
             "POST /sessions starts a session, and restart starts it anew",
         ));
     }
+    let is_brief = SHAPE.check(query.into())?.get("brief") == Some(&json!(true));
+    let transfer = Transfer::open(&mut arguments).await?;
+    Transfer::close(transfer, call(&api, name, &operation, arguments, is_brief).await).await
+}
+
+async fn call(
+    api: &Api,
+    name: String,
+    operation: &str,
+    arguments: Map<String, Value>,
+    is_brief: bool,
+) -> Answer {
     let shapes = |(name, shaping): &(&str, &[&str])| {
         let is_given = |argument: &&str| arguments.get(*argument).is_some_and(|it| !it.is_null());
         *name == operation && shaping.iter().any(is_given)
     };
-    if SHAPE.check(query.into())?.get("brief") == Some(&json!(true)) || SHAPING.iter().any(shapes) {
-        return briefly(&api, name, &operation, arguments).await;
+    if is_brief || SHAPING.iter().any(shapes) {
+        return briefly(api, name, operation, arguments).await;
     }
     let Data { mut value, frame, .. } =
-        api.host.call_data(&name, &operation, arguments.into()).await?;
+        api.host.call_data(&name, operation, arguments.into()).await?;
     if let Some((frame, fields)) = frame.zip(value.as_object_mut()) {
         let png = reply::png(frame).await?;
         fields.insert("image".to_owned(), reply::image(ImageFormat::Png, &png));
@@ -122,28 +154,18 @@ async fn expect(
     State(api): State<Api>,
     Path(name): Path<String>,
     Body(mut arguments): Body,
-) -> Answer {
+) -> Answer<Response> {
     let Some(Value::String(expectation)) = arguments.remove("expect") else {
         return Err(Failure::invalid("expect must name an expectation, such as \"visible\""));
     };
-    api.host.session(&name)?.expect().named(&expectation, arguments.into()).await?;
-    Ok(Success(Value::Null))
+    let session = api.host.session(&name)?;
+    let transfer = Transfer::open(&mut arguments).await?;
+    let held = session.expect().named(&expectation, arguments.into()).await;
+    Transfer::close(transfer, held.map(Success::of).map_err(Failure::from)).await
 }
 
 async fn evidence(State(api): State<Api>, Path(name): Path<String>) -> Answer {
-    let session = api.host.session(&name)?;
-    let failed = |cause: std::io::Error| {
-        Error::new(ErrorCode::BackendFailed, format!("cannot gather the evidence: {cause}"))
-    };
-    let folder = tempfile::tempdir().map_err(failed)?;
-    let paths = session.save_evidence(folder.path()).await?;
-    let files = reply::aside(move || {
-        let read = |path: &std::path::PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let bytes = std::fs::read(path).map_err(failed)?;
-            Ok(json!({ "name": name, "base64": BASE64_STANDARD.encode(bytes) }))
-        };
-        paths.iter().map(read).collect()
-    });
-    Ok(Success(files.await?))
+    let (session, folder) = (api.host.session(&name)?, transfer::temporary_folder()?);
+    session.save_evidence(folder.path()).await?;
+    Ok(Success::of(reply::aside(move || transfer::files_in(folder.path())).await?))
 }

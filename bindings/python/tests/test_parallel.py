@@ -5,6 +5,7 @@ import pytest
 from glass_gui import expect
 
 
+@pytest.mark.channels("local")
 @pytest.mark.parametrize("number", range(8))
 def test_input_reaches_its_own_app(app, number):
     app.get_by_role("textbox", name="Name").click()

@@ -10,8 +10,8 @@ import glass_gui
 CALCULATOR = (Path(__file__).parents[3] / "examples/tip_calculator.py").read_text()
 
 
-def test_a_trace_is_read_and_saved(app, tmp_path):
-    app.start_trace(tmp_path / "run.jsonl")
+def test_a_trace_is_read_and_saved(app, tmp_path, glass_remote):
+    app.start_trace(None if glass_remote else tmp_path / "run.jsonl")
     app.locator('button "Greet"').click()
     trace = app.stop_trace(tmp_path / "run.html")
     assert trace.steps == 1
@@ -22,6 +22,7 @@ def test_a_trace_is_read_and_saved(app, tmp_path):
         app.trace(step=2)
 
 
+@pytest.mark.channels("local")
 def test_an_export_passes_on_the_app_and_fails_on_its_bug_with_a_trace(pytester, launch):
     program = pytester.path / "calculator.py"
     program.write_text(CALCULATOR.replace("bill / people + tip", "(bill + tip) / people"))

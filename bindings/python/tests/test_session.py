@@ -90,9 +90,9 @@ def test_a_wait_that_times_out_is_false(app):
     assert not app.wait_for_region(region=(10, 10, 5, 5), timeout=0.05)
 
 
-def test_results_are_whole(launch, form):
+def test_results_are_whole(launch, form, glass_remote):
     app = launch(form, size=(2000, 900))
-    text = "å123" * 2_000_000
+    text = "å123" * (1_000_000 if glass_remote else 2_000_000)  # A server takes 8 MiB.
     assert app.clipboard_get() is None
     app.clipboard_set(text)
     assert app.clipboard_get() == text

@@ -68,7 +68,9 @@ def test_a_page_is_driven_like_an_app(launch, site, tmp_path):
     assert (tmp_path / "page.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_state_is_exported_and_profiles_are_managed(launch, site, tmp_path, monkeypatch):
+def test_state_is_exported_and_profiles_are_managed(
+    launch, site, tmp_path, monkeypatch, glass_remote
+):
     monkeypatch.setenv("GLASS_PROFILE_DIR", str(tmp_path / "profiles"))
     app = launch(f"{site}/outward.html", profile="work")
     web = app.web
@@ -86,9 +88,10 @@ def test_state_is_exported_and_profiles_are_managed(launch, site, tmp_path, monk
     assert (cookie.name, cookie.value, cookie.http_only) == ("login", "1", False)
     assert web.storage() == {"theme": "dark"}
 
-    assert glass_gui.list_profiles() == [glass_gui.Profile("work", in_use=True)]
-    app.close()
-    glass_gui.delete_profile("work")
+    if not glass_remote:
+        assert glass_gui.list_profiles() == [glass_gui.Profile("work", in_use=True)]
+        app.close()
+        glass_gui.delete_profile("work")
     assert glass_gui.list_profiles() == []
 
 

@@ -49,6 +49,8 @@ impl<'a> Parser<'a> {
             }
             if !is_child && self.eat_key("nth") {
                 selector = selector.nth(self.input.number("a whole number")?);
+            } else if !is_child && self.input.eat(":scope") {
+                selector.steps.last_mut().map(|last| self.filters(last)).transpose()?;
             } else {
                 selector.steps.push(Step { is_child, ..self.step()? });
             }
@@ -68,6 +70,14 @@ impl<'a> Parser<'a> {
             step.name = self.pattern()?;
             self.bounds()?;
         }
+        self.filters(&mut step)?;
+        if self.input.rest.len() == start.rest.len() {
+            return Err(start.error(r#"expected an #id, a role, a "name" or a [filter]"#));
+        }
+        Ok(step)
+    }
+
+    fn filters(&mut self, step: &mut Step) -> Result<()> {
         while self.input.eat("[") {
             let (before, filter) = (self.input, self.filter()?);
             let is_seen = matches!(filter, Filter::Nth(_) | Filter::State(State::Visible, _));
@@ -77,10 +87,7 @@ impl<'a> Parser<'a> {
             step.add(filter);
             self.input.expect("]")?;
         }
-        if self.input.rest.len() == start.rest.len() {
-            return Err(start.error(r#"expected an #id, a role, a "name" or a [filter]"#));
-        }
-        Ok(step)
+        Ok(())
     }
 
     /// Takes `key=` if that is next.

@@ -23,6 +23,7 @@ fn every_spelling_has_one_printed_form() {
         ("role=button;name=Save", r#"button "Save""#),
         (r#"role=button[name="Save"][checked=false]"#, r#"button "Save" [!checked]"#),
         ("text=Save >> nth=-1", r#"text=~"Save" [nth=-1]"#),
+        ("css=li >> nth=0 >> :scope [has=(text=Ada)]", r#"css="li" [nth=0] [has=(text=~"Ada")]"#),
         ("r7:b42", "r7:b42"),
         ("/a\nb/", r"/a\u{a}b/"),
         ("+ #3 heading [level=2]", r#"#3 heading [level="2"]"#),

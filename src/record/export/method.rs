@@ -79,7 +79,7 @@ impl Method {
             "contains_text" => "to_contain_text".into(),
             "log" | "log_matches" => "to_have_log".into(),
             "exit" => "to_have_exited".into(),
-            "to_match_outline" => self.name.clone(),
+            "to_match_outline" | "to_pass_lint" => self.name.clone(),
             noun @ ("value" | "count") => format!("to_have_{noun}"),
             state => format!("to_be_{state}"),
         };
@@ -102,13 +102,18 @@ fn in_seconds(name: &str, value: &Value) -> (String, Value) {
 
 /// The arguments of `start` but `run`, as the options of Python's `launch`.
 pub(super) fn launch_keywords(launch: &Map<String, Value>) -> Vec<(String, Value)> {
+    launch_options(launch).iter().map(|(name, value)| in_seconds(name, value)).collect()
+}
+
+/// The same, with times as the tool has them.
+pub(super) fn launch_options(launch: &Map<String, Value>) -> Vec<(String, Value)> {
     let mut keywords = Vec::new();
     for (name, value) in launch.iter().filter(|(name, _)| *name != "run") {
         match value.as_object().filter(|_| name == "window_hint") {
             Some(hint) => {
                 keywords.extend(hint.iter().map(|(k, v)| (format!("window_{k}"), v.clone())))
             }
-            None => keywords.push(in_seconds(name, value)),
+            None => keywords.push((name.clone(), value.clone())),
         }
     }
     keywords

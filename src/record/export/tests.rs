@@ -50,7 +50,7 @@ fn typescript_mirrors_python_in_camel_case() {
         json!({ "expect": "checked", "target": "checkbox", "not": true }),
     )));
     lines.push(Line::Check(object(
-        json!({ "expect": "log_matches", "expected": "\\d", "timeout_ms": 9000 }),
+        json!({ "expect": "log_matches", "expected": "(?i)\\d", "timeout_ms": 9000 }),
     )));
     let expected = r#"import { test } from "node:test";
 
@@ -62,9 +62,9 @@ test("Sign in", async (t) => {
 
   await app.typeText('a\u2028"b"');
   await app.locator("textbox").fill(process.env.PASSWORD!);
-  await app.drag([1, 2], [3, 4], { duration: 0.5 });
+  await app.drag([1, 2], [3, 4], { duration: 500 });
   await expect(app.locator("checkbox")).not.toBeChecked();
-  await expect(app).toHaveLog(new RegExp("\\d"), { timeout: 9 });
+  await expect(app).toHaveLog(new RegExp("\\d", "i"), { timeout: 9000 });
 });
 "#;
     assert_eq!(source(Language::Typescript, lines), expected);

@@ -1,10 +1,17 @@
-//! A test for Node's own runner. The API is Python's, in camelCase.
+//! A test for Node's own runner. The API is Python's, in camelCase and with milliseconds.
 
 use serde_json::Value;
 
 use super::literal::javascript as text;
-use super::method::{Method, as_batch, launch_keywords};
+use super::method::{Method, as_batch, launch_options};
 use super::{Line, Script, variable_in};
+
+/// The lines with which a test finds its folder. Node 18 has no `import.meta.dirname`.
+const OWN_FOLDER: [&str; 3] = [
+    "import { dirname, join } from \"node:path\";\n",
+    "import { fileURLToPath } from \"node:url\";\n",
+    "const here = dirname(fileURLToPath(import.meta.url));\n\n",
+];
 
 fn camel(name: &str) -> String {
     let mut words = name.split('_');
@@ -41,8 +48,22 @@ fn options(all: impl Iterator<Item = (String, String)>) -> Option<String> {
     (!fields.is_empty()).then(|| format!("{{ {} }}", fields.join(", ")))
 }
 
+/// An option by the name of a tool's argument. Times are milliseconds without saying so.
+fn option((name, it): (&String, &Value)) -> (String, String) {
+    (name.strip_suffix("_ms").unwrap_or(name).to_owned(), value(it))
+}
+
+/// JavaScript takes flags beside a pattern, and not at its start.
+fn regex(it: &Value) -> String {
+    let split = it.as_str().and_then(|pattern| pattern.strip_prefix("(?")?.split_once(')'));
+    match split.filter(|(flags, _)| flags.chars().all(|flag| "ims".contains(flag))) {
+        Some((flags, pattern)) => format!("new RegExp({}, {})", text(pattern), text(flags)),
+        None => format!("new RegExp({})", value(it)),
+    }
+}
+
 fn arguments(method: &Method, positional: impl Fn(&Value) -> String) -> String {
-    let options = options(method.keywords().into_iter().map(|(name, it)| (name, value(&it))));
+    let options = options(method.options.iter().map(option));
     method.values.iter().map(positional).chain(options).collect::<Vec<_>>().join(", ")
 }
 
@@ -59,10 +80,12 @@ fn line(line: &Line) -> String {
             format!("await {}.{}({arguments});", subject(method.on.as_deref()), camel(&method.name))
         }
         Line::Check(args) => {
-            let (check, is_denied) = Method::of_check(args);
+            let (mut check, is_denied) = Method::of_check(args);
+            // Among the options, `signal` is what aborts a call.
+            check.values.extend(check.options.shift_remove("signal"));
             let (name, is_regex) = check.matcher();
             let arguments = arguments(&check, |it| match is_regex {
-                true => format!("new RegExp({})", value(it)),
+                true => regex(it),
                 false => value(it),
             });
             let (subject, not) =
@@ -74,19 +97,19 @@ fn line(line: &Line) -> String {
 }
 
 pub(super) fn write(script: &Script) -> String {
-    let keywords = launch_keywords(&script.launch).into_iter().map(|(name, it)| {
+    let keywords = launch_options(&script.launch).into_iter().map(|(name, it)| {
         match script.folder.as_deref().filter(|_| name == "cwd") {
-            Some(folder) => (name, format!("join(import.meta.dirname, {})", text(folder))),
-            None => (name, value(&it)),
+            Some(folder) => (name, format!("join(here, {})", text(folder))),
+            None => option((&name, &it)),
         }
     });
     let launch: Vec<_> =
         [value(&script.launch["run"])].into_iter().chain(options(keywords)).collect();
-    let path = if script.folder.is_some() { "import { join } from \"node:path\";\n" } else { "" };
+    let [path, url, here] = if script.folder.is_some() { OWN_FOLDER } else { [""; 3] };
     let expect = if script.has_checks() { "expect, " } else { "" };
     format!(
-        "{path}import {{ test }} from \"node:test\";\n\n\
-         import {{ {expect}launch }} from \"glass-gui\";\n\n\
+        "{path}import {{ test }} from \"node:test\";\n{url}\n\
+         import {{ {expect}launch }} from \"glass-gui\";\n\n{here}\
          test({}, async (t) => {{\n  const app = await launch({});\n  t.after(() => app.close());\n{}}});\n",
         text(&script.name),
         launch.join(", "),

@@ -12,7 +12,7 @@ use serde_json::{Map, Value, json};
 
 use self::schemas::{list, named, object};
 use crate::places::Handle;
-use crate::{dashboard, interact, sessions, windows};
+use crate::{dashboard, interact, sessions, transfer, windows};
 
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| document().to_string());
 
@@ -108,24 +108,27 @@ fn properties(tool: &Tool, keep: impl Fn(&str) -> bool) -> Map<String, Value> {
 fn add_sessions(paths: &mut Paths) {
     let start = ToolSet::All.find("start").map(|tool| tool.schema).unwrap_or_default();
     (paths.add("post /sessions", "Start a session", named("Started")).body(start.into()))
+        .query(&sessions::KEEP, |_| true)
         .status("201");
     paths.add("get /sessions", "List the sessions", list(named("Session")));
     paths.add("get /sessions/{name}", "A session's state", named("Session"));
     let stopped = object(json!({ "ended_by": { "type": "string" } }));
     paths.add("delete /sessions/{name}", "Stop a session", stopped);
-    let file = object(json!({ "name": { "type": "string" }, "base64": { "type": "string" } }));
-    paths.add(
-        "get /sessions/{name}/evidence",
-        "A screenshot, the outline and the logs",
-        list(file),
-    );
+    let summary = "A screenshot, the outline, the logs and any trace";
+    paths.add("get /sessions/{name}/evidence", summary, list(named("File")));
+    let summary = "Stop the session when this connection closes. The reply never ends.";
+    paths.add("post /sessions/{name}/hold", summary, json!({ "type": "null" }));
     let mut expectation = object(json!({ "expect": { "type": "string" } }));
+    expectation["properties"][transfer::ARGUMENT] = named("Transfer");
     expectation["additionalProperties"] = true.into();
     (paths.add("post /sessions/{name}/expect", "Wait until something holds", json!({})))
         .body(expectation);
 
     let with_timeout = |mut schema: Value| {
         schema["properties"]["timeout_ms"] = json!({ "type": "integer" });
+        if schema["properties"].get("path").is_some() {
+            schema["properties"][transfer::ARGUMENT] = named("Transfer");
+        }
         schema
     };
     for tool in Tool::all().iter().filter(|tool| tool.name() != "start") {

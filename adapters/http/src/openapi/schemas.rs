@@ -29,6 +29,7 @@ pub(super) fn success(data: Value) -> Value {
         "success": { "const": true }, "data": data, "error": nothing, "code": nothing,
     }));
     envelope["properties"]["cut"] = json!({ "type": "string", "description": "What is left out" });
+    envelope["properties"]["files"] = list(named("File"));
     envelope
 }
 
@@ -40,6 +41,8 @@ pub(super) fn all() -> Value {
     let rect = json!({ "x": integer, "y": integer, "width": integer, "height": integer });
     let mut started = rect.clone();
     started["session"] = text.clone();
+    let mut file = object(json!({ "name": text, "base64": text }));
+    file["properties"]["private"] = flag.clone();
     let mut element = object(json!({
         "id": id, "type": text, "label": text, "value": some_text, "enabled": flag,
         "rect": optional(named("Rect")), "actions": list(action.clone()),
@@ -74,6 +77,12 @@ pub(super) fn all() -> Value {
         })),
         "Picked": object(json!({ "element": named("SessionElement"), "selector": text })),
         "Tree": object(json!({ "nodes": list(node), "partial": flag })),
+        "File": file,
+        "Transfer": {
+            "description": "Makes path, files and folder names in a folder that travels both ways",
+            "type": "object", "additionalProperties": false,
+            "properties": { "folder": text, "files": list(named("File")) },
+        },
         "Picture": object(json!({
             "width": integer, "height": integer, "clipped": flag, "covered": flag,
             "image": object(json!({ "mime_type": text, "base64": text })),

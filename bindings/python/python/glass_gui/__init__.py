@@ -36,6 +36,7 @@ from ._launch import attach, launch
 from ._locator import Locator
 from ._profiles import delete_profile, list_profiles
 from ._record import ExportedTest, Trace
+from ._remote import Remote, connect
 from ._results import (
     Candidate,
     Changes,
@@ -104,6 +105,7 @@ __all__ = [
     "Profile",
     "Rect",
     "RegionMatch",
+    "Remote",
     "Resolution",
     "Screenshot",
     "Session",
@@ -120,6 +122,7 @@ __all__ = [
     "Web",
     "Window",
     "attach",
+    "connect",
     "delete_profile",
     "doctor",
     "expect",

@@ -17,7 +17,7 @@ from . import _evidence
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from glass_gui import Session
+    from glass_gui import Remote, Session
 
 __all__ = ["Launcher"]
 
@@ -54,6 +54,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="show apps on your own X display, where they take your pointer and keyboard",
     )
     group.addoption(
+        "--glass-remote",
+        metavar="URL",
+        help="launch apps on the machine that runs `glass serve` there; its token is GLASS_TOKEN",
+    )
+    group.addoption(
         "--glass-output",
         default="glass-results",
         metavar="FOLDER",
@@ -78,6 +83,8 @@ def pytest_configure(config: pytest.Config) -> None:
 def _own_display(config: pytest.Config) -> str:
     display = os.environ.get("GLASS_DISPLAY") or os.environ.get("DISPLAY")
     backends = config.getoption("glass_backend") or [os.environ.get("GLASS_BACKEND") or "x11"]
+    if config.getoption("glass_remote"):
+        raise pytest.UsageError("--glass-headed shows apps of this machine, not of --glass-remote")
     if not display:
         raise pytest.UsageError(
             "--glass-headed needs an X display, and DISPLAY is not set; "
@@ -131,10 +138,22 @@ def glass_backend(request: pytest.FixtureRequest) -> str | None:
     return getattr(request, "param", None)
 
 
+@pytest.fixture(scope="session")
+def glass_remote(pytestconfig: pytest.Config) -> Remote | None:
+    """The machine of `--glass-remote`, on which `launch` runs apps, or `None` for this one."""
+    import glass_gui
+
+    url = pytestconfig.getoption("glass_remote")
+    return glass_gui.connect(url) if url else None
+
+
 class Launcher:
     """The `launch` fixture: `glass_gui.launch`, with the test's backend, baselines and evidence."""
 
-    def __init__(self, item: pytest.Item, backend: str | None, looks: dict[str, Any]) -> None:
+    def __init__(
+        self, item: pytest.Item, backend: str | None, looks: dict[str, Any], remote: Remote | None
+    ) -> None:
+        self._remote = remote
         self._folder = _output(item.config) / _evidence.folder_name(item.nodeid)
         self._baselines = item.path.with_name("snapshots") / item.path.stem
         self._backend = backend
@@ -156,7 +175,8 @@ class Launcher:
         options.setdefault("baselines", self._baselines)
         options.setdefault("evidence", self._folder / (f"app-{number}" if number > 1 else ""))
         start = options.pop("start", True)
-        session = glass_gui.launch(run, start=False, **options)
+        launch = self._remote.launch if self._remote else glass_gui.launch
+        session = launch(run, start=False, **options)
         self._sessions.append(session)
         if start:
             session.start()
@@ -186,10 +206,14 @@ class Launcher:
 
 @pytest.fixture
 def launch(
-    request: pytest.FixtureRequest, glass_backend: str | None, glass_looks: dict[str, Any]
+    request: pytest.FixtureRequest,
+    glass_backend: str | None,
+    glass_looks: dict[str, Any],
+    glass_remote: Remote | None,
 ) -> Iterator[Launcher]:
     """Launches GUI apps, stops them after the test, and keeps evidence if it fails."""
-    launcher = request.node.stash[_LAUNCHER] = Launcher(request.node, glass_backend, glass_looks)
+    launcher = Launcher(request.node, glass_backend, glass_looks, glass_remote)
+    request.node.stash[_LAUNCHER] = launcher
     yield launcher
     launcher._close()
 

@@ -1,0 +1,99 @@
+"""Sessions on another machine."""
+
+from __future__ import annotations
+
+import uuid
+import weakref
+from collections.abc import Mapping
+from contextlib import ExitStack
+
+from ._errors import InvalidInputError, UnsupportedError
+from ._http import Server
+from ._launch import Host, Surroundings, absolute
+from ._remote_channel import NO_TRACE_FILE, RemoteChannel
+from ._session import Session
+from ._values import StrPath
+from ._wire import millis
+
+__tracebackhide__ = True
+
+
+def connect(url: str | None = None, token: str | None = None, *, timeout: float = 30) -> Remote:
+    """Reaches a machine that runs `glass serve`, and checks the token.
+
+        with glass_gui.connect("http://127.0.0.1:7878", token) as remote:
+            app = remote.launch(["mousepad"])
+
+    Args:
+        url: The default is `GLASS_URL`, or else `http://127.0.0.1:7878`.
+        token: The default is `GLASS_TOKEN`, or else for this machine the one that the server keeps.
+        timeout: Seconds that the server may take to show a sign of life. A call may take longer.
+
+    Raises:
+        DeniedError: The token is missing or wrong.
+        BackendFailedError, TimedOutError: The server cannot be reached.
+    """
+    if not millis(timeout):
+        raise InvalidInputError("timeout must be more than 0 seconds")
+    server = Server(url, token, timeout)
+    server.request("GET", "/sessions")
+    return Remote(server)
+
+
+class Remote(Host):
+    """A machine that runs `glass serve`, made by `connect`.
+
+    What says how an app is run, such as `run`, `cwd` and `readable`, means that machine. Baselines,
+    evidence, and the files that a call reads or writes are on this one. Leaving its `with` block
+    stops the sessions that it launched.
+    """
+
+    def __init__(self, server: Server) -> None:
+        self._server = server
+        self._launched: weakref.WeakSet[Session] = weakref.WeakSet()
+
+    def __enter__(self) -> Remote:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        with ExitStack() as each:
+            for session in list(self._launched):
+                each.callback(session.__exit__, kind, error, traceback)
+
+    def __repr__(self) -> str:
+        return f"<Remote {self._server.url}>"
+
+    def close(self) -> None:
+        """Stops the sessions that it launched."""
+        self.__exit__(None, None, None)
+
+    def sessions(self) -> list[Session]:
+        """Every session of the server, whoever started it. They outlast these handles."""
+        listed = self._server.request("GET", "/sessions")
+        return [Session(RemoteChannel(self._server, status["name"])) for status in listed]
+
+    def session(
+        self, name: str, *, evidence: StrPath | None = None, baselines: StrPath | None = None
+    ) -> Session:
+        """The session of that name, which outlasts this handle; else `NoSessionError`."""
+        folder = absolute(evidence)
+        channel = RemoteChannel(self._server, name, evidence=folder)
+        channel.check_exists()
+        return Session(channel, evidence=folder, baselines=absolute(baselines))
+
+    def _prepare(self, arguments: Mapping[str, object], around: Surroundings) -> Session:
+        if arguments.get("trace") is not None:
+            raise UnsupportedError(NO_TRACE_FILE)
+        if around.audit_log is not None:
+            raise UnsupportedError("the server keeps the audit log: glass serve --audit-log FILE")
+        if around.inherit_env is not None:
+            raise UnsupportedError(
+                "a remote app inherits the server's environment; add to it with env"
+            )
+        name = f"python-{uuid.uuid4().hex[:12]}" if around.name is None else around.name
+        if not name:
+            raise InvalidInputError("a session's name cannot be empty")
+        channel = RemoteChannel(self._server, name, arguments, around.evidence)
+        session = Session(channel, evidence=around.evidence, baselines=around.baselines)
+        self._launched.add(session)
+        return session

@@ -1,0 +1,99 @@
+import { randomBytes } from "node:crypto";
+
+import { Channel } from "./channel.js";
+import { InvalidInputError } from "./errors.js";
+import type { Abortable, ConnectOptions, Folders, LaunchOptions, SessionOptions } from "./options.js";
+import type { ServerEvent, Status } from "./results.js";
+import { Server } from "./server.js";
+import { Session } from "./session.js";
+import { camelCased, millis, toArguments } from "./wire.js";
+
+const PATIENCE = 30_000;
+
+/**
+ * Reaches a machine that runs `glass serve`, and checks the token.
+ *
+ * @param url The default is `GLASS_URL`, or else `http://127.0.0.1:7878`.
+ * @param token The default is `GLASS_TOKEN`, or else for this machine the one that the server keeps.
+ */
+export async function connect(url?: string, token?: string, options: ConnectOptions = {}): Promise<Remote> {
+  const timeout = millis("timeout", options.timeout ?? PATIENCE);
+  if (timeout === 0) throw new InvalidInputError("timeout must be more than 0 milliseconds");
+  const server = new Server(url, token, timeout);
+  await server.request("GET", "/sessions", undefined, options.signal);
+  return new Remote(server);
+}
+
+/** `Remote.launch`, on the server that `connect()` finds by default. */
+export async function launch(run: string | string[], options: LaunchOptions = {}): Promise<Session> {
+  return new Remote(new Server(undefined, undefined, PATIENCE)).launch(run, options);
+}
+
+/** A machine that runs `glass serve`. The sessions that it starts end when this process does. */
+export class Remote {
+  readonly url: string;
+  readonly #server: Server;
+  readonly #started: Session[] = [];
+
+  /** @internal */
+  constructor(server: Server) {
+    this.#server = server;
+    this.url = server.url;
+  }
+
+  /**
+   * Launches an app on a private display, and resolves once its window has painted.
+   *
+   * @param run The program and its arguments, which no shell sees; or for a browser, an address.
+   */
+  launch(run: string | string[], { windowTitle, windowClass, ...options }: LaunchOptions = {}): Promise<Session> {
+    return this.#start(options, { run, windowHint: { title: windowTitle, class: windowClass } });
+  }
+
+  /** Drives an app that is running on the display of `glass serve --desktop`. Stopping leaves it running. */
+  async attach(window: { pid: number } | { id: number } | { title: string }, options: SessionOptions = {}): Promise<Session> {
+    const ways = Object.entries(window).map(([way, value]) => `${way}:${value}`);
+    if (ways.length !== 1) throw new InvalidInputError("give one of pid, id and title");
+    return this.#start(options, { attach: ways[0] });
+  }
+
+  /** Every session of the server, whoever started it. */
+  async sessions(options: Abortable = {}): Promise<Session[]> {
+    const listed = await this.#server.request<Status[]>("GET", "/sessions", undefined, options.signal);
+    return listed.map(({ name }) => new Session(new Channel(this.#server, name, {}, false)));
+  }
+
+  /** The session of that name, which outlasts this process; else `NoSessionError`. */
+  async session(name: string, options: Abortable & Folders = {}): Promise<Session> {
+    const session = new Session(new Channel(this.#server, name, options, false));
+    await session.status(options);
+    return session;
+  }
+
+  /** What happens in every session, from the `hello` that comes first until the loop is left or aborted. */
+  async *events(options: Abortable = {}): AsyncGenerator<ServerEvent, void> {
+    for await (const message of this.#server.listen("/ws", options.signal)) {
+      yield camelCased(JSON.parse(message)) as ServerEvent;
+    }
+  }
+
+  /** Stops the sessions that it started. */
+  async close(): Promise<void> {
+    await Promise.all(this.#started.splice(0).map((session) => session.close()));
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async #start({ name, evidence, baselines, signal, ...options }: SessionOptions, values: object): Promise<Session> {
+    const channel = new Channel(this.#server, name ?? `node-${randomBytes(6).toString("hex")}`, { evidence, baselines }, true);
+    const traces = Boolean(evidence) && process.env.GLASS_TEST_TRACE !== "off";
+    const body = toArguments({ ...options, ...values, session: channel.name });
+    await this.#server.request("POST", `/sessions?trace=${traces}`, body, signal);
+    await channel.hold();
+    const session = new Session(channel);
+    this.#started.push(session);
+    return session;
+  }
+}

@@ -1,0 +1,254 @@
+import { parse } from "node:path";
+
+import { withScreenshot, type Channel } from "./channel.js";
+import { NoSessionError } from "./errors.js";
+import { write } from "./files.js";
+import { Finder } from "./locator.js";
+import type * as Options from "./options.js";
+import type * as Results from "./results.js";
+import { Web } from "./web.js";
+import { regex } from "./wire.js";
+
+const EVERY_LINE = 2 ** 31 - 1;
+const LANGUAGES: Record<string, Options.Language> = {
+  ".py": "pytest",
+  ".rs": "rust",
+  ".yaml": "flow",
+  ".yml": "flow",
+  ".ts": "typescript",
+  ".mts": "typescript",
+  ".sh": "curl",
+};
+
+const idOf = (window?: Results.Window | number) => (typeof window === "object" ? window.id : window);
+const pointOf = ([x, y]: Options.Position) => ({ x, y });
+
+/**
+ * An app on a display of its own. Positions are pixels from the top-left corner of the active
+ * window, which follows the app into its dialogs and back. A wait blocks no other call.
+ */
+export class Session extends Finder {
+  readonly name: string;
+  /** The browser's own operations: on the `browser` backend, or if launched with `web`. */
+  readonly web: Web;
+
+  /** @internal */
+  constructor(channel: Channel) {
+    super(channel);
+    this.name = channel.name;
+    this.web = new Web(this);
+  }
+
+  /** Its backend, and where it is in its life. */
+  status(options: Options.Abortable = {}): Promise<Results.Status> {
+    return this.channel.status(options.signal);
+  }
+
+  /** Builds and launches again on the same display. If the build fails the old app stays. */
+  async restart(options: Options.CallOptions = {}): Promise<Results.Rect> {
+    const window = await this.channel.call<Results.Rect>("restart", { ...options });
+    await this.channel.hold();
+    return window;
+  }
+
+  /** Asks the app to close, then signals it, then kills it, and says which ended it. Its logs stay readable. */
+  async stop(options: Options.Abortable = {}): Promise<Results.EndedBy> {
+    const [endedBy] = await this.channel.call<[Results.EndedBy]>("stop", { ...options });
+    this.channel.release();
+    return endedBy;
+  }
+
+  /** Stops the session, unless it is stopped. */
+  async close(): Promise<void> {
+    try {
+      if ((await this.status()).state !== "stopped") await this.stop();
+    } catch (error) {
+      if (!(error instanceof NoSessionError)) throw error;
+    } finally {
+      this.channel.release();
+    }
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** Ranks the elements that loose words, such as "the save button", may mean. It never acts. */
+  resolve(words: string, options: Options.CallOptions & { role?: string } = {}): Promise<Results.Resolution> {
+    return this.channel.call("a11y_snapshot", { ...options, find: words });
+  }
+
+  /** A screenshot in which each control has a box with its id. */
+  async a11yMarks(options: Options.CallOptions = {}): Promise<Results.Marks> {
+    return withScreenshot(await this.channel.call<Results.Marks>("a11y_marks", { ...options }));
+  }
+
+  /** The active window's pixels, with its open menus. */
+  screenshot(
+    { window, ...options }: Options.ScreenshotOptions & { region?: Results.Rect; window?: Results.Window | number } = {},
+  ): Promise<Results.Screenshot> {
+    return this.channel.screenshot(options, { windowId: idOf(window) });
+  }
+
+  /** Remembers the active window's pixels for `diff` and `waitForRegion`. */
+  baselineSave(name: string, options: Options.CallOptions = {}): Promise<Results.Size> {
+    return this.channel.call("baseline_save", { ...options, name });
+  }
+
+  /** Compares the active window with what `baselineSave` remembered. */
+  diff(baseline: string, options: Options.DiffOptions & { includeImage?: boolean } = {}): Promise<Results.Comparison> {
+    return this.channel.call("diff", { includeImage: false, ...options, name: baseline });
+  }
+
+  /** Waits for the pixels to change (from now, or from a baseline) or to match a baseline. On a timeout `matched` is false. */
+  waitForRegion(
+    until: "changes" | "matches" = "changes",
+    options: Options.DiffOptions & { baseline?: string } = {},
+  ): Promise<Results.RegionMatch> {
+    return this.channel.call("wait_for_region", { ...options, until });
+  }
+
+  /** Waits until nothing has changed for `quiet` milliseconds. On a timeout `settled` is false. */
+  async waitStable(
+    { region, ...options }: Options.CallOptions & { region?: Results.Rect; ignore?: Results.Rect[]; quiet?: number } = {},
+  ): Promise<Results.Stability> {
+    const values = { ...options, stabilityRegion: region, includeImage: false };
+    return (await this.channel.call<[Results.Stability]>("wait_stable", values))[0];
+  }
+
+  /** The output of the app and its builds, also after it has ended. `maxLines` gives the first after a `cursor`, and else the newest. */
+  logs(options: Options.Abortable & Options.LogOptions & { contains?: string; maxLines?: number } = {}): Promise<Results.Logs> {
+    return this.channel.call("logs", { ...options, maxLines: options.maxLines ?? EVERY_LINE });
+  }
+
+  /** Waits for a line that holds `text`, by default since the last action began. On a timeout `matched` is false. */
+  async waitForLog(text: Options.Text, options: Options.CallOptions & Options.LogOptions = {}): Promise<Results.LogMatch> {
+    return this.channel.call("wait_for_log", { ...options, ...(text instanceof RegExp ? { regex: regex(text) } : { contains: text }) });
+  }
+
+  click(x: number, y: number, options: Options.ClickOptions = {}): Promise<Results.Outcome> {
+    return this.act("click", options, { x, y });
+  }
+
+  moveTo(x: number, y: number, options: Options.PointerOptions = {}): Promise<Results.Outcome> {
+    return this.act("move", options, { x, y });
+  }
+
+  /** Presses at the start, moves to the end in `duration` milliseconds, and releases. */
+  drag(
+    [x1, y1]: Options.Position,
+    [x2, y2]: Options.Position,
+    options: Options.PointerOptions & { button?: Options.Button; duration?: number } = {},
+  ): Promise<Results.Outcome> {
+    return this.act("drag", options, { x1, y1, x2, y2 });
+  }
+
+  /** Turns the wheel at a position, by notches. Positive is right and down. */
+  scroll(x: number, y: number, options: Options.PointerOptions & { dx?: number; dy?: number }): Promise<Results.Outcome> {
+    return this.act("scroll", options, { x, y });
+  }
+
+  /** Moves 2 to 10 fingers, each from a start to an end, on a backend that has touch. */
+  gesture(
+    fingers: (readonly [Options.Position, Options.Position])[],
+    options: Options.ActionOptions & { duration?: number } = {},
+  ): Promise<Results.Outcome> {
+    return this.act("gesture", options, { pointers: fingers.map(([from, to]) => ({ from: pointOf(from), to: pointOf(to) })) });
+  }
+
+  /**
+   * Runs actions and waits in order, in one request, after checking them all. A failure, or a wait
+   * that does not match, stops the rest; `GlassError.step` tells which.
+   */
+  async batch(steps: Options.Step[], options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    const values = { ...options, actions: steps };
+    const { outcome, image } = await this.channel.call<{ outcome: Results.Outcome; image?: Results.Image }>("do", values);
+    return withScreenshot<Results.Outcome>({ ...outcome, image });
+  }
+
+  /** The app's windows, bottom to top. Popups are part of their window. */
+  listWindows(options: Options.CallOptions = {}): Promise<Results.Window[]> {
+    return this.channel.call("list_windows", { ...options });
+  }
+
+  /** Raises and focuses a window, and makes it the active one. */
+  selectWindow(window: Results.Window | number, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("select_window", options, { id: idOf(window) });
+  }
+
+  /** The active window's place on the display. */
+  async geometry(options: Options.CallOptions = {}): Promise<Results.Rect> {
+    return (await this.channel.call<{ window: Results.Rect }>("window", { ...options, op: "geometry" })).window;
+  }
+
+  /** Moves the active window to a position on the display. */
+  moveWindow(x: number, y: number, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("window", options, { op: "move", x, y });
+  }
+
+  /** Resizes the active window. `Outcome.window` is what its size limits made of that. */
+  resizeWindow(width: number, height: number, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("window", options, { op: "resize", width, height });
+  }
+
+  /** Asks the active window to close. There is no `Outcome.window` if it did. */
+  closeWindow(options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("window", options, { op: "close" });
+  }
+
+  /** The text on the clipboard of the session's display, or null if nothing was copied. */
+  clipboardGet(options: Options.CallOptions = {}): Promise<string | null> {
+    return this.channel.call("clipboard_get", { ...options });
+  }
+
+  clipboardSet(text: string, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("clipboard_set", options, { text });
+  }
+
+  /** Reads the text in the active window's pixels, with Tesseract. It needs no tree. */
+  ocr(options: Options.CallOptions & { region?: Results.Rect } = {}): Promise<Results.OcrText> {
+    return this.channel.call("inspect", { ...options, op: "ocr" });
+  }
+
+  /** Asks a debugger where the app is, as when it is not responding. */
+  stack(options: Options.CallOptions = {}): Promise<Results.Stack> {
+    return this.channel.call("inspect", { ...options, op: "stack" });
+  }
+
+  /** Records each step from now on, in the server's memory. */
+  async startTrace(options: Options.Abortable = {}): Promise<void> {
+    await this.channel.call("inspect", { signal: options.signal, op: "trace", record: true });
+  }
+
+  /** The trace so far, or all about one `step`. A `path` gets it as a page (`.html`), an animation (`.gif`) or itself (`.jsonl`). */
+  trace({ path, ...options }: Options.Abortable & { path?: string; step?: number } = {}): Promise<Results.Trace> {
+    return this.channel.callWriting("inspect", { ...options, op: "trace" }, path);
+  }
+
+  /** Like `trace`, and no later step is added. */
+  stopTrace({ path, ...options }: Options.Abortable & { path?: string } = {}): Promise<Results.Trace> {
+    return this.channel.callWriting("inspect", { ...options, op: "trace", record: false }, path);
+  }
+
+  /** Has `exportTest` leave out the steps so far. */
+  async startRecording(options: Options.Abortable = {}): Promise<void> {
+    await this.channel.call("inspect", { ...options, op: "export_test", record: true });
+  }
+
+  /** The successful steps as a test, also written to `path`. The default language is that file's, else TypeScript. */
+  async exportTest(
+    { path, ...options }: Options.Abortable & { language?: Options.Language; name?: string; path?: string } = {},
+  ): Promise<Results.ExportedTest> {
+    const file = path === undefined ? undefined : parse(path);
+    const language = options.language ?? LANGUAGES[file?.ext.toLowerCase() ?? ""] ?? "typescript";
+    const values = { ...options, op: "export_test", language, name: options.name ?? file?.name };
+    const test = await this.channel.call<Results.ExportedTest>("inspect", values);
+    if (path !== undefined) await write(path, test.source);
+    return test;
+  }
+
+  /** Writes `screenshot.png`, `outline.txt`, `logs.txt` and any trace, also of a frozen or ended app, and gives the paths. */
+  saveEvidence(folder: string, options: Options.Abortable = {}): Promise<string[]> {
+    return this.channel.saveEvidence(folder, options.signal);
+  }
+}
