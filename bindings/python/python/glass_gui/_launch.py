@@ -85,15 +85,15 @@ class Host:
             scale: Has the app draw this many times as large, as on a dense screen: 1 to 4.
             theme: The colours that the app is told the user prefers.
             locale: The language, and the way of writing numbers and dates, such as `de-DE`.
-            headed: Whether the browser has a window on a private display, in place of being headless.
+            headed: Whether the browser has a window on a private display, or is headless.
             profile: The name of a browser profile, which keeps cookies and storage for next time.
             attach: `http://HOST:PORT` of a running browser, to drive it and leave it running.
             web: Whether the app is built on Electron or Chromium, and is to offer `Session.web`.
             name: What the audit log calls the session.
             audit_log: A file that records every actuation.
             trace: A `.jsonl` file that records each step, with the window before and after it.
-            evidence: A folder for a screenshot, the outline, the logs and a trace when an action or an
-                expectation fails, or an exception leaves the `with` block.
+            evidence: A folder for a screenshot, the outline, the logs and a trace when an action or
+                an expectation fails, or an exception leaves the `with` block.
             baselines: Where `expect` keeps screenshots and outlines. The default is
                 `snapshots/<file's name>/` beside the file that calls it.
             timeout: Seconds that each start and restart may take, build included.
