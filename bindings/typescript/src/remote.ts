@@ -91,8 +91,14 @@ export class Remote {
     const traces = Boolean(evidence) && process.env.GLASS_TEST_TRACE !== "off";
     const body = toArguments({ ...options, ...values, session: channel.name });
     await this.#server.request("POST", `/sessions?trace=${traces}`, body, signal);
-    await channel.hold();
     const session = new Session(channel);
+    try {
+      await channel.hold();
+    } catch (error) {
+      // The caller gets no handle with which to stop it.
+      await session.close().catch(() => {});
+      throw error;
+    }
     this.#started.push(session);
     return session;
   }

@@ -70,7 +70,9 @@ test("events tell what happens, and an app ends with the process that launched i
     ]);
     assert.deepEqual(ended, ending ? [null, "SIGKILL"] : [0, null]);
     assert.equal(seen.find((it) => it.action === "click_element").element.name, "Flood");
-    assert.ok(seen.flatMap((it) => it.lines ?? []).some((line) => line.text === "line 29999"));
+    // Lines come in turn with actions, so the last may follow the stop.
+    const hasLastLine = (it) => it.session === name && it.lines?.some((line) => line.text === "line 29999");
+    if (!seen.some(hasLastLine)) await until(events, hasLastLine);
     assert.equal((await (await remote.session(name)).status()).state, "stopped");
   }
   assert.deepEqual((await remote.sessions()).map((session) => session.name), ["ends", "killed"]);

@@ -155,9 +155,9 @@ test("a desktop app", async (t) => {
     const steps = ["a", "nokey"].map((chord) => ({ action: "key", chord }));
     assert.equal((await failure(app.batch(steps), glass.InvalidInputError)).step, 1);
     await failure(app.web.text(), glass.UnsupportedError);
-    for (const call of [app.click(NaN, 1), app.click(1, 1, { timeout: -1 }), app.click(1, 1, { cuont: 2 })].map((it) => failure(it, glass.InvalidInputError))) {
-      await call;
-    }
+    await failure(app.click(1, 1, { count: NaN }), glass.InvalidInputError);
+    await failure(app.click(1, 1, { timeout: -1 }), glass.InvalidInputError);
+    await failure(app.click(1, 1, { cuont: 2 }), glass.InvalidInputError);
     assert.deepEqual(texts(await app.logs({ stream: "stdout" })), ["agree True"]);
 
     await app.locator('button "Crash"').click();

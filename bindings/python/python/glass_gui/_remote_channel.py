@@ -78,7 +78,13 @@ class RemoteChannel:
         except (InvalidInputError, DeniedError):
             self._is_asked_for = False
             raise
-        self._hold()
+        try:
+            self._hold()
+        except BaseException:
+            # Nothing else would end it.
+            with suppress(GlassError):
+                self._ask("DELETE", "")
+            raise
 
     def call(self, name: str, arguments: Mapping[str, object]) -> Answer:
         sent, op = dict(arguments), arguments.get("op")
