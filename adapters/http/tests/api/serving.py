@@ -81,7 +81,7 @@ class Server:
     def get(self, path, headers=None):
         return self.request("GET", path, headers=headers)
 
-    def post(self, path, **body):
+    def post(self, path, /, **body):
         return self.request("POST", path, body)
 
     def start(self, name, title="Settings"):
