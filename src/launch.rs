@@ -4,7 +4,7 @@ mod recipe;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -459,8 +459,12 @@ impl Launch {
     }
 }
 
+/// With no `..`: in the sandbox, the folder that one leaves may not be there.
 fn existing(what: &str, base: &Path, path: &Path) -> Result<PathBuf> {
-    let found = std::path::absolute(base.join(path)).and_then(|p| p.metadata().map(|_| p));
+    let found = std::path::absolute(base.join(path)).and_then(|path| {
+        let climbs = path.components().any(|part| part == Component::ParentDir);
+        if climbs { path.canonicalize() } else { path.metadata().map(|_| path) }
+    });
     found.map_err(|cause| Error::invalid_input(format!("{what} {path:?}: {cause}")))
 }
 
