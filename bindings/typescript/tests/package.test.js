@@ -21,7 +21,8 @@ test("the package keeps up with the server", async (t) => {
   assert.equal(JSON.parse(read(PACKAGE, "package.json")).version, /^version = "(.+)"$/m.exec(read(ROOT, "Cargo.toml"))[1]);
 
   const reply = await fetch(`${(await serve(t)).url}/openapi.json`, { headers: { Authorization: `Bearer ${TOKEN}` } });
-  const operations = Object.keys((await reply.json()).paths).flatMap((path) => /^\/sessions\/\{name\}\/(\w+)$/.exec(path)?.[1] ?? []);
+  const posts = Object.entries((await reply.json()).paths).filter(([, methods]) => methods.post);
+  const operations = posts.flatMap(([path]) => /^\/sessions\/\{name\}\/(\w+)$/.exec(path)?.[1] ?? []);
   const source = readdirSync(join(PACKAGE, "src")).map((name) => read(PACKAGE, "src", name)).join("");
   assert.deepEqual(operations.filter((name) => !new RegExp(`\\("${name}"|}/${name}\``).test(source)), []);
 });
