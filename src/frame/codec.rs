@@ -5,13 +5,12 @@ use std::io::{Cursor, Read};
 use std::path::Path;
 
 use image::codecs::jpeg::JpegEncoder;
-use image::codecs::png::{CompressionType, FilterType, PngEncoder};
 use image::codecs::webp::WebPEncoder;
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageReader};
+use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageReader};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Frame, check_size, convert};
+use super::{Frame, check_size, convert, png};
 use crate::atomic_file::write_atomically;
 use crate::{Error, ErrorCode, Result, Size};
 
@@ -99,7 +98,7 @@ impl Frame {
         }
         // This entry point is not generic, so it is optimised whenever `image` is.
         let pixels = match image::load_from_memory_with_format(bytes, format).map_err(broken)? {
-            DynamicImage::ImageRgb8(rgb) => convert::rgb_to_bgrx(&rgb),
+            DynamicImage::ImageRgb8(rgb) => convert::rgb_to_bgrx(rgb.into_raw()),
             other => convert::rgba_to_bgrx(other.into_rgba8().into_raw()),
         };
         Frame::from_bgrx(size, pixels)
@@ -107,18 +106,20 @@ impl Frame {
 
     /// The image as a file's bytes.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
-        let (rgb, mut file) = (self.to_rgb(), Vec::new());
+        let mut file = Vec::new();
         let (width, height, colour) = (self.width(), self.height(), ExtendedColorType::Rgb8);
         match format {
             ImageFormat::Png => {
-                PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Paeth)
-                    .write_image(&rgb, width, height, colour)
+                png::encode(self).map(|png| file = png).map_err(ImageError::IoError)
             }
-            ImageFormat::Webp => {
-                WebPEncoder::new_lossless(&mut file).write_image(&rgb, width, height, colour)
-            }
+            ImageFormat::Webp => WebPEncoder::new_lossless(&mut file).write_image(
+                &self.to_rgb(),
+                width,
+                height,
+                colour,
+            ),
             ImageFormat::Jpeg => JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY)
-                .write_image(&rgb, width, height, colour),
+                .write_image(&self.to_rgb(), width, height, colour),
         }
         .map_err(|cause| {
             let (size, kind) = (self.size, format.mime_type());

@@ -20,16 +20,24 @@ vectorised! {
 }
 
 vectorised! {
-    pub(super) fn rgb_to_bgrx(rgb: &[u8]) -> Vec<u8> {
-        let pixels = rgb.as_chunks::<3>().0;
-        let mut bgrx = vec![[0; 4]; pixels.len()];
-        let (out, mut i) = (&mut bgrx[..pixels.len()], 0);
-        while i < pixels.len() {
-            let [red, green, blue] = pixels[i];
-            out[i] = [blue, green, red, 255];
-            i += 1;
+    /// Works in place, from the end, since fresh memory costs more than converting does.
+    pub(super) fn rgb_to_bgrx(rgb: Vec<u8>) -> Vec<u8> {
+        const AT_ONCE: usize = 1024;
+        let (mut bytes, mut spare) = (rgb, [[0; 3]; AT_ONCE]);
+        let count = bytes.len() / 3;
+        bytes.reserve_exact(count);
+        bytes.resize(count * 4, 0);
+        for start in (0..count).step_by(AT_ONCE).rev() {
+            let pixels = &mut spare[..AT_ONCE.min(count - start)];
+            pixels.copy_from_slice(&bytes.as_chunks().0[start..][..pixels.len()]);
+            let (out, mut i) = (&mut bytes.as_chunks_mut().0[start..][..pixels.len()], 0);
+            while i < pixels.len() {
+                let [red, green, blue] = pixels[i];
+                out[i] = [blue, green, red, 255];
+                i += 1;
+            }
         }
-        bgrx.into_flattened()
+        bytes
     }
 }
 

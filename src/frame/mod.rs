@@ -9,6 +9,7 @@ mod film;
 mod marks;
 mod options;
 mod perceptual;
+mod png;
 mod resize;
 mod scan;
 mod simd;

@@ -21,6 +21,9 @@ const SUM_REACH: usize = 4;
 /// Noise adds up to at most this many pixels at the edge's contrast.
 const SUM_LIMIT: u32 = 2;
 
+/// Up to this many pixels of a block are first looked at one by one.
+const FEW: u32 = 2;
+
 const EDGE_SPAN: usize = LANES + 2 * EDGE_REACH;
 const SUM_SPAN: usize = LANES + 2 * SUM_REACH;
 
@@ -83,13 +86,26 @@ vectorised! {
 #[inline(always)]
 fn noise(judge: &Judge<'_>, block: Block) -> u32 {
     let [ours, theirs] = judge.frames;
+    if block.bits.count_ones() <= FEW {
+        let mut may_be_faint = false;
+        for x in block.columns() {
+            let change = channel_change(ours.row(block.y)[x], theirs.row(block.y)[x]);
+            let contrast = contrast_around::<4, { 4 + 2 * EDGE_REACH }>(ours, x, block.y);
+            may_be_faint |= contrast.is_some_and(|contrast| change * FAINTNESS <= contrast[0]);
+        }
+        if !may_be_faint {
+            return 0;
+        }
+    }
     let (mut our_spare, mut their_spare) = ([[0; 4]; LANES], [[0; 4]; LANES]);
     let our_row = strip(ours, block.x as isize, block.y, &mut our_spare);
     let their_row = strip(theirs, block.x as isize, block.y, &mut their_spare);
 
     let (mut faint, mut contrast) = (block.bits, [u32::MAX; LANES]);
     for frame in judge.frames {
-        let Some(own) = contrast_around(frame, block) else { return 0 };
+        let Some(own) = contrast_around::<LANES, EDGE_SPAN>(frame, block.x, block.y) else {
+            return 0;
+        };
         let (mut masked, mut lane) = (0, 0);
         while lane < LANES {
             contrast[lane] = contrast[lane].min(own[lane]);
@@ -112,15 +128,20 @@ fn noise(judge: &Judge<'_>, block: Block) -> u32 {
     faint & sparse
 }
 
-/// For each lane, the widest range of a channel within `EDGE_REACH`; `None` if all is flat.
+/// For `N` pixels from `x`, `y`, the widest range of a channel within `EDGE_REACH`; `None` if all
+/// is flat. `SPAN` is `N` with that reach on both sides.
 #[inline(always)]
-fn contrast_around(frame: &Frame, block: Block) -> Option<[u32; LANES]> {
-    let (left, mut spare) = (block.x as isize - EDGE_REACH as isize, [[0; 4]; EDGE_SPAN]);
-    let middle = *strip(frame, left, block.y, &mut spare);
+fn contrast_around<const N: usize, const SPAN: usize>(
+    frame: &Frame,
+    x: usize,
+    y: usize,
+) -> Option<[u32; N]> {
+    let (left, mut spare) = (x as isize - EDGE_REACH as isize, [[0; 4]; SPAN]);
+    let middle = *strip(frame, left, y, &mut spare);
     let (mut low, mut high) = (middle, middle);
-    let mut flat = middle[1..] == middle[..EDGE_SPAN - 1];
-    let bottom = (block.y + EDGE_REACH + 1).min(frame.height() as usize);
-    for y in block.y.saturating_sub(EDGE_REACH)..bottom {
+    let mut flat = middle[1..] == middle[..SPAN - 1];
+    let bottom = (y + EDGE_REACH + 1).min(frame.height() as usize);
+    for y in y.saturating_sub(EDGE_REACH)..bottom {
         let row = strip(frame, left, y, &mut spare);
         if *row != middle {
             flat = false;
@@ -131,12 +152,12 @@ fn contrast_around(frame: &Frame, block: Block) -> Option<[u32; LANES]> {
         return None;
     }
 
-    let (mut lowest, mut highest) = ([[255; 4]; LANES], [[0; 4]; LANES]);
+    let (mut lowest, mut highest) = ([[255; 4]; N], [[0; 4]; N]);
     for shift in 0..2 * EDGE_REACH + 1 {
         widen(&mut lowest, &mut highest, &low[shift..], &high[shift..]);
     }
-    let (mut contrast, mut lane) = ([0; LANES], 0);
-    while lane < LANES {
+    let (mut contrast, mut lane) = ([0; N], 0);
+    while lane < N {
         contrast[lane] = channel_change(lowest[lane], highest[lane]);
         lane += 1;
     }

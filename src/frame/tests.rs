@@ -166,7 +166,7 @@ proptest! {
 
 #[test]
 fn files_come_back_as_they_were_saved() {
-    let (folder, frame) = (tempfile::tempdir().unwrap(), painted(41, 17, 5, pattern));
+    let (folder, frame) = (tempfile::tempdir().unwrap(), painted(71, 37, 5, pattern));
     for (name, tolerance) in [("new/a.png", 0), ("a.WEBP", 0), ("a.jpg", 12)] {
         let path = folder.path().join(name);
         frame.save(&path).unwrap();
