@@ -19,6 +19,7 @@ mod mapping;
 mod placement;
 #[cfg(target_os = "linux")]
 mod progress;
+mod repaints;
 mod scale;
 mod style;
 #[cfg(target_os = "linux")]
@@ -37,6 +38,7 @@ use tokio::sync::{Mutex, watch};
 
 pub use self::desktop::Backend;
 pub(crate) use self::desktop::{Desktop, DesktopSpec};
+pub(crate) use self::repaints::Repaints;
 pub(crate) use self::scale::Scale;
 use crate::a11y::{ElementId, Tree};
 use crate::input::{Button, Keysym};
@@ -129,6 +131,12 @@ pub(crate) trait Screen: Send + Sync {
 
     /// The current pixels of `area`, which is not empty and lies on the display.
     async fn capture(&self, area: Rect) -> Result<Frame>;
+
+    /// Where pixels may have changed between the last call and the latest `surfaces`. A display
+    /// tells this only if a capture costs it much more. There is one caller: the tree's mirror.
+    fn take_repaints(&self) -> Repaints {
+        Repaints::Anywhere
+    }
 
     /// Raises the window and returns once it has the keyboard.
     async fn focus(&self, window: WindowId) -> Result<()>;

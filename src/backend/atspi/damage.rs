@@ -2,30 +2,65 @@
 
 use std::collections::HashMap;
 
-use crate::backend::{Screen, Surface};
+use crate::backend::{Repaints, Screen, Surface};
 use crate::{Frame, Point, Rect, Result, WindowId};
 
 const TILE_WIDTH: usize = 32;
 const TILE_HEIGHT: usize = 8;
 const BYTES_PER_PIXEL: usize = 4;
 
-/// Each surface as it looked when the tree was last read.
+/// An app's word on where it drew is taken for up to one part in this many of its surfaces.
+/// Beyond that, comparing pixels spares more reading than it costs.
+const SMALL_SHARE: u64 = 8;
+
 #[derive(Default)]
-pub(super) struct Pictures(HashMap<WindowId, (Rect, Frame)>);
+pub(super) struct Pictures {
+    /// Each surface as it looked at the last capture.
+    kept: HashMap<WindowId, (Rect, Frame)>,
+    /// What the display has told of since. It may look as it did again, and yet differ from the tree.
+    told: Repaints,
+    /// The last update succeeded, so nothing that the display told of is lost.
+    is_current: bool,
+}
 
 impl Pictures {
-    /// Looks again, and returns the areas of the display that differ.
+    /// Returns the areas of the display that may differ from the last call. `rearranged` is
+    /// whether `surfaces` do.
     pub(super) async fn update(
         &mut self,
         screen: &dyn Screen,
         surfaces: &[Surface],
+        rearranged: bool,
     ) -> Result<Vec<Rect>> {
+        let (repaints, mut told) = (screen.take_repaints(), self.told.clone());
+        told.add(repaints.clone());
+        let total = |areas: &[Rect]| areas.iter().map(|area| area.area()).sum::<u64>();
+        let whole: u64 = surfaces.iter().map(|surface| surface.bounds.area()).sum();
+        let is_small = |all: Vec<Rect>| total(&all) * SMALL_SHARE <= whole;
+        if self.is_current
+            && !rearranged
+            && on_display(&told, surfaces).is_some_and(is_small)
+            && let Some(areas) = on_display(&repaints, surfaces)
+        {
+            self.told = told;
+            return Ok(areas);
+        }
+        self.is_current = false;
+        let mut damage = self.compare(screen, surfaces).await?;
+        let everything = || surfaces.iter().map(|surface| surface.bounds).collect();
+        let told = std::mem::take(&mut self.told);
+        damage.extend(on_display(&told, surfaces).unwrap_or_else(everything));
+        self.is_current = true;
+        Ok(damage)
+    }
+
+    async fn compare(&mut self, screen: &dyn Screen, surfaces: &[Surface]) -> Result<Vec<Rect>> {
         let mut pictures = HashMap::new();
         let mut damage = Vec::new();
         for surface in surfaces {
             let Some(area) = surface.bounds.intersection(screen.size().into()) else { continue };
             let frame = screen.capture(area).await?;
-            match self.0.get(&surface.id) {
+            match self.kept.get(&surface.id) {
                 Some((before, old)) if *before == area => {
                     let row = area.width as usize * BYTES_PER_PIXEL;
                     let changes = changed_tiles(old.bgrx(), frame.bgrx(), row);
@@ -36,11 +71,21 @@ impl Pictures {
             }
             pictures.insert(surface.id, (area, frame));
         }
-        let closed = self.0.iter().filter(|(id, _)| !pictures.contains_key(id));
+        let closed = self.kept.iter().filter(|(id, _)| !pictures.contains_key(id));
         damage.extend(closed.map(|(_, (area, _))| *area));
-        self.0 = pictures;
+        self.kept = pictures;
         Ok(damage)
     }
+}
+
+/// `None` if that is anywhere, or in a window that is not among `surfaces`.
+fn on_display(repaints: &Repaints, surfaces: &[Surface]) -> Option<Vec<Rect>> {
+    let Repaints::Within(areas) = repaints else { return None };
+    let place = |(window, area): &(WindowId, Rect)| {
+        let surface = surfaces.iter().find(|surface| surface.id == *window)?;
+        Some(area.offset(surface.bounds.origin()))
+    };
+    areas.iter().map(place).collect()
 }
 
 /// Runs of tiles that differ between two pictures with rows of `row` bytes.

@@ -181,7 +181,7 @@ impl Refresher {
             return Ok(());
         }
         self.repaints.mark_unchanged();
-        let damage = self.pictures.update(self.screen.as_ref(), &surfaces).await;
+        let damage = self.pictures.update(self.screen.as_ref(), &surfaces, rearranged).await;
         let damage = damage.inspect_err(|_| self.repaints.mark_changed())?;
         if let Some(hull) = damage.iter().copied().reduce(Rect::union) {
             if self.peers.values().any(|peer| peer.toolkit == Toolkit::Chromium) {

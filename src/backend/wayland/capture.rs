@@ -20,6 +20,18 @@ use crate::{Error, Frame, Rect, Result, Size};
 
 /// A wait may look at a window and at a region of it in turn.
 const KEPT_FRAMES: usize = 2;
+/// As many as an action holds at once.
+const KEPT_BUFFERS: usize = 4;
+
+/// A frame's pixels, in memory that serves for another frame afterwards.
+#[derive(Clone, Default)]
+struct Loan(Arc<Vec<u8>>);
+
+impl AsRef<[u8]> for Loan {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
+    }
+}
 
 /// How sway lays its picture out in memory.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,12 +71,13 @@ pub(super) struct Capture {
     buffer: Option<Buffer>,
     /// Parts of the buffer that have been asked for, newest first.
     frames: Vec<(Rect, Frame)>,
+    loans: Vec<Loan>,
 }
 
 impl Capture {
     pub(super) fn new(link: Arc<Link>) -> Result<Self> {
         let (manager, output, shm) = (link.bind(3)?, link.bind(1)?, link.bind(1)?);
-        Ok(Self { link, manager, output, shm, buffer: None, frames: Vec::new() })
+        Ok(Self { link, manager, output, shm, buffer: None, frames: Vec::new(), loans: Vec::new() })
     }
 
     /// Has sway draw its next frame, and copies it. No other method may be used if this is dropped.
@@ -126,11 +139,16 @@ impl Capture {
         if let Some((_, frame)) = self.frames.iter().find(|(kept, _)| *kept == area) {
             return Ok(frame.clone());
         }
-        let read = |it: &Buffer| read(it.memory.bytes(), it.layout, it.upside_down, area);
-        let pixels = self.buffer.as_ref().and_then(read).ok_or_else(|| {
+        let free = self.loans.iter().position(|loan| Arc::strong_count(&loan.0) == 1);
+        let mut loan = free.map(|index| self.loans.remove(index)).unwrap_or_default();
+        let pixels = Arc::make_mut(&mut loan.0);
+        let read = |it: &Buffer| read(it.memory.bytes(), it.layout, it.upside_down, area, pixels);
+        self.buffer.as_ref().and_then(read).ok_or_else(|| {
             Error::backend_failed(format!("sway's picture does not reach to {area}"))
         })?;
-        let frame = Frame::from_bgrx(area.size(), pixels)?;
+        let frame = Frame::from_bgrx(area.size(), loan.clone())?;
+        self.loans.insert(0, loan);
+        self.loans.truncate(KEPT_BUFFERS);
         self.frames.insert(0, (area, frame.clone()));
         self.frames.truncate(KEPT_FRAMES);
         Ok(frame)
@@ -148,13 +166,23 @@ fn channels(format: Format) -> Option<(usize, bool)> {
     }
 }
 
-/// The pixels of `area` as a [`Frame`] takes them.
-fn read(bytes: &[u8], layout: Layout, upside_down: bool, area: Rect) -> Option<Vec<u8>> {
+/// Replaces `pixels` with those of `area`, as a [`Frame`] takes them.
+fn read(
+    bytes: &[u8],
+    layout: Layout,
+    upside_down: bool,
+    area: Rect,
+    pixels: &mut Vec<u8>,
+) -> Option<()> {
     let (depth, red_first) = channels(layout.format)?;
     if !Rect::from(layout.size).encloses(area) {
         return None;
     }
-    let mut pixels = Vec::with_capacity(area.area() as usize * 4);
+    let length = area.area() as usize * 4;
+    pixels.clear();
+    // A small picture that is kept for long must not hold the room of a large one.
+    pixels.shrink_to(length * 2);
+    pixels.reserve_exact(length);
     for y in area.y as usize..area.bottom() as usize {
         let y = if upside_down { layout.size.height as usize - 1 - y } else { y };
         let start = y * layout.stride as usize + area.x as usize * depth;
@@ -172,7 +200,7 @@ fn read(bytes: &[u8], layout: Layout, upside_down: bool, area: Rect) -> Option<V
             });
         }
     }
-    Some(pixels)
+    Some(())
 }
 
 impl Dispatch<ZwlrScreencopyFrameV1, mpsc::UnboundedSender<Event>> for Events {
@@ -202,13 +230,18 @@ mod tests {
         let bytes: Vec<u8> = (0..18).collect();
         let right = Rect::new(1, 0, 1, 2);
         let layout = |format| Layout { format, size: Size::new(2, 2), stride: 9 };
+        let mut out = Vec::new();
         for (format, upside_down, pixels) in [
             (Format::Xrgb8888, false, [4, 5, 6, 7, 13, 14, 15, 16]),
             (Format::Abgr8888, false, [6, 5, 4, 0, 15, 14, 13, 0]),
             (Format::Bgr888, true, [14, 13, 12, 0, 5, 4, 3, 0]),
         ] {
-            assert_eq!(read(&bytes, layout(format), upside_down, right).unwrap(), pixels);
+            read(&bytes, layout(format), upside_down, right, &mut out).unwrap();
+            assert_eq!(out, pixels);
         }
-        assert_eq!(read(&bytes, layout(Format::Rgb888), false, Rect::new(1, 0, 2, 1)), None);
+        assert_eq!(
+            read(&bytes, layout(Format::Rgb888), false, Rect::new(1, 0, 2, 1), &mut out),
+            None
+        );
     }
 }

@@ -45,8 +45,8 @@ use self::seat::Seat;
 use self::xwayland::{Preparation, unless_gone};
 use super::x11::Rootless;
 use super::{
-    Clipboard, Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Scale, Screen, Surface,
-    WindowId,
+    Clipboard, Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Repaints, Scale, Screen,
+    Surface, WindowId,
 };
 use crate::input::Keysym;
 use crate::process::{Access, Scope};
@@ -224,6 +224,17 @@ impl Screen for Wayland {
 
     async fn capture(&self, area: Rect) -> Result<Frame> {
         self.compositor.attend(self.current_pixels(area)).await
+    }
+
+    fn take_repaints(&self) -> Repaints {
+        match self.desktop.activity.take_repaints() {
+            // What X apps draw does not pass through the relay.
+            Repaints::Within(areas) if self.desktop.x_server().is_none() => {
+                let in_pixels = |(window, area)| (window, self.scale.to_pixels(area));
+                Repaints::Within(areas.into_iter().map(in_pixels).collect())
+            }
+            _ => Repaints::Anywhere,
+        }
     }
 
     async fn focus(&self, window: WindowId) -> Result<()> {

@@ -174,8 +174,8 @@ impl Client {
         };
         // News goes out only once sway can know it, or a capture could come too early.
         if traffic.requests.outgoing.is_empty() {
-            if traffic.shell.take_change() {
-                self.activity.note();
+            if let Some(repaints) = traffic.shell.take_change() {
+                self.activity.note_repaints(repaints);
             }
             traffic.shell.release_pongs();
         }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::protocol::{STATE_FULLSCREEN, STATE_MAXIMIZED, STATE_RESIZING};
-use crate::backend::SurfaceKind;
 use crate::backend::placement::Limits;
+use crate::backend::{Repaints, SurfaceKind};
 use crate::{Point, Rect, Size, WindowId};
 
 /// How deep popups are followed. It also ends a chain that an app has made circular.
@@ -26,12 +26,15 @@ pub(super) struct Pane {
     /// Present while it is shown. Later ones are larger.
     pub window: Option<WindowId>,
     pub modal: bool,
+    /// What the next commit repaints.
+    damage: Repaints,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Content {
     pub buffer: Option<Size>,
     pub scale: u32,
+    pub is_turned: bool,
     /// The size that a viewport stretches the buffer to.
     pub stretched: Option<Size>,
     /// The visible part.
@@ -152,6 +155,16 @@ pub(in crate::backend::wayland) struct Popup {
 }
 
 impl Pane {
+    /// `area` counts from the surface's corner, with `scale` units to the pixel.
+    pub(super) fn damage(&mut self, area: Rect, scale: u32) {
+        let Some(window) = self.window else { return };
+        let scale = scale.clamp(1, Size::MAX_SIDE);
+        // A pixel more on each side covers all rounding.
+        let [x, y] = [area.x, area.y].map(|at| at.div_euclid(scale.cast_signed()) - 1);
+        let area = Rect::new(x, y, area.width.div_ceil(scale) + 3, area.height.div_ceil(scale) + 3);
+        self.damage.add(Repaints::Within(vec![(window, area.relative_to(self.current.corner()))]));
+    }
+
     pub(super) fn commit(&mut self) {
         self.current = self.next;
         match &mut self.role {
@@ -203,6 +216,20 @@ impl Panes {
             Role::Toplevel(frame) => Some(frame),
             _ => None,
         }
+    }
+
+    /// What a commit of the pane is about to change on the display.
+    pub(super) fn take_damage(&mut self, id: PaneId) -> Repaints {
+        // A commit also shows what its subsurfaces have been holding back.
+        let is_layered = self
+            .all
+            .values()
+            .any(|pane| matches!(pane.role, Role::Subsurface { .. }) && pane.window.is_some());
+        let Some(pane) = self.all.get_mut(&id) else { return Repaints::Anywhere };
+        let damage = std::mem::take(&mut pane.damage);
+        let is_plain = pane.current.stretched.is_none() && !pane.current.is_turned;
+        let only_repaints = pane.window.is_some() && pane.next == pane.current;
+        if only_repaints && is_plain && !is_layered { damage } else { Repaints::Anywhere }
     }
 
     pub(super) fn find(&self, window: WindowId) -> Option<PaneId> {

@@ -92,7 +92,10 @@ opcodes! {
     pointer { SET_CURSOR = 0 }
     viewporter { GET_VIEWPORT = 1 }
     viewport { SET_DESTINATION = 2 }
-    surface { ATTACH = 1, SET_INPUT_REGION = 5, COMMIT = 6, SET_BUFFER_SCALE = 8 }
+    surface {
+        ATTACH = 1, DAMAGE = 2, SET_INPUT_REGION = 5, COMMIT = 6, SET_BUFFER_TRANSFORM = 7,
+        SET_BUFFER_SCALE = 8, DAMAGE_BUFFER = 9
+    }
     wm_base { GET_XDG_SURFACE = 2, PONG = 3, ON_PING = 0 }
     xdg_surface {
         GET_TOPLEVEL = 1, GET_POPUP = 2, SET_WINDOW_GEOMETRY = 3, ACK_CONFIGURE = 4,

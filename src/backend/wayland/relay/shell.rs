@@ -11,6 +11,7 @@ use super::protocol::*;
 use super::text::TextInput;
 use super::wire::Argument::{self, Array, Word};
 use super::wire::{Message, put};
+use crate::backend::Repaints;
 use crate::{Point, Rect, Size, WindowId};
 
 /// What becomes of a message.
@@ -34,6 +35,8 @@ pub(super) struct Shell {
     pings: Vec<(u32, oneshot::Sender<()>)>,
     pongs: Vec<oneshot::Sender<()>>,
     changed: bool,
+    /// Of the commits that have not set `changed`.
+    repaints: Option<Repaints>,
     text_input: TextInput,
 }
 
@@ -51,6 +54,7 @@ impl Shell {
             pings: Vec::new(),
             pongs: Vec::new(),
             changed: false,
+            repaints: None,
             text_input: TextInput::default(),
         }
     }
@@ -63,9 +67,10 @@ impl Shell {
         self.panes.find(window).is_some()
     }
 
-    /// Whether pixels or windows may have changed since the last call.
-    pub(super) fn take_change(&mut self) -> bool {
-        std::mem::take(&mut self.changed)
+    /// Where pixels or windows may have changed since the last call, if at all.
+    pub(super) fn take_change(&mut self) -> Option<Repaints> {
+        let repaints = self.repaints.take();
+        std::mem::take(&mut self.changed).then_some(Repaints::Anywhere).or(repaints)
     }
 
     /// Tells those who pinged of the answers that have come.
@@ -256,6 +261,9 @@ impl Shell {
         it: Message<'_>,
         to_sway: &mut Vec<u8>,
     ) -> Option<Fate> {
+        if it.opcode == surface::COMMIT {
+            self.repaints.get_or_insert_default().add(self.panes.take_damage(id));
+        }
         let (pane, first) = (self.panes.all.get_mut(&id)?, it.arguments().word());
         let named = first.and_then(|object| self.objects.get(&object));
         match it.opcode {
@@ -274,8 +282,12 @@ impl Shell {
                 }
             }
             surface::SET_BUFFER_SCALE => pane.next.scale = first?,
+            surface::SET_BUFFER_TRANSFORM => pane.next.is_turned = first? != 0,
+            surface::DAMAGE => pane.damage(rect(it.arguments().words()?)?, 1),
+            surface::DAMAGE_BUFFER => {
+                pane.damage(rect(it.arguments().words()?)?, pane.current.scale)
+            }
             surface::COMMIT => {
-                self.changed = true;
                 pane.commit();
                 let is_shown = pane.current.buffer.is_some() && !matches!(pane.role, Role::None);
                 let appears = is_shown && pane.window.is_none();

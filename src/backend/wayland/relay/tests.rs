@@ -6,7 +6,7 @@ use super::protocol::*;
 use super::shell::Shell;
 use super::wire::Argument::{self, Word};
 use super::wire::{Message, put};
-use crate::backend::SurfaceKind;
+use crate::backend::{Repaints, SurfaceKind};
 use crate::{Rect, Size};
 
 const WM_BASE: u32 = 5;
@@ -62,6 +62,24 @@ fn a_popup_is_placed_from_its_parents_visible_corner_until_it_is_dismissed() {
     assert_eq!(menu.outline.outer, Rect::new(60, -5, 100, 80));
     tell(&mut shell, 22, popup::ON_DONE, &[]);
     assert!(shell.toplevels()[0].popups.is_empty());
+}
+
+#[test]
+fn a_commit_tells_where_it_repaints_unless_it_changes_more() {
+    let mut shell = window_with_popup();
+    let window = shell.toplevels()[0].id;
+    assert_eq!(shell.take_change(), Some(Repaints::Anywhere));
+    ask(&mut shell, 10, surface::DAMAGE, &[30, 20, 5, 6]);
+    assert_eq!(shell.take_change(), None);
+    ask(&mut shell, 10, surface::COMMIT, &[]);
+    assert_eq!(shell.take_change(), Some(Repaints::Within(vec![(window, Rect::new(19, 9, 8, 9))])));
+
+    ask(&mut shell, 10, surface::SET_BUFFER_SCALE, &[2]);
+    ask(&mut shell, 10, surface::COMMIT, &[]);
+    assert_eq!(shell.take_change(), Some(Repaints::Anywhere));
+    ask(&mut shell, 10, surface::DAMAGE_BUFFER, &[61, 40, 10, 12]);
+    ask(&mut shell, 10, surface::COMMIT, &[]);
+    assert_eq!(shell.take_change(), Some(Repaints::Within(vec![(window, Rect::new(19, 9, 8, 9))])));
 }
 
 #[test]
