@@ -65,12 +65,16 @@ impl Store {
     fn push(&mut self, stream: Stream, text: &str) {
         let size = text.len() + 2;
         if self.chunks.back().is_none_or(|chunk| chunk.text.len() + size > CHUNK) {
+            // Memory that one thread frees is not there for another, so it is used again here.
+            let mut text = String::new();
             while self.bytes > CAPACITY
                 && let Some(oldest) = self.chunks.pop_front()
             {
                 self.bytes -= oldest.text.len();
+                text = Arc::into_inner(oldest).map_or(text, |chunk| chunk.text);
             }
-            let text = String::with_capacity(CHUNK);
+            text.clear();
+            text.reserve_exact(CHUNK);
             self.chunks.push_back(Arc::new(Chunk { lines: self.end..self.end, text }));
         }
         let Some(chunk) = self.chunks.back_mut().map(Arc::make_mut) else { return };
