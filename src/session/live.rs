@@ -26,6 +26,10 @@ use crate::{Error, ErrorCode, Exit, Interaction, Rect, Result, WindowId};
 const HAND_OFF_GRACE: Duration = Duration::from_secs(1);
 /// How long to wait for an app that can only be watched, not asked, to go idle.
 const IDLE_PATIENCE: Duration = Duration::from_secs(1);
+/// An app that is never idle has been through its loop once it has drawn this often, with at
+/// least this long between two drawings, so that the parts of one frame count once.
+const DRAWINGS: u32 = 3;
+const DRAWING_GAP: Duration = Duration::from_millis(40);
 /// The longest pause inside a gesture. It stays well short of a long press or key repeat.
 const FRAME_PATIENCE: Duration = Duration::from_millis(50);
 /// How often to look at what an exited launcher has left running.
@@ -83,12 +87,14 @@ pub(crate) struct Live {
     debounce: Debounce,
     /// The app never goes idle, as a game does not, so its being busy tells nothing.
     pub(super) restless: AtomicBool,
+    /// It was restless and busy when the latest input began, so that input is not the cause.
+    busy_before_input: AtomicBool,
 }
 
 impl Live {
     pub(super) fn new(stage: Arc<Stage>, app: Subject, logs: Logs, first_line: u64) -> Self {
         let (views, highlight, recency, handed_off, presenters, exit) = Default::default();
-        let (debounce, restless) = Default::default();
+        let (debounce, restless, busy_before_input) = Default::default();
         Self {
             stage,
             app,
@@ -106,6 +112,7 @@ impl Live {
             exit,
             debounce,
             restless,
+            busy_before_input,
         }
     }
 
@@ -333,6 +340,8 @@ impl Live {
             self.screen().focus(scene.active.id).await?;
             scene = self.scene(deadline).await?;
         }
+        let is_restless = self.restless.load(Ordering::Relaxed) && self.app.pages().is_none();
+        self.busy_before_input.store(is_restless && self.app.is_busy(), Ordering::Relaxed);
         let mut hand = Hand::new(display.input.clone(), self, delivery.clone(), turn);
         hand.follow(self.stage.trail.as_ref(), self.screen().size());
         if scene.popups().any(|popup| popup.kind == SurfaceKind::Popup) {
@@ -342,13 +351,34 @@ impl Live {
     }
 
     /// Returns once the app has handled all input so far: for as long as it is frozen if it can
-    /// be asked, and otherwise when it is idle, or has been busy for a second.
+    /// be asked, and otherwise when it is idle, or has been busy for a second. One that has
+    /// been busy since an earlier action only has to draw a few frames.
     pub(crate) async fn round_trip(&self) -> Result<()> {
         let Some(scene) = self.look().await? else { return Ok(()) };
         if !self.screen().round_trip(scene.active.id).await? {
-            let _ = timeout(IDLE_PATIENCE, self.idle()).await;
+            let never_rests = self.restless.load(Ordering::Relaxed)
+                && self.busy_before_input.load(Ordering::Relaxed);
+            tokio::select! {
+                rested = timeout(IDLE_PATIENCE, self.idle()) => {
+                    self.restless.store(rested.is_err(), Ordering::Relaxed);
+                }
+                Ok(()) = self.drawings(), if never_rests => {}
+            }
         }
         self.debounce.input_handled();
+        Ok(())
+    }
+
+    async fn drawings(&self) -> Result<()> {
+        let mut changes = self.screen().changes();
+        for _ in 0..DRAWINGS {
+            sleep(DRAWING_GAP).await;
+            // The first look passes on what was drawn before, and the second makes sure of a signal.
+            self.screen().surfaces().await?;
+            changes.mark_unchanged();
+            self.screen().surfaces().await?;
+            changes.changed().await.map_err(|_| Error::backend_failed("the display has ended"))?;
+        }
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use glass::{AuditLog, Delivered, ErrorCode, Observe, Result};
 use serde_json::{Value, json};
 
 use crate::pixels::SQUARE;
-use crate::support::{PATIENCE, board, events, logged, refused};
+use crate::support::{PATIENCE, board, events, log, logged, refused, script};
 
 #[test]
 fn an_action_says_what_it_changed() -> Result<()> {
@@ -30,6 +30,16 @@ fn an_action_says_what_it_changed() -> Result<()> {
     assert_eq!(changes("F5")?.opened[0].title, "Second");
     let closed = app.close_window().observe(Observe::Changes).run()?.changes.unwrap().closed;
     assert_eq!(closed[0].title, "Second");
+    Ok(())
+}
+
+#[test]
+fn an_app_that_is_never_idle_has_its_input_when_an_action_returns() -> Result<()> {
+    let app = script("restless.py").arg("200").start().run()?;
+    for key in ["a", "b", "c", "d"] {
+        app.key(key).run()?;
+        assert!(log(&app).contains(&format!("key {key}")), "{}", log(&app));
+    }
     Ok(())
 }
 
