@@ -19,16 +19,18 @@ ROWS: dict[str, Callable[[str], Iterator[Row]]] = {
     "launch": actions.launch,
     "wake": actions.wake,
     "click": actions.click,
+    "restless": actions.restless,
     "batch": actions.batch,
     "nodes": scale.nodes,
+    "siblings": scale.siblings,
     "4k": scale.display,
     "sessions": scale.sessions,
     "logs": scale.logs,
     "idle": scale.idle,
     "browser": browser.rows,
 }
-# The rows that choose no display, and what their backend column says.
-OWN_BACKEND = {"diff": "", "files": "", "browser": "browser"}
+# The rows that are measured once, and what their backend column says.
+OWN_BACKEND = {"diff": "", "files": "", "siblings": "x11", "browser": "browser"}
 
 
 def main(words: list[str]) -> None:

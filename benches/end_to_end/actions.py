@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from .client import Reply, Server
-from .system import SYSTEM_PYTHON, environment, fixture, medians, run_ms
+from .system import HERE, SYSTEM_PYTHON, environment, fixture, medians, run_ms
 from .table import Row
 
 ZENITY = ["zenity", "--info", "--title", "Bare", "--text", "hello"]
+GAME_LOOP = HERE.parents[1] / "tests/apps/restless.py"
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def typing(backend: str) -> Iterator[Row]:
 
     def until_received(server: Server, with_xdotool: bool) -> float:
         text = next(texts)[:200]
-        server.call("set_value", target='textbox "Name"', text="")
+        server.call("key", chord="{CTRL+A}{DELETE}")
         env = environment(server.pid, SYSTEM_PYTHON)
         began = time.monotonic()
         if with_xdotool:
@@ -40,10 +41,17 @@ def typing(backend: str) -> Iterator[Row]:
             server.call("type", "none", text=text)
         return (stamp(server.logged(text)) - began) * 1000
 
-    with form(backend) as server, form("x11") as x11:
-        steps = lambda: until_received(server, False), lambda: until_received(x11, True)
-        ours, theirs = medians(5, *steps)
-    yield Row("Type 200 characters", ours, ("`xdotool type`", theirs), faster=10)
+    with form(backend) as server, form("x11") as x11, Server(backend) as treeless:
+        treeless.call("start", run=fixture(), a11y=False)
+        ours, without_tree, theirs = medians(
+            5,
+            lambda: until_received(server, False),
+            lambda: until_received(treeless, False),
+            lambda: until_received(x11, True),
+        )
+    baseline = ("`xdotool type`", theirs)
+    yield Row("Type 200 characters", ours, baseline, faster=10)
+    yield Row("The same, with `a11y` off", without_tree, baseline, faster=10)
 
 
 def launch(backend: str) -> Iterator[Row]:
@@ -97,6 +105,13 @@ def click(backend: str) -> Iterator[Row]:
 
         [ms] = medians(9, toggle)
     yield Row("Click, settle and report changes", ms, under=150)
+
+
+def restless(backend: str) -> Iterator[Row]:
+    with Server(backend) as server:
+        server.call("start", run=[SYSTEM_PYTHON, str(GAME_LOOP), "16"])
+        [ms] = medians(5, lambda: server.call("key", "none", chord="a").ms)
+    yield Row("A key to a game that takes no ping and is never idle", ms)
 
 
 def batch(backend: str) -> Iterator[Row]:

@@ -1,4 +1,7 @@
-"""A form that logs when things happen, above a list of three nodes a row. Usage: app.py [ROWS]"""
+"""A form that logs when things happen, above a list of three nodes a row.
+
+Usage: app.py [ROWS [ROWS_IN_A_BOX]]
+"""
 
 import sys
 import time
@@ -28,7 +31,7 @@ def flood() -> None:
     stamp("flooded")
 
 
-def main(rows: int) -> None:
+def main(rows: int = 0, rows_in_a_box: int = 100) -> None:
     column = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
     fields = [Gtk.Entry() for _ in range(3)]
     for field, name in zip(fields, ["Name", "Street", "City"], strict=True):
@@ -55,10 +58,13 @@ def main(rows: int) -> None:
 
     items = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
     for index in range(rows):
+        if index % rows_in_a_box == 0:
+            group = Gtk.Box(orientation=Gtk.Orientation.VERTICAL)
+            items.add(group)
         row = Gtk.Box()
         row.add(Gtk.Label(label=f"Item {index}"))
         row.add(Gtk.Button(label=f"Open {index}"))
-        items.add(row)
+        group.add(row)
     pane = Gtk.ScrolledWindow(vexpand=True, child=items)
     for widget in [later, Gtk.CheckButton(label="Urgent"), status, pane]:
         column.add(widget)
@@ -69,4 +75,4 @@ def main(rows: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 0)
+    main(*map(int, sys.argv[1:]))

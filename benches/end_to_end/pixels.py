@@ -27,7 +27,7 @@ def filled_display(backend: str, width: int = 1920, height: int = 1080) -> Itera
 
 def screenshot_ms(server: Server, **arguments: int) -> float:
     time.sleep(FRAME_S)
-    return server.call("screenshot", **arguments).ms
+    return server.call("screenshot", None, **arguments).ms
 
 
 def capture(backend: str) -> Iterator[Row]:
@@ -74,6 +74,7 @@ def diff(_: str) -> Iterator[Row]:
         ("same", "the same", 2),
         ("block", "2% changed in a block", 5),
         ("scattered", "2% changed all over", 5),
+        ("faint", "2% faintly changed all over", 5),
     ]
     with two_files() as (file, _other), Stopwatch(STOPWATCH, "diff", file) as watch:
         for step, name, goal in cases:

@@ -6,34 +6,48 @@ from collections.abc import Iterator
 from .actions import ZENITY, form
 from .client import Server
 from .pixels import filled_display, screenshot_ms
-from .system import FACTORY, SYSTEM_PYTHON, cpu_ms, descendant, fixture, medians, peak_mb
+from .system import FACTORY, SYSTEM_PYTHON, cpu_ms, descendant, fixture, medians, status_mb
 from .table import Row
 
+PATIENCE_MS = 300_000
+# The most memory that has been resident, shared pages included.
+PEAK = "VmHWM"
 
-def read_list(backend: str, rows: int) -> dict[str, float]:
+
+def read_list(backend: str, rows: int, rows_in_a_box: int) -> dict[str, float]:
     with Server(backend) as server:
-        server.call("start", run=fixture(str(rows)), timeout_ms=120_000)
+        server.call("start", run=fixture(str(rows), str(rows_in_a_box)), timeout_ms=PATIENCE_MS)
         app = descendant(server.pid, SYSTEM_PYTHON)
         began, ours, theirs = time.monotonic(), cpu_ms(server.pid), cpu_ms(app)
-        server.call("wait_for_element", target=f'button "Open {rows - 1}"', timeout_ms=120_000)
+        server.call("wait_for_element", target=f'button "Open {rows - 1}"', timeout_ms=PATIENCE_MS)
         costs = {
             "first reading": (time.monotonic() - began) * 1000,
             "of which glass's CPU": cpu_ms(server.pid) - ours,
             "and the app's CPU": cpu_ms(app) - theirs,
         }
-        costs["next outline"], costs["click and report"] = medians(
-            5,
-            lambda: server.call("a11y_snapshot").ms,
-            lambda: server.call("click_element", target='checkbox "Urgent"').ms,
-        )
+        if rows_in_a_box < rows:
+            costs["next outline"], costs["click and report"] = medians(
+                5,
+                lambda: server.call("a11y_snapshot").ms,
+                lambda: server.call("click_element", target='checkbox "Urgent"').ms,
+            )
         return costs
 
 
-def nodes(backend: str) -> Iterator[Row]:
-    small, large = read_list(backend, 1_000), read_list(backend, 10_000)
+def growth(name: str, small: dict[str, float], large: dict[str, float]) -> Iterator[Row]:
     for step, ms in large.items():
         goal = None if "app's" in step else 10
-        yield Row(f"30,000 nodes: {step}", ms, ("3,000 nodes", small[step]), within=goal)
+        yield Row(f"{name}: {step}", ms, ("3,000 nodes", small[step]), within=goal)
+
+
+def nodes(backend: str) -> Iterator[Row]:
+    costs = (read_list(backend, rows, 100) for rows in (1_000, 10_000))
+    yield from growth("30,000 nodes", *costs)
+
+
+def siblings(backend: str) -> Iterator[Row]:
+    costs = (read_list(backend, rows, rows) for rows in (1_000, 10_000))
+    yield from growth("30,000 nodes in one box", *costs)
 
 
 def display(backend: str) -> Iterator[Row]:
@@ -60,22 +74,27 @@ def sessions(backend: str) -> Iterator[Row]:
             server.call_all("a11y_snapshot", names)
             tab = [{**name, "chord": "Tab"} for name in names]
             [acted] = medians(3, lambda: server.call_all("key", tab)[-1].ms)
-            return [started, acted, peak_mb(server.pid)]
+            return [started, acted, status_mb(server.pid, PEAK)]
 
     steps = [("launch", "ms"), ("key and report", "ms"), ("server memory", "MB")]
     for (step, unit), many, one in zip(steps, costs(16), costs(1), strict=True):
         yield Row(f"16 sessions at once: {step}", many, ("one", one), within=16, unit=unit)
 
 
+def memory(step: str, server: Server) -> Row:
+    code = ("of which program files", status_mb(server.pid, "RssFile"))
+    return Row(step, status_mb(server.pid, PEAK), code, under=40, unit="MB")
+
+
 def logs(backend: str) -> Iterator[Row]:
     with form(backend) as server:
         began = time.monotonic()
         server.call("click_element", "none", target='button "Flood"')
-        taken = (server.logged("flooded", timeout_ms=120_000).arrived - began) * 1000
+        taken = (server.logged("flooded", timeout_ms=PATIENCE_MS).arrived - began) * 1000
         [searched] = medians(5, lambda: server.call("logs", contains="no such line", cursor=0).ms)
         yield Row("200 MB of logs: take in", taken)
         yield Row("200 MB of logs: search", searched)
-        yield Row("200 MB of logs: server memory", peak_mb(server.pid), under=40, unit="MB")
+        yield memory("200 MB of logs: server memory", server)
 
 
 def idle(backend: str) -> Iterator[Row]:
@@ -91,4 +110,4 @@ def idle(backend: str) -> Iterator[Row]:
             time.sleep(seconds)
             share = (cpu_ms(server.pid) - before) / (seconds * 10)
             yield Row(f"Idle CPU, {kind} app", share, under=1, unit="%")
-            yield Row(f"Server memory, {kind} app", peak_mb(server.pid), under=40, unit="MB")
+            yield memory(f"Server memory, {kind} app", server)

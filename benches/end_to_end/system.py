@@ -28,10 +28,10 @@ def medians(rounds: int, *steps: Step) -> list[float]:
 
 def run_ms(*command: str | Path, env: Mapping[str, str] | None = None, status: int = 0) -> float:
     began = time.monotonic()
-    ended = subprocess.run(command, env=env, stdout=subprocess.DEVNULL)
+    ended = subprocess.run(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
     ms = (time.monotonic() - began) * 1000
     if ended.returncode != status:
-        raise RuntimeError(f"{command} exited with {ended.returncode}")
+        raise RuntimeError(f"{command} exited with {ended.returncode}: {ended.stderr!r}")
     return ms
 
 
@@ -88,6 +88,7 @@ def cpu_ms(pid: int) -> float:
     return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e6
 
 
-def peak_mb(pid: int) -> float:
-    """The most memory that it has had resident, shared pages included."""
-    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6
+def status_mb(pid: int, field: str) -> float:
+    return (
+        int(Path(f"/proc/{pid}/status").read_text().split(f"{field}:")[1].split()[0]) * 1024 / 1e6
+    )

@@ -29,6 +29,8 @@ class Row:
             baseline, cost = f"{name} {number(theirs)} {self.unit}", self.value / theirs
             is_race = self.faster and cost < 1
             ratio = f"{number(1 / cost)}x faster" if is_race else f"{number(cost)}x"
+            if self.under:
+                ratio = ""
             if self.within:
                 goal, met = f"within {self.within:g}x", cost <= self.within
             if self.faster:

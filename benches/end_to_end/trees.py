@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 
 from .client import Server
 from .pixels import STOPWATCH
@@ -46,7 +47,8 @@ def first(backend: str) -> Iterator[Row]:
     yield Row("First outline", ours, ("xa11y", xa11y), faster=3)
 
 
-def race(backend: str, step: str, run: list[str], rounds: int, goal: int) -> Iterator[Row]:
+def race(backend: str, step: str, run: list[str], rounds: list[int], goal: int) -> Iterator[Row]:
+    """`rounds` has a number for each library."""
     with Server(backend) as server:
         server.call("start", run=run, sandbox="off")
         server.call("wait_stable", timeout_ms=START_UP_S * 1000, include_image=False)
@@ -58,16 +60,17 @@ def race(backend: str, step: str, run: list[str], rounds: int, goal: int) -> Ite
             time.sleep(0.1)
             return server.call("a11y_snapshot").ms
 
-        with walker("pyatspi", env) as pyatspi, walker("xa11y", env) as xa11y:
-            walks = lambda: pyatspi.time("walk"), lambda: xa11y.time("walk")
-            ours, *theirs = medians(rounds, outline, *walks)
-    for baseline in zip(LIBRARIES, theirs, strict=True):
-        yield Row(step, ours, baseline, faster=goal)
+        for library, count in zip(LIBRARIES, rounds, strict=True):
+            with walker(library, env) as baseline:
+                ours, theirs = medians(count, outline, partial(baseline.time, "walk"))
+            yield Row(step, ours, (library, theirs), faster=goal)
 
 
 def following(backend: str) -> Iterator[Row]:
-    yield from race(backend, "Next outline", [FACTORY], rounds=7, goal=20)
+    yield from race(backend, "Next outline", [FACTORY], rounds=[15, 5], goal=20)
 
 
 def still(backend: str) -> Iterator[Row]:
-    yield from race(backend, "Next outline, 3,000 still nodes", fixture("1000"), rounds=3, goal=50)
+    yield from race(
+        backend, "Next outline, 3,000 still nodes", fixture("1000"), rounds=[3, 1], goal=50
+    )

@@ -16,12 +16,18 @@ pub enum Change {
     Block,
     /// Every 50th pixel is inverted, which leaves no stretch to skip.
     Scattered,
+    /// Every 50th pixel is tinted, so that each has to be judged by its surroundings.
+    Faint,
 }
 
 impl Change {
     /// Each kind, with its name.
-    pub const ALL: [(&str, Change); 3] =
-        [("same", Change::None), ("block", Change::Block), ("scattered", Change::Scattered)];
+    pub const ALL: [(&str, Change); 4] = [
+        ("same", Change::None),
+        ("block", Change::Block),
+        ("scattered", Change::Scattered),
+        ("faint", Change::Faint),
+    ];
 
     /// A changed copy that shares no memory with `frame`.
     pub fn apply(self, frame: &Frame) -> Result<Frame> {
@@ -31,10 +37,11 @@ impl Change {
             let is_changed = match self {
                 Self::None => false,
                 Self::Block => index % width < width / 5 && index / width < height / 10,
-                Self::Scattered => index % 50 == 0,
+                Self::Scattered | Self::Faint => index % 50 == 0,
             };
             if is_changed {
-                *pixel = pixel.map(|channel| !channel);
+                let flipped = if matches!(self, Self::Faint) { 0x10 } else { 0xff };
+                *pixel = pixel.map(|channel| channel ^ flipped);
             }
         }
         from_rgb(frame.width(), frame.height(), &rgb)

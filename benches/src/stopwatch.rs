@@ -2,7 +2,7 @@
 //! the milliseconds that it took.
 //!
 //! - `stopwatch session PROGRAM`: `fill`, `capture`, `outline`
-//! - `stopwatch diff FILE`: `memcmp`, `same`, `block`, `scattered`
+//! - `stopwatch diff FILE`: `memcmp`, `same`, `block`, `scattered`, `faint`
 //! - `stopwatch display`, on `$DISPLAY` and without glass: `draw`, `capture`
 
 use std::hint::black_box;
