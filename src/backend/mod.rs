@@ -212,6 +212,11 @@ pub(crate) trait Input: Send + Sync {
 
     /// Sends `events` in order, and returns once the display has taken them.
     async fn send(&self, events: &[InputEvent]) -> Result<()>;
+
+    /// Whether an app may sit on a motion until the next event comes.
+    fn may_hold_back_motion(&self) -> bool {
+        false
+    }
 }
 
 /// The display's text clipboard.

@@ -95,8 +95,18 @@ pub(super) fn assess(sight: &Sight, item: Item<'_>, need: Need) -> Result<Option
     }
     match visible_part(sight, item) {
         Err(Obstacle::Unplaced) if takes_keys || need == Need::ClickIfPlaced => Ok(None),
+        Err(Obstacle::OutOfView(..)) if need == Need::ClickIfPlaced && overhangs(sight, item) => {
+            Ok(None)
+        }
         area => spot(sight, item, area?).map(Some),
     }
+}
+
+/// Whether its popup is taller than the display, and so has no reason to scroll. sway 1.7 leaves
+/// GTK 3's long drop-downs like that.
+fn overhangs(sight: &Sight, item: Item<'_>) -> bool {
+    let popup = sight.scene.popups().find(|popup| Some(popup.id) == item.surface());
+    popup.is_some_and(|popup| popup.bounds.height > sight.scene.display.height)
 }
 
 fn is_read_only(item: Item<'_>) -> bool {

@@ -16,8 +16,8 @@ use crate::{Delivered, Error, Point, Result, Size, runtime};
 const KEYS_IN_FLIGHT: usize = 256;
 /// How long modifiers stay down for an app that has yet to see what they modify.
 const MODIFIER_PATIENCE: Duration = Duration::from_secs(1);
-/// How long an app gets to notice that Alt is down.
-const MNEMONIC_PATIENCE: Duration = Duration::from_millis(500);
+/// How long an app gets to notice that Alt is down, or that the pointer has come.
+const NOTICE_PATIENCE: Duration = Duration::from_millis(500);
 /// How long a path may take on a slow display before the rest of it is left out.
 const PATH_PATIENCE: Duration = Duration::from_millis(1200);
 
@@ -156,6 +156,12 @@ impl<'a> Hand<'a> {
                 }
             }
         }
+        if let [Beat::Send(motion @ InputEvent::Move(_))] = *beats
+            && self.input.may_hold_back_motion()
+        {
+            let _ = tokio::time::timeout(NOTICE_PATIENCE, self.app.catch_up()).await;
+            self.send(&[motion]).await?;
+        }
         self.let_go(held).await
     }
 
@@ -204,7 +210,7 @@ impl<'a> Hand<'a> {
         let held = self.hold(&chord.modifiers).await?;
         // Qt drops a menu's mnemonic that comes in one burst with its Alt.
         if chord.modifiers == [Modifier::Alt] {
-            let _ = tokio::time::timeout(MNEMONIC_PATIENCE, self.app.catch_up()).await;
+            let _ = tokio::time::timeout(NOTICE_PATIENCE, self.app.catch_up()).await;
             self.app.frame().await;
         }
         for stroke in strokes {

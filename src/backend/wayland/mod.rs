@@ -257,6 +257,11 @@ impl Screen for Wayland {
 
 #[async_trait]
 impl Input for Wayland {
+    /// GTK 3 does so with one that it reads together with the pointer's entry.
+    fn may_hold_back_motion(&self) -> bool {
+        true
+    }
+
     async fn keystrokes(&self, symbols: &[Keysym], rebind: bool) -> Result<Vec<Keystroke>> {
         // A Wayland app gets keys and keymaps in one order, but an X app fetches its keymap.
         if let Some(server) = self.desktop.x_server().filter(|_| rebind) {
