@@ -32,6 +32,8 @@ impl Launch {
             ("interaction", json!(Some(self.interaction).filter(|it| *it != Interaction::Fast))),
             ("size", json!(self.size.map(|size| size.to_string()))),
             ("scale", json!(self.scale)),
+            ("theme", json!(self.theme)),
+            ("locale", json!(self.locale)),
             ("headed", json!(self.web.headed.then_some(true))),
             ("profile", json!(self.web.profile)),
             ("attach", json!(self.web.attach)),

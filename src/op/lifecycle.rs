@@ -172,10 +172,17 @@ impl Operation for Restart {
     }
 }
 
+#[derive(Serialize)]
+pub(super) struct Stopped {
+    ended_by: EndedBy,
+    /// The reply's account of an app that had ended by itself.
+    #[serde(skip)]
+    account: Reply,
+}
+
 #[async_trait]
 impl Operation for Stop {
-    /// With the reply's account of an app that had ended by itself.
-    type Output = (EndedBy, Reply);
+    type Output = Stopped;
     const NAME: &'static str = "stop";
     const KIND: Kind = Kind::Lifecycle;
 
@@ -190,11 +197,11 @@ impl Operation for Stop {
         let exit = live.as_ref().and_then(|live| live.known_exit());
         let crashed = live.filter(|_| exit != Some(Exit::Code(0)));
         let last_lines = crashed.map(|live| live.last_lines()).unwrap_or_default();
-        Ok((ended_by, Reply::default().exited(exit).lines(last_lines)))
+        Ok(Stopped { ended_by, account: Reply::default().exited(exit).lines(last_lines) })
     }
 
-    async fn reply(&self, (ended_by, exit): Self::Output) -> Result<Reply> {
-        Ok(Reply::default().field("ended_by", ended_by).merge(exit))
+    async fn reply(&self, Stopped { ended_by, account }: Stopped) -> Result<Reply> {
+        Ok(Reply::default().field("ended_by", ended_by).merge(account))
     }
 }
 
@@ -220,7 +227,7 @@ impl Session {
     /// started for it. Its [logs](Session::logs) stay readable.
     #[track_caller]
     pub fn stop(&self) -> Call<EndedBy> {
-        self.plain(Stop {}).map(|(ended_by, _)| ended_by)
+        self.plain(Stop {}).map(|stopped| stopped.ended_by)
     }
 
     /// Like [`stop`](Session::stop), for the last line of a test.

@@ -48,9 +48,18 @@ impl WaitStable {
     }
 }
 
+/// How the wait ended, with the picture if one was asked for.
+#[derive(Serialize)]
+pub(crate) struct Waited {
+    #[serde(flatten)]
+    stability: Stability,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    screenshot: Option<Screenshot>,
+}
+
 #[async_trait]
 impl Operation for WaitStable {
-    type Output = (Stability, Option<Screenshot>);
+    type Output = Waited;
     const NAME: &'static str = "wait_stable";
     const KIND: Kind = Kind::Wait;
 
@@ -64,25 +73,25 @@ impl Operation for WaitStable {
         DEFAULT_TIMEOUT.saturating_add(self.quiet_or(Duration::ZERO))
     }
 
-    fn frame((_, screenshot): &Self::Output) -> Option<&crate::Frame> {
-        screenshot.as_deref()
+    fn frame(waited: &Waited) -> Option<&crate::Frame> {
+        waited.screenshot.as_deref()
     }
 
-    fn matched((stability, _): &Self::Output) -> bool {
-        stability.settled
+    fn matched(waited: &Waited) -> bool {
+        waited.stability.settled
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
         let stability = self.wait(cx, self.quiet_or(DEFAULT_QUIET)).await?;
         if self.include_image == Some(false) {
-            return Ok((stability, None));
+            return Ok(Waited { stability, screenshot: None });
         }
         let live = cx.core.live()?;
         let shot = live.scene(cx.deadline).await?.shoot(live.screen(), self.region).await?;
-        Ok((stability, Some(shot.into())))
+        Ok(Waited { stability, screenshot: Some(shot.into()) })
     }
 
-    async fn reply(&self, (stability, screenshot): Self::Output) -> Result<Reply> {
+    async fn reply(&self, Waited { stability, screenshot }: Waited) -> Result<Reply> {
         let reply = match screenshot {
             Some(screenshot) => picture(screenshot).await?,
             None => Reply::default(),
@@ -120,7 +129,7 @@ impl Session {
     #[track_caller]
     pub fn wait_stable(&self) -> Call<Stability, WaitStable> {
         self.typed(WaitStable { include_image: Some(false), ..WaitStable::default() })
-            .map(|(stability, _)| stability)
+            .map(|waited| waited.stability)
     }
 }
 

@@ -53,7 +53,7 @@ export class Session extends Finder {
 
   /** Asks the app to close, then signals it, then kills it, and says which ended it. Its logs stay readable. */
   async stop(options: Options.Abortable = {}): Promise<Results.EndedBy> {
-    const [endedBy] = await this.channel.call<[Results.EndedBy]>("stop", { ...options });
+    const { endedBy } = await this.channel.call<{ endedBy: Results.EndedBy }>("stop", { ...options });
     this.channel.release();
     return endedBy;
   }
@@ -113,7 +113,7 @@ export class Session extends Finder {
     { region, ...options }: Options.CallOptions & { region?: Results.Rect; ignore?: Results.Rect[]; quiet?: number } = {},
   ): Promise<Results.Stability> {
     const values = { ...options, stabilityRegion: region, includeImage: false };
-    return (await this.channel.call<[Results.Stability]>("wait_stable", values))[0];
+    return this.channel.call<Results.Stability>("wait_stable", values);
   }
 
   /** The output of the app and its builds, also after it has ended. `maxLines` gives the first after a `cursor`, and else the newest. */

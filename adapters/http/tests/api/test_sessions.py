@@ -36,6 +36,8 @@ def test_a_session_from_start_to_stop(api):
     size = started.data["width"], started.data["height"]
     assert png_size(api.post(f"{at}/screenshot").data["image"]) == size
     assert max(png_size(api.post(f"{at}/screenshot", max_size=100).data["images"][0])) == 100
+    still = api.post(f"{at}/wait_stable").data
+    assert still["settled"] and png_size(still["image"]) == size
     assert api.post(f"{at}/expect", expect="log", expected="hello").data is None
     files = {it["name"]: base64.b64decode(it["base64"]) for it in api.get(f"{at}/evidence").data}
     assert b'button "Greet"' in files["outline.txt"] and "screenshot.png" in files

@@ -130,7 +130,7 @@ class Session(Finder):
 
         All that was started for it is removed. Its logs stay readable.
         """
-        return self._call("stop", None).value[0]  # type: ignore[no-any-return]
+        return self._call("stop", None).value["ended_by"]  # type: ignore[no-any-return]
 
     def close(self) -> None:
         """Stops the session, unless it is stopped."""
@@ -232,7 +232,7 @@ class Session(Finder):
         timeout: float | None = None,
     ) -> Stability:
         """Waits until nothing has changed for `quiet` seconds. On a timeout the result is false."""
-        (stability, _), _ = self._call(
+        stability, _ = self._call(
             "wait_stable",
             timeout,
             include_image=False,
