@@ -80,7 +80,7 @@ impl Host {
             }
             "doctor" => doctor(tools::DOCTOR.check(arguments.into())?).await,
             // Profiles are there with no session running, so one that is never started will do.
-            "web" if arguments.get("op").and_then(Value::as_str).is_some_and(is_about_profiles) => {
+            _ if is_about_profiles(name, &arguments) => {
                 let launch = adjust(Launch::browser("about:blank"));
                 let launch = self.audit.iter().cloned().fold(launch, Launch::audit_log);
                 launch.prepare()?.call(name, arguments.into()).await
@@ -174,8 +174,10 @@ impl Host {
     }
 }
 
-fn is_about_profiles(op: &str) -> bool {
-    op.to_lowercase().contains("profile")
+/// Whether a call lists or deletes browser profiles, for which no session is needed.
+pub fn is_about_profiles(tool: &str, arguments: &Map<String, Value>) -> bool {
+    let op = arguments.get("op").and_then(Value::as_str);
+    tool == "web" && op.is_some_and(|op| op.to_lowercase().contains("profile"))
 }
 
 fn session_name(argument: Option<Value>) -> Result<Option<String>> {

@@ -142,11 +142,14 @@ pub(crate) fn resolve(
         })
     };
     let lead = |best: &Fit| if best.exact { LEAD } else { LOOSE_LEAD };
+    let is_rival = |(item, best): &(Item<'_>, Fit), (other, next): &(Item<'_>, Fit)| {
+        let is_its_caption =
+            item.is_interactive() && other.role() == Role::Text && other.name() == item.name();
+        next.complete && best.score - next.score < lead(best) && !is_its_caption
+    };
     let verdict = match ranked.as_slice() {
         [] | [(_, Fit { complete: false, .. }), ..] => Verdict::None,
-        [(_, best), (_, next), ..] if next.complete && best.score - next.score < lead(best) => {
-            Verdict::Ambiguous
-        }
+        [best, rest @ ..] if rest.iter().any(|next| is_rival(best, next)) => Verdict::Ambiguous,
         [(best, _), ..] if may_hide_a_twin(*best) => Verdict::Ambiguous,
         [(_, Fit { exact: true, .. }), ..] => Verdict::Exact,
         _ => Verdict::Unique,

@@ -14,6 +14,8 @@ const BY_KIND: f64 = 0.6;
 const PASSIVE: f64 = 0.8;
 /// How much of a row is read for context.
 const MAX_ROW_ELEMENTS: usize = 40;
+/// `don` is how "don't" begins once it is split.
+const NEGATIONS: &[&str] = &["no", "not", "don", "dont", "never", "without"];
 
 pub(super) struct Fit {
     pub score: f64,
@@ -64,6 +66,14 @@ impl Source {
         }
         self.found.iter_mut().take(best.1.end).skip(best.1.start).for_each(|found| *found = true);
         best.0
+    }
+
+    /// Whether a word was found after a negation that the description lacks, as in "Don't save".
+    fn is_negated(&self) -> bool {
+        let words = self.words.iter().zip(&self.found);
+        let mut rest =
+            words.skip_while(|(word, found)| **found || !NEGATIONS.contains(&word.as_str()));
+        rest.any(|(_, found)| *found)
     }
 
     fn share_found(&self) -> f64 {
@@ -128,7 +138,8 @@ pub(super) fn fit(item: Item<'_>, description: &Description, has_role: bool) -> 
     let (around, missing): (Vec<&Word>, Vec<&Word>) =
         unexplained.iter().copied().partition(|word| is_in_context(item, word));
     evidence.extend((!around.is_empty()).then_some(Evidence::Context));
-    let complete = missing.is_empty();
+    // Only a control does the opposite; a message such as "No results" is about results.
+    let complete = missing.is_empty() && !(item.is_interactive() && sources[0].is_negated());
     if !is_named {
         return complete.then_some(Fit { score: BY_KIND, complete, exact: false, evidence });
     }

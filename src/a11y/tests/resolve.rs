@@ -76,6 +76,25 @@ fn a_doubt_is_no_answer() {
 }
 
 #[test]
+fn the_opposite_is_no_fit_and_a_caption_is_no_rival() {
+    let view = view_of([window([
+        el(2, Role::Button, "Don't save"),
+        el(3, Role::Button, "Close without printing"),
+        el(4, Role::Text, "E-mail address"),
+        el(5, Role::TextBox, "E-mail address"),
+    ])]);
+    for (words, id) in [
+        ("save", None),
+        ("print", None),
+        ("don't save", Some(2)),
+        ("close", Some(3)),
+        ("email", Some(5)),
+    ] {
+        assert_eq!(ask(&view, words, None).best().map(|it| it.element.id.0), id, "{words}");
+    }
+}
+
+#[test]
 fn a_role_narrows() {
     let view = form();
     assert_eq!(ask(&view, "email", Some(Role::Text)).best().unwrap().element.id.0, 2);

@@ -115,7 +115,10 @@ impl Browser {
             && (result["subtype"].is_null() || result["subtype"] == "array");
         let object = self.hold(&session, result)?;
         let copy = match is_data {
-            true => self.call_with("(it) => it", &object, true).await.ok(),
+            // The protocol's own copy of a date or a rectangle is an empty object.
+            true => {
+                self.call_with("(it) => JSON.parse(JSON.stringify(it))", &object, true).await.ok()
+            }
             false => None,
         };
         Ok((copy.map_or(description, |mut copy| copy["value"].take()), true))

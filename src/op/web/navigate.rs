@@ -32,7 +32,10 @@ pub(super) enum Go {
 
 impl Navigate {
     fn destination(&self, cwd: &std::path::Path) -> Result<Destination> {
-        match (&self.url, self.go, self.new_tab) {
+        // Whoever gives `back` for an address means no host of that name.
+        let word = self.url.as_ref().filter(|_| self.go.is_none());
+        let way = word.and_then(|word| serde_json::from_value(word.to_lowercase().into()).ok());
+        match (self.url.as_ref().filter(|_| way.is_none()), self.go.or(way), self.new_tab) {
             (Some(url), None, false) => address(url, cwd).map(Destination::Address),
             (Some(url), None, true) => address(url, cwd).map(Destination::NewTab),
             (None, Some(Go::Back), false) => Ok(Destination::History(-1)),

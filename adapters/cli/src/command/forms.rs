@@ -60,6 +60,17 @@ impl Form {
     }
 }
 
+/// The words of `web`, for an op that needs more than a `value`.
+pub fn web_words(op: &str) -> Option<&'static str> {
+    match op.to_lowercase().replace(['-', '_'], "").as_str() {
+        "download" | "screenshot" | "pdf" | "export" | "import" => Some("op [path]"),
+        "upload" => Some("op [files...]"),
+        "setcookie" | "setstorage" | "setsessionstorage" => Some("op [name] [value]"),
+        "deleteprofile" => Some("op [name]"),
+        _ => None,
+    }
+}
+
 pub const FORMS: &[Form] = &[
     Form::of("start").words("run...").like(
         "start -- python3 app.py
@@ -154,12 +165,14 @@ pub const FORMS: &[Form] = &[
     ),
     Form::of("navigate").words("[url]").like(
         "navigate localhost:3000/settings
-         navigate --go back",
+         navigate back",
     ),
     Form::of("web").words("op [value]").like(
         "web text
          web evaluate document.title
-         web pdf --path page.pdf",
+         web pdf page.pdf
+         web upload photo.png --target css=input
+         web set-cookie theme dark",
     ),
     Form::inspect("export_test", "Write the session's steps so far as a test.")
         .words("[language]")

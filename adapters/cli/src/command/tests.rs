@@ -84,6 +84,12 @@ fn words_choose_the_tool() {
     assert_call("click 1 2", "click", json!({"x": 1, "y": 2}));
     assert_call("click button --count 2", "click_element", json!({"target": "button", "count": 2}));
     assert_call("fill --id 4 -7", "set_value", json!({"id": 4, "text": "-7"}));
+    assert_call(
+        "web set-cookie a b",
+        "web",
+        json!({"op": "set_cookie", "name": "a", "value": "b"}),
+    );
+    assert_call("web upload /a /b", "web", json!({"op": "upload", "files": ["/a", "/b"]}));
     assert_call("check box", "act", json!({"target": "box", "op": "check"}));
     assert_call("diff a.png", "diff", json!({"name": "a.png", "include_image": false}));
     assert!(matches!(task("diff a.png b.png"), Ok(Task::DiffFiles { .. })));
@@ -106,6 +112,8 @@ fn bad_usage_names_its_cause() {
         ("click a b", "x must be a number"),
         ("type two words", "\"words\" is one word too many"),
         ("start", "APP is missing"),
+        ("start http://localhost --profile=a", "put --profile before the address"),
+        ("start --backend browser a.html --sandbox strict", "put --sandbox before"),
         ("start --env A app", "NAME=VALUE"),
         ("screenshot --region 1,2,3", "X,Y,WIDTH,HEIGHT"),
         ("screenshot --region 1,2,3,4,5", "X,Y,WIDTH,HEIGHT"),

@@ -9,7 +9,7 @@ use glass_host::{Listing, ToolSet};
 use serde_json::{Map, Value, json};
 
 use super::flags::{self, PATHS, dashed};
-use super::forms::{FORMS, Form};
+use super::forms::{FORMS, Form, web_words};
 use super::{Call, Task};
 
 type Arguments = Map<String, Value>;
@@ -64,9 +64,9 @@ impl ToolCommand {
         self.form.op.map(|(op, _)| op)
     }
 
-    /// The arguments that bare words stand for, in order.
-    pub fn words(&self) -> Vec<&str> {
-        self.slots().into_iter().map(bare).collect()
+    /// The arguments that bare words stand for, in order, given the first of them.
+    pub fn words(&self, first: Option<&str>) -> Vec<&str> {
+        self.slots_from(first).into_iter().map(bare).collect()
     }
 
     /// Flags are only worked out for the command that is used.
@@ -176,6 +176,11 @@ impl ToolCommand {
         fields
     }
 
+    fn slots_from(&self, first: Option<&str>) -> Vec<&str> {
+        let own = first.filter(|_| self.form.tool == "web").and_then(web_words);
+        own.map_or_else(|| self.slots(), |words| words.split_whitespace().collect())
+    }
+
     fn slots(&self) -> Vec<&str> {
         if let Some(words) = self.form.words {
             return words.split_whitespace().collect();
@@ -211,6 +216,11 @@ impl ToolCommand {
         let twin = self.twin().filter(|_| !is_point);
         let this = twin.as_ref().unwrap_or(self);
         this.place(&words, &mut arguments, input)?;
+        if let Some(flag) = this.flag_after_address(&words, &arguments) {
+            return Err(format!(
+                "put {flag} before the address; what follows that is for the browser"
+            ));
+        }
         if let Some((op, _)) = this.form.op {
             arguments.insert("op".to_owned(), op.into());
         }
@@ -240,6 +250,19 @@ impl ToolCommand {
         })
     }
 
+    /// A flag of `start` that would go to the browser, which ignores those that it does not know.
+    fn flag_after_address<'a>(&self, words: &[&'a str], arguments: &Arguments) -> Option<&'a str> {
+        let (first, rest) = words.split_first().filter(|_| self.form.tool == "start")?;
+        let is_page = first.contains("://")
+            || arguments.get("backend").is_some_and(|backend| backend == "browser")
+            || ["headed", "profile"].iter().any(|name| arguments.contains_key(*name));
+        let is_ours = |flag: &&str| {
+            let name = flag.strip_prefix("--").unwrap_or_default().replace('-', "_");
+            matches!(*flag, "-s" | "--session" | "--json") || takes(&self.listing, &name)
+        };
+        rest.iter().filter_map(|word| word.split('=').next()).find(is_ours).filter(|_| is_page)
+    }
+
     /// Gives each word to the next argument that no flag has set.
     fn place(
         &self,
@@ -247,8 +270,9 @@ impl ToolCommand {
         arguments: &mut Arguments,
         input: &mut dyn Read,
     ) -> Result<(), String> {
+        let slots = self.slots_from(words.first().copied());
         let mut words = words.iter().copied();
-        for slot in self.slots() {
+        for slot in slots {
             let name = bare(slot);
             if arguments.contains_key(name) || name == "target" && arguments.contains_key("id") {
                 continue;
@@ -261,7 +285,7 @@ impl ToolCommand {
             };
             let value = match name {
                 "find" => [word].into_iter().chain(&mut words).collect::<Vec<_>>().join(" ").into(),
-                _ if slot.ends_with("...") => [word].into_iter().chain(&mut words).collect(),
+                _ if slot.contains("...") => [word].into_iter().chain(&mut words).collect(),
                 "actions" => {
                     let batch = batch(word, input)?;
                     *arguments = batch.into_iter().chain(std::mem::take(arguments)).collect();

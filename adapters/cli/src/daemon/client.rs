@@ -53,8 +53,8 @@ fn is_hang_up(cause: &io::Error) -> bool {
     matches!(cause.kind(), UnexpectedEof | ConnectionReset | BrokenPipe)
 }
 
-/// Makes a call. Only `start` starts a daemon. `progress` is told of the build's last line, if
-/// any, and `warn` of what the user should know.
+/// Makes a call. Only `start` and those about profiles start a daemon. `progress` is told of the
+/// build's last line, if any, and `warn` of what the user should know.
 pub fn call(
     call: &Call,
     progress: impl FnMut(Option<&str>),
@@ -77,7 +77,8 @@ pub fn fetch(
     mut progress: impl FnMut(Option<&str>),
     warn: impl Fn(&str),
 ) -> Result<(Answer, Images)> {
-    let starts = call.tool == "start";
+    // Profiles need no session, and the caller's variables say where they are.
+    let starts = call.tool == "start" || glass_host::is_about_profiles(call.tool, &call.arguments);
     let caller = starts.then(caller).transpose()?;
     let Some(mut connection) = reach(starts, &warn)? else {
         return match call.tool {

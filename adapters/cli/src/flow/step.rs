@@ -143,7 +143,11 @@ fn call(
         };
         return Err(head.place.fault(format!("{} is no step: {instead}", head.key)));
     };
-    let slots = command.words();
+    let first = match &head.value.content {
+        Content::List(values) => values.first(),
+        _ => Some(&head.value),
+    };
+    let slots = command.words(first.and_then(Node::text));
     let entries = gather(head, beside, &slots)?;
     if entries.is_empty() && slots.first() == Some(&"target") {
         return Err(head.place.fault(MISSING));

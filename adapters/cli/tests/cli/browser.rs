@@ -25,8 +25,23 @@ fn commands_drive_a_page_and_take_paths_from_the_callers_folder() {
     assert!(user.ok("navigate second.html").contains("page \"Second\""));
     assert!(user.ok("web evaluate 6*7").contains("42"));
     user.run("web wait-url /elsewhere --timeout-ms 100").fails(1, "second.html");
-    user.ok("web pdf --path page.pdf");
+    assert!(user.ok("web evaluate '[new Date(0)]'").contains("1970-01-01T"));
+    assert!(user.ok("navigate back").contains("form.html"));
+    user.ok("web pdf page.pdf");
     assert!(fs::read(user.folder.join("page.pdf")).unwrap().starts_with(b"%PDF"));
+}
+
+#[test]
+fn profiles_are_those_of_the_caller_and_need_no_session() {
+    let user = user_with_pages();
+    let glass =
+        |line: &str| user.shell(&format!("GLASS_PROFILE_DIR=$PWD/../kept glass {line}")).ok();
+    assert!(glass("web profiles").contains("[]"));
+    glass("start --profile mine form.html");
+    glass("stop");
+    assert!(glass("web profiles").contains("mine"));
+    glass("web delete-profile mine");
+    assert!(!user.base().join("kept/v1/mine").exists());
 }
 
 #[test]
@@ -40,6 +55,9 @@ steps:
   - click: button "Prompt"
   - web: [accept, Bo]
   - expect: {log: prompted Bo}
+  - web: [upload, second.html]
+    target: button "Attachment"
+  - web: [export, state.json]
   - navigate: second.html
   - expect: css=button
   - web: [wait_url, "${page}"]
@@ -49,5 +67,6 @@ vars: {page: second}
     let user = user_with_pages();
     fs::write(user.folder.join("page.yaml"), flow).unwrap();
     user.ok("run page.yaml");
+    assert!(user.folder.join("state.json").exists());
     user.run("run page.yaml --var page=elsewhere").fails(1, "wait_url");
 }
