@@ -39,6 +39,8 @@ pub(super) fn find(name: &OsStr, cwd: &Path, env: &Environment) -> Result<PathBu
                 "give the program and each argument separately".into()
             } else if cwd.join(name).is_file() {
                 format!("write ./{} for the one in cwd", name.display())
+            } else if name.as_bytes().contains(&b':') {
+                format!("for a web page, write http://{}", name.display())
             } else {
                 "install it, or give its path".to_owned()
             };

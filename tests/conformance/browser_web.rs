@@ -23,6 +23,15 @@ fn scripts_and_waits() {
     let web = site.open("second.html").web();
     let value = web.evaluate("async () => ({ list: [1, 'two'], none: null })").run().unwrap();
     assert_eq!(value, json!({"list": [1, "two"], "none": null}));
+    for (script, expected) in [
+        ("Promise.resolve(2)", json!(2)),
+        ("const late = await Promise.resolve(2); late + 1", json!(3)),
+        ("({ all: document.querySelectorAll('html, body') })", json!({ "all": ["html", "body"] })),
+        ("[new Date(0)]", json!(["1970-01-01T00:00:00.000Z"])),
+    ] {
+        assert_eq!(web.evaluate(script).run().unwrap(), expected, "{script}");
+    }
+    refused(web.evaluate("Promise.reject(1)").run(), ErrorCode::InvalidInput);
     let thrown = refused(web.evaluate("missing.field").run(), ErrorCode::InvalidInput);
     assert!(thrown.to_string().contains("missing is not defined"), "{thrown}");
     refused(web.evaluate("for (;;);").timeout(MOMENT).run(), ErrorCode::Timeout);

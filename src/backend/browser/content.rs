@@ -11,6 +11,10 @@ use super::{Browser, Emulation, screen};
 use crate::runtime::lock;
 use crate::{ElementId, Error, ErrorCode, Frame, Result, Size};
 
+/// Copies data out of the page, with a name in place of each element.
+const COPY: &str = "(it) => JSON.parse(JSON.stringify(it, (_, part) => part instanceof Element \
+    ? part.localName + (part.id && '#' + part.id) : part instanceof NodeList ? [...part] : part))";
+
 impl Browser {
     /// Calls a method of the script on an element, or on the main document.
     async fn run_on(&self, method: &str, element: Option<ElementId>) -> Result<String> {
@@ -85,11 +89,13 @@ impl Browser {
                 let params = json!({
                     "expression": script, "userGesture": true, "awaitPromise": true,
                     "timeout": limit.as_millis().max(100) as u64,
+                    // As in the console, `await` works at the top, and a promise is left as it is.
+                    "replMode": true,
                 });
                 let mut result = outcome(self.ask(&session, "Runtime.evaluate", params).await?)?;
-                if result["type"] == "function" {
-                    let function = self.hold(&session, result)?;
-                    result = self.call_with("(run) => run()", &function, false).await?;
+                if result["type"] == "function" || result["subtype"] == "promise" {
+                    let finish = "(it) => typeof it === 'function' ? it() : it";
+                    result = self.call_with(finish, &self.hold(&session, result)?, false).await?;
                 }
                 (session, result)
             }
@@ -116,9 +122,7 @@ impl Browser {
         let object = self.hold(&session, result)?;
         let copy = match is_data {
             // The protocol's own copy of a date or a rectangle is an empty object.
-            true => {
-                self.call_with("(it) => JSON.parse(JSON.stringify(it))", &object, true).await.ok()
-            }
+            true => self.call_with(COPY, &object, true).await.ok(),
             false => None,
         };
         Ok((copy.map_or(description, |mut copy| copy["value"].take()), true))

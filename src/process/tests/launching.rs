@@ -88,6 +88,7 @@ async fn a_program_that_cannot_run_is_refused_with_the_cause() {
         rig.write("project/script", "#!/no/such/interpreter\n");
         for (program, cause) in [
             ("no-such-program", "on PATH"),
+            ("localhost:3000", "http://localhost:3000"),
             ("./missing", "does not exist"),
             ("./data", "is not executable"),
             ("./script", "/no/such/interpreter"),
