@@ -20,7 +20,7 @@ use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Sessio
 /// # glass::Result::Ok(())
 /// ```
 ///
-/// Tabs and popups are [windows](Session::windows). While an alert, confirm or prompt is open, a
+/// Tabs and popups are [windows](Session::list_windows). While an alert, confirm or prompt is open, a
 /// call that needs the page fails at once with `invalid_input`.
 #[derive(Clone, Debug)]
 pub struct Web(Session);
