@@ -169,7 +169,13 @@ impl<'a> Query<'a> {
             names.push(format!("and {rest} more"));
         }
         let list = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
-        Error::not_found(format!("there is no {kind} {quoted}"))
+        let place = match among {
+            Among::MenuStarts if sight.scene.active.parent.is_some() => {
+                " in the active dialog; close it to reach its window's menus"
+            }
+            _ => "",
+        };
+        Error::not_found(format!("there is no {kind} {quoted}{place}"))
             .with_app_text([format!("there are: {list}")])
     }
 }

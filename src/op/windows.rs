@@ -115,6 +115,16 @@ impl ArrangeWindow {
     }
 }
 
+/// Shows a minimised window again.
+async fn restore(live: &Live, window: WindowId, deadline: Instant) -> Result<Outcome> {
+    if let Err(error) = live.select(window).await {
+        // If it was closed, say which windows there are.
+        live.scene(deadline).await?.window(window)?;
+        return Err(error);
+    }
+    Ok(Outcome::default())
+}
+
 /// Returns when the window has gone or the app has put up a question, and else after a while.
 async fn close(live: &Live, window: WindowId, deadline: Instant) -> Result<()> {
     let deadline = deadline.min(Instant::now() + CLOSE_PATIENCE);
@@ -161,16 +171,22 @@ impl Operation for ArrangeWindow {
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let live = cx.core.live()?;
-        let scene = live.scene(cx.deadline).await?;
-        let window = scene.window(self.id.unwrap_or(scene.active.id))?;
-        let mut outcome = match self.actuates() {
-            true => cx.act(&live, self.perform(cx, &live, window)).await?,
-            false => Outcome::default(),
+        live.look().await?;
+        let departed = |id: &WindowId| self.op == WindowOp::Focus && live.departed().contains(id);
+        let (id, mut outcome) = if let Some(id) = self.id.filter(departed) {
+            (id, cx.act(&live, restore(&live, id, cx.deadline)).await?)
+        } else {
+            let scene = live.scene(cx.deadline).await?;
+            let window = scene.window(self.id.unwrap_or(scene.active.id))?;
+            match self.actuates() {
+                true => (window.id, cx.act(&live, self.perform(cx, &live, window)).await?),
+                false => (window.id, Outcome::default()),
+            }
         };
         // Read back last, since the app has the final say about its size.
         outcome.window = match live.look().await {
             Err(error) if error.code() == ErrorCode::AppExited => None,
-            scene => scene?.and_then(|scene| Some(scene.window(window.id).ok()?.bounds)),
+            scene => scene?.and_then(|scene| Some(scene.window(id).ok()?.bounds)),
         };
         Ok(outcome)
     }

@@ -225,9 +225,21 @@ impl Live {
                 return Ok(scene);
             }
             if !watch.changed(deadline).await {
-                return Err(Error::timeout("the app is running but shows no window")
-                    .with_app_text(self.last_lines()));
+                let remedy = self.departed().last().map_or_else(String::new, |id| {
+                    format!("; if window {id} is minimised, select_window brings it back")
+                });
+                let message = format!("the app is running but shows no window{remedy}");
+                return Err(Error::timeout(message).with_app_text(self.last_lines()));
             }
+        }
+    }
+
+    /// The windows that may only be minimised, as of the last look. On a shared display there are
+    /// none, since such an id may have gone to another program.
+    pub(crate) fn departed(&self) -> Vec<WindowId> {
+        match self.stage.desktop.display.shared {
+            true => Vec::new(),
+            false => lock(&self.recency).departed.clone(),
         }
     }
 

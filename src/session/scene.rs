@@ -204,6 +204,8 @@ pub(super) struct Recency {
     focused: Option<WindowId>,
     /// The caller's choice stands against a modal dialog until the app opens another window.
     selected: Option<WindowId>,
+    /// The latest windows to leave the display, closed or only minimised. Most recent last.
+    pub departed: Vec<WindowId>,
 }
 
 impl Recency {
@@ -219,7 +221,11 @@ impl Recency {
 
     pub(super) fn follow<'a>(&mut self, surfaces: &'a [Surface]) -> Option<&'a Surface> {
         let windows = || surfaces.iter().filter(|surface| is_window(surface));
-        self.order.retain(|&id| windows().any(|window| window.id == id));
+        const MOST_DEPARTED: usize = 64;
+        let is_shown = |id: WindowId| windows().any(|window| window.id == id);
+        self.departed.retain(|&id| !is_shown(id));
+        self.departed.extend(self.order.extract_if(.., |id| !is_shown(*id)));
+        self.departed.drain(..self.departed.len().saturating_sub(MOST_DEPARTED));
         for window in windows() {
             if !self.order.contains(&window.id) {
                 self.order.push(window.id);

@@ -52,6 +52,22 @@ fn qt_6() {
     order(script("order_qt.py").arg("6"), USUAL);
 }
 
+/// Qt makes a new object each time it is asked for a cell of a tree.
+#[test]
+fn qt_tree_rows_keep_their_ids() -> glass::Result<()> {
+    for version in ["5", "6"] {
+        let app = script("tree_qt.py").arg(version).start().run()?;
+        let cell = |name: &str| app.locator(format!("cell \"{name}\""));
+        let roots = cell("Roots").element().run()?.id;
+        cell("Fruit").expand().run()?;
+        cell("Pear").click().run()?;
+        logged(&app, "clicked Pear");
+        app.locator(format!("#{}", roots.0)).click().run()?;
+        logged(&app, "clicked Roots");
+    }
+    Ok(())
+}
+
 #[test]
 fn chromium() {
     let offline = [

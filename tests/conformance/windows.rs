@@ -30,6 +30,8 @@ fn windows_are_listed_selected_arranged_and_closed() -> Result<()> {
     app.select_window(second.id).run()?;
     assert_eq!(app.close_window().run()?.window, None);
     assert_eq!(app.list_windows().run()?.len(), 1);
+    let error = refused(app.select_window(second.id).run(), ErrorCode::NotFound);
+    assert!(error.to_string().contains("\"Board\""), "{error}");
     assert_eq!(events(&app, || app.key("b").run()), ["key b"]);
     Ok(())
 }
@@ -43,6 +45,8 @@ fn a_file_dialog_fits_the_display_and_gives_focus_back() -> Result<()> {
     let display = Rect::new(0, 0, 1280, 800);
     assert_eq!(dialog.bounds.intersection(display), Some(dialog.bounds));
     assert!(!app.screenshot().run()?.clipped);
+    let error = refused(app.menu("File > Quit").run(), ErrorCode::NotFound);
+    assert!(error.message().contains("in the active dialog"), "{error}");
 
     app.select_window(parent.id).run()?;
     let error = refused(app.type_text("lost").run(), ErrorCode::InvalidInput);

@@ -5,8 +5,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use super::draft::Draft;
-use super::protocol::{Address, Toolkit};
-use super::store::{Handle, Object, Store};
+use super::protocol::{Address, Native, Toolkit};
+use super::store::{Handle, Store};
 use crate::a11y::{Node, States, Tree};
 use crate::{ElementId, Role};
 
@@ -20,7 +20,52 @@ enum Key {
     /// The made-up row that starts with this cell.
     RowOf(Address),
     /// A row, or a cell of it, of a table that makes a new object each time it is asked for one.
-    Place(Address, i32, Option<i32>),
+    Place(Address, RowKey, Option<i32>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum RowKey {
+    Number(i32),
+    /// The name of its first cell, with its number if another row has that name too.
+    Name(String, Option<i32>),
+}
+
+/// A table that makes a new object each time it is asked for a cell.
+struct Transient {
+    address: Address,
+    /// For a tree, whose rows change number whenever one above them opens.
+    named_rows: HashMap<i32, RowKey>,
+}
+
+impl Transient {
+    fn of(table: &Draft<'_>) -> Option<Self> {
+        let facts = &table.object.facts;
+        let named_rows = match (facts.toolkit, facts.native()) {
+            (Toolkit::Qt, Native::Tree) => named_rows(&table.children),
+            (Toolkit::Swing, _) => HashMap::new(),
+            _ if facts.details.is_foreign => HashMap::new(),
+            _ => return None,
+        };
+        Some(Self { address: table.object.address.clone(), named_rows })
+    }
+
+    fn key(&self, row: i32, column: Option<i32>) -> Key {
+        let row = self.named_rows.get(&row).cloned().unwrap_or(RowKey::Number(row));
+        Key::Place(self.address.clone(), row, column)
+    }
+}
+
+/// By row number. `children` are made-up rows or cells, in order.
+fn named_rows(children: &[Draft<'_>]) -> HashMap<i32, RowKey> {
+    let mut names = HashMap::new();
+    for child in children {
+        if let Some((row @ 0.., _)) = child.cell {
+            names.entry(row).or_insert(&child.object.facts.name);
+        }
+    }
+    let is_shared = |name| names.values().filter(|other| **other == name).count() > 1;
+    let key = |row, name| RowKey::Name(String::clone(name), is_shared(name).then_some(row));
+    names.iter().map(|(&row, &name)| (row, key(row, name))).collect()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -90,7 +135,7 @@ impl Identities {
     fn identify(
         &mut self,
         draft: &mut Draft<'_>,
-        table: Option<&Address>,
+        table: Option<&Transient>,
         hidden: bool,
         mut renew: bool,
     ) {
@@ -102,7 +147,7 @@ impl Identities {
             let address = object.address.clone();
             let key = match (table.zip(draft.cell), draft.made_up) {
                 (Some((table, (row, column))), is_row) => {
-                    Key::Place(table.clone(), row, (!is_row).then_some(column))
+                    table.key(row, (!is_row).then_some(column))
                 }
                 (None, true) => Key::RowOf(address),
                 (None, false) => Key::Object(address),
@@ -131,9 +176,8 @@ impl Identities {
             self.handles.insert(id, draft.handle);
             draft.node.id = id;
         }
-        let Object { address, facts, .. } = draft.object;
-        let is_transient = facts.toolkit == Toolkit::Swing || facts.details.is_foreign;
-        let table = if draft.made_up { table } else { is_transient.then_some(address) };
+        let own = Transient::of(draft);
+        let table = if draft.made_up { table } else { own.as_ref() };
         draft.children.iter_mut().for_each(|child| self.identify(child, table, hidden, renew));
     }
 
