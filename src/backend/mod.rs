@@ -285,4 +285,7 @@ pub(crate) trait Accessibility: Send + Sync {
 
     /// Has each tree hold the matches of a CSS selector, for as long as the caller keeps that.
     fn answer_css(&self, _selector: &Arc<str>) {}
+
+    /// Returns once the keys that apps have offered to screen readers so far are handed back.
+    async fn await_offered_keys(&self) {}
 }

@@ -35,6 +35,9 @@ pub(crate) trait Recipient: Sync {
         true
     }
 
+    /// Lets the keys sent so far reach their widget, where a shortcut could overtake them.
+    async fn await_earlier_keys(&self) {}
+
     /// Notes that the text in a field has changed.
     fn text_sent(&self) {}
 
@@ -208,10 +211,13 @@ impl<'a> Hand<'a> {
     async fn chord(&mut self, chord: &Chord) -> Result<()> {
         let strokes = self.keystrokes(&[chord.symbol]).await?;
         let held = self.hold(&chord.modifiers).await?;
-        // Qt drops a menu's mnemonic that comes in one burst with its Alt.
+        // An Alt that Qt sees after the mnemonic closes the menu again.
         if chord.modifiers == [Modifier::Alt] {
             let _ = tokio::time::timeout(NOTICE_PATIENCE, self.app.catch_up()).await;
             self.app.frame().await;
+        }
+        if !chord.modifiers.is_empty() {
+            self.app.await_earlier_keys().await;
         }
         for stroke in strokes {
             self.push_down(&stroke).await?;

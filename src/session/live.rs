@@ -32,6 +32,8 @@ const DRAWINGS: u32 = 3;
 const DRAWING_GAP: Duration = Duration::from_millis(40);
 /// The longest pause inside a gesture. It stays well short of a long press or key repeat.
 const FRAME_PATIENCE: Duration = Duration::from_millis(50);
+/// How long each leg of a key's detour through the accessibility bus is waited for.
+const DETOUR_PATIENCE: Duration = Duration::from_millis(150);
 /// How often to look at what an exited launcher has left running.
 const SURVIVOR_INTERVAL: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 15;
@@ -422,6 +424,19 @@ impl Recipient for Live {
 
     fn needs_frames(&self) -> bool {
         self.app.pages().is_none()
+    }
+
+    /// Qt offers each key to screen readers and looks idle until it is handed back, but acts on a
+    /// shortcut at once.
+    async fn await_earlier_keys(&self) {
+        let Some(accessibility) = &self.stage.desktop.accessibility else { return };
+        let Ok(Some(scene)) = self.look().await else { return };
+        let files = scene.active.pid.map(|pid| self.app.loaded_files(pid)).unwrap_or_default();
+        if files.iter().any(|file| file.starts_with("libQt")) {
+            let _ = timeout(DETOUR_PATIENCE, self.idle()).await;
+            let _ = timeout(DETOUR_PATIENCE, accessibility.await_offered_keys()).await;
+            let _ = timeout(DETOUR_PATIENCE, self.idle()).await;
+        }
     }
 
     fn text_sent(&self) {

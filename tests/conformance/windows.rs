@@ -83,7 +83,8 @@ fn a_mnemonic_opens_a_qt_menu() -> Result<()> {
     // Each of the menus reaches this strip, and the caret does not.
     let below = Rect::new(0, 130, 500, 50);
     app.baseline_save("closed").run()?;
-    for chord in ["alt+f", "alt+e", "alt+o"] {
+    // Many times, since it is a race that Alt has to win.
+    for chord in ["alt+f", "alt+e", "alt+o"].repeat(10) {
         let wait = |until| {
             app.wait_for_region(until).baseline("closed").region(below).mode(glass::DiffMode::Exact)
         };

@@ -14,6 +14,7 @@ use tokio::time::Instant;
 use super::act::Target;
 use super::events::Inbox;
 use super::link::{Link, Pulse, lock};
+use super::protocol::{ACCESSIBLE, REGISTRY, ROOT_PATH, Reference};
 use super::refresh::{Refresher, bus_failed};
 use crate::a11y::Tree;
 use crate::backend::{Accessibility, NativeAction, Screen};
@@ -44,6 +45,7 @@ impl Feed {
 }
 
 pub(super) struct Mirror {
+    bus: Arc<Link>,
     feed: Feed,
     refresher: Arc<tokio::sync::Mutex<Refresher>>,
     /// The number of the latest request.
@@ -69,7 +71,7 @@ impl Mirror {
             }
         });
 
-        let refresher = Refresher::new(bus, feed.clone(), screen);
+        let refresher = Refresher::new(bus.clone(), feed.clone(), screen);
         let refresher = Arc::new(tokio::sync::Mutex::new(refresher));
         let (asked, mut requests) = watch::channel(0);
         let (answers, answered) = watch::channel((0, Ok(Arc::default())));
@@ -81,7 +83,7 @@ impl Mirror {
                 let _ = answers.send((request, outcome));
             }
         });
-        Self { feed, refresher, asked, answered, _tasks: tasks, _status: status }
+        Self { bus, feed, refresher, asked, answered, _tasks: tasks, _status: status }
     }
 
     /// Returns once the app has answered nothing for `patience`, counted from now at the earliest.
@@ -142,5 +144,13 @@ impl Accessibility for Mirror {
         let taken = self.target(element).await?.perform(action).await;
         self.distrust(Some(element));
         taken
+    }
+
+    async fn await_offered_keys(&self) {
+        // The registry answers in order, but the bus may pass on our first call before an app's.
+        let registry = self.bus.at(REGISTRY, ROOT_PATH);
+        for _ in 0..2 {
+            let _ = registry.call::<Vec<Reference>>(ACCESSIBLE, "GetChildren", &()).await;
+        }
     }
 }
