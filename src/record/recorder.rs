@@ -11,7 +11,7 @@ use super::export::{self, ExportedTest, Language};
 use super::history::History;
 use super::moment::{Moment, Source};
 use super::overlap::Overlap;
-use super::scrub::Scrubber;
+use super::scrub::{Fingerprint, Scrubber};
 use super::trace::{Tape, Trace};
 use crate::expect::Destination;
 use crate::runtime::{compute, lock};
@@ -31,6 +31,8 @@ pub(crate) struct Recorder {
     pub(super) history: Mutex<History>,
     pub(super) overlap: Mutex<Overlap>,
     pub(super) scrubber: Mutex<Scrubber>,
+    /// The tests that it has exported to files, which a later export may replace.
+    exported: Mutex<Vec<Fingerprint>>,
     /// The latest trace, which may have been stopped.
     reel: Mutex<Option<Reel>>,
     /// Somebody has asked for a trace or a recording.
@@ -178,12 +180,12 @@ impl Recorder {
         let scrubber = lock(&this.scrubber).clone();
         let lines = lock(&this.history).lines(&scrubber);
         let test = export::write(language, name, &core.settings.recipe, lines, path.as_deref())?;
-        compute(move || {
-            path.iter().try_for_each(|path| {
-                crate::atomic_file::write_atomically(path, test.source.as_bytes())
-            })?;
-            Ok(test)
-        })
-        .await
+        let Some(path) = path else { return Ok(test) };
+        let exports = {
+            let mut exported = lock(&this.exported);
+            exported.push(Fingerprint::of(&test.source));
+            exported.clone()
+        };
+        compute(move || export::save(&path, &test.source, &exports).map(|()| test)).await
     }
 }

@@ -186,7 +186,7 @@ impl Step {
             outcome["method"] = json!(glass::Method::Pointer);
         }
         let mut result = json!({ "id": self.handle.to_string(), "action": self.verb.name });
-        for field in ["method", "unverified", "not_responding", "exit"] {
+        for field in ["method", "unverified", "not_responding", "exit", "traceback"] {
             result[field] = outcome[field].take();
         }
         Ok(result)

@@ -115,6 +115,10 @@ def test_the_test_s_environment_rules_its_baselines(glass_remote, form, tmp_path
         assert (failed.value.reason.evidence / "diff.png").is_file()
         assert app.export_test(path=tmp_path / "it.sh").source == (tmp_path / "it.sh").read_text()
         assert (tmp_path / "it.sh").read_text().startswith("#!/bin/sh")
+        app.export_test(path=tmp_path / "it.sh", name="again")
+        (tmp_path / "it.sh").write_text("by hand")
+        with pytest.raises(glass_gui.InvalidInputError, match="holds something else"):
+            app.export_test(path=tmp_path / "it.sh")
 
 
 def test_the_plugin_launches_there_and_keeps_the_evidence_here(

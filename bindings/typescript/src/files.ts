@@ -73,6 +73,16 @@ export async function write(path: string, content: Uint8Array | string, isPrivat
   });
 }
 
+/** Like `write`, but refuses a file that holds none of `known`. */
+export async function replaceKnown(path: string, content: string, known: ReadonlySet<string>): Promise<void> {
+  await makeRoomFor(path);
+  await attempt(`write ${path}`, async () => {
+    const old = (await exists(path)) ? await fs.readFile(path, "utf8") : "";
+    if (old && !known.has(old)) throw new Error("it holds something else; remove it, or give another path");
+  });
+  await write(path, content);
+}
+
 export function remove(path: string): Promise<void> {
   return attempt(`remove ${path}`, () => fs.rm(path, { force: true }));
 }

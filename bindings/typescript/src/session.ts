@@ -2,7 +2,7 @@ import { parse } from "node:path";
 
 import { withScreenshot, type Channel } from "./channel.js";
 import { NoSessionError } from "./errors.js";
-import { write } from "./files.js";
+import { replaceKnown } from "./files.js";
 import { Finder } from "./locator.js";
 import type * as Options from "./options.js";
 import type * as Results from "./results.js";
@@ -31,6 +31,7 @@ export class Session extends Finder {
   readonly name: string;
   /** The browser's own operations: on the `browser` backend, or if launched with `web`. */
   readonly web: Web;
+  readonly #exports = new Set<string>();
 
   /** @internal */
   constructor(channel: Channel) {
@@ -243,7 +244,7 @@ export class Session extends Finder {
     const language = options.language ?? LANGUAGES[file?.ext.toLowerCase() ?? ""] ?? "typescript";
     const values = { ...options, op: "export_test", language, name: options.name ?? file?.name };
     const test = await this.channel.call<Results.ExportedTest>("inspect", values);
-    if (path !== undefined) await write(path, test.source);
+    if (path !== undefined) await replaceKnown(path, test.source, this.#exports.add(test.source));
     return test;
   }
 

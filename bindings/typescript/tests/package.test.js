@@ -53,6 +53,7 @@ test("exported tests run against the server, and fail on an app that has changed
   await app.locator('button "Crash"').click();
   await glass.expect(app).toHaveExited("SIGABRT");
   await app.exportTest({ path: join(project, "form.sh") });
+  await assert.rejects(app.exportTest({ path: join(project, "package.json") }), /holds something else/);
   // With a path of its own, the server has the test find the app's folder from there.
   const body = JSON.stringify({ op: "export_test", path: join(project, "tests/form.test.ts") });
   await fetch(`${url}/sessions/${app.name}/inspect`, { method: "POST", body, headers: { Authorization: `Bearer ${TOKEN}` } });

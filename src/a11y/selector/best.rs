@@ -47,11 +47,15 @@ fn descriptions(item: Item<'_>) -> Vec<Selector> {
             inside.find(|inner| !inner.name().is_empty() && !inner.role().is_control())?;
         Some(plain(item).has(plain(telling)))
     };
+    // GTK describes a slider by its number, which does not last.
+    let repeats_value =
+        item.role() == crate::Role::Slider && text::trim(&node.description).parse::<f64>().is_ok();
     let ways = [
         is_named.then(|| plain(item)),
         with(Key::Id, TEXT_LIMIT, &node.developer_id),
         item.label().and_then(|label| with(Key::Label, HINT_LIMIT, text::without_ending(&label))),
-        with(Key::Description, HINT_LIMIT, text::trim(&node.description)),
+        with(Key::Description, HINT_LIMIT, text::trim(&node.description))
+            .filter(|_| !repeats_value),
         (!is_named && item.role().is_item()).then(by_content).flatten(),
         (!is_named).then(|| plain(item)),
     ];

@@ -56,7 +56,11 @@ fn action(Action { tool, args, .. }: &Action) -> String {
 fn check(args: &Map<String, Value>) -> String {
     let (Method { on, name, mut values, mut options }, is_denied) = Method::of_check(args);
     let mut fields: Map<_, _> = on.map(|on| ("target".to_owned(), on.into())).into_iter().collect();
-    let name = if name == "to_match_outline" { "outline".to_owned() } else { name };
+    let name = match name.as_str() {
+        "to_match_outline" => "outline".to_owned(),
+        "to_pass_lint" => "lint".to_owned(),
+        _ => name,
+    };
     match values.pop().or(options.shift_remove("signal")) {
         Some(expected) => {
             fields.insert(name, expected);

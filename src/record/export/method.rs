@@ -2,6 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
+use super::LOCATOR;
 use crate::record::history::Action;
 
 pub(super) struct Method {
@@ -64,11 +65,35 @@ impl Method {
         Some(Self::new(name, args, values))
     }
 
+    /// An action on the caller's files, which a client sends along only outside a batch. `field`
+    /// is the language's name for the option that takes a file field.
+    pub(super) fn of_file_action(Action { tool, args, .. }: &Action, field: &str) -> Option<Self> {
+        let name = match (*tool, args.get("op")?.as_str()?) {
+            ("web", "upload") => "web.upload",
+            ("web", "download") => "web.download",
+            ("web", "import") => "web.import_state",
+            ("web", "export") => "web.export_state",
+            _ => return None,
+        };
+        let mut method = Self::new(name, args, &["files", "path"]);
+        let element = method.on.take().map(|on| (field.to_owned(), json!({ LOCATOR: on })));
+        method.options.extend(element);
+        Some(method)
+    }
+
+    /// With locators in place of the selectors that a lint ignores.
+    pub(super) fn with_locators(mut self) -> Self {
+        let ignored = self.options.get_mut("ignore").and_then(Value::as_array_mut);
+        ignored.into_iter().flatten().for_each(|it| *it = json!({ LOCATOR: it.take() }));
+        self
+    }
+
     /// Named as the library names it, and whether it is denied.
     pub(super) fn of_check(args: &Map<String, Value>) -> (Self, bool) {
         let name = args.get("expect").and_then(Value::as_str).unwrap_or_default();
         let mut check = Self::new(name, args, &["expected", "code"]);
         let is_denied = check.options.shift_remove("not").is_some();
+        check.options.retain(|_, it| it.as_array().is_none_or(|list| !list.is_empty()));
         (check, is_denied)
     }
 

@@ -13,6 +13,7 @@ mod rust;
 mod tests;
 mod typescript;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
@@ -21,13 +22,16 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::history::Line;
+use super::history::{Action, Line};
+use super::scrub::Fingerprint;
 use crate::text::quote;
 use crate::{Error, Result};
 
 const DEFAULT_NAME: &str = "recorded";
 /// The key of an object that stands for a variable's value. No argument or variable is so named.
 const VARIABLE: &str = "=variable";
+/// The same for a locator, by its selector.
+const LOCATOR: &str = "=locator";
 
 /// What a test is written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -84,7 +88,7 @@ pub struct ExportedTest {
     pub steps: usize,
     /// How many expectations it has. With none, it only proves that the steps can be taken.
     pub expectations: usize,
-    /// The variables that it reads passwords and other secrets from.
+    /// The variables that it reads secrets from, and the paths of files that are gone.
     pub variables: Vec<String>,
 }
 
@@ -140,6 +144,10 @@ fn variable_in(value: &Value) -> Option<&str> {
     value.get(VARIABLE)?.as_str()
 }
 
+fn locator_in(value: &Value) -> Option<&str> {
+    value.get(LOCATOR)?.as_str()
+}
+
 pub(super) fn write(
     language: Language,
     name: Option<&str>,
@@ -162,6 +170,7 @@ pub(super) fn write(
         });
         action.args.insert(argument.to_owned(), json!({ VARIABLE: name }));
     }
+    let mut lines = replace_lost_paths(lines, &mut variables);
     let steps = lines.iter().filter(|line| matches!(line, Line::Action(_))).count();
     let expectations = lines.iter().filter(|line| matches!(line, Line::Check(_))).count();
     if expectations == 0 {
@@ -208,6 +217,52 @@ fn hide_secret_environment(launch: &mut Map<String, Value>) -> Vec<String> {
         }
     }
     variables
+}
+
+/// Has the test read from a variable each path that is gone, as that of a remote client's file is
+/// once its call has ended.
+fn replace_lost_paths(lines: Vec<Line>, variables: &mut Vec<String>) -> Vec<Line> {
+    let (mut replaced, mut lost) = (Vec::new(), HashMap::new());
+    for mut line in lines {
+        if let Line::Action(Action { tool: "web", args, .. }) = &mut line {
+            let is_read = args.get("op").is_some_and(|op| op == "upload" || op == "import");
+            let paths = args.iter_mut().flat_map(|(name, it)| match (name.as_str(), it) {
+                ("files", Value::Array(paths)) => paths.as_mut_slice(),
+                ("path", path) => std::slice::from_mut(path),
+                _ => &mut [],
+            });
+            for it in paths {
+                let Some(path) = it.as_str().map(PathBuf::from) else { continue };
+                let needed = path.parent().filter(|_| !is_read).unwrap_or(&path);
+                if needed.as_os_str().is_empty() || needed.exists() {
+                    continue;
+                }
+                let file = literal::json(&path.file_name().unwrap_or_default().to_string_lossy());
+                let name = lost.entry(path).or_insert_with(|| {
+                    let name = free_name("FILE", variables);
+                    replaced.push(Line::Note(format!("{name} is the path of {file}.")));
+                    name
+                });
+                *it = json!({ VARIABLE: name });
+            }
+        }
+        replaced.push(line);
+    }
+    replaced
+}
+
+/// Writes `source` to `path`, unless a file is there that holds none of the session's `exports`.
+/// Somebody may have written that by hand.
+pub(super) fn save(path: &Path, source: &str, exports: &[Fingerprint]) -> Result<()> {
+    let is_ours = |old: String| exports.contains(&Fingerprint::of(&old));
+    let has_content = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
+    if has_content && !std::fs::read_to_string(path).is_ok_and(is_ours) {
+        return Err(Error::invalid_input(format!(
+            "cannot write {}: it holds something else; remove it, or give another path",
+            path.display()
+        )));
+    }
+    crate::atomic_file::write_atomically(path, source.as_bytes())
 }
 
 /// The way from `home` to `folder`, if they are near enough to be parts of one project.

@@ -4,13 +4,16 @@ use serde_json::Value;
 
 use super::literal::python as text;
 use super::method::{Method, as_batch, launch_keywords};
-use super::{Line, Script, variable_in};
+use super::{Line, Script, locator_in, variable_in};
 
 const WIDTH: usize = 100;
 
 fn value(it: &Value) -> String {
     if let Some(name) = variable_in(it) {
         return format!("os.environ[{}]", text(name));
+    }
+    if let Some(selector) = locator_in(it) {
+        return subject(Some(selector));
     }
     match it {
         Value::String(it) => text(it),
@@ -40,11 +43,15 @@ fn arguments(method: &Method, positional: impl Fn(&Value) -> String) -> String {
 fn line(line: &Line) -> String {
     match line {
         Line::Action(action) => {
-            let Some(method) = Method::of_action(action) else {
+            let method =
+                Method::of_action(action).or_else(|| Method::of_file_action(action, "field"));
+            let Some(method) = method else {
                 return format!("app.batch({})", value(&as_batch(action)));
             };
             let arguments = arguments(&method, |it| match it {
-                Value::Array(point) => format!("({}, {})", point[0], point[1]),
+                Value::Array(point) if method.name == "drag" => {
+                    format!("({}, {})", point[0], point[1])
+                }
                 _ if method.name == "drag_to" => subject(it.as_str()),
                 _ => value(it),
             });
@@ -52,6 +59,7 @@ fn line(line: &Line) -> String {
         }
         Line::Check(args) => {
             let (check, is_denied) = Method::of_check(args);
+            let check = check.with_locators();
             let (name, is_regex) = check.matcher();
             let arguments = arguments(&check, |it| match is_regex {
                 true => format!("re.compile({})", value(it)),

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::literal::rust as text;
 use super::method::{Method, launch_keywords};
-use super::{Line, Script, variable_in};
+use super::{Line, Script, locator_in, variable_in};
 use crate::record::history::Action;
 
 /// The words that cannot name a function.
@@ -17,6 +17,9 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
 fn value(it: &Value) -> String {
     if let Some(name) = variable_in(it) {
         return format!("std::env::var({}).expect({})", text(name), text(&format!("set {name}")));
+    }
+    if let Some(selector) = locator_in(it) {
+        return format!("&{}", subject(Some(selector)));
     }
     match it {
         Value::String(it) => text(it),
@@ -35,8 +38,11 @@ fn list(items: &[Value], write: impl Fn(&Value) -> String) -> String {
 
 /// The variant of one of glass's enums that JSON calls `name`.
 fn variant(kind: &str, name: &Value) -> String {
-    let (initial, rest) = name.as_str().and_then(|it| it.split_at_checked(1)).unwrap_or_default();
-    format!("glass::{kind}::{}{rest}", initial.to_ascii_uppercase())
+    let words = name.as_str().unwrap_or_default().split('_');
+    let words = words.filter_map(|word| word.split_at_checked(1));
+    words.fold(format!("glass::{kind}::"), |path, (initial, rest)| {
+        path + &initial.to_ascii_uppercase() + rest
+    })
 }
 
 /// The builder calls that set an option of a call or of a launch.
@@ -49,6 +55,7 @@ fn setter(name: &str, it: &Value) -> Vec<String> {
         ("sandbox", _) => variant("Sandbox", it),
         ("interaction", _) => variant("Interaction", it),
         ("theme", _) => variant("Theme", it),
+        ("skip", Value::String(_)) => variant("Rule", it),
         ("modifiers", Value::Array(keys)) => {
             format!("[{}]", list(keys, |it| variant("Modifier", it)))
         }
@@ -109,6 +116,7 @@ fn line(line: &Line) -> String {
             }
             let (subject, not) =
                 (subject(check.on.as_deref()), if is_denied { ".not()" } else { "" });
+            let check = check.with_locators();
             let arguments = list(&check.values, value);
             format!("{subject}.expect(){not}.{}({arguments}){}", check.name, setters(&check))
         }

@@ -1,8 +1,7 @@
 use std::process::Command;
 
 use super::*;
-use crate::record::history::{Action, object};
-use crate::record::scrub::Fingerprint;
+use crate::record::history::object;
 
 const HOSTILE: &str =
     "'\"\"\" \"# \\ \n\t\r\u{0}\u{85}\u{2028}\u{202e}\u{e0041} å😀 ${x} $(id) `id` %s {a}";
@@ -85,4 +84,51 @@ fn the_app_s_folder_is_found_from_the_test_s_if_they_are_near() {
     assert_eq!(way("a", "a").as_deref(), Some("."));
     assert_eq!(way("a/app", "a/tests/gui").as_deref(), Some("../../app"));
     assert_eq!(way("/usr", "a"), None);
+}
+
+#[test]
+fn a_lint_s_rules_and_elements_are_spelt_as_each_language_takes_them() {
+    let lint = json!({ "expect": "to_pass_lint", "skip": ["tiny_target"], "ignore": ["slider"] });
+    for (language, expected) in [
+        (Language::Pytest, r#"(skip=["tiny_target"], ignore=[app.locator("slider")])"#),
+        (Language::Typescript, r#"({ skip: ["tiny_target"], ignore: [app.locator("slider")] })"#),
+        (Language::Rust, r#"().skip(glass::Rule::TinyTarget).ignore(&app.locator("slider"))"#),
+        (Language::Flow, "{lint: true, skip: [tiny_target], ignore: [slider]}"),
+    ] {
+        let source = source(language, vec![Line::Check(object(lint.clone()))]);
+        assert!(source.contains(expected), "{source}");
+    }
+}
+
+#[test]
+fn a_file_that_is_gone_is_a_variable() {
+    let web = |args| Line::Action(Action::new("web", args));
+    let lines = vec![
+        web(json!({ "target": "button", "op": "upload", "files": ["/gone/a\nb", "/bin/sh"] })),
+        web(json!({ "op": "export", "path": "/gone/state" })),
+        web(json!({ "op": "import", "path": "/gone/state" })),
+        web(json!({ "op": "download", "path": "/bin/new" })),
+    ];
+    let expected = r#"
+    # FILE is the path of "a\nb".
+    app.web.upload([os.environ["FILE"], "/bin/sh"], field=app.locator("button"))
+    # FILE_2 is the path of "state".
+    app.web.export_state(os.environ["FILE_2"])
+    app.web.import_state(os.environ["FILE_2"])
+    app.web.download("/bin/new")
+"#;
+    let upload = r#"upload([process.env.FILE!, "/bin/sh"], { element: app.locator("button") })"#;
+    for (language, expected) in [(Language::Pytest, expected), (Language::Typescript, upload)] {
+        let source = source(language, lines.clone());
+        assert!(source.contains(expected), "{source}");
+    }
+}
+
+#[test]
+fn an_export_replaces_only_an_export() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    save(file.path(), "first", &[]).unwrap();
+    save(file.path(), "second", &[Fingerprint::of("first")]).unwrap();
+    save(file.path(), "third", &[Fingerprint::of("first")]).unwrap_err();
+    assert_eq!(std::fs::read_to_string(file.path()).unwrap(), "second");
 }

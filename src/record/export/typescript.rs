@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::literal::javascript as text;
 use super::method::{Method, as_batch, launch_options};
-use super::{Line, Script, variable_in};
+use super::{Line, Script, locator_in, variable_in};
 
 /// The lines with which a test finds its folder. Node 18 has no `import.meta.dirname`.
 const OWN_FOLDER: [&str; 3] = [
@@ -25,6 +25,9 @@ fn camel(name: &str) -> String {
 fn value(it: &Value) -> String {
     if let Some(name) = variable_in(it) {
         return format!("process.env.{name}!");
+    }
+    if let Some(selector) = locator_in(it) {
+        return subject(Some(selector));
     }
     match it {
         Value::String(it) => text(it),
@@ -70,7 +73,9 @@ fn arguments(method: &Method, positional: impl Fn(&Value) -> String) -> String {
 fn line(line: &Line) -> String {
     match line {
         Line::Action(action) => {
-            let Some(method) = Method::of_action(action) else {
+            let method =
+                Method::of_action(action).or_else(|| Method::of_file_action(action, "element"));
+            let Some(method) = method else {
                 return format!("await app.batch({});", value(&as_batch(action)));
             };
             let arguments = arguments(&method, |it| match method.name == "drag_to" {
@@ -83,6 +88,7 @@ fn line(line: &Line) -> String {
             let (mut check, is_denied) = Method::of_check(args);
             // Among the options, `signal` is what aborts a call.
             check.values.extend(check.options.shift_remove("signal"));
+            let check = check.with_locators();
             let (name, is_regex) = check.matcher();
             let arguments = arguments(&check, |it| match is_regex {
                 true => regex(it),

@@ -194,6 +194,11 @@ pub(super) fn wait(deed: &Deed) -> Option<Check> {
         "expect" if !deed.args.contains_key("name") => {
             let mut args = deed.action()?.args;
             args.retain(|name, _| name != "cursor" && name != "timeout_ms");
+            for it in args.get_mut("ignore").and_then(Value::as_array_mut).into_iter().flatten() {
+                let by_id = || Some(ElementId(it.as_u64()?).into());
+                let selector = it.as_str().and_then(|it| it.parse().ok()).or_else(by_id)?;
+                *it = json!(deed.lasting(selector)?);
+            }
             let is_since_cursor = deed.args.contains_key("cursor") && args.contains_key("not");
             (!is_since_cursor).then_some(Value::Object(args))?
         }

@@ -89,7 +89,7 @@ pub(super) fn all() -> Value {
         })),
         "Acted": object(json!({
             "id": id, "action": action, "method": some_text, "unverified": flag,
-            "not_responding": flag, "exit": named("Exit"),
+            "not_responding": flag, "exit": named("Exit"), "traceback": some_text,
         })),
         "Failure": object(json!({
             "success": { "const": false }, "error": text, "code": text,

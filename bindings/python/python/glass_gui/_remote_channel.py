@@ -63,6 +63,7 @@ class RemoteChannel:
         self._launch = encode({**launch, "session": name}) if launch else None
         self._backend = (launch and launch.get("backend")) or "unknown"
         self._is_asked_for = launch is None
+        self._exports = {b""}
         self._let_go: Callable[[], object] | None = None
 
     def start(self) -> None:
@@ -192,7 +193,12 @@ class RemoteChannel:
         arguments["language"] = arguments["language"] or _LANGUAGES.get(path.suffix.lower())
         arguments["name"] = arguments["name"] or path.stem
         test = self._post("inspect", arguments, None)
-        _transfer.write(path, test["source"].encode())
+        source = test["source"].encode()
+        self._exports.add(source)
+        with _transfer.access("write", path):
+            if path.is_file() and path.read_bytes() not in self._exports:
+                raise OSError("it holds something else; remove it, or give another path")
+        _transfer.write(path, source)
         return Answer(test, None)
 
 
