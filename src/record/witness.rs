@@ -138,6 +138,7 @@ impl Witness {
         let Some(mut step) = lock(&self.step).take() else { return };
         let took = step.began.elapsed();
         let needs_sight = step.name == "wait_for_element"
+            || (step.name == "expect" && step.args.contains_key("ignore"))
             || step.target.as_ref().is_some_and(Selector::names_an_id);
         if step.kind == Kind::Wait && needs_sight {
             step.before = Some(Moment::take(&self.core, Source::Latest, false).await);

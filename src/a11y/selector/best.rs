@@ -2,7 +2,7 @@
 
 use super::{Key, Pattern, Selector};
 use crate::a11y::element::{HINT_LIMIT, TEXT_LIMIT};
-use crate::a11y::{ElementId, Item, View, text};
+use crate::a11y::{ElementId, Item, Role, View, text};
 
 /// How many of an element's ancestors are tried as its context, besides its window.
 const MAX_CONTEXTS: usize = 3;
@@ -49,7 +49,7 @@ fn descriptions(item: Item<'_>) -> Vec<Selector> {
     };
     // GTK describes a slider by its number, which does not last.
     let repeats_value =
-        item.role() == crate::Role::Slider && text::trim(&node.description).parse::<f64>().is_ok();
+        item.role() == Role::Slider && text::trim(&node.description).parse::<f64>().is_ok();
     let ways = [
         is_named.then(|| plain(item)),
         with(Key::Id, TEXT_LIMIT, &node.developer_id),

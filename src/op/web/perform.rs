@@ -12,7 +12,7 @@ use super::tool::{Answer, Verb, WebOperation};
 use crate::atomic_file::{write_atomically, write_privately};
 use crate::backend::browser::{Browser, Emulation, SavedState};
 use crate::element::{Actor, Lookout};
-use crate::op::{Context, Target};
+use crate::op::{Context, Operation, Target};
 use crate::runtime::compute;
 use crate::session::Live;
 use crate::text::quote;
@@ -105,6 +105,10 @@ impl WebOperation {
         if self.changes_page() {
             answer.outcome = Some(cx.act(&live, work).await?);
         } else {
+            // The last chance to see what the step before has changed.
+            if self.actuates() {
+                cx.witness.before(&live, None).await;
+            }
             work.await?;
         }
         Ok(answer)

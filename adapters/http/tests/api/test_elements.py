@@ -157,3 +157,23 @@ def test_a_batch_is_checked_whole_and_stops_as_asked(api, find):
     assert [it["success"] for it in went_on.json["data"]["results"]] == [False, True]
     assert not went_on.json["success"] and api.logged("app", "hello Ada")
     assert api.post("/interact/batch", actions=[name, greet]).data["executed"] == 2
+
+
+def test_a_traceback_is_in_the_reply_and_a_bare_slider_is_not_named_by_its_number(api):
+    app = """
+import gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+window, slider = Gtk.Window(), Gtk.Scale.new_with_range(0, 0, 10, 1)
+slider.connect("value-changed", lambda _: 1 / 0)
+window.add(slider)
+window.show_all()
+Gtk.main()
+"""
+    assert api.post("/sessions", session="bare", run=["/usr/bin/python3", "-c", app]).data
+    [window] = api.get("/windows").data
+    [slider] = api.get(f"/windows/{window['pid']}/wait?type=slider&timeout={LONG}").data
+    moved = api.post(f"/interact/{slider['id']}/set-range", value=1).data
+    assert "ZeroDivisionError" in moved["traceback"]
+    number = slider["id"].rpartition("-")[2]
+    assert api.get(f"/sessions/bare/element?id={number}").data["selector"] == "slider"

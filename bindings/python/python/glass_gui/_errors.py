@@ -18,7 +18,8 @@ __tracebackhide__ = True
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_OWN_PACKAGES = ("glass_gui", "pytest_glass_gui")
+# contextlib lies between glass's frames when one of its context managers raises.
+_OWN_PACKAGES = ("glass_gui", "pytest_glass_gui", "contextlib")
 _DELIVERY = {
     None: "",
     "none": "; no input was sent",
