@@ -33,7 +33,14 @@ impl Step {
     }
 
     pub(super) fn name_fits(&self, item: Item<'_>) -> bool {
-        self.name.as_ref().is_none_or(|name| name_fits(name, item))
+        // As in ARIA, a stated label names a control. Without a role, the label itself is meant.
+        let goes_by_label =
+            || self.role.is_some() && item.role().is_control() && item.name().is_empty();
+        self.name.as_ref().is_none_or(|name| {
+            name_fits(name, item)
+                || (goes_by_label()
+                    && item.stated_label().is_some_and(|it| name.matches_name(&it, true)))
+        })
     }
 
     /// What the outline leaves out matches only a step that clearly asks for it.

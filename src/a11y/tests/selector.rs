@@ -164,3 +164,17 @@ fn the_best_selector_avoids_ids_and_positions() {
     let view = view_of([window([panel(2, "Left"), panel(4, "Right")])]);
     assert_eq!(best_selector(&view, ElementId(5)).to_string(), r#"group "Right" >> button "OK""#);
 }
+
+#[test]
+fn a_stated_label_names_a_nameless_control() {
+    let field = |id, y| el(id, Role::TextBox, "").at(60, y, 100, 20);
+    let view = view_of([window([
+        el(2, Role::Text, "_Name:").at(0, 0, 50, 20),
+        field(3, 0).edit(|node| node.labelled_by = vec![ElementId(2)]),
+        el(4, Role::Text, "Town").at(0, 100, 50, 20),
+        field(5, 100),
+    ])]);
+    assert_eq!(parse("textbox 'Name'").find_one(&view).unwrap(), ElementId(3));
+    assert_eq!(parse("'Name'").find_one(&view).unwrap(), ElementId(2));
+    assert_eq!(failure(&view, "textbox 'Town'").code(), ErrorCode::NotFound);
+}
