@@ -24,6 +24,10 @@ pub(crate) static DOCTOR: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Docto
 
 const MINIMAL: &[&str] = &["start", "do", "a11y_snapshot", "screenshot", "logs", "stop"];
 
+/// The arguments that a signature leaves out. They are taken all the same.
+const SELDOM_NEEDED: &str = "return timeout_ms expected_revision scale modifiers include_image \
+    stability_region threshold tolerance offset duration_ms";
+
 /// A signature spells out no more; the error for an unknown one names them all.
 const MOST_LISTED_OPS: usize = 16;
 
@@ -89,7 +93,7 @@ fn signature(tool: &Tool) -> String {
     let has_target = properties.is_some_and(|all| all.contains_key("target"));
     let goes_unsaid = |name: &str| match name {
         "id" => has_target,
-        _ => matches!(name, "return" | "timeout_ms" | "expected_revision" | "scale"),
+        _ => SELDOM_NEEDED.split(' ').any(|it| it == name),
     };
     let is_listed = |ops: &&Vec<Value>| ops.len() <= MOST_LISTED_OPS;
     let arguments: Vec<_> = (properties.into_iter().flatten())

@@ -93,12 +93,8 @@ impl ServerHandler for Server {
 }
 
 fn tool(listing: Listing) -> Tool {
-    let tool = Tool::new(format!("{PREFIX}{}", listing.name), listing.description, listing.schema);
-    // Clients take a tool with no hint to be one that acts.
-    match listing.read_only {
-        true => tool.with_annotations(ToolAnnotations::new().read_only(true)),
-        false => tool,
-    }
+    Tool::new(format!("{PREFIX}{}", listing.name), listing.description, listing.schema)
+        .with_annotations(ToolAnnotations::new().read_only(listing.read_only))
 }
 
 /// There is no `structuredContent`, since clients that see it drop the blocks, images and all.
@@ -123,6 +119,15 @@ mod tests {
     fn the_tool_lists_fit_their_budgets() {
         let (all, minimal) = (tool_list(ToolSet::All).len(), tool_list(ToolSet::Minimal).len());
         assert!(all <= 20_000 && minimal <= 5_000, "{all} and {minimal} bytes");
+    }
+
+    #[test]
+    fn every_tool_says_whether_it_only_reads() {
+        let tools = Server::new(Arc::default(), ToolSet::All).tools;
+        let hint = |tool: &Tool| tool.annotations.as_ref().and_then(|it| it.read_only_hint);
+        assert!(tools.iter().all(|tool| hint(tool).is_some()));
+        let of = |name: &str| tools.iter().find(|tool| tool.name == name).and_then(hint);
+        assert_eq!((of("glass_screenshot"), of("glass_click")), (Some(true), Some(false)));
     }
 
     #[test]
