@@ -30,7 +30,7 @@ use crate::{
 ///     .args(["--empty"])
 ///     .start()
 ///     .run()?;
-/// # glass::Result::Ok(())
+/// # Ok::<(), glass::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use = "nothing is launched until you call `start`"]
@@ -131,7 +131,7 @@ impl Launch {
     ///
     /// ```no_run
     /// let app = glass::Launch::attached("title:Calculator").start().run()?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     pub fn attached(target: impl Into<String>) -> Self {
         Self::new("").attach(target)

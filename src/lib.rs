@@ -27,7 +27,7 @@
 //! ```no_run
 //! # let app = glass::Launch::new("app").start().run()?;
 //! app.locator("row").first().click().count(2).timeout(std::time::Duration::from_secs(20)).run()?;
-//! # glass::Result::Ok(())
+//! # Ok::<(), glass::Error>(())
 //! ```
 //!
 //! # Look
@@ -50,7 +50,7 @@
 //! app.key("ctrl+s").run()?;
 //! app.screenshot().run()?.save("saved.png")?;
 //! print!("{}", app.logs().run()?);
-//! # glass::Result::Ok(())
+//! # Ok::<(), glass::Error>(())
 //! ```
 //!
 //! # Test
@@ -64,7 +64,7 @@
 //! app.expect().log("saved").run()?;
 //! app.expect().to_match_outline(r#"checkbox "Agree" [!checked]"#).run()?;
 //! app.expect().to_match_screenshot("saved").run()?;
-//! # glass::Result::Ok(())
+//! # Ok::<(), glass::Error>(())
 //! ```
 //!
 //! An [`Error`] has a stable [code](ErrorCode), and prints as a whole report. In a test, a

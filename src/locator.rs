@@ -130,7 +130,7 @@ impl From<Option<&str>> for TextMatch {
 /// app.get_by_role(Role::TextBox, "Name").fill("Ada").run()?;
 /// app.locator("dialog").get_by_role(Role::Button, None).last().click().run()?;
 /// assert_eq!(app.get_by_text("Hello").text().run()?, "Hello, Ada");
-/// # glass::Result::Ok(())
+/// # Ok::<(), glass::Error>(())
 /// ```
 ///
 /// # Errors

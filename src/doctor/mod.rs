@@ -122,7 +122,7 @@ pub struct Examine {
 /// ```no_run
 /// let report = glass::doctor().deep(true).run()?;
 /// assert!(report.is_healthy(), "{report}");
-/// # glass::Result::Ok(())
+/// # Ok::<(), glass::Error>(())
 /// ```
 #[track_caller]
 pub fn doctor() -> Call<Report, Examine> {

@@ -42,7 +42,7 @@ use crate::{Call, Locator, Result, Session};
 /// app.locator("dialog").expect().not().visible().run()?;
 /// app.locator("listitem").expect().count(3).run()?;
 /// app.expect().log("saved").run()?;
-/// # glass::Result::Ok(())
+/// # Ok::<(), glass::Error>(())
 /// ```
 ///
 /// # Errors
@@ -101,7 +101,7 @@ impl<Subject> Expect<Subject> {
     /// # let app = glass::Launch::new("app").start().run()?;
     /// let clock = app.locator(r#"text [id="clock"]"#);
     /// app.expect().to_match_screenshot("empty").mask(&clock).run()?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn to_match_screenshot(&self, name: impl Into<String>) -> Call<(), ExpectScreenshot> {
@@ -120,7 +120,7 @@ impl<Subject> Expect<Subject> {
     ///       button "Finish" [disabled]
     /// "#;
     /// app.expect().to_match_outline(outline).run()?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn to_match_outline(&self, outline: impl Into<String>) -> Call<()> {
@@ -161,7 +161,7 @@ impl<Subject> Expect<Subject> {
     /// # let app = glass::Launch::new("app").start().run()?;
     /// let arguments = serde_json::json!({"target": "textbox", "expected": "Ada"});
     /// app.expect().named("value", arguments).run()?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn named(&self, name: &str, arguments: Value) -> Call<()> {

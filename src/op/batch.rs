@@ -229,7 +229,7 @@ impl Session {
     ///     .step(app.key("Return"))
     ///     .step(app.wait_for_log("saved"))
     ///     .run()?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn batch(&self) -> Call<BatchOutcome, Batch> {

@@ -200,7 +200,7 @@ impl Tool {
     /// ```
     /// let key = glass::Tool::named("key")?;
     /// assert!(key.validate(serde_json::json!({"chord": "ctrl+nokey"})).is_err());
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     pub fn validate(&self, arguments: Value) -> Result<()> {
         match self.parser {
@@ -297,7 +297,7 @@ impl Session {
     /// # let app = glass::Launch::new("app").start().run()?;
     /// let reply = app.call("click", serde_json::json!({"x": 10, "y": 20})).run()?;
     /// println!("{:?}", reply.result);
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn call(&self, name: &str, arguments: Value) -> Call<Reply> {

@@ -267,7 +267,7 @@ impl Session {
     /// app.click(10, 10).run()?;
     /// app.wait_stable().run()?;
     /// println!("changed: {:?}", app.diff("before").run()?.bbox);
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn diff(&self, baseline: impl Into<String>) -> Call<Comparison, Compare> {

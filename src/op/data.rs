@@ -47,7 +47,7 @@ impl Session {
     /// # let app = glass::Launch::new("app").start().run()?;
     /// let found = app.call_data("find", serde_json::json!({"target": "textbox"})).run()?;
     /// println!("{}", found.value["value"]);
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn call_data(&self, name: &str, arguments: Value) -> Call<Data> {

@@ -260,7 +260,7 @@ impl Session {
     /// # let app = glass::Launch::new("app").start().run()?;
     /// app.click(120, 40).run()?;
     /// app.click(120, 40).button(Button::Right).modifiers([Modifier::Ctrl]).run()?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     ///
     /// # Errors

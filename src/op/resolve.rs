@@ -51,7 +51,7 @@ impl Session {
     ///     Some(save) => drop(app.locator(save.selector.to_string()).click().run()?),
     ///     None => println!("{:?}\n{found}", found.verdict),
     /// }
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     ///
     /// # Errors

@@ -192,7 +192,7 @@ impl Session {
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
     /// app.screenshot().run()?.save("app.png")?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn screenshot(&self) -> Call<Screenshot, TakeScreenshot> {

@@ -251,7 +251,7 @@ impl Session {
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
     /// println!("{}", app.a11y_snapshot().level(glass::OutlineLevel::Interactive).run()?);
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     ///
     /// # Errors

@@ -170,7 +170,7 @@ impl Session {
     /// for node in app.a11y_tree().interactive(true).run()?.nodes {
     ///     println!("{} {:?}", node.element, node.actions);
     /// }
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn a11y_tree(&self) -> Call<ElementTree, ReadTree> {

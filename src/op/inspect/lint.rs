@@ -171,7 +171,7 @@ impl Session {
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
     /// println!("{}", app.lint().skip(glass::Rule::TinyTarget).run()?);
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn lint(&self) -> Call<LintReport, Lint> {

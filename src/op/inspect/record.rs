@@ -264,7 +264,7 @@ impl Session {
     /// # let app = glass::Launch::new("app").start().run()?;
     /// app.click(120, 40).run()?;
     /// app.export_test(glass::Language::Rust).path("tests/saving.rs").run()?;
-    /// # glass::Result::Ok(())
+    /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
     pub fn export_test(&self, language: Language) -> Call<ExportedTest, ExportTest> {

@@ -17,7 +17,7 @@ use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Sessio
 /// app.locator(r#"link "Settings""#).click().run()?;
 /// assert!(app.web().wait_for_url("/settings").run()?);
 /// let theme = app.web().evaluate("document.body.dataset.theme").run()?;
-/// # glass::Result::Ok(())
+/// # Ok::<(), glass::Error>(())
 /// ```
 ///
 /// Tabs and popups are [windows](Session::list_windows). While an alert, confirm or prompt is open, a

@@ -39,7 +39,7 @@ const MAX_MEGABYTES: u64 = 1024;
 /// let trace = glass::Trace::open("run.jsonl")?;
 /// println!("{trace}");
 /// trace.save("run.html")?;
-/// # glass::Result::Ok(())
+/// # Ok::<(), glass::Error>(())
 /// ```
 #[derive(Clone)]
 pub struct Trace {
