@@ -2,6 +2,7 @@
 
 mod changes;
 mod element;
+mod empty_cells;
 mod hit;
 mod node;
 mod outline;

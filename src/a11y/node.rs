@@ -66,6 +66,8 @@ bitflags::bitflags! {
         const VERTICAL = 1 << 20;
         /// Shows only the part of its descendants that lies within its bounds, and scrolls.
         const SCROLLS = 1 << 21;
+        /// A spin button that may have an arrow at each end, so that only its middle is a field.
+        const ARROWS_AT_ENDS = 1 << 22;
         /// With `SCROLLS`: only the app can scroll it, not a person.
         const CLIPS = 1 << 29;
         /// Input cannot give it a value, so only a request can: a web page's own drop-down or
@@ -95,6 +97,11 @@ pub(crate) enum Gap {
     Truncated,
     /// The app failed to describe them.
     Unreadable,
+}
+
+impl Gap {
+    /// Scrolling brings in more rows like those in view, but how many is not known.
+    pub(crate) const UNCOUNTED_ROWS: Self = Self::Virtual(u64::MAX);
 }
 
 /// One element.

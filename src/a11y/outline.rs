@@ -70,7 +70,7 @@ pub(crate) struct Outline {
 pub(super) struct Row {
     pub depth: usize,
     /// The row that it is indented under.
-    parent: Option<usize>,
+    pub parent: Option<usize>,
     pub content: Content,
 }
 
@@ -80,7 +80,10 @@ pub(super) enum Content {
 }
 
 pub(crate) fn outline(view: &View, options: &OutlineOptions) -> Outline {
-    let rows = rows(view, options.level, &options.roots);
+    let mut rows = rows(view, options.level, &options.roots);
+    if options.level != OutlineLevel::All {
+        rows = super::empty_cells::fold(view, rows);
+    }
     let ranks = ranks(&rows);
     let total = rows.iter().filter(|row| matches!(row.content, Content::Element(_))).count();
     let uncapped = |cap: usize| if cap == 0 { usize::MAX } else { cap };
@@ -310,7 +313,7 @@ impl Walk<'_> {
 
 pub(crate) fn gap_note(ElementId(id): ElementId, gap: Gap) -> String {
     match gap {
-        Gap::Virtual(0) => format!("… scrolling #{id} may bring in more"),
+        Gap::Virtual(0) | Gap::UNCOUNTED_ROWS => format!("… scrolling #{id} may bring in more"),
         Gap::Virtual(count) => format!("… {count} more in #{id} that only scrolling brings in"),
         Gap::Truncated => format!("… more in #{id} that was not read: the tree is too large"),
         Gap::Unreadable => format!("… more in #{id} that the app failed to describe"),

@@ -213,6 +213,7 @@ fn best_spot(item: Item<'_>, area: Rect) -> Point {
         .offset(Point::new(INSET.min(area.width / 2) as i32, INSET.min(area.height / 2) as i32));
     let expands = item.states() & (States::EXPANDABLE | States::HAS_POPUP) == States::EXPANDABLE;
     match item.role() {
+        _ if item.states().contains(States::ARROWS_AT_ENDS) => area.center(),
         Role::CheckBox | Role::Radio | Role::SpinButton if area.width > area.height * 2 => {
             Point::new(area.x + (area.height / 2).min(2 * INSET) as i32, area.center().y)
         }

@@ -144,15 +144,21 @@ impl<'a> Lookout<'a> {
 
     /// The same, with a deadline that may be nearer.
     pub(crate) async fn changed_before(&mut self, until: Instant) -> bool {
-        self.nap(until.min(self.deadline)).await
+        let until = until.min(self.deadline);
+        self.wake(until, until).await
     }
 
-    /// The same, even past the deadline.
+    /// The same, for a pause that is not the end of a wait, and even past the deadline.
     pub(super) async fn nap(&mut self, until: Instant) -> bool {
+        self.wake(until, self.deadline).await
+    }
+
+    /// A look from `last_look` on reads everything that is showing afresh.
+    async fn wake(&mut self, until: Instant, last_look: Instant) -> bool {
         let again = self.watch.changed(until).await;
         let now = Instant::now();
         let interval = DISTRUST_INTERVAL + self.live.lag();
-        if again && (now >= self.deadline || now >= self.distrusted + interval) {
+        if again && (now >= last_look || now >= self.distrusted + interval) {
             self.accessibility.distrust(None);
             self.distrusted = now;
         }

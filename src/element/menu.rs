@@ -48,6 +48,11 @@ fn opened_by(sight: &Sight, opener: ElementId) -> Among {
     Among::Menu { opener, shown }
 }
 
+fn open_menus(sight: &Sight) -> HashSet<ElementId> {
+    let is_open = |item: &Item<'_>| item.role() == Role::Menu && !item.is_hidden();
+    sight.view.items().filter(is_open).map(Item::id).collect()
+}
+
 impl Actor<'_> {
     /// Starts at `opener`, or else in the open menu, the menu bar or at a menu button.
     pub(crate) async fn menu(
@@ -74,9 +79,9 @@ impl Actor<'_> {
         let active = sight.windows().filter(|window| sight.is_active(*window));
         let popover = active.flat_map(inner_modals).find(|modal| !modal.role().is_window());
         let is_drawn_menu = |item: Item<'_>| {
-            item.is(State::Expanded)
-                && sight.is_active(item)
-                && (is_in_menu_bar(item) || item.role() == Role::ComboBox)
+            let is_opener = is_in_menu_bar(item) || item.role() == Role::ComboBox;
+            let is_floating = item.role() == Role::Menu && item.is(State::Modal);
+            sight.is_active(item) && ((is_opener && item.is(State::Expanded)) || is_floating)
         };
         let has_drawn_menu = !sight.scene.has_popup()
             && sight.view.items().any(|item| !item.is_hidden() && is_drawn_menu(item));
@@ -146,9 +151,12 @@ impl Actor<'_> {
             if grip.sight.is_in_popup(item) {
                 return Err(refusal);
             }
-            // egui does not say which items have one, and a click on another would run it.
+            // Several toolkits do not say which items have one, and a click on another would run it.
             grip.hand.play(&grip.point.map(gesture::hover).unwrap_or_default(), &[]).await?;
-            let has_opened = |_: &Sight, item: Item<'_>| item.is(State::Expanded);
+            let menus = open_menus(&grip.sight);
+            let has_opened = |sight: &Sight, item: Item<'_>| {
+                item.is(State::Expanded) || !open_menus(sight).is_subset(&menus)
+            };
             return match self.read_back(grip.id, Some(STEP_PATIENCE), has_opened).await? {
                 Reading::AsWanted(_) => Ok(among),
                 _ => Err(refusal),

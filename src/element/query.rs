@@ -34,6 +34,19 @@ pub(super) fn is_in_menu_bar(item: Item<'_>) -> bool {
     item.ancestors().find(|up| up.has_line()).is_some_and(|up| up.role() == Role::MenuBar)
 }
 
+/// Whether it is one of the texts with which a window begins, along its top edge. That is all
+/// that Slint tells of a menu bar.
+fn may_be_menu_title(item: Item<'_>) -> bool {
+    const BAR_HEIGHT: i32 = 40;
+    let top = item.window().node().bounds.unwrap_or_default().y;
+    let is_in_bar = |text: &Item<'_>| {
+        text.role() == Role::Text
+            && text.node().bounds.is_some_and(|it| it.bottom() <= top + BAR_HEIGHT)
+    };
+    is_in_bar(&item)
+        && item.window().children().take_while(is_in_bar).any(|it| it.id() == item.id())
+}
+
 impl Among {
     fn candidates<'s>(&self, sight: &'s Sight) -> Vec<Item<'s>> {
         let showing = || sight.view.items().filter(|item| item.has_line() && !item.is_hidden());
@@ -65,12 +78,13 @@ impl Among {
                 showing().filter(is_option).collect()
             }
             Self::MenuStarts => showing()
-                .filter(|item| is_entry(item) && sight.is_active(*item))
+                .filter(|item| sight.is_active(*item))
                 .filter(|item| {
-                    is_menu_item(*item)
+                    let leads_to_menu = is_menu_item(*item)
                         || is_in_menu_bar(*item)
                         || sight.is_in_popup(*item)
-                        || super::menu::opens_menu(*item)
+                        || super::menu::opens_menu(*item);
+                    (is_entry(item) && leads_to_menu) || may_be_menu_title(*item)
                 })
                 .collect(),
             Self::Menu { opener, shown } => {

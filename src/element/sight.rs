@@ -200,13 +200,13 @@ impl Sight {
             .with_app_text(self.items(matches).into_iter().zip(0..10).map(line))
     }
 
-    /// The one match. `None` while there is none, or several, or an unread part may hold another.
+    /// The one match. `None` while there is none, or several, or the search was cut short.
     /// `stale` if the selector names an element that is gone.
     pub(crate) fn one(&self, selector: &Selector) -> Result<Option<Item<'_>>> {
         let matches = self.find(selector)?;
         match matches.ids[..] {
             _ if matches.gone.is_some() => Err(self.explain(selector)),
-            [only] if !matches.is_truncated() => Ok(self.view.get(only)),
+            [only] if !matches.is_cut() => Ok(self.view.get(only)),
             _ => Ok(None),
         }
     }

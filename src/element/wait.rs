@@ -77,7 +77,7 @@ impl<'a> Actor<'a> {
                 return Err(query.explain(&sight));
             }
             let item = match sight.items(&matches)[..] {
-                [only] if !matches.is_truncated() => only,
+                [only] if !matches.is_cut() => only,
                 ref others => {
                     let list = search.next_list(&sight, &matches).filter(|_| others.is_empty());
                     if let Some(list) = list {

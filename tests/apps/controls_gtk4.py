@@ -9,6 +9,7 @@ gi.require_version("Gtk", "4.0")
 from gi.repository import Gdk, Gio, GLib, Gtk  # noqa: E402
 
 FRUIT = ["Apple", "Apricot", "Banana", "Cherry"]
+ORDER_MENUS = {"_File": {"Open": None, "_Export": {"As PDF": None, "As Text": None}}}
 
 
 def say(*words):
@@ -157,15 +158,20 @@ def ask():
     dialog.present()
 
 
-def order():
-    """The form that is alike in every toolkit."""
+def order_toggles():
     small = Gtk.CheckButton(label="Small", active=True)
+    wrap = toggle("wrap", Gtk.CheckButton(label="Wrap"))
+    large = toggle("large", Gtk.CheckButton(label="Large", group=small))
+    return stack(wrap, small, large, horizontal=True)
+
+
+def order_buttons(window, ask):
     status = Gtk.Label(label="Waiting")
     send = button("Send", lambda: status.set_text("Sent"))
     send.set_sensitive(False)
     prepare = button("Prepare", lambda: GLib.timeout_add(300, send.set_sensitive, True))
     swatch, style = Gtk.Button(label="Swatch"), Gtk.CssProvider()
-    style.load_from_data(b"button { background: #f0f; border: none; border-radius: 0 }")
+    style.load_from_path("order.css")
     swatch.get_style_context().add_provider(style, Gtk.STYLE_PROVIDER_PRIORITY_USER)
     clicks = Gtk.GestureClick(propagation_phase=Gtk.PropagationPhase.CAPTURE)
     clicks.connect("pressed", lambda *_: swatch_clicked(clicks.get_current_event_state()))
@@ -174,31 +180,38 @@ def order():
     chord = Gtk.ShortcutTrigger.parse_string("<Control><Shift>k")
     keys.add_shortcut(Gtk.Shortcut.new(chord, Gtk.CallbackAction.new(lambda *_: say("chord;"))))
     window.add_controller(keys)
+    return stack(prepare, send, button("Ask", ask), swatch, status, horizontal=True)
+
+
+def order():
+    """The form that is alike in every toolkit."""
     fields = {
         "Title": entry("title", Gtk.Entry(text="draft")),
-        "Secret": entry("secret", Gtk.PasswordEntry()),
+        "Secret": entry("secret", Gtk.Entry(visibility=False)),
         "Amount": number("amount", Gtk.SpinButton.new_with_range(1, 50, 1)),
         "Volume": number("volume", Gtk.Scale.new_with_range(Gtk.Orientation.HORIZONTAL, 0, 100, 1)),
         "Fruit": combo("fruit", FRUIT),
     }
-    wrap = toggle("wrap", Gtk.CheckButton(label="Wrap"))
-    large = toggle("large", Gtk.CheckButton(label="Large", group=small))
-    menus = {"_File": {"Open": None, "_Export": {"As PDF": None, "As Text": None}}}
     return stack(
-        Gtk.PopoverMenuBar(menu_model=menu(menus)),
+        Gtk.PopoverMenuBar(menu_model=menu(ORDER_MENUS)),
         labelled(fields),
-        stack(wrap, small, large, horizontal=True),
-        stack(prepare, send, button("Ask", ask), swatch, status, horizontal=True),
+        order_toggles(),
+        order_buttons(window, ask),
         notebook(),
         records(),
     )
 
 
+def show(window):
+    loop = GLib.MainLoop()
+    window.insert_action_group("page", actions)
+    window.connect("close-request", lambda _: loop.quit())
+    window.present()
+    loop.run()
+
+
 actions = Gio.SimpleActionGroup()
-loop = GLib.MainLoop()
-window = Gtk.Window(title="Controls", default_width=520, titlebar=Gtk.HeaderBar())
-window.insert_action_group("page", actions)
-window.set_child({"form": form, "lists": lists, "flow": flow, "order": order}[sys.argv[1]]())
-window.connect("close-request", lambda _: loop.quit())
-window.present()
-loop.run()
+if __name__ == "__main__":
+    window = Gtk.Window(title="Controls", default_width=520, titlebar=Gtk.HeaderBar())
+    window.set_child({"form": form, "lists": lists, "flow": flow, "order": order}[sys.argv[1]]())
+    show(window)

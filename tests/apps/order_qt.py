@@ -1,10 +1,10 @@
-"""The order form in Qt, which prints what happens to it. The argument is Qt's version, 5 or 6."""
+"""The order form in Qt, which prints what happens to it. The argument names the binding."""
 
 import sys
 from importlib import import_module
 
-QtCore = import_module(f"PyQt{sys.argv[1]}.QtCore")
-QtWidgets = import_module(f"PyQt{sys.argv[1]}.QtWidgets")
+QtCore = import_module(f"{sys.argv[1]}.QtCore")
+QtWidgets = import_module(f"{sys.argv[1]}.QtWidgets")
 Qt = QtCore.Qt
 
 

@@ -31,6 +31,13 @@ impl Matches {
         self.gaps.iter().filter(|(_, gap)| matches!(gap, Gap::Virtual(_))).map(|(id, _)| *id)
     }
 
+    /// Whether a limit of glass's own left part of what was searched unread. Then a single match
+    /// is not acted on, since a narrower selector would tell. Where the app itself withholds a
+    /// part, nothing would, and the rest of its window has to stay usable.
+    pub(crate) fn is_cut(&self) -> bool {
+        self.gaps.iter().any(|(_, gap)| *gap == Gap::Truncated)
+    }
+
     /// Whether part of what was searched could not be read, which no scrolling mends.
     pub(crate) fn is_truncated(&self) -> bool {
         self.gaps.iter().any(|(_, gap)| !matches!(gap, Gap::Virtual(_)))

@@ -7,11 +7,12 @@ use zbus::zvariant::Value;
 use super::link::{Answer, Fault, PROPERTIES, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, ACTION, Address, COMPONENT, EDITABLE_TEXT, Interfaces, Native, NativeStates,
-    SELECTION, State, Toolkit, VALUE,
+    ACCESSIBLE, ACTION, Address, COMPONENT, EDITABLE_TEXT, Interfaces, NativeStates, SELECTION,
+    State, VALUE,
 };
-use super::read;
+use super::questions::{self, Context, Questions};
 use super::refresh::{Refresher, bus_failed};
+use super::text;
 use crate::a11y::{Node, States};
 use crate::backend::NativeAction;
 use crate::{ElementId, Error, Result, Role};
@@ -21,16 +22,17 @@ const CLICKS: &[&str] =
     &["click", "press", "toggle", "activate", "jump", "check", "uncheck", "dodefault", "showmenu"];
 
 /// The most characters that `text` reads, which keeps the reply within what a bus carries.
-const MOST_TEXT: i32 = 8 << 20;
+const MAX_TEXT: i32 = 8 << 20;
 
 pub(super) struct Target {
     peer: Arc<Peer>,
     address: Address,
     role: u32,
     interfaces: Interfaces,
+    questions: Questions,
     /// The parent, if it keeps a selection of its children.
     selector: Option<Address>,
-    /// What holds the value of a GTK 4 scroll bar.
+    /// What holds the value of a scroll bar that is moved by setting that.
     slider: Option<Address>,
     node: Arc<Node>,
 }
@@ -46,15 +48,13 @@ fn secret() -> Error {
 impl Target {
     pub(super) fn of(mirror: &Refresher, element: ElementId) -> Result<Self> {
         let node = mirror.tree.nodes.get(&element).ok_or_else(|| gone(element))?;
-        let object = mirror.identities.handle(element).and_then(|handle| mirror.store.get(handle));
-        let object = object.ok_or_else(|| gone(element))?;
+        let (handle, made_up) = mirror.identities.source(element).ok_or_else(|| gone(element))?;
+        let object = mirror.store.get(handle).ok_or_else(|| gone(element))?;
         let parent = object.parent.and_then(|parent| mirror.store.get(parent));
         let parent = parent.filter(|parent| {
             parent.facts.offers(Interfaces::SELECTION) && !parent.facts.is_virtual()
         });
-        // A row that was made up for a table stands on its first cell, but is not that cell.
-        let made_up = node.role == Role::Row && object.facts.native() != Native::TableRow;
-        let is_bar = object.toolkit == Toolkit::Gtk4 && node.role == Role::ScrollBar;
+        let is_bar = object.facts.toolkit.scrolls_by_value && node.role == Role::ScrollBar;
         let inner = object.children.iter().filter_map(|child| mirror.store.get(*child));
         let slider = inner.filter(|_| is_bar).find(|child| child.facts.range.is_some());
         Ok(Self {
@@ -63,6 +63,7 @@ impl Target {
             address: object.address.clone(),
             role: object.facts.role,
             interfaces: if made_up { Interfaces::empty() } else { object.facts.interfaces },
+            questions: questions::about(&object.facts, Context::default()),
             selector: parent.map(|parent| parent.address.clone()),
             node: node.clone(),
         })
@@ -101,21 +102,18 @@ impl Target {
         }
         if self.offers(Interfaces::TEXT) {
             let (text, has_more) =
-                read::text(self.remote(), MOST_TEXT).await.map_err(|f| self.failure(f))?;
-            if text.is_empty() && has_more && self.peer.toolkit == Toolkit::Swing {
+                text::read(self.remote(), MAX_TEXT).await.map_err(|f| self.failure(f))?;
+            if text.is_empty() && has_more {
                 return Err(Error::unsupported(
-                    "Swing does not hand out a text that holds an emoji; copy it and read the clipboard",
+                    "the app does not hand out this text, as Swing does not one with an emoji; copy it and read the clipboard",
                 ));
             }
-            let may_be_masked = self.peer.toolkit == Toolkit::Gtk4
-                && self.node.role == Role::TextBox
-                && !self.node.states.contains(States::MULTILINE)
-                && !text.is_empty();
-            if may_be_masked && read::is_masked(self.remote(), &text).await != Ok(false) {
+            if self.node.role == Role::TextBox
+                && text::is_masked(self.remote(), &text, self.questions).await != Ok(false)
+            {
                 return Err(secret());
             }
-            // U+FFFC stands for a child, which has the text.
-            let text = text.replace('\u{fffc}', "");
+            let text = text.replace(text::CHILD, "");
             if !text.is_empty() || self.node.states.contains(States::EDITABLE) {
                 return Ok(text);
             }
@@ -143,7 +141,6 @@ impl Target {
             NativeAction::ScrollIntoView if self.offers(Interfaces::COMPONENT) => {
                 remote.call(COMPONENT, "ScrollTo", &ANYWHERE).await
             }
-            // GTK 4's list views jump to their end if they move twice between two layouts.
             NativeAction::ScrollBy(notches) => {
                 let Some((slider, bar)) = self.slider.as_ref().zip(self.node.bounds) else {
                     return Ok(false);
@@ -174,7 +171,7 @@ impl Target {
     }
 
     async fn press(&self) -> Answer<bool> {
-        const MOST_ACTIONS: i32 = 32;
+        const MAX_ACTIONS: i32 = 32;
         // To activate a text field is to press Return in it.
         if self.node.states.contains(States::EDITABLE) {
             return Ok(false);
@@ -182,7 +179,7 @@ impl Target {
         let remote = self.remote();
         let count: i32 = remote.get(ACTION, "NActions").await?;
         let mut names = Vec::new();
-        for index in 0..count.min(MOST_ACTIONS) {
+        for index in 0..count.min(MAX_ACTIONS) {
             let name: Option<String> = optional(remote.call(ACTION, "GetName", &index).await)?;
             names.push(name.unwrap_or_default());
         }

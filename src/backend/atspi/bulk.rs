@@ -8,10 +8,11 @@ use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use zbus::zvariant::ObjectPath;
 
+use super::children;
 use super::facts::{Facts, Listing, Parts};
 use super::peer::Peer;
-use super::protocol::{Address, CACHE, Interfaces, NativeStates, Toolkit};
-use super::read;
+use super::protocol::{Address, CACHE, Interfaces, NativeStates};
+use super::toolkits::Cache;
 
 /// Reading one object call by call costs about as much as this many in bulk.
 const BULK_ADVANTAGE: usize = 8;
@@ -37,32 +38,32 @@ impl Bulk {
         if self.credit > 0 {
             self.credit -= 1;
         } else if self.asked.insert(peer.name.clone()) {
-            match peer.toolkit {
-                Toolkit::Gtk4 => self.seeds.extend(realised(peer, address).await),
-                toolkit if toolkit.uses_atk() => self.seeds.extend(cached(peer).await),
-                _ => {}
+            match peer.toolkit.cache {
+                Cache::Listed => self.seeds.extend(realised(peer, address).await),
+                Cache::Everything => self.seeds.extend(cached(peer).await),
+                Cache::Nothing => {}
             }
         }
         self.seeds.remove(address)
     }
 }
 
-/// GTK 4 caches only what it has been asked to list, so all below `root` is listed first.
+/// For an app that caches only what it has been asked to list: lists all below `root` first.
 async fn realised(peer: &Peer, root: &Address) -> Seeds {
-    const MOST_OBJECTS: usize = 50_000;
+    const MAX_OBJECTS: usize = 50_000;
     const IN_FLIGHT: usize = 128;
     let list = |address: Address| async move {
-        let listing = read::all_children(peer.at(&address.path)).await;
+        let listing = children::all(peer.at(&address.path)).await;
         (address, listing)
     };
     let (mut pending, mut listing) = (vec![root.clone()], FuturesUnordered::new());
     let mut listings = HashMap::new();
-    while listings.len() < MOST_OBJECTS {
+    while listings.len() < MAX_OBJECTS {
         let room = IN_FLIGHT - listing.len();
         listing.extend(pending.drain(pending.len().saturating_sub(room)..).map(list));
         let Some((address, Ok(found))) = listing.next().await else { break };
         if let Entry::Vacant(slot) = listings.entry(address) {
-            pending.extend(found.children.iter().map(|child| child.address.clone()));
+            pending.extend(found.iter().filter(|child| child.app == peer.name).cloned());
             slot.insert(found);
         }
     }
@@ -71,8 +72,9 @@ async fn realised(peer: &Peer, root: &Address) -> Seeds {
     let mut seeds = cached(peer).await;
     for (address, (facts, parts)) in &mut seeds {
         *parts -= Parts::CHILDREN;
-        if let Some(listing) = listings.remove(address) {
-            facts.listing = Arc::new(listing);
+        let is_whole = |listed: &Vec<_>| listed.len() as i64 == i64::from(facts.child_count);
+        if let Some(listed) = listings.remove(address).filter(is_whole) {
+            facts.listing = Arc::new(Listing::plain(listed));
             *parts |= Parts::CHILDREN;
         }
     }

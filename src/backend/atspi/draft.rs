@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
-use super::facts::Facts;
+use super::facts::{Child, Facts};
 use super::place::{self, Mapping, TopLevel};
-use super::protocol::{Address, Native, State, Toolkit};
+use super::protocol::{Address, Native, State};
 use super::roles::{self, Setting};
-use super::store::{Handle, MOST_DEPTH, Object, Store};
+use super::store::{Handle, MAX_DEPTH, Object, Store};
+use super::text::Run;
 use super::tidy;
 use crate::a11y::{Gap, Node, States};
 use crate::backend::{Surface, SurfaceKind};
@@ -21,49 +22,103 @@ pub(super) struct Draft<'a> {
     pub object: &'a Object,
     /// Its row and column in a table that lists only cells.
     pub cell: Option<(i32, i32)>,
-    /// A row that the toolkit does not have; `object` is its first cell.
-    pub made_up: bool,
+    /// Set for a node that the toolkit does not have, and that `object` only stands in for.
+    pub made_up: Option<MadeUp>,
+}
+
+/// The kinds of node that glass adds to a toolkit's tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum MadeUp {
+    /// A row of a table, whose first cell is the object.
+    Row,
+    /// The n-th list or scrolling pane among the object's children.
+    Pane(usize),
+    /// The object's text that follows so many of its children.
+    Text(usize),
+}
+
+impl<'a> Draft<'a> {
+    /// A node that stands on this draft's object.
+    pub(super) fn make_up(&self, kind: MadeUp, node: Node, children: Vec<Self>) -> Self {
+        Self { node, children, made_up: Some(kind), cell: None, ..*self }
+    }
+
+    pub(super) fn facts(&self) -> &'a Facts {
+        &self.object.facts
+    }
+
+    pub(super) fn is_hidden(&self) -> bool {
+        self.node.states.contains(States::HIDDEN)
+    }
+
+    /// Applies `change` to every node below this one.
+    pub(super) fn each_below(&mut self, change: &impl Fn(&mut Node)) {
+        for child in &mut self.children {
+            change(&mut child.node);
+            child.each_below(change);
+        }
+    }
+
+    /// The first node below this one that is `wanted`.
+    pub(super) fn find(&self, wanted: &impl Fn(&Self) -> bool) -> Option<&Self> {
+        self.children.iter().find_map(|it| wanted(it).then_some(it).or_else(|| it.find(wanted)))
+    }
 }
 
 /// What an object takes over from its ancestors.
 #[derive(Clone, Copy, Default)]
-struct Surroundings<'a> {
-    setting: Setting,
-    parent: Option<&'a Facts>,
-    mapping: Option<Mapping>,
+pub(super) struct Surroundings<'a> {
+    pub setting: Setting,
+    pub parent: Option<&'a Facts>,
+    pub mapping: Option<Mapping>,
+    /// What is added to extents before they are mapped.
+    pub shift: Point,
+    /// The same for objects that an app draws itself, and whether the parent is one.
+    pub foreign_shift: Point,
+    pub is_foreign: bool,
     /// The extents of the window, down to the page in it.
-    window: Option<Rect>,
+    pub window: Option<Rect>,
     /// Set where the object is the first on its surface.
-    surface: Option<WindowId>,
-    hidden: bool,
+    pub surface: Option<WindowId>,
+    pub hidden: bool,
     /// The extents of the nearest ancestor that scrolls.
-    view: Option<Rect>,
-    /// Scrolled out of view, where GTK gives no position or an old one.
-    away: bool,
-    /// What puts right the extents of foreign objects, which count from their root pane.
-    foreign_shift: Point,
-    is_foreign: bool,
-    depth: usize,
+    pub view: Option<Rect>,
+    /// Scrolled out of view, where the toolkit gives no position or an old one.
+    pub away: bool,
+    /// The bounds of the nearest ancestor that has any.
+    pub frame: Option<Rect>,
+    pub depth: usize,
 }
 
-struct Builder<'a> {
-    store: &'a Store,
-    free_popups: Vec<&'a Surface>,
+impl Surroundings<'_> {
+    pub(super) fn scale(&self) -> f64 {
+        self.mapping.map_or(1.0, |mapping| mapping.scale)
+    }
+
+    fn on_display(&self, extents: Option<Rect>) -> Option<Rect> {
+        let bounds = self.mapping?.apply(extents?.offset(self.shift));
+        (!self.hidden && !self.away && !bounds.is_empty()).then_some(bounds)
+    }
+}
+
+pub(super) struct Builder<'a> {
+    pub store: &'a Store,
+    /// The popups that nothing has been placed on yet.
+    pub free_popups: Vec<&'a Surface>,
+    /// The items that an open menu has placed, and so takes from the others that list them.
+    borrowed: HashSet<Handle>,
     visited: HashSet<Handle>,
     shown: Vec<(Handle, Rect)>,
 }
 
-/// The windows, and where on the display each object is.
+/// The windows, and the part of the display in which each object may be drawn.
 pub(super) fn build<'a>(
     store: &'a Store,
     surfaces: &'a [Surface],
     pid: impl Fn(&Address) -> Option<u32>,
 ) -> (Vec<Draft<'a>>, Vec<(Handle, Rect)>) {
-    let top_level = |handle: &Handle| {
-        let Object { facts, address, toolkit, .. } = store.get(*handle)?;
-        let is_shown = facts.is(State::Showing)
-            || (facts.is(State::Visible) && !matches!(toolkit, Toolkit::Gtk3 | Toolkit::Qt));
-        is_shown.then(|| TopLevel {
+    let top_level = |&(_, Object { facts, address, .. }): &(Handle, &'a Object)| {
+        (facts.toolkit.shows_window)(facts).then(|| TopLevel {
             pid: pid(address),
             title: &facts.name,
             extents: facts.extents.unwrap_or_default(),
@@ -74,36 +129,38 @@ pub(super) fn build<'a>(
             ),
         })
     };
+    let roots = store.roots.iter().filter_map(|handle| Some((*handle, store.get(*handle)?)));
     let roots: Vec<_> =
-        store.roots.iter().filter(|root| !only_wraps_a_drop_down(store, **root)).collect();
-    let windows: Vec<_> = roots.iter().copied().map(top_level).collect();
+        roots.filter(|(_, root)| !(root.facts.toolkit.is_duplicate_window)(store, root)).collect();
+    let windows: Vec<_> = roots.iter().map(top_level).collect();
     let matches = place::match_windows(&windows, surfaces);
     let is_free = |index| !matches.iter().flatten().any(|(taken, _)| *taken == index);
     let popups = surfaces.iter().enumerate();
     let popups =
         popups.filter(|(index, popup)| popup.kind == SurfaceKind::Popup && is_free(*index));
+    let has_popup = surfaces.iter().any(|surface| surface.kind == SurfaceKind::Popup);
     let mut builder = Builder {
         store,
         free_popups: popups.map(|(_, popup)| popup).collect(),
+        borrowed: if has_popup { borrowed_items(store) } else { HashSet::new() },
         visited: HashSet::with_capacity(store.len()),
         shown: Vec::new(),
     };
 
     let mut drafts = Vec::new();
-    for (handle, matched) in roots.into_iter().zip(&matches) {
-        let Some(object) = store.get(*handle) else { continue };
+    for ((handle, Object { facts, .. }), matched) in roots.into_iter().zip(&matches) {
         let placed = matched.and_then(|(index, scale)| Some((surfaces.get(index)?, scale)));
         let around = Surroundings {
-            mapping: placed.map(|(surface, scale)| {
-                mapping(object.toolkit, object.facts.extents, surface, scale)
-            }),
+            mapping: placed
+                .map(|(surface, scale)| (facts.toolkit.map_window)(facts.extents, surface, scale)),
             surface: placed.map(|(surface, _)| surface.id),
+            frame: placed.map(|(surface, _)| surface.bounds),
             hidden: placed.is_none(),
             ..Surroundings::default()
         };
-        let Some(mut draft) = builder.draft(*handle, around, None) else { continue };
+        let Some(mut draft) = builder.draft(handle, around, None) else { continue };
         if let Some((surface, _)) = placed {
-            builder.shown.push((*handle, surface.bounds));
+            builder.shown.push((handle, surface.bounds));
             tidy::window(&mut draft, surface);
         }
         drafts.push(draft);
@@ -111,70 +168,43 @@ pub(super) fn build<'a>(
     (drafts, builder.shown)
 }
 
-/// GTK 3 and Chromium list an open drop-down twice: in its combo box, and as a window.
-fn only_wraps_a_drop_down(store: &Store, root: Handle) -> bool {
-    if let Some(window) = store.get(root).filter(|root| root.toolkit == Toolkit::Chromium) {
-        let is_open = |other: &Object| {
-            let facts = &other.facts;
-            facts.native() == Native::ComboBox
-                && facts.is(State::Expanded)
-                && !facts.is(State::Editable)
-        };
-        return window.facts.name.is_empty()
-            && !window.facts.is(State::Active)
-            && store.objects().any(is_open);
-    }
-    let window = store.get(root).filter(|root| root.facts.native() == Native::Window);
-    let Some([menu]) = window.map(|window| window.children.as_slice()) else { return false };
-    store
-        .objects()
-        .any(|other| other.facts.native() == Native::ComboBox && other.children.contains(menu))
-}
-
-fn mapping(toolkit: Toolkit, root: Option<Rect>, surface: &Surface, scale: f64) -> Mapping {
-    match root {
-        Some(extents) if toolkit != Toolkit::Gtk3 => Mapping::over(extents, surface, scale),
-        _ => Mapping::from_corner(surface, scale),
-    }
+fn borrowed_items(store: &Store) -> HashSet<Handle> {
+    let open = store.objects().filter(|menu| menu.facts.is(State::Showing));
+    let items = open.flat_map(|menu| menu.children.iter().zip(&menu.facts.listing.children));
+    items.filter(|(_, listed)| listed.place.is_some()).map(|(handle, _)| *handle).collect()
 }
 
 impl<'a> Builder<'a> {
+    /// `listed` is how its parent lists it.
     fn draft(
         &mut self,
         handle: Handle,
         mut around: Surroundings<'a>,
-        cell: Option<(i32, i32)>,
+        listed: Option<&Child>,
     ) -> Option<Draft<'a>> {
         let object = self.store.get(handle).filter(|object| !object.broken)?;
-        if !self.visited.insert(handle) {
+        let (cell, place) = listed.map_or((None, None), |listed| (listed.cell, listed.place));
+        let place = place.filter(|_| !around.hidden);
+        if (place.is_none() && self.borrowed.contains(&handle)) || !self.visited.insert(handle) {
             return None;
         }
-        let (facts, toolkit) = (&object.facts, object.toolkit);
-        let role =
-            roles::role(facts, toolkit, Setting { is_cell: cell.is_some(), ..around.setting });
-        around.hidden = around.hidden || is_hidden(facts, toolkit, &around);
-        // A tab without a label does not show, nor does a viewport that is scrolled by more than
-        // its size, but their content does.
-        let is_off_screen = !facts.is(State::Showing)
-            && !matches!(facts.native(), Native::PageTab | Native::Viewport);
-        around.away |=
-            facts.unmapped || (is_off_screen && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Swing));
-        if !around.hidden && around.surface.is_none() {
-            self.enter_popup(object, role, &mut around);
-        }
-
-        let extents =
-            self.extents(object, role, &mut around).filter(|_| !around.hidden && !around.away);
+        let facts = &object.facts;
+        let role = roles::role(facts, Setting { is_cell: cell.is_some(), ..around.setting });
+        around.hidden |= place.map_or_else(|| is_hidden(facts, &around), Rect::is_empty);
+        let host = around.parent.and_then(|parent| parent.extents);
+        let extents = match place {
+            Some(place) => host.map(|host| place.offset(host.origin())),
+            None if around.hidden => None,
+            None => (facts.toolkit.locate)(self, object, role, &mut around),
+        };
         if around.parent.is_none() {
             around.window = extents;
-        } else if (toolkit, facts.native()) == (Toolkit::Chromium, Native::DocumentWeb)
-            && let Some((window, page)) = around.window.take().zip(extents)
-        {
-            around.mapping = around.mapping.map(|mapping| mapping.for_page(window, page));
         }
-        let bounds = around.mapping.zip(extents).map(|(mapping, extents)| mapping.apply(extents));
-        let bounds = bounds.filter(|bounds| !bounds.is_empty());
-        self.shown.extend(bounds.map(|bounds| (handle, bounds)));
+        let bounds = around.on_display(extents);
+        let may_be_drawn = !around.hidden && !around.away;
+        around.frame = bounds.or(around.frame);
+        self.shown.extend(around.frame.filter(|_| may_be_drawn).map(|frame| (handle, frame)));
+
         let mut states = roles::states(facts, role);
         states.set(States::HIDDEN, around.hidden);
         let scrolls = scrolls(facts, around.parent);
@@ -188,7 +218,7 @@ impl<'a> Builder<'a> {
             gap: facts.listing.gap,
             ..Node::default()
         };
-        let mut draft = Draft { node, children: Vec::new(), handle, object, cell, made_up: false };
+        let mut draft = Draft { node, children: Vec::new(), handle, object, cell, made_up: None };
 
         let mut inside = Surroundings {
             setting: Setting {
@@ -202,46 +232,10 @@ impl<'a> Builder<'a> {
             depth: around.depth + 1,
             ..around
         };
-        if toolkit == Toolkit::Gtk3 && self.opens_menu(object, role) {
-            self.enter_submenu(object, &mut inside);
-            draft.node.states |= States::HAS_POPUP;
-        }
+        (facts.toolkit.enter)(self, &mut draft, &mut inside);
         self.add_children(&mut draft, inside);
         tidy::node(&mut draft);
         Some(draft)
-    }
-
-    /// The object's extents, where its toolkit gives the wrong ones.
-    fn extents(&self, object: &Object, role: Role, around: &mut Surroundings<'a>) -> Option<Rect> {
-        let facts = &object.facts;
-        match (object.toolkit, facts.native()) {
-            (Toolkit::Chromium, _) if role == Role::ListBox && around.setting.in_combo_box => {
-                return self.area_of_children(object);
-            }
-            (Toolkit::Gtk3, Native::RootPane) => {
-                let (own, host) = (facts.extents?, around.parent?.extents.unwrap_or_default());
-                let ends_with_host = host.bottom().saturating_sub_unsigned(own.height);
-                around.foreign_shift = Point::new(host.x, ends_with_host).relative_to(own.origin());
-                around.is_foreign = true;
-            }
-            (Toolkit::Gtk3, Native::Viewport) => {
-                return around
-                    .parent
-                    .filter(|parent| parent.native() == Native::ScrollPane)
-                    .unwrap_or(facts)
-                    .extents;
-            }
-            (_, Native::TableCell) => {}
-            _ => around.is_foreign = facts.details.is_foreign,
-        }
-        let shift = if around.is_foreign { around.foreign_shift } else { Point::default() };
-        facts.extents.map(|extents| extents.offset(shift))
-    }
-
-    fn area_of_children(&self, object: &Object) -> Option<Rect> {
-        let children = object.children.iter().filter_map(|child| self.store.get(*child));
-        let children = children.filter(|child| child.facts.is(State::Showing));
-        children.filter_map(|child| child.facts.extents).reduce(Rect::union)
     }
 
     fn add_children(&mut self, draft: &mut Draft<'a>, inside: Surroundings<'a>) {
@@ -249,89 +243,90 @@ impl<'a> Builder<'a> {
         if children.len() < facts.listing.children.len() && !draft.object.folded {
             draft.node.gap = Some(Gap::Truncated);
         }
-        if inside.depth >= MOST_DEPTH && !children.is_empty() {
+        if inside.depth >= MAX_DEPTH && !children.is_empty() {
             draft.node.gap = Some(Gap::Truncated);
             return;
         }
-        for (child, listed) in children.iter().zip(&facts.listing.children) {
-            if self.store.get(*child).is_some_and(|child| child.broken && !child.defunct) {
+        let mut runs = facts.runs.iter().peekable();
+        for (index, (child, listed)) in children.iter().zip(&facts.listing.children).enumerate() {
+            if let Some(run) = runs.next_if(|run| run.position <= index) {
+                draft.children.push(text_run(draft, run, &inside));
+            }
+            let object = self.store.get(*child);
+            if object.is_some_and(|child| child.broken && !child.defunct) {
                 draft.node.gap.get_or_insert(Gap::Unreadable);
             }
-            draft.children.extend(self.draft(*child, inside, listed.cell));
+            let mut inside = inside;
+            // A plug counts from a corner of its own, and fills its socket.
+            if let Some(plug) = object.filter(|child| child.is_plug).and_then(|it| it.facts.extents)
+                && let Some(socket) = draft.node.bounds
+            {
+                inside.mapping =
+                    Some(Mapping::between(plug.origin(), socket.origin(), inside.scale()));
+                inside.shift = Point::default();
+            }
+            draft.children.extend(self.draft(*child, inside, Some(listed)));
+        }
+        for run in runs {
+            draft.children.push(text_run(draft, run, &inside));
         }
     }
 
-    /// Moves onto a popup's surface if `object` is what that shows.
-    fn enter_popup(&mut self, object: &Object, role: Role, around: &mut Surroundings<'a>) {
-        let children = object.children.iter().filter_map(|child| self.store.get(*child));
-        let is_popover = match object.toolkit {
-            Toolkit::Gtk4 => children.take(2).any(|child| child.facts.name == "GtkPopoverContent"),
-            // A panel right under its window, which only on Wayland has a surface of its own.
-            Toolkit::Gtk3 if around.depth == 1 && object.facts.native() == Native::Panel => {
-                let scale = around.mapping.map_or(1.0, |mapping| mapping.scale);
-                let size = object.facts.extents.map_or(object.facts.size, Rect::size);
-                self.free_popups.iter().any(|popup| place::fills(size, popup, scale))
-            }
-            _ => false,
+    pub(super) fn children_of(
+        &self,
+        object: &'a Object,
+    ) -> impl Iterator<Item = &'a Facts> + use<'a> {
+        let store = self.store;
+        object.children.iter().filter_map(move |child| Some(&store.get(*child)?.facts))
+    }
+
+    /// The extents that hold all the children that are showing.
+    pub(super) fn area_of_children(&self, object: &'a Object) -> Option<Rect> {
+        let children = self.children_of(object).filter(|child| child.is(State::Showing));
+        children.filter_map(|child| child.extents).reduce(Rect::union)
+    }
+
+    /// Moves `around` onto the popup that an object with these extents fills. False if there is
+    /// none. With `may_scroll`, the object may be taller than its popup.
+    pub(super) fn enter_popup(
+        &mut self,
+        object: &Object,
+        extents: Option<Rect>,
+        may_scroll: bool,
+        around: &mut Surroundings<'a>,
+    ) -> bool {
+        let Some(outer) = around.mapping.filter(|_| around.surface.is_none()) else {
+            return around.surface.is_some();
         };
-        let may_be_popup = match object.toolkit {
-            Toolkit::Gtk4 => is_popover,
-            Toolkit::Gtk3 => is_popover || (around.setting.in_combo_box && role == Role::ListBox),
-            _ => matches!(role, Role::Menu | Role::ListBox),
-        };
-        let Some(outer) = around.mapping.filter(|_| may_be_popup) else { return };
-        let may_scroll = matches!(object.toolkit, Toolkit::Gtk3 | Toolkit::Chromium);
-        let extents = self.extents(object, role, around);
         let size = extents.map_or(object.facts.size, Rect::size);
-        match place::claim_popup(&mut self.free_popups, size, outer.scale, may_scroll) {
-            Some(popup) => {
-                // Screen coordinates are exact wherever the app knows them.
-                let placed = extents.map(|extents| outer.apply(extents));
-                let is_in_place = matches!(object.toolkit, Toolkit::Qt | Toolkit::Chromium)
-                    && placed.is_some_and(|placed| popup.outer.contains(placed.center()));
-                if !is_in_place {
-                    around.mapping = Some(mapping(object.toolkit, extents, popup, outer.scale));
-                }
-                (around.surface, around.view, around.away) = (Some(popup.id), None, false);
-            }
-            None => {
-                around.hidden = matches!(object.toolkit, Toolkit::Gtk3 | Toolkit::Gtk4)
-                    || (object.toolkit == Toolkit::Qt && around.setting.in_combo_box);
-            }
+        let Some(popup) = place::claim_popup(&mut self.free_popups, size, outer.scale, may_scroll)
+        else {
+            return false;
+        };
+        // Screen coordinates are exact wherever the app knows them.
+        let toolkit = object.facts.toolkit;
+        let is_in_place = toolkit.coordinates == super::protocol::Coordinates::Screen
+            && extents.is_some_and(|extents| popup.outer.contains(outer.apply(extents).center()));
+        if !is_in_place {
+            around.mapping = Some((toolkit.map_window)(extents, popup, outer.scale));
         }
-    }
-
-    fn opens_menu(&self, object: &Object, role: Role) -> bool {
-        use Native::*;
-        let mut children = object.children.iter().filter_map(|child| self.store.get(*child));
-        match role {
-            Role::MenuItem => object.facts.native() == Menu,
-            Role::Button => children.any(|child| {
-                matches!(child.facts.native(), Menu | MenuItem | CheckMenuItem | RadioMenuItem)
-            }),
-            _ => false,
-        }
-    }
-
-    /// GTK 3 has no object for a submenu: its items hang from the item or button that opens it.
-    fn enter_submenu(&mut self, opener: &Object, inside: &mut Surroundings<'a>) {
-        let area = self.area_of_children(opener);
-        let scale = inside.mapping.map_or(1.0, |mapping| mapping.scale);
-        let popup = area
-            .filter(|_| !inside.hidden)
-            .and_then(|area| place::claim_popup(&mut self.free_popups, area.size(), scale, true));
-        inside.hidden = popup.is_none();
-        inside.mapping = popup.map(|popup| Mapping::from_corner(popup, scale));
-        (inside.surface, inside.view) = (popup.map(|popup| popup.id), None);
+        (around.surface, around.frame) = (Some(popup.id), Some(popup.bounds));
+        (around.view, around.away, around.shift) = (None, false, Point::default());
+        true
     }
 }
 
-/// Whether a GTK 4 widget unmaps the children that are out of view.
-fn is_list_view(facts: &Facts) -> bool {
-    facts.name != "GtkListBox"
-        && facts.name != "GtkFlowBox"
-        && facts.native() != Native::Panel
-        && facts.picks_children()
+fn text_run<'a>(owner: &Draft<'a>, run: &Run, inside: &Surroundings<'a>) -> Draft<'a> {
+    let extents = owner.facts().extents.zip(run.extents).map(|(own, run)| run.offset(own.origin()));
+    let node = Node {
+        role: Role::Text,
+        native: "text".into(),
+        name: run.text.clone(),
+        states: owner.node.states & States::HIDDEN,
+        bounds: inside.on_display(extents),
+        ..Node::default()
+    };
+    owner.make_up(MadeUp::Text(run.position), node, Vec::new())
 }
 
 fn scrolls(facts: &Facts, parent: Option<&Facts>) -> bool {
@@ -339,49 +334,17 @@ fn scrolls(facts: &Facts, parent: Option<&Facts>) -> bool {
     match facts.native() {
         Native::ScrollPane | Native::DocumentWeb => true,
         Native::Viewport => !in_scroll_pane,
-        _ => facts.is_virtual() && !in_scroll_pane && facts.toolkit != Toolkit::Swing,
+        _ => facts.is_virtual() && !in_scroll_pane,
     }
 }
 
 /// Whether no scrolling would show an object whose ancestors are not hidden.
-fn is_hidden(facts: &Facts, toolkit: Toolkit, around: &Surroundings<'_>) -> bool {
-    let Some(parent) = around.parent else { return false };
-    if parent.is_virtual() {
-        return facts.native() == Native::TableColumnHeader && !facts.is(State::Visible);
-    }
-    // Swing calls a row invisible while it is merely out of view.
-    if toolkit == Toolkit::Swing && parent.native() == Native::List {
-        return false;
-    }
-    if !facts.is(State::Visible) {
-        return true;
-    }
-    if parent.native() == Native::PageTab && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Swing) {
-        return !parent.is(State::Selected);
-    }
-    match toolkit {
-        Toolkit::Gtk3 if facts.native() == Native::Viewport => false,
-        // LibreOffice keeps its own menu bar, undrawn, beside GTK's.
-        Toolkit::Gtk3 if facts.native() == Native::MenuBar && facts.details.is_foreign => {
-            facts.extents.is_none_or(Rect::is_empty)
+fn is_hidden(facts: &Facts, around: &Surroundings<'_>) -> bool {
+    match around.parent {
+        Some(parent) if parent.is_virtual() => {
+            facts.native() == Native::TableColumnHeader && !facts.is(State::Visible)
         }
-        Toolkit::Gtk3 if facts.native() == Native::PageTab => {
-            !facts.is(State::Showing) && !facts.is(State::Selected) && !around.away
-        }
-        // A widget that was never given room is one pixel wide and high.
-        Toolkit::Gtk3 if !facts.is(State::Showing) && around.setting.parent != Some(Role::Cell) => {
-            let has_room =
-                facts.size.width > 1 || facts.size.height > 1 || !parent.is(State::Showing);
-            let parent_is_in_view =
-                around.view.zip(parent.extents).is_some_and(|(view, parent)| {
-                    view.encloses(parent) && view.size() != parent.size()
-                }) && !matches!(parent.native(), Native::Viewport | Native::ScrollPane);
-            let is_scroll_bar = facts.native() == Native::ScrollBar;
-            around.view.is_none() || parent_is_in_view || is_scroll_bar || !has_room
-        }
-        Toolkit::Gtk4 => facts.unmapped && !around.away && !is_list_view(parent),
-        Toolkit::Qt => facts.extents.is_some_and(Rect::is_empty),
-        Toolkit::Swing => !facts.is(State::Showing),
+        Some(parent) if !around.hidden => (facts.toolkit.is_hidden)(facts, parent, around),
         _ => false,
     }
 }

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::protocol::{Address, Interfaces, Native, NativeStates, State, Toolkit};
+use super::protocol::{Address, Interfaces, Native, NativeStates, State};
+use super::text::Run;
+use super::toolkits::Toolkit;
 use crate::a11y::{Gap, Range};
 use crate::{Rect, Size};
 
@@ -37,7 +39,7 @@ bitflags::bitflags! {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Facts {
-    pub toolkit: Toolkit,
+    pub toolkit: &'static Toolkit,
     /// The number of the role, which may be newer than this code.
     pub role: u32,
     pub interfaces: Interfaces,
@@ -50,12 +52,13 @@ pub(super) struct Facts {
     pub extents: Option<Rect>,
     /// Known even for some objects that have no position.
     pub size: Size,
-    /// GTK 4 lists it but does not draw it: another page of a stack, a row out of view.
+    /// It is listed but not drawn: another page of a stack, a row out of view.
     pub unmapped: bool,
     pub text: Option<String>,
     /// Its text is drawn as bullets, although its role is not that of a password.
     pub masked: bool,
     pub text_is_cut: bool,
+    pub runs: Vec<Run>,
     pub range: Option<Range>,
     /// The name of a combo box's selected child.
     pub choice: Option<String>,
@@ -68,12 +71,19 @@ pub(super) struct Details {
     pub level: Option<u32>,
     /// The ARIA role, where the toolkit passes it on.
     pub aria_role: String,
+    /// The HTML element that it stands for.
+    pub tag: String,
+    /// How many items its list has, listed or not.
+    pub set_size: Option<u64>,
     pub placeholder: String,
     pub labelled_by: Vec<Address>,
     /// A cell that is drawn as a check box.
     pub toggles: bool,
-    /// Drawn by the app itself inside a GTK 3 window, as most of LibreOffice is.
-    pub is_foreign: bool,
+    /// The text of the first of `labelled_by`.
+    pub label_text: String,
+    pub is_popup: bool,
+    /// The attribute that names its toolkit, if its attributes were read.
+    pub toolkit: Option<String>,
 }
 
 /// An object's children, or those of them that are in view.
@@ -81,6 +91,8 @@ pub(super) struct Details {
 pub(super) struct Listing {
     pub children: Vec<Child>,
     pub gap: Option<Gap>,
+    /// Its one child is a plug: the root of another toolkit's tree.
+    pub is_socket: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -88,12 +100,19 @@ pub(super) struct Child {
     pub address: Address,
     /// Row and column, for a table that lists cells without rows. Headers are in row -1.
     pub cell: Option<(i32, i32)>,
+    /// Where the parent draws it, counted from the parent's corner, if it cannot tell that itself.
+    pub place: Option<Rect>,
+}
+
+impl Child {
+    pub(super) fn plain(address: Address) -> Self {
+        Self { address, cell: None, place: None }
+    }
 }
 
 impl Listing {
     pub(super) fn plain(children: impl IntoIterator<Item = Address>) -> Self {
-        let children = children.into_iter().map(|address| Child { address, cell: None });
-        Self { children: children.collect(), gap: None }
+        Self { children: children.into_iter().map(Child::plain).collect(), ..Self::default() }
     }
 
     /// The children that were in another row or column `before`.
@@ -120,28 +139,22 @@ impl Facts {
 
     /// Whether it makes up its children on demand, so that only those in view may be asked for.
     pub(super) fn is_virtual(&self) -> bool {
-        const MOST_CHILDREN: i32 = 50_000;
+        const MAX_CHILDREN: i32 = 50_000;
         // A GTK list box makes the same claim, but its rows are ordinary widgets.
         let is_long_list = self.child_count > FEW_CHILDREN && self.native() != Native::ListBox;
-        let is_swing_table = self.toolkit == Toolkit::Swing && self.offers(Interfaces::TABLE);
-        is_swing_table
+        (self.toolkit.tables.is_virtual)(self)
             || (self.is(State::ManagesDescendants)
                 && (self.offers(Interfaces::TABLE) || is_long_list))
-            || !(0..=MOST_CHILDREN).contains(&self.child_count)
+            || !(0..=MAX_CHILDREN).contains(&self.child_count)
     }
 
-    /// Whether, in GTK 4, it may draw only some of its children. Boxes and grids draw them all.
-    pub(super) fn picks_children(&self) -> bool {
-        match self.native() {
-            Native::Panel => !self.is(State::Horizontal) && !self.is(State::Vertical),
-            Native::List | Native::ListBox | Native::Table | Native::TreeTable => true,
-            _ => false,
-        }
+    pub(super) fn is_oriented(&self) -> bool {
+        self.is(State::Horizontal) || self.is(State::Vertical)
     }
 
-    /// Whether it only lays out others, so that a repaint does not change its name.
-    pub(super) fn is_layout(&self) -> bool {
+    /// Whether it is of a kind that developers give no label or id.
+    pub(super) fn is_anonymous(&self) -> bool {
         use Native::*;
-        matches!(self.native(), Filler | Panel | ScrollPane | Viewport | SplitPane | Section)
+        matches!(self.native(), Filler | Separator | Viewport | TableCell)
     }
 }

@@ -4,22 +4,24 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::draft::Draft;
-use super::protocol::{Address, Native, Toolkit};
+use super::draft::{Draft, MadeUp};
+use super::protocol::Address;
 use super::rows::HEADER_ROW;
 use super::store::{Handle, Store};
-use crate::a11y::{Node, States, Tree};
-use crate::{ElementId, Role};
+use super::toolkits::CellKeys;
+use crate::a11y::{Node, Tree};
+use crate::{ElementId, Role, WindowId};
 
 /// How many elements that have left the tree are remembered, in case they come back.
-const MOST_ABSENT: usize = 20_000;
+const MAX_ABSENT: usize = 20_000;
 
 /// What an element is recognised by.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Key {
     Object(Address),
-    /// The made-up row that starts with this cell.
-    RowOf(Address),
+    MadeUp(Address, MadeUp),
+    /// A window that the app does not describe.
+    Surface(WindowId),
     /// A row, or a cell of it, of a table that makes a new object each time it is asked for one.
     Place(Address, RowKey, Option<i32>),
 }
@@ -36,20 +38,18 @@ struct Transient {
     address: Address,
     /// For a tree, whose rows change number whenever one above them opens.
     named_rows: HashMap<i32, RowKey>,
-    /// A Qt table keeps its objects until it is sorted or reset, which leaves its headers as they were.
     headers_only: bool,
 }
 
 impl Transient {
     fn of(table: &Draft<'_>) -> Option<Self> {
-        let facts = &table.object.facts;
-        let headers_only = (facts.toolkit, facts.native()) == (Toolkit::Qt, Native::Table);
-        let named_rows = match (facts.toolkit, facts.native()) {
-            (Toolkit::Qt, Native::Tree) => named_rows(&table.children),
-            (Toolkit::Swing, _) => HashMap::new(),
-            _ if headers_only || facts.details.is_foreign => HashMap::new(),
-            _ => return None,
+        let keys = (table.facts().toolkit.tables.cell_keys)(table.facts());
+        let named_rows = match keys {
+            CellKeys::Object => return None,
+            CellKeys::RowName => named_rows(&table.children),
+            CellKeys::Place | CellKeys::PlaceOfHeaders => HashMap::new(),
         };
+        let headers_only = keys == CellKeys::PlaceOfHeaders;
         Some(Self { address: table.object.address.clone(), named_rows, headers_only })
     }
 
@@ -84,7 +84,7 @@ struct Known {
 #[derive(Default)]
 pub(super) struct Identities {
     known: HashMap<Key, Known>,
-    handles: HashMap<ElementId, Handle>,
+    handles: HashMap<ElementId, (Handle, bool)>,
     issued: u64,
     pass: u64,
 }
@@ -97,19 +97,22 @@ fn digest(draft: &Draft<'_>, deep: bool, hasher: &mut DefaultHasher) {
 }
 
 impl Identities {
-    pub(super) fn handle(&self, id: ElementId) -> Option<Handle> {
+    /// The object behind an element, and whether it only stands in for a node that was made up.
+    pub(super) fn source(&self, id: ElementId) -> Option<(Handle, bool)> {
         self.handles.get(&id).copied()
     }
 
     pub(super) fn forget(&mut self, address: &Address) {
         self.known.remove(&Key::Object(address.clone()));
-        self.known.remove(&Key::RowOf(address.clone()));
+        self.known.remove(&Key::MadeUp(address.clone(), MadeUp::Row));
     }
 
-    /// The next revision of `previous`, or `None` if it would be the same.
+    /// The next revision of `previous`, or `None` if it would be the same. `undescribed` are the
+    /// windows that have no object.
     pub(super) fn assign(
         &mut self,
         mut roots: Vec<Draft<'_>>,
+        mut undescribed: Vec<Node>,
         store: &Store,
         previous: &Tree,
     ) -> Option<Tree> {
@@ -119,19 +122,35 @@ impl Identities {
         for hidden in [false, true] {
             roots.iter_mut().for_each(|root| self.identify(root, None, hidden, false));
         }
-        if self.known.len() > self.handles.len() + MOST_ABSENT {
+        for window in &mut undescribed {
+            let Some(surface) = window.surface else { continue };
+            let known = self.known.entry(Key::Surface(surface)).or_insert_with(|| {
+                self.issued += 1;
+                Known { id: ElementId(self.issued), role: 0, content: 0, last_seen: 0 }
+            });
+            (window.id, known.last_seen) = (known.id, self.pass);
+        }
+        if self.known.len() > self.handles.len() + MAX_ABSENT {
             self.known.retain(|_, known| known.last_seen == self.pass);
         }
 
         let mut tree = Tree {
             revision: previous.revision + 1,
-            roots: roots.iter().map(|root| root.node.id).collect(),
+            roots: roots
+                .iter()
+                .map(|root| &root.node)
+                .chain(&undescribed)
+                .map(|it| it.id)
+                .collect(),
             nodes: HashMap::with_capacity(store.len()),
             ..Tree::default()
         };
         let mut changed = tree.roots != previous.roots;
         for root in roots {
             changed |= self.flatten(root, None, previous, &mut tree);
+        }
+        for window in undescribed {
+            changed |= insert(window, previous, &mut tree);
         }
         changed.then_some(tree)
     }
@@ -143,7 +162,7 @@ impl Identities {
         hidden: bool,
         mut renew: bool,
     ) {
-        if !hidden && draft.node.states.contains(States::HIDDEN) {
+        if !hidden && draft.is_hidden() {
             return;
         }
         if draft.node.id == ElementId::default() {
@@ -152,14 +171,13 @@ impl Identities {
             let place = table.zip(draft.cell);
             let place = place.filter(|(table, (row, _))| !table.headers_only || *row == HEADER_ROW);
             let key = match (place, draft.made_up) {
-                (Some((table, (row, column))), is_row) => {
-                    table.key(row, (!is_row).then_some(column))
+                (Some((table, (row, column))), made_up) => {
+                    table.key(row, made_up.is_none().then_some(column))
                 }
-                (None, true) => Key::RowOf(address),
-                (None, false) => Key::Object(address),
+                (None, Some(kind)) => Key::MadeUp(address, kind),
+                (None, None) => Key::Object(address),
             };
-            // GTK 4 scrolls a list by moving its few row widgets and giving them other content.
-            let recyclable = object.toolkit == Toolkit::Gtk4
+            let recyclable = object.facts.toolkit.recycles_rows
                 && matches!(
                     draft.node.role,
                     Role::ListItem | Role::Option | Role::Row | Role::GridCell
@@ -181,11 +199,11 @@ impl Identities {
             });
             let known = Known { id, role: object.facts.role, content, last_seen: self.pass };
             self.known.insert(key, known);
-            self.handles.insert(id, draft.handle);
+            self.handles.insert(id, (draft.handle, draft.made_up.is_some()));
             draft.node.id = id;
         }
         let own = Transient::of(draft);
-        let table = if draft.made_up { table } else { own.as_ref() };
+        let table = if draft.made_up.is_some() { table } else { own.as_ref() };
         draft.children.iter_mut().for_each(|child| self.identify(child, table, hidden, renew));
     }
 
@@ -197,7 +215,8 @@ impl Identities {
         previous: &Tree,
         tree: &mut Tree,
     ) -> bool {
-        let labels = draft.object.facts.details.labelled_by.iter().filter(|_| !draft.made_up);
+        let labels =
+            draft.object.facts.details.labelled_by.iter().filter(|_| draft.made_up.is_none());
         let labels = labels.filter_map(|label| self.known.get(&Key::Object(label.clone())));
         let node = Node {
             parent,
@@ -206,12 +225,17 @@ impl Identities {
             ..draft.node
         };
         let id = node.id;
-        let same = previous.nodes.get(&id).filter(|old| ***old == node);
-        let mut changed = same.is_none();
-        tree.nodes.insert(id, same.cloned().unwrap_or_else(|| Arc::new(node)));
+        let mut changed = insert(node, previous, tree);
         for child in draft.children {
             changed |= self.flatten(child, Some(id), previous, tree);
         }
         changed
     }
+}
+
+/// Adds a node to `tree`, and returns whether it differs from its earlier self.
+fn insert(node: Node, previous: &Tree, tree: &mut Tree) -> bool {
+    let same = previous.nodes.get(&node.id).filter(|old| ***old == node);
+    tree.nodes.insert(node.id, same.cloned().unwrap_or_else(|| Arc::new(node)));
+    same.is_none()
 }

@@ -2,17 +2,17 @@
 //!
 //! A [`Registry`] is a private bus for apps to publish on. Its mirror reads in rounds, and only
 //! when asked (`refresh`): events and changed pixels (`events`, `damage`) say which of the stored
-//! facts (`store`) to read again (`read`, `table`). The tree is then computed from those facts and
-//! the display's surfaces alone (`draft`, `place`, `roles`, `tidy`, `identity`).
+//! facts (`store`) to read again (`read`, `children`, `table`, `text`). The tree is then computed from those facts and
+//! the display's surfaces alone (`draft`, `place`, `roles`, `tidy`, `identity`). At each step,
+//! `toolkits` says how the app's toolkit departs from the protocol.
 
 mod act;
 mod bulk;
+mod children;
 mod damage;
 mod draft;
-mod egui;
 mod events;
 mod facts;
-mod gtk4;
 mod identity;
 mod join;
 mod link;
@@ -20,20 +20,20 @@ mod mirror;
 mod peer;
 mod place;
 mod protocol;
+mod questions;
 mod read;
 mod refresh;
 mod roles;
 mod rows;
 mod status;
 mod store;
-mod swing;
 mod table;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tidy;
+mod toolkits;
 
-use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 
 use futures_util::future::try_join_all;
@@ -48,17 +48,6 @@ use super::bus::{self, Bus};
 use super::{Accessibility, Screen};
 use crate::process::{Access, Scope, Tool};
 use crate::{Error, Result};
-
-/// Turns each toolkit's accessibility on.
-const SWITCHES: [(&str, &str); 3] = [
-    ("GTK_A11Y", "atspi"),
-    ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
-    ("ACCESSIBILITY_ENABLED", "1"),
-];
-
-const JAVA_OPTIONS: &str = "JAVA_TOOL_OPTIONS";
-const ATK_WRAPPER_JARS: [&str; 2] =
-    ["/usr/share/java/java-atk-wrapper.jar", "/usr/lib64/java-atk-wrapper/java-atk-wrapper.jar"];
 
 /// A private accessibility bus that is ready for apps.
 pub(crate) struct Registry {
@@ -80,8 +69,7 @@ impl Registry {
             status::serve(&session_bus.address, scope.app_uid(), &address),
         )?;
         let mut access = Access { paths, ..Access::default() };
-        access.env.extend(SWITCHES.map(|(name, value)| (name.into(), value.into())));
-        access.env.extend(java_options().map(|options| (JAVA_OPTIONS.into(), options)));
+        access.env.extend(toolkits::switches().map(|(name, value)| (name.into(), value)));
         Ok(Self { access, address, bus, feed, status })
     }
 
@@ -98,17 +86,6 @@ impl Registry {
         }
         Ok((Arc::new(Mirror::new(Arc::new(bus), feed, Some(status), screen)), access))
     }
-}
-
-/// Has Swing load its ATK wrapper. Naming one that is not installed would stop the app.
-fn java_options() -> Option<OsString> {
-    let jar = ATK_WRAPPER_JARS.iter().find(|jar| Path::new(jar).is_file())?;
-    let mut options = OsString::from(format!(
-        "-Xbootclasspath/a:{jar} \
-         -Djavax.accessibility.assistive_technologies=org.GNOME.Accessibility.AtkWrapper "
-    ));
-    options.extend(std::env::var_os(JAVA_OPTIONS));
-    Some(options)
 }
 
 fn cannot_connect(cause: zbus::Error) -> Error {

@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use futures_util::future::join3;
+use futures_util::future::join;
 use tokio::net::UnixStream;
 use zbus::connection::Builder;
 
 use super::link::{Answer, Link, Remote, optional};
 use super::mirror::Feed;
-use super::protocol::{ACCESSIBLE, APPLICATION, ROOT_PATH, Toolkit};
+use super::protocol::{ACCESSIBLE, APPLICATION, ROOT_PATH};
+use super::toolkits::{self, Toolkit};
 
 pub(super) struct Peer {
     pub name: Arc<str>,
     pub pid: Option<u32>,
-    pub toolkit: Toolkit,
-    /// The numbers of the toolkit's version.
-    pub version: Vec<u32>,
+    pub toolkit: &'static Toolkit,
     bus: Arc<Link>,
     direct: Option<Link>,
 }
@@ -28,37 +27,30 @@ impl Peer {
         pid: Option<u32>,
     ) -> Answer<Self> {
         let root = bus.at(&name, ROOT_PATH);
-        let (toolkit, version, address) = join3(
-            root.get::<String>(APPLICATION, "ToolkitName"),
-            root.get::<String>(APPLICATION, "Version"),
-            root.call::<String>(APPLICATION, "GetApplicationBusAddress", &()),
-        )
-        .await;
-        let version = optional(version)?.unwrap_or_default();
-        let toolkit = Toolkit::identify(&optional(toolkit)?.unwrap_or_default(), &version);
-        let version = version.split('.').map_while(|number| number.parse().ok()).collect();
-        // Chromium builds no tree until a client asks for more than the basics.
-        if toolkit == Toolkit::Chromium {
+        let property = |name| async move { optional(root.get::<String>(APPLICATION, name).await) };
+        let (toolkit, version) = join(property("ToolkitName"), property("Version")).await;
+        let toolkit =
+            toolkits::identify(&toolkit?.unwrap_or_default(), &version?.unwrap_or_default());
+        if toolkit.starts_on_demand {
             optional(root.send(ACCESSIBLE, "GetRelationSet", &()).await)?;
             optional(root.send(ACCESSIBLE, "GetAttributes", &()).await)?;
         }
-        let direct = match optional(address)? {
+        let address = match toolkit.has_direct_socket {
+            true => {
+                optional(root.call::<String>(APPLICATION, "GetApplicationBusAddress", &()).await)?
+            }
+            false => None,
+        };
+        let direct = match address {
             Some(address) => connect(&address, pid, feed).await,
             None => None,
         };
-        Ok(Self { name, pid, toolkit, version, bus: bus.clone(), direct })
+        Ok(Self { name, pid, toolkit, bus: bus.clone(), direct })
     }
 
     /// An app that serves part of another's tree, as a web view's process does.
     pub(super) fn embedded(bus: &Arc<Link>, name: Arc<str>) -> Self {
-        Self {
-            name,
-            pid: None,
-            toolkit: Toolkit::Other,
-            version: Vec::new(),
-            bus: bus.clone(),
-            direct: None,
-        }
+        Self { name, pid: None, toolkit: &toolkits::PLAIN, bus: bus.clone(), direct: None }
     }
 
     pub(super) fn at<'a>(&'a self, path: &'a str) -> Remote<'a> {

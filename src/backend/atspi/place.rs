@@ -45,6 +45,10 @@ impl Mapping {
         Self { from: Point::default(), to: surface.outer.origin(), scale }
     }
 
+    pub(super) fn between(from: Point, to: Point, scale: f64) -> Self {
+        Self { from, to, scale }
+    }
+
     /// Lays `root` over `surface`. What is left over is decoration, which is as wide at the
     /// bottom as at the sides.
     pub(super) fn over(root: Rect, surface: &Surface, scale: f64) -> Self {
@@ -56,7 +60,7 @@ impl Mapping {
         Self { from: root.origin(), to: frame.origin().offset(Point::new(side, top)), scale }
     }
 
-    /// For a page in Chromium, whose `window` counts in logical pixels while the page counts in
+    /// For a page in a browser whose `window` counts in logical pixels while the page counts in
     /// those that it draws. Where a compositor has only whole scales, those are finer still.
     pub(super) fn for_page(self, window: Rect, page: Rect) -> Self {
         let fits = |density: &f64| {

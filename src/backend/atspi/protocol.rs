@@ -5,7 +5,8 @@ use std::sync::Arc;
 pub(super) use atspi::{Role as Native, State};
 use zbus::zvariant::OwnedObjectPath;
 
-use crate::Rect;
+use super::link::{Answer, Fault, Remote};
+use crate::{Point, Rect};
 
 pub(super) const DBUS: &str = "org.freedesktop.DBus";
 pub(super) const DBUS_PATH: &str = "/org/freedesktop/DBus";
@@ -87,7 +88,6 @@ impl NativeStates {
         Self(word(0) | word(1) << 32)
     }
 
-    #[cfg(test)]
     pub(super) fn of(states: &[State]) -> Self {
         Self(states.iter().fold(0, |bits, state| bits | *state as u64))
     }
@@ -95,57 +95,48 @@ impl NativeStates {
     pub(super) fn has(self, state: State) -> bool {
         self.0 & state as u64 != 0
     }
+
+    pub(super) fn set(&mut self, state: State, holds: bool) {
+        self.0 = if holds { self.0 | state as u64 } else { self.0 & !(state as u64) };
+    }
 }
 
+/// What positions count from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Coordinates {
+    Screen = 0,
+    Window = 1,
+    Parent = 2,
+}
+
+/// Left, top, width and height.
+pub(super) type Extents = (i32, i32, i32, i32);
+
 /// The rectangle in a `GetExtents` reply, unless it is a toolkit's way to say "nowhere".
-pub(super) fn rect_of((x, y, width, height): (i32, i32, i32, i32)) -> Option<Rect> {
+pub(super) fn rect_of((x, y, width, height): Extents) -> Option<Rect> {
     const FAR: u32 = 1 << 30;
     let size = (u32::try_from(width).ok()?, u32::try_from(height).ok()?);
     (x.unsigned_abs() < FAR && y.unsigned_abs() < FAR).then(|| Rect::new(x, y, size.0, size.1))
 }
 
-/// The implementation behind an app's tree.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Toolkit {
-    /// GTK 3, and LibreOffice on it.
-    Gtk3,
-    Gtk4,
-    Qt,
-    Chromium,
-    AccessKit,
-    Swing,
-    #[default]
-    Other,
+/// An object's extents. `Refused` if it is nowhere.
+pub(super) async fn extents(remote: Remote<'_>, coordinates: Coordinates) -> Answer<Rect> {
+    let extents = remote.call(COMPONENT, "GetExtents", &(coordinates as u32)).await?;
+    rect_of(extents).ok_or(Fault::Refused)
 }
 
-impl Toolkit {
-    pub(super) fn identify(name: &str, version: &str) -> Self {
-        match name.to_ascii_lowercase().as_str() {
-            "gtk" | "gail" if version.starts_with(['1', '2', '3']) => Self::Gtk3,
-            "gtk" => Self::Gtk4,
-            "qt" => Self::Qt,
-            "chromium" => Self::Chromium,
-            "accesskit" | "egui" => Self::AccessKit,
-            name if name.starts_with("j2se") => Self::Swing,
-            _ => Self::Other,
-        }
-    }
+/// What the object has at `point`.
+pub(super) async fn at_point(
+    remote: Remote<'_>,
+    point: Point,
+    coordinates: Coordinates,
+) -> Answer<Option<Address>> {
+    let arguments = (point.x, point.y, coordinates as u32);
+    Ok(Address::of(&remote.call(COMPONENT, "GetAccessibleAtPoint", &arguments).await?))
+}
 
-    /// The coordinate type to ask for. Either kind is later moved onto its window's surface, so
-    /// the app need not know where that is. Qt 6.4 garbles sizes in window coordinates.
-    pub(super) fn coordinates(self) -> u32 {
-        const SCREEN: u32 = 0;
-        const WINDOW: u32 = 1;
-        match self {
-            Self::Gtk3 | Self::Gtk4 | Self::AccessKit => WINDOW,
-            Self::Qt | Self::Chromium | Self::Swing | Self::Other => SCREEN,
-        }
-    }
-
-    /// Whether ATK's bridge serves it, which has a complete cache and a direct socket.
-    pub(super) fn uses_atk(self) -> bool {
-        matches!(self, Self::Gtk3 | Self::Chromium | Self::Swing)
-    }
+pub(super) async fn parent(remote: Remote<'_>) -> Answer<Option<Address>> {
+    Ok(Address::of(&remote.get(ACCESSIBLE, "Parent").await?))
 }
 
 #[cfg(test)]
@@ -164,11 +155,5 @@ mod tests {
         let states = NativeStates::from_words(&[1 << 25, 1 << 11 | 1 << 30]);
         assert!(states.has(State::Showing) && states.has(State::ReadOnly));
         assert!(!states.has(State::Visible) && !NativeStates::from_words(&[]).has(State::Showing));
-    }
-
-    #[test]
-    fn gtk_is_told_apart_by_version() {
-        assert_eq!(Toolkit::identify("gtk", "3.24.38"), Toolkit::Gtk3);
-        assert_eq!(Toolkit::identify("GTK", "4.8.3"), Toolkit::Gtk4);
     }
 }

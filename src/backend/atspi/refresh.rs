@@ -1,6 +1,6 @@
 //! One round of bringing the mirror up to date.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -19,19 +19,27 @@ use super::link::{Answer, Fault, Link, lock, optional};
 use super::mirror::Feed;
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, REGISTRY, ROOT_PATH, Reference, State, Toolkit,
+    ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, REGISTRY, ROOT_PATH, Reference, State,
 };
-use super::read;
+use super::questions::{self, Questions};
 use super::store::{Job, Object, Store};
+use super::toolkits::Toolkit;
+use super::{children, read, tidy};
 use crate::a11y::{Gap, States, Tree};
-use crate::backend::{Screen, Surface};
+use crate::backend::{Screen, Surface, SurfaceKind};
 use crate::{Error, Rect, Result, Role};
 
 /// How many objects are read at once: enough to keep the app busy.
 const IN_FLIGHT: usize = 48;
 
-/// Chromium updates bounds up to half a second after it has painted, and does not say so.
-const CHROMIUM_LAG: Duration = Duration::from_secs(1);
+/// How long after a repaint a toolkit that lags may still change its answers.
+const LAG: Duration = Duration::from_secs(1);
+/// How long a toolkit that loads lazily gets between two readings of a new document.
+const LOADING_PAUSE: Duration = Duration::from_millis(40);
+const MAX_LOADING_READINGS: usize = 8;
+
+/// A top-level object.
+type Root = (Address, &'static Toolkit);
 
 pub(super) struct Refresher {
     bus: Arc<Link>,
@@ -39,12 +47,14 @@ pub(super) struct Refresher {
     screen: Arc<dyn Screen>,
     repaints: watch::Receiver<()>,
     pictures: Pictures,
-    /// The area that was last repainted, and when, while Chromium may yet move things there.
+    /// The area that was last repainted, and when, while a toolkit that lags may yet catch up there.
     lagging: Option<(Rect, Instant)>,
     surfaces: Vec<Surface>,
     pids: HashMap<Arc<str>, Option<u32>>,
     /// Popups that no app lists among its windows.
     strays: Vec<Address>,
+    /// The documents that have been read until they stopped filling in.
+    loaded: HashSet<Address>,
     pub peers: HashMap<Arc<str>, Arc<Peer>>,
     pub store: Store,
     pub identities: Identities,
@@ -67,6 +77,7 @@ impl Refresher {
             surfaces: Vec::new(),
             pids: HashMap::new(),
             strays: Vec::new(),
+            loaded: HashSet::new(),
             peers: HashMap::new(),
             store: Store::default(),
             identities: Identities::default(),
@@ -97,10 +108,36 @@ impl Refresher {
         if self.bus.is_closed() {
             return Err(bus_failed());
         }
-        if std::mem::take(&mut self.store.changed) {
-            self.publish();
+        self.publish();
+        if self.peers.values().any(|peer| peer.toolkit.loads_lazily) {
+            self.load_new_documents().await;
         }
         Ok(self.tree.clone())
+    }
+
+    /// Reads what is showing again until two readings agree, if it has a document that is new.
+    async fn load_new_documents(&mut self) {
+        let is_document = |object: &&Object| {
+            let facts = &object.facts;
+            facts.toolkit.loads_lazily
+                && facts.native() == Native::DocumentWeb
+                && object.shown.is_some()
+        };
+        let documents = self.store.objects().filter(is_document);
+        let documents: HashSet<_> = documents.map(|object| object.address.clone()).collect();
+        let is_loaded = documents.is_subset(&self.loaded);
+        self.loaded = documents;
+        for _ in (0..MAX_LOADING_READINGS).filter(|_| !is_loaded) {
+            tokio::time::sleep(LOADING_PAUSE).await;
+            let revision = self.tree.revision;
+            self.store.begin_round();
+            self.store.doubt_drawn(|_| true, Object::everything);
+            self.read_doubted().await;
+            self.publish();
+            if self.tree.revision == revision {
+                break;
+            }
+        }
     }
 
     /// The apps that may have something on the display.
@@ -152,12 +189,12 @@ impl Refresher {
     }
 
     /// Asks on the bus, which events also take, so that all earlier ones arrive before the answer.
-    async fn windows(&self, apps: &[Arc<Peer>]) -> Result<Vec<(Address, Toolkit)>> {
-        let listings = apps.iter().map(|app| read::all_children(self.bus.at(&app.name, ROOT_PATH)));
+    async fn windows(&self, apps: &[Arc<Peer>]) -> Result<Vec<Root>> {
+        let listings = apps.iter().map(|app| children::all(self.bus.at(&app.name, ROOT_PATH)));
         let mut windows = Vec::new();
         for (app, listing) in apps.iter().zip(join_all(listings).await) {
-            let children = listing.map_err(|_| bus_failed())?.children;
-            windows.extend(children.into_iter().map(|child| (child.address, app.toolkit)));
+            let children = listing.map_err(|_| bus_failed())?;
+            windows.extend(children.into_iter().map(|child| (child, app.toolkit)));
         }
         Ok(windows)
     }
@@ -169,13 +206,9 @@ impl Refresher {
         if let Some((area, since)) = self.lagging {
             self.store.doubt_each(|object| {
                 let hit = object.shown.is_some_and(|shown| shown.intersection(area).is_some());
-                if hit && object.toolkit == Toolkit::Chromium {
-                    Parts::BOUNDS
-                } else {
-                    Parts::empty()
-                }
+                if hit { object.facts.toolkit.lag } else { Parts::empty() }
             });
-            self.lagging.take_if(|_| since.elapsed() > CHROMIUM_LAG);
+            self.lagging.take_if(|_| since.elapsed() > LAG);
         }
         if !rearranged && !self.repaints.has_changed().unwrap_or(true) {
             return Ok(());
@@ -184,17 +217,15 @@ impl Refresher {
         let damage = self.pictures.update(self.screen.as_ref(), &surfaces, rearranged).await;
         let damage = damage.inspect_err(|_| self.repaints.mark_changed())?;
         if let Some(hull) = damage.iter().copied().reduce(Rect::union) {
-            if self.peers.values().any(|peer| peer.toolkit == Toolkit::Chromium) {
+            if self.peers.values().any(|peer| !peer.toolkit.lag.is_empty()) {
                 let area = self.lagging.map_or(hull, |(area, _)| area.union(hull));
                 self.lagging = Some((area, Instant::now()));
             }
-            self.store.doubt_each(|object| {
-                let near = object.shown.and_then(|shown| shown.intersection(hull));
-                let hit = near.is_some_and(|near| {
-                    damage.iter().any(|area| area.intersection(near).is_some())
-                });
-                if hit { object.repainted() } else { Parts::empty() }
-            });
+            let is_hit = |shown: Rect| {
+                let near = shown.intersection(hull);
+                near.is_some_and(|near| damage.iter().any(|area| area.intersection(near).is_some()))
+            };
+            self.store.doubt_drawn(is_hit, Object::repainted);
         }
         if rearranged {
             // What a new surface shows was nowhere before, so no damage points to it.
@@ -225,7 +256,7 @@ impl Refresher {
             }
         }
         for id in &inbox.distrusted {
-            if let Some(handle) = self.identities.handle(*id) {
+            if let Some((handle, _)) = self.identities.source(*id) {
                 self.store.doubt_with_ancestors(handle);
             }
         }
@@ -233,26 +264,24 @@ impl Refresher {
             self.store.doubt_each(|_| Parts::all());
         } else if inbox.distrust_showing {
             let display = Rect::from(self.screen.size());
-            self.store.doubt_each(|object| {
-                let showing = object.shown.and_then(|shown| shown.intersection(display)).is_some();
-                if showing || object.parent.is_none() { object.repainted() } else { Parts::empty() }
+            self.store
+                .doubt_drawn(|shown| shown.intersection(display).is_some(), Object::everything);
+            self.store.doubt_each(|object| match object.parent {
+                None => object.repainted(),
+                Some(_) => Parts::empty(),
             });
         }
     }
 
-    /// Qt leaves context menus out of its windows, and only says when they appear.
-    async fn stray_popups(
-        &mut self,
-        appeared: &[Address],
-        windows: &[(Address, Toolkit)],
-    ) -> Vec<(Address, Toolkit)> {
+    /// The open context menus that their apps do not list.
+    async fn stray_popups(&mut self, appeared: &[Address], windows: &[Root]) -> Vec<Root> {
         let store = &self.store;
         self.strays.retain(|stray| {
             let object = store.find(stray).and_then(|handle| store.get(handle));
             object.is_some_and(|object| !object.broken && object.facts.is(State::Showing))
         });
         for address in appeared {
-            let peer = self.peers.get(&address.app).filter(|peer| peer.toolkit == Toolkit::Qt);
+            let peer = self.peers.get(&address.app).filter(|peer| peer.toolkit.has_unlisted_popups);
             let is_new = store.find(address).is_none()
                 && !self.strays.contains(address)
                 && !windows.iter().any(|(window, _)| window == address);
@@ -262,7 +291,7 @@ impl Refresher {
                 self.strays.push(address.clone());
             }
         }
-        self.strays.iter().map(|stray| (stray.clone(), Toolkit::Qt)).collect()
+        self.strays.iter().map(|stray| (stray.clone(), self.peer(stray).toolkit)).collect()
     }
 
     async fn read_doubted(&mut self) {
@@ -274,10 +303,17 @@ impl Refresher {
             {
                 let peer = self.peer(&job.address);
                 let mut wanted = job.parts;
-                if wanted.is_all()
+                if job.facts.role == 0
+                    && job.new_plug.is_none()
+                    && job.facts.toolkit == peer.toolkit
                     && let Some((facts, parts)) = bulk.take(&peer, &job.address).await
                 {
-                    (job.facts, wanted) = (facts, wanted - parts);
+                    let asks_around = Questions::UNLISTED_ROWS | Questions::SHARED_ITEMS;
+                    wanted -= parts;
+                    if questions::about(&facts, job.context).intersects(asks_around) {
+                        wanted |= Parts::CHILDREN;
+                    }
+                    job.facts = facts;
                 }
                 reading.push(run(peer, job, wanted));
             }
@@ -295,24 +331,29 @@ impl Refresher {
         known.unwrap_or_else(|| Arc::new(Peer::embedded(&self.bus, address.app.clone())))
     }
 
-    /// Qt tells only the display that a dialog is modal, and on Wayland only from 6.8 on.
-    fn hides_modality(&self, address: &Address) -> bool {
-        let peer = self.peer(address);
-        peer.toolkit == Toolkit::Qt
-            && peer.version < vec![6, 8]
-            && !self.screen.always_knows_modality()
-    }
-
+    /// Builds the tree anew, if anything in the store has changed.
     fn publish(&mut self) {
+        if !std::mem::take(&mut self.store.changed) {
+            return;
+        }
         let pid = |address: &Address| self.peers.get(&address.app).and_then(|peer| peer.pid);
         let (mut drafts, shown) = draft::build(&self.store, &self.surfaces, pid);
         // A click that a modal dialog swallows would pass for a success, so doubt counts as modal.
         for dialog in drafts.iter_mut().filter(|window| window.node.role == Role::Dialog) {
-            if self.hides_modality(&dialog.object.address) {
+            if dialog.facts().toolkit.hides_modality && !self.screen.always_knows_modality() {
                 dialog.node.states |= States::MODAL;
             }
         }
-        let tree = self.identities.assign(drafts, &self.store, &self.tree);
+        // An app with no tree at all is told apart by having no roots.
+        let has_tree = drafts.iter().any(|window| !window.is_hidden());
+        let is_undescribed = |surface: &&Surface| {
+            surface.kind == SurfaceKind::Window
+                && self.feed.only.is_none_or(|pid| surface.pid == Some(pid))
+                && drafts.iter().all(|window| window.node.surface != Some(surface.id))
+        };
+        let undescribed = self.surfaces.iter().filter(|_| has_tree).filter(is_undescribed);
+        let undescribed = undescribed.map(tidy::undescribed_window).collect();
+        let tree = self.identities.assign(drafts, undescribed, &self.store, &self.tree);
         self.store.set_shown(shown);
         if let Some(tree) = tree {
             self.tree = Arc::new(tree);
@@ -321,6 +362,13 @@ impl Refresher {
 }
 
 async fn run(peer: Arc<Peer>, mut job: Job, parts: Parts) -> (Job, Answer<Parts>) {
-    let outcome = read::object(&peer, &job.address.path, &mut job.facts, parts, job.context).await;
+    let outcome = async {
+        let path = &job.address.path;
+        if let Some(is_in_process) = job.new_plug {
+            job.facts.toolkit = read::identify_plug(peer.at(path), is_in_process).await?;
+        }
+        read::object(&peer, path, &mut job.facts, parts, job.context).await
+    };
+    let outcome = outcome.await;
     (job, outcome)
 }

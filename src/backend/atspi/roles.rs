@@ -1,7 +1,7 @@
 //! AT-SPI's roles and states in ARIA's terms.
 
 use super::facts::Facts;
-use super::protocol::{Native, State, Toolkit};
+use super::protocol::{Native, State};
 use crate::Role;
 use crate::a11y::States;
 
@@ -25,18 +25,18 @@ pub(super) struct Setting {
     pub is_cell: bool,
 }
 
-pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
+pub(super) fn role(facts: &Facts, setting: Setting) -> Role {
     use Native as N;
     if let Some(role) = declared(&facts.details.aria_role).filter(|_| setting.parent.is_some()) {
         return role;
     }
-    let in_menu =
-        matches!(setting.parent, Some(Role::MenuBar | Role::Menu | Role::MenuItem | Role::Button));
-    let in_layout = matches!(setting.parent, Some(Role::Window | Role::Generic | Role::Group));
-    let (is_top, is_access_kit) = (setting.parent.is_none(), toolkit == Toolkit::AccessKit);
+    if let Some(role) = (facts.toolkit.role)(facts, setting) {
+        return role;
+    }
+    let is_top = setting.parent.is_none();
     match facts.native() {
         _ if facts.role == SWITCH => Role::Switch,
-        N::Alert if is_top => Role::Dialog,
+        N::Alert if is_top || facts.is(State::Modal) => Role::Dialog,
         N::FileChooser | N::ColorChooser | N::FontChooser if is_top => Role::Dialog,
         N::Dialog => Role::Dialog,
         N::Frame | N::Window if is_top => Role::Window,
@@ -46,24 +46,10 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
             Role::ListBox
         }
         N::MenuItem | N::ListItem if setting.in_combo_box => Role::Option,
-        // egui makes its menu bars, menus and drop-downs from one kind of container and button.
-        N::Menu if is_access_kit && facts.extents.is_none() && in_layout => Role::MenuBar,
-        N::Button if is_access_kit && in_menu && setting.parent != Some(Role::Button) => {
-            Role::MenuItem
-        }
-        N::Button | N::ToggleButton if is_access_kit && setting.parent == Some(Role::ListBox) => {
-            Role::Option
-        }
-        N::Menu if in_menu && matches!(toolkit, Toolkit::Gtk3 | Toolkit::Swing) => Role::MenuItem,
         N::Menu | N::PopupMenu => Role::Menu,
         N::ToolTip => Role::Tooltip,
         _ if is_top => Role::Window,
 
-        // Swing gives a cell the role of whatever draws it.
-        N::Label if setting.is_cell => Role::Cell,
-        N::Label if toolkit == Toolkit::Swing && setting.parent == Some(Role::List) => {
-            Role::ListItem
-        }
         N::Alert | N::Notification | N::InfoBar => Role::Alert,
         N::Article => Role::Article,
         N::BlockQuote => Role::Blockquote,
@@ -92,9 +78,6 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
         N::Link => Role::Link,
         N::List | N::DescriptionList => Role::List,
         N::ListBox => Role::ListBox,
-        N::ListItem if setting.parent == Some(Role::ListBox) && toolkit == Toolkit::Chromium => {
-            Role::Option
-        }
         N::ListItem => Role::ListItem,
         N::Log => Role::Log,
         N::Marquee => Role::Marquee,
@@ -133,6 +116,13 @@ pub(super) fn role(facts: &Facts, toolkit: Toolkit, setting: Setting) -> Role {
         N::Panel if !facts.name.is_empty() => Role::Group,
         _ => Role::Generic,
     }
+}
+
+/// The role of a menu that has no object of its own, so that its items hang from their opener.
+pub(super) fn opener_role(facts: &Facts, setting: Setting) -> Option<Role> {
+    let in_menu =
+        matches!(setting.parent, Some(Role::MenuBar | Role::Menu | Role::MenuItem | Role::Button));
+    (facts.native() == Native::Menu && in_menu && !setting.in_combo_box).then_some(Role::MenuItem)
 }
 
 /// The ARIA roles that AT-SPI has no number for.
@@ -245,7 +235,7 @@ mod tests {
     #[test]
     fn an_unknown_role_is_generic_and_keeps_its_number() {
         let future = facts(999, &[]);
-        assert_eq!(role(&future, Toolkit::Other, under(Role::Window)), Role::Generic);
+        assert_eq!(role(&future, under(Role::Window)), Role::Generic);
         assert_eq!(native_name(&future), "role 999");
     }
 
@@ -253,8 +243,8 @@ mod tests {
     fn choosers_and_alerts_are_dialogs_only_as_windows() {
         for native in [Native::FileChooser, Native::Alert] {
             let facts = facts(native as u32, &[]);
-            assert_eq!(role(&facts, Toolkit::Gtk3, Setting::default()), Role::Dialog);
-            assert_ne!(role(&facts, Toolkit::Gtk3, under(Role::Window)), Role::Dialog);
+            assert_eq!(role(&facts, Setting::default()), Role::Dialog);
+            assert_ne!(role(&facts, under(Role::Window)), Role::Dialog);
         }
     }
 

@@ -1,7 +1,6 @@
 //! Gives rows to the tables of toolkits that list only cells.
 
-use super::draft::Draft;
-use super::protocol::Toolkit;
+use super::draft::{Draft, MadeUp};
 use crate::a11y::{Node, States};
 use crate::{Rect, Role};
 
@@ -15,9 +14,6 @@ pub(super) fn group(table: &mut Draft<'_>) {
     if !matches!(table.node.role, Role::Table | Role::Tree | Role::TreeGrid) {
         table.children.retain(|child| row_of(child) != Some(HEADER_ROW));
         return;
-    }
-    if table.object.toolkit == Toolkit::Qt {
-        align_headers(&mut table.children);
     }
     if table.node.role == Role::Tree
         && table.children.iter().all(|c| matches!(c.cell, Some((_, 0))))
@@ -37,7 +33,12 @@ pub(super) fn group(table: &mut Draft<'_>) {
             let states = States::HIDDEN | States::SELECTED | States::SELECTABLE;
             let node =
                 Node { role: Role::Row, native: "table row".into(), states, ..Node::default() };
-            table.children.push(Draft { node, children: Vec::new(), made_up: true, ..cell });
+            table.children.push(Draft {
+                node,
+                children: Vec::new(),
+                made_up: Some(MadeUp::Row),
+                ..cell
+            });
         }
         if let Some(row) = table.children.last_mut() {
             let shown = !cell.node.states.contains(States::HIDDEN);
@@ -45,23 +46,6 @@ pub(super) fn group(table: &mut Draft<'_>) {
             row.node.bounds =
                 row.node.bounds.into_iter().chain(cell.node.bounds).reduce(Rect::union);
             row.children.push(cell);
-        }
-    }
-}
-
-/// Qt places headers as if the view were not scrolled sideways, but its cells where they are.
-fn align_headers(children: &mut [Draft<'_>]) {
-    let count = children.partition_point(|child| matches!(child.cell, Some((HEADER_ROW, _))));
-    let (headers, cells) = children.split_at_mut(count);
-    let column = |draft: &Draft<'_>| draft.cell.map(|(_, column)| column);
-    for header in headers {
-        let Some(bounds) = header.node.bounds else { continue };
-        let under = cells.iter().filter(|cell| column(cell) == column(header));
-        // A wider cell spans several columns.
-        let cell = under.filter_map(|cell| cell.node.bounds).find(|it| it.width <= bounds.width);
-        if let Some(cell) = cell.filter(|cell| cell.x < bounds.x || cell.right() > bounds.right()) {
-            let x = cell.right().saturating_sub_unsigned(bounds.width);
-            header.node.bounds = Some(Rect { x, ..bounds });
         }
     }
 }

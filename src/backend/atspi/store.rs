@@ -4,16 +4,17 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::facts::{Facts, Parts};
-use super::protocol::{Address, Native, State, Toolkit};
-use super::read::Context;
+use super::protocol::{Address, Native, State};
+use super::questions::Context;
+use super::toolkits::Toolkit;
 use crate::Rect;
 use crate::a11y::Tree;
 
-const MOST_OBJECTS: usize = 200_000;
+const MAX_OBJECTS: usize = 200_000;
 /// From here on, submenus that have never been open are left unread.
 const MANY_OBJECTS: usize = 600;
 /// Leaves room for the rows that are made up for tables.
-pub(super) const MOST_DEPTH: usize = Tree::MAX_DEPTH / 2 - 1;
+pub(super) const MAX_DEPTH: usize = Tree::MAX_DEPTH / 2 - 1;
 /// Listing children costs GTK and Qt time in the square of their number.
 const CHEAP_TO_LIST: i32 = 64;
 
@@ -24,23 +25,24 @@ pub(super) struct Handle(u64);
 #[derive(Debug)]
 pub(super) struct Object {
     pub address: Address,
-    pub toolkit: Toolkit,
     pub facts: Facts,
     pub parent: Option<Handle>,
     /// In step with `facts.listing`, but shorter if the store is full.
     pub children: Vec<Handle>,
+    /// It is the root of another toolkit's tree, or is served by another process than its parent.
+    pub is_plug: bool,
     /// The app failed to describe it.
     pub broken: bool,
     /// It is broken because it is dead, as the app itself says, so nothing is missing.
     pub defunct: bool,
     /// A submenu that has never been on show. Its items, in an office suite thousands, are unread.
     pub folded: bool,
-    /// Where it was on the display when the tree was last built.
+    /// Where on the display it could be drawn when the tree was last built.
     pub shown: Option<Rect>,
     /// It has moved since then.
     pub moved: bool,
     depth: usize,
-    is_cell: bool,
+    is_vouched_for: bool,
     in_root_pane: bool,
     dormant: bool,
     stale: Parts,
@@ -55,6 +57,8 @@ pub(super) struct Job {
     pub facts: Facts,
     pub parts: Parts,
     pub context: Context,
+    /// Set for a plug whose toolkit is yet to be found: whether its host's connection serves it.
+    pub new_plug: Option<bool>,
 }
 
 #[derive(Default)]
@@ -105,7 +109,10 @@ impl Store {
         self.swept.clear();
     }
 
-    pub(super) fn set_roots(&mut self, roots: impl IntoIterator<Item = (Address, Toolkit)>) {
+    pub(super) fn set_roots(
+        &mut self,
+        roots: impl IntoIterator<Item = (Address, &'static Toolkit)>,
+    ) {
         let adopt = |(address, toolkit)| self.adopt(&address, toolkit, None, 0, false);
         let roots: Vec<_> = roots.into_iter().filter_map(adopt).collect();
         if roots != self.roots {
@@ -138,10 +145,36 @@ impl Store {
         }
     }
 
+    /// Doubts `parts(object)` of every object that may be drawn where `is_hit` holds, and the
+    /// states of their children that are not shown, which may have come into view there.
+    pub(super) fn doubt_drawn(
+        &mut self,
+        is_hit: impl Fn(Rect) -> bool,
+        parts: fn(&Object) -> Parts,
+    ) {
+        let mut doubts = Vec::new();
+        for (handle, object) in &self.objects {
+            if !object.shown.is_some_and(&is_hit) {
+                continue;
+            }
+            doubts.push((*handle, parts(object)));
+            if object.children.len() <= CHEAP_TO_LIST as usize && !object.facts.is_virtual() {
+                let is_unshown = |it: &&Handle| self.get(**it).is_some_and(|it| it.shown.is_none());
+                doubts.extend(
+                    object.children.iter().filter(is_unshown).map(|it| (*it, Parts::PLACE)),
+                );
+            }
+        }
+        doubts.sort_unstable_by_key(|(handle, _)| *handle);
+        for (handle, parts) in doubts {
+            self.doubt(handle, parts);
+        }
+    }
+
     pub(super) fn doubt_with_ancestors(&mut self, handle: Handle) {
         self.doubt(handle, Parts::all());
         let mut next = self.get(handle).and_then(|object| object.parent);
-        for _ in 0..MOST_DEPTH {
+        for _ in 0..MAX_DEPTH {
             let Some((handle, object)) = next.and_then(|at| Some((at, self.get(at)?))) else {
                 break;
             };
@@ -184,9 +217,9 @@ impl Store {
             let parent = object.parent.and_then(|parent| self.objects.get(&parent));
             let context = Context {
                 parent_is_dormant: parent.is_some_and(|p| p.dormant || p.facts.unmapped),
-                parent_picks_children: parent.is_some_and(|p| p.facts.picks_children()),
-                is_cell: object.is_cell,
-                in_menu: parent.is_some_and(|p| p.facts.native() == Native::Menu),
+                parent: parent.map(|p| p.facts.native()),
+                parent_is_oriented: parent.is_some_and(|p| p.facts.is_oriented()),
+                is_vouched_for: object.is_vouched_for,
                 parent_is_off_screen: parent.is_some_and(|p| !p.facts.is(State::Showing)),
                 in_root_pane: object.in_root_pane,
                 viewport: parent.and_then(|Object { facts, .. }| {
@@ -198,13 +231,16 @@ impl Store {
             if (object.stale - idle).is_empty() || !self.reading.insert(handle) {
                 continue;
             }
+            let is_new_plug = object.is_plug && object.facts.role == 0;
+            let new_plug =
+                parent.filter(|_| is_new_plug).map(|p| p.address.app == object.address.app);
             let (address, facts) = (object.address.clone(), object.facts.clone());
             let object = self.objects.get_mut(&handle)?;
             let parts = std::mem::take(&mut object.stale);
             let earlier =
                 if object.fresh.0 == self.round { object.fresh.1 } else { Parts::empty() };
             object.fresh = (self.round, earlier | parts);
-            return Some(Job { handle, address, facts, parts, context });
+            return Some(Job { handle, address, facts, parts, context, new_plug });
         }
         None
     }
@@ -253,26 +289,21 @@ impl Store {
                 || flipped(State::Expanded)
                 || (opens && flipped(State::Selected)));
         let enabled = is_known && flipped(State::Sensitive);
-        let folded = is_large
-            && context.in_menu
-            && new.native() == Native::Menu
-            && new.toolkit == Toolkit::Gtk3
-            && !new.is(State::Showing)
-            && object.children.is_empty();
+        let folded =
+            is_large && object.children.is_empty() && (new.toolkit.may_stay_unread)(new, context);
         let was_folded = std::mem::replace(&mut object.folded, folded);
         let relisted = !folded
             && (was_folded || parts.contains(Parts::CHILDREN) || old.listing != new.listing);
         let (parent, is_virtual) = (object.parent, new.is_virtual());
         let when_revealed = if woke { object.repainted() } else { Parts::PLACE | Parts::COUNT };
         object.moved |= moved || remapped;
-        let is_qt_view = is_virtual && new.toolkit == Toolkit::Qt;
-        let displaced = if is_qt_view { new.listing.displaced(&old.listing) } else { Vec::new() };
+        let reuses_paths = is_virtual && new.toolkit.tables.reuses_paths;
+        let displaced = if reuses_paths { new.listing.displaced(&old.listing) } else { Vec::new() };
 
         self.queue.push_back(handle);
         if relisted {
             self.relist(handle);
         }
-        // When a model is reset, Qt silently gives the path of its newest cell to the next object.
         for address in displaced {
             if let Some(child) = self.find(&address) {
                 self.doubt(child, Parts::all());
@@ -306,10 +337,16 @@ impl Store {
 
     fn relist(&mut self, handle: Handle) {
         let Some(object) = self.get(handle) else { return };
-        let (listing, toolkit) = (object.facts.listing.clone(), object.toolkit);
+        let (listing, toolkit) = (object.facts.listing.clone(), object.facts.toolkit);
         let (depth, is_virtual) = (object.depth + 1, object.facts.is_virtual());
         let children = listing.children.iter().map_while(|child| {
-            self.adopt(&child.address, toolkit, Some(handle), depth, is_virtual)
+            self.adopt(
+                &child.address,
+                toolkit,
+                Some(handle),
+                depth,
+                is_virtual || child.place.is_some(),
+            )
         });
         let children: Vec<_> = children.collect();
         if let Some(object) = self.objects.get_mut(&handle)
@@ -323,34 +360,37 @@ impl Store {
     fn adopt(
         &mut self,
         address: &Address,
-        toolkit: Toolkit,
+        toolkit: &'static Toolkit,
         parent: Option<Handle>,
         depth: usize,
-        is_cell: bool,
+        is_vouched_for: bool,
     ) -> Option<Handle> {
         if let Some(handle) = self.find(address) {
             let object = self.objects.get_mut(&handle)?;
             let (retry, has_moved) = (object.broken, object.parent != parent);
             if parent.is_some() {
                 (object.parent, object.depth) = (parent, depth);
+                object.is_vouched_for |= is_vouched_for;
             }
             if retry || (has_moved && parent.is_some()) {
                 self.doubt(handle, Parts::PLACE);
             }
             return Some(handle);
         }
-        if self.objects.len() >= MOST_OBJECTS || depth >= MOST_DEPTH {
+        if self.objects.len() >= MAX_OBJECTS || depth >= MAX_DEPTH {
             return None;
         }
-        let in_root_pane = parent
-            .and_then(|parent| self.get(parent))
-            .is_some_and(|parent| parent.in_root_pane || parent.facts.native() == Native::RootPane);
+        let above = parent.and_then(|parent| self.get(parent));
+        let in_root_pane =
+            above.is_some_and(|it| it.in_root_pane || it.facts.native() == Native::RootPane);
+        let is_plug =
+            above.is_some_and(|it| it.facts.listing.is_socket || it.address.app != address.app);
         self.issued += 1;
         let handle = Handle(self.issued);
         let object = Object {
             address: address.clone(),
-            toolkit,
-            facts: Facts::default(),
+            facts: Facts { toolkit, ..Facts::default() },
+            is_plug,
             parent,
             children: Vec::new(),
             broken: false,
@@ -359,7 +399,7 @@ impl Store {
             shown: None,
             moved: false,
             depth,
-            is_cell,
+            is_vouched_for,
             in_root_pane,
             dormant: false,
             stale: Parts::all(),
@@ -391,13 +431,17 @@ impl Store {
 impl Object {
     /// What may have changed, unannounced, when pixels within it have.
     pub(super) fn repainted(&self) -> Parts {
-        let facts = &self.facts;
-        let mut parts = Parts::PLACE | Parts::COUNT | Parts::CONTENT;
-        parts.set(Parts::NAME, !facts.is_layout());
-        // Swing makes new rows each time it is asked for them, and the old ones stay true.
-        let renews_children = self.toolkit == Toolkit::Swing && facts.native() == Native::List;
-        let is_cheap = (1..=CHEAP_TO_LIST).contains(&facts.child_count);
-        parts.set(Parts::CHILDREN, is_cheap && !renews_children);
+        let mut parts = self.everything() - Parts::KIND - Parts::DETAILS;
+        if self.facts.child_count > CHEAP_TO_LIST {
+            parts -= Parts::CHILDREN;
+        }
+        parts
+    }
+
+    /// All that can be read again.
+    pub(super) fn everything(&self) -> Parts {
+        let mut parts = Parts::all();
+        parts.set(Parts::CHILDREN, !(self.facts.toolkit.tables.renews_children)(&self.facts));
         parts
     }
 }

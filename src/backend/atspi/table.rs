@@ -8,14 +8,15 @@ use super::facts::{Child, FEW_CHILDREN, Facts, Listing};
 use super::link::{Answer, Fault, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, Address, COMPONENT, Interfaces, Reference, TABLE, TABLE_CELL, Toolkit, rect_of,
+    ACCESSIBLE, Address, Interfaces, Reference, TABLE, TABLE_CELL, at_point, extents,
 };
-use super::read::Context;
+use super::questions::Context;
+use super::toolkits::{Headers, Toolkit};
 use crate::a11y::Gap;
 use crate::{Point, Rect};
 
-const MOST_ROWS: i32 = 200;
-const MOST_COLUMNS: i32 = 64;
+const MAX_ROWS: i32 = 200;
+const MAX_COLUMNS: i32 = 64;
 
 /// A cell that was found by its position.
 #[derive(Clone, Copy, Debug)]
@@ -27,6 +28,7 @@ struct Hit {
 
 struct Grid<'a> {
     peer: &'a Peer,
+    toolkit: &'static Toolkit,
     path: &'a str,
     remote: Remote<'a>,
     /// Otherwise it is a list, taken as one column.
@@ -42,10 +44,17 @@ pub(super) async fn in_view(
     same_children: bool,
 ) -> Answer<Listing> {
     let is_table = facts.offers(Interfaces::TABLE);
-    let grid = Grid { peer, path, remote: peer.at(path), is_table, viewport: context.viewport };
+    let grid = Grid {
+        peer,
+        toolkit: facts.toolkit,
+        path,
+        remote: peer.at(path),
+        is_table,
+        viewport: context.viewport,
+    };
     let can_look = !context.is_dormant(facts) && facts.offers(Interfaces::COMPONENT);
     let known = same_children.then_some(&*facts.listing);
-    let unreadable = || Listing { children: Vec::new(), gap: Some(Gap::Unreadable) };
+    let unreadable = || Listing { gap: Some(Gap::Unreadable), ..Listing::default() };
     Ok(optional(grid.list(facts.child_count, can_look, known).await)?.unwrap_or_else(unreadable))
 }
 
@@ -62,10 +71,12 @@ impl Grid<'_> {
             (child_count, 1)
         };
         let (rows, columns) = (rows.max(0), columns.max(0));
-        let first_header = first_header(self.peer.toolkit, child_count, rows, columns);
+        let headers = self.toolkit.tables.headers;
+        let first_header =
+            first_header(child_count, rows, columns).filter(|_| headers == Headers::AmongChildren);
         let total = u64::from(rows.unsigned_abs()) * u64::from(columns.unsigned_abs());
         let (rows, columns) = match (total <= FEW_CHILDREN as u64, can_look) {
-            (true, _) => (0..rows.min(MOST_ROWS), 0..columns.min(MOST_ROWS)),
+            (true, _) => (0..rows.min(MAX_ROWS), 0..columns.min(MAX_ROWS)),
             (false, true) => self.window(rows, columns).await?,
             (false, false) => (0..0, 0..0),
         };
@@ -80,14 +91,13 @@ impl Grid<'_> {
                 return Ok(known.clone());
             }
         }
-        // Swing answers for every header with the one component that draws them all.
-        let has_headers = self.is_table && self.peer.toolkit != Toolkit::Swing;
+        let has_headers = self.is_table && headers != Headers::Nowhere;
         let rows = has_headers.then_some(-1).into_iter().chain(rows);
         let places: Vec<_> =
             rows.flat_map(|row| columns.clone().map(move |column| (row, column))).collect();
         let children = places.into_iter().map(|place| self.child(place, first_header));
         let children = try_join_all(children).await?;
-        Ok(Listing { children: children.into_iter().flatten().collect(), gap })
+        Ok(Listing { children: children.into_iter().flatten().collect(), gap, is_socket: false })
     }
 
     async fn child(
@@ -104,13 +114,14 @@ impl Grid<'_> {
             (false, _) => self.remote.call(ACCESSIBLE, "GetChildAtIndex", &row).await,
         };
         let address = optional(found)?.as_ref().and_then(Address::of);
-        Ok(address.map(|address| Child { address, cell: self.is_table.then_some((row, column)) }))
+        Ok(address.map(|address| Child {
+            cell: self.is_table.then_some((row, column)),
+            ..Child::plain(address)
+        }))
     }
 
     async fn extents(&self, remote: Remote<'_>) -> Answer<Rect> {
-        let extents =
-            remote.call(COMPONENT, "GetExtents", &self.peer.toolkit.coordinates()).await?;
-        rect_of(extents).ok_or(Fault::Refused)
+        extents(remote, self.toolkit.coordinates).await
     }
 
     /// The rows and columns in view, from the cells nearest to two opposite corners.
@@ -138,10 +149,8 @@ impl Grid<'_> {
     }
 
     async fn hit(&self, point: Point) -> Answer<Hit> {
-        let arguments = (point.x, point.y, self.peer.toolkit.coordinates());
-        let found = self.remote.call(COMPONENT, "GetAccessibleAtPoint", &arguments).await?;
-        let found = Address::of(&found).filter(|found| *found.path != *self.path);
-        let found = found.ok_or(Fault::Refused)?;
+        let found = at_point(self.remote, point, self.toolkit.coordinates).await?;
+        let found = found.filter(|found| *found.path != *self.path).ok_or(Fault::Refused)?;
         let cell = self.peer.at(&found.path);
         let (index, interfaces, extents) = try_join3(
             cell.call::<i32>(ACCESSIBLE, "GetIndexInParent", &()),
@@ -151,7 +160,7 @@ impl Grid<'_> {
         .await?;
         // An index overflows far down a spreadsheet, so the cell's own word comes first.
         let knows_place = Interfaces::named(&interfaces).contains(Interfaces::TABLE_CELL)
-            && self.peer.toolkit != Toolkit::Qt;
+            && self.toolkit.tables.cells_know_place;
         let (row, column) = match (self.is_table, knows_place) {
             (false, _) => (index, 0),
             (true, true) => cell.get::<(i32, i32)>(TABLE_CELL, "Position").await?,
@@ -164,12 +173,11 @@ impl Grid<'_> {
     }
 }
 
-/// Where the column headers start among the children of a Qt view: after the corner in a table,
-/// and at once in a tree. Asked for a column's header, Qt makes a new one from the first row's
-/// cell, and warns if there is no row.
-fn first_header(toolkit: Toolkit, child_count: i32, rows: i32, columns: i32) -> Option<i32> {
+/// Where the column headers start among a view's children: after the corner in a table, and at
+/// once in a tree.
+fn first_header(child_count: i32, rows: i32, columns: i32) -> Option<i32> {
     let count = |corner: i32| rows.wrapping_add(1).wrapping_mul(columns.wrapping_add(corner));
-    [1, 0].into_iter().find(|corner| toolkit == Toolkit::Qt && count(*corner) == child_count)
+    [1, 0].into_iter().find(|corner| count(*corner) == child_count)
 }
 
 /// The rows and columns that cover `view`, going on from each hit in steps of its own size.
@@ -185,7 +193,7 @@ fn span(
         i32::try_from(distance.div_ceil(step.max(8))).unwrap_or(0)
     };
     let Some(start) = first.or(last) else {
-        return (0..rows.min(steps(view.y, view.bottom(), 16)).min(MOST_ROWS), 0..columns.min(8));
+        return (0..rows.min(steps(view.y, view.bottom(), 16)).min(MAX_ROWS), 0..columns.min(8));
     };
     let end = last.unwrap_or(start);
     let (near, far) = (start.extents, end.extents);
@@ -197,8 +205,8 @@ fn span(
         None => columns,
     };
     (
-        top..bottom.min(rows).min(top.saturating_add(MOST_ROWS)),
-        left..right.min(columns).min(left.saturating_add(MOST_COLUMNS)),
+        top..bottom.min(rows).min(top.saturating_add(MAX_ROWS)),
+        left..right.min(columns).min(left.saturating_add(MAX_COLUMNS)),
     )
 }
 
@@ -228,6 +236,6 @@ mod tests {
     fn wild_answers_stay_bounded() {
         let (rows, columns) =
             span(VIEW, hit(0, 0, 0, 0), hit(i32::MAX, i32::MAX, 0, 0), i32::MAX, i32::MAX);
-        assert_eq!((rows, columns), (0..MOST_ROWS, 0..MOST_COLUMNS));
+        assert_eq!((rows, columns), (0..MAX_ROWS, 0..MAX_COLUMNS));
     }
 }

@@ -1,15 +1,40 @@
 //! Gives each node the name, value and shape that a person would expect, whatever the toolkit.
 
 use super::draft::Draft;
-use super::protocol::{Native, State, Toolkit};
-use super::{egui, gtk4, rows, swing};
-use crate::a11y::{Node, States};
+use super::protocol::{Native, State};
+use super::rows;
+use super::text::CHILD;
+use crate::a11y::{Gap, Node, States};
 use crate::backend::{Surface, SurfaceKind};
 use crate::{Rect, Role};
 
+/// The node of a window that the app does not describe.
+pub(super) fn undescribed_window(surface: &Surface) -> Node {
+    let mut node = Node {
+        role: Role::Window,
+        native: "window".into(),
+        surface: Some(surface.id),
+        gap: Some(Gap::Unreadable),
+        ..Node::default()
+    };
+    take_from_surface(&mut node, surface);
+    node
+}
+
 /// Finishes a top-level that is shown on `surface`.
 pub(super) fn window(draft: &mut Draft<'_>, surface: &Surface) {
-    let node = &mut draft.node;
+    let is_readable = |draft: &Draft<'_>| {
+        let node = &draft.node;
+        !draft.is_hidden()
+            && (!node.name.is_empty() || node.role != Role::Generic || node.gap.is_some())
+    };
+    if surface.kind == SurfaceKind::Window && draft.find(&is_readable).is_none() {
+        draft.node.gap = Some(Gap::Unreadable);
+    }
+    take_from_surface(&mut draft.node, surface);
+}
+
+fn take_from_surface(node: &mut Node, surface: &Surface) {
     node.bounds = Some(surface.bounds);
     node.states -= States::DISABLED | States::FOCUSED;
     if surface.modal {
@@ -33,15 +58,7 @@ pub(super) fn window(draft: &mut Draft<'_>, surface: &Surface) {
 /// Finishes a node whose children are finished.
 pub(super) fn node(draft: &mut Draft<'_>) {
     describe(draft);
-    match draft.object.toolkit {
-        Toolkit::Gtk3 => order_grid(draft),
-        Toolkit::Gtk4 => gtk4::tidy(draft),
-        Toolkit::AccessKit if draft.object.facts.extents.is_none() => egui::tidy(draft),
-        Toolkit::AccessKit if draft.node.role == Role::Window => egui::tidy(draft),
-        Toolkit::Qt | Toolkit::Chromium | Toolkit::AccessKit => find_scrolling(draft),
-        Toolkit::Swing => swing::tidy(draft),
-        Toolkit::Other => {}
-    }
+    (draft.facts().toolkit.tidy)(draft);
     match draft.node.role {
         Role::ComboBox => combo_box(draft),
         Role::MenuItem => menu_item(draft),
@@ -49,8 +66,7 @@ pub(super) fn node(draft: &mut Draft<'_>) {
         Role::TabList => tab_list(draft),
         _ => {}
     }
-    let is_bare_tab = draft.node.role == Role::Tab && draft.object.toolkit == Toolkit::Gtk4;
-    if draft.node.name.is_empty() && (is_named_by_content(draft.node.role) || is_bare_tab) {
+    if draft.node.name.is_empty() && is_named_by_content(draft.node.role) {
         draft.node.name = text_within(draft).join(" ");
     }
     rows::group(draft);
@@ -58,21 +74,13 @@ pub(super) fn node(draft: &mut Draft<'_>) {
 
 fn describe(draft: &mut Draft<'_>) {
     let (facts, node) = (&draft.object.facts, &mut draft.node);
-    node.name = facts.name.replace('\u{fffc}', "").trim().to_owned();
-    let is_stand_in = match draft.object.toolkit {
-        Toolkit::Gtk4 => gtk4::is_unnamed(facts, node.role),
-        Toolkit::Gtk3 => node.role != Role::Text && is_icon_name(&node.name),
-        _ => false,
-    };
-    if is_stand_in {
-        node.name.clear();
-    }
+    node.name = facts.name.replace(CHILD, "").trim().to_owned();
     node.description = facts.description.trim().to_owned();
     node.developer_id.clone_from(&facts.details.developer_id);
     node.level = facts.details.level.filter(|_| node.role != Role::ListItem);
     node.range = facts.range;
     let text = facts.text.as_ref().filter(|_| !node.states.contains(States::PASSWORD));
-    let text = text.map(|text| text.replace('\u{fffc}', ""));
+    let text = text.map(|text| text.replace(CHILD, ""));
     match node.role {
         Role::TextBox | Role::SearchBox | Role::SpinButton | Role::ComboBox => {
             node.value_is_cut = text.is_some() && facts.text_is_cut;
@@ -94,10 +102,6 @@ fn describe(draft: &mut Draft<'_>) {
     }
 }
 
-fn is_icon_name(name: &str) -> bool {
-    name.ends_with("-symbolic") && !name.contains(' ')
-}
-
 fn is_named_by_content(role: Role) -> bool {
     use Role::*;
     matches!(
@@ -108,12 +112,11 @@ fn is_named_by_content(role: Role) -> bool {
 
 /// The labels drawn inside a node, leaving out its popups.
 pub(super) fn text_within<'d>(draft: &'d Draft<'_>) -> Vec<&'d str> {
-    let hidden = |draft: &Draft<'_>| draft.node.states.contains(States::HIDDEN);
     let mut texts = Vec::new();
     for child in &draft.children {
         let is_popup =
             child.node.surface.is_some() || matches!(child.node.role, Role::Menu | Role::ListBox);
-        if is_popup || hidden(child) != hidden(draft) {
+        if is_popup || child.is_hidden() != draft.is_hidden() {
             continue;
         }
         match child.node.role {
@@ -124,29 +127,8 @@ pub(super) fn text_within<'d>(draft: &'d Draft<'_>) -> Vec<&'d str> {
     texts
 }
 
-fn first<'d, 'a>(draft: &'d Draft<'a>, wanted: &impl Fn(&Node) -> bool) -> Option<&'d Draft<'a>> {
-    let search = |child: &'d Draft<'a>| {
-        wanted(&child.node).then_some(child).or_else(|| first(child, wanted))
-    };
-    draft.children.iter().find_map(search)
-}
-
-/// GTK 3 lists a grid, the only panel with an orientation, from its newest child to its oldest.
-fn order_grid(draft: &mut Draft<'_>) {
-    let facts = &draft.object.facts;
-    let is_oriented = facts.is(State::Horizontal) || facts.is(State::Vertical);
-    if facts.native() != Native::Panel || !is_oriented || facts.details.is_foreign {
-        return;
-    }
-    draft.children.reverse();
-    let is_away = |node: &Node| node.bounds.is_none() && !node.states.contains(States::HIDDEN);
-    if !draft.children.iter().any(|child| is_away(&child.node)) {
-        sort_for_reading(&mut draft.children, |child| child.node.bounds);
-    }
-}
-
 /// Row by row, each from the left. What has no bounds comes last.
-fn sort_for_reading<T>(items: &mut [T], bounds: impl Fn(&T) -> Option<Rect>) {
+pub(super) fn sort_for_reading<T>(items: &mut [T], bounds: impl Fn(&T) -> Option<Rect>) {
     let place = |item: &T| bounds(item).unwrap_or(Rect::new(i32::MAX, i32::MAX, 0, 0));
     items.sort_by_key(|item| place(item).y);
     let mut rest = items;
@@ -164,49 +146,40 @@ fn sort_for_reading<T>(items: &mut [T], bounds: impl Fn(&T) -> Option<Rect>) {
     }
 }
 
-/// Qt and web content have no role for what scrolls; it is what a child overflows.
-fn find_scrolling(draft: &mut Draft<'_>) {
+/// Marks a container as one that scrolls if a child that `is_cut_off` sticks out of it. Several
+/// toolkits have no role for that.
+pub(super) fn scroll_if_overflowing(draft: &mut Draft<'_>, is_cut_off: fn(&Draft<'_>) -> bool) {
     let Some(bounds) = draft.node.bounds else { return };
-    let is_qt = draft.object.toolkit == Toolkit::Qt;
     let overflows = |child: &Draft<'_>| {
         let sticks_out = child.node.bounds.is_some_and(|inner| !bounds.encloses(inner));
-        let is_cut_off = is_qt || !child.object.facts.is(State::Showing);
-        sticks_out && is_cut_off && child.node.surface.is_none()
+        sticks_out && child.node.surface.is_none() && is_cut_off(child)
     };
-    let may_scroll = match draft.node.role {
-        Role::Generic => true,
-        Role::Group | Role::List | Role::ListBox | Role::Main | Role::Region | Role::Tree => !is_qt,
-        _ => false,
-    };
-    if may_scroll && draft.object.facts.is(State::Showing) && draft.children.iter().any(overflows) {
+    if draft.facts().is(State::Showing) && draft.children.iter().any(overflows) {
         draft.node.states |= States::SCROLLS;
     }
 }
 
-fn combo_box(draft: &mut Draft<'_>) {
-    let (facts, toolkit) = (&draft.object.facts, draft.object.toolkit);
-    let shown = |node: &Node| !node.states.contains(States::HIDDEN);
-    let entry = first(draft, &|node| node.role == Role::TextBox && shown(node));
-    let entry = entry.filter(|entry| entry.node.surface.is_none());
-    let selected =
-        first(draft, &|node| node.role == Role::Option && node.states.contains(States::SELECTED));
-    let own_text = draft.node.value.clone().filter(|_| facts.is(State::Editable));
-    let value = match toolkit {
-        Toolkit::Gtk4 if entry.is_none() => text_within(draft).first().map(|&text| text.to_owned()),
-        Toolkit::Qt if entry.is_none() => Some(draft.node.name.clone()),
-        _ => (entry.and_then(|entry| entry.node.value.clone()))
-            .or(own_text)
-            .or_else(|| facts.choice.as_ref().map(|choice| choice.trim().to_owned()))
-            .or_else(|| selected.map(|option| option.node.name.clone()))
-            .or_else(|| draft.node.value.clone())
-            // Swing soon loses track of the chosen option, but names the box after it.
-            .or_else(|| (toolkit == Toolkit::Swing).then(|| draft.node.name.clone())),
+/// What the protocol has a combo box show: its own text, or its selected option.
+pub(super) fn chosen_option(combo_box: &Draft<'_>) -> Option<String> {
+    let (facts, own_text) = (combo_box.facts(), &combo_box.node.value);
+    let is_selected = |Draft { node, .. }: &Draft<'_>| {
+        node.role == Role::Option && node.states.contains(States::SELECTED)
     };
-    let is_open = first(draft, &|node| node.role == Role::Option && shown(node)).is_some();
+    (own_text.clone().filter(|_| facts.is(State::Editable)))
+        .or_else(|| facts.choice.as_ref().map(|choice| choice.trim().to_owned()))
+        .or_else(|| combo_box.find(&is_selected).map(|option| option.node.name.clone()))
+        .or_else(|| own_text.clone())
+}
+
+fn combo_box(draft: &mut Draft<'_>) {
+    let toolkit = draft.facts().toolkit;
+    let shown = |role| move |inner: &Draft<'_>| inner.node.role == role && !inner.is_hidden();
+    let entry = draft.find(&shown(Role::TextBox)).filter(|entry| entry.node.surface.is_none());
+    let value = entry.and_then(|it| it.node.value.clone()).or_else(|| (toolkit.choice)(draft));
+    let is_open = draft.find(&shown(Role::Option)).is_some();
 
     let node = &mut draft.node;
-    let is_named_by_choice = !matches!(toolkit, Toolkit::Chromium | Toolkit::AccessKit);
-    if is_named_by_choice && value.as_ref() == Some(&node.name) {
+    if toolkit.names_combo_box_after_choice && value.as_ref() == Some(&node.name) {
         node.name.clear();
     }
     node.value = value;
@@ -214,21 +187,9 @@ fn combo_box(draft: &mut Draft<'_>) {
     if is_open {
         node.states |= States::EXPANDED;
     }
-    if toolkit == Toolkit::Gtk4 {
-        gtk4::merge_combo_button(node, &mut draft.children);
-    }
-}
-
-/// Chromium ends a menu item's name with its shortcut.
-fn without_shortcut(name: &str) -> &str {
-    let start = [" Ctrl+", " Alt+", " Shift+"].iter().filter_map(|key| name.find(key)).min();
-    start.and_then(|start| name.get(..start)).unwrap_or(name)
 }
 
 fn menu_item(draft: &mut Draft<'_>) {
-    if draft.object.toolkit == Toolkit::Chromium {
-        draft.node.name = without_shortcut(&draft.node.name).to_owned();
-    }
     let is_submenu = |child: &&Draft<'_>| {
         child.node.role == Role::Menu || draft.object.facts.native() == Native::Menu
     };
@@ -256,30 +217,14 @@ fn cell(draft: &mut Draft<'_>) {
     }
 }
 
-/// Qt marks the current tab as focused, not as selected, and names the list after it.
+/// With its tabs turned off, a notebook is only a container for its page.
 fn tab_list(draft: &mut Draft<'_>) {
-    // With its tabs turned off, a notebook is only a container for its page.
     if let [tab] = draft.children.as_mut_slice()
         && tab.node.bounds.is_none()
         && draft.node.bounds.is_some()
     {
         (tab.node.role, draft.node.role) = (Role::Generic, Role::Generic);
         (tab.node.bounds, tab.node.states) = (draft.node.bounds, tab.node.states & States::HIDDEN);
-    }
-    if draft.object.toolkit != Toolkit::Qt {
-        return;
-    }
-    let is_selected = |tab: &Draft<'_>| tab.node.states.contains(States::SELECTED);
-    let has_selection = draft.children.iter().any(is_selected);
-    let is_current = |tab: &&mut Draft<'_>| tab.node.name == draft.node.name;
-    if let Some(tab) = draft.children.iter_mut().find(is_current) {
-        if !has_selection {
-            tab.node.states |= States::SELECTED | States::SELECTABLE;
-        }
-        if !draft.node.states.contains(States::FOCUSED) {
-            tab.node.states -= States::FOCUSED;
-        }
-        draft.node.name.clear();
     }
 }
 
@@ -294,11 +239,5 @@ mod tests {
         let mut items: Vec<_> = reading.iter().rev().copied().collect();
         sort_for_reading(&mut items, |bounds| *bounds);
         assert_eq!(items, reading);
-    }
-
-    #[test]
-    fn a_shortcut_is_not_part_of_a_name() {
-        assert_eq!(without_shortcut("Back Alt+Left Arrow"), "Back");
-        assert_eq!(without_shortcut("Alt text"), "Alt text");
     }
 }

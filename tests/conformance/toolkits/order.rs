@@ -1,176 +1,41 @@
-//! One scenario on the same order form in each toolkit.
-
-use std::path::Path;
-use std::process::Command;
+//! The one scenario, on a form that is alike in every toolkit.
 
 use glass::{Condition, ErrorCode, Launch, Modifier, Rect, Session};
 
-use crate::support::{APPS, PATIENCE, eventually, log, logged, refused, script};
+use crate::support::{PATIENCE, eventually, log, logged, refused};
 
 const MIXED_SCRIPTS: &str = "Åsa żółć Привет 日本語 שלום €";
 
 /// Where toolkits differ: what they call the parts of the form, and what they leave unsaid.
-struct Terms {
-    radio: &'static str,
-    tab: &'static str,
-    row: &'static str,
+#[derive(Clone, Copy)]
+pub struct Terms {
+    pub radio: &'static str,
+    pub tab: &'static str,
+    pub row: &'static str,
     /// It says what a closed combo box shows.
-    tells_choice: bool,
+    pub tells_choice: bool,
+    /// It says that a button is disabled.
+    pub tells_disabled: bool,
     /// Bounds leave out the padding.
-    gives_content_box: bool,
+    pub gives_content_box: bool,
 }
 
-const USUAL: Terms = Terms {
+pub const USUAL: Terms = Terms {
     radio: "radio",
     tab: "tab",
     row: "listitem",
     tells_choice: true,
+    tells_disabled: true,
     gives_content_box: false,
 };
 
-#[test]
-fn gtk_3() {
-    order(script("controls_gtk3.py").arg("order"), Terms { row: "cell", ..USUAL });
+pub fn order(launch: Launch, terms: Terms) {
+    order_and(launch, terms, |_| {});
 }
 
-#[test]
-fn gtk_4() {
-    // GTK 4.8 does not tell a radio button from a check box.
-    order(
-        script("controls_gtk4.py").arg("order"),
-        Terms { radio: "checkbox", gives_content_box: true, ..USUAL },
-    );
-}
-
-#[test]
-fn qt_5() {
-    order(script("order_qt.py").arg("5"), USUAL);
-}
-
-#[test]
-fn qt_6() {
-    order(script("order_qt.py").arg("6"), USUAL);
-}
-
-/// Qt makes a new object each time it is asked for a cell of a tree.
-#[test]
-fn qt_tree_rows_keep_their_ids() -> glass::Result<()> {
-    for version in ["5", "6"] {
-        let app = script("tree_qt.py").arg(version).start().run()?;
-        let cell = |name: &str| app.locator(format!("cell \"{name}\""));
-        let roots = cell("Roots").element().run()?.id;
-        cell("Fruit").expand().run()?;
-        cell("Pear").click().run()?;
-        logged(&app, "clicked Pear");
-        app.locator(format!("#{}", roots.0)).click().run()?;
-        logged(&app, "clicked Roots");
-    }
-    Ok(())
-}
-
-#[test]
-fn qt_table_headers_stay_and_take_clicks() -> glass::Result<()> {
-    for version in ["5", "6"] {
-        let app = script("table_qt.py").arg(version).start().run()?;
-        let header = |name: &str| app.locator(format!("columnheader \"{name}\""));
-        let id = || header("Qty").element().timeout(PATIENCE).run().map(|header| header.id);
-        let when_empty = id()?;
-        app.locator(r#"button "Add""#).click().timeout(PATIENCE).run()?;
-        shows(&app, r#"cell "Qty 1""#);
-        // The click sorts the table, and the last column is out of view.
-        for name in ["Qty", "Note", "Item"] {
-            header(name).click().timeout(PATIENCE).run()?;
-            logged(&app, &format!("clicked {name};"));
-            assert_eq!(id()?, when_empty);
-        }
-        assert!(!log(&app).contains("QAccessible"), "{}", log(&app));
-    }
-    Ok(())
-}
-
-#[test]
-fn gtk_3_menu_ticks_are_reported_or_not_denied() -> glass::Result<()> {
-    let app = script("ticks.py").start().run()?;
-    let open = || app.locator(r#"menuitem "View""#).click().timeout(PATIENCE).run();
-    open()?;
-    shows(&app, r#"menuitem "Ruler" [!checked]"#);
-    app.menu("Ruler").timeout(PATIENCE).run()?;
-    logged(&app, "ruler=true;");
-    open()?;
-    shows(&app, r#"menuitem "Ruler" [checked]"#);
-
-    shows(&app, r#"menuitem "Drawn""#);
-    let denied = r#"menuitem "Drawn" [!checked]"#;
-    assert_eq!(app.locator(denied).count().run()?, 0);
-    let outline = app.expect().to_match_outline(denied).timeout(std::time::Duration::ZERO).run();
-    assert!(outline.unwrap_err().is_failed_expectation());
-    Ok(())
-}
-
-#[test]
-fn chromium() {
-    let offline = [
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--host-resolver-rules=MAP * ~NOTFOUND",
-    ];
-    let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
-    let launch = Launch::new("chromium")
-        .args(offline)
-        .args(is_root.then_some("--no-sandbox"))
-        .args(["--disable-gpu", "--enable-logging=stderr", "--window-size=600,640"])
-        .arg(format!("--app=file://{APPS}/order.html"));
-    order(launch.cwd(APPS), Terms { row: "option", ..USUAL });
-}
-
-#[test]
-fn egui() {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("egui");
-    let build = Command::new(env!("CARGO"))
-        .args(["build", "--locked", "--target-dir"])
-        .arg(&folder)
-        .env("CARGO_BUILD_BUILD_DIR", &folder)
-        .current_dir(Path::new(APPS).join("egui"))
-        .output()
-        .unwrap();
-    assert!(build.status.success(), "{}", String::from_utf8_lossy(&build.stderr));
-    let terms = Terms { tab: "button", row: "button", tells_choice: false, ..USUAL };
-    order(Launch::new(folder.join("debug/egui-form")).cwd(APPS), terms);
-}
-
-#[test]
-#[ignore = "needs a JDK: run scripts/test heavy"]
-fn swing() {
-    order(Launch::new("java").arg("Order.java").cwd(APPS), USUAL);
-}
-
-#[test]
-#[ignore = "needs LibreOffice: run scripts/test heavy"]
-fn libreoffice_calc() {
-    let launch = Launch::new("soffice").args(["--calc", "--norestore", "--nologo"]);
-    let app = launch.env("SAL_USE_VCLPLUGIN", "gtk3").timeout(PATIENCE * 2).start().run().unwrap();
-    let cell = |name: &str| app.locator(format!("cell \"{name}\""));
-    cell("B2").click().timeout(PATIENCE).run().unwrap();
-    app.type_text("6\n=B2*7\nspare\n").run().unwrap();
-    cell("B3").expect().value("42").timeout(PATIENCE).run().unwrap();
-    let cells = app.a11y_snapshot().timeout(PATIENCE).run().unwrap().to_string();
-    assert!(cells.contains(r#"cell "B3""#) && !cells.contains(r#"cell "B300""#), "{cells}");
-
-    cell("B4").click().timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().value("spare").timeout(PATIENCE).run().unwrap();
-    app.key("Delete").run().unwrap();
-    // Calc goes on reporting deleted text until the cursor moves.
-    cell("A1").click().timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().not().value("spare").timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().value("").timeout(PATIENCE).run().unwrap();
-
-    app.menu("Sheet > Insert Rows > Rows Above").timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().value("42").timeout(PATIENCE).run().unwrap();
-}
-
-fn order(launch: Launch, terms: Terms) {
-    let app = launch.timeout(PATIENCE).start().run().unwrap();
+/// The scenario, and then what only this toolkit's form has.
+pub fn order_and(launch: Launch, terms: Terms, more: impl FnOnce(&Session)) {
+    let app = launch.timeout(PATIENCE * 2).start().run().unwrap();
     outline(&app, &terms);
     bounds(&app, &terms);
     text(&app);
@@ -180,24 +45,25 @@ fn order(launch: Launch, terms: Terms) {
     menu(&app);
     tabs(&app, &terms);
     far_row(&app, &terms);
-    waits(&app);
+    waits(&app, &terms);
     dialog(&app);
+    more(&app);
     app.close().run().unwrap();
 }
 
 /// Asserts that exactly one element matches, soon.
 #[track_caller]
-fn shows(app: &Session, selector: &str) {
+pub fn shows(app: &Session, selector: &str) {
     let seen = app.locator(selector).expect().visible().timeout(PATIENCE).run();
     seen.unwrap_or_else(|error| panic!("{error}\n{}", app.a11y_snapshot().run().unwrap()));
 }
 
 /// The selector of the field with this label, whether or not the toolkit names it after that.
-fn field(role: &str, label: &str) -> String {
+pub fn field(role: &str, label: &str) -> String {
     format!("{role} [label=\"{label}\"]")
 }
 
-fn outline(app: &Session, Terms { radio, row, .. }: &Terms) {
+fn outline(app: &Session, Terms { radio, row, tells_disabled, .. }: &Terms) {
     shows(app, r#"textbox [label="Title"] [value="draft"] [editable]"#);
     shows(app, r#"textbox [label="Secret"]"#);
     shows(app, r#"spinbutton [label="Amount"] [value="1"]"#);
@@ -205,7 +71,7 @@ fn outline(app: &Session, Terms { radio, row, .. }: &Terms) {
     shows(app, r#"checkbox "Wrap" [!checked]"#);
     shows(app, &format!(r#"{radio} "Small" [checked]"#));
     shows(app, r#"button "Prepare" [enabled]"#);
-    shows(app, r#"button "Send" [disabled]"#);
+    shows(app, if *tells_disabled { r#"button "Send" [disabled]"# } else { r#"button "Send""# });
     shows(app, &format!(r#"{row} "Record 1""#));
     let outline = app.a11y_snapshot().timeout(PATIENCE).run().unwrap().to_string();
     for unseen in ["Reset Advanced", "As Text", "Banana", "Record 99", "Close Question"] {
@@ -312,11 +178,16 @@ fn far_row(app: &Session, Terms { row, .. }: &Terms) {
     }
 }
 
-fn waits(app: &Session) {
+fn waits(app: &Session, terms: &Terms) {
     let send = app.locator(r#"button "Send""#);
-    refused(send.click().timeout(std::time::Duration::ZERO).run(), ErrorCode::Timeout);
+    if terms.tells_disabled {
+        refused(send.click().timeout(std::time::Duration::ZERO).run(), ErrorCode::Timeout);
+    }
     assert!(!log(app).contains("pressed Send;"));
     app.locator(r#"button "Prepare""#).click().timeout(PATIENCE).run().unwrap();
+    if !terms.tells_disabled {
+        logged(app, "prepared;");
+    }
     send.click().timeout(PATIENCE).run().unwrap();
     logged(app, "pressed Send;");
     // `Disappears` could not be proved: the list may hold such a text in a row yet to be created.

@@ -1,11 +1,40 @@
-//! The containers that egui draws but does not describe: it gives them no bounds, or no node.
+//! egui, and other users of AccessKit that do not name themselves.
 
-use super::draft::Draft;
+use super::super::draft::{Draft, MadeUp};
+use super::super::facts::Facts;
+use super::super::protocol::{Coordinates, Native};
+use super::super::roles::Setting;
+use super::{PLAIN, Toolkit, web};
 use crate::a11y::{Node, States};
 use crate::{Rect, Role};
 
-/// Finishes a node whose children are finished. Other users of AccessKit place their containers.
-pub(super) fn tidy(draft: &mut Draft<'_>) {
+pub(super) static TOOLKIT: Toolkit = Toolkit {
+    name: "AccessKit",
+    coordinates: Coordinates::Window,
+    role,
+    tidy: |draft| match draft.facts().extents.is_none() || draft.node.role == Role::Window {
+        true => describe_containers(draft),
+        false => web::find_scrolling(draft),
+    },
+    names_combo_box_after_choice: false,
+    ..PLAIN
+};
+
+/// egui makes its menu bars, menus and drop-downs from one kind of container and button.
+fn role(facts: &Facts, setting: Setting) -> Option<Role> {
+    match (facts.native(), setting.parent?) {
+        (Native::Button | Native::ToggleButton, Role::ListBox) => Some(Role::Option),
+        (Native::Menu, _) if setting.in_combo_box => None,
+        (Native::Menu, Role::Window | Role::Generic | Role::Group) if facts.extents.is_none() => {
+            Some(Role::MenuBar)
+        }
+        (Native::Button, Role::MenuBar | Role::Menu | Role::MenuItem) => Some(Role::MenuItem),
+        _ => None,
+    }
+}
+
+/// egui gives the containers that it draws no bounds, or no node.
+fn describe_containers(draft: &mut Draft<'_>) {
     if draft.node.role == Role::Window {
         // A popup hangs from the widget that opened it, and only a modal from the window.
         let is_modal = |child: &&mut Draft<'_>| {
@@ -48,8 +77,8 @@ fn make_pane(siblings: &mut Vec<Draft<'_>>, bar: usize) {
         bounds: Some(track.union(Rect { x: left.unwrap_or(track.x), ..track })),
         ..Node::default()
     };
-    let (handle, object) = (last.handle, last.object);
-    siblings.insert(start, Draft { node, children, handle, object, cell: None, made_up: true });
+    let pane = last.make_up(MadeUp::Pane(0), node, Vec::new());
+    siblings.insert(start, Draft { children, ..pane });
 }
 
 /// Which of the widgets before a scroll bar is the first in its area, whose edge is at `top`.

@@ -1,0 +1,109 @@
+//! Reads an object's text.
+
+use futures_util::future::{try_join, try_join_all};
+
+use super::link::{Answer, Remote, optional};
+use super::protocol::{Coordinates, TEXT, extents, rect_of};
+use super::questions::Questions;
+use crate::Rect;
+
+/// The most characters of an object's text that the tree holds.
+pub(super) const START: i32 = 2_000;
+/// The most characters that are searched for text between children, each of which takes one.
+const MAX_MIXED: i32 = 100_000;
+/// Stands for a child in its parent's text.
+pub(super) const CHILD: char = '\u{fffc}';
+
+/// A piece of an object's text that no child holds.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Run {
+    pub text: String,
+    /// How many children come before it.
+    pub position: usize,
+    /// Counted from the object's own corner, so that they hold when it scrolls.
+    pub extents: Option<Rect>,
+}
+
+/// Up to `limit` characters, and whether there are more.
+pub(super) async fn read(remote: Remote<'_>, limit: i32) -> Answer<(String, bool)> {
+    let length: i32 = remote.get(TEXT, "CharacterCount").await?;
+    if length <= 0 {
+        return Ok((String::new(), false));
+    }
+    let text: String = remote.call(TEXT, "GetText", &(0, length.min(limit))).await?;
+    // Swing gives none of a text that holds an emoji.
+    let has_more = length > limit || text.is_empty();
+    Ok((text, has_more))
+}
+
+/// Whether a field that gave `text` draws bullets. Most toolkits give the bullets; some hand out
+/// the text, but single characters as they are drawn.
+pub(super) async fn is_masked(
+    remote: Remote<'_>,
+    text: &str,
+    questions: Questions,
+) -> Answer<bool> {
+    const CHARACTER: u32 = 0;
+    let is_bullet = |c: char| matches!(c, '•' | '●' | '✱' | '✺');
+    if text.is_empty() || text.chars().all(is_bullet) {
+        return Ok(!text.is_empty());
+    }
+    if !questions.contains(Questions::IS_MASKED) {
+        return Ok(false);
+    }
+    let index = text.chars().position(|c| c != '*' && !is_bullet(c)).unwrap_or(0);
+    let drawn = remote.call(TEXT, "GetStringAtOffset", &(index as i32, CHARACTER)).await;
+    let drawn = optional::<(String, i32, i32)>(drawn)?.and_then(|(drawn, ..)| drawn.chars().next());
+    Ok(drawn
+        .is_some_and(|drawn| !drawn.is_alphanumeric() && text.chars().nth(index) != Some(drawn)))
+}
+
+/// The text that lies between an object's children, and where each piece is drawn.
+pub(super) async fn runs(remote: Remote<'_>, coordinates: Coordinates) -> Answer<Vec<Run>> {
+    let (text, _) = read(remote, MAX_MIXED).await?;
+    let pieces = pieces(&text);
+    if pieces.is_empty() {
+        return Ok(Vec::new());
+    }
+    let place = |&(_, start, text): &(usize, usize, &str)| {
+        let range = (start as i32, (start + text.chars().count()) as i32, coordinates as u32);
+        async move {
+            Ok(optional(remote.call(TEXT, "GetRangeExtents", &range).await)?.and_then(rect_of))
+        }
+    };
+    let own = async { optional(extents(remote, coordinates).await) };
+    let (own, places) = try_join(own, try_join_all(pieces.iter().map(place))).await?;
+    let run = |((position, _, text), place): ((usize, usize, &str), Option<Rect>)| Run {
+        text: text.to_owned(),
+        position,
+        extents: own.map(|own| {
+            place.filter(|place| !place.is_empty()).unwrap_or(own).relative_to(own.origin())
+        }),
+    };
+    Ok(pieces.into_iter().zip(places).map(run).collect())
+}
+
+/// The pieces of `text` that are not blank: how many children precede each, the character at
+/// which it starts, and its words.
+fn pieces(text: &str) -> Vec<(usize, usize, &str)> {
+    let mut start = 0;
+    let pieces = text.split(CHILD).enumerate().map(|(position, piece)| {
+        let indent = piece.chars().take_while(|c| c.is_whitespace()).count();
+        let found = (position, start + indent, piece.trim());
+        start += piece.chars().count() + 1;
+        found
+    });
+    pieces.filter(|(.., words)| !words.is_empty()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_split_around_children_by_characters() {
+        let text = "Så \u{fffc} \u{fffc} or här.";
+        assert_eq!(pieces(text), [(0, 0, "Så"), (2, 7, "or här.")]);
+        assert_eq!(pieces("\u{fffc}\n\u{fffc}"), []);
+    }
+}

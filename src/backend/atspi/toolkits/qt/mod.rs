@@ -1,0 +1,124 @@
+//! Qt, with its widgets here and Qt Quick in `quick`. An app can mix the two.
+
+mod quick;
+
+use super::super::draft::{Builder, Draft, Surroundings};
+use super::super::facts::Facts;
+use super::super::protocol::{Coordinates, Native, State};
+use super::super::questions::{self, Context, Questions};
+use super::super::rows::HEADER_ROW;
+use super::super::store::Object;
+use super::super::tidy;
+use super::{CellKeys, Headers, PLAIN, Tables, Toolkit};
+use crate::a11y::States;
+use crate::{Rect, Role};
+
+pub(super) const SWITCH: (&str, &str) = ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
+
+static TOOLKIT: Toolkit = Toolkit {
+    name: "Qt",
+    // Version 6.4 garbles sizes in window coordinates.
+    coordinates: Coordinates::Screen,
+    // It has none, and logs the question.
+    has_direct_socket: false,
+    questions,
+    has_unlisted_popups: true,
+    tables: Tables {
+        // Asked for a column's header, it makes a new one from the first row's cell, and warns if
+        // there is no row.
+        headers: Headers::AmongChildren,
+        cells_know_place: false,
+        // When a model is reset, the path of its newest cell goes to the next object.
+        reuses_paths: true,
+        cell_keys: |facts| match facts.native() {
+            Native::Tree => CellKeys::RowName,
+            // A table keeps its objects until it is sorted or reset, which leaves its headers.
+            Native::Table => CellKeys::PlaceOfHeaders,
+            _ => CellKeys::Object,
+        },
+        ..PLAIN.tables
+    },
+    shows_window: |facts| facts.is(State::Showing),
+    role: quick::role,
+    is_hidden,
+    locate,
+    tidy,
+    choice: |combo_box| combo_box.node.value.clone().or_else(|| Some(combo_box.node.name.clone())),
+    ..PLAIN
+};
+
+static BEFORE_6_8: Toolkit = Toolkit { hides_modality: true, ..TOOLKIT };
+
+/// Nothing but the version tells whether a dialog that is not said to be modal really is not.
+pub(super) fn of_version(version: &[u32]) -> &'static Toolkit {
+    if version < [6, 8].as_slice() { &BEFORE_6_8 } else { &TOOLKIT }
+}
+
+fn questions(facts: &Facts, context: Context) -> Questions {
+    let mut questions = questions::usual(facts, context) - Questions::ATTRIBUTES;
+    // An action has one object, which describes it in the first menu that listed it.
+    let is_open_menu = facts.native() == Native::PopupMenu && facts.is(State::Showing);
+    questions.set(Questions::SHARED_ITEMS, is_open_menu);
+    questions
+}
+
+fn is_hidden(facts: &Facts, _: &Facts, _: &Surroundings<'_>) -> bool {
+    !facts.is(State::Visible) || facts.extents.is_some_and(Rect::is_empty)
+}
+
+fn locate<'a>(
+    builder: &mut Builder<'a>,
+    object: &'a Object,
+    role: Role,
+    around: &mut Surroundings<'a>,
+) -> Option<Rect> {
+    let extents = object.facts.extents;
+    if matches!(role, Role::Menu | Role::ListBox) {
+        let is_open = builder.enter_popup(object, extents, false, around);
+        around.hidden = !is_open && around.setting.in_combo_box;
+    }
+    extents
+}
+
+fn tidy(draft: &mut Draft<'_>) {
+    quick::tidy(draft);
+    match draft.node.role {
+        Role::Generic => tidy::scroll_if_overflowing(draft, |_| true),
+        Role::TabList => mark_current_tab(draft),
+        Role::Table | Role::Tree | Role::TreeGrid => align_headers(&mut draft.children),
+        _ => {}
+    }
+}
+
+/// The current tab is marked as focused, not as selected, and the list is named after it.
+fn mark_current_tab(list: &mut Draft<'_>) {
+    let is_selected = |tab: &Draft<'_>| tab.node.states.contains(States::SELECTED);
+    let has_selection = list.children.iter().any(is_selected);
+    let is_current = |tab: &&mut Draft<'_>| tab.node.name == list.node.name;
+    if let Some(tab) = list.children.iter_mut().find(is_current) {
+        if !has_selection {
+            tab.node.states |= States::SELECTED | States::SELECTABLE;
+        }
+        if !list.node.states.contains(States::FOCUSED) {
+            tab.node.states -= States::FOCUSED;
+        }
+        list.node.name.clear();
+    }
+}
+
+/// Headers are placed as if the view were not scrolled sideways, but its cells where they are.
+fn align_headers(children: &mut [Draft<'_>]) {
+    let count = children.partition_point(|child| matches!(child.cell, Some((HEADER_ROW, _))));
+    let (headers, cells) = children.split_at_mut(count);
+    let column = |draft: &Draft<'_>| draft.cell.map(|(_, column)| column);
+    for header in headers {
+        let Some(bounds) = header.node.bounds else { continue };
+        let under = cells.iter().filter(|cell| column(cell) == column(header));
+        // A wider cell spans several columns.
+        let cell = under.filter_map(|cell| cell.node.bounds).find(|it| it.width <= bounds.width);
+        if let Some(cell) = cell.filter(|cell| cell.x < bounds.x || cell.right() > bounds.right()) {
+            let x = cell.right().saturating_sub_unsigned(bounds.width);
+            header.node.bounds = Some(Rect { x, ..bounds });
+        }
+    }
+}

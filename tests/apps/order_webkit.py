@@ -1,0 +1,23 @@
+"""The order page in a WebKitGTK view. The argument is GTK's version, 3 or 4."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import gi
+
+gi.require_version("Gtk", f"{sys.argv[1]}.0")
+name, version = {"3": ("WebKit2", "4.1"), "4": ("WebKit", "6.0")}[sys.argv[1]]
+gi.require_version(name, version)
+from gi.repository import GLib, Gtk  # noqa: E402
+
+sys.stdout.reconfigure(line_buffering=True)
+view = import_module(f"gi.repository.{name}").WebView()
+view.get_settings().set_enable_write_console_messages_to_stdout(True)
+view.load_uri(Path("order.html").resolve().as_uri())
+loop = GLib.MainLoop()
+window = Gtk.Window(title="Controls", default_width=600, default_height=640, child=view)
+window.connect("close-request" if sys.argv[1] == "4" else "destroy", lambda _: loop.quit())
+view.set_visible(True)
+window.present()
+loop.run()

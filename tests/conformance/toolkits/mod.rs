@@ -1,0 +1,172 @@
+//! Each toolkit, driven through the one scenario of `order`.
+//!
+//! The tests in `fetched` and `heavy` are ignored by a plain `cargo test`, since their toolkits
+//! are installed by `scripts/test toolkits` and `scripts/test heavy`.
+
+mod fetched;
+mod heavy;
+mod office;
+mod order;
+mod qt;
+
+use std::path::Path;
+use std::process::Command;
+
+use glass::{Launch, Session};
+
+use self::order::{Terms, USUAL, field, order, order_and, shows};
+use crate::support::{APPS, PATIENCE, PYTHON, logged, script};
+
+const PAGE: Terms = Terms { row: "option", ..USUAL };
+
+/// The minor version that a Python expression gives.
+fn minor_version(python: impl AsRef<std::ffi::OsStr>, program: &str) -> u32 {
+    let output = Command::new(python).args(["-c", program]).output().unwrap();
+    let said = String::from_utf8_lossy(&output.stdout);
+    said.trim().parse().unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&output.stderr)))
+}
+
+fn system_gtk_4() -> u32 {
+    let program = "import gi; print(gi.Repository.get_default().require('Gtk', '4.0') and \
+                   __import__('gi.repository.Gtk').repository.Gtk.MINOR_VERSION)";
+    minor_version(PYTHON, program)
+}
+
+fn gtk_4_terms(minor: u32) -> Terms {
+    let radio = if minor < 16 { "checkbox" } else { "radio" };
+    Terms { radio, gives_content_box: minor < 10, ..USUAL }
+}
+
+#[test]
+fn gtk_2() {
+    order(script("order_gtk2.py"), Terms { row: "cell", ..USUAL });
+}
+
+#[test]
+fn gtk_3() {
+    order(script("controls_gtk3.py").arg("order"), Terms { row: "cell", ..USUAL });
+}
+
+#[test]
+fn gtk_4() {
+    order(script("controls_gtk4.py").arg("order"), gtk_4_terms(system_gtk_4()));
+}
+
+/// The scenario, and the rows and toast that only libadwaita has.
+fn libadwaita(launch: Launch) {
+    order_and(launch, USUAL, |app| {
+        app.locator(r#"switch "Express""#).check().timeout(PATIENCE).run().unwrap();
+        logged(app, "express=True;");
+        assert_eq!(app.locator(r#"button "Add Card" [visible]"#).count().run().unwrap(), 0);
+        app.locator(r#"listitem "Extras""#).expand().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"button "Add Card""#).click().timeout(PATIENCE).run().unwrap();
+        logged(app, "pressed Add Card;");
+        app.locator(r#"button "Save""#).click().timeout(PATIENCE).run().unwrap();
+        shows(app, r#"alert >> text "Order saved""#);
+        app.locator(r#"alert >> button "Undo""#).click().timeout(PATIENCE).run().unwrap();
+        logged(app, "pressed Undo;");
+    });
+}
+
+#[test]
+#[ignore = "needs libadwaita 1.5: run scripts/test debian13"]
+fn debian_13_libadwaita() {
+    libadwaita(script("order_adw.py"));
+}
+
+#[test]
+fn webkit_on_gtk_3() {
+    order(script("order_webkit.py").arg("3"), PAGE);
+}
+
+#[test]
+#[ignore = "needs GTK 4.14: run scripts/test debian13"]
+fn debian_13_webkit_on_gtk_4() {
+    order(script("order_webkit.py").arg("4"), PAGE);
+}
+
+#[test]
+fn wx_widgets() {
+    order(script("order_wx.py"), Terms { row: "cell", ..USUAL });
+}
+
+#[test]
+fn qt_5() {
+    order(script("order_qt.py").arg("PyQt5"), USUAL);
+}
+
+#[test]
+fn qt_6() {
+    order(script("order_qt.py").arg("PyQt6"), USUAL);
+}
+
+/// The scenario, and a context menu and a row that its view cuts off.
+fn qt_quick_in(launch: Launch, terms: Terms) {
+    order_and(launch, terms, |app| {
+        let status = app.locator(r#"text "Sent""#);
+        status.menu("Inspect").timeout(PATIENCE).run().unwrap();
+        logged(app, "chose Inspect;");
+        app.locator(r#"listitem "Record 34""#).click().timeout(PATIENCE).run().unwrap();
+        logged(app, "selected Record 34;");
+        assert!(!crate::support::log(app).contains("pressed Footer;"));
+        assert!(app.locator(r#"listitem "Record 200""#).count().run().is_err());
+    });
+}
+
+#[test]
+fn qt_quick() {
+    let program = "from PyQt6.QtCore import qVersion; print(qVersion().split('.')[1])";
+    let tells_disabled = minor_version(PYTHON, program) > 4;
+    qt_quick_in(script("order_qml.py").arg("PyQt6"), Terms { tells_disabled, ..USUAL });
+}
+
+#[test]
+fn gtk_3_menu_ticks_are_reported_or_not_denied() -> glass::Result<()> {
+    let app = script("ticks.py").start().run()?;
+    let open = || app.locator(r#"menuitem "View""#).click().timeout(PATIENCE).run();
+    open()?;
+    shows(&app, r#"menuitem "Ruler" [!checked]"#);
+    app.menu("Ruler").timeout(PATIENCE).run()?;
+    logged(&app, "ruler=true;");
+    open()?;
+    shows(&app, r#"menuitem "Ruler" [checked]"#);
+
+    shows(&app, r#"menuitem "Drawn""#);
+    let denied = r#"menuitem "Drawn" [!checked]"#;
+    assert_eq!(app.locator(denied).count().run()?, 0);
+    let outline = app.expect().to_match_outline(denied).timeout(std::time::Duration::ZERO).run();
+    assert!(outline.unwrap_err().is_failed_expectation());
+    Ok(())
+}
+
+#[test]
+fn chromium() {
+    let offline = [
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--host-resolver-rules=MAP * ~NOTFOUND",
+    ];
+    let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
+    let launch = Launch::new("chromium")
+        .args(offline)
+        .args(is_root.then_some("--no-sandbox"))
+        .args(["--disable-gpu", "--enable-logging=stderr", "--window-size=600,640"])
+        .arg(format!("--app=file://{APPS}/order.html"));
+    order(launch.cwd(APPS), PAGE);
+}
+
+#[test]
+fn egui() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("egui");
+    let build = Command::new(env!("CARGO"))
+        .args(["build", "--locked", "--target-dir"])
+        .arg(&folder)
+        .env("CARGO_BUILD_BUILD_DIR", &folder)
+        .current_dir(Path::new(APPS).join("egui"))
+        .output()
+        .unwrap();
+    assert!(build.status.success(), "{}", String::from_utf8_lossy(&build.stderr));
+    let terms = Terms { tab: "button", row: "button", tells_choice: false, ..USUAL };
+    order(Launch::new(folder.join("debug/egui-form")).cwd(APPS), terms);
+}
