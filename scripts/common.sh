@@ -6,16 +6,20 @@ TARGET=$(realpath -m "${CARGO_TARGET_DIR:-target}")
 # What glass itself needs on X11, and a linker for cargo.
 RUNTIME_PACKAGES=(xvfb bubblewrap dbus-daemon at-spi2-core fonts-dejavu-core gcc libc6-dev)
 
-TEST_PACKAGES=(
-    python3-venv shellcheck tmux curl git libglib2.0-bin
-    sway xwayland qtwayland5 qt6-wayland
+# What the conformance suite starts, here and in Debian 13.
+APP_PACKAGES=(
+    sway xwayland qtwayland5 qt6-wayland libglib2.0-bin procps
     openbox xclip xterm x11-utils x11-xkb-utils xdotool chromium
-    zenity mousepad featherpad gtk-3-examples adwaita-icon-theme
+    zenity mousepad featherpad gtk-3-examples adwaita-icon-theme librsvg2-common
     python3-gi python3-tk gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6 qt6-qpa-plugins
-    python3-pyqt5 libgl1 libegl1 libgl1-mesa-dri libxkbcommon-x11-0 libxcursor1 libxi6
-    tesseract-ocr gdb locales chromium-l10n
-    adb mksh toybox
+    python3-pyqt5 libgl1 libegl1 libgles2 libgl1-mesa-dri libxkbcommon-x11-0 libxcursor1 libxi6
+    tesseract-ocr locales chromium-l10n
 )
+
+# What scripts/debian13 installs in its root.
+DEBIAN13_PACKAGES=("${RUNTIME_PACKAGES[@]}" "${APP_PACKAGES[@]}" gir1.2-adw-1 python3-pil)
+
+TEST_PACKAGES=("${APP_PACKAGES[@]}" python3-venv shellcheck tmux curl git gdb adb mksh toybox)
 
 SWING_PACKAGES=(default-jdk libatk-wrapper-java-jni)
 
@@ -46,6 +50,17 @@ install_packages() {
     local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
     "${apt[@]}" update
     "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Prints the Debian mirror that apt uses, if it uses one.
+debian_mirror() {
+    # shellcheck disable=SC2016 # The field is apt's.
+    apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' | sed -n 1p
+}
+
+# Prints where cargo keeps what it compiles. That is the target folder, unless build.build-dir is set.
+build_folder() {
+    cargo metadata --no-deps --format-version 1 | grep -oP '"build_directory":"\K[^"]+'
 }
 
 need_cargo() {

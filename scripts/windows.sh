@@ -9,8 +9,7 @@ WINE_ROOT=$TARGET/wine
 download_from_debian_13() {
     local folder=$1 mirror
     shift
-    # shellcheck disable=SC2016 # The field is apt's.
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Identifier: Packages' | sed -n 1p)
+    mirror=$(debian_mirror)
     [ -n "$mirror" ] || fail "Wine 10 comes from a Debian mirror, and apt knows none. Run: apt-get update"
     mkdir -p "$folder/lists/partial"
     echo "deb [arch=amd64 signed-by=/usr/share/keyrings/debian-archive-keyring.gpg target=Packages] $mirror trixie main" >"$folder/sources.list"

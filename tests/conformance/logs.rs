@@ -53,7 +53,7 @@ fn output_arrives_from_an_app_that_never_flushes() -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     let launch = Launch::new("./unflushed").args([crate::support::PYTHON, "-B"]);
     let launch = launch.arg(format!("{APPS}/board.py")).cwd(folder.path()).env("APPS", APPS);
-    let app = launch.build(r#"cc -o unflushed "$APPS/unflushed.c""#).start().run()?;
+    let app = launch.build(r#"gcc -o unflushed "$APPS/unflushed.c""#).start().run()?;
     logged(&app, "never flushed");
     Ok(())
 }
