@@ -13,13 +13,14 @@ APP_PACKAGES=(
     zenity mousepad featherpad gtk-3-examples adwaita-icon-theme librsvg2-common
     python3-gi python3-tk gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6 qt6-qpa-plugins
     python3-pyqt5 libgl1 libegl1 libgles2 libgl1-mesa-dri libxkbcommon-x11-0 libxcursor1 libxi6
-    tesseract-ocr locales chromium-l10n
+    tesseract-ocr gdb locales chromium-l10n
 )
 
 # What scripts/debian13 installs in its root.
 DEBIAN13_PACKAGES=("${RUNTIME_PACKAGES[@]}" "${APP_PACKAGES[@]}" gir1.2-adw-1 python3-pil)
 
-TEST_PACKAGES=("${APP_PACKAGES[@]}" python3-venv shellcheck tmux curl git gdb adb mksh toybox)
+# What the linters and the other tests need besides.
+TOOL_PACKAGES=(python3-venv shellcheck tmux curl git adb mksh toybox)
 
 SWING_PACKAGES=(default-jdk libatk-wrapper-java-jni)
 

@@ -36,7 +36,7 @@ jobs:
           rustup component add clippy rustfmt
           restriction=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
           [ ! -e "$restriction" ] || echo 0 >"$restriction"
-      - run: scripts/test
+      - run: .ci/run
       - uses: actions/upload-artifact@v4
         if: failure()
         with:
