@@ -5,6 +5,16 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
+/// Mounts a whole `/proc` where the sandbox's `/dev` then covers it.
+///
+/// An app with a sandbox of its own mounts a new `/proc`, which the kernel allows only if it finds
+/// one with nothing mounted on its parts. For root, the parts that it could write are mounted over.
+const COVERED_PROC: &str = "--tmpfs /dev --bind /proc /dev/proc";
+
+/// Root needs no capability to change the kernel's settings. Those in `user` are the sandbox's own.
+const READ_ONLY_SYSCTL: &str =
+    "--ro-bind /proc/sys /proc/sys --bind-try /proc/sys/user /proc/sys/user";
+
 /// What appears at a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Mount {
@@ -147,6 +157,10 @@ impl View {
     pub(super) fn arguments(&self) -> Vec<OsString> {
         let mut arguments = Vec::new();
         for (path, mount) in self.mounts() {
+            let is_root = rustix::process::geteuid().is_root();
+            if mount == Mount::Dev && is_root {
+                arguments.extend(COVERED_PROC.split(' ').map(OsString::from));
+            }
             let (option, source) = match &mount {
                 Mount::Empty => ("--tmpfs", None),
                 Mount::Passage => ("--dir", None),
@@ -162,6 +176,9 @@ impl View {
             arguments.push(option.into());
             arguments.extend(source.map(OsString::from));
             arguments.push(path.clone().into());
+            if mount == Mount::Proc && is_root {
+                arguments.extend(READ_ONLY_SYSCTL.split(' ').map(OsString::from));
+            }
         }
         arguments
     }

@@ -167,3 +167,13 @@ async fn a_display_that_also_listens_abstractly_is_reached() {
         assert_eq!(rig.output(&[PYTHON, "-c", code]).await, "64");
     }
 }
+
+#[tokio::test]
+async fn an_app_can_have_a_sandbox_of_its_own_but_not_the_kernels_settings() {
+    for level in CONFINED {
+        let rig = Rig::new(level).await;
+        let nested = "bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev echo inside";
+        assert_eq!(rig.shell(nested).await, "inside");
+        rig.shell("! test -e /dev/proc && ! test -w /proc/sys/kernel/core_pattern").await;
+    }
+}
