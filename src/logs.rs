@@ -103,6 +103,21 @@ impl LogLine {
     }
 }
 
+/// Whether a line belongs in the report of an action or an error. What a toolkit logs about its
+/// own accessibility does not: that comes of glass's questions, and says nothing of the app.
+pub(crate) fn is_worth_reporting(stream: Stream, text: &str) -> bool {
+    const QT: [&str; 4] = ["qt.accessibility.", "QAccessible", "WARNING QAccessible", "QSpi"];
+    const GLIB_DOMAINS: [&str; 2] = ["Atk-", "dbind-"];
+    const GLIB_FUNCTIONS: [&str; 6] = ["gail_", "atk_", "impl_", "spi_", "gtk_at_", "gtk_accessible_"];
+    let from_glib = text.split_once(" **: ").is_some_and(|(source, message)| {
+        let mut words = message.split_whitespace().take(2);
+        GLIB_DOMAINS.iter().any(|domain| source.contains(domain))
+            || words.any(|word| GLIB_FUNCTIONS.iter().any(|start| word.starts_with(start)))
+    });
+    // GLib puts an empty line before each of its messages.
+    stream != Stream::Stderr || !(text.is_empty() || from_glib || QT.iter().any(|it| text.starts_with(it)))
+}
+
 /// A shared handle to the newest 16 MiB of a session's output.
 #[derive(Clone, Default)]
 pub(crate) struct Logs {
@@ -198,6 +213,17 @@ mod tests {
 
     fn texts((lines, cursor): (Vec<LogLine>, u64)) -> (Vec<String>, u64) {
         (lines.into_iter().map(|line| format!("{} {}", line.index, line.text)).collect(), cursor)
+    }
+
+    #[test]
+    fn what_toolkits_log_about_accessibility_is_not_reported() {
+        let is_reported = |text| is_worth_reporting(Stream::Stderr, text);
+        assert!(!is_reported("qt.accessibility.atspi: Could not find accessible on path: /1"));
+        assert!(!is_reported("** (gimp:3): WARNING **: 03:57:18.189: gail_tree_view_ref: failed"));
+        assert!(!is_reported("(app:3): Atk-CRITICAL **: 03:57:18.189: assertion failed"));
+        assert!(is_reported("(app:3): Gtk-CRITICAL **: 03:57:18.189: gtk_box_append: failed"));
+        assert!(is_reported("qt.qpa.xcb: could not connect"));
+        assert!(is_worth_reporting(Stream::Stdout, "QAccessible is my own word"));
     }
 
     #[test]

@@ -22,7 +22,7 @@ HELD_OUT: dict[str, tuple[dict[str, Any], str | None]] = {
 }
 TUNED_ON: dict[str, tuple[dict[str, Any], str | None]] = {
     "gtk3-widget-factory": ({"run": ["gtk3-widget-factory"]}, None),
-    "qt-form": ({"run": ["/usr/bin/python3", "tests/apps/order_qt.py", "6"]}, None),
+    "qt-form": ({"run": ["/usr/bin/python3", "tests/apps/order_qt.py", "PyQt6"]}, None),
     "web-form": ({"run": ["tests/apps/web/form.html"], "backend": "browser"}, None),
 }
 

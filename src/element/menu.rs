@@ -1,6 +1,7 @@
 //! Following a path through menus with the pointer.
 
 use std::collections::HashSet;
+use std::time::Duration;
 
 use super::actor::{STEP_PATIENCE, done, unfit};
 use super::aim::{Need, inner_modals};
@@ -12,6 +13,8 @@ use crate::input::{gesture, keys};
 use crate::{Button, Delivered, ElementId, Error, Method, Outcome, Result, Role, Selector};
 
 const MAX_DEPTH: usize = 16;
+/// How long a submenu gets to open before a key is tried.
+const SUBMENU_PATIENCE: Duration = Duration::from_millis(500);
 
 /// The names in `File > Save As`. A `>` that is part of a name is written `\>`.
 pub(crate) fn menu_path(path: &str) -> Result<Vec<String>> {
@@ -86,7 +89,7 @@ impl Actor<'_> {
         let has_drawn_menu = !sight.scene.has_popup()
             && sight.view.items().any(|item| !item.is_hidden() && is_drawn_menu(item));
         if popover.is_some() || has_drawn_menu {
-            self.hand().await?.press(&keys::parse("Escape")?, std::time::Duration::ZERO).await?;
+            self.hand().await?.press(&keys::parse("Escape")?, Duration::ZERO).await?;
         }
         Ok(())
     }
@@ -126,7 +129,7 @@ impl Actor<'_> {
         {
             if !watch.changed(until).await {
                 return match self
-                    .read_back(id, Some(std::time::Duration::ZERO), |_, item| item.is_hidden())
+                    .read_back(id, Some(Duration::ZERO), |_, item| item.is_hidden())
                     .await?
                 {
                     reading @ Reading::Otherwise(_) => {
@@ -166,8 +169,16 @@ impl Actor<'_> {
             Some(point) => grip.hand.play(&gesture::click(point, Button::Right, 1), &[]).await?,
             None => drop(self.tap(&mut grip).await?),
         }
+        let (id, is_submenu) = (grip.id, is_menu_item(grip.item()?) && grip.sight.is_in_popup(grip.item()?));
         drop(grip);
         self.catch_up().await?;
+        // A submenu of wxWidgets stays closed if a click comes with the pointer's first visit.
+        let has_opened = |sight: &Sight, item: Item<'_>| item.is_hidden() || !among.is_empty(sight);
+        if is_submenu
+            && let Reading::Otherwise(_) = self.read_back(id, Some(SUBMENU_PATIENCE), has_opened).await?
+        {
+            self.hand().await?.press(&keys::parse("Right")?, Duration::ZERO).await?;
+        }
         Ok(among)
     }
 }

@@ -64,6 +64,7 @@ pub(super) enum Cause {
     Tk,
     Chromium,
     Swing,
+    Gtk2,
     /// Any other app that glass did not launch.
     Attached,
     Unknown,
@@ -78,6 +79,8 @@ impl Cause {
             Self::Chromium
         } else if has("libawt") && !has("libatk-wrapper") {
             Self::Swing
+        } else if has("libgtk-x11-2") && !has("libgail") {
+            Self::Gtk2
         } else if has("libtk8") && !has("libatspi") {
             Self::Tk
         } else if live.app.foreign.is_some() {
@@ -102,6 +105,7 @@ impl Cause {
             Self::Tk => "it uses Tk, which has none",
             Self::Chromium => "Chromium and Electron need the flag --force-renderer-accessibility",
             Self::Swing => "Swing needs the Java ATK wrapper (libatk-wrapper-java-jni) enabled",
+            Self::Gtk2 => "GTK 2 needs its modules for that (libgail-common and libatk-adaptor)",
             Self::Attached => {
                 "turn on the desktop's accessibility (gsettings set org.gnome.desktop.interface \
                  toolkit-accessibility true) and start the app again, if its toolkit has any"

@@ -48,6 +48,10 @@ fn may_be_menu_title(item: Item<'_>) -> bool {
 }
 
 impl Among {
+    pub(super) fn is_empty(&self, sight: &Sight) -> bool {
+        self.candidates(sight).is_empty()
+    }
+
     fn candidates<'s>(&self, sight: &'s Sight) -> Vec<Item<'s>> {
         let showing = || sight.view.items().filter(|item| item.has_line() && !item.is_hidden());
         let is_entry = |item: &Item<'_>| item.is_interactive() && !item.role().is_field();

@@ -17,6 +17,8 @@ const USUAL_NOTCH: f64 = 60.0;
 pub(super) const MAX_NOTCHES: i32 = 1000;
 /// After this long without movement, an idle app has reached the end.
 const MOVEMENT_PATIENCE: Duration = Duration::from_millis(250);
+/// How long content may glide on after the wheel has stopped.
+const MAX_GLIDE: Duration = Duration::from_secs(4);
 /// How much of an element has to show for a click.
 const LEAST_SHOWING: u32 = 12;
 const MAX_NUDGES: u32 = 3;
@@ -313,13 +315,14 @@ impl Actor<'_> {
         self.catch_up().await?;
         let limit = std::mem::replace(&mut self.lookout.deadline, deadline)
             .min(Instant::now() + super::actor::STEP_PATIENCE);
+        let rest_by = (Instant::now() + MAX_GLIDE).min(deadline);
         let mut until = Instant::now() + MOVEMENT_PATIENCE;
         let (start, mut last) = (pane.picture(before), None);
         loop {
             let sight = self.lookout.sight().await?;
             let picture = pane.picture(&sight);
             if picture != start {
-                if last.replace(picture.clone()) == Some(picture) || Instant::now() >= limit {
+                if last.replace(picture.clone()) == Some(picture) || Instant::now() >= rest_by {
                     return Ok(Some(sight));
                 }
                 self.live.frame().await;

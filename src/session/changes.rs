@@ -9,7 +9,7 @@ use futures_util::future::OptionFuture;
 use super::traceback::Traceback;
 use super::{Live, Scene, Shot, Window};
 use crate::a11y::{self, View};
-use crate::logs::Logs;
+use crate::logs::{Logs, is_worth_reporting};
 use crate::text::quote;
 use crate::{ErrorCode, LogLine, Rect, Result};
 
@@ -73,8 +73,8 @@ impl Before {
         let after = Self { scene, shot: None, view, cursor: self.cursor };
 
         live.app.flush_output().await;
-        let (logs, end) = live.logs.last(self.cursor, MAX_LOG_LINES, |_, _| true);
-        let earlier_logs = end.saturating_sub(self.cursor + logs.len() as u64);
+        let (logs, end) = live.logs.last(self.cursor, MAX_LOG_LINES, is_worth_reporting);
+        let earlier_logs = left_out(logs.len(), end.saturating_sub(self.cursor));
         let (opened, closed) = (after.windows_not_in(&self), self.windows_not_in(&after));
         let mut changes =
             Changes { elements: Vec::new(), bbox: None, opened, closed, logs, earlier_logs };
@@ -102,6 +102,11 @@ impl Before {
     }
 }
 
+/// How many of the lines that were `logged` a report has had no room for.
+fn left_out(shown: usize, logged: u64) -> u64 {
+    if shown < MAX_LOG_LINES { 0 } else { logged.saturating_sub(shown as u64) }
+}
+
 impl Changes {
     /// Whether nothing changed.
     pub fn is_empty(&self) -> bool {
@@ -110,10 +115,10 @@ impl Changes {
 
     /// Lists, of the lines logged since `cursor`, only those that are no part of `traceback`.
     pub(crate) fn leave_out(&mut self, traceback: &Traceback, logs: &Logs, cursor: u64) {
-        let (mut lines, end) = logs.last(cursor, traceback.len() + MAX_LOG_LINES, |_, _| true);
+        let (mut lines, end) = logs.last(cursor, traceback.len() + MAX_LOG_LINES, is_worth_reporting);
         lines.retain(|line| !traceback.holds(line));
         lines.drain(..lines.len().saturating_sub(self.logs.len()));
-        self.earlier_logs = end.saturating_sub(cursor + (lines.len() + traceback.len()) as u64);
+        self.earlier_logs = left_out(lines.len(), end.saturating_sub(cursor + traceback.len() as u64));
         self.logs = lines;
     }
 

@@ -34,8 +34,8 @@ CHROMIUM = [
 TOOLKITS = {
     "gtk3": [*PYTHON, "controls_gtk3.py", "order"],
     "gtk4": [*PYTHON, "controls_gtk4.py", "order"],
-    "qt5": [*PYTHON, "order_qt.py", "5"],
-    "qt6": [*PYTHON, "order_qt.py", "6"],
+    "qt5": [*PYTHON, "order_qt.py", "PyQt5"],
+    "qt6": [*PYTHON, "order_qt.py", "PyQt6"],
     "tk": [*PYTHON, "-c", TK_FORM],
     "chromium": CHROMIUM,
     "egui": [str(EGUI_BUILD / "debug/egui-form")],

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use zbus::zvariant::Value;
 
+use super::facts::Facts;
 use super::link::{Answer, Fault, PROPERTIES, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
@@ -13,13 +14,13 @@ use super::protocol::{
 use super::questions::{self, Context, Questions};
 use super::refresh::{Refresher, bus_failed};
 use super::text;
-use crate::a11y::{Node, States};
+use crate::a11y::{Node, Range, States};
 use crate::backend::NativeAction;
 use crate::{ElementId, Error, Result, Role};
 
 /// The names of actions that do what a click does, best first. Others may destroy something.
 const CLICKS: &[&str] =
-    &["click", "press", "toggle", "activate", "jump", "check", "uncheck", "dodefault", "showmenu"];
+    &["click", "press", "tap", "toggle", "activate", "jump", "check", "uncheck", "dodefault", "showmenu"];
 
 /// The most characters that `text` reads, which keeps the reply within what a bus carries.
 const MAX_TEXT: i32 = 8 << 20;
@@ -32,8 +33,8 @@ pub(super) struct Target {
     questions: Questions,
     /// The parent, if it keeps a selection of its children.
     selector: Option<Address>,
-    /// What holds the value of a scroll bar that is moved by setting that.
-    slider: Option<Address>,
+    /// What holds a scroll bar's value, which may be a part of it.
+    slider: Option<(Address, Facts)>,
     node: Arc<Node>,
 }
 
@@ -54,11 +55,11 @@ impl Target {
         let parent = parent.filter(|parent| {
             parent.facts.offers(Interfaces::SELECTION) && !parent.facts.is_virtual()
         });
-        let is_bar = object.facts.toolkit.scrolls_by_value && node.role == Role::ScrollBar;
         let inner = object.children.iter().filter_map(|child| mirror.store.get(*child));
-        let slider = inner.filter(|_| is_bar).find(|child| child.facts.range.is_some());
+        let mut parts = inner.chain([object]).filter(|_| node.role == Role::ScrollBar);
+        let slider = parts.find(|part| part.facts.range.is_some());
         Ok(Self {
-            slider: slider.map(|slider| slider.address.clone()),
+            slider: slider.map(|slider| (slider.address.clone(), slider.facts.clone())),
             peer: mirror.peer(&object.address),
             address: object.address.clone(),
             role: object.facts.role,
@@ -142,13 +143,12 @@ impl Target {
                 remote.call(COMPONENT, "ScrollTo", &ANYWHERE).await
             }
             NativeAction::ScrollBy(notches) => {
-                let Some((slider, bar)) = self.slider.as_ref().zip(self.node.bounds) else {
-                    return Ok(false);
-                };
+                let Some((slider, facts)) = &self.slider else { return Ok(false) };
+                let Some(step) = (facts.toolkit.scroll_step)(facts, notches) else { return Ok(false) };
                 let slider = self.peer.at(&slider.path);
                 let now: f64 = slider.get(VALUE, "CurrentValue").await?;
-                let notch = f64::from(bar.width.max(bar.height)).powf(2.0 / 3.0);
-                let value = Value::F64(now + notch * f64::from(notches));
+                let Range { min, max, .. } = facts.range.unwrap_or_default();
+                let value = Value::F64((now + step).min(max).max(min));
                 slider.send(PROPERTIES, "Set", &(VALUE, "CurrentValue", value)).await.map(|_| true)
             }
             NativeAction::Select => {

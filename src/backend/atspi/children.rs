@@ -24,7 +24,7 @@ pub(super) async fn list(
         return Box::pin(table::in_view(peer, path, facts, context, same_children)).await;
     }
     let mut listing = match facts.child_count {
-        0 => Listing::default(),
+        0 => Listing { gap: facts.is_socket.then_some(Gap::Unreadable), ..Listing::default() },
         count => counted(peer.at(path), count).await?,
     };
     let family = Family { peer, path, coordinates: facts.toolkit.coordinates };
@@ -57,10 +57,9 @@ async fn counted(remote: Remote<'_>, count: i32) -> Answer<Listing> {
     };
     let indexed = try_join_all((0..count.min(FEW_CHILDREN)).map(child)).await?;
     let indexed: Vec<_> = indexed.into_iter().flatten().collect();
-    let is_socket = listed.is_empty() && count == 1;
     let found = if indexed.len() > listed.len() { indexed } else { listed };
     let gap = ((found.len() as i64) < count.into()).then_some(Gap::Unreadable);
-    Ok(Listing { gap, is_socket, ..Listing::plain(found) })
+    Ok(Listing { gap, ..Listing::plain(found) })
 }
 
 /// An object whose children are searched for by position.

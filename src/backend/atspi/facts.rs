@@ -48,6 +48,8 @@ pub(super) struct Facts {
     pub description: String,
     pub child_count: i32,
     pub listing: Arc<Listing>,
+    /// It stands for a plug, which is the root of another toolkit's tree, and may yet lack that.
+    pub is_socket: bool,
     /// In the toolkit's own coordinates.
     pub extents: Option<Rect>,
     /// Known even for some objects that have no position.
@@ -91,8 +93,6 @@ pub(super) struct Details {
 pub(super) struct Listing {
     pub children: Vec<Child>,
     pub gap: Option<Gap>,
-    /// Its one child is a plug: the root of another toolkit's tree.
-    pub is_socket: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

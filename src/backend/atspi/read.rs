@@ -9,7 +9,7 @@ use super::facts::{Details, Facts, Parts};
 use super::link::{Answer, Fault, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, ACTION, Address, COMPONENT, Coordinates, Extents, Interfaces, NativeStates,
+    ACCESSIBLE, ACTION, Address, COMPONENT, Coordinates, Extents, Interfaces, Native, NativeStates,
     Reference, SELECTION, State, VALUE, rect_of,
 };
 use super::questions::{self, Context, Questions};
@@ -131,7 +131,8 @@ async fn basics(remote: Remote<'_>, facts: &mut Facts, parts: Parts) -> Answer<(
     }
     facts.child_count = count.unwrap_or(facts.child_count);
     // A socket has no states of its own, which does not make its content hidden or disabled.
-    if facts.states == NativeStates::default() && facts.child_count == 1 {
+    if facts.states == NativeStates::default() && facts.native() == Native::Filler {
+        facts.is_socket = true;
         facts.states = NativeStates::of(&[State::Visible, State::Showing, State::Sensitive]);
     }
     Ok(())

@@ -19,7 +19,7 @@ use super::link::{Answer, Fault, Link, lock, optional};
 use super::mirror::Feed;
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, REGISTRY, ROOT_PATH, Reference, State,
+    ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, NativeStates, REGISTRY, ROOT_PATH, Reference, State,
 };
 use super::questions::{self, Questions};
 use super::store::{Job, Object, Store};
@@ -127,11 +127,13 @@ impl Refresher {
         let documents: HashSet<_> = documents.map(|object| object.address.clone()).collect();
         let is_loaded = documents.is_subset(&self.loaded);
         self.loaded = documents;
-        for _ in (0..MAX_LOADING_READINGS).filter(|_| !is_loaded) {
+        let display = Rect::from(self.screen.size());
+        for reading in (0..MAX_LOADING_READINGS).filter(|_| !is_loaded) {
             tokio::time::sleep(LOADING_PAUSE).await;
             let revision = self.tree.revision;
             self.store.begin_round();
-            self.store.doubt_drawn(|_| true, Object::everything);
+            let is_due = |shown: Rect| reading == 0 || shown.intersection(display).is_some();
+            self.store.doubt_drawn(is_due, Object::everything);
             self.read_doubted().await;
             self.publish();
             if self.tree.revision == revision {
@@ -310,7 +312,10 @@ impl Refresher {
                 {
                     let asks_around = Questions::UNLISTED_ROWS | Questions::SHARED_ITEMS;
                     wanted -= parts;
-                    if questions::about(&facts, job.context).intersects(asks_around) {
+                    // What the cache lists may not be all that there is.
+                    if facts.states == NativeStates::default()
+                        || questions::about(&facts, job.context).intersects(asks_around)
+                    {
                         wanted |= Parts::CHILDREN;
                     }
                     job.facts = facts;

@@ -161,7 +161,7 @@ impl Store {
             if object.children.len() <= CHEAP_TO_LIST as usize && !object.facts.is_virtual() {
                 let is_unshown = |it: &&Handle| self.get(**it).is_some_and(|it| it.shown.is_none());
                 doubts.extend(
-                    object.children.iter().filter(is_unshown).map(|it| (*it, Parts::PLACE)),
+                    object.children.iter().filter(is_unshown).map(|it| (*it, Parts::PLACE | Parts::COUNT)),
                 );
             }
         }
@@ -384,7 +384,7 @@ impl Store {
         let in_root_pane =
             above.is_some_and(|it| it.in_root_pane || it.facts.native() == Native::RootPane);
         let is_plug =
-            above.is_some_and(|it| it.facts.listing.is_socket || it.address.app != address.app);
+            above.is_some_and(|it| it.facts.is_socket || it.address.app != address.app);
         self.issued += 1;
         let handle = Handle(self.issued);
         let object = Object {
@@ -431,16 +431,16 @@ impl Store {
 impl Object {
     /// What may have changed, unannounced, when pixels within it have.
     pub(super) fn repainted(&self) -> Parts {
-        let mut parts = self.everything() - Parts::KIND - Parts::DETAILS;
+        let mut parts = self.everything() - Parts::DETAILS;
         if self.facts.child_count > CHEAP_TO_LIST {
             parts -= Parts::CHILDREN;
         }
         parts
     }
 
-    /// All that can be read again.
+    /// All that may change in an object that stays the same one.
     pub(super) fn everything(&self) -> Parts {
-        let mut parts = Parts::all();
+        let mut parts = Parts::all() - Parts::KIND;
         parts.set(Parts::CHILDREN, !(self.facts.toolkit.tables.renews_children)(&self.facts));
         parts
     }

@@ -97,7 +97,7 @@ impl Grid<'_> {
             rows.flat_map(|row| columns.clone().map(move |column| (row, column))).collect();
         let children = places.into_iter().map(|place| self.child(place, first_header));
         let children = try_join_all(children).await?;
-        Ok(Listing { children: children.into_iter().flatten().collect(), gap, is_socket: false })
+        Ok(Listing { children: children.into_iter().flatten().collect(), gap })
     }
 
     async fn child(

@@ -12,9 +12,9 @@ mod qt;
 use std::path::Path;
 use std::process::Command;
 
-use glass::{Launch, Session};
+use glass::Launch;
 
-use self::order::{Terms, USUAL, field, order, order_and, shows};
+use self::order::{Terms, USUAL, order, order_and, shows};
 use crate::support::{APPS, PATIENCE, PYTHON, logged, script};
 
 const PAGE: Terms = Terms { row: "option", ..USUAL };
@@ -27,8 +27,8 @@ fn minor_version(python: impl AsRef<std::ffi::OsStr>, program: &str) -> u32 {
 }
 
 fn system_gtk_4() -> u32 {
-    let program = "import gi; print(gi.Repository.get_default().require('Gtk', '4.0') and \
-                   __import__('gi.repository.Gtk').repository.Gtk.MINOR_VERSION)";
+    let program = "import gi; gi.require_version('Gtk', '4.0'); \
+                   from gi.repository import Gtk; print(Gtk.MINOR_VERSION)";
     minor_version(PYTHON, program)
 }
 

@@ -59,7 +59,7 @@ pub fn shows(app: &Session, selector: &str) {
 }
 
 /// The selector of the field with this label, whether or not the toolkit names it after that.
-pub fn field(role: &str, label: &str) -> String {
+fn field(role: &str, label: &str) -> String {
     format!("{role} [label=\"{label}\"]")
 }
 

@@ -157,7 +157,35 @@ fn tidy(draft: &mut Draft<'_>) {
     if is_icon_name && draft.node.role != Role::Text {
         draft.node.name.clear();
     }
-    order_grid(draft);
+    match draft.facts().native() {
+        // It repeats the title of its window.
+        Native::RootPane => draft.node.name.clear(),
+        // LibreOffice fills up a second row of tabs with one that is not drawn.
+        Native::PageTabList => draft.children.retain(|tab| {
+            let is_blank = tab.node.name.is_empty() && tab.node.bounds.is_none();
+            !is_blank || tab.find(&|inner| !inner.is_hidden() && inner.node.role != Role::Generic).is_some()
+        }),
+        Native::Filler => merge_drop_down(draft),
+        _ => order_grid(draft),
+    }
+}
+
+/// LibreOffice hides each combo box, and puts a button of its own and perhaps a field beside it.
+fn merge_drop_down(holder: &mut Draft<'_>) {
+    let has = |role, hidden| holder.children.iter().any(|it| it.node.role == role && it.is_hidden() == hidden);
+    let is_drop_down = holder.children.len() == 3
+        && has(Role::ComboBox, true)
+        && has(Role::Button, false)
+        && (has(Role::TextBox, true) || has(Role::TextBox, false));
+    if !is_drop_down {
+        return;
+    }
+    let button = holder.children.iter().find(|child| child.node.role == Role::Button);
+    let states = button.map(|button| button.node.states).unwrap_or_default();
+    holder.children.retain(|child| child.node.role == Role::TextBox && !child.is_hidden());
+    holder.node.role = Role::ComboBox;
+    holder.node.states |= states & (States::FOCUSABLE | States::FOCUSED | States::DISABLED);
+    holder.node.states.set(States::EXPANDED, states.contains(States::CHECKED));
 }
 
 /// A grid, the only panel with an orientation, is listed from its newest child to its oldest.

@@ -87,8 +87,9 @@ pub(super) struct Toolkit {
     pub recycles_rows: bool,
 
     // Acting.
-    /// Its lists mishandle a quick run of wheel notches, so their scroll bars are set instead.
-    pub scrolls_by_value: bool,
+    /// By how much to change a scroll bar's value in place of so many wheel notches, if the
+    /// toolkit mishandles a quick run of those.
+    pub scroll_step: fn(&Facts, i32) -> Option<f64>,
 }
 
 /// What `Cache.GetItems` holds.
@@ -176,7 +177,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
     choice: tidy::chosen_option,
     names_combo_box_after_choice: true,
     recycles_rows: false,
-    scrolls_by_value: false,
+    scroll_step: |_, _| None,
 };
 
 /// The toolkit of an app, by what its root object says.

@@ -14,6 +14,12 @@ const MAX_PADDING: i32 = 24;
 /// The same, along one axis of a widget that has none along the other.
 const MAX_LONE_PADDING: i32 = 12;
 
+/// The larger paddings that style sheets use along one axis alone.
+const USUAL_LONE_PADDINGS: [i32; 4] = [16, 18, 20, 24];
+/// The paddings that libadwaita splits unevenly, in the message and around the buttons of an
+/// alert: the room to spare across and down, and the padding at the left and top.
+const UNEVEN_PADDINGS: [((i64, i64), Point); 2] = [((0, 41), Point::new(0, 32)), ((48, 36), Point::new(24, 12))];
+
 /// Moves onto a popover's surface. The rest of the window's geometry does not apply there.
 pub(super) fn locate<'a>(
     builder: &mut Builder<'a>,
@@ -94,14 +100,17 @@ pub(super) fn enter_by_border<'a>(
 /// padding. Margins and padding are nearly always the same on opposite sides, so it is half of
 /// what the room after the children exceeds the room before them.
 fn padding(facts: &Facts, size: Size, content: Rect) -> Point {
-    let along = |length: u32, start: i32, end: i32| {
-        let after = i64::from(length) - i64::from(end);
-        let half = (after - i64::from(start)) / 2;
-        let is_plausible = start >= -2 && after >= 0 && (0..=MAX_PADDING.into()).contains(&half);
-        is_plausible.then_some(half as i32)
+    let spare = |length: u32, start: i32, end: i32| i64::from(length) - i64::from(end) - i64::from(start);
+    let across = spare(size.width, content.x, content.right());
+    let down = spare(size.height, content.y, content.bottom());
+    if let Some((_, padding)) = UNEVEN_PADDINGS.iter().find(|(room, _)| *room == (across, down)) {
+        return *padding;
+    }
+    let half = |spare: i64, start: i32| {
+        let is_plausible = start >= -2 && spare + i64::from(start) >= 0 && (0..=MAX_PADDING.into()).contains(&(spare / 2));
+        is_plausible.then_some((spare / 2) as i32)
     };
-    let x = along(size.width, content.x, content.right());
-    let y = along(size.height, content.y, content.bottom());
+    let (x, y) = (half(across, content.x), half(down, content.y));
     // Along a box or list, room is more often left over than padding.
     let is_list = matches!(facts.native(), Native::List | Native::ListBox);
     let main = |main: Option<i32>, cross: Option<i32>| {
@@ -109,7 +118,8 @@ fn padding(facts: &Facts, size: Size, content: Rect) -> Point {
         main.filter(|main| cross > 0 && *main <= cross + MAX_LONE_PADDING).unwrap_or(cross)
     };
     let lone = |own: Option<i32>, other: Option<i32>| {
-        own.filter(|own| *own <= MAX_LONE_PADDING || other > Some(0)).unwrap_or(0)
+        let is_usual = |own: &i32| *own <= MAX_LONE_PADDING || USUAL_LONE_PADDINGS.contains(own);
+        own.filter(|own| is_usual(own) || other > Some(0)).unwrap_or(0)
     };
     if facts.is(State::Horizontal) {
         Point::new(main(x, y.filter(|y| *y <= MAX_LONE_PADDING)), lone(y, x))
@@ -137,6 +147,13 @@ mod tests {
         assert_eq!(padding_of(&[], (360, 55), Rect::new(12, 0, 332, 50)), (2, 2));
         assert_eq!(padding_of(&[State::Horizontal], (400, 34), Rect::new(0, 0, 370, 34)), (0, 0));
         assert_eq!(padding_of(&[State::Horizontal], (400, 46), Rect::new(0, 0, 90, 34)), (6, 6));
+    }
+
+    #[test]
+    fn the_parts_of_an_alert_have_the_paddings_of_libadwaita() {
+        assert_eq!(padding_of(&[State::Vertical], (311, 205), Rect::new(0, 0, 311, 164)), (0, 32));
+        assert_eq!(padding_of(&[], (311, 118), Rect::new(0, 0, 263, 118)), (24, 0));
+        assert_eq!(padding_of(&[], (311, 80), Rect::new(0, 0, 263, 44)), (24, 12));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use super::super::questions::{self, Context, Questions};
 use super::super::roles::Setting;
 use super::super::tidy::text_within;
 use super::{Cache, PLAIN, Toolkit};
-use crate::a11y::{Node, States};
+use crate::a11y::{Gap, Node, States};
 use crate::{Role, Size};
 
 pub(super) const SWITCH: (&str, &str) = ("GTK_A11Y", "atspi");
@@ -30,7 +30,10 @@ static TOOLKIT: Toolkit = Toolkit {
     choice: |combo_box| combo_box.node.value.clone(),
     recycles_rows: true,
     // A list view jumps to its end if it moves twice between two layouts.
-    scrolls_by_value: true,
+    scroll_step: |bar, notches| {
+        let notch = f64::from(bar.size.width.max(bar.size.height)).powf(2.0 / 3.0);
+        Some(notch * f64::from(notches))
+    },
     ..PLAIN
 };
 
@@ -67,8 +70,7 @@ fn questions(facts: &Facts, context: Context) -> Questions {
     let is_input = matches!(role, Text | Entry | PasswordText | SpinButton);
     let is_item = matches!(role, MenuItem | CheckMenuItem | RadioMenuItem);
     let is_box = matches!(role, Panel | Filler | Grouping);
-    let may_be_popover = (is_box || matches!(role, Menu | Dialog))
-        && !facts.is_oriented()
+    let may_be_popover = ((is_box && !facts.is_oriented()) || matches!(role, Menu | Dialog | ListBox))
         && (1..=2).contains(&facts.child_count);
 
     // Any widget that has a number is one that shows it.
@@ -154,7 +156,10 @@ fn old_tidy(draft: &mut Draft<'_>) {
     if is_unnamed(facts, draft.node.role) {
         draft.node.name.clone_from(&facts.details.placeholder);
     }
-    // It has no cells of a tree view, and no page of a web view.
+    // It has nothing of what these draw.
+    if matches!(facts.name.as_str(), "GtkTreeView" | "WebKitWebView") && draft.node.bounds.is_some() {
+        draft.node.gap = Some(Gap::Unreadable);
+    }
     if facts.native() == Native::ScrollPane {
         lists::drop_spare_rows(draft);
     }
@@ -165,7 +170,23 @@ fn tidy(draft: &mut Draft<'_>) {
     if draft.facts().native() == Native::ScrollPane {
         lists::count_unlisted_rows(draft);
     }
+    mark_dialogs(draft);
     tidy_widget(draft);
+}
+
+/// A dialog of libadwaita lies over all of its window, and does not say that it is modal.
+fn mark_dialogs(host: &mut Draft<'_>) {
+    const MAX_BORDER: u32 = 24;
+    let whole = host.facts().size;
+    for Draft { node, object, .. } in &mut host.children {
+        let Size { width, height } = object.facts.size;
+        let covers = width + MAX_BORDER >= whole.width && height + MAX_BORDER >= whole.height;
+        let is_dialog = node.role == Role::Dialog || (node.role == Role::Alert && host.node.role.is_window());
+        if is_dialog && covers && node.surface.is_none() {
+            node.role = Role::Dialog;
+            node.states |= States::MODAL;
+        }
+    }
 }
 
 fn tidy_widget(draft: &mut Draft<'_>) {

@@ -44,6 +44,7 @@ static TOOLKIT: Toolkit = Toolkit {
     locate,
     tidy,
     choice: |combo_box| combo_box.node.value.clone().or_else(|| Some(combo_box.node.name.clone())),
+    scroll_step: quick::scroll_step,
     ..PLAIN
 };
 
@@ -62,8 +63,10 @@ fn questions(facts: &Facts, context: Context) -> Questions {
     questions
 }
 
-fn is_hidden(facts: &Facts, _: &Facts, _: &Surroundings<'_>) -> bool {
-    !facts.is(State::Visible) || facts.extents.is_some_and(Rect::is_empty)
+fn is_hidden(facts: &Facts, parent: &Facts, _: &Surroundings<'_>) -> bool {
+    // A menu gives no room to an item that it leaves out.
+    let is_left_out = parent.native() == Native::PopupMenu && facts.extents.is_none();
+    !facts.is(State::Visible) || facts.extents.is_some_and(Rect::is_empty) || is_left_out
 }
 
 fn locate<'a>(

@@ -17,6 +17,15 @@ pub(super) fn role(facts: &Facts, setting: Setting) -> Option<Role> {
         .then_some(Role::MenuItem)
 }
 
+/// A view forgets how far one notch had yet to take it when the next comes. Its scroll bar, which
+/// unlike a widget's takes the focus, counts in hundredths of a length that it does not tell. A
+/// single notch is left to the wheel, so that a step is never too long to see every row.
+pub(super) fn scroll_step(bar: &Facts, notches: i32) -> Option<f64> {
+    const SHARE_OF_A_NOTCH: f64 = 0.1;
+    let takes_value = bar.is(State::Focusable) && bar.range.is_some_and(|range| range.max == 100.0);
+    (takes_value && notches.abs() > 1).then(|| SHARE_OF_A_NOTCH * f64::from(notches))
+}
+
 pub(super) fn tidy(draft: &mut Draft<'_>) {
     let facts = draft.facts();
     let node = &mut draft.node;
@@ -28,9 +37,7 @@ pub(super) fn tidy(draft: &mut Draft<'_>) {
         Role::Tab if node.states.contains(States::CHECKED) => {
             node.states = (node.states - States::CHECKED - States::CHECKABLE) | States::SELECTED;
         }
-        Role::SpinButton if !facts.offers(Interfaces::TEXT) => {
-            node.states |= States::ARROWS_AT_ENDS
-        }
+        Role::SpinButton if !facts.offers(Interfaces::TEXT) => merge_field(draft),
         Role::ComboBox => take_choice_from_face(draft),
         Role::List | Role::ListBox if !facts.is_virtual() => mark_view(draft),
         _ => {}
@@ -47,6 +54,15 @@ fn without_mnemonic(title: &str) -> String {
     title.split("&&").map(|piece| piece.replace('&', "")).collect::<Vec<_>>().join("&")
 }
 
+/// A spin box holds its text in a field of its own, between arrows that are not in the tree.
+fn merge_field(spin_box: &mut Draft<'_>) {
+    spin_box.node.states |= States::ARROWS_AT_ENDS;
+    for field in spin_box.children.extract_if(.., |child| child.node.role == Role::TextBox) {
+        spin_box.node.states |= field.node.states & States::FOCUSED;
+        spin_box.node.value = field.node.value;
+    }
+}
+
 /// Every combo box shows its choice in a text field, also one that cannot be typed in.
 fn take_choice_from_face(combo_box: &mut Draft<'_>) {
     if let [face] = combo_box.children.as_slice()
@@ -59,11 +75,6 @@ fn take_choice_from_face(combo_box: &mut Draft<'_>) {
             combo_box.children.clear();
         }
     }
-}
-
-/// The bounds of a row, which it keeps while it is hidden for being outside the window.
-fn row_bounds(row: &Draft<'_>) -> Option<Rect> {
-    row.node.bounds
 }
 
 fn is_vertical_bar(draft: &Draft<'_>) -> bool {
@@ -104,7 +115,7 @@ fn view_area(
     bar: Option<&Draft<'_>>,
 ) -> Option<Rect> {
     let rows =
-        parent.children.get(run.clone())?.iter().filter_map(row_bounds).reduce(Rect::union)?;
+        parent.children.get(run.clone())?.iter().filter_map(|row| row.node.bounds).reduce(Rect::union)?;
     if let Some(bar) = bar.and_then(|bar| bar.node.bounds) {
         let is_beside = bar.x >= rows.x && rows.y < bar.bottom() && bar.y < rows.bottom();
         return is_beside.then(|| Rect { y: bar.y, height: bar.height, ..rows }.union(bar));
@@ -146,7 +157,7 @@ fn mark_view(list: &mut Draft<'_>) {
     let bars = list.children.iter().rev().take_while(|it| it.node.role == Role::ScrollBar).count();
     let rows = list.children.len() - bars;
     if let Some(rows) = list.children.get_mut(..rows) {
-        sort_for_reading(rows, row_bounds);
+        sort_for_reading(rows, |row| row.node.bounds);
     }
 }
 
