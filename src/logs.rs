@@ -108,14 +108,16 @@ impl LogLine {
 pub(crate) fn is_worth_reporting(stream: Stream, text: &str) -> bool {
     const QT: [&str; 4] = ["qt.accessibility.", "QAccessible", "WARNING QAccessible", "QSpi"];
     const GLIB_DOMAINS: [&str; 2] = ["Atk-", "dbind-"];
-    const GLIB_FUNCTIONS: [&str; 6] = ["gail_", "atk_", "impl_", "spi_", "gtk_at_", "gtk_accessible_"];
+    const GLIB_FUNCTIONS: [&str; 6] =
+        ["gail_", "atk_", "impl_", "spi_", "gtk_at_", "gtk_accessible_"];
     let from_glib = text.split_once(" **: ").is_some_and(|(source, message)| {
         let mut words = message.split_whitespace().take(2);
         GLIB_DOMAINS.iter().any(|domain| source.contains(domain))
             || words.any(|word| GLIB_FUNCTIONS.iter().any(|start| word.starts_with(start)))
     });
     // GLib puts an empty line before each of its messages.
-    stream != Stream::Stderr || !(text.is_empty() || from_glib || QT.iter().any(|it| text.starts_with(it)))
+    stream != Stream::Stderr
+        || !(text.is_empty() || from_glib || QT.iter().any(|it| text.starts_with(it)))
 }
 
 /// A shared handle to the newest 16 MiB of a session's output.

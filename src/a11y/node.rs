@@ -68,6 +68,8 @@ bitflags::bitflags! {
         const SCROLLS = 1 << 21;
         /// A spin button that may have an arrow at each end, so that only its middle is a field.
         const ARROWS_AT_ENDS = 1 << 22;
+        /// With `SCROLLS`: of the wheel's notches within one frame, it takes only one.
+        const DROPS_NOTCHES = 1 << 23;
         /// With `SCROLLS`: only the app can scroll it, not a person.
         const CLIPS = 1 << 29;
         /// Input cannot give it a value, so only a request can: a web page's own drop-down or

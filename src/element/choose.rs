@@ -1,5 +1,7 @@
 //! Selecting in combo boxes, lists and tab lists.
 
+use std::time::Duration;
+
 use super::actor::{done, unfit};
 use super::aim::Need;
 use super::fill::{VALUE_PATIENCE, mismatch};
@@ -9,6 +11,7 @@ use super::read_back::Reading;
 use super::{Actor, Sight};
 use crate::a11y::{Item, State, States, same_name};
 use crate::backend::NativeAction;
+use crate::input::keys;
 use crate::text::quote;
 use crate::{Delivered, ElementId, Error, Method, Outcome, Point, Result, Role, Selector};
 
@@ -127,6 +130,32 @@ impl Actor<'_> {
         self.conclude(id, Method::Accessibility, reading, name)
     }
 
+    /// Walks with the arrow keys to an option that the combo box lists, if its open drop-down
+    /// describes none, as that of WebKitGTK on GTK 4. Gives the option's name.
+    async fn pick_unseen(&mut self, id: ElementId, name: &str) -> Result<Option<String>> {
+        let is_described = |sight: &Sight, _: Item<'_>| !Among::Options(id).is_empty(sight);
+        let Reading::Otherwise(sight) =
+            self.read_back(id, Some(VALUE_PATIENCE), is_described).await?
+        else {
+            return Ok(None);
+        };
+        let options = sight
+            .item(id)?
+            .descendants()
+            .filter(|it| it.role() == Role::Option && !it.is_disabled());
+        let options: Vec<_> = options.collect();
+        let from = options.iter().position(|option| option.is(State::Selected));
+        let to = options.iter().enumerate().find(|(_, option)| same_name(option.name(), name));
+        let Some((from, (to, option))) = from.zip(to).filter(|_| sight.scene.has_popup()) else {
+            return Ok(None);
+        };
+        let mut chords =
+            vec![keys::parse(if to > from { "Down" } else { "Up" })?; to.abs_diff(from)];
+        chords.push(keys::parse("Return")?);
+        self.hand().await?.press(&chords.concat(), Duration::ZERO).await?;
+        Ok(Some(option.name().to_owned()))
+    }
+
     async fn choose(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
         let shows =
             |item: Item<'_>, name: &str| item.value().is_some_and(|value| same_name(&value, name));
@@ -145,6 +174,9 @@ impl Actor<'_> {
             self.catch_up().await?;
         }
         let pick = async {
+            if let Some(option) = self.pick_unseen(id, name).await? {
+                return Ok((Method::Keyboard, option));
+            }
             let mut grip =
                 self.grip(Query::Named(name, &Among::Options(id)), Need::ClickIfPlaced).await?;
             let option = grip.item()?.name().to_owned();

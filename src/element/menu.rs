@@ -169,13 +169,15 @@ impl Actor<'_> {
             Some(point) => grip.hand.play(&gesture::click(point, Button::Right, 1), &[]).await?,
             None => drop(self.tap(&mut grip).await?),
         }
-        let (id, is_submenu) = (grip.id, is_menu_item(grip.item()?) && grip.sight.is_in_popup(grip.item()?));
+        let (id, is_submenu) =
+            (grip.id, is_menu_item(grip.item()?) && grip.sight.is_in_popup(grip.item()?));
         drop(grip);
         self.catch_up().await?;
         // A submenu of wxWidgets stays closed if a click comes with the pointer's first visit.
         let has_opened = |sight: &Sight, item: Item<'_>| item.is_hidden() || !among.is_empty(sight);
         if is_submenu
-            && let Reading::Otherwise(_) = self.read_back(id, Some(SUBMENU_PATIENCE), has_opened).await?
+            && let Reading::Otherwise(_) =
+                self.read_back(id, Some(SUBMENU_PATIENCE), has_opened).await?
         {
             self.hand().await?.press(&keys::parse("Right")?, Duration::ZERO).await?;
         }

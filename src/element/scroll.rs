@@ -15,6 +15,8 @@ use crate::{ElementId, Point, Rect, Result, Role, WindowId};
 /// What a notch is taken to move until that has been measured.
 const USUAL_NOTCH: f64 = 60.0;
 pub(super) const MAX_NOTCHES: i32 = 1000;
+/// The same, where each notch takes a frame.
+const MAX_PACED_NOTCHES: i32 = 64;
 /// After this long without movement, an idle app has reached the end.
 const MOVEMENT_PATIENCE: Duration = Duration::from_millis(250);
 /// How long content may glide on after the wheel has stopped.
@@ -297,16 +299,27 @@ impl Actor<'_> {
             return Ok((0, None));
         };
         let notches = if is_lasting { notches } else { notches.signum() };
-        let (dx, dy) = if vertical { (0, notches) } else { (notches, 0) };
+        let is_paced =
+            sight.view.get(pane.id).is_some_and(|it| it.states().contains(States::DROPS_NOTCHES));
+        let (turns, each) = match is_paced {
+            true => (notches.abs().min(MAX_PACED_NOTCHES), notches.signum()),
+            false => (1, notches),
+        };
+        let (dx, dy) = if vertical { (0, each) } else { (each, 0) };
         let (mut hand, scene) = self.live.hand(&self.cx.delivery, self.lookout.deadline).await?;
         if scene.surface_at(point).map(|top| top.id)
             != sight.scene.surface_at(point).map(|top| top.id)
         {
             return Ok((0, None));
         }
-        hand.play(&gesture::scroll(point, dx, dy), &[]).await?;
+        for turn in 0..turns {
+            if turn > 0 {
+                self.live.frame().await;
+            }
+            hand.play(&gesture::scroll(point, dx, dy), &[]).await?;
+        }
         drop(hand);
-        Ok((notches, self.movement(sight, pane).await?))
+        Ok((turns * each, self.movement(sight, pane).await?))
     }
 
     /// The sight once the content has moved and come to rest, or `None` if it stays as `before`.

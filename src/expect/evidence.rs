@@ -90,7 +90,9 @@ impl Reporter {
         // That error has the last lines already.
         if error.code() != ErrorCode::AppExited {
             let (cursor, logs) = (self.core.launch_cursor(), &self.core.logs);
-            let is_apps = |from, text: &str| from != Stream::Build && crate::logs::is_worth_reporting(from, text);
+            let is_apps = |from, text: &str| {
+                from != Stream::Build && crate::logs::is_worth_reporting(from, text)
+            };
             let (lines, _) = logs.last(cursor, REPORTED_LINES, is_apps);
             error = error.with_last_log(lines.iter().map(|line| line.brief()).collect());
         }

@@ -115,10 +115,12 @@ impl Changes {
 
     /// Lists, of the lines logged since `cursor`, only those that are no part of `traceback`.
     pub(crate) fn leave_out(&mut self, traceback: &Traceback, logs: &Logs, cursor: u64) {
-        let (mut lines, end) = logs.last(cursor, traceback.len() + MAX_LOG_LINES, is_worth_reporting);
+        let (mut lines, end) =
+            logs.last(cursor, traceback.len() + MAX_LOG_LINES, is_worth_reporting);
         lines.retain(|line| !traceback.holds(line));
         lines.drain(..lines.len().saturating_sub(self.logs.len()));
-        self.earlier_logs = left_out(lines.len(), end.saturating_sub(cursor + traceback.len() as u64));
+        self.earlier_logs =
+            left_out(lines.len(), end.saturating_sub(cursor + traceback.len() as u64));
         self.logs = lines;
     }
 

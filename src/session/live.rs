@@ -197,7 +197,8 @@ impl Live {
 
     /// The end of this run's output, for errors. A traceback that reaches into it is whole.
     pub(crate) fn last_lines(&self) -> Vec<String> {
-        let (lines, _) = self.logs.last(self.first_line, LAST_LINES, crate::logs::is_worth_reporting);
+        let (lines, _) =
+            self.logs.last(self.first_line, LAST_LINES, crate::logs::is_worth_reporting);
         let recent = self.logs.range().end.saturating_sub(TRACEBACK_REACH).max(self.first_line);
         let traceback = self.traceback_so_far(recent).filter(|traceback| {
             lines.iter().any(|line| traceback.holds(line))

@@ -1,6 +1,6 @@
 /* global user_pref */
 // Has Firefox print what pages log, and open and close with no questions.
-user_pref("devtools.console.stdout.content", true);
+user_pref("browser.dom.window.dump.enabled", true);
 user_pref("browser.aboutwelcome.enabled", false);
 user_pref("browser.preonboarding.enabled", false);
 user_pref("browser.tabs.warnOnClose", false);

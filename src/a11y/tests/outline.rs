@@ -84,3 +84,29 @@ fn one_widget_gets_one_line() {
     assert_eq!(find(&view, r#"button "More""#), [2]);
     assert_eq!(find(&view, "text=more"), [2]);
 }
+
+#[test]
+fn a_run_of_empty_cells_is_one_line() {
+    let cell = |row: u64, column: u64| {
+        let name = format!("{}{row}", ["A", "B", "C", "D"][column as usize]);
+        let value = if name == "A1" || name == "C4" { "7" } else { "" };
+        el(10 * row + column + 1, Role::Cell, &name).value(value)
+    };
+    let row = |row: u64| el(10 * row, Role::Row, "").with((0..4).map(|column| cell(row, column)));
+    let sheet = el(1, Role::Window, "Calc").with([el(2, Role::Table, "").with((1..5).map(row))]);
+    let view = view_of([sheet]);
+    let expected = r##"#1 window "Calc"
+ #2 table
+  #10 row
+   #11 cell "A1" [value="7"]
+   … 3 empty cells, "B1" to "D1"
+  … 8 empty cells, "A2" to "D3"
+  #40 row
+   #41 cell "A4"
+   #42 cell "B4"
+   #43 cell "C4" [value="7"]
+   #44 cell "D4""##;
+    assert_eq!(text(&view, OutlineOptions::default()), expected);
+    let all = OutlineOptions { level: OutlineLevel::All, ..OutlineOptions::default() };
+    assert!(text(&view, all).contains(r#"#22 cell "B2""#));
+}

@@ -19,8 +19,18 @@ use crate::backend::NativeAction;
 use crate::{ElementId, Error, Result, Role};
 
 /// The names of actions that do what a click does, best first. Others may destroy something.
-const CLICKS: &[&str] =
-    &["click", "press", "tap", "toggle", "activate", "jump", "check", "uncheck", "dodefault", "showmenu"];
+const CLICKS: &[&str] = &[
+    "click",
+    "press",
+    "tap",
+    "toggle",
+    "activate",
+    "jump",
+    "check",
+    "uncheck",
+    "dodefault",
+    "showmenu",
+];
 
 /// The most characters that `text` reads, which keeps the reply within what a bus carries.
 const MAX_TEXT: i32 = 8 << 20;
@@ -144,7 +154,9 @@ impl Target {
             }
             NativeAction::ScrollBy(notches) => {
                 let Some((slider, facts)) = &self.slider else { return Ok(false) };
-                let Some(step) = (facts.toolkit.scroll_step)(facts, notches) else { return Ok(false) };
+                let Some(step) = (facts.toolkit.scroll_step)(facts, notches) else {
+                    return Ok(false);
+                };
                 let slider = self.peer.at(&slider.path);
                 let now: f64 = slider.get(VALUE, "CurrentValue").await?;
                 let Range { min, max, .. } = facts.range.unwrap_or_default();

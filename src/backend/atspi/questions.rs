@@ -32,6 +32,8 @@ bitflags::bitflags! {
         const UNLISTED_ROWS = 1 << 13;
         /// Where it draws those of its items that belong to another menu too.
         const SHARED_ITEMS = 1 << 14;
+        /// The least step of its range.
+        const STEP = 1 << 15;
     }
 }
 
@@ -73,7 +75,7 @@ pub(super) fn usual(facts: &Facts, _: Context) -> Questions {
     let is_unlabelled = facts.is_anonymous()
         || matches!(role, Label | Static | ScrollBar | MenuItem | TableColumnHeader);
 
-    let mut questions = Questions::EXTENTS | Questions::ID;
+    let mut questions = Questions::EXTENTS | Questions::ID | Questions::STEP;
     questions.set(Questions::ATTRIBUTES, role != Static);
     questions.set(Questions::RELATIONS, !is_unlabelled);
     questions.set(Questions::TEXT, has_own_text);

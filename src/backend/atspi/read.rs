@@ -173,7 +173,7 @@ async fn content(
     let (text, runs, range, choice) = try_join4(
         ask(asks(Questions::TEXT), text::read(remote, text::START)),
         ask(asks(Questions::TEXT_RUNS), Box::pin(text::runs(remote, facts.toolkit.coordinates))),
-        ask(asks(Questions::RANGE), range(remote)),
+        ask(asks(Questions::RANGE), range(remote, asks(Questions::STEP))),
         ask(asks(Questions::CHOICE), choice(peer, remote)),
     )
     .await?;
@@ -186,7 +186,7 @@ async fn content(
     Ok(Content { text, masked, runs: runs.unwrap_or_default(), range, choice: choice.flatten() })
 }
 
-async fn range(remote: Remote<'_>) -> Answer<Range> {
+async fn range(remote: Remote<'_>, with_step: bool) -> Answer<Range> {
     let number = |name| async move {
         let number = optional(remote.get::<f64>(VALUE, name).await)?;
         Ok(number.filter(|number| number.is_finite()))
@@ -195,12 +195,12 @@ async fn range(remote: Remote<'_>) -> Answer<Range> {
         number("CurrentValue"),
         number("MinimumValue"),
         number("MaximumValue"),
-        number("MinimumIncrement"),
+        when(with_step, number("MinimumIncrement")),
     )
     .await?;
     let value = value.ok_or(Fault::Refused)?;
     // For no step, Swing gives the least number there is.
-    let step = step.filter(|step| step.is_normal()).unwrap_or(0.0);
+    let step = step.flatten().filter(|step| step.is_normal()).unwrap_or(0.0);
     Ok(Range { value, min: min.unwrap_or(0.0), max: max.unwrap_or(0.0), step })
 }
 

@@ -19,7 +19,8 @@ use super::link::{Answer, Fault, Link, lock, optional};
 use super::mirror::Feed;
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, NativeStates, REGISTRY, ROOT_PATH, Reference, State,
+    ACCESSIBLE, Address, DBUS, DBUS_PATH, Native, NativeStates, REGISTRY, ROOT_PATH, Reference,
+    State,
 };
 use super::questions::{self, Questions};
 use super::store::{Job, Object, Store};

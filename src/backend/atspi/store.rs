@@ -161,7 +161,11 @@ impl Store {
             if object.children.len() <= CHEAP_TO_LIST as usize && !object.facts.is_virtual() {
                 let is_unshown = |it: &&Handle| self.get(**it).is_some_and(|it| it.shown.is_none());
                 doubts.extend(
-                    object.children.iter().filter(is_unshown).map(|it| (*it, Parts::PLACE | Parts::COUNT)),
+                    object
+                        .children
+                        .iter()
+                        .filter(is_unshown)
+                        .map(|it| (*it, Parts::PLACE | Parts::COUNT)),
                 );
             }
         }
@@ -383,8 +387,7 @@ impl Store {
         let above = parent.and_then(|parent| self.get(parent));
         let in_root_pane =
             above.is_some_and(|it| it.in_root_pane || it.facts.native() == Native::RootPane);
-        let is_plug =
-            above.is_some_and(|it| it.facts.is_socket || it.address.app != address.app);
+        let is_plug = above.is_some_and(|it| it.facts.is_socket || it.address.app != address.app);
         self.issued += 1;
         let handle = Handle(self.issued);
         let object = Object {

@@ -177,8 +177,13 @@ fn combo_box(draft: &mut Draft<'_>) {
     let entry = draft.find(&shown(Role::TextBox)).filter(|entry| entry.node.surface.is_none());
     let value = entry.and_then(|it| it.node.value.clone()).or_else(|| (toolkit.choice)(draft));
     let is_open = draft.find(&shown(Role::Option)).is_some();
+    let has_entry = entry.is_some();
 
     let node = &mut draft.node;
+    // It is the entry that takes the text.
+    if has_entry {
+        node.states -= States::EDITABLE;
+    }
     if toolkit.names_combo_box_after_choice && value.as_ref() == Some(&node.name) {
         node.name.clear();
     }

@@ -10,50 +10,51 @@ use crate::support::{APPS, PATIENCE, logged};
 
 /// A launch of a script with the Python of one of the environments that `scripts/test` makes.
 fn script_in(environment: &str, name: &str) -> Launch {
-    let all = std::env::var_os("GLASS_TEST_TOOLKITS").expect("run scripts/test toolkits");
+    let all = std::env::var_os("GLASS_TEST_TOOLKITS").expect("run scripts/test heavy");
     let all = PathBuf::from(all);
     let python = all.join(environment).join("bin/python");
     Launch::new(python).args(["-B", name]).cwd(APPS).readable(all)
 }
 
 #[test]
-#[ignore = "run scripts/test toolkits"]
+#[ignore = "run scripts/test heavy"]
 fn gtk_4_14() {
     order(script_in("gtk-4.14", "controls_gtk4.py").arg("order"), gtk_4_terms(14));
 }
 
 #[test]
-#[ignore = "run scripts/test toolkits"]
+#[ignore = "run scripts/test heavy"]
 fn gtk_4_22() {
     order(script_in("gtk-4.22", "controls_gtk4.py").arg("order"), gtk_4_terms(22));
 }
 
 #[test]
-#[ignore = "run scripts/test toolkits"]
+#[ignore = "run scripts/test heavy"]
 fn libadwaita_on_gtk_4_22() {
     libadwaita(script_in("gtk-4.22", "order_adw.py"));
 }
 
 #[test]
-#[ignore = "run scripts/test toolkits"]
-fn pyside_widgets() {
+#[ignore = "run scripts/test heavy"]
+fn pyside_widgets() -> glass::Result<()> {
     order(script_in("wheels", "order_qt.py").arg("PySide6"), USUAL);
+    super::qt::views(script_in("wheels", "views_qt.py").arg("PySide6"))
 }
 
 #[test]
-#[ignore = "run scripts/test toolkits"]
+#[ignore = "run scripts/test heavy"]
 fn pyside_quick() {
     qt_quick_in(script_in("wheels", "order_qml.py").arg("PySide6"), USUAL);
 }
 
 #[test]
-#[ignore = "run scripts/test toolkits"]
+#[ignore = "run scripts/test heavy"]
 fn tauri() {
     order(script_in("wheels", "order_tauri.py"), PAGE);
 }
 
 #[test]
-#[ignore = "run scripts/test toolkits"]
+#[ignore = "run scripts/test heavy"]
 fn slint() {
     let terms = Terms { tells_choice: false, tells_disabled: false, ..USUAL };
     order(script_in("slint", "order_slint.py"), terms);
@@ -61,7 +62,7 @@ fn slint() {
 
 /// Flutter has no bounds, so it is worked through accessibility, and each reply says so.
 #[test]
-#[ignore = "run scripts/test toolkits"]
+#[ignore = "run scripts/test heavy"]
 fn flutter() -> glass::Result<()> {
     let app = script_in("wheels", "order_flutter.py").timeout(PATIENCE * 2).start().run()?;
     shows(&app, r#"button "Send" [disabled]"#);

@@ -1,9 +1,10 @@
 //! Each toolkit, driven through the one scenario of `order`.
 //!
-//! The tests in `fetched` and `heavy` are ignored by a plain `cargo test`, since their toolkits
-//! are installed by `scripts/test toolkits` and `scripts/test heavy`.
+//! The tests in `fetched`, `heavy` and `office` are ignored by a plain `cargo test`, since their
+//! toolkits are installed by `scripts/test heavy`.
 
 mod fetched;
+mod gaps;
 mod heavy;
 mod office;
 mod order;

@@ -4,11 +4,44 @@ use glass::Launch;
 
 use crate::support::PATIENCE;
 
+fn calc() -> glass::Session {
+    let launch = Launch::new("soffice").args(["--calc", "--norestore", "--nologo"]);
+    let launch = launch.env("SAL_USE_VCLPLUGIN", "gtk3").sandbox(glass::Sandbox::Strict);
+    launch.timeout(PATIENCE * 2).start().run().unwrap()
+}
+
+/// Each kind of control in a dialog, judged by what the sheet and its toolbar then show.
+#[test]
+#[ignore = "needs LibreOffice: run scripts/test heavy"]
+fn libreoffice_dialogs() -> glass::Result<()> {
+    let app = calc();
+    let at = |selector: &str| app.locator(selector);
+    at(r#"cell "B2""#).click().timeout(PATIENCE).run()?;
+    let outline = app.a11y_snapshot().timeout(PATIENCE).run()?.to_string();
+    assert!(outline.len() < 5_000, "{} bytes:\n{outline}", outline.len());
+    app.type_text("1.5\n").run()?;
+    at(r#"cell "B2""#).click().timeout(PATIENCE).run()?;
+
+    app.menu("Format > Cells").timeout(PATIENCE).run()?;
+    at(r#"tab "Numbers""#).select().timeout(PATIENCE).run()?;
+    at(r#"cell "Percent""#).select().timeout(PATIENCE).run()?;
+    at(r#"spinbutton [label="Decimal places:"]"#).fill("3").timeout(PATIENCE).run()?;
+    at(r#"tab "Alignment""#).select().timeout(PATIENCE).run()?;
+    at(r#"combobox [label="Horizontal:"]"#).select_option("Center").timeout(PATIENCE).run()?;
+    at(r#"checkbox "Wrap text automatically""#).check().timeout(PATIENCE).run()?;
+    assert!(at(r#"button "Bold""#).click().timeout(std::time::Duration::ZERO).run().is_err());
+    at(r#"dialog >> button "OK""#).click().timeout(PATIENCE).run()?;
+
+    at(r#"button "Align Center" [checked]"#).expect().visible().timeout(PATIENCE).run()?;
+    at(r#"button "Wrap Text" [checked]"#).expect().visible().timeout(PATIENCE).run()?;
+    at(r#"cell "A1""#).click().timeout(PATIENCE).run()?;
+    at(r#"cell "B2""#).expect().value("150.000%").timeout(PATIENCE).run()
+}
+
 #[test]
 #[ignore = "needs LibreOffice: run scripts/test heavy"]
 fn libreoffice_calc() {
-    let launch = Launch::new("soffice").args(["--calc", "--norestore", "--nologo"]);
-    let app = launch.env("SAL_USE_VCLPLUGIN", "gtk3").timeout(PATIENCE * 2).start().run().unwrap();
+    let app = calc();
     let cell = |name: &str| app.locator(format!("cell \"{name}\""));
     cell("B2").click().timeout(PATIENCE).run().unwrap();
     app.type_text("6\n=B2*7\nspare\n").run().unwrap();

@@ -82,13 +82,17 @@ fn outline(app: &Session, Terms { radio, row, tells_disabled, .. }: &Terms) {
 /// The swatch is the only magenta thing in the window.
 fn bounds(app: &Session, terms: &Terms) {
     let bounds = app.locator(r#"button "Swatch""#).element().run().unwrap().bounds.unwrap();
-    let frame = app.screenshot().run().unwrap().frame;
-    let pixels = (0..frame.height()).flat_map(|y| (0..frame.width()).map(move |x| (x, y)));
-    let painted = pixels
-        .filter(|(x, y)| frame.pixel(*x, *y) == Some([255, 0, 255]))
-        .map(|(x, y)| Rect::new(x as i32, y as i32, 1, 1))
-        .reduce(Rect::union)
-        .expect("the swatch is painted");
+    let find = || {
+        let frame = app.screenshot().run().unwrap().frame;
+        let pixels = (0..frame.height()).flat_map(|y| (0..frame.width()).map(move |x| (x, y)));
+        pixels
+            .filter(|(x, y)| frame.pixel(*x, *y) == Some([255, 0, 255]))
+            .map(|(x, y)| Rect::new(x as i32, y as i32, 1, 1))
+            .reduce(Rect::union)
+    };
+    // A web view has its tree before its first picture.
+    eventually("the swatch is painted", || find().is_some());
+    let painted = find().unwrap();
     let near = |a: i32, b: i32| a.abs_diff(b) <= 1;
     let (said, seen) = (bounds.center(), painted.center());
     let is_centred = near(said.x, seen.x) && near(said.y, seen.y);

@@ -1,5 +1,7 @@
 //! What Qt's widgets do unlike other toolkits.
 
+use glass::Launch;
+
 use super::order::shows;
 use crate::support::{PATIENCE, log, logged, script};
 
@@ -37,4 +39,32 @@ fn qt_table_headers_stay_and_take_clicks() -> glass::Result<()> {
         assert!(!log(&app).contains("QAccessible"), "{}", log(&app));
     }
     Ok(())
+}
+
+/// Shared actions, a new tab's table, a changed tooltip and an editable combo box.
+pub fn views(launch: Launch) -> glass::Result<()> {
+    let app = launch.timeout(PATIENCE).start().run()?;
+    shows(&app, r#"button "Add" [description="0 tabs"]"#);
+    app.locator(r#"text "Target""#).menu("Select All").timeout(PATIENCE).run()?;
+    logged(&app, "chose Select All;");
+    app.menu("Edit > Copy").timeout(PATIENCE).run()?;
+    logged(&app, "chose Copy;");
+    for tabs in 0..2 {
+        let added = app.locator(r#"button "Add""#).click().timeout(PATIENCE).run()?;
+        assert!(!format!("{added:?}").contains("qt.accessibility"), "{added:?}");
+        shows(&app, &format!(r#"cell "Cell of tab {tabs}""#));
+        shows(&app, &format!(r#"button "Add" [description="{} tabs"]"#, tabs + 1));
+    }
+    let city = app.locator(r#"combobox [label="City"]"#);
+    city.fill("Paris").timeout(PATIENCE).run()?;
+    logged(&app, "city=Paris;");
+    city.select_option("Lima").timeout(PATIENCE).run()?;
+    logged(&app, "city=Lima;");
+    Ok(())
+}
+
+#[test]
+fn qt_views_are_followed() -> glass::Result<()> {
+    views(script("views_qt.py").arg("PyQt5"))?;
+    views(script("views_qt.py").arg("PyQt6"))
 }

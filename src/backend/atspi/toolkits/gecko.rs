@@ -3,19 +3,20 @@
 use super::super::draft::{Builder, Draft, Surroundings};
 use super::super::facts::{Facts, Parts};
 use super::super::protocol::{Native, State};
+use super::super::questions::Questions;
 use super::super::roles::{self, Setting};
 use super::super::store::Object;
-use super::{Cache, PLAIN, Toolkit, web};
+use super::{PLAIN, Toolkit, web};
 use crate::a11y::States;
 use crate::{Rect, Role};
 
 pub(super) static TOOLKIT: Toolkit = Toolkit {
     name: "Gecko",
-    cache: Cache::Nothing,
     // Its window's process answers from a copy of what each page's process has sent it.
     lag: Parts::PLACE.union(Parts::NAME).union(Parts::CONTENT),
     loads_lazily: true,
-    questions: web::questions_with_text_runs,
+    // Asked for a step that a control does not have, it logs a critical warning.
+    questions: |facts, context| web::questions_with_text_runs(facts, context) - Questions::STEP,
     role,
     is_hidden,
     locate,
@@ -67,4 +68,16 @@ fn enter<'a>(builder: &mut Builder<'a>, opener: &mut Draft<'a>, inside: &mut Sur
 fn tidy(draft: &mut Draft<'_>) {
     web::unwrap_label(draft);
     web::find_scrolling(draft);
+    if draft.facts().extents.is_none() {
+        match draft.node.role {
+            // The browser's own holder of the menu that stands in for a page's drop-down.
+            Role::ComboBox if draft.facts().details.tag != "select" => {
+                draft.node.role = Role::Generic
+            }
+            Role::ToolBar if draft.children.iter().all(Draft::is_hidden) => {
+                draft.node.states |= States::HIDDEN
+            }
+            _ => {}
+        }
+    }
 }

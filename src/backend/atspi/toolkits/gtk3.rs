@@ -163,7 +163,10 @@ fn tidy(draft: &mut Draft<'_>) {
         // LibreOffice fills up a second row of tabs with one that is not drawn.
         Native::PageTabList => draft.children.retain(|tab| {
             let is_blank = tab.node.name.is_empty() && tab.node.bounds.is_none();
-            !is_blank || tab.find(&|inner| !inner.is_hidden() && inner.node.role != Role::Generic).is_some()
+            !is_blank
+                || tab
+                    .find(&|inner| !inner.is_hidden() && inner.node.role != Role::Generic)
+                    .is_some()
         }),
         Native::Filler => merge_drop_down(draft),
         _ => order_grid(draft),
@@ -172,7 +175,9 @@ fn tidy(draft: &mut Draft<'_>) {
 
 /// LibreOffice hides each combo box, and puts a button of its own and perhaps a field beside it.
 fn merge_drop_down(holder: &mut Draft<'_>) {
-    let has = |role, hidden| holder.children.iter().any(|it| it.node.role == role && it.is_hidden() == hidden);
+    let has = |role, hidden| {
+        holder.children.iter().any(|it| it.node.role == role && it.is_hidden() == hidden)
+    };
     let is_drop_down = holder.children.len() == 3
         && has(Role::ComboBox, true)
         && has(Role::Button, false)

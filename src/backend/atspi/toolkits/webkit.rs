@@ -52,24 +52,30 @@ fn locate<'a>(
     }
 }
 
+/// A block's text takes in that of its inline children, such as labels, which give it too.
+fn drop_repeated_text(block: &mut Draft<'_>) {
+    let is_repeat = |run: &Draft<'_>| {
+        let is_same = |it: &Draft<'_>| {
+            let overlap = it.node.bounds.zip(run.node.bounds).map(|(a, b)| a.intersection(b));
+            it.node.role == Role::Text && it.node.name == run.node.name && overlap != Some(None)
+        };
+        let mut others = block.children.iter().filter(|child| child.made_up.is_none());
+        run.made_up.is_some()
+            && others.any(|child| is_same(child) || child.find(&is_same).is_some())
+    };
+    let mut repeats = block.children.iter().map(is_repeat).collect::<Vec<_>>().into_iter();
+    block.children.retain(|_| repeats.next() != Some(true));
+}
+
 fn tidy(draft: &mut Draft<'_>) {
+    drop_repeated_text(draft);
     web::unwrap_label(draft);
     match draft.node.role {
         Role::SpinButton => draft.children.clear(),
         Role::Option => draft.node.states |= States::SELECTABLE,
-        // What an element cuts off still counts as showing, so any far overflow has to do.
-        role if web::may_scroll(role) && draft.node.bounds.is_some() => {
-            let flows =
-                |child: &Draft<'_>| !child.node.role.is_window() && child.node.role != Role::Menu;
-            let is_outside = |child: &Draft<'_>| {
-                let (own, inner) = (draft.node.bounds.unwrap_or_default(), child.node.bounds);
-                flows(child) && inner.is_some_and(|inner| inner.intersection(own).is_none())
-            };
-            let is_list = matches!(role, Role::List | Role::ListBox | Role::Tree);
-            if is_list && draft.children.iter().any(is_outside) {
-                tidy::scroll_if_overflowing(draft, |_| true);
-            }
-        }
+        // What an element cuts off still counts as showing, and may as well overflow unclipped.
+        // A list does not.
+        Role::List | Role::ListBox | Role::Tree => tidy::scroll_if_overflowing(draft, |_| true),
         _ => {}
     }
 }

@@ -18,7 +18,8 @@ const MAX_LONE_PADDING: i32 = 12;
 const USUAL_LONE_PADDINGS: [i32; 4] = [16, 18, 20, 24];
 /// The paddings that libadwaita splits unevenly, in the message and around the buttons of an
 /// alert: the room to spare across and down, and the padding at the left and top.
-const UNEVEN_PADDINGS: [((i64, i64), Point); 2] = [((0, 41), Point::new(0, 32)), ((48, 36), Point::new(24, 12))];
+const UNEVEN_PADDINGS: [((i64, i64), Point); 2] =
+    [((0, 41), Point::new(0, 32)), ((48, 36), Point::new(24, 12))];
 
 /// Moves onto a popover's surface. The rest of the window's geometry does not apply there.
 pub(super) fn locate<'a>(
@@ -100,14 +101,17 @@ pub(super) fn enter_by_border<'a>(
 /// padding. Margins and padding are nearly always the same on opposite sides, so it is half of
 /// what the room after the children exceeds the room before them.
 fn padding(facts: &Facts, size: Size, content: Rect) -> Point {
-    let spare = |length: u32, start: i32, end: i32| i64::from(length) - i64::from(end) - i64::from(start);
+    let spare =
+        |length: u32, start: i32, end: i32| i64::from(length) - i64::from(end) - i64::from(start);
     let across = spare(size.width, content.x, content.right());
     let down = spare(size.height, content.y, content.bottom());
     if let Some((_, padding)) = UNEVEN_PADDINGS.iter().find(|(room, _)| *room == (across, down)) {
         return *padding;
     }
     let half = |spare: i64, start: i32| {
-        let is_plausible = start >= -2 && spare + i64::from(start) >= 0 && (0..=MAX_PADDING.into()).contains(&(spare / 2));
+        let is_plausible = start >= -2
+            && spare + i64::from(start) >= 0
+            && (0..=MAX_PADDING.into()).contains(&(spare / 2));
         is_plausible.then_some((spare / 2) as i32)
     };
     let (x, y) = (half(across, content.x), half(down, content.y));

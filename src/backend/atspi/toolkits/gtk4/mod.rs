@@ -11,7 +11,7 @@ use super::super::roles::Setting;
 use super::super::tidy::text_within;
 use super::{Cache, PLAIN, Toolkit};
 use crate::a11y::{Gap, Node, States};
-use crate::{Role, Size};
+use crate::{Rect, Role, Size};
 
 pub(super) const SWITCH: (&str, &str) = ("GTK_A11Y", "atspi");
 
@@ -22,10 +22,17 @@ static TOOLKIT: Toolkit = Toolkit {
     has_direct_socket: false,
     questions,
     role,
+    correct: forget_unseen_text,
     // What is not mapped is not listed, except for the empty pages of a stack.
-    is_hidden: |facts, _, _| geometry::is_page(facts) && facts.child_count == 0,
+    is_hidden: |facts, _, _| {
+        facts.child_count == 0
+            && (geometry::is_page(facts) || facts.extents.is_some_and(Rect::is_empty))
+    },
     locate: geometry::locate,
-    enter: geometry::enter_by_border,
+    enter: |builder, draft, inside| {
+        mark_dialog(draft, inside);
+        geometry::enter_by_border(builder, draft, inside);
+    },
     tidy,
     choice: |combo_box| combo_box.node.value.clone(),
     recycles_rows: true,
@@ -38,7 +45,10 @@ static TOOLKIT: Toolkit = Toolkit {
 };
 
 static BEFORE_4_16: Toolkit = Toolkit {
-    enter: geometry::enter_by_content,
+    enter: |builder, draft, inside| {
+        mark_dialog(draft, inside);
+        geometry::enter_by_content(builder, draft, inside);
+    },
     tidy: |draft| {
         geometry::move_to_border(draft);
         tidy(draft);
@@ -70,7 +80,8 @@ fn questions(facts: &Facts, context: Context) -> Questions {
     let is_input = matches!(role, Text | Entry | PasswordText | SpinButton);
     let is_item = matches!(role, MenuItem | CheckMenuItem | RadioMenuItem);
     let is_box = matches!(role, Panel | Filler | Grouping);
-    let may_be_popover = ((is_box && !facts.is_oriented()) || matches!(role, Menu | Dialog | ListBox))
+    let may_be_popover = ((is_box && !facts.is_oriented())
+        || matches!(role, Menu | Dialog | ListBox))
         && (1..=2).contains(&facts.child_count);
 
     // Any widget that has a number is one that shows it.
@@ -99,6 +110,13 @@ fn old_questions(facts: &Facts, context: Context) -> Questions {
     let mut questions = questions(facts, context) - Questions::UNLISTED_ROWS;
     questions.set(Questions::IS_MAPPED, may_be_unmapped);
     questions
+}
+
+/// A web view sends every key, those of a password too, through a text view that has no size.
+fn forget_unseen_text(facts: &mut Facts) {
+    if facts.extents.is_some_and(Rect::is_empty) && facts.is(State::Editable) {
+        (facts.text, facts.masked) = (None, facts.is(State::MultiLine));
+    }
 }
 
 fn is_unmapped_for_good(facts: &Facts, parent: &Facts, around: &Surroundings<'_>) -> bool {
@@ -157,7 +175,8 @@ fn old_tidy(draft: &mut Draft<'_>) {
         draft.node.name.clone_from(&facts.details.placeholder);
     }
     // It has nothing of what these draw.
-    if matches!(facts.name.as_str(), "GtkTreeView" | "WebKitWebView") && draft.node.bounds.is_some() {
+    if matches!(facts.name.as_str(), "GtkTreeView" | "WebKitWebView") && draft.node.bounds.is_some()
+    {
         draft.node.gap = Some(Gap::Unreadable);
     }
     if facts.native() == Native::ScrollPane {
@@ -170,22 +189,21 @@ fn tidy(draft: &mut Draft<'_>) {
     if draft.facts().native() == Native::ScrollPane {
         lists::count_unlisted_rows(draft);
     }
-    mark_dialogs(draft);
     tidy_widget(draft);
 }
 
 /// A dialog of libadwaita lies over all of its window, and does not say that it is modal.
-fn mark_dialogs(host: &mut Draft<'_>) {
+fn mark_dialog(draft: &mut Draft<'_>, inside: &Surroundings<'_>) {
     const MAX_BORDER: u32 = 24;
-    let whole = host.facts().size;
-    for Draft { node, object, .. } in &mut host.children {
-        let Size { width, height } = object.facts.size;
-        let covers = width + MAX_BORDER >= whole.width && height + MAX_BORDER >= whole.height;
-        let is_dialog = node.role == Role::Dialog || (node.role == Role::Alert && host.node.role.is_window());
-        if is_dialog && covers && node.surface.is_none() {
-            node.role = Role::Dialog;
-            node.states |= States::MODAL;
-        }
+    let (Size { width, height }, node) = (draft.facts().size, &mut draft.node);
+    let covers =
+        |window: Rect| width + MAX_BORDER >= window.width && height + MAX_BORDER >= window.height;
+    if matches!(node.role, Role::Dialog | Role::Alert)
+        && node.surface.is_none()
+        && inside.window.is_some_and(covers)
+    {
+        node.role = Role::Dialog;
+        node.states |= States::MODAL;
     }
 }
 
@@ -231,6 +249,12 @@ fn tidy_widget(draft: &mut Draft<'_>) {
         // libadwaita's switch row.
         Role::CheckBox if draft.find(&|it| it.node.role == Role::Switch).is_some() => {
             draft.node.role = Role::Switch;
+        }
+        // An item stays expanded when its submenu is closed along with its own menu.
+        Role::MenuItem if facts.is(State::Expanded) => {
+            let is_open =
+                draft.children.iter().any(|it| it.node.role == Role::Menu && !it.is_hidden());
+            draft.node.states.set(States::EXPANDED, is_open);
         }
         Role::MenuItem if ends_in_arrow(draft) => draft.node.states |= opens,
         _ => {}

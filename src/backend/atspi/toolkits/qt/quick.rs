@@ -67,13 +67,10 @@ fn merge_field(spin_box: &mut Draft<'_>) {
 fn take_choice_from_face(combo_box: &mut Draft<'_>) {
     if let [face] = combo_box.children.as_slice()
         && face.node.role == Role::TextBox
+        && !combo_box.facts().is(State::Editable)
     {
-        if combo_box.facts().is(State::Editable) {
-            combo_box.node.states -= States::EDITABLE;
-        } else {
-            combo_box.node.value.clone_from(&face.node.value);
-            combo_box.children.clear();
-        }
+        combo_box.node.value.clone_from(&face.node.value);
+        combo_box.children.clear();
     }
 }
 
@@ -114,8 +111,12 @@ fn view_area(
     run: std::ops::Range<usize>,
     bar: Option<&Draft<'_>>,
 ) -> Option<Rect> {
-    let rows =
-        parent.children.get(run.clone())?.iter().filter_map(|row| row.node.bounds).reduce(Rect::union)?;
+    let rows = parent
+        .children
+        .get(run.clone())?
+        .iter()
+        .filter_map(|row| row.node.bounds)
+        .reduce(Rect::union)?;
     if let Some(bar) = bar.and_then(|bar| bar.node.bounds) {
         let is_beside = bar.x >= rows.x && rows.y < bar.bottom() && bar.y < rows.bottom();
         return is_beside.then(|| Rect { y: bar.y, height: bar.height, ..rows }.union(bar));
@@ -149,7 +150,7 @@ fn mark_view(list: &mut Draft<'_>) {
     let is_row = |child: &&Draft<'_>| child.node.role != Role::ScrollBar;
     let is_outside = |row: &Draft<'_>| row.node.bounds.is_none_or(|it| !area.encloses(it));
     if list.children.iter().filter(is_row).any(is_outside) {
-        list.node.states |= States::SCROLLS;
+        list.node.states |= States::SCROLLS | States::DROPS_NOTCHES;
         list.node.gap = Some(Gap::UNCOUNTED_ROWS);
         // A row that lies outside the window calls itself invisible.
         list.children.retain(|row| !row.is_hidden());
