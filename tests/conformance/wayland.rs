@@ -6,7 +6,7 @@ use glass::{Backend, ErrorCode, Launch, Result, Sandbox, Session, Size};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::leftovers::{folder_of, processes_in};
-use crate::support::{PATIENCE, script, shell};
+use crate::support::{APPS, PATIENCE, script, shell};
 use crate::support::{PYTHON, active, board, events, eventually, logged, pad, refused};
 
 fn on_wayland(launch: Launch) -> Result<Session> {
@@ -174,6 +174,23 @@ fn a_suspended_or_dead_compositor_is_named_and_replaced() -> Result<()> {
     app.restart().run()?;
     assert_eq!(events(&app, || app.key("b").run()), ["key b"]);
     assert_eq!(processes_in(&folder), []);
+    Ok(())
+}
+
+/// On a busy machine sway can read a window's first picture before the news of the window.
+#[test]
+fn an_x11_window_that_is_drawn_while_the_compositor_lags_is_shown() -> Result<()> {
+    let folder = tempfile::tempdir().unwrap();
+    let app = on_wayland(Launch::new(PYTHON).arg(format!("{APPS}/notice.py")).cwd(folder.path()))?;
+    app.wait_stable().run()?;
+    let sway = process(&folder_of(&app), "compositor/config");
+    kill_process(sway, Signal::STOP).unwrap();
+    std::fs::write(folder.path().join("show"), "").unwrap();
+    logged(&app, "shown");
+    kill_process(sway, Signal::CONT).unwrap();
+    eventually("the notice is in the picture", || {
+        app.screenshot().run().unwrap().pixel(50, 50) == Some([255, 0, 255])
+    });
     Ok(())
 }
 

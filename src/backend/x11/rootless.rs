@@ -1,7 +1,7 @@
 //! The X server of a Wayland compositor. The compositor manages its windows, shows them and sends
 //! them input; only the server can say what they are.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use tokio::sync::watch;
@@ -9,9 +9,10 @@ use x11rb::NONE;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::damage::{ConnectionExt as _, Damage, ReportLevel};
+use x11rb::protocol::shape::{ConnectionExt as _, SK, SO};
 use x11rb::protocol::xproto::{
-    AtomEnum, ConnectionExt as _, CreateGCAux, GX, GcontextWrapper, Rectangle, SubwindowMode,
-    Window,
+    AtomEnum, ClipOrdering, ConnectionExt as _, CreateGCAux, GX, GcontextWrapper, Rectangle,
+    SubwindowMode, Window,
 };
 
 use super::address::{Address, Credentials};
@@ -114,13 +115,10 @@ impl Rootless {
     /// Every window that is shown, bottom to top.
     pub(in crate::backend) async fn guests(&self) -> Result<Vec<Guest>> {
         let desktop = &self.x11.desktop;
-        let (guests, newcomers) = desktop.call(Desktop::list_guests).await?;
-        if !newcomers.is_empty() {
+        let (guests, has_newcomers) = desktop.call(Desktop::list_guests).await?;
+        if has_newcomers {
             answer(desktop.call(Desktop::barrier).await?).await?;
-            let welcome = move |desktop: &mut Desktop| {
-                newcomers.into_iter().try_for_each(|window| desktop.welcome(window))
-            };
-            desktop.call(welcome).await?;
+            desktop.call(Desktop::welcome_newcomers).await?;
         }
         Ok(guests)
     }
@@ -144,6 +142,8 @@ impl Rootless {
 pub(super) struct Guests {
     /// Where each child of the root was until it was shown, and whether it has been.
     origins: HashMap<Window, (Point, bool)>,
+    /// The windows of the last listing that are not yet welcomed, and have stayed shown since.
+    newcomers: HashSet<Window>,
     welcomed: HashMap<Window, Damage>,
     /// Damage objects that are silent until they are emptied.
     spent: Vec<Damage>,
@@ -165,6 +165,7 @@ impl Guests {
             Event::MapNotify(map) => self.origins.entry(map.window).or_default().1 = true,
             Event::UnmapNotify(unmap) => {
                 self.origins.entry(unmap.window).or_default().1 = false;
+                self.newcomers.remove(&unmap.window);
                 self.obsolete.extend(self.welcomed.remove(&unmap.window));
             }
             Event::DestroyNotify(gone) => drop(self.origins.remove(&gone.window)),
@@ -199,12 +200,12 @@ impl Desktop {
         Ok(count)
     }
 
-    /// Also gives the windows that have yet to be welcomed.
-    fn list_guests(&mut self) -> Outcome<(Vec<Guest>, Vec<Window>)> {
+    /// Also says whether any of them has yet to be welcomed.
+    fn list_guests(&mut self) -> Outcome<(Vec<Guest>, bool)> {
         self.count_changes()?;
         let surfaces = self.surfaces()?;
-        let (mut list, mut newcomers) = (Vec::new(), Vec::new());
-        let Some(guests) = &self.guests else { return Ok((list, newcomers)) };
+        let (mut list, mut newcomers) = (Vec::new(), HashSet::new());
+        let Some(guests) = &self.guests else { return Ok((list, false)) };
         let is_listed = |id: &WindowId| surfaces.iter().any(|surface| surface.id == *id);
         for (window, hints) in self.clients() {
             let Some(surface) = surfaces.iter().find(|it| it.id.0 == u64::from(window)) else {
@@ -224,19 +225,24 @@ impl Desktop {
             });
             newcomers.extend((!guests.welcomed.contains_key(&window)).then_some(window));
         }
-        Ok((list, newcomers))
+        let has_newcomers = !newcomers.is_empty();
+        self.guests.iter_mut().for_each(|guests| guests.newcomers.clone_from(&newcomers));
+        Ok((list, has_newcomers))
+    }
+
+    fn welcome_newcomers(&mut self) -> Outcome {
+        let newcomers = self.guests.as_mut().map(|guests| std::mem::take(&mut guests.newcomers));
+        newcomers.into_iter().flatten().try_for_each(|window| self.welcome(window))
     }
 
     /// Starts to watch a window that the compositor has heard of, and has Xwayland send it again.
     ///
-    /// If its first picture overtook the news of the window, wlroots 0.15 waits for a second, and
-    /// Xwayland for the first to be shown. Allowing commits anew ends Xwayland's wait.
+    /// If its first picture overtook the news of the window, wlroots waits for a second commit, and
+    /// Xwayland for the first to be shown. Xwayland 22 ends its wait when commits are allowed anew.
+    /// Xwayland 24 does not, but commits whenever an input shape is set, even to what it was.
     fn welcome(&mut self, window: Window) -> Outcome {
         let (link, conn) = (&self.link, &self.link.conn);
-        let Some(guests) = self.guests.as_mut().filter(|it| !it.welcomed.contains_key(&window))
-        else {
-            return Ok(());
-        };
+        let Some(guests) = &mut self.guests else { return Ok(()) };
         let damage = conn.generate_id()?;
         conn.damage_create(damage, window, ReportLevel::NON_EMPTY)?;
         guests.welcomed.insert(window, damage);
@@ -245,6 +251,7 @@ impl Desktop {
                 let property = link.atoms._XWAYLAND_ALLOW_COMMITS;
                 link.set_words(window, property, AtomEnum::CARDINAL, &[allowed])?;
             }
+            conn.shape_rectangles(SO::UNION, SK::INPUT, ClipOrdering::UNSORTED, window, 0, 0, &[])?;
             let aux = CreateGCAux::new().function(GX::NOOP);
             let aux = aux.subwindow_mode(SubwindowMode::INCLUDE_INFERIORS);
             let context = GcontextWrapper::create_gc(conn, window, &aux)?;
