@@ -42,10 +42,13 @@ need_wine() {
 
 # Runs a command with a Windows desktop at hand: a private Xvfb, and Wine as cargo's runner.
 with_wine() (
-    local programs=$WINE_ROOT/usr/lib/wine number
+    local programs=$WINE_ROOT/usr/lib/wine number pinned
+    # Each property of an element is a round trip between several of Wine's threads and its server. Where
+    # those wake one another across a virtual machine's processors, a tree takes three times as long to read.
+    pinned=(taskset --cpu-list "$(grep -oP '^Cpus_allowed_list:.*\b\K\d+$' /proc/self/status)")
     export WINE=$programs/wine64 WINEPREFIX=$TARGET/wine-prefix WINEDEBUG=${WINEDEBUG:--all} LC_ALL=C.UTF-8
     export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe,winedbg.exe,winewayland.drv=d'
-    export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER=$WINE
+    export CARGO_TARGET_X86_64_PC_WINDOWS_GNU_RUNNER="${pinned[*]} $WINE"
     export WIN32_APPS=$TARGET/$WINDOWS/debug/examples/win32.exe
     # A prefix has one desktop, so runs take turns.
     exec 8>"$WINEPREFIX.lock"
@@ -71,9 +74,9 @@ with_wine() (
         "$programs/wineserver" --wait
         touch "$WINEPREFIX/complete"
     fi
-    "$programs/wineserver" --persistent 8>&-
+    "${pinned[@]}" "$programs/wineserver" --persistent 8>&-
     # Wine's services start with its first program, and would keep that one's output open.
-    "$WINE" cmd /c exit >/dev/null 2>&1 8>&-
+    "${pinned[@]}" "$WINE" cmd /c exit >/dev/null 2>&1 8>&-
     "$@" 7<&- 8>&-
 )
 

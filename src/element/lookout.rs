@@ -106,7 +106,10 @@ impl<'a> Lookout<'a> {
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now()).max(self.live.lag());
             let read = self.accessibility.tree(left.max(LEAST_PATIENCE));
+            let began = Instant::now();
             let tree = timeout(left + READING_OVERTIME, read).await;
+            // Or a tree that is slow to read would be due again as soon as it has been read.
+            self.distrusted += began.elapsed();
             let scene = self.live.scene(self.deadline).await?;
             let tree = tree.map_err(|_| {
                 Error::timeout("the app's tree is still being read; call again, or allow more time")
