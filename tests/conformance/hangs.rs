@@ -21,7 +21,9 @@ fn a_hung_app_gives_its_stack_with_and_without_the_sandbox() {
         let main: Vec<_> =
             stack.text.lines().skip(1).take_while(|it| it.starts_with(' ')).collect();
         assert_eq!(stack.debugger, "gdb");
-        assert!(main[0].contains("nanosleep") || main[0].contains("select"), "{stack}");
+        // Newer C libraries make the system call from nameless functions of their own.
+        let innermost = main.iter().find(|frame| !frame.starts_with(" ?? ")).unwrap();
+        assert!(innermost.contains("nanosleep") || innermost.contains("select"), "{stack}");
         assert!(main.iter().any(|frame| frame.contains("Tcl_DoOneEvent")), "{stack}");
     }
 }
