@@ -100,7 +100,7 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
         News::subscribe(&compositor.ipc_socket),
     )?;
     let (activity, logical) = (Activity::default(), scale.to_logical(size.into()).size());
-    let relay = Relay::start(&socket, compositor.socket.clone(), logical, activity.clone())?;
+    let relay = Relay::start(&socket, compositor.socket.clone(), logical, scale, activity.clone())?;
     let manager = Mutex::new(Manager::new(logical));
     let desktop = Arc::new(Desktop { link: link.clone(), ipc, relay, xwayland, activity, manager });
     let attendant = desktop.clone();

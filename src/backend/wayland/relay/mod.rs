@@ -2,7 +2,7 @@
 //!
 //! sway tells nobody of popups, parents, shadows or whether an app has caught up, but all of that
 //! passes between the two. The relay also stands in where sway differs from a desktop: it hides
-//! the cursor, maximises, and lets windows keep their own size.
+//! the cursor, maximises, tells the scale early, and lets windows keep their own size.
 
 mod lane;
 mod pane;
@@ -29,6 +29,7 @@ use self::lane::{Closed, Lane};
 pub(super) use self::pane::{Outline, Toplevel};
 use self::shell::Shell;
 use super::activity::Activity;
+use crate::backend::Scale;
 use crate::runtime::{self, lock};
 use crate::{Error, Result, Size, WindowId};
 
@@ -64,13 +65,14 @@ impl Relay {
         socket: &Path,
         sway: PathBuf,
         screen: Size,
+        scale: Scale,
         activity: Activity,
     ) -> Result<Self> {
         let listener = UnixListener::bind(socket).map_err(|cause| {
             Error::backend_failed(format!("cannot listen at {}: {cause}", socket.display()))
         })?;
         let clients = Clients::default();
-        let listening = listen(listener, sway, screen, activity, clients.clone());
+        let listening = listen(listener, sway, screen, scale, activity, clients.clone());
         Ok(Self {
             clients,
             _listening: AbortOnDropHandle::new(runtime::handle()?.spawn(listening)),
@@ -115,6 +117,7 @@ async fn listen(
     listener: UnixListener,
     sway: PathBuf,
     screen: Size,
+    scale: Scale,
     activity: Activity,
     clients: Clients,
 ) {
@@ -128,7 +131,7 @@ async fn listen(
         };
         let Ok(sway) = UnixStream::connect(&sway).await else { continue };
         let pid = app.peer_cred().ok().and_then(|peer| u32::try_from(peer.pid()?).ok());
-        let shell = Shell::new(pid, screen, last_window.clone());
+        let shell = Shell::new(pid, screen, scale, last_window.clone());
         let traffic = Traffic { requests: Lane::default(), events: Lane::default(), shell };
         let (activity, traffic) = (activity.clone(), Mutex::new(Some(traffic)));
         let client = Arc::new(Client { pid, app, sway, activity, traffic });

@@ -18,6 +18,7 @@ pub(super) enum Object {
     Seat,
     Pointer,
     Viewporter,
+    ScaleManager,
     WmBase,
     TextInputManager,
     TextInput,
@@ -61,6 +62,7 @@ impl Object {
             "wl_shm" => Self::Shm,
             "wl_seat" => Self::Seat,
             "wp_viewporter" => Self::Viewporter,
+            "wp_fractional_scale_manager_v1" => Self::ScaleManager,
             "xdg_wm_base" => Self::WmBase,
             "zwp_text_input_manager_v3" => Self::TextInputManager,
             "gtk_shell1" => Self::GtkShell,
@@ -92,6 +94,8 @@ opcodes! {
     pointer { SET_CURSOR = 0 }
     viewporter { GET_VIEWPORT = 1 }
     viewport { SET_DESTINATION = 2 }
+    scale_manager { GET_FRACTIONAL_SCALE = 1 }
+    fractional_scale { ON_PREFERRED_SCALE = 0 }
     surface {
         ATTACH = 1, DAMAGE = 2, FRAME = 3, SET_INPUT_REGION = 5, COMMIT = 6,
         SET_BUFFER_TRANSFORM = 7, SET_BUFFER_SCALE = 8, DAMAGE_BUFFER = 9
@@ -122,6 +126,9 @@ pub(super) const STATE_FULLSCREEN: u32 = 2;
 pub(super) const STATE_RESIZING: u32 = 3;
 pub(super) const STATE_ACTIVATED: u32 = 4;
 pub(super) const CAPABILITY_MAXIMIZE: u32 = 2;
+
+/// A fractional scale is counted in parts of this.
+pub(super) const SCALE_DENOMINATOR: f64 = 120.0;
 
 /// Serials from here on are the relay's own. sway counts up from zero.
 pub(super) const FIRST_OWN_SERIAL: u32 = 0xf000_0000;

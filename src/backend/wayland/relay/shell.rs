@@ -12,7 +12,7 @@ use super::text::TextInput;
 use super::turns::Turns;
 use super::wire::Argument::{self, Array, Word};
 use super::wire::{Message, put};
-use crate::backend::Repaints;
+use crate::backend::{Repaints, Scale};
 use crate::{Point, Rect, Size, WindowId};
 
 /// What becomes of a message.
@@ -26,6 +26,7 @@ enum Fate {
 pub(super) struct Shell {
     pid: Option<u32>,
     screen: Size,
+    scale: Scale,
     objects: HashMap<u32, Object>,
     panes: Panes,
     last_pane: PaneId,
@@ -43,10 +44,16 @@ pub(super) struct Shell {
 }
 
 impl Shell {
-    pub(super) fn new(pid: Option<u32>, screen: Size, last_window: Arc<AtomicU64>) -> Self {
+    pub(super) fn new(
+        pid: Option<u32>,
+        screen: Size,
+        scale: Scale,
+        last_window: Arc<AtomicU64>,
+    ) -> Self {
         Self {
             pid,
             screen,
+            scale,
             objects: HashMap::from([(DISPLAY, Object::Display)]),
             panes: Panes::default(),
             last_pane: PaneId::default(),
@@ -202,6 +209,12 @@ impl Shell {
             }
             (Object::Viewporter, viewporter::GET_VIEWPORT) => {
                 (args.word()?, Object::Viewport(self.pane_of(args.word()?)?))
+            }
+            (Object::ScaleManager, scale_manager::GET_FRACTIONAL_SCALE) => {
+                // sway tells only a window that it shows, which has by then been laid out at 1.
+                let parts = Word((self.scale.factor() * SCALE_DENOMINATOR) as u32);
+                put(to_app, args.word()?, fractional_scale::ON_PREFERRED_SCALE, &[parts]);
+                return None;
             }
             (Object::Viewport(pane), DESTROY | viewport::SET_DESTINATION) => {
                 let stretched = args.words().and_then(|[width, height]| size(width, height));

@@ -6,7 +6,7 @@ use super::protocol::*;
 use super::shell::Shell;
 use super::wire::Argument::{self, Word};
 use super::wire::{Message, put};
-use crate::backend::{Repaints, SurfaceKind};
+use crate::backend::{Repaints, Scale, SurfaceKind};
 use crate::{Rect, Size};
 
 const WM_BASE: u32 = 5;
@@ -31,7 +31,7 @@ fn tell(shell: &mut Shell, object: u32, opcode: u16, words: &[u32]) {
 
 /// Shows a window (objects 10 to 13) and its popup (20 to 23), each 80x60 in a shadow of 10.
 fn window_with_popup() -> Shell {
-    let mut shell = Shell::new(None, Size::new(800, 600), Arc::default());
+    let mut shell = Shell::new(None, Size::new(800, 600), Scale::ONE, Arc::default());
     ask(&mut shell, DISPLAY, display::GET_REGISTRY, &[2]);
     for (id, name) in [(3, COMPOSITOR), (4, "wl_shm"), (WM_BASE, "xdg_wm_base")] {
         let bind = [Word(id), Argument::String(name), Word(1), Word(id)];
