@@ -209,7 +209,7 @@ pub(super) fn identify_plug(attribute: &str, is_in_process: bool) -> &'static To
 
 /// The variables that turn each toolkit's accessibility on.
 pub(super) fn switches() -> impl Iterator<Item = (&'static str, OsString)> {
-    let always = [gtk4::SWITCH, qt::SWITCH, chromium::SWITCH];
+    let always = [gtk4::SWITCH, chromium::SWITCH];
     let always = always.into_iter().map(|(name, value)| (name, value.into()));
     always.chain(gtk2::switch()).chain(swing::switch())
 }

@@ -13,8 +13,6 @@ use super::{CellKeys, Headers, PLAIN, Tables, Toolkit};
 use crate::a11y::States;
 use crate::{Rect, Role};
 
-pub(super) const SWITCH: (&str, &str) = ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1");
-
 static TOOLKIT: Toolkit = Toolkit {
     name: "Qt",
     // Version 6.4 garbles sizes in window coordinates.
