@@ -13,13 +13,17 @@ APP_PACKAGES=(
     zenity mousepad featherpad gtk-3-examples adwaita-icon-theme librsvg2-common
     python3-gi python3-tk gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6 qt6-qpa-plugins
     python3-pyqt5 libgl1 libegl1 libgles2 libgl1-mesa-dri libxkbcommon-x11-0 libxcursor1 libxi6
-    libgtk2.0-0 libgail-common libatk-adaptor gir1.2-webkit2-4.1 python3-wxgtk4.0 libxcb-cursor0
-    python3-pyqt6.qtqml qml6-module-qtquick qml6-module-qtquick-{controls,layouts,templates,window} qml6-module-qtqml-workerscript
     tesseract-ocr gdb locales chromium-l10n
 )
 
+# What its toolkit scenarios start besides.
+TOOLKIT_PACKAGES=(
+    libgtk2.0-0 libgail-common libatk-adaptor gir1.2-webkit2-4.1 python3-wxgtk4.0 libxcb-cursor0
+    python3-pyqt6.qtqml qml6-module-qtquick qml6-module-qtquick-{controls,layouts,templates,window} qml6-module-qtqml-workerscript
+)
+
 # What scripts/debian13 installs in its root.
-DEBIAN13_PACKAGES=("${RUNTIME_PACKAGES[@]}" "${APP_PACKAGES[@]}" gir1.2-adw-1 gir1.2-webkit-6.0 python3-pil)
+DEBIAN13_PACKAGES=("${RUNTIME_PACKAGES[@]}" "${APP_PACKAGES[@]}" "${TOOLKIT_PACKAGES[@]}" gir1.2-adw-1 gir1.2-webkit-6.0 python3-pil)
 
 # What the linters and the other tests need besides.
 TOOL_PACKAGES=(python3-venv shellcheck tmux curl git adb mksh toybox)
