@@ -41,6 +41,7 @@ pub struct Launch {
     sandbox: Option<Sandbox>,
     readable: Vec<PathBuf>,
     writable: Vec<PathBuf>,
+    home: Option<PathBuf>,
     hint: WindowHint,
     a11y: bool,
     interaction: Interaction,
@@ -78,6 +79,7 @@ impl Launch {
             sandbox: None,
             readable: Vec::new(),
             writable: Vec::new(),
+            home: None,
             hint: WindowHint::default(),
             a11y: true,
             interaction: Interaction::default(),
@@ -218,6 +220,13 @@ impl Launch {
     /// Lets the app write to a file or folder.
     pub fn writable(mut self, path: impl Into<PathBuf>) -> Self {
         self.writable.push(path.into());
+        self
+    }
+
+    /// Gives the app this folder as its home, to seed it and to read it afterwards. It is created
+    /// if need be, and never removed. The default is an empty one that goes with the session.
+    pub fn home(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.home = Some(folder.into());
         self
     }
 

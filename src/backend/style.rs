@@ -68,7 +68,7 @@ fn qt_settings(is_dark: bool) -> String {
 }
 
 /// Writes the files, in a folder that counts as one of the system's. `is_exposed` says that the
-/// app can also see the user's own settings, which would win over these.
+/// display has the user's own settings, which would win over these.
 pub(super) fn install(scope: &Scope, theme: Option<Theme>, is_exposed: bool) -> Result<Access> {
     let folder = scope.dir().join("style");
     let is_dark = theme == Some(Theme::Dark);

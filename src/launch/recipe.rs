@@ -27,6 +27,7 @@ impl Launch {
             ("sandbox", json!(self.sandbox)),
             ("readable", texts(&self.readable)),
             ("writable", texts(&self.writable)),
+            ("home", json!(self.home.as_deref().map(Path::to_string_lossy))),
             ("window_hint", Value::Object(hint.collect())),
             ("a11y", json!((!self.a11y).then_some(false))),
             ("interaction", json!(Some(self.interaction).filter(|it| *it != Interaction::Fast))),

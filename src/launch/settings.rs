@@ -10,7 +10,7 @@ use crate::backend::android::AndroidSpec;
 use crate::backend::browser::BrowserSpec;
 use crate::expect::Destination;
 use crate::name::check_name;
-use crate::process::AppSpec;
+use crate::process::{AppSpec, Home};
 use crate::session::Attach;
 use crate::text::quote;
 use crate::{AuditLog, Backend, Error, Interaction, Result, Sandbox, Session, env, op};
@@ -52,6 +52,7 @@ impl Launch {
             ("sandbox", self.sandbox.is_some_and(|level| level != Sandbox::Off)),
             ("readable", !self.readable.is_empty()),
             ("writable", !self.writable.is_empty()),
+            ("home", self.home.is_some()),
             ("window_hint", self.hint.title.is_some() || self.hint.class.is_some()),
             ("size", self.size.is_some()),
             ("scale", self.scale.is_some()),
@@ -101,6 +102,7 @@ impl Launch {
             ("sandbox", self.sandbox.is_some()),
             ("readable", !self.readable.is_empty()),
             ("writable", !self.writable.is_empty()),
+            ("home", self.home.is_some()),
             ("size", self.size.is_some()),
             ("scale", self.scale.is_some()),
             ("theme", self.theme.is_some()),
@@ -116,11 +118,13 @@ impl Launch {
             AndroidSpec::resolve(&self.argv, &cwd, Sandbox::resolve(self.sandbox)?, &foreign)
         });
         let android = android.transpose()?;
+        let is_launched = attach.is_none() && android.is_none() && self.web.attach.is_none();
         let browser =
             BrowserSpec::resolve(desktop.backend, self.web, &self.argv, &cwd, &launch_only)?;
         let app = AppSpec {
             readable: resolve("readable", &self.readable)?,
             writable: resolve("writable", &self.writable)?,
+            home: if is_launched { home(&cwd, self.home.as_deref())? } else { Home::Inherited },
             argv: self.argv,
             cwd,
             inherited: self.inherited.unwrap_or_else(|| std::env::vars_os().collect()),
@@ -168,6 +172,23 @@ impl Launch {
             return Err(Error::invalid_input("run, build and env cannot hold a NUL character"));
         }
         Ok(())
+    }
+}
+
+fn home(cwd: &Path, folder: Option<&Path>) -> Result<Home> {
+    let refuse = |folder, why: &str| Err(Error::invalid_input(format!("home {folder:?} {why}")));
+    match folder {
+        None if cfg!(windows) => Ok(Home::Inherited),
+        None => Ok(Home::Private),
+        Some(_) if cfg!(windows) => {
+            Err(Error::unsupported("home is not for Windows, where an app has your profile"))
+        }
+        Some(folder) if folder.as_os_str().is_empty() || folder.starts_with("~") => {
+            refuse(folder, "goes through no shell; give the folder's path")
+        }
+        Some(folder) if cwd.join(folder).is_dir() => existing("home", cwd, folder).map(Home::Folder),
+        Some(folder) if cwd.join(folder).exists() => refuse(folder, "is not a folder"),
+        Some(folder) => Ok(Home::Folder(cwd.join(folder))),
     }
 }
 

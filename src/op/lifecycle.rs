@@ -38,6 +38,8 @@ pub(super) struct StartArguments {
     readable: Vec<PathBuf>,
     #[serde(default)]
     writable: Vec<PathBuf>,
+    /// Default: a new, empty one
+    home: Option<PathBuf>,
     #[serde(default)]
     window_hint: WindowHint,
     a11y: Option<bool>,
@@ -74,6 +76,7 @@ impl StartArguments {
         launch = self.env.into_iter().fold(launch, |launch, (name, value)| launch.env(name, value));
         launch = self.readable.into_iter().fold(launch, Launch::readable);
         launch = self.writable.into_iter().fold(launch, Launch::writable);
+        launch = self.home.into_iter().fold(launch, Launch::home);
         launch = launch.headed(self.headed).web(self.web);
         launch = self.profile.into_iter().fold(launch, Launch::profile);
         launch = self.attach.into_iter().fold(launch, Launch::attach);
@@ -103,6 +106,8 @@ pub(crate) struct Start {
     sandbox: Sandbox,
     readable: Vec<String>,
     writable: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    home: Option<String>,
 }
 
 impl Start {
@@ -117,6 +122,7 @@ impl Start {
             sandbox: app.sandbox,
             readable: texts(&app.readable),
             writable: texts(&app.writable),
+            home: app.home.folder().map(|folder| folder.display().to_string()),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use tokio::io::{AsyncRead, AsyncWrite};
 
-use super::{Access, App, AppSpec, Exit, Sandbox, Scope, platform};
+use super::{Access, App, AppSpec, Exit, Sandbox, Scope, disk, platform};
 use crate::logs::{Logs, Stream};
 use crate::{Error, Result};
 
@@ -36,6 +36,7 @@ impl Scope {
     /// Starts the app. A program that is missing or cannot run is `launch_failed`.
     pub(crate) async fn launch(&self, spec: &AppSpec, access: &Access, logs: &Logs) -> Result<App> {
         spec.validate()?;
+        spec.create_home()?;
         self.start_app(spec, access, logs, None).await
     }
 
@@ -48,6 +49,7 @@ impl Scope {
         logs: &Logs,
     ) -> Result<(App, impl AsyncRead + AsyncWrite + Send + use<>)> {
         spec.validate()?;
+        spec.create_home()?;
         let failed = |cause| Error::launch_failed(format!("cannot make a pipe: {cause}"));
         let (ours, theirs) = platform::debugging_pipe().map_err(failed)?;
         Ok((self.start_app(spec, access, logs, Some(&theirs)).await?, ours))
@@ -65,8 +67,14 @@ pub(super) fn cannot_launch(cause: impl Display) -> Error {
 impl AppSpec {
     /// A program run in `/` that inherits and is granted nothing.
     pub(crate) fn bare(argv: Vec<OsString>, sandbox: Sandbox) -> Self {
-        let (inherited, env, readable, writable) = Default::default();
-        Self { argv, cwd: "/".into(), inherited, env, sandbox, readable, writable }
+        let (inherited, env, readable, writable, home) = Default::default();
+        Self { argv, cwd: "/".into(), inherited, env, sandbox, readable, writable, home }
+    }
+
+    fn create_home(&self) -> Result<()> {
+        let Some(folder) = self.home.folder() else { return Ok(()) };
+        disk::create_private_folder(folder)
+            .map_err(|cause| Error::invalid_input(format!("home {folder:?}: {cause}")))
     }
 
     fn validate(&self) -> Result<()> {

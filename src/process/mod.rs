@@ -27,7 +27,7 @@ mod windows;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use self::app::{App, Thread};
 pub use self::exit::Exit;
@@ -81,6 +81,29 @@ pub(crate) struct AppSpec {
     pub sandbox: Sandbox,
     pub readable: Vec<PathBuf>,
     pub writable: Vec<PathBuf>,
+    pub home: Home,
+}
+
+/// The home folder that a program gets.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Home {
+    /// The caller's, for the tools that glass runs. A sandbox makes this `Private`.
+    #[default]
+    Inherited,
+    /// The scope's own, which goes with it.
+    Private,
+    /// A folder that the caller named. Absolute.
+    Folder(PathBuf),
+}
+
+impl Home {
+    /// The folder, if the caller named one.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Folder(folder) => Some(folder),
+            Self::Inherited | Self::Private => None,
+        }
+    }
 }
 
 /// Text from elsewhere as log lines: with no escapes, and none overlong.

@@ -28,7 +28,9 @@ impl Scope {
     pub(crate) async fn for_sandbox(sandbox: Sandbox) -> Result<Self> {
         let open = Open::new().await?;
         let scope = Self { dir: open.dir.clone(), open: Arc::new(Mutex::new(Some(open))), sandbox };
-        disk::create_private_folder(&scope.runtime_dir()).map_err(cannot_open)?;
+        for folder in [scope.runtime_dir(), scope.private_home()] {
+            disk::create_private_folder(&folder).map_err(cannot_open)?;
+        }
         Ok(scope)
     }
 
@@ -40,6 +42,11 @@ impl Scope {
     /// The app's `XDG_RUNTIME_DIR`, inside `dir`; it has the same path in the sandbox.
     pub(crate) fn runtime_dir(&self) -> PathBuf {
         runtime_dir(&self.dir)
+    }
+
+    /// The folder behind [`Home::Private`](super::Home::Private), inside `dir`.
+    pub(crate) fn private_home(&self) -> PathBuf {
+        private_home(&self.dir)
     }
 
     /// Only Linux has services.
@@ -72,6 +79,11 @@ impl Drop for Scope {
 /// The app's `XDG_RUNTIME_DIR` in a session folder.
 pub(super) fn runtime_dir(session: &Path) -> PathBuf {
     session.join("run")
+}
+
+/// The app's own home in a session folder.
+pub(super) fn private_home(session: &Path) -> PathBuf {
+    session.join("home")
 }
 
 pub(super) fn closed() -> io::Error {

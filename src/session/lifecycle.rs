@@ -1,5 +1,6 @@
 //! Starting, restarting and stopping.
 
+use std::path::PathBuf;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -16,7 +17,7 @@ use super::{Core, State};
 use crate::backend::android::{self, Device, Tenancy};
 use crate::backend::browser::{self, Numbers, Surroundings};
 use crate::backend::{Desktop, SurfaceKind};
-use crate::process::Scope;
+use crate::process::{Home, Scope};
 use crate::runtime::{self, lock};
 use crate::{Backend, Error, Exit, Rect, Result, Sandbox};
 
@@ -99,6 +100,14 @@ impl Core {
                 false => format!("session {name:?} is not running; start or restart it"),
             })
         })
+    }
+
+    pub(super) fn home(&self) -> Option<PathBuf> {
+        match &self.settings.app.home {
+            Home::Inherited => None,
+            Home::Private => Some(lock(&self.lifecycle.parts).scope.as_ref()?.private_home()),
+            Home::Folder(folder) => Some(folder.clone()),
+        }
     }
 
     /// Changes each time that the session is told to stop.

@@ -121,6 +121,12 @@ impl Session {
         self.core().settings.browser.as_ref()?.warning()
     }
 
+    /// The folder that the app has as its home. Unless it [was given](crate::Launch::home), it is
+    /// there only from the start until the stop. `None` on Windows, on Android and after `attach`.
+    pub fn home(&self) -> Option<std::path::PathBuf> {
+        self.core().home()
+    }
+
     /// What tells its baselines from those of other backends and looks: the `x11.dark` of
     /// `form.x11.dark.png`.
     #[doc(hidden)]

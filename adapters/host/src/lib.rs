@@ -119,6 +119,8 @@ impl Host {
             "session": name,
             "x": window.x, "y": window.y, "width": window.width, "height": window.height,
         }));
+        let home = session.home().map(|home| json!(home.to_string_lossy()));
+        started.result.extend(home.map(|home| ("home".to_owned(), home)));
         started.result.extend(session.warning().map(|text| ("warning".to_owned(), text.into())));
         Ok(started)
     }

@@ -59,6 +59,7 @@ pub(crate) fn describe(session: &Session) -> Value {
     json!({
         "name": name, "backend": backend, "state": state, "exit": session.exit(),
         "warning": session.warning(), "variant": session.variant(),
+        "home": session.home().map(|home| home.display().to_string()),
     })
 }
 

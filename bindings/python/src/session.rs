@@ -74,8 +74,13 @@ impl Session {
             false => (session.state(), session.exit()),
         };
         let (name, backend, warning) = (session.name(), session.backend(), session.warning());
-        json!({ "name": name, "backend": backend, "state": state, "exit": exit, "warning": warning })
-            .to_string()
+        // A fork may have been made while the session's lock was held.
+        let home = (!wait::is_fork()).then(|| session.home()).flatten();
+        json!({
+            "name": name, "backend": backend, "state": state, "exit": exit, "warning": warning,
+            "home": home.map(|home| home.display().to_string()),
+        })
+        .to_string()
     }
 }
 

@@ -67,6 +67,8 @@ export interface LaunchOptions extends SessionOptions {
   sandbox?: "off" | "default" | "strict";
   readable?: string[];
   writable?: string[];
+  /** The app's home folder, to seed and to read afterwards. The default is a new, empty one. */
+  home?: string;
   /** Waits for a window whose title holds this, in any case. */
   windowTitle?: string;
   /** Waits for a window whose class holds this, in any case. */

@@ -33,6 +33,8 @@ export interface Status {
   warning: string | null;
   /** What tells its baselines from those of other backends and looks, such as `x11.dark`. */
   variant: string;
+  /** The app's home folder. One that `launch` was not given is removed when the session stops. */
+  home: string | null;
 }
 
 /** An element as it was at one moment. */

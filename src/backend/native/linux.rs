@@ -67,7 +67,7 @@ impl Desktop {
         let mut access = display.access.clone();
         access.extend(&bus.access);
         access.extend(&language);
-        access.extend(&style::install(scope, spec.theme, display.shared || !scope.confines())?);
+        access.extend(&style::install(scope, spec.theme, display.shared)?);
         let accessibility = match registry {
             Some(registry) => {
                 let (mirror, publishing) = registry.mirror(display.screen.clone()).await?;

@@ -64,7 +64,7 @@ impl Scope {
         pipe: Option<&OwnedFd>,
     ) -> Result<App> {
         let shell = &Tool::Shell.find()?;
-        let env = environment::for_app(spec, access, &self.runtime_dir());
+        let env = environment::for_app(spec, access, self.dir());
         let mut argv = spec.argv.clone();
         if let Some(name) = argv.first_mut() {
             *name = program::resolve(name, &spec.cwd, &env)?.into();

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::os::fd::OwnedFd;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 use std::time::Instant;
@@ -52,22 +52,7 @@ impl Open {
     }
 }
 
-/// What a sandboxed app gets as its home.
-pub(super) fn home(session: &Path) -> PathBuf {
-    session.join("home")
-}
-
 impl Scope {
-    /// The folder that a sandboxed app gets as its home. It may not exist yet.
-    pub(crate) fn private_home(&self) -> PathBuf {
-        home(self.dir())
-    }
-
-    /// Whether an app gets a home of its own.
-    pub(crate) fn confines(&self) -> bool {
-        self.sandbox != Sandbox::Off
-    }
-
     /// The user that the app and the buses take this process, and themselves, to be. It is the
     /// one to claim when authenticating to them. Root is an ordinary user in a sandbox.
     pub(crate) fn app_uid(&self) -> u32 {

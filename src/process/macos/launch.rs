@@ -70,7 +70,7 @@ impl Scope {
         debugging: Option<&OwnedFd>,
     ) -> Result<App> {
         self.probe_sandbox(spec.sandbox).await?;
-        let env = environment::for_app(spec, access, &self.runtime_dir());
+        let env = environment::for_app(spec, access, self.dir());
         let (name, arguments) =
             spec.argv.split_first().ok_or_else(|| cannot_launch("no program"))?;
         let mut command = Command::new(program::resolve(name, &spec.cwd, &env)?);

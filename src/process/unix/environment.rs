@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use super::program::SYSTEM_PATH;
-use crate::process::{Access, AppSpec, Sandbox, is_secret};
+use crate::process::{Access, AppSpec, Home, Sandbox, is_secret, scope};
 
 pub(in crate::process) type Environment = BTreeMap<OsString, OsString>;
 
@@ -24,8 +24,25 @@ const DESKTOP: &str = "DISPLAY XAUTHORITY XENVIRONMENT ICEAUTHORITY SESSION_MANA
 
 /// Names of the host's agents and of folders that a sandbox replaces.
 const OUT_OF_REACH: &str = "SSH_AGENT_PID GPG_AGENT_INFO DOCKER_HOST CONTAINER_HOST KRB5CCNAME \
-    TMUX TMUX_PANE STY NOTIFY_SOCKET TMP TEMP TMPDIR XDG_CONFIG_HOME XDG_DATA_HOME XDG_CACHE_HOME \
-    XDG_STATE_HOME";
+    TMUX TMUX_PANE STY NOTIFY_SOCKET TMP TEMP TMPDIR";
+
+/// The variables that go with a home, and their folders in it.
+const XDG_FOLDERS: [(&str, &str); 4] = [
+    ("XDG_CONFIG_HOME", ".config"),
+    ("XDG_CACHE_HOME", ".cache"),
+    ("XDG_DATA_HOME", ".local/share"),
+    ("XDG_STATE_HOME", ".local/state"),
+];
+
+/// Where toolchains are installed in the caller's home, unless their variable says otherwise.
+const TOOLCHAINS: [(&str, &str); 6] = [
+    ("PYTHONUSERBASE", ".local"),
+    ("CARGO_HOME", ".cargo"),
+    ("RUSTUP_HOME", ".rustup"),
+    ("ASDF_DATA_DIR", ".asdf"),
+    ("MISE_DATA_DIR", ".local/share/mise"),
+    ("VOLTA_HOME", ".volta"),
+];
 
 const DEFAULTS: [(&str, &str); 5] = [
     ("PYTHONUNBUFFERED", "1"),
@@ -44,24 +61,61 @@ pub(in crate::process) fn for_build(spec: &AppSpec) -> Environment {
     env
 }
 
-pub(in crate::process) fn for_app(
-    spec: &AppSpec,
-    access: &Access,
-    runtime_dir: &Path,
-) -> Environment {
+/// `session` is the scope's folder. A sandbox decides where the app sees its home, and then calls
+/// [`set_home`] itself.
+pub(in crate::process) fn for_app(spec: &AppSpec, access: &Access, session: &Path) -> Environment {
     let mut env = inherit(spec);
     let confined = spec.sandbox != Sandbox::Off;
     if confined {
         env.retain(|name, value| !is_listed(name, OUT_OF_REACH) && !is_secret(name, value));
     }
     env.extend(DEFAULTS.map(|(name, value)| (name.into(), value.into())));
-    // There is no dconf; a private home can keep settings in a file without harming the user's.
-    env.insert("GSETTINGS_BACKEND".into(), if confined { "keyfile" } else { "memory" }.into());
-    env.insert("XDG_RUNTIME_DIR".into(), runtime_dir.into());
+    // There is no dconf; a home of its own can keep settings in a file without harming the user's.
+    let has_own_home = confined || spec.home != Home::Inherited;
+    env.insert("GSETTINGS_BACKEND".into(), if has_own_home { "keyfile" } else { "memory" }.into());
+    env.insert("XDG_RUNTIME_DIR".into(), scope::runtime_dir(session).into());
     ensure_utf8(&mut env);
     env.extend(access.env.iter().map(|(name, value)| (name.into(), value.clone())));
     env.extend(spec.env.iter().map(|(name, value)| (name.into(), value.into())));
+    if has_own_home && !confined {
+        let private = scope::private_home(session);
+        set_home(&mut env, spec, spec.home.folder().unwrap_or(&private));
+    }
     env
+}
+
+/// Points `HOME` and the XDG variables at `home`, except those that the caller has set.
+pub(in crate::process) fn set_home(env: &mut Environment, spec: &AppSpec, home: &Path) {
+    let home = spec.env.get("HOME").map_or(home, Path::new);
+    env.insert("HOME".into(), home.into());
+    for (name, folder) in XDG_FOLDERS.into_iter().filter(|(name, _)| !spec.env.contains_key(*name)) {
+        env.insert(name.into(), home.join(folder).into());
+    }
+    let callers = spec.inherited.get(OsStr::new("HOME")).map(Path::new);
+    if callers == Some(home) {
+        return;
+    }
+    // Java takes its home from the user's account.
+    set_java_property(env, spec, "user.home", home);
+    for (name, folder) in TOOLCHAINS {
+        if let Some(folder) = callers.map(|home| home.join(folder)).filter(|it| it.is_dir()) {
+            env.entry(name.into()).or_insert(folder.into());
+        }
+    }
+}
+
+/// Sets a system property for any Java that the app starts.
+pub(in crate::process) fn set_java_property(
+    env: &mut Environment,
+    spec: &AppSpec,
+    name: &str,
+    value: &Path,
+) {
+    const OPTIONS: &str = "JAVA_TOOL_OPTIONS";
+    if !spec.env.contains_key(OPTIONS) {
+        let quoted = value.to_string_lossy().replace('"', r#""'"'""#);
+        env.entry(OPTIONS.into()).or_default().push(format!(r#" -D{name}="{quoted}""#));
+    }
 }
 
 fn inherit(spec: &AppSpec) -> Environment {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::tool::Arguments;
 
-pub const PATHS: &[&str] = &["path", "files", "cwd", "readable", "writable", "trace"];
+pub const PATHS: &[&str] = &["path", "files", "cwd", "readable", "writable", "home", "trace"];
 
 /// The daemon has no part in the caller's folder, so it gets absolute paths.
 pub(super) fn anchor_paths(arguments: &mut Arguments) -> Result<(), String> {

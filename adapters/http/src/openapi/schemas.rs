@@ -41,6 +41,8 @@ pub(super) fn all() -> Value {
     let rect = json!({ "x": integer, "y": integer, "width": integer, "height": integer });
     let mut started = rect.clone();
     started["session"] = text.clone();
+    let mut started = object(started);
+    started["properties"]["home"] = text.clone();
     let mut file = object(json!({ "name": text, "base64": text }));
     file["properties"]["private"] = flag.clone();
     let mut element = object(json!({
@@ -64,7 +66,7 @@ pub(super) fn all() -> Value {
         })),
         "Profile": object(json!({ "name": text, "in_use": flag })),
         "Rect": object(rect),
-        "Started": object(started),
+        "Started": started,
         "Exit": { "anyOf": [
             object(json!({ "code": optional(integer.clone()) })),
             object(json!({ "signal": text })),
@@ -72,7 +74,7 @@ pub(super) fn all() -> Value {
         ] },
         "Session": object(json!({
             "name": text, "backend": text, "exit": named("Exit"),
-            "warning": some_text, "variant": text,
+            "warning": some_text, "variant": text, "home": some_text,
             "state": { "enum": ["starting", "running", "exited", "stopped"] },
         })),
         "Window": object(json!({

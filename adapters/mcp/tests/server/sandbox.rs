@@ -21,7 +21,7 @@ try writable touch "$AREA/writable/made"
 try readable cat "$AREA/home/readable/file"
 try write-readable touch "$AREA/home/readable/made"
 try elsewhere touch "$AREA/made"
-try home cat "$HOME/diary"
+try home cat "$AREA/home/diary"
 try secret printenv SOME_API_KEY
 try token printenv GLASS_TOKEN
 try network "$PYTHON" -c "import socket; socket.create_connection(('127.0.0.1', $PORT))"

@@ -41,6 +41,7 @@ class Host:
         sandbox: Literal["off", "default", "strict"] | None = None,
         readable: Iterable[StrPath] = (),
         writable: Iterable[StrPath] = (),
+        home: StrPath | None = None,
         window_title: str | None = None,
         window_class: str | None = None,
         a11y: bool | None = None,
@@ -78,6 +79,7 @@ class Host:
             sandbox: How far to confine the app.
             readable: Files and folders that the sandbox shows.
             writable: Files and folders that the app may write to.
+            home: The app's home, to seed and to read afterwards. The default is a new, empty one.
             window_title: Waits for a window whose title holds this, in any case.
             window_class: Waits for a window whose class holds this, in any case.
             a11y: Whether the app gets an accessibility bus, as it does by default.
@@ -114,6 +116,7 @@ class Host:
             "sandbox": sandbox,
             "readable": _paths(readable),
             "writable": _paths(writable),
+            "home": home,
             "window_hint": {"title": window_title, "class": window_class},
             "a11y": a11y,
             "interaction": interaction,

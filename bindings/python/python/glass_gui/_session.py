@@ -112,6 +112,12 @@ class Session(Finder):
         return Exit(**exit) if exit else None
 
     @property
+    def home(self) -> Path | None:
+        """The app's home folder. One that `launch` was not given is removed when it stops."""
+        home = self._channel.status().get("home")
+        return Path(home) if home else None
+
+    @property
     def warning(self) -> str | None:
         """What to know about how it is run, such as that Chromium's own sandbox is off."""
         return self._channel.status().get("warning")

@@ -50,6 +50,7 @@ impl Stage {
             sandbox: Sandbox::Default,
             readable: Vec::new(),
             writable: Vec::new(),
+            home: crate::process::Home::Private,
         };
         self.scope.launch(&spec, &self.desktop.access, &self.logs).await.unwrap()
     }

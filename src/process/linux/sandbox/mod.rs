@@ -21,7 +21,7 @@ use self::display::AbstractDisplay;
 use self::needs::Needs;
 use self::sockets::Sockets;
 use self::view::{Mount, View};
-use super::environment::Environment;
+use super::environment::{self, Environment};
 use super::{folder, spawn};
 use crate::process::{Access, AppSpec, Sandbox, Tool, scope};
 use crate::{Error, Result};
@@ -61,7 +61,8 @@ impl Confinement {
         let bwrap = Tool::Bwrap.locate().map_err(|cause| refusal(&cause, &Tool::Bwrap.remedy()))?;
         let failed = |cause| Error::launch_failed(format!("cannot prepare the sandbox: {cause}"));
         let mut view = View::new();
-        let (home, homes) = user::settle(&mut view, &spec.inherited, session).map_err(failed)?;
+        let (home, homes) = user::settle(&mut view, &spec.inherited, session);
+        let home = spec.home.folder().map_or(home, Path::to_owned);
         let granted = grant(&mut view, spec, &homes)?;
         for path in SYSTEM_FILES.iter().map(Path::new).chain([shell]) {
             view.reveal(path);
@@ -73,7 +74,8 @@ impl Confinement {
 
         let mut env = env.clone();
         let mut options: Vec<OsString> = FLAGS.split_ascii_whitespace().map(Into::into).collect();
-        let mut own = Vec::from(user::variables(spec.env.get("HOME").map_or(&home, Path::new)));
+        environment::set_home(&mut env, spec, &home);
+        let mut own = vec![("TMPDIR", PathBuf::from("/tmp"))];
         if rustix::process::geteuid().is_root() {
             let id = spawn::STAND_IN.to_string();
             options.extend(["--uid", &id, "--gid", &id].map(Into::into));
@@ -141,8 +143,10 @@ impl Confinement {
 /// a whole home or temporary folder.
 fn grant(view: &mut View, spec: &AppSpec, homes: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
     let mut asked = Vec::new();
+    let home = Vec::from_iter(spec.home.folder().map(Path::to_owned));
     for (name, paths, mount) in [
         ("cwd", std::slice::from_ref(&spec.cwd), Mount::Writable),
+        ("home", &home, Mount::Writable),
         ("writable", &spec.writable, Mount::Writable),
         ("readable", &spec.readable, Mount::Readable),
     ] {

@@ -9,7 +9,8 @@ use std::sync::LazyLock;
 use super::view::{Mount, View};
 use crate::process::linux::environment::Environment;
 use crate::process::linux::spawn::STAND_IN;
-use crate::process::linux::{folder, scope};
+use crate::process::linux::folder;
+use crate::process::scope;
 
 const STAND_IN_NAME: &str = "nobody";
 
@@ -19,7 +20,7 @@ pub(super) fn settle(
     view: &mut View,
     inherited: &Environment,
     session: &Path,
-) -> io::Result<(PathBuf, Vec<PathBuf>)> {
+) -> (PathBuf, Vec<PathBuf>) {
     static ACCOUNT_HOME: LazyLock<Option<PathBuf>> = LazyLock::new(account_home);
     let named = |name: &str| inherited.get(OsStr::new(name)).map(PathBuf::from);
     let mut hide = |path: Option<PathBuf>| {
@@ -31,12 +32,11 @@ pub(super) fn settle(
     let account = hide(ACCOUNT_HOME.clone());
     let own = hide(named("HOME")).filter(|home| !scratch.iter().flatten().any(|path| path == home));
 
-    let private = scope::home(session);
-    folder::create_private(&private)?;
+    let private = scope::private_home(session);
     let place = own.clone().or(account.clone()).unwrap_or_else(|| private.clone());
     view.set(place.clone(), Mount::Private(private));
     let home = own.as_ref().and(named("HOME")).unwrap_or(place);
-    Ok((home, own.into_iter().chain(account).collect()))
+    (home, own.into_iter().chain(account).collect())
 }
 
 /// Service accounts have homes such as `/` and `/usr/sbin`, without which nothing would run.
@@ -44,18 +44,6 @@ fn is_system(real: &Path) -> bool {
     ["/usr/bin", "/usr/sbin", "/usr/lib", "/bin", "/sbin", "/etc", "/var/lib", "/dev", "/proc"]
         .iter()
         .any(|vital| Path::new(vital).starts_with(real))
-}
-
-/// The variables that go with a home.
-pub(super) fn variables(home: &Path) -> [(&'static str, PathBuf); 6] {
-    [
-        ("HOME", home.into()),
-        ("XDG_CONFIG_HOME", home.join(".config")),
-        ("XDG_CACHE_HOME", home.join(".cache")),
-        ("XDG_DATA_HOME", home.join(".local/share")),
-        ("XDG_STATE_HOME", home.join(".local/state")),
-        ("TMPDIR", "/tmp".into()),
-    ]
 }
 
 /// Gives root's stand-in an account with this home and a real shell. Returns its name.

@@ -131,3 +131,40 @@ async fn a_build_runs_unconfined_and_fails_with_its_last_lines() {
     assert_eq!((error.code(), error.exit()), (ErrorCode::BuildFailed, Some(Exit::Code(2))));
     assert_eq!(error.app_text(), ["seen", "broken"]);
 }
+
+#[tokio::test]
+async fn every_level_has_a_private_home_unless_one_is_given() {
+    for level in LEVELS {
+        let mut rig = Rig::new(level).await;
+        let settings = rig.write(".config/app", "mine");
+        rig.spec.inherited.insert("XDG_CONFIG_HOME".into(), settings.parent().unwrap().into());
+        let change = "mkdir -p ~/.config; cat ~/.config/app 2>&-; echo changed >$XDG_CONFIG_HOME/app";
+        assert_eq!(rig.shell(change).await, "");
+        assert_eq!(fs::read_to_string(&settings).unwrap(), "mine");
+        assert!(rig.scope.private_home().join(".config/app").exists());
+
+        let seeded = rig.write("seeded/.config/app", "seeded\n");
+        rig.spec.home = Home::Folder(rig.home.path().join("seeded"));
+        assert_eq!(rig.shell(change).await, "seeded");
+        rig.spec.home = Home::Folder(rig.home.path().into());
+        assert_eq!(rig.shell(change).await, "mine");
+        rig.scope.close().await;
+        for file in [seeded, settings] {
+            assert_eq!(fs::read_to_string(file).unwrap(), "changed\n");
+        }
+    }
+}
+
+#[tokio::test]
+async fn packages_in_the_callers_home_are_still_found() {
+    for level in LEVELS {
+        let mut rig = Rig::new(level).await;
+        let version = "import sys; print('%d.%d' % sys.version_info[:2])";
+        let version = rig.output(&[PYTHON, "-c", version]).await;
+        rig.write(&format!(".local/lib/python{version}/site-packages/mine.py"), "print('found')");
+        for home in [Home::Private, Home::Folder(rig.spec.cwd.join("new"))] {
+            rig.spec.home = home;
+            assert_eq!(rig.output(&[PYTHON, "-c", "import mine"]).await, "found");
+        }
+    }
+}

@@ -14,7 +14,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::logs::Logs;
-use crate::process::{Access, App, AppSpec, Exit, Sandbox, Scope, Tool};
+use crate::process::{Access, App, AppSpec, Exit, Home, Sandbox, Scope, Tool};
 
 const LEVELS: [Sandbox; 3] = [Sandbox::Off, Sandbox::Default, Sandbox::Strict];
 const CONFINED: [Sandbox; 2] = [Sandbox::Default, Sandbox::Strict];
@@ -35,7 +35,7 @@ impl Rig {
         let cwd = home.path().join("project");
         fs::create_dir(&cwd).unwrap();
         let inherited = [("HOME".into(), home.path().into())].into();
-        let spec = AppSpec { cwd, inherited, ..AppSpec::bare(Vec::new(), sandbox) };
+        let spec = AppSpec { cwd, inherited, home: Home::Private, ..AppSpec::bare(Vec::new(), sandbox) };
         let scope = Scope::for_sandbox(sandbox).await.unwrap();
         Self { scope, logs: Logs::default(), spec, access: Access::default(), home }
     }
