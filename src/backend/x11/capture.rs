@@ -8,6 +8,7 @@ use x11rb::protocol::damage::{self, ConnectionExt as _, Damage, NotifyEvent, Rep
 use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
 
 use super::link::{Link, Outcome, coordinate, extent};
+use super::mosaic::Mosaic;
 use super::shm::{SharedMemory, Slot};
 use crate::{Error, Frame, Rect};
 
@@ -19,6 +20,8 @@ pub(super) struct Capture {
     damage: Damage,
     shared_memory: Option<SharedMemory>,
     cache: VecDeque<Cached>,
+    /// Takes the place of all the above where the root window has no pixels.
+    mosaic: Option<Mosaic>,
 }
 
 struct Cached {
@@ -40,11 +43,19 @@ impl Capture {
         link.conn.damage_query_version(1, 1)?.reply()?;
         let damage = link.conn.generate_id()?;
         link.conn.damage_create(damage, link.root, ReportLevel::BOUNDING_BOX)?;
-        Ok(Self { damage, shared_memory: SharedMemory::offered(link)?, cache: VecDeque::new() })
+        let (shared_memory, mosaic) = (SharedMemory::offered(link)?, Mosaic::if_needed(link)?);
+        Ok(Self { damage, shared_memory, cache: VecDeque::new(), mosaic })
+    }
+
+    /// Whether the event is about pixels that this reads.
+    pub(super) fn is_for(&self, event: &NotifyEvent) -> bool {
+        event.damage == self.damage
+            || self.mosaic.as_ref().is_some_and(|it| it.watches(event.damage))
     }
 
     /// Has the next change reported, wherever it is.
     pub(super) fn rearm(&self, link: &Link) -> Outcome<SequenceNumber> {
+        self.mosaic.iter().try_for_each(|mosaic| mosaic.rearm(link))?;
         Ok(link.conn.damage_subtract(self.damage, NONE, NONE)?.sequence_number())
     }
 
@@ -93,6 +104,9 @@ impl Capture {
     }
 
     pub(super) fn read(&mut self, link: &Link, area: Rect) -> Outcome<Frame> {
+        if let Some(mosaic) = &mut self.mosaic {
+            return mosaic.read(link, area);
+        }
         self.cache.retain(|kept| kept.area != area && kept.stale.is_none());
         self.cache.truncate(CACHED_FRAMES - 1);
         let since = self.rearm(link)?;

@@ -123,7 +123,7 @@ impl Actor for Desktop {
         let atoms = self.link.atoms;
         self.guests.iter_mut().for_each(|guests| guests.observe(&event));
         match &event {
-            Event::DamageNotify(damage) if damage.drawable == self.link.root => {
+            Event::DamageNotify(damage) if self.capture.is_for(damage) => {
                 self.capture.damaged(damage, sequence);
                 self.changes.send_replace(());
             }

@@ -15,6 +15,7 @@ mod input;
 mod keyboard;
 mod link;
 mod manager;
+mod mosaic;
 mod paint;
 mod rootless;
 mod server;
