@@ -2,6 +2,9 @@
 # Descriptors 0 and 2 talk to the host, 3 is the program's standard error, 4 closes with the session.
 # With $glass_pipe set, 5 is a socket that the program gets as 3 and 4, which is what Chromium expects.
 
+# As `sh`, bash would not remark on a signal.
+command set +o posix 2>/dev/null
+
 # Handled rather than ignored, because the program would inherit ignoring.
 trap : HUP INT QUIT TERM USR1 USR2 PIPE ALRM
 
