@@ -14,26 +14,37 @@ use rustix::process::geteuid;
 /// Folders that every sandbox replaces with empty ones.
 pub(in crate::process) const SCRATCH: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
 
-/// Leaves room for the sockets inside, whose paths are limited to 107 bytes.
-const LONGEST_BASE: usize = 40;
+/// The longest path of a session's folder. A socket's is limited to 107 bytes, and Chromium adds
+/// 50 for one.
+const LONGEST_PATH: usize = 57;
 
 /// The name of the parent of this user's session folders.
 pub(in crate::process) fn parent_name() -> String {
     format!("glass-{}", geteuid().as_raw())
 }
 
-/// A path for a new session folder. `TMPDIR` counts if it is short and no sandbox shows it.
+/// A path for a new session folder.
+///
+/// `TMPDIR` counts if no sandbox shows it, and it is short and plain: programs put the path into
+/// socket names, D-Bus addresses and lists without escaping it.
 pub(in crate::process) fn choose() -> io::Result<PathBuf> {
-    let is_writable = |path: &Path| rustix::fs::access(path, Access::WRITE_OK).is_ok();
-    let fallback = Path::new("/tmp");
-    let base = std::env::temp_dir().canonicalize().ok().filter(|base| {
-        let suits = base.as_os_str().len() <= LONGEST_BASE
-            && SCRATCH.iter().any(|scratch| base.starts_with(scratch));
-        base.is_dir() && is_writable(base) && (suits || !is_writable(fallback))
-    });
-    let base = base.map_or_else(|| fallback.canonicalize(), Ok)?;
     let name = format!("{:012x}", getrandom::u64().map_err(io::Error::other)? >> 16);
-    Ok(base.join(parent_name()).join(name))
+    let bases = [std::env::temp_dir(), "/tmp".into(), "/var/tmp".into()];
+    let bases = bases.iter().filter_map(|base| base.canonicalize().ok());
+    let usable =
+        bases.filter(|base| base.is_dir() && rustix::fs::access(base, Access::WRITE_OK).is_ok());
+    let suits = |path: &Path| {
+        let bytes = path.as_os_str().as_encoded_bytes();
+        let is_hidden =
+            |scratch: &&str| fs::canonicalize(scratch).is_ok_and(|it| path.starts_with(it));
+        bytes.len() <= LONGEST_PATH
+            && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(byte))
+            && SCRATCH.iter().any(is_hidden)
+    };
+    let paths = usable.map(|base| base.join(parent_name()).join(&name));
+    paths.min_by_key(|path| !suits(path)).ok_or_else(|| {
+        io::Error::other("none of TMPDIR, /tmp and /var/tmp is a folder that can be written to")
+    })
 }
 
 /// Creates the session folder at a path from `choose`.
