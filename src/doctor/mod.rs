@@ -1,6 +1,7 @@
 //! Whether this machine can run glass, and what to do about each gap.
 
 mod android;
+mod launch;
 #[cfg(target_os = "linux")]
 mod linux;
 mod probes;
@@ -14,7 +15,7 @@ use self::probes::{Finding, Gap};
 pub use self::report::{Check, Report, Status, Support};
 use crate::backend::browser::{Hosts, Switch};
 use crate::env::{self, Variable};
-use crate::process::{Scope, Tool};
+use crate::process::{Package, Scope, Tool};
 use crate::{AuditContent, AuditLog, Call, Error, Result, Sandbox, Size};
 
 /// What a backend needs, and what it offers.
@@ -24,9 +25,13 @@ struct Backend {
     needs: fn() -> Vec<Tool>,
     /// Each capability beyond the basic ones, and the tools that it needs besides.
     offers: &'static [(&'static str, &'static [Tool])],
-    /// Really starts a display.
-    start: for<'a> fn(&'a Scope) -> BoxFuture<'a, Finding>,
+    /// Really starts its display, if it has one apart from the app.
+    start: Option<Start>,
+    /// Really launches an app and reads its tree. `None` if there is no app to launch.
+    launch: fn() -> BoxFuture<'static, Option<Finding>>,
 }
+
+type Start = for<'a> fn(&'a Scope) -> BoxFuture<'a, Finding>;
 
 /// What every backend that starts can do.
 const BASIC_CAPABILITIES: &[&str] = &["screenshots", "input", "windows", "clipboard"];
@@ -38,27 +43,31 @@ const BACKENDS: &[Backend] = &[
         name: "windows",
         needs: Vec::new,
         offers: &[("accessibility", &[])],
-        start: |_| {
+        start: Some(|_| {
             let probe = crate::backend::windows::probe();
             Box::pin(probes::in_time("the desktop", "run glass on an unlocked desktop", probe))
-        },
+        }),
+        // Any app would open on the user's desktop, and take the focus.
+        launch: || Box::pin(async { None }),
     },
     #[cfg(target_os = "linux")]
     Backend {
         name: "x11",
         needs: || {
             let server = env::DISPLAY.value().is_none().then_some(Tool::Xvfb);
-            [Tool::Shell, Tool::DbusDaemon].into_iter().chain(server).collect()
+            [Tool::Shell, Tool::DbusDaemon, Tool::AtspiRegistry].into_iter().chain(server).collect()
         },
-        offers: &[("accessibility", &[Tool::AtspiRegistry])],
-        start: |scope| Box::pin(linux::x11_display(scope)),
+        offers: &[("accessibility", &[])],
+        start: Some(|scope| Box::pin(linux::x11_display(scope))),
+        launch: || Box::pin(launch::desktop(crate::Backend::X11)),
     },
     #[cfg(target_os = "linux")]
     Backend {
         name: "wayland",
-        needs: || vec![Tool::Shell, Tool::DbusDaemon, Tool::Sway],
-        offers: &[("accessibility", &[Tool::AtspiRegistry]), ("x11 apps", &[Tool::Xwayland])],
-        start: |scope| Box::pin(linux::wayland_display(scope)),
+        needs: || vec![Tool::Shell, Tool::DbusDaemon, Tool::AtspiRegistry, Tool::Sway],
+        offers: &[("accessibility", &[]), ("x11 apps", &[Tool::Xwayland])],
+        start: Some(|scope| Box::pin(linux::wayland_display(scope))),
+        launch: || Box::pin(launch::desktop(crate::Backend::Wayland)),
     },
     Backend {
         name: "browser",
@@ -68,7 +77,8 @@ const BACKENDS: &[Backend] = &[
             ("web", &[]),
             ("headed", &[Tool::Xvfb, Tool::DbusDaemon]),
         ],
-        start: |_| Box::pin(probes::browser()),
+        start: None,
+        launch: || Box::pin(launch::browser()),
     },
 ];
 
@@ -119,7 +129,7 @@ pub struct Examine {
     deep: bool,
 }
 
-/// Checks this machine. Each gap in the report comes with a remedy.
+/// Checks this machine, and launches a small app to prove it. Each gap in the report comes with a remedy.
 ///
 /// ```no_run
 /// let report = glass::doctor().deep(true).run()?;
@@ -129,20 +139,20 @@ pub struct Examine {
 #[track_caller]
 pub fn doctor() -> Call<Report, Examine> {
     Call::standalone("doctor", Examine::default(), |op, options| async move {
-        let limit = options.timeout.unwrap_or(Duration::from_secs(60));
+        let limit = options.timeout.unwrap_or(Duration::from_secs(120));
         let report = tokio::time::timeout(limit, examine(op.deep)).await;
         report.map_err(|_| Error::timeout(format!("the checks took longer than {limit:?}")))
     })
 }
 
 impl Call<Report, Examine> {
-    /// Whether to also start a bus and each backend's display.
+    /// Whether to try every backend, and not only the one that launches would get.
     pub fn deep(self, deep: bool) -> Self {
         self.with(|op| op.deep = deep)
     }
 }
 
-/// Runs every check. With `deep`, it also starts a bus and each backend's display.
+/// Runs every check. With `deep`, it tries every backend and not only the chosen one.
 async fn examine(deep: bool) -> Report {
     let chosen = chosen_backend().ok();
     // An emulator is its own sandbox.
@@ -156,7 +166,7 @@ async fn examine(deep: bool) -> Report {
 
     let mut checks = settings();
     let mut vital = chosen.map(|backend| (backend.needs)()).unwrap_or_default();
-    vital.extend([Tool::Bwrap, Tool::SbieIni].into_iter().filter(|_| level != Sandbox::Off));
+    vital.extend((level != Sandbox::Off).then_some(Tool::SbieIni));
     let tools = Tool::all();
     let findings = join_all(tools.iter().map(|&tool| probes::tool(tool, scope))).await;
     let mut working = Vec::new();
@@ -172,21 +182,31 @@ async fn examine(deep: bool) -> Report {
         Err(error) => Err(Gap::from_error(error, "make the temporary folder writable")),
     };
     checks.push(check("session folder", true, folder));
-    #[cfg(target_os = "linux")]
-    checks.extend(linux::machine(scope, &working, level, deep).await);
-    #[cfg(not(target_os = "linux"))]
-    if let Some(scope) = scope {
-        checks.extend(sandboxes(scope, level, "ask for sandbox `off` (GLASS_SANDBOX=off)").await);
+    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
+    let mut missing: Vec<_> = tools.iter().filter_map(|tool| tool.missing_package()).collect();
+    if scope.is_some() {
+        checks.extend(sandboxes(level).await);
     }
+    #[cfg(target_os = "linux")]
+    checks.push(check("fonts", false, linux::fonts().inspect_err(|_| missing.push(linux::FONTS))));
 
-    let mut backends = Vec::new();
+    let (mut backends, mut is_proven) = (Vec::new(), false);
     for backend in BACKENDS {
+        let is_chosen = chosen.is_some_and(|chosen| chosen.name == backend.name);
         let mut starts = scope.is_some() && have(&(backend.needs)());
-        if let Some(scope) = scope.filter(|_| deep && starts) {
-            let finding = (backend.start)(scope).await;
-            starts = finding.is_ok();
-            let is_chosen = chosen.is_some_and(|chosen| chosen.name == backend.name);
-            checks.push(check(&format!("{} display", backend.name), is_chosen, finding));
+        if starts && (deep || is_chosen) {
+            let (display, app) = backend.try_out().await;
+            starts = !matches!((&display, &app), (Some(Err(_)), _) | (_, Some(Err(_))));
+            is_proven |= is_chosen && matches!(app, Some(Ok(_)));
+            let named = |part| format!("{} {part}", backend.name);
+            checks.extend(display.map(|found| check(&named("display"), is_chosen, found)));
+            #[cfg(target_os = "linux")]
+            if starts && app.is_none() {
+                missing.push(linux::PROBE_APP);
+                let gap = Gap::new("there is no app to try", linux::PROBE_APP.remedy());
+                checks.push(check(&named("app"), false, Err(gap)));
+            }
+            checks.extend(app.map(|found| check(&named("app"), is_chosen, found)));
         }
         let offers = backend.offers.iter().filter(|(_, tools)| have(tools)).map(|(name, _)| name);
         let capabilities =
@@ -197,15 +217,34 @@ async fn examine(deep: bool) -> Report {
     if let Some(scope) = scope {
         scope.close().await;
     }
-    Report::new(checks, backends)
+    Report::new(checks, backends, Package::command(&missing), is_proven)
+}
+
+impl Backend {
+    /// What starting its display has shown, and then what launching an app has.
+    async fn try_out(&self) -> (Option<Finding>, Option<Finding>) {
+        let mut display = None;
+        if let Some(start) = self.start {
+            display = Some(match Scope::new().await {
+                Ok(scope) => start(&scope).await,
+                Err(error) => Err(Gap::from_error(&error, "make the temporary folder writable")),
+            });
+        }
+        let app = if matches!(display, Some(Err(_))) { None } else { (self.launch)().await };
+        (display, app)
+    }
 }
 
 /// Tries each level. Only the one that launches would get, `level`, has to work.
-async fn sandboxes(scope: &Scope, level: Sandbox, remedy: &str) -> Vec<Check> {
+async fn sandboxes(level: Sandbox) -> Vec<Check> {
     let mut checks = Vec::new();
     for probed in [Sandbox::Default, Sandbox::Strict] {
-        let finding = probes::sandbox(scope, probed, remedy).await;
-        checks.push(check(&format!("sandbox {probed}"), probed == level, finding));
+        let found = probes::sandbox(probed).await;
+        #[cfg(target_os = "linux")]
+        if let (Sandbox::Default, Ok((_, scope))) = (probed, &found) {
+            checks.push(check("abstract sockets", false, linux::abstract_sockets(scope)));
+        }
+        checks.push(check(&format!("sandbox {probed}"), probed == level, found.map(|it| it.0)));
     }
     checks
 }
@@ -256,6 +295,13 @@ mod tests {
         let report = report_with(&[("GLASS_XVFB_SCREEN", "320x200")]);
         assert_eq!(report["healthy"], true, "{report}");
         assert!(report.to_string().contains("captured a display of 320x200"), "{report}");
+        for app in ["x11 app", "wayland app", "browser app"] {
+            let check = report["checks"].as_array().unwrap().iter().find(|it| it["name"] == app);
+            assert!(
+                check.unwrap()["detail"].as_str().unwrap().contains("read its tree"),
+                "{report}"
+            );
+        }
         assert_eq!(report["backends"][0]["capabilities"][4], "accessibility");
     }
 

@@ -30,11 +30,11 @@ impl Gap {
     }
 }
 
-pub(super) async fn in_time(
+pub(super) async fn in_time<T>(
     what: &str,
     remedy: &str,
-    probe: impl Future<Output = crate::Result<String>>,
-) -> Finding {
+    probe: impl Future<Output = crate::Result<T>>,
+) -> Result<T, Gap> {
     match tokio::time::timeout(PATIENCE, probe).await {
         Ok(result) => result.map_err(|error| Gap::from_error(&error, remedy)),
         Err(_) => Err(Gap::new(format!("{what} timed out after {PATIENCE:?}"), remedy)),
@@ -73,20 +73,11 @@ async fn program(scope: &Scope, path: &Path, arguments: &[&str], remedy: &str) -
     in_time(&name, remedy, trial).await
 }
 
-pub(super) async fn sandbox(scope: &Scope, level: Sandbox, remedy: &str) -> Finding {
-    let probe = async { scope.probe_sandbox(level).await.map(|()| "works".to_owned()) };
-    in_time("the sandbox", remedy, probe).await
-}
-
-/// Launches the browser as a session would, and captures a blank page.
-pub(super) async fn browser() -> Finding {
+/// Sets up a sandbox of this level, and gives the scope that has it.
+pub(super) async fn sandbox(level: Sandbox) -> Result<(String, Scope), Gap> {
     let probe = async {
-        let session = crate::Launch::browser("about:blank").prepare()?;
-        session.core().launch(None).await?;
-        let size = session.screenshot().await?.size();
-        let warning = session.warning().map(|text| format!("; {text}")).unwrap_or_default();
-        session.core().stop().await?;
-        Ok(format!("captured a page of {size}{warning}"))
+        let scope = Scope::for_sandbox(level).await?;
+        Ok((format!("works, with {}", scope.probe_sandbox().await?), scope))
     };
-    in_time("the browser", &Tool::Chrome.remedy(), probe).await
+    in_time("the sandbox", "ask for sandbox `off` (GLASS_SANDBOX=off)", probe).await
 }

@@ -51,12 +51,22 @@ pub struct Report {
     pub checks: Vec<Check>,
     /// What each backend can do here.
     pub backends: Vec<Support>,
+    /// The one command that installs every package that is missing.
+    pub install: Option<String>,
+    /// Whether an app was launched with the current settings, and its tree read.
+    #[serde(skip)]
+    is_proven: bool,
 }
 
 impl Report {
-    pub(super) fn new(checks: Vec<Check>, backends: Vec<Support>) -> Self {
+    pub(super) fn new(
+        checks: Vec<Check>,
+        backends: Vec<Support>,
+        install: Option<String>,
+        is_proven: bool,
+    ) -> Self {
         let healthy = checks.iter().all(|check| check.status != Status::Fail);
-        Self { healthy, checks, backends }
+        Self { healthy, checks, backends, install, is_proven }
     }
 
     /// Whether no check failed. Warnings do not count.
@@ -91,6 +101,13 @@ impl fmt::Display for Report {
                 some => writeln!(f, "backend {backend}: {}", some.join(", "))?,
             }
         }
-        f.write_str(if self.healthy { "glass is ready" } else { "glass is not ready" })
+        if let Some(command) = &self.install {
+            writeln!(f, "to install all that is missing: {command}")?;
+        }
+        f.write_str(match (self.healthy, self.is_proven) {
+            (true, true) => "glass is ready",
+            (true, false) => "no check failed, but no app was launched",
+            (false, _) => "glass is not ready",
+        })
     }
 }

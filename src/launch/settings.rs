@@ -186,7 +186,9 @@ fn home(cwd: &Path, folder: Option<&Path>) -> Result<Home> {
         Some(folder) if folder.as_os_str().is_empty() || folder.starts_with("~") => {
             refuse(folder, "goes through no shell; give the folder's path")
         }
-        Some(folder) if cwd.join(folder).is_dir() => existing("home", cwd, folder).map(Home::Folder),
+        Some(folder) if cwd.join(folder).is_dir() => {
+            existing("home", cwd, folder).map(Home::Folder)
+        }
         Some(folder) if cwd.join(folder).exists() => refuse(folder, "is not a folder"),
         Some(folder) => Ok(Home::Folder(cwd.join(folder))),
     }

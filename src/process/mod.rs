@@ -36,7 +36,7 @@ pub use self::level::Sandbox;
 #[cfg(target_os = "linux")]
 use self::linux as platform;
 #[cfg(target_os = "linux")]
-pub(crate) use self::linux::{can_forbid_abstract_sockets, is_busy, is_stopped};
+pub(crate) use self::linux::{is_busy, is_stopped};
 #[cfg(target_os = "macos")]
 use self::macos as platform;
 pub(crate) use self::packages::Package;

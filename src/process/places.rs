@@ -1,9 +1,11 @@
-//! Where Windows and macOS keep the outside programs, which are seldom on `PATH` there.
+//! Where systems keep the outside programs that are not on `PATH`.
 
 use std::env::consts::OS;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
 
-use super::Tool;
+use super::{Tool, packages};
 use crate::env;
 
 /// Each is a variable that names a folder, and the rest of the path. The first that exists wins.
@@ -37,6 +39,44 @@ pub(super) fn usual(tool: Tool) -> Vec<PathBuf> {
     places(tool).iter().flat_map(paths).collect()
 }
 
+/// The folders that at-spi2-core's service files name, which is the only way to its programs where
+/// each package has a prefix of its own, as on NixOS.
+pub(super) fn declared(tool: Tool) -> Vec<PathBuf> {
+    const SERVICES: [&str; 2] = [
+        "dbus-1/accessibility-services/org.a11y.atspi.Registry.service",
+        "dbus-1/services/org.a11y.Bus.service",
+    ];
+    if !matches!(tool, Tool::AtspiLauncher | Tool::AtspiRegistry) {
+        return Vec::new();
+    }
+    let listed =
+        |name| Vec::from_iter(std::env::split_paths(&env::lookup(name).unwrap_or_default()));
+    let prefixes: Vec<_> =
+        listed("PATH").iter().filter_map(|bin| Some(bin.parent()?.to_owned())).collect();
+    let data =
+        listed("XDG_DATA_DIRS").into_iter().chain(prefixes.iter().map(|it| it.join("share")));
+    let files =
+        data.filter(|it| it.is_absolute()).flat_map(|it| SERVICES.map(|file| it.join(file)));
+    let folder = |file| {
+        let text = fs::read_to_string(file).ok()?;
+        let line = text.lines().find_map(|line| line.strip_prefix("Exec="))?;
+        Some(Path::new(shlex::split(line)?.first()?).parent()?.to_owned())
+    };
+    let folders = files.filter_map(folder).chain(prefixes.iter().map(|it| it.join("libexec")));
+    folders.filter(|folder| folder.is_absolute()).collect()
+}
+
+/// Whether a program is a snap, or a script that starts one, as Ubuntu's `chromium-browser` is.
+pub(super) fn is_snap(program: &Path) -> bool {
+    let Ok(real) = program.canonicalize() else { return false };
+    let mut head = Vec::new();
+    let _ = File::open(&real).and_then(|file| file.take(8 << 10).read_to_end(&mut head));
+    let mentions = |text: &str| memchr::memmem::find(&head, text.as_bytes()).is_some();
+    real.ends_with("snap")
+        || program.parent().is_some_and(|folder| folder.ends_with("snap/bin"))
+        || (head.starts_with(b"#!") && (mentions("/snap/bin/") || mentions("snap run ")))
+}
+
 fn places(tool: Tool) -> Places {
     match (OS, tool) {
         ("windows", Tool::Chrome) => &[
@@ -62,9 +102,14 @@ fn places(tool: Tool) -> Places {
     }
 }
 
-/// How to install the tool, on a system that has no distribution's packages.
+/// How to install the tool, where no distribution's package will do.
 pub(super) fn remedy(tool: Tool) -> Option<String> {
     let command = match (OS, tool) {
+        ("linux", Tool::Chrome) if packages::is_ubuntu() => {
+            let advice = "install Google Chrome's .deb from https://www.google.com/chrome, or set \
+                GLASS_CHROME, since Ubuntu's own chromium is a snap";
+            return Some(advice.into());
+        }
         ("linux", _) => return None,
         ("windows", Tool::Chrome) => "winget install Google.Chrome",
         ("windows", Tool::SbieIni) => "winget install Sandboxie.Plus",

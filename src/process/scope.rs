@@ -14,8 +14,9 @@ pub(crate) struct Scope {
     dir: PathBuf,
     /// `None` once closed. Dropping it ends the processes and removes the folder.
     pub(super) open: Arc<Mutex<Option<Open>>>,
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only services ask"))]
     pub(super) sandbox: Sandbox,
+    #[cfg(target_os = "linux")]
+    pub(super) mechanism: super::platform::Mechanism,
 }
 
 impl Scope {
@@ -27,10 +28,18 @@ impl Scope {
     /// A scope whose services expect an app at this level.
     pub(crate) async fn for_sandbox(sandbox: Sandbox) -> Result<Self> {
         let open = Open::new().await?;
-        let scope = Self { dir: open.dir.clone(), open: Arc::new(Mutex::new(Some(open))), sandbox };
+        let scope = Self {
+            dir: open.dir.clone(),
+            open: Arc::new(Mutex::new(Some(open))),
+            sandbox,
+            #[cfg(target_os = "linux")]
+            mechanism: Default::default(),
+        };
         for folder in [scope.runtime_dir(), scope.private_home()] {
             disk::create_private_folder(&folder).map_err(cannot_open)?;
         }
+        #[cfg(target_os = "linux")]
+        let scope = scope.with_mechanism().await;
         Ok(scope)
     }
 
@@ -53,6 +62,12 @@ impl Scope {
     #[cfg(not(target_os = "linux"))]
     pub(crate) fn lost_service(&self) -> Option<String> {
         None
+    }
+
+    /// Only Linux has such a sandbox.
+    #[cfg(not(target_os = "linux"))]
+    pub(crate) fn forbids_nested_sandbox(&self) -> bool {
+        false
     }
 
     /// Ends every process and removes the folder. Dropping the scope does the same.

@@ -94,6 +94,11 @@ impl Tool {
         self.entry().name
     }
 
+    #[cfg(target_os = "linux")]
+    pub(super) fn is_display_server(self) -> bool {
+        matches!(self, Self::Xvfb | Self::Sway)
+    }
+
     /// Arguments with which it succeeds at once, if it has any.
     pub(crate) fn trial(self) -> Option<&'static [&'static str]> {
         // There `--version` opens a window.
@@ -132,12 +137,25 @@ impl Tool {
             .filter(|folder| folder.is_absolute())
             .chain(std::env::split_paths(SYSTEM_PATH))
             .chain(folders.iter().map(PathBuf::from))
+            .chain(places::declared(self))
             .collect();
         let others = if self == Self::Chrome { OTHER_CHROMES } else { &[] };
-        let called = |name: &str| search(name.as_ref(), folders.iter().cloned());
+        let called = |name: &str| {
+            let is_snap =
+                |folder: &PathBuf| self == Self::Chrome && places::is_snap(&folder.join(name));
+            search(name.as_ref(), folders.iter().filter(|it| !is_snap(it)).cloned()).map_err(
+                |cause| {
+                    let snap = folders.iter().find(|it| is_snap(it)).map(|it| it.join(name));
+                    cause.or(snap
+                        .map(|it| format!("{} is a snap, which no sandbox can hold", it.display())))
+                },
+            )
+        };
         let installed = || places::usual(self).into_iter().find(|path| obstacle(path).is_none());
-        called(name)
-            .or_else(|unusable| others.iter().find_map(|name| called(name).ok()).ok_or(unusable))
+        let or_called = |found: Result<_, Option<_>>, name: &&str| {
+            found.or_else(|unusable| called(name).map_err(|other| unusable.or(other)))
+        };
+        (others.iter().fold(called(name), or_called))
             .or_else(|unusable| installed().ok_or(unusable))
             .map_err(|unusable| unusable.unwrap_or_else(|| format!("{name} is not installed")))
     }
@@ -156,6 +174,12 @@ impl Tool {
             ),
             None => install,
         }
+    }
+
+    /// The distribution's package that would bring it, if it is missing and there is one.
+    pub(crate) fn missing_package(self) -> Option<Package> {
+        let is_packaged = places::remedy(self).is_none() && self.companion().is_none();
+        (is_packaged && !self.is_set() && self.locate().is_err()).then(|| self.entry().package)
     }
 
     /// Whether a variable gives its path.

@@ -31,6 +31,16 @@ def sees_process(pid, born):
     return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[19] == born
 
 
+def sends(address):
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as client:
+        return client.sendmsg([b"hello"], [], 0, address) > 0
+
+
+def succeeds(call):
+    return lambda *arguments: call(*arguments) is None
+
+
+libc = ctypes.CDLL(None)
 KINDS = {
     "file": holds,
     "folder": lambda path: bool(os.listdir(path)),
@@ -38,7 +48,16 @@ KINDS = {
     "tcp": lambda port: connects(socket.AF_INET, ("127.0.0.1", port)),
     "variable": sees_variable,
     "process": sees_process,
-    "memory": lambda key: ctypes.CDLL(None).shmget(key, 0, 0) >= 0,
+    "signal": succeeds(lambda pid: os.kill(pid, 0)),
+    "datagram": sends,
+    "write": succeeds(lambda path: os.close(os.open(path, os.O_WRONLY | os.O_NOCTTY))),
+    "chmod": succeeds(lambda path: os.chmod(path, 0o644)),
+    "touch": succeeds(os.utime),
+    "truncate": succeeds(lambda path: os.truncate(path, os.stat(path).st_size)),
+    "memory": lambda key: libc.shmget(key, 0, 0) >= 0,
+    "memory id": lambda id: libc.shmat(id, None, 0) != -1,
+    "semaphore": lambda key: libc.semget(key, 0, 0) >= 0,
+    "queue": lambda key: libc.msgget(key, 0) >= 0,
 }
 rounds = itertools.count(1)
 

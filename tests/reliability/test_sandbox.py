@@ -15,13 +15,15 @@ import threading
 from pathlib import Path
 
 import pytest
-from host import APPS, BINARIES, PATIENT, PYTHON
+from host import APPS, BINARIES, PATIENT, PYTHON, Host, Session
+from machines import with_landlock, without_namespaces
 from processes import Process, adopt_orphans
 from shell import Shell
 
 LEVELS = ["off", "default", "strict"]
 MARK = secrets.token_hex(8)
 PATIENTLY = ["--timeout-ms", PATIENT["timeout_ms"]]
+CHANGES = ["write", "chmod", "touch", "truncate"]
 IPC_CREAT, IPC_EXCL, IPC_RMID = 0o1000, 0o2000, 0
 
 
@@ -59,12 +61,27 @@ class World:
         self.stack.callback(server.shutdown)
         return ["tcp", server.server_port]
 
-    def memory(self):
-        libc, key = ctypes.CDLL(None), 1 + secrets.randbits(30)
-        segment = libc.shmget(key, 1, IPC_CREAT | IPC_EXCL | 0o600)
-        assert segment >= 0
-        self.stack.callback(libc.shmctl, segment, IPC_RMID, None)
-        return ["memory", key]
+    def mailbox(self, address):
+        self.stack.enter_context(socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)).bind(address)
+        return ["datagram", address]
+
+    def system_v(self):
+        libc, key, flags = ctypes.CDLL(None), 1 + secrets.randbits(30), IPC_CREAT | IPC_EXCL | 0o600
+        ids = libc.shmget(key, 1, flags), libc.semget(key, 1, flags), libc.msgget(key, flags)
+        assert min(ids) >= 0
+        self.stack.callback(libc.shmctl, ids[0], IPC_RMID, None)
+        self.stack.callback(libc.semctl, ids[1], 0, IPC_RMID)
+        self.stack.callback(libc.msgctl, ids[2], IPC_RMID, None)
+        return {kind: [kind, key] for kind in ["memory", "semaphore", "queue"]}, ids[0]
+
+    def terminal(self):
+        ends = os.openpty()
+        for end in ends:
+            self.stack.callback(os.close, end)
+        return ["write", os.ttyname(ends[1])]
+
+    def folder(self, parent):
+        return Path(self.stack.enter_context(tempfile.TemporaryDirectory(dir=parent)))
 
     def start(self, name, *words):
         self.shell.ok("start", "-s", name, *PATIENTLY, "--size", "640x480", *words)
@@ -118,7 +135,10 @@ def targets(world):
         "socket": world.listener(str(world.scratch / "socket")),
         "abstract": world.listener(f"\0{MARK}"),
         "loopback": world.website(),
-        "shared memory": world.memory(),
+        "datagram socket": world.mailbox(str(world.scratch / "mailbox")),
+        "file in /dev/shm": world.marker(world.folder("/dev/shm")),
+        **world.system_v()[0],
+        **{f"{kind} in home": [kind, str(world.home / "marker.txt")] for kind in CHANGES},
         "variable": ["variable", MARK],
         "daemon": ["unix", str(world.shell.socket)],
         "daemon's variable": ["file", f"/proc/{daemon.pid}/environ", MARK],
@@ -132,8 +152,7 @@ def uncontained(world, targets):
     """By level."""
     has_landlock = "the host's are out of reach" in json.dumps(world.shell.run("doctor")[1])
     abstract = set() if has_landlock else {"abstract", "wayland abstract"}
-    always = {"shared memory"}
-    return {"off": set(targets), "default": {"loopback", *abstract, *always}, "strict": always}
+    return {"off": set(targets), "default": {"loopback", *abstract}, "strict": set()}
 
 
 @pytest.mark.parametrize("backend", ["x11", "wayland"])
@@ -183,3 +202,142 @@ def test_a_page(world, targets, uncontained):
         world.start("page", "--sandbox", level, "--cwd", world.project, "--", page)
         reached = {name for name, address in addresses.items() if shows(address)}
         assert reached == uncontained[level] & set(addresses), level
+
+
+@pytest.mark.parametrize("abi", [None, 4, 2], ids=["this kernel", "Linux 6.8", "Linux 6.1"])
+def test_an_app_where_user_namespaces_are_forbidden(world, targets, scratch, abi):
+    shown = world.folder(world.home)
+    targets = targets | {
+        "readable file": world.marker(shown),
+        **{f"{kind} in readable": [kind, str(shown / "marker.txt")] for kind in CHANGES},
+        # In a namespace of its own, these numbers would mean something else.
+        "signal": ["signal", os.getpid()],
+        "memory by its id": ["memory id", world.system_v()[1]],
+        "terminal": world.terminal(),
+    }
+    machine = [*without_namespaces(os.geteuid()), *with_landlock(abi, scratch)]
+    with Host(scratch, machine, HOME=world.home, MY_API_KEY=MARK) as host:
+        app = Session(host, "nosy")
+
+        def reached(level, cwd, **later):
+            run = [*PYTHON, str(APPS / "nosy.py")]
+            app.call("start", run=run, cwd=str(cwd), readable=[str(shown)], sandbox=level)
+            later = {name: make() for name, make in later.items()}
+            (cwd / "targets.json").write_text(json.dumps(targets | later))
+            looked = app.expect_line("looked")
+            app.call("key", chord="F5", **{"return": "none"})
+            looked.result()
+            return set(json.loads((cwd / "reached.json").read_text()))
+
+        def late():
+            return world.listener(str(world.home / secrets.token_hex(4)))
+
+        # The stand-in's own namespace keeps it from the variables of processes outside.
+        assert reached("off", world.project) == set(targets) - {"daemon's variable"}
+        assert reached("default", world.project, late=late) == {"readable file", "loopback"}
+        assert reached("strict", world.project, late=late) == {"readable file"}
+        # Home, the daemon and the other sessions are all inside this folder.
+        assert reached("strict", world.scratch) == {"readable file", "file in tmp"}
+
+
+WORKS = """
+import ctypes, getpass, multiprocessing, os, pathlib, pwd, socket, subprocess, sys, tempfile, tkinter
+mark = sys.argv[1]
+assert pwd.getpwuid(os.getuid()).pw_dir == os.environ["HOME"] and "usr" in os.listdir("/")
+for folder in ["here", pathlib.Path.home(), tempfile.gettempdir()]:
+    os.makedirs(f"{folder}/a/b"), open(f"{folder}/a/b/c", "w").close()
+    os.chmod(f"{folder}/a/b/c", 0o600), os.rename(f"{folder}/a/b/c", f"{folder}/a/c")
+with multiprocessing.Lock(), open(f"/dev/shm/{mark}", "x"):
+    assert open(os.ttyname(os.openpty()[1])) and open("/dev/stdout", "w")
+socket.create_server(f"/tmp/{mark}", family=socket.AF_UNIX), os.unlink(f"/tmp/{mark}")
+for address in [f"/tmp/{mark}", f"\\0{mark}", "own.socket"]:
+    server = socket.create_server(address, family=socket.AF_UNIX)
+    socket.socket(socket.AF_UNIX).connect(address)
+child = subprocess.Popen(["sleep", "600"], start_new_session=True)
+assert "sleep" in open(f"/proc/{child.pid}/cmdline").read()
+os.killpg(child.pid, 15), child.wait()
+shmget = ctypes.CDLL(None).shmget
+assert (segment := shmget(7, 1, 0o1600)) == shmget(7, 0, 0) >= 0
+print("segment", segment)
+tkinter.Tk().mainloop()
+"""
+
+
+@pytest.mark.parametrize(("abi", "backend"), [(None, "x11"), (None, "wayland"), (4, "wayland")])
+def test_without_namespaces_an_app_has_its_own_things_and_leaves_none(scratch, abi, backend):
+    mark, home = secrets.token_hex(8), scratch / "home"
+    home.mkdir()
+    with Host(scratch, [*without_namespaces(), *with_landlock(abi, scratch)], HOME=home) as host:
+        app = Session(host, "app")
+        app.call("start", run=[*PYTHON, "-c", WORKS, mark], cwd=str(home), backend=backend)
+        segment = app.call("wait_for_log", contains="segment", cursor=0).text.split()[-1]
+        assert segment in segments()
+        app.call("stop")
+        assert segment not in segments()
+        assert not Path(f"/tmp/{mark}").exists() and not Path(f"/dev/shm/{mark}").exists()
+        assert not any(home.iterdir())
+
+
+def segments():
+    return [row.split()[1] for row in Path("/proc/sysvipc/shm").read_text().splitlines()]
+
+
+@pytest.mark.parametrize("abi", [0, 1])
+def test_with_neither_namespaces_nor_enough_landlock_nothing_runs(scratch, abi):
+    with Host(scratch, [*without_namespaces(), *with_landlock(abi, scratch)]) as host:
+        reply = Session(host, "app").begin("start", run=["touch", "ran"], cwd=str(scratch)).reply()
+        assert reply["code"] == "missing_dependency" and "Landlock" in reply["message"]
+        assert not (scratch / "ran").exists()
+
+
+def test_an_x_client_passes_images_through_memory_that_only_its_display_shares(scratch):
+    code = """
+import ctypes as c, tkinter
+x, ext, libc = c.CDLL("libX11.so.6"), c.CDLL("libXext.so.6"), c.CDLL(None)
+x.XOpenDisplay.restype = c.c_void_p
+display = c.c_void_p(x.XOpenDisplay(None))
+ext.XShmAttach(display, (c.c_long * 4)(0, libc.shmget(0, 54321, 0o1600)))
+x.XSync(display, 0)
+print("attached by", open("/proc/sysvipc/shm").read().splitlines()[1].split()[6])
+tkinter.Tk().mainloop()
+"""
+    with Host(scratch) as host:
+        for backend in ["x11", "wayland"]:
+            app = Session(host, backend)
+            app.call("start", run=[*PYTHON, "-c", code], cwd=str(scratch), backend=backend)
+            app.call("wait_for_log", contains="attached by 1", cursor=0)
+            assert " 54321 " not in Path("/proc/sysvipc/shm").read_text()
+
+
+@pytest.mark.parametrize("machine", [[], without_namespaces(0)], ids=["bubblewrap", "Landlock"])
+def test_as_root_its_private_files_are_hidden_unless_they_are_named(scratch, machine):
+    """An `/opt` of the test's own, in a namespace in which it is root, stands for the system's."""
+    names = [
+        "public",
+        "key",
+        "group/key",
+        "vault/file",
+        "a/b/c/key",
+        "named",
+        "cwd/key",
+        "tool/data",
+    ]
+    for name in names:
+        (file := scratch / "opt" / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(name)
+        file.chmod({"public": 0o644, "vault/file": 0o644, "group/key": 0o640}.get(name, 0o600))
+    for name in ["vault", "tool"]:
+        (scratch / "opt" / name).chmod(0o700)
+    (scratch / "opt/tool/app.py").write_text(
+        "import os, tkinter\n"
+        f"print('read', *(it for it in {names} if os.system('cat /opt/%s >/dev/null' % it) == 0), '.')\n"
+        "tkinter.Tk().mainloop()"
+    )
+    as_root = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+    bind = ["sh", "-c", 'mount --bind "$0" /opt && exec "$@"', scratch / "opt"]
+    with Host(scratch, [*as_root, *bind, *machine]) as host:
+        app = Session(host, "app")
+        app.call(
+            "start", run=[*PYTHON, "/opt/tool/app.py"], cwd="/opt/cwd", readable=["/opt/named"]
+        )
+        app.call("wait_for_log", contains="read public named cwd/key tool/data .", cursor=0)

@@ -14,7 +14,7 @@ struct ListSessions {}
 #[derive(JsonSchema)]
 #[allow(dead_code, reason = "only its schema is used")]
 struct Doctor {
-    /// Also start a display
+    /// Try every backend
     deep: Option<bool>,
 }
 

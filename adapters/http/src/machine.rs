@@ -16,7 +16,7 @@ use crate::request::{Path, Query, checked};
 
 #[derive(Deserialize, JsonSchema)]
 struct Doctor {
-    /// Also start a display
+    /// Try every backend
     deep: Option<bool>,
 }
 

@@ -278,6 +278,8 @@ export interface Profile {
 /** What `doctor` found. It is `healthy` if no check failed. */
 export interface Diagnosis {
   healthy: boolean;
+  /** The one command that installs every package that is missing. */
+  install: string | null;
   checks: { name: string; status: "ok" | "warn" | "fail"; detail: string; remedy?: string }[];
   /** What each backend can do there. */
   backends: Record<string, string[]>;

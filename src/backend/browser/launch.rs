@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::timeout;
@@ -13,7 +14,7 @@ use super::spec::{Program, Source};
 use super::{Browser, BrowserSpec, Destination, Emulation, Numbers, Setup, Tie, transport};
 use crate::backend::{Desktop, DesktopSpec};
 use crate::logs::Logs;
-use crate::process::{self, Access, App, AppSpec, Scope, Tool};
+use crate::process::{Access, App, AppSpec, Scope, Tool};
 use crate::{Error, ErrorCode, Result, Stream};
 
 /// Nothing that talks to the network unasked, asks a question, slows a page that is not in front,
@@ -103,7 +104,37 @@ pub(crate) async fn start(
     }
 }
 
+/// Launches it with its own sandbox where that works. This depends on the kernel, AppArmor and the
+/// browser's package together, so only the browser can tell.
 async fn launch(
+    program: &Program,
+    policy: &Policy,
+    around: &Surroundings<'_>,
+) -> Result<(Option<App>, Arc<Browser>)> {
+    let is_unsandboxed = &program.is_unsandboxed;
+    is_unsandboxed.fetch_or(around.scope.forbids_nested_sandbox(), Ordering::Relaxed);
+    let mut launched = launch_once(program, policy, around).await;
+    if launched.as_ref().is_err_and(blames_its_sandbox)
+        && !is_unsandboxed.swap(true, Ordering::Relaxed)
+    {
+        tracing::info!("the browser cannot set up its own sandbox, and is started without it");
+        launched = launch_once(program, policy, around).await;
+    }
+    launched.inspect_err(|error| {
+        let chatter = error.app_text().iter().filter(|_| error.exit().is_some());
+        chatter.for_each(|line| around.logs.append(Stream::Stderr, line));
+    })
+}
+
+/// Whether the browser exited at its start over its sandbox. It has no exit code for that.
+fn blames_its_sandbox(error: &Error) -> bool {
+    const COMPLAINTS: [&str; 4] =
+        ["No usable sandbox", "SUID sandbox", "setuid sandbox", "Failed to move to new namespace"];
+    let complains = |line: &String| COMPLAINTS.iter().any(|text| line.contains(text));
+    error.exit().is_some() && error.app_text().iter().any(complains)
+}
+
+async fn launch_once(
     program: &Program,
     policy: &Policy,
     around: &Surroundings<'_>,
@@ -156,13 +187,7 @@ async fn launch(
     };
     match open.await {
         Ok(browser) => Ok((Some(app), browser)),
-        Err(error) => {
-            let error = failure(error, &app, &chatter).await;
-            if error.exit().is_some() {
-                error.app_text().iter().for_each(|line| around.logs.append(Stream::Stderr, line));
-            }
-            Err(error)
-        }
+        Err(error) => Err(failure(error, &app, &chatter).await),
     }
 }
 
@@ -189,7 +214,7 @@ fn command_line(
     line.extend(FLAGS.split_ascii_whitespace().map(Into::into));
     line.push(if program.headed { "--window-position=0,0" } else { "--headless" }.into());
     line.extend(WINDOWS_FLAGS.into_iter().filter(|_| cfg!(windows)).map(Into::into));
-    line.extend(process::is_root().then(|| "--no-sandbox".into()));
+    line.extend(program.is_unsandboxed.load(Ordering::Relaxed).then(|| "--no-sandbox".into()));
     line.extend(policy.resolver_flag().map(Into::into));
     line.extend(program.flags.iter().cloned());
     line

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::policy::{Policy, scheme_of};
 use super::transport::Endpoint;
@@ -50,6 +51,8 @@ pub(super) struct Program {
     pub flags: Vec<OsString>,
     pub headed: bool,
     pub profile: Option<String>,
+    /// Whether it is known that the browser cannot have its own sandbox.
+    pub is_unsandboxed: AtomicBool,
 }
 
 impl BrowserSpec {
@@ -95,14 +98,23 @@ impl BrowserSpec {
         let file = page.filter(|_| url.starts_with("file:"));
         let file = file.map(|page| cwd.join(page.strip_prefix("file://").unwrap_or(&page)));
         let folder = file.and_then(|file| Some(file.parent()?.to_owned()));
-        let source = Source::Launch(Program { url, folder, flags, headed, profile });
+        let is_unsandboxed = crate::process::is_root().into();
+        let source =
+            Source::Launch(Program { url, folder, flags, headed, profile, is_unsandboxed });
         Ok(Some(Self { source, policy }))
     }
 
     /// What the caller should know about how the browser is run.
     pub(crate) fn warning(&self) -> Option<&'static str> {
-        (matches!(self.source, Source::Launch(_)) && crate::process::is_root())
-            .then_some("running as root, so Chromium has --no-sandbox: its own sandbox is off")
+        match &self.source {
+            Source::Launch(_) if crate::process::is_root() => {
+                Some("running as root, so Chromium has --no-sandbox: its own sandbox is off")
+            }
+            Source::Launch(program) if program.is_unsandboxed.load(Ordering::Relaxed) => Some(
+                "it gets no user namespaces here, so Chromium has --no-sandbox: its own sandbox is off",
+            ),
+            _ => None,
+        }
     }
 }
 

@@ -1,14 +1,21 @@
 //! The shell that runs a program and adopts its orphans, and the conversation with it.
 //!
-//! In a sandbox it is the first process of the PID namespace; outside, a subreaper.
+//! Under bubblewrap it is the first process of the PID namespace; otherwise, a subreaper.
 
 use std::ffi::OsString;
 use std::io;
+use std::os::fd::OwnedFd;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::Command;
 
+use rustix::process::{Pid, set_child_subreaper};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::UnixStream;
 
+use super::child::Child;
+use super::environment::Environment;
+use super::spawn;
 use crate::process::{AppSpec, Exit};
 
 /// The keeper's descriptors beyond the standard ones: the program's standard error, the lifeline.
@@ -22,6 +29,22 @@ pub(super) fn command_line(shell: &Path, argv: &[OsString], has_pipe: bool) -> V
     let script: Vec<_> = [pipe].into_iter().chain(lines).collect();
     let start = [shell.into(), "-c".into(), script.join("\n").into(), "glass-keeper".into()];
     start.into_iter().chain(argv.iter().cloned()).collect()
+}
+
+/// The command that runs such a line as a subreaper, with `extra` as descriptors 3 and up.
+pub(super) fn command(
+    line: &[OsString],
+    extra: Vec<OwnedFd>,
+    env: &Environment,
+    cwd: &Path,
+) -> io::Result<Command> {
+    let (shell, arguments) = line.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut command = spawn::command(shell.as_ref(), extra)?;
+    command.args(arguments).envs(env).current_dir(cwd);
+    let adopt_orphans = || Ok(set_child_subreaper(Some(Pid::INIT))?);
+    // SAFETY: the closure makes one system call.
+    unsafe { command.pre_exec(adopt_orphans) };
+    Ok(command)
 }
 
 /// `argv`, behind `env` if that is needed to set variables whose names a shell would drop.
@@ -49,8 +72,8 @@ impl Channel {
         Ok(Self(BufReader::with_capacity(512, UnixStream::from_std(socket)?)))
     }
 
-    /// Waits until the keeper is in place. The error holds what was printed instead.
-    pub(super) async fn ready(&mut self) -> Result<(), String> {
+    /// Waits until the keeper is in place. Otherwise ends `root`, and says what was printed instead.
+    pub(super) async fn ready(&mut self, root: &Child) -> Result<(), String> {
         let mut said = Vec::new();
         while let Some(line) = self.line().await {
             if line == "glass:ready" {
@@ -59,7 +82,12 @@ impl Channel {
                 said.push(line);
             }
         }
-        Err(said.join(" / "))
+        root.end();
+        Err(match root.ended().await.and_then(Exit::of) {
+            _ if !said.is_empty() => said.join(" / "),
+            Some(exit) => format!("it ended with {exit} and printed nothing"),
+            None => "it ended and printed nothing".into(),
+        })
     }
 
     /// Lets the program start, and waits for its end. `None` if the keeper ends first.

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,7 +13,7 @@ use super::family::{Family, Guard};
 use super::keeper::{self, Channel};
 use super::sandbox::{self, Confinement};
 use super::terminal::terminal;
-use super::{Source, procfs, program, spawn};
+use super::{Source, procfs, program};
 use crate::logs::{Logs, Stream};
 use crate::process::launch::{cannot_build, cannot_launch};
 use crate::process::output::Output;
@@ -69,6 +68,11 @@ impl Scope {
         if let Some(name) = argv.first_mut() {
             *name = program::resolve(name, &spec.cwd, &env)?.into();
         }
+        tracing::debug!(
+            "starting {:?} at sandbox {}",
+            argv.first().cloned().unwrap_or_default(),
+            spec.sandbox
+        );
         let line = &keeper::past_shell(spec, &argv);
         let job = Job {
             shell,
@@ -81,7 +85,7 @@ impl Scope {
         if spec.sandbox == Sandbox::Off {
             return self.start(job).await.map_err(cannot_launch);
         }
-        let plan = || Confinement::plan(self.dir(), shell, &argv, spec, access, &env);
+        let plan = || Confinement::plan(self, shell, &argv, spec, access, &env);
         let mut confinement = plan()?;
         for _ in 0..4 {
             let attempt = Job { setting: Setting::Confined(&confinement), ..job };
@@ -91,26 +95,26 @@ impl Scope {
             };
             // Something that was to be shown or hidden may have vanished in the meantime.
             if std::mem::replace(&mut confinement, plan()?) == confinement {
-                self.probe_sandbox(spec.sandbox).await?;
+                self.probe_sandbox().await?;
                 return Err(cannot_launch(cause));
             }
         }
         Err(Error::launch_failed("the paths to show in the sandbox keep changing; try again"))
     }
 
-    /// Sets up a sandbox as a launch does. Failure is `missing_dependency` with the remedy.
-    pub(crate) async fn probe_sandbox(&self, level: Sandbox) -> Result<()> {
+    /// Sets up its sandbox as a launch does, and says what that is made with. Failure is
+    /// `missing_dependency` with the remedy.
+    pub(crate) async fn probe_sandbox(&self) -> Result<String> {
         self.lifeline().map_err(|cause| Error::launch_failed(cause.to_string()))?;
         let shell = &Tool::Shell.find()?;
-        let spec = AppSpec::bare(vec![shell.into(), "-c".into(), ":".into()], level);
+        let spec = AppSpec::bare(vec![shell.into(), "-c".into(), ":".into()], self.sandbox);
         let (argv, access) = (&spec.argv, &Access::default());
-        let confinement =
-            Confinement::plan(self.dir(), shell, argv, &spec, access, &spec.inherited)?;
+        let confinement = Confinement::plan(self, shell, argv, &spec, access, &spec.inherited)?;
         let setting = Setting::Confined(&confinement);
         let job = Job { shell, argv, cwd: &spec.cwd, setting, logs: &Logs::default(), pipe: None };
         let probe = self.start(job).await.map_err(|cause| sandbox::unavailable(&cause))?;
         match probe.exited().await {
-            Exit::Code(0) => Ok(()),
+            Exit::Code(0) => Ok(self.mechanism.to_string()),
             exit => Err(sandbox::unavailable(&format!("a shell inside it ended with {exit}"))),
         }
     }
@@ -120,15 +124,7 @@ impl Scope {
         let runtime = runtime::handle().map_err(|error| error.message().to_owned())?;
         let (mut guard, mut channel, outputs) =
             self.spawn_keeper(job, runtime).await.map_err(|cause| cause.to_string())?;
-        if let Err(said) = channel.ready().await {
-            guard.root.end();
-            let exit = guard.root.ended().await.and_then(Exit::of);
-            return Err(match exit {
-                _ if !said.is_empty() => said,
-                Some(exit) => format!("it ended with {exit} and printed nothing"),
-                None => "it ended and printed nothing".into(),
-            });
-        }
+        channel.ready(&guard.root).await?;
         let root = guard.root.clone();
         let family = Family::before_start(root.clone()).ok_or("it was killed while starting")?;
         let exit = async move {
@@ -160,15 +156,9 @@ impl Scope {
         extra.extend(job.pipe.map(OwnedFd::try_clone).transpose()?);
         let line = keeper::command_line(job.shell, job.argv, job.pipe.is_some());
         let mut command = match job.setting {
-            Setting::Confined(confinement) => confinement.command(&line, extra)?,
+            Setting::Confined(confinement) => confinement.command(self, &line, extra)?,
             Setting::Build(env) | Setting::Unconfined(env) => {
-                let mut command = spawn::command(job.shell, extra)?;
-                command.args(line.iter().skip(1)).envs(env).current_dir(job.cwd);
-                let adopt_orphans =
-                    || Ok(rustix::process::set_child_subreaper(Some(rustix::process::Pid::INIT))?);
-                // SAFETY: the closure makes one system call.
-                unsafe { command.pre_exec(adopt_orphans) };
-                command
+                keeper::command(&line, extra, env, job.cwd)?
             }
         };
         let (ours, theirs) = UnixStream::pair()?;

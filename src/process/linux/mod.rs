@@ -6,16 +6,19 @@
 //!       └─ [bwrap ─] keeper ─ app    the keeper adopts whatever the app detaches
 //! ```
 
+mod account;
 mod child;
 mod debugger;
 mod family;
 mod keeper;
 mod launch;
 mod locale;
+mod open_files;
 mod process;
 mod procfs;
 mod sandbox;
 mod scope;
+mod seccomp;
 mod service;
 mod spawn;
 mod terminal;
@@ -27,7 +30,7 @@ pub(super) use self::family::Family;
 pub(super) use self::process::Process;
 pub(super) use self::procfs::loaded_files;
 pub(crate) use self::procfs::{is_busy, is_stopped};
-pub(crate) use self::sandbox::can_forbid_abstract_sockets;
+pub(super) use self::sandbox::Mechanism;
 pub(super) use self::scope::Open;
 pub(super) use self::spawn::command as spawn_command;
 pub(crate) use super::unix::*;

@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 
 use rustix::process::{Pid, PidfdFlags, pidfd_open};
 
+use super::seccomp;
+
 /// The state letter and the parent from a `stat` file.
 fn stat(file: impl AsRef<Path>) -> Option<(u8, u32)> {
     let bytes = fs::read(file).ok()?;
@@ -66,9 +68,10 @@ pub(in crate::process) fn loaded_files(pid: u32) -> Vec<String> {
     maps.lines().filter_map(|line| Some(line.rsplit_once('/')?.1.to_owned())).collect()
 }
 
-/// Whether a thread is running, waiting for a core or waiting for the disk.
+/// Whether a thread is running, or waiting for a core, the disk or the sandbox.
 pub(crate) fn is_busy(pid: u32) -> bool {
-    threads(pid).any(|thread| matches!(stat(thread.join("stat")), Some((b'R' | b'D', _))))
+    let is_awake = |thread: &Path| matches!(stat(thread.join("stat")), Some((b'R' | b'D', _)));
+    threads(pid).any(|thread| is_awake(&thread) || seccomp::awaits_verdict(&thread))
 }
 
 /// Whether a signal or a debugger has suspended it.

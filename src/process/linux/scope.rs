@@ -4,17 +4,18 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Instant;
 
 use rustix::process::geteuid;
 
 use super::child::{Child, GRACE, Role};
+use super::sandbox::{Leftovers, Mechanism};
 use super::watchdog::Watchdog;
-use super::{folder, procfs, spawn};
+use super::{folder, open_files, procfs, spawn};
 use crate::Result;
 use crate::process::scope::{cannot_open, closed};
-use crate::process::{Sandbox, Scope, Tool};
+use crate::process::{Scope, Tool};
 use crate::runtime::lock;
 
 /// Dropping it ends the processes and removes the folder.
@@ -23,6 +24,7 @@ pub(in crate::process) struct Open {
     children: Vec<Arc<Child>>,
     /// The displays and buses among them, also once they have ended.
     services: Vec<(Tool, Arc<Child>)>,
+    leftovers: Vec<Weak<Mutex<Leftovers>>>,
     watchdog: Watchdog,
 }
 
@@ -35,6 +37,7 @@ impl Drop for Open {
             let deadline = Instant::now() + GRACE;
             children().for_each(|child| child.finish(deadline));
         }
+        self.leftovers.iter().filter_map(Weak::upgrade).for_each(|it| lock(&it).clear());
         folder::remove(&self.dir);
     }
 }
@@ -42,11 +45,13 @@ impl Drop for Open {
 impl Open {
     pub(in crate::process) async fn new() -> Result<Self> {
         let shell = Tool::Shell.find()?;
+        open_files::raise_limit();
         let opened = spawn::on_permanent_thread(move || {
             let dir = folder::choose()?;
             let watchdog = Watchdog::start(&shell, &dir)?;
             folder::create(&dir)?;
-            Ok(Self { dir, children: Vec::new(), services: Vec::new(), watchdog })
+            let (children, services, leftovers) = Default::default();
+            Ok(Self { dir, children, services, leftovers, watchdog })
         });
         opened.await.map_err(cannot_open)
     }
@@ -54,10 +59,10 @@ impl Open {
 
 impl Scope {
     /// The user that the app and the buses take this process, and themselves, to be. It is the
-    /// one to claim when authenticating to them. Root is an ordinary user in a sandbox.
+    /// one to claim when authenticating to them. Root is an ordinary user under bubblewrap.
     pub(crate) fn app_uid(&self) -> u32 {
         match geteuid() {
-            uid if uid.is_root() && self.sandbox != Sandbox::Off => spawn::STAND_IN,
+            uid if uid.is_root() && self.mechanism.namespaces().is_some() => spawn::STAND_IN,
             uid => uid.as_raw(),
         }
     }
@@ -71,6 +76,24 @@ impl Scope {
             };
             Some(format!("{} (process {}) {fate}", tool.name(), child.pid()))
         })
+    }
+
+    /// Whether its sandbox is one in which no program can set up another.
+    pub(crate) fn forbids_nested_sandbox(&self) -> bool {
+        matches!(self.mechanism, Mechanism::Landlock(_))
+    }
+
+    pub(super) fn has_display_server(&self) -> bool {
+        let open = lock(&self.open);
+        open.iter().flat_map(|open| &open.services).any(|(tool, _)| tool.is_display_server())
+    }
+
+    /// Has what an app leaves cleared when the scope closes, if that has not happened by then.
+    pub(super) fn clear_on_close(&self, leftovers: Weak<Mutex<Leftovers>>) {
+        if let Some(open) = lock(&self.open).as_mut() {
+            open.leftovers.retain(|earlier| earlier.strong_count() > 0);
+            open.leftovers.push(leftovers);
+        }
     }
 
     pub(super) fn rely_on(&self, tool: Tool, child: Arc<Child>) {

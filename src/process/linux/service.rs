@@ -2,13 +2,15 @@
 
 use std::ffi::OsString;
 use std::io::{self, PipeReader};
+use std::process::Command;
 
 use tokio::io::AsyncReadExt;
 use tokio::net::unix::pipe::Receiver;
 use tokio::sync::watch;
 
+use super::account::{self, Account};
 use super::child::{Child, Role};
-use super::spawn;
+use super::{is_root, spawn};
 use crate::process::{Exit, Scope, Tool, tool};
 use crate::{Error, Result, runtime};
 
@@ -39,15 +41,7 @@ impl Scope {
             let mut command = spawn::command(&program, Vec::new())?;
             command.args(args).env("PATH", tool::host_path()).envs(env.iter().cloned());
             command.stdout(stdout_writer).stderr(stderr_writer);
-            // These compare the user that a client claims to be with the one they see.
-            let authenticates =
-                matches!(tool, Tool::DbusDaemon | Tool::AtspiLauncher | Tool::AtspiRegistry);
-            let user = rustix::process::geteuid();
-            // sway 1.7 runs only for an ordinary user.
-            let refuses_us = tool == Tool::Sway && user.is_root();
-            if refuses_us || (authenticates && self.app_uid() != user.as_raw()) {
-                spawn::see_root_as_stand_in(&mut command);
-            }
+            self.choose_user(tool, &mut command)?;
             spawn::signal_on_host_death(&mut command, rustix::process::Signal::TERM);
             let register = |pipe: PipeReader| {
                 let _context = runtime.enter();
@@ -61,6 +55,7 @@ impl Scope {
                 started
             });
             let (service, child) = spawned.await?;
+            tracing::debug!("started {} as process {}", program.display(), child.pid());
             self.rely_on(tool, child);
             Ok(service)
         };
@@ -73,6 +68,26 @@ impl Scope {
                 _ => Error::backend_failed(message),
             }
         })
+    }
+
+    /// Makes the service a user that it can work as, and that agrees with the app's.
+    fn choose_user(&self, tool: Tool, command: &mut Command) -> io::Result<()> {
+        // These compare the user that a client claims to be with the one they see.
+        let authenticates =
+            matches!(tool, Tool::DbusDaemon | Tool::AtspiLauncher | Tool::AtspiRegistry);
+        match self.mechanism.namespaces() {
+            Some(namespaces) if tool.is_display_server() || (authenticates && is_root()) => {
+                namespaces.enter(command, true)?;
+            }
+            // sway 1.7 runs only for an ordinary user.
+            _ if tool == Tool::Sway && is_root() => spawn::see_root_as_stand_in(command),
+            // It turns away a user whose groups it cannot look up.
+            _ if tool == Tool::DbusDaemon && Account::find().is_none() => {
+                account::lend(command, self.dir())?;
+            }
+            _ => {}
+        }
+        Ok(())
     }
 }
 

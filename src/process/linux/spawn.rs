@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 use std::io;
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
@@ -13,6 +13,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::{self, Resource, Rlimit, Signal};
 use tokio::sync::oneshot;
 
+use super::open_files;
 use crate::runtime::lock;
 
 /// The ordinary user and group that root appears as in a sandbox: `nobody`, whom systems know.
@@ -68,11 +69,18 @@ pub(in crate::process) fn command(program: &Path, extra: Vec<OwnedFd>) -> io::Re
             }
         }
         close_on_exec_from(first_unused);
+        open_files::restore_limit();
         Ok(())
     };
     // SAFETY: the closure only makes system calls; it neither allocates nor locks.
     unsafe { command.pre_exec(prepare) };
     Ok(command)
+}
+
+/// A copy of a descriptor for use between fork and exec, clear of the numbers that a command's own
+/// are moved to.
+pub(super) fn set_aside(descriptor: impl AsFd) -> io::Result<OwnedFd> {
+    Ok(rustix::io::fcntl_dupfd_cloexec(descriptor, 10)?)
 }
 
 /// Has the kernel send `signal` when this process dies.
@@ -83,7 +91,7 @@ pub(super) fn signal_on_host_death(command: &mut Command, signal: Signal) {
 }
 
 /// Has root appear as [`STAND_IN`], both as the process itself and as the peer of its sockets.
-/// Where that is not allowed nothing changes: the sandbox fails too, and says why.
+/// Where that is not allowed nothing changes.
 pub(super) fn see_root_as_stand_in(command: &mut Command) {
     let map = format!("{STAND_IN} 0 1");
     let write = |path: &CStr, text: &[u8]| {

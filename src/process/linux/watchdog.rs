@@ -43,7 +43,7 @@ impl Watchdog {
 
     /// Has the child report itself before it runs, so that there is no moment when it is unknown.
     pub(super) fn watch(&self, command: &mut Command, role: Role) -> io::Result<()> {
-        let roll = rustix::io::fcntl_dupfd_cloexec(&self.roll, 10)?;
+        let roll = spawn::set_aside(&self.roll)?;
         let role = match role {
             Role::Service => "service",
             Role::Keeper => "keeper",

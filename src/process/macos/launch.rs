@@ -69,7 +69,7 @@ impl Scope {
         logs: &Logs,
         debugging: Option<&OwnedFd>,
     ) -> Result<App> {
-        self.probe_sandbox(spec.sandbox).await?;
+        require_unconfined(spec.sandbox)?;
         let env = environment::for_app(spec, access, self.dir());
         let (name, arguments) =
             spec.argv.split_first().ok_or_else(|| cannot_launch("no program"))?;
@@ -84,15 +84,9 @@ impl Scope {
         start().map_err(cannot_launch)
     }
 
-    /// Nothing runs unconfined unless that was asked for.
-    pub(crate) async fn probe_sandbox(&self, level: Sandbox) -> Result<()> {
-        if level == Sandbox::Off {
-            return Ok(());
-        }
-        Err(Error::unsupported(format!(
-            "glass has no sandbox `{level}` on macOS; ask for sandbox `off` (GLASS_SANDBOX=off), \
-             which leaves a browser's own sandbox on"
-        )))
+    /// Fails for any level but `off`.
+    pub(crate) async fn probe_sandbox(&self) -> Result<String> {
+        require_unconfined(self.sandbox).map(|()| "no confinement".into())
     }
 
     fn start(
@@ -118,6 +112,17 @@ impl Scope {
         let outputs = outputs.collect();
         Ok(App::new(family, async { Exit::of(exit.await.ok()?) }, outputs))
     }
+}
+
+/// Nothing runs unconfined unless that was asked for.
+fn require_unconfined(level: Sandbox) -> Result<()> {
+    if level == Sandbox::Off {
+        return Ok(());
+    }
+    Err(Error::unsupported(format!(
+        "glass has no sandbox `{level}` on macOS; ask for sandbox `off` (GLASS_SANDBOX=off), \
+         which leaves a browser's own sandbox on"
+    )))
 }
 
 fn pass_as_3_and_4(command: &mut Command, end: &OwnedFd) -> io::Result<()> {

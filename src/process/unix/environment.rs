@@ -88,7 +88,8 @@ pub(in crate::process) fn for_app(spec: &AppSpec, access: &Access, session: &Pat
 pub(in crate::process) fn set_home(env: &mut Environment, spec: &AppSpec, home: &Path) {
     let home = spec.env.get("HOME").map_or(home, Path::new);
     env.insert("HOME".into(), home.into());
-    for (name, folder) in XDG_FOLDERS.into_iter().filter(|(name, _)| !spec.env.contains_key(*name)) {
+    for (name, folder) in XDG_FOLDERS.into_iter().filter(|(name, _)| !spec.env.contains_key(*name))
+    {
         env.insert(name.into(), home.join(folder).into());
     }
     let callers = spec.inherited.get(OsStr::new("HOME")).map(Path::new);

@@ -76,11 +76,11 @@ impl Scope {
     }
 
     /// Sets up a sandbox as a launch does. Failure is `missing_dependency` with the remedy.
-    pub(crate) async fn probe_sandbox(&self, level: Sandbox) -> Result<()> {
+    pub(crate) async fn probe_sandbox(&self) -> Result<String> {
         let argv = vec![program::shell().into(), "/d".into(), "/c".into(), "exit".into()];
-        let (spec, logs) = (AppSpec::bare(argv, level), Logs::default());
+        let (spec, logs) = (AppSpec::bare(argv, self.sandbox), Logs::default());
         match self.launch(&spec, &Access::default(), &logs).await?.exited().await {
-            Exit::Code(0) => Ok(()),
+            Exit::Code(0) => Ok("Sandboxie".into()),
             exit => Err(Error::missing_dependency(format!("cmd in the sandbox ended with {exit}"))),
         }
     }

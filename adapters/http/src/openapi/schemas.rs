@@ -63,6 +63,7 @@ pub(super) fn all() -> Value {
     json!({
         "Diagnosis": object(json!({
             "healthy": flag, "checks": list(check), "backends": list(support), "text": text,
+            "install": some_text,
         })),
         "Profile": object(json!({ "name": text, "in_use": flag })),
         "Rect": object(rect),

@@ -29,6 +29,8 @@ class Diagnosis:
     checks: list[Check]
     backends: dict[str, list[str]]
     text: str = field(repr=False)
+    install: str | None = None
+    """The one command that installs every package that is missing."""
 
     def __bool__(self) -> bool:
         return self.healthy
@@ -38,7 +40,7 @@ class Diagnosis:
 
 
 def doctor(*, deep: bool = False) -> Diagnosis:
-    """Checks this machine; each gap comes with a remedy. `deep` also starts a display."""
+    """Checks this machine; each gap comes with a remedy. `deep` tries every backend."""
     fields, text = native(_native.doctor, deep)
     return diagnosis({**json.loads(fields), "text": text})
 

@@ -30,9 +30,14 @@ impl AbstractDisplay {
         };
         let (number, screen) = rest.split_at(rest.find('.').unwrap_or(rest.len()));
         let number = u32::from(number.parse::<u16>().ok()?);
-        let name = PathBuf::from(format!("/tmp/.X11-unix/X{number}"));
+        let name = socket_name(number);
         let file = name.canonicalize().ok().filter(|_| access.paths.contains(&name));
         sockets.listens_abstractly(&name).then(|| Self { number, screen: screen.into(), file })
+    }
+
+    /// The name of its abstract socket.
+    pub(super) fn name(&self) -> PathBuf {
+        socket_name(self.number)
     }
 
     /// Points `DISPLAY`, and the cookies for it, at an alias of the socket file.
@@ -56,6 +61,10 @@ impl AbstractDisplay {
         }
         Ok(())
     }
+}
+
+fn socket_name(number: u32) -> PathBuf {
+    format!("/tmp/.X11-unix/X{number}").into()
 }
 
 /// The entries of an Xauthority file for display `from`, made out to `to`. An entry is a family

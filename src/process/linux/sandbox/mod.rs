@@ -1,34 +1,35 @@
-//! Confining an app with bubblewrap. SECURITY.md says what that does and does not contain.
+//! Confining an app. SECURITY.md says what that does and does not contain.
+//!
+//! A [`View`] says what the app is to see of the file system. bubblewrap builds it from mounts;
+//! where user namespaces are forbidden, Landlock and a system call filter enforce it in place.
 
+mod bubblewrap;
 mod display;
+mod landlock;
 mod needs;
+mod root;
 mod sockets;
 mod user;
 mod view;
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Seek, Write};
+use std::fmt;
+use std::io;
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rustix::fs::{MemfdFlags, memfd_create};
-
+pub(super) use self::bubblewrap::Namespaces;
 use self::display::AbstractDisplay;
+pub(super) use self::landlock::Leftovers;
 use self::needs::Needs;
 use self::sockets::Sockets;
 use self::view::{Mount, View};
 use super::environment::{self, Environment};
-use super::{folder, spawn};
-use crate::process::{Access, AppSpec, Sandbox, Tool, scope};
+use super::folder;
+use crate::process::{Access, AppSpec, Sandbox, Scope, Tool, scope};
 use crate::{Error, Result};
-
-/// The IPC namespace stays shared, because X clients pass images through System V memory.
-const FLAGS: &str = "--unshare-user --unshare-pid --unshare-uts --unshare-cgroup-try --as-pid-1 \
-    --new-session --die-with-parent --cap-drop ALL";
 
 /// What the system needs from `/run`: name lookup, and on NixOS its programs and drivers.
 const SYSTEM_FILES: [&str; 5] = [
@@ -39,108 +40,172 @@ const SYSTEM_FILES: [&str; 5] = [
     "/run/opengl-driver",
 ];
 
-/// Everything that bwrap is told for one launch.
+/// How the apps of a scope are confined.
+#[derive(Default)]
+pub(in crate::process) enum Mechanism {
+    /// They are not.
+    #[default]
+    None,
+    Bubblewrap(Namespaces),
+    /// With the reason why bubblewrap cannot be used.
+    Landlock(String),
+    /// Neither works here. With the error for a launch.
+    Unavailable(String),
+}
+
+impl Mechanism {
+    /// bubblewrap if it works. Otherwise Landlock, unless `GLASS_BWRAP` asks for bubblewrap.
+    async fn choose(scope: &Scope) -> Self {
+        if scope.sandbox == Sandbox::Off {
+            return Self::None;
+        }
+        let cause = match Namespaces::create(scope).await {
+            Ok(namespaces) => return Self::Bubblewrap(namespaces),
+            Err(cause) => cause.replace(';', ","),
+        };
+        tracing::debug!("bubblewrap does not work: {cause}");
+        let remedy = bubblewrap::remedy();
+        let problem = if Tool::Bwrap.is_set() {
+            format!("bubblewrap does not work: {cause}; {remedy}")
+        } else if landlock::is_available() {
+            return Self::Landlock(cause);
+        } else {
+            format!(
+                "bubblewrap does not work ({cause}), and Landlock is off or older than that of \
+                 Linux 5.19; {remedy}"
+            )
+        };
+        Self::Unavailable(problem)
+    }
+
+    pub(super) fn namespaces(&self) -> Option<&Namespaces> {
+        match self {
+            Self::Bubblewrap(namespaces) => Some(namespaces),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Mechanism {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None | Self::Unavailable(_) => f.write_str("no confinement"),
+            Self::Bubblewrap(_) => f.write_str("bubblewrap"),
+            Self::Landlock(cause) => {
+                write!(f, "Landlock and seccomp, in place of bubblewrap ({cause})")
+            }
+        }
+    }
+}
+
+impl Scope {
+    /// Finds out how its apps can be confined. Its services depend on that, so this comes first.
+    pub(in crate::process) async fn with_mechanism(mut self) -> Self {
+        self.mechanism = Mechanism::choose(&self).await;
+        tracing::info!("sandbox {} in {:?}: {}", self.sandbox, self.dir(), self.mechanism);
+        self
+    }
+
+    /// Whether its apps are kept from the host's abstract sockets.
+    pub(crate) fn forbids_abstract_sockets(&self) -> bool {
+        match self.mechanism {
+            Mechanism::None | Mechanism::Unavailable(_) => false,
+            Mechanism::Landlock(_) => true,
+            Mechanism::Bubblewrap(_) => {
+                self.sandbox == Sandbox::Strict || landlock::abstract_socket_rules().is_some()
+            }
+        }
+    }
+}
+
+/// The sandbox of one launch.
 #[derive(PartialEq)]
 pub(super) struct Confinement {
-    bwrap: PathBuf,
+    level: Sandbox,
     view: View,
-    options: Vec<OsString>,
-    forbids_abstract_sockets: bool,
+    env: Environment,
+    cwd: PathBuf,
+    /// The name of the display's abstract socket, if there is no other way to the display.
+    display_socket: Option<PathBuf>,
 }
 
 impl Confinement {
-    /// `argv` starts with an absolute path; `session` is the scope's folder.
+    /// `argv` starts with an absolute path.
     pub(super) fn plan(
-        session: &Path,
+        scope: &Scope,
         shell: &Path,
         argv: &[OsString],
         spec: &AppSpec,
         access: &Access,
         env: &Environment,
     ) -> Result<Self> {
-        let bwrap = Tool::Bwrap.locate().map_err(|cause| refusal(&cause, &Tool::Bwrap.remedy()))?;
-        let failed = |cause| Error::launch_failed(format!("cannot prepare the sandbox: {cause}"));
+        let is_mounted = match &scope.mechanism {
+            Mechanism::Bubblewrap(_) => true,
+            Mechanism::Landlock(_) => false,
+            Mechanism::Unavailable(problem) => return Err(unavailable(problem)),
+            Mechanism::None => return Err(unavailable("this session was set up without one")),
+        };
+        let session = scope.dir();
         let mut view = View::new();
-        let (home, homes) = user::settle(&mut view, &spec.inherited, session);
-        let home = spec.home.folder().map_or(home, Path::to_owned);
+        let (usual_home, homes) = user::settle(&mut view, &spec.inherited, session);
         let granted = grant(&mut view, spec, &homes)?;
         for path in SYSTEM_FILES.iter().map(Path::new).chain([shell]) {
             view.reveal(path);
         }
         Needs::new(&mut view, &spec.cwd, env).command(argv);
         let sockets = Sockets::now();
-        sockets::conceal(&mut view, &sockets, &spec.inherited, &granted);
+        sockets::conceal(&mut view, &sockets, &spec.inherited, &narrow(&granted, &homes));
         admit(&mut view, session, access);
-
-        let mut env = env.clone();
-        let mut options: Vec<OsString> = FLAGS.split_ascii_whitespace().map(Into::into).collect();
-        environment::set_home(&mut env, spec, &home);
-        let mut own = vec![("TMPDIR", PathBuf::from("/tmp"))];
         if rustix::process::geteuid().is_root() {
-            let id = spawn::STAND_IN.to_string();
-            options.extend(["--uid", &id, "--gid", &id].map(Into::into));
-            let name = user::enrol_stand_in(&mut view, &home, session).map_err(failed)?;
-            own.extend([("USER", name.into()), ("LOGNAME", name.into())]);
+            root::conceal_private_files(&mut view, &granted);
         }
-        own.retain(|(name, _)| !spec.env.contains_key(*name) && !access.env.contains_key(*name));
-        env.extend(own.into_iter().map(|(name, value)| (name.into(), value.into())));
 
-        // Abstract sockets belong to the network namespace, so `strict` has none of the host's.
         let display = AbstractDisplay::of(access, &sockets);
-        let needs_abstract_socket = display.as_ref().is_some_and(|display| display.file.is_none());
-        let forbids_abstract_sockets = spec.sandbox != Sandbox::Strict
-            && !needs_abstract_socket
-            && can_forbid_abstract_sockets(&bwrap);
-        if spec.sandbox == Sandbox::Strict && needs_abstract_socket {
-            return Err(Error::unsupported(
-                "the display has no socket file, so sandbox `strict` cannot reach it; make \
-                 /tmp/.X11-unix writable, or ask for `default`",
-            ));
-        } else if spec.sandbox == Sandbox::Strict {
-            options.push("--unshare-net".into());
-        } else if let Some(display) =
-            display.filter(|_| forbids_abstract_sockets && !spec.env.contains_key("DISPLAY"))
-        {
-            display.alias(&mut view, &mut env, session).map_err(failed)?;
+        let display_socket = display.as_ref().filter(|it| it.file.is_none()).map(|it| it.name());
+        let (level, env, cwd) = (spec.sandbox, env.clone(), spec.cwd.clone());
+        let mut plan = Self { level, view, env, cwd, display_socket };
+        let home = if is_mounted { usual_home } else { scope.private_home() };
+        let home = spec.home.folder().unwrap_or(&home);
+        environment::set_home(&mut plan.env, spec, home);
+        let failed = |cause| Error::launch_failed(format!("cannot prepare the sandbox: {cause}"));
+        if is_mounted {
+            bubblewrap::check(&plan)?;
+            bubblewrap::complete(&mut plan, scope, spec, access, home, display).map_err(failed)?;
+        } else {
+            landlock::complete(&mut plan, scope, spec, access, home).map_err(failed)?;
         }
-        options.extend(["--chdir".into(), spec.cwd.clone().into()]);
-        options.extend(env.into_iter().flat_map(|(name, value)| ["--setenv".into(), name, value]));
-        Ok(Self { bwrap, view, options, forbids_abstract_sockets })
+        Ok(plan)
     }
 
     /// The command that runs `line` inside, with `extra` as descriptors 3 and up.
     pub(super) fn command(
         &self,
+        scope: &Scope,
         line: &[OsString],
-        mut extra: Vec<OwnedFd>,
+        extra: Vec<OwnedFd>,
     ) -> io::Result<Command> {
         self.view.clear_mount_points();
-        // In a file, the app's variables neither show in process listings nor affect bwrap.
-        let mut bytes = Vec::new();
-        for argument in self.view.arguments().iter().chain(&self.options) {
-            if argument.as_encoded_bytes().contains(&0) {
-                return Err(io::Error::other("a path or variable contains a NUL character"));
-            }
-            bytes.extend_from_slice(argument.as_encoded_bytes());
-            bytes.push(0);
+        match scope.mechanism.namespaces() {
+            Some(namespaces) => bubblewrap::command(self, scope, namespaces, line, extra),
+            None => landlock::command(self, scope, line, extra),
         }
-        let mut file = File::from(memfd_create("glass-sandbox", MemfdFlags::CLOEXEC)?);
-        file.write_all(&bytes)?;
-        file.rewind()?;
-        let descriptor = (3 + extra.len()).to_string();
-        extra.push(file.into());
-        let mut command = spawn::command(&self.bwrap, extra)?;
-        command.args(["--args", &descriptor, "--"]).args(line);
-        if self.forbids_abstract_sockets {
-            let rules = sockets::abstract_socket_rules().ok_or_else(io::Error::last_os_error)?;
-            sockets::restrict(&mut command, rules)?;
+    }
+
+    /// Sets a variable, unless the caller or a service has.
+    fn set_default(
+        &mut self,
+        spec: &AppSpec,
+        access: &Access,
+        name: &str,
+        value: impl Into<OsString>,
+    ) {
+        if !spec.env.contains_key(name) && !access.env.contains_key(name) {
+            self.env.insert(name.into(), value.into());
         }
-        Ok(command)
     }
 }
 
-/// Shows `readable`, `writable` and `cwd`. Returns the real paths of those that are narrower than
-/// a whole home or temporary folder.
+/// Shows `readable`, `writable`, `home` and `cwd`. Returns their real paths.
 fn grant(view: &mut View, spec: &AppSpec, homes: &[PathBuf]) -> Result<BTreeSet<PathBuf>> {
     let mut asked = Vec::new();
     let home = Vec::from_iter(spec.home.folder().map(Path::to_owned));
@@ -163,19 +228,21 @@ fn grant(view: &mut View, spec: &AppSpec, homes: &[PathBuf]) -> Result<BTreeSet<
             }
         }
     }
-    let is_wide = |real: &Path| {
-        let mut wide = folder::SCRATCH.iter().map(Path::new).chain(homes.iter().map(AsRef::as_ref));
-        wide.any(|wide| wide.starts_with(real))
-    };
-    let narrow = asked.iter().map(|(real, _)| real.clone()).filter(|real| !is_wide(real)).collect();
+    let granted = asked.iter().map(|(real, _)| real.clone()).collect();
     for (real, mount) in asked {
         if real.starts_with("/dev") && !real.starts_with("/dev/shm") {
             view.set(real, Mount::Devices);
-        } else if mount == Mount::Writable || !view.shows(&real) {
+        } else if mount == Mount::Writable || !view.shows(&real) || view.shows_by_default(&real) {
             view.set(real, mount);
         }
     }
-    Ok(narrow)
+    Ok(granted)
+}
+
+/// Those of the real paths that are narrower than a whole home or temporary folder.
+fn narrow(paths: &BTreeSet<PathBuf>, homes: &[PathBuf]) -> BTreeSet<PathBuf> {
+    let wide = || folder::SCRATCH.iter().map(Path::new).chain(homes.iter().map(AsRef::as_ref));
+    paths.iter().filter(|real| !wide().any(|wide| wide.starts_with(real))).cloned().collect()
 }
 
 /// Shows the session's runtime folder and services, and no other session.
@@ -191,39 +258,10 @@ fn admit(view: &mut View, session: &Path, access: &Access) {
     view.set(runtime_dir, Mount::Writable);
 }
 
-/// Landlock rules out new privileges, which a setuid bwrap depends on.
-pub(crate) fn can_forbid_abstract_sockets(bwrap: &Path) -> bool {
-    let is_setuid = bwrap.metadata().is_ok_and(|file| file.mode() & libc::S_ISUID != 0);
-    !is_setuid && sockets::abstract_socket_rules().is_some()
-}
-
-/// The error for a sandbox that cannot be set up, with the remedy that fits this machine.
-pub(super) fn unavailable(cause: &str) -> Error {
-    let is = |setting: &str, value: &str| {
-        fs::read_to_string(Path::new("/proc/sys").join(setting))
-            .is_ok_and(|text| text.trim() == value)
-    };
-    let remedy = if is("kernel/apparmor_restrict_unprivileged_userns", "1") {
-        "AppArmor restricts user namespaces here: give bwrap a profile with the `userns,` rule in \
-         /etc/apparmor.d, or run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
-            .into()
-    } else if is("kernel/unprivileged_userns_clone", "0") {
-        "run `sudo sysctl kernel.unprivileged_userns_clone=1`".into()
-    } else if is("user/max_user_namespaces", "0") {
-        "run `sudo sysctl user.max_user_namespaces=15000`".into()
-    } else if ["/.dockerenv", "/run/.containerenv"].iter().any(|mark| Path::new(mark).exists()) {
-        "a container has to allow user namespaces and mounting /proc: start it with `--security-opt \
-         seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`"
-            .into()
-    } else {
-        format!("allow user namespaces, or if bwrap is broken, {}", Tool::Bwrap.remedy())
-    };
-    refusal(cause, &remedy)
-}
-
-fn refusal(cause: &str, remedy: &str) -> Error {
+/// The error for a sandbox that cannot be set up. `problem` is the cause, and perhaps a remedy.
+pub(super) fn unavailable(problem: &str) -> Error {
     Error::missing_dependency(format!(
-        "the bubblewrap sandbox does not work: {cause}; {remedy}; or, to run the app unconfined, \
-         ask for sandbox `off` (GLASS_SANDBOX=off)"
+        "there is no sandbox: {problem}; or, to run the app unconfined, ask for sandbox `off` \
+         (GLASS_SANDBOX=off)"
     ))
 }

@@ -9,10 +9,13 @@ use super::view::View;
 use crate::process::linux::environment::Environment;
 use crate::process::linux::program::{self, head, shebang};
 
-/// Variables that list where code is loaded from.
+/// Variables that list where code and its resources are loaded from.
 const SEARCH_PATHS: &str = "VIRTUAL_ENV CONDA_PREFIX PYTHONPATH PYTHONHOME NODE_PATH CLASSPATH \
     JAVA_HOME LD_LIBRARY_PATH LD_PRELOAD GI_TYPELIB_PATH GSETTINGS_SCHEMA_DIR QT_PLUGIN_PATH \
-    QML_IMPORT_PATH QML2_IMPORT_PATH";
+    QML_IMPORT_PATH QML2_IMPORT_PATH XDG_DATA_DIRS XDG_CONFIG_DIRS GIO_EXTRA_MODULES GIO_MODULE_DIR \
+    GTK_PATH GDK_PIXBUF_MODULE_FILE GST_PLUGIN_PATH FONTCONFIG_FILE FONTCONFIG_PATH LOCPATH";
+/// What programs install in `~/.local/share`, beside the user's own data.
+const SHARED_DATA: [&str; 6] = ["glib-2.0", "icons", "themes", "fonts", "mime", "locale"];
 const SCRIPT_EXTENSIONS: &str = "py pyw js mjs cjs ts sh bash rb pl lua tcl php qml jar java dll";
 const SHELLS: &str = "sh dash bash zsh ksh";
 
@@ -46,10 +49,14 @@ impl<'a> Needs<'a> {
             has_shell |= is_one_of(Path::new(argument).file_name(), SHELLS);
             is_shell_code = has_shell && text.starts_with('-') && text.ends_with('c');
         }
-        for name in SEARCH_PATHS.split_ascii_whitespace() {
-            let entries =
-                self.env.get(OsStr::new(name)).into_iter().flat_map(std::env::split_paths);
-            entries.for_each(|entry| self.view.reveal(&self.cwd.join(entry)));
+        let env = self.env;
+        let listed = |name| env.get(OsStr::new(name)).into_iter().flat_map(std::env::split_paths);
+        for entry in SEARCH_PATHS.split_ascii_whitespace().flat_map(listed) {
+            if entry.ends_with(".local/share") {
+                SHARED_DATA.iter().for_each(|part| self.view.reveal(&entry.join(part)));
+            } else if !entry.ends_with(".config") {
+                self.view.reveal(&self.cwd.join(entry));
+            }
         }
     }
 

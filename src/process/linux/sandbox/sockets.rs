@@ -2,13 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
-use std::io;
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::FileTypeExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use super::view::View;
 use crate::process::linux::environment::Environment;
@@ -82,35 +78,4 @@ impl Sockets {
             other == name && columns.ends_with(b" @") && flags == Some(LISTENING)
         })
     }
-}
-
-/// A Landlock ruleset that forbids connecting to abstract sockets made outside it, if the kernel
-/// has that (Linux 6.12).
-pub(super) fn abstract_socket_rules() -> Option<OwnedFd> {
-    const SCOPE_ABSTRACT_UNIX_SOCKET: u64 = 1;
-    // The fields of `landlock_ruleset_attr`: file rights, network rights, scopes.
-    let attributes = [0, 0, SCOPE_ABSTRACT_UNIX_SOCKET];
-    // SAFETY: the kernel reads as many bytes as it is told, and returns a new descriptor or -1.
-    unsafe {
-        let size = size_of_val(&attributes);
-        let fd = libc::syscall(libc::SYS_landlock_create_ruleset, attributes.as_ptr(), size, 0);
-        (fd >= 0).then(|| OwnedFd::from_raw_fd(fd as i32))
-    }
-}
-
-/// Applies such a ruleset to the command.
-pub(super) fn restrict(command: &mut Command, rules: OwnedFd) -> io::Result<()> {
-    // Clear of the numbers that the command's own descriptors are moved to.
-    let rules = rustix::io::fcntl_dupfd_cloexec(rules, 10)?;
-    let prepare = move || {
-        rustix::thread::set_no_new_privs(true)?;
-        // SAFETY: the call takes a descriptor and flags, and touches no memory.
-        match unsafe { libc::syscall(libc::SYS_landlock_restrict_self, rules.as_raw_fd(), 0) } {
-            0 => Ok(()),
-            _ => Err(io::Error::last_os_error()),
-        }
-    };
-    // SAFETY: the closure only makes system calls; it neither allocates nor locks.
-    unsafe { command.pre_exec(prepare) };
-    Ok(())
 }

@@ -1,19 +1,10 @@
 //! What a sandbox shows of the file system, as a set of mounts.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-/// Mounts a whole `/proc` where the sandbox's `/dev` then covers it.
-///
-/// An app with a sandbox of its own mounts a new `/proc`, which the kernel allows only if it finds
-/// one with nothing mounted on its parts. For root, the parts that it could write are mounted over.
-const COVERED_PROC: &str = "--tmpfs /dev --bind /proc /dev/proc";
-
-/// Root needs no capability to change the kernel's settings. Those in `user` are the sandbox's own.
-const READ_ONLY_SYSCTL: &str =
-    "--ro-bind /proc/sys /proc/sys --bind-try /proc/sys/user /proc/sys/user";
+use super::root;
 
 /// What appears at a path.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,23 +69,45 @@ impl View {
         self.governing(real).is_some_and(|(_, mount)| mount.shows_host())
     }
 
+    /// Whether it shows only because all of `/` does.
+    pub(super) fn shows_by_default(&self, real: &Path) -> bool {
+        self.governing(real) == Some((Path::new("/"), &Mount::Readable))
+    }
+
+    /// Whether this very path has been given a mount.
+    pub(super) fn names(&self, real: &Path) -> bool {
+        self.mounts.contains_key(real)
+    }
+
+    /// Whether something in this real folder is not the host's.
+    pub(super) fn hides_part_of(&self, real: &Path) -> bool {
+        let below = self.mounts.range(real.to_owned()..);
+        below.take_while(|(path, _)| path.starts_with(real)).any(|(_, mount)| !mount.shows_host())
+    }
+
+    /// Each path that has been given a mount, parents first.
+    pub(super) fn places(&self) -> impl Iterator<Item = (&Path, &Mount)> {
+        self.mounts.iter().map(|(path, mount)| (path.as_path(), mount))
+    }
+
     /// Whether this very path is replaced, as home is.
     pub(super) fn replaces(&self, real: &Path) -> bool {
         self.mounts.get(real).is_some_and(|mount| !mount.shows_host())
     }
 
-    /// Shows a file or folder read-only, unless it is visible already or is itself replaced.
+    /// Shows a file or folder read-only, unless it is granted already or is itself replaced.
     pub(super) fn reveal(&mut self, path: &Path) {
         let Some(real) = self.reach(path) else { return };
         let hidden = matches!(self.governing(&real), Some((_, Mount::Empty | Mount::Private(_))));
-        if hidden && !self.replaces(&real) && (real.is_file() || real.is_dir()) {
+        let is_unnamed = hidden || self.shows_by_default(&real);
+        if is_unnamed && !self.replaces(&real) && (real.is_file() || real.is_dir()) {
             self.set(real, Mount::Readable);
         }
     }
 
     /// Hides a real path that would be visible.
     pub(super) fn conceal(&mut self, real: PathBuf) {
-        if self.shows(&real) {
+        if self.shows(&real) && !root::takes_capabilities(&real) {
             let mount =
                 if real.is_dir() { Mount::Empty } else { Mount::Substitute("/dev/null".into()) };
             self.set(real, mount);
@@ -151,36 +164,6 @@ impl View {
                 }
             }
         }
-    }
-
-    /// The arguments that make bwrap build it.
-    pub(super) fn arguments(&self) -> Vec<OsString> {
-        let mut arguments = Vec::new();
-        for (path, mount) in self.mounts() {
-            let is_root = rustix::process::geteuid().is_root();
-            if mount == Mount::Dev && is_root {
-                arguments.extend(COVERED_PROC.split(' ').map(OsString::from));
-            }
-            let (option, source) = match &mount {
-                Mount::Empty => ("--tmpfs", None),
-                Mount::Passage => ("--dir", None),
-                Mount::Dev => ("--dev", None),
-                Mount::Proc => ("--proc", None),
-                Mount::Private(source) => ("--bind", Some(source)),
-                Mount::Substitute(source) => ("--ro-bind", Some(source)),
-                Mount::Link(target) => ("--symlink", Some(target)),
-                Mount::Readable => ("--ro-bind", Some(&path)),
-                Mount::Writable => ("--bind", Some(&path)),
-                Mount::Devices => ("--dev-bind", Some(&path)),
-            };
-            arguments.push(option.into());
-            arguments.extend(source.map(OsString::from));
-            arguments.push(path.clone().into());
-            if mount == Mount::Proc && is_root {
-                arguments.extend(READ_ONLY_SYSCTL.split(' ').map(OsString::from));
-            }
-        }
-        arguments
     }
 }
 

@@ -112,7 +112,6 @@ async fn sockets_and_other_sessions_are_out_of_reach_even_when_their_folder_show
         "import socket; print(socket.socket().connect_ex(('127.0.0.1', {})))",
         network.local_addr().unwrap().port()
     );
-    let has_landlock = can_forbid_abstract_sockets(&Tool::Bwrap.find().unwrap());
 
     for level in LEVELS {
         let mut rig = Rig::new(level).await;
@@ -126,7 +125,7 @@ async fn sockets_and_other_sessions_are_out_of_reach_even_when_their_folder_show
             assert_eq!(reaches(&rig, text(&other_bus)).await, is_open, "{level}");
         }
         let has_network = level != Sandbox::Strict;
-        let expected = is_open || (has_network && !has_landlock);
+        let expected = is_open || (has_network && !rig.scope.forbids_abstract_sockets());
         assert_eq!(reaches(&rig, &format!("@{}", text(&agent))).await, expected, "{level}");
         assert_eq!(rig.output(&[PYTHON, "-S", "-c", &dial]).await == "0", has_network);
     }

@@ -138,7 +138,8 @@ async fn every_level_has_a_private_home_unless_one_is_given() {
         let mut rig = Rig::new(level).await;
         let settings = rig.write(".config/app", "mine");
         rig.spec.inherited.insert("XDG_CONFIG_HOME".into(), settings.parent().unwrap().into());
-        let change = "mkdir -p ~/.config; cat ~/.config/app 2>&-; echo changed >$XDG_CONFIG_HOME/app";
+        let change =
+            "mkdir -p ~/.config; cat ~/.config/app 2>&-; echo changed >$XDG_CONFIG_HOME/app";
         assert_eq!(rig.shell(change).await, "");
         assert_eq!(fs::read_to_string(&settings).unwrap(), "mine");
         assert!(rig.scope.private_home().join(".config/app").exists());

@@ -35,7 +35,8 @@ impl Rig {
         let cwd = home.path().join("project");
         fs::create_dir(&cwd).unwrap();
         let inherited = [("HOME".into(), home.path().into())].into();
-        let spec = AppSpec { cwd, inherited, home: Home::Private, ..AppSpec::bare(Vec::new(), sandbox) };
+        let spec =
+            AppSpec { cwd, inherited, home: Home::Private, ..AppSpec::bare(Vec::new(), sandbox) };
         let scope = Scope::for_sandbox(sandbox).await.unwrap();
         Self { scope, logs: Logs::default(), spec, access: Access::default(), home }
     }

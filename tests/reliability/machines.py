@@ -1,0 +1,25 @@
+"""Stand-ins for other machines, as words to put before a command."""
+
+import subprocess
+
+from host import APPS
+
+
+def without_namespaces(uid=65534):
+    """A user who may not make a user namespace, as in Docker and on Ubuntu 24.04.
+
+    The files of whoever runs the test are that user's.
+    """
+    ids = ["--uid", str(uid), "--gid", str(uid)]
+    return ["bwrap", "--unshare-user", *ids, "--disable-userns", "--dev-bind", "/", "/"]
+
+
+def with_landlock(abi, folder):
+    """A kernel whose Landlock has this version, which is at most 4. `None` is this kernel."""
+    if abi is None:
+        return []
+    library = folder / "old_landlock.so"
+    if not library.exists():
+        source = APPS / "old_landlock.c"
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
+    return ["env", f"LD_PRELOAD={library}", f"LANDLOCK_ABI={abi}"]
