@@ -41,7 +41,10 @@ fn main() -> ExitCode {
     glass_host::use_physical_pixels();
     let words: Vec<OsString> = std::env::args_os().skip(1).collect();
     let status = match command::parse(&words, &mut std::io::stdin()) {
-        Ok(invocation) => run::run(invocation.task, Printer::new(invocation.json)),
+        Ok(invocation) => {
+            invocation.log.as_deref().inspect(|level| glass_host::logging::to_stderr(level));
+            run::run(invocation.task, Printer::new(invocation.json))
+        }
         Err(error) => {
             let mut options = words.iter().take_while(|word| *word != "--");
             Printer::new(options.any(|word| word == "--json")).usage(&error)

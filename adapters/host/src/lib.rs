@@ -2,6 +2,7 @@
 
 mod environment;
 mod feed;
+pub mod logging;
 #[cfg(test)]
 mod reference;
 mod response;

@@ -22,13 +22,15 @@ use std::time::Duration;
 
 use clap::{Parser, Subcommand, ValueEnum};
 use glass::AuditLog;
-use glass_host::{Environment, Host, ToolSet};
+use glass_host::{Environment, Host, ToolSet, logging};
 
 use crate::server::Server;
 
 /// How long apps get to close when the server ends. What is left after that is killed.
 /// It outlasts the time that a stop gives a close request, so that SIGTERM has its turn.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(4);
+
+const SANDBOXES: [&str; 3] = ["off", "default", "strict"];
 
 /// Lets an agent launch, see, drive and debug GUI apps. With no command, serves MCP on stdio.
 #[derive(Parser)]
@@ -39,6 +41,15 @@ struct Arguments {
     /// Record every actuation in this file
     #[arg(long, value_name = "FILE", global = true)]
     audit_log: Option<PathBuf>,
+    /// Write the library's events of this level and above to standard error
+    #[arg(long, value_name = "LEVEL", value_parser = logging::LEVELS, global = true)]
+    log: Option<String>,
+    /// The default sandbox level, in place of GLASS_SANDBOX
+    #[arg(long, value_name = "LEVEL", value_parser = SANDBOXES, global = true)]
+    sandbox: Option<String>,
+    /// The lowest sandbox level that a caller may ask for, in place of GLASS_SANDBOX_FLOOR
+    #[arg(long, value_name = "LEVEL", value_parser = SANDBOXES, global = true)]
+    sandbox_floor: Option<String>,
     /// Which tools to offer
     #[arg(long, value_enum, default_value_t = Tools::All, global = true)]
     tools: Tools,
@@ -61,7 +72,7 @@ enum Command {
     },
     /// Check this machine, and say how to close each gap
     Doctor {
-        /// Also start a display and a bus
+        /// Try every backend, not only the default one
         #[arg(long)]
         deep: bool,
         /// Print JSON
@@ -111,6 +122,16 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: Arguments) -> Result<ExitCode, Box<dyn Error>> {
+    // Some clients pass on their arguments, but hardly any of their variables.
+    for (name, level) in
+        [("GLASS_SANDBOX", &arguments.sandbox), ("GLASS_SANDBOX_FLOOR", &arguments.sandbox_floor)]
+    {
+        if let Some(level) = level {
+            // SAFETY: no other thread has been started yet.
+            unsafe { std::env::set_var(name, level) };
+        }
+    }
+    arguments.log.as_deref().inspect(|level| logging::to_stderr(level));
     let print = |text: String| writeln!(std::io::stdout(), "{}", text.trim_end());
     match &arguments.command {
         None => serve(&arguments, &Transport::default())?,

@@ -42,6 +42,7 @@ const EXAMPLES: &str = r#"start --build 'cargo build' -- target/debug/notes
 pub struct Invocation {
     pub task: Task,
     pub json: bool,
+    pub log: Option<String>,
 }
 
 #[derive(Debug)]
@@ -116,7 +117,7 @@ pub fn parse(words: &[OsString], input: &mut dyn Read) -> Result<Invocation, cla
             task.map_err(|message| command.error(ErrorKind::ValueValidation, message))?
         }
     };
-    Ok(Invocation { task, json: given.get_flag("json") })
+    Ok(Invocation { task, json: given.get_flag("json"), log: given.get_one("log").cloned() })
 }
 
 /// The script that completes commands and flags in `shell`.
@@ -131,8 +132,10 @@ fn command_word(words: &[OsString]) -> Option<&str> {
     let mut words = words.iter();
     loop {
         match words.next()?.to_str()? {
-            "-s" | "--session" => drop(words.next()),
-            word if word == "--json" || word.starts_with("--session=") => {}
+            "-s" | "--session" | "--log" => drop(words.next()),
+            word if word == "--json"
+                || word.starts_with("--session=")
+                || word.starts_with("--log=") => {}
             word => return Some(word),
         }
     }
@@ -148,6 +151,8 @@ fn root() -> Command {
 fn bare() -> Command {
     let session = Arg::new("session").short('s').long("session").value_name("NAME");
     let json = Arg::new("json").long("json").action(ArgAction::SetTrue);
+    let log =
+        Arg::new("log").long("log").value_name("LEVEL").value_parser(glass_host::logging::LEVELS);
     Command::new("glass")
         .version(env!("CARGO_PKG_VERSION"))
         .about("Launch, see and drive GUI apps on a private display.")
@@ -162,6 +167,11 @@ fn bare() -> Command {
                 .help("The session (default: the last one started)"),
         )
         .arg(json.global(true).display_order(901).help("Print the reply as one line of JSON"))
+        .arg(
+            log.global(true)
+                .display_order(902)
+                .help("Write the library's events to standard error"),
+        )
 }
 
 fn public() -> Command {

@@ -89,13 +89,15 @@ pub fn fetch(
             )),
         };
     };
-    let arguments = call.arguments.clone();
+    let (arguments, log) =
+        (call.arguments.clone(), glass_host::logging::level().map(str::to_owned));
     connection
-        .send(&Request::Call { tool: call.tool.to_owned(), arguments, caller })
+        .send(&Request::Call { tool: call.tool.to_owned(), arguments, caller, log })
         .map_err(lost)?;
     loop {
         match connection.receive().map_err(lost)? {
             Event::Working(line) => progress(line.as_deref()),
+            Event::Logged(line) => drop(io::Write::write_all(&mut io::stderr(), line.as_bytes())),
             Event::Done { answer, images } => {
                 let mut files = Vec::new();
                 for (format, length) in images {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use glass::{Error, ErrorCode, Launch};
+use glass_host::logging::Subscription;
 use glass_host::{Host, MAX_REQUEST, Response};
 use serde_json::{Map, Value};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -123,8 +124,9 @@ async fn attend(stream: AsyncStream, daemon: Arc<Daemon>) -> io::Result<Option<F
     let mut response = match serde_json::from_slice(&line) {
         Ok(Request::Shutdown) => return Ok(Some(Farewell { client, only_if_unused: false })),
         Ok(Request::Retire) => return Ok(Some(Farewell { client, only_if_unused: true })),
-        Ok(Request::Call { tool, arguments, caller }) => {
-            call(&mut client, host, &tool, arguments, caller).await?
+        Ok(Request::Call { tool, arguments, caller, log }) => {
+            let log = log.as_deref().and_then(Subscription::new);
+            call(&mut client, host, &tool, arguments, caller, log).await?
         }
         #[cfg(feature = "network")]
         Ok(Request::Show { port, token }) => {
@@ -155,6 +157,7 @@ async fn call(
     tool: &str,
     arguments: Map<String, Value>,
     caller: Option<Caller>,
+    mut log: Option<Subscription>,
 ) -> io::Result<Response> {
     let session = arguments.get("session").and_then(Value::as_str).map(str::to_owned);
     let has_cwd = arguments.contains_key("cwd");
@@ -168,6 +171,10 @@ async fn call(
     let builds = matches!(tool, "start" | "restart");
     loop {
         tokio::select! {
+            biased;
+            Some(line) = async { log.as_mut()?.next().await } => {
+                writer.write_all(&wire::line(&Event::Logged(line))?).await?;
+            }
             response = &mut call => return Ok(response),
             _ = reader.read_u8() => return Err(io::ErrorKind::ConnectionAborted.into()),
             () = sleep(if builds { PROGRESS } else { SIGN_OF_LIFE }) => {

@@ -30,13 +30,12 @@ pub enum Request {
         tool: String,
         arguments: Map<String, Value>,
         caller: Option<Caller>,
+        /// The level from which on the client wants [`Event::Logged`].
+        log: Option<String>,
     },
     /// Serve the dashboard. The result is its `url`.
     #[cfg(feature = "network")]
-    Show {
-        port: Option<u16>,
-        token: String,
-    },
+    Show { port: Option<u16>, token: String },
     /// Stop every session and exit. The connection closes once that is done.
     Shutdown,
     /// The same, unless an app is running or another client is connected.
@@ -55,6 +54,8 @@ pub struct Caller {
 pub enum Event {
     /// A sign of life, with the build's last line if there is one.
     Working(Option<String>),
+    /// A line of the daemon's `tracing`.
+    Logged(String),
     /// The images' bytes follow, each as many as is said here.
     Done { answer: Answer, images: Vec<(ImageFormat, u64)> },
 }
