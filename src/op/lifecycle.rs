@@ -38,7 +38,6 @@ pub(super) struct StartArguments {
     readable: Vec<PathBuf>,
     #[serde(default)]
     writable: Vec<PathBuf>,
-    /// Default: a new, empty one
     home: Option<PathBuf>,
     #[serde(default)]
     window_hint: WindowHint,

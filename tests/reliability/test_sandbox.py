@@ -241,7 +241,7 @@ def test_an_app_where_user_namespaces_are_forbidden(world, targets, scratch, abi
 
 
 WORKS = """
-import ctypes, getpass, multiprocessing, os, pathlib, pwd, socket, subprocess, sys, tempfile, tkinter
+import ctypes, multiprocessing, os, pathlib, pwd, socket, subprocess, sys, tempfile, tkinter
 mark = sys.argv[1]
 assert pwd.getpwuid(os.getuid()).pw_dir == os.environ["HOME"] and "usr" in os.listdir("/")
 for folder in ["here", pathlib.Path.home(), tempfile.gettempdir()]:
@@ -328,11 +328,9 @@ def test_as_root_its_private_files_are_hidden_unless_they_are_named(scratch, mac
         file.chmod({"public": 0o644, "vault/file": 0o644, "group/key": 0o640}.get(name, 0o600))
     for name in ["vault", "tool"]:
         (scratch / "opt" / name).chmod(0o700)
-    (scratch / "opt/tool/app.py").write_text(
-        "import os, tkinter\n"
-        f"print('read', *(it for it in {names} if os.system('cat /opt/%s >/dev/null' % it) == 0), '.')\n"
-        "tkinter.Tk().mainloop()"
-    )
+    (scratch / "opt/tool/app.py").write_text(f"""import os, tkinter
+print("read", *(it for it in {names} if os.system("cat /opt/%s >/dev/null" % it) == 0), ".")
+tkinter.Tk().mainloop()""")
     as_root = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
     bind = ["sh", "-c", 'mount --bind "$0" /opt && exec "$@"', scratch / "opt"]
     with Host(scratch, [*as_root, *bind, *machine]) as host:

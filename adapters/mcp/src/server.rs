@@ -135,7 +135,7 @@ mod tests {
     #[test]
     fn the_tool_lists_fit_their_budgets() {
         let (all, minimal) = (tool_list(ToolSet::All).len(), tool_list(ToolSet::Minimal).len());
-        assert!(all <= 24_000 && minimal <= 5_000, "{all} and {minimal} bytes");
+        assert!(all <= 20_000 && minimal <= 5_000, "{all} and {minimal} bytes");
     }
 
     #[test]
