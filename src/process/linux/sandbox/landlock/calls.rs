@@ -159,6 +159,8 @@ pub(super) fn skipped(level: Sandbox) -> [(Option<Errno>, Vec<Match>); 3] {
     if level == Sandbox::Strict {
         forbidden.push((SYS_socket, vec![(0, Ne, AF_UNIX as u64), (0, Ne, AF_NETLINK as u64)]));
     }
+    // `chattr` works on a file that is open only for reading.
+    forbidden.push((SYS_ioctl, vec![(1, Eq, FS_IOC_SETFLAGS as _)]));
     // Each `sendmsg` on a datagram socket can name an address, and that call is too frequent to check.
     let of_type = |kind: i32| vec![(0, Eq, AF_UNIX as u64), (1, MaskedEq(0xf), kind as u64)];
     forbidden.extend([SOCK_DGRAM, SOCK_RAW].map(|kind| (SYS_socket, of_type(kind))));
