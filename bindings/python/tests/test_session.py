@@ -209,6 +209,14 @@ def test_a_failed_build_keeps_its_output(form):
     assert "no such crate" in str(failed.value)
 
 
+def test_an_app_has_a_new_home_or_the_one_that_it_is_given(launch, form, tmp_path):
+    run = ["sh", "-c", 'echo "home is $HOME"; exec "$@"', "sh", *form]
+    for given in (None, tmp_path / "home"):
+        app = launch(run, home=given, sandbox="off")
+        assert app.home == given if given else app.home.is_dir()
+        assert f"home is {app.home}" in [line.text for line in app.logs().lines]
+
+
 def test_doctor_reports():
     diagnosis = glass_gui.doctor()
     assert diagnosis and "x11" in diagnosis.backends

@@ -19,6 +19,14 @@ test("a desktop app", async (t) => {
       await body(app, folder).finally(() => app.close());
     });
 
+  await t.test("has the home that it is given", async (t) => {
+    const home = temporaryFolder(t);
+    const app = await remote.launch(["sh", "-c", 'touch ~/made; exec "$@"', "sh", ...FORM], { home });
+    assert.equal((await app.status()).home, home);
+    await app.close();
+    assert.ok(existsSync(join(home, "made")));
+  });
+
   await withForm("is filled in", async (app) => {
     const name = app.getByRole("textbox", { name: "Name" });
     assert.equal((await name.fill('Åsa "Ö" 🙂')).element.value, 'Åsa "Ö" 🙂');
