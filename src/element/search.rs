@@ -67,6 +67,7 @@ impl Search {
 fn rows(sight: &Sight, list: ElementId) -> Vec<Vec<&str>> {
     let is_row = |item: &Item<'_>| {
         item.visibility().rect().is_some()
+            && item.role() != Role::ScrollBar
             && !item.descendants().any(|inner| inner.role() == Role::ColumnHeader)
     };
     let rows = sight.view.get(list).into_iter().flat_map(Item::children).filter(is_row);

@@ -26,6 +26,19 @@ pub(super) struct Run {
 
 /// Up to `limit` characters, and whether there are more.
 pub(super) async fn read(remote: Remote<'_>, limit: i32) -> Answer<(String, bool)> {
+    let (text, has_more) = read_padded(remote, limit).await?;
+    Ok((without_padding(&text), has_more))
+}
+
+/// Gecko counts in UTF-16, and follows each character that takes two units with a U+FEFF.
+fn without_padding(text: &str) -> String {
+    let mut is_padded = false;
+    let is_text =
+        |c: &char| !(std::mem::replace(&mut is_padded, c.len_utf16() > 1) && *c == '\u{feff}');
+    text.chars().filter(is_text).collect()
+}
+
+async fn read_padded(remote: Remote<'_>, limit: i32) -> Answer<(String, bool)> {
     let length: i32 = remote.get(TEXT, "CharacterCount").await?;
     if length <= 0 {
         return Ok((String::new(), false));
@@ -60,7 +73,7 @@ pub(super) async fn is_masked(
 
 /// The text that lies between an object's children, and where each piece is drawn.
 pub(super) async fn runs(remote: Remote<'_>, coordinates: Coordinates) -> Answer<Vec<Run>> {
-    let (text, _) = read(remote, MAX_MIXED).await?;
+    let (text, _) = read_padded(remote, MAX_MIXED).await?;
     let pieces = pieces(&text);
     if pieces.is_empty() {
         return Ok(Vec::new());
@@ -74,7 +87,7 @@ pub(super) async fn runs(remote: Remote<'_>, coordinates: Coordinates) -> Answer
     let own = async { optional(extents(remote, coordinates).await) };
     let (own, places) = try_join(own, try_join_all(pieces.iter().map(place))).await?;
     let run = |((position, _, text), place): ((usize, usize, &str), Option<Rect>)| Run {
-        text: text.to_owned(),
+        text: without_padding(text),
         position,
         extents: own.map(|own| {
             place.filter(|place| !place.is_empty()).unwrap_or(own).relative_to(own.origin())
@@ -99,6 +112,11 @@ fn pieces(text: &str) -> Vec<(usize, usize, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_mark_after_a_wide_character_is_padding() {
+        assert_eq!(without_padding("\u{feff}a 🙂\u{feff} b"), "\u{feff}a 🙂 b");
+    }
 
     #[test]
     fn text_is_split_around_children_by_characters() {

@@ -171,6 +171,35 @@ fn tidy(draft: &mut Draft<'_>) {
         Native::Filler => merge_drop_down(draft),
         _ => order_grid(draft),
     }
+    pass_name_on(draft);
+}
+
+/// LibreOffice wraps a nameless control in a toolbar or panel of its own, and names that.
+fn pass_name_on(wrapper: &mut Draft<'_>) {
+    if !matches!(wrapper.node.role, Role::ToolBar | Role::Group) {
+        return;
+    }
+    let Some(control) = only_control(&mut wrapper.children) else { return };
+    let is_wrapped =
+        wrapper.node.role == Role::ToolBar || control.node.bounds == wrapper.node.bounds;
+    if is_wrapped
+        && control.node.name.is_empty()
+        && control.node.bounds.is_some()
+        && !wrapper.node.name.is_empty()
+    {
+        control.node.name = std::mem::take(&mut wrapper.node.name);
+        wrapper.node.role = Role::Generic;
+    }
+}
+
+fn only_control<'d, 'a>(drafts: &'d mut [Draft<'a>]) -> Option<&'d mut Draft<'a>> {
+    let mut shown = drafts.iter_mut().filter(|draft| !draft.is_hidden());
+    let only = shown.next().filter(|_| shown.next().is_none())?;
+    match only.node.role {
+        Role::Button | Role::ComboBox => Some(only),
+        Role::Generic => only_control(&mut only.children),
+        _ => None,
+    }
 }
 
 /// LibreOffice hides each combo box, and puts a button of its own and perhaps a field beside it.

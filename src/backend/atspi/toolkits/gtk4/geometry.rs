@@ -126,7 +126,9 @@ fn padding(facts: &Facts, size: Size, content: Rect) -> Point {
         own.filter(|own| is_usual(own) || other > Some(0)).unwrap_or(0)
     };
     if facts.is(State::Horizontal) {
-        Point::new(main(x, y.filter(|y| *y <= MAX_LONE_PADDING)), lone(y, x))
+        // A grid is horizontal too, and may have room left over both ways.
+        let y = y.filter(|y| *y <= MAX_LONE_PADDING);
+        Point::new(main(x, y), y.unwrap_or(0))
     } else if facts.is(State::Vertical) || is_list {
         Point::new(lone(x, y), main(y, x.filter(|x| *x <= MAX_LONE_PADDING)))
     } else {
@@ -150,6 +152,7 @@ mod tests {
         assert_eq!(padding_of(&[], (94, 34), Rect::new(0, 0, 60, 24)), (17, 5));
         assert_eq!(padding_of(&[], (360, 55), Rect::new(12, 0, 332, 50)), (2, 2));
         assert_eq!(padding_of(&[State::Horizontal], (400, 34), Rect::new(0, 0, 370, 34)), (0, 0));
+        assert_eq!(padding_of(&[State::Horizontal], (338, 152), Rect::new(0, 0, 163, 104)), (0, 0));
         assert_eq!(padding_of(&[State::Horizontal], (400, 46), Rect::new(0, 0, 90, 34)), (6, 6));
     }
 
