@@ -113,6 +113,7 @@ pub(crate) fn is_worth_reporting(stream: Stream, text: &str) -> bool {
     let from_glib = text.split_once(" **: ").is_some_and(|(source, message)| {
         let mut words = message.split_whitespace().take(2);
         GLIB_DOMAINS.iter().any(|domain| source.contains(domain))
+            || message.contains("Exception in getAccessible")
             || words.any(|word| GLIB_FUNCTIONS.iter().any(|start| word.starts_with(start)))
     });
     // GLib puts an empty line before each of its messages.

@@ -13,6 +13,7 @@ use crate::{ElementId, Error, Result, Role};
 const PAGE_SHARE: f64 = 0.85;
 /// By how much a step or a leap may outgrow the one before.
 const GROWTH: i32 = 4;
+const MAX_RESTARTS: u32 = 4;
 /// Fewer rows may well be in order by chance.
 const LEAST_SORTED_ROWS: usize = 5;
 
@@ -26,15 +27,27 @@ pub(super) struct Search {
 
 #[derive(Clone, Copy)]
 enum Pace {
-    /// With the notches of the last leap, and whether one has gone too far.
-    Leaping { last: i32, overshot: bool },
+    Leaping(Leaps),
     /// With the notches of the next step, and how far down the steps have come.
-    Paging { step: i32, travelled: i32 },
+    Paging {
+        step: i32,
+        travelled: i32,
+    },
+}
+
+#[derive(Clone, Copy, Default)]
+struct Leaps {
+    /// The notches of the last one.
+    last: i32,
+    /// Whether one has gone too far, so that they now halve.
+    overshot: bool,
+    /// How often they have dwindled to nothing short of the row, as they do where a list glides.
+    restarts: u32,
 }
 
 impl Default for Pace {
     fn default() -> Self {
-        Self::Leaping { last: 0, overshot: false }
+        Self::Leaping(Leaps::default())
     }
 }
 
@@ -123,9 +136,9 @@ impl Actor<'_> {
         name: Option<&str>,
     ) -> Result<()> {
         let pace = match (visible_part(sight, list), search.pace) {
-            (Ok(area), Pace::Leaping { last, overshot }) => {
+            (Ok(area), Pace::Leaping(leaps)) => {
                 let side = name.and_then(|name| side_of(&rows(sight, list.id()), name));
-                Some(self.leap(sight, Pane::of_list(list, area), side, last, overshot).await?)
+                Some(self.leap(sight, Pane::of_list(list, area), side, leaps).await?)
             }
             (Ok(area), Pace::Paging { step, travelled }) => {
                 self.page(sight, list.id(), Pane::of_list(list, area), step, travelled).await?
@@ -148,19 +161,24 @@ impl Actor<'_> {
         sight: &Sight,
         pane: Pane,
         side: Option<i32>,
-        last: i32,
-        overshot: bool,
+        Leaps { last, mut overshot, mut restarts }: Leaps,
     ) -> Result<Pace> {
-        // A bisection that ends without a find has been misled.
-        let Some(side) = side.filter(|_| last.abs() != 1) else { return Ok(Pace::FIRST_PAGE) };
-        let overshot = overshot || last.signum() == -side;
+        let Some(side) = side else { return Ok(Pace::FIRST_PAGE) };
+        if last.abs() == 1 {
+            // A bisection that ends without a find has been misled.
+            if last != side || restarts == MAX_RESTARTS {
+                return Ok(Pace::FIRST_PAGE);
+            }
+            (overshot, restarts) = (false, restarts + 1);
+        }
+        overshot |= last.signum() == -side;
         let size = if overshot {
             (last.abs() + 1) / 2
         } else {
             (last.abs().max(2) * GROWTH).min(MAX_NOTCHES)
         };
         Ok(match self.turn(sight, pane, true, size * side).await? {
-            (last, Some(_)) => Pace::Leaping { last, overshot },
+            (last, Some(_)) => Pace::Leaping(Leaps { last, overshot, restarts }),
             (_, None) => Pace::FIRST_PAGE,
         })
     }

@@ -36,7 +36,7 @@ pub(super) async fn object(
     context: Context,
 ) -> Answer<Parts> {
     let remote = peer.at(path);
-    let count_before = facts.child_count;
+    let (count_before, interfaces_before) = (facts.child_count, facts.interfaces);
     basics(remote, facts, parts).await?;
     if facts.is(State::Defunct) {
         return Err(Fault::Refused);
@@ -44,6 +44,9 @@ pub(super) async fn object(
     (facts.toolkit.correct)(facts);
     if facts.child_count != count_before {
         parts |= Parts::CHILDREN;
+    }
+    if facts.interfaces != interfaces_before && interfaces_before != Interfaces::empty() {
+        parts |= Parts::WHEN_SHOWN;
     }
     let may_have_scrolled = facts.is_virtual() && parts.contains(Parts::BOUNDS);
     let same_children = !parts.contains(Parts::CHILDREN);

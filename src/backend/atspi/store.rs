@@ -299,7 +299,9 @@ impl Store {
         let relisted = !folded
             && (was_folded || parts.contains(Parts::CHILDREN) || old.listing != new.listing);
         let (parent, is_virtual) = (object.parent, new.is_virtual());
-        let when_revealed = if woke { object.repainted() } else { Parts::PLACE | Parts::COUNT };
+        // Qt offers no bounds for as long as an object has none.
+        let when_revealed =
+            if woke { object.repainted() | Parts::KIND } else { Parts::PLACE | Parts::COUNT };
         object.moved |= moved || remapped;
         let reuses_paths = is_virtual && new.toolkit.tables.reuses_paths;
         let displaced = if reuses_paths { new.listing.displaced(&old.listing) } else { Vec::new() };
@@ -443,8 +445,16 @@ impl Object {
 
     /// All that may change in an object that stays the same one.
     pub(super) fn everything(&self) -> Parts {
+        let facts = &self.facts;
         let mut parts = Parts::all() - Parts::KIND;
-        parts.set(Parts::CHILDREN, !(self.facts.toolkit.tables.renews_children)(&self.facts));
+        // A view's cells are listed again whenever it has scrolled or one of them is gone.
+        let is_large_view = facts.is_virtual() && facts.child_count > CHEAP_TO_LIST;
+        if is_large_view || (facts.toolkit.tables.renews_children)(facts) {
+            parts -= Parts::CHILDREN;
+        }
+        if self.is_vouched_for {
+            parts -= Parts::DETAILS | Parts::DESCRIPTION;
+        }
         parts
     }
 }

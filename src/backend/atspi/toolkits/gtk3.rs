@@ -163,10 +163,7 @@ fn tidy(draft: &mut Draft<'_>) {
         // LibreOffice fills up a second row of tabs with one that is not drawn.
         Native::PageTabList => draft.children.retain(|tab| {
             let is_blank = tab.node.name.is_empty() && tab.node.bounds.is_none();
-            !is_blank
-                || tab
-                    .find(&|inner| !inner.is_hidden() && inner.node.role != Role::Generic)
-                    .is_some()
+            !is_blank || tab.find(&|inner| inner.node.role != Role::Generic).is_some()
         }),
         Native::Filler => merge_drop_down(draft),
         _ => order_grid(draft),

@@ -20,6 +20,7 @@ static TOOLKIT: Toolkit = Toolkit {
     // It has none, and logs the question.
     has_direct_socket: false,
     questions,
+    correct: quick::keep_rows_outside_window,
     has_unlisted_popups: true,
     tables: Tables {
         // Asked for a column's header, it makes a new one from the first row's cell, and warns if

@@ -12,6 +12,14 @@ use crate::{Rect, Role};
 /// How far a popup may lie from what opened it.
 const POPUP_REACH: i32 = 8;
 
+/// A row that lies outside the window calls itself invisible. One that really is has no extents.
+pub(super) fn keep_rows_outside_window(facts: &mut Facts) {
+    let is_row = facts.native() == Native::ListItem && !facts.offers(Interfaces::TABLE_CELL);
+    if is_row && facts.offers(Interfaces::COMPONENT) {
+        facts.states.set(State::Visible, true);
+    }
+}
+
 pub(super) fn role(facts: &Facts, setting: Setting) -> Option<Role> {
     (facts.native() == Native::MenuBar && setting.parent == Some(Role::MenuBar))
         .then_some(Role::MenuItem)
@@ -152,7 +160,6 @@ fn mark_view(list: &mut Draft<'_>) {
     if list.children.iter().filter(is_row).any(is_outside) {
         list.node.states |= States::SCROLLS | States::DROPS_NOTCHES;
         list.node.gap = Some(Gap::UNCOUNTED_ROWS);
-        // A row that lies outside the window calls itself invisible.
         list.children.retain(|row| !row.is_hidden());
     }
     let bars = list.children.iter().rev().take_while(|it| it.node.role == Role::ScrollBar).count();
