@@ -37,8 +37,13 @@ pub(super) fn locate<'a>(
 }
 
 /// Whether it is a page of a stack, which is no widget and so has no actions.
-pub(super) fn is_page(facts: &Facts) -> bool {
+fn is_page(facts: &Facts) -> bool {
     facts.native() == Native::Panel && !facts.offers(Interfaces::ACTION)
+}
+
+/// Whether it is a page other than the one on show. Its extents are garbage.
+pub(super) fn is_empty_page(facts: &Facts) -> bool {
+    is_page(facts) && facts.child_count == 0
 }
 
 /// From 4.10 to 4.14: the corner of the content, with the size of the whole box.
@@ -81,7 +86,7 @@ pub(super) fn enter_by_border<'a>(
     let Some(own) = facts.extents else { return };
     let children = builder
         .children_of(draft.object)
-        .filter(|child| !child.details.is_popup && !(is_page(child) && child.child_count == 0));
+        .filter(|child| !child.details.is_popup && !is_empty_page(child));
     let Some(content) = children.filter_map(|child| child.extents).reduce(Rect::union) else {
         return;
     };

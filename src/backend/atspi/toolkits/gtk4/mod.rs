@@ -25,8 +25,8 @@ static TOOLKIT: Toolkit = Toolkit {
     correct: forget_unseen_text,
     // What is not mapped is not listed, except for the empty pages of a stack.
     is_hidden: |facts, _, _| {
-        facts.child_count == 0
-            && (geometry::is_page(facts) || facts.extents.is_some_and(Rect::is_empty))
+        geometry::is_empty_page(facts)
+            || (facts.child_count == 0 && facts.extents.is_some_and(Rect::is_empty))
     },
     locate: geometry::locate,
     enter: |builder, draft, inside| {
