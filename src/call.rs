@@ -120,7 +120,9 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
     pub(crate) fn into_step(self, session: Option<&Session>) -> Result<Step> {
         let Prepared { name, step, .. } = (self.prepare)(self.op);
         let same = self.session.as_ref().zip(session).is_some_and(|(a, b)| a.is(b));
-        let step = step.filter(|_| same).map(|step| step.with_options(self.options));
+        // A batch has its own error for a wait that does not match.
+        let options = Options { required: false, ..self.options };
+        let step = step.filter(|_| same).map(|step| step.with_options(options));
         step.ok_or_else(|| Error::invalid_input(format!("{name} is no step of this session")))
     }
 

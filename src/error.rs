@@ -50,6 +50,8 @@ error_codes! {
     LaunchFailed => launch_failed,
     /// The app is no longer running.
     AppExited => app_exited,
+    /// The app has printed an uncaught exception or a panic, or its page has thrown one.
+    UncaughtException => uncaught_exception,
     /// No element, window or baseline matches.
     NotFound => not_found,
     /// Several elements match where one is needed.

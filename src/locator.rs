@@ -177,7 +177,7 @@ impl Locator {
         self.session.plain(TakeScreenshot::of(&self.target))
     }
 
-    /// Waits for a condition. Timing out is no error: see [`ElementMatch::matched`].
+    /// Waits for a condition. Timing out is an error, unless the wait is `.optional()`.
     #[track_caller]
     pub fn wait_for(&self, condition: Condition) -> Call<ElementMatch, WaitForElement> {
         self.session.typed(WaitForElement::on(&self.target, condition))

@@ -1,5 +1,7 @@
 //! An app's output: bounded, and read with a cursor.
 
+mod uncaught;
+
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,6 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
+
+pub(crate) use self::uncaught::{Uncaught, starts_traceback};
 
 /// Where a log line came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -59,10 +63,12 @@ struct Store {
     chunks: VecDeque<Arc<Chunk>>,
     bytes: usize,
     end: u64,
+    uncaught: Uncaught,
 }
 
 impl Store {
     fn push(&mut self, stream: Stream, text: &str) {
+        self.uncaught.read(self.end, stream, text);
         let size = text.len() + 2;
         if self.chunks.back().is_none_or(|chunk| chunk.text.len() + size > CHUNK) {
             // Memory that one thread frees is not there for another, so it is used again here.
@@ -144,6 +150,11 @@ impl Logs {
     pub(crate) fn range(&self) -> Range<u64> {
         let store = self.store();
         store.chunks.front().map_or(store.end, |chunk| chunk.lines.start)..store.end
+    }
+
+    /// Works on the uncaught exceptions in the output.
+    pub(crate) fn uncaught<T>(&self, work: impl FnOnce(&mut Uncaught) -> T) -> T {
+        work(&mut self.store().uncaught)
     }
 
     /// Signals when lines arrive.

@@ -65,6 +65,7 @@ pub(crate) struct Attachments {
 }
 
 /// Reports on one call.
+#[derive(Clone)]
 pub(crate) struct Reporter {
     core: Arc<Core>,
     destination: Destination,
@@ -82,13 +83,14 @@ impl Reporter {
 
     /// Adds to an error that the app is the cause of. Any other says all there is to say.
     pub(crate) async fn complete<O: Operation>(self, op: &O, mut error: Error) -> Error {
-        let acts = op.target().is_some() || matches!(O::KIND, Kind::Action | Kind::Batch);
+        let acts =
+            op.target().is_some() || matches!(O::KIND, Kind::Action | Kind::Batch | Kind::Wait);
         let by_app = is_about_the_app(error.code()) || error.delivered() > Some(Delivered::None);
         if !(error.is_failed_expectation() || (acts && by_app)) {
             return error;
         }
-        // That error has the last lines already.
-        if error.code() != ErrorCode::AppExited {
+        // These have the app's lines already.
+        if !matches!(error.code(), ErrorCode::AppExited | ErrorCode::UncaughtException) {
             let (cursor, logs) = (self.core.launch_cursor(), &self.core.logs);
             let is_apps = |from, text: &str| {
                 from != Stream::Build && crate::logs::is_worth_reporting(from, text)

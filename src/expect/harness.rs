@@ -22,6 +22,11 @@ static TEST_PROGRAM: LazyLock<Option<String>> = LazyLock::new(|| {
     (hash.len() == 16 && hash.bytes().all(|c| c.is_ascii_hexdigit())).then(|| name.to_owned())
 });
 
+/// Whether this is a test program, and the thread is none of glass's own.
+pub(super) fn is_test_code() -> bool {
+    TEST_PROGRAM.is_some() && std::thread::current().name() != Some("glass")
+}
+
 /// The test that this thread runs. The standard harness names each thread after its test.
 pub(super) fn current_test() -> Option<String> {
     TEST_PROGRAM.as_ref()?;

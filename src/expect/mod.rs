@@ -2,7 +2,7 @@
 //!
 //! An expectation is data (`claim`), made by [`Expect`] or from JSON, and checked by `element`,
 //! `output`, `outline` or `screenshot`. `stored` and `png` keep baselines. `evidence` completes a
-//! failure's report, in a folder that `harness` finds for the running test.
+//! failure's report, in a folder that `harness` finds for the running test. `verify` ends a test.
 
 mod claim;
 mod element;
@@ -14,6 +14,7 @@ mod output;
 mod png;
 mod screenshot;
 mod stored;
+mod verify;
 
 use std::marker::PhantomData;
 use std::panic::Location;
@@ -30,6 +31,7 @@ use self::output::ExpectExit;
 pub use self::output::ExpectLog;
 pub use self::screenshot::ExpectScreenshot;
 use self::stored::Stored;
+pub(crate) use self::verify::{Verify, close_in_test};
 use crate::op::{LintOptions, Operation, Target, check_timeout};
 use crate::{Call, Locator, Result, Session};
 
@@ -268,6 +270,8 @@ impl Expect<Session> {
     }
 
     /// The app has written a line that holds `text` since it was last launched.
+    ///
+    /// Finding the message of an uncaught exception makes that [expected](Session::verify).
     ///
     /// The opposite does not wait out the timeout. It lets the app handle all input and go quiet,
     /// and holds if there is no such line by then. It fails if lines were dropped unread.

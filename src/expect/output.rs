@@ -87,7 +87,11 @@ impl Search<'_> {
         // Counted afterwards, so that none can go between the count and the search.
         self.dropped += logs.range().start.min(next).saturating_sub(self.cursor);
         self.cursor = self.cursor.max(next);
-        lines.first().map(|line| line.brief())
+        let line = lines.first()?;
+        if self.check.wanted {
+            logs.uncaught(|uncaught| uncaught.expect(&line.text));
+        }
+        Some(line.brief())
     }
 
     async fn present(&mut self) -> Result<()> {
@@ -203,7 +207,7 @@ impl ExpectExit {
                     return Err(Error::cancelled("the session was stopped or restarted"));
                 }
                 Some(exit) if self.accepts(exit) => {
-                    live.exit_expected.store(true, Ordering::Relaxed);
+                    check.cx.core.accept_exit(&live, check.cx.core.action_cursor());
                     return Ok(());
                 }
                 Some(exit) => return Err(live.exit_error(exit)),

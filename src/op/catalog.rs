@@ -156,6 +156,9 @@ impl Tool {
         }
         let mut accepted = published.clone();
         add(&mut accepted, "timeout_ms", integer.clone());
+        if kind == Kind::Wait || self.name == "web" {
+            add(&mut accepted, "required", json!({ "type": "boolean" }));
+        }
         if kind == Kind::Wait {
             add(&mut accepted, "interval_ms", integer.clone());
             add(&mut accepted, "settle_frames", integer);
@@ -232,7 +235,8 @@ impl Tool {
         let timeout = arguments.remove("timeout_ms").and_then(|ms| ms.as_u64());
         let asked = arguments.remove("return").and_then(|name| serde_json::from_value(name).ok());
         let timeout = timeout.map(Duration::from_millis);
-        Ok((arguments, Options { timeout, observe: asked.unwrap_or(observe) }))
+        let required = arguments.remove("required") == Some(Value::Bool(true));
+        Ok((arguments, Options { timeout, observe: asked.unwrap_or(observe), required }))
     }
 
     fn parse(&self, arguments: Value, observe: Observe) -> Result<Step> {

@@ -229,6 +229,13 @@ impl Operation for WaitForRegion {
         found.matched
     }
 
+    fn shortfall(&self, found: &RegionMatch) -> String {
+        match found.bbox {
+            Some(area) => format!("the pixels in ({area}) still differ"),
+            None => "no pixel has changed".to_owned(),
+        }
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<RegionMatch> {
         let live = cx.core.live()?;
         let mut watch = live.watch();
@@ -275,7 +282,7 @@ impl Session {
     }
 
     /// Waits for the pixels to change, or to match a baseline.
-    /// Timing out is no error: see [`RegionMatch::matched`].
+    /// Timing out is an error, unless the wait is `.optional()`.
     #[track_caller]
     pub fn wait_for_region(&self, until: Until) -> Call<RegionMatch, WaitForRegion> {
         self.typed(WaitForRegion { until, ..WaitForRegion::default() })

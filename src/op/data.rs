@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Listed, Target};
+use crate::expect::Verify;
 use crate::{Call, Frame, Locator, Observe, Result, Session, Tool};
 
 /// The result of [`Session::call_data`].
@@ -34,6 +35,7 @@ struct ReadArguments {
 }
 
 static READ: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<ReadArguments>("read"));
+static VERIFY: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Verify>("verify"));
 
 impl Session {
     /// Runs an operation by name, and gives all that the typed call would: nothing is cut, shrunk
@@ -41,7 +43,8 @@ impl Session {
     ///
     /// It takes each [`Tool`] and its arguments, though not those that only shape a reply, such
     /// as a screenshot's `path`. `read`, `find` and `find_all` take a `target`, and stand for
-    /// [`Locator::text`], [`Locator::element`] and [`Locator::elements`].
+    /// [`Locator::text`], [`Locator::element`] and [`Locator::elements`]. `verify` is
+    /// [`Session::verify`]. A wait that times out is an error only with `required: true`.
     ///
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
@@ -55,6 +58,11 @@ impl Session {
             "read" => self.read(arguments, Locator::text),
             "find" => self.read(arguments, Locator::element),
             "find_all" => self.read(arguments, Locator::elements),
+            "verify" => VERIFY.split(arguments, Observe::None).map(|(_, options)| {
+                let mut call = self.verify().map(Data::of);
+                call.options = options;
+                call
+            }),
             _ => Tool::named(name).and_then(|tool| tool.data_call(self, arguments)),
         };
         call.unwrap_or_else(|error| Call::of(name, |_| async { Err(error) }))

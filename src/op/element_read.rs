@@ -87,7 +87,7 @@ pub struct WaitForElement {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ElementMatch {
-    /// False if it timed out.
+    /// False if an optional wait timed out.
     pub matched: bool,
     /// The element that met the condition, unless that was an absence.
     pub element: Option<Element>,

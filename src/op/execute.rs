@@ -114,7 +114,21 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     announcement.make(&result);
     let last_seen = result.as_ref().map(O::last_seen).unwrap_or_default().to_vec();
     cx.witness.close(result.as_ref().map(O::matched), last_seen, cx.is_secret()).await;
-    result
+    match result {
+        Ok(output) if options.required && !O::matched(&output) => Err(unmatched(op, &output, &cx)),
+        result => result,
+    }
+}
+
+/// The error of a required wait that did not match.
+fn unmatched<O: Operation>(op: &O, output: &O::Output, cx: &Context<'_>) -> Error {
+    match cx.core.live().map(|live| live.known_exit().map(|exit| live.exit_error(exit))) {
+        Ok(Some(error)) | Err(error) => error,
+        Ok(None) => {
+            Error::timeout(format!("timed out after {:?}: {}", cx.timeout, op.shortfall(output)))
+                .with_app_text(O::last_seen(output).iter().cloned())
+        }
+    }
 }
 
 /// Without its display or a bus, a healthy app seems to hang or to have no tree.

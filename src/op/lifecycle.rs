@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -13,8 +12,8 @@ use super::{Context, Kind, Operation};
 use crate::launch::WindowHint;
 use crate::session::Core;
 use crate::{
-    Backend, Call, EndedBy, Error, Exit, Interaction, Launch, Rect, Reply, Result, Sandbox,
-    Session, Size, Theme,
+    Backend, Call, EndedBy, Error, Interaction, Launch, Rect, Reply, Result, Sandbox, Session,
+    Size, Theme,
 };
 
 /// Launching and stopping keep their own time, step by step.
@@ -132,7 +131,7 @@ pub(super) struct Restart {}
 
 /// Close the app and remove its display. Logs stay readable.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Stop {}
+pub(crate) struct Stop {}
 
 #[async_trait]
 impl Operation for Start {
@@ -179,14 +178,11 @@ impl Operation for Restart {
 }
 
 #[derive(Serialize)]
-pub(super) struct Stopped {
+pub(crate) struct Stopped {
     ended_by: EndedBy,
-    /// The reply's account of an app that had ended by itself.
+    /// The reply's account of an app that had ended by itself, or failed while closing.
     #[serde(skip)]
     account: Reply,
-    /// Of an app that had crashed, and was not expected to.
-    #[serde(skip)]
-    crash: Option<Error>,
 }
 
 #[async_trait]
@@ -202,18 +198,14 @@ impl Operation for Stop {
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
         let live = cx.core.live().ok();
         let ended_by = cx.core.stop().await?;
-        let live = live.filter(|_| ended_by == EndedBy::Exited);
         let exit = live.as_ref().and_then(|live| live.known_exit());
-        let failed = live.filter(|_| exit != Some(Exit::Code(0)));
-        let last_lines = failed.as_ref().map(|live| live.last_lines()).unwrap_or_default();
-        let crash = failed.zip(exit).and_then(|(live, exit)| {
-            let is_surprise = exit.is_crash() && !live.exit_expected.load(Ordering::Relaxed);
-            is_surprise.then(|| live.exit_error(exit))
-        });
-        Ok(Stopped { ended_by, account: Reply::default().exited(exit).lines(last_lines), crash })
+        let failed = live.filter(|live| exit.is_some_and(|exit| live.is_failure(exit, ended_by)));
+        let exit = exit.filter(|_| ended_by == EndedBy::Exited || failed.is_some());
+        let last_lines = failed.map(|live| live.last_lines()).unwrap_or_default();
+        Ok(Stopped { ended_by, account: Reply::default().exited(exit).lines(last_lines) })
     }
 
-    async fn reply(&self, Stopped { ended_by, account, .. }: Stopped) -> Result<Reply> {
+    async fn reply(&self, Stopped { ended_by, account }: Stopped) -> Result<Reply> {
         Ok(Reply::default().field("ended_by", ended_by).merge(account))
     }
 }
@@ -237,20 +229,10 @@ impl Session {
     }
 
     /// Asks the app's windows to close, then signals it, then kills it, and removes all that was
-    /// started for it. Its [logs](Session::logs) stay readable.
+    /// started for it. Its [logs](Session::logs) stay readable, and its faults are left
+    /// for [`verify`](Session::verify).
     #[track_caller]
     pub fn stop(&self) -> Call<EndedBy> {
         self.plain(Stop {}).map(|stopped| stopped.ended_by)
-    }
-
-    /// Like [`stop`](Session::stop), for the last line of a test.
-    ///
-    /// # Errors
-    ///
-    /// `app_exited` if a signal or a panic had ended the app, and no [expectation](crate::Expect)
-    /// has accepted that. The session is stopped all the same.
-    #[track_caller]
-    pub fn close(&self) -> Call<()> {
-        self.plain(Stop {}).try_map(|stopped| stopped.crash.map_or(Ok(()), Err))
     }
 }

@@ -59,7 +59,7 @@ impl std::fmt::Display for LogPage {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct LogMatch {
-    /// False if it timed out, or the app ended without writing the line.
+    /// False if an optional wait timed out, or the app ended without writing the line.
     pub matched: bool,
     /// The line.
     pub line: Option<LogLine>,
@@ -173,6 +173,13 @@ impl Operation for WaitForLog {
         found.matched
     }
 
+    fn shortfall(&self, found: &LogMatch) -> String {
+        match found.dropped {
+            0 => "the app has logged no such line".to_owned(),
+            count => format!("no such line was seen, and {count} were dropped unread"),
+        }
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<LogMatch> {
         let pattern = self.pattern()?;
         let keep = |stream, text: &str| {
@@ -195,6 +202,7 @@ impl Operation for WaitForLog {
             let live = cx.core.live().ok();
             if over || !lines.is_empty() {
                 let line = lines.pop();
+                line.iter().for_each(|line| logs.uncaught(|it| it.expect(&line.text)));
                 let crashed = line.is_none() && exit.is_some_and(|exit| exit != Exit::Code(0));
                 let last_lines =
                     live.filter(|_| crashed).map(|l| l.last_lines()).unwrap_or_default();
@@ -243,7 +251,10 @@ impl Session {
     }
 
     /// Waits for a line that holds `text` and was written since the last action began.
-    /// Timing out is no error: see [`LogMatch::matched`].
+    ///
+    /// # Errors
+    ///
+    /// `timeout`, or `app_exited` if the app ends first, unless the wait is `.optional()`.
     #[track_caller]
     pub fn wait_for_log(&self, text: impl Into<String>) -> Call<LogMatch, WaitForLog> {
         self.typed(WaitForLog { contains: Some(text.into()), ..WaitForLog::default() })

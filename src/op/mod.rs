@@ -60,7 +60,7 @@ pub(crate) use self::execute::{Context, Step, check_timeout, execute};
 pub use self::inspect::ExportTest;
 pub use self::inspect::{Lint, LintOptions, Ocr};
 pub(crate) use self::keyboard::{Key, Type};
-pub(crate) use self::lifecycle::Start;
+pub(crate) use self::lifecycle::{Start, Stop};
 pub use self::logs::{ReadLogs, WaitForLog};
 pub use self::pointer::{Click, Drag, Gesture, Move, Scroll};
 pub use self::resolve::Resolve;
@@ -73,7 +73,10 @@ use crate::call::Prepared;
 use crate::expect::Reporter;
 pub use crate::expect::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
 use crate::record::Content;
-use crate::{Call, Observe, Reply, Result, Session};
+use crate::runtime::lock;
+use crate::{
+    Call, ElementMatch, LogMatch, Observe, RegionMatch, Reply, Result, Session, Stability,
+};
 
 /// What operations give back, and the values that they take.
 pub(crate) mod types {
@@ -105,6 +108,8 @@ pub(crate) fn millis(duration: Duration) -> u64 {
 pub(crate) struct Options {
     pub timeout: Option<Duration>,
     pub observe: Observe,
+    /// A wait that does not match is an error.
+    pub required: bool,
 }
 
 /// How an operation is treated by the audit log, batches and clients.
@@ -112,7 +117,7 @@ pub(crate) struct Options {
 pub(crate) enum Kind {
     /// Leaves the app as it is.
     Read,
-    /// Reads until something holds, and times out softly.
+    /// Reads until something holds, and times out softly unless it is required.
     Wait,
     /// Acts on the app, and can say what that changed.
     Action,
@@ -198,6 +203,11 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
         &[]
     }
 
+    /// Why such a wait did not match, for its error.
+    fn shortfall(&self, _: &Self::Output) -> String {
+        "the condition was not met".to_owned()
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output>;
 
     /// The output as JSON callers get it, with its text bounded.
@@ -211,6 +221,27 @@ pub(crate) trait Listed:
 }
 
 impl<O: Operation<Output: Serialize> + DeserializeOwned + JsonSchema> Listed for O {}
+
+/// Lets the calls of waits end without an error.
+macro_rules! optional_waits {
+    ($($call:ty),*) => {$(
+        impl $call {
+            /// Makes it no error if the wait does not match: the result then says so.
+            pub fn optional(mut self) -> Self {
+                self.options.required = false;
+                self
+            }
+        }
+    )*};
+}
+
+optional_waits! {
+    Call<ElementMatch, WaitForElement>,
+    Call<LogMatch, WaitForLog>,
+    Call<RegionMatch, WaitForRegion>,
+    Call<Stability, WaitStable>,
+    Call<bool>
+}
 
 impl Session {
     /// The typed call for `op`.
@@ -232,16 +263,20 @@ impl Session {
             let (name, step) = (op.describe(), Some(Step::new(op.clone())));
             let work = |options| {
                 async move {
-                    match execute(&core, &*op, options).await {
+                    let result = match execute(&core, &*op, options).await {
                         Ok(output) => Ok(output),
                         Err(error) => Err(reporter.complete(&*op, error).await),
-                    }
+                    };
+                    *lock(&core.last_error) = result.as_ref().err().cloned();
+                    result
                 }
                 .boxed()
             };
             Prepared { name, work: Box::new(work), step }
         };
-        Call::new(arguments, prepare).keeping(self)
+        let mut call = Call::new(arguments, prepare).keeping(self);
+        call.options.required = true;
+        call
     }
 
     /// The same, for an operation that has no options of its own.

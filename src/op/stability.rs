@@ -81,6 +81,15 @@ impl Operation for WaitStable {
         waited.stability.settled
     }
 
+    fn shortfall(&self, waited: &Waited) -> String {
+        match waited.stability.moving {
+            Some(area) if !waited.stability.not_responding => {
+                format!("the pixels in ({area}) keep changing; ignore them if they may")
+            }
+            _ => "the app is not responding".to_owned(),
+        }
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
         let stability = self.wait(cx, self.quiet_or(DEFAULT_QUIET)).await?;
         if self.include_image == Some(false) {
@@ -125,7 +134,7 @@ impl Operation for Settle {
 
 impl Session {
     /// Waits until the app has handled its input and the active window has stopped changing.
-    /// Timing out is no error: see [`Stability::settled`].
+    /// Timing out is an error, unless the wait is `.optional()`.
     #[track_caller]
     pub fn wait_stable(&self) -> Call<Stability, WaitStable> {
         self.typed(WaitStable { include_image: Some(false), ..WaitStable::default() })

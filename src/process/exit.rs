@@ -15,13 +15,6 @@ pub enum Exit {
     Unknown,
 }
 
-impl Exit {
-    /// A signal, or the code of a Rust panic. Other codes can be answers, as a dialog's Cancel is.
-    pub(crate) fn is_crash(self) -> bool {
-        matches!(self, Self::Signal(_) | Self::Code(101))
-    }
-}
-
 impl std::fmt::Display for Exit {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

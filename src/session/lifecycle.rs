@@ -180,7 +180,7 @@ impl Core {
 
         let old = lock(&self.lifecycle.parts).live.clone();
         if let Some(old) = old {
-            end(&old).await;
+            end(self, &old).await;
             let is_usable = match self.held_device() {
                 Some(device) => device.is_healthy().await,
                 None if scope.lost_service().is_some() => false,
@@ -224,6 +224,8 @@ impl Core {
         }
         if ready.is_err() {
             live.app.kill().await;
+            // The launch's own error reports it.
+            self.accept_exit(&live, first_line);
         }
         let supervised = live.clone();
         runtime::detach(async move { supervised.ended().await });
@@ -308,7 +310,7 @@ impl Core {
             let _turn = core.lifecycle.turn.lock().await;
             let live = lock(&core.lifecycle.parts).live.clone();
             let ended_by = match live {
-                Some(live) => end(&live).await,
+                Some(live) => end(&core, &live).await,
                 None => EndedBy::Exited,
             };
             let Parts { scope, tenancy, .. } = core.lifecycle.update(std::mem::take);
@@ -337,8 +339,9 @@ impl Core {
 }
 
 /// Asks, then signals, then kills. Processes that the app left behind are killed in any case.
-async fn end(live: &Live) -> EndedBy {
+async fn end(core: &Core, live: &Live) -> EndedBy {
     live.dismissed.fetch_or(live.known_exit().is_none(), Ordering::Relaxed);
+    let mut signalled_at = None;
     let ended_by = if live.known_exit().is_some() {
         EndedBy::Exited
     } else if let Some(app) = &live.app.android {
@@ -349,12 +352,19 @@ async fn end(live: &Live) -> EndedBy {
         EndedBy::Detached
     } else if let Ok(Ok(Some(ended_by))) = timeout(CLOSE_GRACE, ask_to_close(live)).await {
         ended_by
-    } else if live.app.terminate() && timeout(TERM_GRACE, live.ended()).await.is_ok() {
-        EndedBy::Term
     } else {
-        EndedBy::Kill
+        let _ = timeout(TERM_GRACE, live.app.flush_output()).await;
+        signalled_at = Some(live.logs.range().end);
+        let obeys = live.app.terminate() && timeout(TERM_GRACE, live.ended()).await.is_ok();
+        if obeys { EndedBy::Term } else { EndedBy::Kill }
     };
+    let exit = live.known_exit();
     live.app.kill().await;
+    core.judge_exit(live, exit, ended_by);
+    // A sound app may throw when all its processes are signalled at once.
+    if let Some(cursor) = signalled_at {
+        live.logs.uncaught(|uncaught| uncaught.accept_since(cursor));
+    }
     ended_by
 }
 

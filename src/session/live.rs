@@ -44,8 +44,8 @@ pub(crate) struct Live {
     pub(super) scope: Weak<Scope>,
     /// A stop or restart has set out to end it.
     pub dismissed: AtomicBool,
-    /// An expectation has accepted its exit.
-    pub exit_expected: AtomicBool,
+    /// Its exit has been accepted, or noted as a fault.
+    pub exit_is_judged: AtomicBool,
     pub(super) heir: Option<Heir>,
     /// Tells this run from any other.
     pub id: u32,
@@ -77,7 +77,7 @@ impl Live {
             canvas: Canvas::default(),
             scope: Weak::new(),
             dismissed: AtomicBool::new(false),
-            exit_expected: AtomicBool::new(false),
+            exit_is_judged: AtomicBool::new(false),
             heir: None,
             id: fastrand::u32(..),
             first_line,

@@ -5,6 +5,7 @@ mod attach;
 mod changes;
 mod debounce;
 mod events;
+mod faults;
 mod hand_off;
 mod lifecycle;
 mod live;
@@ -39,13 +40,14 @@ pub(crate) use self::settle::{Stillness, Watch};
 use crate::launch::Settings;
 use crate::logs::Logs;
 use crate::record::Recorder;
-use crate::{Backend, Exit};
+use crate::{Backend, Error, Exit};
 
 /// A running app on a display of its own. Made by [`Launch`](crate::Launch).
 ///
 /// Clones share the session, and any number of calls may be under way at once. When the last
 /// clone is dropped the app is killed and everything that was started for it is removed;
-/// [`close`](Session::close) asks the app first.
+/// [`close`](Session::close) asks the app first. In a test that cargo or nextest runs, dropping is
+/// closing, and panics if that finds a [fault](Session::verify).
 ///
 /// Positions are pixels from the top-left corner of the active window, which follows the app into
 /// its dialogs and back.
@@ -62,6 +64,10 @@ pub(crate) struct Core {
     pub announcer: Announcer,
     pub recorder: Recorder,
     pub baselines: Mutex<HashMap<String, Shot>>,
+    /// The error of the last typed call, which a test may be returning as it drops the session.
+    pub last_error: Mutex<Option<Error>>,
+    /// The first bad exit that has not been reported.
+    bad_exit: Mutex<Option<Error>>,
     /// The log cursor at which the last action began.
     action_cursor: AtomicU64,
     /// The log cursor at which the app was last launched.
@@ -92,6 +98,8 @@ impl Session {
             announcer: Announcer::default(),
             recorder: Recorder::default(),
             baselines: Mutex::default(),
+            last_error: Mutex::default(),
+            bad_exit: Mutex::default(),
             action_cursor: AtomicU64::new(0),
             launch_cursor: AtomicU64::new(0),
             lifecycle: Lifecycle::default(),
@@ -168,10 +176,16 @@ impl Core {
 
 impl Drop for Owner {
     fn drop(&mut self) {
-        if std::thread::panicking() {
+        let fault = if std::thread::panicking() {
             crate::expect::report_panic(&self.0);
-        }
+            None
+        } else {
+            crate::expect::close_in_test(&self.0)
+        };
         self.0.abandon();
+        if let Some(report) = fault {
+            panic!("{report}");
+        }
     }
 }
 

@@ -1,13 +1,11 @@
 //! The report that an app prints when it panics or throws, found whole in its output.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use regex::Regex;
 use tokio::time::{Instant, timeout_at};
 
 use super::Live;
-use crate::logs::Logs;
+use crate::logs::{Logs, starts_traceback};
 use crate::text::shorten;
 use crate::{LogLine, Stream};
 
@@ -21,31 +19,12 @@ const QUIET: Duration = Duration::from_millis(100);
 const PATIENCE: Duration = Duration::from_millis(500);
 const BACKTRACE_PATIENCE: Duration = Duration::from_secs(4);
 
-/// The first line of a Rust panic or stack overflow, of a Python or Java exception, or of a crash
-/// on Android.
-static START: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(
-        r"(?x) ^thread\ '.*'\ (\([0-9]+\)\ )?(panicked\ at|has\ overflowed)
-        | Traceback\ \(most\ recent\ call\ last\):$
-        | ^Exception\ (in\ Tkinter\ callback|in\ thread\ |ignored\ )
-        | ^Fatal\ Python\ error:
-        | ^E/AndroidRuntime:\ FATAL\ EXCEPTION | ^F/libc:\ Fatal\ signal",
-    )
-    .ok()
-});
-
-/// From the first such line to the end of its stream, since nothing marks where a message ends.
+/// From its first line to the end of its stream, since nothing marks where a message ends.
 pub(crate) struct Traceback(Vec<LogLine>);
 
 impl Traceback {
     fn find(logs: &Logs, cursor: u64) -> Option<Self> {
-        let is_start = |stream, text: &str| {
-            stream != Stream::Build
-                && ["thread '", "Traceback", "Exception", "Fatal", "FATAL"]
-                    .iter()
-                    .any(|w| text.contains(w))
-                && START.as_ref().is_some_and(|start| start.is_match(text))
-        };
+        let is_start = |stream, text: &str| stream != Stream::Build && starts_traceback(text);
         let first = logs.first(cursor, 1, is_start).0.pop()?;
         Some(Self(logs.first(first.index, MAX_LINES, |stream, _| stream == first.stream).0))
     }

@@ -100,7 +100,10 @@ fn status_of(code: ErrorCode) -> StatusCode {
         ErrorCode::InvalidInput => StatusCode::BAD_REQUEST,
         ErrorCode::Denied => StatusCode::FORBIDDEN,
         ErrorCode::NoSession | ErrorCode::NotFound => StatusCode::NOT_FOUND,
-        ErrorCode::Ambiguous | ErrorCode::AppExited | ErrorCode::Cancelled => StatusCode::CONFLICT,
+        ErrorCode::Ambiguous
+        | ErrorCode::AppExited
+        | ErrorCode::UncaughtException
+        | ErrorCode::Cancelled => StatusCode::CONFLICT,
         ErrorCode::Stale => StatusCode::GONE,
         ErrorCode::BuildFailed
         | ErrorCode::LaunchFailed

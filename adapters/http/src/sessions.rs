@@ -96,7 +96,7 @@ async fn operate(
     Query(query): Query,
     Body(mut arguments): Body,
 ) -> Answer<Response> {
-    if READS.iter().all(|(name, _)| *name != operation) {
+    if operation != "verify" && READS.iter().all(|(name, _)| *name != operation) {
         Tool::named(&operation)
             .map_err(|error| Failure::from(error).with_status(StatusCode::NOT_FOUND))?;
     }

@@ -64,7 +64,7 @@ export class Channel {
     if (reply.success) return withImage(reply.data) as T;
     const { code, delivered, failedExpectation } = reply.data;
     const byApp = ABOUT_THE_APP.includes(code) || delivered === "partial" || delivered === "all";
-    const isExplained = failedExpectation || (byApp && (options.target || delivered));
+    const isExplained = failedExpectation || (byApp && (options.target || options.required || delivered));
     throw errorOf(this.evidence && isExplained ? await this.#explain(reply.data, this.evidence, pictures) : reply.data);
   }
 

@@ -6,6 +6,7 @@ export type ErrorCode =
   | "build_failed"
   | "launch_failed"
   | "app_exited"
+  | "uncaught_exception"
   | "not_found"
   | "ambiguous"
   | "stale"
@@ -117,6 +118,11 @@ export class CallCancelledError extends GlassError {
 /** The backend or the element cannot do this. */
 export class UnsupportedError extends GlassError {
   readonly code = "unsupported";
+}
+
+/** The app has printed an uncaught exception or a panic, which `appText` holds. */
+export class UncaughtExceptionError extends GlassError {
+  readonly code = "uncaught_exception";
 }
 
 /** The app offers no accessibility tree. Pixels and coordinates still work. */

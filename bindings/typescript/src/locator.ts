@@ -10,9 +10,11 @@ import type {
   ScreenshotOptions,
   SnapshotOptions,
   Text,
+  WaitOptions,
 } from "./options.js";
 import type { Element, ElementMatch, LintReport, OcrText, Outcome, Screenshot, Snapshot } from "./results.js";
 import * as selectors from "./selector.js";
+import { waiting } from "./wire.js";
 
 /** The ways to make a locator, in a session or inside another locator. */
 export abstract class Finder {
@@ -175,9 +177,9 @@ export class Locator extends Finder {
     return this.#ask("inspect", { ...options, op: "ocr" });
   }
 
-  /** Waits for a condition. On a timeout `matched` is false; `expect` throws instead. */
-  waitFor(condition: Condition = "appears", options: CallOptions & { valueContains?: string } = {}): Promise<ElementMatch> {
-    return this.#ask("wait_for_element", { ...options, condition });
+  /** Waits for a condition. A timeout throws, unless it is `optional`. */
+  waitFor(condition: Condition = "appears", options: WaitOptions & { valueContains?: string } = {}): Promise<ElementMatch> {
+    return this.#ask("wait_for_element", { ...waiting(options), condition });
   }
 
   /** Clicks the middle of its visible part. */

@@ -149,3 +149,8 @@ export interface Step {
   action: string;
   [argument: string]: unknown;
 }
+
+export interface WaitOptions extends CallOptions {
+  /** Makes it no error if the wait does not match: the result then says so. */
+  optional?: boolean;
+}

@@ -95,9 +95,11 @@ export class Remote {
     }
   }
 
-  /** Stops the sessions that it started. */
+  /** Closes the sessions that it started, and throws the first failure among them. */
   async close(): Promise<void> {
-    await Promise.all(this.#started.splice(0).map((session) => session.close()));
+    const closings = this.#started.splice(0).map((session) => session.close());
+    await Promise.allSettled(closings);
+    await Promise.all(closings);
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -14,6 +14,7 @@ const CLASSES: Record<errors.ErrorCode, new (summary: string, details: errors.Er
   build_failed: errors.BuildFailedError,
   launch_failed: errors.LaunchFailedError,
   app_exited: errors.AppExitedError,
+  uncaught_exception: errors.UncaughtExceptionError,
   not_found: errors.NotFoundError,
   ambiguous: errors.AmbiguousError,
   stale: errors.StaleError,

@@ -7,7 +7,7 @@ import { Finder } from "./locator.js";
 import type * as Options from "./options.js";
 import type * as Results from "./results.js";
 import { Web } from "./web.js";
-import { regex } from "./wire.js";
+import { regex, waiting } from "./wire.js";
 
 const EVERY_LINE = 2 ** 31 - 1;
 const LANGUAGES: Record<string, Options.Language> = {
@@ -59,10 +59,23 @@ export class Session extends Finder {
     return endedBy;
   }
 
-  /** Stops the session, unless it is stopped. */
+  /**
+   * Lets the app handle its input, then throws `ExpectationError` if it has crashed, exited with an
+   * error or had an uncaught exception that no expectation has found. Each fault is reported once.
+   */
+  async verify(options: Options.CallOptions = {}): Promise<void> {
+    await this.channel.call("verify", { ...options });
+  }
+
+  /** Stops the session, and throws as `verify` does, also for a crash while closing. */
   async close(): Promise<void> {
     try {
-      if ((await this.status()).state !== "stopped") await this.stop();
+      try {
+        await this.verify();
+      } finally {
+        if ((await this.status()).state !== "stopped") await this.stop();
+      }
+      await this.verify();
     } catch (error) {
       if (!(error instanceof NoSessionError)) throw error;
     } finally {
@@ -101,19 +114,19 @@ export class Session extends Finder {
     return this.channel.call("diff", { includeImage: false, ...options, name: baseline });
   }
 
-  /** Waits for the pixels to change (from now, or from a baseline) or to match a baseline. On a timeout `matched` is false. */
+  /** Waits for the pixels to change (from now, or from a baseline) or to match a baseline. */
   waitForRegion(
     until: "changes" | "matches" = "changes",
-    options: Options.DiffOptions & { baseline?: string } = {},
+    options: Options.DiffOptions & Options.WaitOptions & { baseline?: string } = {},
   ): Promise<Results.RegionMatch> {
-    return this.channel.call("wait_for_region", { ...options, until });
+    return this.channel.call("wait_for_region", { ...waiting(options), until });
   }
 
-  /** Waits until nothing has changed for `quiet` milliseconds. On a timeout `settled` is false. */
+  /** Waits until nothing has changed for `quiet` milliseconds. */
   async waitStable(
-    { region, ...options }: Options.CallOptions & { region?: Results.Rect; ignore?: Results.Rect[]; quiet?: number } = {},
+    { region, ...options }: Options.WaitOptions & { region?: Results.Rect; ignore?: Results.Rect[]; quiet?: number } = {},
   ): Promise<Results.Stability> {
-    const values = { ...options, stabilityRegion: region, includeImage: false };
+    const values = { ...waiting(options), stabilityRegion: region, includeImage: false };
     return this.channel.call<Results.Stability>("wait_stable", values);
   }
 
@@ -122,9 +135,9 @@ export class Session extends Finder {
     return this.channel.call("logs", { ...options, maxLines: options.maxLines ?? EVERY_LINE });
   }
 
-  /** Waits for a line that holds `text`, by default since the last action began. On a timeout `matched` is false. */
-  async waitForLog(text: Options.Text, options: Options.CallOptions & Options.LogOptions = {}): Promise<Results.LogMatch> {
-    return this.channel.call("wait_for_log", { ...options, ...(text instanceof RegExp ? { regex: regex(text) } : { contains: text }) });
+  /** Waits for a line that holds `text`, by default since the last action began. */
+  async waitForLog(text: Options.Text, options: Options.WaitOptions & Options.LogOptions = {}): Promise<Results.LogMatch> {
+    return this.channel.call("wait_for_log", { ...waiting(options), ...(text instanceof RegExp ? { regex: regex(text) } : { contains: text }) });
   }
 
   click(x: number, y: number, options: Options.ClickOptions = {}): Promise<Results.Outcome> {

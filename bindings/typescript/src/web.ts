@@ -4,8 +4,9 @@ import type { Arguments } from "./channel.js";
 import { InvalidInputError } from "./errors.js";
 import { pack } from "./files.js";
 import type { Finder, Locator } from "./locator.js";
-import type { ActionOptions, CallOptions, ScreenshotOptions } from "./options.js";
+import type { ActionOptions, CallOptions, ScreenshotOptions, WaitOptions } from "./options.js";
 import type { Cookie, Download, Image, Outcome, Page } from "./results.js";
+import { waiting } from "./wire.js";
 
 /** Each operation sets its own fields. */
 interface Answer {
@@ -28,7 +29,8 @@ function storageOf(store: string = "local"): string {
 
 /**
  * The browser's own operations, on the page in front. Tabs and popups are the session's windows.
- * A wait gives false if time runs out. Files are this machine's, and addresses as the server sees them.
+ * A wait throws if time runs out, or gives false if it is `optional`.
+ * Files are this machine's, and addresses as the server sees them.
  */
 export class Web {
   readonly #session: Finder;
@@ -75,23 +77,23 @@ export class Web {
     return (await this.#ask("evaluate", options, { value: script })).value as T;
   }
 
-  async waitForLoad(options: CallOptions = {}): Promise<boolean> {
-    return (await this.#ask("wait_load", options)).matched;
+  async waitForLoad(options: WaitOptions = {}): Promise<boolean> {
+    return (await this.#ask("wait_load", waiting(options))).matched;
   }
 
   /** Waits for the address to hold `part`, in which `*` stands for anything. */
-  async waitForUrl(part: string, options: CallOptions = {}): Promise<boolean> {
-    return (await this.#ask("wait_url", options, { value: part })).matched;
+  async waitForUrl(part: string, options: WaitOptions = {}): Promise<boolean> {
+    return (await this.#ask("wait_url", waiting(options), { value: part })).matched;
   }
 
   /** Waits for half a second with no request under way. */
-  async waitForNetworkIdle(options: CallOptions = {}): Promise<boolean> {
-    return (await this.#ask("wait_idle", options)).matched;
+  async waitForNetworkIdle(options: WaitOptions = {}): Promise<boolean> {
+    return (await this.#ask("wait_idle", waiting(options))).matched;
   }
 
   /** Waits for a script to give something truthy. */
-  async waitForExpression(script: string, options: CallOptions = {}): Promise<boolean> {
-    return (await this.#ask("wait_true", options, { value: script })).matched;
+  async waitForExpression(script: string, options: WaitOptions = {}): Promise<boolean> {
+    return (await this.#ask("wait_true", waiting(options), { value: script })).matched;
   }
 
   /** Answers the open alert, confirm or prompt with OK. */

@@ -67,3 +67,8 @@ export function regex(pattern: RegExp): string {
   const flags = flagsOf(pattern);
   return flags ? `(?${flags})${pattern.source}` : pattern.source;
 }
+
+/** The arguments of a wait, which fails on a timeout unless it is `optional`. */
+export function waiting<T extends { optional?: boolean }>({ optional, ...options }: T) {
+  return { ...options, required: !optional };
+}

@@ -15,7 +15,7 @@ use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Sessio
 /// ```no_run
 /// let app = glass::Launch::browser("localhost:3000").start().run()?;
 /// app.locator(r#"link "Settings""#).click().run()?;
-/// assert!(app.web().wait_for_url("/settings").run()?);
+/// app.web().wait_for_url("/settings").run()?;
 /// let theme = app.web().evaluate("document.body.dataset.theme").run()?;
 /// # Ok::<(), glass::Error>(())
 /// ```
@@ -180,7 +180,8 @@ impl Web {
         self.ask(self.aimed(with_value(Verb::Evaluate, function), element), |it| it.value)
     }
 
-    /// Waits for the page to have loaded. Like all these waits, it gives false if time runs out.
+    /// Waits for the page to have loaded. Like all these waits, it fails if time runs out, or
+    /// gives false if it is `.optional()`.
     #[track_caller]
     pub fn wait_for_load(&self) -> Call<bool> {
         self.ask(verb(Verb::WaitLoad), |it| it.matched)

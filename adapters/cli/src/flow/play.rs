@@ -5,15 +5,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use glass::{Delivered, Error, ErrorCode, Exit, Reply, Result, Session, State};
+use glass::{Delivered, Error, ErrorCode, Reply, Result, Session, State};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::{Action, Flow, Step};
 
 const LAST_LINES: usize = 5;
-/// How long an app gets to crash of the last step, once it has handled the input.
-const LAST_LOOK: Duration = Duration::from_millis(1500);
 
 /// The outcome of each step up to the first that failed.
 pub struct Run {
@@ -55,11 +53,9 @@ impl Failure {
 pub fn once(flow: &Flow, evidence: &Path, mut tell: impl FnMut(&Step, &Outcome)) -> Run {
     let session = flow.launch.clone().evidence(evidence).prepare();
     let mut outcomes = Vec::new();
-    let mut is_exit_expected = false;
     for step in &flow.steps {
         let began = Instant::now();
-        let result =
-            session.clone().and_then(|app| perform(&app, &step.action, &mut is_exit_expected));
+        let result = session.clone().and_then(|app| perform(&app, &step.action));
         let time = began.elapsed();
         let failure =
             result.err().map(|error| explain(&error, flow, step, session.as_ref().ok(), evidence));
@@ -80,39 +76,19 @@ pub fn once(flow: &Flow, evidence: &Path, mut tell: impl FnMut(&Step, &Outcome))
     Run { outcomes }
 }
 
-fn perform(app: &Session, action: &Action, is_exit_expected: &mut bool) -> Result<()> {
-    // An action that ends the app succeeds, and these would hide that it was a crash.
-    if matches!(action, Action::End | Action::Call("restart" | "stop", _))
-        && !std::mem::take(is_exit_expected)
-    {
-        check_no_crash(app)?;
+fn perform(app: &Session, action: &Action) -> Result<()> {
+    // The evidence of a fault is lost with the window.
+    if matches!(action, Action::Call("restart" | "stop", _)) {
+        app.verify().run()?;
     }
     match action {
         Action::Launch => app.start().run().map(drop),
         Action::Call(tool, arguments) => matched(app, app.call(tool, arguments.clone()).run()?),
-        Action::Expect(claims) => claims.iter().try_for_each(|(name, arguments)| {
-            *is_exit_expected |= *name == "exit" && arguments["not"] != true;
-            app.expect().named(name, arguments.clone()).run()
-        }),
-        Action::End if app.state() == State::Stopped => Ok(()),
+        Action::Expect(claims) => claims
+            .iter()
+            .try_for_each(|(name, arguments)| app.expect().named(name, arguments.clone()).run()),
+        Action::End if app.state() == State::Stopped => app.verify().run(),
         Action::End => app.close().run(),
-    }
-}
-
-fn check_no_crash(app: &Session) -> Result<()> {
-    if app.state() == State::Running {
-        // This only lets the app catch up; the reply says nothing that `exit` does not.
-        let wait = json!({ "actions": [{ "action": "settle" }], "return": "none" });
-        let _ = app.call("do", wait).timeout(LAST_LOOK).run();
-    }
-    match app.exit().filter(|exit| *exit != Exit::Code(0)) {
-        Some(exit) => Err(Error::new(
-            ErrorCode::AppExited,
-            format!(
-                "the app has ended with {exit}; if it should, add a step that expects its exit"
-            ),
-        )),
-        None => Ok(()),
     }
 }
 

@@ -138,6 +138,9 @@ fn add_sessions(paths: &mut Paths) {
         (paths.add(&request, tool.description(), json!({})).query(&sessions::SHAPE, |_| true))
             .body(with_timeout(tool.schema().clone().into()));
     }
+    let verify = "Fail if the app has crashed, exited with an error or had an uncaught exception";
+    (paths.add("post /sessions/{name}/verify", verify, json!({})))
+        .body(with_timeout(object(json!({}))));
     for (name, summary) in sessions::READS {
         (paths.add(&format!("post /sessions/{{name}}/{name}"), summary, json!({})))
             .body(with_timeout(object(json!({ "target": { "type": "string" } }))));

@@ -28,6 +28,7 @@ from ._errors import (
     NotFoundError,
     StaleError,
     TimedOutError,
+    UncaughtExceptionError,
     UnsupportedError,
 )
 from ._expect import LocatorAssertions, SessionAssertions, expect
@@ -118,6 +119,7 @@ __all__ = [
     "TextLine",
     "TimedOutError",
     "Trace",
+    "UncaughtExceptionError",
     "UnsupportedError",
     "Web",
     "Window",

@@ -111,6 +111,12 @@ class AppExitedError(GlassError):
     code = "app_exited"
 
 
+class UncaughtExceptionError(GlassError):
+    """The app has printed an uncaught exception or a panic, which `app_text` holds."""
+
+    code = "uncaught_exception"
+
+
 class NotFoundError(GlassError):
     """No element, window or baseline matches. `app_text` lists near misses."""
 

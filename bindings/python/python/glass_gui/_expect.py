@@ -189,7 +189,6 @@ class SessionAssertions(_Assertions):
     ) -> None:
         """The app has ended: in any way, with an exit `code`, or by a `signal` (`SIGABRT`)."""
         self._check("exit", False, timeout, code=code, signal=signal)
-        self._session._should_live = False
 
     def not_to_have_exited(self, *, timeout: float | None = None) -> None:
         """The app is still running, once it has handled its input."""

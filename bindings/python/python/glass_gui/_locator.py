@@ -152,10 +152,11 @@ class Locator(Finder):
         condition: Condition = "appears",
         *,
         value_contains: str | None = None,
+        optional: bool = False,
         timeout: float | None = None,
     ) -> ElementMatch:
-        """Waits for a condition. On a timeout the result is false; `expect` raises instead."""
-        options = {"condition": condition, "value_contains": value_contains}
+        """Waits for a condition. A timeout raises, or if `optional` gives a false result."""
+        options = {"condition": condition, "value_contains": value_contains, "required": not optional}
         return self._session._get(
             ElementMatch, "wait_for_element", timeout, target=self.selector, **options
         )

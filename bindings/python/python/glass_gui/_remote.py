@@ -67,7 +67,7 @@ class Remote(Host):
         return f"<Remote {self._server.url}>"
 
     def close(self) -> None:
-        """Stops the sessions that it launched."""
+        """Closes the sessions that it launched, and raises as `Session.close` does."""
         self.__exit__(None, None, None)
 
     def sessions(self) -> list[Session]:

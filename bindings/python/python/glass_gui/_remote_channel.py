@@ -171,7 +171,7 @@ class RemoteChannel:
             return envelope["data"]
         error = from_report(envelope["data"])
         reason = error.reason if isinstance(error, ExpectationError) else error
-        acts = bool(arguments.get("target") or reason.delivered)
+        acts = bool(arguments.get("target") or arguments.get("required") or reason.delivered)
         by_app = reason.code in _ABOUT_THE_APP or reason.delivered in ("partial", "all")
         if self._evidence and (error is not reason or (acts and by_app)):
             self._explain(reason, self._evidence, pictures)

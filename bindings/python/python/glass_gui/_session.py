@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from . import _native
-from ._errors import ExpectationError, GlassError, InvalidInputError
+from ._errors import ExpectationError, GlassError, InvalidInputError, NoSessionError, UnsupportedError
 from ._image import Image, Screenshot, diff_options
 from ._locator import Finder, Locator
 from ._record import ExportedTest, Language, Trace
@@ -50,11 +50,10 @@ __tracebackhide__ = True
 T = TypeVar("T")
 
 _EVERY_LINE = 2**31 - 1
-_PANIC = 101
 
 
 class Session(Finder):
-    """An app on a display of its own, made by `launch`. Leaving its `with` block stops it.
+    """An app on a display of its own, made by `launch`. Leaving its `with` block closes it.
 
     Positions are pixels from the top-left corner of the active window, which follows the app into
     its dialogs and back. Timeouts are seconds, and `None` is the call's default, mostly 5. An
@@ -71,21 +70,20 @@ class Session(Finder):
         self._channel = channel
         self._evidence = evidence
         self._baselines = baselines
-        # Whether a crash of this run would be news, and how it had ended when it was closed.
-        self._should_live = False
-        self._exit_at_close: Exit | None = None
 
     def __enter__(self) -> Session:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is None:
+            return self.close()
         try:
-            if error and not isinstance(error, KeyboardInterrupt | SystemExit | GeneratorExit):
+            if not isinstance(error, KeyboardInterrupt | SystemExit | GeneratorExit):
                 # That error is the news, and not a folder that cannot be written.
                 with suppress(GlassError):
                     self._explain(error)
         finally:
-            self.close()
+            self._stop()
 
     def __repr__(self) -> str:
         return "<Session {name!r} on {backend}, {state}>".format_map(self._channel.status())
@@ -130,28 +128,38 @@ class Session(Finder):
     def start(self) -> None:
         """Builds and launches a session that was made with `start=False`."""
         self._channel.start()
-        self._should_live = True
 
     def restart(self, *, timeout: float | None = None) -> Rect:
         """Builds and launches again on the same display. If the build fails the old app stays."""
-        self._should_live, self._exit_at_close = False, None
-        window = self._get(Rect, "restart", timeout)
-        self._should_live = True
-        return window
+        return self._get(Rect, "restart", timeout)
 
     def stop(self) -> Literal["close", "term", "kill", "exited", "detached"]:
         """Asks the app to close, then signals it, then kills it, and says which of them ended it.
 
-        All that was started for it is removed. Its logs stay readable.
+        All that was started for it is removed. Its logs stay readable, and its faults are left for
+        `verify`.
         """
-        self._should_live = False
         return self._call("stop", None).value["ended_by"]  # type: ignore[no-any-return]
 
+    def verify(self, *, timeout: float | None = None) -> None:
+        """Checks that the app has not crashed, exited with an error or had an uncaught exception.
+
+        It first lets the app handle its input and go quiet. Runs that `restart` or `stop` have
+        ended count too. Each fault is reported once.
+
+        Raises:
+            ExpectationError: Unless `to_have_exited` has accepted the exit, or `to_have_log` or
+                `wait_for_log` has found the exception's message.
+        """
+        self._call("verify", timeout)
+
     def close(self) -> None:
-        """Stops the session, unless it is stopped."""
-        if self.state != "stopped":
-            self._exit_at_close = self.exit
-            self._call("stop", None)
+        """Stops the session, and raises as `verify` does, also for a crash while closing."""
+        try:
+            self._verify()
+        finally:
+            self._stop()
+        self._verify()
 
     def a11y_snapshot(
         self,
@@ -228,13 +236,15 @@ class Session(Finder):
         tolerance: int | None = None,
         region: Area | None = None,
         ignore: Iterable[Area] = (),
+        optional: bool = False,
         timeout: float | None = None,
     ) -> RegionMatch:
         """Waits for the pixels to change (from now, or from a baseline) or to match a baseline.
 
-        The options are those of `diff`. On a timeout the result is false.
+        It compares as `diff` does. A timeout raises, or if `optional` gives a false result.
         """
         options = diff_options(mode, threshold, tolerance, region, ignore)
+        options["required"] = not optional
         return self._get(
             RegionMatch, "wait_for_region", timeout, until=until, baseline=baseline, **options
         )
@@ -245,12 +255,17 @@ class Session(Finder):
         region: Area | None = None,
         ignore: Iterable[Area] = (),
         quiet: float | None = None,
+        optional: bool = False,
         timeout: float | None = None,
     ) -> Stability:
-        """Waits until nothing has changed for `quiet` seconds. On a timeout the result is false."""
+        """Waits until nothing has changed for `quiet` seconds.
+
+        A timeout raises, or if `optional` gives a false result.
+        """
         stability, _ = self._call(
             "wait_stable",
             timeout,
+            required=not optional,
             include_image=False,
             stability_region=rect(region),
             ignore=[rect(area) for area in ignore],
@@ -280,14 +295,16 @@ class Session(Finder):
         *,
         stream: Stream | None = None,
         cursor: int | None = None,
+        optional: bool = False,
         timeout: float | None = None,
     ) -> LogMatch:
         """Waits for a line that holds `text`, by default since the last action began.
 
-        On a timeout the result is false; `expect` raises instead.
+        A timeout or the app's end raises, or if `optional` gives a false result.
         """
         wanted = {"regex": regex(text)} if isinstance(text, re.Pattern) else {"contains": text}
-        return self._get(LogMatch, "wait_for_log", timeout, stream=stream, cursor=cursor, **wanted)
+        options = {"stream": stream, "cursor": cursor, "required": not optional}
+        return self._get(LogMatch, "wait_for_log", timeout, **options, **wanted)
 
     def click(
         self,
@@ -502,17 +519,20 @@ class Session(Finder):
         """
         return self._channel.save_evidence(folder)
 
-    def _unexpected_crash(self) -> Exit | None:
-        """A signal, or the code of a Rust panic. Other codes can be answers, as Cancel is."""
-        if not self._should_live:
-            return None
-        exit = self._exit_at_close if self.state == "stopped" else self.exit
-        return exit if exit and (exit.signal or exit.code == _PANIC) else None
+    def _stop(self) -> None:
+        if self.state != "stopped":
+            self.stop()
+
+    def _verify(self) -> None:
+        """A server may no longer have the session, and to a fork it is out of reach."""
+        with suppress(NoSessionError, UnsupportedError):
+            self.verify()
 
     def _explain(self, error: BaseException | None) -> None:
         """Saves evidence for `error`, unless the call that raised it did."""
         folder = self._evidence
-        reason = error.reason if isinstance(error, ExpectationError) else error
+        errors = (error, error and error.__context__)
+        reason = next((it.reason for it in errors if isinstance(it, ExpectationError)), error)
         saved = reason.evidence if isinstance(reason, GlassError) else None
         if folder is None or (saved and folder in (saved, saved.parent)):
             return

@@ -63,7 +63,8 @@ class Web:
     """The browser's own operations, on the page in front. `Session.web` gives it.
 
     Tabs and popups are the session's windows. While an alert, confirm or prompt is open, a call
-    that needs the page raises `InvalidInputError` at once. A wait gives false if time runs out.
+    that needs the page raises `InvalidInputError` at once. A wait raises if time runs out, or if
+    `optional` gives false.
     """
 
     def __init__(self, session: Session) -> None:
@@ -122,21 +123,21 @@ class Web:
         """
         return self._ask("evaluate", timeout, element, value=script)["value"]
 
-    def wait_for_load(self, *, timeout: float | None = None) -> bool:
+    def wait_for_load(self, *, optional: bool = False, timeout: float | None = None) -> bool:
         """Waits for the page to have loaded."""
-        return bool(self._ask("wait_load", timeout)["matched"])
+        return self._wait("wait_load", optional, timeout)
 
-    def wait_for_url(self, part: str, *, timeout: float | None = None) -> bool:
+    def wait_for_url(self, part: str, *, optional: bool = False, timeout: float | None = None) -> bool:
         """Waits for the address to hold `part`, in which `*` stands for anything."""
-        return bool(self._ask("wait_url", timeout, value=part)["matched"])
+        return self._wait("wait_url", optional, timeout, value=part)
 
-    def wait_for_network_idle(self, *, timeout: float | None = None) -> bool:
+    def wait_for_network_idle(self, *, optional: bool = False, timeout: float | None = None) -> bool:
         """Waits for half a second with no request under way."""
-        return bool(self._ask("wait_idle", timeout)["matched"])
+        return self._wait("wait_idle", optional, timeout)
 
-    def wait_for_expression(self, script: str, *, timeout: float | None = None) -> bool:
+    def wait_for_expression(self, script: str, *, optional: bool = False, timeout: float | None = None) -> bool:
         """Waits for a script, run as by `evaluate`, to give something truthy."""
-        return bool(self._ask("wait_true", timeout, value=script)["matched"])
+        return self._wait("wait_true", optional, timeout, value=script)
 
     def accept_dialog(self, reply: str | None = None, *, observe: Observe | None = None) -> Outcome:
         """Answers the open alert, confirm or prompt with OK; `NotFoundError` if there is none."""
@@ -234,6 +235,11 @@ class Web:
     ) -> Any:
         target = None if element is None else self._session._target(element)
         return self._session._call("web", timeout, op=op, target=target, **arguments).value
+
+    def _wait(
+        self, op: str, optional: bool, timeout: float | None, value: str | None = None
+    ) -> bool:
+        return bool(self._ask(op, timeout, value=value, required=not optional)["matched"])
 
     def _do(
         self,

@@ -160,6 +160,8 @@ class Launcher:
         self._looks = looks
         self._sessions: list[Session] = []
         self._failed = False
+        # It raised, which a skip and an expected failure do too.
+        self._was_cut_short = False
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def __call__(
@@ -194,9 +196,10 @@ class Launcher:
         _evidence.attach(report, self._folder)
 
     def _close(self) -> None:
+        __tracebackhide__ = True
         with ExitStack() as each:
             for session in self._sessions:
-                each.callback(session.close)
+                each.callback(session._stop if self._was_cut_short else session.close)
 
     def _tidy(self) -> None:
         """Removes what the failures that a passing test provoked have saved."""
@@ -215,17 +218,25 @@ def launch(
     launcher = Launcher(request.node, glass_backend, glass_looks, glass_remote)
     request.node.stash[_LAUNCHER] = launcher
     yield launcher
+    __tracebackhide__ = True
     launcher._close()
 
 
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
-    """Runs only after a test that has passed so far."""
+    """Runs only after a test that has passed so far. Its fixtures may still need the apps."""
     launcher = item.stash.get(_LAUNCHER, None)
-    for session in launcher._sessions if launcher else ():
-        if crash := session._unexpected_crash():
-            remedy = "if the test means it to, end with expect(app).to_have_exited()"
-            pytest.fail(f"the app has crashed ({crash}); {remedy}", pytrace=False)
+    if launcher is None:
+        return
+    import glass_gui
+
+    try:
+        for session in launcher._sessions:
+            session._verify()
+    except glass_gui.ExpectationError as error:
+        # No line of the test made this call, and pytest's own frames would only hide the report.
+        error.reason.location = None
+        raise pytest.fail.Exception(str(error), pytrace=False) from None
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -236,6 +247,7 @@ def pytest_runtest_makereport(
     launcher = item.stash.get(_LAUNCHER, None)
     if launcher is None:
         return
+    launcher._was_cut_short |= call.excinfo is not None
     if report.failed:
         launcher._attach(report, call.excinfo.value if call.excinfo else None)
     if call.when == "teardown":

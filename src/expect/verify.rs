@@ -1,0 +1,116 @@
+//! The check that ends every test: the app has not crashed, failed or thrown.
+
+use std::sync::{Arc, mpsc};
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::Serialize;
+use tokio::time::timeout_at;
+
+use super::{Reporter, harness};
+use crate::op::{Context, Kind, Operation, Options, Stop, execute};
+use crate::runtime::{self, lock};
+use crate::session::Core;
+use crate::{Call, Error, Reply, Result, Session};
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Verify {}
+
+#[async_trait]
+impl Operation for Verify {
+    type Output = ();
+    const NAME: &'static str = "verify";
+    const KIND: Kind = Kind::Read;
+
+    async fn run(&self, cx: &Context<'_>) -> Result<()> {
+        if let Ok(live) = cx.core.live() {
+            let catch_up = async {
+                live.round_trip().await?;
+                live.calm_down(false).await?;
+                live.round_trip().await
+            };
+            let settle = async {
+                // An app whose display fails is about to end too, and only its end is judged.
+                if catch_up.await.is_ok() && live.app.exit().is_none() {
+                    live.traceback(cx.core.action_cursor()).await;
+                }
+            };
+            let _ = timeout_at(cx.deadline, settle).await;
+            live.app.flush_output().await;
+        }
+        cx.core.take_faults().map_err(Error::failing_expectation)
+    }
+
+    async fn reply(&self, (): ()) -> Result<Reply> {
+        Ok(Reply::default())
+    }
+}
+
+/// Judges the app while there is a window for the evidence, stops it, and judges how it went.
+async fn close(core: Arc<Core>, reporter: Reporter, options: Options) -> Result<()> {
+    let verify = async || match execute(&core, &Verify {}, options).await {
+        Err(error) => Err(reporter.clone().complete(&Verify {}, error).await),
+        sound => sound,
+    };
+    let before = verify().await;
+    let stopped = execute(&core, &Stop {}, options).await;
+    if before.is_err() {
+        // The test has its failure, and dropping the session is not to add another.
+        return before.and(core.take_faults());
+    }
+    stopped.and(verify().await)
+}
+
+/// Closes a session that a Rust test is dropping, and gives the report of any fault.
+pub(crate) fn close_in_test(core: &Arc<Core>) -> Option<String> {
+    if !harness::is_test_code() {
+        return None;
+    }
+    let (core, reporter, (done, waiting)) = (core.clone(), Reporter::new(core), mpsc::channel());
+    let last_error = lock(&core.last_error).take();
+    let is_running = core.live().is_ok();
+    runtime::handle().ok()?.spawn(async move {
+        let _ = done.send(match is_running {
+            true => close(core, reporter, Options::default()).await,
+            false => match core.take_faults() {
+                Err(error) => Err(reporter.complete(&Verify {}, error.failing_expectation()).await),
+                sound => sound,
+            },
+        });
+    });
+    let fault = waiting.recv().ok()?.err().filter(Error::is_failed_expectation)?;
+    // The panic takes the place of an error that the test is returning.
+    Some(match last_error {
+        Some(error) => format!("{fault}\nthe last call had failed too: {error}"),
+        None => fault.to_string(),
+    })
+}
+
+impl Session {
+    /// Checks that the app has not crashed, exited with an error or had an uncaught exception.
+    ///
+    /// It first lets the app handle its input and go quiet. Runs that [`restart`](Self::restart)
+    /// or [`stop`](Self::stop) have ended count too. Each fault is reported once.
+    ///
+    /// # Errors
+    ///
+    /// `app_exited`, unless an [expectation](crate::Expect::exit) has accepted that exit.
+    /// `uncaught_exception`, unless a wait or an [expectation](crate::Expect::log) has found its
+    /// message in the log. Both are [failed expectations](Error::is_failed_expectation).
+    #[track_caller]
+    pub fn verify(&self) -> Call<()> {
+        self.plain(Verify {})
+    }
+
+    /// Ends a test: [stops](Self::stop) the session and [verifies](Self::verify) the app, up to
+    /// and including its way out.
+    ///
+    /// # Errors
+    ///
+    /// Those of `verify`. The session is stopped all the same.
+    #[track_caller]
+    pub fn close(&self) -> Call<()> {
+        let (core, reporter) = (self.core().clone(), Reporter::new(self.core()));
+        Call::of("close", |options| close(core, reporter, options)).keeping(self)
+    }
+}

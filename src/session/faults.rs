@@ -1,0 +1,75 @@
+//! What the app has done that fails a test: a bad exit, or an uncaught exception.
+
+use std::sync::atomic::Ordering;
+
+use super::{Core, EndedBy, Live};
+use crate::runtime::lock;
+use crate::{Error, Exit, Result};
+
+/// How many uncaught exceptions an error shows.
+const MAX_SHOWN: usize = 3;
+
+impl Live {
+    /// Whether an exit is the app's fault, given how it came about.
+    pub(crate) fn is_failure(&self, exit: Exit, ended_by: EndedBy) -> bool {
+        match (ended_by, exit) {
+            (EndedBy::Kill | EndedBy::Detached, _) | (_, Exit::Code(0) | Exit::Unknown) => false,
+            (EndedBy::Exited, _) => true,
+            // How a browser takes being closed is not the page's doing.
+            _ if self.app.pages().is_some() => false,
+            // A dialog that is closed answers Cancel.
+            (EndedBy::Close, _) => exit != Exit::Code(1),
+            (EndedBy::Term, Exit::Code(_)) => false,
+            (EndedBy::Term, Exit::Signal(name)) => {
+                matches!(name, "SIGSEGV" | "SIGBUS" | "SIGILL" | "SIGFPE" | "SIGABRT")
+            }
+        }
+    }
+}
+
+impl Core {
+    /// Notes how a run has ended, unless its exit has been judged.
+    pub(super) fn judge_exit(&self, live: &Live, exit: Option<Exit>, ended_by: EndedBy) {
+        let is_new = !live.exit_is_judged.swap(true, Ordering::Relaxed);
+        let Some(exit) = exit.filter(|exit| is_new && live.is_failure(*exit, ended_by)) else {
+            return;
+        };
+        let message = match ended_by {
+            EndedBy::Exited => {
+                format!("the app has ended with {exit}; if it should, expect its exit")
+            }
+            _ => format!("the app ended with {exit} while it was closing"),
+        };
+        let error = Error::app_exited(message).with_exit(exit).with_app_text(live.last_lines());
+        lock(&self.bad_exit).get_or_insert(error);
+    }
+
+    /// Accepts the end of a run, and after a failure what the app printed of it from `cursor` on.
+    pub(crate) fn accept_exit(&self, live: &Live, cursor: u64) {
+        live.exit_is_judged.store(true, Ordering::Relaxed);
+        if live.known_exit() != Some(Exit::Code(0)) {
+            self.logs.uncaught(|uncaught| uncaught.accept_since(cursor));
+        }
+    }
+
+    /// Fails with the faults that are known and have been neither expected nor reported.
+    pub(crate) fn take_faults(&self) -> Result<()> {
+        if let Ok(live) = self.live()
+            && let Some(exit) = live.known_exit()
+            && !live.dismissed.load(Ordering::Relaxed)
+        {
+            self.judge_exit(&live, Some(exit), EndedBy::Exited);
+        }
+        let reports = self.logs.uncaught(|uncaught| uncaught.take());
+        let what = match (lock(&self.bad_exit).take(), reports.len()) {
+            (Some(error), _) => return Err(error),
+            (None, 0) => return Ok(()),
+            (None, 1) => "an uncaught exception or panic".to_owned(),
+            (None, count) => format!("{count} uncaught exceptions or panics"),
+        };
+        let message =
+            format!("the app has had {what}; if it should, expect the message in its log");
+        Err(Error::uncaught_exception(message)
+            .with_app_text(reports.into_iter().take(MAX_SHOWN).flatten()))
+    }
+}
