@@ -223,15 +223,28 @@ impl Error {
         self
     }
 
+    /// Passes what it quotes of the app through `redact`.
+    pub(crate) fn redacted(mut self, redact: impl Fn(&str) -> String) -> Self {
+        let Report { app_text, last_log, .. } = &mut *self.0;
+        app_text.iter_mut().chain(last_log).for_each(|line| *line = redact(line));
+        self
+    }
+
     /// Puts `context` in front of the message.
     pub(crate) fn context(mut self, context: impl fmt::Display) -> Self {
         self.0.message = format!("{context}: {}", self.0.message);
         self
     }
 
+    /// Names the call that failed, in other words than its own.
+    pub(crate) fn described_as(mut self, call: String) -> Self {
+        self.0.call = Some(call);
+        self
+    }
+
     /// Names the call that failed and the line that made it.
     pub(crate) fn in_call(mut self, call: String, caller: &'static Location<'static>) -> Self {
-        self.0.call = Some(call);
+        self.0.call.get_or_insert(call);
         self.0.caller = Some(caller);
         self
     }

@@ -44,8 +44,16 @@ fn may_be_dropped(character: char) -> bool {
     character.len_utf16() > 1
 }
 
-/// Both values, from shortly before they differ.
+/// Both values, from shortly before they differ. A field that shows nothing, or one character over
+/// and over, may be hiding a password.
 pub(super) fn mismatch(wanted: &str, actual: &str) -> Error {
+    let first = actual.chars().next();
+    if actual.chars().all(|c| Some(c) == first) && !first.is_some_and(|c| c.is_ascii_digit()) {
+        let shows = if actual.is_empty() { "is empty" } else { "may be masking its text" };
+        return Error::invalid_input(format!(
+            "the app did not take the value as given: the field {shows}"
+        ));
+    }
     let same = wanted.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
     let skip = if same < EXCERPT / 2 { 0 } else { same - EXCERPT / 10 };
     let show = |label: &str, text: &str| {

@@ -87,7 +87,7 @@ impl Reporter {
             op.target().is_some() || matches!(O::KIND, Kind::Action | Kind::Batch | Kind::Wait);
         let by_app = is_about_the_app(error.code()) || error.delivered() > Some(Delivered::None);
         if !(error.is_failed_expectation() || (acts && by_app)) {
-            return error;
+            return error.described_as(call);
         }
         // These have the app's lines already.
         if !matches!(error.code(), ErrorCode::AppExited | ErrorCode::UncaughtException) {
@@ -96,10 +96,11 @@ impl Reporter {
                 from != Stream::Build && crate::logs::is_worth_reporting(from, text)
             };
             let (lines, _) = logs.last(cursor, REPORTED_LINES, is_apps);
-            error = error.with_last_log(lines.iter().map(|line| line.brief()).collect());
+            error = error.with_last_log(lines.iter().map(|line| redact(&line.brief())).collect());
         }
         let attachments = error.take_attachments();
-        match self.save(format!("{}: {error}\n", op.describe()), attachments).await {
+        let error = error.described_as(call);
+        match self.save(redact(&format!("{error}\n")), attachments).await {
             Ok(Some(folder)) => error.with_evidence(folder),
             Ok(None) => error,
             Err(cause) => error.with_app_text([format!("no evidence: {}", cause.message())]),
@@ -175,15 +176,18 @@ impl Evidence {
         let (lines, _) = core.logs.last(0, SAVED_LINES, |_, _| true);
         let left_out = lines.first().map(|line| line.index).filter(|&count| count > 0);
         let note = left_out.map(|count| format!("… {count} earlier lines are left out\n"));
+        let trace = Recorder::trace(core, false).await.ok();
+        let redact = Recorder::redactor(core);
+        let logs = note.into_iter().chain(lines.into_iter().map(|line| line.text + "\n"));
         Self {
-            trace: Recorder::trace(core, false).await.ok(),
+            trace,
             screenshot: screenshot.ok().and_then(Result::ok).map(|shot| shot.frame),
             outline: match outline {
-                Ok(Ok(outline)) => format!("{outline}\n"),
+                Ok(Ok(outline)) => redact(&format!("{outline}\n")),
                 Ok(Err(error)) => format!("# no outline: {}\n", error.message()),
                 Err(_) => "# no outline: the app is not responding\n".to_owned(),
             },
-            logs: note.into_iter().chain(lines.into_iter().map(|line| line.text + "\n")).collect(),
+            logs: logs.map(|line| redact(&line)).collect(),
         }
     }
 

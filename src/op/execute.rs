@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout};
 use super::announce::Announcement;
 use super::{Kind, Operation, Options};
 use crate::input::Delivery;
-use crate::record::{Content, Entry, Witness};
+use crate::record::{Content, Entry, Recorder, Witness};
 use crate::session::Core;
 use crate::{AuditLog, Delivered, Error, ErrorCode, Reply, Result};
 
@@ -31,12 +31,18 @@ pub(crate) struct Context<'a> {
     pub delivery: Delivery,
     pub witness: Witness,
     secret: AtomicBool,
+    unseen: AtomicBool,
 }
 
 impl Context<'_> {
     /// Says whether the content may be a password, of which the audit log keeps nothing.
     pub(crate) fn set_secret(&self, secret: bool) {
         self.secret.store(secret, Ordering::Relaxed);
+    }
+
+    /// Says that the content goes to no field in the tree, so that it may be a password too.
+    pub(super) fn set_unseen(&self) {
+        self.unseen.store(true, Ordering::Relaxed);
     }
 
     pub(super) fn is_secret(&self) -> bool {
@@ -77,6 +83,7 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
         witness: Witness::new(core, &delivery),
         delivery,
         secret: AtomicBool::new(false),
+        unseen: AtomicBool::new(false),
     };
     let sends_input = matches!(O::KIND, Kind::Action | Kind::Batch);
     let annotate = |error: Error| match sends_input {
@@ -114,10 +121,12 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     announcement.make(&result);
     let last_seen = result.as_ref().map(O::last_seen).unwrap_or_default().to_vec();
     cx.witness.close(result.as_ref().map(O::matched), last_seen, cx.is_secret()).await;
-    match result {
-        Ok(output) if options.required && !O::matched(&output) => Err(unmatched(op, &output, &cx)),
-        result => result,
-    }
+    let error = match result {
+        Ok(output) if options.required && !O::matched(&output) => unmatched(op, &output, &cx),
+        Ok(output) => return Ok(output),
+        Err(error) => error,
+    };
+    Err(error.redacted(Recorder::redactor(core)))
 }
 
 /// The error of a required wait that did not match.
@@ -176,7 +185,7 @@ impl<'a> Record<'a> {
 
     fn write(&mut self, result: Result<(), &Error>) {
         if let Some((log, mut entry)) = self.pending.take() {
-            if self.cx.secret.load(Ordering::Relaxed) {
+            if self.cx.is_secret() || (self.cx.unseen.load(Ordering::Relaxed) && !log.keeps_all()) {
                 entry.content = entry.content.map(|_| Content::Secret);
             }
             log.write(entry, result);

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target};
-use crate::a11y::States;
+use crate::a11y::{Node, States};
 use crate::element::Actor;
 use crate::input::keys::{self, Chord};
 use crate::record::Content;
@@ -53,7 +53,7 @@ async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> R
         let is_watched = cx.core.settings.audit.is_some() || cx.core.announcer.has_listeners();
         // The history keeps typed text in any case.
         if is_watched || chords.iter().any(Chord::is_text) {
-            cx.set_secret(may_reach_password(&live, chords).await);
+            note_recipient(cx, &live, chords).await;
         }
         hand.press(chords, cx.core.settings.dwell).await?;
         Ok(Outcome::default())
@@ -61,16 +61,23 @@ async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> R
     cx.act(&live, perform).await
 }
 
-/// Whether a password field has the focus, or could get it from one of these keys.
-async fn may_reach_password(live: &Live, chords: &[Chord]) -> bool {
-    let Some(accessibility) = &live.stage.desktop.accessibility else { return false };
+/// Tells the records whether these keys could reach a password field, or go to no field at all.
+async fn note_recipient(cx: &Context<'_>, live: &Live, chords: &[Chord]) {
     let patience = Duration::from_secs(1) + live.lag();
-    let Ok(Ok(tree)) = tokio::time::timeout(patience, accessibility.tree(patience)).await else {
-        return true;
+    let tree = match &live.stage.desktop.accessibility {
+        Some(app) => match tokio::time::timeout(patience, app.tree(patience)).await {
+            Ok(Ok(tree)) => tree,
+            _ => return cx.set_secret(true),
+        },
+        None => Default::default(),
     };
     let moves_focus = chords.iter().rev().skip(1).any(|chord| !chord.is_text());
-    let mut fields = tree.nodes.values().filter(|node| node.states.contains(States::PASSWORD));
-    fields.any(|field| moves_focus || field.states.contains(States::FOCUSED))
+    let has_focus = |node: &Node| node.states.contains(States::FOCUSED);
+    let mut passwords = tree.nodes.values().filter(|node| node.states.contains(States::PASSWORD));
+    cx.set_secret(passwords.any(|field| moves_focus || has_focus(field)));
+    if !tree.nodes.values().any(|node| has_focus(node) && node.role.is_field()) {
+        cx.set_unseen();
+    }
 }
 
 #[async_trait]

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::audit_file::AuditFile;
+use crate::file_kind::FileKind;
 use crate::process::disk;
 use crate::{Error, Result, env};
 
@@ -28,7 +29,7 @@ pub struct AuditLog {
     redaction: Redaction,
 }
 
-/// How much of a text the audit log and traces keep.
+/// How much of a text the audit log keeps.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Redaction {
     pub content: AuditContent,
@@ -39,7 +40,8 @@ pub(super) struct Redaction {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AuditContent {
-    /// The length, the SHA-256 and the first few characters.
+    /// The length, the SHA-256 and the first few characters, but nothing of keys that went to no
+    /// field in the tree.
     #[default]
     Redacted,
     /// The length, the SHA-256 and the whole text.
@@ -74,7 +76,9 @@ impl AuditLog {
     pub fn open(path: impl AsRef<Path>) -> Result<AuditLog> {
         let redaction = Redaction::from_env()?;
         let path = path.as_ref();
-        let path = disk::open_owner_only(path)
+        let path = FileKind::AuditLog
+            .check(path)
+            .and_then(|()| disk::open_owner_only(path))
             .and_then(|_| std::path::absolute(path))
             .map_err(|cause| unwritable(path, cause))?;
         Ok(AuditLog { path, redaction })
@@ -90,6 +94,11 @@ impl AuditLog {
     /// The log that `GLASS_AUDIT_LOG` names, if it is set.
     pub(crate) fn from_env() -> Result<Option<AuditLog>> {
         env::AUDIT_LOG.path().map(AuditLog::open).transpose()
+    }
+
+    /// Whether it keeps all text but that for a known password field.
+    pub(crate) fn keeps_all(&self) -> bool {
+        self.redaction.content == AuditContent::Full
     }
 
     pub(super) fn redaction(&self) -> Redaction {
@@ -140,7 +149,7 @@ impl Redaction {
     }
 
     /// As much of `text` as is kept.
-    pub(super) fn part(self, text: &str) -> &str {
+    fn part(self, text: &str) -> &str {
         match self.content {
             AuditContent::None => "",
             AuditContent::Full => text,
@@ -151,7 +160,7 @@ impl Redaction {
     }
 
     /// A record's `content`.
-    pub(super) fn describe(self, content: Option<&Content>) -> Value {
+    fn describe(self, content: Option<&Content>) -> Value {
         self.kept(content).map_or(Value::Null, Kept::describe)
     }
 

@@ -6,6 +6,7 @@ use tokio::time::timeout;
 
 use crate::Exit;
 use crate::element::Sight;
+use crate::runtime::lock;
 use crate::session::{Before, Core, Live, Scene, Shot};
 
 /// How long the display gets to answer.
@@ -47,12 +48,13 @@ impl Moment {
             None => None,
         };
         live.app.flush_output().await;
-        Self::of(&live, Before { scene, shot: shot.and_then(Result::ok), view, cursor: 0 })
+        Self::of(core, &live, Before { scene, shot: shot.and_then(Result::ok), view, cursor: 0 })
     }
 
     /// From what an action has seen for its own report.
-    pub(super) fn of(live: &Live, seen: Before) -> Self {
+    pub(super) fn of(core: &Core, live: &Live, seen: Before) -> Self {
         let Before { scene, shot, view, .. } = seen;
+        view.iter().for_each(|view| lock(&core.recorder.scrubber).see(view));
         let sight = (view.zip(scene.clone()))
             .map(|(view, scene)| Sight::new(&live.views, view.tree().clone(), scene));
         Self { scene, sight, shot, cursor: live.logs.range().end, exit: live.known_exit() }

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until, timeout};
 
+use super::audit::Redaction;
 use super::export::{self, ExportedTest, Language};
 use super::history::History;
 use super::moment::{Moment, Source};
@@ -16,7 +17,7 @@ use super::trace::{Tape, Trace};
 use crate::expect::Destination;
 use crate::runtime::{compute, lock};
 use crate::session::Core;
-use crate::{Error, Result, env};
+use crate::{AuditContent, Error, Result, env};
 
 /// How long the tree may hold up an action when nobody has asked for a record, and how long an
 /// app that took longer is then left alone.
@@ -31,6 +32,8 @@ pub(crate) struct Recorder {
     pub(super) history: Mutex<History>,
     pub(super) overlap: Mutex<Overlap>,
     pub(super) scrubber: Mutex<Scrubber>,
+    /// How much typed text its evidence and errors keep.
+    content: OnceLock<AuditContent>,
     /// The tests that it has exported to files, which a later export may replace.
     exported: Mutex<Vec<Fingerprint>>,
     /// The latest trace, which may have been stopped.
@@ -72,6 +75,24 @@ impl Recorder {
         lock(&self.reel).clone().filter(|reel| reel.is_on)
     }
 
+    pub(super) fn content(&self) -> AuditContent {
+        self.content.get().copied().unwrap_or_default()
+    }
+
+    /// A function that takes whatever may be a password out of a text, for errors and evidence.
+    pub(crate) fn redactor(core: &Core) -> impl Fn(&str) -> String + Send + use<> {
+        let mut scrubber = lock(&core.recorder.scrubber).clone();
+        if let Some(view) = core.live().ok().and_then(|live| live.views.latest()) {
+            scrubber.see(&view);
+        }
+        // To keep no text in traces is no reason to blank what a failure has to tell.
+        let content = match core.recorder.content() {
+            AuditContent::None => AuditContent::Redacted,
+            content => content,
+        };
+        move |text| scrubber.clean(text, content)
+    }
+
     /// A moment with a fresh tree, unless that would keep slowing down a caller who wants none.
     pub(super) async fn look(core: &Core, with_pixels: bool) -> Moment {
         let (this, began) = (&core.recorder, Instant::now());
@@ -108,6 +129,8 @@ impl Recorder {
             Some("off") => false,
             Some(_) => return Err(Error::invalid_input("GLASS_TEST_TRACE must be on or off")),
         };
+        let audited = core.settings.audit.as_ref().map(|log| Ok(log.redaction()));
+        let _ = core.recorder.content.set(audited.unwrap_or_else(Redaction::from_env)?.content);
         if file.is_some() || in_memory || for_evidence {
             core.recorder.load(Tape::new(core, file)?, file.is_some());
         }

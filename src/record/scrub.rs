@@ -1,17 +1,26 @@
-//! Keeps typed text out of records, also where the app repeats it in its log or its window.
+//! Keeps what may be a password out of evidence and errors, also where the app repeats it.
+//!
+//! Typed text may be a password until the app has shown it in its tree.
 
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Regex;
 
-use super::audit::Redaction;
-use crate::a11y::Quoted;
+use crate::AuditContent;
+use crate::a11y::{Item, Quoted, State, View};
+use crate::text::cut;
 
 /// Shorter text turns up everywhere by chance.
 const MIN_BYTES: usize = 4;
 /// How many passwords, and how many other texts, are remembered.
 const MAX_KNOWN: usize = 128;
+/// How many lines of one text are.
+const MAX_PARTS: usize = 16;
+/// How much of a text has to be seen for all of it to count as shown.
+const START_BYTES: usize = 256;
+/// In how many trees a text is looked for after it has been typed.
+const LOOKS: u8 = 4;
 const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
 const SECRET: &str = "•••";
 
@@ -61,26 +70,61 @@ fn roll(hash: u64, byte: u8) -> u64 {
     hash.wrapping_mul(BASE).wrapping_add(byte.into())
 }
 
+/// A line of text that went to no known password field.
+#[derive(Clone)]
+struct Typed {
+    /// As it is, and as an outline quotes it.
+    spellings: [Fingerprint; 2],
+    start: String,
+    is_shown: bool,
+    looks_left: u8,
+}
+
+impl Typed {
+    fn new(part: &str, is_shown: bool) -> Self {
+        let spellings = [Fingerprint::of(part), Fingerprint::of(&escaped(part))];
+        Self { spellings, start: cut(part, START_BYTES).to_owned(), is_shown, looks_left: LOOKS }
+    }
+
+    fn is_shown_by(&self, item: Item<'_>) -> bool {
+        let value = item.node().value.as_deref().unwrap_or_default();
+        let has_it = match self.start.len() {
+            MIN_BYTES.. => value.contains(&self.start) || item.name().contains(&self.start),
+            _ => value == self.start || (value.contains(&self.start) && item.has_focus()),
+        };
+        has_it && !item.is(State::Password) && !item.is_hidden()
+    }
+}
+
 /// What has been typed in a session.
 #[derive(Clone, Default)]
 pub(super) struct Scrubber {
     secrets: VecDeque<Fingerprint>,
-    /// Each with its start.
-    texts: VecDeque<(Fingerprint, String)>,
+    texts: VecDeque<Typed>,
+    /// The line that calls in a row have typed, until a step types nothing.
+    run: String,
+    /// Whether it took more than one call.
+    run_is_joined: bool,
     /// Each key of the password that is being typed, until a step types none.
     unfinished: Vec<Fingerprint>,
     /// Whether `secrets` has that password only for those keys' sake.
     is_provisional: bool,
 }
 
-/// The parts of `text` that can stand in a line, as they are and as an outline quotes them.
-fn spellings(text: &str) -> Vec<String> {
-    let parts = text.split(char::is_control).filter(|part| part.len() >= MIN_BYTES).take(16);
-    let both = parts.flat_map(|part| {
-        let quoted = Quoted(part).to_string();
-        [part.to_owned(), quoted[1..quoted.len() - 1].to_owned()]
-    });
-    both.collect()
+/// The parts of `text` that can stand in a line.
+fn parts(text: &str) -> impl Iterator<Item = &str> {
+    text.split(char::is_control).filter(|part| !part.is_empty())
+}
+
+fn escaped(part: &str) -> String {
+    let quoted = Quoted(part).to_string();
+    quoted[1..quoted.len() - 1].to_owned()
+}
+
+/// The first of them that are long enough to know again, as they are and as an outline quotes them.
+fn spellings(text: &str) -> impl Iterator<Item = String> {
+    let long = parts(text).filter(|part| part.len() >= MIN_BYTES).take(MAX_PARTS);
+    long.flat_map(|part| [part.to_owned(), escaped(part)])
 }
 
 fn remember<T: PartialEq>(known: &mut VecDeque<T>, item: T) {
@@ -128,10 +172,46 @@ impl Scrubber {
         }
     }
 
-    pub(super) fn learn_text(&mut self, text: &str) {
-        for part in spellings(text) {
-            remember(&mut self.texts, (Fingerprint::of(&part), part.chars().take(256).collect()));
+    /// Notes text that went to no known password field. `is_shown` if it has been read back, and
+    /// `goes_on` if it adds to whatever was typed just before.
+    pub(super) fn learn_text(&mut self, text: &str, is_shown: bool, goes_on: bool) {
+        let run = std::mem::take(&mut self.run);
+        if goes_on && self.run_is_joined && !text.starts_with(char::is_control) {
+            // The start of a run is forgotten as it grows, since that may be a common word.
+            self.texts.retain(|typed| typed.start != run);
         }
+        let run = if goes_on { run + text } else { text.to_owned() };
+        let joined = parts(&run).next().filter(|line| parts(text).next() != Some(line));
+        self.run_is_joined = joined.is_some();
+        for part in parts(text).take(MAX_PARTS).chain(joined) {
+            let typed = Typed::new(part, is_shown);
+            self.texts.retain(|other| other.spellings != typed.spellings);
+            self.texts.push_back(typed);
+        }
+        while self.texts.len() > MAX_KNOWN {
+            let harmless = |it: &Typed| it.is_shown || it.start.len() < MIN_BYTES;
+            self.texts.remove(self.texts.iter().position(harmless).unwrap_or(0));
+        }
+        let last_line = run.rsplit(char::is_control).next().unwrap_or_default();
+        if goes_on && last_line.len() < START_BYTES {
+            last_line.clone_into(&mut self.run);
+        }
+    }
+
+    /// Looks for the latest texts in what the app shows.
+    pub(super) fn see(&mut self, view: &View) {
+        for typed in self.texts.iter_mut().filter(|typed| typed.looks_left > 0) {
+            typed.looks_left -= 1;
+            typed.is_shown = typed.is_shown || view.items().any(|item| typed.is_shown_by(item));
+        }
+    }
+
+    /// Whether the app has shown `text`, which was typed a moment ago.
+    pub(super) fn was_shown(&self, text: &str) -> bool {
+        parts(text).take(MAX_PARTS).all(|part| {
+            let wanted = Fingerprint::of(part);
+            self.texts.iter().any(|typed| typed.is_shown && typed.spellings[0] == wanted)
+        })
     }
 
     /// Notes a step that typed no password.
@@ -143,24 +223,25 @@ impl Scrubber {
         self.secrets.iter().any(|secret| secret.find(text).is_some())
     }
 
-    /// `text` with no password, and with as much of other typed text as `redaction` keeps.
-    pub(super) fn clean(&self, text: &str, redaction: Redaction) -> String {
-        let mut secrets: Vec<_> = self.secrets.iter().collect();
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.bytes));
-        let mut text =
-            secrets.into_iter().fold(text.to_owned(), |text, it| replace(text, *it, SECRET));
-        for (typed, start) in &self.texts {
-            let kept = redaction.part(start);
-            if kept.len() < start.len() {
-                text = replace(text, *typed, &format!("{kept}…"));
-            }
-        }
-        // A field may have been filled a key at a time, or show only the start of its text.
-        let shorten = |found: &Captures<'_>| match redaction.part(&found[2]) {
-            kept if kept.len() == found[2].len() => found[0].to_owned(),
-            kept => format!("{} [value*=\"{}…\"]", &found[1], kept.trim_end_matches('\\')),
+    /// `text` with no password, and with only as much of other typed text as `content` keeps.
+    pub(super) fn clean(&self, text: &str, content: AuditContent) -> String {
+        let is_withheld = |typed: &&Typed| match content {
+            _ if typed.start.len() < MIN_BYTES => false,
+            AuditContent::Full => false,
+            AuditContent::Redacted => !typed.is_shown,
+            AuditContent::None => true,
         };
-        FIELD_VALUE.as_ref().map(|it| it.replace_all(&text, shorten).into_owned()).unwrap_or(text)
+        let others = self.texts.iter().filter(is_withheld).flat_map(|typed| &typed.spellings);
+        let mut withheld: Vec<_> = self.secrets.iter().chain(others).collect();
+        withheld.sort_by_key(|it| (std::cmp::Reverse(it.bytes), it.hash));
+        withheld.dedup();
+        let text =
+            withheld.into_iter().fold(text.to_owned(), |text, it| replace(text, *it, SECRET));
+        // A field may have been filled a key at a time, or show only the start of its text.
+        match FIELD_VALUE.as_ref().filter(|_| content == AuditContent::None) {
+            Some(value) => value.replace_all(&text, r#"$1 [value*="…"]"#).into_owned(),
+            None => text,
+        }
     }
 }
 
@@ -176,11 +257,6 @@ fn replace(text: String, known: Fingerprint, with: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::AuditContent;
-
-    fn clean(scrubber: &Scrubber, text: &str, content: AuditContent) -> String {
-        scrubber.clean(text, Redaction { content, prefix_len: 8 })
-    }
 
     #[test]
     fn a_password_is_known_again_however_it_was_typed() {
@@ -191,25 +267,22 @@ mod tests {
         scrubber.end_secret();
         scrubber.learn_secret("ada\ts\"same\n", true);
         let log = r#"hünter2hünter2, a hünt; s"same, text "s\"same" by ada"#;
-        let cleaned = clean(&scrubber, log, AuditContent::Full);
+        let cleaned = scrubber.clean(log, AuditContent::Full);
         assert_eq!(cleaned, r#"••••••, a hünt; •••, text "•••" by ada"#);
         assert!(scrubber.holds_secret("is hünter2") && !scrubber.holds_secret("hünter3"));
     }
 
     #[test]
-    fn other_text_is_cut_as_the_audit_log_cuts_it() {
+    fn other_text_is_kept_whole_once_it_was_shown_and_else_not_at_all() {
         let mut scrubber = Scrubber::default();
-        scrubber.learn_text("Ada Lovelace");
-        let text = "hi Ada Lovelace\n~ #3 textbox \"Notes\" [value=\"key by key\"] [focused]";
-        let cleaned = |content| clean(&scrubber, text, content);
+        scrubber.learn_text("Ada Lovelace", true, false);
+        scrubber.learn_text("", false, false);
+        "opensesame".chars().for_each(|key| scrubber.learn_text(&key.to_string(), false, true));
+        assert!(scrubber.was_shown("Ada Lovelace\n") && !scrubber.was_shown("opensesame"));
+        let text = "Ada Lovelace, opensesame\n~ #3 textbox \"Notes\" [value=\"key by key\"]";
+        let cleaned = |content| scrubber.clean(text, content);
         assert_eq!(cleaned(AuditContent::Full), text);
-        assert_eq!(
-            cleaned(AuditContent::Redacted),
-            "hi Ada Love…\n~ #3 textbox \"Notes\" [value*=\"key by k…\"] [focused]"
-        );
-        assert_eq!(
-            cleaned(AuditContent::None),
-            "hi …\n~ #3 textbox \"Notes\" [value*=\"…\"] [focused]"
-        );
+        assert_eq!(cleaned(AuditContent::Redacted), text.replace("opensesame", "•••"));
+        assert_eq!(cleaned(AuditContent::None), "•••, •••\n~ #3 textbox \"Notes\" [value*=\"…\"]");
     }
 }

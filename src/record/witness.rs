@@ -15,7 +15,7 @@ use crate::input::{Delivery, Keysym, keys};
 use crate::op::{Kind, Operation, Options};
 use crate::runtime::{self, lock};
 use crate::session::{Before, Core, Live};
-use crate::{Delivered, ElementId, Error, Observe, Selector};
+use crate::{Delivered, ElementId, Error, ErrorCode, Observe, Selector};
 
 /// One that is dropped while its step is open says that the call was cancelled.
 pub(crate) struct Witness {
@@ -102,7 +102,9 @@ impl Witness {
         };
         let has_read_tree = target.as_ref().is_some_and(|target| target.engine().is_none());
         let moment = match seen {
-            Some(seen) if seen.has_tree() || !has_read_tree => Moment::of(live, seen.clone()),
+            Some(seen) if seen.has_tree() || !has_read_tree => {
+                Moment::of(&self.core, live, seen.clone())
+            }
             _ if has_read_tree => Moment::take(&self.core, Source::Latest, traced.is_some()).await,
             _ => Recorder::look(&self.core, traced.is_some()).await,
         };
@@ -186,9 +188,15 @@ impl Witness {
             "set_value" if is_secret => scrubber.learn_secret(&text, false),
             _ => {
                 scrubber.end_secret();
-                if !is_secret {
-                    scrubber.learn_text(crate::text::cut(&text, 1 << 16));
-                }
+                // A field that refuses a value is quoted only if it shows its text in the clear.
+                let is_echo = |error: &Error| {
+                    error.code() == ErrorCode::InvalidInput && !error.app_text().is_empty()
+                };
+                let is_read_back =
+                    step.name == "set_value" && result.map_or_else(is_echo, |_| true);
+                let text = if is_secret { "" } else { crate::text::cut(&text, 1 << 16) };
+                let goes_on = matches!(step.name, "type" | "key") && !text.is_empty();
+                scrubber.learn_text(text, is_read_back, goes_on);
             }
         }
         drop(scrubber);
@@ -215,6 +223,7 @@ impl Witness {
             result: result.map_err(Error::clone),
             last_seen: Vec::new(),
             content,
+            characters: was_sent.then_some(text),
             took,
             path: self.delivery.path(),
         }

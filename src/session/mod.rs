@@ -142,6 +142,12 @@ impl Session {
         self.core().settings.desktop.variant()
     }
 
+    /// `text` without whatever has been typed in this session that may be a password.
+    #[doc(hidden)]
+    pub fn redact(&self, text: &str) -> String {
+        Recorder::redactor(self.core())(text)
+    }
+
     /// Where it is in its life.
     pub fn state(&self) -> State {
         self.core().state()

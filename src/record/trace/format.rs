@@ -54,7 +54,7 @@ pub(super) struct Step {
     /// The action in words.
     pub title: String,
     pub args: Map<String, Value>,
-    /// Typed text, as the audit log has it.
+    /// Typed text as `length` and `text`, or `secret` if it is withheld. Older traces have a `prefix`.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub content: Value,
     /// Since the trace began.

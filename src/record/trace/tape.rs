@@ -9,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::file::TraceFile;
 use super::format::{Aim, Header, Look, Record, Step, VERSION, Verdict, id_of};
@@ -20,7 +20,6 @@ use crate::element::Sight;
 use crate::logs::Logs;
 use crate::op::{Kind, millis};
 use crate::record::Content;
-use crate::record::audit::Redaction;
 use crate::record::moment::Moment;
 use crate::record::scrub::Scrubber;
 use crate::session::{Core, Scene};
@@ -49,6 +48,8 @@ pub(in crate::record) struct Ending {
     /// Of a wait that did not.
     pub last_seen: Vec<String>,
     pub content: Option<Content>,
+    /// What `content` puts in a field, if it was sent.
+    pub characters: Option<String>,
     pub took: Duration,
     /// Of the pointer, on the display.
     pub path: Vec<Point>,
@@ -70,6 +71,8 @@ struct Held {
     kind: Kind,
     before: Option<Still>,
     after: Option<Still>,
+    /// Its text and characters, until the moment after it tells whether the app shows them.
+    typed: Option<(String, String)>,
     /// It has ended, and the next moment is to show its effects.
     awaits_after: bool,
     is_stored: bool,
@@ -81,7 +84,7 @@ pub(in crate::record) struct Tape {
     header: Header,
     began: Instant,
     logs: Logs,
-    redaction: Redaction,
+    content: AuditContent,
     limit: usize,
     steps: VecDeque<Held>,
     count: u64,
@@ -102,8 +105,6 @@ impl Tape {
                 "GLASS_TRACE_MAX_MB must be 1 to {MAX_MEGABYTES}"
             )));
         }
-        let audited = settings.audit.as_ref().map(|log| Ok(log.redaction()));
-        let redaction = audited.unwrap_or_else(Redaction::from_env)?;
         let run =
             settings.app.argv.iter().take(50).map(|word| shorten(&word.to_string_lossy(), 500));
         let header = Header {
@@ -120,7 +121,7 @@ impl Tape {
             header,
             began: Instant::now(),
             logs: core.logs.clone(),
-            redaction,
+            content: core.recorder.content(),
             limit: (megabytes << 20) as usize,
             steps: VecDeque::new(),
             count: 0,
@@ -145,6 +146,7 @@ impl Tape {
             kind,
             before,
             after,
+            typed: None,
             awaits_after: false,
             is_stored: false,
             bytes,
@@ -177,14 +179,14 @@ impl Tape {
     }
 
     pub(in crate::record) fn close(&mut self, number: u64, ending: Ending, after: Option<&Moment>) {
-        let Ending { result, last_seen, content, took, path } = ending;
+        let Ending { result, last_seen, content, characters, took, path } = ending;
         let mut verdict = Verdict { duration_ms: millis(took), ..Verdict::default() };
         match result {
             Ok(true) => verdict.ok = true,
             Ok(false) => (verdict.code, verdict.report) = (Some("unmatched".to_owned()), last_seen),
             Err(error) => {
                 // A value that was read back is quoted from its middle, which nothing would know again.
-                let hides = content.is_some() && self.redaction.content != AuditContent::Full;
+                let hides = content.is_some() && self.content == AuditContent::None;
                 let quotes = |line: &str| {
                     ["wanted", "it reads"].iter().any(|it| line.trim().starts_with(it))
                 };
@@ -196,9 +198,11 @@ impl Tape {
                 verdict.code = Some(error.code().to_string());
             }
         }
-        let content = match content {
-            Some(Content::Secret) => serde_json::json!({ "secret": true }),
-            other => self.redaction.describe(other.as_ref()),
+        let withheld = content.as_ref().map_or(Value::Null, |_| json!({ "secret": true }));
+        let typed = match (content, self.content) {
+            (Some(Content::Text(text)), AuditContent::Full) => Some((text, String::new())),
+            (Some(Content::Text(text)), AuditContent::Redacted) => Some(text).zip(characters),
+            _ => None,
         };
         // Another run of the app has nothing in common with the last.
         if self.held(number).is_some_and(|held| held.kind == Kind::Lifecycle) {
@@ -208,10 +212,12 @@ impl Tape {
         if let Some(held) = self.held(number) {
             let origin = held.before.as_ref().map(|still| still.origin).unwrap_or_default();
             held.step.pointer = path.into_iter().map(|point| point.relative_to(origin)).collect();
-            held.bytes += content.to_string().len();
-            (held.step.result, held.step.content) = (Some(verdict), content);
+            held.bytes += typed.as_ref().map_or(0, |(text, _)| 2 * text.len());
+            held.typed = typed;
+            (held.step.result, held.step.content) = (Some(verdict), withheld);
             (held.awaits_after, held.after) = (still.is_none(), still.flatten());
         }
+        self.reveal();
         self.store();
     }
 
@@ -238,6 +244,7 @@ impl Tape {
             (held.after, held.awaits_after, held.is_stored) = (still.clone(), false, false);
             owner = owner.or(Some(held.step.number));
         }
+        self.reveal();
         let latest =
             self.steps.iter().rfind(|held| held.step.result.is_some()).or(self.steps.back());
         let owner = owner.or(ending).or(latest.map(|held| held.step.number));
@@ -252,6 +259,19 @@ impl Tape {
             step.earlier_logs += missed + step.logs.drain(..excess).len() as u64;
         }
         still
+    }
+
+    /// Gives each step that has just ended its text, if that is to be kept.
+    fn reveal(&mut self) {
+        for held in &mut self.steps {
+            let Some((text, characters)) = held.typed.take() else { continue };
+            if self.content == AuditContent::Full || self.scrubber.was_shown(&characters) {
+                held.step.content = json!({ "length": text.chars().count(), "text": text });
+                held.is_stored = false;
+            } else if held.awaits_after {
+                held.typed = Some((text, characters));
+            }
+        }
     }
 
     /// With how much memory it takes beyond the last one.
@@ -324,7 +344,7 @@ impl Tape {
 
     /// A step as it is stored, after those of its frames and outlines that are not yet.
     fn records(&self, held: &Held, stored: &mut HashSet<String>) -> Vec<Record> {
-        let clean = |text: &str| self.scrubber.clean(text, self.redaction);
+        let clean = |text: &str| self.scrubber.clean(text, self.content);
         let mut records = Vec::new();
         let mut look = |still: &Still| {
             let image = still.picture.as_ref().and_then(|picture| picture.image());

@@ -98,7 +98,7 @@ fn matched(app: &Session, reply: Reply) -> Result<()> {
         return Ok(());
     }
     let code = if app.exit().is_some() { ErrorCode::AppExited } else { ErrorCode::Timeout };
-    let seen = reply.app_text.map(|text| format!("\n{text}")).unwrap_or_default();
+    let seen = reply.app_text.map(|text| format!("\n{}", app.redact(&text))).unwrap_or_default();
     Err(Error::new(code, format!("the wait did not match: {}{seen}", Value::Object(reply.result))))
 }
 
@@ -111,17 +111,18 @@ fn explain(error: &Error, flow: &Flow, step: &Step, app: Option<&Session>, base:
         _ => "",
     });
     let mut app_text: Vec<_> = lines.chain(error.app_text().iter().cloned()).collect();
+    let redact = |text: &str| app.map_or_else(|| text.to_owned(), |app| app.redact(text));
     let log = app.and_then(|app| app.logs().max_lines(LAST_LINES).run().ok());
     let log = log
         .into_iter()
         .flat_map(|page| page.lines)
-        .map(|line| super::source::shorten(&line.text, 300));
+        .map(|line| super::source::shorten(&redact(&line.text), 300));
     let unsaid: Vec<_> =
         log.filter(|line| !app_text.iter().any(|said| said.ends_with(line))).collect();
     app_text.extend(unsaid.into_iter().map(|line| format!("app: {line}")));
 
     let report = flow.source.point_at(Some(step.place), &format!("{}: {message}", error.code()));
-    let report = format!("{report}\n{}\n", app_text.join("\n"));
+    let report = redact(&format!("{report}\n{}\n", app_text.join("\n")));
     let folder = match (error.evidence(), app) {
         (Some(folder), _) => {
             fs::write(folder.join("failure.txt"), report).map(|()| Some(folder.to_owned()))
