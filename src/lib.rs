@@ -95,6 +95,7 @@ mod element;
 mod env;
 mod error;
 mod expect;
+mod file_kind;
 mod frame;
 #[cfg(test)]
 mod fuzz;
@@ -124,6 +125,8 @@ pub use doctor::doctor;
 pub use env::Variable;
 pub use error::{Delivered, Error, ErrorCode, Result};
 pub use expect::Expect;
+#[doc(hidden)]
+pub use file_kind::FileKind;
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
 pub use input::{Button, Interaction, Modifier};
@@ -143,6 +146,8 @@ pub use vision::TextLine;
 #[doc(hidden)]
 pub mod owner_only {
     pub use crate::process::disk::{create_owner_only, create_private_folder, is_exposed};
+    #[cfg(target_os = "linux")]
+    pub use crate::process::peer::check_peer;
     #[cfg(windows)]
     pub use crate::process::security::{OwnerOnly, Principal};
 }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, check_size, convert, png};
 use crate::atomic_file::write_atomically;
+use crate::file_kind::FileKind;
 use crate::{Error, ErrorCode, Result, Size};
 
 /// The most that a file or its pixels may take in memory: twice an 8K screen.
@@ -136,6 +137,7 @@ impl Frame {
             let path = path.display();
             Error::invalid_input(format!("cannot write {path}: end it in .png, .webp or .jpg"))
         })?;
+        FileKind::Image.may_replace(path)?;
         write_atomically(path, &self.encode(format)?)
     }
 }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Context, Kind, Operation, Target};
 use crate::atomic_file::write_atomically;
 use crate::element::Lookout;
+use crate::file_kind::FileKind;
 use crate::runtime::compute;
 use crate::session::Shot;
 use crate::{
@@ -122,6 +123,7 @@ impl TakeScreenshot {
             .flag("covered", screenshot.covered);
         match &self.path {
             Some(path) => {
+                FileKind::Image.may_replace(path)?;
                 write_atomically(path, &image.bytes)?;
                 let path = std::path::absolute(path).unwrap_or_else(|_| path.clone());
                 reply = reply.field("path", path.to_string_lossy());

@@ -51,7 +51,7 @@ pub struct Listing {
     pub description: String,
     /// A flat JSON schema of its arguments.
     pub schema: Map<String, Value>,
-    /// Whether it leaves the app as it is.
+    /// Whether it leaves the app as it is, and writes no file.
     pub read_only: bool,
 }
 
@@ -83,7 +83,8 @@ impl ToolSet {
             let steps: Vec<_> = Tool::all().iter().filter(|t| t.is_step()).map(signature).collect();
             description = format!("{description} Actions: {}", steps.join(" "));
         }
-        Listing { name: tool.name(), description, schema, read_only: tool.is_read_only() }
+        let read_only = tool.is_read_only() && schema["properties"].get("path").is_none();
+        Listing { name: tool.name(), description, schema, read_only }
     }
 }
 

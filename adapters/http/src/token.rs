@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use glass::{Error, ErrorCode, Result, owner_only};
+use glass::{Error, ErrorCode, FileKind, Result, owner_only};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tempfile::{Builder, NamedTempFile};
@@ -63,12 +63,13 @@ impl Token {
         Ok((Self::read(&file)?, file))
     }
 
-    /// Writes it to a file that only its owner can read, in place of any that is there.
+    /// Writes it to a file that only its owner can read, in place of an older token.
     pub fn save(&self, file: &Path) -> Result<()> {
         if fs::metadata(file).is_ok_and(|found| !found.is_file()) {
             return Err(invalid(format!("{file:?} is not a plain file")));
         }
-        let saved = draft(file, &self.0).and_then(|it| it.persist(file).map_err(|it| it.error));
+        let saved = FileKind::Token.check(file).and_then(|()| draft(file, &self.0));
+        let saved = saved.and_then(|it| it.persist(file).map_err(|it| it.error));
         saved.map(drop).map_err(|cause| invalid(format!("cannot write {file:?}: {cause}")))
     }
 
@@ -150,7 +151,9 @@ mod tests {
     fn a_saved_token_is_for_its_owner_alone() {
         let folder = tempfile::tempdir().unwrap();
         let (file, token) = (folder.path().join("token"), Token::generate().unwrap());
-        fs::write(&file, "old").unwrap();
+        fs::write(&file, "my notes").unwrap();
+        assert!(token.save(&file).is_err());
+        fs::write(&file, Token::generate().unwrap().reveal()).unwrap();
         token.save(&file).unwrap();
         assert!(!owner_only::is_exposed(&file));
         assert_eq!(Token::read(&file).unwrap().reveal(), token.reveal());

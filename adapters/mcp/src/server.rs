@@ -144,7 +144,10 @@ mod tests {
         let hint = |tool: &Tool| tool.annotations.as_ref().and_then(|it| it.read_only_hint);
         assert!(tools.iter().all(|tool| hint(tool).is_some()));
         let of = |name: &str| tools.iter().find(|tool| tool.name == name).and_then(hint);
-        assert_eq!((of("glass_screenshot"), of("glass_click")), (Some(true), Some(false)));
+        assert_eq!((of("glass_a11y_snapshot"), of("glass_click")), (Some(true), Some(false)));
+        for writes_files in ["glass_screenshot", "glass_inspect", "glass_web"] {
+            assert_eq!(of(writes_files), Some(false));
+        }
     }
 
     #[test]

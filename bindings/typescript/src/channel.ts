@@ -72,7 +72,9 @@ export class Channel {
   async callWriting<T>(operation: string, options: Arguments, path: string | undefined): Promise<T> {
     if (path === undefined) return this.call(operation, options);
     await files.makeRoomFor(path);
-    return this.call(operation, { ...options, path: basename(path) }, { folder: dirname(resolve(path)), files: [] });
+    // The server refuses to replace a file of another kind.
+    const old = { name: basename(path), base64: (await files.head(path)).toString("base64") };
+    return this.call(operation, { ...options, path: old.name }, { folder: dirname(resolve(path)), files: old.base64 ? [old] : [] });
   }
 
   async act(operation: string, options: ActionOptions, values: Arguments): Promise<Outcome> {
@@ -88,7 +90,12 @@ export class Channel {
   async picture<T>(operation: string, options: Arguments, path: string | undefined): Promise<T & { image: Image }> {
     if (path !== undefined && !/\.png$/i.test(path)) throw new InvalidInputError(`${path} must end in .png`);
     const result = await this.call<T & { image: Image }>(operation, options);
-    if (path !== undefined) await files.write(path, result.image.png);
+    if (path === undefined) return result;
+    const signature = (await files.head(path)).subarray(0, 8);
+    if (signature.length > 0 && !signature.equals(result.image.png.subarray(0, 8))) {
+      throw new InvalidInputError(`cannot write ${path}: it holds something other than a PNG; remove it, or give another path`);
+    }
+    await files.write(path, result.image.png);
     return result;
   }
 

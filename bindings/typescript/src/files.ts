@@ -1,11 +1,14 @@
 // This machine's files, on their way to and from the server.
 
 import { randomUUID } from "node:crypto";
-import { constants } from "node:fs";
+import { constants, createReadStream } from "node:fs";
 import * as fs from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { buffer } from "node:stream/consumers";
 
 import { BackendFailedError, InvalidInputError } from "./errors.js";
+
+const HEAD_BYTES = 4096;
 
 export interface File {
   name: string;
@@ -32,6 +35,14 @@ export function pack(path: string, name: string): Promise<File> {
   return attempt(`read ${path}`, async () => {
     if (!(await fs.stat(path)).isFile()) throw new Error("it is not a regular file");
     return { name, base64: await fs.readFile(path, "base64") };
+  });
+}
+
+/** The start of the file at `path`, which tells its kind. Empty if there is none. */
+export function head(path: string): Promise<Buffer> {
+  return attempt(`read ${path}`, async () => {
+    const isFile = (await stat(path))?.isFile();
+    return isFile ? buffer(createReadStream(path, { end: HEAD_BYTES - 1 })) : Buffer.alloc(0);
   });
 }
 

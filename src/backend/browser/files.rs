@@ -10,6 +10,7 @@ use super::Browser;
 use super::link::text;
 use super::state::State;
 use crate::atomic_file::write_atomically;
+use crate::file_kind::download_may_replace;
 use crate::text::quote;
 use crate::{ElementId, Error, ErrorCode, Result, runtime};
 
@@ -81,8 +82,10 @@ impl Browser {
                 Error::not_found("the download failed").with_app_text([quote(&download.url)])
             );
         }
+        let name = download.name.clone();
         let bytes = runtime::compute(move || {
             let bytes = fs::read(&from).map_err(|cause| unreadable(&from, &cause))?;
+            download_may_replace(&to, &name, &bytes)?;
             write_atomically(&to, &bytes)?;
             let _ = fs::remove_file(from);
             Ok(bytes.len() as u64)

@@ -12,6 +12,7 @@ use super::tool::{Answer, Verb, WebOperation};
 use crate::atomic_file::{write_atomically, write_privately};
 use crate::backend::browser::{Browser, Emulation, SavedState};
 use crate::element::{Actor, Lookout};
+use crate::file_kind::FileKind;
 use crate::op::{Context, Operation, Target};
 use crate::runtime::compute;
 use crate::session::Live;
@@ -167,7 +168,11 @@ impl WebOperation {
             }
             Verb::Pdf => {
                 let bytes = browser.pdf().await?;
-                compute(move || write_atomically(&path, &bytes)).await?;
+                compute(move || {
+                    FileKind::Pdf.may_replace(&path)?;
+                    write_atomically(&path, &bytes)
+                })
+                .await?;
             }
             Verb::Cookies => answer.cookies = Some(browser.cookies().await?),
             Verb::SetCookie => browser.set_cookie(name, value).await?,
@@ -180,7 +185,11 @@ impl WebOperation {
             }
             Verb::Export => {
                 let saved = format!("{:#}\n", json!(browser.export().await?));
-                compute(move || write_privately(&path, saved.as_bytes())).await?;
+                compute(move || {
+                    FileKind::BrowserState.may_replace(&path)?;
+                    write_privately(&path, saved.as_bytes())
+                })
+                .await?;
             }
             Verb::Import => {
                 let saved = compute(move || load(&path)).await?;

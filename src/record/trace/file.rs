@@ -1,12 +1,13 @@
 //! A trace's file, which is appended to step by step and kept within its limit.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Trace;
-use super::format::{self, Header, Record};
+use super::format::{Header, Record};
 use crate::atomic_file::{code_of, write_privately};
+use crate::file_kind::FileKind;
 use crate::process::disk;
 use crate::{Error, Result};
 
@@ -25,17 +26,7 @@ impl TraceFile {
             let path = path.display();
             return Err(Error::invalid_input(format!("cannot record in {path}: end it in .jsonl")));
         }
-        if path.metadata().is_ok_and(|old| old.is_file() && old.len() > 0) {
-            let mut first = Vec::new();
-            let read = File::open(&path)
-                .and_then(|old| BufReader::new(old.take(4 << 20)).read_until(b'\n', &mut first));
-            read.map_err(|cause| unwritable(&path, cause))?;
-            if format::version(&first).is_none() {
-                let cause =
-                    io::Error::other("it holds something else than a trace; name another file");
-                return Err(unwritable(&path, cause));
-            }
-        }
+        FileKind::Trace.check(&path).map_err(|cause| unwritable(&path, cause))?;
         Self::replace(path, &Record::Trace(header.clone()).line())
     }
 

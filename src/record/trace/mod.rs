@@ -23,6 +23,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use self::format::{Header, Image, Look, Record, Step, VERSION};
 pub(super) use self::tape::{Ending, Opening, Tape};
 use crate::atomic_file::write_privately;
+use crate::file_kind::FileKind;
 use crate::{Error, ErrorCode, Frame, Result};
 
 /// The largest limit that a trace can be given.
@@ -149,20 +150,22 @@ impl Trace {
     }
 
     /// Writes the [page](Self::to_html) if `path` ends in `.html`, the [animation](Self::to_gif)
-    /// for `.gif`, and the trace itself for `.jsonl`. The file is for its owner alone.
+    /// for `.gif`, and the trace itself for `.jsonl`. The file is for its owner alone, and replaces
+    /// only one of its own kind.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let extension = path.extension().and_then(|it| it.to_str()).map(str::to_ascii_lowercase);
-        let bytes = match extension.as_deref() {
-            Some("html" | "htm") => self.to_html().into_bytes(),
-            Some("gif") => self.to_gif()?,
-            Some("jsonl") => self.to_lines().into_bytes(),
+        let (kind, bytes) = match extension.as_deref() {
+            Some("html" | "htm") => (FileKind::TracePage, self.to_html().into_bytes()),
+            Some("gif") => (FileKind::Image, self.to_gif()?),
+            Some("jsonl") => (FileKind::Trace, self.to_lines().into_bytes()),
             _ => {
                 let message =
                     format!("cannot write {}: end it in .html, .gif or .jsonl", path.display());
                 return Err(Error::invalid_input(message));
             }
         };
+        kind.may_replace(path)?;
         write_privately(path, &bytes)
     }
 

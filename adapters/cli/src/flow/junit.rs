@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use glass::FileKind;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
@@ -40,6 +41,7 @@ pub fn clear(path: &Path, flows: &[PathBuf]) -> Result<(), String> {
             "--junit would write XML over {path:?}; give it a file such as report.xml"
         ));
     }
+    FileKind::JUnit.check(path).map_err(|cause| unwritable(path, &cause))?;
     let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     folder.and_then(|()| std::fs::write(path, "")).map_err(|cause| unwritable(path, &cause))
 }

@@ -16,6 +16,8 @@ __tracebackhide__ = True
 
 File = Mapping[str, Any]
 
+_HEAD_BYTES = 4096
+
 
 @contextmanager
 def access(verb: str, path: Path) -> Iterator[None]:
@@ -30,6 +32,14 @@ def pack(path: Path, name: str) -> File:
         if path.exists() and not path.is_file():
             raise OSError("it is not a regular file")
         return {"name": name, "base64": base64.b64encode(path.read_bytes()).decode()}
+
+
+def pack_head(path: Path) -> list[File]:
+    """The start of a file that a call is to replace, from which the server tells its kind."""
+    if not path.is_file():
+        return []
+    with access("read", path), path.open("rb") as file:
+        return [{"name": path.name, "base64": base64.b64encode(file.read(_HEAD_BYTES)).decode()}]
 
 
 def unpack(files: Iterable[File], folder: Path) -> list[Path]:
