@@ -145,9 +145,9 @@ pub use vision::TextLine;
 /// What the adapters need to keep a secret for this user alone. It is no part of the API.
 #[doc(hidden)]
 pub mod owner_only {
-    pub use crate::process::disk::{create_owner_only, create_private_folder, is_exposed};
     #[cfg(target_os = "linux")]
-    pub use crate::process::peer::check_peer;
+    pub use crate::process::check_peer;
+    pub use crate::process::disk::{create_owner_only, create_private_folder, is_exposed};
     #[cfg(windows)]
     pub use crate::process::security::{OwnerOnly, Principal};
 }

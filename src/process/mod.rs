@@ -36,6 +36,8 @@ pub use self::level::Sandbox;
 #[cfg(target_os = "linux")]
 use self::linux as platform;
 #[cfg(target_os = "linux")]
+pub use self::linux::check_peer;
+#[cfg(target_os = "linux")]
 pub(crate) use self::linux::{is_busy, is_stopped};
 #[cfg(target_os = "macos")]
 use self::macos as platform;

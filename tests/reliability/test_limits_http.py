@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from host import ROOT
@@ -50,6 +52,26 @@ def test_256_connections(server):
         assert over.failure == (503, "denied") and "256" in over.json["error"]
         assert_served(held[0])
     eventually(lambda: "there is room again", lambda: server.get("/health").status == 200)
+
+
+def test_replies_that_nobody_reads_are_let_go_of(server):
+    def resident():
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
+        return int(re.search(r"RssAnon:\s+(\d+)", status)[1]) << 10
+
+    size, count = 7 << 20, 20
+    server.start("app")
+    server.post("/sessions/app/clipboard_set", text="x" * size).data  # noqa: B018
+    assert len(server.post("/sessions/app/clipboard_get").data) == size
+    before = resident()
+    with contextlib.ExitStack() as stack:
+        for _ in range(count):
+            connection = stack.enter_context(contextlib.closing(server.connection()))
+            token = {"Authorization": f"Bearer {server.token}"}
+            connection.request("POST", "/sessions/app/clipboard_get", "{}", token)
+            assert stack.enter_context(connection.getresponse()).status == 200
+        eventually(lambda: "it holds few of them", lambda: resident() < before + size * count / 2)
+    eventually(lambda: "it holds none", lambda: resident() < before + size * 3)
 
 
 @pytest.mark.costly

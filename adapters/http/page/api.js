@@ -1,6 +1,7 @@
-// Calls to the server. The token goes in a header or a subprotocol, and lives as long as the tab.
+// Calls to the server. The tab keeps no token, only a ticket that ends with the server that gave it,
+// so whatever takes the port afterwards learns nothing of use.
 
-const TOKEN = "glass-token";
+const TICKET = "glass-ticket";
 
 export class Failure extends Error {
   /**
@@ -17,12 +18,16 @@ export class Failure extends Error {
 /** @param {FailureData} failure */
 export const report = ({ message, app_text, last_log }) => [message, ...new Set([...app_text, ...last_log])].join("\n");
 
-export const hasToken = () => sessionStorage.getItem(TOKEN) !== null;
+/** The token, from when it is given until it has been sent once. */
+let token = "";
 
-/** @param {string | null} token */
-export function setToken(token) {
-  if (token === null) sessionStorage.removeItem(TOKEN);
-  else sessionStorage.setItem(TOKEN, token.trim().replace(/[^!-~]/g, "?"));
+export const canSignIn = () => token !== "" || sessionStorage.getItem(TICKET) !== null;
+
+export const signOut = () => sessionStorage.removeItem(TICKET);
+
+/** @param {string} given */
+export function setToken(given) {
+  token = given.trim().replace(/[^!-~]/g, "?");
 }
 
 /** Takes a token from the address's fragment, which a browser never sends, and clears that. */
@@ -34,17 +39,25 @@ export function takeTokenFromAddress() {
   return true;
 }
 
+/** Trades a token that has just been given for a ticket, or checks the ticket that the tab has. */
+export async function signIn() {
+  const shown = token || undefined;
+  token = "";
+  sessionStorage.setItem(TICKET, await request("/ticket", {}, shown));
+}
+
 /**
  * Gives the reply's `data`, or throws a `Failure`.
  * @template T
  * @param {string} path
  * @param {Arguments} [body] With one it is a POST.
+ * @param {string | null} [secret]
  * @returns {Promise<T>}
  */
-export async function request(path, body) {
+export async function request(path, body, secret = sessionStorage.getItem(TICKET)) {
   const response = await fetch(path, {
     method: body ? "POST" : "GET",
-    headers: { authorization: `Bearer ${sessionStorage.getItem(TOKEN)}` },
+    headers: { authorization: `Bearer ${secret}` },
     body: body && JSON.stringify(body),
   });
   const { success, data } = await response.json();
@@ -60,7 +73,7 @@ export const pathOf = (session, rest) => `/sessions/${encodeURIComponent(session
 
 /** @param {string} path */
 export function openSocket(path) {
-  const token = btoa(sessionStorage.getItem(TOKEN) ?? "");
-  const encoded = token.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  const ticket = btoa(sessionStorage.getItem(TICKET) ?? "");
+  const encoded = ticket.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
   return new WebSocket(location.origin.replace(/^http/, "ws") + path, ["glass", `bearer.${encoded}`]);
 }

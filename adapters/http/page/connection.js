@@ -1,10 +1,9 @@
 // Signing in, the socket of events, and getting it back when it is lost.
 
-import { Failure, hasToken, openSocket, request, setToken, takeTokenFromAddress } from "./api.js";
+import { Failure, canSignIn, openSocket, setToken, signIn, signOut, takeTokenFromAddress } from "./api.js";
 import { find, part } from "./dom.js";
 import { state, update, watch } from "./state.js";
 
-/** Each try shows the token to whoever has the port by then, so they do not go on for ever. */
 const RETRY_PAUSES = [250, 500, 1000, 2000, 2000, 4000, 4000, 8000];
 const WORDS = { connecting: "Connecting…", locked: "Not signed in", open: "Connected", lost: "Disconnected" };
 
@@ -25,13 +24,19 @@ export function onEvent(kind, listener) {
 
 async function connect() {
   clearTimeout(retry);
-  if (!hasToken()) return update({ link: "locked" });
+  if (!canSignIn()) return update({ link: "locked" });
   try {
     // A socket that is refused does not say why.
-    await request("/sessions");
+    await signIn();
   } catch (error) {
     if (!(error instanceof Failure && error.status === 401)) return lose();
-    setToken(null);
+    signOut();
+    // To ask for the token now would hand it to whatever has taken the port.
+    if (state.link === "lost") {
+      part("lost-text").textContent = "Another server has this address now. To open its dashboard, run glass show again.";
+      part("reconnect").hidden = true;
+      return;
+    }
     part("refused").hidden = false;
     return update({ link: "locked" });
   }
@@ -72,6 +77,7 @@ export function setUpConnection() {
   onEvent("hello", () => {
     failures = 0;
     part("refused").hidden = true;
+    part("reconnect").hidden = false;
     update({ link: "open" });
   });
   watch(["link", "sessions"], () => {

@@ -1,4 +1,4 @@
-//! What a request has to pass: its Host, its Origin, the token, and the size of its body.
+//! What a request has to pass: its Host, its Origin, the token or its caller, and the size of its body.
 
 use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
@@ -13,9 +13,10 @@ use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use glass::ErrorCode;
 use http_body_util::{BodyExt, LengthLimitError, Limited};
+use tokio::sync::OnceCell;
 
-use crate::Token;
 use crate::reply::{Answer, Failure};
+use crate::{Token, peer};
 
 const MAX_BODY: usize = 8 << 20;
 const MAX_CONNECTIONS: u16 = 256;
@@ -84,14 +85,41 @@ pub(crate) fn origin_flag(text: &str) -> Result<String, &'static str> {
     Ok(origin.strip_suffix(usual).unwrap_or(&origin).to_owned())
 }
 
-/// The address that a connection came in on.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Local(pub SocketAddr);
+/// The two ends of a connection.
+#[derive(Debug)]
+pub(crate) struct Ends {
+    local: SocketAddr,
+    peer: SocketAddr,
+    is_user: OnceCell<Result<(), &'static str>>,
+}
+
+impl Ends {
+    pub(crate) fn new(local: SocketAddr, peer: SocketAddr) -> Arc<Self> {
+        Arc::new(Self { local, peer, is_user: OnceCell::new() })
+    }
+
+    async fn check_caller(&self) -> Answer<()> {
+        let (local, peer) = (self.local, self.peer);
+        let check = async || {
+            let checked = tokio::task::spawn_blocking(move || peer::check(local, peer)).await;
+            checked.unwrap_or(Err(peer::UNKNOWN))
+        };
+        self.is_user.get_or_init(check).await.map_err(|why| {
+            denied(format!(
+                "with no token this server admits only its own user, and the caller {why}; \
+                 see gen-token and --token-file"
+            ))
+        })
+    }
+}
 
 #[derive(Debug)]
 pub(crate) struct Guard {
     pub access: Access,
+    /// Without one, a caller has to be this user.
     pub token: Option<Token>,
+    /// Stands for the token, for as long as this server runs.
+    pub ticket: Token,
 }
 
 fn denied(message: String) -> Failure {
@@ -109,7 +137,8 @@ impl Guard {
     /// A page whose own name was made to resolve to this machine still sends that name.
     fn check_host(&self, request: &Request) -> Answer<()> {
         let name = sole(request.headers(), &header::HOST).and_then(host_name).unwrap_or_default();
-        let local = request.extensions().get::<Local>().map(|local| local.0.ip().to_canonical());
+        let local =
+            request.extensions().get::<Arc<Ends>>().map(|ends| ends.local.ip().to_canonical());
         let is_ours = |address: IpAddr| {
             address.is_loopback() || address.is_unspecified() || Some(address) == local
         };
@@ -137,8 +166,7 @@ impl Guard {
         }
     }
 
-    fn shows_token(&self, headers: &HeaderMap) -> bool {
-        let Some(token) = &self.token else { return true };
+    fn shows(&self, token: &Token, headers: &HeaderMap) -> bool {
         let bearer = sole(headers, &header::AUTHORIZATION)
             .and_then(|value| value.split_once(' '))
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
@@ -149,7 +177,7 @@ impl Guard {
             let encoded = offers.find_map(|offer| offer.trim().strip_prefix(TOKEN_PROTOCOL))?;
             BASE64_URL_SAFE_NO_PAD.decode(encoded).ok()
         };
-        bearer.or_else(in_protocol).is_some_and(|shown| token.matches(&shown))
+        bearer.or_else(in_protocol).is_some_and(|it| token.matches(&it) | self.ticket.matches(&it))
     }
 
     async fn read(&self, body: Body) -> Answer<Body> {
@@ -207,19 +235,28 @@ async fn across_origins(origin: HeaderValue, request: Request, next: Next) -> Re
     response
 }
 
-/// For all but the open routes: the token, and only then the body.
+/// For all but the open routes: the token or else the caller, and only then the body.
 pub(crate) async fn authorize(
     State(guard): State<Arc<Guard>>,
     request: Request,
     next: Next,
 ) -> Response {
-    if !guard.shows_token(request.headers()) {
-        let refusal =
-            denied("the token is missing or wrong; send Authorization: Bearer TOKEN".into());
-        let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-        return (challenge, refusal.with_status(StatusCode::UNAUTHORIZED)).into_response();
+    let (mut parts, body) = request.into_parts();
+    match (&guard.token, parts.extensions.get::<Arc<Ends>>()) {
+        (Some(token), _) if guard.shows(token, &parts.headers) => {}
+        (None, Some(ends)) => {
+            if let Err(refusal) = ends.check_caller().await {
+                return refusal.into_response();
+            }
+        }
+        _ => {
+            let refusal =
+                denied("the token is missing or wrong; send Authorization: Bearer TOKEN".into());
+            let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
+            return (challenge, refusal.with_status(StatusCode::UNAUTHORIZED)).into_response();
+        }
     }
-    let (parts, body) = request.into_parts();
+    parts.extensions.insert(guard.clone());
     match guard.read(body).await {
         Ok(body) => next.run(Request::from_parts(parts, body)).await,
         Err(refusal) => ([(header::CONNECTION, "close")], refusal).into_response(),

@@ -1,18 +1,19 @@
 //! Listening, with a cap on connections, and serving routes behind the guards.
 
 use std::convert::Infallible;
-use std::io;
+use std::io::{self, IoSlice};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::path::Path;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{DefaultBodyLimit, Request};
 use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
+use futures_util::TryFutureExt;
 use glass::{Error, ErrorCode, Result};
 use hyper::server::conn::http1;
 use hyper::service::{Service, service_fn};
@@ -24,8 +25,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
 
-use crate::guard::{self, Guard, Local};
+use crate::guard::{self, Ends, Guard};
 use crate::reply::Failure;
+use crate::unread::Unread;
 use crate::{Access, Token};
 
 /// How long a connection may sit without a whole request, and so hold a place under the cap.
@@ -47,7 +49,8 @@ pub struct Routes {
 }
 
 impl Routes {
-    /// Another protocol's `service` at each of `paths`. It needs the token, if there is one.
+    /// Another protocol's `service` at each of `paths`. It needs the token, or if there is none, a
+    /// caller that is this user and in no sandbox.
     pub fn of_service<S>(paths: &[&str], service: S) -> Self
     where
         S: tower_service::Service<Request, Error = Infallible> + Clone + Send + Sync + 'static,
@@ -90,7 +93,8 @@ impl Server {
         let listener = std::net::TcpListener::bind(&*candidates).map_err(failed)?;
         listener.set_nonblocking(true).map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
-        Ok(Self { listener, address, guard: Arc::new(Guard { access: access.clone(), token }) })
+        let guard = Guard { access: access.clone(), token, ticket: Token::generate()? };
+        Ok(Self { listener, address, guard: Arc::new(guard) })
     }
 
     /// The address that it listens on.
@@ -112,13 +116,6 @@ impl Server {
     /// What its operator should know about who can call it, given the file that holds the token.
     pub fn warnings(&self, token_file: Option<&Path>) -> Vec<String> {
         let mut warnings = Vec::new();
-        if self.guard.token.is_none() {
-            warnings.push(
-                "there is no token, so any local program, the app under test included, can call \
-                 this server and run commands as you; see gen-token and --token-file"
-                    .to_owned(),
-            );
-        }
         if !self.address.ip().to_canonical().is_loopback() {
             warnings.push("nothing is encrypted, not even the token; use a tunnel".to_owned());
         }
@@ -156,27 +153,39 @@ impl Server {
                 continue;
             };
             if let Ok(place) = places.clone().try_acquire_owned() {
-                connections.spawn(attend(Connection { stream, _place: place }, router.clone()));
+                connections.spawn(attend(Connection::new(stream, place), router.clone()));
             } else if let Ok(place) = refusals.clone().try_acquire_owned() {
                 let limit = guard.access.max_connections;
-                connections.spawn(turn_away(Connection { stream, _place: place }, limit));
+                connections.spawn(turn_away(Connection::new(stream, place), limit));
             }
         }
     }
 }
 
 async fn attend(connection: Connection, router: Router) {
-    let Ok(local) = connection.stream.local_addr() else { return };
+    let (Ok(local), Ok(peer)) = (connection.stream.local_addr(), connection.stream.peer_addr())
+    else {
+        return;
+    };
+    let ends = Ends::new(local, peer);
     let _ = connection.stream.set_nodelay(true);
     let router = TowerToHyperService::new(router);
+    let unread = connection.unread.clone();
+    let counter = unread.clone();
     let service = service_fn(move |mut request: Request<hyper::body::Incoming>| {
-        request.extensions_mut().insert(Local(local));
-        router.call(request)
+        request.extensions_mut().insert(ends.clone());
+        let counter = counter.clone();
+        router.call(request).map_ok(|reply| counter.count(reply))
     });
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(HEAD_PATIENCE).max_buf_size(MAX_HEAD);
+    // Otherwise each reply is copied to a buffer, which the connection then keeps.
+    builder.writev(true);
     let mut serving = builder.serve_connection(TokioIo::new(connection), service).with_upgrades();
-    let _ = (&mut serving).await;
+    tokio::select! {
+        _ = &mut serving => {}
+        () = unread.abandoned() => return,
+    }
     // There are no parts once the connection has become a WebSocket.
     if let Some(parts) = serving.into_parts() {
         parts.io.into_inner().linger().await;
@@ -199,10 +208,15 @@ async fn turn_away(mut connection: Connection, limit: u16) {
 /// A stream that holds its place under the cap, also after it has become a WebSocket.
 struct Connection {
     stream: TcpStream,
+    unread: Arc<Unread>,
     _place: OwnedSemaphorePermit,
 }
 
 impl Connection {
+    fn new(stream: TcpStream, place: OwnedSemaphorePermit) -> Self {
+        Self { stream, unread: Arc::default(), _place: place }
+    }
+
     async fn linger(mut self) {
         let _ = self.stream.shutdown().await;
         let _ = timeout(LINGER, tokio::io::copy(&mut self.stream, &mut tokio::io::sink())).await;
@@ -221,11 +235,21 @@ impl AsyncRead for Connection {
 
 impl AsyncWrite for Connection {
     fn poll_write(
-        mut self: Pin<&mut Self>,
+        self: Pin<&mut Self>,
         context: &mut Context<'_>,
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write(context, bytes)
+        self.poll_write_vectored(context, &[IoSlice::new(bytes)])
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        parts: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        let written = ready!(Pin::new(&mut self.stream).poll_write_vectored(context, parts));
+        self.unread.progress();
+        Poll::Ready(written)
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {

@@ -33,9 +33,15 @@ pub struct Options {
 /// Returns on SIGTERM, SIGINT or SIGHUP.
 pub async fn serve(server: Server, options: &Options) -> Result<(), Box<dyn Error>> {
     let stop = glass_host::termination()?;
-    let file = options.token_file.as_deref();
-    let listener = glass_http::Server::bind(&options.addr, &options.access, Token::given(file)?)?;
-    let mut notes = listener.warnings(file);
+    let given = options.token_file.as_deref();
+    let (token, file) = match glass_http::KNOWS_CALLERS {
+        true => (Token::given(given)?, options.token_file.clone()),
+        false => Token::given_or_kept(given).map(|(token, file)| (Some(token), file))?,
+    };
+    let listener = glass_http::Server::bind(&options.addr, &options.access, token)?;
+    let mut notes = listener.warnings(file.as_deref());
+    let kept = file.filter(|_| given.is_none());
+    notes.extend(kept.map(|file| format!("clients need the token in {}", file.display())));
     notes.push(format!("listening on {}/mcp", listener.url()));
     for note in notes {
         let _ = writeln!(std::io::stderr(), "glass-mcp: {note}");

@@ -14,6 +14,7 @@ mod keeper;
 mod launch;
 mod locale;
 mod open_files;
+mod peer;
 mod process;
 mod procfs;
 mod sandbox;
@@ -27,6 +28,7 @@ mod tests;
 mod watchdog;
 
 pub(super) use self::family::Family;
+pub use self::peer::check_peer;
 pub(super) use self::process::Process;
 pub(super) use self::procfs::loaded_files;
 pub(crate) use self::procfs::{is_busy, is_stopped};

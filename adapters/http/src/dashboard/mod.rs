@@ -1,23 +1,24 @@
 //! The dashboard: its page, and the routes that it needs beside the rest of the API.
 
+mod entrance;
 mod live;
 pub(crate) mod page;
 
-use std::path::{Path as FilePath, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
-use axum::Router;
 use axum::extract::State;
-use axum::routing::get;
-use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use glass::{ElementId, Error, ErrorCode, Tool};
+use axum::routing::{get, post};
+use axum::{Extension, Router};
+use glass::{ElementId, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+pub use self::entrance::write_entrance;
+use crate::Api;
+use crate::guard::Guard;
 use crate::reply::{Answer, Failure, Success};
 use crate::request::{Path, Query, checked};
-use crate::{Api, Token, token};
 
 #[derive(Deserialize, JsonSchema)]
 struct Reading {
@@ -40,9 +41,15 @@ impl Reading {
 
 pub(crate) fn routes() -> Router<Api> {
     Router::new()
+        .route("/ticket", post(ticket))
         .route("/sessions/{name}/live", get(live::connect))
         .route("/sessions/{name}/tree", get(tree))
         .route("/sessions/{name}/element", get(element))
+}
+
+/// What the page keeps in place of the token: it is of no use to whatever has the port next.
+async fn ticket(Extension(guard): Extension<Arc<Guard>>) -> Success {
+    Success::of(guard.ticket.reveal())
 }
 
 async fn tree(State(api): State<Api>, Path(name): Path<String>, Query(query): Query) -> Answer {
@@ -64,24 +71,4 @@ async fn element(State(api): State<Api>, Path(name): Path<String>, Query(query):
         _ => return Err(Failure::invalid("give id, or x and y")),
     };
     Ok(Success::of(picked))
-}
-
-/// Writes a page that only the user can read, and that leads a browser to the dashboard at `url`
-/// with the token. Other users could read that link itself in a browser's command line.
-pub fn write_entrance(url: &str, token: &Token) -> glass::Result<PathBuf> {
-    let invalid = |message| Error::new(ErrorCode::InvalidInput, message);
-    let origin = crate::guard::origin_flag(url).ok().filter(|origin| {
-        let is_plain = |c: char| c.is_ascii_alphanumeric() || ":/.-_[]".contains(c);
-        origin.chars().all(is_plain)
-            && ["http://", "https://"].iter().any(|it| origin.starts_with(it))
-    });
-    let origin = origin.ok_or_else(|| invalid(format!("{url:.100?} is not http://HOST:PORT")))?;
-    let link = format!("{origin}/#token={}", BASE64_URL_SAFE_NO_PAD.encode(token.reveal()));
-    let page = format!(
-        "<!doctype html><title>glass</title><meta http-equiv=\"refresh\" content=\"0; url={link}\">"
-    );
-    let file = token::own_folder()?.join("dashboard.html");
-    let save = |file: &FilePath| token::draft(file, &page)?.persist(file).map_err(|it| it.error);
-    save(&file).map_err(|cause| invalid(format!("cannot write {file:?}: {cause}")))?;
-    Ok(file)
 }

@@ -138,6 +138,11 @@ fn add_sessions(paths: &mut Paths) {
         (paths.add(&request, tool.description(), json!({})).query(&sessions::SHAPE, |_| true))
             .body(with_timeout(tool.schema().clone().into()));
     }
+    paths.add(
+        "post /ticket",
+        "A secret that stands for the token until this server ends",
+        json!({ "type": "string" }),
+    );
     let verify = "Fail if the app has crashed, exited with an error or had an uncaught exception";
     (paths.add("post /sessions/{name}/verify", verify, json!({})))
         .body(with_timeout(object(json!({}))));

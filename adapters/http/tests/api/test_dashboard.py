@@ -49,9 +49,17 @@ def test_signing_in_and_each_state_of_a_session(dashboard, api, page, tmp_path):
     expect(page.get_by_role("alert")).to_contain_text("The server is gone")
     api.process.wait(PATIENCE)
     again = [*REST, "--addr", f"127.0.0.1:{api.port}"]
+    offered = []
+    page.on("request", lambda request: offered.append(request.headers.get("authorization")))
     with subprocess.Popen(again, env=environment(tmp_path, GLASS_TOKEN=TOKEN)) as server:
         try:
-            expect(page.get_by_text("No sessions yet")).to_be_visible()
+            # Whatever has the port now gets nothing that it, or any other server, would take.
+            expect(page.get_by_role("alert")).to_contain_text("Another server has this address")
+            assert offered and not [it for it in offered if it and TOKEN in it]
+            assert TOKEN not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")
+            expect(page.get_by_label("Token")).to_be_hidden()
+            page.goto("about:blank")
+            dashboard.open()
         finally:
             server.terminate()
 

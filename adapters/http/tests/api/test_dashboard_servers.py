@@ -4,9 +4,12 @@ import contextlib
 import io
 import json
 import re
+import shlex
+import socket
 import stat
 import subprocess
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -172,3 +175,21 @@ def test_show_opens_the_dashboard_of_mcp_over_http(serve, glass, page, tmp_path)
         thread.submit(converse, server, ("start", {"run": settings("Remote")})).result()
     expect(page.get_by_role("treeitem").first).to_contain_text("Remote")
     assert TOKEN not in server.log.read_text()
+
+
+def test_show_leads_to_no_port_that_is_not_the_user_s_own(api, glass, page, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    assert "nothing answers" in glass("show", url).stderr
+    squat = f"/usr/bin/python3 -m http.server -b 127.0.0.1 {port} & exec {shlex.join(settings())}"
+    api.post("/sessions", session="app", run=["sh", "-c", squat]).data  # noqa: B018
+    assert api.logged("app", "Serving HTTP")
+    assert "denied: what listens" in glass("show", url).stderr
+    assert not (tmp_path / ".local/state/glass/dashboard.html").exists()
+
+    assert glass("show", f"http://127.0.0.1:{api.port}").returncode == 0
+    page.clock.set_fixed_time(time.time() + 120)
+    page.goto(opened(tmp_path))
+    expect(page.get_by_text("To open the dashboard")).to_be_visible()
+    assert page.url.startswith("file:")

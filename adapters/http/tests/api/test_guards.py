@@ -162,12 +162,10 @@ def test_a_generated_token_file_wins_over_the_variable(serve, command, tmp_path)
     assert empty.returncode == 1 and "holds no token" in empty.stderr
 
 
-def test_mcp_without_a_token_is_for_loopback_and_warns(serve, tmp_path):
+def test_mcp_without_a_token_is_for_loopback(serve, tmp_path):
     server = serve(MCP, token=None)
     assert call(server).status == 200
     assert call(server, {"Origin": "http://other.test"}).status == 403
-    assert "the app under test included" in server.log.read_text()
-    assert "warning" not in serve(MCP).log.read_text()
     # It is refused before anything is bound.
     refused = run([*MCP, "--addr", "0.0.0.0:0"], tmp_path)
     assert refused.returncode == 1 and "needs a token" in refused.stderr
