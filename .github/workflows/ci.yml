@@ -66,7 +66,7 @@ jobs:
           path: target/glass
           if-no-files-found: ignore
 
-  release:
+  build:
     needs: [linux, windows]
     if: github.event_name != 'pull_request'
     strategy:
@@ -75,6 +75,7 @@ jobs:
         include:
           # An old C library, so that the result also runs on older distributions.
           - { name: linux-x86_64, runner: ubuntu-24.04, container: "quay.io/pypa/manylinux_2_28_x86_64", python: python3.12 }
+          - { name: linux-aarch64, runner: ubuntu-24.04-arm, container: "quay.io/pypa/manylinux_2_28_aarch64", python: python3.12 }
           - { name: windows-x86_64, runner: windows-2025, container: "", python: python }
           - { name: macos-arm64, runner: macos-15, container: "", python: python3 }
     runs-on: ${{ matrix.runner }}
@@ -104,16 +105,42 @@ jobs:
           cp target/release/{glass,glass-mcp}"$suffix" LICENSE-* README.md "$NAME"
           "$NAME/glass" --version
           tar -czf "dist/$NAME.tar.gz" "$NAME"
-      - name: Build the wheel, and import it
+      - name: Build the wheel, and try it
+        env:
+          # On Linux this checks the native module against the container's policy, and tags the wheel with it.
+          MATURIN_PEP517_ARGS: --locked ${{ matrix.container != '' && '--compatibility manylinux_2_28' || '' }}
         run: |
           "$PYTHON" -m venv target/venv
           PATH=$PWD/target/venv/bin:$PWD/target/venv/Scripts:$PATH
           pip install --constraint scripts/requirements.txt maturin
-          maturin build --locked --release --manifest-path bindings/python/Cargo.toml --out dist
+          pip wheel --no-deps --no-build-isolation --wheel-dir dist ./bindings/python
           pip install dist/*.whl
           python -c 'import glass_gui._native'
+          glass --version
+          glass-mcp --version
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ env.NAME }}
           path: dist
           if-no-files-found: error
+
+  release:
+    needs: build
+    if: startsWith(github.ref, 'refs/tags/v')
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: glass-*
+          merge-multiple: true
+      - name: Attach the binaries and wheels to the tag's release
+        run: |
+          sha256sum -- *.tar.gz *.whl >SHA256SUMS
+          gh release view "$GITHUB_REF_NAME" || gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes
+          gh release upload "$GITHUB_REF_NAME" --clobber -- *.tar.gz *.whl SHA256SUMS
