@@ -3,7 +3,7 @@
 //! Every look asks the page, so nothing is ever stale. While its pulse stays the same the document
 //! is not walked, and a walk that finds it as it was sends nothing back.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use futures_util::future::{BoxFuture, FutureExt, join_all};
@@ -17,6 +17,8 @@ use crate::runtime::lock;
 use crate::{Error, Result};
 
 const MAX_FRAME_DEPTH: usize = 8;
+/// An element that comes back keeps its id, unless this many have left.
+const MAX_DEPARTED: usize = 5000;
 
 /// A reading, and what it depends on.
 #[derive(Clone)]
@@ -85,6 +87,20 @@ pub(super) struct Framed {
 }
 
 impl Framed {
+    /// Forgets the elements that have left each document, once there are many of them.
+    pub(super) fn forget_departed(&self) {
+        let Look { reading, matches, .. } = &self.look;
+        let memory = &mut *lock(&self.world.memory);
+        if memory.ids.len() > 2 * reading.rows.len() + MAX_DEPARTED {
+            let rows = reading.rows.iter().map(|row| row.0);
+            let kept: HashSet<_> =
+                rows.chain(matches.iter().flatten().flatten().copied()).collect();
+            memory.ids.retain(|own, _| kept.contains(own));
+            memory.frames.retain(|own, _| kept.contains(own));
+        }
+        self.inner.values().for_each(Self::forget_departed);
+    }
+
     pub(super) fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.look.reading, &other.look.reading)
             && self.inner.len() == other.inner.len()
@@ -144,5 +160,33 @@ impl Browser {
             Ok(Framed { world, look, inner: inner.into_iter().flatten().collect(), is_deepest })
         };
         read.boxed()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ElementId;
+
+    #[test]
+    fn the_ids_of_departed_elements_do_not_pile_up() {
+        let world = Arc::new(World::new(String::new(), &Value::Null));
+        let row = Row(1, 0, 0, String::new(), String::new(), 0, None, Detail::default());
+        let reading = Arc::new(Reading {
+            title: String::new(),
+            size: (1, 1),
+            rows: vec![row],
+            is_cut: false,
+        });
+        let (selectors, pulse, serial) = Default::default();
+        let look = Look { reading, matches: vec![Some(vec![2])], selectors, pulse, serial };
+        let framed =
+            Framed { world: world.clone(), look, inner: HashMap::new(), is_deepest: false };
+        for own in 1..=4 * MAX_DEPARTED as u32 {
+            lock(&world.memory).ids.insert(own, ElementId(own.into()));
+            framed.forget_departed();
+        }
+        let ids = &lock(&world.memory).ids;
+        assert!(ids.len() <= MAX_DEPARTED + 2 && ids.contains_key(&1) && ids.contains_key(&2));
     }
 }

@@ -94,6 +94,7 @@ impl Browser {
         }
         let mut latest = lock(&self.mirror.latest);
         if !is_same {
+            framed.forget_departed();
             let (tree, places) = self.assemble(tab, &framed);
             latest.places = places;
             self.publish(&mut latest, Tree { css, ..tree });

@@ -4,6 +4,7 @@
 const MAX_ROWS = 50000;
 const MAX_DEPTH = 200;
 const MAX_NESTING = 1000;
+const MAX_NAME = 1000000;
 const MAX_TEXT = 4000;
 
 const FORM_CONTROLS = words("input textarea select option");
@@ -113,7 +114,8 @@ class Walk {
   }
 
   add(id, thing, parent, role, tag, name, states, box) {
-    const row = [id, parent, roleNumbers.get(role), tag, name.slice(0, MAX_TEXT), states, box, {}];
+    this.isCut ||= name.length > MAX_NAME;
+    const row = [id, parent, roleNumbers.get(role), tag, name.slice(0, MAX_NAME), states, box, {}];
     this.rows.push(row);
     this.things.set(id, thing);
     return row;
