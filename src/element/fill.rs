@@ -302,3 +302,11 @@ impl Actor<'_> {
         }
     }
 }
+
+#[test]
+fn a_mismatch_quotes_nothing_that_the_field_hides() {
+    for shown in ["", "•••••••", "*******"] {
+        assert!(!mismatch("hunter2", shown).to_string().contains("hunter"));
+    }
+    assert!(mismatch("hunter2", "HUNTER2").to_string().contains("hunter2"));
+}

@@ -83,6 +83,8 @@ impl Reporter {
 
     /// Adds to an error that the app is the cause of. Any other says all there is to say.
     pub(crate) async fn complete<O: Operation>(self, op: &O, mut error: Error) -> Error {
+        let redact = Recorder::redactor(&self.core);
+        let call = redact(&op.describe());
         let acts =
             op.target().is_some() || matches!(O::KIND, Kind::Action | Kind::Batch | Kind::Wait);
         let by_app = is_about_the_app(error.code()) || error.delivered() > Some(Delivered::None);

@@ -89,7 +89,7 @@ impl Search<'_> {
         self.cursor = self.cursor.max(next);
         let line = lines.first()?;
         if self.check.wanted {
-            logs.uncaught(|uncaught| uncaught.expect(&line.text));
+            logs.uncaught(|uncaught| uncaught.expect(&line.text, self.pattern));
         }
         Some(line.brief())
     }

@@ -2,12 +2,14 @@
 
 use std::collections::VecDeque;
 
+use regex::Regex;
+
 use super::Stream;
 use crate::text::shorten;
 
 const MAX_REPORTS: usize = 64;
 const MAX_EXPECTED: usize = 256;
-/// A longer report keeps its first line and its end.
+/// A longer report keeps its first two lines and its end.
 const MAX_LINES: usize = 40;
 const MAX_LINE_BYTES: usize = 400;
 
@@ -46,6 +48,8 @@ struct Report {
     /// The index of its first line, the last time that it was printed.
     index: u64,
     lines: Vec<String>,
+    /// How often it was printed.
+    times: u64,
     /// The next line that is not indented belongs to it.
     is_unfinished: bool,
 }
@@ -53,7 +57,7 @@ struct Report {
 impl Report {
     fn add(&mut self, line: &str) {
         if self.lines.len() == MAX_LINES {
-            self.lines.remove(1);
+            self.lines.remove(2);
         }
         self.lines.push(shorten(line, MAX_LINE_BYTES));
     }
@@ -73,11 +77,18 @@ impl Report {
         true
     }
 
-    /// The frames do not count, since they quote the app's source.
-    fn says(&self, expected: &str) -> bool {
-        let is_message = |(at, line): (usize, &String)| at == 0 || !is_indented(line);
-        self.lines.iter().enumerate().any(|line| line.1 == expected && is_message(line))
+    /// The frames quote the app's source, so the text has to be in the first line or a message too.
+    fn is_meant_by(&self, Expected { found, pattern }: &Expected) -> bool {
+        let mut messages =
+            self.lines.iter().enumerate().filter(|it| it.0 == 0 || !is_indented(it.1));
+        self.lines.contains(found) && messages.any(|(_, it)| it == found || pattern.is_match(it))
     }
+}
+
+/// What a test has looked for in the log, and the line of a report in which it found that.
+struct Expected {
+    found: String,
+    pattern: Regex,
 }
 
 fn is_indented(line: &str) -> bool {
@@ -90,7 +101,7 @@ pub(crate) struct Uncaught {
     /// The one that standard output, and the one that standard error, may be in the middle of.
     open: [Option<Report>; 2],
     closed: Vec<Report>,
-    expected: VecDeque<String>,
+    expected: VecDeque<Expected>,
 }
 
 impl Uncaught {
@@ -109,30 +120,30 @@ impl Uncaught {
             let is_unfinished =
                 !is_indented(line) && (is_heading || line.starts_with("Exception ignored "));
             let lines = vec![shorten(line, MAX_LINE_BYTES)];
-            self.open[slot] = Some(Report { index, lines, is_unfinished });
+            self.open[slot] = Some(Report { index, lines, times: 1, is_unfinished });
         }
     }
 
     fn close(&mut self, slot: usize) {
         let Some(report) = self.open[slot].take() else { return };
-        if self.expected.iter().any(|line| report.says(line)) {
+        if self.expected.iter().any(|expected| report.is_meant_by(expected)) {
             return;
         }
         if let Some(same) = self.closed.iter_mut().find(|old| old.lines == report.lines) {
-            same.index = report.index;
+            (same.index, same.times) = (report.index, same.times + 1);
         } else if self.closed.len() < MAX_REPORTS {
             self.closed.push(report);
         }
     }
 
-    /// Accepts every report, past or to come, that has `line` as its first line or its message.
-    pub(crate) fn expect(&mut self, line: &str) {
-        let line = shorten(line, MAX_LINE_BYTES);
-        let is_known = self.open.iter().flatten().chain(&self.closed).any(|it| it.says(&line));
-        if is_known && !self.expected.contains(&line) {
-            self.closed.retain(|report| !report.says(&line));
+    /// Accepts the reports, past and to come, that a test means which has `found` its `pattern`.
+    pub(crate) fn expect(&mut self, found: &str, pattern: &Regex) {
+        let found = shorten(found, MAX_LINE_BYTES);
+        if self.open.iter().flatten().chain(&self.closed).any(|it| it.lines.contains(&found)) {
+            let expected = Expected { found, pattern: pattern.clone() };
+            self.closed.retain(|report| !report.is_meant_by(&expected));
             self.expected.truncate(MAX_EXPECTED - 1);
-            self.expected.push_front(line);
+            self.expected.push_front(expected);
         }
     }
 
@@ -140,6 +151,17 @@ impl Uncaught {
     pub(crate) fn accept_since(&mut self, cursor: u64) {
         self.closed.retain(|report| report.index < cursor);
         self.open.iter_mut().for_each(|open| drop(open.take_if(|it| it.index >= cursor)));
+    }
+
+    /// Takes back the latest report that begins with `line`: the app has caught it after all.
+    pub(crate) fn revoke(&mut self, line: &str) {
+        let line = shorten(line, MAX_LINE_BYTES);
+        let is_it = |report: &Report| report.lines.first() == Some(&line);
+        if self.open.iter_mut().any(|open| open.take_if(|it| is_it(it)).is_some()) {
+            return;
+        }
+        self.closed.iter_mut().rfind(|it| is_it(it)).into_iter().for_each(|it| it.times -= 1);
+        self.closed.retain(|report| report.times > 0);
     }
 
     /// Removes the reports, and gives the lines of each.
@@ -190,16 +212,17 @@ mod tests {
 
     #[test]
     fn only_its_message_or_first_line_makes_a_report_expected() {
-        let other = PYTHON.replace("ZeroDivisionError", "KeyError");
-        let left = |expected: &str| {
-            let mut uncaught = after(&format!("saved\n{PYTHON}\n{other}"));
-            uncaught.expect(expected);
+        let other = PYTHON.replace("ZeroDivisionError: division by zero", "KeyError: 0");
+        let left = |found: &str, pattern: &str| {
+            let mut uncaught = after(&format!("saved\nno zero\n{PYTHON}\n{other}"));
+            uncaught.expect(found, &Regex::new(pattern).unwrap());
             PYTHON.lines().for_each(|line| uncaught.read(99, Stream::Stdout, line));
             uncaught.take().len()
         };
-        assert_eq!(left("saved"), 2);
-        assert_eq!(left("    print(\"saved\", 1 / 0)"), 2);
-        assert_eq!(left("ZeroDivisionError: division by zero"), 1);
-        assert_eq!(left("Traceback (most recent call last):"), 0);
+        let frame = "    print(\"saved\", 1 / 0)";
+        assert_eq!((left("no zero", "zero"), left(frame, "saved")), (2, 2));
+        assert_eq!(left(frame, "0"), 1);
+        assert_eq!(left("ZeroDivisionError: division by zero", "zero"), 1);
+        assert_eq!(left("Traceback (most recent call last):", "Traceback"), 0);
     }
 }

@@ -202,7 +202,7 @@ impl Operation for WaitForLog {
             let live = cx.core.live().ok();
             if over || !lines.is_empty() {
                 let line = lines.pop();
-                line.iter().for_each(|line| logs.uncaught(|it| it.expect(&line.text)));
+                line.iter().for_each(|line| logs.uncaught(|it| it.expect(&line.text, &pattern)));
                 let crashed = line.is_none() && exit.is_some_and(|exit| exit != Exit::Code(0));
                 let last_lines =
                     live.filter(|_| crashed).map(|l| l.last_lines()).unwrap_or_default();

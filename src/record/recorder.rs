@@ -82,6 +82,7 @@ impl Recorder {
     /// A function that takes whatever may be a password out of a text, for errors and evidence.
     pub(crate) fn redactor(core: &Core) -> impl Fn(&str) -> String + Send + use<> {
         let mut scrubber = lock(&core.recorder.scrubber).clone();
+        scrubber.forget_arguments();
         if let Some(view) = core.live().ok().and_then(|live| live.views.latest()) {
             scrubber.see(&view);
         }

@@ -70,20 +70,41 @@ fn roll(hash: u64, byte: u8) -> u64 {
     hash.wrapping_mul(BASE).wrapping_add(byte.into())
 }
 
+/// How a text has reached the app.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Way {
+    /// As keys, which add to whatever was typed just before.
+    Keys,
+    /// All at once, as through the clipboard.
+    Whole,
+    /// Into a field, from which it was read back.
+    ReadBack,
+    /// As an address or a script, which is no password.
+    Argument,
+}
+
 /// A line of text that went to no known password field.
 #[derive(Clone)]
 struct Typed {
     /// As it is, and as an outline quotes it.
     spellings: [Fingerprint; 2],
     start: String,
+    way: Way,
     is_shown: bool,
     looks_left: u8,
 }
 
 impl Typed {
-    fn new(part: &str, is_shown: bool) -> Self {
+    fn new(part: &str, way: Way) -> Self {
+        let is_shown = way == Way::ReadBack;
         let spellings = [Fingerprint::of(part), Fingerprint::of(&escaped(part))];
-        Self { spellings, start: cut(part, START_BYTES).to_owned(), is_shown, looks_left: LOOKS }
+        Self {
+            spellings,
+            start: cut(part, START_BYTES).to_owned(),
+            way,
+            is_shown,
+            looks_left: LOOKS,
+        }
     }
 
     fn is_shown_by(&self, item: Item<'_>) -> bool {
@@ -172,9 +193,9 @@ impl Scrubber {
         }
     }
 
-    /// Notes text that went to no known password field. `is_shown` if it has been read back, and
-    /// `goes_on` if it adds to whatever was typed just before.
-    pub(super) fn learn_text(&mut self, text: &str, is_shown: bool, goes_on: bool) {
+    /// Notes text that went to no known password field.
+    pub(super) fn learn_text(&mut self, text: &str, way: Way) {
+        let goes_on = way == Way::Keys && !text.is_empty();
         let run = std::mem::take(&mut self.run);
         if goes_on && self.run_is_joined && !text.starts_with(char::is_control) {
             // The start of a run is forgotten as it grows, since that may be a common word.
@@ -184,7 +205,7 @@ impl Scrubber {
         let joined = parts(&run).next().filter(|line| parts(text).next() != Some(line));
         self.run_is_joined = joined.is_some();
         for part in parts(text).take(MAX_PARTS).chain(joined) {
-            let typed = Typed::new(part, is_shown);
+            let typed = Typed::new(part, way);
             self.texts.retain(|other| other.spellings != typed.spellings);
             self.texts.push_back(typed);
         }
@@ -196,6 +217,11 @@ impl Scrubber {
         if goes_on && last_line.len() < START_BYTES {
             last_line.clone_into(&mut self.run);
         }
+    }
+
+    /// Forgets addresses and scripts, which an error has to be able to quote.
+    pub(super) fn forget_arguments(&mut self) {
+        self.texts.retain(|typed| typed.way != Way::Argument);
     }
 
     /// Looks for the latest texts in what the app shows.
@@ -275,9 +301,8 @@ mod tests {
     #[test]
     fn other_text_is_kept_whole_once_it_was_shown_and_else_not_at_all() {
         let mut scrubber = Scrubber::default();
-        scrubber.learn_text("Ada Lovelace", true, false);
-        scrubber.learn_text("", false, false);
-        "opensesame".chars().for_each(|key| scrubber.learn_text(&key.to_string(), false, true));
+        scrubber.learn_text("Ada Lovelace", Way::ReadBack);
+        "opensesame".chars().for_each(|key| scrubber.learn_text(&key.to_string(), Way::Keys));
         assert!(scrubber.was_shown("Ada Lovelace\n") && !scrubber.was_shown("opensesame"));
         let text = "Ada Lovelace, opensesame\n~ #3 textbox \"Notes\" [value=\"key by key\"]";
         let cleaned = |content| scrubber.clean(text, content);

@@ -10,11 +10,13 @@ use super::Content;
 use super::history::{Deed, points_of};
 use super::moment::{Moment, Source};
 use super::recorder::{Recorder, Reel};
+use super::scrub::Way;
 use super::trace::{Ending, Opening};
 use crate::input::{Delivery, Keysym, keys};
 use crate::op::{Kind, Operation, Options};
 use crate::runtime::{self, lock};
 use crate::session::{Before, Core, Live};
+use crate::text::cut;
 use crate::{Delivered, ElementId, Error, ErrorCode, Observe, Selector};
 
 /// One that is dropped while its step is open says that the call was cancelled.
@@ -192,11 +194,14 @@ impl Witness {
                 let is_echo = |error: &Error| {
                     error.code() == ErrorCode::InvalidInput && !error.app_text().is_empty()
                 };
-                let is_read_back =
-                    step.name == "set_value" && result.map_or_else(is_echo, |_| true);
-                let text = if is_secret { "" } else { crate::text::cut(&text, 1 << 16) };
-                let goes_on = matches!(step.name, "type" | "key") && !text.is_empty();
-                scrubber.learn_text(text, is_read_back, goes_on);
+                let way = match step.name {
+                    "type" | "key" => Way::Keys,
+                    "set_value" if result.map_or_else(is_echo, |_| true) => Way::ReadBack,
+                    "navigate" => Way::Argument,
+                    "web" if step.args.get("op").is_some_and(|op| op != "accept") => Way::Argument,
+                    _ => Way::Whole,
+                };
+                scrubber.learn_text(if is_secret { "" } else { cut(&text, 1 << 16) }, way);
             }
         }
         drop(scrubber);

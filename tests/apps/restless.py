@@ -7,6 +7,7 @@ import tkinter as tk
 
 root = tk.Tk()
 root.bind("<Key>", lambda event: print("key", event.keysym))
+root.protocol("WM_DELETE_WINDOW", sys.exit)
 label = tk.Label(root, width=20)
 label.pack()
 for frame in itertools.count():

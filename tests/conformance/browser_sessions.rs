@@ -55,6 +55,7 @@ fn a_crashed_or_closed_page_is_an_exit_and_a_restart_mends_it() {
     eventually("the page has crashed", || app.state() == State::Exited);
     refused(app.screenshot().run(), ErrorCode::AppExited);
     refused(app.locator("button").click().run(), ErrorCode::AppExited);
+    refused(app.verify().run(), ErrorCode::AppExited);
 
     app.restart().run().unwrap();
     assert!(app.locator("button").element().run().unwrap().id > old);

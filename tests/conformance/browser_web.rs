@@ -36,7 +36,7 @@ fn scripts_and_waits() {
     assert!(thrown.to_string().contains("missing is not defined"), "{thrown}");
     refused(web.evaluate("for (;;);").timeout(MOMENT).run(), ErrorCode::Timeout);
 
-    assert!(!web.wait_for_expression("window.flag").timeout(MOMENT).run().unwrap());
+    assert!(!web.wait_for_expression("window.flag").optional().timeout(MOMENT).run().unwrap());
     web.evaluate("setTimeout(() => { flag = 1; history.pushState(0, '', '/a/b') }, 50)")
         .run()
         .unwrap();
@@ -48,8 +48,8 @@ fn scripts_and_waits() {
     eventually("the frame waits", || site.heard().contains("GET /never"));
     web.evaluate("document.querySelector('iframe').remove()").run().unwrap();
     assert!(web.wait_for_network_idle().run().unwrap());
-    web.evaluate("void fetch('/never')").run().unwrap();
-    assert!(!web.wait_for_network_idle().timeout(MOMENT * 5).run().unwrap());
+    web.evaluate("void fetch('/never').catch(() => {})").run().unwrap();
+    assert!(!web.wait_for_network_idle().optional().timeout(MOMENT * 5).run().unwrap());
 
     // Some of these end before the browser has said that it set out.
     for patience in [1, 2, 4, 8, 16, 200].map(Duration::from_millis) {
@@ -81,6 +81,17 @@ fn files_go_up_and_down() {
     assert_eq!(std::fs::read(path("saved")).unwrap(), b"a,b");
     web.pdf(path("page.pdf")).run().unwrap();
     assert!(std::fs::read(path("page.pdf")).unwrap().starts_with(b"%PDF"));
+
+    web.pdf(path("page.pdf")).run().unwrap();
+    let own = path("package.json");
+    std::fs::write(&own, r#"{"version": 1}"#).unwrap();
+    click(&app, r#"link "Report""#);
+    refused(web.download(&own).run(), ErrorCode::InvalidInput);
+    refused(web.pdf(&own).run(), ErrorCode::InvalidInput);
+    refused(web.export_state(&own).run(), ErrorCode::InvalidInput);
+    assert_eq!(std::fs::read(&own).unwrap(), br#"{"version": 1}"#);
+    // The download that was refused is still there.
+    web.download(path("saved")).run().unwrap();
 }
 
 #[test]
@@ -91,7 +102,7 @@ fn cookies_and_storage_move_to_another_session_and_not_to_the_audit_log() {
     let web = launch.start().run().unwrap().web();
     web.set_cookie("login", "opensesame").run().unwrap();
     web.set_storage(Storage::Local, "k'\"", Some("`${opensesame}`")).run().unwrap();
-    web.export_state(&file).run().unwrap();
+    (0..2).for_each(|_| web.export_state(&file).run().unwrap());
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     web.remove_cookie("login").run().unwrap();
     assert_eq!(web.cookies().run().unwrap(), []);
@@ -105,6 +116,21 @@ fn cookies_and_storage_move_to_another_session_and_not_to_the_audit_log() {
     assert_eq!(web.storage(Storage::Local).run().unwrap()["k'\""], "`${opensesame}`");
     std::fs::write(&file, r#"{"version": 2}"#).unwrap();
     refused(web.import_state(&file).run(), ErrorCode::Unsupported);
+}
+
+#[test]
+fn the_end_of_a_long_text_is_read_or_its_absence_is_unproven() {
+    let app = Launch::browser("about:blank").start().run().unwrap();
+    let write = |words: u32| {
+        let script = format!("void (document.body.innerText = 'word '.repeat({words}) + 'ERROR')");
+        app.web().evaluate(script).run().unwrap();
+    };
+    let error = app.get_by_text("ERROR");
+    write(1000);
+    assert!(error.text().run().unwrap().ends_with("word ERROR"));
+    assert!(app.a11y_snapshot().run().unwrap().text.len() < 2000);
+    write(200_001);
+    assert!(error.expect().count(0).timeout(MOMENT).run().unwrap_err().is_failed_expectation());
 }
 
 #[test]

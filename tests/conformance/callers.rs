@@ -84,7 +84,7 @@ async fn waits_block_no_other_call_and_end_with_the_session() -> Result<()> {
     let hour = Duration::from_secs(3600);
     let waits = || {
         (
-            app.wait_for_log("never").timeout(hour).into_future(),
+            app.wait_for_log("never").optional().timeout(hour).into_future(),
             app.wait_for_region(Until::Changes).timeout(hour).into_future(),
             app.wait_stable().quiet(hour).into_future(),
         )

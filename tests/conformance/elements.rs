@@ -208,14 +208,15 @@ fn each_condition_holds_only_when_it_should() {
             waits.chain(opposite.into_iter().flat_map(|c| [(no, c, true), (yes, c, false)]))
         {
             let patience = if holds { PATIENCE } else { Duration::ZERO };
-            let found = app.locator(target).wait_for(condition).timeout(patience).run().unwrap();
+            let found =
+                app.locator(target).wait_for(condition).optional().timeout(patience).run().unwrap();
             assert_eq!(found.matched, holds, "{target} {condition:?}: {found:?}");
             assert_eq!(found.last_seen.is_empty(), holds);
         }
     }
     let title = |part: &str| form.get_by_label("Title").wait_for(Appears).value_contains(part);
     assert!(title("raf").run().unwrap().matched);
-    assert!(!title("final").timeout(Duration::ZERO).run().unwrap().matched);
+    assert!(!title("final").optional().timeout(Duration::ZERO).run().unwrap().matched);
 }
 
 #[test]
@@ -292,8 +293,13 @@ fn a_frozen_app_is_not_responding_and_keeps_its_pixels() {
     logged(&app, "hanging;");
     let error = refused(app.get_by_text("Apply").click().timeout(BRIEF).run(), ErrorCode::Timeout);
     assert_says(error, &["not responding", "no input was sent"]);
-    let wait =
-        app.get_by_text("Apply").wait_for(Condition::Disappears).timeout(BRIEF).run().unwrap();
+    let wait = app
+        .get_by_text("Apply")
+        .wait_for(Condition::Disappears)
+        .optional()
+        .timeout(BRIEF)
+        .run()
+        .unwrap();
     assert!(!wait.matched);
     assert_says(wait.last_seen.concat(), &["not responding"]);
     assert!(app.click(5, 5).observe(Observe::Changes).run().unwrap().not_responding);

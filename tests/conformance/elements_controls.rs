@@ -166,7 +166,15 @@ fn scrolling_reaches_everything_and_turns_nothing(app: &Session) {
 fn a_virtual_list_is_searched(app: &Session) {
     let record = |index: u32| -> Locator { app.locator(format!("'Record {index}'")) };
     refused(app.get_by_text("Record ").count().run(), ErrorCode::Unsupported);
-    assert!(!record(250).wait_for(Condition::Disappears).timeout(BRIEF).run().unwrap().matched);
+    assert!(
+        !record(250)
+            .wait_for(Condition::Disappears)
+            .optional()
+            .timeout(BRIEF)
+            .run()
+            .unwrap()
+            .matched
+    );
     record(250).click().timeout(PATIENCE * 2).run().unwrap();
     logged(app, "selected Record 250;");
     record(20).select().timeout(PATIENCE * 2).run().unwrap();

@@ -49,6 +49,7 @@ fn a_python_traceback_is_whole_and_told_once() {
         let text = app.call(tool, arguments).run().unwrap().app_text.unwrap();
         assert_eq!(text, traceback);
     }
+    app.expect().log("no such planet").run().unwrap();
 }
 
 #[test]

@@ -31,7 +31,7 @@ fn restart_rebuilds_and_a_failed_build_leaves_the_old_app() -> Result<()> {
     assert_eq!(app.restart().run()?.size(), Size::new(400, 300));
     assert_eq!(app.diff("first").run()?.changed_pct, 100.0);
     assert_eq!(app.clipboard_get().run()?.as_deref(), Some("kept"));
-    assert!(!app.wait_for_log("key a").timeout(Duration::ZERO).run()?.matched);
+    assert!(!app.wait_for_log("key a").optional().timeout(Duration::ZERO).run()?.matched);
 
     set_build("echo 'raise SystemExit(\"bad start\")' > app.py");
     let error = refused(app.restart().run(), ErrorCode::AppExited);
@@ -139,7 +139,7 @@ fn stop_tells_which_step_ended_the_app() -> Result<()> {
 async fn a_crash_is_in_the_next_reply_and_restart_recovers() -> Result<()> {
     // The stray child must not make the app look alive.
     let app = shell("sleep 600 & exec $BOARD").start().run()?;
-    let waiting = app.wait_for_log("never").timeout(PATIENCE * 100).into_future();
+    let waiting = app.wait_for_log("never").optional().timeout(PATIENCE * 100).into_future();
     app.key("F6").await?;
     let waited = tokio::time::timeout(PATIENCE, waiting).await.expect("the wait outlived the app");
     assert_eq!(waited?.exit.unwrap().to_string(), "SIGABRT");
@@ -152,27 +152,13 @@ async fn a_crash_is_in_the_next_reply_and_restart_recovers() -> Result<()> {
     app.restart().run()?;
     assert_eq!(app.exit(), None);
     app.key("F6").observe(Observe::Changes).run()?;
-    app.wait_for_log("never").timeout(PATIENCE).run()?;
+    app.wait_for_log("never").optional().timeout(PATIENCE).run()?;
     let reply = app.call("stop", serde_json::json!({})).run()?;
     assert_eq!(reply.result["ended_by"], "exited");
     assert_eq!(reply.result["app_exited"], "SIGABRT");
     assert!(reply.app_text.unwrap().contains("about to abort"));
+    refused(app.verify().run(), ErrorCode::AppExited);
     Ok(())
-}
-
-#[test]
-fn close_fails_after_a_crash_that_was_not_expected() -> Result<()> {
-    let app = board().start().run()?;
-    app.key("F6").run()?;
-    app.wait_for_log("never").timeout(PATIENCE).run()?;
-    let report = refused(app.close().run(), ErrorCode::AppExited).to_string();
-    assert!(report.contains("SIGABRT") && report.contains("about to abort"), "{report}");
-    assert_eq!(app.state(), State::Stopped);
-
-    let app = board().start().run()?;
-    app.key("F6").run()?;
-    app.expect().exit_signal("SIGABRT").timeout(PATIENCE).run()?;
-    app.close().run()
 }
 
 #[test]
@@ -180,7 +166,10 @@ fn an_action_that_ends_the_app_is_a_success() -> Result<()> {
     let app = board().start().run()?;
     let outcome = app.key("F7").observe(Observe::Changes).run()?;
     assert_eq!(outcome.changes.unwrap().closed[0].title, "Board");
-    assert_eq!(app.wait_for_log("never").timeout(PATIENCE).run()?.exit, Some(Exit::Code(0)));
+    assert_eq!(
+        app.wait_for_log("never").optional().timeout(PATIENCE).run()?.exit,
+        Some(Exit::Code(0))
+    );
     assert_eq!(app.stop().run()?, EndedBy::Exited);
     Ok(())
 }

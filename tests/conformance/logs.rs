@@ -21,7 +21,7 @@ fn logs_are_read_by_cursor_filter_and_page() -> Result<()> {
     assert_eq!(app.logs().max_lines(1).run()?.to_string(), "key c\n");
     assert_eq!(app.logs().contains("key").stream(Stream::Stderr).run()?.to_string(), "");
 
-    let now = |text| app.wait_for_log(text).timeout(Duration::ZERO);
+    let now = |text| app.wait_for_log(text).optional().timeout(Duration::ZERO);
     assert!(now("key a").run()?.matched);
     assert!(!now("key a").cursor(found.cursor).run()?.matched);
     app.key("d").run()?;

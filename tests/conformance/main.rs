@@ -55,6 +55,8 @@ mod toolkits;
 #[cfg(target_os = "linux")]
 mod traces;
 #[cfg(target_os = "linux")]
+mod verdicts;
+#[cfg(target_os = "linux")]
 mod wayland;
 #[cfg(windows)]
 mod win32;

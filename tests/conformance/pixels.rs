@@ -137,7 +137,7 @@ fn waits_see_late_changes_and_endless_motion() -> Result<()> {
     app.baseline_save("blank").run()?;
     let still = app.wait_stable().run()?;
     assert!(still.settled && !still.saw_motion);
-    assert!(!app.wait_for_region(Until::Changes).timeout(Duration::ZERO).run()?.matched);
+    assert!(!app.wait_for_region(Until::Changes).optional().timeout(Duration::ZERO).run()?.matched);
 
     let against_blank = |until| app.wait_for_region(until).baseline("blank").timeout(PATIENCE);
     app.key("F3").run()?;
@@ -146,10 +146,12 @@ fn waits_see_late_changes_and_endless_motion() -> Result<()> {
     assert!(against_blank(Until::Matches).run()?.matched);
 
     draw(&app, "F2")?;
-    let restless = app.wait_stable().quiet(BRIEFLY * 2).timeout(BRIEFLY * 2).run()?;
+    let restless = app.wait_stable().quiet(BRIEFLY * 2).optional().timeout(BRIEFLY * 2).run()?;
     assert_eq!((restless.settled, restless.moving), (false, Some(SPINNER)));
     assert!(app.wait_stable().ignore(SPINNER).run()?.settled);
     assert!(app.wait_stable().region(SQUARE).run()?.settled);
-    assert!(!against_blank(Until::Changes).ignore(SPINNER).timeout(BRIEFLY).run()?.matched);
+    assert!(
+        !against_blank(Until::Changes).ignore(SPINNER).optional().timeout(BRIEFLY).run()?.matched
+    );
     Ok(())
 }

@@ -89,7 +89,7 @@ fn a_batch_is_checked_whole_and_stops_at_a_failure() -> Result<()> {
     let crash = app.batch().step(app.key("F6")).step(app.wait_for_log("never").timeout(PATIENCE));
     let error = refused(crash.step(app.key("d")).run(), ErrorCode::AppExited);
     assert!(error.to_string().contains("SIGABRT") && error.step() == Some(1), "{error}");
-    Ok(())
+    app.expect().exit_signal("SIGABRT").run()
 }
 
 #[test]
@@ -121,6 +121,7 @@ fn the_audit_log_has_each_actuation_and_guards_them() -> Result<()> {
     assert_eq!(field("seq"), json!([1, 2, 3, 4]));
     assert_eq!(records[1]["session"], "audited");
     assert_eq!(records[1]["args"]["y"].as_f64(), Some(2.0));
-    assert_eq!(records[2]["content"]["prefix"], "hello wo");
+    // The canvas has no field, so what it is typed may be a password.
+    assert_eq!(records[2]["content"], Value::Null);
     Ok(())
 }

@@ -21,7 +21,7 @@ pub fn script(name: &str) -> Launch {
 /// Asserts that the app logs a line that holds `text`, or has, and gives that line.
 #[track_caller]
 pub fn logged(app: &Session, text: &str) -> String {
-    let found = app.wait_for_log(text).cursor(0).timeout(PATIENCE).run().unwrap();
+    let found = app.wait_for_log(text).cursor(0).optional().timeout(PATIENCE).run().unwrap();
     let Some(line) = found.line else { panic!("{text:?} is not in:\n{}", log(app)) };
     line.text
 }

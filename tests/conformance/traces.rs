@@ -6,7 +6,7 @@ use std::time::Duration;
 use glass::{ErrorCode, Launch, Session, Trace};
 use serde_json::{Value, json};
 
-use crate::support::{APPS, PATIENCE, board, logged, refused, script};
+use crate::support::{APPS, PATIENCE, PYTHON, board, logged, refused, script};
 
 const STORED: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/src/record/trace/samples/format-1.jsonl");
@@ -32,7 +32,7 @@ fn each_step_has_its_arguments_result_changes_log_and_frames() {
     let place = vanish.element().timeout(PATIENCE).run().unwrap().bounds.unwrap();
     vanish.click().run().unwrap();
     refused(vanish.click().timeout(Duration::ZERO).run(), ErrorCode::NotFound);
-    assert!(!app.wait_for_log("never").timeout(Duration::ZERO).run().unwrap().matched);
+    assert!(!app.wait_for_log("never").optional().timeout(Duration::ZERO).run().unwrap().matched);
     app.batch().step(app.key("F7")).step(app.key("F8")).run().unwrap();
     let shown = app.screenshot().run().unwrap();
 
@@ -71,15 +71,14 @@ fn equal_frames_are_stored_once_and_are_the_window_s_pixels() {
 }
 
 #[test]
-fn typed_text_is_redacted_also_where_the_app_repeats_it() {
+fn typed_text_is_kept_whole_if_the_app_showed_it_and_a_password_never() {
     let folder = tempfile::tempdir().unwrap();
-    for (mode, kept, is_whole) in
-        [("redacted", "Augusta ", false), ("full", "Augusta Ada", true), ("none", "", false)]
-    {
+    for (mode, is_kept) in [("redacted", true), ("full", true), ("none", false)] {
         let file = folder.path().join(format!("{mode}.jsonl"));
         let launch = script("login.py").inherit_env([("GLASS_AUDIT_CONTENT", mode)]);
         let app = launch.trace(&file).start().run().unwrap();
         app.locator(r#"[label="User"]"#).fill("Augusta Ada").timeout(PATIENCE).run().unwrap();
+        app.type_text(" King").run().unwrap();
         app.key("Tab").run().unwrap();
         app.type_text("hunter\"2\n").run().unwrap();
         logged(&app, "trying");
@@ -89,13 +88,31 @@ fn typed_text_is_redacted_also_where_the_app_repeats_it() {
             .map(|it| it.to_string())
             .concat();
         assert!(!text.contains("hunter") && text.contains(" with •••"), "{text}");
-        assert_eq!(text.contains("Augusta Ada"), is_whole, "{text}");
-        assert_eq!(text.contains("Augusta"), !kept.is_empty(), "{text}");
-        let content = &step(&file, 2)["content"];
-        assert_eq!(
-            content.get("text").or(content.get("prefix")).and_then(Value::as_str).unwrap_or(""),
-            kept
-        );
+        assert_eq!((text.contains("Augusta"), text.contains("sha256")), (is_kept, false), "{text}");
+        for (number, typed) in [(2, "Augusta Ada"), (3, " King")] {
+            assert_eq!(step(&file, number)["content"]["text"].as_str(), is_kept.then_some(typed));
+        }
+    }
+}
+
+#[test]
+fn nothing_of_a_password_that_no_tree_tells_of_is_in_errors_or_evidence() {
+    let form = "import tkinter as t; e = t.Entry(show='*'); e.pack(); e.focus()\n\
+        e.bind('<Return>', lambda _: print('trying', e.get())); e.mainloop()";
+    let folder = tempfile::tempdir().unwrap();
+    let audit = glass::AuditLog::open(folder.path().join("audit.jsonl")).unwrap();
+    let launch = Launch::new(PYTHON).args(["-c", form]).evidence(folder.path()).audit_log(audit);
+    let app = launch.start().run().unwrap();
+    app.type_text("hunter2x\n").run().unwrap();
+    logged(&app, "trying hunter2x");
+    let failed = app.expect().log("welcome, hunter2x").timeout(Duration::ZERO).run();
+    let error = refused(failed, ErrorCode::Timeout).to_string();
+    assert!(error.contains("trying •••") && !error.contains("hunter"), "{error}");
+
+    assert_eq!(step(&folder.path().join("trace.jsonl"), 2)["content"], json!({"secret": true}));
+    for name in ["audit.jsonl", "failure.txt", "logs.txt", "trace.html", "trace.jsonl"] {
+        let text = std::fs::read_to_string(folder.path().join(name)).unwrap();
+        assert!(!text.contains("hunter") && !text.contains("\"sha256\""), "{name}: {text}");
     }
 }
 
@@ -120,8 +137,15 @@ fn a_file_that_is_no_trace_is_left_alone() {
     let file = folder.path().join("data.jsonl");
     std::fs::write(&file, "{\"mine\":1}\n").unwrap();
     refused(board().trace(&file).prepare(), ErrorCode::InvalidInput);
-    refused(board().trace(folder.path().join("run.html")).prepare(), ErrorCode::InvalidInput);
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "{\"mine\":1}\n");
+    refused(board().trace(folder.path().join("run.html")).prepare(), ErrorCode::InvalidInput);
+    for name in ["data.jsonl", "index.html", "notes.gif"] {
+        let file = folder.path().join(name);
+        std::fs::write(&file, "{\"mine\":1}\n").unwrap();
+        refused(Trace::open(STORED).unwrap().save(&file), ErrorCode::InvalidInput);
+        refused(glass::AuditLog::open(&file), ErrorCode::Denied);
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), "{\"mine\":1}\n");
+    }
 }
 
 #[test]

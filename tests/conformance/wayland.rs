@@ -172,6 +172,8 @@ fn a_suspended_or_dead_compositor_is_named_and_replaced() -> Result<()> {
     let error = refused(app.click(1, 1).run(), ErrorCode::BackendFailed);
     assert!(error.message().contains("restart"), "{error}");
     app.restart().run()?;
+    // The old app may have failed for want of its display.
+    let _ = app.verify().run();
     assert_eq!(events(&app, || app.key("b").run()), ["key b"]);
     assert_eq!(processes_in(&folder), []);
     Ok(())
@@ -200,6 +202,8 @@ fn the_display_outlives_its_xwayland() -> Result<()> {
     kill_process(process(&folder_of(&app), "-rootless"), Signal::KILL).unwrap();
     eventually("the app has gone", || app.screenshot().run().is_err());
     app.restart().run()?;
+    // The old app may have failed for want of its display.
+    let _ = app.verify().run();
     assert_eq!(events(&app, || app.key("a").run()), ["key a"]);
     Ok(())
 }

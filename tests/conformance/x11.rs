@@ -60,6 +60,8 @@ fn restart_replaces_a_display_that_died() -> Result<()> {
     assert!(matches!(error.code(), ErrorCode::BackendFailed | ErrorCode::AppExited), "{error}");
     assert!(error.message().contains("restart"), "{error}");
     app.restart().run()?;
+    // The old app may have failed for want of its display.
+    let _ = app.verify().run();
     assert_eq!(events(&app, || app.key("a").run()), ["key a"]);
     assert_eq!(app.diff("first").run()?.changed_pixels, 0);
     assert!(!folder.exists());

@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -44,29 +45,54 @@ def test_other_suites_load_and_write_nothing(pytester):
     assert not (pytester.path / "glass-results").exists()
 
 
-def test_a_crash_fails_the_test_unless_it_is_expected(pytester, suite):
-    suite("""
+def test_a_fault_fails_the_test_unless_it_is_expected(pytester):
+    faulty = str(Path(__file__).parents[3] / "tests/apps/faulty.py")
+    pytester.makepyfile(f"""
+import pytest
+import glass_gui
 from glass_gui import expect
 
-def crashed(app):
-    app.locator('button "Crash"').click()
-    assert app.wait_for_log("never", timeout=30).exit
+def clicked(launch, *code):
+    app = launch(["/usr/bin/python3", {faulty!r}, *code])
+    app.locator("button").click()
     return app
 
-def test_unnoticed(launch):
-    crashed(launch(FORM))
+def test_crash(launch):
+    clicked(launch, "segfault()")
 
-def test_in_a_block(launch):
-    with launch(FORM) as app:
-        crashed(app)
+def test_exception(launch):
+    clicked(launch, "1 / 0")
 
-def test_expected(launch):
-    expect(crashed(launch(FORM))).to_have_exited(signal="SIGABRT")
+def test_code_before_a_restart(launch):
+    clicked(launch, "os._exit(3)").restart()
+
+def test_in_a_block():
+    with clicked(glass_gui.launch, "", "os.abort()"):
+        pass
+
+def test_wait(launch):
+    clicked(launch).wait_for_log("saved", timeout=0)
+
+def test_closing(launch):
+    clicked(launch, "", "os._exit(4)")
+
+def test_expected_crash(launch):
+    expect(clicked(launch, "os.abort()")).to_have_exited(signal="SIGABRT")
+
+def test_expected_exception(launch):
+    expect(clicked(launch, "1 / 0")).to_have_log("ZeroDivisionError")
+
+@pytest.mark.xfail(strict=True)
+def test_known_crash(launch):
+    clicked(launch, "segfault()", "segfault()")
 """)
     result = pytester.runpytest_subprocess()
-    result.assert_outcomes(passed=1, failed=2)
-    result.stdout.fnmatch_lines(["*the app has crashed (SIGABRT)*"] * 2)
-    assert (evidence(pytester.path, "test_unnoticed") / "logs.txt").exists()
+    # A failure while closing comes after the test's own body has passed.
+    result.assert_outcomes(passed=3, failed=5, errors=1, xfailed=1)
+    told = ["SIGSEGV", "ZeroDivisionError", "exit code 3", "SIGABRT", "no such line", "exit code 4"]
+    assert all(words in result.stdout.str() for words in told)
+    assert (evidence(pytester.path, "test_exception") / "screenshot.png").exists()
+    assert not list(evidence(pytester.path, "test_crash").glob("*/*"))
 
 
 def test_every_kind_of_failure_keeps_evidence(pytester, suite):

@@ -82,13 +82,13 @@ def test_the_pointer_and_keys_are_real(app):
 
 
 def test_a_wait_that_times_out_is_false(app):
-    assert not app.wait_for_log("never", timeout=0.05)
+    assert not app.wait_for_log("never", optional=True, timeout=0.05)
     assert app.get_by_role("button", "Finish").wait_for("disabled")
-    missed = app.get_by_role("button", "Finish").wait_for("enabled", timeout=0.5)
+    missed = app.get_by_role("button", "Finish").wait_for("enabled", optional=True, timeout=0.5)
     assert 0.4 < missed.elapsed < 400, "in seconds"
     assert not missed and "[disabled]" in missed.last_seen[0]
     assert app.wait_stable()
-    assert not app.wait_for_region(region=(10, 10, 5, 5), timeout=0.05)
+    assert not app.wait_for_region(region=(10, 10, 5, 5), optional=True, timeout=0.05)
 
 
 def test_results_are_whole(launch, form, glass_remote):

@@ -37,6 +37,7 @@ def test_an_app_with_no_tree(launch):
 def test_trouble(launch):
     app = launch(script("trouble.py"))
     assert "ValueError: no such planet" in app.key("t").traceback
+    expect(app).to_have_log("no such planet")
     app.key("h")
     stack = app.stack()
     assert ("hang" if stack.debugger == "py-spy" else "Tcl_DoOneEvent") in str(stack)

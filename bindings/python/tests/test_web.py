@@ -54,8 +54,14 @@ def test_a_page_is_driven_like_an_app(launch, site, tmp_path):
     second = glass_gui.Page(f"{site}/second.html", "Second", 200)
     assert web.navigate(second.url).page == second == web.page()
     assert web.wait_for_load() and web.wait_for_url("/sec*.html") and web.wait_for_network_idle()
-    assert not web.wait_for_expression("window.never", timeout=0.1)
+    assert not web.wait_for_expression("window.never", optional=True, timeout=0.1)
     assert web.back().page.title == "Form" and web.forward().page.title == "Second"
+    own = tmp_path / "package.json"
+    own.write_text('{"version": 1}')
+    for write in (web.export_state, web.pdf):
+        with pytest.raises(glass_gui.InvalidInputError, match="something other"):
+            write(own)
+    assert own.read_text() == '{"version": 1}'
     web.set_viewport(400, 300)
     web.set_locale("de-DE")
     web.set_timezone("Asia/Tokyo")

@@ -109,8 +109,9 @@ test("a desktop app", async (t) => {
     const changed = await app.diff("before", { includeImage: true });
     assert.ok(changed.changedPixels > 0 && changed.image.width === 700);
     assert.ok((await app.waitForRegion("changes", { baseline: "before" })).matched);
-    assert.equal((await app.waitForLog("never", { timeout: 10 })).matched, false);
-    assert.match((await app.locator('button "Finish"').waitFor("enabled", { timeout: 500 })).lastSeen[0], /disabled/);
+    assert.equal((await app.waitForLog("never", { optional: true, timeout: 10 })).matched, false);
+    await assert.rejects(app.waitForLog("never", { timeout: 10 }), { code: "timeout" });
+    assert.match((await app.locator('button "Finish"').waitFor("enabled", { optional: true, timeout: 500 })).lastSeen[0], /disabled/);
     assert.ok((await app.lint()).checked > 5);
   });
 
@@ -176,6 +177,19 @@ test("a desktop app", async (t) => {
     await failure(app.click(1, 1), glass.NoSessionError);
     const build = await failure(remote.launch(FORM, { build: "echo no such crate; exit 4" }), glass.BuildFailedError);
     assert.deepEqual([build.exit, build.appText.at(-1).endsWith("no such crate")], [{ code: 4 }, true]);
+  });
+
+  await t.test("fails on close for a fault that was not expected", async () => {
+    for (const [code, Class] of [
+      [["segfault()"], glass.AppExitedError],
+      [["", "os.abort()"], glass.AppExitedError],
+      [["1 / 0"], glass.UncaughtExceptionError],
+    ]) {
+      const app = await remote.launch(["/usr/bin/python3", join(ROOT, "tests/apps/faulty.py"), ...code]);
+      await app.locator("button").click();
+      assert.ok((await failure(app.close(), glass.ExpectationError)).reason instanceof Class);
+      assert.equal((await app.status()).state, "stopped");
+    }
   });
 
   await withForm("keeps its baselines on this side", async (app, folder) => {

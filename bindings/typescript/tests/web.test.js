@@ -43,6 +43,9 @@ test("a page is driven like an app, with this side's files", async (t) => {
   await web.setStorage("the_theme", "dark");
   await web.exportState(join(folder, "state.json"));
   assert.equal(statSync(join(folder, "state.json")).mode & 0o777, 0o600);
+  await web.exportState(join(folder, "state.json"));
+  await failure(web.exportState(join(folder, "up.txt")), InvalidInputError);
+  assert.equal(readFileSync(join(folder, "up.txt"), "utf8"), "words");
   await web.clearCookies();
   await web.setStorage("the_theme", null);
   assert.deepEqual([await web.cookies(), await web.storage()], [[], {}]);
@@ -51,7 +54,7 @@ test("a page is driven like an app, with this side's files", async (t) => {
 
   const second = { url: `${site}/second.html`, title: "Second", status: 200 };
   assert.deepEqual([(await web.navigate(second.url)).page, await web.page()], [second, second]);
-  assert.ok((await web.waitForUrl("/sec*.html")) && !(await web.waitForExpression("window.never", { timeout: 50 })));
+  assert.ok((await web.waitForUrl("/sec*.html")) && !(await web.waitForExpression("window.never", { optional: true, timeout: 50 })));
   await web.setViewport(400, 300);
   assert.ok((await web.screenshot()).height >= 300);
   await web.pdf(join(folder, "page.pdf"));

@@ -10,8 +10,11 @@ use super::link::{Event, text};
 use super::state::{Attachment, Dialog, State, Tab};
 use super::world::World;
 use super::{Browser, Series, Tie, console};
-use crate::text::quote;
+use crate::text::{quote, shorten};
 use crate::{ElementId, Exit, Size, Stream, WindowId};
+
+/// How many exceptions a page can still take back.
+const MAX_THROWN: usize = 64;
 
 /// Keeps the caret from blinking, for which a headless browser has no setting. A page that has never
 /// focused anything is left as it is.
@@ -57,6 +60,19 @@ impl Browser {
             ("Runtime", "consoleAPICalled" | "exceptionThrown") | ("Log", _) => {
                 if let Some((stream, line)) = console::line(name, &params) {
                     self.log(stream, &line);
+                    if name == "exceptionThrown" {
+                        let id = params["exceptionDetails"]["exceptionId"].as_u64();
+                        let first = shorten(line.lines().next().unwrap_or_default(), 1000);
+                        state.thrown.truncate(MAX_THROWN - 1);
+                        state.thrown.push_front(((session, id), first));
+                    }
+                }
+            }
+            // A rejected promise has got its handler late.
+            ("Runtime", "exceptionRevoked") => {
+                let key = (session, params["exceptionId"].as_u64());
+                if let Some((_, line)) = state.thrown.iter().find(|(thrown, _)| *thrown == key) {
+                    self.logs.uncaught(|uncaught| uncaught.revoke(line));
                 }
             }
             ("Runtime", _) => self.follow_worlds(state, session, name, &params),

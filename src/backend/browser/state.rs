@@ -41,6 +41,8 @@ pub(super) struct State {
     /// The document that an unfinished `navigate` has asked to leave. The browser tells of that later.
     pub set_out_from: Option<Mark>,
     pub action_began: Option<Instant>,
+    /// The latest exceptions, each by its session and id, with the first line of its report.
+    pub thrown: VecDeque<((String, Option<u64>), String)>,
     pub has_had_tab: bool,
     pub crash: Option<Exit>,
     pub is_disconnected: bool,

@@ -32,7 +32,7 @@ fn a_frozen_app_is_said_to_be_so() -> Result<()> {
     let error =
         refused(app.a11y_snapshot().timeout(Duration::from_secs(1)).run(), ErrorCode::Timeout);
     assert!(error.message().contains("not responding"), "{error}");
-    assert!(app.wait_stable().timeout(Duration::from_secs(1)).run()?.not_responding);
+    assert!(app.wait_stable().optional().timeout(Duration::from_secs(1)).run()?.not_responding);
     Ok(())
 }
 

@@ -87,6 +87,20 @@ fn a_crash_fails_a_flow_unless_it_is_expected() {
 }
 
 #[test]
+fn an_exception_or_a_crash_while_closing_fails_a_flow() {
+    let app = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/apps/faulty.py");
+    let user = |code: &str, more: &str| {
+        user_with(
+            &format!("[/usr/bin/python3, '{app}', {code}]"),
+            &format!("- click: button\n{more}"),
+        )
+    };
+    user("'', 'segfault()'", "").run("run flow.yaml").fails(1, "SIGSEGV while it was closing");
+    user("'1 / 0'", "").run("run flow.yaml").fails(1, "ZeroDivisionError");
+    user("'1 / 0'", "- expect: {log: ZeroDivisionError}").ok("run flow.yaml");
+}
+
+#[test]
 fn find_succeeds_only_without_doubt() {
     let user = User::new();
     user.start("--interaction human");

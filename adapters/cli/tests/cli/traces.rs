@@ -23,7 +23,7 @@ fn a_trace_outlives_a_killed_daemon() {
     waiting.wait().unwrap();
 
     let text = user.ok("trace show run.jsonl");
-    assert!(text.contains(r#"fill textbox "Ada Love…" (12 characters): ok"#), "{text}");
+    assert!(text.contains(r#"fill textbox "Ada Lovelace": ok"#), "{text}");
     assert!(text.contains("wait_for_element dialog") && text.contains("unfinished"), "{text}");
     assert!(user.ok("trace show run.jsonl --step 2").contains("outline after:"));
     assert!(user.ok("trace view run.jsonl").ends_with("/run.html\n"));

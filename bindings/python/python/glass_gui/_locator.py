@@ -156,7 +156,11 @@ class Locator(Finder):
         timeout: float | None = None,
     ) -> ElementMatch:
         """Waits for a condition. A timeout raises, or if `optional` gives a false result."""
-        options = {"condition": condition, "value_contains": value_contains, "required": not optional}
+        options = {
+            "condition": condition,
+            "value_contains": value_contains,
+            "required": not optional,
+        }
         return self._session._get(
             ElementMatch, "wait_for_element", timeout, target=self.selector, **options
         )

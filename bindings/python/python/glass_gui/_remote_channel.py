@@ -98,7 +98,9 @@ class RemoteChannel:
         if path:
             if op != "import":
                 _transfer.make_room_for(path)
-            files = [_transfer.pack(path, path.name)] if op == "import" else _transfer.pack_head(path)
+            files = (
+                [_transfer.pack(path, path.name)] if op == "import" else _transfer.pack_head(path)
+            )
             sent.update(path=path.name, transfer={"folder": path.parent, "files": files})
         elif op == "upload":
             sent.update(_uploads(sent["files"]))

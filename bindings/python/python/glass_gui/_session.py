@@ -10,7 +10,13 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from . import _native
-from ._errors import ExpectationError, GlassError, InvalidInputError, NoSessionError, UnsupportedError
+from ._errors import (
+    ExpectationError,
+    GlassError,
+    InvalidInputError,
+    NoSessionError,
+    UnsupportedError,
+)
 from ._image import Image, Screenshot, diff_options
 from ._locator import Finder, Locator
 from ._record import ExportedTest, Language, Trace

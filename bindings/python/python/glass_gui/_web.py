@@ -127,15 +127,21 @@ class Web:
         """Waits for the page to have loaded."""
         return self._wait("wait_load", optional, timeout)
 
-    def wait_for_url(self, part: str, *, optional: bool = False, timeout: float | None = None) -> bool:
+    def wait_for_url(
+        self, part: str, *, optional: bool = False, timeout: float | None = None
+    ) -> bool:
         """Waits for the address to hold `part`, in which `*` stands for anything."""
         return self._wait("wait_url", optional, timeout, value=part)
 
-    def wait_for_network_idle(self, *, optional: bool = False, timeout: float | None = None) -> bool:
+    def wait_for_network_idle(
+        self, *, optional: bool = False, timeout: float | None = None
+    ) -> bool:
         """Waits for half a second with no request under way."""
         return self._wait("wait_idle", optional, timeout)
 
-    def wait_for_expression(self, script: str, *, optional: bool = False, timeout: float | None = None) -> bool:
+    def wait_for_expression(
+        self, script: str, *, optional: bool = False, timeout: float | None = None
+    ) -> bool:
         """Waits for a script, run as by `evaluate`, to give something truthy."""
         return self._wait("wait_true", optional, timeout, value=script)
 
