@@ -10,7 +10,7 @@ pub(super) fn arguments(value: Value, schema: &Map<String, Value>) -> Result<Map
     match unquote(value) {
         Value::Null => object(Map::new(), schema, ""),
         Value::Object(fields) => object(fields, schema, ""),
-        other => Err(mismatch("the arguments", "an object", &other)),
+        other => Err(wrong_type("the arguments", "an object", &other)),
     }
 }
 
@@ -27,6 +27,18 @@ fn mismatch(path: &str, wanted: &str, found: &Value) -> Error {
         "{path} must be {wanted}, not {}",
         shorten(&found.to_string(), 60)
     ))
+}
+
+/// Like `mismatch`, for a value that may hold text to type, and so a password.
+fn wrong_type(path: &str, wanted: &str, found: &Value) -> Error {
+    let found = match found {
+        Value::String(_) => "a string",
+        Value::Array(_) => "an array",
+        Value::Object(_) => "an object",
+        Value::Number(_) => "a number",
+        Value::Bool(_) | Value::Null => return mismatch(path, wanted, found),
+    };
+    Error::invalid_input(format!("{path} must be {wanted}, not {found}"))
 }
 
 fn coerce(value: Value, schema: &Value, path: &str) -> Result<Value> {
@@ -51,7 +63,7 @@ fn coerce(value: Value, schema: &Value, path: &str) -> Result<Value> {
             Value::Bool(wanted) if schema.len() == 1 => {
                 Ok(if wanted { Map::new().into() } else { Value::Null })
             }
-            other => Err(mismatch(path, "an object", &other)),
+            other => Err(wrong_type(path, "an object", &other)),
         },
         _ => Ok(value),
     }
@@ -61,7 +73,7 @@ fn string(value: Value, schema: &Map<String, Value>, path: &str) -> Result<Value
     let text = match value {
         Value::String(text) => text,
         Value::Number(_) | Value::Bool(_) => value.to_string(),
-        other => return Err(mismatch(path, "a string", &other)),
+        other => return Err(wrong_type(path, "a string", &other)),
     };
     let Some(Value::Array(names)) = schema.get("enum") else { return Ok(text.into()) };
     let names: Vec<_> = names.iter().filter_map(Value::as_str).collect();
@@ -202,6 +214,8 @@ mod tests {
             (json!({"name": "a", "ignore": [{"x": 1}]}), "ignore[0].y is missing"),
             (json!({"name": null}), "name is missing"),
             (json!([]), "must be an object"),
+            (json!({"name": ["hunter2"]}), "name must be a string, not an array"),
+            (json!("hunter2"), "must be an object, not a string"),
         ] {
             let message = diff(value).unwrap_err().to_string();
             assert!(message.contains(fault), "{message}");
