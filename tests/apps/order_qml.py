@@ -1,5 +1,6 @@
 """Shows order.qml. The argument names the binding."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -9,4 +10,5 @@ QtQml = import_module(f"{sys.argv[1]}.QtQml")
 app = QtGui.QGuiApplication(sys.argv[:1])
 engine = QtQml.QQmlApplicationEngine("order.qml")
 app.exec()
-del engine
+# With accessibility on, Qt 6.4 crashes as it destroys this window.
+os._exit(0)
