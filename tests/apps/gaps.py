@@ -8,7 +8,12 @@ import gi
 gi.require_version("Gtk", "3.0")
 from gi.repository import Atk, Gtk  # noqa: E402
 
-TK_WINDOW = "from tkinter import *; Tk().geometry('+600+400'); Label(text='Overdue').pack(); mainloop()"
+TK_WINDOW = """
+from tkinter import *
+Tk().geometry("+600+400")
+Label(text="Overdue").pack()
+mainloop()
+"""
 
 
 class Unplugged(Gtk.DrawingArea):

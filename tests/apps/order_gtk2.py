@@ -31,6 +31,10 @@ def on(widget, signal, action):
     return widget
 
 
+def report(name, getter, widget, gives):
+    say(f"{name}={call(getter, widget, gives=gives)};")
+
+
 def box(kind, *children):
     widget = call(f"{kind}box_new", 0, 4)
     for child in children:
@@ -124,7 +128,7 @@ fruit = call("combo_box_new_text")
 for name in ("Apple", "Apricot", "Banana", "Cherry"):
     call("combo_box_append_text", fruit, name)
 call("combo_box_set_active", fruit, 0)
-on(fruit, "changed", lambda it: say(f"fruit={call('combo_box_get_active_text', it, gives=c_char_p)};"))
+on(fruit, "changed", lambda it: report("fruit", "combo_box_get_active_text", it, c_char_p))
 amount = call("spin_button_new_with_range", 1.0, 50.0, 1.0)
 fields = {
     "Title": entry("title", "draft"),
@@ -145,7 +149,7 @@ call("widget_set_name", swatch, "swatch")
 tabs = call("notebook_new")
 for name in ("General", "Advanced"):
     call("notebook_append_page", tabs, button(f"Reset {name}"), call("label_new", name))
-on(tabs, "notify::page", lambda it: say(f"tab={call('notebook_get_current_page', it, gives=c_int)};"))
+on(tabs, "notify::page", lambda it: report("tab", "notebook_get_current_page", it, c_int))
 menus = {"File": {"Open": None, "Export": {"As PDF": None, "As Text": None}}}
 form = box(
     "v",

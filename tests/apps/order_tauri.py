@@ -15,7 +15,10 @@ identifier = "org.example.order"
 build.frontendDist = "."
 app.withGlobalTauri = true
 app.windows = [{ title = "Controls", width = 600, height = 640 }]
-app.security.capabilities = [{ identifier = "all", windows = ["main"], permissions = ["core:default"] }]
+[[app.security.capabilities]]
+identifier = "all"
+windows = ["main"]
+permissions = ["core:default"]
 """
 
 project = Path(tempfile.mkdtemp())
