@@ -87,6 +87,8 @@ pub(super) struct Toolkit {
     pub recycles_rows: bool,
 
     // Acting.
+    /// Of the wheel's notches within one frame, its views take only one.
+    pub drops_notches: bool,
     /// By how much to change a scroll bar's value in place of so many wheel notches, if the
     /// toolkit mishandles a quick run of those.
     pub scroll_step: fn(&Facts, i32) -> Option<f64>,
@@ -177,6 +179,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
     choice: tidy::chosen_option,
     names_combo_box_after_choice: true,
     recycles_rows: false,
+    drops_notches: false,
     scroll_step: |_, _| None,
 };
 

@@ -43,15 +43,23 @@ static TOOLKIT: Toolkit = Toolkit {
     locate,
     tidy,
     choice: |combo_box| combo_box.node.value.clone().or_else(|| Some(combo_box.node.name.clone())),
+    drops_notches: true,
     scroll_step: quick::scroll_step,
     ..PLAIN
 };
 
 static BEFORE_6_8: Toolkit = Toolkit { hides_modality: true, ..TOOLKIT };
 
-/// Nothing but the version tells whether a dialog that is not said to be modal really is not.
+/// Notches that come a frame apart fling a view of Qt Quick as fast as it can go.
+static BEFORE_6_6: Toolkit = Toolkit { drops_notches: false, ..BEFORE_6_8 };
+
+/// Only input would tell these apart, so this goes by the version.
 pub(super) fn of_version(version: &[u32]) -> &'static Toolkit {
-    if version < [6, 8].as_slice() { &BEFORE_6_8 } else { &TOOLKIT }
+    match version {
+        [..6, ..] | [6, ..6, ..] => &BEFORE_6_6,
+        [6, ..8, ..] => &BEFORE_6_8,
+        _ => &TOOLKIT,
+    }
 }
 
 fn questions(facts: &Facts, context: Context) -> Questions {

@@ -158,7 +158,8 @@ fn mark_view(list: &mut Draft<'_>) {
     let is_row = |child: &&Draft<'_>| child.node.role != Role::ScrollBar;
     let is_outside = |row: &Draft<'_>| row.node.bounds.is_none_or(|it| !area.encloses(it));
     if list.children.iter().filter(is_row).any(is_outside) {
-        list.node.states |= States::SCROLLS | States::DROPS_NOTCHES;
+        list.node.states |= States::SCROLLS;
+        list.node.states.set(States::DROPS_NOTCHES, list.facts().toolkit.drops_notches);
         list.node.gap = Some(Gap::UNCOUNTED_ROWS);
         list.children.retain(|row| !row.is_hidden());
     }
