@@ -206,10 +206,10 @@ fn attach_popups(window: &mut Draft<'_>) {
                 opener.children.push(popup);
             }
             None => {
-                // A dialog takes the focus, which a tray or a sidebar does not.
+                // Few versions say that a dialog is modal, so one that has the focus counts as that.
+                // A tray or a sidebar does not take it.
                 let has_focus = |it: &Draft<'_>| it.node.states.contains(States::FOCUSED);
                 if popup.node.role == Role::Dialog
-                    && popup.facts().toolkit.hides_modality
                     && (has_focus(&popup) || popup.find(&has_focus).is_some())
                 {
                     popup.node.states |= States::MODAL;
