@@ -150,7 +150,10 @@ tabs = call("notebook_new")
 for name in ("General", "Advanced"):
     call("notebook_append_page", tabs, button(f"Reset {name}"), call("label_new", name))
 on(tabs, "notify::page", lambda it: report("tab", "notebook_get_current_page", it, c_int))
-menus = {"File": {"Open": None, "Export": {"As PDF": None, "As Text": None}}}
+menus = {
+    "File": {"Open": None, "Export": {"As PDF": None, "As Text": None}},
+    "Help": {"About": None},
+}
 form = box(
     "v",
     menu(call("menu_bar_new"), menus),

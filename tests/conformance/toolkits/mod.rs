@@ -40,7 +40,11 @@ fn gtk_4_terms(minor: u32) -> Terms {
 
 #[test]
 fn gtk_2() {
-    order(script("order_gtk2.py"), Terms { row: "cell", ..USUAL });
+    order_and(script("order_gtk2.py"), Terms { row: "cell", ..USUAL }, |app| {
+        // The File menu, which has been open, is about as wide.
+        app.menu("Help > About").timeout(PATIENCE).run().unwrap();
+        logged(app, "chose About;");
+    });
 }
 
 #[test]

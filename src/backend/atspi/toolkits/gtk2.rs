@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::super::draft::{Draft, Surroundings};
+use super::super::draft::{Builder, Draft, Surroundings};
 use super::super::facts::Facts;
 use super::super::protocol::{Native, State};
 use super::super::questions::{Context, Questions};
@@ -12,7 +12,7 @@ use crate::Role;
 use crate::a11y::States;
 
 pub(super) static TOOLKIT: Toolkit =
-    Toolkit { name: "GTK 2", questions, correct, is_hidden, tidy, ..gtk3::TOOLKIT };
+    Toolkit { name: "GTK 2", questions, correct, is_hidden, enter, tidy, ..gtk3::TOOLKIT };
 
 /// Has GTK 2 load its accessibility, which newer versions ignore. Naming a module that is not
 /// installed would put a warning in the app's log.
@@ -36,6 +36,9 @@ fn questions(facts: &Facts, context: Context) -> Questions {
     let mut questions = gtk3::questions(facts, context);
     questions
         .set(Questions::EXTENTS, questions.contains(Questions::EXTENTS) || is_menu_item(facts));
+    if matches!(facts.native(), Native::MenuBar | Native::Menu) {
+        questions |= Questions::CHOICE;
+    }
     questions
 }
 
@@ -43,6 +46,19 @@ fn correct(facts: &mut Facts) {
     if is_menu_item(facts) {
         facts.states.set(State::Showing, facts.extents.is_some());
     }
+}
+
+/// The items of a closed menu keep their extents, so a menu counts as open only while the bar or
+/// menu above has its opener selected.
+fn enter<'a>(builder: &mut Builder<'a>, opener: &mut Draft<'a>, inside: &mut Surroundings<'a>) {
+    let shell = opener.object.parent.and_then(|parent| builder.store.get(parent));
+    if opener.node.role == Role::MenuItem
+        && let Some(shell) =
+            shell.filter(|it| matches!(it.facts.native(), Native::MenuBar | Native::Menu))
+    {
+        inside.hidden |= shell.facts.choice.as_ref() != Some(&opener.facts().name);
+    }
+    (gtk3::TOOLKIT.enter)(builder, opener, inside);
 }
 
 /// A tab does not say that it is selected, but only the page of that one shows.
