@@ -286,6 +286,13 @@ impl<'a> Builder<'a> {
         children.filter_map(|child| child.extents).reduce(Rect::union)
     }
 
+    /// Moves the items that hang from `opener` onto their popup, or hides them if there is none.
+    pub(super) fn enter_submenu(&mut self, opener: &mut Draft<'a>, inside: &mut Surroundings<'a>) {
+        let area = self.area_of_children(opener.object).filter(|_| !inside.hidden);
+        inside.hidden = area.is_none() || !self.enter_popup(opener.object, area, true, inside);
+        opener.node.states |= States::HAS_POPUP;
+    }
+
     /// Moves `around` onto the popup that an object with these extents fills. False if there is
     /// none. With `may_scroll`, the object may be taller than its popup.
     pub(super) fn enter_popup(

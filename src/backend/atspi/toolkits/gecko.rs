@@ -59,9 +59,7 @@ fn locate<'a>(
 /// The items of a submenu hang from the item that opens it.
 fn enter<'a>(builder: &mut Builder<'a>, opener: &mut Draft<'a>, inside: &mut Surroundings<'a>) {
     if (opener.node.role, opener.facts().native()) == (Role::MenuItem, Native::Menu) {
-        let area = builder.area_of_children(opener.object).filter(|_| !inside.hidden);
-        inside.hidden = area.is_none() || !builder.enter_popup(opener.object, area, true, inside);
-        opener.node.states |= States::HAS_POPUP;
+        builder.enter_submenu(opener, inside);
     }
 }
 

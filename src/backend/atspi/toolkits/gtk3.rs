@@ -145,9 +145,7 @@ fn enter<'a>(builder: &mut Builder<'a>, opener: &mut Draft<'a>, inside: &mut Sur
         _ => false,
     };
     if opens_menu {
-        let area = builder.area_of_children(opener.object).filter(|_| !inside.hidden);
-        inside.hidden = area.is_none() || !builder.enter_popup(opener.object, area, true, inside);
-        opener.node.states |= States::HAS_POPUP;
+        builder.enter_submenu(opener, inside);
     }
 }
 
