@@ -77,7 +77,14 @@ impl Stage {
             }
         };
         let found = tokio::time::timeout(LIMIT, search).await;
-        found.unwrap_or_else(|_| panic!("gave up waiting for {what}: {:#?}", self.output()))
+        let Ok(found) = found else {
+            let tree = self.tree().await;
+            let nodes = tree.nodes.values().map(|it| (it.role, &it.name, it.bounds, it.gap));
+            let surfaces = self.desktop.display.screen.surfaces().await;
+            let nodes = Vec::from_iter(nodes);
+            panic!("gave up waiting for {what}: {:#?}\n{surfaces:?}\n{nodes:?}", self.output())
+        };
+        found
     }
 
     fn output(&self) -> Vec<String> {
