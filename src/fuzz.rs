@@ -14,7 +14,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 /// An input that takes longer has hung.
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// That of a thread of the runtime.
 const STACK_BYTES: usize = 2 << 20;
 /// The most that one repetition adds.
@@ -137,7 +137,7 @@ impl Fuzz {
         let worker = worker.spawn(move || self.run(&begun, accepts)).unwrap();
         let mut last = Input::default();
         loop {
-            match inputs.recv_timeout(PATIENCE) {
+            match inputs.recv_timeout(TIMEOUT) {
                 Ok(input) => last = input,
                 Err(RecvTimeoutError::Timeout) => panic!("it hangs on {last:?}"),
                 Err(RecvTimeoutError::Disconnected) => break,

@@ -328,7 +328,7 @@ impl Launch {
     pub fn start(self) -> Call<Session> {
         Call::of("start", |options| async move {
             let session = self.prepare()?;
-            op::execute(session.core(), &Start::of(session.core()), options).await?;
+            op::execute(session.inner(), &Start::of(session.inner()), options).await?;
             Ok(session)
         })
     }
@@ -340,7 +340,7 @@ impl Launch {
         overrides.clone().during(|| {
             let (trace, in_memory) = (self.trace.clone(), self.traces_in_memory);
             let session = self.resolve(overrides)?;
-            Recorder::prepare(session.core(), trace.as_deref(), in_memory).map(|()| session)
+            Recorder::prepare(session.inner(), trace.as_deref(), in_memory).map(|()| session)
         })
     }
 }

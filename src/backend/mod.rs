@@ -45,7 +45,7 @@ pub(crate) use self::desktop::{Desktop, DesktopSpec};
 pub(crate) use self::repaints::Repaints;
 pub(crate) use self::scale::Scale;
 use crate::a11y::{ElementId, Tree};
-use crate::input::gesture::Beat;
+use crate::input::gesture::GestureStep;
 use crate::input::keys::Chord;
 use crate::input::{Button, Delivery, Keysym};
 use crate::process::Access;
@@ -269,8 +269,8 @@ pub(crate) trait Touch: Send + Sync {
     /// Fails if the app has been left for the home screen, so that no window is worth waiting for.
     async fn check_in_front(&self) -> Result<()>;
 
-    /// Does with one finger what `beats` do with a mouse.
-    async fn play(&self, beats: &[Beat], delivery: &Delivery) -> Result<()>;
+    /// Does with one finger what `steps` do with a mouse.
+    async fn play(&self, steps: &[GestureStep], delivery: &Delivery) -> Result<()>;
 
     /// Moves a finger from the start of each stroke to its end, all at once.
     async fn slide(
@@ -338,13 +338,13 @@ pub(crate) trait Accessibility: Send + Sync {
     /// The tree as the app has it now; the same `Arc` for as long as nothing changes. It has no
     /// roots while the app offers none.
     ///
-    /// An app that leaves a question unanswered for `patience` is a `timeout` that says "the app
+    /// An app that leaves a question unanswered for `max_wait` is a `timeout` that says "the app
     /// is not responding". Progress is kept when the call is dropped.
-    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>>;
+    async fn tree(&self, max_wait: Duration) -> Result<Arc<Tree>>;
 
     /// Makes the next `tree` read `element` and its ancestors from the app again, or everything
     /// that is showing if it is `None`. Toolkits miss events.
-    fn distrust(&self, element: Option<ElementId>);
+    fn invalidate(&self, element: Option<ElementId>);
 
     /// The whole text of an element, of which the tree holds only the start. `stale` if it is gone.
     async fn text(&self, element: ElementId) -> Result<String>;

@@ -4,7 +4,7 @@ use super::WindowId;
 use crate::Rect;
 
 /// More areas than this are no longer worth telling apart.
-const MOST_AREAS: usize = 64;
+const MAX_AREAS: usize = 64;
 
 /// The areas that hold every change to the display over some time. The default is no change.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +31,7 @@ impl Repaints {
                 areas.push((window, area));
             }
         }
-        if areas.len() > MOST_AREAS {
+        if areas.len() > MAX_AREAS {
             *self = Self::Anywhere;
         }
     }

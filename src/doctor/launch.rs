@@ -15,7 +15,7 @@ const REMEDY: &str = "run doctor with `--log debug` for the details";
 async fn prove(name: &str, launch: Launch, text: &str) -> Result<String> {
     let session = launch.name("doctor").cwd("/").timeout(TIMEOUT).prepare()?;
     // Not through `start`, which would put it into the user's audit log.
-    session.core().launch(None).await?;
+    session.inner().launch(None).await?;
     let has_text = async {
         while !session.a11y_snapshot().await.is_ok_and(|tree| tree.text.contains(text)) {
             tokio::time::sleep(Duration::from_millis(50)).await;
@@ -27,7 +27,7 @@ async fn prove(name: &str, launch: Launch, text: &str) -> Result<String> {
     }
     let size = session.screenshot().await?.size();
     let warning = session.warning().map(|text| format!("; {text}")).unwrap_or_default();
-    session.core().stop().await?;
+    session.inner().stop().await?;
     Ok(format!("launched {name}, read its tree and captured {size}{warning}"))
 }
 

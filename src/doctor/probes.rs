@@ -8,7 +8,7 @@ use crate::logs::Logs;
 use crate::process::{Access, AppSpec, Scope, Tool};
 use crate::{Error, Exit, Sandbox};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(super) struct Gap {
     pub cause: String,
@@ -35,9 +35,9 @@ pub(super) async fn in_time<T>(
     remedy: &str,
     probe: impl Future<Output = crate::Result<T>>,
 ) -> Result<T, Gap> {
-    match tokio::time::timeout(PATIENCE, probe).await {
+    match tokio::time::timeout(TIMEOUT, probe).await {
         Ok(result) => result.map_err(|error| Gap::from_error(&error, remedy)),
-        Err(_) => Err(Gap::new(format!("{what} timed out after {PATIENCE:?}"), remedy)),
+        Err(_) => Err(Gap::new(format!("{what} timed out after {TIMEOUT:?}"), remedy)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Whether an element can take input in one sight, and at which pixel. Nothing here does I/O.
 
 use super::query::{is_in_menu_bar, is_menu_item};
-use super::{Sight, scroll::Pane};
+use super::{UiState, scroll::Pane};
 use crate::a11y::{Direction, Item, State, States, Visibility};
 use crate::backend::Surface;
 use crate::text::quote;
@@ -67,12 +67,12 @@ impl Obstacle {
 }
 
 /// The pixel of the display to aim at, if `need` calls for one and there is one.
-pub(super) fn assess(sight: &Sight, item: Item<'_>, need: Need) -> Result<Option<Point>, Obstacle> {
-    let is_shown = matches!(visible_part(sight, item), Ok(_) | Err(Obstacle::Unplaced));
+pub(super) fn assess(ui: &UiState, item: Item<'_>, need: Need) -> Result<Option<Point>, Obstacle> {
+    let is_shown = matches!(visible_part(ui, item), Ok(_) | Err(Obstacle::Unplaced));
     if need == Need::Present || (need == Need::InView && is_shown) {
         return Ok(None);
     }
-    check_dialogs(sight, item)?;
+    check_dialogs(ui, item)?;
     if item.is_disabled() && !matches!(need, Need::InView | Need::Hover) {
         return Err(Obstacle::Disabled);
     }
@@ -82,41 +82,41 @@ pub(super) fn assess(sight: &Sight, item: Item<'_>, need: Need) -> Result<Option
     if need == Need::Native {
         return Ok(None);
     }
-    if let Some(window) = item.window().surface().filter(|_| !sight.is_active(item)) {
-        check_popups(sight, item)?;
+    if let Some(window) = item.window().surface().filter(|_| !ui.is_active(item)) {
+        check_popups(ui, item)?;
         return Err(Obstacle::InOtherWindow(window));
     }
     let takes_keys = matches!(need, Need::Keys | Need::Write);
-    match check_popups(sight, item) {
+    match check_popups(ui, item) {
         Ok(()) | Err(Obstacle::Suggestions) if takes_keys && item.has_focus() && is_shown => {
             return Ok(None);
         }
         other => other?,
     }
-    match visible_part(sight, item) {
+    match visible_part(ui, item) {
         Err(Obstacle::Unplaced) if takes_keys || need == Need::ClickIfPlaced => Ok(None),
-        Err(Obstacle::OutOfView(..)) if need == Need::ClickIfPlaced && overhangs(sight, item) => {
+        Err(Obstacle::OutOfView(..)) if need == Need::ClickIfPlaced && overhangs(ui, item) => {
             Ok(None)
         }
-        area => spot(sight, item, area?).map(Some),
+        area => spot(ui, item, area?).map(Some),
     }
 }
 
 /// Whether its popup is taller than the display, and so has no reason to scroll. sway 1.7 leaves
 /// GTK 3's long drop-downs like that.
-fn overhangs(sight: &Sight, item: Item<'_>) -> bool {
-    let popup = sight.scene.popups().find(|popup| Some(popup.id) == item.surface());
-    popup.is_some_and(|popup| popup.bounds.height > sight.scene.display.height)
+fn overhangs(ui: &UiState, item: Item<'_>) -> bool {
+    let popup = ui.windows.popups().find(|popup| Some(popup.id) == item.surface());
+    popup.is_some_and(|popup| popup.bounds.height > ui.windows.display.height)
 }
 
 fn is_read_only(item: Item<'_>) -> bool {
     item.is(State::ReadOnly) || (item.role().accepts_text() && !item.is(State::Editable))
 }
 
-fn describe(sight: &Sight, surface: &Surface) -> Obstacle {
-    let root = sight.windows().find(|root| root.surface() == Some(surface.id));
+fn describe(ui: &UiState, surface: &Surface) -> Obstacle {
+    let root = ui.windows().find(|root| root.surface() == Some(surface.id));
     let kind = match root.map(Item::role) {
-        _ if sight.scene.popups().any(|popup| popup.id == surface.id) => {
+        _ if ui.windows.popups().any(|popup| popup.id == surface.id) => {
             return Obstacle::Covered("an open menu or popup; press Escape to close it".into());
         }
         Some(Role::Dialog | Role::AlertDialog) => "dialog",
@@ -131,17 +131,17 @@ pub(super) fn inner_modals(window: Item<'_>) -> impl Iterator<Item = Item<'_>> {
     window.descendants().filter(|item| item.is(State::Modal) && item.visibility().rect().is_some())
 }
 
-fn check_dialogs(sight: &Sight, item: Item<'_>) -> Result<(), Obstacle> {
-    if let Some(dialog) = item.window().surface().and_then(|id| sight.scene.blocker_of(id)) {
-        return Err(describe(sight, dialog));
+fn check_dialogs(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
+    if let Some(dialog) = item.window().surface().and_then(|id| ui.windows.blocker_of(id)) {
+        return Err(describe(ui, dialog));
     }
     // Swing tells the tree that a dialog is modal, but not the display.
-    let mut active = sight.windows().filter(|window| sight.is_active(*window));
-    if !sight.is_active(item) && active.any(|window| window.is(State::Modal)) {
-        return Err(describe(sight, &sight.scene.active));
+    let mut active = ui.windows().filter(|window| ui.is_active(*window));
+    if !ui.is_active(item) && active.any(|window| window.is(State::Modal)) {
+        return Err(describe(ui, &ui.windows.active));
     }
     let modals: Vec<_> = inner_modals(item.window()).collect();
-    let is_free = sight.is_in_popup(item) || modals.iter().any(|modal| modal.contains(item));
+    let is_free = ui.is_in_popup(item) || modals.iter().any(|modal| modal.contains(item));
     match modals.last() {
         Some(modal) if !is_free => Err(Obstacle::Covered(modal.line(None))),
         _ => Ok(()),
@@ -149,28 +149,28 @@ fn check_dialogs(sight: &Sight, item: Item<'_>) -> Result<(), Obstacle> {
 }
 
 /// An open popup takes any click, wherever it falls, as the sign to close.
-fn check_popups(sight: &Sight, item: Item<'_>) -> Result<(), Obstacle> {
-    let Some(popup) = sight.scene.popups().last() else { return Ok(()) };
+fn check_popups(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
+    let Some(popup) = ui.windows.popups().last() else { return Ok(()) };
     let is_opener = item.states().contains(States::HAS_POPUP | States::EXPANDED);
-    if sight.is_in_popup(item) || is_opener || is_in_menu_bar(item) {
+    if ui.is_in_popup(item) || is_opener || is_in_menu_bar(item) {
         return Ok(());
     }
     let is_typed_in = |field: Item<'_>| {
-        field.is(State::Focused) && field.is(State::Editable) && !sight.is_in_popup(field)
+        field.is(State::Focused) && field.is(State::Editable) && !ui.is_in_popup(field)
     };
     let is_menu = |entry: Item<'_>| {
         !entry.is_hidden()
-            && sight.is_in_popup(entry)
+            && ui.is_in_popup(entry)
             && (is_menu_item(entry) || entry.role().is_control())
     };
-    if sight.view.items().any(is_typed_in) && !sight.view.items().any(is_menu) {
+    if ui.view.items().any(is_typed_in) && !ui.view.items().any(is_menu) {
         return Err(Obstacle::Suggestions);
     }
-    Err(describe(sight, popup))
+    Err(describe(ui, popup))
 }
 
 /// The part of it that is on its surface and on the display, and not under a table's header.
-pub(super) fn visible_part(sight: &Sight, item: Item<'_>) -> Result<Rect, Obstacle> {
+pub(super) fn visible_part(ui: &UiState, item: Item<'_>) -> Result<Rect, Obstacle> {
     let out_of_view = |pane: Option<Pane>, direction| {
         pane.map_or(Obstacle::OffDisplay, |pane| Obstacle::OutOfView(pane, direction))
     };
@@ -178,20 +178,20 @@ pub(super) fn visible_part(sight: &Sight, item: Item<'_>) -> Result<Rect, Obstac
         Visibility::InView(area) => area,
         Visibility::Unplaced | Visibility::Hidden => return Err(Obstacle::Unplaced),
         Visibility::ScrolledOut { scroller, direction } => {
-            let pane = sight.view.get(scroller).and_then(|scroller| Pane::of(sight, scroller));
+            let pane = ui.view.get(scroller).and_then(|scroller| Pane::of(ui, scroller));
             return Err(out_of_view(pane, direction));
         }
     };
-    if let Some(menu) = Pane::of_long_menu(sight, item) {
+    if let Some(menu) = Pane::of_long_menu(ui, item) {
         let direction = if area.y < menu.area.center().y { Direction::Up } else { Direction::Down };
         area = area.intersection(menu.area).ok_or(Obstacle::OutOfView(menu, direction))?;
     }
     if let Some(below) = header_end(item) {
         let rest = Rect { y: below.max(area.y), ..area }.intersection(area);
-        let pane = || Pane::of(sight, item.scroller()?);
+        let pane = || Pane::of(ui, item.scroller()?);
         area = rest.ok_or_else(|| out_of_view(pane(), Direction::Up))?;
     }
-    area.intersection(sight.scene.display).ok_or(Obstacle::OffDisplay)
+    area.intersection(ui.windows.display).ok_or(Obstacle::OffDisplay)
 }
 
 /// Where the header of the table that holds this row or cell ends.
@@ -230,7 +230,7 @@ pub(super) fn floats(item: &Item<'_>) -> bool {
 }
 
 /// A pixel of `area` at which a click reaches the element, and if possible no control inside it.
-pub(super) fn spot(sight: &Sight, item: Item<'_>, area: Rect) -> Result<Point, Obstacle> {
+pub(super) fn spot(ui: &UiState, item: Item<'_>, area: Rect) -> Result<Point, Obstacle> {
     let overlapping = |other: &Item<'_>| {
         other.has_line()
             && other.surface() == item.surface()
@@ -252,15 +252,15 @@ pub(super) fn spot(sight: &Sight, item: Item<'_>, area: Rect) -> Result<Point, O
     let earlier =
         earlier.filter(|other| own_layer.is_none() && floats(other) && !other.contains(item));
     let later = item.following().filter(lies_on_top).filter(is_in_layer);
-    let guesses = earlier.chain(later).take_while(|_| !sight.view.tree().has_hit_test);
+    let guesses = earlier.chain(later).take_while(|_| !ui.view.tree().has_hit_test);
     let covers: Vec<_> = guesses.filter(overlapping).collect();
     let is_at = |point: Point| {
         move |other: &&Item<'_>| other.visibility().rect().is_some_and(|rect| rect.contains(point))
     };
     let check = |point: Point| {
-        let own = item.surface().unwrap_or(sight.scene.active.id);
-        match sight.scene.surface_at(point) {
-            Some(top) if top.id != own => Err(describe(sight, top)),
+        let own = item.surface().unwrap_or(ui.windows.active.id);
+        match ui.windows.surface_at(point) {
+            Some(top) if top.id != own => Err(describe(ui, top)),
             None => Err(Obstacle::OffDisplay),
             Some(_) => match covers.iter().find(is_at(point)) {
                 Some(cover) => Err(Obstacle::Covered(cover.line(None))),

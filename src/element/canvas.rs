@@ -9,11 +9,11 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use super::{Sight, Views};
+use super::{UiState, Views};
 use crate::a11y::{Engine, Item, Node, Tree, View};
 use crate::backend::SurfaceKind;
 use crate::runtime::{compute, lock};
-use crate::session::{Live, Scene, Shot};
+use crate::session::{AppRun, Capture, WindowSet};
 use crate::vision::{Picture, Reader, TextLine, find_text, near_misses};
 use crate::{ElementId, Rect, Result, Role, WindowId};
 
@@ -72,32 +72,35 @@ impl Canvas {
     }
 }
 
-impl Live {
+impl AppRun {
     /// The text in a shot, with bounds relative to the active window.
-    pub(crate) async fn read_text(&self, shot: &Shot) -> Result<Vec<TextLine>> {
-        let lines = self.canvas.reader.read(&*self.scope()?, &shot.frame).await?;
-        Ok(lines.iter().map(|line| line.clone().offset(shot.area.origin())).collect())
+    pub(crate) async fn read_text(&self, capture: &Capture) -> Result<Vec<TextLine>> {
+        let lines = self.canvas.reader.read(&*self.scope()?, &capture.frame).await?;
+        Ok(lines.iter().map(|line| line.clone().offset(capture.area.origin())).collect())
     }
 
     /// A sight of the active window with the spots for `clues`, in the app's `view` or alone.
-    pub(super) async fn sight_with_spots(
+    pub(super) async fn ui_state_with_spots(
         &self,
-        scene: Scene,
+        windows: WindowSet,
         view: Option<&View>,
         clues: &[Clue],
-    ) -> Result<Sight> {
-        let shot = scene.shoot(self.screen(), None).await?;
-        let mut tree = view.map_or_else(|| bare_window(&scene), |view| Tree::clone(view.tree()));
+    ) -> Result<UiState> {
+        let capture = windows.capture(self.screen(), None).await?;
+        let mut tree = view.map_or_else(|| bare_window(&windows), |view| Tree::clone(view.tree()));
         let mut hints = Vec::new();
         for clue in clues {
             let found = match clue {
                 (Engine::Image, path) => {
-                    let (file, frame) = (self.canvas.folder.join(path), shot.frame.clone());
+                    let (file, frame) = (self.canvas.folder.join(path), capture.frame.clone());
                     let places = compute(move || Picture::open(&file)?.find(&frame)).await?;
-                    places.iter().map(|it| (path.clone(), it.offset(shot.area.origin()))).collect()
+                    places
+                        .iter()
+                        .map(|it| (path.clone(), it.offset(capture.area.origin())))
+                        .collect()
                 }
                 (_, text) => {
-                    let lines = self.read_text(&shot).await?;
+                    let lines = self.read_text(&capture).await?;
                     hints.extend(near_misses(&lines, text).iter().map(|it| format!("read {it}")));
                     Vec::from_iter(
                         find_text(&lines, text).into_iter().map(|it| (it.text, it.bounds)),
@@ -106,30 +109,30 @@ impl Live {
             };
             let mut ids = Vec::new();
             for (name, bounds) in found {
-                let bounds = bounds.offset(scene.origin());
+                let bounds = bounds.offset(windows.origin());
                 // What another window shows over this one is not this one's.
-                let surface = scene.surface_at(bounds.center());
-                let surface =
-                    surface.filter(|it| it.id == scene.active.id || it.kind == SurfaceKind::Popup);
+                let surface = windows.surface_at(bounds.center());
+                let surface = surface
+                    .filter(|it| it.id == windows.active.id || it.kind == SurfaceKind::Popup);
                 let spot = surface.map(|surface| self.canvas.spot(clue, name, bounds, surface.id));
-                ids.extend(spot.and_then(|spot| graft(&mut tree, view, &scene, spot)));
+                ids.extend(spot.and_then(|spot| graft(&mut tree, view, &windows, spot)));
             }
             ids.sort_unstable();
             tree.spots.insert(clue.clone(), ids);
         }
-        let mut sight = Sight::new(&Views::default(), Arc::new(tree), scene);
-        sight.hints = hints;
-        Ok(sight)
+        let mut ui = UiState::new(&Views::default(), Arc::new(tree), windows);
+        ui.hints = hints;
+        Ok(ui)
     }
 }
 
-fn bare_window(scene: &Scene) -> Tree {
+fn bare_window(windows: &WindowSet) -> Tree {
     let window = Node {
         id: ElementId::FIRST_SPOT,
         role: Role::Window,
-        name: scene.active.title.clone(),
-        bounds: Some(scene.active.bounds),
-        surface: Some(scene.active.id),
+        name: windows.active.title.clone(),
+        bounds: Some(windows.active.bounds),
+        surface: Some(windows.active.id),
         ..Node::default()
     };
     Tree {
@@ -140,7 +143,12 @@ fn bare_window(scene: &Scene) -> Tree {
 }
 
 /// Puts it in the smallest element that it lies in. `None` if the tree lacks its window.
-fn graft(tree: &mut Tree, view: Option<&View>, scene: &Scene, spot: Spot) -> Option<ElementId> {
+fn graft(
+    tree: &mut Tree,
+    view: Option<&View>,
+    windows: &WindowSet,
+    spot: Spot,
+) -> Option<ElementId> {
     let Spot { id, clue: (engine, _), name, bounds, surface } = spot;
     let parent = match view {
         None => ElementId::FIRST_SPOT,
@@ -150,7 +158,7 @@ fn graft(tree: &mut Tree, view: Option<&View>, scene: &Scene, spot: Spot) -> Opt
                 (item.surface() == Some(surface)).then_some((area.area(), item.id()))
             };
             let holder = view.items().rev().filter_map(room).min_by_key(|(area, _)| *area);
-            let window = || view.items().find(|item| item.surface() == Some(scene.active.id));
+            let window = || view.items().find(|item| item.surface() == Some(windows.active.id));
             holder.map(|(_, id)| id).or_else(|| window().map(Item::id))?
         }
     };

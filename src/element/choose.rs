@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use super::actor::{done, unfit};
+use super::action::{done, unfit};
 use super::aim::Need;
-use super::fill::{VALUE_PATIENCE, mismatch};
+use super::fill::{VALUE_TIMEOUT, mismatch};
 use super::focus::{editor, is_typed_in};
 use super::query::{Among, Query};
 use super::read_back::Reading;
-use super::{Actor, Sight};
+use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States, same_name};
 use crate::backend::NativeAction;
 use crate::input::keys;
@@ -47,15 +47,15 @@ fn is_mute(combo_box: Item<'_>) -> bool {
     combo_box.value().is_none() && !combo_box.is(State::Expanded)
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     /// Selects the option called `name` in the element, or else the element itself.
     pub(crate) async fn select(
         &mut self,
         selector: &Selector,
         name: Option<&str>,
     ) -> Result<Outcome> {
-        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
-        let item = sight.item(id)?;
+        let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let item = ui.item(id)?;
         let combo_box =
             [item].into_iter().chain(item.ancestors()).find(|up| up.role() == Role::ComboBox);
         match (name, combo_box) {
@@ -74,38 +74,38 @@ impl Actor<'_> {
     }
 
     async fn select_item(&mut self, query: Query<'_>) -> Result<Outcome> {
-        let (sight, id) = self.wait(query, Need::Present).await?;
-        if selectable(sight.item(id)?).is_none() {
+        let (ui, id) = self.wait(query, Need::Present).await?;
+        if selectable(ui.item(id)?).is_none() {
             let advice =
                 "the element cannot be selected; for an option in it, give its name as value";
-            return Err(unfit(sight.item(id)?, advice));
+            return Err(unfit(ui.item(id)?, advice));
         }
-        if let Some(sight) = self.confirm(id, is_chosen).await? {
-            return done(&sight, id, None);
+        if let Some(ui) = self.confirm(id, is_chosen).await? {
+            return done(&ui, id, None);
         }
-        let mut grip = self.grip(query, Need::ClickIfPlaced).await?;
-        let (id, method) = (grip.id, self.tap(&mut grip).await?);
-        drop(grip);
+        let mut ready = self.wait_until_ready(query, Need::ClickIfPlaced).await?;
+        let (id, method) = (ready.id, self.tap(&mut ready).await?);
+        drop(ready);
         let reading = self.read_back(id, None, |_, item| is_chosen(item)).await?;
         self.conclude(id, method, reading, "selected")
     }
 
     pub(super) async fn open_combo_box(&mut self, id: ElementId) -> Result<Method> {
-        let mut grip = self.grip(Query::Id(id), Need::ClickIfPlaced).await?;
-        let item = grip.item()?;
+        let mut ready = self.wait_until_ready(Query::Id(id), Need::ClickIfPlaced).await?;
+        let item = ready.item()?;
         // One that can be typed in opens only at its arrow.
         if let Some(area) = item.visibility().rect().filter(|_| is_typed_in(editor(item))) {
             let arrow = Point::new(area.right() - (area.height / 3).max(1) as i32, area.center().y);
-            grip.point = grip.point.and(Some(arrow));
+            ready.point = ready.point.and(Some(arrow));
         }
-        self.tap(&mut grip).await
+        self.tap(&mut ready).await
     }
 
     /// For a drop-down whose options the tree holds, though it never shows them.
     async fn choose_by_request(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
         let option = loop {
-            let (sight, _) = self.wait(Query::Id(id), Need::Click).await?;
-            let options = || sight.view.get(id).into_iter().flat_map(Item::descendants);
+            let (ui, _) = self.wait(Query::Id(id), Need::Click).await?;
+            let options = || ui.view.get(id).into_iter().flat_map(Item::descendants);
             let options = || options().filter(|item| item.role() == Role::Option);
             let exact = options().find(|option| option.name() == name);
             match exact.or_else(|| options().find(|option| same_name(option.name(), name))) {
@@ -113,7 +113,7 @@ impl Actor<'_> {
                     return Err(unfit(option, "the option is disabled"));
                 }
                 Some(option) => break option.id(),
-                None if self.lookout.changed().await => {}
+                None if self.watcher.changed().await => {}
                 None => {
                     let names = options().take(30).map(|it| format!("option {}", quote(it.name())));
                     let error = Error::not_found(format!("there is no option {}", quote(name)));
@@ -123,46 +123,43 @@ impl Actor<'_> {
         };
         self.begin().await?;
         self.request(option, NativeAction::Select).await?;
-        let is_set = |sight: &Sight, _: Item<'_>| {
-            sight.view.get(option).is_some_and(|option| option.is(State::Selected))
+        let is_set = |ui: &UiState, _: Item<'_>| {
+            ui.view.get(option).is_some_and(|option| option.is(State::Selected))
         };
-        let reading = self.read_back(id, Some(VALUE_PATIENCE), is_set).await?;
+        let reading = self.read_back(id, Some(VALUE_TIMEOUT), is_set).await?;
         self.conclude(id, Method::Accessibility, reading, name)
     }
 
     /// Walks with the arrow keys to an option that the combo box lists, if its open drop-down
     /// describes none, as that of WebKitGTK on GTK 4. Gives the option's name.
     async fn pick_unseen(&mut self, id: ElementId, name: &str) -> Result<Option<String>> {
-        let is_described = |sight: &Sight, _: Item<'_>| !Among::Options(id).is_empty(sight);
-        let Reading::Otherwise(sight) =
-            self.read_back(id, Some(VALUE_PATIENCE), is_described).await?
+        let is_described = |ui: &UiState, _: Item<'_>| !Among::Options(id).is_empty(ui);
+        let Reading::Otherwise(ui) = self.read_back(id, Some(VALUE_TIMEOUT), is_described).await?
         else {
             return Ok(None);
         };
-        let options = sight
-            .item(id)?
-            .descendants()
-            .filter(|it| it.role() == Role::Option && !it.is_disabled());
+        let options =
+            ui.item(id)?.descendants().filter(|it| it.role() == Role::Option && !it.is_disabled());
         let options: Vec<_> = options.collect();
         let from = options.iter().position(|option| option.is(State::Selected));
         let to = options.iter().enumerate().find(|(_, option)| same_name(option.name(), name));
-        let Some((from, (to, option))) = from.zip(to).filter(|_| sight.scene.has_popup()) else {
+        let Some((from, (to, option))) = from.zip(to).filter(|_| ui.windows.has_popup()) else {
             return Ok(None);
         };
         let mut chords =
             vec![keys::parse(if to > from { "Down" } else { "Up" })?; to.abs_diff(from)];
         chords.push(keys::parse("Return")?);
-        self.hand().await?.press(&chords.concat(), Duration::ZERO).await?;
+        self.lock_input().await?.press(&chords.concat(), Duration::ZERO).await?;
         Ok(Some(option.name().to_owned()))
     }
 
     async fn choose(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
         let shows =
             |item: Item<'_>, name: &str| item.value().is_some_and(|value| same_name(&value, name));
-        if let Some(sight) =
+        if let Some(ui) =
             self.confirm(id, |item| shows(item, name) && !item.is(State::Expanded)).await?
         {
-            return done(&sight, id, None);
+            return done(&ui, id, None);
         }
         if self.confirm(id, |item| item.states().contains(States::OPAQUE)).await?.is_some() {
             return self.choose_by_request(id, name).await;
@@ -177,23 +174,24 @@ impl Actor<'_> {
             if let Some(option) = self.pick_unseen(id, name).await? {
                 return Ok((Method::Keyboard, option));
             }
-            let mut grip =
-                self.grip(Query::Named(name, &Among::Options(id)), Need::ClickIfPlaced).await?;
-            let option = grip.item()?.name().to_owned();
-            Ok((self.tap(&mut grip).await?, option))
+            let mut ready = self
+                .wait_until_ready(Query::Named(name, &Among::Options(id)), Need::ClickIfPlaced)
+                .await?;
+            let option = ready.item()?.name().to_owned();
+            Ok((self.tap(&mut ready).await?, option))
         };
         let picked = pick.await;
         let (method, option) = self.or_close_menus(picked).await?;
-        let is_set = |sight: &Sight, item: Item<'_>| {
+        let is_set = |ui: &UiState, item: Item<'_>| {
             (shows(item, &option) || shows(item, name) || (!tells && is_mute(item)))
-                && !(item.is(State::Expanded) && sight.scene.has_popup())
+                && !(item.is(State::Expanded) && ui.windows.has_popup())
         };
-        let outcome = match self.read_back(id, Some(VALUE_PATIENCE), is_set).await? {
-            Reading::Otherwise(sight) => {
-                Err(mismatch(name, &sight.item(id)?.value().unwrap_or_default()))
+        let outcome = match self.read_back(id, Some(VALUE_TIMEOUT), is_set).await? {
+            Reading::Otherwise(ui) => {
+                Err(mismatch(name, &ui.item(id)?.value().unwrap_or_default()))
             }
-            Reading::AsWanted(sight) if is_mute(sight.item(id)?) => {
-                Ok(Outcome { unverified: true, ..done(&sight, id, Some(method))? })
+            Reading::AsWanted(ui) if is_mute(ui.item(id)?) => {
+                Ok(Outcome { unverified: true, ..done(&ui, id, Some(method))? })
             }
             reading => self.conclude(id, method, reading, name),
         };

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
-use super::Actor;
-use super::actor::{Grip, done, unfit};
+use super::ElementAction;
+use super::action::{ReadyElement, done, unfit};
 use super::aim::Need;
 use super::focus::{editor, is_typed_in};
 use super::query::Query;
@@ -18,9 +18,9 @@ use crate::{Delivered, Error, ErrorCode, Method, Outcome, Result, Role, Selector
 /// Longer text is pasted, since apps lay a field out again for each key.
 const MAX_TYPED: usize = 2000;
 /// How long a field gets to show what it was given.
-pub(super) const VALUE_PATIENCE: Duration = Duration::from_secs(1);
+pub(super) const VALUE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a completion gets to be more than a step on the way to the wanted text.
-const COMPLETION_PATIENCE: Duration = Duration::from_millis(50);
+const COMPLETION_TIMEOUT: Duration = Duration::from_millis(50);
 const MAX_KEPT_CLIPBOARD: usize = 64 << 20;
 /// How much of a value an error shows around the first difference.
 const EXCERPT: usize = 200;
@@ -65,18 +65,18 @@ pub(super) fn mismatch(wanted: &str, actual: &str) -> Error {
         .with_app_text([show("wanted", wanted), show("it reads", actual)])
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     async fn fill_by_request(&mut self, query: Query<'_>, text: &str) -> Result<Outcome> {
-        let grip = self.grip(query, Need::Write).await?;
-        if !self.request(grip.id, NativeAction::SetText(text.to_owned())).await? {
+        let ready = self.wait_until_ready(query, Need::Write).await?;
+        if !self.request(ready.id, NativeAction::SetText(text.to_owned())).await? {
             let forms = "the field takes a value such as 2031-12-24, 18:30 or #00ff00";
-            return Err(unfit(grip.item()?, forms));
+            return Err(unfit(ready.item()?, forms));
         }
-        let is_set = |_: &super::Sight, item: Item<'_>| {
+        let is_set = |_: &super::UiState, item: Item<'_>| {
             item.value().unwrap_or_default().eq_ignore_ascii_case(text)
         };
-        let reading = self.read_back(grip.id, Some(VALUE_PATIENCE), is_set).await?;
-        self.conclude(grip.id, Method::Accessibility, reading, "set to that value")
+        let reading = self.read_back(ready.id, Some(VALUE_TIMEOUT), is_set).await?;
+        self.conclude(ready.id, Method::Accessibility, reading, "set to that value")
     }
 
     async fn fill_by_touch(
@@ -86,11 +86,11 @@ impl Actor<'_> {
         text: &str,
     ) -> Result<Outcome> {
         touch.check_text(text).await?;
-        let mut grip = self.grip(query, Need::Write).await?;
-        let is_password = grip.item()?.is(State::Password);
+        let mut ready = self.wait_until_ready(query, Need::Write).await?;
+        let is_password = ready.item()?.is(State::Password);
         self.cx.set_secret(is_password);
-        self.take_focus(&mut grip).await?;
-        if !touch.replace_text(grip.id, text, &self.cx.delivery).await? {
+        self.take_focus(&mut ready).await?;
+        if !touch.replace_text(ready.id, text, &self.cx.delivery).await? {
             self.cx.delivery.set(Delivered::All);
             return Err(mismatch(text, ""));
         }
@@ -99,8 +99,7 @@ impl Actor<'_> {
         let actual = match is_password {
             true => None,
             false => {
-                self.read_until(&mut grip, VALUE_PATIENCE + self.live.lag() / 2, &is_settled)
-                    .await?
+                self.read_until(&mut ready, VALUE_TIMEOUT + self.run.lag() / 2, &is_settled).await?
             }
         };
         if let Some(actual) = actual.as_ref().filter(|actual| !is_settled(actual)) {
@@ -109,14 +108,14 @@ impl Actor<'_> {
         }
         let is_typed = text.chars().all(|c| c.is_ascii() && !c.is_control());
         let method = if is_typed { Method::Keyboard } else { Method::Paste };
-        let outcome = done(&grip.sight, grip.id, Some(method))?;
+        let outcome = done(&ready.ui, ready.id, Some(method))?;
         Ok(Outcome { unverified: actual.as_deref() != Some(text), ..outcome })
     }
 
     pub(crate) async fn fill(&mut self, selector: &Selector, text: &str) -> Result<Outcome> {
         let text = &text.replace("\r\n", "\n").replace('\r', "\n");
-        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
-        let field = editor(sight.item(id)?);
+        let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let field = editor(ui.item(id)?);
         self.cx.set_secret(field.is(State::Password));
         let query =
             if field.id() == id { Query::Selector(selector) } else { Query::Id(field.id()) };
@@ -139,7 +138,7 @@ impl Actor<'_> {
                 ));
             }
         }
-        if let Some(touch) = self.live.touch() {
+        if let Some(touch) = self.run.touch() {
             return self.fill_by_touch(touch, query, text).await;
         }
         check_fits(field, text)?;
@@ -147,32 +146,32 @@ impl Actor<'_> {
             return self.fill_by_request(query, text).await;
         }
 
-        let mut grip = self.grip(query, Need::Write).await?;
-        let is_password = grip.item()?.is(State::Password);
+        let mut ready = self.wait_until_ready(query, Need::Write).await?;
+        let is_password = ready.item()?.is(State::Password);
         self.cx.set_secret(is_password);
-        check_fits(grip.item()?, text)?;
-        self.take_focus(&mut grip).await?;
+        check_fits(ready.item()?, text)?;
+        self.take_focus(&mut ready).await?;
         if is_password {
-            self.type_over(&mut grip, text).await?;
+            self.type_over(&mut ready, text).await?;
             self.catch_up().await?;
             return Ok(Outcome {
                 unverified: true,
-                ..done(&grip.sight, grip.id, Some(Method::Keyboard))?
+                ..done(&ready.ui, ready.id, Some(Method::Keyboard))?
             });
         }
         let must_paste = text.contains('\t') || text.chars().count() > MAX_TYPED;
         let (mut method, mut actual) = match must_paste {
-            true => self.paste_over(&mut grip, text).await?,
-            false => (Method::Keyboard, self.type_and_read(&mut grip, text).await?),
+            true => self.paste_over(&mut ready, text).await?,
+            false => (Method::Keyboard, self.type_and_read(&mut ready, text).await?),
         };
         // Editors indent and close brackets as one types, but leave what is pasted alone.
         // So it is with the emoji that Swing drops.
         if actual.as_ref().is_some_and(|actual| actual != text)
             && !must_paste
-            && (grip.item()?.is(State::Multiline) || text.chars().any(may_be_dropped))
-            && grip.item()?.has_focus()
+            && (ready.item()?.is(State::Multiline) || text.chars().any(may_be_dropped))
+            && ready.item()?.has_focus()
         {
-            (method, actual) = self.paste_over(&mut grip, text).await?;
+            (method, actual) = self.paste_over(&mut ready, text).await?;
         }
         match actual {
             Some(actual) if actual != *text => {
@@ -181,30 +180,34 @@ impl Actor<'_> {
             }
             _ => Ok(Outcome {
                 unverified: actual.is_none(),
-                ..done(&grip.sight, grip.id, Some(method))?
+                ..done(&ready.ui, ready.id, Some(method))?
             }),
         }
     }
 
     /// Selects all, and types `text` in its place.
-    pub(super) async fn type_over(&mut self, grip: &mut Grip<'_>, text: &str) -> Result<()> {
+    pub(super) async fn type_over(
+        &mut self,
+        ready: &mut ReadyElement<'_>,
+        text: &str,
+    ) -> Result<()> {
         let mut chords = keys::parse("mod+a")?;
         chords.extend(if text.is_empty() {
             keys::parse("BackSpace")?
         } else {
             keys::of_text(text)?
         });
-        grip.hand.press(&chords, self.cx.core.settings.dwell).await
+        ready.input.press(&chords, self.cx.session.settings.dwell).await
     }
 
     /// Fails if a field that was only typed in lacks characters that toolkits are known to drop.
     pub(super) async fn check_none_dropped(
         &mut self,
-        grip: &mut Grip<'_>,
+        ready: &mut ReadyElement<'_>,
         chords: &[Chord],
     ) -> Result<()> {
         let typed: String = chords.iter().filter_map(|chord| chord.symbol.key_char()).collect();
-        let item = grip.item()?;
+        let item = ready.item()?;
         let is_readable = item.role().accepts_text() && !item.is(State::Password);
         if !is_readable || !chords.iter().all(Chord::is_text) || !typed.chars().any(may_be_dropped)
         {
@@ -212,7 +215,7 @@ impl Actor<'_> {
         }
         let has_all =
             |actual: &str| typed.chars().all(|c| !may_be_dropped(c) || actual.contains(c));
-        match self.read_until(grip, VALUE_PATIENCE, &has_all).await? {
+        match self.read_until(ready, VALUE_TIMEOUT, &has_all).await? {
             Some(actual) if !has_all(&actual) => {
                 self.cx.delivery.set(Delivered::All);
                 Err(mismatch(&typed, &actual))
@@ -221,82 +224,87 @@ impl Actor<'_> {
         }
     }
 
-    async fn type_and_read(&mut self, grip: &mut Grip<'_>, text: &str) -> Result<Option<String>> {
-        self.type_over(grip, text).await?;
-        let first = self.read_text(grip, text, COMPLETION_PATIENCE).await?;
+    async fn type_and_read(
+        &mut self,
+        ready: &mut ReadyElement<'_>,
+        text: &str,
+    ) -> Result<Option<String>> {
+        self.type_over(ready, text).await?;
+        let first = self.read_text(ready, text, COMPLETION_TIMEOUT).await?;
         let Some(first) = first.as_ref().filter(|first| *first != text) else { return Ok(first) };
         // A completion stands selected behind what was typed.
-        let item = grip.item()?;
+        let item = ready.item()?;
         if first.starts_with(text)
             && !text.is_empty()
             && item.has_focus()
             && !item.is(State::Multiline)
         {
-            grip.key("Delete").await?;
+            ready.key("Delete").await?;
         }
-        self.read_text(grip, text, VALUE_PATIENCE).await
+        self.read_text(ready, text, VALUE_TIMEOUT).await
     }
 
     /// Pastes, and puts back what the clipboard held. Where that cannot be put back, or others
     /// share it, the app is asked to set the text.
     async fn paste_over(
         &mut self,
-        grip: &mut Grip<'_>,
+        ready: &mut ReadyElement<'_>,
         text: &str,
     ) -> Result<(Method, Option<String>)> {
-        let display = &self.live.stage.desktop.display;
+        let display = &self.run.environment.desktop.display;
         if let Some(clipboard) = display.clipboard.as_ref().filter(|_| !display.shared)
-            && let Ok(Ok(kept)) = timeout(VALUE_PATIENCE, clipboard.get(MAX_KEPT_CLIPBOARD)).await
+            && let Ok(Ok(kept)) = timeout(VALUE_TIMEOUT, clipboard.get(MAX_KEPT_CLIPBOARD)).await
         {
             clipboard.set(text.to_owned()).await?;
             let paste = async {
-                grip.key(if text.is_empty() { "{mod+a}{BackSpace}" } else { "{mod+a}{mod+v}" })
+                ready
+                    .key(if text.is_empty() { "{mod+a}{BackSpace}" } else { "{mod+a}{mod+v}" })
                     .await?;
-                self.read_text(grip, text, VALUE_PATIENCE * 2).await
+                self.read_text(ready, text, VALUE_TIMEOUT * 2).await
             };
             let actual = paste.await;
             clipboard.set(kept.unwrap_or_default()).await?;
             return Ok((Method::Paste, actual?));
         }
-        if !self.request(grip.id, NativeAction::SetText(text.to_owned())).await? {
+        if !self.request(ready.id, NativeAction::SetText(text.to_owned())).await? {
             return Err(Error::unsupported(
                 "this text has to be pasted, and the clipboard is in use; use clipboard_set and press ctrl+v",
             ));
         }
-        Ok((Method::Accessibility, self.read_text(grip, text, VALUE_PATIENCE).await?))
+        Ok((Method::Accessibility, self.read_text(ready, text, VALUE_TIMEOUT).await?))
     }
 
-    /// The field's whole text, once it is `wanted` or `patience` is over. `None` if it is gone,
+    /// The field's whole text, once it is `wanted` or `max_wait` is over. `None` if it is gone,
     /// or cannot be read.
     async fn read_text(
         &mut self,
-        grip: &mut Grip<'_>,
+        ready: &mut ReadyElement<'_>,
         wanted: &str,
-        patience: Duration,
+        max_wait: Duration,
     ) -> Result<Option<String>> {
-        self.read_until(grip, patience, &|actual: &str| actual == wanted).await
+        self.read_until(ready, max_wait, &|actual: &str| actual == wanted).await
     }
 
     async fn read_until(
         &mut self,
-        grip: &mut Grip<'_>,
-        patience: Duration,
+        ready: &mut ReadyElement<'_>,
+        max_wait: Duration,
         is_wanted: &(dyn Fn(&str) -> bool + Sync),
     ) -> Result<Option<String>> {
         self.catch_up().await?;
-        let until = Instant::now() + patience;
+        let until = Instant::now() + max_wait;
         loop {
-            self.lookout.accessibility.distrust(Some(grip.id));
-            let sight = self.lookout.sight().await?;
-            if sight.view.get(grip.id).is_none() {
+            self.watcher.accessibility.invalidate(Some(ready.id));
+            let ui = self.watcher.ui_state().await?;
+            if ui.view.get(ready.id).is_none() {
                 return Ok(None);
             }
-            let actual = match self.lookout.text(&sight, grip.id).await {
+            let actual = match self.watcher.text(&ui, ready.id).await {
                 Err(error) if error.code() == ErrorCode::Unsupported => return Ok(None),
                 actual => actual?.replace("\r\n", "\n"),
             };
-            grip.sight = sight;
-            if is_wanted(&actual) || !self.lookout.nap(until).await {
+            ready.ui = ui;
+            if is_wanted(&actual) || !self.watcher.sleep_until_changed(until).await {
                 return Ok(Some(actual));
             }
         }

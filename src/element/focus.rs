@@ -3,24 +3,24 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::actor::{Grip, done};
+use super::action::{ReadyElement, done};
 use super::aim::Need;
 use super::query::Query;
 use super::read_back::Reading;
-use super::{Actor, Sight};
+use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
 use crate::backend::NativeAction;
 use crate::input::keys::Chord;
 use crate::{ElementId, Error, Method, Outcome, Result, Role, Selector};
 
 /// How long the app gets to say that the focus has moved.
-const FOCUS_PATIENCE: Duration = Duration::from_millis(700);
+const FOCUS_TIMEOUT: Duration = Duration::from_millis(700);
 
 /// The innermost element that has the keyboard in the active window.
-fn focused(sight: &Sight) -> Option<Item<'_>> {
+fn focused(ui: &UiState) -> Option<Item<'_>> {
     let has_it =
-        |item: &Item<'_>| item.is(State::Focused) && !item.is_hidden() && sight.is_active(*item);
-    sight.view.items().rfind(has_it)
+        |item: &Item<'_>| item.is(State::Focused) && !item.is_hidden() && ui.is_active(*item);
+    ui.view.items().rfind(has_it)
 }
 
 pub(super) fn is_typed_in(item: Item<'_>) -> bool {
@@ -38,47 +38,50 @@ pub(super) fn editor(item: Item<'_>) -> Item<'_> {
     item.descendants().filter(|_| wraps).find(is_field).unwrap_or(item)
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     pub(crate) async fn focus(&mut self, selector: &Selector) -> Result<Outcome> {
-        let mut grip = self.grip(Query::Selector(selector), Need::Keys).await?;
-        let method = self.take_focus(&mut grip).await?;
-        let unverified = !grip.item()?.has_focus();
-        Ok(Outcome { unverified, ..done(&grip.sight, grip.id, method)? })
+        let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Keys).await?;
+        let method = self.take_focus(&mut ready).await?;
+        let unverified = !ready.item()?.has_focus();
+        Ok(Outcome { unverified, ..done(&ready.ui, ready.id, method)? })
     }
 
     pub(crate) async fn press(&mut self, selector: &Selector, chords: &[Chord]) -> Result<Outcome> {
         let need = if chords.iter().any(Chord::is_text) { Need::Write } else { Need::Keys };
-        let mut grip = self.grip(Query::Selector(selector), need).await?;
-        let item = grip.item()?;
+        let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
+        let item = ready.item()?;
         let is_password = |item: Item<'_>| item.is(State::Password);
         let moves_focus = chords.iter().rev().skip(1).any(|chord| !chord.is_text());
         self.cx.set_secret(
             is_password(item)
-                || grip.id.is_spot()
-                || (moves_focus && grip.sight.view.items().any(is_password)),
+                || ready.id.is_spot()
+                || (moves_focus && ready.ui.view.items().any(is_password)),
         );
         let end = match item.is(State::Multiline) {
             true => Some("mod+End"),
             false => is_typed_in(editor(item)).then_some("End"),
         };
-        if let Some(end) = self.take_focus(&mut grip).await?.and(end) {
-            grip.key(end).await?;
+        if let Some(end) = self.take_focus(&mut ready).await?.and(end) {
+            ready.key(end).await?;
         }
-        grip.hand.press(chords, self.cx.core.settings.dwell).await?;
-        self.check_none_dropped(&mut grip, chords).await?;
-        let outcome = done(&grip.sight, grip.id, Some(Method::Keyboard))?;
-        Ok(Outcome { unverified: grip.id.is_spot(), ..outcome })
+        ready.input.press(chords, self.cx.session.settings.dwell).await?;
+        self.check_none_dropped(&mut ready, chords).await?;
+        let outcome = done(&ready.ui, ready.id, Some(Method::Keyboard))?;
+        Ok(Outcome { unverified: ready.id.is_spot(), ..outcome })
     }
 
     /// Gives the gripped element the keyboard without activating it. `None` if it had it.
-    pub(super) async fn take_focus(&mut self, grip: &mut Grip<'_>) -> Result<Option<Method>> {
-        let item = grip.item()?;
+    pub(super) async fn take_focus(
+        &mut self,
+        ready: &mut ReadyElement<'_>,
+    ) -> Result<Option<Method>> {
+        let item = ready.item()?;
         if item.has_focus() {
             return Ok(None);
         }
         // Pixels do not tell where the focus is, so a click has to do.
-        if grip.id.is_spot() {
-            let method = self.tap(grip).await?;
+        if ready.id.is_spot() {
+            let method = self.tap(ready).await?;
             return self.catch_up().await.map(|()| Some(method));
         }
         let role = item.role();
@@ -89,60 +92,59 @@ impl Actor<'_> {
         let click_only_focuses = is_typed_in(editor(item))
             || (role.is_item() && !item.states().contains(States::CHECKABLE))
             || matches!(role, Role::Generic | Role::Document);
-        let method = if click_only_focuses && grip.point.is_some() {
-            Some(self.tap(grip).await?)
+        let method = if click_only_focuses && ready.point.is_some() {
+            Some(self.tap(ready).await?)
         } else {
-            self.request(grip.id, NativeAction::Focus).await?.then_some(Method::Accessibility)
+            self.request(ready.id, NativeAction::Focus).await?.then_some(Method::Accessibility)
         };
         if method.is_some() {
-            match self.read_back(grip.id, Some(FOCUS_PATIENCE), |_, item| item.has_focus()).await? {
-                Reading::AsWanted(sight) => {
-                    grip.sight = sight;
+            match self.read_back(ready.id, Some(FOCUS_TIMEOUT), |_, item| item.has_focus()).await? {
+                Reading::AsWanted(ui) => {
+                    ready.ui = ui;
                     return Ok(method);
                 }
-                Reading::Otherwise(sight) => grip.sight = sight,
+                Reading::Otherwise(ui) => ready.ui = ui,
                 Reading::Gone => {
                     return Err(Error::stale("the element went away on getting the focus"));
                 }
             }
             // Some toolkits name only the container, or nothing at all.
-            let item = grip.item()?;
+            let item = ready.item()?;
             if method == Some(Method::Pointer)
-                && focused(&grip.sight).is_none_or(|other| other.contains(item))
+                && focused(&ready.ui).is_none_or(|other| other.contains(item))
             {
                 return Ok(method);
             }
         }
-        if is_focusable && method != Some(Method::Pointer) && self.tab_to(grip).await? {
+        if is_focusable && method != Some(Method::Pointer) && self.tab_to(ready).await? {
             return Ok(Some(Method::Keyboard));
         }
         let holder =
-            focused(&grip.sight).map(|other| format!("the focus is on {}", other.line(None)));
+            focused(&ready.ui).map(|other| format!("the focus is on {}", other.line(None)));
         Err(Error::unsupported("the element does not take the keyboard focus").with_app_text(
-            [format!("matched {}", grip.item()?.line(None))].into_iter().chain(holder),
+            [format!("matched {}", ready.item()?.line(None))].into_iter().chain(holder),
         ))
     }
 
     /// Presses Tab until the element has the focus, or that has gone round.
-    async fn tab_to(&mut self, grip: &mut Grip<'_>) -> Result<bool> {
+    async fn tab_to(&mut self, ready: &mut ReadyElement<'_>) -> Result<bool> {
         let mut visited = HashSet::<Option<ElementId>>::new();
-        let deadline = self.lookout.deadline;
+        let deadline = self.watcher.deadline;
         while tokio::time::Instant::now() < deadline {
-            let holder = focused(&grip.sight);
+            let holder = focused(&ready.ui);
             let (from, takes_tab) =
                 (holder.map(Item::id), holder.is_some_and(|h| h.is(State::Multiline)));
             if !visited.insert(from) {
                 break;
             }
-            grip.key(if takes_tab { "ctrl+Tab" } else { "Tab" }).await?;
-            let has_moved = |sight: &Sight, _: Item<'_>| {
-                focused(sight).is_some_and(|now| Some(now.id()) != from)
-            };
-            match self.read_back(grip.id, Some(FOCUS_PATIENCE), has_moved).await? {
-                Reading::AsWanted(sight) | Reading::Otherwise(sight) => grip.sight = sight,
+            ready.key(if takes_tab { "ctrl+Tab" } else { "Tab" }).await?;
+            let has_moved =
+                |ui: &UiState, _: Item<'_>| focused(ui).is_some_and(|now| Some(now.id()) != from);
+            match self.read_back(ready.id, Some(FOCUS_TIMEOUT), has_moved).await? {
+                Reading::AsWanted(ui) | Reading::Otherwise(ui) => ready.ui = ui,
                 Reading::Gone => break,
             }
-            if grip.item()?.has_focus() {
+            if ready.item()?.has_focus() {
                 return Ok(true);
             }
         }

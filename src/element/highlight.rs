@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use crate::runtime::lock;
-use crate::session::{Scene, Shot};
+use crate::session::{Capture, WindowSet};
 use crate::{ElementId, Rect};
 
 const LIFETIME: Duration = Duration::from_secs(3);
@@ -24,11 +24,11 @@ impl Highlight {
         *lock(&self.0) = None;
     }
 
-    /// `shot` with the box, if there is one now.
-    pub(crate) fn draw(&self, scene: &Scene, shot: Shot) -> Shot {
+    /// `capture` with the box, if there is one now.
+    pub(crate) fn draw(&self, windows: &WindowSet, capture: Capture) -> Capture {
         let current = lock(&self.0).filter(|(.., until)| Instant::now() < *until);
-        let Some((ElementId(id), area, _)) = current else { return shot };
-        let area = area.relative_to(shot.area.origin().offset(scene.origin()));
-        Shot { frame: shot.frame.with_marks(&[(id, area)]), ..shot }
+        let Some((ElementId(id), area, _)) = current else { return capture };
+        let area = area.relative_to(capture.area.origin().offset(windows.origin()));
+        Capture { frame: capture.frame.with_marks(&[(id, area)]), ..capture }
     }
 }

@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::actor::{STEP_PATIENCE, done, unfit};
+use super::action::{STEP_TIMEOUT, done, unfit};
 use super::aim::{Need, inner_modals};
 use super::query::{Among, Query, is_in_menu_bar, is_menu_item};
 use super::read_back::Reading;
-use super::{Actor, Sight};
+use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
 use crate::input::{gesture, keys};
 use crate::{Button, Delivered, ElementId, Error, Method, Outcome, Result, Role, Selector};
 
 const MAX_DEPTH: usize = 16;
 /// How long a submenu gets to open before a key is tried.
-const SUBMENU_PATIENCE: Duration = Duration::from_millis(500);
+const SUBMENU_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The names in `File > Save As`. A `>` that is part of a name is written `\>`.
 pub(crate) fn menu_path(path: &str) -> Result<Vec<String>> {
@@ -45,18 +45,18 @@ pub(super) fn opens_menu(item: Item<'_>) -> bool {
         || item.states().intersects(States::HAS_POPUP | States::EXPANDABLE) && is_menu_item(item)
 }
 
-fn opened_by(sight: &Sight, opener: ElementId) -> Among {
+fn opened_by(ui: &UiState, opener: ElementId) -> Among {
     let shown: HashSet<_> =
-        sight.view.items().filter(|item| !item.is_hidden()).map(Item::id).collect();
+        ui.view.items().filter(|item| !item.is_hidden()).map(Item::id).collect();
     Among::Menu { opener, shown }
 }
 
-fn open_menus(sight: &Sight) -> HashSet<ElementId> {
+fn open_menus(ui: &UiState) -> HashSet<ElementId> {
     let is_open = |item: &Item<'_>| item.role() == Role::Menu && !item.is_hidden();
-    sight.view.items().filter(is_open).map(Item::id).collect()
+    ui.view.items().filter(is_open).map(Item::id).collect()
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     /// Starts at `opener`, or else in the open menu, the menu bar or at a menu button.
     pub(crate) async fn menu(
         &mut self,
@@ -78,18 +78,18 @@ impl Actor<'_> {
 
     async fn close_menus(&mut self) -> Result<()> {
         self.close_popups().await?;
-        let sight = self.lookout.sight().await?;
-        let active = sight.windows().filter(|window| sight.is_active(*window));
+        let ui = self.watcher.ui_state().await?;
+        let active = ui.windows().filter(|window| ui.is_active(*window));
         let popover = active.flat_map(inner_modals).find(|modal| !modal.role().is_window());
         let is_drawn_menu = |item: Item<'_>| {
             let is_opener = is_in_menu_bar(item) || item.role() == Role::ComboBox;
             let is_floating = item.role() == Role::Menu && item.is(State::Modal);
-            sight.is_active(item) && ((is_opener && item.is(State::Expanded)) || is_floating)
+            ui.is_active(item) && ((is_opener && item.is(State::Expanded)) || is_floating)
         };
-        let has_drawn_menu = !sight.scene.has_popup()
-            && sight.view.items().any(|item| !item.is_hidden() && is_drawn_menu(item));
+        let has_drawn_menu = !ui.windows.has_popup()
+            && ui.view.items().any(|item| !item.is_hidden() && is_drawn_menu(item));
         if popover.is_some() || has_drawn_menu {
-            self.hand().await?.press(&keys::parse("Escape")?, Duration::ZERO).await?;
+            self.lock_input().await?.press(&keys::parse("Escape")?, Duration::ZERO).await?;
         }
         Ok(())
     }
@@ -103,16 +103,17 @@ impl Actor<'_> {
         for name in way {
             among = self.open(Query::Named(name, &among), false).await?;
         }
-        let mut grip = self.grip(Query::Named(last, &among), Need::ClickIfPlaced).await?;
-        let item = grip.item()?;
+        let mut ready =
+            self.wait_until_ready(Query::Named(last, &among), Need::ClickIfPlaced).await?;
+        let item = ready.item()?;
         let closes = item.role() == Role::MenuItem
             && !opens_menu(item)
             && !is_in_menu_bar(item)
-            && grip.sight.is_in_popup(item);
-        let mut outcome = done(&grip.sight, grip.id, None)?;
-        let (id, method) = (grip.id, self.tap(&mut grip).await?);
+            && ready.ui.is_in_popup(item);
+        let mut outcome = done(&ready.ui, ready.id, None)?;
+        let (id, method) = (ready.id, self.tap(&mut ready).await?);
         outcome.method = Some(method);
-        drop(grip);
+        drop(ready);
         if closes {
             self.cx.delivery.set(Delivered::All);
             self.await_closing(id, method).await?;
@@ -123,9 +124,13 @@ impl Actor<'_> {
     /// A menu that stays open has not taken the click. Only the display is asked, since the
     /// command may keep the app busy, or end it.
     async fn await_closing(&mut self, id: ElementId, method: Method) -> Result<()> {
-        let mut watch = self.live.watch();
-        let until = tokio::time::Instant::now() + STEP_PATIENCE;
-        while self.live.look().await.is_ok_and(|scene| scene.is_some_and(|scene| scene.has_popup()))
+        let mut watch = self.run.watch();
+        let until = tokio::time::Instant::now() + STEP_TIMEOUT;
+        while self
+            .run
+            .look()
+            .await
+            .is_ok_and(|windows| windows.is_some_and(|windows| windows.has_popup()))
         {
             if !watch.changed(until).await {
                 return match self
@@ -144,42 +149,42 @@ impl Actor<'_> {
 
     /// Opens an element's menu, which for what is no button or item may be its context menu.
     async fn open(&mut self, query: Query<'_>, may_be_context: bool) -> Result<Among> {
-        let mut grip = self.grip(query, Need::ClickIfPlaced).await?;
-        let (item, among) = (grip.item()?, opened_by(&grip.sight, grip.id));
+        let mut ready = self.wait_until_ready(query, Need::ClickIfPlaced).await?;
+        let (item, among) = (ready.item()?, opened_by(&ready.ui, ready.id));
         if item.is(State::Expanded) && is_menu_item(item) {
             return Ok(among);
         }
         if is_menu_item(item) && !opens_menu(item) && !is_in_menu_bar(item) {
             let refusal = unfit(item, "the menu item has no submenu; end the path there");
-            if grip.sight.is_in_popup(item) {
+            if ready.ui.is_in_popup(item) {
                 return Err(refusal);
             }
             // Several toolkits do not say which items have one, and a click on another would run it.
-            grip.hand.play(&grip.point.map(gesture::hover).unwrap_or_default(), &[]).await?;
-            let menus = open_menus(&grip.sight);
-            let has_opened = |sight: &Sight, item: Item<'_>| {
-                item.is(State::Expanded) || !open_menus(sight).is_subset(&menus)
+            ready.input.play(&ready.point.map(gesture::hover).unwrap_or_default(), &[]).await?;
+            let menus = open_menus(&ready.ui);
+            let has_opened = |ui: &UiState, item: Item<'_>| {
+                item.is(State::Expanded) || !open_menus(ui).is_subset(&menus)
             };
-            return match self.read_back(grip.id, Some(STEP_PATIENCE), has_opened).await? {
+            return match self.read_back(ready.id, Some(STEP_TIMEOUT), has_opened).await? {
                 Reading::AsWanted(_) => Ok(among),
                 _ => Err(refusal),
             };
         }
-        match grip.point.filter(|_| may_be_context && !opens_menu(item) && !is_menu_item(item)) {
-            Some(point) => grip.hand.play(&gesture::click(point, Button::Right, 1), &[]).await?,
-            None => drop(self.tap(&mut grip).await?),
+        match ready.point.filter(|_| may_be_context && !opens_menu(item) && !is_menu_item(item)) {
+            Some(point) => ready.input.play(&gesture::click(point, Button::Right, 1), &[]).await?,
+            None => drop(self.tap(&mut ready).await?),
         }
         let (id, is_submenu) =
-            (grip.id, is_menu_item(grip.item()?) && grip.sight.is_in_popup(grip.item()?));
-        drop(grip);
+            (ready.id, is_menu_item(ready.item()?) && ready.ui.is_in_popup(ready.item()?));
+        drop(ready);
         self.catch_up().await?;
         // A submenu of wxWidgets stays closed if a click comes with the pointer's first visit.
-        let has_opened = |sight: &Sight, item: Item<'_>| item.is_hidden() || !among.is_empty(sight);
+        let has_opened = |ui: &UiState, item: Item<'_>| item.is_hidden() || !among.is_empty(ui);
         if is_submenu
             && let Reading::Otherwise(_) =
-                self.read_back(id, Some(SUBMENU_PATIENCE), has_opened).await?
+                self.read_back(id, Some(SUBMENU_TIMEOUT), has_opened).await?
         {
-            self.hand().await?.press(&keys::parse("Right")?, Duration::ZERO).await?;
+            self.lock_input().await?.press(&keys::parse("Right")?, Duration::ZERO).await?;
         }
         Ok(among)
     }

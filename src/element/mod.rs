@@ -1,17 +1,16 @@
 //! Finding elements in the live app, and acting on them with real input.
 //!
-//! A [`Lookout`] gives one [`Sight`] of the app after another, and a selector is resolved in
-//! each. An [`Actor`] waits until its target can take input (`wait`, `aim`, `scroll`, `search`),
+//! A [`TreeWatcher`] gives one [`UiState`] of the app after another, and a selector is resolved in
+//! each. An [`ElementAction`] waits until its target can take input (`wait`, `aim`, `scroll`, `search`),
 //! and knows how each kind of control is worked and read back.
 
-mod actor;
+mod action;
 mod aim;
 mod canvas;
 mod choose;
 mod fill;
 mod focus;
 mod highlight;
-mod lookout;
 mod menu;
 mod no_tree;
 mod number;
@@ -21,14 +20,15 @@ mod query;
 mod read_back;
 mod scroll;
 mod search;
-mod sight;
 mod toggle;
+mod tree_watcher;
+mod ui_state;
 mod wait;
 
-pub(crate) use self::actor::Actor;
+pub(crate) use self::action::ElementAction;
 pub(crate) use self::canvas::Canvas;
 pub(crate) use self::choose::selectable;
 pub(crate) use self::highlight::Highlight;
-pub(crate) use self::lookout::Lookout;
 pub(crate) use self::menu::menu_path;
-pub(crate) use self::sight::{Sight, Views};
+pub(crate) use self::tree_watcher::TreeWatcher;
+pub(crate) use self::ui_state::{UiState, Views};

@@ -8,7 +8,7 @@ use tokio::sync::watch;
 
 use crate::a11y::Tree;
 use crate::backend::{Accessibility, NativeAction, Surface};
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::{ElementId, Error, Result};
 
 const INSTEAD: &str =
@@ -21,8 +21,8 @@ pub(super) enum Absent {
 }
 
 impl Absent {
-    pub(super) fn in_session(live: &Live) -> &'static Self {
-        if live.app.foreign.is_some() { &Self::OnForeignDesktop } else { &Self::TurnedOff }
+    pub(super) fn in_session(run: &AppRun) -> &'static Self {
+        if run.app.foreign.is_some() { &Self::OnForeignDesktop } else { &Self::TurnedOff }
     }
 
     fn error(&self) -> Error {
@@ -48,7 +48,7 @@ impl Accessibility for Absent {
         Err(self.error())
     }
 
-    fn distrust(&self, _: Option<ElementId>) {}
+    fn invalidate(&self, _: Option<ElementId>) {}
 
     async fn text(&self, _: ElementId) -> Result<String> {
         Err(self.error())
@@ -72,8 +72,8 @@ pub(super) enum Cause {
 
 impl Cause {
     /// Goes by the files that the window's process has loaded.
-    pub(super) fn of(live: &Live, window: &Surface) -> Self {
-        let files = window.pid.map(|pid| live.app.loaded_files(pid)).unwrap_or_default();
+    pub(super) fn of(run: &AppRun, window: &Surface) -> Self {
+        let files = window.pid.map(|pid| run.app.loaded_files(pid)).unwrap_or_default();
         let has = |start: &str| files.iter().any(|file| file.starts_with(start));
         if has("v8_context_snapshot") || has("resources.pak") {
             Self::Chromium
@@ -83,7 +83,7 @@ impl Cause {
             Self::Gtk2
         } else if has("libtk8") && !has("libatspi") {
             Self::Tk
-        } else if live.app.foreign.is_some() {
+        } else if run.app.foreign.is_some() {
             Self::Attached
         } else {
             Self::Unknown

@@ -1,11 +1,11 @@
 //! Spin buttons and sliders.
 
-use super::actor::{Grip, done, unfit};
+use super::action::{ReadyElement, done, unfit};
 use super::aim::Need;
-use super::fill::{VALUE_PATIENCE, mismatch};
+use super::fill::{VALUE_TIMEOUT, mismatch};
 use super::query::Query;
 use super::read_back::Reading;
-use super::{Actor, Sight};
+use super::{ElementAction, UiState};
 use crate::a11y::{Item, Range, States};
 use crate::backend::NativeAction;
 use crate::{Delivered, Error, ErrorCode, Method, Outcome, Result};
@@ -41,7 +41,7 @@ fn holds(item: Item<'_>, number: f64) -> bool {
     value(item).is_some_and(|value| same(value, number))
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     pub(super) async fn set_spin_button(
         &mut self,
         query: Query<'_>,
@@ -60,30 +60,30 @@ impl Actor<'_> {
         let is_set = |item: Item<'_>| {
             number.map_or_else(|| item.value().as_deref() == Some(text), |n| holds(item, n))
         };
-        let mut grip = self.grip(query, Need::Write).await?;
-        self.take_focus(&mut grip).await?;
-        self.type_over(&mut grip, text).await?;
+        let mut ready = self.wait_until_ready(query, Need::Write).await?;
+        self.take_focus(&mut ready).await?;
+        self.type_over(&mut ready, text).await?;
         // egui loses text that reaches it in the same frame as a Tab.
-        let shows_it = |_: &Sight, item: Item<'_>| {
+        let shows_it = |_: &UiState, item: Item<'_>| {
             let mut parts = [item].into_iter().chain(item.descendants());
             is_set(item) || parts.any(|part| part.node().value.as_deref() == Some(text))
         };
-        self.read_back(grip.id, Some(VALUE_PATIENCE / 2), shows_it).await?;
+        self.read_back(ready.id, Some(VALUE_TIMEOUT / 2), shows_it).await?;
         // Leaving commits the text. Return would too, but may submit a dialog.
-        grip.key("Tab").await?;
+        ready.key("Tab").await?;
         let (mut method, mut reading) = (
             Method::Keyboard,
-            self.read_back(grip.id, Some(VALUE_PATIENCE), |_, item| is_set(item)).await?,
+            self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, item| is_set(item)).await?,
         );
         // With nowhere else for the focus to go, the text stays uncommitted.
-        if let (Reading::Otherwise(sight), Some(number)) = (&reading, number)
-            && sight.item(grip.id)?.has_focus()
-            && self.request(grip.id, NativeAction::SetNumber(number)).await?
+        if let (Reading::Otherwise(ui), Some(number)) = (&reading, number)
+            && ui.item(ready.id)?.has_focus()
+            && self.request(ready.id, NativeAction::SetNumber(number)).await?
         {
             method = Method::Accessibility;
-            reading = self.read_back(grip.id, Some(VALUE_PATIENCE), |_, item| is_set(item)).await?;
+            reading = self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, item| is_set(item)).await?;
         }
-        self.conclude_number(&grip, method, reading, text)
+        self.conclude_number(&ready, method, reading, text)
     }
 
     pub(super) async fn set_slider(
@@ -93,32 +93,32 @@ impl Actor<'_> {
         text: &str,
     ) -> Result<Outcome> {
         let number = number_for(item, text)?;
-        if self.live.touch().is_some() {
+        if self.run.touch().is_some() {
             return Err(Error::unsupported("Android does not tell a slider's range; drag it"));
         }
-        let mut grip = self.grip(query, Need::Write).await?;
-        if holds(grip.item()?, number) {
-            return done(&grip.sight, grip.id, None);
+        let mut ready = self.wait_until_ready(query, Need::Write).await?;
+        if holds(ready.item()?, number) {
+            return done(&ready.ui, ready.id, None);
         }
-        let method = match self.step_to(&mut grip, number).await? {
+        let method = match self.step_to(&mut ready, number).await? {
             true => Method::Keyboard,
-            false if self.request(grip.id, NativeAction::SetNumber(number)).await? => {
+            false if self.request(ready.id, NativeAction::SetNumber(number)).await? => {
                 Method::Accessibility
             }
             false => Method::Keyboard,
         };
         let reading =
-            self.read_back(grip.id, Some(VALUE_PATIENCE), |_, item| holds(item, number)).await?;
-        self.conclude_number(&grip, method, reading, text)
+            self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, item| holds(item, number)).await?;
+        self.conclude_number(&ready, method, reading, text)
     }
 
     /// Moves a slider with the arrow keys. False if they cannot get it to `number`.
-    async fn step_to(&mut self, grip: &mut Grip<'_>, number: f64) -> Result<bool> {
+    async fn step_to(&mut self, ready: &mut ReadyElement<'_>, number: f64) -> Result<bool> {
         let steps = |from: f64, step: f64| {
             let count = ((number - from) / step).round();
             (count.abs() <= MAX_STEPS && same(from + count * step, number)).then_some(count)
         };
-        let item = grip.item()?;
+        let item = ready.item()?;
         let Some(Range { value: start, step, .. }) = item.node().range else { return Ok(false) };
         if step > 0.0 && steps(start, step).is_none() {
             return Ok(false);
@@ -131,28 +131,25 @@ impl Actor<'_> {
         if number < start {
             arrows.reverse();
         }
-        match self.take_focus(grip).await {
+        match self.take_focus(ready).await {
             Err(error) if error.code() == ErrorCode::Unsupported => return Ok(false),
             other => other?,
         };
         // One press shows how far a key moves it, and which way. At an end, only one key does.
         for [forth, back] in [arrows, [arrows[1], arrows[0]]] {
-            grip.key(forth).await?;
+            ready.key(forth).await?;
             let reading =
-                self.read_back(grip.id, Some(VALUE_PATIENCE / 4), |_, item| !holds(item, start));
-            let Reading::AsWanted(sight) = reading.await? else { continue };
-            let now = value(sight.item(grip.id)?).unwrap_or(start);
+                self.read_back(ready.id, Some(VALUE_TIMEOUT / 4), |_, item| !holds(item, start));
+            let Reading::AsWanted(ui) = reading.await? else { continue };
+            let now = value(ui.item(ready.id)?).unwrap_or(start);
             let Some(count) = steps(now, now - start) else { return Ok(false) };
             if count != 0.0 {
-                grip.key(&format!(
-                    "{{{} {}}}",
-                    if count > 0.0 { forth } else { back },
-                    count.abs()
-                ))
-                .await?;
+                ready
+                    .key(&format!("{{{} {}}}", if count > 0.0 { forth } else { back }, count.abs()))
+                    .await?;
             }
             let reading =
-                self.read_back(grip.id, Some(VALUE_PATIENCE / 4), |_, item| holds(item, number));
+                self.read_back(ready.id, Some(VALUE_TIMEOUT / 4), |_, item| holds(item, number));
             return Ok(!matches!(reading.await?, Reading::Otherwise(_)));
         }
         Ok(false)
@@ -160,15 +157,15 @@ impl Actor<'_> {
 
     fn conclude_number(
         &self,
-        grip: &Grip<'_>,
+        ready: &ReadyElement<'_>,
         method: Method,
         reading: Reading,
         wanted: &str,
     ) -> Result<Outcome> {
-        let Reading::Otherwise(sight) = &reading else {
-            return self.conclude(grip.id, method, reading, wanted);
+        let Reading::Otherwise(ui) = &reading else {
+            return self.conclude(ready.id, method, reading, wanted);
         };
-        let item = sight.item(grip.id)?;
+        let item = ui.item(ready.id)?;
         let actual = parse(wanted)
             .and(value(item))
             .map(|number| number.to_string())

@@ -4,26 +4,26 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::Sight;
+use super::UiState;
 use super::aim::floats;
 use crate::a11y::Item;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::{ElementId, Point, Role};
 
-const HIT_TEST_PATIENCE: Duration = Duration::from_millis(500);
+const HIT_TEST_TIMEOUT: Duration = Duration::from_millis(500);
 /// How many elements that lie over each other are put to a backend's hit test.
 const MAX_TRIED: usize = 4;
 
 /// The innermost elements at `point` of the display, the likeliest to be on top first.
-fn stacked_at(sight: &Sight, point: Point) -> Vec<Item<'_>> {
-    let Some(top) = sight.scene.surface_at(point) else { return Vec::new() };
+fn stacked_at(ui: &UiState, point: Point) -> Vec<Item<'_>> {
+    let Some(top) = ui.windows.surface_at(point) else { return Vec::new() };
     let is_there = |item: &Item<'_>| {
         item.has_line()
-            && item.surface().unwrap_or(sight.scene.active.id) == top.id
+            && item.surface().unwrap_or(ui.windows.active.id) == top.id
             && item.visibility().rect().is_some_and(|area| area.contains(point))
     };
     let mut found: Vec<Item<'_>> = Vec::new();
-    for item in sight.view.items().filter(is_there).rev() {
+    for item in ui.view.items().filter(is_there).rev() {
         if !found.iter().any(|inner| item.contains(*inner)) {
             found.push(item);
         }
@@ -39,15 +39,14 @@ fn whole(item: Item<'_>) -> Item<'_> {
     item.ancestors().filter(|_| !item.is_interactive()).find(is_control).unwrap_or(item)
 }
 
-impl Live {
+impl AppRun {
     /// The element at `point` of the active window.
-    pub(crate) async fn element_under(&self, sight: &Sight, point: Point) -> Option<ElementId> {
-        let point = point.offset(sight.scene.origin());
-        let stacked: Vec<_> =
-            stacked_at(sight, point).into_iter().map(|it| whole(it).id()).collect();
-        let accessibility = self.stage.desktop.accessibility.as_ref()?;
+    pub(crate) async fn element_under(&self, ui: &UiState, point: Point) -> Option<ElementId> {
+        let point = point.offset(ui.windows.origin());
+        let stacked: Vec<_> = stacked_at(ui, point).into_iter().map(|it| whole(it).id()).collect();
+        let accessibility = self.environment.desktop.accessibility.as_ref()?;
         for id in stacked.into_iter().take(MAX_TRIED) {
-            if let Ok(Ok(None)) = timeout(HIT_TEST_PATIENCE, accessibility.cover(id, point)).await {
+            if let Ok(Ok(None)) = timeout(HIT_TEST_TIMEOUT, accessibility.cover(id, point)).await {
                 return Some(id);
             }
         }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Actor;
-use super::actor::{done, unfit};
+use super::ElementAction;
+use super::action::{done, unfit};
 use super::aim::{Need, Obstacle, spot, visible_part};
 use super::query::Query;
 use crate::input::gesture;
@@ -11,7 +11,7 @@ use crate::{Button, ClickMethod, Error, Method, Modifier, Outcome, Result, Selec
 
 const DRAG_TIME: Duration = Duration::from_millis(200);
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     pub(crate) async fn click(
         &mut self,
         selector: &Selector,
@@ -25,48 +25,48 @@ impl Actor<'_> {
             ClickMethod::Pointer => Need::Click,
             ClickMethod::Accessibility => Need::Native,
         };
-        let mut grip = self.grip(Query::Selector(selector), need).await?;
-        let method = match grip.point {
+        let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
+        let method = match ready.point {
             Some(point) => {
-                grip.hand.play(&gesture::click(point, button, count), modifiers).await?;
+                ready.input.play(&gesture::click(point, button, count), modifiers).await?;
                 Method::Pointer
             }
-            None => self.tap(&mut grip).await?,
+            None => self.tap(&mut ready).await?,
         };
-        done(&grip.sight, grip.id, Some(method))
+        done(&ready.ui, ready.id, Some(method))
     }
 
     pub(crate) async fn hover(&mut self, selector: &Selector) -> Result<Outcome> {
-        let mut grip = self.grip(Query::Selector(selector), Need::Hover).await?;
-        let beats = grip.point.map(gesture::hover).unwrap_or_default();
-        grip.hand.play(&beats, &[]).await?;
-        done(&grip.sight, grip.id, Some(Method::Pointer))
+        let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Hover).await?;
+        let steps = ready.point.map(gesture::hover).unwrap_or_default();
+        ready.input.play(&steps, &[]).await?;
+        done(&ready.ui, ready.id, Some(Method::Pointer))
     }
 
     pub(crate) async fn drag(&mut self, selector: &Selector, onto: &Selector) -> Result<Outcome> {
         self.wait(Query::Selector(selector), Need::Present).await?;
         let (_, destination) = self.wait(Query::Selector(onto), Need::InView).await?;
-        let mut grip = self.grip(Query::Selector(selector), Need::Click).await?;
-        let item = grip.sight.item(destination)?;
-        let end = visible_part(&grip.sight, item).and_then(|area| spot(&grip.sight, item, area));
+        let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Click).await?;
+        let item = ready.ui.item(destination)?;
+        let end = visible_part(&ready.ui, item).and_then(|area| spot(&ready.ui, item, area));
         let end = end.map_err(|obstacle| match obstacle {
             Obstacle::OutOfView(..) => {
                 Error::unsupported("the two do not fit in view at once; enlarge the window")
             }
             other => self.blocked(item, &other).context("the destination"),
         })?;
-        let beats = grip.point.map(|start| gesture::drag(start, end, Button::Left, DRAG_TIME));
-        grip.hand.play(&beats.unwrap_or_default(), &[]).await?;
-        done(&grip.sight, grip.id, Some(Method::Pointer))
+        let steps = ready.point.map(|start| gesture::drag(start, end, Button::Left, DRAG_TIME));
+        ready.input.play(&steps.unwrap_or_default(), &[]).await?;
+        done(&ready.ui, ready.id, Some(Method::Pointer))
     }
 
     pub(crate) async fn scroll_into_view(&mut self, selector: &Selector) -> Result<Outcome> {
         // Here the scrolling is the change to report.
-        self.lookout.prepare_for(selector);
-        self.lookout.sight().await?;
+        self.watcher.prepare_for(selector);
+        self.watcher.ui_state().await?;
         self.begin().await?;
-        let (sight, id) = self.wait(Query::Selector(selector), Need::InView).await?;
-        done(&sight, id, None)
+        let (ui, id) = self.wait(Query::Selector(selector), Need::InView).await?;
+        done(&ui, id, None)
     }
 
     pub(crate) async fn highlight(
@@ -74,14 +74,15 @@ impl Actor<'_> {
         selector: &Selector,
         lasts: Option<std::time::Duration>,
     ) -> Result<Outcome> {
-        let (sight, id) = self.wait(Query::Selector(selector), Need::InView).await?;
-        let item = sight.item(id)?;
-        let area = visible_part(&sight, item)
-            .map_err(|_| unfit(item, "the app does not say where it is"))?;
+        let (ui, id) = self.wait(Query::Selector(selector), Need::InView).await?;
+        let item = ui.item(id)?;
+        let area =
+            visible_part(&ui, item).map_err(|_| unfit(item, "the app does not say where it is"))?;
         self.begin().await?;
-        self.live.highlight.set(id, area, lasts);
-        let scene = sight.scene_of(item)?;
-        let shot = self.live.highlight.draw(&scene, scene.shoot(self.live.screen(), None).await?);
-        Ok(Outcome { screenshot: Some(shot.into()), ..done(&sight, id, None)? })
+        self.run.highlight.set(id, area, lasts);
+        let windows = ui.windows_of(item)?;
+        let capture =
+            self.run.highlight.draw(&windows, windows.capture(self.run.screen(), None).await?);
+        Ok(Outcome { screenshot: Some(capture.into()), ..done(&ui, id, None)? })
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Sight;
+use super::UiState;
 use crate::a11y::{Gap, Item, Matches, Pattern, Quoted, State};
 use crate::text::shorten;
 use crate::{ElementId, Error, Result, Role, Selector};
@@ -48,16 +48,16 @@ fn may_be_menu_title(item: Item<'_>) -> bool {
 }
 
 impl Among {
-    pub(super) fn is_empty(&self, sight: &Sight) -> bool {
-        self.candidates(sight).is_empty()
+    pub(super) fn is_empty(&self, ui: &UiState) -> bool {
+        self.candidates(ui).is_empty()
     }
 
-    fn candidates<'s>(&self, sight: &'s Sight) -> Vec<Item<'s>> {
-        let showing = || sight.view.items().filter(|item| item.has_line() && !item.is_hidden());
+    fn candidates<'s>(&self, ui: &'s UiState) -> Vec<Item<'s>> {
+        let showing = || ui.view.items().filter(|item| item.has_line() && !item.is_hidden());
         let is_entry = |item: &Item<'_>| item.is_interactive() && !item.role().is_field();
         match self {
             Self::Options(owner) => {
-                let Some(owner) = sight.view.get(*owner) else { return Vec::new() };
+                let Some(owner) = ui.view.get(*owner) else { return Vec::new() };
                 // Swing draws a drop-down in the window, as a menu apart from its combo box.
                 let is_in_menu = |item: &Item<'_>| {
                     item.role() == Role::Option
@@ -66,9 +66,7 @@ impl Among {
                 let is_option = |item: &Item<'_>| match owner.role() {
                     Role::ComboBox => {
                         (item.role().is_item() || is_menu_item(*item))
-                            && (owner.contains(*item)
-                                || sight.is_in_popup(*item)
-                                || is_in_menu(item))
+                            && (owner.contains(*item) || ui.is_in_popup(*item) || is_in_menu(item))
                     }
                     Role::TabList => {
                         let list = item.ancestors().find(|up| up.role() == Role::TabList);
@@ -82,17 +80,17 @@ impl Among {
                 showing().filter(is_option).collect()
             }
             Self::MenuStarts => showing()
-                .filter(|item| sight.is_active(*item))
+                .filter(|item| ui.is_active(*item))
                 .filter(|item| {
                     let leads_to_menu = is_menu_item(*item)
                         || is_in_menu_bar(*item)
-                        || sight.is_in_popup(*item)
+                        || ui.is_in_popup(*item)
                         || super::menu::opens_menu(*item);
                     (is_entry(item) && leads_to_menu) || may_be_menu_title(*item)
                 })
                 .collect(),
             Self::Menu { opener, shown } => {
-                let opener = sight.view.get(*opener);
+                let opener = ui.view.get(*opener);
                 let is_own = |item: Item<'_>| {
                     let parent = item.ancestors().find(|up| is_menu_item(*up));
                     parent.zip(opener).is_some_and(|(parent, opener)| parent.id() == opener.id())
@@ -138,18 +136,18 @@ impl<'a> Query<'a> {
         }
     }
 
-    pub(super) fn find(self, sight: &Sight) -> Result<Matches> {
+    pub(super) fn find(self, ui: &UiState) -> Result<Matches> {
         let (name, among) = match self {
-            Self::Selector(selector) => return sight.find(selector),
-            Self::Id(id) => return sight.find(&id.into()),
+            Self::Selector(selector) => return ui.find(selector),
+            Self::Id(id) => return ui.find(&id.into()),
             Self::Named(name, among) => (name, among),
         };
-        let ids = named(&among.candidates(sight), name).into_iter().map(Item::id).collect();
+        let ids = named(&among.candidates(ui), name).into_iter().map(Item::id).collect();
         let mut matches = Matches { ids, ..Matches::default() };
         if let Among::Options(owner) = among {
-            let owner = sight.item(*owner)?;
-            let is_own = |item: &Item<'_>| owner.contains(*item) || sight.is_in_popup(*item);
-            let lists = sight.view.items().filter(|item| !item.is(State::Hidden)).filter(is_own);
+            let owner = ui.item(*owner)?;
+            let is_own = |item: &Item<'_>| owner.contains(*item) || ui.is_in_popup(*item);
+            let lists = ui.view.items().filter(|item| !item.is(State::Hidden)).filter(is_own);
             let gaps = lists.filter_map(|list| Some((list.id(), list.node().gap?)));
             matches.gaps = gaps.filter(|(_, gap)| matches!(gap, Gap::Virtual(_))).collect();
         }
@@ -157,23 +155,23 @@ impl<'a> Query<'a> {
     }
 
     /// Whether it looks in a menu or drop-down that is open and filled, where little more arrives.
-    pub(super) fn is_in_open_menu(self, sight: &Sight) -> bool {
+    pub(super) fn is_in_open_menu(self, ui: &UiState) -> bool {
         let Self::Named(_, among) = self else { return false };
-        let candidates = among.candidates(sight);
+        let candidates = among.candidates(ui);
         match among {
-            Among::Options(_) => candidates.iter().any(|item| sight.is_in_popup(*item)),
+            Among::Options(_) => candidates.iter().any(|item| ui.is_in_popup(*item)),
             _ => !candidates.is_empty(),
         }
     }
 
-    pub(super) fn explain(self, sight: &Sight) -> Error {
+    pub(super) fn explain(self, ui: &UiState) -> Error {
         let (name, among) = match self {
-            Self::Selector(selector) => return sight.explain(selector),
-            Self::Id(id) => return sight.explain(&id.into()),
+            Self::Selector(selector) => return ui.explain(selector),
+            Self::Id(id) => return ui.explain(&id.into()),
             Self::Named(name, among) => (name, among),
         };
         let kind = if matches!(among, Among::Options(_)) { "option" } else { "menu item" };
-        let (candidates, quoted) = (among.candidates(sight), crate::text::quote(name));
+        let (candidates, quoted) = (among.candidates(ui), crate::text::quote(name));
         if let several @ [_, _, ..] = &named(&candidates, name)[..] {
             let message = format!("more than one {kind} is called {quoted}; use one's #id");
             let lines = several.iter().take(MAX_LISTED).map(|item| item.line(None));
@@ -188,7 +186,7 @@ impl<'a> Query<'a> {
         }
         let list = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         let place = match among {
-            Among::MenuStarts if sight.scene.active.parent.is_some() => {
+            Among::MenuStarts if ui.windows.active.parent.is_some() => {
                 " in the active dialog; close it to reach its window's menus"
             }
             _ => "",

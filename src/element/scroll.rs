@@ -6,7 +6,7 @@ use tokio::time::Instant;
 
 use super::aim::{Need, assess, visible_part};
 use super::query::is_menu_item;
-use super::{Actor, Sight};
+use super::{ElementAction, UiState};
 use crate::a11y::{Direction, Item, States};
 use crate::backend::NativeAction;
 use crate::input::{Recipient, gesture};
@@ -18,11 +18,11 @@ pub(super) const MAX_NOTCHES: i32 = 1000;
 /// The same, where each notch takes a frame.
 const MAX_PACED_NOTCHES: i32 = 64;
 /// After this long without movement, an idle app has reached the end.
-const MOVEMENT_PATIENCE: Duration = Duration::from_millis(250);
+const MOVEMENT_TIMEOUT: Duration = Duration::from_millis(250);
 /// How long content may glide on after the wheel has stopped.
 const MAX_GLIDE: Duration = Duration::from_secs(4);
 /// How much of an element has to show for a click.
-const LEAST_SHOWING: u32 = 12;
+const MIN_SHOWING: u32 = 12;
 const MAX_NUDGES: u32 = 3;
 /// How far a control may reach past the bounds that it reports.
 const CONTROL_MARGIN: i32 = 10;
@@ -40,9 +40,9 @@ pub(super) struct Pane {
 
 impl Pane {
     /// `None` for a window that merely cuts off its content, or what is not on the display.
-    pub(super) fn of(sight: &Sight, scroller: Item<'_>) -> Option<Self> {
-        let scrolls = scroller.states().contains(States::SCROLLS) || sight.is_in_popup(scroller);
-        let area = scroller.visibility().rect()?.intersection(sight.scene.display)?;
+    pub(super) fn of(ui: &UiState, scroller: Item<'_>) -> Option<Self> {
+        let scrolls = scroller.states().contains(States::SCROLLS) || ui.is_in_popup(scroller);
+        let area = scroller.visibility().rect()?.intersection(ui.windows.display)?;
         scrolls.then(|| Self { id: scroller.id(), area, surface: scroller.surface() })
     }
 
@@ -52,13 +52,13 @@ impl Pane {
     }
 
     /// The popup that shows `item`, if its items do not all fit in it.
-    pub(super) fn of_long_menu(sight: &Sight, item: Item<'_>) -> Option<Self> {
+    pub(super) fn of_long_menu(ui: &UiState, item: Item<'_>) -> Option<Self> {
         let is_entry = |item: &Item<'_>| is_menu_item(*item) || item.role() == Role::Option;
-        if !is_entry(&item) || !sight.is_in_popup(item) || item.scroller().is_some() {
+        if !is_entry(&item) || !ui.is_in_popup(item) || item.scroller().is_some() {
             return None;
         }
-        let (menu, popup) = (item.ancestors().next()?, sight.scene.window(item.surface()?).ok()?);
-        let mut area = popup.bounds.intersection(sight.scene.display)?;
+        let (menu, popup) = (item.ancestors().next()?, ui.windows.window(item.surface()?).ok()?);
+        let mut area = popup.bounds.intersection(ui.windows.display)?;
         let own =
             menu.descendants().filter(|other| is_entry(other) && other.surface() == item.surface());
         let all = own.filter_map(|other| other.node().bounds).reduce(Rect::union)?;
@@ -69,19 +69,19 @@ impl Pane {
         (above || below).then(|| Self { id: menu.id(), area, surface: item.surface() })
     }
 
-    fn content(self, sight: &Sight) -> impl Iterator<Item = Item<'_>> {
-        let all = sight.view.get(self.id).into_iter().flat_map(Item::descendants);
+    fn content(self, ui: &UiState) -> impl Iterator<Item = Item<'_>> {
+        let all = ui.view.get(self.id).into_iter().flat_map(Item::descendants);
         all.filter(|item| !item.is_hidden() && item.role() != Role::ScrollBar)
     }
 
     /// Differs whenever the content has moved.
-    fn picture(self, sight: &Sight) -> Vec<(ElementId, Option<Rect>)> {
-        let shown = self.content(sight).filter(|item| item.visibility().rect().is_some());
+    fn picture(self, ui: &UiState) -> Vec<(ElementId, Option<Rect>)> {
+        let shown = self.content(ui).filter(|item| item.visibility().rect().is_some());
         shown.map(|item| (item.id(), item.node().bounds)).collect()
     }
 
     /// Where to turn the wheel, and whether that stays safe while the content moves.
-    fn wheel_spot(self, sight: &Sight, vertical: bool) -> Option<(Point, bool)> {
+    fn wheel_spot(self, ui: &UiState, vertical: bool) -> Option<(Point, bool)> {
         let takes_wheel = |item: &Item<'_>| {
             let is_other_pane = item.states().contains(States::SCROLLS)
                 && !item.node().bounds.is_some_and(|own| grown(own).encloses(self.area));
@@ -92,10 +92,9 @@ impl Pane {
                 )
         };
         let hazards: Vec<_> =
-            self.content(sight).filter(takes_wheel).map(|i| i.node().bounds.map(grown)).collect();
+            self.content(ui).filter(takes_wheel).map(|i| i.node().bounds.map(grown)).collect();
         let is_reachable = |point: &Point| {
-            sight
-                .scene
+            ui.windows
                 .surface_at(*point)
                 .is_some_and(|top| self.surface.is_none_or(|own| own == top.id))
         };
@@ -116,14 +115,14 @@ impl Pane {
         let is_lane = |at: &Point| !hazards.iter().flatten().any(|hazard| crosses(*hazard, *at));
         let lane = || hazards.iter().all(Option::is_some).then(|| points().find(is_lane)).flatten();
         let bar =
-            || self.scroll_bar(sight, vertical).map(|(_, bar)| bar.center()).filter(is_reachable);
+            || self.scroll_bar(ui, vertical).map(|(_, bar)| bar.center()).filter(is_reachable);
         let is_free = |at: &Point| !hazards.iter().flatten().any(|hazard| hazard.contains(*at));
         let lasting = lane().or_else(bar).map(|point| (point, true));
         lasting.or_else(|| points().find(is_free).map(|point| (point, false)))
     }
 
-    fn scroll_bar(self, sight: &Sight, vertical: bool) -> Option<(ElementId, Rect)> {
-        let pane = sight.view.get(self.id)?;
+    fn scroll_bar(self, ui: &UiState, vertical: bool) -> Option<(ElementId, Rect)> {
+        let pane = ui.view.get(self.id)?;
         let owners = [pane].into_iter().chain(pane.ancestors().take(1));
         let bars = owners.flat_map(Item::children).filter(|item| item.role() == Role::ScrollBar);
         bars.filter_map(|bar| Some((bar.id(), bar.visibility().rect()?))).find(|(_, bar)| {
@@ -132,7 +131,7 @@ impl Pane {
     }
 
     /// How many pixels past the middle `item` lies, going by its place in the tree if need be.
-    fn distance(self, sight: &Sight, item: Item<'_>, direction: Direction) -> f64 {
+    fn distance(self, ui: &UiState, item: Item<'_>, direction: Direction) -> f64 {
         let vertical = is_vertical(direction);
         let along = |point: Point| f64::from(if vertical { point.y } else { point.x });
         let mut placed =
@@ -144,7 +143,7 @@ impl Pane {
             .or_else(|| placed.find_map(|up| up.node().bounds.filter(is_outside)));
         let pixels = bounds.map(|bounds| along(bounds.center()) - along(self.area.center()));
         let by_order = || {
-            let own: Vec<_> = (self.content(sight))
+            let own: Vec<_> = (self.content(ui))
                 .filter(|other| {
                     other.id() == item.id()
                         || (other.has_line() && other.scroller().is_some_and(|s| s.id() == self.id))
@@ -197,19 +196,19 @@ struct Course {
     stuck_at: Option<u64>,
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     /// Scrolls one step towards `item`. False if that did nothing.
     pub(super) async fn approach(
         &mut self,
         approach: &mut Approach,
-        sight: &Sight,
+        ui: &UiState,
         item: Item<'_>,
         pane: Pane,
         direction: Direction,
     ) -> Result<bool> {
         if !std::mem::replace(&mut approach.asked_natively, true) {
             let taken = self.request(item.id(), NativeAction::ScrollIntoView).await?;
-            if taken && self.movement(sight, pane).await?.is_some() {
+            if taken && self.movement(ui, pane).await?.is_some() {
                 return Ok(true);
             }
         }
@@ -218,11 +217,11 @@ impl Actor<'_> {
         let fresh =
             Course { of, notch: USUAL_NOTCH, last: None, is_reversed: false, stuck_at: None };
         let course = approach.course.get_or_insert(fresh);
-        if course.stuck_at == Some(sight.view.revision()) {
+        if course.stuck_at == Some(ui.view.revision()) {
             return Ok(false);
         }
         let is_guess = item.node().bounds.is_none();
-        let distance = pane.distance(sight, item, direction)
+        let distance = pane.distance(ui, item, direction)
             * if course.is_reversed && is_guess { -1.0 } else { 1.0 };
         if let Some((before, notches)) = course.last
             && let moved @ 1.0.. = (before - distance) / f64::from(notches)
@@ -231,14 +230,14 @@ impl Actor<'_> {
         }
         let count = ((distance.abs() / course.notch).round() as i32).clamp(1, MAX_NOTCHES);
         let wanted = count * distance.signum() as i32;
-        let (notches, after) = self.turn(sight, pane, of.1, wanted).await?;
+        let (notches, after) = self.turn(ui, pane, of.1, wanted).await?;
         course.last = after.is_some().then_some((distance, notches));
         if after.is_none() {
             if is_guess && !course.is_reversed {
                 course.is_reversed = true;
                 return Ok(true);
             }
-            course.stuck_at = Some(sight.view.revision());
+            course.stuck_at = Some(ui.view.revision());
         }
         Ok(after.is_some())
     }
@@ -247,20 +246,20 @@ impl Actor<'_> {
     pub(super) async fn show_more(
         &mut self,
         approach: &mut Approach,
-        sight: &Sight,
+        ui: &UiState,
         item: Item<'_>,
         need: Need,
     ) -> Result<bool> {
-        let (Some(whole), Ok(part)) = (item.node().bounds, visible_part(sight, item)) else {
+        let (Some(whole), Ok(part)) = (item.node().bounds, visible_part(ui, item)) else {
             return Ok(false);
         };
         let lacks = |shown: u32, length: u32, room: u32| match need {
             Need::InView if length <= room => shown < length,
-            _ => shown < length.min(LEAST_SHOWING),
+            _ => shown < length.min(MIN_SHOWING),
         };
         let panes = std::iter::successors(item.scroller(), |inner| inner.scroller());
-        let mut panes = panes
-            .filter_map(|scroller| Some((Pane::of(sight, scroller)?, scroller.node().bounds?)));
+        let mut panes =
+            panes.filter_map(|scroller| Some((Pane::of(ui, scroller)?, scroller.node().bounds?)));
         let cut = panes.find_map(|(pane, frame)| {
             let short = lacks(part.height, whole.height, pane.area.height);
             let narrow = lacks(part.width, whole.width, pane.area.width);
@@ -273,10 +272,10 @@ impl Actor<'_> {
             sides.into_iter().find_map(|(is_cut, side)| is_cut.then_some((pane, side)))
         });
         let may_scroll = approach.nudges < MAX_NUDGES && self.has_time();
-        match cut.filter(|_| may_scroll && assess(sight, item, Need::Hover).is_ok()) {
+        match cut.filter(|_| may_scroll && assess(ui, item, Need::Hover).is_ok()) {
             Some((pane, direction)) => {
                 approach.nudges += 1;
-                self.approach(approach, sight, item, pane, direction).await
+                self.approach(approach, ui, item, pane, direction).await
             }
             None => Ok(false),
         }
@@ -285,65 +284,66 @@ impl Actor<'_> {
     /// Turns the wheel by at most `notches`. Gives how many, and the sight if anything moved.
     pub(super) async fn turn(
         &mut self,
-        sight: &Sight,
+        ui: &UiState,
         pane: Pane,
         vertical: bool,
         notches: i32,
-    ) -> Result<(i32, Option<Sight>)> {
-        if let Some((bar, _)) = pane.scroll_bar(sight, vertical)
+    ) -> Result<(i32, Option<UiState>)> {
+        if let Some((bar, _)) = pane.scroll_bar(ui, vertical)
             && self.request(bar, NativeAction::ScrollBy(notches)).await?
         {
-            return Ok((notches, self.movement(sight, pane).await?));
+            return Ok((notches, self.movement(ui, pane).await?));
         }
-        let Some((point, is_lasting)) = pane.wheel_spot(sight, vertical) else {
+        let Some((point, is_lasting)) = pane.wheel_spot(ui, vertical) else {
             return Ok((0, None));
         };
         let notches = if is_lasting { notches } else { notches.signum() };
         let is_paced =
-            sight.view.get(pane.id).is_some_and(|it| it.states().contains(States::DROPS_NOTCHES));
+            ui.view.get(pane.id).is_some_and(|it| it.states().contains(States::DROPS_NOTCHES));
         let (turns, each) = match is_paced {
             true => (notches.abs().min(MAX_PACED_NOTCHES), notches.signum()),
             false => (1, notches),
         };
         let (dx, dy) = if vertical { (0, each) } else { (each, 0) };
-        let (mut hand, scene) = self.live.hand(&self.cx.delivery, self.lookout.deadline).await?;
-        if scene.surface_at(point).map(|top| top.id)
-            != sight.scene.surface_at(point).map(|top| top.id)
+        let (mut input, windows) =
+            self.run.lock_input(&self.cx.delivery, self.watcher.deadline).await?;
+        if windows.surface_at(point).map(|top| top.id)
+            != ui.windows.surface_at(point).map(|top| top.id)
         {
             return Ok((0, None));
         }
         for turn in 0..turns {
             if turn > 0 {
-                self.live.frame().await;
+                self.run.frame().await;
             }
-            hand.play(&gesture::scroll(point, dx, dy), &[]).await?;
+            input.play(&gesture::scroll(point, dx, dy), &[]).await?;
         }
-        drop(hand);
-        Ok((turns * each, self.movement(sight, pane).await?))
+        drop(input);
+        Ok((turns * each, self.movement(ui, pane).await?))
     }
 
     /// The sight once the content has moved and come to rest, or `None` if it stays as `before`.
-    async fn movement(&mut self, before: &Sight, pane: Pane) -> Result<Option<Sight>> {
-        let deadline = self.lookout.deadline;
+    async fn movement(&mut self, before: &UiState, pane: Pane) -> Result<Option<UiState>> {
+        let deadline = self.watcher.deadline;
         self.catch_up().await?;
-        let limit = std::mem::replace(&mut self.lookout.deadline, deadline)
-            .min(Instant::now() + super::actor::STEP_PATIENCE);
+        let limit = std::mem::replace(&mut self.watcher.deadline, deadline)
+            .min(Instant::now() + super::action::STEP_TIMEOUT);
         let rest_by = (Instant::now() + MAX_GLIDE).min(deadline);
-        let mut until = Instant::now() + MOVEMENT_PATIENCE;
+        let mut until = Instant::now() + MOVEMENT_TIMEOUT;
         let (start, mut last) = (pane.picture(before), None);
         loop {
-            let sight = self.lookout.sight().await?;
-            let picture = pane.picture(&sight);
+            let ui = self.watcher.ui_state().await?;
+            let picture = pane.picture(&ui);
             if picture != start {
                 if last.replace(picture.clone()) == Some(picture) || Instant::now() >= rest_by {
-                    return Ok(Some(sight));
+                    return Ok(Some(ui));
                 }
-                self.live.frame().await;
-            } else if !self.lookout.nap(until).await {
-                if Instant::now() >= limit || !self.live.app.is_busy() {
+                self.run.frame().await;
+            } else if !self.watcher.sleep_until_changed(until).await {
+                if Instant::now() >= limit || !self.run.app.is_busy() {
                     return Ok(None);
                 }
-                until = Instant::now() + MOVEMENT_PATIENCE;
+                until = Instant::now() + MOVEMENT_TIMEOUT;
             }
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::aim::{Need, Obstacle, assess, visible_part};
 use super::scroll::{Approach, MAX_NOTCHES, Pane};
-use super::{Actor, Sight};
+use super::{ElementAction, UiState};
 use crate::a11y::{Item, Matches};
 use crate::{ElementId, Error, Result, Role};
 
@@ -15,7 +15,7 @@ const PAGE_SHARE: f64 = 0.85;
 const GROWTH: i32 = 4;
 const MAX_RESTARTS: u32 = 4;
 /// Fewer rows may well be in order by chance.
-const LEAST_SORTED_ROWS: usize = 5;
+const MIN_SORTED_ROWS: usize = 5;
 
 /// The state of a search. Where the rows are in order it leaps and bisects; where they are not,
 /// or that finds nothing, it reads page by page, down to the end and then up to the start.
@@ -56,12 +56,12 @@ impl Pace {
 }
 
 impl Search {
-    pub(super) fn next_list<'s>(&self, sight: &'s Sight, matches: &Matches) -> Option<Item<'s>> {
+    pub(super) fn next_list<'s>(&self, ui: &'s UiState, matches: &Matches) -> Option<Item<'s>> {
         let lists = matches.scrollable().filter(|id| !self.finished.contains(id));
         let can_scroll = |list: &Item<'_>| {
-            matches!(assess(sight, *list, Need::Hover), Ok(_) | Err(Obstacle::OutOfView(..)))
+            matches!(assess(ui, *list, Need::Hover), Ok(_) | Err(Obstacle::OutOfView(..)))
         };
-        lists.filter_map(|id| sight.view.get(id)).find(can_scroll)
+        lists.filter_map(|id| ui.view.get(id)).find(can_scroll)
     }
 
     pub(super) fn unfinished(timed_out: &str, list: Item<'_>) -> Error {
@@ -77,13 +77,13 @@ impl Search {
 }
 
 /// The texts of each row in view.
-fn rows(sight: &Sight, list: ElementId) -> Vec<Vec<&str>> {
+fn rows(ui: &UiState, list: ElementId) -> Vec<Vec<&str>> {
     let is_row = |item: &Item<'_>| {
         item.visibility().rect().is_some()
             && item.role() != Role::ScrollBar
             && !item.descendants().any(|inner| inner.role() == Role::ColumnHeader)
     };
-    let rows = sight.view.get(list).into_iter().flat_map(Item::children).filter(is_row);
+    let rows = ui.view.get(list).into_iter().flat_map(Item::children).filter(is_row);
     let texts = rows.map(|row| row.descendants().chain([row]).map(Item::name));
     texts.map(|texts| texts.filter(|text| !text.is_empty()).collect()).collect()
 }
@@ -107,7 +107,7 @@ fn sort_key(text: &str) -> Vec<(String, u128)> {
 
 /// 1 if `wanted` sorts below these rows and -1 if above, by the sorted column that is most like it.
 fn side_of(rows: &[Vec<&str>], wanted: &str) -> Option<i32> {
-    let first = rows.first().filter(|_| rows.len() >= LEAST_SORTED_ROWS)?;
+    let first = rows.first().filter(|_| rows.len() >= MIN_SORTED_ROWS)?;
     let sorted = (0..first.len()).rev().filter_map(|column| {
         let keys: Option<Vec<_>> =
             rows.iter().map(|row| Some(sort_key(row.get(column)?))).collect();
@@ -126,26 +126,26 @@ fn side_of(rows: &[Vec<&str>], wanted: &str) -> Option<i32> {
     }
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     /// Brings other rows of `list` into view. `name` is a text of the row that is wanted.
     pub(super) async fn search(
         &mut self,
         search: &mut Search,
-        sight: &Sight,
+        ui: &UiState,
         list: Item<'_>,
         name: Option<&str>,
     ) -> Result<()> {
-        let pace = match (visible_part(sight, list), search.pace) {
+        let pace = match (visible_part(ui, list), search.pace) {
             (Ok(area), Pace::Leaping(leaps)) => {
-                let side = name.and_then(|name| side_of(&rows(sight, list.id()), name));
-                Some(self.leap(sight, Pane::of_list(list, area), side, leaps).await?)
+                let side = name.and_then(|name| side_of(&rows(ui, list.id()), name));
+                Some(self.leap(ui, Pane::of_list(list, area), side, leaps).await?)
             }
             (Ok(area), Pace::Paging { step, travelled }) => {
-                self.page(sight, list.id(), Pane::of_list(list, area), step, travelled).await?
+                self.page(ui, list.id(), Pane::of_list(list, area), step, travelled).await?
             }
             (Err(Obstacle::OutOfView(outer, direction)), pace) => {
                 let approach = &mut Approach::default();
-                self.approach(approach, sight, list, outer, direction).await?.then_some(pace)
+                self.approach(approach, ui, list, outer, direction).await?.then_some(pace)
             }
             (Err(_), _) => None,
         };
@@ -158,7 +158,7 @@ impl Actor<'_> {
 
     async fn leap(
         &mut self,
-        sight: &Sight,
+        ui: &UiState,
         pane: Pane,
         side: Option<i32>,
         Leaps { last, mut overshot, mut restarts }: Leaps,
@@ -177,7 +177,7 @@ impl Actor<'_> {
         } else {
             (last.abs().max(2) * GROWTH).min(MAX_NOTCHES)
         };
-        Ok(match self.turn(sight, pane, true, size * side).await? {
+        Ok(match self.turn(ui, pane, true, size * side).await? {
             (last, Some(_)) => Pace::Leaping(Leaps { last, overshot, restarts }),
             (_, None) => Pace::FIRST_PAGE,
         })
@@ -186,21 +186,21 @@ impl Actor<'_> {
     /// `None` once the start has been reached.
     async fn page(
         &mut self,
-        sight: &Sight,
+        ui: &UiState,
         list: ElementId,
         pane: Pane,
         step: i32,
         travelled: i32,
     ) -> Result<Option<Pace>> {
-        let (notches, after) = self.turn(sight, pane, true, step).await?;
+        let (notches, after) = self.turn(ui, pane, true, step).await?;
         let Some(after) = after else {
             // The last step down may have been short, so one step less is sure to skip nothing.
             if step > 0 && travelled > step {
-                self.turn(sight, pane, true, step - travelled).await?;
+                self.turn(ui, pane, true, step - travelled).await?;
             }
             return Ok((step > 0).then_some(Pace::Paging { step: -step, travelled: 0 }));
         };
-        let (old, new) = (rows(sight, list), rows(&after, list));
+        let (old, new) = (rows(ui, list), rows(&after, list));
         let arrived = new.iter().filter(|row| !old.contains(row)).count();
         let (size, travelled) = if arrived == new.len() && notches.abs() > 1 {
             // Rows may have gone by unseen.

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::Actor;
-use super::actor::{done, unfit};
+use super::ElementAction;
+use super::action::{done, unfit};
 use super::aim::Need;
 use super::query::Query;
 use super::read_back::Reading;
@@ -11,7 +11,7 @@ use crate::a11y::{Item, State, States};
 use crate::{Method, Outcome, Result, Role, Selector};
 
 /// How long one key gets to show that the toolkit knows it.
-const KEY_PATIENCE: Duration = Duration::from_millis(500);
+const KEY_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The element if `fits`, else the only such part of a row or cell.
 fn part_that<'a>(item: Item<'a>, fits: impl Fn(&Item<'a>) -> bool) -> Option<Item<'a>> {
@@ -23,18 +23,18 @@ fn part_that<'a>(item: Item<'a>, fits: impl Fn(&Item<'a>) -> bool) -> Option<Ite
     parts.next().filter(|_| parts.next().is_none())
 }
 
-impl Actor<'_> {
+impl ElementAction<'_> {
     /// With `None`, the opposite of what it is.
     pub(crate) async fn set_checked(
         &mut self,
         selector: &Selector,
         wanted: Option<bool>,
     ) -> Result<Outcome> {
-        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
         let is_toggle = |item: &Item<'_>| {
             item.role().is_toggle() || item.states().intersects(States::CHECKABLE | States::CHECKED)
         };
-        let item = sight.item(id)?;
+        let item = ui.item(id)?;
         let item = part_that(item, is_toggle).ok_or_else(|| {
             unfit(item, "the element does not say that it can be checked; click it instead")
         })?;
@@ -42,9 +42,9 @@ impl Actor<'_> {
         let is =
             |item: Item<'_>, checked| !item.is(State::Mixed) && item.is(State::Checked) == checked;
         if let Some(wanted) = wanted
-            && let Some(sight) = self.confirm(item.id(), |item| is(item, wanted)).await?
+            && let Some(ui) = self.confirm(item.id(), |item| is(item, wanted)).await?
         {
-            return done(&sight, item.id(), None);
+            return done(&ui, item.id(), None);
         }
         if matches!(item.role(), Role::Radio | Role::MenuItemRadio)
             && item.is(State::Checked)
@@ -53,30 +53,30 @@ impl Actor<'_> {
             return Err(unfit(item, "a radio button is unchecked by checking another"));
         }
 
-        let mut grip = self.grip(query, Need::ClickIfPlaced).await?;
-        let wanted = wanted.unwrap_or(!grip.item()?.is(State::Checked));
-        if is(grip.item()?, wanted) {
-            return done(&grip.sight, grip.id, None);
+        let mut ready = self.wait_until_ready(query, Need::ClickIfPlaced).await?;
+        let wanted = wanted.unwrap_or(!ready.item()?.is(State::Checked));
+        if is(ready.item()?, wanted) {
+            return done(&ready.ui, ready.id, None);
         }
         let word = if wanted { "checked" } else { "unchecked" };
         // With three states, the wanted one may be two clicks away.
         let mut clicks_left = 2;
         loop {
             let (id, state) =
-                (grip.id, |item: Item<'_>| item.states() & (States::CHECKED | States::MIXED));
-            let earlier = state(grip.item()?);
-            let method = self.tap(&mut grip).await?;
-            drop(grip);
+                (ready.id, |item: Item<'_>| item.states() & (States::CHECKED | States::MIXED));
+            let earlier = state(ready.item()?);
+            let method = self.tap(&mut ready).await?;
+            drop(ready);
             clicks_left -= 1;
             match self.read_back(id, None, |_, item| state(item) != earlier).await? {
-                Reading::AsWanted(sight) if !is(sight.item(id)?, wanted) => {
+                Reading::AsWanted(ui) if !is(ui.item(id)?, wanted) => {
                     if clicks_left == 0 {
-                        return self.conclude(id, method, Reading::Otherwise(sight), word);
+                        return self.conclude(id, method, Reading::Otherwise(ui), word);
                     }
                 }
                 reading => return self.conclude(id, method, reading, word),
             }
-            grip = self.grip(Query::Id(id), Need::ClickIfPlaced).await?;
+            ready = self.wait_until_ready(Query::Id(id), Need::ClickIfPlaced).await?;
         }
     }
 
@@ -85,10 +85,10 @@ impl Actor<'_> {
         selector: &Selector,
         wanted: bool,
     ) -> Result<Outcome> {
-        let (sight, id) = self.wait(Query::Selector(selector), Need::Present).await?;
+        let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
         let expands =
             |item: &Item<'_>| item.states().intersects(States::EXPANDABLE | States::EXPANDED);
-        let item = sight.item(id)?;
+        let item = ui.item(id)?;
         let owner = || {
             item.ancestors()
                 .take(3)
@@ -100,12 +100,12 @@ impl Actor<'_> {
             .ok_or_else(|| unfit(item, "the element does not expand"))?;
         let (id, word) = (item.id(), if wanted { "expanded" } else { "collapsed" });
         let is_done = move |item: Item<'_>| item.is(State::Expanded) == wanted;
-        if let Some(sight) = self.confirm(id, is_done).await? {
-            return done(&sight, id, None);
+        if let Some(ui) = self.confirm(id, is_done).await? {
+            return done(&ui, id, None);
         }
         let method = if !wanted
             && item.states().contains(States::HAS_POPUP)
-            && sight.scene.has_popup()
+            && ui.windows.has_popup()
         {
             self.begin().await?;
             self.close_popups().await?;
@@ -115,18 +115,18 @@ impl Actor<'_> {
         } else if item.role().is_item() || item.ancestors().take(2).any(|up| up.role().is_item()) {
             // Where the arrow is drawn is not in the tree, but every toolkit knows one of these.
             let [first, second] = if wanted { ["plus", "Right"] } else { ["minus", "Left"] };
-            let mut grip = self.grip(Query::Id(id), Need::Keys).await?;
-            self.take_focus(&mut grip).await?;
-            grip.key(first).await?;
+            let mut ready = self.wait_until_ready(Query::Id(id), Need::Keys).await?;
+            self.take_focus(&mut ready).await?;
+            ready.key(first).await?;
             if let Reading::Otherwise(_) =
-                self.read_back(id, Some(KEY_PATIENCE), |_, item| is_done(item)).await?
+                self.read_back(id, Some(KEY_TIMEOUT), |_, item| is_done(item)).await?
             {
-                grip.key(second).await?;
+                ready.key(second).await?;
             }
             Method::Keyboard
         } else {
-            let mut grip = self.grip(Query::Id(id), Need::ClickIfPlaced).await?;
-            self.tap(&mut grip).await?
+            let mut ready = self.wait_until_ready(Query::Id(id), Need::ClickIfPlaced).await?;
+            self.tap(&mut ready).await?
         };
         let reading = self.read_back(id, None, |_, item| is_done(item)).await?;
         self.conclude(id, method, reading, word)

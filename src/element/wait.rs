@@ -4,16 +4,16 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
-use super::actor::Grip;
+use super::action::ReadyElement;
 use super::aim::{Need, Obstacle, assess, spread, visible_part};
-use super::lookout::AMBIGUITY_PATIENCE;
 use super::query::Query;
 use super::scroll::Approach;
 use super::search::Search;
-use super::{Actor, Sight};
+use super::tree_watcher::AMBIGUITY_TIMEOUT;
+use super::{ElementAction, UiState};
 use crate::a11y::Item;
 use crate::backend::NativeAction;
-use crate::input::{Hand, Recipient};
+use crate::input::{InputGuard, Recipient};
 use crate::{ElementId, Point, Rect, Result, Role};
 
 /// How long an element has to keep its place, and how long once it has been seen to move.
@@ -22,11 +22,11 @@ const STILL_AFTER_MOTION: Duration = Duration::from_millis(150);
 /// How long an element gets to appear by itself before lists are scrolled in search of it.
 const SEARCH_DELAY: Duration = Duration::from_millis(150);
 /// How long an open menu gets to gain the item that it lacks.
-const MENU_PATIENCE: Duration = Duration::from_millis(700);
+const MENU_TIMEOUT: Duration = Duration::from_millis(700);
 /// How long the last check may keep the keyboard and pointer from other calls.
-const RECHECK_PATIENCE: Duration = Duration::from_millis(700);
+const RECHECK_TIMEOUT: Duration = Duration::from_millis(700);
 /// The same, where that means reading the pixels again.
-const REREAD_PATIENCE: Duration = Duration::from_secs(5);
+const REREAD_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Tells an element that rests from one that moves.
 #[derive(Default)]
@@ -37,13 +37,13 @@ struct Rest {
 
 impl Rest {
     /// When it will have been still for long enough.
-    fn reached_at(&mut self, sight: &Sight, item: Item<'_>) -> Instant {
+    fn reached_at(&mut self, ui: &UiState, item: Item<'_>) -> Instant {
         let (id, bounds) = (item.id(), item.node().bounds);
         let since = match self.place {
             Some((was, then, since)) if (was, then) == (id, bounds) => since,
             other => {
                 self.has_moved |= other.is_some();
-                sight.placed_since(item)
+                ui.placed_since(item)
             }
         };
         self.place = Some((id, bounds, since));
@@ -51,17 +51,17 @@ impl Rest {
     }
 }
 
-impl<'a> Actor<'a> {
+impl<'a> ElementAction<'a> {
     /// Waits until `query` picks one element that meets `need`, and clears the way to it as a
     /// person would: by scrolling, raising its window, and dismissing suggestions.
     pub(super) async fn wait(
         &mut self,
         query: Query<'_>,
         need: Need,
-    ) -> Result<(Sight, ElementId)> {
+    ) -> Result<(UiState, ElementId)> {
         match query {
-            Query::Selector(selector) => self.lookout.prepare_for(selector),
-            Query::Id(_) | Query::Named(..) => self.lookout.need_tree(),
+            Query::Selector(selector) => self.watcher.prepare_for(selector),
+            Query::Id(_) | Query::Named(..) => self.watcher.need_tree(),
         }
         let began = Instant::now();
         let (mut rest, mut approach, mut search) =
@@ -71,53 +71,53 @@ impl<'a> Actor<'a> {
         let mut hopeless_since = None;
         loop {
             let looked_at = Instant::now();
-            let sight = self.sight().await?;
-            let matches = query.find(&sight)?;
+            let ui = self.ui_state().await?;
+            let matches = query.find(&ui)?;
             if matches.gone.is_some() {
-                return Err(query.explain(&sight));
+                return Err(query.explain(&ui));
             }
-            let item = match sight.items(&matches)[..] {
+            let item = match ui.items(&matches)[..] {
                 [only] if !matches.is_cut() => only,
                 ref others => {
-                    let list = search.next_list(&sight, &matches).filter(|_| others.is_empty());
+                    let list = search.next_list(&ui, &matches).filter(|_| others.is_empty());
                     if let Some(list) = list {
                         if !self.has_time() {
                             return Err(Search::unfinished(&self.timed_out(), list));
                         } else if looked_at < began + SEARCH_DELAY {
-                            self.lookout.changed_before(began + SEARCH_DELAY).await;
+                            self.watcher.changed_before(began + SEARCH_DELAY).await;
                         } else {
-                            self.search(&mut search, &sight, list, query.name()).await?;
+                            self.search(&mut search, &ui, list, query.name()).await?;
                         }
                         continue;
                     }
-                    let patience = match others.len() {
-                        0 if query.is_in_open_menu(&sight) => Some(MENU_PATIENCE),
+                    let max_wait = match others.len() {
+                        0 if query.is_in_open_menu(&ui) => Some(MENU_TIMEOUT),
                         0 | 1 => None,
-                        _ => Some(AMBIGUITY_PATIENCE),
+                        _ => Some(AMBIGUITY_TIMEOUT),
                     };
-                    hopeless_since = patience.and(hopeless_since.or(Some(looked_at)));
-                    let until = hopeless_since.zip(patience).map(|(since, wait)| since + wait);
-                    if !self.lookout.changed_before(until.unwrap_or(self.lookout.deadline)).await {
-                        return Err(query.explain(&sight));
+                    hopeless_since = max_wait.and(hopeless_since.or(Some(looked_at)));
+                    let until = hopeless_since.zip(max_wait).map(|(since, wait)| since + wait);
+                    if !self.watcher.changed_before(until.unwrap_or(self.watcher.deadline)).await {
+                        return Err(query.explain(&ui));
                     }
                     continue;
                 }
             };
             hopeless_since = None;
 
-            let still_at = rest.reached_at(&sight, item);
-            let obstacle = match self.assess(&sight, item, need).await {
+            let still_at = rest.reached_at(&ui, item);
+            let obstacle = match self.assess(&ui, item, need).await {
                 Ok(_) if matches!(need, Need::Present | Need::Native) => {
-                    return Ok((sight.clone(), item.id()));
+                    return Ok((ui.clone(), item.id()));
                 }
-                Ok(_) if self.show_more(&mut approach, &sight, item, need).await? => {
+                Ok(_) if self.show_more(&mut approach, &ui, item, need).await? => {
                     rest = Rest::default();
                     continue;
                 }
-                Ok(_) if looked_at >= still_at => return Ok((sight.clone(), item.id())),
+                Ok(_) if looked_at >= still_at => return Ok((ui.clone(), item.id())),
                 // However short the timeout, an element gets the time to prove that it is still.
                 Ok(_) if self.has_time() || !rest.has_moved => {
-                    self.lookout.nap(still_at).await;
+                    self.watcher.sleep_until_changed(still_at).await;
                     continue;
                 }
                 Ok(_) => Obstacle::Moving,
@@ -125,7 +125,7 @@ impl<'a> Actor<'a> {
             };
             let is_cleared = match &obstacle {
                 Obstacle::OutOfView(pane, direction) if self.has_time() => {
-                    self.approach(&mut approach, &sight, item, *pane, *direction).await?
+                    self.approach(&mut approach, &ui, item, *pane, *direction).await?
                 }
                 Obstacle::InOtherWindow(_) | Obstacle::Suggestions
                     if !cleared.contains(&obstacle) =>
@@ -136,26 +136,26 @@ impl<'a> Actor<'a> {
                 }
                 // On a shared display, a person would bring the window to the front.
                 Obstacle::Covered(_)
-                    if sight.scene.is_under_foreign_window()
-                        && !sight.scene.has_popup()
+                    if ui.windows.is_under_foreign_window()
+                        && !ui.windows.has_popup()
                         && !cleared.contains(&obstacle) =>
                 {
                     cleared.push(obstacle.clone());
-                    self.clear(&Obstacle::InOtherWindow(sight.scene.active.id)).await?;
+                    self.clear(&Obstacle::InOtherWindow(ui.windows.active.id)).await?;
                     true
                 }
                 // What is stuck to the edge of a page uncovers an element that moves to the middle.
-                Obstacle::Covered(_) if sight.view.tree().has_hit_test && cleared.is_empty() => {
+                Obstacle::Covered(_) if ui.view.tree().has_hit_test && cleared.is_empty() => {
                     cleared.push(obstacle.clone());
                     let scroll = NativeAction::ScrollIntoView;
-                    let scroll = self.lookout.accessibility.perform(item.id(), scroll);
+                    let scroll = self.watcher.accessibility.perform(item.id(), scroll);
                     matches!(timeout(self.recheck_patience(), scroll).await, Ok(Ok(true)))
                 }
                 _ => false,
             };
             if is_cleared {
                 rest = Rest::default();
-            } else if !self.lookout.changed().await {
+            } else if !self.watcher.changed().await {
                 return Err(self.blocked(item, &obstacle));
             }
         }
@@ -164,18 +164,18 @@ impl<'a> Actor<'a> {
     /// Like [`assess`], and where the backend can tell, at a point that nothing else lies over.
     async fn assess(
         &self,
-        sight: &Sight,
+        ui: &UiState,
         item: Item<'_>,
         need: Need,
     ) -> Result<Option<Point>, Obstacle> {
-        let best = assess(sight, item, need)?;
-        let can_tell = sight.view.tree().has_hit_test && !item.id().is_spot();
+        let best = assess(ui, item, need)?;
+        let can_tell = ui.view.tree().has_hit_test && !item.id().is_spot();
         let Some(best) = best.filter(|_| can_tell && need != Need::InView) else {
             return Ok(best);
         };
         let mut first_cover = None;
-        for point in [best].into_iter().chain(spread(visible_part(sight, item)?)) {
-            let cover = self.lookout.accessibility.cover(item.id(), point);
+        for point in [best].into_iter().chain(spread(visible_part(ui, item)?)) {
+            let cover = self.watcher.accessibility.cover(item.id(), point);
             match timeout(self.recheck_patience(), cover).await {
                 Ok(Ok(None)) => return Ok(Some(point)),
                 Ok(Ok(Some(cover))) => first_cover = first_cover.or(Some(cover)),
@@ -190,45 +190,49 @@ impl<'a> Actor<'a> {
         self.revision = None;
         match obstacle {
             Obstacle::InOtherWindow(window) => {
-                let _turn = self.hand().await?;
-                self.live.select(*window).await
+                let _turn = self.lock_input().await?;
+                self.run.select(*window).await
             }
             _ => self.close_popups().await,
         }
     }
 
     /// Waits as `wait` does, takes the keyboard and pointer, and asks the app once more.
-    pub(super) async fn grip(&mut self, query: Query<'_>, need: Need) -> Result<Grip<'a>> {
+    pub(super) async fn wait_until_ready(
+        &mut self,
+        query: Query<'_>,
+        need: Need,
+    ) -> Result<ReadyElement<'a>> {
         let mut has_travelled = false;
         loop {
             let (seen, id) = self.wait(query, need).await?;
             self.begin().await?;
-            let mut hand = self.hand().await?;
+            let mut input = self.lock_input().await?;
             let start = match has_travelled {
                 true => None,
-                false => self.travel(&mut hand, &seen, id, need).await?,
+                false => self.travel(&mut input, &seen, id, need).await?,
             };
-            hand.go_directly();
-            self.lookout.accessibility.distrust(Some(id));
-            let patience =
-                if self.lookout.reads_pixels() { REREAD_PATIENCE } else { RECHECK_PATIENCE };
-            if let Ok(sight) = timeout(patience + self.live.lag(), self.sight()).await {
-                let sight = sight?;
-                let place = |sight: &Sight| sight.view.get(id).map(|item| item.node().bounds);
-                if query.find(&sight)?.ids == [id]
-                    && place(&sight) == place(&seen)
-                    && let Ok(point) = self.assess(&sight, sight.item(id)?, need).await
+            input.go_directly();
+            self.watcher.accessibility.invalidate(Some(id));
+            let max_wait =
+                if self.watcher.reads_pixels() { REREAD_TIMEOUT } else { RECHECK_TIMEOUT };
+            if let Ok(ui) = timeout(max_wait + self.run.lag(), self.ui_state()).await {
+                let ui = ui?;
+                let place = |ui: &UiState| ui.view.get(id).map(|item| item.node().bounds);
+                if query.find(&ui)?.ids == [id]
+                    && place(&ui) == place(&seen)
+                    && let Ok(point) = self.assess(&ui, ui.item(id)?, need).await
                 {
-                    return Ok(Grip { hand, sight, id, point });
+                    return Ok(ReadyElement { input, ui, id, point });
                 }
             }
             // Leaving may have closed what the pointer held open by hovering.
             if let Some(start) = start {
-                hand.put(start).await?;
+                input.put(start).await?;
                 has_travelled = true;
                 self.extend();
             }
-            if Instant::now() >= self.lookout.deadline + RECHECK_PATIENCE {
+            if Instant::now() >= self.watcher.deadline + RECHECK_TIMEOUT {
                 return Err(self.blocked(seen.item(id)?, &Obstacle::Moving));
             }
         }
@@ -238,26 +242,26 @@ impl<'a> Actor<'a> {
     /// where it was. The time that this takes is not waiting, so the deadline moves with it.
     async fn travel(
         &mut self,
-        hand: &mut Hand<'a>,
-        sight: &Sight,
+        input: &mut InputGuard<'a>,
+        ui: &UiState,
         id: ElementId,
         need: Need,
     ) -> Result<Option<Point>> {
-        let (item, began) = (sight.item(id)?, Instant::now());
-        let Ok(Some(point)) = assess(sight, item, need) else { return Ok(None) };
+        let (item, began) = (ui.item(id)?, Instant::now());
+        let Ok(Some(point)) = assess(ui, item, need) else { return Ok(None) };
         if item.ancestors().any(|around| around.role() == Role::Menu) {
             return Ok(None);
         }
-        let start = hand.approach(point).await?;
+        let start = input.approach(point).await?;
         if start.is_some() {
-            self.live.frame().await;
+            self.run.frame().await;
             self.revision = None;
-            self.lookout.deadline += began.elapsed();
+            self.watcher.deadline += began.elapsed();
         }
         Ok(start)
     }
 
     fn recheck_patience(&self) -> Duration {
-        RECHECK_PATIENCE + self.live.lag()
+        RECHECK_TIMEOUT + self.run.lag()
     }
 }

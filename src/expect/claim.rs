@@ -15,12 +15,12 @@ use super::output::{ExpectExit, ExpectLog};
 use super::{ExpectOutlineFile, ExpectScreenshot};
 use crate::a11y::Template;
 use crate::op::{Context, Kind, LintOptions, Operation, Target};
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::text::{nearest, quote, suggestion};
 use crate::{Error, ErrorCode, Reply, Result, Selector, Tool};
 
 /// The least time that the app gets to handle its input, however near the deadline is.
-const LEAST_PATIENCE: Duration = Duration::from_millis(1500);
+const MIN_TIMEOUT: Duration = Duration::from_millis(1500);
 /// Room for the app to catch up, and for a last look and its confirmation.
 const OVERTIME: Duration = Duration::from_secs(8);
 
@@ -262,16 +262,16 @@ pub(super) struct Check<'a> {
 
 impl Check<'_> {
     /// The app, once it has handled all input. A frozen one is a `timeout`.
-    pub(super) async fn caught_up(&self) -> Result<Arc<Live>> {
-        let live = self.cx.core.live()?;
-        let answer = timeout_at(self.patience(), live.round_trip()).await;
+    pub(super) async fn caught_up(&self) -> Result<Arc<AppRun>> {
+        let run = self.cx.session.app_run()?;
+        let answer = timeout_at(self.max_wait(), run.round_trip()).await;
         answer.map_err(|_| self.timed_out_since("the app is not responding"))??;
-        Ok(live)
+        Ok(run)
     }
 
     /// The deadline, or later if that leaves the app no time to answer.
-    pub(super) fn patience(&self) -> Instant {
-        self.cx.deadline.max(Instant::now() + LEAST_PATIENCE)
+    pub(super) fn max_wait(&self) -> Instant {
+        self.cx.deadline.max(Instant::now() + MIN_TIMEOUT)
     }
 
     pub(super) fn timed_out(&self) -> Error {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::claim::Check;
 use crate::a11y::{Gap, Item, Matches, Quoted, State, Template, gap_note};
-use crate::element::{Lookout, Sight};
+use crate::element::{TreeWatcher, UiState};
 use crate::text::shorten;
 use crate::{Call, ElementId, Error, ErrorCode, Result, Selector};
 
@@ -103,41 +103,41 @@ enum Verdict<'a> {
 
 /// Looks until the answer to `question` is the wanted one.
 pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result<()> {
-    let live = check.caught_up().await?;
-    let mut lookout = Lookout::new(&live, check.cx.deadline)?;
+    let run = check.caught_up().await?;
+    let mut watcher = TreeWatcher::new(&run, check.cx.deadline)?;
     if let Question::Is(selector, _)
     | Question::Count(selector, _)
     | Question::Outline(Some(selector), _) = question
     {
-        lookout.prepare_for(selector);
+        watcher.prepare_for(selector);
     }
     let mut is_fresh = false;
     loop {
-        let sight = lookout.sight().await?;
-        let look = Look { lookout: &lookout, sight: &sight, wanted: check.wanted };
+        let ui = watcher.ui_state().await?;
+        let look = Look { watcher: &watcher, ui: &ui, wanted: check.wanted };
         let verdict = look.answer(question).await?;
         let was_fresh = std::mem::take(&mut is_fresh);
         return match verdict {
             Verdict::Met(_) if was_fresh => Ok(()),
             // The mirror outlasts a freeze and misses events, so the app has to say it again.
             Verdict::Met(element) => {
-                lookout.accessibility.distrust(element);
+                watcher.accessibility.invalidate(element);
                 is_fresh = true;
                 continue;
             }
-            _ if lookout.changed().await => continue,
+            _ if watcher.changed().await => continue,
             Verdict::Unmet(seen) => Err(check.timed_out().with_app_text(seen)),
-            Verdict::NotOne(selector) => Err(sight.explain(selector).context(check.timed_out())),
+            Verdict::NotOne(selector) => Err(ui.explain(selector).context(check.timed_out())),
             Verdict::Differs(template, roots) => Err(check
                 .timed_out_since("the outline differs (- expected, + found)")
-                .with_app_text(template.diff(&sight.view, &roots).unwrap_or_default())),
+                .with_app_text(template.diff(&ui.view, &roots).unwrap_or_default())),
         };
     }
 }
 
 struct Look<'a> {
-    lookout: &'a Lookout<'a>,
-    sight: &'a Sight,
+    watcher: &'a TreeWatcher<'a>,
+    ui: &'a UiState,
     wanted: bool,
 }
 
@@ -157,13 +157,13 @@ impl Look<'_> {
             _ => false,
         };
         if wants_absence {
-            let matches = self.sight.find(selector)?;
+            let matches = self.ui.find(selector)?;
             if matches.ids.is_empty() {
                 // Rows that only scrolling brings in are not in view.
-                return Ok(unless(self.doubts(&matches, matches.is_truncated())));
+                return Ok(unless(self.stale(&matches, matches.is_truncated())));
             }
         }
-        let Some(item) = self.sight.one(selector)? else { return Ok(Verdict::NotOne(selector)) };
+        let Some(item) = self.ui.one(selector)? else { return Ok(Verdict::NotOne(selector)) };
         let holds = match quality {
             Quality::Visible => item.is(State::Visible),
             Quality::Hidden => !item.is(State::Visible),
@@ -188,7 +188,7 @@ impl Look<'_> {
         if how == Comparison::Value && !role.is_field() && item.value().is_none() {
             return Ok(unmet(item, ["it has no value; expect its text".to_owned()]));
         }
-        let text = match self.lookout.text(self.sight, item.id()).await {
+        let text = match self.watcher.text(self.ui, item.id()).await {
             Err(error) if error.code() == ErrorCode::Stale => {
                 return Ok(unmet(item, ["it went away while it was read".to_owned()]));
             }
@@ -201,24 +201,24 @@ impl Look<'_> {
         let holds = pattern.is_match(&text);
         let is_gathered = !role.is_field() && (role.is_container() || item.name().is_empty());
         let is_certain = !is_gathered || (holds && how == Comparison::Part);
-        let doubts = if is_certain { Vec::new() } else { unread(item, true) };
-        if holds == self.wanted && doubts.is_empty() {
+        let stale = if is_certain { Vec::new() } else { unread(item, true) };
+        if holds == self.wanted && stale.is_empty() {
             return Ok(met(item));
         }
         let noun = if how == Comparison::Value { "value" } else { "text" };
         let seen = format!("its {noun} is {}", Quoted(&shorten(&text, MAX_TEXT)));
-        Ok(unmet(item, [seen].into_iter().chain(doubts)))
+        Ok(unmet(item, [seen].into_iter().chain(stale)))
     }
 
     fn count<'q>(&self, selector: &Selector, count: usize) -> Result<Verdict<'q>> {
-        let matches = self.sight.find(selector)?;
-        let doubts = self.doubts(&matches, !matches.is_complete());
-        if (matches.ids.len() == count) == self.wanted && doubts.is_empty() {
+        let matches = self.ui.find(selector)?;
+        let stale = self.stale(&matches, !matches.is_complete());
+        if (matches.ids.len() == count) == self.wanted && stale.is_empty() {
             return Ok(Verdict::Met(None));
         }
-        let items = self.sight.items(&matches).into_iter().take(MAX_SEEN);
+        let items = self.ui.items(&matches).into_iter().take(MAX_SEEN);
         let seen = [format!("the count is {}", matches.ids.len())].into_iter();
-        Ok(Verdict::Unmet(seen.chain(items.map(matched)).chain(doubts).collect()))
+        Ok(Verdict::Unmet(seen.chain(items.map(matched)).chain(stale).collect()))
     }
 
     fn outline<'q>(
@@ -227,36 +227,36 @@ impl Look<'_> {
         template: &'q Template,
     ) -> Result<Verdict<'q>> {
         let roots = match selector {
-            Some(selector) => match self.sight.one(selector)? {
+            Some(selector) => match self.ui.one(selector)? {
                 Some(item) => vec![item.id()],
                 None => return Ok(Verdict::NotOne(selector)),
             },
-            None if has_tree(self.sight) => self.sight.active_roots(),
+            None if has_tree(self.ui) => self.ui.active_roots(),
             None => return Ok(Verdict::Unmet(vec![NO_TREE.to_owned()])),
         };
-        Ok(match (template.matches(&self.sight.view, &roots), self.wanted) {
+        Ok(match (template.matches(&self.ui.view, &roots), self.wanted) {
             (true, true) => Verdict::Met(None),
             (true, false) => Verdict::Unmet(vec!["the outline matches".to_owned()]),
             (false, true) => Verdict::Differs(template, roots),
             (false, false) => {
-                let roots = roots.iter().filter_map(|id| self.sight.view.get(*id));
+                let roots = roots.iter().filter_map(|id| self.ui.view.get(*id));
                 unless(roots.flat_map(|root| unread(root, true)).collect())
             }
         })
     }
 
     /// Why more could match than was found.
-    fn doubts(&self, matches: &Matches, gaps_count: bool) -> Vec<String> {
+    fn stale(&self, matches: &Matches, gaps_count: bool) -> Vec<String> {
         let gaps = matches.gaps.iter().filter(|_| gaps_count).take(MAX_SEEN);
         let gaps = gaps.map(|&(id, gap)| format!("no telling: {}", gap_note(id, gap)));
-        gaps.chain((!has_tree(self.sight)).then(|| NO_TREE.to_owned())).collect()
+        gaps.chain((!has_tree(self.ui)).then(|| NO_TREE.to_owned())).collect()
     }
 }
 
 pub(super) const NO_TREE: &str = "no telling: the active window has no accessibility tree";
 
-pub(super) fn has_tree(sight: &Sight) -> bool {
-    sight.windows().any(|root| root.surface() == Some(sight.scene.active.id))
+pub(super) fn has_tree(ui: &UiState) -> bool {
+    ui.windows().any(|root| root.surface() == Some(ui.windows.active.id))
 }
 
 /// Notes on what the tree lacks at and below `root`. Unless `whole`, only of what is in view.
@@ -285,6 +285,6 @@ fn unmet<'q>(item: Item<'_>, notes: impl IntoIterator<Item = String>) -> Verdict
     Verdict::Unmet([matched(item)].into_iter().chain(notes).collect())
 }
 
-fn unless<'q>(doubts: Vec<String>) -> Verdict<'q> {
-    if doubts.is_empty() { Verdict::Met(None) } else { Verdict::Unmet(doubts) }
+fn unless<'q>(stale: Vec<String>) -> Verdict<'q> {
+    if stale.is_empty() { Verdict::Met(None) } else { Verdict::Unmet(stale) }
 }

@@ -16,13 +16,13 @@ use crate::atomic_file::write_atomically;
 use crate::op::{Context, Kind, Operation, TakeSnapshot};
 use crate::record::Recorder;
 use crate::runtime::{self, compute};
-use crate::session::Core;
+use crate::session::SessionState;
 use crate::{
     Backend, Call, Delivered, Error, ErrorCode, Frame, Reply, Result, Session, Stream, Trace,
 };
 
 /// How long the app gets to answer, and how long the gathering may take in all.
-const PATIENCE: Duration = Duration::from_millis(500);
+const TIMEOUT: Duration = Duration::from_millis(500);
 const BUDGET: Duration = Duration::from_secs(3);
 const REPORTED_LINES: usize = 5;
 const SAVED_LINES: usize = 10_000;
@@ -67,23 +67,23 @@ pub(crate) struct Attachments {
 /// Reports on one call.
 #[derive(Clone)]
 pub(crate) struct Reporter {
-    core: Arc<Core>,
+    session: Arc<SessionState>,
     destination: Destination,
 }
 
 impl Reporter {
     /// Make it on the caller's thread, since tests may share a session.
-    pub(crate) fn new(core: &Arc<Core>) -> Self {
-        let destination = match (&core.settings.evidence, Destination::of_this_thread()) {
+    pub(crate) fn new(session: &Arc<SessionState>) -> Self {
+        let destination = match (&session.settings.evidence, Destination::of_this_thread()) {
             (given @ Destination::Folder(_), _) | (given, Destination::Nowhere) => given.clone(),
             (_, caller) => caller,
         };
-        Self { core: core.clone(), destination }
+        Self { session: session.clone(), destination }
     }
 
     /// Adds to an error that the app is the cause of. Any other says all there is to say.
     pub(crate) async fn complete<O: Operation>(self, op: &O, mut error: Error) -> Error {
-        let redact = Recorder::redactor(&self.core);
+        let redact = Recorder::redactor(&self.session);
         let call = redact(&op.describe());
         let acts =
             op.target().is_some() || matches!(O::KIND, Kind::Action | Kind::Batch | Kind::Wait);
@@ -93,7 +93,7 @@ impl Reporter {
         }
         // These have the app's lines already.
         if !matches!(error.code(), ErrorCode::AppExited | ErrorCode::UncaughtException) {
-            let (cursor, logs) = (self.core.launch_cursor(), &self.core.logs);
+            let (cursor, logs) = (self.session.launch_cursor(), &self.session.logs);
             let is_apps = |from, text: &str| {
                 from != Stream::Build && crate::logs::is_worth_reporting(from, text)
             };
@@ -113,9 +113,9 @@ impl Reporter {
         let evidence = match self.destination {
             Destination::Nowhere if attached.is_none() => return Ok(None),
             Destination::Nowhere => None,
-            _ => Some(Evidence::gather(&self.core).await),
+            _ => Some(Evidence::gather(&self.session).await),
         };
-        let backend = self.core.settings.desktop.backend;
+        let backend = self.session.settings.desktop.backend;
         compute(move || {
             let base = self.destination.folder(backend);
             let folder = base.and_then(|base| base.map(|base| reserve(&base, &report)).transpose());
@@ -158,16 +158,17 @@ struct Evidence {
 }
 
 impl Evidence {
-    async fn gather(core: &Core) -> Self {
-        let deadline = Instant::now() + PATIENCE;
+    async fn gather(session: &SessionState) -> Self {
+        let deadline = Instant::now() + TIMEOUT;
         let screenshot = async {
-            let live = core.live()?;
-            live.scene(deadline).await?.shoot(live.screen(), None).await
+            let run = session.app_run()?;
+            run.windows(deadline).await?.capture(run.screen(), None).await
         };
-        let outline = async { TakeSnapshot::whole(None).take(&*core.live()?, deadline).await };
+        let outline =
+            async { TakeSnapshot::whole(None).take(&*session.app_run()?, deadline).await };
         let flush = async {
-            if let Ok(live) = core.live() {
-                live.app.flush_output().await;
+            if let Ok(run) = session.app_run() {
+                run.app.flush_output().await;
             }
         };
         let (screenshot, outline, _) = tokio::join!(
@@ -175,15 +176,15 @@ impl Evidence {
             timeout(BUDGET, outline),
             timeout(BUDGET, flush)
         );
-        let (lines, _) = core.logs.last(0, SAVED_LINES, |_, _| true);
+        let (lines, _) = session.logs.last(0, SAVED_LINES, |_, _| true);
         let left_out = lines.first().map(|line| line.index).filter(|&count| count > 0);
         let note = left_out.map(|count| format!("… {count} earlier lines are left out\n"));
-        let trace = Recorder::trace(core, false).await.ok();
-        let redact = Recorder::redactor(core);
+        let trace = Recorder::trace(session, false).await.ok();
+        let redact = Recorder::redactor(session);
         let logs = note.into_iter().chain(lines.into_iter().map(|line| line.text + "\n"));
         Self {
             trace,
-            screenshot: screenshot.ok().and_then(Result::ok).map(|shot| shot.frame),
+            screenshot: screenshot.ok().and_then(Result::ok).map(|capture| capture.frame),
             outline: match outline {
                 Ok(Ok(outline)) => redact(&format!("{outline}\n")),
                 Ok(Err(error)) => format!("# no outline: {}\n", error.message()),
@@ -219,14 +220,14 @@ fn write_trace(trace: &Trace, folder: &Path, files: &mut Vec<PathBuf>) -> Result
 }
 
 /// Saves the evidence of a session whose test is panicking, as on a failed `assert!`.
-pub(crate) fn report_panic(core: &Arc<Core>) {
-    let Reporter { core, destination } = Reporter::new(core);
+pub(crate) fn report_panic(session: &Arc<SessionState>) {
+    let Reporter { session, destination } = Reporter::new(session);
     let is_wanted = !matches!(destination, Destination::Nowhere);
     let (true, Ok(runtime)) = (is_wanted, runtime::handle()) else { return };
     let (done, waiting) = std::sync::mpsc::channel();
     runtime.spawn(async move {
-        let backend = core.settings.desktop.backend;
-        let evidence = Evidence::gather(&core).await;
+        let backend = session.settings.desktop.backend;
+        let evidence = Evidence::gather(&session).await;
         let write = move || {
             let Ok(Some(base)) = destination.folder(backend) else { return Ok(Vec::new()) };
             evidence.write(&if base.join(REPORT_FILE).exists() { base.join("last") } else { base })
@@ -252,7 +253,7 @@ impl Operation for SaveEvidence {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Vec<PathBuf>> {
-        let (evidence, folder) = (Evidence::gather(cx.core).await, self.folder.clone());
+        let (evidence, folder) = (Evidence::gather(cx.session).await, self.folder.clone());
         compute(move || evidence.write(&folder)).await
     }
 

@@ -1,7 +1,7 @@
 //! The expectation that a lint finds nothing.
 
 use super::claim::Check;
-use crate::element::Lookout;
+use crate::element::TreeWatcher;
 use crate::op::LintOptions;
 use crate::{Result, Selector};
 
@@ -12,10 +12,10 @@ pub(super) async fn expect(
     options: &LintOptions,
     target: Option<&Selector>,
 ) -> Result<()> {
-    let live = check.caught_up().await?;
-    let mut lookout = Lookout::new(&live, check.cx.deadline)?;
+    let run = check.caught_up().await?;
+    let mut watcher = TreeWatcher::new(&run, check.cx.deadline)?;
     loop {
-        let report = options.look(check.cx, &live, &mut lookout, target).await?;
+        let report = options.look(check.cx, &run, &mut watcher, target).await?;
         let holds = match check.wanted {
             true => report.findings.is_empty() && report.unread.is_empty(),
             false => !report.findings.is_empty(),
@@ -23,7 +23,7 @@ pub(super) async fn expect(
         if holds {
             return Ok(());
         }
-        if !lookout.changed().await {
+        if !watcher.changed().await {
             let mut lines = report.lines();
             if lines.len() > MAX_LINES {
                 let rest = lines.split_off(MAX_LINES).len();

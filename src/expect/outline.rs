@@ -11,7 +11,7 @@ use super::claim::Check;
 use super::element::{self, NO_TREE, Question, has_tree, unread};
 use super::stored::{Baseline, Stored};
 use crate::a11y::Template;
-use crate::element::{Lookout, Sight};
+use crate::element::{TreeWatcher, UiState};
 use crate::{Call, ElementId, Error, Result, Selector};
 
 /// How long an outline has to stay the same before it is written.
@@ -55,57 +55,57 @@ fn parse(file: &[u8]) -> Result<Template> {
 
 /// Writes the outline once it is whole and has stopped changing.
 async fn record(check: &Check<'_>, target: Option<&Selector>, baseline: &Baseline) -> Result<()> {
-    let live = check.caught_up().await?;
-    live.calm_down(true).await?;
-    let mut lookout = Lookout::new(&live, check.cx.deadline)?;
+    let run = check.caught_up().await?;
+    run.wait_for_reaction(true).await?;
+    let mut watcher = TreeWatcher::new(&run, check.cx.deadline)?;
     let mut last = None::<(String, Instant)>;
     loop {
-        lookout.accessibility.distrust(None);
+        watcher.accessibility.invalidate(None);
         let looked_at = Instant::now();
-        let (sight, roots) = look(&mut lookout, target).await?;
-        let text = Template::render(&sight.view, &roots);
+        let (ui, roots) = look(&mut watcher, target).await?;
+        let text = Template::render(&ui.view, &roots);
         let is_first = last.is_none();
         last.take_if(|(earlier, _)| *earlier != text);
         let still_at = last.get_or_insert_with(|| (text.clone(), Instant::now())).1 + QUIET;
         if is_first {
-            lookout.deadline = lookout.deadline.max(still_at);
+            watcher.deadline = watcher.deadline.max(still_at);
         }
 
-        let items = roots.iter().filter_map(|id| sight.view.get(*id));
+        let items = roots.iter().filter_map(|id| ui.view.get(*id));
         let mut faults: Vec<_> = items.flat_map(|root| unread(root, false)).collect();
         // The header is a line, and so is a window with nothing in it.
         if text.lines().count() <= if target.is_some() { 1 } else { 2 } {
             faults.push("the outline is empty".to_owned());
         }
-        if target.is_none() && !has_tree(&sight) {
+        if target.is_none() && !has_tree(&ui) {
             faults.push(NO_TREE.to_owned());
         }
         let is_still = looked_at >= still_at;
         if is_still && faults.is_empty() {
             let old = baseline.content.as_deref().and_then(|file| parse(file).ok());
-            return match old.is_some_and(|old| old.matches(&sight.view, &roots)) {
+            return match old.is_some_and(|old| old.matches(&ui.view, &roots)) {
                 true => Ok(()),
                 false => baseline.write(text.into_bytes()).await,
             };
         }
-        if looked_at >= lookout.deadline {
+        if looked_at >= watcher.deadline {
             faults.extend((!is_still).then(|| "the outline keeps changing".to_owned()));
             return Err(check.timed_out_since("no baseline was written").with_app_text(faults));
         }
-        lookout.changed_before(if is_still { lookout.deadline } else { still_at }).await;
+        watcher.changed_before(if is_still { watcher.deadline } else { still_at }).await;
     }
 }
 
 async fn look(
-    lookout: &mut Lookout<'_>,
+    watcher: &mut TreeWatcher<'_>,
     target: Option<&Selector>,
-) -> Result<(Sight, Vec<ElementId>)> {
+) -> Result<(UiState, Vec<ElementId>)> {
     let Some(selector) = target else {
-        let sight = lookout.sight().await?;
-        let roots = sight.active_roots();
-        return Ok((sight, roots));
+        let ui = watcher.ui_state().await?;
+        let roots = ui.active_roots();
+        return Ok((ui, roots));
     };
-    lookout.one(selector).await.map(|(sight, id)| (sight, vec![id]))
+    watcher.one(selector).await.map(|(ui, id)| (ui, vec![id]))
 }
 
 #[cfg(test)]

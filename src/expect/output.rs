@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::claim::Check;
 use super::element::compile;
 use crate::a11y::Quoted;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::text::{quote, shorten};
 use crate::{Call, Error, Exit, Result, Stream};
 
@@ -57,9 +57,9 @@ impl ExpectLog {
     }
 
     pub(super) async fn expect(&self, check: &Check<'_>, pattern: &Regex) -> Result<()> {
-        let core = check.cx.core;
-        let cursor = self.cursor.unwrap_or_else(|| core.launch_cursor());
-        let end = core.logs.range().end;
+        let session = check.cx.session;
+        let cursor = self.cursor.unwrap_or_else(|| session.launch_cursor());
+        let end = session.logs.range().end;
         if cursor > end && !check.wanted {
             return Err(Error::invalid_input(format!("cursor is past the log's end at {end}")));
         }
@@ -79,7 +79,7 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn next(&mut self) -> Option<String> {
-        let logs = &self.check.cx.core.logs;
+        let logs = &self.check.cx.session.logs;
         let (lines, next) = logs.first(self.cursor, 1, |stream, text| {
             self.stream.map_or(stream != Stream::Build, |wanted| wanted == stream)
                 && self.pattern.is_match(text)
@@ -96,19 +96,19 @@ impl Search<'_> {
 
     async fn present(&mut self) -> Result<()> {
         let cx = self.check.cx;
-        let live = match cx.core.live() {
-            Ok(live) => live,
+        let run = match cx.session.app_run() {
+            Ok(run) => run,
             Err(error) => return self.next().map(drop).ok_or(error.failing_expectation()),
         };
-        let mut watch = live.watch().also(live.logs.changes());
+        let mut watch = run.watch().also(run.logs.changes());
         loop {
-            let exit = exit_of(&live).await?;
-            live.app.flush_output().await;
+            let exit = exit_of(&run).await?;
+            run.app.flush_output().await;
             if self.next().is_some() {
                 return Ok(());
             }
             if let Some(exit) = exit {
-                return Err(live.exit_error(exit));
+                return Err(run.exit_error(exit));
             }
             if !watch.changed(cx.deadline).await {
                 return Err(match self.dropped {
@@ -126,9 +126,9 @@ impl Search<'_> {
         if let Some(line) = self.next() {
             return Err(found(line));
         }
-        let live = self.check.cx.core.live()?;
+        let run = self.check.cx.session.app_run()?;
         let rest = at_rest(self.check).await;
-        live.app.flush_output().await;
+        run.app.flush_output().await;
         match (self.next(), rest) {
             (Some(line), _) => Err(found(line)),
             (None, Err(error)) if error.exit() != Some(Exit::Code(0)) => Err(error),
@@ -142,17 +142,17 @@ impl Search<'_> {
 }
 
 /// Asks the display only once the process has ended.
-async fn exit_of(live: &Live) -> Result<Option<Exit>> {
-    match live.app.exit() {
-        Some(_) => live.exit().await,
+async fn exit_of(run: &AppRun) -> Result<Option<Exit>> {
+    match run.app.exit() {
+        Some(_) => run.exit().await,
         None => Ok(None),
     }
 }
 
 /// Returns once the app has handled all input, has finished reacting to it, and still runs.
 async fn at_rest(check: &Check<'_>) -> Result<()> {
-    check.caught_up().await?.calm_down(false).await?;
-    check.caught_up().await?.scene(check.patience()).await.map(drop)
+    check.caught_up().await?.wait_for_reaction(false).await?;
+    check.caught_up().await?.windows(check.max_wait()).await.map(drop)
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -198,19 +198,19 @@ impl ExpectExit {
         if !check.wanted {
             return at_rest(check).await;
         }
-        let live = check.cx.core.live()?;
-        let mut watch = live.watch();
+        let run = check.cx.session.app_run()?;
+        let mut watch = run.watch();
         loop {
-            match exit_of(&live).await? {
+            match exit_of(&run).await? {
                 // What `stop` or `restart` ended did not end by itself.
-                Some(_) if live.dismissed.load(Ordering::Relaxed) => {
+                Some(_) if run.dismissed.load(Ordering::Relaxed) => {
                     return Err(Error::cancelled("the session was stopped or restarted"));
                 }
                 Some(exit) if self.accepts(exit) => {
-                    check.cx.core.accept_exit(&live, check.cx.core.action_cursor());
+                    check.cx.session.accept_exit(&run, check.cx.session.action_cursor());
                     return Ok(());
                 }
-                Some(exit) => return Err(live.exit_error(exit)),
+                Some(exit) => return Err(run.exit_error(exit)),
                 None if watch.changed(check.cx.deadline).await => {}
                 None => return Err(check.timed_out_since("the app is still running")),
             }

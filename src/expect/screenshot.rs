@@ -11,10 +11,10 @@ use super::claim::Check;
 use super::evidence::Attachments;
 use super::stored::{Baseline, Stored};
 use super::{png, target_of};
-use crate::element::Lookout;
+use crate::element::TreeWatcher;
 use crate::op::{Target, check_timeout};
 use crate::runtime::compute;
-use crate::session::{Live, Scene, Watch};
+use crate::session::{AppRun, Watch, WindowSet};
 use crate::{Call, DiffMode, DiffOptions, Error, Frame, Locator, Rect, Result, Selector};
 
 const DEFAULT_QUIET: Duration = Duration::from_millis(200);
@@ -122,12 +122,12 @@ impl ExpectScreenshot {
     pub(super) async fn expect(&self, check: &Check<'_>, target: Option<&Selector>) -> Result<()> {
         let baseline = self.stored.open(check, "png").await?;
         let expected = baseline.expected(png::decode)?;
-        let live = check.caught_up().await?;
+        let run = check.caught_up().await?;
         if expected.is_none() {
-            live.calm_down(false).await?;
+            run.wait_for_reaction(false).await?;
         }
-        let mut camera = Camera::new(&live, self, target, check.cx.deadline)?;
-        let mut picture = camera.shoot().await?;
+        let mut camera = Camera::new(&run, self, target, check.cx.deadline)?;
+        let mut picture = camera.capture().await?;
         let mut still_at = Instant::now() + self.quiet();
         camera.allow_until(still_at);
         let (mut moved, mut fault) = (None, None);
@@ -158,7 +158,7 @@ impl ExpectScreenshot {
             }
             camera.changed(if is_still { camera.deadline } else { still_at }).await;
             looked_at = Instant::now();
-            let next = camera.shoot().await?;
+            let next = camera.capture().await?;
             if let Some(area) = next.frame.changed_area(&picture.frame, &[]) {
                 (moved, fault) = (Some(area.offset(next.area.origin())), None);
                 still_at = Instant::now() + self.quiet();
@@ -239,80 +239,80 @@ async fn with_pictures(
 
 /// Takes one masked picture after another. It needs a tree only to find elements.
 struct Camera<'a> {
-    live: &'a Live,
+    run: &'a AppRun,
     arguments: &'a ExpectScreenshot,
     target: Option<&'a Selector>,
-    lookout: Option<Lookout<'a>>,
+    watcher: Option<TreeWatcher<'a>>,
     watch: Watch<'a>,
     deadline: Instant,
 }
 
 impl<'a> Camera<'a> {
     fn new(
-        live: &'a Live,
+        run: &'a AppRun,
         arguments: &'a ExpectScreenshot,
         target: Option<&'a Selector>,
         deadline: Instant,
     ) -> Result<Self> {
         let needs_tree = target.is_some() || !arguments.mask.is_empty();
-        let lookout = needs_tree.then(|| Lookout::new(live, deadline)).transpose()?;
-        Ok(Self { live, arguments, target, lookout, watch: live.watch(), deadline })
+        let watcher = needs_tree.then(|| TreeWatcher::new(run, deadline)).transpose()?;
+        Ok(Self { run, arguments, target, watcher, watch: run.watch(), deadline })
     }
 
     fn allow_until(&mut self, until: Instant) {
         self.deadline = self.deadline.max(until);
-        if let Some(lookout) = &mut self.lookout {
-            lookout.deadline = self.deadline;
+        if let Some(watcher) = &mut self.watcher {
+            watcher.deadline = self.deadline;
         }
     }
 
     async fn changed(&mut self, until: Instant) {
         let until = until.min(self.deadline);
-        match &mut self.lookout {
-            Some(lookout) => lookout.changed_before(until).await,
+        match &mut self.watcher {
+            Some(watcher) => watcher.changed_before(until).await,
             None => self.watch.changed(until).await,
         };
     }
 
-    async fn shoot(&mut self) -> Result<Picture> {
-        let mut scene = self.live.uncovered_scene(self.deadline).await?;
+    async fn capture(&mut self) -> Result<Picture> {
+        let mut windows = self.run.uncovered_windows(self.deadline).await?;
         let mut region = self.arguments.options.region;
-        if let Some((lookout, selector)) = self.lookout.as_mut().zip(self.target) {
-            let (its_scene, area) = lookout.area(selector).await?;
-            (scene, region) = (its_scene, Some(area));
+        if let Some((watcher, selector)) = self.watcher.as_mut().zip(self.target) {
+            let (its_scene, area) = watcher.area(selector).await?;
+            (windows, region) = (its_scene, Some(area));
         }
-        let masks = self.masks(&scene).await?;
-        let window = scene.shoot(self.live.screen(), None).await?;
-        let shot = match region {
-            Some(_) => scene.shoot(self.live.screen(), region).await?,
+        let masks = self.masks(&windows).await?;
+        let window = windows.capture(self.run.screen(), None).await?;
+        let capture = match region {
+            Some(_) => windows.capture(self.run.screen(), region).await?,
             None => window.clone(),
         };
-        let ignore: Vec<_> = masks.iter().map(|m| m.relative_to(shot.area.origin())).collect();
-        let frame = shot.frame.with_filled(&ignore, MASK_COLOUR);
+        let ignore: Vec<_> = masks.iter().map(|m| m.relative_to(capture.area.origin())).collect();
+        let frame = capture.frame.with_filled(&ignore, MASK_COLOUR);
         let options = DiffOptions { region: None, ignore, ..self.arguments.options.clone() };
-        Ok(Picture { frame, area: shot.area, options, window: window.frame })
+        Ok(Picture { frame, area: capture.area, options, window: window.frame })
     }
 
-    /// In the coordinates of `scene`.
-    async fn masks(&mut self, scene: &Scene) -> Result<Vec<Rect>> {
+    /// In the coordinates of `windows`.
+    async fn masks(&mut self, windows: &WindowSet) -> Result<Vec<Rect>> {
         let mut masks = self.arguments.options.ignore.clone();
-        let Some(lookout) = self.lookout.as_mut().filter(|_| !self.arguments.mask.is_empty())
+        let Some(watcher) = self.watcher.as_mut().filter(|_| !self.arguments.mask.is_empty())
         else {
             return Ok(masks);
         };
         for mask in &self.arguments.mask {
-            lookout.prepare_for(mask.selector()?);
+            watcher.prepare_for(mask.selector()?);
         }
-        let sight = lookout.sight().await?;
+        let ui = watcher.ui_state().await?;
         for mask in &self.arguments.mask {
-            let items = sight.items(&sight.find(mask.selector()?)?).into_iter();
+            let items = ui.items(&ui.find(mask.selector()?)?).into_iter();
             // An element of a window underneath would mask pixels that are not its own.
-            let shown = items.filter(|item| match scene.active.id == sight.scene.active.id {
-                true => sight.is_active(*item),
-                false => item.window().surface() == Some(scene.active.id),
+            let shown = items.filter(|item| match windows.active.id == ui.windows.active.id {
+                true => ui.is_active(*item),
+                false => item.window().surface() == Some(windows.active.id),
             });
             let areas = shown.filter_map(|item| item.visibility().rect());
-            masks.extend(areas.map(|area| area.relative_to(scene.origin())));
+            masks.extend(areas.map(|area| area.relative_to(windows.origin())));
         }
         Ok(masks)
     }

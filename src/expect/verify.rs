@@ -10,7 +10,7 @@ use tokio::time::timeout_at;
 use super::{Reporter, harness};
 use crate::op::{Context, Kind, Operation, Options, Stop, execute};
 use crate::runtime::{self, lock};
-use crate::session::Core;
+use crate::session::SessionState;
 use crate::{Call, Error, Reply, Result, Session};
 
 #[derive(Serialize, JsonSchema)]
@@ -23,22 +23,22 @@ impl Operation for Verify {
     const KIND: Kind = Kind::Read;
 
     async fn run(&self, cx: &Context<'_>) -> Result<()> {
-        if let Ok(live) = cx.core.live() {
+        if let Ok(run) = cx.session.app_run() {
             let catch_up = async {
-                live.round_trip().await?;
-                live.calm_down(false).await?;
-                live.round_trip().await
+                run.round_trip().await?;
+                run.wait_for_reaction(false).await?;
+                run.round_trip().await
             };
             let settle = async {
                 // An app whose display fails is about to end too, and only its end is judged.
-                if catch_up.await.is_ok() && live.app.exit().is_none() {
-                    live.traceback(cx.core.action_cursor()).await;
+                if catch_up.await.is_ok() && run.app.exit().is_none() {
+                    run.traceback(cx.session.action_cursor()).await;
                 }
             };
             let _ = timeout_at(cx.deadline, settle).await;
-            live.app.flush_output().await;
+            run.app.flush_output().await;
         }
-        cx.core.take_faults().map_err(Error::failing_expectation)
+        cx.session.take_faults().map_err(Error::failing_expectation)
     }
 
     async fn reply(&self, (): ()) -> Result<Reply> {
@@ -47,32 +47,33 @@ impl Operation for Verify {
 }
 
 /// Judges the app while there is a window for the evidence, stops it, and judges how it went.
-async fn close(core: Arc<Core>, reporter: Reporter, options: Options) -> Result<()> {
-    let verify = async || match execute(&core, &Verify {}, options).await {
+async fn close(session: Arc<SessionState>, reporter: Reporter, options: Options) -> Result<()> {
+    let verify = async || match execute(&session, &Verify {}, options).await {
         Err(error) => Err(reporter.clone().complete(&Verify {}, error).await),
         sound => sound,
     };
     let before = verify().await;
-    let stopped = execute(&core, &Stop {}, options).await;
+    let stopped = execute(&session, &Stop {}, options).await;
     if before.is_err() {
         // The test has its failure, and dropping the session is not to add another.
-        return before.and(core.take_faults());
+        return before.and(session.take_faults());
     }
     stopped.and(verify().await)
 }
 
 /// Closes a session that a Rust test is dropping, and gives the report of any fault.
-pub(crate) fn close_in_test(core: &Arc<Core>) -> Option<String> {
+pub(crate) fn close_in_test(session: &Arc<SessionState>) -> Option<String> {
     if !harness::is_test_code() {
         return None;
     }
-    let (core, reporter, (done, waiting)) = (core.clone(), Reporter::new(core), mpsc::channel());
-    let last_error = lock(&core.last_error).take();
-    let is_running = core.live().is_ok();
+    let (session, reporter, (done, waiting)) =
+        (session.clone(), Reporter::new(session), mpsc::channel());
+    let last_error = lock(&session.last_error).take();
+    let is_running = session.app_run().is_ok();
     runtime::handle().ok()?.spawn(async move {
         let _ = done.send(match is_running {
-            true => close(core, reporter, Options::default()).await,
-            false => match core.take_faults() {
+            true => close(session, reporter, Options::default()).await,
+            false => match session.take_faults() {
                 Err(error) => Err(reporter.complete(&Verify {}, error.failing_expectation()).await),
                 sound => sound,
             },
@@ -110,7 +111,7 @@ impl Session {
     /// Those of `verify`. The session is stopped all the same.
     #[track_caller]
     pub fn close(&self) -> Call<()> {
-        let (core, reporter) = (self.core().clone(), Reporter::new(self.core()));
-        Call::of("close", |options| close(core, reporter, options)).keeping(self)
+        let (session, reporter) = (self.inner().clone(), Reporter::new(self.inner()));
+        Call::of("close", |options| close(session, reporter, options)).keeping(self)
     }
 }

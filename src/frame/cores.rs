@@ -6,12 +6,12 @@ use std::sync::{LazyLock, OnceLock};
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
 /// More would only wait for memory.
-const MOST_THREADS: usize = 8;
+const MAX_THREADS: usize = 8;
 
 /// They are kept, since a new thread may wait milliseconds for the core of the one that made it.
 static HELPERS: LazyLock<Option<Helpers>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let count = Some(cores.min(MOST_THREADS) - 1).filter(|count| *count > 0)?;
+    let count = Some(cores.min(MAX_THREADS) - 1).filter(|count| *count > 0)?;
     let pool = ThreadPoolBuilder::new().num_threads(count).thread_name(|_| "glass-pixels".into());
     Some(Helpers { pool: pool.build().ok()?, process: std::process::id() })
 });

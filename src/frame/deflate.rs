@@ -11,7 +11,7 @@ const END_OF_BLOCK: usize = 256;
 /// The symbols after `END_OF_BLOCK` stand for the length of a repeat, and the last for the longest.
 const SYMBOLS: usize = 286;
 const SHORTEST_REPEAT: usize = 3;
-const LONGEST_REPEAT: usize = 258;
+const MAX_REPEAT: usize = 258;
 const ADLER_MODULUS: u64 = 65_521;
 
 /// Bits in the order in which they are written, lowest first.
@@ -40,7 +40,7 @@ impl Code {
 struct Codes {
     symbols: [Code; SYMBOLS],
     /// For each count of zeros up to the longest repeat.
-    zeros: [Code; LONGEST_REPEAT + 1],
+    zeros: [Code; MAX_REPEAT + 1],
     /// Repeats the last byte as often as one code can.
     longest_repeat: Code,
 }
@@ -51,7 +51,7 @@ static CODES: LazyLock<Codes> = LazyLock::new(|| {
         ..=SHORTEST_REPEAT => (0..count).fold(Code::default(), |code, _| code.then(symbols[0])),
         _ => symbols[0].then(repeat(&symbols, count - 1)),
     });
-    Codes { symbols, zeros, longest_repeat: repeat(&symbols, LONGEST_REPEAT) }
+    Codes { symbols, zeros, longest_repeat: repeat(&symbols, MAX_REPEAT) }
 });
 
 /// Roughly how common a symbol is. Small errors of prediction are the commonest.
@@ -93,7 +93,7 @@ fn canonical(lengths: [u32; SYMBOLS]) -> [Code; SYMBOLS] {
 /// The last byte, `count` times more.
 fn repeat(symbols: &[Code; SYMBOLS], count: usize) -> Code {
     let one_byte_back = Code::new(0, 1);
-    if count == LONGEST_REPEAT {
+    if count == MAX_REPEAT {
         return symbols[SYMBOLS - 1].then(one_byte_back);
     }
     // Each four symbols cover twice as many lengths as the four before.
@@ -181,12 +181,12 @@ impl Deflate {
     #[inline(always)]
     pub(super) fn zeros(&mut self, mut count: usize) {
         self.sum_of_sums += self.sum * count as u64;
-        if count > LONGEST_REPEAT {
+        if count > MAX_REPEAT {
             self.put(self.codes.symbols[0]);
             count -= 1;
-            while count >= LONGEST_REPEAT {
+            while count >= MAX_REPEAT {
                 self.put(self.codes.longest_repeat);
-                count -= LONGEST_REPEAT;
+                count -= MAX_REPEAT;
             }
         }
         self.put(self.codes.zeros[count]);
@@ -239,7 +239,7 @@ mod tests {
     #[test]
     fn every_count_of_zeros_and_every_byte_is_read_back() {
         let (mut stream, mut plain) = (Deflate::after(Vec::new()), Vec::new());
-        for count in 0..3 * LONGEST_REPEAT {
+        for count in 0..3 * MAX_REPEAT {
             stream.make_room(count + 1);
             stream.zeros(count);
             stream.bytes([count as u8]);

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use tokio::sync::watch;
 
-use super::gesture::Beat;
+use super::gesture::GestureStep;
 use crate::backend::InputEvent;
 use crate::{Delivered, Point};
 
@@ -25,9 +25,9 @@ impl Delivery {
         self.path.get().cloned().unwrap_or_default()
     }
 
-    pub(super) fn note_path(&self, beats: &[Beat]) {
-        let mut moves = beats.iter().filter_map(|beat| match beat {
-            Beat::Send(InputEvent::Move(to)) => Some(*to),
+    pub(super) fn note_path(&self, steps: &[GestureStep]) {
+        let mut moves = steps.iter().filter_map(|step| match step {
+            GestureStep::Send(InputEvent::Move(to)) => Some(*to),
             _ => None,
         });
         if let Some(start) = moves.next() {

@@ -11,57 +11,63 @@ const MIN_DRAG_MOVES: u32 = 10;
 
 /// One step of a gesture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Beat {
+pub(crate) enum GestureStep {
     Send(InputEvent),
     Pause(Duration),
     /// Lets the app draw a frame. Apps that read input once a frame miss what comes in a burst.
     Frame,
 }
 
-fn press(button: Button, down: bool) -> Beat {
-    Beat::Send(InputEvent::Button { button, down })
+fn press(button: Button, down: bool) -> GestureStep {
+    GestureStep::Send(InputEvent::Button { button, down })
 }
 
-pub(crate) fn hover(at: Point) -> Vec<Beat> {
-    vec![Beat::Send(InputEvent::Move(at))]
+pub(crate) fn hover(at: Point) -> Vec<GestureStep> {
+    vec![GestureStep::Send(InputEvent::Move(at))]
 }
 
-fn arrive(at: Point) -> Vec<Beat> {
-    vec![Beat::Send(InputEvent::Move(at)), Beat::Frame]
+fn arrive(at: Point) -> Vec<GestureStep> {
+    vec![GestureStep::Send(InputEvent::Move(at)), GestureStep::Frame]
 }
 
 /// Only the last press waits for the app, so that a slow app still sees a double click.
-pub(crate) fn click(at: Point, button: Button, count: u32) -> Vec<Beat> {
-    let mut beats = arrive(at);
+pub(crate) fn click(at: Point, button: Button, count: u32) -> Vec<GestureStep> {
+    let mut steps = arrive(at);
     for _ in 1..count {
-        beats.extend([press(button, true), press(button, false)]);
+        steps.extend([press(button, true), press(button, false)]);
     }
-    beats.extend([press(button, true), Beat::Frame, press(button, false)]);
-    beats
+    steps.extend([press(button, true), GestureStep::Frame, press(button, false)]);
+    steps
 }
 
 /// Rests on the end point before letting go, since a drop target answers the last move late.
-pub(crate) fn drag(from: Point, to: Point, button: Button, duration: Duration) -> Vec<Beat> {
+pub(crate) fn drag(from: Point, to: Point, button: Button, duration: Duration) -> Vec<GestureStep> {
     let moves = (duration.div_duration_f64(DRAG_INTERVAL) as u32).max(MIN_DRAG_MOVES);
-    let mut beats = arrive(from);
-    beats.extend([press(button, true), Beat::Frame]);
+    let mut steps = arrive(from);
+    steps.extend([press(button, true), GestureStep::Frame]);
     for step in 1..=moves {
         let point = from.towards(to, f64::from(step) / f64::from(moves));
-        beats.extend([Beat::Pause(duration / moves), Beat::Send(InputEvent::Move(point))]);
+        steps.extend([
+            GestureStep::Pause(duration / moves),
+            GestureStep::Send(InputEvent::Move(point)),
+        ]);
     }
-    beats.extend([Beat::Frame, Beat::Pause(DRAG_INTERVAL * 3)]);
-    beats.extend(arrive(to));
-    beats.push(press(button, false));
-    beats
+    steps.extend([GestureStep::Frame, GestureStep::Pause(DRAG_INTERVAL * 3)]);
+    steps.extend(arrive(to));
+    steps.push(press(button, false));
+    steps
 }
 
-pub(crate) fn scroll(at: Point, dx: i32, dy: i32) -> Vec<Beat> {
+pub(crate) fn scroll(at: Point, dx: i32, dy: i32) -> Vec<GestureStep> {
     let notches = |dx: i32, dy: i32, count: i32| {
-        std::iter::repeat_n(Beat::Send(InputEvent::Wheel { dx, dy }), count.unsigned_abs() as usize)
+        std::iter::repeat_n(
+            GestureStep::Send(InputEvent::Wheel { dx, dy }),
+            count.unsigned_abs() as usize,
+        )
     };
-    let mut beats = arrive(at);
-    beats.extend(notches(0, dy.signum(), dy).chain(notches(dx.signum(), 0, dx)));
-    beats
+    let mut steps = arrive(at);
+    steps.extend(notches(0, dy.signum(), dy).chain(notches(dx.signum(), 0, dx)));
+    steps
 }
 
 #[cfg(test)]
@@ -70,15 +76,15 @@ mod tests {
 
     #[test]
     fn even_an_instant_drag_passes_through_points_between() {
-        let beats = drag(Point::new(0, 0), Point::new(100, -50), Button::Left, Duration::ZERO);
-        assert!(beats.contains(&Beat::Send(InputEvent::Move(Point::new(50, -25)))));
-        let end = Beat::Send(InputEvent::Move(Point::new(100, -50)));
-        assert!(beats.ends_with(&[end, Beat::Frame, press(Button::Left, false)]));
+        let steps = drag(Point::new(0, 0), Point::new(100, -50), Button::Left, Duration::ZERO);
+        assert!(steps.contains(&GestureStep::Send(InputEvent::Move(Point::new(50, -25)))));
+        let end = GestureStep::Send(InputEvent::Move(Point::new(100, -50)));
+        assert!(steps.ends_with(&[end, GestureStep::Frame, press(Button::Left, false)]));
     }
 
     #[test]
     fn a_scroll_is_sent_notch_by_notch() {
-        let wheel = |dx, dy| Beat::Send(InputEvent::Wheel { dx, dy });
+        let wheel = |dx, dy| GestureStep::Send(InputEvent::Wheel { dx, dy });
         assert_eq!(scroll(Point::default(), -1, 2)[2..], [wheel(0, 1), wheel(0, 1), wheel(-1, 0)]);
     }
 }

@@ -10,7 +10,7 @@ mod player;
 pub(crate) use delivery::Delivery;
 pub use path::Interaction;
 pub(crate) use path::Trail;
-pub(crate) use player::{Hand, Recipient};
+pub(crate) use player::{InputGuard, Recipient};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub(crate) use xkeysym::Keysym;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::gesture::Beat;
+use super::gesture::GestureStep;
 use super::keys::Chord;
 use super::{Delivery, Keysym, Modifier, Trail, path};
 use crate::backend::{Input, InputEvent, Keystroke, Turn};
@@ -16,11 +16,11 @@ const KEYS_IN_FLIGHT: usize = 256;
 /// How many notches of the wheel share one round trip to the display.
 const NOTCHES_IN_FLIGHT: usize = 16;
 /// How long modifiers stay down for an app that has yet to see what they modify.
-const MODIFIER_PATIENCE: Duration = Duration::from_secs(3);
+const MODIFIER_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long an app gets to notice that Alt is down, or that the pointer has come.
-const NOTICE_PATIENCE: Duration = Duration::from_millis(500);
+const NOTICE_TIMEOUT: Duration = Duration::from_millis(500);
 /// How long a path may take on a slow display before the rest of it is left out.
-const PATH_PATIENCE: Duration = Duration::from_millis(1200);
+const PATH_TIMEOUT: Duration = Duration::from_millis(1200);
 
 /// The app at the other end, which sets the pace.
 #[async_trait]
@@ -54,7 +54,7 @@ pub(crate) trait Recipient: Sync {
 }
 
 /// Sole use of a display's keyboard and pointer.
-pub(crate) struct Hand<'a> {
+pub(crate) struct InputGuard<'a> {
     input: Arc<dyn Input>,
     app: &'a dyn Recipient,
     delivery: Delivery,
@@ -66,7 +66,7 @@ pub(crate) struct Hand<'a> {
     direct: bool,
 }
 
-impl<'a> Hand<'a> {
+impl<'a> InputGuard<'a> {
     pub(crate) fn new(
         input: Arc<dyn Input>,
         app: &'a dyn Recipient,
@@ -93,7 +93,7 @@ impl<'a> Hand<'a> {
         let Some((trail, display)) = self.trail.filter(|_| !self.direct) else { return Ok(None) };
         let (from, began) = (trail.last(display), tokio::time::Instant::now());
         for (step, point) in (1..).zip(path::curve(from, to, display)) {
-            if began.elapsed() > PATH_PATIENCE {
+            if began.elapsed() > PATH_TIMEOUT {
                 self.put(to).await?;
                 break;
             }
@@ -110,44 +110,49 @@ impl<'a> Hand<'a> {
     }
 
     /// Plays a pointer gesture with `modifiers` held throughout.
-    pub(crate) async fn play(&mut self, beats: &[Beat], modifiers: &[Modifier]) -> Result<()> {
+    pub(crate) async fn play(
+        &mut self,
+        steps: &[GestureStep],
+        modifiers: &[Modifier],
+    ) -> Result<()> {
         if let Some(touch) = self.input.touch() {
             if !modifiers.is_empty() {
                 return Err(Error::unsupported("no modifier can be held during a touch"));
             }
-            self.delivery.note_path(beats);
-            return touch.play(beats, &self.delivery).await;
+            self.delivery.note_path(steps);
+            return touch.play(steps, &self.delivery).await;
         }
-        if let Some(&Beat::Send(InputEvent::Move(start))) = beats.first() {
+        if let Some(&GestureStep::Send(InputEvent::Move(start))) = steps.first() {
             self.approach(start).await?;
         }
-        self.delivery.note_path(beats);
+        self.delivery.note_path(steps);
         let held = self.hold(modifiers).await?;
-        let may_join = |beat: &Beat| !matches!(beat, Beat::Pause(_));
-        let is_notch = |beat: &Beat| matches!(beat, Beat::Send(InputEvent::Wheel { .. }));
+        let may_join = |step: &GestureStep| !matches!(step, GestureStep::Pause(_));
+        let is_notch =
+            |step: &GestureStep| matches!(step, GestureStep::Send(InputEvent::Wheel { .. }));
         let in_bursts = !self.app.needs_frames();
-        let bursts = beats.chunk_by(|a, b| match in_bursts {
+        let bursts = steps.chunk_by(|a, b| match in_bursts {
             true => may_join(a) && may_join(b),
             false => is_notch(a) && is_notch(b),
         });
         let longest = if in_bursts { usize::MAX } else { NOTCHES_IN_FLIGHT };
         for burst in bursts.flat_map(|burst| burst.chunks(longest)) {
             match *burst {
-                [Beat::Pause(time)] => tokio::time::sleep(time).await,
-                [Beat::Frame] => self.app.frame().await,
+                [GestureStep::Pause(time)] => tokio::time::sleep(time).await,
+                [GestureStep::Frame] => self.app.frame().await,
                 _ => {
-                    let event = |beat: &Beat| match *beat {
-                        Beat::Send(event) => Some(event),
+                    let event = |step: &GestureStep| match *step {
+                        GestureStep::Send(event) => Some(event),
                         _ => None,
                     };
                     self.send(&burst.iter().filter_map(event).collect::<Vec<_>>()).await?;
                 }
             }
         }
-        if let [Beat::Send(motion @ InputEvent::Move(_))] = *beats
+        if let [GestureStep::Send(motion @ InputEvent::Move(_))] = *steps
             && self.input.may_hold_back_motion()
         {
-            let _ = tokio::time::timeout(NOTICE_PATIENCE, self.app.catch_up()).await;
+            let _ = tokio::time::timeout(NOTICE_TIMEOUT, self.app.catch_up()).await;
             self.send(&[motion]).await?;
         }
         self.let_go(held).await
@@ -208,7 +213,7 @@ impl<'a> Hand<'a> {
         let held = self.hold(&chord.modifiers).await?;
         // An Alt that Qt sees after the mnemonic closes the menu again.
         if chord.modifiers == [Modifier::Alt] {
-            let _ = tokio::time::timeout(NOTICE_PATIENCE, self.app.catch_up()).await;
+            let _ = tokio::time::timeout(NOTICE_TIMEOUT, self.app.catch_up()).await;
             self.app.frame().await;
         }
         if !chord.modifiers.is_empty() {
@@ -256,7 +261,7 @@ impl<'a> Hand<'a> {
         self.release_down_to(modifiers).await?;
         if modifiers > 0 {
             // egui takes the modifiers of a whole frame from its last event, however late that is.
-            let _ = tokio::time::timeout(MODIFIER_PATIENCE, self.app.whole_frame()).await;
+            let _ = tokio::time::timeout(MODIFIER_TIMEOUT, self.app.whole_frame()).await;
         }
         self.release_down_to(0).await
     }
@@ -284,7 +289,7 @@ impl<'a> Hand<'a> {
     }
 }
 
-impl Drop for Hand<'_> {
+impl Drop for InputGuard<'_> {
     fn drop(&mut self) {
         if self.releases.is_empty() {
             return;
@@ -389,13 +394,13 @@ mod tests {
             let recorder = Arc::new(Recorder { events: Mutex::default(), hang_at });
             let lock = Arc::new(tokio::sync::Mutex::new(()));
             let turn = lock.clone().lock_owned().await;
-            let mut hand = Hand::new(recorder.clone(), &Eager, Delivery::new(), turn);
+            let mut input = InputGuard::new(recorder.clone(), &Eager, Delivery::new(), turn);
             let gestures = async {
-                hand.press(&chords, Duration::ZERO).await.unwrap();
-                hand.play(&click, &[Modifier::Alt]).await.unwrap();
+                input.press(&chords, Duration::ZERO).await.unwrap();
+                input.play(&click, &[Modifier::Alt]).await.unwrap();
             };
             let finished = gestures.now_or_never().is_some();
-            drop(hand);
+            drop(input);
             let _next_turn = lock.lock().await;
 
             let events = recorder.events.lock().unwrap();

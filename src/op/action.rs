@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 
 use super::{Context, TakeSnapshot};
-use crate::session::{Before, Live, Stillness};
+use crate::session::{AppRun, Before, Stillness};
 use crate::{
     Changes, Delivered, Element, Error, ErrorCode, Exit, Page, Rect, Reply, Result, Screenshot,
     Snapshot,
 };
 
 /// How long the app gets to handle an action's input before it counts as not responding.
-const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 pub(super) const SETTLE_QUIET: Duration = Duration::from_millis(100);
-pub(super) const SETTLE_PATIENCE: Duration = Duration::from_secs(2);
+pub(super) const SETTLE_TIMEOUT: Duration = Duration::from_secs(2);
 /// The longest that looking at an action's effects takes.
 pub(super) const OBSERVATION_TIME: Duration = Duration::from_secs(6);
 
@@ -91,68 +91,68 @@ impl Context<'_> {
     /// Performs an action, and observes its effects as the caller asked.
     pub(crate) async fn act(
         &self,
-        live: &Live,
+        run: &AppRun,
         perform: impl Future<Output = Result<Outcome>>,
     ) -> Result<Outcome> {
-        let before = self.before(live).await?;
+        let before = self.before(run).await?;
         let outcome = perform.await?;
         self.delivery.set(Delivered::All);
-        self.after(live, before, outcome).await
+        self.after(run, before, outcome).await
     }
 
-    pub(crate) async fn before(&self, live: &Live) -> Result<Option<Before>> {
-        if live.look().await?.is_some() && self.options.observe == Observe::Changes {
-            live.uncovered_scene(self.deadline).await?;
+    pub(crate) async fn before(&self, run: &AppRun) -> Result<Option<Before>> {
+        if run.look().await?.is_some() && self.options.observe == Observe::Changes {
+            run.uncovered_windows(self.deadline).await?;
         }
-        live.app.flush_output().await;
-        let cursor = live.logs.range().end;
-        self.core.set_action_cursor(cursor);
-        live.highlight.clear();
-        live.app.browser.iter().for_each(|browser| browser.begin_action());
+        run.app.flush_output().await;
+        let cursor = run.logs.range().end;
+        self.session.set_action_cursor(cursor);
+        run.highlight.clear();
+        run.app.browser.iter().for_each(|browser| browser.begin_action());
         let before = match self.options.observe {
-            Observe::Changes | Observe::Snapshot => Some(Before::take(live, cursor).await?),
+            Observe::Changes | Observe::Snapshot => Some(Before::take(run, cursor).await?),
             _ => None,
         };
-        self.witness.before(live, before.as_ref()).await;
+        self.call_recorder.before(run, before.as_ref()).await;
         Ok(before)
     }
 
     pub(crate) async fn after(
         &self,
-        live: &Live,
+        run: &AppRun,
         before: Option<Before>,
         mut outcome: Outcome,
     ) -> Result<Outcome> {
         let has_tree = before.as_ref().is_some_and(Before::has_tree);
-        match self.await_reaction(live, has_tree, &mut outcome).await {
+        match self.await_reaction(run, has_tree, &mut outcome).await {
             Err(error) if error.code() != ErrorCode::AppExited => return Err(error),
             _ => {}
         }
         let responds = !outcome.not_responding;
         if self.options.observe == Observe::Snapshot && responds {
             // An app that had no tree a moment ago is not waited for.
-            let patience = if has_tree { SETTLE_PATIENCE } else { Duration::ZERO };
+            let max_wait = if has_tree { SETTLE_TIMEOUT } else { Duration::ZERO };
             outcome.snapshot =
-                TakeSnapshot::default().take(live, Instant::now() + patience).await.ok();
+                TakeSnapshot::default().take(run, Instant::now() + max_wait).await.ok();
         }
-        let traceback = live.traceback(self.core.action_cursor()).await;
+        let traceback = run.traceback(self.session.action_cursor()).await;
         if let Some(before) = before.filter(|_| outcome.snapshot.is_none()) {
-            outcome.changes = Some(before.changes(live, responds).await?);
+            outcome.changes = Some(before.changes(run, responds).await?);
         }
-        if let Some(browser) = &live.app.browser {
+        if let Some(browser) = &run.app.browser {
             outcome.page = browser.news().await?.or(outcome.page);
             outcome.navigating = browser.is_between_documents();
         }
-        outcome.exit = live.exit().await?;
+        outcome.exit = run.exit().await?;
         if let Some(traceback) = traceback {
             if let Some(changes) = &mut outcome.changes {
-                changes.leave_out(&traceback, &live.logs, self.core.action_cursor());
+                changes.leave_out(&traceback, &run.logs, self.session.action_cursor());
             }
             outcome.traceback = Some(traceback.lines().join("\n"));
         } else if outcome.exit.is_some_and(|exit| exit != Exit::Code(0)) {
             let logged = outcome.changes.as_mut().map(|changes| &mut changes.logs);
             if logged.is_none_or(|lines| lines.is_empty()) {
-                outcome.last_lines = live.last_lines();
+                outcome.last_lines = run.last_lines();
             }
         }
         Ok(outcome)
@@ -160,8 +160,8 @@ impl Context<'_> {
 
     /// The error of an action that sent input, with the traceback that the input caused.
     pub(super) async fn with_traceback(&self, error: Error) -> Error {
-        let Ok(live) = self.core.live() else { return error };
-        let traceback = live.traceback(self.core.action_cursor()).await;
+        let Ok(run) = self.session.app_run() else { return error };
+        let traceback = run.traceback(self.session.action_cursor()).await;
         let lines = traceback.map(|traceback| traceback.lines()).unwrap_or_default();
         let is_told = |first: &String| error.app_text().iter().any(|line| line.ends_with(first));
         if lines.first().is_some_and(is_told) { error } else { error.with_app_text(lines) }
@@ -169,11 +169,11 @@ impl Context<'_> {
 
     async fn await_reaction(
         &self,
-        live: &Live,
+        run: &AppRun,
         has_tree: bool,
         outcome: &mut Outcome,
     ) -> Result<()> {
-        let Ok(answer) = timeout(ANSWER_PATIENCE + live.lag(), live.round_trip()).await else {
+        let Ok(answer) = timeout(ANSWER_TIMEOUT + run.lag(), run.round_trip()).await else {
             outcome.not_responding = true;
             outcome.settled = (self.options.observe == Observe::Settle).then_some(false);
             return Ok(());
@@ -183,9 +183,7 @@ impl Context<'_> {
             Observe::None => {}
             Observe::Settle => {
                 let still = Stillness { region: None, ignore: &[], quiet: SETTLE_QUIET };
-                outcome.settled = match live
-                    .stabilise(still, Instant::now() + SETTLE_PATIENCE)
-                    .await
+                outcome.settled = match run.stabilise(still, Instant::now() + SETTLE_TIMEOUT).await
                 {
                     // There is no window to look at, which does not undo the action.
                     Err(e) if matches!(e.code(), ErrorCode::Timeout | ErrorCode::InvalidInput) => {
@@ -194,7 +192,7 @@ impl Context<'_> {
                     stability => Some(stability?.settled),
                 };
             }
-            Observe::Changes | Observe::Snapshot => live.calm_down(has_tree).await?,
+            Observe::Changes | Observe::Snapshot => run.wait_for_reaction(has_tree).await?,
         }
         Ok(())
     }

@@ -24,7 +24,7 @@ impl<'a, O: Operation> Announcement<'a, O> {
     }
 
     pub(super) fn make(&mut self, result: &Result<O::Output>) {
-        let announcer = &self.cx.core.announcer;
+        let announcer = &self.cx.session.announcer;
         let Some(op) = self.op.take().filter(|_| announcer.has_listeners()) else { return };
         let mut arguments = match serde_json::to_value(op) {
             Ok(Value::Object(arguments)) => arguments,

@@ -127,7 +127,7 @@ impl Batch {
         let mut extra = Reply::default();
         let mut acted = false;
         for (index, step) in self.checked_steps()?.into_iter().enumerate() {
-            let reply = match step.execute(cx.core).await {
+            let reply = match step.execute(cx.session).await {
                 // An app that has ended is as settled as it will get.
                 Err(e) if step.name == "settle" && e.code() == ErrorCode::AppExited && acted => {
                     Ok(Reply::default())
@@ -167,8 +167,8 @@ impl Batch {
 }
 
 fn exit_error(cx: &Context<'_>) -> Option<Error> {
-    let live = cx.core.live().ok()?;
-    Some(live.exit_error(live.known_exit()?))
+    let run = cx.session.app_run().ok()?;
+    Some(run.exit_error(run.known_exit()?))
 }
 
 #[async_trait]
@@ -194,24 +194,24 @@ impl Operation for Batch {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<BatchOutcome> {
-        let live = cx.core.live()?;
+        let run = cx.session.app_run()?;
         // A wait in first place still sees what the action before the batch logged.
-        let earlier = cx.core.action_cursor();
-        let before = cx.before(&live).await?;
-        let began = cx.core.action_cursor();
-        cx.core.set_action_cursor(earlier);
+        let earlier = cx.session.action_cursor();
+        let before = cx.before(&run).await?;
+        let began = cx.session.action_cursor();
+        cx.session.set_action_cursor(earlier);
 
         let steps = tokio::time::timeout_at(cx.deadline, self.run_steps(cx)).await;
-        cx.core.set_action_cursor(began);
+        cx.session.set_action_cursor(began);
         let mut extra = steps.map_err(|_| {
             cx.delivery.set(Delivered::Partial);
             Error::timeout(format!("the steps took longer than {:?}", cx.timeout))
         })??;
         cx.delivery.set(Delivered::All);
 
-        let outcome = cx.after(&live, before, Outcome::default()).await?;
+        let outcome = cx.after(&run, before, Outcome::default()).await?;
         for (key, step) in self.then.iter().flatten().filter(|_| outcome.exit.is_none()) {
-            let reply = step.execute(cx.core).await;
+            let reply = step.execute(cx.session).await;
             extra = extra.nest(key, reply.map_err(|e| e.context(format_args!("then {key}")))?);
         }
         Ok(BatchOutcome { executed: self.steps.len(), outcome, extra })

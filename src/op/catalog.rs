@@ -319,11 +319,11 @@ impl Session {
     #[track_caller]
     pub fn call(&self, name: &str, arguments: Value) -> Call<Reply> {
         let step = Tool::named(name).and_then(|tool| tool.parse(arguments, Observe::Changes));
-        let core = self.core().clone();
+        let session = self.inner().clone();
         Call::of(name, |options| async move {
             let mut step = step?;
             step.options.timeout = options.timeout.or(step.options.timeout);
-            step.execute(&core).await
+            step.execute(&session).await
         })
         .keeping(self)
     }

@@ -11,7 +11,7 @@ use tokio::time::timeout_at;
 use super::{Context, Kind, Operation};
 use crate::backend::Clipboard;
 use crate::record::Content;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::text::cut;
 use crate::{Call, Error, Outcome, Reply, Result, Session};
 
@@ -31,8 +31,8 @@ pub(super) struct ClipboardSet {
     text: String,
 }
 
-fn clipboard(live: &Live) -> Result<Arc<dyn Clipboard>> {
-    let clipboard = live.stage.desktop.display.clipboard.clone();
+fn clipboard(run: &AppRun) -> Result<Arc<dyn Clipboard>> {
+    let clipboard = run.environment.desktop.display.clipboard.clone();
     clipboard.ok_or_else(|| Error::unsupported("this backend has no clipboard"))
 }
 
@@ -56,9 +56,9 @@ impl Operation for ClipboardGet {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Option<String>> {
-        let live = cx.core.live()?;
-        live.look().await?;
-        timeout_at(cx.deadline, clipboard(&live)?.get(MAX_BYTES)).await.map_err(|_| {
+        let run = cx.session.app_run()?;
+        run.look().await?;
+        timeout_at(cx.deadline, clipboard(&run)?.get(MAX_BYTES)).await.map_err(|_| {
             let timeout = cx.timeout;
             Error::timeout(format!("the clipboard's owner is not responding after {timeout:?}"))
         })?
@@ -91,12 +91,12 @@ impl Operation for ClipboardSet {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        let live = cx.core.live()?;
+        let run = cx.session.app_run()?;
         let perform = async {
-            clipboard(&live)?.set(self.text.clone()).await?;
+            clipboard(&run)?.set(self.text.clone()).await?;
             Ok(Outcome::default())
         };
-        cx.act(&live, perform).await
+        cx.act(&run, perform).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {

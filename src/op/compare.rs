@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::screenshot::picture;
 use super::{Context, Kind, Operation};
 use crate::a11y::elements_under;
-use crate::element::Sight;
+use crate::element::UiState;
 use crate::name::check_name;
 use crate::runtime::{compute, lock};
-use crate::session::{Live, Shot};
+use crate::session::{AppRun, Capture};
 use crate::text::{nearest, quote, suggestion};
 use crate::{
     Call, Diff, DiffMode, DiffOptions, Element, Error, Frame, Point, Rect, Reply, Result,
@@ -98,12 +98,12 @@ pub struct RegionMatch {
     pub elapsed_ms: u64,
 }
 
-async fn shoot(cx: &Context<'_>, live: &Live) -> Result<Shot> {
-    live.uncovered_scene(cx.deadline).await?.shoot(live.screen(), None).await
+async fn capture(cx: &Context<'_>, run: &AppRun) -> Result<Capture> {
+    run.uncovered_windows(cx.deadline).await?.capture(run.screen(), None).await
 }
 
-fn baseline(cx: &Context<'_>, name: &str) -> Result<Shot> {
-    let baselines = lock(&cx.core.baselines);
+fn baseline(cx: &Context<'_>, name: &str) -> Result<Capture> {
+    let baselines = lock(&cx.session.baselines);
     baselines.get(name).cloned().ok_or_else(|| {
         let near = suggestion(nearest(name, baselines.keys().map(String::as_str)));
         Error::not_found(format!("no baseline {}{near}; make it with baseline_save", quote(name)))
@@ -111,15 +111,20 @@ fn baseline(cx: &Context<'_>, name: &str) -> Result<Shot> {
 }
 
 /// Compares in window coordinates, from the first pixel that both shots hold.
-async fn compare(now: Shot, old: Shot, options: &DiffOptions, draw: bool) -> Result<Comparison> {
+async fn compare(
+    now: Capture,
+    old: Capture,
+    options: &DiffOptions,
+    draw: bool,
+) -> Result<Comparison> {
     let origin = Point::new(now.area.x.max(old.area.x), now.area.y.max(old.area.y));
     let mut options = options.clone();
     for area in options.region.iter_mut().chain(&mut options.ignore) {
         *area = area.relative_to(origin);
     }
-    let align = move |shot: Shot| match origin.relative_to(shot.area.origin()) {
-        Point { x: 0, y: 0 } => Ok(shot.frame),
-        start => shot.frame.crop(Rect::at(start, shot.area.size())).ok_or_else(|| {
+    let align = move |capture: Capture| match origin.relative_to(capture.area.origin()) {
+        Point { x: 0, y: 0 } => Ok(capture.frame),
+        start => capture.frame.crop(Rect::at(start, capture.area.size())).ok_or_else(|| {
             Error::invalid_input("the part of the window that is on the display has no baseline")
         }),
     };
@@ -145,16 +150,16 @@ impl Operation for BaselineSave {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Size> {
-        let shot = shoot(cx, &*cx.core.live()?).await?;
-        let mut baselines = lock(&cx.core.baselines);
+        let capture = capture(cx, &*cx.session.app_run()?).await?;
+        let mut baselines = lock(&cx.session.baselines);
         let others = baselines.iter().filter(|(name, _)| **name != self.name);
         let pixels: u64 =
-            others.map(|(_, other)| other).chain([&shot]).map(|s| s.area.area()).sum();
+            others.map(|(_, other)| other).chain([&capture]).map(|s| s.area.area()).sum();
         if pixels * 4 > MAX_BASELINE_BYTES {
             return Err(Error::invalid_input("a session keeps 1 GiB of baselines; reuse a name"));
         }
-        let size = shot.area.size();
-        baselines.insert(self.name.clone(), shot);
+        let size = capture.area.size();
+        baselines.insert(self.name.clone(), capture);
         Ok(size)
     }
 
@@ -178,18 +183,18 @@ impl Operation for Compare {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Comparison> {
-        let live = cx.core.live()?;
-        let scene = live.scene(cx.deadline).await?;
-        let now = scene.shoot(live.screen(), None).await?;
+        let run = cx.session.app_run()?;
+        let windows = run.windows(cx.deadline).await?;
+        let now = windows.capture(run.screen(), None).await?;
         let mut comparison =
             compare(now, baseline(cx, &self.name)?, &self.options, self.include_image).await?;
         if let Some(bbox) = comparison.bbox
-            && let Some(view) = live.glance(TREE_BUDGET).await
+            && let Some(view) = run.try_tree(TREE_BUDGET).await
         {
-            let origin = scene.origin();
-            let sight = Sight::new(&live.views, view.tree().clone(), scene);
+            let origin = windows.origin();
+            let ui = UiState::new(&run.views, view.tree().clone(), windows);
             let under =
-                elements_under(&view, &sight.active_roots(), bbox.offset(origin), MAX_ELEMENTS);
+                elements_under(&view, &ui.active_roots(), bbox.offset(origin), MAX_ELEMENTS);
             comparison.elements = under.into_iter().map(|item| item.element(origin)).collect();
         }
         Ok(comparison)
@@ -237,9 +242,9 @@ impl Operation for WaitForRegion {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<RegionMatch> {
-        let live = cx.core.live()?;
-        let mut watch = live.watch();
-        let mut now = shoot(cx, &live).await?;
+        let run = cx.session.app_run()?;
+        let mut watch = run.watch();
+        let mut now = capture(cx, &run).await?;
         let reference =
             self.baseline.as_ref().map_or(Ok(now.clone()), |name| baseline(cx, name))?;
         loop {
@@ -249,7 +254,7 @@ impl Operation for WaitForRegion {
                 let Diff { changed_pct, bbox, .. } = diff;
                 return Ok(RegionMatch { matched, changed_pct, bbox, elapsed_ms: cx.elapsed_ms() });
             }
-            now = shoot(cx, &live).await?;
+            now = capture(cx, &run).await?;
         }
     }
 

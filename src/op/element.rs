@@ -12,7 +12,7 @@ use super::pointer::check_click_count;
 use super::screenshot::picture;
 use super::target::{Subject, Target};
 use super::{Context, Kind, Operation};
-use crate::element::{Actor, menu_path};
+use crate::element::{ElementAction, menu_path};
 use crate::input::keys;
 use crate::record::Content;
 use crate::text::quote;
@@ -124,15 +124,15 @@ impl Operation for ClickElement {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        let (live, selector) = (cx.core.live()?, self.subject.selector()?);
-        let mut actor = Actor::new(cx, &live, self.subject.revision())?;
+        let (run, selector) = (cx.session.app_run()?, self.subject.selector()?);
+        let mut action = ElementAction::new(cx, &run, self.subject.revision())?;
         let method = match self.method.unwrap_or_default() {
             ClickMethod::Auto if !self.is_plain() => ClickMethod::Pointer,
             method => method,
         };
         let (button, count) = (self.button.unwrap_or_default(), check_click_count(self.count)?);
-        let outcome = actor.click(&selector, method, button, count, &self.modifiers).await;
-        actor.finish(outcome).await
+        let outcome = action.click(&selector, method, button, count, &self.modifiers).await;
+        action.finish(outcome).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -177,10 +177,10 @@ impl Operation for SetValue {
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         // Until the field has been found, the text may be a password.
         cx.set_secret(true);
-        let (live, selector) = (cx.core.live()?, self.subject.selector()?);
-        let mut actor = Actor::new(cx, &live, self.subject.revision())?;
-        let outcome = actor.fill(&selector, &self.text).await;
-        actor.finish(outcome).await
+        let (run, selector) = (cx.session.app_run()?, self.subject.selector()?);
+        let mut action = ElementAction::new(cx, &run, self.subject.revision())?;
+        let outcome = action.fill(&selector, &self.text).await;
+        action.finish(outcome).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -238,21 +238,21 @@ impl Act {
         menu_path(self.value("a path such as File > Save As")?)
     }
 
-    async fn perform(&self, actor: &mut Actor<'_>) -> Result<Outcome> {
+    async fn perform(&self, action: &mut ElementAction<'_>) -> Result<Outcome> {
         let selector = || self.subject.selector();
         match self.op {
-            Verb::Hover => actor.hover(&selector()?).await,
-            Verb::Focus => actor.focus(&selector()?).await,
-            Verb::Check => actor.set_checked(&selector()?, Some(true)).await,
-            Verb::Uncheck => actor.set_checked(&selector()?, Some(false)).await,
-            Verb::Toggle => actor.set_checked(&selector()?, None).await,
-            Verb::Expand => actor.set_expanded(&selector()?, true).await,
-            Verb::Collapse => actor.set_expanded(&selector()?, false).await,
-            Verb::Select => actor.select(&selector()?, self.value.as_deref()).await,
-            Verb::ScrollIntoView | Verb::Read => actor.scroll_into_view(&selector()?).await,
-            Verb::DragTo => actor.drag(&selector()?, &self.destination()?).await,
-            Verb::Highlight => actor.highlight(&selector()?, self.lasts()?).await,
-            Verb::Menu => actor.menu(self.subject.optional()?.as_ref(), &self.path()?).await,
+            Verb::Hover => action.hover(&selector()?).await,
+            Verb::Focus => action.focus(&selector()?).await,
+            Verb::Check => action.set_checked(&selector()?, Some(true)).await,
+            Verb::Uncheck => action.set_checked(&selector()?, Some(false)).await,
+            Verb::Toggle => action.set_checked(&selector()?, None).await,
+            Verb::Expand => action.set_expanded(&selector()?, true).await,
+            Verb::Collapse => action.set_expanded(&selector()?, false).await,
+            Verb::Select => action.select(&selector()?, self.value.as_deref()).await,
+            Verb::ScrollIntoView | Verb::Read => action.scroll_into_view(&selector()?).await,
+            Verb::DragTo => action.drag(&selector()?, &self.destination()?).await,
+            Verb::Highlight => action.highlight(&selector()?, self.lasts()?).await,
+            Verb::Menu => action.menu(self.subject.optional()?.as_ref(), &self.path()?).await,
         }
     }
 }
@@ -304,10 +304,10 @@ impl Operation for Act {
             let text = read_text(cx, &self.subject.selector()?, self.subject.revision()).await?;
             return Ok(Acted { text: Some(text), ..Acted::default() });
         }
-        let live = cx.core.live()?;
-        let mut actor = Actor::new(cx, &live, self.subject.revision())?;
-        let outcome = self.perform(&mut actor).await;
-        Ok(Acted { outcome: actor.finish(outcome).await?, text: None })
+        let run = cx.session.app_run()?;
+        let mut action = ElementAction::new(cx, &run, self.subject.revision())?;
+        let outcome = self.perform(&mut action).await;
+        Ok(Acted { outcome: action.finish(outcome).await?, text: None })
     }
 
     async fn reply(&self, mut acted: Acted) -> Result<Reply> {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::target::Target;
 use super::{Context, Kind, Operation};
 use crate::a11y::{Item, Pattern, State, gap_note};
-use crate::element::{Lookout, Sight};
+use crate::element::{TreeWatcher, UiState};
 use crate::text::cut;
 use crate::{Element, Error, ErrorCode, Reply, Result, Role, Selector};
 
@@ -133,26 +133,26 @@ impl WaitForElement {
         }
     }
 
-    async fn has_value(&self, lookout: &Lookout<'_>, sight: &Sight, item: Item<'_>) -> bool {
+    async fn has_value(&self, watcher: &TreeWatcher<'_>, ui: &UiState, item: Item<'_>) -> bool {
         let Some(part) = &self.value_contains else { return true };
         let holds = |text: &str| text.to_lowercase().contains(&part.to_lowercase());
         let shown = item.value().or_else(|| (!item.role().is_field()).then(|| item.name().into()));
         shown.is_some_and(|text| holds(&text))
             || (item.node().value_is_cut
-                && lookout.text(sight, item.id()).await.is_ok_and(|text| holds(&text)))
+                && watcher.text(ui, item.id()).await.is_ok_and(|text| holds(&text)))
     }
 
-    async fn wait(&self, lookout: &mut Lookout<'_>) -> Result<ElementMatch> {
+    async fn wait(&self, watcher: &mut TreeWatcher<'_>) -> Result<ElementMatch> {
         let selector = self.selector()?;
-        lookout.prepare_for(&selector);
+        watcher.prepare_for(&selector);
         loop {
-            let sight = lookout.sight().await?;
-            let matches = sight.find(&selector)?;
-            let mut items = sight.items(&matches);
+            let ui = watcher.ui_state().await?;
+            let matches = ui.find(&selector)?;
+            let mut items = ui.items(&matches);
             self.narrow(&mut items);
             let mut found = None;
             for &item in &items {
-                if self.condition.holds_for(item) && self.has_value(lookout, &sight, item).await {
+                if self.condition.holds_for(item) && self.has_value(watcher, &ui, item).await {
                     found = Some(item);
                     break;
                 }
@@ -160,14 +160,14 @@ impl WaitForElement {
             let matched = match self.condition {
                 Condition::Disappears => found.is_none() && matches.is_complete(),
                 Condition::Hidden => found.is_none() && !matches.is_truncated(),
-                _ if matches.gone.is_some() => return Err(sight.explain(&selector)),
+                _ if matches.gone.is_some() => return Err(ui.explain(&selector)),
                 _ => found.is_some(),
             };
             if matched {
-                let element = found.map(|item| sight.element(item));
+                let element = found.map(|item| ui.element(item));
                 return Ok(ElementMatch { matched, element, ..ElementMatch::default() });
             }
-            if lookout.changed().await {
+            if watcher.changed().await {
                 continue;
             }
             let mut last_seen: Vec<_> = items.iter().take(MAX_SEEN).map(|i| i.line(None)).collect();
@@ -178,7 +178,7 @@ impl WaitForElement {
                     last_seen.push("none is in view, which the condition `hidden` accepts".into());
                 }
             } else if items.is_empty() {
-                let error = sight.explain(&selector);
+                let error = ui.explain(&selector);
                 last_seen.push(error.message().to_owned());
                 last_seen.extend_from_slice(error.app_text());
             }
@@ -212,8 +212,8 @@ impl Operation for WaitForElement {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<ElementMatch> {
-        let live = cx.core.live()?;
-        let found = match self.wait(&mut Lookout::new(&live, cx.deadline)?).await {
+        let run = cx.session.app_run()?;
+        let found = match self.wait(&mut TreeWatcher::new(&run, cx.deadline)?).await {
             Err(error) if error.code() == ErrorCode::Timeout => {
                 ElementMatch { last_seen: vec![error.message().into()], ..ElementMatch::default() }
             }
@@ -239,11 +239,11 @@ pub(super) async fn read_text(
     selector: &Selector,
     revision: Option<u64>,
 ) -> Result<String> {
-    let live = cx.core.live()?;
-    let mut lookout = Lookout::new(&live, cx.deadline)?;
-    let (sight, id) = lookout.one(selector).await?;
-    sight.check_revision(revision)?;
-    lookout.text(&sight, id).await
+    let run = cx.session.app_run()?;
+    let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
+    let (ui, id) = watcher.one(selector).await?;
+    ui.check_revision(revision)?;
+    watcher.text(&ui, id).await
 }
 
 /// As much of `text` as a reply holds, from character `offset` on.
@@ -296,17 +296,17 @@ async fn text(cx: &Context<'_>, selector: &Selector) -> Result<String> {
 }
 
 async fn one(cx: &Context<'_>, selector: &Selector) -> Result<Element> {
-    let live = cx.core.live()?;
-    let (sight, id) = Lookout::new(&live, cx.deadline)?.one(selector).await?;
-    Ok(sight.element(sight.item(id)?))
+    let run = cx.session.app_run()?;
+    let (ui, id) = TreeWatcher::new(&run, cx.deadline)?.one(selector).await?;
+    Ok(ui.element(ui.item(id)?))
 }
 
 async fn all(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Element>> {
-    let live = cx.core.live()?;
-    let mut lookout = Lookout::new(&live, cx.deadline)?;
-    lookout.prepare_for(selector);
-    let sight = lookout.sight().await?;
-    let matches = sight.find(selector)?;
+    let run = cx.session.app_run()?;
+    let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
+    watcher.prepare_for(selector);
+    let ui = watcher.ui_state().await?;
+    let matches = ui.find(selector)?;
     if !matches.is_complete() {
         return Err(Error::unsupported(format!(
             "{} match, but the tree does not hold all that could; add [visible] for those in view",
@@ -314,5 +314,5 @@ async fn all(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Element>> {
         ))
         .with_app_text(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap))));
     }
-    Ok(sight.items(&matches).into_iter().map(|item| sight.element(item)).collect())
+    Ok(ui.items(&matches).into_iter().map(|item| ui.element(item)).collect())
 }

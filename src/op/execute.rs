@@ -11,8 +11,8 @@ use tokio::time::{Instant, timeout};
 use super::announce::Announcement;
 use super::{Kind, Operation, Options};
 use crate::input::Delivery;
-use crate::record::{Content, Entry, Recorder, Witness};
-use crate::session::Core;
+use crate::record::{CallRecorder, Content, Entry, Recorder};
+use crate::session::SessionState;
 use crate::{AuditLog, Delivered, Error, ErrorCode, Reply, Result};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -22,14 +22,14 @@ const LOOKS_IN_OVERTIME: u32 = 4;
 
 /// What an operation has to work with.
 pub(crate) struct Context<'a> {
-    pub core: &'a Arc<Core>,
+    pub session: &'a Arc<SessionState>,
     pub options: Options,
     pub timeout: Duration,
     pub began: Instant,
     /// When to stop waiting. The operation is dropped if it also outruns its overtime.
     pub deadline: Instant,
     pub delivery: Delivery,
-    pub witness: Witness,
+    pub call_recorder: CallRecorder,
     secret: AtomicBool,
     unseen: AtomicBool,
 }
@@ -62,25 +62,29 @@ pub(crate) fn check_timeout(timeout: Duration) -> Result<Duration> {
 }
 
 pub(crate) async fn execute<O: Operation>(
-    core: &Arc<Core>,
+    session: &Arc<SessionState>,
     op: &O,
     options: Options,
 ) -> Result<O::Output> {
-    core.settings.overrides.during_task(perform(core, op, options)).await
+    session.settings.overrides.during_task(perform(session, op, options)).await
 }
 
-async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Result<O::Output> {
+async fn perform<O: Operation>(
+    session: &Arc<SessionState>,
+    op: &O,
+    options: Options,
+) -> Result<O::Output> {
     let began = Instant::now();
-    let lag = core.settings.desktop.backend.lag().saturating_mul(op.calls());
+    let lag = session.settings.desktop.backend.lag().saturating_mul(op.calls());
     let limit = options.timeout.unwrap_or_else(|| op.timeout() + lag * LOOKS_IN_TIME);
     let delivery = Delivery::new();
     let cx = Context {
-        core,
+        session,
         options,
         timeout: limit,
         began,
         deadline: began + limit.min(MAX_TIMEOUT),
-        witness: Witness::new(core, &delivery),
+        call_recorder: CallRecorder::new(session, &delivery),
         delivery,
         secret: AtomicBool::new(false),
         unseen: AtomicBool::new(false),
@@ -94,11 +98,11 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     options.timeout.map(check_timeout).transpose().map_err(annotate)?;
     op.validate().map_err(annotate)?;
     let mut record = Record::reserve(op, &cx).map_err(annotate)?;
-    cx.witness.open(op, options).await;
+    cx.call_recorder.open(op, options).await;
     let mut announcement = Announcement::of(op, &cx);
-    let live = core.live().ok().filter(|live| live.app.pages().is_some());
-    let _css = live.and_then(|live| Some(live.answer_css(&op.target()?.parse().ok()?)));
-    let stops = core.stops();
+    let run = session.app_run().ok().filter(|run| run.app.pages().is_some());
+    let _css = run.and_then(|run| Some(run.answer_css(&op.target()?.parse().ok()?)));
+    let stops = session.stops();
     let overtime = op.overtime() + lag * LOOKS_IN_OVERTIME;
     let result = timeout(limit + overtime, op.run(&cx)).await.unwrap_or_else(|_| {
         let waited = began.elapsed();
@@ -110,28 +114,28 @@ async fn perform<O: Operation>(core: &Arc<Core>, op: &O, options: Options) -> Re
     let result = match result {
         // A stop takes the display and the buses away, which is no fault of theirs.
         Err(error) if was_stopped && error.code() == ErrorCode::BackendFailed => {
-            let name = &core.settings.name;
+            let name = &session.settings.name;
             Err(Error::no_session(format!("session {name:?} was stopped during the call")))
         }
         Err(error) if cx.delivery.get() != Delivered::None => Err(cx.with_traceback(error).await),
         result => result,
     };
-    let result = result.map_err(|error| annotate(blame_lost_service(core, error)));
+    let result = result.map_err(|error| annotate(blame_lost_service(session, error)));
     record.write(result.as_ref().map(drop));
     announcement.make(&result);
     let last_seen = result.as_ref().map(O::last_seen).unwrap_or_default().to_vec();
-    cx.witness.close(result.as_ref().map(O::matched), last_seen, cx.is_secret()).await;
+    cx.call_recorder.close(result.as_ref().map(O::matched), last_seen, cx.is_secret()).await;
     let error = match result {
         Ok(output) if options.required && !O::matched(&output) => unmatched(op, &output, &cx),
         Ok(output) => return Ok(output),
         Err(error) => error,
     };
-    Err(error.redacted(Recorder::redactor(core)))
+    Err(error.redacted(Recorder::redactor(session)))
 }
 
 /// The error of a required wait that did not match.
 fn unmatched<O: Operation>(op: &O, output: &O::Output, cx: &Context<'_>) -> Error {
-    match cx.core.live().map(|live| live.known_exit().map(|exit| live.exit_error(exit))) {
+    match cx.session.app_run().map(|run| run.known_exit().map(|exit| run.exit_error(exit))) {
         Ok(Some(error)) | Err(error) => error,
         Ok(None) => {
             Error::timeout(format!("timed out after {:?}: {}", cx.timeout, op.shortfall(output)))
@@ -141,11 +145,12 @@ fn unmatched<O: Operation>(op: &O, output: &O::Output, cx: &Context<'_>) -> Erro
 }
 
 /// Without its display or a bus, a healthy app seems to hang or to have no tree.
-fn blame_lost_service(core: &Core, error: Error) -> Error {
+fn blame_lost_service(session: &SessionState, error: Error) -> Error {
     if !matches!(error.code(), ErrorCode::Timeout | ErrorCode::NoAccessibility) {
         return error;
     }
-    match core.live().and_then(|live| live.scope()).ok().and_then(|scope| scope.lost_service()) {
+    match session.app_run().and_then(|run| run.scope()).ok().and_then(|scope| scope.lost_service())
+    {
         // A batch's step has said so already.
         Some(lost) if !error.message().contains(&lost) => {
             error.context(format!("{lost}, so restart the session"))
@@ -162,7 +167,7 @@ struct Record<'a> {
 
 impl<'a> Record<'a> {
     fn reserve<O: Operation>(op: &O, cx: &'a Context<'a>) -> Result<Self> {
-        let Some(log) = cx.core.settings.audit.as_ref().filter(|_| op.actuates()) else {
+        let Some(log) = cx.session.settings.audit.as_ref().filter(|_| op.actuates()) else {
             return Ok(Self { pending: None, cx });
         };
         let mut args = match serde_json::to_value(op) {
@@ -173,7 +178,7 @@ impl<'a> Record<'a> {
         let withheld = if content.is_some() { O::CONTENT_ARGUMENTS } else { &[] };
         args.retain(|name, value| !value.is_null() && !withheld.contains(&name.as_str()));
         let entry = Entry {
-            session: cx.core.settings.name.clone(),
+            session: cx.session.settings.name.clone(),
             action: O::NAME,
             target: op.target(),
             args: Value::Object(args),
@@ -233,8 +238,8 @@ impl Step {
         self.op.duration(self.options)
     }
 
-    pub(crate) async fn execute(&self, core: &Arc<Core>) -> Result<Reply> {
-        self.op.answer(core, self.options).await
+    pub(crate) async fn execute(&self, session: &Arc<SessionState>) -> Result<Reply> {
+        self.op.answer(session, self.options).await
     }
 }
 
@@ -242,7 +247,7 @@ impl Step {
 trait AnyOperation: Send + Sync {
     fn check(&self) -> Result<()>;
     fn duration(&self, options: Options) -> Duration;
-    async fn answer(&self, core: &Arc<Core>, options: Options) -> Result<Reply>;
+    async fn answer(&self, session: &Arc<SessionState>, options: Options) -> Result<Reply>;
 }
 
 #[async_trait]
@@ -255,7 +260,7 @@ impl<O: Operation> AnyOperation for O {
         options.timeout.unwrap_or_else(|| self.timeout()).min(MAX_TIMEOUT) + self.overtime()
     }
 
-    async fn answer(&self, core: &Arc<Core>, options: Options) -> Result<Reply> {
-        self.reply(execute(core, self, options).await?).await
+    async fn answer(&self, session: &Arc<SessionState>, options: Options) -> Result<Reply> {
+        self.reply(execute(session, self, options).await?).await
     }
 }

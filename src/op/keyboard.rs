@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target};
 use crate::a11y::{Node, States};
-use crate::element::Actor;
+use crate::element::ElementAction;
 use crate::input::keys::{self, Chord};
 use crate::record::Content;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::{Call, Outcome, Reply, Result, Session, env};
 
 /// What a slow app may need for each key.
@@ -41,31 +41,32 @@ pub(super) fn typing_time(count: usize) -> Duration {
 async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> Result<Outcome> {
     // Until the app has been asked, the text may be a password.
     cx.set_secret(true);
-    let live = cx.core.live()?;
+    let run = cx.session.app_run()?;
     if let Some(selector) = Target::check(target)? {
-        let mut actor = Actor::new(cx, &live, selector.expected_revision())?;
-        let outcome = actor.press(selector, chords).await;
-        return actor.finish(outcome).await;
+        let mut action = ElementAction::new(cx, &run, selector.expected_revision())?;
+        let outcome = action.press(selector, chords).await;
+        return action.finish(outcome).await;
     }
     let perform = async {
-        let (mut hand, scene) = live.hand(&cx.delivery, cx.deadline).await?;
-        scene.check_unblocked()?;
-        let is_watched = cx.core.settings.audit.is_some() || cx.core.announcer.has_listeners();
+        let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
+        windows.check_unblocked()?;
+        let is_watched =
+            cx.session.settings.audit.is_some() || cx.session.announcer.has_listeners();
         // The history keeps typed text in any case.
         if is_watched || chords.iter().any(Chord::is_text) {
-            note_recipient(cx, &live, chords).await;
+            note_recipient(cx, &run, chords).await;
         }
-        hand.press(chords, cx.core.settings.dwell).await?;
+        input.press(chords, cx.session.settings.dwell).await?;
         Ok(Outcome::default())
     };
-    cx.act(&live, perform).await
+    cx.act(&run, perform).await
 }
 
 /// Tells the records whether these keys could reach a password field, or go to no field at all.
-async fn note_recipient(cx: &Context<'_>, live: &Live, chords: &[Chord]) {
-    let patience = Duration::from_secs(1) + live.lag();
-    let tree = match &live.stage.desktop.accessibility {
-        Some(app) => match tokio::time::timeout(patience, app.tree(patience)).await {
+async fn note_recipient(cx: &Context<'_>, run: &AppRun, chords: &[Chord]) {
+    let max_wait = Duration::from_secs(1) + run.lag();
+    let tree = match &run.environment.desktop.accessibility {
+        Some(app) => match tokio::time::timeout(max_wait, app.tree(max_wait)).await {
             Ok(Ok(tree)) => tree,
             _ => return cx.set_secret(true),
         },

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Kind, Operation};
 use crate::launch::WindowHint;
-use crate::session::Core;
+use crate::session::SessionState;
 use crate::{
     Backend, Call, EndedBy, Error, Interaction, Launch, Rect, Reply, Result, Sandbox, Session,
     Size, Theme,
@@ -109,8 +109,8 @@ pub(crate) struct Start {
 }
 
 impl Start {
-    pub(crate) fn of(core: &Core) -> Self {
-        let (settings, app) = (&core.settings, &core.settings.app);
+    pub(crate) fn of(session: &SessionState) -> Self {
+        let (settings, app) = (&session.settings, &session.settings.app);
         let texts = |paths: &[PathBuf]| paths.iter().map(|p| p.display().to_string()).collect();
         Self {
             run: app.argv.iter().map(|arg| arg.to_string_lossy().into_owned()).collect(),
@@ -167,8 +167,8 @@ impl Operation for Restart {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Rect> {
-        let limit = cx.core.launch_time(cx.options.timeout);
-        let launch = tokio::time::timeout(limit, cx.core.launch(cx.options.timeout)).await;
+        let limit = cx.session.launch_time(cx.options.timeout);
+        let launch = tokio::time::timeout(limit, cx.session.launch(cx.options.timeout)).await;
         launch.map_err(|_| Error::timeout(format!("the app did not start in {limit:?}")))?
     }
 
@@ -196,12 +196,12 @@ impl Operation for Stop {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {
-        let live = cx.core.live().ok();
-        let ended_by = cx.core.stop().await?;
-        let exit = live.as_ref().and_then(|live| live.known_exit());
-        let failed = live.filter(|live| exit.is_some_and(|exit| live.is_failure(exit, ended_by)));
+        let run = cx.session.app_run().ok();
+        let ended_by = cx.session.stop().await?;
+        let exit = run.as_ref().and_then(|run| run.known_exit());
+        let failed = run.filter(|run| exit.is_some_and(|exit| run.is_failure(exit, ended_by)));
         let exit = exit.filter(|_| ended_by == EndedBy::Exited || failed.is_some());
-        let last_lines = failed.map(|live| live.last_lines()).unwrap_or_default();
+        let last_lines = failed.map(|run| run.last_lines()).unwrap_or_default();
         Ok(Stopped { ended_by, account: Reply::default().exited(exit).lines(last_lines) })
     }
 
@@ -215,7 +215,7 @@ impl Session {
     /// place on the display.
     #[track_caller]
     pub fn start(&self) -> Call<Rect> {
-        self.plain(Start::of(self.core()))
+        self.plain(Start::of(self.inner()))
     }
 
     /// Builds and launches again with the same settings, keeping the display and the baselines.

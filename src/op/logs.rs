@@ -76,12 +76,12 @@ pub struct LogMatch {
 
 /// Brings the logs up to date, and tells how the app ended if it has.
 async fn catch_up(cx: &Context<'_>) -> Option<Exit> {
-    let live = cx.core.live().ok()?;
-    let exit = match live.app.exit() {
-        Some(_) => live.exit().await.unwrap_or_else(|_| live.known_exit()),
+    let run = cx.session.app_run().ok()?;
+    let exit = match run.app.exit() {
+        Some(_) => run.exit().await.unwrap_or_else(|_| run.known_exit()),
         None => None,
     };
-    live.app.flush_output().await;
+    run.app.flush_output().await;
     exit
 }
 
@@ -100,7 +100,7 @@ impl Operation for ReadLogs {
 
     async fn run(&self, cx: &Context<'_>) -> Result<LogPage> {
         let exit = catch_up(cx).await;
-        let logs = &cx.core.logs;
+        let logs = &cx.session.logs;
         let keep = |stream, text: &str| {
             self.stream.is_none_or(|wanted| wanted == stream)
                 && self.contains.as_ref().is_none_or(|part| text.contains(part))
@@ -185,13 +185,13 @@ impl Operation for WaitForLog {
         let keep = |stream, text: &str| {
             self.stream.is_none_or(|wanted| wanted == stream) && pattern.is_match(text)
         };
-        let logs = &cx.core.logs;
-        let (mut arrivals, mut states) = (logs.changes(), cx.core.state_changes());
-        let mut cursor = self.cursor.unwrap_or_else(|| cx.core.action_cursor());
+        let logs = &cx.session.logs;
+        let (mut arrivals, mut states) = (logs.changes(), cx.session.state_changes());
+        let mut cursor = self.cursor.unwrap_or_else(|| cx.session.action_cursor());
         let mut dropped = 0;
         let mut exit = catch_up(cx).await;
         loop {
-            let over = matches!(cx.core.state(), State::Exited | State::Stopped)
+            let over = matches!(cx.session.state(), State::Exited | State::Stopped)
                 || tokio::time::Instant::now() >= cx.deadline;
             if over {
                 exit = catch_up(cx).await;
@@ -199,13 +199,13 @@ impl Operation for WaitForLog {
             dropped += logs.range().start.saturating_sub(cursor);
             let (mut lines, next) = logs.first(cursor, 1, keep);
             cursor = next.max(cursor);
-            let live = cx.core.live().ok();
+            let run = cx.session.app_run().ok();
             if over || !lines.is_empty() {
                 let line = lines.pop();
                 line.iter().for_each(|line| logs.uncaught(|it| it.expect(&line.text, &pattern)));
                 let crashed = line.is_none() && exit.is_some_and(|exit| exit != Exit::Code(0));
                 let last_lines =
-                    live.filter(|_| crashed).map(|l| l.last_lines()).unwrap_or_default();
+                    run.filter(|_| crashed).map(|l| l.last_lines()).unwrap_or_default();
                 return Ok(LogMatch {
                     matched: line.is_some(),
                     line,
@@ -216,9 +216,10 @@ impl Operation for WaitForLog {
                 });
             }
             let gone = async {
-                match live.filter(|l| l.known_exit().is_none() || cx.core.state() == State::Exited)
+                match run
+                    .filter(|l| l.known_exit().is_none() || cx.session.state() == State::Exited)
                 {
-                    Some(live) => live.ended().await,
+                    Some(run) => run.ended().await,
                     None => std::future::pending().await,
                 }
             };

@@ -257,17 +257,17 @@ impl Session {
         arguments: A,
         make: impl FnOnce(A) -> O + Send + 'static,
     ) -> Call<O::Output, A> {
-        let (core, reporter) = (self.core().clone(), Reporter::new(self.core()));
+        let (session, reporter) = (self.inner().clone(), Reporter::new(self.inner()));
         let prepare = |arguments| {
             let op = Arc::new(make(arguments));
             let (name, step) = (op.describe(), Some(Step::new(op.clone())));
             let work = |options| {
                 async move {
-                    let result = match execute(&core, &*op, options).await {
+                    let result = match execute(&session, &*op, options).await {
                         Ok(output) => Ok(output),
                         Err(error) => Err(reporter.complete(&*op, error).await),
                     };
-                    *lock(&core.last_error) = result.as_ref().err().cloned();
+                    *lock(&session.last_error) = result.as_ref().err().cloned();
                     result
                 }
                 .boxed()

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::action::OBSERVATION_TIME;
 use super::{Context, Kind, Operation};
-use crate::input::gesture::{self, Beat};
-use crate::session::Scene;
+use crate::input::gesture::{self, GestureStep};
+use crate::session::WindowSet;
 use crate::{Button, Call, Error, Modifier, Outcome, Point, Reply, Result, Session, Size};
 
 const MAX_CLICKS: u32 = 100;
@@ -115,15 +115,15 @@ fn check_duration(duration_ms: Option<u64>) -> Result<Duration> {
 async fn play(
     cx: &Context<'_>,
     modifiers: &[Modifier],
-    plan: impl FnOnce(&Scene) -> Result<Vec<Beat>>,
+    plan: impl FnOnce(&WindowSet) -> Result<Vec<GestureStep>>,
 ) -> Result<Outcome> {
-    let live = cx.core.live()?;
+    let run = cx.session.app_run()?;
     let perform = async {
-        let (mut hand, scene) = live.hand(&cx.delivery, cx.deadline).await?;
-        hand.play(&plan(&scene)?, modifiers).await?;
+        let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
+        input.play(&plan(&windows)?, modifiers).await?;
         Ok(Outcome::default())
     };
-    cx.act(&live, perform).await
+    cx.act(&run, perform).await
 }
 
 #[async_trait]
@@ -139,7 +139,8 @@ impl Operation for Click {
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (at, count) = (point(self.x, self.y, self.scale)?, check_click_count(self.count)?);
         let button = self.button.unwrap_or_default();
-        play(cx, &self.modifiers, |scene| Ok(gesture::click(scene.aim(at)?, button, count))).await
+        play(cx, &self.modifiers, |windows| Ok(gesture::click(windows.aim(at)?, button, count)))
+            .await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -159,7 +160,7 @@ impl Operation for Move {
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let at = point(self.x, self.y, self.scale)?;
-        play(cx, &self.modifiers, |scene| Ok(gesture::hover(scene.aim(at)?))).await
+        play(cx, &self.modifiers, |windows| Ok(gesture::hover(windows.aim(at)?))).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -192,7 +193,7 @@ impl Operation for Drag {
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (from, to, duration) = self.plan()?;
         let button = self.button.unwrap_or_default();
-        let plan = |s: &Scene| Ok(gesture::drag(s.aim(from)?, s.reach(to)?, button, duration));
+        let plan = |s: &WindowSet| Ok(gesture::drag(s.aim(from)?, s.reach(to)?, button, duration));
         play(cx, &self.modifiers, plan).await
     }
 
@@ -248,20 +249,21 @@ impl Operation for Gesture {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        let (live, backend) = (cx.core.live()?, cx.core.settings.desktop.backend);
-        let touch = live.touch().ok_or_else(|| {
+        let (run, backend) = (cx.session.app_run()?, cx.session.settings.desktop.backend);
+        let touch = run.touch().ok_or_else(|| {
             Error::unsupported(format!(
                 "{backend} has no touch input; use drag, or scroll with ctrl held to zoom"
             ))
         })?;
         let perform = async {
-            let (_turn, scene) = live.hand(&cx.delivery, cx.deadline).await?;
-            let stroke = |finger: &Finger| Ok((scene.aim(finger.from)?, scene.reach(finger.to)?));
+            let (_turn, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
+            let stroke =
+                |finger: &Finger| Ok((windows.aim(finger.from)?, windows.reach(finger.to)?));
             let strokes = self.pointers.iter().map(stroke).collect::<Result<Vec<_>>>()?;
             touch.slide(&strokes, check_duration(self.duration_ms)?, &cx.delivery).await?;
             Ok(Outcome::default())
         };
-        cx.act(&live, perform).await
+        cx.act(&run, perform).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {

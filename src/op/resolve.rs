@@ -2,7 +2,7 @@
 
 use super::TakeSnapshot;
 use crate::a11y::{Description, resolve};
-use crate::element::Sight;
+use crate::element::UiState;
 use crate::{Call, ElementId, Reply, Resolution, Result, Role, Session, Verdict};
 
 /// The options of [`Session::resolve`].
@@ -14,20 +14,20 @@ pub struct Resolve {
 
 /// Looks within `roots`, and if they hold nothing that fits and `may_widen`, in every window.
 pub(super) fn rank(
-    sight: &Sight,
+    ui: &UiState,
     roots: &[ElementId],
     may_widen: bool,
     description: &Description,
     role: Option<Role>,
 ) -> Result<Resolution> {
-    let within = |roots| resolve(&sight.view, roots, description, role, sight.scene.origin());
+    let within = |roots| resolve(&ui.view, roots, description, role, ui.windows.origin());
     let mut found = within(roots);
-    if found.verdict == Verdict::None && may_widen && sight.windows().count() > roots.len() {
+    if found.verdict == Verdict::None && may_widen && ui.windows().count() > roots.len() {
         found = within(&[]);
     }
     // A selector tries the active window first, where its `nth` may be another element.
     for candidate in &mut found.candidates {
-        if sight.find(&candidate.selector)?.ids != [candidate.element.id] {
+        if ui.find(&candidate.selector)?.ids != [candidate.element.id] {
             candidate.selector = candidate.element.id.into();
         }
     }

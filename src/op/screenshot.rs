@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Kind, Operation, Target};
 use crate::atomic_file::write_atomically;
-use crate::element::Lookout;
+use crate::element::TreeWatcher;
 use crate::file_kind::FileKind;
 use crate::runtime::compute;
-use crate::session::Shot;
+use crate::session::Capture;
 use crate::{
     Call, Error, Frame, Image, ImageFormat, Point, Rect, Reply, Result, Session, Size, WindowId,
 };
@@ -58,12 +58,12 @@ impl std::ops::Deref for Screenshot {
     }
 }
 
-impl From<Shot> for Screenshot {
-    fn from(shot: Shot) -> Self {
+impl From<Capture> for Screenshot {
+    fn from(capture: Capture) -> Self {
         Self {
-            frame: shot.frame,
-            origin: shot.area.origin(),
-            clipped: shot.clipped,
+            frame: capture.frame,
+            origin: capture.area.origin(),
+            clipped: capture.clipped,
             covered: false,
         }
     }
@@ -166,20 +166,20 @@ impl Operation for TakeScreenshot {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Screenshot> {
-        let live = cx.core.live()?;
-        let scene = live.uncovered_scene(cx.deadline).await?;
-        let (mut scene, region) = match Target::check(&self.target)? {
+        let run = cx.session.app_run()?;
+        let windows = run.uncovered_windows(cx.deadline).await?;
+        let (mut windows, region) = match Target::check(&self.target)? {
             Some(selector) => {
-                let (scene, area) = Lookout::new(&live, cx.deadline)?.area(selector).await?;
-                (scene, Some(area))
+                let (windows, area) = TreeWatcher::new(&run, cx.deadline)?.area(selector).await?;
+                (windows, Some(area))
             }
-            None => (scene, self.region),
+            None => (windows, self.region),
         };
         if let Some(id) = self.window_id {
-            scene = scene.seen_from(id)?;
+            windows = windows.seen_from(id)?;
         }
-        let shot = live.highlight.draw(&scene, scene.shoot(live.screen(), region).await?);
-        Ok(Screenshot { covered: scene.is_covered(), ..shot.into() })
+        let capture = run.highlight.draw(&windows, windows.capture(run.screen(), region).await?);
+        Ok(Screenshot { covered: windows.is_covered(), ..capture.into() })
     }
 
     async fn reply(&self, screenshot: Screenshot) -> Result<Reply> {

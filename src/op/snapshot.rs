@@ -11,9 +11,9 @@ use super::screenshot::picture;
 use super::target::Target;
 use super::{Context, Kind, Operation, resolve};
 use crate::a11y::{Description, OutlineOptions, markable, outline};
-use crate::element::{Lookout, Sight};
+use crate::element::{TreeWatcher, UiState};
 use crate::runtime::compute;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::{
     Call, Element, Error, OutlineLevel, Reply, Resolution, Result, Role, Screenshot, Session,
 };
@@ -91,51 +91,51 @@ impl TakeSnapshot {
         self.find.as_deref().map(str::parse).transpose()
     }
 
-    pub(crate) async fn take(&self, live: &Live, deadline: Instant) -> Result<Snapshot> {
-        let mut lookout = Lookout::new(live, deadline)?;
-        Target::check(&self.target)?.inspect(|selector| lookout.prepare_for(selector));
-        let (sight, roots) = loop {
-            let sight = lookout.sight().await?;
+    pub(crate) async fn take(&self, run: &AppRun, deadline: Instant) -> Result<Snapshot> {
+        let mut watcher = TreeWatcher::new(run, deadline)?;
+        Target::check(&self.target)?.inspect(|selector| watcher.prepare_for(selector));
+        let (ui, roots) = loop {
+            let ui = watcher.ui_state().await?;
             let Some(selector) = Target::check(&self.target)? else {
-                let roots = sight.active_roots();
-                break (sight, roots);
+                let roots = ui.active_roots();
+                break (ui, roots);
             };
-            let matches = sight.find(selector)?;
+            let matches = ui.find(selector)?;
             if !matches.ids.is_empty() {
-                break (sight, matches.ids);
+                break (ui, matches.ids);
             }
-            if matches.gone.is_some() || !lookout.changed().await {
-                return Err(sight.explain(selector));
+            if matches.gone.is_some() || !watcher.changed().await {
+                return Err(ui.explain(selector));
             }
         };
-        let revision = sight.view.revision();
+        let revision = ui.view.revision();
         if let Some(words) = self.description()? {
             let (may_widen, role) = (self.target.is_none(), self.role);
-            let found = compute(move || resolve::rank(&sight, &roots, may_widen, &words, role));
+            let found = compute(move || resolve::rank(&ui, &roots, may_widen, &words, role));
             let found = found.await?;
             return Ok(Snapshot { text: found.to_string(), revision, cut: 0, found: Some(found) });
         }
         let notes = match self.target.is_none() && !roots.is_empty() {
-            true => other_windows(&sight),
+            true => other_windows(&ui),
             false => Vec::new(),
         };
         let options = OutlineOptions {
             level: self.level.unwrap_or_default(),
-            origin: self.bounds.unwrap_or(true).then(|| sight.scene.origin()),
+            origin: self.bounds.unwrap_or(true).then(|| ui.windows.origin()),
             max_nodes: self.max_nodes.unwrap_or(0),
             max_bytes: if self.any_length { 0 } else { MAX_OUTLINE_BYTES },
             roots,
         };
-        let outline = outline(&sight.view, &options);
+        let outline = outline(&ui.view, &options);
         let text = [outline.text].into_iter().chain(notes).collect::<Vec<_>>().join("\n");
         Ok(Snapshot { text, revision, cut: outline.cut, found: None })
     }
 }
 
-fn other_windows(sight: &Sight) -> Vec<String> {
-    let others = sight.windows().filter(|window| !sight.is_active(*window));
+fn other_windows(ui: &UiState) -> Vec<String> {
+    let others = ui.windows().filter(|window| !ui.is_active(*window));
     let mut notes: Vec<_> = others
-        .map(|window| match sight.is_behind_dialog(window) {
+        .map(|window| match ui.is_behind_dialog(window) {
             true => format!("… behind a modal dialog: {}", window.line(None)),
             false => format!("… also open: {}", window.line(None)),
         })
@@ -166,7 +166,7 @@ impl Operation for TakeSnapshot {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Snapshot> {
-        self.take(&*cx.core.live()?, cx.deadline).await
+        self.take(&*cx.session.app_run()?, cx.deadline).await
     }
 
     async fn reply(&self, snapshot: Snapshot) -> Result<Reply> {
@@ -203,25 +203,25 @@ impl Operation for TakeMarks {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Marks> {
-        let live = cx.core.live()?;
-        let sight = Lookout::new(&live, cx.deadline)?.sight().await?;
-        let shot = sight.scene.shoot(live.screen(), None).await?;
-        let mut marked = markable(&sight.view, &sight.active_roots());
+        let run = cx.session.app_run()?;
+        let ui = TreeWatcher::new(&run, cx.deadline)?.ui_state().await?;
+        let capture = ui.windows.capture(run.screen(), None).await?;
+        let mut marked = markable(&ui.view, &ui.active_roots());
         // A box over a menu would seem to belong to the menu.
         marked.retain(|(item, area)| {
-            let top = sight.scene.surface_at(area.center()).map(|surface| surface.id);
+            let top = ui.windows.surface_at(area.center()).map(|surface| surface.id);
             item.surface().is_none_or(|own| top == Some(own))
         });
         let cut = marked.len().saturating_sub(MAX_MARKS);
         marked.truncate(MAX_MARKS);
-        let corner = shot.area.origin().offset(sight.scene.origin());
+        let corner = capture.area.origin().offset(ui.windows.origin());
         let boxes: Vec<_> =
             marked.iter().map(|(item, area)| (item.id().0, area.relative_to(corner))).collect();
-        let elements = marked.iter().map(|(item, _)| sight.element(*item)).collect();
-        let mut screenshot = Screenshot { covered: sight.scene.is_covered(), ..shot.into() };
+        let elements = marked.iter().map(|(item, _)| ui.element(*item)).collect();
+        let mut screenshot = Screenshot { covered: ui.windows.is_covered(), ..capture.into() };
         let plain = screenshot.frame;
         screenshot.frame = compute(move || Ok(plain.with_marks(&boxes))).await?;
-        Ok(Marks { screenshot, elements, cut, revision: sight.view.revision() })
+        Ok(Marks { screenshot, elements, cut, revision: ui.view.revision() })
     }
 
     async fn reply(&self, marks: Marks) -> Result<Reply> {

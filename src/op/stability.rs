@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{SETTLE_PATIENCE, SETTLE_QUIET};
+use super::action::{SETTLE_QUIET, SETTLE_TIMEOUT};
 use super::screenshot::{check_region, picture};
 use super::{Context, DEFAULT_TIMEOUT, Kind, Operation};
 use crate::session::{Stability, Stillness};
@@ -44,7 +44,7 @@ impl WaitStable {
         let region = self.stability_region.or(self.region);
         let quiet = if self.quiet_ms.is_some() { quiet } else { quiet.min(cx.timeout / 2) };
         let still = Stillness { region, ignore: &self.ignore, quiet };
-        cx.core.live()?.stabilise(still, cx.deadline).await
+        cx.session.app_run()?.stabilise(still, cx.deadline).await
     }
 }
 
@@ -95,9 +95,9 @@ impl Operation for WaitStable {
         if self.include_image == Some(false) {
             return Ok(Waited { stability, screenshot: None });
         }
-        let live = cx.core.live()?;
-        let shot = live.scene(cx.deadline).await?.shoot(live.screen(), self.region).await?;
-        Ok(Waited { stability, screenshot: Some(shot.into()) })
+        let run = cx.session.app_run()?;
+        let capture = run.windows(cx.deadline).await?.capture(run.screen(), self.region).await?;
+        Ok(Waited { stability, screenshot: Some(capture.into()) })
     }
 
     async fn reply(&self, Waited { stability, screenshot }: Waited) -> Result<Reply> {
@@ -120,7 +120,7 @@ impl Operation for Settle {
     }
 
     fn timeout(&self) -> Duration {
-        SETTLE_PATIENCE.saturating_add(self.0.quiet_or(Duration::ZERO))
+        SETTLE_TIMEOUT.saturating_add(self.0.quiet_or(Duration::ZERO))
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Stability> {

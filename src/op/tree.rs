@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Context, Kind, Operation};
 use crate::a11y::{Gap, Item, State, States};
-use crate::element::{Lookout, Sight, selectable};
+use crate::element::{TreeWatcher, UiState, selectable};
 use crate::{Call, Element, ElementId, Error, Reply, Result, Role, Session, WindowId};
 
 /// See [`Session::a11y_tree`].
@@ -89,16 +89,16 @@ impl ReadTree {
     }
 
     /// The tree, and whether it has a part that could not be read.
-    fn collect(&self, sight: &Sight) -> Result<(ElementTree, bool)> {
-        let wanted = self.window.map(|id| sight.scene.window(id)).transpose()?;
-        let mut roots: Vec<_> = sight.windows().collect();
+    fn collect(&self, ui: &UiState) -> Result<(ElementTree, bool)> {
+        let wanted = self.window.map(|id| ui.windows.window(id)).transpose()?;
+        let mut roots: Vec<_> = ui.windows().collect();
         roots.retain(|root| match wanted {
-            Some(window) if window.id == sight.scene.active.id => sight.is_active(*root),
+            Some(window) if window.id == ui.windows.active.id => ui.is_active(*root),
             Some(window) => root.surface() == Some(window.id),
             None => true,
         });
-        let active = Some(sight.scene.active.id);
-        roots.sort_by_key(|root| (root.surface() != active, !sight.is_active(*root)));
+        let active = Some(ui.windows.active.id);
+        roots.sort_by_key(|root| (root.surface() != active, !ui.is_active(*root)));
         if roots.is_empty() {
             return Err(Error::no_accessibility("the app offers no tree for this window"));
         }
@@ -107,7 +107,7 @@ impl ReadTree {
         let (mut nodes, mut listed) = (Vec::new(), HashSet::new());
         let (mut partial, mut unread) = (false, false);
         for root in roots {
-            let origin = sight.scene_of(root)?.origin();
+            let origin = ui.windows_of(root)?.origin();
             for item in [root].into_iter().chain(root.descendants().filter(|it| !it.is_hidden())) {
                 partial |= item.gap().is_some();
                 unread |= matches!(item.gap(), Some(Gap::Truncated | Gap::Unreadable));
@@ -117,7 +117,7 @@ impl ReadTree {
                         element: item.element(origin),
                         parent: item.ancestors().map(Item::id).find(|id| listed.contains(id)),
                         matches,
-                        active: sight.is_active(root),
+                        active: ui.is_active(root),
                         actions: actions(item),
                     });
                     listed.insert(item.id());
@@ -135,15 +135,15 @@ impl Operation for ReadTree {
     const KIND: Kind = Kind::Read;
 
     async fn run(&self, cx: &Context<'_>) -> Result<ElementTree> {
-        let live = cx.core.live()?;
-        let mut lookout = Lookout::new(&live, cx.deadline)?;
+        let run = cx.session.app_run()?;
+        let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
         loop {
-            let sight = lookout.sight().await?;
-            let has_closed = self.window.is_some_and(|id| sight.scene.window(id).is_err());
+            let ui = watcher.ui_state().await?;
+            let has_closed = self.window.is_some_and(|id| ui.windows.window(id).is_err());
             if has_closed && self.until_found == Some(false) {
                 return Ok(ElementTree { nodes: Vec::new(), partial: false });
             }
-            let (tree, unread) = self.collect(&sight)?;
+            let (tree, unread) = self.collect(&ui)?;
             let found = tree.nodes.iter().filter(|node| node.matches);
             let seen: Vec<_> = found.take(5).map(|it| format!("matched {}", it.element)).collect();
             let lack = match (self.until_found, !seen.is_empty()) {
@@ -152,7 +152,7 @@ impl Operation for ReadTree {
                 (Some(false), false) if unread => "a part of the tree that may hold one is unread",
                 _ => return Ok(tree),
             };
-            if !lookout.changed().await {
+            if !watcher.changed().await {
                 let message = format!("timed out after {:?}: {lack}", cx.timeout);
                 return Err(Error::timeout(message).with_app_text(seen));
             }

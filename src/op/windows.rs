@@ -9,13 +9,13 @@ use tokio::time::Instant;
 
 use super::{Context, Kind, Operation};
 use crate::backend::Surface;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::{
     Call, Error, ErrorCode, Outcome, Rect, Reply, Result, Session, Size, Window, WindowId,
 };
 
 /// How long a window that was asked to close is watched. The app may well refuse.
-const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// List the app's windows.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -56,7 +56,7 @@ impl Operation for ListWindows {
     const KIND: Kind = Kind::Read;
 
     async fn run(&self, cx: &Context<'_>) -> Result<Vec<Window>> {
-        Ok(cx.core.live()?.look().await?.map(|scene| scene.windows()).unwrap_or_default())
+        Ok(cx.session.app_run()?.look().await?.map(|windows| windows.windows()).unwrap_or_default())
     }
 
     async fn reply(&self, windows: Vec<Window>) -> Result<Reply> {
@@ -92,23 +92,23 @@ impl Operation for SelectWindow {
 }
 
 impl ArrangeWindow {
-    async fn perform(&self, cx: &Context<'_>, live: &Live, window: &Surface) -> Result<Outcome> {
+    async fn perform(&self, cx: &Context<'_>, run: &AppRun, window: &Surface) -> Result<Outcome> {
         let old = window.bounds;
         match self.op {
             WindowOp::Geometry => {}
-            WindowOp::Focus => select(live, window.id).await?,
-            WindowOp::Close => close(live, window.id, cx.deadline).await?,
+            WindowOp::Focus => select(run, window.id).await?,
+            WindowOp::Close => close(run, window.id, cx.deadline).await?,
             WindowOp::Resize | WindowOp::Move => {
                 let (x, y) = (self.x.unwrap_or(old.x), self.y.unwrap_or(old.y));
                 let (width, height) =
                     (self.width.unwrap_or(old.width), self.height.unwrap_or(old.height));
                 let bounds = Rect::new(x, y, width, height);
-                let display = live.screen().size();
+                let display = run.screen().size();
                 if bounds.intersection(display.into()).is_none() {
                     let message = format!("({bounds}) is off the {display} display");
                     return Err(Error::invalid_input(message));
                 }
-                live.screen().place(window.id, bounds).await?;
+                run.screen().place(window.id, bounds).await?;
             }
         }
         Ok(Outcome::default())
@@ -116,33 +116,33 @@ impl ArrangeWindow {
 }
 
 /// Waits for another session's gesture to end, since this takes the keyboard from it.
-async fn select(live: &Live, window: WindowId) -> Result<()> {
-    let _turn = live.stage.desktop.display.input.reserve().await?;
-    live.select(window).await
+async fn select(run: &AppRun, window: WindowId) -> Result<()> {
+    let _turn = run.environment.desktop.display.input.reserve().await?;
+    run.select(window).await
 }
 
 /// Shows a minimised window again.
-async fn restore(live: &Live, window: WindowId, deadline: Instant) -> Result<Outcome> {
-    if let Err(error) = select(live, window).await {
-        if let Some(touch) = live.touch() {
+async fn restore(run: &AppRun, window: WindowId, deadline: Instant) -> Result<Outcome> {
+    if let Err(error) = select(run, window).await {
+        if let Some(touch) = run.touch() {
             touch.check_in_front().await?;
         }
         // If it was closed, say which windows there are.
-        live.scene(deadline).await?.window(window)?;
+        run.windows(deadline).await?.window(window)?;
         return Err(error);
     }
     Ok(Outcome::default())
 }
 
 /// Returns when the window has gone or the app has put up a question, and else after a while.
-async fn close(live: &Live, window: WindowId, deadline: Instant) -> Result<()> {
-    let deadline = deadline.min(Instant::now() + CLOSE_PATIENCE);
-    let mut watch = live.watch();
-    let count = live.scene(deadline).await?.surfaces.len();
-    if !live.screen().close(window).await? {
+async fn close(run: &AppRun, window: WindowId, deadline: Instant) -> Result<()> {
+    let deadline = deadline.min(Instant::now() + CLOSE_TIMEOUT);
+    let mut watch = run.watch();
+    let count = run.windows(deadline).await?.surfaces.len();
+    if !run.screen().close(window).await? {
         return Err(Error::unsupported("the window takes no close request; use stop"));
     }
-    while matches!(live.look().await, Ok(Some(scene)) if scene.surfaces.len() == count) {
+    while matches!(run.look().await, Ok(Some(windows)) if windows.surfaces.len() == count) {
         if !watch.changed(deadline).await {
             break;
         }
@@ -179,23 +179,23 @@ impl Operation for ArrangeWindow {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        let live = cx.core.live()?;
-        live.look().await?;
-        let departed = |id: &WindowId| self.op == WindowOp::Focus && live.departed().contains(id);
+        let run = cx.session.app_run()?;
+        run.look().await?;
+        let departed = |id: &WindowId| self.op == WindowOp::Focus && run.departed().contains(id);
         let (id, mut outcome) = if let Some(id) = self.id.filter(departed) {
-            (id, cx.act(&live, restore(&live, id, cx.deadline)).await?)
+            (id, cx.act(&run, restore(&run, id, cx.deadline)).await?)
         } else {
-            let scene = live.scene(cx.deadline).await?;
-            let window = scene.window(self.id.unwrap_or(scene.active.id))?;
+            let windows = run.windows(cx.deadline).await?;
+            let window = windows.window(self.id.unwrap_or(windows.active.id))?;
             match self.actuates() {
-                true => (window.id, cx.act(&live, self.perform(cx, &live, window)).await?),
+                true => (window.id, cx.act(&run, self.perform(cx, &run, window)).await?),
                 false => (window.id, Outcome::default()),
             }
         };
         // Read back last, since the app has the final say about its size.
-        outcome.window = match live.look().await {
+        outcome.window = match run.look().await {
             Err(error) if error.code() == ErrorCode::AppExited => None,
-            scene => scene?.and_then(|scene| Some(scene.window(id).ok()?.bounds)),
+            windows => windows?.and_then(|windows| Some(windows.window(id).ok()?.bounds)),
         };
         Ok(outcome)
     }

@@ -4,7 +4,7 @@
 //! `macos` and `windows`; the first two share `unix`.
 
 mod app;
-mod errand;
+mod command;
 mod exit;
 mod foreign;
 mod launch;

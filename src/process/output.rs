@@ -12,7 +12,7 @@ use crate::logs::{Logs, Stream};
 
 /// How long an unfinished line waits for its end while the app is idle, and at most.
 const QUIET: Duration = Duration::from_millis(50);
-const LONGEST_HOLD: Duration = Duration::from_secs(1);
+const MAX_HOLD: Duration = Duration::from_secs(1);
 
 /// The most that a pipe can hold; past it, a flush would only be chasing a flood.
 const BACKLOG: usize = 1 << 20;
@@ -150,7 +150,7 @@ impl Pump {
         }
         if pending {
             let now = Instant::now();
-            let latest = self.unfinished.map_or(now + LONGEST_HOLD, |line| line.latest);
+            let latest = self.unfinished.map_or(now + MAX_HOLD, |line| line.latest);
             self.unfinished = Some(Unfinished { next: latest.min(now + QUIET), latest });
         }
     }

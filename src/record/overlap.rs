@@ -1,6 +1,6 @@
 //! Calls that end while another caller's action is under way.
 
-use super::history::Deed;
+use super::history::RecordedCall;
 use crate::op::Kind;
 
 const MAX_HELD: usize = 100;
@@ -10,7 +10,7 @@ const MAX_HELD: usize = 100;
 pub(super) struct Overlap {
     begun: u64,
     under_way: usize,
-    held: Vec<Deed>,
+    held: Vec<RecordedCall>,
 }
 
 impl Overlap {
@@ -22,16 +22,16 @@ impl Overlap {
 
     /// What to record now that a call has ended, in order. A wait goes after the actions that
     /// were under way, since it may hold only because of them.
-    pub(super) fn end(&mut self, deed: Deed, had_begun: bool) -> Vec<Deed> {
+    pub(super) fn end(&mut self, call: RecordedCall, had_begun: bool) -> Vec<RecordedCall> {
         self.under_way -= usize::from(had_begun);
         if self.under_way == 0 {
-            return [deed].into_iter().chain(self.held.drain(..)).collect();
+            return [call].into_iter().chain(self.held.drain(..)).collect();
         }
-        if deed.kind == Kind::Wait && self.held.len() < MAX_HELD {
-            self.held.push(deed);
+        if call.kind == Kind::Wait && self.held.len() < MAX_HELD {
+            self.held.push(call);
             return Vec::new();
         }
-        vec![deed]
+        vec![call]
     }
 
     /// `None` during an action. Two that are equal had no input between them.

@@ -10,13 +10,13 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::audit::Redaction;
 use super::export::{self, ExportedTest, Language};
 use super::history::History;
-use super::moment::{Moment, Source};
 use super::overlap::Overlap;
+use super::recorded_state::{RecordedState, Source};
 use super::scrub::{Fingerprint, Scrubber};
-use super::trace::{Tape, Trace};
+use super::trace::{Trace, TraceBuffer};
 use crate::expect::Destination;
 use crate::runtime::{compute, lock};
-use crate::session::Core;
+use crate::session::SessionState;
 use crate::{AuditContent, Error, Result, env};
 
 /// How long the tree may hold up an action when nobody has asked for a record, and how long an
@@ -47,7 +47,7 @@ pub(crate) struct Recorder {
 /// A handle to a trace that is being made.
 #[derive(Clone)]
 pub(super) struct Reel {
-    tape: Arc<Mutex<Tape>>,
+    buffer: Arc<Mutex<TraceBuffer>>,
     /// Whether each step waits for its own effects. Otherwise the next step finds them.
     pub is_eager: bool,
     is_on: bool,
@@ -57,14 +57,14 @@ impl Reel {
     /// Works on the tape, which may encode and write, off the threads that serve calls.
     pub(super) async fn with<T: Send + 'static>(
         &self,
-        core: &Core,
-        work: impl FnOnce(&mut Tape) -> T + Send + 'static,
+        session: &SessionState,
+        work: impl FnOnce(&mut TraceBuffer) -> T + Send + 'static,
     ) -> Result<T> {
-        let (tape, scrubber) = (self.tape.clone(), lock(&core.recorder.scrubber).clone());
+        let (buffer, scrubber) = (self.buffer.clone(), lock(&session.recorder.scrubber).clone());
         compute(move || {
-            let mut tape = lock(&tape);
-            tape.scrubber = scrubber;
-            Ok(work(&mut tape))
+            let mut buffer = lock(&buffer);
+            buffer.scrubber = scrubber;
+            Ok(work(&mut buffer))
         })
         .await
     }
@@ -80,14 +80,14 @@ impl Recorder {
     }
 
     /// A function that takes whatever may be a password out of a text, for errors and evidence.
-    pub(crate) fn redactor(core: &Core) -> impl Fn(&str) -> String + Send + use<> {
-        let mut scrubber = lock(&core.recorder.scrubber).clone();
+    pub(crate) fn redactor(session: &SessionState) -> impl Fn(&str) -> String + Send + use<> {
+        let mut scrubber = lock(&session.recorder.scrubber).clone();
         scrubber.forget_arguments();
-        if let Some(view) = core.live().ok().and_then(|live| live.views.latest()) {
+        if let Some(view) = session.app_run().ok().and_then(|run| run.views.latest()) {
             scrubber.see(&view);
         }
         // To keep no text in traces is no reason to blank what a failure has to tell.
-        let content = match core.recorder.content() {
+        let content = match session.recorder.content() {
             AuditContent::None => AuditContent::Redacted,
             content => content,
         };
@@ -95,76 +95,82 @@ impl Recorder {
     }
 
     /// A moment with a fresh tree, unless that would keep slowing down a caller who wants none.
-    pub(super) async fn look(core: &Core, with_pixels: bool) -> Moment {
-        let (this, began) = (&core.recorder, Instant::now());
+    pub(super) async fn look(session: &SessionState, with_pixels: bool) -> RecordedState {
+        let (this, began) = (&session.recorder, Instant::now());
         // A tree that another call has read since is no longer slow.
         let is_slow = lock(&this.missed_at).is_some_and(|missed| {
-            began < missed + RESPITE && !core.live().is_ok_and(|it| it.views.is_newer_than(missed))
+            began < missed + RESPITE
+                && !session.app_run().is_ok_and(|it| it.views.is_newer_than(missed))
         });
         let source = match this.is_attentive.load(Ordering::Relaxed) {
             true => Source::App(ATTENTIVE_BUDGET),
             false if is_slow => Source::Nowhere,
             false => Source::App(CASUAL_BUDGET),
         };
-        let moment = Moment::take(core, source, with_pixels).await;
+        let moment = RecordedState::take(session, source, with_pixels).await;
         let was_asked = matches!(source, Source::App(_));
-        if was_asked && moment.sight.is_none() && began.elapsed() >= CASUAL_BUDGET / 2 {
+        if was_asked && moment.ui.is_none() && began.elapsed() >= CASUAL_BUDGET / 2 {
             *lock(&this.missed_at) = Some(Instant::now());
         }
         moment
     }
 
     /// A moment once the app's reaction to the last step is over.
-    pub(super) async fn look_when_calm(core: &Core, with_pixels: bool) -> Moment {
-        if let Ok(live) = core.live() {
-            let _ = timeout(2 * ATTENTIVE_BUDGET, live.calm_down(true)).await;
+    pub(super) async fn look_when_calm(session: &SessionState, with_pixels: bool) -> RecordedState {
+        if let Ok(run) = session.app_run() {
+            let _ = timeout(2 * ATTENTIVE_BUDGET, run.wait_for_reaction(true)).await;
         }
-        Moment::take(core, Source::App(ATTENTIVE_BUDGET), with_pixels).await
+        RecordedState::take(session, Source::App(ATTENTIVE_BUDGET), with_pixels).await
     }
 
     /// Turns on the trace that the launch asks for: in a file, or else in memory for the evidence
     /// of a failure.
-    pub(crate) fn prepare(core: &Core, file: Option<&Path>, in_memory: bool) -> Result<()> {
+    pub(crate) fn prepare(
+        session: &SessionState,
+        file: Option<&Path>,
+        in_memory: bool,
+    ) -> Result<()> {
         let for_evidence = match env::TEST_TRACE.parse::<String>()?.as_deref() {
-            None | Some("on") => !matches!(core.settings.evidence, Destination::Nowhere),
+            None | Some("on") => !matches!(session.settings.evidence, Destination::Nowhere),
             Some("off") => false,
             Some(_) => return Err(Error::invalid_input("GLASS_TEST_TRACE must be on or off")),
         };
-        let audited = core.settings.audit.as_ref().map(|log| Ok(log.redaction()));
-        let _ = core.recorder.content.set(audited.unwrap_or_else(Redaction::from_env)?.content);
+        let audited = session.settings.audit.as_ref().map(|log| Ok(log.redaction()));
+        let _ = session.recorder.content.set(audited.unwrap_or_else(Redaction::from_env)?.content);
         if file.is_some() || in_memory || for_evidence {
-            core.recorder.load(Tape::new(core, file)?, file.is_some());
+            session.recorder.load(TraceBuffer::new(session, file)?, file.is_some());
         }
         Ok(())
     }
 
-    fn load(&self, tape: Tape, is_eager: bool) {
+    fn load(&self, buffer: TraceBuffer, is_eager: bool) {
         self.is_attentive.fetch_or(is_eager, Ordering::Relaxed);
-        *lock(&self.reel) = Some(Reel { tape: Arc::new(Mutex::new(tape)), is_eager, is_on: true });
+        *lock(&self.reel) =
+            Some(Reel { buffer: Arc::new(Mutex::new(buffer)), is_eager, is_on: true });
     }
 
     /// Begins a new trace in place of any other.
-    pub(crate) fn start_trace(core: &Core, file: Option<&Path>) -> Result<()> {
-        Tape::new(core, file).map(|tape| core.recorder.load(tape, true))
+    pub(crate) fn start_trace(session: &SessionState, file: Option<&Path>) -> Result<()> {
+        TraceBuffer::new(session, file).map(|buffer| session.recorder.load(buffer, true))
     }
 
     /// The trace up to this moment. With `stop`, nothing more is added to it.
-    pub(crate) async fn trace(core: &Core, stop: bool) -> Result<Trace> {
-        let reel = lock(&core.recorder.reel).clone().ok_or_else(|| {
+    pub(crate) async fn trace(session: &SessionState, stop: bool) -> Result<Trace> {
+        let reel = lock(&session.recorder.reel).clone().ok_or_else(|| {
             Error::invalid_input(
                 "this session has no trace; turn one on with record, or with trace at the start",
             )
         })?;
         let moment = match reel.is_on {
-            true => Some(Moment::take(core, Source::App(CASUAL_BUDGET), true).await),
+            true => Some(RecordedState::take(session, Source::App(CASUAL_BUDGET), true).await),
             false => None,
         };
-        if let Some(reel) = lock(&core.recorder.reel).as_mut() {
+        if let Some(reel) = lock(&session.recorder.reel).as_mut() {
             reel.is_on &= !stop;
         }
-        reel.with(core, move |tape| {
-            moment.iter().for_each(|moment| tape.catch_up(moment));
-            tape.read()
+        reel.with(session, move |buffer| {
+            moment.iter().for_each(|moment| buffer.catch_up(moment));
+            buffer.read()
         })
         .await?
     }
@@ -176,34 +182,35 @@ impl Recorder {
     }
 
     pub(crate) async fn export(
-        core: &Core,
+        session: &SessionState,
         language: Language,
         name: Option<&str>,
         path: Option<PathBuf>,
     ) -> Result<ExportedTest> {
-        let this = &core.recorder;
-        if core.live().is_ok() {
+        let this = &session.recorder;
+        if session.app_run().is_ok() {
             let lull = || lock(&this.overlap).lull();
             let before = lull();
-            let now = Self::look_when_calm(core, false).await;
+            let now = Self::look_when_calm(session, false).await;
             // What another caller's action is doing is no effect of the step before it.
             if lull().is_some() {
-                lock(&this.history).settle(&now, &core.logs);
+                lock(&this.history).settle(&now, &session.logs);
             }
             let had_no_input = || before.is_some() && before == lull();
             // A number that changes with no input is a clock, and no result.
             let has_new_numbers = lock(&this.history).has_unwatched_numbers();
-            if let Some(first) = now.sight.filter(|_| has_new_numbers && had_no_input()) {
+            if let Some(first) = now.ui.filter(|_| has_new_numbers && had_no_input()) {
                 sleep_until(first.since + TICK).await;
-                let later = Moment::take(core, Source::App(ATTENTIVE_BUDGET), false).await;
-                if let Some(later) = later.sight.filter(|_| had_no_input()) {
+                let later =
+                    RecordedState::take(session, Source::App(ATTENTIVE_BUDGET), false).await;
+                if let Some(later) = later.ui.filter(|_| had_no_input()) {
                     lock(&this.history).watched(&first, &later);
                 }
             }
         }
         let scrubber = lock(&this.scrubber).clone();
         let lines = lock(&this.history).lines(&scrubber);
-        let test = export::write(language, name, &core.settings.recipe, lines, path.as_deref())?;
+        let test = export::write(language, name, &session.settings.recipe, lines, path.as_deref())?;
         let Some(path) = path else { return Ok(test) };
         let exports = {
             let mut exported = lock(&this.exported);

@@ -4,21 +4,21 @@ use std::sync::Arc;
 
 use tokio::time::{Instant, timeout_at};
 
-use super::Core;
+use super::SessionState;
+use super::environment::Environment;
 use super::lifecycle::LAUNCH_TIMEOUT;
-use super::stage::Stage;
 use super::subject::Subject;
 use crate::backend::android::{AndroidApp, AndroidSpec, Device};
 use crate::{Error, Result};
 
-impl Core {
+impl SessionState {
     /// Returns once the app shows a window, or has ended. The stage lasts for this run only.
     pub(super) async fn run_on(
         &self,
         device: Arc<Device>,
         spec: &AndroidSpec,
         deadline: Instant,
-    ) -> Result<(Arc<Stage>, Subject)> {
+    ) -> Result<(Arc<Environment>, Subject)> {
         let late = |what| Error::timeout(format!("{what} in time; raise the timeout"));
         let app = timeout_at(deadline, AndroidApp::start(device, spec, &self.logs)).await;
         let app = app.map_err(|_| late("the device did not install and start the app"))??;
@@ -34,6 +34,6 @@ impl Core {
             return Err(error.with_app_text(lines.iter().map(|line| line.brief())));
         }
         let desktop = app.desktop(self.settings.desktop.accessibility);
-        Ok((Arc::new(Stage::new(desktop, self.settings.interaction)), Subject::android(app)))
+        Ok((Arc::new(Environment::new(desktop, self.settings.interaction)), Subject::android(app)))
     }
 }

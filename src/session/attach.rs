@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::live::Live;
-use super::stage::Stage;
+use super::app_run::AppRun;
+use super::environment::Environment;
 use super::subject::Subject;
-use super::{Core, Window};
+use super::{SessionState, Window};
 use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
 use crate::process::Foreign;
 use crate::text::quote;
 use crate::{Call, Error, Rect, Result, WindowId};
 
 /// How long a window is waited for, since its app may only just have been started.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_LISTED: usize = 20;
 
 /// How a caller names a window.
@@ -136,34 +136,34 @@ fn lines<'a>(
     windows.into_iter().rev().take(MAX_LISTED).map(line).collect()
 }
 
-impl Core {
+impl SessionState {
     /// Finds the window, and gives its app and its place. It is neither raised nor focused.
     pub(super) async fn attach(
         &self,
         to: &Attach,
         limit: Option<Duration>,
-    ) -> Result<(Live, Rect)> {
-        if self.live().is_ok() {
+    ) -> Result<(AppRun, Rect)> {
+        if self.app_run().is_ok() {
             return Err(Error::unsupported(
                 "glass did not launch this app, so it cannot restart it; start with attach again",
             ));
         }
-        let deadline = Instant::now() + limit.unwrap_or(PATIENCE);
+        let deadline = Instant::now() + limit.unwrap_or(TIMEOUT);
         let display = Desktop::users_display().await?;
         let window = to.find(display.screen.as_ref(), deadline).await?;
         let process = window.pid.and_then(Foreign::watch).ok_or_else(|| {
             Error::unsupported("the window's process cannot be seen from here: it is on another machine, or in another container")
         })?;
         let desktop = Desktop::join(display, process.pid, &self.settings.desktop).await;
-        let stage = Arc::new(Stage::new(desktop, self.settings.interaction));
-        let live = Live::new(stage, Subject::foreign(process), self.logs.clone(), 0);
+        let environment = Arc::new(Environment::new(desktop, self.settings.interaction));
+        let run = AppRun::new(environment, Subject::foreign(process), self.logs.clone(), 0);
         let named =
             !matches!(to, Attach::Pid(_)) && *to != Attach::Number(window.pid.unwrap_or(0).into());
         if named {
-            live.prefer(window.id).await?;
+            run.prefer(window.id).await?;
         }
-        let active = live.scene(deadline).await?.active.bounds;
-        Ok((live, active))
+        let active = run.windows(deadline).await?.active.bounds;
+        Ok((run, active))
     }
 }
 
@@ -177,7 +177,7 @@ impl Core {
 pub fn desktop_windows() -> Call<Vec<Window>> {
     Call::of("desktop_windows", |options| async move {
         let list = async { Desktop::users_display().await?.screen.surfaces().await };
-        let surfaces = timeout(options.timeout.unwrap_or(PATIENCE), list).await;
+        let surfaces = timeout(options.timeout.unwrap_or(TIMEOUT), list).await;
         let surfaces = surfaces.map_err(|_| Error::timeout("the display is not responding"))??;
         Ok(windows(&surfaces).map(|window| Window::of(window, window.focused)).collect())
     })

@@ -7,7 +7,7 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 
 use super::traceback::Traceback;
-use super::{Live, Scene, Shot, Window};
+use super::{AppRun, Capture, Window, WindowSet};
 use crate::a11y::{self, View};
 use crate::logs::{Logs, is_worth_reporting};
 use crate::text::quote;
@@ -43,37 +43,39 @@ pub struct Changes {
 /// The app as it was before an action.
 #[derive(Clone)]
 pub(crate) struct Before {
-    pub scene: Option<Scene>,
-    pub shot: Option<Shot>,
+    pub windows: Option<WindowSet>,
+    pub capture: Option<Capture>,
     pub view: Option<Arc<View>>,
     pub cursor: u64,
 }
 
 impl Before {
-    pub(crate) async fn take(live: &Live, cursor: u64) -> Result<Self> {
-        let view = live.glance(TREE_BUDGET_BEFORE).await;
-        let scene = live.look().await?;
-        let shot = OptionFuture::from(scene.as_ref().map(|scene| live.peek(scene))).await.flatten();
-        Ok(Self { scene, shot, view, cursor })
+    pub(crate) async fn take(run: &AppRun, cursor: u64) -> Result<Self> {
+        let view = run.try_tree(TREE_BUDGET_BEFORE).await;
+        let windows = run.look().await?;
+        let capture = OptionFuture::from(windows.as_ref().map(|windows| run.try_capture(windows)))
+            .await
+            .flatten();
+        Ok(Self { windows, capture, view, cursor })
     }
 
     pub(crate) fn has_tree(&self) -> bool {
         self.view.is_some()
     }
 
-    pub(crate) async fn changes(self, live: &Live, responds: bool) -> Result<Changes> {
+    pub(crate) async fn changes(self, run: &AppRun, responds: bool) -> Result<Changes> {
         let view = match responds && self.has_tree() {
-            true => live.glance(TREE_BUDGET_AFTER).await,
+            true => run.try_tree(TREE_BUDGET_AFTER).await,
             false => None,
         };
-        let (scene, view) = match live.look().await {
+        let (windows, view) = match run.look().await {
             Err(error) if error.code() == ErrorCode::AppExited => (None, None),
-            scene => (scene?, view),
+            windows => (windows?, view),
         };
-        let after = Self { scene, shot: None, view, cursor: self.cursor };
+        let after = Self { windows, capture: None, view, cursor: self.cursor };
 
-        live.app.flush_output().await;
-        let (logs, end) = live.logs.last(self.cursor, MAX_LOG_LINES, is_worth_reporting);
+        run.app.flush_output().await;
+        let (logs, end) = run.logs.last(self.cursor, MAX_LOG_LINES, is_worth_reporting);
         let earlier_logs = left_out(logs.len(), end.saturating_sub(self.cursor));
         let (opened, closed) = (after.windows_not_in(&self), self.windows_not_in(&after));
         let mut changes =
@@ -85,19 +87,22 @@ impl Before {
             let found = a11y::changes(&old, &new, None, room);
             (tree_tells, changes.elements) = (found.is_more_than_focus, found.lines);
         }
-        if let (Some(old), Some(before), Some(scene)) = (&self.shot, &self.scene, &after.scene)
-            && before.active.id == scene.active.id
+        if let (Some(old), Some(before), Some(windows)) =
+            (&self.capture, &self.windows, &after.windows)
+            && before.active.id == windows.active.id
             && !tree_tells
-            && (responds || live.app.pages().is_none())
+            && (responds || run.app.pages().is_none())
         {
-            changes.bbox = live.peek(scene).await.and_then(|new| new.changed_since(old, &[]));
+            changes.bbox =
+                run.try_capture(windows).await.and_then(|new| new.changed_since(old, &[]));
         }
         Ok(changes)
     }
 
     fn windows_not_in(&self, other: &Self) -> Vec<Window> {
-        let mut windows = self.scene.as_ref().map(Scene::windows).unwrap_or_default();
-        windows.retain(|w| other.scene.as_ref().is_none_or(|scene| scene.window(w.id).is_err()));
+        let mut windows = self.windows.as_ref().map(WindowSet::windows).unwrap_or_default();
+        windows
+            .retain(|w| other.windows.as_ref().is_none_or(|windows| windows.window(w.id).is_err()));
         windows
     }
 }

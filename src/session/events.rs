@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use tokio::sync::broadcast::error::{RecvError, TryRecvError};
 use tokio::sync::{broadcast, watch};
 
-use super::{Core, Live, Owner, Session, State};
+use super::{AppRun, Owner, Session, SessionState, State};
 use crate::{Changes, Element, Error, Exit, LogLine, Method};
 
 /// How many actions wait for a slow listener.
@@ -93,7 +93,7 @@ impl Announcer {
 }
 
 struct Listener {
-    core: Arc<Core>,
+    session: Arc<SessionState>,
     owner: Weak<Owner>,
     actions: broadcast::Receiver<Arc<Action>>,
     states: watch::Receiver<()>,
@@ -105,8 +105,8 @@ struct Listener {
 }
 
 /// An app that a stop has ended did not exit by itself.
-fn is_dismissed(live: &Live) -> bool {
-    live.dismissed.load(Ordering::Relaxed)
+fn is_dismissed(run: &AppRun) -> bool {
+    run.dismissed.load(Ordering::Relaxed)
 }
 
 impl Listener {
@@ -121,13 +121,13 @@ impl Listener {
                 return event;
             }
             let running = self
-                .core
-                .live()
+                .session
+                .app_run()
                 .ok()
-                .filter(|live| self.state == State::Running && !is_dismissed(live));
+                .filter(|run| self.state == State::Running && !is_dismissed(run));
             let exited = async {
                 match running {
-                    Some(live) => live.ended().await,
+                    Some(run) => run.ended().await,
                     None => std::future::pending().await,
                 }
             };
@@ -153,17 +153,17 @@ impl Listener {
     }
 
     fn state(&mut self) -> Option<Event> {
-        let state = self.core.state();
-        let live = self.core.live().ok().filter(|_| state == State::Exited);
-        if live.as_deref().is_some_and(is_dismissed) {
+        let state = self.session.state();
+        let run = self.session.app_run().ok().filter(|_| state == State::Exited);
+        if run.as_deref().is_some_and(is_dismissed) {
             return None;
         }
         (std::mem::replace(&mut self.state, state) != state)
-            .then(|| Event::State { state, exit: live.and_then(|live| live.known_exit()) })
+            .then(|| Event::State { state, exit: run.and_then(|run| run.known_exit()) })
     }
 
     fn lines(&mut self) -> Option<Event> {
-        let (lines, next) = self.core.logs.first(self.cursor, LINES_AT_ONCE, |_, _| true);
+        let (lines, next) = self.session.logs.first(self.cursor, LINES_AT_ONCE, |_, _| true);
         let dropped = lines.first()?.index - std::mem::replace(&mut self.cursor, next);
         Some(Event::Log { lines, dropped })
     }
@@ -175,16 +175,16 @@ impl Session {
     /// The stream has to be polled within a tokio runtime. It never holds up the session and does
     /// not keep it alive: it ends when the last handle is dropped.
     pub fn events(&self) -> BoxStream<'static, Event> {
-        let core = self.core().clone();
+        let session = self.inner().clone();
         let listener = Listener {
             owner: Arc::downgrade(&self.0),
-            actions: core.announcer.listen(),
-            states: core.state_changes(),
-            arrivals: core.logs.changes(),
-            state: core.state(),
-            cursor: core.logs.range().end,
+            actions: session.announcer.listen(),
+            states: session.state_changes(),
+            arrivals: session.logs.changes(),
+            state: session.state(),
+            cursor: session.logs.range().end,
             gave_lines: false,
-            core,
+            session,
         };
         unfold(listener, |mut listener| async { Some((listener.next().await?, listener)) }).boxed()
     }

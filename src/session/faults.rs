@@ -2,14 +2,14 @@
 
 use std::sync::atomic::Ordering;
 
-use super::{Core, EndedBy, Live};
+use super::{AppRun, EndedBy, SessionState};
 use crate::runtime::lock;
 use crate::{Error, Exit, Result};
 
 /// How many uncaught exceptions an error shows.
 const MAX_SHOWN: usize = 3;
 
-impl Live {
+impl AppRun {
     /// Whether an exit is the app's fault, given how it came about.
     pub(crate) fn is_failure(&self, exit: Exit, ended_by: EndedBy) -> bool {
         match (ended_by, exit) {
@@ -27,11 +27,11 @@ impl Live {
     }
 }
 
-impl Core {
+impl SessionState {
     /// Notes how a run has ended, unless its exit has been judged.
-    pub(super) fn judge_exit(&self, live: &Live, exit: Option<Exit>, ended_by: EndedBy) {
-        let is_new = !live.exit_is_judged.swap(true, Ordering::Relaxed);
-        let Some(exit) = exit.filter(|exit| is_new && live.is_failure(*exit, ended_by)) else {
+    pub(super) fn judge_exit(&self, run: &AppRun, exit: Option<Exit>, ended_by: EndedBy) {
+        let is_new = !run.exit_is_judged.swap(true, Ordering::Relaxed);
+        let Some(exit) = exit.filter(|exit| is_new && run.is_failure(*exit, ended_by)) else {
             return;
         };
         let message = match ended_by {
@@ -40,25 +40,25 @@ impl Core {
             }
             _ => format!("the app ended with {exit} while it was closing"),
         };
-        let error = Error::app_exited(message).with_exit(exit).with_app_text(live.last_lines());
+        let error = Error::app_exited(message).with_exit(exit).with_app_text(run.last_lines());
         lock(&self.bad_exit).get_or_insert(error);
     }
 
     /// Accepts the end of a run, and after a failure what the app printed of it from `cursor` on.
-    pub(crate) fn accept_exit(&self, live: &Live, cursor: u64) {
-        live.exit_is_judged.store(true, Ordering::Relaxed);
-        if live.known_exit() != Some(Exit::Code(0)) {
+    pub(crate) fn accept_exit(&self, run: &AppRun, cursor: u64) {
+        run.exit_is_judged.store(true, Ordering::Relaxed);
+        if run.known_exit() != Some(Exit::Code(0)) {
             self.logs.uncaught(|uncaught| uncaught.accept_since(cursor));
         }
     }
 
     /// Fails with the faults that are known and have been neither expected nor reported.
     pub(crate) fn take_faults(&self) -> Result<()> {
-        if let Ok(live) = self.live()
-            && let Some(exit) = live.known_exit()
-            && !live.dismissed.load(Ordering::Relaxed)
+        if let Ok(run) = self.app_run()
+            && let Some(exit) = run.known_exit()
+            && !run.dismissed.load(Ordering::Relaxed)
         {
-            self.judge_exit(&live, Some(exit), EndedBy::Exited);
+            self.judge_exit(&run, Some(exit), EndedBy::Exited);
         }
         let reports = self.logs.uncaught(|uncaught| uncaught.take());
         let what = match (lock(&self.bad_exit).take(), reports.len()) {

@@ -9,12 +9,12 @@ use serde::Serialize;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout, timeout_at};
 
+use super::app_run::AppRun;
+use super::environment::Environment;
 use super::hand_off::Arrival;
-use super::live::Live;
-use super::stage::Stage;
 use super::subject::Subject;
-use super::{Core, State};
-use crate::backend::android::{self, Device, Tenancy};
+use super::{SessionState, State};
+use crate::backend::android::{self, Device, DeviceLease};
 use crate::backend::browser::{self, Numbers, Surroundings};
 use crate::backend::{Desktop, SurfaceKind};
 use crate::process::{Home, Scope};
@@ -59,10 +59,10 @@ pub(super) struct Lifecycle {
 #[derive(Default)]
 struct Parts {
     scope: Option<Arc<Scope>>,
-    stage: Option<Arc<Stage>>,
-    live: Option<Arc<Live>>,
+    environment: Option<Arc<Environment>>,
+    run: Option<Arc<AppRun>>,
     /// Let go of after the scope has closed, which may end its emulator.
-    tenancy: Option<Tenancy>,
+    lease: Option<DeviceLease>,
     launching: bool,
 }
 
@@ -73,7 +73,7 @@ impl Drop for Launching<'_> {
     fn drop(&mut self) {
         let unused = self.0.update(|parts| {
             parts.launching = false;
-            parts.live.is_none().then(|| std::mem::take(parts))
+            parts.run.is_none().then(|| std::mem::take(parts))
         });
         if let Some(scope) = unused.as_ref().and_then(|parts| parts.scope.as_ref()) {
             scope.close_blocking();
@@ -89,11 +89,11 @@ impl Lifecycle {
     }
 }
 
-impl Core {
+impl SessionState {
     /// The launched app, which may have exited since.
-    pub(crate) fn live(&self) -> Result<Arc<Live>> {
+    pub(crate) fn app_run(&self) -> Result<Arc<AppRun>> {
         let parts = lock(&self.lifecycle.parts);
-        parts.live.clone().ok_or_else(|| {
+        parts.run.clone().ok_or_else(|| {
             let name = &self.settings.name;
             Error::no_session(match parts.launching {
                 true => format!("session {name:?} is still starting"),
@@ -117,9 +117,9 @@ impl Core {
 
     pub(crate) fn state(&self) -> State {
         let parts = lock(&self.lifecycle.parts);
-        match &parts.live {
+        match &parts.run {
             _ if parts.launching => State::Starting,
-            Some(live) if live.known_exit().is_some() => State::Exited,
+            Some(run) if run.known_exit().is_some() => State::Exited,
             Some(_) => State::Running,
             None => State::Stopped,
         }
@@ -152,8 +152,8 @@ impl Core {
             let Some(window) = &self.settings.attach else {
                 return self.build_and_launch(limit).await;
             };
-            let (live, place) = self.attach(window, limit).await?;
-            self.lifecycle.update(|parts| parts.live = Some(live.take_stage()));
+            let (run, place) = self.attach(window, limit).await?;
+            self.lifecycle.update(|parts| parts.run = Some(run.take_stage()));
             Ok(place)
         };
         tokio::select! {
@@ -178,14 +178,14 @@ impl Core {
         }
         let built = began.elapsed();
 
-        let old = lock(&self.lifecycle.parts).live.clone();
+        let old = lock(&self.lifecycle.parts).run.clone();
         if let Some(old) = old {
             end(self, &old).await;
             let is_usable = match self.held_device() {
                 Some(device) => device.is_healthy().await,
                 None if scope.lost_service().is_some() => false,
                 // A browser is its own display, which has ended with it.
-                None => old.app.pages().is_none() && old.stage.is_healthy().await,
+                None => old.app.pages().is_none() && old.environment.is_healthy().await,
             };
             if !is_usable {
                 let fresh = Parts { launching: true, ..Parts::default() };
@@ -202,44 +202,44 @@ impl Core {
         self.launch_cursor.store(first_line, Ordering::Relaxed);
         let arrival = match self.settings.desktop.backend {
             Backend::Windows => {
-                Some(Arrival::prepare(&*self.stage(&scope).await?, deadline).await?)
+                Some(Arrival::prepare(&*self.environment(&scope).await?, deadline).await?)
             }
             _ => None,
         };
-        let (stage, app) = self.run(&scope, deadline).await?;
-        let mut live = Live::new(stage, app, self.logs.clone(), first_line);
-        live.scope = Arc::downgrade(&scope);
-        live.canvas.folder.clone_from(&self.settings.app.cwd);
-        let (mut live, hint) = (live.take_stage(), &self.settings.hint);
-        let mut ready = live.ready(hint, deadline).await;
+        let (environment, app) = self.run(&scope, deadline).await?;
+        let mut run = AppRun::new(environment, app, self.logs.clone(), first_line);
+        run.scope = Arc::downgrade(&scope);
+        run.canvas.folder.clone_from(&self.settings.app.cwd);
+        let (mut run, hint) = (run.take_stage(), &self.settings.hint);
+        let mut ready = run.ready(hint, deadline).await;
         // An heir would be outside the sandbox, and without a hint any new window could pass for it.
         if ready.as_ref().is_err_and(|error| error.exit() == Some(Exit::Code(0)))
             && self.settings.app.sandbox == Sandbox::Off
             && (hint.title.is_some() || hint.class.is_some())
             && let Some(arrival) = &arrival
-            && let Some(heir) = arrival.find_heir(&live, hint, deadline).await
+            && let Some(heir) = arrival.find_heir(&run, hint, deadline).await
         {
-            live = heir.take_stage();
-            ready = live.ready(hint, deadline).await;
+            run = heir.take_stage();
+            ready = run.ready(hint, deadline).await;
         }
         if ready.is_err() {
-            live.app.kill().await;
+            run.app.kill().await;
             // The launch's own error reports it.
-            self.accept_exit(&live, first_line);
+            self.accept_exit(&run, first_line);
         }
-        let supervised = live.clone();
+        let supervised = run.clone();
         runtime::detach(async move { supervised.ended().await });
         // After a failed restart the display stays for the next one.
         self.lifecycle.update(|parts| {
-            if ready.is_ok() || parts.live.is_some() {
-                parts.live = Some(live);
+            if ready.is_ok() || parts.run.is_some() {
+                parts.run = Some(run);
             }
         });
         ready
     }
 
     /// Starts the app on its stage. The browser backend's stage is the browser.
-    async fn run(&self, scope: &Scope, deadline: Instant) -> Result<(Arc<Stage>, Subject)> {
+    async fn run(&self, scope: &Scope, deadline: Instant) -> Result<(Arc<Environment>, Subject)> {
         let Self { settings, logs, lifecycle: Lifecycle { numbers, .. }, .. } = self;
         let around =
             Surroundings { scope, app: &settings.app, desktop: &settings.desktop, logs, numbers };
@@ -254,21 +254,23 @@ impl Core {
             let start = timeout_at(deadline, browser::start(spec, &around, None)).await;
             let (process, browser) =
                 start.map_err(|_| late("the browser did not load the page"))??;
-            let stage =
-                Stage::new(browser.desktop(settings.desktop.accessibility), settings.interaction);
-            return Ok((Arc::new(stage), Subject::new(process, Some(browser))));
+            let environment = Environment::new(
+                browser.desktop(settings.desktop.accessibility),
+                settings.interaction,
+            );
+            return Ok((Arc::new(environment), Subject::new(process, Some(browser))));
         }
-        let stage = timeout_at(deadline, self.stage(scope)).await;
-        let stage = stage.map_err(|_| late("the display did not start"))??;
-        let access = &stage.desktop.access;
+        let environment = timeout_at(deadline, self.environment(scope)).await;
+        let environment = environment.map_err(|_| late("the display did not start"))??;
+        let access = &environment.desktop.access;
         let Some(spec) = &settings.browser else {
             let process = Some(scope.launch(&settings.app, access, logs).await?);
-            return Ok((stage, Subject::new(process, None)));
+            return Ok((environment, Subject::new(process, None)));
         };
         let start = timeout_at(deadline, browser::start(spec, &around, Some(access))).await;
         let (process, browser) =
             start.map_err(|_| late("the app did not answer as Chromium"))??;
-        Ok((stage, Subject::new(process, Some(browser))))
+        Ok((environment, Subject::new(process, Some(browser))))
     }
 
     async fn scope(&self) -> Result<Arc<Scope>> {
@@ -281,46 +283,46 @@ impl Core {
     }
 
     fn held_device(&self) -> Option<Arc<Device>> {
-        Some(lock(&self.lifecycle.parts).tenancy.as_ref()?.0.clone())
+        Some(lock(&self.lifecycle.parts).lease.as_ref()?.0.clone())
     }
 
     async fn device(&self, scope: &Scope, deadline: Instant) -> Result<Arc<Device>> {
         if let Some(device) = self.held_device() {
             return Ok(device);
         }
-        let tenancy = android::acquire(scope, &self.settings.app.inherited, deadline).await?;
-        Ok(lock(&self.lifecycle.parts).tenancy.insert(tenancy).0.clone())
+        let lease = android::acquire(scope, &self.settings.app.inherited, deadline).await?;
+        Ok(lock(&self.lifecycle.parts).lease.insert(lease).0.clone())
     }
 
-    async fn stage(&self, scope: &Scope) -> Result<Arc<Stage>> {
-        if let Some(stage) = lock(&self.lifecycle.parts).stage.clone() {
-            return Ok(stage);
+    async fn environment(&self, scope: &Scope) -> Result<Arc<Environment>> {
+        if let Some(environment) = lock(&self.lifecycle.parts).environment.clone() {
+            return Ok(environment);
         }
         let desktop = Desktop::start(scope, &self.settings.desktop).await?;
-        let stage = Arc::new(Stage::new(desktop, self.settings.interaction));
-        lock(&self.lifecycle.parts).stage = Some(stage.clone());
-        Ok(stage)
+        let environment = Arc::new(Environment::new(desktop, self.settings.interaction));
+        lock(&self.lifecycle.parts).environment = Some(environment.clone());
+        Ok(environment)
     }
 
     /// Ends the app and removes its surroundings. Once begun it finishes, even if it is dropped.
     pub(crate) async fn stop(self: &Arc<Self>) -> Result<EndedBy> {
         self.lifecycle.stops.send_replace(());
-        let core = self.clone();
+        let session = self.clone();
         let stop = runtime::handle()?.spawn(async move {
-            let _turn = core.lifecycle.turn.lock().await;
-            let live = lock(&core.lifecycle.parts).live.clone();
-            let ended_by = match live {
-                Some(live) => end(&core, &live).await,
+            let _turn = session.lifecycle.turn.lock().await;
+            let run = lock(&session.lifecycle.parts).run.clone();
+            let ended_by = match run {
+                Some(run) => end(&session, &run).await,
                 None => EndedBy::Exited,
             };
-            let Parts { scope, tenancy, .. } = core.lifecycle.update(std::mem::take);
-            if let Some(Tenancy(device)) = &tenancy {
+            let Parts { scope, lease, .. } = session.lifecycle.update(std::mem::take);
+            if let Some(DeviceLease(device)) = &lease {
                 device.shut_down().await;
             }
             if let Some(scope) = scope {
                 scope.close().await;
             }
-            lock(&core.baselines).clear();
+            lock(&session.baselines).clear();
             ended_by
         });
         stop.await.map_err(runtime::crashed)
@@ -329,69 +331,69 @@ impl Core {
     /// Kills everything at once, for when the last handle is dropped.
     pub(super) fn abandon(&self) {
         self.lifecycle.stops.send_replace(());
-        let Parts { scope, live, tenancy: _kept_until_closed, .. } =
+        let Parts { scope, run, lease: _kept_until_closed, .. } =
             self.lifecycle.update(std::mem::take);
         if let Some(scope) = scope {
             scope.close_blocking();
         }
-        live.iter().for_each(|live| live.app.let_go());
+        run.iter().for_each(|run| run.app.let_go());
     }
 }
 
 /// Asks, then signals, then kills. Processes that the app left behind are killed in any case.
-async fn end(core: &Core, live: &Live) -> EndedBy {
-    live.dismissed.fetch_or(live.known_exit().is_none(), Ordering::Relaxed);
+async fn end(session: &SessionState, run: &AppRun) -> EndedBy {
+    run.dismissed.fetch_or(run.known_exit().is_none(), Ordering::Relaxed);
     let mut signalled_at = None;
-    let ended_by = if live.known_exit().is_some() {
+    let ended_by = if run.known_exit().is_some() {
         EndedBy::Exited
-    } else if let Some(app) = &live.app.android {
+    } else if let Some(app) = &run.app.android {
         if app.kill().await { EndedBy::Kill } else { EndedBy::Detached }
-    } else if let Some(heir) = &live.heir {
-        heir.dismiss(live, Instant::now() + CLOSE_GRACE).await.unwrap_or(EndedBy::Detached)
-    } else if live.app.process.is_none() {
+    } else if let Some(heir) = &run.heir {
+        heir.dismiss(run, Instant::now() + CLOSE_GRACE).await.unwrap_or(EndedBy::Detached)
+    } else if run.app.process.is_none() {
         EndedBy::Detached
-    } else if let Ok(Ok(Some(ended_by))) = timeout(CLOSE_GRACE, ask_to_close(live)).await {
+    } else if let Ok(Ok(Some(ended_by))) = timeout(CLOSE_GRACE, ask_to_close(run)).await {
         ended_by
     } else {
-        let _ = timeout(TERM_GRACE, live.app.flush_output()).await;
-        signalled_at = Some(live.logs.range().end);
-        let obeys = live.app.terminate() && timeout(TERM_GRACE, live.ended()).await.is_ok();
+        let _ = timeout(TERM_GRACE, run.app.flush_output()).await;
+        signalled_at = Some(run.logs.range().end);
+        let obeys = run.app.terminate() && timeout(TERM_GRACE, run.ended()).await.is_ok();
         if obeys { EndedBy::Term } else { EndedBy::Kill }
     };
-    let exit = live.known_exit();
-    live.app.kill().await;
-    core.judge_exit(live, exit, ended_by);
+    let exit = run.known_exit();
+    run.app.kill().await;
+    session.judge_exit(run, exit, ended_by);
     // A sound app may throw when all its processes are signalled at once.
     if let Some(cursor) = signalled_at {
-        live.logs.uncaught(|uncaught| uncaught.accept_since(cursor));
+        run.logs.uncaught(|uncaught| uncaught.accept_since(cursor));
     }
     ended_by
 }
 
 /// `None` if no window takes the request, or the app answers it with a question.
-async fn ask_to_close(live: &Live) -> Result<Option<EndedBy>> {
-    if let Some((browser, process)) = live.app.pages().zip(live.app.process.as_ref()) {
+async fn ask_to_close(run: &AppRun) -> Result<Option<EndedBy>> {
+    if let Some((browser, process)) = run.app.pages().zip(run.app.process.as_ref()) {
         browser.quit();
         process.exited().await;
         return Ok(Some(EndedBy::Close));
     }
-    let mut watch = live.watch();
-    let before = live.own_windows().await?;
-    if live.exit_given(&before).is_some() {
+    let mut watch = run.watch();
+    let before = run.own_windows().await?;
+    if run.exit_given(&before).is_some() {
         return Ok(Some(EndedBy::Exited));
     }
     let mut asked = false;
     for window in before.iter().rev().filter(|surface| surface.kind == SurfaceKind::Window) {
         // A window that has gone with its dialog needs no asking.
-        asked |= live.screen().close(window.id).await.unwrap_or(false);
+        asked |= run.screen().close(window.id).await.unwrap_or(false);
     }
     // With no window left, the app may be on its way out already.
     if !asked && !before.is_empty() {
         return Ok(None);
     }
     loop {
-        let now = live.own_surfaces().await?;
-        if live.exit_given(&now).is_some() {
+        let now = run.own_surfaces().await?;
+        if run.exit_given(&now).is_some() {
             return Ok(Some(if asked { EndedBy::Close } else { EndedBy::Exited }));
         }
         let mut windows = now.iter().filter(|surface| surface.kind == SurfaceKind::Window);

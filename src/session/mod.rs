@@ -1,20 +1,20 @@
 //! A session: one app, its surroundings, and what has been seen of it.
 
 mod android;
+mod app_run;
 mod attach;
 mod changes;
 mod debounce;
+mod environment;
 mod events;
 mod faults;
 mod hand_off;
 mod lifecycle;
-mod live;
 mod pictures;
-mod scene;
 mod settle;
-mod stage;
 mod subject;
 mod traceback;
+mod window_set;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -23,6 +23,7 @@ use std::sync::{Arc, Mutex};
 
 use serde::Serialize;
 
+pub(crate) use self::app_run::AppRun;
 pub(crate) use self::attach::Attach;
 pub use self::attach::desktop_windows;
 pub(crate) use self::changes::Before;
@@ -31,12 +32,11 @@ use self::events::Announcer;
 pub use self::events::{Action, Event};
 pub use self::lifecycle::EndedBy;
 use self::lifecycle::Lifecycle;
-pub(crate) use self::live::Live;
 pub use self::pictures::Picture;
-pub use self::scene::Window;
-pub(crate) use self::scene::{Scene, Shot};
 pub use self::settle::Stability;
 pub(crate) use self::settle::{Stillness, Watch};
+pub use self::window_set::Window;
+pub(crate) use self::window_set::{Capture, WindowSet};
 use crate::launch::Settings;
 use crate::logs::Logs;
 use crate::record::Recorder;
@@ -55,15 +55,15 @@ use crate::{Backend, Error, Exit};
 pub struct Session(Arc<Owner>);
 
 /// Tells the caller's handles from the references that calls under way hold.
-struct Owner(Arc<Core>);
+struct Owner(Arc<SessionState>);
 
 /// What operations work on.
-pub(crate) struct Core {
+pub(crate) struct SessionState {
     pub settings: Settings,
     pub logs: Logs,
     pub announcer: Announcer,
     pub recorder: Recorder,
-    pub baselines: Mutex<HashMap<String, Shot>>,
+    pub baselines: Mutex<HashMap<String, Capture>>,
     /// The error of the last typed call, which a test may be returning as it drops the session.
     pub last_error: Mutex<Option<Error>>,
     /// The first bad exit that has not been reported.
@@ -92,7 +92,7 @@ pub enum State {
 
 impl Session {
     pub(crate) fn new(settings: Settings) -> Self {
-        Self(Arc::new(Owner(Arc::new(Core {
+        Self(Arc::new(Owner(Arc::new(SessionState {
             settings,
             logs: Logs::default(),
             announcer: Announcer::default(),
@@ -106,7 +106,7 @@ impl Session {
         }))))
     }
 
-    pub(crate) fn core(&self) -> &Arc<Core> {
+    pub(crate) fn inner(&self) -> &Arc<SessionState> {
         &self.0.0
     }
 
@@ -116,57 +116,57 @@ impl Session {
 
     /// The name that it was launched with.
     pub fn name(&self) -> &str {
-        &self.core().settings.name
+        &self.inner().settings.name
     }
 
     /// The kind of display that it runs on.
     pub fn backend(&self) -> Backend {
-        self.core().settings.desktop.backend
+        self.inner().settings.desktop.backend
     }
 
     /// What to know about how the app is run, such as that a browser's own sandbox is off.
     pub fn warning(&self) -> Option<&str> {
-        self.core().settings.browser.as_ref()?.warning()
+        self.inner().settings.browser.as_ref()?.warning()
     }
 
     /// The folder that the app has as its home. Unless it [was given](crate::Launch::home), it is
     /// there only from the start until the stop. `None` on Windows, on Android and after `attach`.
     pub fn home(&self) -> Option<std::path::PathBuf> {
-        self.core().home()
+        self.inner().home()
     }
 
     /// What tells its baselines from those of other backends and looks: the `x11.dark` of
     /// `form.x11.dark.png`.
     #[doc(hidden)]
     pub fn variant(&self) -> String {
-        self.core().settings.desktop.variant()
+        self.inner().settings.desktop.variant()
     }
 
     /// `text` without whatever has been typed in this session that may be a password.
     #[doc(hidden)]
     pub fn redact(&self, text: &str) -> String {
-        Recorder::redactor(self.core())(text)
+        Recorder::redactor(self.inner())(text)
     }
 
     /// Where it is in its life.
     pub fn state(&self) -> State {
-        self.core().state()
+        self.inner().state()
     }
 
     /// A random number for this run of the app, which changes with each start and restart. Keep
     /// it with an [`ElementId`](crate::ElementId) that has to be told from those of other runs.
     #[doc(hidden)]
     pub fn run_id(&self) -> Option<u32> {
-        Some(self.core().live().ok()?.id)
+        Some(self.inner().app_run().ok()?.id)
     }
 
     /// How the app ended, if it ended by itself.
     pub fn exit(&self) -> Option<Exit> {
-        self.core().live().ok()?.known_exit()
+        self.inner().app_run().ok()?.known_exit()
     }
 }
 
-impl Core {
+impl SessionState {
     pub(crate) fn launch_cursor(&self) -> u64 {
         self.launch_cursor.load(Ordering::Relaxed)
     }

@@ -9,7 +9,7 @@ use tokio::sync::{broadcast, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Action, Core, Live, Owner, Session, Shot, Window};
+use super::{Action, AppRun, Capture, Owner, Session, SessionState, Window};
 use crate::{Rect, Result, Screenshot, runtime};
 
 /// The least time between two looks.
@@ -19,7 +19,7 @@ const INTERVAL: Duration = Duration::from_millis(30);
 const SLOWEST: Duration = Duration::from_secs(1);
 /// Looking takes at most one part in so many of the display's time.
 const SHARE: u32 = 4;
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What an app shows at one moment. See [`Session::pictures`].
 #[derive(Clone, Debug, Default)]
@@ -36,36 +36,36 @@ pub struct Picture {
 
 #[derive(Default)]
 struct Seen {
-    shot: Option<Shot>,
+    capture: Option<Capture>,
     covered: bool,
     windows: Vec<Window>,
 }
 
 impl Seen {
     /// Unlike a screenshot, it never raises the window.
-    async fn of(live: &Live) -> Result<Self> {
-        let Some(scene) = live.look().await? else { return Ok(Self::default()) };
-        let shot = match scene.active.bounds.intersection(scene.display) {
-            Some(_) => Some(scene.shoot(live.screen(), None).await?),
+    async fn of(run: &AppRun) -> Result<Self> {
+        let Some(windows) = run.look().await? else { return Ok(Self::default()) };
+        let capture = match windows.active.bounds.intersection(windows.display) {
+            Some(_) => Some(windows.capture(run.screen(), None).await?),
             None => None,
         };
-        Ok(Self { shot, covered: scene.is_covered(), windows: scene.windows() })
+        Ok(Self { capture, covered: windows.is_covered(), windows: windows.windows() })
     }
 
     /// `None` if there is nothing new.
     fn since(&self, earlier: Option<&Self>) -> Option<Picture> {
-        let old = earlier.and_then(|earlier| earlier.shot.as_ref());
-        let changed = self.shot.as_ref().and_then(|shot| match old {
-            Some(old) if old.area == shot.area => shot.frame.changed_area(&old.frame, &[]),
-            _ => Some(shot.frame.size().into()),
+        let old = earlier.and_then(|earlier| earlier.capture.as_ref());
+        let changed = self.capture.as_ref().and_then(|capture| match old {
+            Some(old) if old.area == capture.area => capture.frame.changed_area(&old.frame, &[]),
+            _ => Some(capture.frame.size().into()),
         });
         let is_same = |earlier: &Self| {
-            (earlier.shot.is_some(), earlier.covered, &earlier.windows)
-                == (self.shot.is_some(), self.covered, &self.windows)
+            (earlier.capture.is_some(), earlier.covered, &earlier.windows)
+                == (self.capture.is_some(), self.covered, &self.windows)
         };
         (changed.is_some() || !earlier.is_some_and(is_same)).then(|| Picture {
-            screenshot: (self.shot.clone())
-                .map(|shot| Screenshot { covered: self.covered, ..shot.into() }),
+            screenshot: (self.capture.clone())
+                .map(|capture| Screenshot { covered: self.covered, ..capture.into() }),
             changed,
             windows: self.windows.clone(),
         })
@@ -73,7 +73,7 @@ impl Seen {
 }
 
 struct Viewer {
-    core: Arc<Core>,
+    session: Arc<SessionState>,
     owner: Weak<Owner>,
     states: watch::Receiver<()>,
     actions: broadcast::Receiver<Arc<Action>>,
@@ -104,12 +104,12 @@ impl Viewer {
     }
 
     async fn look(&mut self) -> Option<Picture> {
-        let live = self.core.live().ok().filter(|live| live.known_exit().is_none());
-        self.damage = live.as_ref().map(|live| live.screen().changes());
+        let run = self.session.app_run().ok().filter(|run| run.known_exit().is_none());
+        self.damage = run.as_ref().map(|run| run.screen().changes());
         self.damage.iter_mut().for_each(watch::Receiver::mark_unchanged);
         let began = Instant::now();
-        let seen = match &live {
-            Some(live) => timeout(PATIENCE, Seen::of(live)).await.ok().and_then(Result::ok),
+        let seen = match &run {
+            Some(run) => timeout(TIMEOUT, Seen::of(run)).await.ok().and_then(Result::ok),
             None => Some(Seen::default()),
         };
         let soonest = began + (began.elapsed() * SHARE).clamp(INTERVAL, SLOWEST);
@@ -119,7 +119,7 @@ impl Viewer {
             return self.last.is_none().then(|| self.last.insert(Seen::default()).since(None))?;
         };
         let picture = seen.since(self.last.as_ref());
-        let is_still_page = picture.is_none() && live.is_some_and(|it| it.app.pages().is_some());
+        let is_still_page = picture.is_none() && run.is_some_and(|it| it.app.pages().is_some());
         self.still_pause = if is_still_page { SLOWEST.min(self.still_pause * 2) } else { INTERVAL };
         self.rest = (soonest, began + self.still_pause);
         self.last = Some(seen);
@@ -152,16 +152,16 @@ impl Session {
     /// The stream does not keep the session alive: it ends when the last handle is dropped.
     #[doc(hidden)]
     pub fn pictures(&self) -> BoxStream<'static, Picture> {
-        let core = self.core().clone();
+        let session = self.inner().clone();
         let viewer = Viewer {
             owner: Arc::downgrade(&self.0),
-            states: core.state_changes(),
-            actions: core.announcer.listen(),
+            states: session.state_changes(),
+            actions: session.announcer.listen(),
             damage: None,
             last: None,
             rest: (Instant::now(), Instant::now()),
             still_pause: INTERVAL,
-            core,
+            session,
         };
         let next = |viewer: Viewer| async {
             AbortOnDropHandle::new(runtime::handle().ok()?.spawn(viewer.next())).await.ok()?

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tokio::sync::watch::Receiver;
 use tokio::time::{Instant, sleep_until, timeout, timeout_at};
 
-use super::{Live, Scene, Shot};
+use super::{AppRun, Capture, WindowSet};
 use crate::{ErrorCode, Rect, Result};
 
 /// How often a wait looks again without being told to, since events get lost.
@@ -21,14 +21,14 @@ const REACTION_QUIET: Duration = Duration::from_millis(50);
 /// The same on a phone, where a new activity takes a moment to slide in.
 const TRANSITION_QUIET: Duration = Duration::from_millis(200);
 /// How long a reaction is followed while something keeps moving, and while the app works unseen.
-const MOTION_PATIENCE: Duration = Duration::from_millis(400);
-const WORK_PATIENCE: Duration = Duration::from_millis(1500);
+const MOTION_TIMEOUT: Duration = Duration::from_millis(400);
+const WORK_TIMEOUT: Duration = Duration::from_millis(1500);
 /// How long a page's picture may hold up an action or its report.
-const PICTURE_PATIENCE: Duration = Duration::from_secs(2);
+const PICTURE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Wakes a wait when there is a reason to look again. Make it before the first look.
 pub(crate) struct Watch<'a> {
-    live: &'a Live,
+    run: &'a AppRun,
     sources: Vec<Receiver<()>>,
     woke: Instant,
     saw_exit: bool,
@@ -37,15 +37,15 @@ pub(crate) struct Watch<'a> {
 
 impl<'a> Watch<'a> {
     /// Watches pixels, windows and the app's exit.
-    pub(super) fn new(live: &'a Live) -> Self {
+    pub(super) fn new(run: &'a AppRun) -> Self {
         let watch = Self {
-            live,
+            run,
             sources: Vec::new(),
             woke: Instant::now(),
             saw_exit: false,
             saw_gone: false,
         };
-        watch.also(live.screen().changes())
+        watch.also(run.screen().changes())
     }
 
     pub(crate) fn also(mut self, mut source: Receiver<()>) -> Self {
@@ -61,7 +61,7 @@ impl<'a> Watch<'a> {
             return false;
         }
         sleep_until(deadline.min(self.woke + LOOK_INTERVAL)).await;
-        let app = &self.live.app;
+        let app = &self.run.app;
         let mut reasons: Vec<BoxFuture<'_, ()>> =
             vec![sleep_until(deadline.min(self.woke + SLOW_TIMER)).boxed()];
         reasons.extend(self.sources.iter_mut().map(|source| signal(source).boxed()));
@@ -108,9 +108,9 @@ pub struct Stability {
     pub not_responding: bool,
 }
 
-impl Shot {
+impl Capture {
     /// The rectangle in which this differs from `earlier`, in window coordinates.
-    pub(crate) fn changed_since(&self, earlier: &Shot, ignore: &[Rect]) -> Option<Rect> {
+    pub(crate) fn changed_since(&self, earlier: &Capture, ignore: &[Rect]) -> Option<Rect> {
         if self.area != earlier.area {
             return Some(self.area.union(earlier.area));
         }
@@ -120,15 +120,15 @@ impl Shot {
     }
 }
 
-impl Live {
+impl AppRun {
     /// The pixels, for a report that can do without. A window that is off the display has none,
     /// and neither has a page that is frozen or between two documents.
-    pub(super) async fn peek(&self, scene: &Scene) -> Option<Shot> {
-        let shot = scene.shoot(self.screen(), None);
+    pub(super) async fn try_capture(&self, windows: &WindowSet) -> Option<Capture> {
+        let capture = windows.capture(self.screen(), None);
         match self.app.pages() {
-            None => shot.await.ok(),
+            None => capture.await.ok(),
             Some(browser) if browser.is_between_documents() => None,
-            Some(_) => timeout(PICTURE_PATIENCE, shot).await.ok()?.ok(),
+            Some(_) => timeout(PICTURE_TIMEOUT, capture).await.ok()?.ok(),
         }
     }
 
@@ -139,9 +139,10 @@ impl Live {
         deadline: Instant,
     ) -> Result<Stability> {
         let mut watch = self.watch();
-        let shoot = async || self.scene(deadline).await?.shoot(self.screen(), still.region).await;
-        self.uncovered_scene(deadline).await?;
-        let mut last = shoot().await?;
+        let capture =
+            async || self.windows(deadline).await?.capture(self.screen(), still.region).await;
+        self.uncovered_windows(deadline).await?;
+        let mut last = capture().await?;
         let answer = timeout_at(deadline, self.round_trip()).await;
         let not_responding = answer.ok().transpose()?.is_none();
 
@@ -151,15 +152,15 @@ impl Live {
         let (mut latest, mut lasting) = (None, None::<Rect>);
         loop {
             let looked_at = Instant::now();
-            let shot = shoot().await?;
-            if let Some(changed) = shot.changed_since(&last, still.ignore) {
+            let capture = capture().await?;
+            if let Some(changed) = capture.changed_since(&last, still.ignore) {
                 quiet_since = Instant::now();
                 latest = Some(changed);
                 if quiet_since >= second_half {
                     lasting = Some(lasting.map_or(changed, |area| area.union(changed)));
                 }
             }
-            last = shot;
+            last = capture;
             let settled = !not_responding && looked_at >= quiet_since + still.quiet;
             if settled || looked_at >= deadline {
                 let moving = lasting.or(latest).filter(|_| !settled);
@@ -177,7 +178,7 @@ impl Live {
     /// Where a tree takes seconds to read, it is read once, when the pixels have come to rest.
     async fn await_transition(&self) -> Result<()> {
         let still = Stillness { region: None, ignore: &[], quiet: TRANSITION_QUIET };
-        match self.stabilise(still, Instant::now() + WORK_PATIENCE).await {
+        match self.stabilise(still, Instant::now() + WORK_TIMEOUT).await {
             Err(error) if error.code() == ErrorCode::AppExited => Err(error),
             // The report can do without a window or a picture.
             _ => Ok(()),
@@ -187,7 +188,7 @@ impl Live {
     /// Waits briefly for the end of the app's reaction to input that it has handled.
     /// Motion that stays in one place, as a caret's or spinner's does, is not waited for.
     /// `with_tree`, a change in the tree that no pixel shows is waited for too.
-    pub(crate) async fn calm_down(&self, with_tree: bool) -> Result<()> {
+    pub(crate) async fn wait_for_reaction(&self, with_tree: bool) -> Result<()> {
         if !self.lag().is_zero() {
             return self.await_transition().await;
         }
@@ -197,26 +198,26 @@ impl Live {
         let with_pixels = !with_tree || self.app.pages().is_none();
         let mut news_at = began;
         let (mut moved, mut motions) = (None::<Rect>, 0);
-        let mut last = None::<(Vec<_>, Shot)>;
+        let mut last = None::<(Vec<_>, Capture)>;
         // The tree as it was early in the current quiet spell.
         let mut revision = None;
         let mut log_end = self.logs.range().end;
         loop {
-            let scene = self.look().await?;
+            let windows = self.look().await?;
             // A window that is missing or still blank is about to be something else.
-            let mut working = scene.as_ref().is_none_or(|scene| !scene.active.painted);
+            let mut working = windows.as_ref().is_none_or(|windows| !windows.active.painted);
             let mut news = std::mem::replace(&mut log_end, self.logs.range().end) != log_end;
-            if let Some(scene) = scene.filter(|_| with_pixels) {
-                let Some(shot) = self.peek(&scene).await else { return Ok(()) };
+            if let Some(windows) = windows.filter(|_| with_pixels) {
+                let Some(capture) = self.try_capture(&windows).await else { return Ok(()) };
                 if let Some((surfaces, earlier)) = &last {
-                    news |= *surfaces != scene.surfaces;
-                    if let Some(changed) = shot.changed_since(earlier, &[]) {
+                    news |= *surfaces != windows.surfaces;
+                    if let Some(changed) = capture.changed_since(earlier, &[]) {
                         motions += 1;
                         news |= !moved.is_some_and(|area| area.encloses(changed));
                         moved = Some(moved.map_or(changed, |area| area.union(changed)));
                     }
                 }
-                last = Some((scene.surfaces, shot));
+                last = Some((windows.surfaces, capture));
             }
             // An app that animates is always busy, so there it tells nothing.
             let busy = motions < 3 && self.app.is_busy();
@@ -227,15 +228,15 @@ impl Live {
             if news || working {
                 (news_at, revision) = (now, None);
             }
-            let patience = if working { WORK_PATIENCE } else { MOTION_PATIENCE };
-            if now >= began + patience {
+            let max_wait = if working { WORK_TIMEOUT } else { MOTION_TIMEOUT };
+            if now >= began + max_wait {
                 self.restless.fetch_or(busy, Ordering::Relaxed);
                 return Ok(());
             }
             let is_over = now >= news_at + REACTION_QUIET;
             if with_tree && (is_over || (revision.is_none() && now >= news_at + REACTION_QUIET / 4))
             {
-                let Some(view) = self.glance(MOTION_PATIENCE).await else { return Ok(()) };
+                let Some(view) = self.try_tree(MOTION_TIMEOUT).await else { return Ok(()) };
                 if revision.replace(view.revision()).is_some_and(|was| was != view.revision()) {
                     news_at = Instant::now();
                 } else if is_over {

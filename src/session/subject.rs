@@ -12,7 +12,7 @@ use crate::backend::browser::Browser;
 use crate::process::{App, Foreign};
 
 /// How long a browser gets to write out a profile that is kept.
-const SAVE_PATIENCE: Duration = Duration::from_secs(2);
+const SAVE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// It has at least one of these. Its methods are those of [`App`].
 pub(crate) struct Subject {
@@ -109,7 +109,7 @@ impl Subject {
         if let Some(process) = &self.process {
             if let Some(browser) = self.pages().filter(|browser| browser.keeps_profile()) {
                 browser.quit();
-                let _ = timeout(SAVE_PATIENCE, process.exited()).await;
+                let _ = timeout(SAVE_TIMEOUT, process.exited()).await;
             }
             process.kill().await;
         }

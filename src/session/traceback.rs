@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
-use super::Live;
+use super::AppRun;
 use crate::logs::{Logs, starts_traceback};
 use crate::text::shorten;
 use crate::{LogLine, Stream};
@@ -16,8 +16,8 @@ const MAX_LINES: usize = 5000;
 /// How long the rest of a report is waited for: while the app is idle, while it works, and while
 /// it names the frames of a backtrace, which takes a debug build seconds.
 const QUIET: Duration = Duration::from_millis(100);
-const PATIENCE: Duration = Duration::from_millis(500);
-const BACKTRACE_PATIENCE: Duration = Duration::from_secs(4);
+const TIMEOUT: Duration = Duration::from_millis(500);
+const BACKTRACE_TIMEOUT: Duration = Duration::from_secs(4);
 
 /// From its first line to the end of its stream, since nothing marks where a message ends.
 pub(crate) struct Traceback(Vec<LogLine>);
@@ -67,7 +67,7 @@ impl Traceback {
     }
 }
 
-impl Live {
+impl AppRun {
     /// What has been printed of one since `cursor`.
     pub(crate) fn traceback_so_far(&self, cursor: u64) -> Option<Traceback> {
         Traceback::find(&self.logs, cursor)
@@ -80,8 +80,8 @@ impl Live {
         loop {
             arrivals.mark_unchanged();
             let found = self.traceback_so_far(cursor)?;
-            let patience = if found.is_within_backtrace() { BACKTRACE_PATIENCE } else { PATIENCE };
-            if self.app.is_gone() || began.elapsed() >= patience {
+            let max_wait = if found.is_within_backtrace() { BACKTRACE_TIMEOUT } else { TIMEOUT };
+            if self.app.is_gone() || began.elapsed() >= max_wait {
                 return Some(found);
             }
             let quiet = timeout_at(Instant::now() + QUIET, arrivals.changed()).await.is_err();

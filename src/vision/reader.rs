@@ -14,7 +14,7 @@ use crate::runtime::{compute, lock};
 use crate::{Error, Exit, Frame, Rect, Result, env};
 
 /// How far the colour of text has to be from that of its ground.
-const LEAST_CONTRAST: u8 = 24;
+const MIN_CONTRAST: u8 = 24;
 const MAX_LINES: usize = 2000;
 /// How many lines one run reads. What it has read is kept if the call then times out.
 const BATCH: usize = 150;
@@ -44,7 +44,7 @@ impl Reader {
         }
         let whole = frame.clone();
         let inks = compute(move || {
-            let areas = text_areas(&whole, LEAST_CONTRAST);
+            let areas = text_areas(&whole, MIN_CONTRAST);
             if areas.len() > MAX_LINES {
                 return Err(Error::invalid_input(format!(
                     "the picture has over {MAX_LINES} pieces that may be text; read a region"
@@ -109,14 +109,14 @@ async fn recognise(scope: &Scope, program: &Path, inks: Vec<Arc<Ink>>) -> Result
     // Its threads spin while they wait, which is slower than having none.
     let mut variables = vec![("OMP_THREAD_LIMIT", "1".into())];
     variables.extend(env::lookup("TESSDATA_PREFIX").map(|folder| ("TESSDATA_PREFIX", folder)));
-    let errand = scope.errand(program, arguments.collect::<Vec<_>>(), &variables).await?;
-    if errand.exit != Exit::Code(0) {
+    let output = scope.run_tool(program, arguments.collect::<Vec<_>>(), &variables).await?;
+    if output.exit != Exit::Code(0) {
         let message = format!(
             "tesseract failed ({}); it needs the data of its language, which is {} or else eng",
-            errand.exit,
+            output.exit,
             env::OCR_LANGUAGE.name()
         );
-        return Err(Error::missing_dependency(message).with_app_text(errand.complaints()));
+        return Err(Error::missing_dependency(message).with_app_text(output.complaints()));
     }
 
     let table = fs::read(result.with_extension("tsv")).map_err(failed)?;

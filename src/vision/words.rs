@@ -9,7 +9,7 @@ use crate::text::shorten;
 use crate::{Point, Rect};
 
 /// Out of 100, for a short word.
-const LEAST_CONFIDENCE: f32 = 70.0;
+const MIN_CONFIDENCE: f32 = 70.0;
 const MAX_NEAR_MISSES: usize = 5;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,9 +23,7 @@ impl Word {
     /// Whether it is most likely an icon, an arrow or a check box.
     fn is_stray(&self) -> bool {
         let letters = self.text.chars().filter(|c| c.is_alphanumeric()).count();
-        letters == 0
-            || self.bounds.height < 7
-            || (letters < 4 && self.confidence < LEAST_CONFIDENCE)
+        letters == 0 || self.bounds.height < 7 || (letters < 4 && self.confidence < MIN_CONFIDENCE)
     }
 }
 

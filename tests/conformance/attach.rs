@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glass::{EndedBy, ErrorCode, Exit, Launch, Role, Session, State};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 /// A script of `tests/apps`, which is no child of glass.
 struct Script {
@@ -62,13 +62,13 @@ impl Desktop {
     }
 
     fn attach(&self, target: &str) -> Session {
-        self.launch(target).timeout(PATIENCE).start().run().unwrap()
+        self.launch(target).timeout(TIMEOUT).start().run().unwrap()
     }
 }
 
 fn greet(app: &Session, name: &str) {
-    app.get_by_role(Role::TextBox, "Name").fill(name).timeout(PATIENCE).run().unwrap();
-    app.get_by_role(Role::Button, "Greet").click().timeout(PATIENCE).run().unwrap();
+    app.get_by_role(Role::TextBox, "Name").fill(name).timeout(TIMEOUT).run().unwrap();
+    app.get_by_role(Role::Button, "Greet").click().timeout(TIMEOUT).run().unwrap();
 }
 
 #[test]
@@ -96,7 +96,7 @@ fn the_named_app_is_driven_and_left_running() {
 
     let again = desktop.attach(&format!("id:{}", window.id));
     again.locator(r#"button "Ask""#).click().run().unwrap();
-    again.locator(r#"dialog "Question" >> button "Yes""#).click().timeout(PATIENCE).run().unwrap();
+    again.locator(r#"dialog "Question" >> button "Yes""#).click().timeout(TIMEOUT).run().unwrap();
     assert_eq!(desktop.apps[0].line(), "answered");
     greet(&desktop.attach("Second notes"), "again");
     assert_eq!(desktop.apps[1].line(), "hello again");
@@ -110,7 +110,7 @@ fn the_named_app_is_driven_and_left_running() {
     }
 
     desktop.apps[0].child.kill().unwrap();
-    again.expect().exit().timeout(PATIENCE).run().unwrap();
+    again.expect().exit().timeout(TIMEOUT).run().unwrap();
     assert_eq!((again.state(), again.exit()), (State::Exited, Some(Exit::Unknown)));
     assert_eq!(again.click(5, 5).run().unwrap_err().code(), ErrorCode::AppExited);
 }
@@ -119,7 +119,7 @@ fn the_named_app_is_driven_and_left_running() {
 fn the_bus_is_found_either_way_and_pixels_need_none() {
     let mut desktop = Desktop::with(&["Notes"]);
     let target = desktop.apps[0].pid();
-    let has_tree = |app: &Session| app.a11y_snapshot().timeout(PATIENCE).run().map(drop);
+    let has_tree = |app: &Session| app.a11y_snapshot().timeout(TIMEOUT).run().map(drop);
     let no_bus = format!("unix:path={}/none", desktop.env["HOME"]);
     let bus = desktop.env.insert("DBUS_SESSION_BUS_ADDRESS".into(), no_bus).unwrap();
     has_tree(&desktop.attach(&target)).unwrap();

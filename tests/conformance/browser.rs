@@ -6,17 +6,17 @@ use glass::{Delivered, ErrorCode, Interaction, Observe, Rect, Session, Verdict};
 use serde_json::{Value, json};
 
 use crate::browser_site::Site;
-use crate::support::{PATIENCE, active, log, logged, refused};
+use crate::support::{TIMEOUT, active, log, logged, refused};
 
 #[track_caller]
 pub fn click(app: &Session, selector: &str) -> glass::Outcome {
-    app.locator(selector).click().timeout(PATIENCE).run().unwrap()
+    app.locator(selector).click().timeout(TIMEOUT).run().unwrap()
 }
 
 /// The app's text in a tool's reply.
 #[track_caller]
 pub fn said(app: &Session, tool: &str, arguments: Value) -> String {
-    app.call(tool, arguments).timeout(PATIENCE).run().unwrap().app_text.unwrap_or_default()
+    app.call(tool, arguments).timeout(TIMEOUT).run().unwrap().app_text.unwrap_or_default()
 }
 
 #[track_caller]
@@ -48,9 +48,9 @@ fn a_form_is_read_filled_and_sent() {
         (r#"textbox "Notes""#, "one\n\ttwo"),
         (r#"combobox "Size""#, "Large"),
     ] {
-        app.locator(field).fill(text).timeout(PATIENCE).run().unwrap();
+        app.locator(field).fill(text).timeout(TIMEOUT).run().unwrap();
     }
-    app.locator("checkbox").check().timeout(PATIENCE).run().unwrap();
+    app.locator("checkbox").check().timeout(TIMEOUT).run().unwrap();
     click(&app, r#"button "Send""#);
     logged(&app, "size Large");
     logged(
@@ -135,7 +135,7 @@ fn a_click_reports_its_new_page_and_old_ids_are_stale() {
     let site = Site::new();
     let app = site.open("form.html");
     let old = app.locator("heading").element().run().unwrap().id;
-    let next = app.locator(r#"link "Next""#).click().timeout(PATIENCE);
+    let next = app.locator(r#"link "Next""#).click().timeout(TIMEOUT);
     let page = next.observe(Observe::Changes).run().unwrap().page.unwrap();
     assert_eq!((page.url, page.status), (site.url("second.html"), Some(200)));
     assert!(app.web().wait_for_load().run().unwrap());
@@ -187,7 +187,7 @@ fn a_dialog_is_reported_and_holds_up_nothing() {
 fn the_clipboard_is_the_one_that_pages_paste_from() {
     let app = Site::new().open("form.html");
     let field = app.locator(r#"textbox "Name""#);
-    app.clipboard_set("pâte").timeout(PATIENCE).run().unwrap();
+    app.clipboard_set("pâte").timeout(TIMEOUT).run().unwrap();
     click(&app, r#"textbox "Name""#);
     app.key("{CTRL+V}!{CTRL+A}{CTRL+C}").run().unwrap();
     assert_eq!(field.text().run().unwrap(), "pâte!");
@@ -198,8 +198,8 @@ fn the_clipboard_is_the_one_that_pages_paste_from() {
 fn waits_diffs_and_expectations_see_a_page() -> glass::Result<()> {
     let (app, baselines) = (Site::new().open("second.html"), tempfile::tempdir().unwrap());
     let looks = || app.expect().to_match_screenshot("page").folder(baselines.path());
-    looks().update(true).timeout(PATIENCE).run()?;
-    looks().update(false).timeout(PATIENCE).run()?;
+    looks().update(true).timeout(TIMEOUT).run()?;
+    looks().update(false).timeout(TIMEOUT).run()?;
     app.baseline_save("green").run()?;
     assert_eq!(app.diff("green").run()?.diff.changed_pixels, 0);
 
@@ -207,8 +207,8 @@ fn waits_diffs_and_expectations_see_a_page() -> glass::Result<()> {
                   width:50px; height:40px; background:red'>Late";
     let add = format!("document.body.insertAdjacentHTML('beforeend', {square:?})");
     app.web().evaluate(format!("void setTimeout(() => {add}, 100)")).run()?;
-    app.get_by_text("Late").expect().visible().timeout(PATIENCE).run()?;
-    assert!(app.wait_stable().timeout(PATIENCE).run()?.settled);
+    app.get_by_text("Late").expect().visible().timeout(TIMEOUT).run()?;
+    assert!(app.wait_stable().timeout(TIMEOUT).run()?.settled);
     assert_eq!(app.diff("green").run()?.diff.bbox, Some(Rect::new(200, 100, 50, 40)));
     assert!(looks().update(false).timeout(Duration::from_millis(300)).run().is_err());
     app.expect().to_match_outline(r#"button "Press""#).run()?;
@@ -249,7 +249,7 @@ fn a_page_sees_each_event_of_a_click_in_order() -> glass::Result<()> {
 fn a_page_that_stalls_holds_up_no_report() -> glass::Result<()> {
     let (site, folder) = (Site::new(), tempfile::tempdir().unwrap());
     let app = site.open("stalling.html");
-    let report = |target| app.locator(target).click().timeout(PATIENCE).observe(Observe::Changes);
+    let report = |target| app.locator(target).click().timeout(TIMEOUT).observe(Observe::Changes);
     report(r#"link "Empty tab""#).run()?;
     active(&app, "");
     assert_eq!(app.screenshot().run()?.pixel(9, 9), Some([255, 255, 255]));
@@ -261,7 +261,7 @@ fn a_page_that_stalls_holds_up_no_report() -> glass::Result<()> {
     report(r#"button "Guard""#).run()?;
     assert!(said(&app, "navigate", json!({"go": "reload"})).contains("beforeunload"));
     app.web().accept_dialog().run()?;
-    assert!(app.web().wait_for_expression("!onbeforeunload").timeout(PATIENCE).run()?);
+    assert!(app.web().wait_for_expression("!onbeforeunload").timeout(TIMEOUT).run()?);
 
     assert!(report(r#"link "Endless""#).run()?.navigating);
     said(&app, "navigate", json!({"url": site.url("stalling.html")}));

@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::browser::click;
 use crate::browser_site::Site;
 use crate::browser_web::with_variable;
-use crate::support::{APPS, PATIENCE, eventually, logged, refused};
+use crate::support::{APPS, TIMEOUT, eventually, logged, refused};
 
 /// Chromium as an ordinary app on X11, which is what an Electron app is.
 fn desktop_chromium(url: &str, profile: &std::path::Path) -> Launch {
@@ -18,7 +18,7 @@ fn desktop_chromium(url: &str, profile: &std::path::Path) -> Launch {
         .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
         .args([format!("--user-data-dir={}", profile.display()), format!("--app={url}")])
         .writable(profile)
-        .timeout(PATIENCE * 2)
+        .timeout(TIMEOUT * 2)
 }
 
 #[test]
@@ -126,5 +126,5 @@ fn a_desktop_app_with_a_browser_inside_offers_the_web() {
     app.web().evaluate("document.forms[0].notes.focus()").run().unwrap();
     app.type_text("real keys").run().unwrap();
     let typed = app.web().wait_for_expression("document.forms[0].notes.value === 'real keys'");
-    assert!(typed.timeout(PATIENCE).run().unwrap());
+    assert!(typed.timeout(TIMEOUT).run().unwrap());
 }

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex};
 
 use glass::{Launch, Session};
 
-use crate::support::{APPS, PATIENCE};
+use crate::support::{APPS, TIMEOUT};
 
 pub struct Site {
     pub port: u16,
@@ -38,7 +38,7 @@ impl Site {
     }
 
     pub fn launch(&self, page: &str) -> Launch {
-        Launch::browser(self.url(page)).timeout(PATIENCE * 2)
+        Launch::browser(self.url(page)).timeout(TIMEOUT * 2)
     }
 
     #[track_caller]

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::browser::click;
 use crate::browser_site::Site;
-use crate::support::{PATIENCE, eventually, log, logged, refused};
+use crate::support::{TIMEOUT, eventually, log, logged, refused};
 
 const MOMENT: Duration = Duration::from_millis(200);
 
@@ -40,8 +40,8 @@ fn scripts_and_waits() {
     web.evaluate("setTimeout(() => { flag = 1; history.pushState(0, '', '/a/b') }, 50)")
         .run()
         .unwrap();
-    assert!(web.wait_for_expression("window.flag").timeout(PATIENCE).run().unwrap());
-    assert!(web.wait_for_url("/a/*").timeout(PATIENCE).run().unwrap());
+    assert!(web.wait_for_expression("window.flag").timeout(TIMEOUT).run().unwrap());
+    assert!(web.wait_for_url("/a/*").timeout(TIMEOUT).run().unwrap());
     assert!(web.wait_for_network_idle().run().unwrap());
     let far = format!("<iframe src='{}'>", site.other_url("waiting.html"));
     web.evaluate(format!("document.body.insertAdjacentHTML('beforeend', {far:?})")).run().unwrap();
@@ -52,9 +52,9 @@ fn scripts_and_waits() {
     assert!(!web.wait_for_network_idle().optional().timeout(MOMENT * 5).run().unwrap());
 
     // Some of these end before the browser has said that it set out.
-    for patience in [1, 2, 4, 8, 16, 200].map(Duration::from_millis) {
-        refused(web.navigate(site.url("never")).timeout(patience).run(), ErrorCode::Timeout);
-        assert_eq!(web.text().timeout(PATIENCE).run().unwrap(), "Press");
+    for max_wait in [1, 2, 4, 8, 16, 200].map(Duration::from_millis) {
+        refused(web.navigate(site.url("never")).timeout(max_wait).run(), ErrorCode::Timeout);
+        assert_eq!(web.text().timeout(TIMEOUT).run().unwrap(), "Press");
     }
     assert_eq!(web.navigate(site.url("lost")).run().unwrap().page.unwrap().status, Some(404));
     refused(web.navigate("./no-such-page.html").run(), ErrorCode::NotFound);
@@ -155,7 +155,7 @@ fn settings_reach_new_tabs_too() {
 #[test]
 fn a_consent_banner_is_answered_on_request() {
     let app = Site::new().open("outward.html");
-    app.web().dismiss_consent(Consent::Reject).timeout(PATIENCE).run().unwrap();
+    app.web().dismiss_consent(Consent::Reject).timeout(TIMEOUT).run().unwrap();
     logged(&app, "consent: none");
     refused(app.web().dismiss_consent(Consent::Accept).timeout(MOMENT).run(), ErrorCode::NotFound);
 }
@@ -171,7 +171,7 @@ fn nothing_reaches_a_host_off_the_allow_list() {
         refused(web.navigate(url).run(), ErrorCode::Denied);
     }
     for link in [r#"link "Away""#, r#"link "Away in a tab""#] {
-        let click = app.locator(link).click().timeout(PATIENCE).observe(glass::Observe::Changes);
+        let click = app.locator(link).click().timeout(TIMEOUT).observe(glass::Observe::Changes);
         refused(click.run(), ErrorCode::Denied);
     }
     eventually("the empty tab has gone", || app.list_windows().run().unwrap().len() == 1);

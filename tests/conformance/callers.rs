@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glass::{ErrorCode, Modifier, Result, Until};
 
-use crate::support::{PATIENCE, board, events, log, logged, refused};
+use crate::support::{TIMEOUT, board, events, log, logged, refused};
 
 #[test]
 fn a_session_serves_every_kind_of_caller_and_outlives_its_runtime() -> Result<()> {
@@ -91,7 +91,7 @@ async fn waits_block_no_other_call_and_end_with_the_session() -> Result<()> {
     };
     drop(waits());
     let (line, region, stable) = waits();
-    let key = app.wait_for_log("key a").cursor(0).timeout(PATIENCE).into_future();
+    let key = app.wait_for_log("key a").cursor(0).timeout(TIMEOUT).into_future();
     app.key("a").await?;
     assert!(key.await?.matched);
 

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use glass::{Condition, ErrorCode, Launch, Rect, Session};
 
-use crate::support::{APPS, PATIENCE, log, logged, refused, script};
+use crate::support::{APPS, TIMEOUT, log, logged, refused, script};
 
 fn click(app: &Session, selector: &str, line: &str) {
-    app.locator(selector).click().timeout(PATIENCE).run().unwrap();
+    app.locator(selector).click().timeout(TIMEOUT).run().unwrap();
     logged(app, line);
 }
 
@@ -16,13 +16,13 @@ fn text_is_found_clicked_awaited_and_read_in_light_and_dark() {
     for launch in [script("game.py"), script("game.py").arg("--dark").a11y(false)] {
         let app = launch.start().run().unwrap();
         click(&app, "ocr=Submit", "submitted");
-        app.locator(r#"ocr="Score: 25""#).expect().visible().timeout(PATIENCE).run().unwrap();
-        app.locator(r#"ocr="Score: 26""#).expect().hidden().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"ocr="Score: 25""#).expect().visible().timeout(TIMEOUT).run().unwrap();
+        app.locator(r#"ocr="Score: 26""#).expect().hidden().timeout(TIMEOUT).run().unwrap();
         assert_eq!(app.ocr().region(Rect::new(0, 0, 300, 45)).run().unwrap().text, "Score: 25");
         assert!(app.ocr().run().unwrap().text.contains("Submit Submit all Give up"));
 
-        app.locator("ocr=Give up").click().timeout(PATIENCE).run().unwrap();
-        let wait = |text, what| app.locator(text).wait_for(what).timeout(PATIENCE).run().unwrap();
+        app.locator("ocr=Give up").click().timeout(TIMEOUT).run().unwrap();
+        let wait = |text, what| app.locator(text).wait_for(what).timeout(TIMEOUT).run().unwrap();
         assert!(wait("ocr=Game over", Condition::Appears).matched);
         assert!(wait("ocr=Give up", Condition::Disappears).matched);
 
@@ -34,7 +34,7 @@ fn text_is_found_clicked_awaited_and_read_in_light_and_dark() {
 #[test]
 fn what_is_absent_repeated_or_unknowable_is_refused() {
     let app = script("game.py").start().run().unwrap();
-    app.locator("ocr=Buy").expect().count(2).timeout(PATIENCE).run().unwrap();
+    app.locator("ocr=Buy").expect().count(2).timeout(TIMEOUT).run().unwrap();
     let absent = app.locator("ocr=Submat").click().timeout(Duration::ZERO).run();
     assert!(refused(absent, ErrorCode::NotFound).app_text()[0].contains(r#"ocr="Submit"#));
     let several = refused(app.locator("ocr=Buy").click().run(), ErrorCode::Ambiguous);
@@ -60,7 +60,7 @@ fn a_picture_is_found_without_tesseract() {
     app.screenshot().region(place).run().unwrap().save(&file).unwrap();
     let gem = app.locator(format!("image={}", file.display()));
     assert_eq!(gem.element().run().unwrap().bounds, Some(place));
-    gem.click().timeout(PATIENCE).run().unwrap();
+    gem.click().timeout(TIMEOUT).run().unwrap();
     logged(&app, "took the gem");
     gem.expect().hidden().run().unwrap();
 }
@@ -69,7 +69,7 @@ fn a_picture_is_found_without_tesseract() {
 fn the_tree_narrows_where_text_is_looked_for() {
     let app = Launch::browser(format!("{APPS}/web/looks.html")).scale(1.5).start().run().unwrap();
     click(&app, "button >> ocr=Cancel", "clicked");
-    app.locator("textbox >> ocr=Cancel").expect().count(0).timeout(PATIENCE).run().unwrap();
-    app.locator("button [has=(ocr=Cancel)]").expect().enabled().timeout(PATIENCE).run().unwrap();
+    app.locator("textbox >> ocr=Cancel").expect().count(0).timeout(TIMEOUT).run().unwrap();
+    app.locator("button [has=(ocr=Cancel)]").expect().enabled().timeout(TIMEOUT).run().unwrap();
     assert_eq!(app.locator("button").ocr().run().unwrap().text, "Cancel");
 }

@@ -8,7 +8,7 @@ use glass::{
 };
 use serde_json::json;
 
-use crate::support::{PATIENCE, active, board, log, logged, refused, script};
+use crate::support::{TIMEOUT, active, board, log, logged, refused, script};
 
 /// For calls that are meant to time out.
 pub const BRIEF: Duration = Duration::from_millis(1500);
@@ -20,13 +20,13 @@ pub fn launch(gtk: u8, page: &str) -> Launch {
 /// A page of the controls app, once its tree can be read.
 pub fn controls(gtk: u8, page: &str) -> Session {
     let app = launch(gtk, page).start().run().unwrap();
-    app.a11y_snapshot().timeout(PATIENCE).run().unwrap();
+    app.a11y_snapshot().timeout(TIMEOUT).run().unwrap();
     app
 }
 
 #[track_caller]
 pub fn press(app: &Session, name: &str) {
-    app.get_by_role(Role::Button, name).click().timeout(PATIENCE).run().unwrap();
+    app.get_by_role(Role::Button, name).click().timeout(TIMEOUT).run().unwrap();
     logged(app, &format!("pressed {name};"));
 }
 
@@ -207,9 +207,9 @@ fn each_condition_holds_only_when_it_should() {
         for (target, condition, holds) in
             waits.chain(opposite.into_iter().flat_map(|c| [(no, c, true), (yes, c, false)]))
         {
-            let patience = if holds { PATIENCE } else { Duration::ZERO };
+            let max_wait = if holds { TIMEOUT } else { Duration::ZERO };
             let found =
-                app.locator(target).wait_for(condition).optional().timeout(patience).run().unwrap();
+                app.locator(target).wait_for(condition).optional().timeout(max_wait).run().unwrap();
             assert_eq!(found.matched, holds, "{target} {condition:?}: {found:?}");
             assert_eq!(found.last_seen.is_empty(), holds);
         }
@@ -312,7 +312,7 @@ fn the_audit_log_has_targets_but_no_password_and_no_read() {
     let path = folder.path().join("audit.jsonl");
     let app = launch(3, "form").audit_log(AuditLog::open(&path).unwrap()).start().run().unwrap();
     let secret = app.get_by_label("Secret");
-    app.get_by_label("Title").fill("public").timeout(PATIENCE).run().unwrap();
+    app.get_by_label("Title").fill("public").timeout(TIMEOUT).run().unwrap();
     assert!(secret.fill("hunter2").run().unwrap().unverified);
     secret.type_text("hunter3").run().unwrap();
     logged(&app, "secret='hunter2hunter3';");

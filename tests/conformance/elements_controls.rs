@@ -4,7 +4,7 @@ use glass::{Condition, Delivered, ErrorCode, Locator, Method, Role, Session};
 use serde_json::json;
 
 use crate::elements::{BRIEF, assert_says, controls, press};
-use crate::support::{PATIENCE, log, logged, refused};
+use crate::support::{TIMEOUT, log, logged, refused};
 
 /// Runs each function as a test for each version of GTK.
 macro_rules! in_both_toolkits {
@@ -67,7 +67,7 @@ fn long_text_is_filled_and_read_in_pages(app: &Session) {
 
     app.clipboard_set("kept").run().unwrap();
     let long: String = (0..3000).map(|line| format!("é line\t{line}\n")).collect();
-    notes.fill(&long).timeout(PATIENCE).run().unwrap();
+    notes.fill(&long).timeout(TIMEOUT).run().unwrap();
     assert_eq!(app.clipboard_get().run().unwrap().as_deref(), Some("kept"));
     assert!(notes.wait_for(Condition::Appears).value_contains("2999").run().unwrap().matched);
     let (mut read, mut offset, mut pages) = (String::new(), Some(json!(0)), 0);
@@ -137,7 +137,7 @@ fn a_combo_box_chooses(app: &Session) {
     assert!(fruit.expand().run().unwrap().element.unwrap().is_expanded());
     assert!(fruit.collapse().run().unwrap().element.unwrap().is_collapsed());
     for year in ["1987", "1902"] {
-        app.get_by_label("Year").fill(year).timeout(PATIENCE).run().unwrap();
+        app.get_by_label("Year").fill(year).timeout(TIMEOUT).run().unwrap();
         logged(app, &format!("year={year};"));
     }
     assert_eq!(log(app).matches('=').count(), 3, "{}", log(app));
@@ -145,7 +145,7 @@ fn a_combo_box_chooses(app: &Session) {
 
 fn focus_does_not_activate(app: &Session) {
     let report = app.get_by_text("Report");
-    assert!(report.focus().timeout(PATIENCE).run().unwrap().element.unwrap().is_focused());
+    assert!(report.focus().timeout(TIMEOUT).run().unwrap().element.unwrap().is_focused());
     assert!(!log(app).contains(';'), "{}", log(app));
     app.key("space").run().unwrap();
     logged(app, "pressed Report;");
@@ -157,7 +157,7 @@ fn scrolling_reaches_everything_and_turns_nothing(app: &Session) {
     }
     let first = app.get_by_role(Role::Button, "Wide 0");
     assert!(first.element().run().unwrap().is_offscreen());
-    first.scroll_into_view().timeout(PATIENCE).run().unwrap();
+    first.scroll_into_view().timeout(TIMEOUT).run().unwrap();
     assert!(first.element().run().unwrap().is_visible());
     assert_eq!(log(app).matches("pressed").count(), 7);
     assert!(!log(app).contains("turned"), "{}", log(app));
@@ -175,17 +175,17 @@ fn a_virtual_list_is_searched(app: &Session) {
             .unwrap()
             .matched
     );
-    record(250).click().timeout(PATIENCE * 2).run().unwrap();
+    record(250).click().timeout(TIMEOUT * 2).run().unwrap();
     logged(app, "selected Record 250;");
-    record(20).select().timeout(PATIENCE * 2).run().unwrap();
+    record(20).select().timeout(TIMEOUT * 2).run().unwrap();
     logged(app, "selected Record 20;");
     let list = app.locator("[has=('Record 20')]").nth(1).element().run().unwrap();
     let list = app.locator(format!("#{}", list.id.0));
-    list.select_option("Record 590").timeout(PATIENCE * 2).run().unwrap();
+    list.select_option("Record 590").timeout(TIMEOUT * 2).run().unwrap();
     logged(app, "selected Record 590;");
     // These give no hint of where they are, so the list is read page by page.
     for (pattern, index) in [("/d 598$/", 598), ("/d 540$/", 540)] {
-        app.locator(pattern).click().timeout(PATIENCE * 2).run().unwrap();
+        app.locator(pattern).click().timeout(TIMEOUT * 2).run().unwrap();
         logged(app, &format!("selected Record {index};"));
     }
 }
@@ -256,7 +256,7 @@ fn completions_neither_change_the_text_nor_swallow_a_click() {
         snack.fill(text).run().unwrap();
         assert_eq!(snack.text().run().unwrap(), text);
     }
-    let offered = app.locator("cell 'Apricot'").wait_for(Condition::Visible).timeout(PATIENCE);
+    let offered = app.locator("cell 'Apricot'").wait_for(Condition::Visible).timeout(TIMEOUT);
     assert!(offered.run().unwrap().matched);
     press(&app, "Report");
     assert_eq!(snack.text().run().unwrap(), "Ap");

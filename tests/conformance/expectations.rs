@@ -7,7 +7,7 @@ use std::time::Duration;
 use glass::{Call, Error, ErrorCode, Exit, Frame, Launch, Locator, Rect, Session, Stream};
 use serde_json::json;
 
-use crate::support::{PATIENCE, board, logged, refused, script};
+use crate::support::{TIMEOUT, board, logged, refused, script};
 
 /// For what is not going to hold.
 const BRIEFLY: Duration = Duration::from_millis(300);
@@ -32,12 +32,12 @@ fn button(app: &Session, name: &str) -> Locator {
 }
 
 fn press(app: &Session, name: &str) {
-    button(app, name).click().timeout(PATIENCE).run().unwrap();
+    button(app, name).click().timeout(TIMEOUT).run().unwrap();
 }
 
 #[track_caller]
 fn holds<O: Send + 'static>(call: Call<(), O>) {
-    call.timeout(PATIENCE).run().unwrap();
+    call.timeout(TIMEOUT).run().unwrap();
 }
 
 #[track_caller]
@@ -61,7 +61,7 @@ fn fails_within<O: Send + 'static>(
 /// Asserts that it could not be checked at all.
 #[track_caller]
 fn cannot<O: Send + 'static>(call: Call<(), O>, code: ErrorCode, saying: &str) {
-    let error = refused(call.timeout(PATIENCE).run(), code);
+    let error = refused(call.timeout(TIMEOUT).run(), code);
     assert!(!error.is_failed_expectation() && error.evidence().is_none(), "{error}");
     assert!(error.to_string().contains(saying), "{saying:?} is not in:\n{error}");
 }
@@ -100,7 +100,7 @@ async fn each_waits_for_the_app_and_fails_on_the_opposite() {
     fails(finish.focused(), Timeout, "to be focused");
 
     press(&app, "Work");
-    finish.enabled().timeout(PATIENCE).await.unwrap();
+    finish.enabled().timeout(TIMEOUT).await.unwrap();
     holds(agree.checked());
     holds(status.contains_text("DONE").ignore_case());
     holds(status.text_matches("^All d.ne$"));
@@ -201,8 +201,8 @@ fn the_log_counts_from_the_launch_and_dropped_lines_are_not_absent() {
     app.restart().run().unwrap();
     holds(app.expect().not().log("work is done"));
     press(&app, "Flood");
-    fails_within(PATIENCE, app.expect().not().log("flooded"), Timeout, "found stdout: flooded");
-    fails_within(PATIENCE, app.expect().not().log("ready"), Timeout, "dropped");
+    fails_within(TIMEOUT, app.expect().not().log("flooded"), Timeout, "found stdout: flooded");
+    fails_within(TIMEOUT, app.expect().not().log("ready"), Timeout, "dropped");
     app.close().run().unwrap();
     holds(app.expect().log("flooded"));
 }
@@ -307,7 +307,7 @@ fn a_screenshot_is_written_then_compared_then_updated() {
     let name = format!("status.{}.png", app.backend());
     let file = folder.path().join(&name);
 
-    fails_within(PATIENCE, picture(), ErrorCode::NotFound, "was written");
+    fails_within(TIMEOUT, picture(), ErrorCode::NotFound, "was written");
     assert_eq!(files(folder.path()), [name]);
     let first = Frame::open(&file).unwrap();
     assert_eq!(first, status.screenshot().run().unwrap().frame);
@@ -384,7 +384,7 @@ fn an_outline_matches_inline_and_from_a_file_as_people_save_it() {
     let inside = button(&app, "Work").expect().to_match_outline("checkbox");
     fails(inside, ErrorCode::Timeout, "- checkbox");
 
-    fails_within(PATIENCE, stored(), ErrorCode::NotFound, "was written");
+    fails_within(TIMEOUT, stored(), ErrorCode::NotFound, "was written");
     assert!(read(&file).starts_with("# glass outline, format 1\nwindow \"Errands\"\n"));
     let edited = format!("\u{feff}{}", read(&file).replace("\n  ", "\n\t").replace('\n', "\r\n"));
     fs::write(&file, &edited).unwrap();

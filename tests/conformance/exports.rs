@@ -5,7 +5,7 @@ use std::process::Command;
 use glass::{Button, ErrorCode, Language, Launch, Modifier, Observe, Point, Session, Trace};
 use serde_json::json;
 
-use crate::support::{PATIENCE, PYTHON, board, logged, refused, script};
+use crate::support::{PYTHON, TIMEOUT, board, logged, refused, script};
 
 include!("exported/tip.rs");
 include!("exported/controls.rs");
@@ -20,7 +20,7 @@ fn explore(args: &[&str]) -> Session {
 }
 
 fn middle(app: &Session, selector: &str) -> Point {
-    app.locator(selector).element().timeout(PATIENCE).run().unwrap().bounds.unwrap().center()
+    app.locator(selector).element().timeout(TIMEOUT).run().unwrap().bounds.unwrap().center()
 }
 
 fn click_at(app: &Session, selector: &str) {
@@ -34,7 +34,7 @@ fn press(app: &Session, keys: &str) {
 }
 
 fn id(app: &Session, selector: &str) -> String {
-    format!("#{}", app.locator(selector).element().timeout(PATIENCE).run().unwrap().id.0)
+    format!("#{}", app.locator(selector).element().timeout(TIMEOUT).run().unwrap().id.0)
 }
 
 /// Cargo runs a test in the package's folder, so the stored one need not name that.
@@ -96,7 +96,7 @@ fn the_export_fails_on_the_planted_bug_and_keeps_its_trace() {
 fn menus_dialogs_drags_and_slow_effects_are_exported() {
     let app = explore(&["tests/apps/controls_gtk3.py", "flow"]);
     click_at(&app, r#"button "Prepare""#);
-    app.locator(r#"button "Send""#).expect().enabled().timeout(PATIENCE).run().unwrap();
+    app.locator(r#"button "Send""#).expect().enabled().timeout(TIMEOUT).run().unwrap();
     click_at(&app, r#"button "Send""#);
     click_at(&app, r#"button "Twin" [nth=1]"#);
     click_at(&app, r#"button "Vanish""#);
@@ -118,7 +118,7 @@ fn menus_dialogs_drags_and_slow_effects_are_exported() {
         .run()
         .unwrap();
     click_at(&app, r#"button "Quit""#);
-    app.expect().exit_code(0).timeout(PATIENCE).run().unwrap();
+    app.expect().exit_code(0).timeout(TIMEOUT).run().unwrap();
     assert_exports(&app, "controls", "controls.rs");
 }
 
@@ -127,7 +127,7 @@ fn a_password_is_a_variable_and_a_counter_is_no_result() {
     let app = explore(&["tests/apps/login.py"]);
     click_at(&app, r#"[label="Code"]"#);
     press(&app, "a b");
-    app.locator(r#"[label="Code"]"#).expect().value("AB").timeout(PATIENCE).run().unwrap();
+    app.locator(r#"[label="Code"]"#).expect().value("AB").timeout(TIMEOUT).run().unwrap();
     click_at(&app, r#"[label="Password"]"#);
     press(&app, "h u n t e r \" 3 BackSpace 2 Return");
     logged(&app, "trying");

@@ -2,7 +2,7 @@
 
 use glass::{Delivered, ErrorCode, Launch, Result, Session};
 
-use crate::support::{PATIENCE, board, events, logged, pad, refused};
+use crate::support::{TIMEOUT, board, events, logged, pad, refused};
 
 #[cfg(target_os = "linux")]
 #[test]
@@ -18,7 +18,7 @@ fn refused_text_is_not_typed_in_part() -> Result<()> {
 /// Takes the text out of the editor.
 fn text_of(pad: &Session) -> Result<String> {
     pad.key("ctrl+d").run()?;
-    let line = pad.wait_for_log_regex("^text ").timeout(PATIENCE).run()?.line.unwrap();
+    let line = pad.wait_for_log_regex("^text ").timeout(TIMEOUT).run()?.line.unwrap();
     Ok(serde_json::from_str(&line.text["text ".len()..]).unwrap())
 }
 
@@ -67,14 +67,14 @@ fn the_clipboard_carries_megabytes_both_ways() -> Result<()> {
     assert_eq!(app.clipboard_get().run()?.as_deref(), Some(">Ærø\n東京"));
 
     app.key("ctrl+k").run()?;
-    assert!(app.clipboard_get().timeout(PATIENCE).run()? == Some("å123".repeat(1_000_000)));
+    assert!(app.clipboard_get().timeout(TIMEOUT).run()? == Some("å123".repeat(1_000_000)));
     app.clipboard_set(format!("<<<{}>>>", "é".repeat(10_000_000))).run()?;
     app.key("ctrl+l").run()?;
     logged(&app, "clipboard 10000006 <<< >>>");
 
     let largest = "a".repeat(64 << 20);
     app.clipboard_set(&largest).run()?;
-    assert!(app.clipboard_get().timeout(PATIENCE).run()? == Some(largest));
+    assert!(app.clipboard_get().timeout(TIMEOUT).run()? == Some(largest));
     let page = app.call("clipboard_get", serde_json::json!({})).run()?;
     assert!(page.app_text.unwrap().len() < 25_000 && page.result.contains_key("cut"));
     Ok(())

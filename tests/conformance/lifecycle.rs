@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use glass::{EndedBy, ErrorCode, Exit, Launch, Observe, Result, Size, State, Stream};
 
-use crate::support::{APPS, PATIENCE, PYTHON, active, board, events, log, logged, refused, shell};
+use crate::support::{APPS, PYTHON, TIMEOUT, active, board, events, log, logged, refused, shell};
 
 /// The Tk canvas, behind a build that runs the file `build.sh` in `folder`.
 fn built_in(folder: &tempfile::TempDir, build: &str) -> Launch {
@@ -139,9 +139,9 @@ fn stop_tells_which_step_ended_the_app() -> Result<()> {
 async fn a_crash_is_in_the_next_reply_and_restart_recovers() -> Result<()> {
     // The stray child must not make the app look alive.
     let app = shell("sleep 600 & exec $BOARD").start().run()?;
-    let waiting = app.wait_for_log("never").optional().timeout(PATIENCE * 100).into_future();
+    let waiting = app.wait_for_log("never").optional().timeout(TIMEOUT * 100).into_future();
     app.key("F6").await?;
-    let waited = tokio::time::timeout(PATIENCE, waiting).await.expect("the wait outlived the app");
+    let waited = tokio::time::timeout(TIMEOUT, waiting).await.expect("the wait outlived the app");
     assert_eq!(waited?.exit.unwrap().to_string(), "SIGABRT");
     assert_eq!(app.state(), State::Exited);
     for error in [app.screenshot().run().map(drop), app.click(1, 1).run().map(drop)] {
@@ -152,7 +152,7 @@ async fn a_crash_is_in_the_next_reply_and_restart_recovers() -> Result<()> {
     app.restart().run()?;
     assert_eq!(app.exit(), None);
     app.key("F6").observe(Observe::Changes).run()?;
-    app.wait_for_log("never").optional().timeout(PATIENCE).run()?;
+    app.wait_for_log("never").optional().timeout(TIMEOUT).run()?;
     let reply = app.call("stop", serde_json::json!({})).run()?;
     assert_eq!(reply.result["ended_by"], "exited");
     assert_eq!(reply.result["app_exited"], "SIGABRT");
@@ -167,7 +167,7 @@ fn an_action_that_ends_the_app_is_a_success() -> Result<()> {
     let outcome = app.key("F7").observe(Observe::Changes).run()?;
     assert_eq!(outcome.changes.unwrap().closed[0].title, "Board");
     assert_eq!(
-        app.wait_for_log("never").optional().timeout(PATIENCE).run()?.exit,
+        app.wait_for_log("never").optional().timeout(TIMEOUT).run()?.exit,
         Some(Exit::Code(0))
     );
     assert_eq!(app.stop().run()?, EndedBy::Exited);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glass::{ErrorCode, Launch, Rule, Theme};
 
-use crate::support::{APPS, PATIENCE, board, refused, script};
+use crate::support::{APPS, TIMEOUT, board, refused, script};
 
 const PLANTED: [(Rule, &str); 7] = [
     (Rule::NoName, ""),
@@ -18,7 +18,7 @@ const PLANTED: [(Rule, &str); 7] = [
 
 fn check(faulty: Launch, clean: Launch) {
     let app = faulty.start().run().unwrap();
-    let report = app.lint().timeout(PATIENCE).run().unwrap();
+    let report = app.lint().timeout(TIMEOUT).run().unwrap();
     let found: Vec<_> = report.findings.iter().map(|it| (it.rule, &*it.element.name)).collect();
     assert_eq!(found, PLANTED, "{report}");
     for finding in &report.findings {
@@ -34,7 +34,7 @@ fn check(faulty: Launch, clean: Launch) {
     let rest = app.lint().ignore(&app.locator("button")).skip(Rule::NoLabel).run().unwrap();
     assert_eq!(Vec::from_iter(rest.findings.iter().map(|it| it.rule)), [Rule::LowContrast]);
 
-    clean.start().run().unwrap().expect().to_pass_lint().timeout(PATIENCE).run().unwrap();
+    clean.start().run().unwrap().expect().to_pass_lint().timeout(TIMEOUT).run().unwrap();
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_page() {
 #[test]
 fn contrast_is_that_of_the_pixels() {
     let launch = script("faults.py").args(["gtk3", "--clean"]).theme(Theme::Dark);
-    let report = launch.start().run().unwrap().lint().timeout(PATIENCE).run().unwrap();
+    let report = launch.start().run().unwrap().lint().timeout(TIMEOUT).run().unwrap();
     let found: Vec<_> = report.findings.iter().map(|it| (it.rule, &*it.element.name)).collect();
     assert_eq!(found, [(Rule::LowContrast, "Small print")], "{report}");
 }
@@ -66,7 +66,7 @@ fn contrast_is_that_of_the_pixels() {
 #[test]
 fn a_digit_is_measured_and_not_the_arrows_beside_it() {
     let app = script("digits_qt.py").start().run().unwrap();
-    let report = app.lint().timeout(PATIENCE).run().unwrap();
+    let report = app.lint().timeout(TIMEOUT).run().unwrap();
     let found: Vec<_> = report.findings.iter().map(|it| (it.rule, &*it.element.name)).collect();
     assert_eq!(found, [(Rule::LowContrast, "Faint")], "{report}");
     assert!(report.to_string().contains("#b0b0b0 on #ffffff"), "{report}");

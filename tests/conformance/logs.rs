@@ -5,14 +5,14 @@ use std::time::Duration;
 use glass::{ErrorCode, Launch, Result, Stream};
 use serde_json::json;
 
-use crate::support::{APPS, PATIENCE, board, logged, refused};
+use crate::support::{APPS, TIMEOUT, board, logged, refused};
 
 #[test]
 fn logs_are_read_by_cursor_filter_and_page() -> Result<()> {
     let app = board().start().run()?;
     let start = app.logs().run()?.cursor;
     app.type_text("abc").run()?;
-    let found = app.wait_for_log_regex("^key [c-z]$").timeout(PATIENCE).run()?;
+    let found = app.wait_for_log_regex("^key [c-z]$").timeout(TIMEOUT).run()?;
     assert_eq!(found.line.unwrap().text, "key c");
 
     let page = app.logs().cursor(start).max_lines(2).run()?;

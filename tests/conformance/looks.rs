@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use glass::{Backend, ErrorCode, Frame, Launch, Sandbox, Session, Size, Theme};
 
-use crate::support::{APPS, PATIENCE, logged, refused, script};
+use crate::support::{APPS, TIMEOUT, logged, refused, script};
 
 /// Longer than any toolkit leaves a blinking caret on or off.
 const BLINK: Duration = Duration::from_millis(1300);
@@ -14,7 +14,7 @@ fn page() -> Launch {
 }
 
 fn settled(app: &Session, quiet: Duration) -> Frame {
-    let stability = app.wait_stable().quiet(quiet).timeout(PATIENCE).run().unwrap();
+    let stability = app.wait_stable().quiet(quiet).timeout(TIMEOUT).run().unwrap();
     assert!(stability.settled, "{stability:?}");
     Frame::clone(&app.screenshot().run().unwrap())
 }
@@ -27,7 +27,7 @@ fn is_dark(frame: &Frame) -> bool {
 fn assert_steady_caret(app: &Session) {
     app.type_text("a").run().unwrap();
     let first = settled(app, BLINK / 5);
-    let still = app.wait_stable().quiet(BLINK).timeout(PATIENCE).run().unwrap();
+    let still = app.wait_stable().quiet(BLINK).timeout(TIMEOUT).run().unwrap();
     assert!(!still.saw_motion && first == *app.screenshot().run().unwrap(), "{still:?}");
 }
 
@@ -41,7 +41,7 @@ fn check(toolkit: &str, cancel: &str) {
     assert_steady_caret(&app);
     let frame = settled(&app, Duration::ZERO);
     assert!(is_dark(&frame) && frame.size() == Size::new(600, 400), "{frame:?}");
-    app.locator(format!("button {cancel:?}")).click().timeout(PATIENCE).run().unwrap();
+    app.locator(format!("button {cancel:?}")).click().timeout(TIMEOUT).run().unwrap();
     logged(&app, "clicked");
 
     for (theme, sandbox) in [(Theme::Light, Sandbox::Default), (Theme::Dark, Sandbox::Off)] {
@@ -79,12 +79,12 @@ fn tk_has_a_steady_caret() {
 fn check_page(app: &Session) {
     // sway 1.7 has an app draw at the next whole scale, and shrinks that.
     let text = if app.backend() == Backend::Wayland { "/1,5 at (1.5|2)/" } else { "/1,5 at 1.5/" };
-    app.locator(format!("text={text}")).expect().visible().timeout(PATIENCE).run().unwrap();
-    app.locator(r#"textbox "Name""#).click().timeout(PATIENCE).run().unwrap();
+    app.locator(format!("text={text}")).expect().visible().timeout(TIMEOUT).run().unwrap();
+    app.locator(r#"textbox "Name""#).click().timeout(TIMEOUT).run().unwrap();
     assert_steady_caret(app);
     assert!(is_dark(&settled(app, Duration::ZERO)));
-    app.locator(r#"button "Cancel""#).click().timeout(PATIENCE).run().unwrap();
-    app.locator(r#"button "Cancel""#).expect().focused().timeout(PATIENCE).run().unwrap();
+    app.locator(r#"button "Cancel""#).click().timeout(TIMEOUT).run().unwrap();
+    app.locator(r#"button "Cancel""#).expect().focused().timeout(TIMEOUT).run().unwrap();
 }
 
 #[test]

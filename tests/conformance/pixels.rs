@@ -5,7 +5,7 @@ use std::time::Duration;
 use glass::{DiffMode, ErrorCode, Frame, Observe, Point, Rect, Result, Session, Size, Until};
 use serde_json::json;
 
-use crate::support::{PATIENCE, board, events, eventually, logged, refused};
+use crate::support::{TIMEOUT, board, events, eventually, logged, refused};
 
 pub const SQUARE: Rect = Rect::new(10, 10, 20, 20);
 const SPINNER: Rect = Rect::new(300, 10, 20, 20);
@@ -19,7 +19,7 @@ fn draw(app: &Session, key: &str) -> Result<()> {
     app.baseline_save("undrawn").run()?;
     app.key(key).run()?;
     let wait = app.wait_for_region(Until::Changes).baseline("undrawn").mode(DiffMode::Exact);
-    assert!(wait.timeout(PATIENCE).run()?.matched);
+    assert!(wait.timeout(TIMEOUT).run()?.matched);
     Ok(())
 }
 
@@ -139,7 +139,7 @@ fn waits_see_late_changes_and_endless_motion() -> Result<()> {
     assert!(still.settled && !still.saw_motion);
     assert!(!app.wait_for_region(Until::Changes).optional().timeout(Duration::ZERO).run()?.matched);
 
-    let against_blank = |until| app.wait_for_region(until).baseline("blank").timeout(PATIENCE);
+    let against_blank = |until| app.wait_for_region(until).baseline("blank").timeout(TIMEOUT);
     app.key("F3").run()?;
     assert_eq!(against_blank(Until::Changes).run()?.bbox, Some(SQUARE));
     app.key("F3").run()?;

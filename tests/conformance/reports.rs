@@ -8,7 +8,7 @@ use glass::{AuditLog, Delivered, Error, ErrorCode, Observe, Result, Session};
 use serde_json::{Value, json};
 
 use crate::pixels::SQUARE;
-use crate::support::{PATIENCE, board, events, log, logged, refused, script};
+use crate::support::{TIMEOUT, board, events, log, logged, refused, script};
 
 #[test]
 fn an_action_says_what_it_changed() -> Result<()> {
@@ -86,7 +86,7 @@ fn a_batch_is_checked_whole_and_stops_at_a_failure() -> Result<()> {
     assert_eq!(reply.result["diff"]["bbox"], json!(SQUARE));
     assert_eq!(reply.images.len(), 1);
 
-    let crash = app.batch().step(app.key("F6")).step(app.wait_for_log("never").timeout(PATIENCE));
+    let crash = app.batch().step(app.key("F6")).step(app.wait_for_log("never").timeout(TIMEOUT));
     let error = refused(crash.step(app.key("d")).run(), ErrorCode::AppExited);
     assert!(error.to_string().contains("SIGABRT") && error.step() == Some(1), "{error}");
     app.expect().exit_signal("SIGABRT").run()

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use glass::{Error, ErrorCode, Launch, Result, Session};
 
 /// Long enough for a loaded machine. Only a failing test waits it out.
-pub const PATIENCE: std::time::Duration = std::time::Duration::from_secs(30);
+pub const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 
 /// The distribution's Python, which has the toolkits.
 pub const PYTHON: &str = "/usr/bin/python3";
@@ -21,7 +21,7 @@ pub fn script(name: &str) -> Launch {
 /// Asserts that the app logs a line that holds `text`, or has, and gives that line.
 #[track_caller]
 pub fn logged(app: &Session, text: &str) -> String {
-    let found = app.wait_for_log(text).cursor(0).optional().timeout(PATIENCE).run().unwrap();
+    let found = app.wait_for_log(text).cursor(0).optional().timeout(TIMEOUT).run().unwrap();
     let Some(line) = found.line else { panic!("{text:?} is not in:\n{}", log(app)) };
     line.text
 }
@@ -69,7 +69,7 @@ pub fn events<T>(app: &Session, act: impl FnOnce() -> Result<T>) -> Vec<String> 
     let cursor = app.logs().run().unwrap().cursor;
     act().unwrap();
     app.key("End").run().unwrap();
-    let end = app.wait_for_log("key End").timeout(PATIENCE).run().unwrap();
+    let end = app.wait_for_log("key End").timeout(TIMEOUT).run().unwrap();
     assert_eq!(end.line.map(|line| line.text).as_deref(), Some("key End"), "{}", log(app));
     let lines = app.logs().cursor(cursor).run().unwrap().lines.into_iter();
     lines.map(|line| line.text).take_while(|text| text != "key End").collect()
@@ -80,7 +80,7 @@ pub fn events<T>(app: &Session, act: impl FnOnce() -> Result<T>) -> Vec<String> 
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let began = std::time::Instant::now();
     while !holds() {
-        assert!(began.elapsed() < PATIENCE, "it never came about that {what}");
+        assert!(began.elapsed() < TIMEOUT, "it never came about that {what}");
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
 }

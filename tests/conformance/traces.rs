@@ -6,7 +6,7 @@ use std::time::Duration;
 use glass::{ErrorCode, Launch, Session, Trace};
 use serde_json::{Value, json};
 
-use crate::support::{APPS, PATIENCE, PYTHON, board, logged, refused, script};
+use crate::support::{APPS, PYTHON, TIMEOUT, board, logged, refused, script};
 
 const STORED: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/src/record/trace/samples/format-1.jsonl");
@@ -29,7 +29,7 @@ fn each_step_has_its_arguments_result_changes_log_and_frames() {
     let file = folder.path().join("run.jsonl");
     let app = script("controls_gtk3.py").arg("flow").trace(&file).start().run().unwrap();
     let vanish = app.locator(r#"button "Vanish""#);
-    let place = vanish.element().timeout(PATIENCE).run().unwrap().bounds.unwrap();
+    let place = vanish.element().timeout(TIMEOUT).run().unwrap().bounds.unwrap();
     vanish.click().run().unwrap();
     refused(vanish.click().timeout(Duration::ZERO).run(), ErrorCode::NotFound);
     assert!(!app.wait_for_log("never").optional().timeout(Duration::ZERO).run().unwrap().matched);
@@ -62,7 +62,7 @@ fn equal_frames_are_stored_once_and_are_the_window_s_pixels() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("run.jsonl");
     let app = board().start().run().unwrap();
-    app.wait_stable().timeout(PATIENCE).run().unwrap();
+    app.wait_stable().timeout(TIMEOUT).run().unwrap();
     app.start_trace(&file).run().unwrap();
     (0..3).for_each(|_| drop(app.key("End").run().unwrap()));
     assert_eq!(records(&file, "frame").len(), 1);
@@ -77,7 +77,7 @@ fn typed_text_is_kept_whole_if_the_app_showed_it_and_a_password_never() {
         let file = folder.path().join(format!("{mode}.jsonl"));
         let launch = script("login.py").inherit_env([("GLASS_AUDIT_CONTENT", mode)]);
         let app = launch.trace(&file).start().run().unwrap();
-        app.locator(r#"[label="User"]"#).fill("Augusta Ada").timeout(PATIENCE).run().unwrap();
+        app.locator(r#"[label="User"]"#).fill("Augusta Ada").timeout(TIMEOUT).run().unwrap();
         app.type_text(" King").run().unwrap();
         app.key("Tab").run().unwrap();
         app.type_text("hunter\"2\n").run().unwrap();
@@ -176,7 +176,7 @@ fn page(folder: &Path, change: impl FnOnce(String) -> String) -> Session {
 
 #[track_caller]
 fn shows(page: &Session, selector: &str) {
-    page.locator(selector).expect().visible().timeout(PATIENCE).run().unwrap();
+    page.locator(selector).expect().visible().timeout(TIMEOUT).run().unwrap();
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn the_page_opens_on_the_failure_and_marks_the_click() {
     let folder = tempfile::tempdir().unwrap();
     let page = page(folder.path(), |trace| trace);
     let click =
-        |selector: &str| drop(page.locator(selector).click().timeout(PATIENCE).run().unwrap());
+        |selector: &str| drop(page.locator(selector).click().timeout(TIMEOUT).run().unwrap());
     shows(&page, r#"text ~"Failed (unmatched)""#);
     click(r#"navigation "Steps" >> button ~"Step 5""#);
 
@@ -225,7 +225,7 @@ fn text_in_a_trace_stays_text_on_its_page() {
     });
     page.locator(r#"navigation "Steps" >> button ~"Step 5""#)
         .click()
-        .timeout(PATIENCE)
+        .timeout(TIMEOUT)
         .run()
         .unwrap();
     assert!(page.locator("tabpanel").text().run().unwrap().contains(markup));

@@ -6,12 +6,12 @@ use std::time::Duration;
 use glass::{Condition, ErrorCode, Exit, Launch, Result, Session, State, Until};
 use serde_json::json;
 
-use crate::support::{APPS, PATIENCE, refused, script};
+use crate::support::{APPS, TIMEOUT, refused, script};
 
 /// The app, just after the click that runs `on_click`.
 fn clicked(on_click: &str, on_close: &str) -> Session {
     let app = script("faulty.py").args([on_click, on_close]).start().run().unwrap();
-    app.locator("button").click().timeout(PATIENCE).run().unwrap();
+    app.locator("button").click().timeout(TIMEOUT).run().unwrap();
     app
 }
 
@@ -47,12 +47,12 @@ fn dropping_the_session_fails_the_test_too() {
 #[test]
 fn a_fault_that_the_test_expects_is_none() -> Result<()> {
     let app = clicked("1 / 0", "");
-    app.expect().log("ZeroDivisionError").timeout(PATIENCE).run()?;
+    app.expect().log("ZeroDivisionError").timeout(TIMEOUT).run()?;
     app.locator("button").click().run()?;
     app.close().run()?;
 
     let app = clicked("import traceback as t\ntry: 1 / 0\nexcept: t.print_exc(); os.abort()", "");
-    app.expect().exit_signal("SIGABRT").timeout(PATIENCE).run()?;
+    app.expect().exit_signal("SIGABRT").timeout(TIMEOUT).run()?;
     app.close().run()
 }
 
@@ -82,7 +82,7 @@ fn what_a_page_throws_is_a_fault() -> Result<()> {
     app.web().evaluate("void (window.early = Promise.reject(new Error('caught')))").run()?;
     app.web().evaluate("void early.catch(() => {})").run()?;
     app.verify().run()?;
-    app.locator(r#"button "Break""#).click().timeout(PATIENCE).run()?;
+    app.locator(r#"button "Break""#).click().timeout(TIMEOUT).run()?;
     let error = refused(app.verify().run(), ErrorCode::UncaughtException);
     assert!(error.to_string().contains("Error: broken"), "{error}");
     app.web().evaluate("void Promise.reject(new Error('late'))").run()?;
@@ -101,7 +101,7 @@ fn a_wait_that_times_out_is_an_error_unless_it_is_optional() -> Result<()> {
     refused(app.wait_for_log("saved").timeout(brief).run(), ErrorCode::Timeout);
     let corner = glass::Rect::new(0, 0, 1, 1);
     let unchanged = app.wait_for_region(Until::Changes).region(corner).timeout(Duration::ZERO);
-    app.wait_stable().timeout(PATIENCE).run()?;
+    app.wait_stable().timeout(TIMEOUT).run()?;
     refused(unchanged.run(), ErrorCode::Timeout);
 
     let never = json!({ "contains": "saved", "timeout_ms": 0 });

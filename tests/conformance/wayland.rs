@@ -6,7 +6,7 @@ use glass::{Backend, ErrorCode, Launch, Result, Sandbox, Session, Size};
 use rustix::process::{Pid, Signal, kill_process};
 
 use crate::leftovers::{folder_of, processes_in};
-use crate::support::{APPS, PATIENCE, script, shell};
+use crate::support::{APPS, TIMEOUT, script, shell};
 use crate::support::{PYTHON, active, board, events, eventually, logged, pad, refused};
 
 fn on_wayland(launch: Launch) -> Result<Session> {
@@ -112,8 +112,8 @@ fn any_text_reaches_chromium() -> Result<()> {
         .args(["--no-sandbox", "--no-first-run", "--disable-gpu", "--enable-logging=stderr"])
         .args(["--ozone-platform=wayland", &format!("--app={page}")]);
     let app = on_wayland(launch)?;
-    app.locator("document >> textbox").click().timeout(PATIENCE).run()?;
-    app.locator("document >> textbox").expect().focused().timeout(PATIENCE).run()?;
+    app.locator("document >> textbox").click().timeout(TIMEOUT).run()?;
+    app.locator("document >> textbox").expect().focused().timeout(TIMEOUT).run()?;
     let text: String = "É<🙂a𝄞€".chars().chain(('一'..).take(120)).chain(['🙂']).collect();
     app.type_text(format!("{text}\n")).run()?;
     logged(&app, &format!("\"{text}\""));

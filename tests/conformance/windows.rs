@@ -2,7 +2,7 @@
 
 use glass::{ErrorCode, Observe, Point, Rect, Result, Size, Until, WindowId};
 
-use crate::support::{PATIENCE, active, board, events, eventually, logged, pad, refused};
+use crate::support::{TIMEOUT, active, board, events, eventually, logged, pad, refused};
 
 #[test]
 fn windows_are_listed_selected_arranged_and_closed() -> Result<()> {
@@ -92,9 +92,9 @@ fn a_mnemonic_opens_a_qt_menu() -> Result<()> {
             app.wait_for_region(until).baseline("closed").region(below).mode(glass::DiffMode::Exact)
         };
         app.key(chord).run()?;
-        assert!(wait(Until::Changes).timeout(PATIENCE).run()?.matched, "{chord}");
+        assert!(wait(Until::Changes).timeout(TIMEOUT).run()?.matched, "{chord}");
         app.key("{Escape 2}").run()?;
-        assert!(wait(Until::Matches).timeout(PATIENCE).run()?.matched, "{chord}");
+        assert!(wait(Until::Matches).timeout(TIMEOUT).run()?.matched, "{chord}");
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ const SELDOM_NEEDED: &str = "return timeout_ms expected_revision scale modifiers
     stability_region threshold tolerance offset duration_ms";
 
 /// A signature spells out no more; the error for an unknown one names them all.
-const MOST_LISTED_OPS: usize = 16;
+const MAX_LISTED_OPS: usize = 16;
 
 /// Which tools to offer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -106,7 +106,7 @@ fn signature(tool: &Tool) -> String {
 /// Its name, and for `op` the choices too.
 fn argument(name: &str, field: &Value) -> String {
     match field["enum"].as_array() {
-        Some(ops) if name == "op" && ops.len() <= MOST_LISTED_OPS => {
+        Some(ops) if name == "op" && ops.len() <= MAX_LISTED_OPS => {
             let ops: Vec<_> = ops.iter().filter_map(Value::as_str).collect();
             format!("op={}", ops.join("|"))
         }

@@ -20,7 +20,7 @@ use crate::{Token, peer};
 
 const MAX_BODY: usize = 8 << 20;
 const MAX_CONNECTIONS: u16 = 256;
-const BODY_PATIENCE: Duration = Duration::from_secs(60);
+const BODY_TIMEOUT: Duration = Duration::from_secs(60);
 /// Browsers cannot set a header on a WebSocket, and a URL would end up in logs and histories.
 /// So the token goes in a subprotocol: this, then the token in base64url.
 const TOKEN_PROTOCOL: &str = "bearer.";
@@ -189,7 +189,7 @@ impl Guard {
         if body.size_hint().lower() > limit as u64 {
             return Err(too_large());
         }
-        match tokio::time::timeout(BODY_PATIENCE, Limited::new(body, limit).collect()).await {
+        match tokio::time::timeout(BODY_TIMEOUT, Limited::new(body, limit).collect()).await {
             Ok(Ok(whole)) => Ok(whole.to_bytes().into()),
             Ok(Err(cause)) if cause.is::<LengthLimitError>() => Err(too_large()),
             Ok(Err(cause)) => Err(Failure::invalid(format!("cannot read the body: {cause}"))),

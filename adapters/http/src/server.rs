@@ -31,7 +31,7 @@ use crate::unread::Unread;
 use crate::{Access, Token};
 
 /// How long a connection may sit without a whole request, and so hold a place under the cap.
-const HEAD_PATIENCE: Duration = Duration::from_secs(30);
+const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_HEAD: usize = 64 << 10;
 /// How long what a client still sends is read past, so that closing does not destroy the reply.
 const LINGER: Duration = Duration::from_secs(1);
@@ -178,7 +178,7 @@ async fn attend(connection: Connection, router: Router) {
         router.call(request).map_ok(|reply| counter.count(reply))
     });
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(HEAD_PATIENCE).max_buf_size(MAX_HEAD);
+    builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT).max_buf_size(MAX_HEAD);
     // Otherwise each reply is copied to a buffer, which the connection then keeps.
     builder.writev(true);
     let mut serving = builder.serve_connection(TokioIo::new(connection), service).with_upgrades();

@@ -13,7 +13,7 @@ use crate::reply::{Answer, Failure};
 const PROTOCOL: &str = "glass";
 const MAX_MESSAGE: usize = 1 << 20;
 /// A client that takes nothing for this long is dropped, and so is not waited for without end.
-const SEND_PATIENCE: Duration = Duration::from_secs(30);
+const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
 /// When to ping. Pings find a client that vanished, and keep proxies from closing a quiet socket.
@@ -23,7 +23,7 @@ pub(crate) fn pings() -> Interval {
 
 /// False if the client is gone.
 pub(crate) async fn send(socket: &mut WebSocket, message: Message) -> bool {
-    matches!(timeout(SEND_PATIENCE, socket.send(message)).await, Ok(Ok(())))
+    matches!(timeout(SEND_TIMEOUT, socket.send(message)).await, Ok(Ok(())))
 }
 
 /// A request for a WebSocket, with the subprotocol and limits that all of them share.

@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use super::adb::{Adb, Listed, Server};
 use super::control::Control;
-use super::device::{Device, Properties, Tenancy};
+use super::device::{Device, DeviceLease, Properties};
 use super::emulator::{Emulator, has_ended, reserve_port};
 use super::lease::{Lease, identity};
 use super::sdk::{self, Environment};
@@ -17,7 +17,7 @@ use crate::text::quote;
 use crate::{Error, Result, env};
 
 const BOOT_INTERVAL: Duration = Duration::from_millis(300);
-const ANSWER_PATIENCE: Duration = Duration::from_secs(10);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
 enum Choice {
     Running(String, Lease),
@@ -56,7 +56,7 @@ pub(super) async fn examine(server: &Server, device: &Listed) -> Result<Properti
         )));
     }
     let adb = Adb { server: server.clone(), serial: serial.clone() };
-    let properties = timeout(ANSWER_PATIENCE, Properties::read(&adb)).await;
+    let properties = timeout(ANSWER_TIMEOUT, Properties::read(&adb)).await;
     let mute = |_| Error::backend_failed(format!("{serial} does not answer; restart it"));
     let properties = properties.map_err(mute)??;
     if properties.is_emulator() { Ok(properties) } else { Err(physical(serial)) }
@@ -173,7 +173,7 @@ fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
 
 async fn booted(adb: &Adb) -> Properties {
     loop {
-        match timeout(ANSWER_PATIENCE, Properties::read(adb)).await {
+        match timeout(ANSWER_TIMEOUT, Properties::read(adb)).await {
             Ok(Ok(properties)) if properties.has_booted() => return properties,
             _ => sleep(BOOT_INTERVAL).await,
         }
@@ -185,7 +185,7 @@ pub(crate) async fn acquire(
     scope: &Scope,
     environment: &Environment,
     deadline: Instant,
-) -> Result<Tenancy> {
+) -> Result<DeviceLease> {
     let server = Server::from_env()?;
     let late =
         |what: &str| Error::timeout(format!("{what} in time; raise the timeout, or run doctor"));
@@ -218,5 +218,5 @@ pub(crate) async fn acquire(
         }),
     }?;
     let device = timeout_at(deadline, Device::prepare(adb, &properties, control, emulator, lease));
-    Ok(Tenancy(Arc::new(device.await.map_err(|_| late("the emulator did not wake"))??)))
+    Ok(DeviceLease(Arc::new(device.await.map_err(|_| late("the emulator did not wake"))??)))
 }

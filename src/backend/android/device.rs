@@ -16,9 +16,9 @@ use crate::runtime::lock;
 use crate::{Error, Result};
 
 /// The first level with `cmd` and with exit codes in adb's shell.
-const LEAST_API: u32 = 24;
+const MIN_API: u32 = 24;
 const USUAL_LONG_PRESS: Duration = Duration::from_millis(500);
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What `getprop` prints.
 #[derive(Debug, Default)]
@@ -88,9 +88,9 @@ impl Device {
         emulator: Option<Emulator>,
         lease: Lease,
     ) -> Result<Self> {
-        let api @ LEAST_API.. = properties.api() else {
+        let api @ MIN_API.. = properties.api() else {
             return Err(Error::unsupported(format!(
-                "{} runs API {}; use a system image of API {LEAST_API} or later",
+                "{} runs API {}; use a system image of API {MIN_API} or later",
                 adb.serial,
                 properties.api()
             )));
@@ -124,12 +124,12 @@ impl Device {
     /// Stops the app, if glass has started one. False if that goes on running.
     pub(super) async fn stop_app(&self) -> bool {
         let Some(package) = lock(&self.running).clone() else { return true };
-        let stopped = timeout(PATIENCE, self.force_stop(&package)).await;
+        let stopped = timeout(TIMEOUT, self.force_stop(&package)).await;
         matches!(stopped, Ok(Ok(()))) || self.emulator.is_some()
     }
 
     pub(crate) async fn is_healthy(&self) -> bool {
-        let answer = timeout(PATIENCE, Properties::read(&self.adb)).await;
+        let answer = timeout(TIMEOUT, Properties::read(&self.adb)).await;
         matches!(answer, Ok(Ok(properties)) if properties.has_booted())
     }
 
@@ -143,9 +143,9 @@ impl Device {
 
 /// A session's hold on its device. Dropping it stops the app and frees the device for others. An
 /// emulator that glass booted ends with the session's scope, which has to be closed first.
-pub(crate) struct Tenancy(pub Arc<Device>);
+pub(crate) struct DeviceLease(pub Arc<Device>);
 
-impl Drop for Tenancy {
+impl Drop for DeviceLease {
     fn drop(&mut self) {
         let device = &self.0;
         let has_app = device.emulator.is_none() && lock(&device.running).is_some();

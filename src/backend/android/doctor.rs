@@ -12,7 +12,7 @@ use super::sdk::{self, Environment};
 use crate::process::Scope;
 use crate::{Error, Result, env};
 
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 /// The name of the finding that says whether there is an emulator to use.
 pub(crate) const DEVICES: &str = "Android devices";
 
@@ -55,7 +55,7 @@ pub(crate) async fn survey(scope: Option<&Scope>, is_chosen: bool) -> Survey {
 
 async fn in_time(what: &str, probe: impl Future<Output = Result<String>>) -> Result<String> {
     let late = |_| Error::timeout(format!("{what} does not answer; end it, and try again"));
-    timeout(PATIENCE, probe).await.map_err(late)?
+    timeout(TIMEOUT, probe).await.map_err(late)?
 }
 
 async fn avds(scope: &Scope) -> Result<String> {

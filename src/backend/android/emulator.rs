@@ -17,7 +17,7 @@ const PORTS: std::ops::RangeInclusive<u16> = 5554..=5584;
 /// `-read-only` leaves the AVD as it was, and lets several sessions boot it at once.
 const FLAGS: &str =
     "-no-window -no-audio -no-boot-anim -read-only -no-snapshot-save -grpc-use-token";
-const EXIT_PATIENCE: Duration = Duration::from_secs(5);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// It is a child of the session's scope, so it cannot outlive this process.
 pub(super) struct Emulator {
@@ -81,7 +81,7 @@ impl Emulator {
 
     pub(super) async fn shut_down(&self) {
         self.process.terminate();
-        let _ = timeout(EXIT_PATIENCE, self.process.exited()).await;
+        let _ = timeout(EXIT_TIMEOUT, self.process.exited()).await;
         self.process.kill().await;
     }
 }

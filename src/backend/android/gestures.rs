@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::layout::Layout;
 use crate::backend::InputEvent;
-use crate::input::gesture::Beat;
+use crate::input::gesture::GestureStep;
 use crate::{Button, Error, Point, Result};
 
 /// How far Android scrolls for a notch of a wheel, in density-independent pixels.
@@ -46,15 +46,19 @@ impl Swipe {
 }
 
 impl Gesture {
-    pub(super) fn of(beats: &[Beat]) -> Result<Self> {
+    pub(super) fn of(steps: &[GestureStep]) -> Result<Self> {
         let (mut points, mut presses, mut duration) = (Vec::new(), Vec::new(), Duration::ZERO);
         let (mut dx, mut dy) = (0, 0);
-        for beat in beats {
-            match *beat {
-                Beat::Send(InputEvent::Move(to)) => points.push(to),
-                Beat::Send(InputEvent::Button { button, down: true }) => presses.push(button),
-                Beat::Send(InputEvent::Wheel { dx: x, dy: y }) => (dx, dy) = (dx + x, dy + y),
-                Beat::Pause(pause) => duration += pause,
+        for step in steps {
+            match *step {
+                GestureStep::Send(InputEvent::Move(to)) => points.push(to),
+                GestureStep::Send(InputEvent::Button { button, down: true }) => {
+                    presses.push(button)
+                }
+                GestureStep::Send(InputEvent::Wheel { dx: x, dy: y }) => {
+                    (dx, dy) = (dx + x, dy + y)
+                }
+                GestureStep::Pause(pause) => duration += pause,
                 _ => {}
             }
         }

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use crate::runtime;
 use crate::text::quote;
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_REPLY: usize = 80 << 20;
 
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -34,7 +34,7 @@ impl Channel {
     }
 
     pub(super) async fn call(&self, path: &str, message: &[u8]) -> Result<Vec<u8>, Failure> {
-        timeout(PATIENCE, self.exchange(path, message)).await.map_err(|_| "it does not answer")?
+        timeout(TIMEOUT, self.exchange(path, message)).await.map_err(|_| "it does not answer")?
     }
 
     async fn exchange(&self, path: &str, message: &[u8]) -> Result<Vec<u8>, Failure> {

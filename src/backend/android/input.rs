@@ -14,7 +14,7 @@ use super::keys::{self, Step};
 use super::layout::Purpose;
 use crate::a11y::Node;
 use crate::backend::{Clipboard, Input, InputEvent, Keystroke, Touch, clipboard_is_too_large};
-use crate::input::gesture::Beat;
+use crate::input::gesture::GestureStep;
 use crate::input::keys::Chord;
 use crate::input::{Delivery, Keysym};
 use crate::{Delivered, ElementId, Error, Point, Result, runtime};
@@ -24,7 +24,7 @@ const LONG_PRESS_MARGIN: Duration = Duration::from_millis(400);
 const TOUCH_INTERVAL: Duration = Duration::from_millis(16);
 /// How long a finger is down, and up, in a double tap. Less than 40 ms is taken for a bounce.
 const TAP_TIME: Duration = Duration::from_millis(60);
-const LEAST_MOVES: u32 = 10;
+const MIN_MOVES: u32 = 10;
 /// The control service returns before the system has what it was given, and has no way to ask.
 const HAND_OVER: Duration = Duration::from_millis(200);
 
@@ -194,8 +194,8 @@ impl Touch for AndroidApp {
         self.check_not_at_home().await
     }
 
-    async fn play(&self, beats: &[Beat], delivery: &Delivery) -> Result<()> {
-        let swipes = match Gesture::of(beats)? {
+    async fn play(&self, steps: &[GestureStep], delivery: &Delivery) -> Result<()> {
+        let swipes = match Gesture::of(steps)? {
             Gesture::Taps(at, 1) => {
                 delivery.set(Delivered::Partial);
                 return self.inject(format!("input tap {} {}", at.x, at.y), Duration::ZERO).await;
@@ -234,7 +234,7 @@ impl Touch for AndroidApp {
         delivery: &Delivery,
     ) -> Result<()> {
         let (mut fingers, layout) = (self.fingers().await?, self.layout().await?);
-        let moves = (duration.div_duration_f64(TOUCH_INTERVAL) as u32).max(LEAST_MOVES);
+        let moves = (duration.div_duration_f64(TOUCH_INTERVAL) as u32).max(MIN_MOVES);
         delivery.set(Delivered::Partial);
         self.injector.note_input();
         let began = Instant::now();

@@ -17,7 +17,7 @@ pub(super) const CHORD_API: u32 = 33;
 /// `input text` stamps all of its keys with one time, and the system drops a key that is old.
 const KEYS_AT_ONCE: usize = 64;
 /// What is deleted from a password field that does not tell its length.
-const LONGEST_SECRET: usize = 64;
+const MAX_SECRET: usize = 64;
 
 /// The constants of `android.view.KeyEvent`.
 const CODES: &[(Keysym, u16)] = &[
@@ -117,7 +117,7 @@ pub(super) fn clear(length: Option<usize>, api: u32) -> Vec<Step> {
         vec![numbered("keycombination", &[CTRL, LETTER_A]), keyevent(&[BACKSPACE])]
     } else {
         // The caret may be anywhere.
-        let keys = [BACKSPACE, DELETE].repeat(length.unwrap_or(LONGEST_SECRET));
+        let keys = [BACKSPACE, DELETE].repeat(length.unwrap_or(MAX_SECRET));
         keys.chunks(KEYS_AT_ONCE * 2).map(keyevent).collect()
     };
     commands.into_iter().map(Step::Run).collect()

@@ -15,11 +15,11 @@ use crate::{Exit, Result, runtime};
 const COMMAND: &str = "logcat -b main -b system -b crash -v threadtime -T";
 const MAX_LINE: usize = 64 << 10;
 const RECONNECT_INTERVAL: Duration = Duration::from_millis(300);
-const MARK_PATIENCE: Duration = Duration::from_secs(1);
+const MARK_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long a crash gets to be printed whole, if the process outlasts that.
-const CRASH_PATIENCE: Duration = Duration::from_secs(2);
+const CRASH_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long the zygote gets to say how a process has died.
-const CAUSE_PATIENCE: Duration = Duration::from_millis(300);
+const CAUSE_TIMEOUT: Duration = Duration::from_millis(300);
 
 pub(super) struct Logcat {
     adb: Adb,
@@ -87,8 +87,8 @@ impl Reader {
 /// Waits for the process to end, and for the log to have the whole story.
 async fn outcome(mut fate: watch::Receiver<Fate>) -> Exit {
     let _ = fate.wait_for(|fate| fate.has_died || fate.ending.is_some()).await;
-    let _ = timeout(CRASH_PATIENCE, fate.wait_for(|fate| fate.has_died)).await;
-    let _ = timeout(CAUSE_PATIENCE, fate.wait_for(|fate| fate.ending.is_some())).await;
+    let _ = timeout(CRASH_TIMEOUT, fate.wait_for(|fate| fate.has_died)).await;
+    let _ = timeout(CAUSE_TIMEOUT, fate.wait_for(|fate| fate.ending.is_some())).await;
     fate.borrow().ending.unwrap_or(Exit::Unknown)
 }
 
@@ -128,7 +128,7 @@ impl Logcat {
         let mark = self.marks_sent.fetch_add(1, Ordering::Relaxed) + 1;
         self.adb.shell(&format!("log -t glass '{}{mark}'", self.prefix)).await?;
         let mut seen = self.marks_seen.clone();
-        let arrival = timeout(MARK_PATIENCE, seen.wait_for(|seen| *seen >= mark)).await;
+        let arrival = timeout(MARK_TIMEOUT, seen.wait_for(|seen| *seen >= mark)).await;
         Ok(matches!(arrival, Ok(Ok(_))))
     }
 
@@ -148,7 +148,7 @@ impl Logcat {
     /// For a process that is known to be gone, though the log may not say so.
     pub(super) async fn conclude(&self) {
         let _ = self.flush().await;
-        let _ = timeout(MARK_PATIENCE, self.exited()).await;
+        let _ = timeout(MARK_TIMEOUT, self.exited()).await;
         self.await_ending().await;
         declare(&self.exit, Exit::Unknown);
     }

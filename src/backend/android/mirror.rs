@@ -23,7 +23,7 @@ const MAX_AGE: Duration = LAG;
 /// The same, behind a secure window, whose pixels tell nothing.
 const MAX_BLIND_AGE: Duration = Duration::from_secs(1);
 /// uiautomator gives up by itself after ten seconds with no quiet.
-const DUMP_PATIENCE: Duration = Duration::from_secs(20);
+const DUMP_TIMEOUT: Duration = Duration::from_secs(20);
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 
 #[derive(Default)]
@@ -113,7 +113,7 @@ impl AndroidApp {
                 _ => was.ended.elapsed() < MAX_BLIND_AGE,
             };
             (was.epoch, &was.surfaces) == (epoch, &surfaces)
-                && was.ended > *lock(&self.distrusted)
+                && was.ended > *lock(&self.invalidated)
                 && was.ended.elapsed() < MAX_AGE
                 && is_unchanged
         });
@@ -127,7 +127,7 @@ impl AndroidApp {
     }
 
     async fn dump(&self, mirror: &mut Mirror, before: &Layout) -> Result<Result<(), Vec<String>>> {
-        let Ok(output) = timeout(DUMP_PATIENCE, self.device.adb.shell(&dump::command())).await
+        let Ok(output) = timeout(DUMP_TIMEOUT, self.device.adb.shell(&dump::command())).await
         else {
             return Ok(Err(Vec::new()));
         };
@@ -195,8 +195,8 @@ impl Accessibility for AndroidApp {
         self.injector.changes()
     }
 
-    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>> {
-        let (deadline, mut said) = (Instant::now() + patience, Vec::new());
+    async fn tree(&self, max_wait: Duration) -> Result<Arc<Tree>> {
+        let (deadline, mut said) = (Instant::now() + max_wait, Vec::new());
         while let Ok(attempt) = timeout_at(deadline, self.attempt()).await {
             match attempt? {
                 Ok(tree) => return Ok(tree),
@@ -212,9 +212,9 @@ impl Accessibility for AndroidApp {
     }
 
     /// Every tree is checked against the pixels, which is enough for one element.
-    fn distrust(&self, element: Option<ElementId>) {
+    fn invalidate(&self, element: Option<ElementId>) {
         if element.is_none() {
-            *lock(&self.distrusted) = Instant::now();
+            *lock(&self.invalidated) = Instant::now();
         }
     }
 

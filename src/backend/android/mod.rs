@@ -37,7 +37,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use self::adb::word;
 pub(crate) use self::choose::acquire;
-pub(crate) use self::device::{Device, Tenancy};
+pub(crate) use self::device::{Device, DeviceLease};
 pub(crate) use self::doctor::{DEVICES, survey};
 use self::injector::Injector;
 use self::layout::Layout;
@@ -74,7 +74,7 @@ pub(crate) struct AndroidApp {
     flushed: Recent<()>,
     mirror: Arc<tokio::sync::Mutex<Mirror>>,
     /// Trees read before then are not to be reused.
-    distrusted: Mutex<Instant>,
+    invalidated: Mutex<Instant>,
     /// For work that has to go on when its caller is dropped.
     this: std::sync::Weak<Self>,
 }
@@ -115,7 +115,7 @@ impl AndroidApp {
             frame: Recent::default(),
             flushed: Recent::default(),
             mirror: Arc::default(),
-            distrusted: Mutex::new(Instant::now()),
+            invalidated: Mutex::new(Instant::now()),
             this: this.clone(),
         }))
     }
@@ -159,7 +159,7 @@ impl AndroidApp {
         self.device.stop_app().await
     }
 
-    /// Stops following the app. The session's [`Tenancy`] ends it.
+    /// Stops following the app. The session's [`DeviceLease`] ends it.
     pub(crate) fn let_go(&self) {
         self.logcat.stop();
     }

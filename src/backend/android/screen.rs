@@ -17,9 +17,9 @@ use crate::runtime::{self, lock};
 use crate::{Error, Frame, Rect, Result, Size, WindowId};
 
 /// How long a window that is on its way in gets to take the focus.
-const FOCUS_PATIENCE: Duration = Duration::from_secs(2);
+const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long the home screen may show between two of the app's activities.
-const HOME_PATIENCE: Duration = Duration::from_secs(1);
+const HOME_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// What is kept from the last look.
 #[derive(Default)]
@@ -143,7 +143,7 @@ impl AndroidApp {
 
     /// Fails if the home screen is all there is, since nothing comes out from behind that unasked.
     pub(super) async fn check_not_at_home(&self) -> Result<()> {
-        let deadline = Instant::now() + HOME_PATIENCE;
+        let deadline = Instant::now() + HOME_TIMEOUT;
         while self.surfaces().await?.is_empty() && self.exit().is_none() {
             let layout = self.layout().await?;
             if layout.focused().is_none_or(|window| self.counts(window)) {
@@ -235,7 +235,7 @@ impl Screen for AndroidApp {
         if self.is_on_top(window).await?.is_none() {
             self.bring_back(window).await?;
         }
-        let deadline = Instant::now() + FOCUS_PATIENCE;
+        let deadline = Instant::now() + FOCUS_TIMEOUT;
         while self.layout().await?.focused().is_none() && Instant::now() < deadline {
             sleep(WINDOW_INTERVAL).await;
         }

@@ -107,7 +107,7 @@ pub(super) async fn avds(scope: &Scope, environment: &Environment) -> Result<Vec
         |(name, value): (&'_ OsString, &OsString)| Some((name.to_str()?.to_owned(), value.clone()));
     let owned: Vec<_> = environment.iter().filter_map(named).collect();
     let variables: Vec<_> = owned.iter().map(|(name, value)| (&**name, value.clone())).collect();
-    let listing = scope.errand(&EMULATOR.find()?, ["-list-avds"], &variables).await?;
+    let listing = scope.run_tool(&EMULATOR.find()?, ["-list-avds"], &variables).await?;
     if listing.exit != Exit::Code(0) {
         let message = format!("emulator -list-avds ended with {}; repair the SDK", listing.exit);
         return Err(Error::missing_dependency(message).with_app_text(listing.complaints()));

@@ -31,8 +31,8 @@ pub(super) const WANTED: &[&str] = &[
     "window:",
 ];
 
-const MOST_NOTES: usize = 40_000;
-const MOST_APPEARED: usize = 16;
+const MAX_NOTES: usize = 40_000;
+const MAX_APPEARED: usize = 16;
 
 /// All that has put the mirror in doubt since it was last brought up to date.
 #[derive(Debug, Default)]
@@ -47,8 +47,8 @@ pub(super) struct Inbox {
     pub appeared: Vec<Address>,
     /// There was too much to note, so nothing can be trusted.
     pub overflowed: bool,
-    pub distrusted: HashSet<ElementId>,
-    pub distrust_showing: bool,
+    pub invalidated: HashSet<ElementId>,
+    pub invalidate_showing: bool,
 }
 
 impl Inbox {
@@ -68,7 +68,7 @@ impl Inbox {
             _ => Default::default(),
         };
         let at = Address::new(sender, path);
-        match subject.filter(|_| detail.starts_with("remove") && self.removals < MOST_NOTES) {
+        match subject.filter(|_| detail.starts_with("remove") && self.removals < MAX_NOTES) {
             Some(child) => {
                 self.removals += 1;
                 self.removed.entry(at).or_default().insert(child);
@@ -83,14 +83,14 @@ impl Inbox {
         if parts.is_empty() || (detail == "defunct" && !on) {
             return false;
         }
-        if self.touched.len() >= MOST_NOTES {
+        if self.touched.len() >= MAX_NOTES {
             (self.touched, self.destroyed) = Default::default();
             self.overflowed = true;
         }
         match detail {
             "defunct" => drop(self.destroyed.insert(at.clone())),
             "showing" if on => {
-                if self.appeared.len() >= MOST_APPEARED {
+                if self.appeared.len() >= MAX_APPEARED {
                     self.appeared.remove(0);
                 }
                 self.appeared.push(at.clone());
@@ -151,12 +151,12 @@ mod tests {
     #[test]
     fn a_flood_of_events_is_held_in_bounded_memory() {
         let mut inbox = Inbox::default();
-        for index in 0..MOST_NOTES + 10 {
+        for index in 0..MAX_NOTES + 10 {
             let at = Address::new(":1.1", &format!("/{index}"));
             inbox.note(at, "Object", "StateChanged", "showing", true);
         }
         assert!(inbox.overflowed);
-        assert_eq!((inbox.touched.len(), inbox.appeared.len()), (10, MOST_APPEARED));
+        assert_eq!((inbox.touched.len(), inbox.appeared.len()), (10, MAX_APPEARED));
     }
 
     #[test]

@@ -13,7 +13,7 @@ use crate::backend::{Accessibility, Screen};
 use crate::env;
 
 /// For each place where the bus may be. A bus that has to be started first is well within it.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// `None` if the desktop has no such bus. It is looked for where toolkits look, in their order.
 pub(crate) async fn join(screen: Arc<dyn Screen>, pid: u32) -> Option<Arc<dyn Accessibility>> {
@@ -24,14 +24,14 @@ pub(crate) async fn join(screen: Arc<dyn Screen>, pid: u32) -> Option<Arc<dyn Ac
         subscribe(&bus, None).await.ok()?;
         Some::<(Link, Feed)>((bus, feed))
     };
-    let mut found = timeout(PATIENCE, open(variable("AT_SPI_BUS_ADDRESS"))).await.ok().flatten();
+    let mut found = timeout(TIMEOUT, open(variable("AT_SPI_BUS_ADDRESS"))).await.ok().flatten();
     if found.is_none() {
         let named = screen.accessibility_bus().await;
-        found = timeout(PATIENCE, open(named)).await.ok().flatten();
+        found = timeout(TIMEOUT, open(named)).await.ok().flatten();
     }
     if found.is_none() {
         let asking = async { open(ask_session_bus(uid).await).await };
-        found = timeout(PATIENCE, asking).await.ok().flatten();
+        found = timeout(TIMEOUT, asking).await.ok().flatten();
     }
     let (bus, feed) = found?;
     Some(Arc::new(Mirror::new(Arc::new(bus), feed, None, screen)))

@@ -34,7 +34,7 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// How long an app may take to describe its whole tree.
-const LONGEST_ANSWER: Duration = Duration::from_secs(20);
+const MAX_ANSWER: Duration = Duration::from_secs(20);
 
 /// Tells a slow app from one that has stopped answering.
 #[derive(Default)]
@@ -54,7 +54,7 @@ impl Pulse {
 
     /// Awaits the answer to a question that takes a healthy app long.
     pub(super) async fn excusing<T>(&self, answer: impl Future<Output = T>) -> T {
-        *lock(&self.excused_until) = Some(Instant::now() + LONGEST_ANSWER);
+        *lock(&self.excused_until) = Some(Instant::now() + MAX_ANSWER);
         let answer = answer.await;
         *lock(&self.excused_until) = None;
         answer

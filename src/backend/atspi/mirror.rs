@@ -86,15 +86,15 @@ impl Mirror {
         Self { bus, feed, refresher, asked, answered, _tasks: tasks, _status: status }
     }
 
-    /// Returns once the app has answered nothing for `patience`, counted from now at the earliest.
-    async fn silence(&self, patience: Duration) {
-        let mut wait = patience;
+    /// Returns once the app has answered nothing for `max_wait`, counted from now at the earliest.
+    async fn silence(&self, max_wait: Duration) {
+        let mut wait = max_wait;
         loop {
             tokio::time::sleep(wait.max(Duration::from_millis(1))).await;
             let silent = self.feed.pulse.silent_since().map(|since| Instant::now() - since);
             match silent {
-                Some(silent) if silent >= patience => return,
-                _ => wait = patience.saturating_sub(silent.unwrap_or_default()),
+                Some(silent) if silent >= max_wait => return,
+                _ => wait = max_wait.saturating_sub(silent.unwrap_or_default()),
             }
         }
     }
@@ -110,7 +110,7 @@ impl Accessibility for Mirror {
         self.feed.changes.subscribe()
     }
 
-    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>> {
+    async fn tree(&self, max_wait: Duration) -> Result<Arc<Tree>> {
         let mut request = 0;
         self.asked.send_modify(|latest| {
             *latest += 1;
@@ -124,15 +124,15 @@ impl Accessibility for Mirror {
         tokio::select! {
             biased;
             outcome = answer => outcome,
-            () = self.silence(patience) => Err(Error::timeout("the app is not responding")),
+            () = self.silence(max_wait) => Err(Error::timeout("the app is not responding")),
         }
     }
 
-    fn distrust(&self, element: Option<ElementId>) {
+    fn invalidate(&self, element: Option<ElementId>) {
         let mut inbox = lock(&self.feed.inbox);
         match element {
-            Some(element) => drop(inbox.distrusted.insert(element)),
-            None => inbox.distrust_showing = true,
+            Some(element) => drop(inbox.invalidated.insert(element)),
+            None => inbox.invalidate_showing = true,
         }
     }
 
@@ -142,7 +142,7 @@ impl Accessibility for Mirror {
 
     async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool> {
         let taken = self.target(element).await?.perform(action).await;
-        self.distrust(Some(element));
+        self.invalidate(Some(element));
         taken
     }
 

@@ -115,7 +115,7 @@ pub(super) fn match_windows(
                 _ => same_app != Some(false) && fits,
             };
             if plausible {
-                let doubts = (
+                let stale = (
                     same_app == Some(false),
                     u8::from(!same_title) + u8::from(!fits) + u8::from(is_popup != window.is_popup),
                     misfit,
@@ -123,11 +123,11 @@ pub(super) fn match_windows(
                     window.active != surface.focused,
                     surface.id,
                 );
-                pairs.push((doubts, index, place, scale));
+                pairs.push((stale, index, place, scale));
             }
         }
     }
-    pairs.sort_by_key(|(doubts, index, ..)| (*doubts, *index));
+    pairs.sort_by_key(|(stale, index, ..)| (*stale, *index));
     let mut matches = vec![None; windows.len()];
     for (_, index, place, scale) in pairs {
         let is_taken = matches.iter().flatten().any(|(taken, _)| *taken == place);

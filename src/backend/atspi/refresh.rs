@@ -101,11 +101,11 @@ impl Refresher {
             let is_bare =
                 |root: &Object| root.broken || root.facts.listing.gap == Some(Gap::Unreadable);
             if self.store.get(root).is_some_and(is_bare) {
-                self.store.doubt(root, Parts::CHILDREN);
+                self.store.mark_stale(root, Parts::CHILDREN);
             }
         }
 
-        self.read_doubted().await;
+        self.read_stale().await;
         if self.bus.is_closed() {
             return Err(bus_failed());
         }
@@ -134,8 +134,8 @@ impl Refresher {
             let revision = self.tree.revision;
             self.store.begin_round();
             let is_due = |shown: Rect| reading == 0 || shown.intersection(display).is_some();
-            self.store.doubt_drawn(is_due, Object::everything);
-            self.read_doubted().await;
+            self.store.mark_drawn_stale(is_due, Object::everything);
+            self.read_stale().await;
             self.publish();
             if self.tree.revision == revision {
                 break;
@@ -207,7 +207,7 @@ impl Refresher {
         let surfaces = self.screen.surfaces().await?;
         let rearranged = surfaces != self.surfaces;
         if let Some((area, since)) = self.lagging {
-            self.store.doubt_each(|object| {
+            self.store.mark_each_stale(|object| {
                 let hit = object.shown.is_some_and(|shown| shown.intersection(area).is_some());
                 if hit { object.facts.toolkit.lag } else { Parts::empty() }
             });
@@ -228,11 +228,11 @@ impl Refresher {
                 let near = shown.intersection(hull);
                 near.is_some_and(|near| damage.iter().any(|area| area.intersection(near).is_some()))
             };
-            self.store.doubt_drawn(is_hit, Object::repainted);
+            self.store.mark_drawn_stale(is_hit, Object::repainted);
         }
         if rearranged {
             // What a new surface shows was nowhere before, so no damage points to it.
-            self.store.doubt_each(|object| {
+            self.store.mark_each_stale(|object| {
                 let may_pop_up = matches!(
                     object.facts.native(),
                     Native::Menu | Native::PopupMenu | Native::List | Native::ListBox
@@ -255,21 +255,23 @@ impl Refresher {
         }
         for (address, parts) in &inbox.touched {
             if let Some(handle) = self.store.find(address) {
-                self.store.doubt(handle, *parts);
+                self.store.mark_stale(handle, *parts);
             }
         }
-        for id in &inbox.distrusted {
+        for id in &inbox.invalidated {
             if let Some((handle, _)) = self.identities.source(*id) {
-                self.store.doubt_with_ancestors(handle);
+                self.store.mark_stale_with_ancestors(handle);
             }
         }
         if inbox.overflowed {
-            self.store.doubt_each(|_| Parts::all());
-        } else if inbox.distrust_showing {
+            self.store.mark_each_stale(|_| Parts::all());
+        } else if inbox.invalidate_showing {
             let display = Rect::from(self.screen.size());
-            self.store
-                .doubt_drawn(|shown| shown.intersection(display).is_some(), Object::everything);
-            self.store.doubt_each(|object| match object.parent {
+            self.store.mark_drawn_stale(
+                |shown| shown.intersection(display).is_some(),
+                Object::everything,
+            );
+            self.store.mark_each_stale(|object| match object.parent {
                 None => object.repainted(),
                 Some(_) => Parts::empty(),
             });
@@ -297,7 +299,7 @@ impl Refresher {
         self.strays.iter().map(|stray| (stray.clone(), self.peer(stray).toolkit)).collect()
     }
 
-    async fn read_doubted(&mut self) {
+    async fn read_stale(&mut self) {
         let mut bulk = Bulk::new(self.store.len());
         let mut reading = FuturesUnordered::new();
         loop {

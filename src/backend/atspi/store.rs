@@ -121,7 +121,7 @@ impl Store {
         }
     }
 
-    pub(super) fn doubt(&mut self, handle: Handle, mut parts: Parts) {
+    pub(super) fn mark_stale(&mut self, handle: Handle, mut parts: Parts) {
         let Some(object) = self.objects.get_mut(&handle) else { return };
         if parts.contains(Parts::CHILDREN) {
             parts |= Parts::COUNT;
@@ -136,31 +136,31 @@ impl Store {
     }
 
     /// Doubts `parts(object)` of every object.
-    pub(super) fn doubt_each(&mut self, parts: impl Fn(&Object) -> Parts) {
-        let doubts = self.objects.iter().map(|(handle, object)| (*handle, parts(object)));
-        let mut doubts: Vec<_> = doubts.filter(|(_, parts)| !parts.is_empty()).collect();
-        doubts.sort_unstable_by_key(|(handle, _)| *handle);
-        for (handle, parts) in doubts {
-            self.doubt(handle, parts);
+    pub(super) fn mark_each_stale(&mut self, parts: impl Fn(&Object) -> Parts) {
+        let stale = self.objects.iter().map(|(handle, object)| (*handle, parts(object)));
+        let mut stale: Vec<_> = stale.filter(|(_, parts)| !parts.is_empty()).collect();
+        stale.sort_unstable_by_key(|(handle, _)| *handle);
+        for (handle, parts) in stale {
+            self.mark_stale(handle, parts);
         }
     }
 
     /// Doubts `parts(object)` of every object that may be drawn where `is_hit` holds, and the
     /// states of their children that are not shown, which may have come into view there.
-    pub(super) fn doubt_drawn(
+    pub(super) fn mark_drawn_stale(
         &mut self,
         is_hit: impl Fn(Rect) -> bool,
         parts: fn(&Object) -> Parts,
     ) {
-        let mut doubts = Vec::new();
+        let mut stale = Vec::new();
         for (handle, object) in &self.objects {
             if !object.shown.is_some_and(&is_hit) {
                 continue;
             }
-            doubts.push((*handle, parts(object)));
+            stale.push((*handle, parts(object)));
             if object.children.len() <= CHEAP_TO_LIST as usize && !object.facts.is_virtual() {
                 let is_unshown = |it: &&Handle| self.get(**it).is_some_and(|it| it.shown.is_none());
-                doubts.extend(
+                stale.extend(
                     object
                         .children
                         .iter()
@@ -169,21 +169,21 @@ impl Store {
                 );
             }
         }
-        doubts.sort_unstable_by_key(|(handle, _)| *handle);
-        for (handle, parts) in doubts {
-            self.doubt(handle, parts);
+        stale.sort_unstable_by_key(|(handle, _)| *handle);
+        for (handle, parts) in stale {
+            self.mark_stale(handle, parts);
         }
     }
 
-    pub(super) fn doubt_with_ancestors(&mut self, handle: Handle) {
-        self.doubt(handle, Parts::all());
+    pub(super) fn mark_stale_with_ancestors(&mut self, handle: Handle) {
+        self.mark_stale(handle, Parts::all());
         let mut next = self.get(handle).and_then(|object| object.parent);
         for _ in 0..MAX_DEPTH {
             let Some((handle, object)) = next.and_then(|at| Some((at, self.get(at)?))) else {
                 break;
             };
             next = object.parent;
-            self.doubt(handle, object.repainted());
+            self.mark_stale(handle, object.repainted());
         }
     }
 
@@ -193,7 +193,7 @@ impl Store {
         let Some(object) = object else { return };
         (self.changed, self.may_have_orphans) = (true, true);
         if let Some(parent) = object.parent {
-            self.doubt(parent, Parts::CHILDREN);
+            self.mark_stale(parent, Parts::CHILDREN);
         }
     }
 
@@ -207,12 +207,12 @@ impl Store {
             .map(|(c, h)| (c.clone(), *h))
             .unzip();
         if facts.is_virtual() || kept.len() + gone.len() != facts.listing.children.len() {
-            return self.doubt(handle, Parts::CHILDREN);
+            return self.mark_stale(handle, Parts::CHILDREN);
         }
         facts.child_count -= gone.len() as i32;
         (Arc::make_mut(&mut facts.listing).children, *children) = (kept, handles);
         (self.changed, self.may_have_orphans) = (true, true);
-        self.doubt(handle, Parts::COUNT);
+        self.mark_stale(handle, Parts::COUNT);
     }
 
     pub(super) fn next_job(&mut self) -> Option<Job> {
@@ -260,7 +260,7 @@ impl Store {
         if !std::mem::replace(&mut object.broken, true) {
             self.changed = true;
             if let Some(parent) = object.parent {
-                self.doubt(parent, Parts::CHILDREN);
+                self.mark_stale(parent, Parts::CHILDREN);
             }
         }
     }
@@ -312,17 +312,17 @@ impl Store {
         }
         for address in displaced {
             if let Some(child) = self.find(&address) {
-                self.doubt(child, Parts::all());
+                self.mark_stale(child, Parts::all());
             }
         }
         if moved || resized || revealed || enabled || (relisted && is_virtual) {
             self.sweep(handle);
         }
         if revealed || resized {
-            self.doubt(handle, when_revealed);
+            self.mark_stale(handle, when_revealed);
         }
         if revealed && is_virtual {
-            self.doubt(handle, Parts::CHILDREN);
+            self.mark_stale(handle, Parts::CHILDREN);
         }
         // Neighbours that look alike can trade places without a pixel changing.
         if let Some(parent) = parent.filter(|_| moved || resized || remapped) {
@@ -335,7 +335,7 @@ impl Store {
         if self.swept.insert(handle) {
             let children = self.get(handle).map(|object| object.children.clone());
             for child in children.unwrap_or_default() {
-                self.doubt(child, Parts::PLACE);
+                self.mark_stale(child, Parts::PLACE);
                 self.queue.push_back(child);
             }
         }
@@ -379,7 +379,7 @@ impl Store {
                 object.is_vouched_for |= is_vouched_for;
             }
             if retry || (has_moved && parent.is_some()) {
-                self.doubt(handle, Parts::PLACE);
+                self.mark_stale(handle, Parts::PLACE);
             }
             return Some(handle);
         }

@@ -38,11 +38,11 @@ impl Accessibility for Browser {
         self.changed.subscribe()
     }
 
-    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>> {
-        timeout(patience, self.read_tree()).await.map_err(|_| self.not_responding())?
+    async fn tree(&self, max_wait: Duration) -> Result<Arc<Tree>> {
+        timeout(max_wait, self.read_tree()).await.map_err(|_| self.not_responding())?
     }
 
-    fn distrust(&self, _: Option<ElementId>) {}
+    fn invalidate(&self, _: Option<ElementId>) {}
 
     async fn text(&self, element: ElementId) -> Result<String> {
         if self.dialog_part(element).is_some() {

@@ -17,7 +17,7 @@ use crate::{Button, Error, Point, Result};
 const PIXELS_PER_NOTCH: i32 = 120;
 const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
 /// How long one send waits for a page that is busy. The input stays in the page's queue.
-const ANSWER_PATIENCE: Duration = Duration::from_millis(500);
+const ANSWER_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// What the keyboard and pointer are doing, which every event has to spell out.
 #[derive(Default)]
@@ -174,7 +174,7 @@ impl Input for Browser {
         let Ok((window, session)) = self.front() else { return Ok(()) };
         let sent: Vec<_> =
             commands.into_iter().map(|(method, it)| self.link.call(&session, method, it)).collect();
-        let answers = timeout(ANSWER_PATIENCE, self.unless_blocked(try_join_all(sent))).await;
+        let answers = timeout(ANSWER_TIMEOUT, self.unless_blocked(try_join_all(sent))).await;
         let mut state = self.state();
         match answers {
             Ok(Err(error)) if state.check_alive().is_ok() && state.dialog.is_none() => {

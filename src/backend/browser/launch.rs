@@ -43,7 +43,7 @@ const TEMPORARY: &[&str] = cfg_select! {
 };
 const PIPE: &str = "--remote-debugging-pipe";
 /// How long a browser whose pipe has closed gets to tell how it ended.
-const EXIT_PATIENCE: Duration = Duration::from_secs(2);
+const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What a session has to offer a browser.
 pub(crate) struct Surroundings<'a> {
@@ -225,7 +225,7 @@ async fn failure(error: Error, app: &App, output: &Logs) -> Error {
     if error.code() != ErrorCode::AppExited || error.exit().is_some() {
         return error;
     }
-    let exit = timeout(EXIT_PATIENCE, app.exited()).await;
+    let exit = timeout(EXIT_TIMEOUT, app.exited()).await;
     let (lines, _) = output.last(0, 15, |_, _| true);
     let error = match exit {
         Ok(exit) => {

@@ -16,7 +16,7 @@ use crate::runtime::{self, lock};
 use crate::{Error, Frame, Point, Rect, Result, Size, WindowId};
 
 /// How long input that starts a navigation waits for the next document.
-const ARRIVAL_PATIENCE: Duration = Duration::from_millis(700);
+const ARRIVAL_TIMEOUT: Duration = Duration::from_millis(700);
 
 /// The wheel scrolls in the compositor, and the page hears of it a frame later.
 const AFTER_TWO_FRAMES: &str = "new Promise((done) => { requestAnimationFrame(() => requestAnimationFrame(done)); setTimeout(done, 250) })";
@@ -179,7 +179,7 @@ impl Screen for Browser {
             let is_leaving = state.tabs.last().is_some_and(|tab| tab.is_leaving());
             (!is_leaving || state.dialog.is_some()).then_some(())
         });
-        let _ = timeout(ARRIVAL_PATIENCE, arrived).await;
+        let _ = timeout(ARRIVAL_TIMEOUT, arrived).await;
         Ok(true)
     }
 }

@@ -17,7 +17,7 @@ use crate::text::{quote, shorten};
 use crate::{ElementId, Error, Exit, Result, Size, Theme, WindowId};
 
 /// How long a navigation that a page has asked for gets to begin. Some never do: `mailto:`.
-const DEPARTURE_PATIENCE: Duration = Duration::from_millis(500);
+const DEPARTURE_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct State {
@@ -89,7 +89,7 @@ impl Tab {
 
     pub(super) fn is_leaving(&self) -> bool {
         self.is_between_documents
-            || self.wants_to_leave.is_some_and(|since| since.elapsed() < DEPARTURE_PATIENCE)
+            || self.wants_to_leave.is_some_and(|since| since.elapsed() < DEPARTURE_TIMEOUT)
     }
 }
 

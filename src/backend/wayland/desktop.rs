@@ -18,7 +18,7 @@ use crate::backend::{progress, window_gone};
 use crate::{Rect, Result, WindowId};
 
 /// How long an app that has read a request for a size gets to draw it.
-const RESIZE_PATIENCE: Duration = Duration::from_secs(1);
+const RESIZE_TIMEOUT: Duration = Duration::from_secs(1);
 /// sway drops a request for the focus that comes at the wrong moment.
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(250);
 /// The most windows that one listing moves, so that an app that fights back cannot hold it up.
@@ -185,7 +185,7 @@ impl Desktop {
         if frame.size() != managed.frame.size() && !window.is_x11 {
             self.round_trip(id).await?;
         }
-        let deadline = Instant::now() + RESIZE_PATIENCE;
+        let deadline = Instant::now() + RESIZE_TIMEOUT;
         while self.find(id).await?.managed.is_some_and(|managed| managed.resizing)
             && timeout_at(deadline, changes.changed()).await.is_ok()
         {}

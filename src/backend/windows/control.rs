@@ -17,7 +17,7 @@ use crate::{Error, Rect, Result};
 /// A frozen app is waited for in slices, so that a dropped call frees its thread.
 const SLICE: Duration = Duration::from_millis(250);
 /// How long a window gets to answer a request for the front, and then to be there.
-const FOCUS_PATIENCE: Duration = Duration::from_secs(2);
+const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
 /// How often an app may answer without having painted, besides twice for each event that it was
 /// sent, before it is taken never to be done painting.
 const PAINT_ROUNDS: u64 = 32;
@@ -26,7 +26,7 @@ pub(super) async fn focus(window: Window) -> Result<()> {
     blocking(move || {
         access::check_desktop()?;
         check(window)?;
-        if !window.answers_within(FOCUS_PATIENCE) {
+        if !window.answers_within(FOCUS_TIMEOUT) {
             return Err(if window.exists() { not_responding() } else { window_gone() });
         }
         if window.has(WS_MINIMIZE) {
@@ -38,11 +38,11 @@ pub(super) async fn focus(window: Window) -> Result<()> {
     .await?;
     let began = Instant::now();
     loop {
-        let insists = began.elapsed() > FOCUS_PATIENCE / 8;
+        let insists = began.elapsed() > FOCUS_TIMEOUT / 8;
         if blocking(move || bring_to_front(window, insists)).await? {
             return Ok(());
         }
-        if began.elapsed() > FOCUS_PATIENCE {
+        if began.elapsed() > FOCUS_TIMEOUT {
             return Err(Error::denied(
                 "Windows keeps another program in front; close its menu, or click the app once",
             ));

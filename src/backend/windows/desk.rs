@@ -14,7 +14,7 @@ use crate::runtime::lock;
 use crate::{Point, WindowId};
 
 /// A window that always has more to paint has painted something by now.
-const PAINT_PATIENCE: Duration = Duration::from_millis(500);
+const PAINT_TIMEOUT: Duration = Duration::from_millis(500);
 /// The class of the frame around a UWP app, which belongs to a process of Windows's own.
 const FRAME_HOST: &str = "ApplicationFrameWindow";
 
@@ -81,7 +81,7 @@ impl Desk {
         painted_from.retain(|id, _| ids.contains(id));
         for surface in &mut surfaces {
             let window = Window::from(surface.id);
-            let from = painted_from.entry(surface.id).or_insert(now + PAINT_PATIENCE);
+            let from = painted_from.entry(surface.id).or_insert(now + PAINT_TIMEOUT);
             if *from > now && !window.awaits_painting() {
                 *from = now;
             }

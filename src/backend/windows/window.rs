@@ -192,8 +192,8 @@ impl Window {
     }
 
     /// Whether its thread gets round to a message that asks for nothing.
-    pub(super) fn answers_within(self, patience: Duration) -> bool {
-        let millis = patience.as_millis().clamp(1, i32::MAX as u128) as u32;
+    pub(super) fn answers_within(self, max_wait: Duration) -> bool {
+        let millis = max_wait.as_millis().clamp(1, i32::MAX as u128) as u32;
         let (handle, flags) = (self.handle(), SMTO_ERRORONEXIT);
         // SAFETY: the message carries no pointers.
         unsafe { SendMessageTimeoutW(handle, WM_NULL, WPARAM(0), LPARAM(0), flags, millis, None) }.0

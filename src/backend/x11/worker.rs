@@ -174,11 +174,11 @@ fn serve<A: Actor>(actor: &mut A, inbox: mpsc::Receiver<Job<A>>, wake: &OwnedFd)
         if actor.pump()? || had_job {
             continue;
         }
-        let patience = due.map(|due| due.saturating_duration_since(Instant::now()));
-        let patience = patience.and_then(|patience| Timespec::try_from(patience).ok());
+        let max_wait = due.map(|due| due.saturating_duration_since(Instant::now()));
+        let max_wait = max_wait.and_then(|max_wait| Timespec::try_from(max_wait).ok());
         let socket = actor.link().conn.stream();
         let mut sources = [PollFd::new(socket, PollFlags::IN), PollFd::new(wake, PollFlags::IN)];
-        let _ = rustix::event::poll(&mut sources, patience.as_ref());
+        let _ = rustix::event::poll(&mut sources, max_wait.as_ref());
         let _ = rustix::io::read(wake, &mut [0; 8]);
     }
 }

@@ -8,11 +8,11 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::a11y::{Gap, Item, gap_note};
-use crate::element::{Lookout, Sight};
+use crate::element::{TreeWatcher, UiState};
 use crate::lint::Subject;
 use crate::op::{Context, Kind, Operation, Target};
 use crate::runtime::compute;
-use crate::session::{Live, Shot};
+use crate::session::{AppRun, Capture};
 use crate::{
     Call, ElementId, Error, LintReport, Locator, Rect, Reply, Result, Rule, Selector, Session,
 };
@@ -46,62 +46,62 @@ impl LintOptions {
     pub(crate) async fn look(
         &self,
         cx: &Context<'_>,
-        live: &Live,
-        lookout: &mut Lookout<'_>,
+        run: &AppRun,
+        watcher: &mut TreeWatcher<'_>,
         target: Option<&Selector>,
     ) -> Result<LintReport> {
         let ignore = self.ignore.iter().map(Target::selector).collect::<Result<Vec<_>>>()?;
-        lookout.need_tree();
-        ignore.iter().for_each(|selector| lookout.prepare_for(selector));
+        watcher.need_tree();
+        ignore.iter().for_each(|selector| watcher.prepare_for(selector));
         // Colours in the middle of a fade are not the app's.
-        live.calm_down(true).await?;
-        live.uncovered_scene(lookout.deadline.max(Instant::now())).await?;
-        lookout.accessibility.distrust(None);
-        let (sight, roots) = match target {
-            Some(selector) => lookout.one(selector).await.map(|(sight, id)| (sight, vec![id]))?,
-            None => lookout.sight().await.map(|sight| (sight.clone(), sight.active_roots()))?,
+        run.wait_for_reaction(true).await?;
+        run.uncovered_windows(watcher.deadline.max(Instant::now())).await?;
+        watcher.accessibility.invalidate(None);
+        let (ui, roots) = match target {
+            Some(selector) => watcher.one(selector).await.map(|(ui, id)| (ui, vec![id]))?,
+            None => watcher.ui_state().await.map(|ui| (ui.clone(), ui.active_roots()))?,
         };
         if roots.is_empty() {
             return Err(Error::no_accessibility("the active window has no accessibility tree"));
         }
         let mut ignored = Vec::new();
         for selector in ignore {
-            ignored.extend(sight.find(selector)?.ids);
+            ignored.extend(ui.find(selector)?.ids);
         }
-        let shot = sight.scene.shoot(live.screen(), None).await?;
-        let (skip, scale) = (self.skip.clone(), cx.core.settings.desktop.scale.factor());
-        let files = sight.scene.active.pid.map(|pid| live.app.loaded_files(pid));
+        let capture = ui.windows.capture(run.screen(), None).await?;
+        let (skip, scale) = (self.skip.clone(), cx.session.settings.desktop.scale.factor());
+        let files = ui.windows.active.pid.map(|pid| run.app.loaded_files(pid));
         let lacks_padding = files.iter().flatten().any(|file| file.starts_with("libgtk-4."));
-        let drawing = Drawing { shot, scale, lacks_padding };
-        compute(move || Ok(report(&sight, &drawing, &roots, &ignored, &skip))).await
+        let drawing = Drawing { capture, scale, lacks_padding };
+        compute(move || Ok(report(&ui, &drawing, &roots, &ignored, &skip))).await
     }
 }
 
 /// The pixels, and how the app's bounds relate to them.
 struct Drawing {
-    shot: Shot,
+    capture: Capture,
     scale: f64,
     lacks_padding: bool,
 }
 
 fn report(
-    sight: &Sight,
-    &Drawing { ref shot, scale, lacks_padding }: &Drawing,
+    ui: &UiState,
+    &Drawing { ref capture, scale, lacks_padding }: &Drawing,
     roots: &[ElementId],
     ignored: &[ElementId],
     skip: &[Rule],
 ) -> LintReport {
-    let scene = &sight.scene;
+    let windows = &ui.windows;
     let covers = |item: Item<'_>, area: Rect| {
-        let own = item.surface().unwrap_or(scene.active.id);
-        let mut above = scene.surfaces.iter().skip_while(|surface| surface.id != own).skip(1);
-        !sight.is_active(item) || above.any(|surface| surface.bounds.intersection(area).is_some())
+        let own = item.surface().unwrap_or(windows.active.id);
+        let mut above = windows.surfaces.iter().skip_while(|surface| surface.id != own).skip(1);
+        !ui.is_active(item) || above.any(|surface| surface.bounds.intersection(area).is_some())
     };
     let subject = Subject {
-        view: &sight.view,
-        items: Subject::items(&sight.view, roots),
-        frame: &shot.frame,
-        area: shot.area.offset(scene.origin()),
+        view: &ui.view,
+        items: Subject::items(&ui.view, roots),
+        frame: &capture.frame,
+        area: capture.area.offset(windows.origin()),
         covers: &covers,
         scale,
         lacks_padding,
@@ -109,7 +109,7 @@ fn report(
     let is_kept = |item: Item<'_>| {
         ![item].into_iter().chain(item.ancestors()).any(|it| ignored.contains(&it.id()))
     };
-    let findings = subject.check(scene.origin(), |rule, it| !skip.contains(&rule) && is_kept(it));
+    let findings = subject.check(windows.origin(), |rule, it| !skip.contains(&rule) && is_kept(it));
     let kept = || subject.items.iter().filter(|item| is_kept(**item));
     let gaps = kept().filter_map(|item| Some((item.id(), item.gap()?)));
     let unread = gaps.filter(|(_, gap)| !matches!(gap, Gap::Virtual(_))).take(5);
@@ -139,9 +139,9 @@ impl Operation for Lint {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<LintReport> {
-        let live = cx.core.live()?;
-        let mut lookout = Lookout::new(&live, cx.deadline)?;
-        self.options.look(cx, &live, &mut lookout, Target::check(&self.target)?).await
+        let run = cx.session.app_run()?;
+        let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
+        self.options.look(cx, &run, &mut watcher, Target::check(&self.target)?).await
     }
 
     async fn reply(&self, report: LintReport) -> Result<Reply> {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use serde::Serialize;
 
-use crate::element::Lookout;
+use crate::element::TreeWatcher;
 use crate::op::screenshot::check_region;
 use crate::op::{Context, Kind, Operation, Target};
 use crate::vision::in_reading_order;
@@ -57,15 +57,15 @@ impl Operation for Ocr {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<OcrText> {
-        let live = cx.core.live()?;
-        let (mut scene, mut region) = (live.uncovered_scene(cx.deadline).await?, self.region);
+        let run = cx.session.app_run()?;
+        let (mut windows, mut region) = (run.uncovered_windows(cx.deadline).await?, self.region);
         if let Some(selector) = Target::check(&self.target)? {
-            let (its_scene, area) = Lookout::new(&live, cx.deadline)?.area(selector).await?;
+            let (its_scene, area) = TreeWatcher::new(&run, cx.deadline)?.area(selector).await?;
             // Letters may touch its edge, and need some ground around them to be told.
             let around = Rect::new(area.x - 2, area.y - 2, area.width + 4, area.height + 4);
-            (scene, region) = (its_scene, Some(around));
+            (windows, region) = (its_scene, Some(around));
         }
-        let mut lines = live.read_text(&scene.shoot(live.screen(), region).await?).await?;
+        let mut lines = run.read_text(&windows.capture(run.screen(), region).await?).await?;
         lines.retain(TextLine::is_legible);
         let lines = in_reading_order(lines, |line| line.bounds);
         let rows = lines.chunk_by(|a, b| a.bounds.x < b.bounds.x && b.bounds.y < a.bounds.bottom());

@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use serde::Serialize;
 
 use super::Inspect;
-use crate::element::{Lookout, Sight};
+use crate::element::{TreeWatcher, UiState};
 use crate::op::clipboard::page_of_text;
 use crate::op::screenshot::picture;
 use crate::op::{Context, Kind, Operation};
@@ -89,9 +89,9 @@ pub(super) async fn trace(arguments: &Inspect, cx: &Context<'_>) -> Result<Answe
         return Err(Error::invalid_input("give record or step, not both"));
     }
     if record == Some(true) {
-        return Recorder::start_trace(cx.core, path.as_deref()).map(|()| answer);
+        return Recorder::start_trace(cx.session, path.as_deref()).map(|()| answer);
     }
-    let trace = Recorder::trace(cx.core, record == Some(false)).await?;
+    let trace = Recorder::trace(cx.session, record == Some(false)).await?;
     compute(move || {
         let (text, brief, frame) = match step {
             Some(step) => (trace.step(step)?, trace.step(step)?, trace.frame(step)?),
@@ -111,7 +111,7 @@ pub(super) async fn export_test(arguments: &Inspect, cx: &Context<'_>) -> Result
                 "record only marks where the test begins; give it alone",
             ));
         }
-        cx.core.recorder.start_recording();
+        cx.session.recorder.start_recording();
         return Ok(Answer { recording: Some(true), ..Answer::default() });
     }
     let language = language.or_else(|| Language::of_path(path.as_deref()?)).unwrap_or_default();
@@ -140,7 +140,7 @@ impl Operation for ExportTest {
     async fn run(&self, cx: &Context<'_>) -> Result<ExportedTest> {
         let stem = self.path.as_deref().and_then(|path| path.file_stem()?.to_str());
         let name = self.name.as_deref().or(stem);
-        Recorder::export(cx.core, self.language, name, self.path.clone()).await
+        Recorder::export(cx.session, self.language, name, self.path.clone()).await
     }
 
     async fn reply(&self, test: ExportedTest) -> Result<Reply> {
@@ -167,9 +167,9 @@ pub struct Picked {
 }
 
 impl Picked {
-    fn of(sight: &Sight, id: ElementId) -> Result<Self> {
-        let element = sight.element(sight.item(id)?);
-        Ok(Self { element, selector: sight.lasting_selector(id).unwrap_or_else(|| id.into()) })
+    fn of(ui: &UiState, id: ElementId) -> Result<Self> {
+        let element = ui.element(ui.item(id)?);
+        Ok(Self { element, selector: ui.lasting_selector(id).unwrap_or_else(|| id.into()) })
     }
 }
 
@@ -183,8 +183,8 @@ impl Operation for Pick {
     const KIND: Kind = Kind::Read;
 
     async fn run(&self, cx: &Context<'_>) -> Result<Picked> {
-        let live = cx.core.live()?;
-        Picked::of(&Lookout::new(&live, cx.deadline)?.sight().await?, self.0)
+        let run = cx.session.app_run()?;
+        Picked::of(&TreeWatcher::new(&run, cx.deadline)?.ui_state().await?, self.0)
     }
 
     async fn reply(&self, picked: Picked) -> Result<Reply> {
@@ -202,9 +202,9 @@ impl Operation for PickAt {
     const KIND: Kind = Kind::Read;
 
     async fn run(&self, cx: &Context<'_>) -> Result<Option<Picked>> {
-        let live = cx.core.live()?;
-        let sight = Lookout::new(&live, cx.deadline)?.sight().await?;
-        live.element_under(&sight, self.0).await.map(|id| Picked::of(&sight, id)).transpose()
+        let run = cx.session.app_run()?;
+        let ui = TreeWatcher::new(&run, cx.deadline)?.ui_state().await?;
+        run.element_under(&ui, self.0).await.map(|id| Picked::of(&ui, id)).transpose()
     }
 
     async fn reply(&self, picked: Option<Picked>) -> Result<Reply> {
@@ -221,9 +221,10 @@ impl Session {
     /// `invalid_input` if the file cannot be written, or holds something else than a trace.
     #[track_caller]
     pub fn start_trace(&self, file: impl Into<PathBuf>) -> Call<()> {
-        let (core, file) = (self.core().clone(), file.into());
-        let start =
-            move || core.settings.overrides.during(|| Recorder::start_trace(&core, Some(&file)));
+        let (session, file) = (self.inner().clone(), file.into());
+        let start = move || {
+            session.settings.overrides.during(|| Recorder::start_trace(&session, Some(&file)))
+        };
         Call::of("start_trace", |_| compute(start)).keeping(self)
     }
 
@@ -234,24 +235,25 @@ impl Session {
     /// `invalid_input` if none was begun, or if its file could not be written to the end.
     #[track_caller]
     pub fn trace(&self) -> Call<Trace> {
-        let core = self.core().clone();
-        Call::of("trace", |_| async move { Recorder::trace(&core, false).await }).keeping(self)
+        let session = self.inner().clone();
+        Call::of("trace", |_| async move { Recorder::trace(&session, false).await }).keeping(self)
     }
 
     /// Like [`trace`](Self::trace), and no later step is added to it.
     #[track_caller]
     pub fn stop_trace(&self) -> Call<Trace> {
-        let core = self.core().clone();
-        Call::of("stop_trace", |_| async move { Recorder::trace(&core, true).await }).keeping(self)
+        let session = self.inner().clone();
+        Call::of("stop_trace", |_| async move { Recorder::trace(&session, true).await })
+            .keeping(self)
     }
 
     /// Has [`export_test`](Self::export_test) leave out the steps so far. The test still starts
     /// with a fresh launch. Without this call it holds the steps since the last start or restart.
     #[track_caller]
     pub fn start_recording(&self) -> Call<()> {
-        let core = self.core().clone();
+        let session = self.inner().clone();
         let mark = |_| async move {
-            core.recorder.start_recording();
+            session.recorder.start_recording();
             Ok(())
         };
         Call::of("start_recording", mark).keeping(self)

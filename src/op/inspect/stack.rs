@@ -60,15 +60,15 @@ impl Operation for TakeStack {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Stack> {
-        let live = cx.core.live()?;
-        let scene = live.look().await?;
-        let Some(app) = live.app.process.as_ref().filter(|_| live.app.pages().is_none()) else {
+        let run = cx.session.app_run()?;
+        let windows = run.look().await?;
+        let Some(app) = run.app.process.as_ref().filter(|_| run.app.pages().is_none()) else {
             return Err(Error::unsupported("a page has no stack that a debugger could read"));
         };
-        let shown = scene.and_then(|scene| scene.active.pid).filter(|pid| app.owns(*pid));
+        let shown = windows.and_then(|windows| windows.active.pid).filter(|pid| app.owns(*pid));
         let pid = shown.or_else(|| app.eldest());
         let pid = pid.ok_or_else(|| Error::app_exited("the app has no process left"))?;
-        let (debugger, threads) = app.stack(&*live.scope()?, pid).await?;
+        let (debugger, threads) = app.stack(&*run.scope()?, pid).await?;
         Ok(Stack { debugger, pid, text: describe(&threads) })
     }
 

@@ -14,22 +14,22 @@ pub(super) use self::navigate::Navigate;
 pub(super) use self::tool::WebOperation;
 use super::Context;
 use crate::backend::browser::Browser;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::{Error, Result};
 
 /// How long a page gets to load, or to arrive at what a caller waits for.
 pub(super) const PAGE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 
 /// The running app and its browser, with the page of the active window in front.
-async fn connection(cx: &Context<'_>) -> Result<(Arc<Live>, Arc<Browser>)> {
-    let live = cx.core.live()?;
-    let browser = live.app.browser.clone().ok_or_else(|| {
+async fn connection(cx: &Context<'_>) -> Result<(Arc<AppRun>, Arc<Browser>)> {
+    let run = cx.session.app_run()?;
+    let browser = run.app.browser.clone().ok_or_else(|| {
         Error::unsupported("this needs backend browser, or an Electron app started with web")
     })?;
-    let scene = live.scene(cx.deadline).await?;
+    let windows = run.windows(cx.deadline).await?;
     if !browser.is_the_app() {
-        let followed = timeout_at(cx.deadline, browser.follow_window(&scene.active.title)).await;
+        let followed = timeout_at(cx.deadline, browser.follow_window(&windows.active.title)).await;
         followed.map_err(|_| Error::timeout("the app has no page open"))??;
     }
-    Ok((live, browser))
+    Ok((run, browser))
 }

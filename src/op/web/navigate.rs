@@ -67,8 +67,8 @@ impl Operation for Navigate {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        let (live, browser) = connection(cx).await?;
-        let destination = self.destination(&cx.core.settings.app.cwd)?;
+        let (run, browser) = connection(cx).await?;
+        let destination = self.destination(&cx.session.settings.app.cwd)?;
         browser.check_destination(&destination)?;
         browser.turn_back();
         let perform = async {
@@ -79,7 +79,7 @@ impl Operation for Navigate {
             })??;
             Ok(Outcome::default())
         };
-        cx.act(&live, perform).await
+        cx.act(&run, perform).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {

@@ -11,11 +11,11 @@ use super::connection;
 use super::tool::{Answer, Verb, WebOperation};
 use crate::atomic_file::{write_atomically, write_privately};
 use crate::backend::browser::{Browser, Emulation, SavedState};
-use crate::element::{Actor, Lookout};
+use crate::element::{ElementAction, TreeWatcher};
 use crate::file_kind::FileKind;
 use crate::op::{Context, Operation, Target};
 use crate::runtime::compute;
-use crate::session::Live;
+use crate::session::AppRun;
 use crate::text::quote;
 use crate::{
     Button, ClickMethod, Delivered, ElementId, Error, ErrorCode, Outcome, Profile, Result, Size,
@@ -24,7 +24,7 @@ use crate::{
 /// How often an expression is tried. Pages tell nobody when a variable changes.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// The least time for one look at the page, however near the deadline is.
-const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+const MIN_TIMEOUT: Duration = Duration::from_millis(500);
 const MAX_IMPORT: u64 = 64 << 20;
 
 impl WebOperation {
@@ -78,7 +78,7 @@ impl WebOperation {
             Verb::DeleteProfile => return Profile::delete(name).map(|()| Answer::default()),
             _ => {}
         }
-        let (live, browser) = connection(cx).await?;
+        let (run, browser) = connection(cx).await?;
         if matches!(self.op, Verb::Evaluate | Verb::WaitTrue) {
             browser.check_script()?;
         }
@@ -87,28 +87,28 @@ impl WebOperation {
         }
         let element = match Target::check(&self.target)? {
             Some(selector) if browser.is_the_app() => {
-                Some(Lookout::new(&live, cx.deadline)?.one(selector).await?.1)
+                Some(TreeWatcher::new(&run, cx.deadline)?.one(selector).await?.1)
             }
             Some(_) => return Err(Error::unsupported("here a target needs backend browser")),
             None => None,
         };
         if matches!(self.op, Verb::AcceptConsent | Verb::RejectConsent) {
-            let outcome = self.answer_consent(cx, &live, &browser).await?;
+            let outcome = self.answer_consent(cx, &run, &browser).await?;
             return Ok(Answer { outcome: Some(outcome), ..Answer::default() });
         }
         let mut answer = Answer::default();
         let work = async {
-            let deadline = cx.deadline.max(Instant::now() + LEAST_PATIENCE);
+            let deadline = cx.deadline.max(Instant::now() + MIN_TIMEOUT);
             let done = timeout_at(deadline, self.work(cx, &browser, element, &mut answer)).await;
             done.unwrap_or_else(|_| Err(self.late(cx, &browser)))?;
             Ok(Outcome::default())
         };
         if self.changes_page() {
-            answer.outcome = Some(cx.act(&live, work).await?);
+            answer.outcome = Some(cx.act(&run, work).await?);
         } else {
             // The last chance to see what the step before has changed.
             if self.actuates() {
-                cx.witness.before(&live, None).await;
+                cx.call_recorder.before(&run, None).await;
             }
             work.await?;
         }
@@ -224,7 +224,7 @@ impl WebOperation {
                 },
             }
         };
-        let deadline = cx.deadline.max(Instant::now() + LEAST_PATIENCE / 5);
+        let deadline = cx.deadline.max(Instant::now() + MIN_TIMEOUT / 5);
         let matched = timeout_at(deadline, wait).await.ok().transpose()?.is_some();
         let page = Some(browser.current_page().await?);
         Ok(Answer { matched: Some(matched), page, ..Answer::default() })
@@ -234,27 +234,32 @@ impl WebOperation {
     async fn answer_consent(
         &self,
         cx: &Context<'_>,
-        live: &Live,
+        run: &AppRun,
         browser: &Browser,
     ) -> Result<Outcome> {
         if !browser.is_the_app() {
             return Err(Error::unsupported("here, click the banner's button with click_element"));
         }
-        let mut lookout = Lookout::new(live, cx.deadline)?;
+        let mut watcher = TreeWatcher::new(run, cx.deadline)?;
         let button = loop {
-            lookout.sight().await?;
+            watcher.ui_state().await?;
             match browser.consent_button(self.op == Verb::AcceptConsent).await {
-                Err(error) if error.code() == ErrorCode::NotFound && lookout.changed().await => {}
+                Err(error) if error.code() == ErrorCode::NotFound && watcher.changed().await => {}
                 found => break found?,
             }
         };
-        let mut actor = Actor::new(cx, live, None)?;
-        let clicked = actor.click(&button.into(), ClickMethod::Auto, Button::Left, 1, &[]).await;
-        let outcome = actor.finish(clicked).await?;
-        let mut lookout = Lookout::new(live, cx.deadline.max(Instant::now() + LEAST_PATIENCE * 2))?;
-        while lookout.sight().await?.view.get(button).is_some_and(|it| it.visibility().is_showing())
+        let mut action = ElementAction::new(cx, run, None)?;
+        let clicked = action.click(&button.into(), ClickMethod::Auto, Button::Left, 1, &[]).await;
+        let outcome = action.finish(clicked).await?;
+        let mut watcher = TreeWatcher::new(run, cx.deadline.max(Instant::now() + MIN_TIMEOUT * 2))?;
+        while watcher
+            .ui_state()
+            .await?
+            .view
+            .get(button)
+            .is_some_and(|it| it.visibility().is_showing())
         {
-            if !lookout.changed().await {
+            if !watcher.changed().await {
                 return Err(Error::timeout("the banner took the click, but is still there"));
             }
         }

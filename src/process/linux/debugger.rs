@@ -134,9 +134,9 @@ impl App {
         for debugger in debuggers.chain([Debugger::Gdb, Debugger::EuStack]) {
             let Some(program) = debugger.locate()? else { continue };
             let mut resume = Resume(self.family.open(pid).filter(|_| !procfs::is_stopped(pid)));
-            let errand = scope.errand(&program, debugger.arguments(pid), &[]).await?;
+            let output = scope.run_tool(&program, debugger.arguments(pid), &[]).await?;
             resume.0 = None;
-            let threads = debugger.threads(&errand.output, pid);
+            let threads = debugger.threads(&output.output, pid);
             if !threads.is_empty() {
                 return Ok((debugger.name(), threads));
             }
@@ -145,7 +145,7 @@ impl App {
                  kernel.yama.ptrace_scope, a container or another debugger may rule out",
                 debugger.name()
             );
-            failure = Some(Error::backend_failed(message).with_app_text(errand.complaints()));
+            failure = Some(Error::backend_failed(message).with_app_text(output.complaints()));
         }
         Err(failure.unwrap_or_else(|| {
             Error::missing_dependency(format!("no debugger is installed; {}", Tool::Gdb.remedy()))

@@ -54,11 +54,11 @@ impl Scope {
         let target = workspace.path().join("locale");
         let arguments = ["-f", "UTF-8", "-i", source].map(OsString::from);
         let arguments = arguments.into_iter().chain([target.clone().into()]);
-        let errand = self.errand(&Tool::Localedef.find()?, arguments, &[]).await?;
+        let output = self.run_tool(&Tool::Localedef.find()?, arguments, &[]).await?;
         // With 1 it has only warned.
-        if !matches!(errand.exit, Exit::Code(0 | 1)) {
-            let message = format!("localedef could not compile {source} ({})", errand.exit);
-            return Err(Error::backend_failed(message).with_app_text(errand.complaints()));
+        if !matches!(output.exit, Exit::Code(0 | 1)) {
+            let message = format!("localedef could not compile {source} ({})", output.exit);
+            return Err(Error::backend_failed(message).with_app_text(output.complaints()));
         }
         let files = Arc::new(read_files(&target, Path::new("")).map_err(cannot_keep)?);
         compiled.insert(source.to_owned(), files.clone());

@@ -6,7 +6,7 @@ use super::group::Group;
 
 /// Nothing tells when a group has become empty.
 const POLL: Duration = Duration::from_millis(50);
-const MOST_PROCESSES: usize = 4096;
+const MAX_PROCESSES: usize = 4096;
 
 pub(in crate::process) struct Family(pub Group);
 
@@ -14,7 +14,7 @@ impl Family {
     /// By pid, which is the order of birth until the numbers wrap.
     pub(in crate::process) fn members(&self) -> Vec<u32> {
         let Some(anchor) = self.0.id() else { return Vec::new() };
-        let mut pids = vec![0_u32; MOST_PROCESSES];
+        let mut pids = vec![0_u32; MAX_PROCESSES];
         let (buffer, size) = (pids.as_mut_ptr().cast(), size_of_val(&pids[..]) as i32);
         // SAFETY: `buffer` has room for `size` bytes.
         unsafe { libc::proc_listpgrppids(anchor.cast_signed(), buffer, size) };

@@ -16,7 +16,7 @@ pub(in crate::process) const SCRATCH: [&str; 3] = ["/tmp", "/var/tmp", "/run"];
 
 /// The longest path of a session's folder. A socket's is limited to 107 bytes, and Chromium adds
 /// 50 for one.
-const LONGEST_PATH: usize = 57;
+const MAX_PATH: usize = 57;
 
 /// The name of the parent of this user's session folders.
 pub(in crate::process) fn parent_name() -> String {
@@ -37,7 +37,7 @@ pub(in crate::process) fn choose() -> io::Result<PathBuf> {
         let bytes = path.as_os_str().as_encoded_bytes();
         let is_hidden =
             |scratch: &&str| fs::canonicalize(scratch).is_ok_and(|it| path.starts_with(it));
-        bytes.len() <= LONGEST_PATH
+        bytes.len() <= MAX_PATH
             && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(byte))
             && SCRATCH.iter().any(is_hidden)
     };

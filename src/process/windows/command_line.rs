@@ -11,8 +11,8 @@ use crate::{Error, Result};
 pub(super) const PERCENT: &str = "GLASS_PERCENT";
 
 /// The most UTF-16 units that CreateProcess and cmd take.
-const LONGEST: usize = 32_766;
-const LONGEST_FOR_CMD: usize = 8191;
+const MAX_LENGTH: usize = 32_766;
+const MAX_FOR_CMD: usize = 8191;
 
 /// No AutoRun commands, no `!name!`, and exactly the outer quotes are taken off.
 const CMD_OPTIONS: &str = "/d /v:off /s /c";
@@ -31,7 +31,7 @@ impl CommandLine {
         }
         let arguments = join(arguments, |argument| Ok(quote(argument)))?;
         let line = Self { program: program.into(), arguments };
-        line.fits(LONGEST).map(|()| line)
+        line.fits(MAX_LENGTH).map(|()| line)
     }
 
     /// Has cmd run `command`, which is in its language.
@@ -52,7 +52,7 @@ impl CommandLine {
     }
 
     pub(super) fn fits_cmd(&self) -> Result<()> {
-        self.fits(LONGEST_FOR_CMD)
+        self.fits(MAX_FOR_CMD)
     }
 
     fn fits(&self, limit: usize) -> Result<()> {

@@ -21,14 +21,14 @@ use super::threads;
 const KILL_LIMIT: Duration = Duration::from_secs(5);
 /// For a process that cannot be opened, and so not waited for.
 const POLL: Duration = Duration::from_millis(20);
-const MOST_PROCESSES: usize = 1024;
+const MAX_PROCESSES: usize = 1024;
 
 /// JOBOBJECT_BASIC_PROCESS_ID_LIST, with room for the list.
 #[repr(C)]
 struct Members {
     assigned: u32,
     listed: u32,
-    pids: [usize; MOST_PROCESSES],
+    pids: [usize; MAX_PROCESSES],
 }
 
 /// Dropping it kills its processes.
@@ -59,7 +59,7 @@ impl Job {
 
     /// In the order in which they joined.
     pub(in crate::process) fn members(&self) -> Vec<u32> {
-        let mut members = Members { assigned: 0, listed: 0, pids: [0; MOST_PROCESSES] };
+        let mut members = Members { assigned: 0, listed: 0, pids: [0; MAX_PROCESSES] };
         let (list, size) = ((&raw mut members).cast(), size_of::<Members>() as u32);
         // SAFETY: `list` has room for `size` bytes. With too many, it fails but lists what fits.
         let _ = unsafe {

@@ -20,7 +20,7 @@ use super::exit::KILLED_CODE;
 use super::handle::{is_signalled_within, os, own, raw, signalled};
 use crate::Exit;
 
-const MOST_MODULES: usize = 2048;
+const MAX_MODULES: usize = 2048;
 
 /// While it is held, the pid is not given to another process.
 pub(in crate::process) struct Process(pub OwnedHandle);
@@ -92,7 +92,7 @@ pub(in crate::process) fn loaded_files(pid: u32) -> Vec<String> {
     let Ok(process) = Process::open(pid, PROCESS_QUERY_INFORMATION | PROCESS_VM_READ) else {
         return Vec::new();
     };
-    let (mut modules, mut needed) = (vec![HMODULE::default(); MOST_MODULES], 0);
+    let (mut modules, mut needed) = (vec![HMODULE::default(); MAX_MODULES], 0);
     let (handle, size) = (raw(&process.0), size_of_val(&modules[..]) as u32);
     // SAFETY: `modules` has room for `size` bytes.
     let _ = unsafe {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::object;
 use crate::a11y::{Item, Pattern, State};
-use crate::element::Sight;
+use crate::element::UiState;
 use crate::logs::Logs;
 use crate::{ElementId, Exit, Role, Selector, Stream};
 
@@ -119,8 +119,8 @@ fn changes(was: Option<Item<'_>>, now: Item<'_>) -> Vec<Change> {
 
 /// `is_ignored` names the elements whose text, value and checkmark are not to be expected.
 pub(super) fn of_trees(
-    old: &Sight,
-    new: &Sight,
+    old: &UiState,
+    new: &UiState,
     is_ignored: &dyn Fn(ElementId) -> bool,
 ) -> Vec<Check> {
     if Arc::ptr_eq(old.view.tree(), new.view.tree()) {
@@ -166,7 +166,7 @@ pub(super) fn of_trees(
     checks
 }
 
-fn check(change: Change, item: Item<'_>, old: &Sight, new: &Sight) -> Option<Check> {
+fn check(change: Change, item: Item<'_>, old: &UiState, new: &UiState) -> Option<Check> {
     let target = || new.lasting_selector(item.id());
     let args = match change {
         Change::Closed | Change::ItemWent | Change::OtherWent => {
@@ -212,16 +212,16 @@ fn check(change: Change, item: Item<'_>, old: &Sight, new: &Sight) -> Option<Che
 }
 
 /// A selector that holds as much of the element's name as is steady.
-fn by_name(sight: &Sight, item: Item<'_>) -> Option<Selector> {
+fn by_name(ui: &UiState, item: Item<'_>) -> Option<Selector> {
     if item.name().is_empty() || steady_part(item.name())? == item.name() {
-        return sight.lasting_selector(item.id());
+        return ui.lasting_selector(item.id());
     }
     let part = Pattern::contains(crate::text::cut(steady_part(item.name())?, MAX_TEXT));
     let selector = Selector::by_role(Some(item.role()), Some(part));
-    (sight.find(&selector).ok()?.ids == [item.id()]).then_some(selector)
+    (ui.find(&selector).ok()?.ids == [item.id()]).then_some(selector)
 }
 
-pub(super) fn of_focus(old: &Sight, new: &Sight) -> Option<Check> {
+pub(super) fn of_focus(old: &UiState, new: &UiState) -> Option<Check> {
     let has_it = |it: &Item<'_>| shows(it) && it.is(State::Focused) && new.is_active(*it);
     let holder =
         new.view.items().rfind(has_it).filter(|it| it.is_interactive() && !is_fleeting(*it))?;

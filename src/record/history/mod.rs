@@ -15,10 +15,10 @@ use serde_json::{Map, Value, json};
 use self::facts::Check;
 pub(super) use self::translate::points_of;
 use self::typing::Typing;
-use super::moment::Moment;
+use super::recorded_state::RecordedState;
 use super::scrub::{Fingerprint, Scrubber};
 use crate::ElementId;
-use crate::element::Sight;
+use crate::element::UiState;
 use crate::logs::Logs;
 use crate::op::Kind;
 
@@ -28,7 +28,7 @@ const MAX_BYTES: usize = 4 << 20;
 const SLOW: Duration = Duration::from_millis(2500);
 
 /// A call that has ended.
-pub(super) struct Deed {
+pub(super) struct RecordedCall {
     pub name: &'static str,
     pub kind: Kind,
     pub args: Map<String, Value>,
@@ -37,7 +37,7 @@ pub(super) struct Deed {
     pub timeout: Option<Duration>,
     pub took: Duration,
     /// The app before an action, or after a wait.
-    pub moment: Option<Moment>,
+    pub moment: Option<RecordedState>,
     /// The element at each of its points.
     pub under: Vec<Option<ElementId>>,
     pub succeeded: bool,
@@ -102,7 +102,7 @@ struct Entry {
 pub(super) struct History {
     entries: VecDeque<Entry>,
     /// The app before the last entry, whose effects may still be coming.
-    open: Option<Moment>,
+    open: Option<RecordedState>,
     dropped: usize,
     is_marked: bool,
     /// For each element with a number that has been watched, whether it changed by itself.
@@ -122,23 +122,23 @@ impl History {
         self.open.is_some()
     }
 
-    pub(super) fn record(&mut self, deed: Deed, logs: &Logs) {
-        if deed.kind == Kind::Wait {
-            return self.record_wait(&deed);
+    pub(super) fn record(&mut self, call: RecordedCall, logs: &Logs) {
+        if call.kind == Kind::Wait {
+            return self.record_wait(&call);
         }
-        deed.moment.iter().for_each(|moment| self.settle(moment, logs));
-        if deed.kind == Kind::Lifecycle {
-            return self.record_launch(&deed);
+        call.moment.iter().for_each(|moment| self.settle(moment, logs));
+        if call.kind == Kind::Lifecycle {
+            return self.record_launch(&call);
         }
-        if !deed.succeeded {
-            if deed.was_sent {
+        if !call.succeeded {
+            if call.was_sent {
                 let note =
-                    format!("Left out: a {} that failed after it had sent input.", deed.name);
+                    format!("Left out: a {} that failed after it had sent input.", call.name);
                 self.push(Entry { lines: vec![Line::Note(note)], ..Entry::default() }, None);
             }
             return;
         }
-        let typing = Typing::of(&deed);
+        let typing = Typing::of(&call);
         if typing.is_some() {
             self.forget_idle_move();
         }
@@ -152,18 +152,18 @@ impl History {
         }
         let entry = match typing {
             Some(run) => Entry { bytes: run.bytes(), typing: Some(run), ..Entry::default() },
-            None => translate::entry(&deed),
+            None => translate::entry(&call),
         };
         if !entry.lines.is_empty() || entry.typing.is_some() {
-            self.push(entry, deed.moment);
+            self.push(entry, call.moment);
         }
     }
 
     /// What came before a restart is about an older build, unless a recording spans it.
-    fn record_launch(&mut self, deed: &Deed) {
-        match deed.name {
+    fn record_launch(&mut self, call: &RecordedCall) {
+        match call.name {
             "stop" => self.open = None,
-            _ if !deed.succeeded => {}
+            _ if !call.succeeded => {}
             _ if self.is_marked && !self.entries.is_empty() => {
                 let lines = vec![Line::Action(Action::new("restart", json!({})))];
                 self.push(Entry { lines, ..Entry::default() }, None);
@@ -172,17 +172,17 @@ impl History {
         }
     }
 
-    fn record_wait(&mut self, deed: &Deed) {
-        if !deed.succeeded {
+    fn record_wait(&mut self, call: &RecordedCall) {
+        if !call.succeeded {
             return;
         }
         if self.entries.is_empty() {
             self.push(Entry::default(), None);
         }
         let Some(last) = self.entries.back_mut() else { return };
-        last.waited += deed.took;
+        last.waited += call.took;
         let is_new = |check: &Check| last.asked.last().is_none_or(|it| it.args != check.args);
-        if let Some(check) = translate::wait(deed).filter(is_new).filter(|_| last.asked.len() < 100)
+        if let Some(check) = translate::wait(call).filter(is_new).filter(|_| last.asked.len() < 100)
         {
             last.bytes += bytes_of(&check.args);
             last.asked.push(check);
@@ -194,7 +194,7 @@ impl History {
             .pop_back_if(|last| last.is_idle && last.checks.is_empty() && last.asked.is_empty());
     }
 
-    fn push(&mut self, entry: Entry, before: Option<Moment>) {
+    fn push(&mut self, entry: Entry, before: Option<RecordedState>) {
         self.forget_idle_move();
         self.entries.push_back(entry);
         self.open = before;
@@ -205,9 +205,9 @@ impl History {
         }
     }
 
-    /// If `deed` pastes into a password field, removes and gives what was put on the clipboard.
-    pub(super) fn take_pasted_password(&mut self, deed: &Deed) -> Option<String> {
-        if !typing::pastes_password(deed) {
+    /// If `call` pastes into a password field, removes and gives what was put on the clipboard.
+    pub(super) fn take_pasted_password(&mut self, call: &RecordedCall) -> Option<String> {
+        if !typing::pastes_password(call) {
             return None;
         }
         let mut lines = self.entries.iter_mut().rev().flat_map(|entry| &mut entry.lines);
@@ -221,12 +221,12 @@ impl History {
     }
 
     /// Works out what the last step has changed by `now`.
-    pub(super) fn settle(&mut self, now: &Moment, logs: &Logs) {
+    pub(super) fn settle(&mut self, now: &RecordedState, logs: &Logs) {
         let (Some(before), Some(last)) = (&self.open, self.entries.back_mut()) else { return };
         let is_ignored =
             |id: ElementId| last.verified == Some(id) || self.restless.get(&id) == Some(&true);
         let mut checks = Vec::new();
-        if let Some((old, new)) = before.sight.as_ref().zip(now.sight.as_ref()) {
+        if let Some((old, new)) = before.ui.as_ref().zip(now.ui.as_ref()) {
             checks = facts::of_trees(old, new, &is_ignored);
             let is_key = matches!(&last.lines[..], [Line::Action(it)] if it.tool == "key");
             checks.extend(facts::of_focus(old, new).filter(|_| is_key && checks.is_empty()));
@@ -235,7 +235,7 @@ impl History {
             }
         }
         if let Some(run) = &mut last.typing {
-            run.read_back(now.sight.as_ref());
+            run.read_back(now.ui.as_ref());
         }
         if !last.is_idle {
             checks.extend(facts::of_log(logs, before.cursor, now.cursor));
@@ -254,10 +254,9 @@ impl History {
     }
 
     /// Compares two sights between which there was no input.
-    pub(super) fn watched(&mut self, first: &Sight, later: &Sight) {
+    pub(super) fn watched(&mut self, first: &UiState, later: &UiState) {
         for id in self.numbers().collect::<Vec<_>>() {
-            let shown =
-                |sight: &Sight| sight.view.get(id).map(|it| (it.name().to_owned(), it.value()));
+            let shown = |ui: &UiState| ui.view.get(id).map(|it| (it.name().to_owned(), it.value()));
             let ticked = shown(first).zip(shown(later)).is_some_and(|(old, new)| old != new);
             *self.restless.entry(id).or_default() |= ticked;
         }

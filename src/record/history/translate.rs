@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use super::facts::Check;
-use super::{Action, Deed, Entry, Line, bytes_of, object};
+use super::{Action, Entry, Line, RecordedCall, bytes_of, object};
 use crate::a11y::{Item, State};
-use crate::element::Sight;
+use crate::element::UiState;
 use crate::record::scrub::Fingerprint;
 use crate::{ElementId, Point, Role, Selector};
 
@@ -25,9 +25,9 @@ pub(in crate::record) fn points_of(tool: &str, args: &Map<String, Value>) -> Vec
     POINTS.iter().filter_map(|(x, y)| Some(Point::new(pixel(x)?, pixel(y)?))).collect()
 }
 
-impl Deed {
-    pub(super) fn sight(&self) -> Option<&Sight> {
-        self.moment.as_ref()?.sight.as_ref()
+impl RecordedCall {
+    pub(super) fn ui_state(&self) -> Option<&UiState> {
+        self.moment.as_ref()?.ui.as_ref()
     }
 
     pub(super) fn text(&self, argument: &str) -> Option<&str> {
@@ -44,7 +44,7 @@ impl Deed {
     }
 
     pub(super) fn element(&self) -> Option<Item<'_>> {
-        self.sight()?.one(&self.subject()?).ok()?
+        self.ui_state()?.one(&self.subject()?).ok()?
     }
 
     /// The caller's own selector, unless that names an id.
@@ -52,8 +52,8 @@ impl Deed {
         if !selector.names_an_id() {
             return Some(selector);
         }
-        let sight = self.sight()?;
-        sight.lasting_selector(sight.one(&selector).ok()??.id())
+        let ui = self.ui_state()?;
+        ui.lasting_selector(ui.one(&selector).ok()??.id())
     }
 
     /// The call itself, with a lasting target. `None` if there is none to be had.
@@ -87,8 +87,8 @@ impl Deed {
     /// The selector of the element at one of its points, if it does not matter where in that
     /// element the pointer is.
     fn selector_at(&self, index: usize) -> Option<Selector> {
-        let sight = self.sight()?;
-        let item = sight.view.get((*self.under.get(index)?)?)?;
+        let ui = self.ui_state()?;
+        let item = ui.view.get((*self.under.get(index)?)?)?;
         let (role, is_named) = (item.role(), !item.name().is_empty());
         let is_one_spot = match role {
             Role::Slider | Role::ScrollBar | Role::SpinButton | Role::Generic => false,
@@ -99,7 +99,7 @@ impl Deed {
                     || (is_named && (role.draws_its_name() || item.is_interactive()))
             }
         };
-        sight.lasting_selector(item.id()).filter(|_| is_one_spot && !item.is_disabled())
+        ui.lasting_selector(item.id()).filter(|_| is_one_spot && !item.is_disabled())
     }
 
     fn is_plain(&self) -> bool {
@@ -108,34 +108,34 @@ impl Deed {
 
     /// Pointing at a window brings it to the front, and needs no id.
     fn window_switch(&self) -> Option<Action> {
-        let (sight, id) = (self.sight()?, self.args.get("id")?.as_u64()?);
-        let window = sight.windows().find(|root| root.surface().is_some_and(|it| it.0 == id))?;
-        let target = sight.lasting_selector(window.id())?;
+        let (ui, id) = (self.ui_state()?, self.args.get("id")?.as_u64()?);
+        let window = ui.windows().find(|root| root.surface().is_some_and(|it| it.0 == id))?;
+        let target = ui.lasting_selector(window.id())?;
         Some(Action::new("act", json!({ "target": target, "op": "hover" })))
     }
 }
 
 /// No lines for a call that a test can do without.
-pub(super) fn entry(deed: &Deed) -> Entry {
+pub(super) fn entry(call: &RecordedCall) -> Entry {
     let mut entry = Entry::default();
-    let actions = match (deed.name, deed.text("op")) {
+    let actions = match (call.name, call.text("op")) {
         ("act", Some("highlight")) | ("window", Some("geometry")) => Some(Vec::new()),
-        ("select_window", _) | ("window", Some("focus")) if deed.args.contains_key("id") => {
-            deed.window_switch().map(|switch| vec![switch])
+        ("select_window", _) | ("window", Some("focus")) if call.args.contains_key("id") => {
+            call.window_switch().map(|switch| vec![switch])
         }
         ("window", Some("focus")) => Some(Vec::new()),
-        ("window", _) if deed.args.contains_key("id") => {
-            deed.window_switch().zip(deed.action()).map(Into::<[_; 2]>::into).map(Vec::from)
+        ("window", _) if call.args.contains_key("id") => {
+            call.window_switch().zip(call.action()).map(Into::<[_; 2]>::into).map(Vec::from)
         }
-        _ => deed.action().map(|action| vec![by_element(deed, action)]),
+        _ => call.action().map(|action| vec![by_element(call, action)]),
     };
-    match deed.name {
-        "click" if deed.is_plain() => entry.clicked = deed.under.first().copied().flatten(),
-        "click_element" if deed.is_plain() => {
-            let field = deed.element().filter(|item| item.role().is_field());
+    match call.name {
+        "click" if call.is_plain() => entry.clicked = call.under.first().copied().flatten(),
+        "click_element" if call.is_plain() => {
+            let field = call.element().filter(|item| item.role().is_field());
             entry.clicked = field.map(Item::id);
         }
-        "set_value" => entry.verified = deed.element().map(Item::id),
+        "set_value" => entry.verified = call.element().map(Item::id),
         "move" => entry.is_idle = true,
         _ => {}
     }
@@ -143,25 +143,25 @@ pub(super) fn entry(deed: &Deed) -> Entry {
     entry.lines = match actions {
         Some(_) if entry.bytes > MAX_ARGUMENT_BYTES => {
             entry.bytes = 0;
-            vec![Line::Note(format!("Left out: a {} of too long a text.", deed.name))]
+            vec![Line::Note(format!("Left out: a {} of too long a text.", call.name))]
         }
         Some(actions) => actions.into_iter().map(Line::Action).collect(),
-        None => vec![Line::Note(format!("Left out: a {} of what only an id names.", deed.name))],
+        None => vec![Line::Note(format!("Left out: a {} of what only an id names.", call.name))],
     };
     entry
 }
 
 /// A pointer action at coordinates as one on the element there, where that does the same.
-fn by_element(deed: &Deed, mut action: Action) -> Action {
-    let Some(target) = deed.selector_at(0) else { return action };
+fn by_element(call: &RecordedCall, mut action: Action) -> Action {
+    let Some(target) = call.selector_at(0) else { return action };
     match action.tool {
         "click" => {
             action.args.retain(|name, _| name != "x" && name != "y");
             action.args.shift_insert(0, "target".into(), json!(target));
             Action { tool: "click_element", ..action }
         }
-        "move" if deed.is_plain() => Action::new("act", json!({ "target": target, "op": "hover" })),
-        "drag" if deed.is_plain() => match deed.selector_at(1).filter(|onto| *onto != target) {
+        "move" if call.is_plain() => Action::new("act", json!({ "target": target, "op": "hover" })),
+        "drag" if call.is_plain() => match call.selector_at(1).filter(|onto| *onto != target) {
             Some(onto) => {
                 Action::new("act", json!({ "target": target, "op": "drag_to", "value": onto }))
             }
@@ -172,7 +172,7 @@ fn by_element(deed: &Deed, mut action: Action) -> Action {
 }
 
 /// A click that has opened or closed a row was on its arrow, which a click on the row would miss.
-pub(super) fn expander(id: ElementId, old: &Sight, new: &Sight) -> Option<Line> {
+pub(super) fn expander(id: ElementId, old: &UiState, new: &UiState) -> Option<Line> {
     let (was, now) = (old.view.get(id)?, new.view.get(id)?);
     if !now.role().is_item() || was.is(State::Expanded) == now.is(State::Expanded) {
         return None;
@@ -183,23 +183,23 @@ pub(super) fn expander(id: ElementId, old: &Sight, new: &Sight) -> Option<Line> 
 }
 
 /// A wait that matched, or an expectation that held, as an expectation.
-pub(super) fn wait(deed: &Deed) -> Option<Check> {
-    let args = match deed.name {
-        "wait_for_log" => match deed.text("regex") {
+pub(super) fn wait(call: &RecordedCall) -> Option<Check> {
+    let args = match call.name {
+        "wait_for_log" => match call.text("regex") {
             Some(regex) => json!({ "expect": "log_matches", "expected": regex }),
-            None => json!({ "expect": "log", "expected": deed.text("contains")? }),
+            None => json!({ "expect": "log", "expected": call.text("contains")? }),
         },
-        "wait_for_element" => return element_wait(deed),
+        "wait_for_element" => return element_wait(call),
         // A baseline lies beside the file that made it.
-        "expect" if !deed.args.contains_key("name") => {
-            let mut args = deed.action()?.args;
+        "expect" if !call.args.contains_key("name") => {
+            let mut args = call.action()?.args;
             args.retain(|name, _| name != "cursor" && name != "timeout_ms");
             for it in args.get_mut("ignore").and_then(Value::as_array_mut).into_iter().flatten() {
                 let by_id = || Some(ElementId(it.as_u64()?).into());
                 let selector = it.as_str().and_then(|it| it.parse().ok()).or_else(by_id)?;
-                *it = json!(deed.lasting(selector)?);
+                *it = json!(call.lasting(selector)?);
             }
-            let is_since_cursor = deed.args.contains_key("cursor") && args.contains_key("not");
+            let is_since_cursor = call.args.contains_key("cursor") && args.contains_key("not");
             (!is_since_cursor).then_some(Value::Object(args))?
         }
         _ => return None,
@@ -207,15 +207,15 @@ pub(super) fn wait(deed: &Deed) -> Option<Check> {
     Some(Check { args: object(args), element: None })
 }
 
-fn element_wait(deed: &Deed) -> Option<Check> {
-    let target = deed.lasting(deed.subject()?)?;
-    let (claim, not) = match deed.text("condition")? {
-        _ if deed.args.contains_key("value_contains") => return None,
-        "disappears" | "hidden" if deed.sight()?.find(&target).ok()?.ids.is_empty() => {
+fn element_wait(call: &RecordedCall) -> Option<Check> {
+    let target = call.lasting(call.subject()?)?;
+    let (claim, not) = match call.text("condition")? {
+        _ if call.args.contains_key("value_contains") => return None,
+        "disappears" | "hidden" if call.ui_state()?.find(&target).ok()?.ids.is_empty() => {
             ("hidden", None)
         }
         // A wait takes any of several matches, and an expectation needs one.
-        _ if !deed.element()?.is(State::Visible) => return None,
+        _ if !call.element()?.is(State::Visible) => return None,
         "appears" | "visible" => ("visible", None),
         "unchecked" => ("checked", Some(true)),
         same @ ("enabled" | "disabled" | "checked" | "focused") => (same, None),

@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::{Action, Deed, bytes_of};
+use super::{Action, RecordedCall, bytes_of};
 use crate::a11y::{Item, State};
-use crate::element::Sight;
+use crate::element::UiState;
 use crate::input::Keysym;
 use crate::input::keys::{self, Chord};
 use crate::record::scrub::Fingerprint;
@@ -37,21 +37,21 @@ pub(super) struct Typing {
     last_key: Option<&'static str>,
 }
 
-fn chords(deed: &Deed) -> Option<Vec<Chord>> {
-    match deed.name {
-        "type" => keys::of_text(deed.text("text")?).ok(),
-        "key" => keys::parse(deed.text("chord")?).ok(),
+fn chords(call: &RecordedCall) -> Option<Vec<Chord>> {
+    match call.name {
+        "type" => keys::of_text(call.text("text")?).ok(),
+        "key" => keys::parse(call.text("chord")?).ok(),
         _ => None,
     }
 }
 
 /// The text field that the keys went to.
-fn recipient(deed: &Deed) -> Option<Item<'_>> {
-    let sight = deed.sight()?;
-    let has_keys = |it: &Item<'_>| it.is(State::Focused) && !it.is_hidden() && sight.is_active(*it);
-    let item = match deed.subject() {
-        Some(_) => deed.element()?,
-        None => sight.view.items().rfind(has_keys)?,
+fn recipient(call: &RecordedCall) -> Option<Item<'_>> {
+    let ui = call.ui_state()?;
+    let has_keys = |it: &Item<'_>| it.is(State::Focused) && !it.is_hidden() && ui.is_active(*it);
+    let item = match call.subject() {
+        Some(_) => call.element()?,
+        None => ui.view.items().rfind(has_keys)?,
     };
     let is_field = |it: &Item<'_>| it.role().accepts_text() || it.role() == Role::SpinButton;
     [item].into_iter().chain(item.ancestors()).find(|it| it.has_line()).filter(is_field)
@@ -73,28 +73,28 @@ fn whole_text(item: Item<'_>) -> Option<String> {
     (!item.node().value_is_cut).then(|| item.value().unwrap_or_default())
 }
 
-pub(super) fn pastes_password(deed: &Deed) -> bool {
-    chords(deed).is_some_and(|all| all.iter().any(|chord| is_shortcut(chord, Keysym::v)))
-        && recipient(deed).is_some_and(|field| field.is(State::Password))
+pub(super) fn pastes_password(call: &RecordedCall) -> bool {
+    chords(call).is_some_and(|all| all.iter().any(|chord| is_shortcut(chord, Keysym::v)))
+        && recipient(call).is_some_and(|field| field.is(State::Password))
 }
 
 impl Typing {
     /// `None` for a call that does more than type and edit.
-    pub(super) fn of(deed: &Deed) -> Option<Self> {
-        let mut chords = chords(deed)?;
-        let is_secret = deed.secret_argument.is_some();
-        let item = recipient(deed).filter(|item| !is_secret || item.is(State::Password));
+    pub(super) fn of(call: &RecordedCall) -> Option<Self> {
+        let mut chords = chords(call)?;
+        let is_secret = call.secret_argument.is_some();
+        let item = recipient(call).filter(|item| !is_secret || item.is(State::Password));
         let field = item.and_then(|item| {
             Some(Field {
                 id: item.id(),
-                selector: deed.sight()?.lasting_selector(item.id())?,
+                selector: call.ui_state()?.lasting_selector(item.id())?,
                 is_password: item.is(State::Password),
                 before: whole_text(item),
                 after: None,
             })
         });
         // With no field to name, a target would be lost.
-        if field.is_none() && deed.subject().is_some() {
+        if field.is_none() && call.subject().is_some() {
             return None;
         }
         let takes_lines = item.is_some_and(|item| item.is(State::Multiline));
@@ -122,7 +122,7 @@ impl Typing {
         let secret = is_secret.then(|| Fingerprint::of(&std::mem::take(&mut typed)));
         let calls = match is_secret {
             true => Vec::new(),
-            false => vec![(deed.action()?, is_text.then(|| typed.clone()))],
+            false => vec![(call.action()?, is_text.then(|| typed.clone()))],
         };
         Some(Self { field, calls, typed, secret, has_edits, last_key })
     }
@@ -159,9 +159,9 @@ impl Typing {
         true
     }
 
-    pub(super) fn read_back(&mut self, sight: Option<&Sight>) {
+    pub(super) fn read_back(&mut self, ui: Option<&UiState>) {
         if let Some(field) = &mut self.field {
-            field.after = sight.and_then(|sight| sight.view.get(field.id)).and_then(whole_text);
+            field.after = ui.and_then(|ui| ui.view.get(field.id)).and_then(whole_text);
         }
     }
 

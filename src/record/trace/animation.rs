@@ -34,7 +34,7 @@ const ENDING: Duration = Duration::from_millis(3000);
 type Row = (String, [u8; 3]);
 
 struct Layout {
-    stage: Size,
+    environment: Size,
     /// By how much windows are shrunk.
     scale: f64,
     size: Size,
@@ -83,10 +83,10 @@ impl Layout {
         let share = |most: u32, side: u32| f64::from(most) / f64::from(side);
         let scale = share(MAX_STAGE.width, width).min(share(MAX_STAGE.height, height)).min(1.0);
         let framed = |side: u32| (f64::from(side) * scale).ceil() as u32 + 2 * MARGIN;
-        let stage =
+        let environment =
             Size::new(framed(width), framed(height).max(MIN_ROWS * GLYPH.height + 2 * MARGIN));
         let panel = COLUMNS as u32 * GLYPH.width + 2 * MARGIN;
-        Self { stage, scale, size: Size::new(stage.width + panel, stage.height) }
+        Self { environment, scale, size: Size::new(environment.width + panel, environment.height) }
     }
 
     fn scaled(&self, length: f64) -> i32 {
@@ -107,8 +107,8 @@ impl Layout {
             let frame = frame.shrink_to(longest.max(1) as u32)?;
             let centre = |room: u32, side: u32| (room.saturating_sub(side) / 2) as i32;
             let corner = Point::new(
-                centre(self.stage.width, frame.width()),
-                centre(self.stage.height, frame.height()),
+                centre(self.environment.width, frame.width()),
+                centre(self.environment.height, frame.height()),
             );
             canvas.fill(
                 Rect::new(corner.x - 1, corner.y - 1, frame.width() + 2, frame.height() + 2),
@@ -133,7 +133,7 @@ impl Layout {
                 canvas.ring(place(point), 0.0..3.0, MARK);
             }
         }
-        let left = self.stage.width as i32;
+        let left = self.environment.width as i32;
         canvas.fill(Rect::new(left, 0, self.size.width, self.size.height), PANEL);
         let room = ((self.size.height - 2 * MARGIN) / GLYPH.height) as usize;
         for (index, (text, colour)) in (0..).zip(&rows[rows.len().saturating_sub(room)..]) {

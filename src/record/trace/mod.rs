@@ -1,14 +1,14 @@
 //! Traces: each step of a session, with what the app showed before and after it.
 //!
-//! A `tape` makes one, `format` says how it is stored and `file` stores it. `text`, `page` and
+//! A `buffer` makes one, `format` says how it is stored and `file` stores it. `text`, `page` and
 //! `animation` show it.
 
 mod animation;
+mod buffer;
 mod file;
 mod format;
 mod page;
 mod picture;
-mod tape;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -20,8 +20,8 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+pub(super) use self::buffer::{Ending, Opening, TraceBuffer};
 use self::format::{Header, Image, Look, Record, Step, VERSION};
-pub(super) use self::tape::{Ending, Opening, Tape};
 use crate::atomic_file::write_privately;
 use crate::file_kind::FileKind;
 use crate::{Error, ErrorCode, Frame, Result};

@@ -6,7 +6,7 @@ use glass::{Launch, Method};
 
 use super::order::{Terms, USUAL, order, shows};
 use super::{PAGE, gtk_4_terms, libadwaita, qt_quick_in};
-use crate::support::{APPS, PATIENCE, logged};
+use crate::support::{APPS, TIMEOUT, logged};
 
 /// A launch of a script with the Python of one of the environments that `scripts/test` makes.
 fn script_in(environment: &str, name: &str) -> Launch {
@@ -64,13 +64,13 @@ fn slint() {
 #[test]
 #[ignore = "run scripts/test heavy"]
 fn flutter() -> glass::Result<()> {
-    let app = script_in("wheels", "order_flutter.py").timeout(PATIENCE * 2).start().run()?;
+    let app = script_in("wheels", "order_flutter.py").timeout(TIMEOUT * 2).start().run()?;
     shows(&app, r#"button "Send" [disabled]"#);
-    let checked = app.locator(r#"checkbox "Wrap""#).check().timeout(PATIENCE).run()?;
+    let checked = app.locator(r#"checkbox "Wrap""#).check().timeout(TIMEOUT).run()?;
     assert_eq!(checked.method, Some(Method::Accessibility));
     logged(&app, "wrap=True;");
     for name in ["Prepare", "Send", "Ask", "Close Question"] {
-        let clicked = app.locator(format!("button \"{name}\"")).click().timeout(PATIENCE).run()?;
+        let clicked = app.locator(format!("button \"{name}\"")).click().timeout(TIMEOUT).run()?;
         assert_eq!(clicked.method, Some(Method::Accessibility));
         logged(&app, &format!("pressed {name};"));
     }

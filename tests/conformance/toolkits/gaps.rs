@@ -5,7 +5,7 @@ use std::time::Duration;
 use glass::{Launch, Session};
 
 use super::order::shows;
-use crate::support::{PATIENCE, logged, script};
+use crate::support::{TIMEOUT, logged, script};
 
 fn is_proved_hidden(app: &Session, text: &str) -> bool {
     app.get_by_text(text).expect().hidden().timeout(Duration::from_millis(200)).run().is_ok()
@@ -14,7 +14,7 @@ fn is_proved_hidden(app: &Session, text: &str) -> bool {
 #[test]
 fn the_text_of_a_message_is_not_hidden() {
     let launch = Launch::new("zenity").args(["--error", "--text", "Disk full"]);
-    let app = launch.timeout(PATIENCE).start().run().unwrap();
+    let app = launch.timeout(TIMEOUT).start().run().unwrap();
     shows(&app, r#"text "Disk full""#);
     assert!(!is_proved_hidden(&app, "Disk full") && is_proved_hidden(&app, "Disk empty"));
 }
@@ -22,13 +22,13 @@ fn the_text_of_a_message_is_not_hidden() {
 #[test]
 fn a_window_or_socket_with_nothing_readable_is_a_gap() {
     for kind in ["bare", "socket", "undescribed"] {
-        let app = script("gaps.py").arg(kind).timeout(PATIENCE).start().run().unwrap();
+        let app = script("gaps.py").arg(kind).timeout(TIMEOUT).start().run().unwrap();
         shows(&app, r#"button "Open""#);
         assert!(is_proved_hidden(&app, "Overdue"), "{kind}");
-        app.locator(r#"button "Open""#).click().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"button "Open""#).click().timeout(TIMEOUT).run().unwrap();
         logged(&app, "opened;");
         crate::support::eventually(kind, || !is_proved_hidden(&app, "Overdue"));
-        app.locator(r#"button "Count""#).click().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"button "Count""#).click().timeout(TIMEOUT).run().unwrap();
         logged(&app, "counted;");
     }
 }

@@ -16,7 +16,7 @@ use std::process::Command;
 use glass::Launch;
 
 use self::order::{Terms, USUAL, order, order_and, shows};
-use crate::support::{APPS, PATIENCE, PYTHON, logged, script};
+use crate::support::{APPS, PYTHON, TIMEOUT, logged, script};
 
 const PAGE: Terms = Terms { row: "option", ..USUAL };
 
@@ -42,7 +42,7 @@ fn gtk_4_terms(minor: u32) -> Terms {
 fn gtk_2() {
     order_and(script("order_gtk2.py"), Terms { row: "cell", ..USUAL }, |app| {
         // The File menu, which has been open, is about as wide.
-        app.menu("Help > About").timeout(PATIENCE).run().unwrap();
+        app.menu("Help > About").timeout(TIMEOUT).run().unwrap();
         logged(app, "chose About;");
     });
 }
@@ -60,15 +60,15 @@ fn gtk_4() {
 /// The scenario, and the rows and toast that only libadwaita has.
 fn libadwaita(launch: Launch) {
     order_and(launch, USUAL, |app| {
-        app.locator(r#"switch "Express""#).check().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"switch "Express""#).check().timeout(TIMEOUT).run().unwrap();
         logged(app, "express=True;");
         assert_eq!(app.locator(r#"button "Add Card" [visible]"#).count().run().unwrap(), 0);
-        app.locator(r#"listitem "Extras""#).expand().timeout(PATIENCE).run().unwrap();
-        app.locator(r#"button "Add Card""#).click().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"listitem "Extras""#).expand().timeout(TIMEOUT).run().unwrap();
+        app.locator(r#"button "Add Card""#).click().timeout(TIMEOUT).run().unwrap();
         logged(app, "pressed Add Card;");
-        app.locator(r#"button "Save""#).click().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"button "Save""#).click().timeout(TIMEOUT).run().unwrap();
         shows(app, r#"alert >> text "Order saved""#);
-        app.locator(r#"alert >> button "Undo""#).click().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"alert >> button "Undo""#).click().timeout(TIMEOUT).run().unwrap();
         logged(app, "pressed Undo;");
     });
 }
@@ -109,9 +109,9 @@ fn qt_6() {
 fn qt_quick_in(launch: Launch, terms: Terms) {
     order_and(launch, terms, |app| {
         let status = app.locator(r#"text "Sent""#);
-        status.menu("Inspect").timeout(PATIENCE).run().unwrap();
+        status.menu("Inspect").timeout(TIMEOUT).run().unwrap();
         logged(app, "chose Inspect;");
-        app.locator(r#"listitem "Record 34""#).click().timeout(PATIENCE).run().unwrap();
+        app.locator(r#"listitem "Record 34""#).click().timeout(TIMEOUT).run().unwrap();
         logged(app, "selected Record 34;");
         assert!(!crate::support::log(app).contains("pressed Footer;"));
         assert!(app.locator(r#"listitem "Record 200""#).count().run().is_err());
@@ -128,10 +128,10 @@ fn qt_quick() {
 #[test]
 fn gtk_3_menu_ticks_are_reported_or_not_denied() -> glass::Result<()> {
     let app = script("ticks.py").start().run()?;
-    let open = || app.locator(r#"menuitem "View""#).click().timeout(PATIENCE).run();
+    let open = || app.locator(r#"menuitem "View""#).click().timeout(TIMEOUT).run();
     open()?;
     shows(&app, r#"menuitem "Ruler" [!checked]"#);
-    app.menu("Ruler").timeout(PATIENCE).run()?;
+    app.menu("Ruler").timeout(TIMEOUT).run()?;
     logged(&app, "ruler=true;");
     open()?;
     shows(&app, r#"menuitem "Ruler" [checked]"#);

@@ -2,12 +2,12 @@
 
 use glass::Launch;
 
-use crate::support::PATIENCE;
+use crate::support::TIMEOUT;
 
 fn calc() -> glass::Session {
     let launch = Launch::new("soffice").args(["--calc", "--norestore", "--nologo"]);
     let launch = launch.env("SAL_USE_VCLPLUGIN", "gtk3").sandbox(glass::Sandbox::Strict);
-    launch.timeout(PATIENCE * 2).start().run().unwrap()
+    launch.timeout(TIMEOUT * 2).start().run().unwrap()
 }
 
 /// Each kind of control in a dialog, judged by what the sheet and its toolbar then show.
@@ -16,27 +16,27 @@ fn calc() -> glass::Session {
 fn libreoffice_dialogs() -> glass::Result<()> {
     let app = calc();
     let at = |selector: &str| app.locator(selector);
-    at(r#"cell "B2""#).click().timeout(PATIENCE).run()?;
-    let outline = app.a11y_snapshot().timeout(PATIENCE).run()?.to_string();
+    at(r#"cell "B2""#).click().timeout(TIMEOUT).run()?;
+    let outline = app.a11y_snapshot().timeout(TIMEOUT).run()?.to_string();
     assert!(outline.len() < 5_000, "{} bytes:\n{outline}", outline.len());
     app.type_text("1.5\n").run()?;
-    at(r#"cell "B2""#).click().timeout(PATIENCE).run()?;
+    at(r#"cell "B2""#).click().timeout(TIMEOUT).run()?;
 
-    app.menu("Format > Cells").timeout(PATIENCE).run()?;
-    at(r#"tab "Numbers""#).select().timeout(PATIENCE).run()?;
-    at(r#"cell "Percent""#).select().timeout(PATIENCE).run()?;
-    at(r#"spinbutton [label="Decimal places:"]"#).fill("3").timeout(PATIENCE).run()?;
-    at(r#"textbox [label="Format Code"]"#).expect().value("0.000%").timeout(PATIENCE).run()?;
-    at(r#"tab "Alignment""#).select().timeout(PATIENCE).run()?;
-    at(r#"combobox [label="Horizontal:"]"#).select_option("Center").timeout(PATIENCE).run()?;
-    at(r#"checkbox "Wrap text automatically""#).check().timeout(PATIENCE).run()?;
+    app.menu("Format > Cells").timeout(TIMEOUT).run()?;
+    at(r#"tab "Numbers""#).select().timeout(TIMEOUT).run()?;
+    at(r#"cell "Percent""#).select().timeout(TIMEOUT).run()?;
+    at(r#"spinbutton [label="Decimal places:"]"#).fill("3").timeout(TIMEOUT).run()?;
+    at(r#"textbox [label="Format Code"]"#).expect().value("0.000%").timeout(TIMEOUT).run()?;
+    at(r#"tab "Alignment""#).select().timeout(TIMEOUT).run()?;
+    at(r#"combobox [label="Horizontal:"]"#).select_option("Center").timeout(TIMEOUT).run()?;
+    at(r#"checkbox "Wrap text automatically""#).check().timeout(TIMEOUT).run()?;
     assert!(at(r#"button "Bold""#).click().timeout(std::time::Duration::ZERO).run().is_err());
-    at(r#"dialog >> button "OK""#).click().timeout(PATIENCE).run()?;
+    at(r#"dialog >> button "OK""#).click().timeout(TIMEOUT).run()?;
 
-    at(r#"button "Align Center" [checked]"#).expect().visible().timeout(PATIENCE).run()?;
-    at(r#"button "Wrap Text" [checked]"#).expect().visible().timeout(PATIENCE).run()?;
-    at(r#"cell "A1""#).click().timeout(PATIENCE).run()?;
-    at(r#"cell "B2""#).expect().value("150%").timeout(PATIENCE).run()
+    at(r#"button "Align Center" [checked]"#).expect().visible().timeout(TIMEOUT).run()?;
+    at(r#"button "Wrap Text" [checked]"#).expect().visible().timeout(TIMEOUT).run()?;
+    at(r#"cell "A1""#).click().timeout(TIMEOUT).run()?;
+    at(r#"cell "B2""#).expect().value("150%").timeout(TIMEOUT).run()
 }
 
 #[test]
@@ -44,20 +44,20 @@ fn libreoffice_dialogs() -> glass::Result<()> {
 fn libreoffice_calc() {
     let app = calc();
     let cell = |name: &str| app.locator(format!("cell \"{name}\""));
-    cell("B2").click().timeout(PATIENCE).run().unwrap();
+    cell("B2").click().timeout(TIMEOUT).run().unwrap();
     app.type_text("6\n=B2*7\nspare\n").run().unwrap();
-    cell("B3").expect().value("42").timeout(PATIENCE).run().unwrap();
-    let cells = app.a11y_snapshot().timeout(PATIENCE).run().unwrap().to_string();
+    cell("B3").expect().value("42").timeout(TIMEOUT).run().unwrap();
+    let cells = app.a11y_snapshot().timeout(TIMEOUT).run().unwrap().to_string();
     assert!(cells.contains(r#"cell "B3""#) && !cells.contains(r#"cell "B300""#), "{cells}");
 
-    cell("B4").click().timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().value("spare").timeout(PATIENCE).run().unwrap();
+    cell("B4").click().timeout(TIMEOUT).run().unwrap();
+    cell("B4").expect().value("spare").timeout(TIMEOUT).run().unwrap();
     app.key("Delete").run().unwrap();
     // Calc goes on reporting deleted text until the cursor moves.
-    cell("A1").click().timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().not().value("spare").timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().value("").timeout(PATIENCE).run().unwrap();
+    cell("A1").click().timeout(TIMEOUT).run().unwrap();
+    cell("B4").expect().not().value("spare").timeout(TIMEOUT).run().unwrap();
+    cell("B4").expect().value("").timeout(TIMEOUT).run().unwrap();
 
-    app.menu("Sheet > Insert Rows > Rows Above").timeout(PATIENCE).run().unwrap();
-    cell("B4").expect().value("42").timeout(PATIENCE).run().unwrap();
+    app.menu("Sheet > Insert Rows > Rows Above").timeout(TIMEOUT).run().unwrap();
+    cell("B4").expect().value("42").timeout(TIMEOUT).run().unwrap();
 }

@@ -2,7 +2,7 @@
 
 use glass::{Condition, ErrorCode, Launch, Modifier, Rect, Session};
 
-use crate::support::{PATIENCE, eventually, log, logged, refused};
+use crate::support::{TIMEOUT, eventually, log, logged, refused};
 
 const MIXED_SCRIPTS: &str = "Åsa żółć Привет 日本語 שלום €";
 
@@ -35,7 +35,7 @@ pub fn order(launch: Launch, terms: Terms) {
 
 /// The scenario, and then what only this toolkit's form has.
 pub fn order_and(launch: Launch, terms: Terms, more: impl FnOnce(&Session)) {
-    let app = launch.timeout(PATIENCE * 2).start().run().unwrap();
+    let app = launch.timeout(TIMEOUT * 2).start().run().unwrap();
     outline(&app, &terms);
     bounds(&app, &terms);
     text(&app);
@@ -54,7 +54,7 @@ pub fn order_and(launch: Launch, terms: Terms, more: impl FnOnce(&Session)) {
 /// Asserts that exactly one element matches, soon.
 #[track_caller]
 pub fn shows(app: &Session, selector: &str) {
-    let seen = app.locator(selector).expect().visible().timeout(PATIENCE).run();
+    let seen = app.locator(selector).expect().visible().timeout(TIMEOUT).run();
     seen.unwrap_or_else(|error| panic!("{error}\n{}", app.a11y_snapshot().run().unwrap()));
 }
 
@@ -73,7 +73,7 @@ fn outline(app: &Session, Terms { radio, row, tells_disabled, .. }: &Terms) {
     shows(app, r#"button "Prepare" [enabled]"#);
     shows(app, if *tells_disabled { r#"button "Send" [disabled]"# } else { r#"button "Send""# });
     shows(app, &format!(r#"{row} "Record 1""#));
-    let outline = app.a11y_snapshot().timeout(PATIENCE).run().unwrap().to_string();
+    let outline = app.a11y_snapshot().timeout(TIMEOUT).run().unwrap().to_string();
     for unseen in ["Reset Advanced", "As Text", "Banana", "Record 99", "Close Question"] {
         assert!(!outline.contains(unseen), "{unseen} cannot be seen, but is in:\n{outline}");
     }
@@ -108,68 +108,68 @@ fn bounds(app: &Session, terms: &Terms) {
 
 fn text(app: &Session) {
     let title = app.locator(field("textbox", "Title"));
-    title.fill(MIXED_SCRIPTS).timeout(PATIENCE).run().unwrap();
+    title.fill(MIXED_SCRIPTS).timeout(TIMEOUT).run().unwrap();
     logged(app, &format!("title='{MIXED_SCRIPTS}';"));
     assert_eq!(title.text().run().unwrap(), MIXED_SCRIPTS);
-    title.fill("a 🙂 b").timeout(PATIENCE).run().unwrap();
+    title.fill("a 🙂 b").timeout(TIMEOUT).run().unwrap();
     logged(app, "title='a 🙂 b';");
-    title.fill("c").timeout(PATIENCE).run().unwrap();
-    match title.type_text("🎉").timeout(PATIENCE).run() {
+    title.fill("c").timeout(TIMEOUT).run().unwrap();
+    match title.type_text("🎉").timeout(TIMEOUT).run() {
         Ok(_) => drop(logged(app, "title='c🎉';")),
         Err(error) => assert!(!log(app).contains('🎉'), "it arrived, and yet: {error}"),
     }
 
-    app.locator(field("textbox", "Secret")).fill("hunter2").timeout(PATIENCE).run().unwrap();
+    app.locator(field("textbox", "Secret")).fill("hunter2").timeout(TIMEOUT).run().unwrap();
     logged(app, "secret='hunter2';");
     shows(app, r#"textbox [label="Secret"] [password]"#);
-    let outline = app.a11y_snapshot().timeout(PATIENCE).run().unwrap().to_string();
+    let outline = app.a11y_snapshot().timeout(TIMEOUT).run().unwrap().to_string();
     assert!(!outline.contains("hunter2"), "{outline}");
 }
 
 fn modifiers(app: &Session) {
     let swatch = app.locator(r#"button "Swatch""#);
-    swatch.click().modifiers([Modifier::Ctrl]).timeout(PATIENCE).run().unwrap();
+    swatch.click().modifiers([Modifier::Ctrl]).timeout(TIMEOUT).run().unwrap();
     logged(app, "swatch ctrl=1;");
-    swatch.click().timeout(PATIENCE).run().unwrap();
+    swatch.click().timeout(TIMEOUT).run().unwrap();
     logged(app, "swatch ctrl=0;");
     // The app is still drawing the end of the click when the first of them comes.
-    app.key("{CTRL+SHIFT+K 8}").timeout(PATIENCE).run().unwrap();
+    app.key("{CTRL+SHIFT+K 8}").timeout(TIMEOUT).run().unwrap();
     eventually("all eight chords were seen", || log(app).matches("chord;").count() == 8);
 }
 
 fn toggles(app: &Session, Terms { radio, .. }: &Terms) {
     let wrap = app.locator(r#"checkbox "Wrap""#);
-    wrap.check().timeout(PATIENCE).run().unwrap();
+    wrap.check().timeout(TIMEOUT).run().unwrap();
     logged(app, "wrap=True;");
-    wrap.uncheck().timeout(PATIENCE).run().unwrap();
+    wrap.uncheck().timeout(TIMEOUT).run().unwrap();
     logged(app, "wrap=False;");
-    app.locator(format!(r#"{radio} "Large" [!checked]"#)).check().timeout(PATIENCE).run().unwrap();
+    app.locator(format!(r#"{radio} "Large" [!checked]"#)).check().timeout(TIMEOUT).run().unwrap();
     logged(app, "large=True;");
 }
 
 fn values(app: &Session, terms: &Terms) {
-    app.locator(field("spinbutton", "Amount")).fill("42").timeout(PATIENCE).run().unwrap();
+    app.locator(field("spinbutton", "Amount")).fill("42").timeout(TIMEOUT).run().unwrap();
     logged(app, "amount=42;");
-    app.locator(field("slider", "Volume")).fill("37").timeout(PATIENCE).run().unwrap();
+    app.locator(field("slider", "Volume")).fill("37").timeout(TIMEOUT).run().unwrap();
     logged(app, "volume=37;");
     let fruit = app.locator(field("combobox", "Fruit"));
-    let shown = || fruit.element().timeout(PATIENCE).run().unwrap().value;
+    let shown = || fruit.element().timeout(TIMEOUT).run().unwrap().value;
     assert_eq!(shown().as_deref(), terms.tells_choice.then_some("Apple"));
-    let chosen = fruit.select_option("Banana").timeout(PATIENCE).run().unwrap();
+    let chosen = fruit.select_option("Banana").timeout(TIMEOUT).run().unwrap();
     logged(app, "fruit=Banana;");
     assert_eq!(chosen.unverified, !terms.tells_choice);
     assert_eq!(shown().as_deref(), terms.tells_choice.then_some("Banana"));
 }
 
 fn menu(app: &Session) {
-    refused(app.menu("File > Open > More").timeout(PATIENCE).run(), ErrorCode::InvalidInput);
-    app.menu("File > Export > As Text").timeout(PATIENCE).run().unwrap();
+    refused(app.menu("File > Open > More").timeout(TIMEOUT).run(), ErrorCode::InvalidInput);
+    app.menu("File > Export > As Text").timeout(TIMEOUT).run().unwrap();
     logged(app, "chose As Text;");
     assert!(!log(app).contains("chose Open;"));
 }
 
 fn tabs(app: &Session, Terms { tab, .. }: &Terms) {
-    app.locator(format!(r#"{tab} "Advanced""#)).select().timeout(PATIENCE).run().unwrap();
+    app.locator(format!(r#"{tab} "Advanced""#)).select().timeout(TIMEOUT).run().unwrap();
     logged(app, "tab=1;");
     shows(app, r#"button "Reset Advanced""#);
     assert_eq!(app.locator(r#"button "Reset General""#).count().run().unwrap(), 0);
@@ -177,7 +177,7 @@ fn tabs(app: &Session, Terms { tab, .. }: &Terms) {
 
 fn far_row(app: &Session, Terms { row, .. }: &Terms) {
     for name in ["Record 250", "Record 20"] {
-        app.locator(format!(r#"{row} "{name}""#)).select().timeout(PATIENCE * 2).run().unwrap();
+        app.locator(format!(r#"{row} "{name}""#)).select().timeout(TIMEOUT * 2).run().unwrap();
         logged(app, &format!("selected {name};"));
     }
 }
@@ -188,26 +188,26 @@ fn waits(app: &Session, terms: &Terms) {
         refused(send.click().timeout(std::time::Duration::ZERO).run(), ErrorCode::Timeout);
     }
     assert!(!log(app).contains("pressed Send;"));
-    app.locator(r#"button "Prepare""#).click().timeout(PATIENCE).run().unwrap();
+    app.locator(r#"button "Prepare""#).click().timeout(TIMEOUT).run().unwrap();
     if !terms.tells_disabled {
         logged(app, "prepared;");
     }
-    send.click().timeout(PATIENCE).run().unwrap();
+    send.click().timeout(TIMEOUT).run().unwrap();
     logged(app, "pressed Send;");
     // `Disappears` could not be proved: the list may hold such a text in a row yet to be created.
     let waiting = app.locator(r#"text "Waiting""#).wait_for(Condition::Hidden);
-    assert!(waiting.timeout(PATIENCE).run().unwrap().matched);
+    assert!(waiting.timeout(TIMEOUT).run().unwrap().matched);
     shows(app, r#"text "Sent""#);
 }
 
 fn dialog(app: &Session) {
-    app.locator(r#"button "Ask""#).click().timeout(PATIENCE).run().unwrap();
+    app.locator(r#"button "Ask""#).click().timeout(TIMEOUT).run().unwrap();
     let (close, behind) = (r#"dialog >> button "Close Question""#, r#"button "Reset Advanced""#);
     shows(app, close);
     let blocked = app.locator(behind).click().timeout(std::time::Duration::ZERO).run();
     assert!(blocked.is_err(), "a button behind the dialog was said to be clicked");
-    app.locator(close).click().timeout(PATIENCE).run().unwrap();
+    app.locator(close).click().timeout(TIMEOUT).run().unwrap();
     logged(app, "pressed Close Question;");
-    app.locator(behind).click().timeout(PATIENCE).run().unwrap();
+    app.locator(behind).click().timeout(TIMEOUT).run().unwrap();
     logged(app, "pressed Reset Advanced;");
 }

@@ -3,7 +3,7 @@
 use glass::Launch;
 
 use super::order::shows;
-use crate::support::{PATIENCE, log, logged, script};
+use crate::support::{TIMEOUT, log, logged, script};
 
 /// Qt makes a new object each time it is asked for a cell of a tree.
 #[test]
@@ -26,13 +26,13 @@ fn qt_table_headers_stay_and_take_clicks() -> glass::Result<()> {
     for version in ["5", "6"] {
         let app = script("table_qt.py").arg(version).start().run()?;
         let header = |name: &str| app.locator(format!("columnheader \"{name}\""));
-        let id = || header("Qty").element().timeout(PATIENCE).run().map(|header| header.id);
+        let id = || header("Qty").element().timeout(TIMEOUT).run().map(|header| header.id);
         let when_empty = id()?;
-        app.locator(r#"button "Add""#).click().timeout(PATIENCE).run()?;
+        app.locator(r#"button "Add""#).click().timeout(TIMEOUT).run()?;
         shows(&app, r#"cell "Qty 1""#);
         // The click sorts the table, and the last column is out of view.
         for name in ["Qty", "Note", "Item"] {
-            header(name).click().timeout(PATIENCE).run()?;
+            header(name).click().timeout(TIMEOUT).run()?;
             logged(&app, &format!("clicked {name};"));
             assert_eq!(id()?, when_empty);
         }
@@ -43,22 +43,22 @@ fn qt_table_headers_stay_and_take_clicks() -> glass::Result<()> {
 
 /// Shared actions, a new tab's table, a changed tooltip and an editable combo box.
 pub fn views(launch: Launch) -> glass::Result<()> {
-    let app = launch.timeout(PATIENCE).start().run()?;
+    let app = launch.timeout(TIMEOUT).start().run()?;
     shows(&app, r#"button "Add" [description="0 tabs"]"#);
-    app.locator(r#"text "Target""#).menu("Select All").timeout(PATIENCE).run()?;
+    app.locator(r#"text "Target""#).menu("Select All").timeout(TIMEOUT).run()?;
     logged(&app, "chose Select All;");
-    app.menu("Edit > Copy").timeout(PATIENCE).run()?;
+    app.menu("Edit > Copy").timeout(TIMEOUT).run()?;
     logged(&app, "chose Copy;");
     for tabs in 0..2 {
-        let added = app.locator(r#"button "Add""#).click().timeout(PATIENCE).run()?;
+        let added = app.locator(r#"button "Add""#).click().timeout(TIMEOUT).run()?;
         assert!(!format!("{added:?}").contains("qt.accessibility"), "{added:?}");
         shows(&app, &format!(r#"cell "Cell of tab {tabs}""#));
         shows(&app, &format!(r#"button "Add" [description="{} tabs"]"#, tabs + 1));
     }
     let city = app.locator(r#"combobox [label="City"]"#);
-    city.fill("Paris").timeout(PATIENCE).run()?;
+    city.fill("Paris").timeout(TIMEOUT).run()?;
     logged(&app, "city=Paris;");
-    city.select_option("Lima").timeout(PATIENCE).run()?;
+    city.select_option("Lima").timeout(TIMEOUT).run()?;
     logged(&app, "city=Lima;");
     Ok(())
 }

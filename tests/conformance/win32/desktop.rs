@@ -11,7 +11,7 @@ use windows::Win32::UI::WindowsAndMessaging::{FindWindowW, SetForegroundWindow};
 use windows::core::w;
 
 use super::Stranger;
-use crate::support::{PATIENCE, active, board, events, eventually, log, logged, pad, refused};
+use crate::support::{TIMEOUT, active, board, events, eventually, log, logged, pad, refused};
 
 const BRIEFLY: Duration = Duration::from_millis(500);
 
@@ -54,7 +54,7 @@ fn keys_arrive_with_their_modifiers_and_from_the_right_block() -> Result<()> {
 fn a_slow_app_is_stable_only_once_it_has_handled_its_input() -> Result<()> {
     let app = board().arg("--slow").start().run()?;
     app.type_text("a".repeat(40)).run()?;
-    assert!(app.wait_stable().quiet(Duration::from_millis(50)).timeout(PATIENCE).run()?.settled);
+    assert!(app.wait_stable().quiet(Duration::from_millis(50)).timeout(TIMEOUT).run()?.settled);
     assert_eq!(log(&app).matches("key a").count(), 40);
     Ok(())
 }
@@ -188,7 +188,7 @@ fn typing_stops_when_another_program_takes_the_keyboard() -> Result<()> {
     let stranger = Stranger::board(&["--title", "Stranger"]);
     let app = board().inherit_env(with_variable("GLASS_TYPE_DWELL_MS", "400")).start().run()?;
     let typed = std::thread::scope(|scope| {
-        let typing = scope.spawn(|| app.type_text("a".repeat(100)).timeout(PATIENCE * 2).run());
+        let typing = scope.spawn(|| app.type_text("a".repeat(100)).timeout(TIMEOUT * 2).run());
         logged(&app, "key a");
         // SAFETY: the name is a constant, and any handle will do.
         let _ = unsafe { SetForegroundWindow(FindWindowW(None, w!("Stranger")).unwrap()) };

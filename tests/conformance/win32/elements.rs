@@ -7,7 +7,7 @@ use glass::{ErrorCode, Result, Session};
 use serde_json::json;
 
 use super::program;
-use crate::support::{PATIENCE, log, logged, pad, refused};
+use crate::support::{TIMEOUT, log, logged, pad, refused};
 
 fn form() -> Result<Session> {
     program("form").start().run()
@@ -16,7 +16,7 @@ fn form() -> Result<Session> {
 #[test]
 fn the_tree_lies_where_the_pixels_are() -> Result<()> {
     let app = form()?;
-    let outline = app.a11y_snapshot().timeout(PATIENCE).run()?.text;
+    let outline = app.a11y_snapshot().timeout(TIMEOUT).run()?.text;
     let without_place = |line: &str| {
         let (what, rest) = line.trim().split_once(' ')?.1.split_once(" (")?;
         Some(format!("{what}{}", rest.split_once(')')?.1))
@@ -35,9 +35,9 @@ fn the_tree_lies_where_the_pixels_are() -> Result<()> {
     }
     assert!(outline.contains("3 more below the fold"), "{outline}");
     let nested = "window\n checkbox [!checked]\n listbox \"Rooms\"\n  listitem \"Room 2\"";
-    app.expect().to_match_outline(nested).timeout(PATIENCE).run()?;
+    app.expect().to_match_outline(nested).timeout(TIMEOUT).run()?;
 
-    let bounds = app.locator(r#"[id="greet"]"#).element().timeout(PATIENCE).run()?.bounds.unwrap();
+    let bounds = app.locator(r#"[id="greet"]"#).element().timeout(TIMEOUT).run()?.bounds.unwrap();
     let (shot, x, y) = (app.screenshot().run()?, bounds.x as u32, bounds.y as u32);
     let (right, bottom) = (x + bounds.width, y + bounds.height);
     let corners = [(x, y), (right - 1, bottom - 1), (x - 1, y - 1), (right, bottom)];
@@ -49,23 +49,23 @@ fn the_tree_lies_where_the_pixels_are() -> Result<()> {
 fn each_control_is_worked_with_real_input_and_read_back() -> Result<()> {
     let app = form()?;
     let name = app.locator("textbox [!password]");
-    name.fill("old").timeout(PATIENCE).run()?;
-    name.fill(r"Åsa 🚀; a=b\").timeout(PATIENCE).run()?;
-    assert_eq!(name.text().timeout(PATIENCE).run()?, r"Åsa 🚀; a=b\");
-    app.locator(r#"textbox "PIN""#).fill("4711").timeout(PATIENCE).run()?;
-    app.locator("slider").fill("7").timeout(PATIENCE).run()?;
-    app.locator(r#"button "Greet""#).click().timeout(PATIENCE).run()?;
+    name.fill("old").timeout(TIMEOUT).run()?;
+    name.fill(r"Åsa 🚀; a=b\").timeout(TIMEOUT).run()?;
+    assert_eq!(name.text().timeout(TIMEOUT).run()?, r"Åsa 🚀; a=b\");
+    app.locator(r#"textbox "PIN""#).fill("4711").timeout(TIMEOUT).run()?;
+    app.locator("slider").fill("7").timeout(TIMEOUT).run()?;
+    app.locator(r#"button "Greet""#).click().timeout(TIMEOUT).run()?;
     assert_eq!(logged(&app, "greeted"), r"greeted Åsa 🚀; a=b\ with 4711, 7 copies");
-    assert!(!app.a11y_snapshot().timeout(PATIENCE).run()?.text.contains("4711"));
+    assert!(!app.a11y_snapshot().timeout(TIMEOUT).run()?.text.contains("4711"));
 
     let finish = app.locator(r#"button "Finish""#);
-    app.locator("checkbox").check().timeout(PATIENCE).run()?;
-    finish.click().timeout(PATIENCE).run()?;
+    app.locator("checkbox").check().timeout(TIMEOUT).run()?;
+    finish.click().timeout(TIMEOUT).run()?;
     logged(&app, "clicked Finish");
 
-    app.locator("combobox").select_option("Large").timeout(PATIENCE).run()?;
+    app.locator("combobox").select_option("Large").timeout(TIMEOUT).run()?;
     logged(&app, "size Large");
-    app.locator(r#"listitem "Room 5""#).select().timeout(PATIENCE).run()?;
+    app.locator(r#"listitem "Room 5""#).select().timeout(TIMEOUT).run()?;
     logged(&app, "selected Room 5");
     Ok(())
 }
@@ -74,29 +74,29 @@ fn each_control_is_worked_with_real_input_and_read_back() -> Result<()> {
 fn ids_last_and_waits_see_late_changes() -> Result<()> {
     let app = form()?;
     let id = |selector| {
-        app.locator(selector).element().timeout(PATIENCE).run().map(|element| element.id.0)
+        app.locator(selector).element().timeout(TIMEOUT).run().map(|element| element.id.0)
     };
     let (ask, remove) = (id(r#"button "Ask""#)?, id(r#"button "Remove""#)?);
-    let revision = app.a11y_snapshot().timeout(PATIENCE).run()?.revision;
-    assert_eq!(app.a11y_snapshot().timeout(PATIENCE).run()?.revision, revision);
+    let revision = app.a11y_snapshot().timeout(TIMEOUT).run()?.revision;
+    assert_eq!(app.a11y_snapshot().timeout(TIMEOUT).run()?.revision, revision);
 
-    app.locator(format!("#{remove}")).click().timeout(PATIENCE).run()?;
-    app.locator(r#"button "Later""#).click().timeout(PATIENCE).run()?;
-    app.get_by_text("Done").element().timeout(PATIENCE).run()?;
+    app.locator(format!("#{remove}")).click().timeout(TIMEOUT).run()?;
+    app.locator(r#"button "Later""#).click().timeout(TIMEOUT).run()?;
+    app.get_by_text("Done").element().timeout(TIMEOUT).run()?;
     assert_eq!(id(r#"button "Ask""#)?, ask);
-    refused(app.locator(format!("#{remove}")).click().timeout(PATIENCE).run(), ErrorCode::Stale);
+    refused(app.locator(format!("#{remove}")).click().timeout(TIMEOUT).run(), ErrorCode::Stale);
     Ok(())
 }
 
 #[test]
 fn a_modal_dialog_blocks_its_owner() -> Result<()> {
     let app = form()?;
-    app.locator(r#"button "Ask""#).click().timeout(PATIENCE).run()?;
-    app.locator(r#"dialog "Sure?" [modal]"#).element().timeout(PATIENCE).run()?;
+    app.locator(r#"button "Ask""#).click().timeout(TIMEOUT).run()?;
+    app.locator(r#"dialog "Sure?" [modal]"#).element().timeout(TIMEOUT).run()?;
     let greet = app.locator(r#"button "Greet""#);
     refused(greet.click().timeout(Duration::from_secs(3)).run(), ErrorCode::Timeout);
-    app.locator(r#"button "Yes""#).click().timeout(PATIENCE).run()?;
-    greet.click().timeout(PATIENCE).run()?;
+    app.locator(r#"button "Yes""#).click().timeout(TIMEOUT).run()?;
+    greet.click().timeout(TIMEOUT).run()?;
     logged(&app, "greeted");
     assert_eq!(log(&app).matches("greeted").count(), 1);
     Ok(())
@@ -109,7 +109,7 @@ fn a_native_click_happens_or_is_refused() -> Result<()> {
     let arguments =
         json!({ "target": r#"button "Greet""#, "method": "accessibility", "timeout_ms": 30_000 });
     let result = app.call("click_element", arguments).run();
-    app.locator("checkbox").check().timeout(PATIENCE).run()?;
+    app.locator("checkbox").check().timeout(TIMEOUT).run()?;
     logged(&app, "agree true");
     assert_eq!(log(&app).contains("greeted"), result.is_ok());
     result.err().iter().for_each(|error| assert_eq!(error.code(), ErrorCode::Unsupported));

@@ -15,7 +15,7 @@ use crate::command::{Call, DAEMON};
 use crate::files;
 
 /// A daemon that is silent for this long is frozen: at work, it speaks every second.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_IDLE_MS: u64 = 300_000;
 const FLOOR: &str = "GLASS_SANDBOX_FLOOR";
 
@@ -25,8 +25,8 @@ struct Connection(BufReader<Stream>);
 
 impl Connection {
     fn new(stream: Stream) -> io::Result<Self> {
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(TIMEOUT))?;
+        stream.set_write_timeout(Some(TIMEOUT))?;
         Ok(Self(BufReader::new(stream)))
     }
 
@@ -256,7 +256,7 @@ fn lost(cause: io::Error) -> Error {
         ErrorKind::WouldBlock | ErrorKind::TimedOut => Error::new(
             ErrorCode::Timeout,
             format!(
-                "the daemon was silent for {PATIENCE:?}; `glass shutdown` ends it and its sessions"
+                "the daemon was silent for {TIMEOUT:?}; `glass shutdown` ends it and its sessions"
             ),
         ),
         _ if is_hang_up(&cause) => {

@@ -20,7 +20,7 @@ const LOOK_AROUND: Duration = Duration::from_millis(500);
 /// How often a call gives a sign of life, and a launch tells of its build.
 const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
 const PROGRESS: Duration = Duration::from_millis(100);
-const REQUEST_PATIENCE: Duration = Duration::from_secs(30);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long apps get to close. What is left after that is killed.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(6);
 
@@ -119,7 +119,7 @@ async fn attend(stream: AsyncStream, daemon: Arc<Daemon>) -> io::Result<Option<F
     let hello = Hello { protocol: PROTOCOL, build: build.clone(), running: host.running_apps() };
     client.write_all(&wire::line(&hello)?).await?;
     let mut line = Vec::new();
-    timeout(REQUEST_PATIENCE, (&mut client).take(MAX_REQUEST as u64).read_until(b'\n', &mut line))
+    timeout(REQUEST_TIMEOUT, (&mut client).take(MAX_REQUEST as u64).read_until(b'\n', &mut line))
         .await??;
     let mut response = match serde_json::from_slice(&line) {
         Ok(Request::Shutdown) => return Ok(Some(Farewell { client, only_if_unused: false })),

@@ -20,7 +20,7 @@ pub use tokio::net::UnixStream as AsyncStream;
 /// What to do about an address that cannot be used.
 pub const REMEDY: &str = "set GLASS_DAEMON_DIR to a folder of your own with a short path";
 
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 fn own_uid() -> u32 {
     // SAFETY: the call takes nothing and cannot fail.
@@ -122,7 +122,7 @@ impl Address {
     fn lock(&self) -> io::Result<File> {
         self.check_folder()?;
         let folder = File::open(&self.folder)?;
-        let deadline = Instant::now() + LOCK_PATIENCE;
+        let deadline = Instant::now() + LOCK_TIMEOUT;
         loop {
             match folder.try_lock() {
                 Ok(()) if folder.metadata()?.ino() == self.folder.metadata()?.ino() => break,

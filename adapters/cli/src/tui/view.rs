@@ -10,7 +10,7 @@ use super::app::{App, Origin, Pane};
 use crate::show::harmless;
 
 /// Below this size there is one pane, with no border.
-const LEAST_FOR_PANES: (u16, u16) = (50, 14);
+const MIN_FOR_PANES: (u16, u16) = (50, 14);
 const KEYS: &str = "Tab pane  PgUp/PgDn scroll  ↑↓ history  F2 picture  F3 session  Ctrl-D quit";
 
 fn safe(text: &str) -> String {
@@ -19,7 +19,7 @@ fn safe(text: &str) -> String {
 
 pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
     let area = frame.area();
-    let is_roomy = area.width >= LEAST_FOR_PANES.0 && area.height >= LEAST_FOR_PANES.1;
+    let is_roomy = area.width >= MIN_FOR_PANES.0 && area.height >= MIN_FOR_PANES.1;
     let bars =
         [area.height >= 4, true, area.height >= 6].map(|shown| Constraint::Length(shown.into()));
     let [header, body, prompt, footer] =

@@ -16,9 +16,9 @@ use crate::command::Call;
 use crate::daemon;
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(150);
-const LONGEST_PAUSE: Duration = Duration::from_millis(1200);
+const MAX_PAUSE: Duration = Duration::from_millis(1200);
 /// How long a frozen app is waited for before the pane says so.
-const PATIENCE_MS: u64 = 1500;
+const TIMEOUT_MS: u64 = 1500;
 const LOG_LINES: usize = 1000;
 /// More than a pane has columns.
 const PICTURE_SIDE: u32 = 320;
@@ -75,14 +75,14 @@ impl Watchers {
                 continue;
             }
             if last.as_ref() == Some(&seen) {
-                pause = (pause * 2).min(LONGEST_PAUSE);
+                pause = (pause * 2).min(MAX_PAUSE);
             } else if sender.send(Message::Seen(seen.clone())).is_ok() {
                 (last, pause) = (Some(seen), (pause / 2).max(SHORTEST_PAUSE));
             } else {
                 return;
             }
             // What is costly to look at is looked at less often.
-            let rest = pause.max((began.elapsed() * 4).min(LONGEST_PAUSE * 2));
+            let rest = pause.max((began.elapsed() * 4).min(MAX_PAUSE * 2));
             let now = self.0.0.lock().unwrap_or_else(PoisonError::into_inner);
             if self
                 .0
@@ -131,7 +131,7 @@ fn outline(focus: &Focus) -> Sight {
     Sight::Outline(text(
         "a11y_snapshot",
         focus,
-        json!({ "bounds": false, "timeout_ms": PATIENCE_MS }),
+        json!({ "bounds": false, "timeout_ms": TIMEOUT_MS }),
     ))
 }
 
@@ -143,7 +143,7 @@ fn picture(focus: &Focus) -> Sight {
     if !focus.wants_picture {
         return Sight::Picture(Err(String::new()));
     }
-    let arguments = json!({ "max_size": PICTURE_SIDE, "timeout_ms": PATIENCE_MS });
+    let arguments = json!({ "max_size": PICTURE_SIDE, "timeout_ms": TIMEOUT_MS });
     let frame = ask("screenshot", focus.session.as_ref(), arguments)
         .and_then(|(_, bytes)| Frame::decode(&bytes).map_err(|error| error.message().to_owned()));
     Sight::Picture(frame.map(|frame| Picture::of(&frame)))

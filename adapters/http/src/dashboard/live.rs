@@ -16,7 +16,7 @@ use crate::request::Path;
 use crate::socket::{self, Socket};
 
 /// How long a socket whose session is gone waits for the client to close it too.
-const CLOSE_PATIENCE: Duration = Duration::from_secs(1);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(super) async fn connect(
     State(api): State<Api>,
@@ -50,7 +50,7 @@ async fn relay(mut pictures: BoxStream<'static, Picture>, mut socket: WebSocket)
         }
     }
     if socket::send(&mut socket, Message::Close(None)).await {
-        let _ = tokio::time::timeout(CLOSE_PATIENCE, socket.recv()).await;
+        let _ = tokio::time::timeout(CLOSE_TIMEOUT, socket.recv()).await;
     }
 }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 /// Long enough for a loaded machine. Only a failing test waits it out.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 pub const SERVER: &str = env!("CARGO_BIN_EXE_glass-mcp");
 pub const PYTHON: &str = "/usr/bin/python3";
 
@@ -40,7 +40,7 @@ pub fn bare(program: impl AsRef<Path>) -> Command {
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
-        assert!(began.elapsed() < PATIENCE, "it never came about that {what}");
+        assert!(began.elapsed() < TIMEOUT, "it never came about that {what}");
         std::thread::sleep(Duration::from_millis(20));
     }
 }
@@ -123,7 +123,7 @@ impl Client {
     /// The first message that is `wanted`.
     #[track_caller]
     pub fn receive(&mut self, wanted: impl Fn(&Value) -> bool) -> Value {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         loop {
             if let Some(index) = self.unread.iter().position(&wanted) {
                 return self.unread.remove(index);

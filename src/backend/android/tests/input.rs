@@ -46,7 +46,7 @@ fn an_old_device_deletes_on_both_sides_of_the_caret() {
 #[test]
 fn each_use_of_the_mouse_is_a_gesture_or_is_refused() {
     let (at, to) = (Point::new(1, 2), Point::new(30, 40));
-    let of = |beats: Vec<_>| Gesture::of(&beats).ok();
+    let of = |steps: Vec<_>| Gesture::of(&steps).ok();
     assert_eq!(of(gesture::click(at, Button::Left, 2)), Some(Gesture::Taps(at, 2)));
     assert_eq!(of(gesture::click(at, Button::Right, 1)), Some(Gesture::LongPress(at)));
     assert_eq!(of(gesture::scroll(at, -1, 3)), Some(Gesture::Scroll { at, dx: -1, dy: 3 }));

@@ -72,7 +72,7 @@ async fn an_unchanged_tree_is_the_same_tree_for_every_caller() {
     let _app = stage.python(program, &[]).await;
     stage.shown(Role::ProgressBar, "Spinner").await;
     let first = stage.tree().await;
-    stage.mirror.distrust(None);
+    stage.mirror.invalidate(None);
     drop(futures_util::FutureExt::now_or_never(stage.mirror.tree(LIMIT)));
     for tree in futures_util::future::join_all((0..8).map(|_| stage.tree())).await {
         assert!(Arc::ptr_eq(&tree, &first));

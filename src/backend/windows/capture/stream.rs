@@ -16,7 +16,7 @@ use crate::{Error, Frame, Result, Size};
 
 /// A stream that is not read for this long ends, so that nothing is copied between calls.
 const IDLE_LIMIT: Duration = Duration::from_secs(3);
-const FRAME_PATIENCE: Duration = Duration::from_secs(1);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Windows before version 2004 would draw the pointer into each frame.
 pub(crate) fn is_supported() -> bool {
@@ -107,14 +107,14 @@ impl Stream {
 
     /// The newest frame that has arrived. `None` if that is of another size, or no more are coming.
     pub(super) fn frame(&self, size: Size) -> Option<Frame> {
-        self.frame_within(size, FRAME_PATIENCE)
+        self.frame_within(size, FRAME_TIMEOUT)
     }
 
-    fn frame_within(&self, size: Size, patience: Duration) -> Option<Frame> {
+    fn frame_within(&self, size: Size, max_wait: Duration) -> Option<Frame> {
         let state = lock(&self.0.state);
         let due = state.arrived.max(1);
         let is_behind = |state: &mut State| state.copied < due && !state.has_ended;
-        let waited = self.0.changed.wait_timeout_while(state, patience, is_behind);
+        let waited = self.0.changed.wait_timeout_while(state, max_wait, is_behind);
         let mut state = waited.unwrap_or_else(PoisonError::into_inner).0;
         state.read_at = Instant::now();
         let is_current = state.copied >= due && !state.has_ended;

@@ -14,9 +14,9 @@ use crate::text::quote;
 use crate::{Error, Point, Result};
 
 /// How long a person gets to let go of a key or button.
-const RELEASE_PATIENCE: Duration = Duration::from_secs(1);
+const RELEASE_TIMEOUT: Duration = Duration::from_secs(1);
 /// For a moment while the keyboard passes between two of an app's windows, neither has it.
-const HAND_OVER_PATIENCE: Duration = Duration::from_millis(200);
+const HAND_OVER_TIMEOUT: Duration = Duration::from_millis(200);
 
 const MODIFIERS: [(VIRTUAL_KEY, &str); 8] = [
     (VK_LSHIFT, "Shift"),
@@ -30,12 +30,12 @@ const MODIFIERS: [(VIRTUAL_KEY, &str); 8] = [
 ];
 const BUTTONS: [VIRTUAL_KEY; 3] = [VK_LBUTTON, VK_MBUTTON, VK_RBUTTON];
 
-/// Looks again until `check` passes or `patience` is over.
-fn within<T>(patience: Duration, check: impl Fn() -> Result<T>) -> Result<T> {
+/// Looks again until `check` passes or `max_wait` is over.
+fn within<T>(max_wait: Duration, check: impl Fn() -> Result<T>) -> Result<T> {
     let began = Instant::now();
     loop {
         match check() {
-            Err(_) if began.elapsed() < patience => std::thread::sleep(Duration::from_millis(2)),
+            Err(_) if began.elapsed() < max_wait => std::thread::sleep(Duration::from_millis(2)),
             result => return result,
         }
     }
@@ -48,7 +48,7 @@ pub(super) fn is_down(key: VIRTUAL_KEY) -> bool {
 
 /// What a person holds would turn a letter into a shortcut, or a motion into a drag.
 pub(super) fn await_free_hands(own: &[Key], holds_button: bool) -> Result<()> {
-    within(RELEASE_PATIENCE, || match held_by_others(own, holds_button, is_down) {
+    within(RELEASE_TIMEOUT, || match held_by_others(own, holds_button, is_down) {
         Some(name) => Err(Error::denied(format!("{name} is being held down; let go of it"))),
         None => Ok(()),
     })
@@ -69,7 +69,7 @@ fn held_by_others(
 
 /// The window that has the keyboard, if it is the app's.
 pub(super) fn keyboard(desk: &Desk) -> Result<Window> {
-    within(HAND_OVER_PATIENCE, || keyboard_now(desk))
+    within(HAND_OVER_TIMEOUT, || keyboard_now(desk))
 }
 
 pub(super) fn keyboard_now(desk: &Desk) -> Result<Window> {

@@ -33,11 +33,11 @@ use crate::input::{Button, Keysym};
 use crate::{Error, Point, Result, runtime};
 
 /// How long an app gets to take one character that has no key, before the next replaces it.
-const CHARACTER_PATIENCE: Duration = Duration::from_millis(200);
+const CHARACTER_TIMEOUT: Duration = Duration::from_millis(200);
 const CHARACTER_GAP: Duration = Duration::from_millis(2);
 
 /// The longest that an app which is behind with its input keeps others from theirs.
-const CATCH_UP_PATIENCE: Duration = Duration::from_secs(3);
+const CATCH_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub(super) struct Injector {
     desk: Arc<Desk>,
@@ -92,7 +92,7 @@ impl Drop for Lingering {
         }
         runtime::detach(async move {
             if let Ok(window) = blocking(move || guard::keyboard_now(&desk)).await {
-                let _ = timeout(CATCH_UP_PATIENCE, control::round_trip(window, backlog)).await;
+                let _ = timeout(CATCH_UP_TIMEOUT, control::round_trip(window, backlog)).await;
             }
             drop(turn);
         });
@@ -160,7 +160,7 @@ impl Hands {
             && let Ok(window) = guard::keyboard(&self.desk)
         {
             std::thread::sleep(CHARACTER_GAP);
-            window.focus().answers_within(CHARACTER_PATIENCE);
+            window.focus().answers_within(CHARACTER_TIMEOUT);
         }
         Ok(())
     }
@@ -182,7 +182,7 @@ impl Hands {
         if held.is_empty() {
             return Ok(());
         }
-        guard::keyboard(&self.desk)?.answers_within(CHARACTER_PATIENCE);
+        guard::keyboard(&self.desk)?.answers_within(CHARACTER_TIMEOUT);
         held.retain(|key| matches!(key, Key::Real { code, .. } if !guard::is_down(*code)));
         inject(&events::press(&held))
     }

@@ -9,13 +9,13 @@ use crate::text::cut;
 use crate::{Point, Rect, Role};
 
 /// How many bytes of a text the tree holds.
-pub(super) const MOST_VALUE: usize = 2000;
+pub(super) const MAX_VALUE: usize = 2000;
 const ORIENTATION_VERTICAL: f64 = 2.0;
 
 /// All but its place in the tree. `origin` is that of the virtual screen.
 pub(super) fn node_of(branch: &Branch, origin: Point) -> Node {
     let facts = &branch.facts;
-    let text = |property| cut(facts.text(property).unwrap_or_default(), MOST_VALUE).to_owned();
+    let text = |property| cut(facts.text(property).unwrap_or_default(), MAX_VALUE).to_owned();
     let role = role_of(facts);
     let mut name = text(UIProperty::Name);
     if Role::MenuItem.accepts(role) {
@@ -30,9 +30,9 @@ pub(super) fn node_of(branch: &Branch, origin: Point) -> Node {
         native: format!("{:?}", facts.control_type()),
         name,
         description: described.unwrap_or_else(|| text(UIProperty::HelpText)),
-        value_is_cut: value.as_ref().is_some_and(|value| value.len() > MOST_VALUE),
+        value_is_cut: value.as_ref().is_some_and(|value| value.len() > MAX_VALUE),
         states: states_of(facts, role, value.as_deref()),
-        value: value.map(|value| cut(&value, MOST_VALUE).to_owned()),
+        value: value.map(|value| cut(&value, MAX_VALUE).to_owned()),
         range: range_of(facts),
         developer_id: text(UIProperty::AutomationId),
         level: level.map(|level| level as u32),

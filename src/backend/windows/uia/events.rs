@@ -12,7 +12,7 @@ use crate::backend::windows::window::Window;
 use crate::backend::{Surface, SurfaceKind};
 
 /// Past this many windows, the handlers of those that have closed are cleared away.
-const MOST_CLOSED: usize = 16;
+const MAX_CLOSED: usize = 16;
 
 const EVENTS: [UIEventType; 5] = [
     UIEventType::LayoutInvalidated,
@@ -48,7 +48,7 @@ impl Listener {
     }
 
     pub(super) fn follow(&mut self, surfaces: &[Surface]) {
-        if self.windows.iter().filter(|id| !Window::from(**id).exists()).count() > MOST_CLOSED {
+        if self.windows.iter().filter(|id| !Window::from(**id).exists()).count() > MAX_CLOSED {
             self.clear();
         }
         for surface in surfaces.iter().filter(|surface| surface.kind == SurfaceKind::Window) {

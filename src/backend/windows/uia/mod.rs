@@ -73,14 +73,14 @@ impl Automation {
 }
 
 /// A frozen app is not asked for its tree, since that call could not be given up.
-fn check_awake(surfaces: &[Surface], patience: Duration) -> Result<()> {
+fn check_awake(surfaces: &[Surface], max_wait: Duration) -> Result<()> {
     let mut threads = Vec::new();
     for surface in surfaces.iter().filter(|surface| surface.kind != SurfaceKind::Tooltip) {
         let window = Window::from(surface.id);
         if !threads.contains(&window.thread()) {
             threads.push(window.thread());
             surface.pid.map(access::check_process).transpose()?;
-            if !window.answers_within(patience) && window.exists() {
+            if !window.answers_within(max_wait) && window.exists() {
                 return Err(not_responding());
             }
         }
@@ -94,11 +94,11 @@ impl Accessibility for Automation {
         self.changes.subscribe()
     }
 
-    async fn tree(&self, patience: Duration) -> Result<Arc<Tree>> {
+    async fn tree(&self, max_wait: Duration) -> Result<Arc<Tree>> {
         let desk = self.desk.clone();
         let surfaces = blocking(move || {
             let surfaces = desk.own_surfaces();
-            check_awake(&surfaces, patience).map(|()| surfaces)
+            check_awake(&surfaces, max_wait).map(|()| surfaces)
         });
         let (surfaces, desk) = (surfaces.await?, self.desk.clone());
         let suspects = std::mem::take(&mut *lock(&self.suspects));
@@ -107,7 +107,7 @@ impl Accessibility for Automation {
         Ok(tree)
     }
 
-    fn distrust(&self, element: Option<ElementId>) {
+    fn invalidate(&self, element: Option<ElementId>) {
         match element {
             Some(element) => lock(&self.suspects).push(element),
             None => self.desk.stir(),

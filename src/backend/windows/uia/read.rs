@@ -15,7 +15,7 @@ use windows::Win32::UI::WindowsAndMessaging::{ES_MULTILINE, WINDOW_STYLE};
 use windows::core::Interface;
 
 use super::client::{Client, Remote, failure, is_gone, is_timeout};
-use super::describe::MOST_VALUE;
+use super::describe::MAX_VALUE;
 use super::facts::{Branch, Fact, Facts, PROPERTIES, with_newlines};
 use crate::a11y::{Gap, Tree};
 use crate::backend::Surface;
@@ -23,10 +23,10 @@ use crate::backend::windows::cannot;
 use crate::backend::windows::window::Window;
 use crate::{Error, Result, WindowId};
 
-const MOST_ELEMENTS: usize = 20_000;
+const MAX_ELEMENTS: usize = 20_000;
 /// How long a window is read a parent at a time.
 const WALK_LIMIT: Duration = Duration::from_secs(10);
-const MOST_TEXT: i32 = 8 << 20;
+const MAX_TEXT: i32 = 8 << 20;
 /// The Value pattern of a classic control is cut off a little past this.
 const SURELY_WHOLE: usize = 4000;
 
@@ -87,7 +87,7 @@ impl Reader {
             match root.build_updated_cache(subtree) {
                 Ok(root) => {
                     let branch = self.branch(root, None, 1);
-                    self.walked.extend((self.elements.len() >= MOST_ELEMENTS).then_some(id));
+                    self.walked.extend((self.elements.len() >= MAX_ELEMENTS).then_some(id));
                     return Ok(branch);
                 }
                 Err(error) if is_timeout(&error) => drop(self.walked.insert(id)),
@@ -117,7 +117,7 @@ impl Reader {
             Vec::new()
         });
         for child in children {
-            if self.elements.len() >= MOST_ELEMENTS {
+            if self.elements.len() >= MAX_ELEMENTS {
                 return Branch { gap: Some(Gap::Truncated), ..branch };
             }
             branch.children.push(self.branch(child, walk_until, depth + 1));
@@ -137,7 +137,7 @@ impl Reader {
         let is_whole = !is_page && value.as_ref().is_some_and(|it| it.len() < SURELY_WHOLE);
         match value {
             _ if facts.is(UIProperty::IsTextPatternAvailable) && !is_whole => {
-                document(element, MOST_TEXT).map(with_newlines).map_err(failure)
+                document(element, MAX_TEXT).map(with_newlines).map_err(failure)
             }
             Some(value) => Ok(value),
             None if is_field(&facts) => Err(Error::unsupported("the app does not tell this text")),
@@ -166,7 +166,7 @@ fn facts_of(element: &UIElement) -> Facts {
         && facts.is(UIProperty::IsTextPatternAvailable)
         && facts.text(UIProperty::ValueValue).is_none()
         && !facts.is_password()
-        && let Ok(text) = document(element, MOST_VALUE as i32 + 1)
+        && let Ok(text) = document(element, MAX_VALUE as i32 + 1)
     {
         facts.known.push((UIProperty::ValueValue, Fact::Text(text)));
     }

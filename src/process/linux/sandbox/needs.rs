@@ -21,7 +21,7 @@ const SHELLS: &str = "sh dash bash zsh ksh";
 
 /// Bounds on the search: bytes read of a script, and files looked into.
 const SCRIPT_BYTES: u64 = 64 << 10;
-const MOST_FILES: usize = 256;
+const MAX_FILES: usize = 256;
 
 pub(super) struct Needs<'a> {
     view: &'a mut View,
@@ -90,7 +90,7 @@ impl<'a> Needs<'a> {
 
     /// Reveals a program or script, what is installed with it, and its interpreter.
     fn code(&mut self, path: &Path) {
-        if self.seen.len() >= MOST_FILES || !self.seen.insert(path.to_owned()) {
+        if self.seen.len() >= MAX_FILES || !self.seen.insert(path.to_owned()) {
             return;
         }
         self.view.reveal(path);

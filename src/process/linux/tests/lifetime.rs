@@ -78,10 +78,10 @@ fn nothing_outlives_the_host() {
                 kill_process_group(pid(host.id()), signal).unwrap();
             }
             assert_eq!(host.wait().unwrap().success(), signal.is_none());
-            let patience = Duration::from_secs(if signal.is_some() { 60 } else { 1 });
+            let max_wait = Duration::from_secs(if signal.is_some() { 60 } else { 1 });
             for (member, handle) in family {
                 assert!(
-                    ends_by(handle, Instant::now() + patience),
+                    ends_by(handle, Instant::now() + max_wait),
                     "{member} at {level}, {signal:?}"
                 );
             }

@@ -28,7 +28,7 @@ use crate::{Error, Result};
 pub(super) const MARK: &str = "sandboxie";
 
 /// How long Sandboxie gets for each step of removing a box.
-const REMOVAL_PATIENCE: Duration = Duration::from_secs(10);
+const REMOVAL_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// A box, which need not exist yet, and the programs that manage it.
 #[derive(Clone)]
@@ -113,12 +113,12 @@ impl Sandboxie {
     ) -> BoxFuture<'a, Result<Vec<String>>> {
         let words: Vec<_> = words.iter().map(OsString::from).collect();
         Box::pin(async move {
-            let errand = scope.errand(program, words, &[]).await?;
-            if errand.exit == Exit::Code(0) {
-                return Ok(errand.output);
+            let output = scope.run_tool(program, words, &[]).await?;
+            if output.exit == Exit::Code(0) {
+                return Ok(output.output);
             }
-            let cause = format!("{} ended with {}", program.display(), errand.exit);
-            Err(unavailable(&cause).with_app_text(errand.complaints()))
+            let cause = format!("{} ended with {}", program.display(), output.exit);
+            Err(unavailable(&cause).with_app_text(output.complaints()))
         })
     }
 
@@ -131,7 +131,7 @@ impl Sandboxie {
             let (null, job, env) = (null_device().ok()?, Job::new().ok()?, &Environment::vital());
             let cwd = &program::system_folder();
             let spawn = Spawn { line, cwd, env, standard: [&null; 3], extra: &[] };
-            is_signalled_within(&spawn.start(&job).ok()?.0, REMOVAL_PATIENCE).then_some(())
+            is_signalled_within(&spawn.start(&job).ok()?.0, REMOVAL_TIMEOUT).then_some(())
         };
         let ended = run(&self.start, &["/silent", &self.switch(), "/terminate"]);
         match run(&self.ini, &["set", &self.name, "*", ""]).and(ended) {

@@ -49,12 +49,12 @@ async fn drive_a_page(sandbox: Sandbox, mut variables: Vec<(OsString, OsString)>
     }
     let page = "data:text/html,<button onclick=\"console.log('pressed')\">Save</button>";
     let launch = Launch::browser(page).sandbox(sandbox).cwd(folder.path()).inherit_env(variables);
-    let patience = Duration::from_secs(120);
-    let app = launch.timeout(patience).start().await.unwrap();
-    app.locator(r#"button "Save""#).click().timeout(patience).await.unwrap();
-    assert!(app.wait_for_log("pressed").timeout(patience).await.unwrap().matched);
+    let max_wait = Duration::from_secs(120);
+    let app = launch.timeout(max_wait).start().await.unwrap();
+    app.locator(r#"button "Save""#).click().timeout(max_wait).await.unwrap();
+    assert!(app.wait_for_log("pressed").timeout(max_wait).await.unwrap().matched);
     assert_eq!(
-        app.screenshot().timeout(patience).await.unwrap().size(),
+        app.screenshot().timeout(max_wait).await.unwrap().size(),
         crate::Size::new(1280, 800)
     );
     app.stop().await.unwrap();

@@ -24,7 +24,7 @@ pub use self::stream::{Stream, kill_peer};
 pub const REMEDY: &str = "end the glass.exe that holds it, or set GLASS_DAEMON_DIR to another name";
 
 /// For a daemon that is starting, or is ending and takes no more clients.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(5);
 /// How a client tells a new daemon its pipe.
 const PIPE_VARIABLE: &str = "GLASS_DAEMON_PIPE";
@@ -51,7 +51,7 @@ impl Address {
 
     /// `None` if no daemon listens.
     pub fn connect(&self) -> io::Result<Option<Stream>> {
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         let is_busy = |it: &io::Error| it.raw_os_error() == Some(ERROR_PIPE_BUSY.0.cast_signed());
         loop {
             match Stream::open(&self.pipe) {
@@ -80,7 +80,7 @@ impl Address {
             return Ok(Some(stream));
         }
         let daemon = spawn::detached(daemon.env(PIPE_VARIABLE, &self.pipe))?;
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + TIMEOUT;
         while Instant::now() < deadline {
             let has_exited = daemon.exits_within(POLL);
             match self.connect()? {

@@ -12,11 +12,11 @@ use tokio::time::{Instant, timeout};
 
 pub(super) use self::ready::is_wanted;
 use super::debounce::Debounce;
-use super::hand_off::Heir;
-use super::scene::{Recency, Scene};
+use super::environment::Environment;
+use super::hand_off::HandOffProcess;
 use super::settle::Watch;
-use super::stage::Stage;
 use super::subject::Subject;
+use super::window_set::{Recency, WindowSet};
 use crate::backend::{Screen, Surface, Touch};
 use crate::element::{Canvas, Highlight, Views};
 use crate::input::{Delivery, Recipient};
@@ -26,7 +26,7 @@ use crate::runtime::lock;
 use crate::{Backend, Error, Exit, Result, WindowId};
 
 /// How long to wait for an app that can only be watched, not asked, to go idle.
-const IDLE_PATIENCE: Duration = Duration::from_secs(1);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often to look at what an exited launcher has left running.
 const SURVIVOR_INTERVAL: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 15;
@@ -34,8 +34,8 @@ const LAST_LINES: usize = 15;
 const TRACEBACK_REACH: u64 = 300;
 
 /// A launched app.
-pub(crate) struct Live {
-    pub stage: Arc<Stage>,
+pub(crate) struct AppRun {
+    pub environment: Arc<Environment>,
     pub app: Subject,
     pub logs: Logs,
     pub views: Views,
@@ -46,7 +46,7 @@ pub(crate) struct Live {
     pub dismissed: AtomicBool,
     /// Its exit has been accepted, or noted as a fault.
     pub exit_is_judged: AtomicBool,
-    pub(super) heir: Option<Heir>,
+    pub(super) heir: Option<HandOffProcess>,
     /// Tells this run from any other.
     pub id: u32,
     /// Where this run's output begins.
@@ -64,12 +64,17 @@ pub(crate) struct Live {
     busy_before_input: AtomicBool,
 }
 
-impl Live {
-    pub(super) fn new(stage: Arc<Stage>, app: Subject, logs: Logs, first_line: u64) -> Self {
+impl AppRun {
+    pub(super) fn new(
+        environment: Arc<Environment>,
+        app: Subject,
+        logs: Logs,
+        first_line: u64,
+    ) -> Self {
         let (views, highlight, recency, handed_off, presenters, exit) = Default::default();
         let (debounce, restless, busy_before_input) = Default::default();
         Self {
-            stage,
+            environment,
             app,
             logs,
             views,
@@ -92,24 +97,24 @@ impl Live {
     }
 
     /// The same run, with another process in the place of its launcher.
-    pub(super) fn succeeded_by(&self, app: Subject, heir: Heir) -> Self {
-        let mut live = Self::new(self.stage.clone(), app, self.logs.clone(), self.first_line);
-        (live.scope, live.heir) = (self.scope.clone(), Some(heir));
-        live.canvas.folder.clone_from(&self.canvas.folder);
-        live
+    pub(super) fn succeeded_by(&self, app: Subject, heir: HandOffProcess) -> Self {
+        let mut run = Self::new(self.environment.clone(), app, self.logs.clone(), self.first_line);
+        (run.scope, run.heir) = (self.scope.clone(), Some(heir));
+        run.canvas.folder.clone_from(&self.canvas.folder);
+        run
     }
 
     /// Makes it the app of its display.
     pub(super) fn take_stage(self) -> Arc<Self> {
-        let live = Arc::new(self);
-        let app = Arc::downgrade(&live);
-        live.screen()
+        let run = Arc::new(self);
+        let app = Arc::downgrade(&run);
+        run.screen()
             .claim(Arc::new(move |surface| app.upgrade().is_some_and(|it| it.owns(surface))));
-        live
+        run
     }
 
     pub(crate) fn screen(&self) -> &dyn Screen {
-        self.stage.desktop.display.screen.as_ref()
+        self.environment.desktop.display.screen.as_ref()
     }
 
     /// What to allow for each look at the app, beyond the time that a desktop is given.
@@ -118,7 +123,7 @@ impl Live {
     }
 
     pub(crate) fn touch(&self) -> Option<&dyn Touch> {
-        self.stage.desktop.display.input.touch()
+        self.environment.desktop.display.input.touch()
     }
 
     /// Where outside programs run for it.
@@ -132,7 +137,7 @@ impl Live {
 
     fn owns(&self, surface: &Surface) -> bool {
         let is_stranger = self.heir.as_ref().is_some_and(|it| it.strangers.contains(&surface.id));
-        !self.stage.desktop.display.shared
+        !self.environment.desktop.display.shared
             || (surface.pid.is_some_and(|pid| self.app.owns(pid)) && !is_stranger)
     }
 
@@ -187,7 +192,7 @@ impl Live {
     pub(crate) async fn ended(&self) {
         self.app.exited().await;
         while !self.app.is_gone() {
-            let shown = timeout(IDLE_PATIENCE, self.own_surfaces()).await;
+            let shown = timeout(IDLE_TIMEOUT, self.own_surfaces()).await;
             if shown.is_ok_and(|shown| self.exit_given(&shown.unwrap_or_default()).is_some()) {
                 return;
             }
@@ -221,22 +226,22 @@ impl Live {
     }
 
     /// The windows as they are now, or `None` if there are none. `app_exited` if the app has.
-    pub(crate) async fn look(&self) -> Result<Option<Scene>> {
+    pub(crate) async fn look(&self) -> Result<Option<WindowSet>> {
         let all = self.screen().surfaces().await?;
         let own: Vec<_> = all.iter().filter(|surface| self.owns(surface)).cloned().collect();
         if let Some(exit) = self.exit_given(&own) {
             return Err(self.exit_error(exit));
         }
         let active = lock(&self.recency).follow(&own).cloned();
-        Ok(active.map(|active| Scene::new(active, own, all, self.screen().size())))
+        Ok(active.map(|active| WindowSet::new(active, own, all, self.screen().size())))
     }
 
     /// The windows, waiting until `deadline` for an app that is between two of them.
-    pub(crate) async fn scene(&self, deadline: Instant) -> Result<Scene> {
+    pub(crate) async fn windows(&self, deadline: Instant) -> Result<WindowSet> {
         let mut watch = self.watch();
         loop {
-            if let Some(scene) = self.look().await? {
-                return Ok(scene);
+            if let Some(windows) = self.look().await? {
+                return Ok(windows);
             }
             if !watch.changed(deadline).await {
                 let remedy = self.departed().last().map_or_else(String::new, |id| {
@@ -251,23 +256,23 @@ impl Live {
     /// The windows that may only be minimised, as of the last look. A shared display has to say
     /// so, since such an id may have gone to another program.
     pub(crate) fn departed(&self) -> Vec<WindowId> {
-        match self.stage.desktop.display.shared {
+        match self.environment.desktop.display.shared {
             true => self.minimised().map(|window| window.id).collect(),
             false => lock(&self.recency).departed.clone(),
         }
     }
 
-    /// Like `scene`, for a look at the pixels: on a shared display, the active window is first
+    /// Like `windows`, for a look at the pixels: on a shared display, the active window is first
     /// raised above those of other programs.
-    pub(crate) async fn uncovered_scene(&self, deadline: Instant) -> Result<Scene> {
-        let scene = self.scene(deadline).await?;
-        if !scene.is_under_foreign_window() {
-            return Ok(scene);
+    pub(crate) async fn uncovered_windows(&self, deadline: Instant) -> Result<WindowSet> {
+        let windows = self.windows(deadline).await?;
+        if !windows.is_under_foreign_window() {
+            return Ok(windows);
         }
-        let (_turn, scene) = self.hand(&Delivery::new(), deadline).await?;
-        let _ = timeout(IDLE_PATIENCE, self.round_trip()).await;
+        let (_turn, windows) = self.lock_input(&Delivery::new(), deadline).await?;
+        let _ = timeout(IDLE_TIMEOUT, self.round_trip()).await;
         self.frame().await;
-        Ok(scene)
+        Ok(windows)
     }
 
     /// Makes `window` the active one, even under a modal dialog.

@@ -6,22 +6,22 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::canvas::Clue;
-use super::{Sight, no_tree};
+use super::{UiState, no_tree};
 use crate::a11y::{State, View};
 use crate::backend::Accessibility;
-use crate::session::{Live, Scene, Watch};
+use crate::session::{AppRun, Watch, WindowSet};
 use crate::{ElementId, Error, Rect, Result, Selector};
 
 /// The least time that the app gets for one answer, however near the deadline is.
-const LEAST_PATIENCE: Duration = Duration::from_millis(500);
+const MIN_TIMEOUT: Duration = Duration::from_millis(500);
 /// How far past the deadline a read may go on while the app keeps answering.
 const READING_OVERTIME: Duration = Duration::from_millis(1500);
 /// How long a new window's tree is waited for while other windows have theirs.
-const NEW_WINDOW_PATIENCE: Duration = Duration::from_secs(1);
+const NEW_WINDOW_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often a wait reads what is showing afresh, since toolkits miss events.
 const DISTRUST_INTERVAL: Duration = Duration::from_secs(1);
 /// How long several matches get to become one. Waiting longer only delays the remedy.
-pub(super) const AMBIGUITY_PATIENCE: Duration = Duration::from_millis(500);
+pub(super) const AMBIGUITY_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The source of every wait on elements.
 ///
@@ -31,12 +31,12 @@ pub(super) const AMBIGUITY_PATIENCE: Duration = Duration::from_millis(500);
 ///     if holds(&sight) || !lookout.changed().await { break }
 /// }
 /// ```
-pub(crate) struct Lookout<'a> {
-    live: &'a Live,
+pub(crate) struct TreeWatcher<'a> {
+    run: &'a AppRun,
     pub accessibility: &'a dyn Accessibility,
     watch: Watch<'a>,
     pub deadline: Instant,
-    distrusted: Instant,
+    invalidated: Instant,
     treeless_since: Option<Instant>,
     /// The CSS selectors that its sights answer.
     css: Vec<Arc<str>>,
@@ -46,21 +46,21 @@ pub(crate) struct Lookout<'a> {
     needs_tree: bool,
 }
 
-impl<'a> Lookout<'a> {
-    pub(crate) fn new(live: &'a Live, deadline: Instant) -> Result<Self> {
-        let accessibility = live
-            .stage
+impl<'a> TreeWatcher<'a> {
+    pub(crate) fn new(run: &'a AppRun, deadline: Instant) -> Result<Self> {
+        let accessibility = run
+            .environment
             .desktop
             .accessibility
             .as_deref()
-            .unwrap_or(no_tree::Absent::in_session(live));
-        let watch = live.watch().also(accessibility.changes());
+            .unwrap_or(no_tree::Absent::in_session(run));
+        let watch = run.watch().also(accessibility.changes());
         Ok(Self {
-            live,
+            run,
             accessibility,
             watch,
             deadline,
-            distrusted: Instant::now(),
+            invalidated: Instant::now(),
             treeless_since: None,
             css: Vec::new(),
             clues: Vec::new(),
@@ -70,9 +70,9 @@ impl<'a> Lookout<'a> {
 
     /// Makes sure that later sights can match `selector`.
     pub(crate) fn prepare_for(&mut self, selector: &Selector) {
-        self.css.extend(self.live.answer_css(selector));
+        self.css.extend(self.run.answer_css(selector));
         self.needs_tree |= !selector.needs_no_tree();
-        let by_id = selector.id().and_then(|id| self.live.canvas.clue_of(id));
+        let by_id = selector.id().and_then(|id| self.run.canvas.clue_of(id));
         for clue in selector.pixel_queries().into_iter().chain(by_id) {
             if !self.clues.contains(&clue) {
                 self.clues.push(clue);
@@ -91,48 +91,48 @@ impl<'a> Lookout<'a> {
 
     /// The app as it is now. A tree that is late is waited for, and one that never comes is
     /// `no_accessibility`. A frozen app is a `timeout`.
-    pub(crate) async fn sight(&mut self) -> Result<Sight> {
+    pub(crate) async fn ui_state(&mut self) -> Result<UiState> {
         if !self.reads_pixels() {
             return self.sight_of_tree().await;
         }
-        let (scene, view) = match self.needs_tree {
-            true => self.sight_of_tree().await.map(|sight| (sight.scene, Some(sight.view)))?,
-            false => (self.live.scene(self.deadline).await?, None),
+        let (windows, view) = match self.needs_tree {
+            true => self.sight_of_tree().await.map(|ui| (ui.windows, Some(ui.view)))?,
+            false => (self.run.windows(self.deadline).await?, None),
         };
-        self.live.sight_with_spots(scene, view.as_deref(), &self.clues).await
+        self.run.ui_state_with_spots(windows, view.as_deref(), &self.clues).await
     }
 
-    async fn sight_of_tree(&mut self) -> Result<Sight> {
+    async fn sight_of_tree(&mut self) -> Result<UiState> {
         loop {
-            let left = self.deadline.saturating_duration_since(Instant::now()).max(self.live.lag());
-            let read = self.accessibility.tree(left.max(LEAST_PATIENCE));
+            let left = self.deadline.saturating_duration_since(Instant::now()).max(self.run.lag());
+            let read = self.accessibility.tree(left.max(MIN_TIMEOUT));
             let began = Instant::now();
             let tree = timeout(left + READING_OVERTIME, read).await;
             // Or a tree that is slow to read would be due again as soon as it has been read.
-            self.distrusted += began.elapsed();
-            let scene = self.live.scene(self.deadline).await?;
+            self.invalidated += began.elapsed();
+            let windows = self.run.windows(self.deadline).await?;
             let tree = tree.map_err(|_| {
                 Error::timeout("the app's tree is still being read; call again, or allow more time")
             })??;
-            let sight = Sight::new(&self.live.views, tree, scene);
-            let active = Some(sight.scene.active.id);
-            let root = sight.windows().find(|root| root.surface() == active);
+            let ui = UiState::new(&self.run.views, tree, windows);
+            let active = Some(ui.windows.active.id);
+            let root = ui.windows().find(|root| root.surface() == active);
             // A page has no tree that is late: an empty one is just that.
-            let is_page = self.live.app.pages().is_some();
+            let is_page = self.run.app.pages().is_some();
             if root.is_some_and(|root| is_page || root.descendants().next().is_some()) {
                 self.treeless_since = None;
-                return Ok(sight);
+                return Ok(ui);
             }
-            let cause = no_tree::Cause::of(self.live, &sight.scene.active);
+            let cause = no_tree::Cause::of(self.run, &ui.windows.active);
             let is_all_there_is = match root {
                 Some(_) => !cause.leaves_windows_bare(),
-                None => sight.windows().next().is_some(),
+                None => ui.windows().next().is_some(),
             };
             if is_all_there_is {
                 let until =
-                    *self.treeless_since.get_or_insert_with(Instant::now) + NEW_WINDOW_PATIENCE;
+                    *self.treeless_since.get_or_insert_with(Instant::now) + NEW_WINDOW_TIMEOUT;
                 if !self.changed_before(until).await {
-                    return Ok(sight);
+                    return Ok(ui);
                 }
             } else if cause.is_final() || !self.changed().await {
                 return Err(cause.error());
@@ -152,7 +152,7 @@ impl<'a> Lookout<'a> {
     }
 
     /// The same, for a pause that is not the end of a wait, and even past the deadline.
-    pub(super) async fn nap(&mut self, until: Instant) -> bool {
+    pub(super) async fn sleep_until_changed(&mut self, until: Instant) -> bool {
         self.wake(until, self.deadline).await
     }
 
@@ -160,41 +160,41 @@ impl<'a> Lookout<'a> {
     async fn wake(&mut self, until: Instant, last_look: Instant) -> bool {
         let again = self.watch.changed(until).await;
         let now = Instant::now();
-        let interval = DISTRUST_INTERVAL + self.live.lag();
-        if again && (now >= last_look || now >= self.distrusted + interval) {
-            self.accessibility.distrust(None);
-            self.distrusted = now;
+        let interval = DISTRUST_INTERVAL + self.run.lag();
+        if again && (now >= last_look || now >= self.invalidated + interval) {
+            self.accessibility.invalidate(None);
+            self.invalidated = now;
         }
         again
     }
 
     /// Waits until `selector` picks exactly one element, in whatever state.
-    pub(crate) async fn one(&mut self, selector: &Selector) -> Result<(Sight, ElementId)> {
+    pub(crate) async fn one(&mut self, selector: &Selector) -> Result<(UiState, ElementId)> {
         self.prepare_for(selector);
         let mut crowded_since = None;
         loop {
-            let sight = self.sight().await?;
-            if let Some(id) = sight.one(selector)?.map(|item| item.id()) {
-                return Ok((sight, id));
+            let ui = self.ui_state().await?;
+            if let Some(id) = ui.one(selector)?.map(|item| item.id()) {
+                return Ok((ui, id));
             }
-            let is_crowded = sight.find(selector)?.ids.len() > 1;
+            let is_crowded = ui.find(selector)?.ids.len() > 1;
             crowded_since = is_crowded.then(|| crowded_since.unwrap_or_else(Instant::now));
-            let until = crowded_since.map_or(self.deadline, |since| since + AMBIGUITY_PATIENCE);
+            let until = crowded_since.map_or(self.deadline, |since| since + AMBIGUITY_TIMEOUT);
             if !self.changed_before(until).await {
-                return Err(sight.explain(selector));
+                return Err(ui.explain(selector));
             }
         }
     }
 
     /// Waits until the one match is in view, and gives its window and its visible part in that.
-    pub(crate) async fn area(&mut self, selector: &Selector) -> Result<(Scene, Rect)> {
+    pub(crate) async fn area(&mut self, selector: &Selector) -> Result<(WindowSet, Rect)> {
         loop {
-            let (sight, id) = self.one(selector).await?;
-            let item = sight.item(id)?;
+            let (ui, id) = self.one(selector).await?;
+            let item = ui.item(id)?;
             if let Some(area) = item.visibility().rect() {
-                let scene = sight.scene_of(item)?;
-                let area = area.relative_to(scene.origin());
-                return Ok((scene, area));
+                let windows = ui.windows_of(item)?;
+                let area = area.relative_to(windows.origin());
+                return Ok((windows, area));
             }
             if !self.changed().await {
                 let error = Error::timeout("the element is not in view; scroll it into view first");
@@ -204,8 +204,8 @@ impl<'a> Lookout<'a> {
     }
 
     /// The whole text of an element: of a field its content, else what it shows.
-    pub(crate) async fn text(&self, sight: &Sight, id: ElementId) -> Result<String> {
-        let item = sight.item(id)?;
+    pub(crate) async fn text(&self, ui: &UiState, id: ElementId) -> Result<String> {
+        let item = ui.item(id)?;
         let node = item.node();
         if item.is(State::Password) {
             return Err(Error::unsupported("the text of a password field is never read"));
@@ -226,11 +226,11 @@ impl<'a> Lookout<'a> {
     }
 }
 
-impl Live {
+impl AppRun {
     /// Has trees answer the CSS in `selector`, until the result is dropped.
     pub(crate) fn answer_css(&self, selector: &Selector) -> Vec<Arc<str>> {
         let css: Vec<Arc<str>> = selector.css().into_iter().map(Arc::from).collect();
-        if let Some(accessibility) = &self.stage.desktop.accessibility {
+        if let Some(accessibility) = &self.environment.desktop.accessibility {
             css.iter().for_each(|css| accessibility.answer_css(css));
         }
         css
@@ -238,8 +238,8 @@ impl Live {
 
     /// The view, if the app has a tree and gives it within `budget`. For reports that can do
     /// without; the reading goes on in the background.
-    pub(crate) async fn glance(&self, budget: Duration) -> Option<Arc<View>> {
-        let accessibility = self.stage.desktop.accessibility.as_ref()?;
+    pub(crate) async fn try_tree(&self, budget: Duration) -> Option<Arc<View>> {
+        let accessibility = self.environment.desktop.accessibility.as_ref()?;
         let read = accessibility.tree(budget / 2 + self.lag());
         let tree = timeout(budget + self.lag(), read).await.ok()?.ok()?;
         (!tree.roots.is_empty()).then(|| self.views.whole(tree).0)

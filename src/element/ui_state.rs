@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use crate::a11y::{Gap, Item, Matches, Tree, View, best_selector};
 use crate::backend::SurfaceKind;
 use crate::runtime::lock;
-use crate::session::Scene;
+use crate::session::WindowSet;
 use crate::{Element, ElementId, Error, Result, Selector};
 
 /// The views of the latest tree, each computed once.
@@ -74,10 +74,10 @@ pub(crate) enum Reach {
 
 /// The app at one moment.
 #[derive(Clone)]
-pub(crate) struct Sight {
+pub(crate) struct UiState {
     /// Every window.
     pub view: Arc<View>,
-    pub scene: Scene,
+    pub windows: WindowSet,
     /// The tree has been as it is since then.
     pub since: Instant,
     /// Text in the pixels that is like what `ocr=` was asked for.
@@ -87,18 +87,18 @@ pub(crate) struct Sight {
     groups: Vec<Arc<View>>,
 }
 
-impl Sight {
-    pub(crate) fn new(views: &Views, tree: Arc<Tree>, scene: Scene) -> Self {
+impl UiState {
+    pub(crate) fn new(views: &Views, tree: Arc<Tree>, windows: WindowSet) -> Self {
         let (view, since) = views.whole(tree);
         let earlier = lock(&views.0).as_ref().and_then(|cached| cached.earlier.clone());
-        let mut sight = Self { view, scene, since, hints: Vec::new(), earlier, groups: Vec::new() };
+        let mut ui = Self { view, windows, since, hints: Vec::new(), earlier, groups: Vec::new() };
         for reach in [Reach::Active, Reach::Other, Reach::BehindDialog] {
-            let roots = sight.roots(reach);
+            let roots = ui.roots(reach);
             if !roots.is_empty() {
-                sight.groups.push(views.part(&sight.view, roots));
+                ui.groups.push(views.part(&ui.view, roots));
             }
         }
-        sight
+        ui
     }
 
     /// Since when an element is known to have been where it is. Where a hit test has the last
@@ -118,11 +118,11 @@ impl Sight {
     }
 
     pub(crate) fn reach(&self, item: Item<'_>) -> Reach {
-        match item.window().surface().and_then(|id| self.scene.window(id).ok()) {
+        match item.window().surface().and_then(|id| self.windows.window(id).ok()) {
             None => Reach::Active,
-            Some(surface) if surface.id == self.scene.active.id => Reach::Active,
+            Some(surface) if surface.id == self.windows.active.id => Reach::Active,
             Some(s) if matches!(s.kind, SurfaceKind::Popup | SurfaceKind::Tooltip) => Reach::Active,
-            Some(surface) if self.scene.blocker_of(surface.id).is_some() => Reach::BehindDialog,
+            Some(surface) if self.windows.blocker_of(surface.id).is_some() => Reach::BehindDialog,
             Some(_) => Reach::Other,
         }
     }
@@ -239,20 +239,20 @@ impl Sight {
     }
 
     /// The scene as the window that holds `item` sees it.
-    pub(crate) fn scene_of(&self, item: Item<'_>) -> Result<Scene> {
+    pub(crate) fn windows_of(&self, item: Item<'_>) -> Result<WindowSet> {
         match item.window().surface().filter(|_| !self.is_active(item)) {
-            Some(window) => self.scene.seen_from(window),
-            None => Ok(self.scene.clone()),
+            Some(window) => self.windows.seen_from(window),
+            None => Ok(self.windows.clone()),
         }
     }
 
     pub(crate) fn element(&self, item: Item<'_>) -> Element {
-        item.element(self.scene.origin())
+        item.element(self.windows.origin())
     }
 
     /// Whether it is drawn in a menu, drop-down or the like that is a surface of its own.
     pub(super) fn is_in_popup(&self, item: Item<'_>) -> bool {
-        let surface = item.surface().and_then(|id| self.scene.window(id).ok());
+        let surface = item.surface().and_then(|id| self.windows.window(id).ok());
         surface.is_some_and(|surface| surface.kind == SurfaceKind::Popup)
     }
 }

@@ -12,13 +12,13 @@ use crate::{Error, Result};
 const MAX_LINES: usize = 20_000;
 
 /// How a program ended, and what it printed.
-pub(crate) struct Errand {
+pub(crate) struct CommandOutput {
     pub exit: Exit,
     pub output: Vec<String>,
     pub errors: Vec<String>,
 }
 
-impl Errand {
+impl CommandOutput {
     /// Its last complaints, for an error.
     pub(crate) fn complaints(&self) -> impl Iterator<Item = String> {
         let lines = self.errors.iter().filter(|line| !line.trim().is_empty());
@@ -30,12 +30,12 @@ impl Errand {
 impl Scope {
     /// Runs `program` outside the sandbox, with nothing of the host's environment. Dropping the
     /// call kills it.
-    pub(crate) async fn errand(
+    pub(crate) async fn run_tool(
         &self,
         program: &Path,
         arguments: impl IntoIterator<Item: Into<OsString>>,
         env: &[(&str, OsString)],
-    ) -> Result<Errand> {
+    ) -> Result<CommandOutput> {
         let argv = [program.into()].into_iter().chain(arguments.into_iter().map(Into::into));
         let mut spec = AppSpec::bare(argv.collect(), Sandbox::Off);
         spec.inherited.extend(env.iter().map(|(name, value)| (name.into(), value.clone())));
@@ -45,7 +45,7 @@ impl Scope {
             let (lines, _) = logs.first(0, MAX_LINES, |stream, _| stream == wanted);
             lines.into_iter().map(|line| line.text).collect()
         });
-        Ok(Errand { exit, output, errors })
+        Ok(CommandOutput { exit, output, errors })
     }
 
     /// A folder for an errand's files, which no app sees.

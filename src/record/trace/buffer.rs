@@ -16,13 +16,13 @@ use super::format::{Aim, Header, Look, Record, Step, VERSION, Verdict, id_of};
 use super::picture::Picture;
 use super::{MAX_MEGABYTES, Trace};
 use crate::a11y::{self, OutlineOptions};
-use crate::element::Sight;
+use crate::element::UiState;
 use crate::logs::Logs;
 use crate::op::{Kind, millis};
 use crate::record::Content;
-use crate::record::moment::Moment;
+use crate::record::recorded_state::RecordedState;
 use crate::record::scrub::Scrubber;
-use crate::session::{Core, Scene};
+use crate::session::{SessionState, WindowSet};
 use crate::text::{quote, shorten};
 use crate::{AuditContent, ElementId, Error, LogLine, Point, Rect, Result, env};
 
@@ -79,7 +79,7 @@ struct Held {
     bytes: usize,
 }
 
-pub(in crate::record) struct Tape {
+pub(in crate::record) struct TraceBuffer {
     pub scrubber: Scrubber,
     header: Header,
     began: Instant,
@@ -88,7 +88,7 @@ pub(in crate::record) struct Tape {
     limit: usize,
     steps: VecDeque<Held>,
     count: u64,
-    last: (Moment, Still),
+    last: (RecordedState, Still),
     file: Option<TraceFile>,
     /// The frames and outlines that the file has.
     stored: HashSet<String>,
@@ -96,9 +96,9 @@ pub(in crate::record) struct Tape {
     fault: Option<Error>,
 }
 
-impl Tape {
-    pub(in crate::record) fn new(core: &Core, path: Option<&Path>) -> Result<Self> {
-        let settings = &core.settings;
+impl TraceBuffer {
+    pub(in crate::record) fn new(session: &SessionState, path: Option<&Path>) -> Result<Self> {
+        let settings = &session.settings;
         let megabytes = env::TRACE_MAX_MB.parse()?.unwrap_or(DEFAULT_MEGABYTES);
         if !(1..=MAX_MEGABYTES).contains(&megabytes) {
             return Err(Error::invalid_input(format!(
@@ -120,12 +120,15 @@ impl Tape {
             file: path.map(|path| TraceFile::create(path, &header)).transpose()?,
             header,
             began: Instant::now(),
-            logs: core.logs.clone(),
-            content: core.recorder.content(),
+            logs: session.logs.clone(),
+            content: session.recorder.content(),
             limit: (megabytes << 20) as usize,
             steps: VecDeque::new(),
             count: 0,
-            last: (Moment { cursor: core.logs.range().end, ..Moment::default() }, Still::default()),
+            last: (
+                RecordedState { cursor: session.logs.range().end, ..RecordedState::default() },
+                Still::default(),
+            ),
             stored: HashSet::new(),
             fault: None,
         })
@@ -164,13 +167,13 @@ impl Tape {
     pub(in crate::record) fn before(
         &mut self,
         number: u64,
-        moment: &Moment,
+        moment: &RecordedState,
         aim: Option<ElementId>,
     ) {
         let still = self.advance(moment, None);
-        let element = moment.sight.as_ref().zip(aim).and_then(|(sight, id)| {
-            let item = sight.view.get(id)?;
-            Some(Aim { line: item.line(None), bounds: sight.element(item).bounds })
+        let element = moment.ui.as_ref().zip(aim).and_then(|(ui, id)| {
+            let item = ui.view.get(id)?;
+            Some(Aim { line: item.line(None), bounds: ui.element(item).bounds })
         });
         if let Some(held) = self.held(number) {
             (held.before, held.step.element) = (still, element);
@@ -178,7 +181,12 @@ impl Tape {
         self.store();
     }
 
-    pub(in crate::record) fn close(&mut self, number: u64, ending: Ending, after: Option<&Moment>) {
+    pub(in crate::record) fn close(
+        &mut self,
+        number: u64,
+        ending: Ending,
+        after: Option<&RecordedState>,
+    ) {
         let Ending { result, last_seen, content, characters, took, path } = ending;
         let mut verdict = Verdict { duration_ms: millis(took), ..Verdict::default() };
         match result {
@@ -206,7 +214,7 @@ impl Tape {
         };
         // Another run of the app has nothing in common with the last.
         if self.held(number).is_some_and(|held| held.kind == Kind::Lifecycle) {
-            self.last.0 = Moment { cursor: self.last.0.cursor, ..Moment::default() };
+            self.last.0 = RecordedState { cursor: self.last.0.cursor, ..RecordedState::default() };
         }
         let still = after.map(|moment| self.advance(moment, Some(number)));
         if let Some(held) = self.held(number) {
@@ -222,13 +230,13 @@ impl Tape {
     }
 
     /// Notes what has happened since the last step.
-    pub(in crate::record) fn catch_up(&mut self, moment: &Moment) {
+    pub(in crate::record) fn catch_up(&mut self, moment: &RecordedState) {
         self.advance(moment, None);
         self.store();
     }
 
     /// Takes in a moment, which may be the end of a step, and gives it if the app had a window.
-    fn advance(&mut self, moment: &Moment, ending: Option<u64>) -> Option<Still> {
+    fn advance(&mut self, moment: &RecordedState, ending: Option<u64>) -> Option<Still> {
         let (still, bytes) = self.still(moment);
         let earlier = &self.last.0;
         let changes = changes(earlier, moment);
@@ -236,8 +244,8 @@ impl Tape {
         lines.retain(|line| line.index < moment.cursor);
         let missed = moment.cursor.saturating_sub(earlier.cursor + lines.len() as u64);
         let cursor = earlier.cursor.max(moment.cursor);
-        self.last = (Moment { cursor, ..moment.clone() }, still.clone());
-        let still = moment.scene.is_some().then_some(still);
+        self.last = (RecordedState { cursor, ..moment.clone() }, still.clone());
+        let still = moment.windows.is_some().then_some(still);
 
         let mut owner = None;
         for held in self.steps.iter_mut().filter(|held| held.awaits_after) {
@@ -275,38 +283,39 @@ impl Tape {
     }
 
     /// With how much memory it takes beyond the last one.
-    fn still(&self, moment: &Moment) -> (Still, usize) {
-        let (Some(scene), (earlier, last)) = (&moment.scene, &self.last) else {
+    fn still(&self, moment: &RecordedState) -> (Still, usize) {
+        let (Some(windows), (earlier, last)) = (&moment.windows, &self.last) else {
             return Default::default();
         };
-        let base = last.picture.as_ref().zip(earlier.shot.as_ref().map(|shot| &shot.frame));
-        let picture = moment.shot.as_ref().map(|shot| Picture::of(&shot.frame, base));
+        let base =
+            last.picture.as_ref().zip(earlier.capture.as_ref().map(|capture| &capture.frame));
+        let picture = moment.capture.as_ref().map(|capture| Picture::of(&capture.frame, base));
         let is_old =
             |it: &&Arc<Picture>| last.picture.as_ref().is_some_and(|old| Arc::ptr_eq(old, it));
         let mut bytes = picture.iter().filter(|it| !is_old(it)).map(|it| it.bytes()).sum();
-        let outline = moment.sight.as_ref().and_then(|sight| {
-            let is_same = |old: &Sight| {
-                Arc::ptr_eq(old.view.tree(), sight.view.tree()) && old.scene.active == scene.active
+        let outline = moment.ui.as_ref().and_then(|ui| {
+            let is_same = |old: &UiState| {
+                Arc::ptr_eq(old.view.tree(), ui.view.tree()) && old.windows.active == windows.active
             };
-            if earlier.sight.as_ref().is_some_and(is_same) {
+            if earlier.ui.as_ref().is_some_and(is_same) {
                 return last.outline.clone();
             }
-            let (origin, roots) = (Some(scene.origin()), sight.active_roots());
+            let (origin, roots) = (Some(windows.origin()), ui.active_roots());
             let options = OutlineOptions {
                 origin,
                 roots,
                 max_bytes: MAX_OUTLINE_BYTES,
                 ..Default::default()
             };
-            let text = a11y::outline(&sight.view, &options).text;
+            let text = a11y::outline(&ui.view, &options).text;
             bytes += text.len();
             Some(text.into())
         });
-        let area = moment.shot.as_ref().map(|shot| shot.area).unwrap_or_default();
+        let area = moment.capture.as_ref().map(|capture| capture.area).unwrap_or_default();
         (
             Still {
-                window: scene.active.title.clone(),
-                origin: scene.origin(),
+                window: windows.active.title.clone(),
+                origin: windows.origin(),
                 area,
                 picture,
                 outline,
@@ -404,17 +413,17 @@ fn strings<'a>(value: &'a mut Value, found: &mut Vec<&'a mut String>) {
     }
 }
 
-fn changes(old: &Moment, new: &Moment) -> Vec<String> {
+fn changes(old: &RecordedState, new: &RecordedState) -> Vec<String> {
     let mut lines = Vec::new();
-    if let Some((was, now)) = old.scene.as_ref().zip(new.scene.as_ref()) {
-        let mut only_in = |one: &Scene, other: &Scene, verb| {
+    if let Some((was, now)) = old.windows.as_ref().zip(new.windows.as_ref()) {
+        let mut only_in = |one: &WindowSet, other: &WindowSet, verb| {
             let windows = one.windows().into_iter().filter(|it| other.window(it.id).is_err());
             lines.extend(windows.take(4).map(|it| format!("{verb} window {}", quote(&it.title))));
         };
         only_in(now, was, "opened");
         only_in(was, now, "closed");
     }
-    match (&old.sight, &new.sight, old.shot.as_ref().zip(new.shot.as_ref())) {
+    match (&old.ui, &new.ui, old.capture.as_ref().zip(new.capture.as_ref())) {
         (Some(was), Some(now), _) if Arc::ptr_eq(was.view.tree(), now.view.tree()) => {}
         (Some(was), Some(now), _) => {
             lines.extend(a11y::changes(&was.view, &now.view, None, MAX_CHANGES).lines)

@@ -35,7 +35,7 @@ impl Window {
 
 /// Pixels, and where they lie relative to their window.
 #[derive(Clone, Debug)]
-pub(crate) struct Shot {
+pub(crate) struct Capture {
     pub frame: Frame,
     pub area: Rect,
     /// Whether some of what was asked for is off the display.
@@ -44,7 +44,7 @@ pub(crate) struct Shot {
 
 /// The app's surfaces, one of which is the active window.
 #[derive(Clone, Debug)]
-pub(crate) struct Scene {
+pub(crate) struct WindowSet {
     pub active: Surface,
     /// The app's own, bottom to top.
     pub surfaces: Vec<Surface>,
@@ -57,7 +57,7 @@ fn is_window(surface: &Surface) -> bool {
     matches!(surface.kind, SurfaceKind::Window | SurfaceKind::Splash)
 }
 
-impl Scene {
+impl WindowSet {
     pub(super) fn new(active: Surface, own: Vec<Surface>, all: Vec<Surface>, size: Size) -> Self {
         Self { active, surfaces: own, stack: all, display: size.into() }
     }
@@ -81,8 +81,8 @@ impl Scene {
     }
 
     /// The same scene, with coordinates relative to another window.
-    pub(crate) fn seen_from(&self, id: WindowId) -> Result<Scene> {
-        Ok(Scene { active: self.window(id)?.clone(), ..self.clone() })
+    pub(crate) fn seen_from(&self, id: WindowId) -> Result<WindowSet> {
+        Ok(WindowSet { active: self.window(id)?.clone(), ..self.clone() })
     }
 
     pub(crate) fn popups(&self) -> impl Iterator<Item = &Surface> {
@@ -170,7 +170,11 @@ impl Scene {
     }
 
     /// The pixels of `region`, or of the active window with its popups.
-    pub(crate) async fn shoot(&self, screen: &dyn Screen, region: Option<Rect>) -> Result<Shot> {
+    pub(crate) async fn capture(
+        &self,
+        screen: &dyn Screen,
+        region: Option<Rect>,
+    ) -> Result<Capture> {
         let wanted = match region {
             Some(region) => (region.offset(self.origin()).intersection(self.extent()))
                 .ok_or_else(|| self.outside(format_args!("the region {region}")))?,
@@ -179,7 +183,7 @@ impl Scene {
         let area = (wanted.intersection(self.display))
             .ok_or_else(|| self.off_display(wanted.relative_to(self.origin())))?;
         let frame = screen.capture(area).await?;
-        Ok(Shot { frame, area: area.relative_to(self.origin()), clipped: area != wanted })
+        Ok(Capture { frame, area: area.relative_to(self.origin()), clipped: area != wanted })
     }
 }
 
@@ -221,11 +225,11 @@ impl Recency {
 
     pub(super) fn follow<'a>(&mut self, surfaces: &'a [Surface]) -> Option<&'a Surface> {
         let windows = || surfaces.iter().filter(|surface| is_window(surface));
-        const MOST_DEPARTED: usize = 64;
+        const MAX_DEPARTED: usize = 64;
         let is_shown = |id: WindowId| windows().any(|window| window.id == id);
         self.departed.retain(|&id| !is_shown(id));
         self.departed.extend(self.order.extract_if(.., |id| !is_shown(*id)));
-        self.departed.drain(..self.departed.len().saturating_sub(MOST_DEPARTED));
+        self.departed.drain(..self.departed.len().saturating_sub(MAX_DEPARTED));
         for window in windows() {
             if !self.order.contains(&window.id) {
                 self.order.push(window.id);
@@ -296,10 +300,10 @@ mod tests {
         let popup = surface(2, SurfaceKind::Popup, Rect::new(450, 350, 100, 100));
         let cover = surface(3, SurfaceKind::Window, Rect::new(0, 0, 120, 120));
         let all = vec![window(1), cover, popup];
-        let scene = Scene::new(window(1), all.clone(), all, Size::new(540, 800));
-        let refusal = |x, y| scene.aim(Point::new(x, y)).unwrap_err().to_string();
+        let windows = WindowSet::new(window(1), all.clone(), all, Size::new(540, 800));
+        let refusal = |x, y| windows.aim(Point::new(x, y)).unwrap_err().to_string();
 
-        assert_eq!(scene.aim(Point::new(420, 340)).unwrap(), Point::new(520, 440));
+        assert_eq!(windows.aim(Point::new(420, 340)).unwrap(), Point::new(520, 440));
         assert!(refusal(400, 0).contains("outside the 400x300 window"));
         assert!(refusal(-5, -5).contains("outside the 400x300 window"));
         assert!(refusal(445, 340).contains("off the 540x800 display"));

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::{IDLE_PATIENCE, Live};
+use super::{AppRun, IDLE_TIMEOUT};
 use crate::backend::{Surface, SurfaceKind};
 use crate::input::Recipient;
 use crate::launch::WindowHint;
@@ -15,7 +15,7 @@ use crate::{Error, ErrorCode, Exit, Rect, Result, WindowId};
 /// How long the children of a launcher that failed get to show a window all the same.
 const HAND_OFF_GRACE: Duration = Duration::from_secs(1);
 
-impl Live {
+impl AppRun {
     /// Waits for the first real window to paint, gives it focus, and tells where it is.
     pub(in crate::session) async fn ready(
         &self,
@@ -39,15 +39,15 @@ impl Live {
         };
         let window = window?;
         // The first paint is often only a background.
-        let _ = timeout(IDLE_PATIENCE, self.round_trip()).await;
+        let _ = timeout(IDLE_TIMEOUT, self.round_trip()).await;
         self.frame().await;
         if self.app.exit() == Some(Exit::Code(0)) && !self.app.is_gone() {
             self.handed_off.store(true, Ordering::Relaxed);
         }
-        let scene = self.scene(deadline).await?;
+        let windows = self.windows(deadline).await?;
         let hinted = hint.title.is_some() || hint.class.is_some();
-        let window = scene.window(window).ok().filter(|_| hinted).unwrap_or(&scene.active);
-        if !window.focused || window.id != scene.active.id {
+        let window = windows.window(window).ok().filter(|_| hinted).unwrap_or(&windows.active);
+        if !window.focused || window.id != windows.active.id {
             match self.select(window.id).await {
                 Err(error) if error.code() != ErrorCode::NotFound => return Err(error),
                 _ => {}

@@ -6,12 +6,12 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use super::{IDLE_PATIENCE, Live};
+use super::{AppRun, IDLE_TIMEOUT};
 use crate::backend::SurfaceKind;
 #[cfg(target_os = "linux")]
 use crate::backend::progress::has_work as main_thread_has_work;
-use crate::input::{Delivery, Hand, Recipient};
-use crate::session::Scene;
+use crate::input::{Delivery, InputGuard, Recipient};
+use crate::session::WindowSet;
 use crate::{Error, Result};
 
 /// An app that is never idle has been through its loop once it has drawn this often, with at
@@ -21,20 +21,20 @@ const DRAWING_GAP: Duration = Duration::from_millis(40);
 /// How long a busy app is given to go idle before it is taken for one that never does.
 const BUSY_GRACE: Duration = Duration::from_millis(500);
 /// Longer than an action waits for an answer, so that it reports an app that is stuck in its work.
-const BUSY_PATIENCE: Duration = Duration::from_millis(1500);
+const BUSY_TIMEOUT: Duration = Duration::from_millis(1500);
 /// The longest pause inside a gesture. It stays well short of a long press or key repeat.
-const FRAME_PATIENCE: Duration = Duration::from_millis(50);
+const FRAME_TIMEOUT: Duration = Duration::from_millis(50);
 /// How long each leg of a key's detour through the accessibility bus is waited for.
-const DETOUR_PATIENCE: Duration = Duration::from_millis(150);
+const DETOUR_TIMEOUT: Duration = Duration::from_millis(150);
 
-impl Live {
+impl AppRun {
     /// Takes the keyboard and pointer, and gives the scene that input will meet.
-    pub(crate) async fn hand(
+    pub(crate) async fn lock_input(
         &self,
         delivery: &Delivery,
         deadline: Instant,
-    ) -> Result<(Hand<'_>, Scene)> {
-        let display = &self.stage.desktop.display;
+    ) -> Result<(InputGuard<'_>, WindowSet)> {
+        let display = &self.environment.desktop.display;
         let turn = async {
             let here = display.input_lock.clone().lock_owned().await;
             display.input.reserve().await.map(|everywhere| (everywhere, here))
@@ -44,35 +44,35 @@ impl Live {
         if let Some(touch) = self.touch() {
             touch.check_in_front().await?;
         }
-        let mut scene = self.scene(deadline).await?;
+        let mut windows = self.windows(deadline).await?;
         // Moving the focus would close an open menu.
-        if (!scene.active.focused || scene.is_under_foreign_window()) && !scene.has_popup() {
-            self.screen().focus(scene.active.id).await?;
-            scene = self.scene(deadline).await?;
+        if (!windows.active.focused || windows.is_under_foreign_window()) && !windows.has_popup() {
+            self.screen().focus(windows.active.id).await?;
+            windows = self.windows(deadline).await?;
         }
         let is_restless = self.restless.load(Ordering::Relaxed) && self.app.pages().is_none();
         self.busy_before_input.store(is_restless && self.app.is_busy(), Ordering::Relaxed);
-        let mut hand = Hand::new(display.input.clone(), self, delivery.clone(), turn);
-        hand.follow(self.stage.trail.as_ref(), self.screen().size());
-        if scene.popups().any(|popup| popup.kind == SurfaceKind::Popup) {
-            hand.go_directly();
+        let mut input = InputGuard::new(display.input.clone(), self, delivery.clone(), turn);
+        input.follow(self.environment.trail.as_ref(), self.screen().size());
+        if windows.popups().any(|popup| popup.kind == SurfaceKind::Popup) {
+            input.go_directly();
         }
-        Ok((hand, scene))
+        Ok((input, windows))
     }
 
     /// Returns once the app has handled all input so far. If it can be asked, that waits for as
     /// long as it is frozen. Otherwise it has to go idle, or show that its loop runs all the same.
     pub(crate) async fn round_trip(&self) -> Result<()> {
-        let Some(scene) = self.look().await? else { return Ok(()) };
-        if !self.screen().round_trip(scene.active.id).await? {
+        let Some(windows) = self.look().await? else { return Ok(()) };
+        if !self.screen().round_trip(windows.active.id).await? {
             let never_rests = self.restless.load(Ordering::Relaxed)
                 && self.busy_before_input.load(Ordering::Relaxed);
             let grace = sleep(if never_rests { Duration::ZERO } else { BUSY_GRACE });
             let rested = tokio::select! {
                 () = self.idle() => true,
                 ((), Ok(())) = async { tokio::join!(grace, self.drawings()) } => false,
-                () = busy_in_the_background(scene.active.pid) => false,
-                () = sleep(BUSY_PATIENCE) => false,
+                () = busy_in_the_background(windows.active.pid) => false,
+                () = sleep(BUSY_TIMEOUT) => false,
             };
             self.restless.store(!rested, Ordering::Relaxed);
         }
@@ -120,10 +120,10 @@ fn main_thread_has_work(_: u32) -> bool {
 }
 
 #[async_trait]
-impl Recipient for Live {
+impl Recipient for AppRun {
     async fn catch_up(&self) -> Result<()> {
         self.round_trip().await?;
-        self.scene(Instant::now() + IDLE_PATIENCE).await.map(drop)
+        self.windows(Instant::now() + IDLE_TIMEOUT).await.map(drop)
     }
 
     async fn frame(&self) {
@@ -134,7 +134,7 @@ impl Recipient for Live {
                     self.idle().await;
                 }
             };
-            let _ = timeout(FRAME_PATIENCE, frame).await;
+            let _ = timeout(FRAME_TIMEOUT, frame).await;
         }
     }
 
@@ -153,13 +153,13 @@ impl Recipient for Live {
     /// Qt offers each key to screen readers and looks idle until it is handed back, but acts on a
     /// shortcut at once.
     async fn await_earlier_keys(&self) {
-        let Some(accessibility) = &self.stage.desktop.accessibility else { return };
-        let Ok(Some(scene)) = self.look().await else { return };
-        let files = scene.active.pid.map(|pid| self.app.loaded_files(pid)).unwrap_or_default();
+        let Some(accessibility) = &self.environment.desktop.accessibility else { return };
+        let Ok(Some(windows)) = self.look().await else { return };
+        let files = windows.active.pid.map(|pid| self.app.loaded_files(pid)).unwrap_or_default();
         if files.iter().any(|file| file.starts_with("libQt")) {
-            let _ = timeout(DETOUR_PATIENCE, self.idle()).await;
-            let _ = timeout(DETOUR_PATIENCE, accessibility.await_offered_keys()).await;
-            let _ = timeout(DETOUR_PATIENCE, self.idle()).await;
+            let _ = timeout(DETOUR_TIMEOUT, self.idle()).await;
+            let _ = timeout(DETOUR_TIMEOUT, accessibility.await_offered_keys()).await;
+            let _ = timeout(DETOUR_TIMEOUT, self.idle()).await;
         }
     }
 
@@ -169,7 +169,8 @@ impl Recipient for Live {
 
     async fn await_text_check(&self) -> Result<bool> {
         let Some(end) = self.debounce.ends() else { return Ok(false) };
-        let is_dialog = |scene: Scene| scene.active.modal || scene.active.parent.is_some();
+        let is_dialog =
+            |windows: WindowSet| windows.active.modal || windows.active.parent.is_some();
         if !self.look().await?.is_some_and(is_dialog) {
             return Ok(false);
         }

@@ -7,21 +7,21 @@ use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use super::Content;
-use super::history::{Deed, points_of};
-use super::moment::{Moment, Source};
+use super::history::{RecordedCall, points_of};
+use super::recorded_state::{RecordedState, Source};
 use super::recorder::{Recorder, Reel};
 use super::scrub::Way;
 use super::trace::{Ending, Opening};
 use crate::input::{Delivery, Keysym, keys};
 use crate::op::{Kind, Operation, Options};
 use crate::runtime::{self, lock};
-use crate::session::{Before, Core, Live};
+use crate::session::{AppRun, Before, SessionState};
 use crate::text::cut;
 use crate::{Delivered, ElementId, Error, ErrorCode, Observe, Selector};
 
 /// One that is dropped while its step is open says that the call was cancelled.
-pub(crate) struct Witness {
-    core: Arc<Core>,
+pub(crate) struct CallRecorder {
+    session: Arc<SessionState>,
     delivery: Delivery,
     step: Mutex<Option<Step>>,
 }
@@ -38,16 +38,16 @@ struct Step {
     began: Instant,
     /// The trace that it is in, and its number there.
     traced: Option<(Reel, u64)>,
-    before: Option<Moment>,
+    before: Option<RecordedState>,
     /// The element at each point that the arguments name.
     under: Vec<Option<ElementId>>,
     /// Whether it has got as far as its input.
     has_begun: bool,
 }
 
-impl Witness {
-    pub(crate) fn new(core: &Arc<Core>, delivery: &Delivery) -> Self {
-        Self { core: core.clone(), delivery: delivery.clone(), step: Mutex::default() }
+impl CallRecorder {
+    pub(crate) fn new(session: &Arc<SessionState>, delivery: &Delivery) -> Self {
+        Self { session: session.clone(), delivery: delivery.clone(), step: Mutex::default() }
     }
 
     /// To be called once `op` is known to be valid. Reads and batches are no steps.
@@ -65,11 +65,11 @@ impl Witness {
         let content = op.content();
         let content_argument = O::CONTENT_ARGUMENTS.first().copied().filter(|_| content.is_some());
         let mut traced = None;
-        if let Some(reel) = self.core.recorder.running_reel() {
+        if let Some(reel) = self.session.recorder.running_reel() {
             let mut args = args.clone();
             args.retain(|name, _| content.is_none() || !O::CONTENT_ARGUMENTS.contains(&&**name));
             let opening = Opening { action: O::NAME, kind: O::KIND, title: op.describe(), args };
-            let number = reel.with(&self.core, |tape| tape.open(opening)).await;
+            let number = reel.with(&self.session, |buffer| buffer.open(opening)).await;
             traced = number.ok().map(|number| (reel, number));
         }
         *lock(&self.step) = Some(Step {
@@ -88,15 +88,15 @@ impl Witness {
         });
         // This is the last chance to see what the step before has led to.
         if O::KIND == Kind::Lifecycle
-            && let Ok(live) = self.core.live()
-            && lock(&self.core.recorder.history).has_open_step()
+            && let Ok(run) = self.session.app_run()
+            && lock(&self.session.recorder.history).has_open_step()
         {
-            self.before(&live, None).await;
+            self.before(&run, None).await;
         }
     }
 
     /// To be called just before the input, with what the action has `seen` for its own report.
-    pub(crate) async fn before(&self, live: &Live, seen: Option<&Before>) {
+    pub(crate) async fn before(&self, run: &AppRun, seen: Option<&Before>) {
         let Some((traced, target, points)) = lock(&self.step).as_ref().map(|step| {
             (step.traced.clone(), step.target.clone(), points_of(step.name, &step.args))
         }) else {
@@ -105,29 +105,33 @@ impl Witness {
         let has_read_tree = target.as_ref().is_some_and(|target| target.engine().is_none());
         let moment = match seen {
             Some(seen) if seen.has_tree() || !has_read_tree => {
-                Moment::of(&self.core, live, seen.clone())
+                RecordedState::of(&self.session, run, seen.clone())
             }
-            _ if has_read_tree => Moment::take(&self.core, Source::Latest, traced.is_some()).await,
-            _ => Recorder::look(&self.core, traced.is_some()).await,
+            _ if has_read_tree => {
+                RecordedState::take(&self.session, Source::Latest, traced.is_some()).await
+            }
+            _ => Recorder::look(&self.session, traced.is_some()).await,
         };
         let mut under = Vec::new();
-        if let Some(sight) = &moment.sight {
+        if let Some(ui) = &moment.ui {
             for point in points {
-                under.push(live.element_under(sight, point).await);
+                under.push(run.element_under(ui, point).await);
             }
         }
         if let Some((reel, number)) = traced {
-            let aimed_at = moment.sight.as_ref().and_then(|sight| match &target {
-                Some(target) => sight.one(target).ok()?.map(|item| item.id()),
+            let aimed_at = moment.ui.as_ref().and_then(|ui| match &target {
+                Some(target) => ui.one(target).ok()?.map(|item| item.id()),
                 None => *under.first()?,
             });
             let moment = moment.clone();
-            let _ = reel.with(&self.core, move |tape| tape.before(number, &moment, aimed_at)).await;
+            let _ = reel
+                .with(&self.session, move |buffer| buffer.before(number, &moment, aimed_at))
+                .await;
         }
         if let Some(step) = lock(&self.step).as_mut() {
-            (step.before, step.under) = (Some(Moment { shot: None, ..moment }), under);
+            (step.before, step.under) = (Some(RecordedState { capture: None, ..moment }), under);
             if !std::mem::replace(&mut step.has_begun, true) {
-                lock(&self.core.recorder.overlap).begin();
+                lock(&self.session.recorder.overlap).begin();
             }
         }
     }
@@ -145,23 +149,25 @@ impl Witness {
             || (step.name == "expect" && step.args.contains_key("ignore"))
             || step.target.as_ref().is_some_and(Selector::names_an_id);
         if step.kind == Kind::Wait && needs_sight {
-            step.before = Some(Moment::take(&self.core, Source::Latest, false).await);
+            step.before = Some(RecordedState::take(&self.session, Source::Latest, false).await);
         }
         let ending = Ending { last_seen, ..self.conclude(&mut step, result, is_secret, took) };
         let Some((reel, number)) = step.traced else { return };
         let is_reported = step.options.observe != Observe::None || step.kind == Kind::Wait;
-        let (core, is_ok) = (self.core.clone(), matches!(result, Ok(true)));
+        let (session, is_ok) = (self.session.clone(), matches!(result, Ok(true)));
         // It is a task, so that a call that is cancelled now still leaves a whole step.
         let finish = async move {
             let after = match (is_ok, reel.is_eager) {
                 (true, false) if step.kind != Kind::Wait => None,
                 (true, false) if step.target.is_some() => {
-                    Some(Moment::take(&core, Source::Latest, true).await)
+                    Some(RecordedState::take(&session, Source::Latest, true).await)
                 }
-                (true, true) if !is_reported => Some(Recorder::look_when_calm(&core, true).await),
-                _ => Some(Recorder::look(&core, true).await),
+                (true, true) if !is_reported => {
+                    Some(Recorder::look_when_calm(&session, true).await)
+                }
+                _ => Some(Recorder::look(&session, true).await),
             };
-            reel.with(&core, move |tape| tape.close(number, ending, after.as_ref())).await
+            reel.with(&session, move |buffer| buffer.close(number, ending, after.as_ref())).await
         };
         if let Ok(runtime) = runtime::handle() {
             let _ = runtime.spawn(finish).await;
@@ -176,7 +182,7 @@ impl Witness {
         is_secret: bool,
         took: Duration,
     ) -> Ending {
-        let recorder = &self.core.recorder;
+        let recorder = &self.session.recorder;
         let was_sent = result.is_ok() || self.delivery.get() != Delivered::None;
         let text = step.content_argument.and_then(|name| step.args.get(name)?.as_str());
         let text = text.map(|text| characters(step.name, text)).unwrap_or_default();
@@ -205,7 +211,7 @@ impl Witness {
             }
         }
         drop(scrubber);
-        let deed = Deed {
+        let call = RecordedCall {
             name: step.name,
             kind: step.kind,
             args: std::mem::take(&mut step.args),
@@ -218,9 +224,9 @@ impl Witness {
             was_sent,
         };
         let mut history = lock(&recorder.history);
-        let pasted = history.take_pasted_password(&deed);
-        let due = lock(&recorder.overlap).end(deed, step.has_begun);
-        due.into_iter().for_each(|deed| history.record(deed, &self.core.logs));
+        let pasted = history.take_pasted_password(&call);
+        let due = lock(&recorder.overlap).end(call, step.has_begun);
+        due.into_iter().for_each(|call| history.record(call, &self.session.logs));
         drop(history);
         pasted.inspect(|password| lock(&recorder.scrubber).learn_secret(password, false));
         let content = step.content.take().map(|it| if is_secret { Content::Secret } else { it });
@@ -253,7 +259,7 @@ fn characters(operation: &str, content: &str) -> String {
     }
 }
 
-impl Drop for Witness {
+impl Drop for CallRecorder {
     fn drop(&mut self) {
         let Some(mut step) = lock(&self.step).take() else { return };
         let cancelled =
@@ -261,9 +267,9 @@ impl Drop for Witness {
         let took = step.began.elapsed();
         let ending = self.conclude(&mut step, Err(&cancelled), true, took);
         if let Some((reel, number)) = step.traced {
-            let core = self.core.clone();
+            let session = self.session.clone();
             runtime::detach(async move {
-                let _ = reel.with(&core, move |tape| tape.close(number, ending, None)).await;
+                let _ = reel.with(&session, move |buffer| buffer.close(number, ending, None)).await;
             });
         }
     }

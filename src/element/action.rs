@@ -5,22 +5,22 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use super::aim::Obstacle;
-use super::{Lookout, Sight};
+use super::{TreeWatcher, UiState};
 use crate::a11y::Item;
 use crate::backend::NativeAction;
-use crate::input::{Hand, gesture, keys};
+use crate::input::{InputGuard, gesture, keys};
 use crate::op::Context;
-use crate::session::{Before, Live};
+use crate::session::{AppRun, Before};
 use crate::{Button, Delivered, ElementId, Error, Method, Outcome, Point, Result};
 
 /// The least time for each step that follows input, however late that was sent.
-pub(super) const STEP_PATIENCE: Duration = Duration::from_millis(1500);
+pub(super) const STEP_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// Performs one element action.
-pub(crate) struct Actor<'a> {
+pub(crate) struct ElementAction<'a> {
     pub(super) cx: &'a Context<'a>,
-    pub(super) live: &'a Live,
-    pub(super) lookout: Lookout<'a>,
+    pub(super) run: &'a AppRun,
+    pub(super) watcher: TreeWatcher<'a>,
     /// What the tree's revision has to be until glass itself changes something.
     pub(super) revision: Option<u64>,
     /// Set once the report of changes has begun.
@@ -28,33 +28,33 @@ pub(crate) struct Actor<'a> {
 }
 
 /// The keyboard and pointer, and an element that was ready for them a moment ago.
-pub(super) struct Grip<'a> {
-    pub hand: Hand<'a>,
-    pub sight: Sight,
+pub(super) struct ReadyElement<'a> {
+    pub input: InputGuard<'a>,
+    pub ui: UiState,
     pub id: ElementId,
     pub point: Option<Point>,
 }
 
-impl Grip<'_> {
+impl ReadyElement<'_> {
     pub(super) fn item(&self) -> Result<Item<'_>> {
-        self.sight.item(self.id)
+        self.ui.item(self.id)
     }
 
     pub(super) async fn key(&mut self, chord: &str) -> Result<()> {
-        self.hand.press(&keys::parse(chord)?, Duration::ZERO).await
+        self.input.press(&keys::parse(chord)?, Duration::ZERO).await
     }
 }
 
-impl<'a> Actor<'a> {
-    pub(crate) fn new(cx: &'a Context<'a>, live: &'a Live, revision: Option<u64>) -> Result<Self> {
-        let lookout = Lookout::new(live, cx.deadline)?;
-        Ok(Self { cx, live, lookout, revision, before: None })
+impl<'a> ElementAction<'a> {
+    pub(crate) fn new(cx: &'a Context<'a>, run: &'a AppRun, revision: Option<u64>) -> Result<Self> {
+        let watcher = TreeWatcher::new(run, cx.deadline)?;
+        Ok(Self { cx, run, watcher, revision, before: None })
     }
 
     /// Starts the report of changes, so that it leaves out what happened during the wait.
     pub(super) async fn begin(&mut self) -> Result<()> {
         if self.before.is_none() {
-            self.before = Some(self.cx.before(self.live).await?);
+            self.before = Some(self.cx.before(self.run).await?);
         }
         Ok(())
     }
@@ -64,43 +64,42 @@ impl<'a> Actor<'a> {
         let outcome = outcome?;
         self.begin().await?;
         self.cx.delivery.set(Delivered::All);
-        self.cx.after(self.live, self.before.flatten(), outcome).await
+        self.cx.after(self.run, self.before.flatten(), outcome).await
     }
 
-    pub(super) async fn sight(&mut self) -> Result<Sight> {
-        let sight = self.lookout.sight().await?;
-        sight
-            .check_revision(self.revision.filter(|_| self.cx.delivery.get() == Delivered::None))?;
-        Ok(sight)
+    pub(super) async fn ui_state(&mut self) -> Result<UiState> {
+        let ui = self.watcher.ui_state().await?;
+        ui.check_revision(self.revision.filter(|_| self.cx.delivery.get() == Delivered::None))?;
+        Ok(ui)
     }
 
     pub(super) fn has_time(&self) -> bool {
-        Instant::now() < self.lookout.deadline
+        Instant::now() < self.watcher.deadline
     }
 
     /// Makes sure that there is time for one more step.
     pub(super) fn extend(&mut self) {
-        let least = Instant::now() + STEP_PATIENCE + self.live.lag();
-        self.lookout.deadline = self.lookout.deadline.max(least);
+        let least = Instant::now() + STEP_TIMEOUT + self.run.lag();
+        self.watcher.deadline = self.watcher.deadline.max(least);
     }
 
-    pub(super) async fn hand(&self) -> Result<Hand<'a>> {
-        Ok(self.live.hand(&self.cx.delivery, self.lookout.deadline).await?.0)
+    pub(super) async fn lock_input(&self) -> Result<InputGuard<'a>> {
+        Ok(self.run.lock_input(&self.cx.delivery, self.watcher.deadline).await?.0)
     }
 
     /// Presses Escape until no popup is open, or one stays.
     pub(super) async fn close_popups(&mut self) -> Result<()> {
         let escape = keys::parse("Escape")?;
-        let mut watch = self.live.watch();
+        let mut watch = self.run.watch();
         loop {
-            let until = Instant::now() + STEP_PATIENCE;
-            let (mut hand, scene) = self.live.hand(&self.cx.delivery, until).await?;
+            let until = Instant::now() + STEP_TIMEOUT;
+            let (mut input, windows) = self.run.lock_input(&self.cx.delivery, until).await?;
             // One Escape too many would close a dialog.
-            let open @ 1.. = scene.popups().count() else { return Ok(()) };
-            hand.press(&escape, Duration::ZERO).await?;
-            drop(hand);
-            let _ = timeout_at(until, self.live.round_trip()).await;
-            while self.live.scene(until).await?.popups().count() >= open {
+            let open @ 1.. = windows.popups().count() else { return Ok(()) };
+            input.press(&escape, Duration::ZERO).await?;
+            drop(input);
+            let _ = timeout_at(until, self.run.round_trip()).await;
+            while self.run.windows(until).await?.popups().count() >= open {
                 if !watch.changed(until).await {
                     return Ok(());
                 }
@@ -126,22 +125,22 @@ impl<'a> Actor<'a> {
         &mut self,
         id: ElementId,
         is_wanted: impl Fn(Item<'_>) -> bool + Send,
-    ) -> Result<Option<Sight>> {
-        self.lookout.accessibility.distrust(Some(id));
-        let sight = self.sight().await?;
-        Ok(is_wanted(sight.item(id)?).then_some(sight))
+    ) -> Result<Option<UiState>> {
+        self.watcher.accessibility.invalidate(Some(id));
+        let ui = self.ui_state().await?;
+        Ok(is_wanted(ui.item(id)?).then_some(ui))
     }
 
     /// Clicks once, or, where the element has no place, asks it to act as if clicked.
-    pub(super) async fn tap(&mut self, grip: &mut Grip<'_>) -> Result<Method> {
-        if let Some(point) = grip.point {
-            grip.hand.play(&gesture::click(point, Button::Left, 1), &[]).await?;
+    pub(super) async fn tap(&mut self, ready: &mut ReadyElement<'_>) -> Result<Method> {
+        if let Some(point) = ready.point {
+            ready.input.play(&gesture::click(point, Button::Left, 1), &[]).await?;
             return Ok(Method::Pointer);
         }
-        match self.request(grip.id, NativeAction::Press).await? {
+        match self.request(ready.id, NativeAction::Press).await? {
             true => Ok(Method::Accessibility),
             false => Err(Error::unsupported("the element offers no action like a click")
-                .with_app_text([format!("matched {}", grip.item()?.line(None))])),
+                .with_app_text([format!("matched {}", ready.item()?.line(None))])),
         }
     }
 
@@ -150,10 +149,10 @@ impl<'a> Actor<'a> {
         if id.is_spot() {
             return Ok(false);
         }
-        let until = self.lookout.deadline.max(Instant::now() + STEP_PATIENCE);
+        let until = self.watcher.deadline.max(Instant::now() + STEP_TIMEOUT);
         let earlier = self.cx.delivery.get();
         self.cx.delivery.set(Delivered::Partial);
-        let request = self.lookout.accessibility.perform(id, action);
+        let request = self.watcher.accessibility.perform(id, action);
         let taken = timeout_at(until, request).await.map_err(|_| {
             Error::timeout("the app is not responding; the action may have happened")
         })?;
@@ -165,8 +164,8 @@ impl<'a> Actor<'a> {
 }
 
 /// The outcome of an action on `id`.
-pub(super) fn done(sight: &Sight, id: ElementId, method: Option<Method>) -> Result<Outcome> {
-    Ok(Outcome { element: Some(sight.element(sight.item(id)?)), method, ..Outcome::default() })
+pub(super) fn done(ui: &UiState, id: ElementId, method: Option<Method>) -> Result<Outcome> {
+    Ok(Outcome { element: Some(ui.element(ui.item(id)?)), method, ..Outcome::default() })
 }
 
 /// The error for an element of the wrong kind.
