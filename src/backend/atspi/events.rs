@@ -89,6 +89,11 @@ impl Inbox {
         }
         match detail {
             "defunct" => drop(self.destroyed.insert(at.clone())),
+            // What a busy object gains is not announced: Chromium fills in a whole page so.
+            "busy" if !on => {
+                self.invalidate_showing = true;
+                *self.touched.entry(at.clone()).or_default() |= Parts::all() - Parts::KIND;
+            }
             "showing" if on => {
                 if self.appeared.len() >= MAX_APPEARED {
                     self.appeared.remove(0);

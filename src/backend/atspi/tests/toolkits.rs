@@ -1,3 +1,5 @@
+use rustix::process::{Pid, Signal, kill_process};
+
 use super::*;
 
 #[tokio::test]
@@ -39,14 +41,32 @@ async fn qt5_publishes_and_survives() {
     assert_eq!(tokio::time::timeout(LIMIT, app.exited()).await, Ok(crate::Exit::Code(0)));
 }
 
+fn signal_renderers(app: &App, signal: Signal) {
+    let processes = std::fs::read_dir("/proc").unwrap().flatten();
+    for pid in processes.filter_map(|entry| entry.file_name().to_str()?.parse::<u32>().ok()) {
+        let command = std::fs::read_to_string(format!("/proc/{pid}/cmdline")).unwrap_or_default();
+        if app.owns(pid) && command.contains("--type=renderer") && !command.contains("webui") {
+            let _ = kill_process(Pid::from_raw(pid as i32).unwrap(), signal);
+        }
+    }
+}
+
 #[tokio::test]
 async fn chromium_publishes_its_page_without_a_flag() {
-    const PAGE: &str = "data:text/html,<input type=password value=hunter2><h2>Head</h2>\
+    const PAGE: &str = "data:text/html,<title>loaded</title><input type=password value=hunter2><h2>Head</h2>\
         <button id=go onclick=\"document.title='pressed'\">Go</button>";
     const COMMAND: &str = "chromium --no-sandbox --no-first-run --disable-background-networking \
         --disable-component-update --disable-sync --user-data-dir=/tmp/profile";
     let stage = Stage::new().await;
-    let _app = stage.launch(&Vec::from_iter(COMMAND.split(' ').chain([PAGE])), &[]).await;
+    let app = stage.launch(&Vec::from_iter(COMMAND.split(' ').chain([PAGE])), &[]).await;
+    stage.titled("loaded - Chromium").await;
+    // The first reading turns the page's tree on, and a slow renderer sends that after the reading.
+    signal_renderers(&app, Signal::STOP);
+    stage.shown(Role::Button, "Reload").await;
+    // The last repaints of the window would have the page read again, and hide a lost event.
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    assert!(find(&*stage.tree().await, Role::Heading, "Head").is_none());
+    signal_renderers(&app, Signal::CONT);
     assert_eq!(stage.shown(Role::Heading, "Head").await.level, Some(2));
     let button = stage.shown(Role::Button, "Go").await;
     assert_eq!(button.developer_id, "go");
