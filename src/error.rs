@@ -1,13 +1,14 @@
 //! The one error type.
 
+use std::any::Any;
 use std::fmt;
-use std::panic::Location;
+use std::panic::{Location, RefUnwindSafe};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::Exit;
-use crate::expect::Attachments;
 
 /// The result of any glass call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -104,10 +105,15 @@ struct Report {
     failed_expectation: bool,
     last_log: Vec<String>,
     #[serde(skip)]
-    attachments: Option<Attachments>,
+    attachments: Option<Arc<dyn Attachment>>,
     #[serde(serialize_with = "lossy")]
     evidence: Option<PathBuf>,
 }
+
+/// Data that an error carries for whoever reports it, such as pictures.
+pub(crate) trait Attachment: Any + Send + Sync + RefUnwindSafe {}
+
+impl<T: Any + Send + Sync + RefUnwindSafe> Attachment for T {}
 
 fn lossy<S: serde::Serializer>(path: &Option<PathBuf>, serializer: S) -> Result<S::Ok, S::Error> {
     path.as_deref().map(Path::to_string_lossy).serialize(serializer)
@@ -189,13 +195,14 @@ impl Error {
         self
     }
 
-    pub(crate) fn with_attachments(mut self, attachments: Attachments) -> Self {
-        self.0.attachments = Some(attachments);
+    pub(crate) fn with_attachments(mut self, attachments: impl Attachment) -> Self {
+        self.0.attachments = Some(Arc::new(attachments));
         self
     }
 
-    pub(crate) fn take_attachments(&mut self) -> Option<Attachments> {
-        self.0.attachments.take()
+    pub(crate) fn take_attachments<T: Attachment + Clone>(&mut self) -> Option<T> {
+        let attachments: Arc<dyn Any + Send + Sync> = self.0.attachments.take()?;
+        attachments.downcast().ok().map(Arc::unwrap_or_clone)
     }
 
     pub(crate) fn with_app_text(mut self, lines: impl IntoIterator<Item = String>) -> Self {

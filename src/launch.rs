@@ -8,15 +8,16 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 pub(crate) use self::settings::Settings;
-use crate::backend::browser::WebOptions;
+use crate::backend;
+pub(crate) use crate::backend::WindowHint;
+use crate::backend::web::WebOptions;
 use crate::expect::Destination;
 use crate::op::{self, Start};
 use crate::record::Recorder;
-use crate::{AuditLog, Backend, Call, Interaction, Result, Sandbox, Session, Size, Theme, env};
+use crate::{
+    AuditLog, Backend, Call, Interaction, Result, Sandbox, Session, Size, Theme, Window, env,
+};
 
 /// Describes an app to launch. [`start`](Launch::start) turns it into a [`Session`].
 ///
@@ -55,14 +56,6 @@ pub struct Launch {
     evidence: Destination,
     trace: Option<PathBuf>,
     traces_in_memory: bool,
-}
-
-/// Picks the window to wait for, where an app shows others first.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[schemars(description = "")]
-pub(crate) struct WindowHint {
-    pub title: Option<String>,
-    pub class: Option<String>,
 }
 
 impl Launch {
@@ -343,4 +336,16 @@ impl Launch {
             Recorder::prepare(session.inner(), trace.as_deref(), in_memory).map(|()| session)
         })
     }
+}
+
+/// The windows on the user's own desktop, bottom to top: what [`Launch::attached`] can drive.
+/// The one that is `active` has the keyboard.
+///
+/// On Linux, that is the X display in `GLASS_DISPLAY`, or else `DISPLAY`.
+#[track_caller]
+pub fn desktop_windows() -> Call<Vec<Window>> {
+    Call::of("desktop_windows", |options| async move {
+        let windows = backend::user_windows(options.timeout).await?;
+        Ok(windows.iter().map(|window| Window::of(window, window.focused)).collect())
+    })
 }

@@ -94,6 +94,7 @@ pub mod doctor;
 mod element;
 mod env;
 mod error;
+mod exit;
 mod expect;
 mod file_kind;
 mod frame;
@@ -113,34 +114,38 @@ mod record;
 mod runtime;
 mod session;
 mod text;
+mod timing;
 mod vision;
+mod window_id;
 
 pub use a11y::{
     Candidate, Clue, Element, ElementId, OutlineLevel, Resolution, Role, Selector, Verdict,
 };
-pub use backend::browser::{Cookie, Download, Page, Profile};
-pub use backend::{Backend, WindowId};
+pub use backend::web::{Cookie, Download, Page, Profile};
+pub use backend::{Backend, EndedBy};
 pub use call::{Call, Pending};
 pub use doctor::doctor;
+pub use element::{ClickMethod, Method};
 pub use env::Variable;
 pub use error::{Delivered, Error, ErrorCode, Result};
+pub use exit::Exit;
 pub use expect::Expect;
 #[doc(hidden)]
 pub use file_kind::FileKind;
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
 pub use input::{Button, Interaction, Modifier};
-pub use launch::Launch;
+pub use launch::{Launch, desktop_windows};
 pub use lint::{Finding, LintReport, Rule};
 pub use locator::{Locator, TextMatch};
 pub use logs::{LogLine, Stream};
 pub use looks::Theme;
 pub use op::types::*;
-pub use process::{Exit, Sandbox};
+pub use process::Sandbox;
 pub use record::{AuditContent, AuditLog, ExportedTest, Language, Trace};
-pub use session::desktop_windows;
-pub use session::{Action, Changes, EndedBy, Event, Picture, Session, Stability, State, Window};
+pub use session::{Action, Changes, Event, Picture, Session, Stability, State, Window};
 pub use vision::TextLine;
+pub use window_id::WindowId;
 
 /// What the adapters need to keep a secret for this user alone. It is no part of the API.
 #[doc(hidden)]

@@ -3,11 +3,9 @@
 use std::time::Duration;
 
 use super::probes::{Finding, Gap};
-use crate::process::Tool;
-use crate::{Error, ErrorCode, Launch, Result};
+use crate::backend::diagnosis::{Diagnosis, TRIAL_UNAVAILABLE};
+use crate::{Error, ErrorCode, Exit, Launch, Result};
 
-/// What each probe shows.
-const TEXT: &str = "glass-doctor";
 const TIMEOUT: Duration = Duration::from_secs(25);
 const REMEDY: &str = "run doctor with `--log debug` for the details";
 
@@ -37,48 +35,28 @@ fn gap(error: &Error, remedy: &str) -> Gap {
     gap
 }
 
-pub(super) async fn browser() -> Option<Finding> {
-    let page = format!("data:text/html,<button>{TEXT}</button>");
-    let mut proof = prove("the browser", Launch::browser(page), TEXT).await;
-    // The operator's limits may allow no page but an empty one.
-    if proof.as_ref().is_err_and(|error| error.code() == ErrorCode::Denied) {
-        proof = prove("the browser", Launch::browser("about:blank"), "window").await;
-    }
-    Some(proof.map_err(|error| gap(&error, &format!("{REMEDY}, or {}", Tool::Chrome.remedy()))))
-}
-
-/// Tries the small apps that a machine is likely to have. `None` if it has none of them.
-#[cfg(target_os = "linux")]
-pub(super) async fn desktop(backend: crate::Backend) -> Option<Finding> {
-    use crate::Exit;
-
-    /// It exits with 77 if there is no GTK.
-    const GTK: &str = "import ctypes as c, sys
-try: gtk = c.CDLL('libgtk-3.so.0')
-except OSError: sys.exit(77)
-gtk.gtk_init(None, None)
-gtk.gtk_window_new.restype = gtk.gtk_button_new_with_label.restype = c.c_void_p
-window = c.c_void_p(gtk.gtk_window_new(0))
-gtk.gtk_container_add(window, c.c_void_p(gtk.gtk_button_new_with_label(sys.argv[1].encode())))
-gtk.g_signal_connect_data(window, b'destroy', gtk.gtk_main_quit, None, None, 0)
-gtk.gtk_widget_show_all(window)
-gtk.gtk_main()";
-
-    let apps = [
-        ("a GTK 3 window", Launch::new("/usr/bin/python3").args(["-I", "-c", GTK, TEXT])),
-        ("zenity", Launch::new("zenity").args(["--info", "--text", TEXT])),
-        ("kdialog", Launch::new("kdialog").args(["--msgbox", TEXT])),
-    ];
-    for (name, launch) in apps {
-        match prove(name, launch.backend(backend), TEXT).await {
-            Err(error)
-                if error.code() == ErrorCode::LaunchFailed
-                    || error.exit() == Some(Exit::Code(77)) =>
-            {
-                tracing::debug!("doctor cannot launch {name}: {error}");
-            }
-            proof => return Some(proof.map_err(|error| gap(&error, REMEDY))),
+/// Tries the backend's trial apps in turn. `None` if the machine has or allows none of them.
+pub(super) async fn try_app(diagnosis: &Diagnosis) -> Option<Finding> {
+    for trial in diagnosis.trials {
+        let (program, arguments) = trial.run.split_first()?;
+        let launch = Launch::new(program).args(arguments).backend(diagnosis.backend);
+        let error = match prove(trial.name, launch, trial.text).await {
+            Ok(proof) => return Some(Ok(proof)),
+            Err(error) => error,
+        };
+        let is_missing = diagnosis.trial_package.is_some()
+            && (error.code() == ErrorCode::LaunchFailed
+                || error.exit() == Some(Exit::Code(TRIAL_UNAVAILABLE)));
+        let may_be_allowed =
+            error.code() == ErrorCode::Denied && !std::ptr::eq(trial, diagnosis.trials.last()?);
+        if !is_missing && !may_be_allowed {
+            let remedy = match diagnosis.display {
+                Some(_) => REMEDY.to_owned(),
+                None => format!("{REMEDY}, or {}", (diagnosis.remedy)()),
+            };
+            return Some(Err(gap(&error, &remedy)));
         }
+        tracing::debug!("doctor cannot launch {}: {error}", trial.name);
     }
     None
 }

@@ -2,10 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::probes::{Finding, Gap, in_time};
-use crate::backend::{Desktop, DesktopSpec};
-use crate::process::{Package, Scope, Tool};
-use crate::{Backend, Rect, env};
+use super::probes::{Finding, Gap};
+use crate::process::{Package, Scope};
 
 pub(super) const FONTS: Package = Package([
     "fonts-dejavu-core",
@@ -14,9 +12,6 @@ pub(super) const FONTS: Package = Package([
     "dejavu-fonts",
     "font-dejavu",
 ]);
-
-/// For the app that [`launch::desktop`](super::launch::desktop) lacked.
-pub(super) const PROBE_APP: Package = Package::named("zenity");
 
 /// What a scope at `default` does about them.
 pub(super) fn abstract_sockets(scope: &Scope) -> Finding {
@@ -46,27 +41,4 @@ pub(super) fn fonts() -> Finding {
         }
     }
     Err(Gap::new("no scalable font is installed, so text will show as boxes", FONTS.remedy()))
-}
-
-pub(super) async fn x11_display(scope: &Scope) -> Finding {
-    let remedy = match env::DISPLAY.value() {
-        Some(_) => "start that display, or unset GLASS_DISPLAY".into(),
-        None => Tool::Xvfb.remedy(),
-    };
-    display(scope, Backend::X11, &remedy).await
-}
-
-pub(super) async fn wayland_display(scope: &Scope) -> Finding {
-    display(scope, Backend::Wayland, &Tool::Sway.remedy()).await
-}
-
-/// Starts or joins the display and the buses that a session would use, and captures the display.
-async fn display(scope: &Scope, backend: Backend, remedy: &str) -> Finding {
-    let probe = async {
-        let spec = DesktopSpec::resolve(Some(backend), None, true)?;
-        let display = Desktop::start(scope, &spec).await?.display;
-        display.screen.capture(Rect::new(0, 0, 1, 1)).await?;
-        Ok(format!("captured a display of {}", display.screen.size()))
-    };
-    in_time("the display", remedy, probe).await
 }

@@ -1,6 +1,5 @@
 //! Whether this machine can run glass, and what to do about each gap.
 
-mod android;
 mod launch;
 #[cfg(target_os = "linux")]
 mod linux;
@@ -9,84 +8,24 @@ mod report;
 
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::join_all;
 
 use self::probes::{Finding, Gap};
 pub use self::report::{Check, Report, Status, Support};
-use crate::backend::browser::{Hosts, Switch};
+use crate::backend::diagnosis::{DIAGNOSES, Diagnosis};
+use crate::backend::web::policy::{Hosts, Switch};
 use crate::env::{self, Variable};
 use crate::process::{Package, Scope, Tool};
 use crate::{AuditContent, AuditLog, Call, Error, Result, Sandbox, Size};
 
-/// What a backend needs, and what it offers.
-struct Backend {
-    name: &'static str,
-    /// Without these it cannot start. Those that this system has no use for do not count.
-    needs: fn() -> Vec<Tool>,
-    /// Each capability beyond the basic ones, and the tools that it needs besides.
-    offers: &'static [(&'static str, &'static [Tool])],
-    /// Really starts its display, if it has one apart from the app.
-    start: Option<Start>,
-    /// Really launches an app and reads its tree. `None` if there is no app to launch.
-    launch: fn() -> BoxFuture<'static, Option<Finding>>,
-}
-
-type Start = for<'a> fn(&'a Scope) -> BoxFuture<'a, Finding>;
-
 /// What every backend that starts can do.
 const BASIC_CAPABILITIES: &[&str] = &["screenshots", "input", "windows", "clipboard"];
-
-/// The first is the default.
-const BACKENDS: &[Backend] = &[
-    #[cfg(windows)]
-    Backend {
-        name: "windows",
-        needs: Vec::new,
-        offers: &[("accessibility", &[])],
-        start: Some(|_| {
-            let probe = crate::backend::windows::probe();
-            Box::pin(probes::in_time("the desktop", "run glass on an unlocked desktop", probe))
-        }),
-        // Any app would open on the user's desktop, and take the focus.
-        launch: || Box::pin(async { None }),
-    },
-    #[cfg(target_os = "linux")]
-    Backend {
-        name: "x11",
-        needs: || {
-            let server = env::DISPLAY.value().is_none().then_some(Tool::Xvfb);
-            [Tool::Shell, Tool::DbusDaemon, Tool::AtspiRegistry].into_iter().chain(server).collect()
-        },
-        offers: &[("accessibility", &[])],
-        start: Some(|scope| Box::pin(linux::x11_display(scope))),
-        launch: || Box::pin(launch::desktop(crate::Backend::X11)),
-    },
-    #[cfg(target_os = "linux")]
-    Backend {
-        name: "wayland",
-        needs: || vec![Tool::Shell, Tool::DbusDaemon, Tool::AtspiRegistry, Tool::Sway],
-        offers: &[("accessibility", &[]), ("x11 apps", &[Tool::Xwayland])],
-        start: Some(|scope| Box::pin(linux::wayland_display(scope))),
-        launch: || Box::pin(launch::desktop(crate::Backend::Wayland)),
-    },
-    Backend {
-        name: "browser",
-        needs: || vec![Tool::Shell, Tool::Chrome],
-        offers: &[
-            ("accessibility", &[]),
-            ("web", &[]),
-            ("headed", &[Tool::Xvfb, Tool::DbusDaemon]),
-        ],
-        start: None,
-        launch: || Box::pin(launch::browser()),
-    },
-];
 
 type Validate = fn(Variable) -> Result<()>;
 
 /// The variables that have a form to keep to. Paths of tools are checked with the tool.
 const SETTINGS: &[(Variable, Validate)] = &[
-    (env::BACKEND, |_| if android::is_chosen() { Ok(()) } else { chosen_backend().map(drop) }),
+    (env::BACKEND, |_| chosen_backend().map(drop)),
     (env::XVFB_SCREEN, |it| it.parse::<Size>().map(drop)),
     (env::WAYLAND_SCREEN, |it| it.parse::<Size>().map(drop)),
     (env::WEB_ALLOW, |it| it.parse::<Hosts>().map(drop)),
@@ -99,13 +38,13 @@ const SETTINGS: &[(Variable, Validate)] = &[
     (env::TYPE_DWELL_MS, |it| it.parse::<u16>().map(drop)),
 ];
 
-fn chosen_backend() -> Result<&'static Backend> {
+fn chosen_backend() -> Result<&'static Diagnosis> {
     let name = env::BACKEND.parse::<String>()?;
-    let is_chosen =
-        |it: &&Backend| name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(it.name));
-    BACKENDS.iter().find(is_chosen).ok_or_else(|| {
-        let names: Vec<_> =
-            BACKENDS.iter().map(|backend| backend.name).chain([android::NAME]).collect();
+    let is_chosen = |it: &&Diagnosis| {
+        name.as_ref().is_none_or(|name| name.eq_ignore_ascii_case(it.backend.as_str()))
+    };
+    DIAGNOSES.iter().find(is_chosen).ok_or_else(|| {
+        let names: Vec<_> = DIAGNOSES.iter().map(|it| it.backend.as_str()).collect();
         let name = name.as_deref().unwrap_or_default();
         Error::invalid_input(format!("there is no backend {name:?}; use {}", names.join(" or ")))
     })
@@ -155,8 +94,8 @@ impl Call<Report, Examine> {
 /// Runs every check. With `deep`, it tries every backend and not only the chosen one.
 async fn examine(deep: bool) -> Report {
     let chosen = chosen_backend().ok();
-    // An emulator is its own sandbox.
-    let level = if android::is_chosen() {
+    // A backend that is only surveyed runs no app on this machine.
+    let level = if chosen.is_some_and(|it| it.survey.is_some()) {
         Sandbox::Off
     } else {
         Sandbox::resolve(None).unwrap_or_default()
@@ -182,7 +121,6 @@ async fn examine(deep: bool) -> Report {
         Err(error) => Err(Gap::from_error(error, "make the temporary folder writable")),
     };
     checks.push(check("session folder", true, folder));
-    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
     let mut missing: Vec<_> = tools.iter().filter_map(|tool| tool.missing_package()).collect();
     if scope.is_some() {
         checks.extend(sandboxes(level).await);
@@ -191,19 +129,28 @@ async fn examine(deep: bool) -> Report {
     checks.push(check("fonts", false, linux::fonts().inspect_err(|_| missing.push(linux::FONTS))));
 
     let (mut backends, mut is_proven) = (Vec::new(), false);
-    for backend in BACKENDS {
-        let is_chosen = chosen.is_some_and(|chosen| chosen.name == backend.name);
+    for backend in DIAGNOSES {
+        let name = backend.backend.as_str();
+        let is_chosen = chosen.is_some_and(|chosen| chosen.backend == backend.backend);
+        if let Some(survey) = backend.survey {
+            let survey = survey(scope, is_chosen).await;
+            checks.extend(survey.findings.into_iter().map(|(name, finding)| {
+                let finding = finding.map_err(|it| Gap::from_error(&it, "correct or unset it"));
+                check(&name, is_chosen && name == survey.vital, finding)
+            }));
+            backends.push(Support { backend: name, capabilities: survey.capabilities });
+            continue;
+        }
         let mut starts = scope.is_some() && have(&(backend.needs)());
         if starts && (deep || is_chosen) {
-            let (display, app) = backend.try_out().await;
+            let (display, app) = try_out(backend).await;
             starts = !matches!((&display, &app), (Some(Err(_)), _) | (_, Some(Err(_))));
             is_proven |= is_chosen && matches!(app, Some(Ok(_)));
-            let named = |part| format!("{} {part}", backend.name);
+            let named = |part| format!("{name} {part}");
             checks.extend(display.map(|found| check(&named("display"), is_chosen, found)));
-            #[cfg(target_os = "linux")]
-            if starts && app.is_none() {
-                missing.push(linux::PROBE_APP);
-                let gap = Gap::new("there is no app to try", linux::PROBE_APP.remedy());
+            if let Some(package) = backend.trial_package.filter(|_| starts && app.is_none()) {
+                missing.push(package);
+                let gap = Gap::new("there is no app to try", package.remedy());
                 checks.push(check(&named("app"), false, Err(gap)));
             }
             checks.extend(app.map(|found| check(&named("app"), is_chosen, found)));
@@ -211,28 +158,25 @@ async fn examine(deep: bool) -> Report {
         let offers = backend.offers.iter().filter(|(_, tools)| have(tools)).map(|(name, _)| name);
         let capabilities =
             BASIC_CAPABILITIES.iter().chain(offers).copied().filter(|_| starts).collect();
-        backends.push(Support { backend: backend.name, capabilities });
+        backends.push(Support { backend: name, capabilities });
     }
-    backends.push(android::examine(scope, &mut checks).await);
     if let Some(scope) = scope {
         scope.close().await;
     }
     Report::new(checks, backends, Package::command(&missing), is_proven)
 }
 
-impl Backend {
-    /// What starting its display has shown, and then what launching an app has.
-    async fn try_out(&self) -> (Option<Finding>, Option<Finding>) {
-        let mut display = None;
-        if let Some(start) = self.start {
-            display = Some(match Scope::new().await {
-                Ok(scope) => start(&scope).await,
-                Err(error) => Err(Gap::from_error(&error, "make the temporary folder writable")),
-            });
-        }
-        let app = if matches!(display, Some(Err(_))) { None } else { (self.launch)().await };
-        (display, app)
+/// What starting a backend's display has shown, and then what launching an app has.
+async fn try_out(backend: &Diagnosis) -> (Option<Finding>, Option<Finding>) {
+    let mut display = None;
+    if let Some(start) = backend.display {
+        display = Some(match Scope::new().await {
+            Ok(scope) => probes::in_time("the display", &(backend.remedy)(), start(&scope)).await,
+            Err(error) => Err(Gap::from_error(&error, "make the temporary folder writable")),
+        });
     }
+    let app = if matches!(display, Some(Err(_))) { None } else { launch::try_app(backend).await };
+    (display, app)
 }
 
 /// Tries each level. Only the one that launches would get, `level`, has to work.

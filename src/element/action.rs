@@ -2,23 +2,43 @@
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use tokio::time::{Instant, timeout_at};
 
+use super::ElementOutcome;
 use super::aim::Obstacle;
 use super::{TreeWatcher, UiState};
 use crate::a11y::Item;
 use crate::backend::NativeAction;
-use crate::input::{InputGuard, gesture, keys};
-use crate::op::Context;
-use crate::session::{AppRun, Before};
-use crate::{Button, Delivered, ElementId, Error, Method, Outcome, Point, Result};
+use crate::input::{Delivery, gesture, keys};
+use crate::session::{AppRun, Before, InputGuard};
+use crate::{Button, Delivered, ElementId, Error, Method, Point, Result};
 
 /// The least time for each step that follows input, however late that was sent.
 pub(super) const STEP_TIMEOUT: Duration = Duration::from_millis(1500);
 
+/// What an element action needs of the call that it is a part of.
+#[async_trait]
+pub(crate) trait ActionContext: Sync {
+    fn delivery(&self) -> &Delivery;
+
+    /// How long the call may wait, and when that ends.
+    fn timeout(&self) -> Duration;
+    fn deadline(&self) -> Instant;
+
+    /// The pause after each typed character.
+    fn dwell(&self) -> Duration;
+
+    /// Notes whether the call's text goes into a password field.
+    fn set_secret(&self, is_secret: bool);
+
+    /// Notes the app as it is just before the first input.
+    async fn before(&self, run: &AppRun) -> Result<Option<Before>>;
+}
+
 /// Performs one element action.
 pub(crate) struct ElementAction<'a> {
-    pub(super) cx: &'a Context<'a>,
+    pub(super) cx: &'a dyn ActionContext,
     pub(super) run: &'a AppRun,
     pub(super) watcher: TreeWatcher<'a>,
     /// What the tree's revision has to be until glass itself changes something.
@@ -46,8 +66,12 @@ impl ReadyElement<'_> {
 }
 
 impl<'a> ElementAction<'a> {
-    pub(crate) fn new(cx: &'a Context<'a>, run: &'a AppRun, revision: Option<u64>) -> Result<Self> {
-        let watcher = TreeWatcher::new(run, cx.deadline)?;
+    pub(crate) fn new(
+        cx: &'a dyn ActionContext,
+        run: &'a AppRun,
+        revision: Option<u64>,
+    ) -> Result<Self> {
+        let watcher = TreeWatcher::new(run, cx.deadline())?;
         Ok(Self { cx, run, watcher, revision, before: None })
     }
 
@@ -59,17 +83,16 @@ impl<'a> ElementAction<'a> {
         Ok(())
     }
 
-    /// Observes the effects of an action that worked.
-    pub(crate) async fn finish(mut self, outcome: Result<Outcome>) -> Result<Outcome> {
-        let outcome = outcome?;
+    /// Ends an action that worked, and gives the app as it was before.
+    pub(crate) async fn into_before(mut self) -> Result<Option<Before>> {
         self.begin().await?;
-        self.cx.delivery.set(Delivered::All);
-        self.cx.after(self.run, self.before.flatten(), outcome).await
+        self.cx.delivery().set(Delivered::All);
+        Ok(self.before.flatten())
     }
 
     pub(super) async fn ui_state(&mut self) -> Result<UiState> {
         let ui = self.watcher.ui_state().await?;
-        ui.check_revision(self.revision.filter(|_| self.cx.delivery.get() == Delivered::None))?;
+        ui.check_revision(self.revision.filter(|_| self.cx.delivery().get() == Delivered::None))?;
         Ok(ui)
     }
 
@@ -84,7 +107,7 @@ impl<'a> ElementAction<'a> {
     }
 
     pub(super) async fn lock_input(&self) -> Result<InputGuard<'a>> {
-        Ok(self.run.lock_input(&self.cx.delivery, self.watcher.deadline).await?.0)
+        Ok(self.run.lock_input(self.cx.delivery(), self.watcher.deadline).await?.0)
     }
 
     /// Presses Escape until no popup is open, or one stays.
@@ -93,7 +116,7 @@ impl<'a> ElementAction<'a> {
         let mut watch = self.run.watch();
         loop {
             let until = Instant::now() + STEP_TIMEOUT;
-            let (mut input, windows) = self.run.lock_input(&self.cx.delivery, until).await?;
+            let (mut input, windows) = self.run.lock_input(self.cx.delivery(), until).await?;
             // One Escape too many would close a dialog.
             let open @ 1.. = windows.popups().count() else { return Ok(()) };
             input.press(&escape, Duration::ZERO).await?;
@@ -108,7 +131,7 @@ impl<'a> ElementAction<'a> {
     }
 
     pub(super) fn timed_out(&self) -> String {
-        format!("timed out after {:?}", self.cx.timeout)
+        format!("timed out after {:?}", self.cx.timeout())
     }
 
     pub(super) fn blocked(&self, item: Item<'_>, obstacle: &Obstacle) -> Error {
@@ -120,7 +143,7 @@ impl<'a> ElementAction<'a> {
             .with_app_text([format!("matched {}", item.line(None))].into_iter().chain(cover))
     }
 
-    /// The sight, if the app itself says that the element is already as wanted.
+    /// The state, if the app itself says that the element is already as wanted.
     pub(super) async fn confirm(
         &mut self,
         id: ElementId,
@@ -150,22 +173,26 @@ impl<'a> ElementAction<'a> {
             return Ok(false);
         }
         let until = self.watcher.deadline.max(Instant::now() + STEP_TIMEOUT);
-        let earlier = self.cx.delivery.get();
-        self.cx.delivery.set(Delivered::Partial);
+        let earlier = self.cx.delivery().get();
+        self.cx.delivery().set(Delivered::Partial);
         let request = self.watcher.accessibility.perform(id, action);
         let taken = timeout_at(until, request).await.map_err(|_| {
             Error::timeout("the app is not responding; the action may have happened")
         })?;
         if !matches!(taken, Ok(true)) {
-            self.cx.delivery.set(earlier);
+            self.cx.delivery().set(earlier);
         }
         taken
     }
 }
 
 /// The outcome of an action on `id`.
-pub(super) fn done(ui: &UiState, id: ElementId, method: Option<Method>) -> Result<Outcome> {
-    Ok(Outcome { element: Some(ui.element(ui.item(id)?)), method, ..Outcome::default() })
+pub(super) fn done(ui: &UiState, id: ElementId, method: Option<Method>) -> Result<ElementOutcome> {
+    Ok(ElementOutcome {
+        element: Some(ui.element(ui.item(id)?)),
+        method,
+        ..ElementOutcome::default()
+    })
 }
 
 /// The error for an element of the wrong kind.

@@ -4,78 +4,20 @@
 //! actions and expectations treat it as any other. A selector that asks for nothing else gets a
 //! tree of only the window and the spots, and so works in an app that has none.
 
-use std::collections::VecDeque;
-use std::path::PathBuf;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::{UiState, Views};
+use super::UiState;
 use crate::a11y::{Engine, Item, Node, Tree, View};
 use crate::backend::SurfaceKind;
-use crate::runtime::{compute, lock};
-use crate::session::{AppRun, Capture, WindowSet};
-use crate::vision::{Picture, Reader, TextLine, find_text, near_misses};
-use crate::{ElementId, Rect, Result, Role, WindowId};
-
-/// By how much the bounds of a text may differ from one reading to the next.
-const JITTER: u32 = 3;
-const MAX_REMEMBERED: usize = 2000;
-
-/// An engine and what it is asked.
-pub(super) type Clue = (Engine, String);
-
-/// What a session has seen in the pixels.
-#[derive(Default)]
-pub(crate) struct Canvas {
-    /// Where the paths of pictures start.
-    pub folder: PathBuf,
-    reader: Reader,
-    /// A spot keeps its id for as long as it stays where it is.
-    spots: Mutex<VecDeque<Spot>>,
-}
-
-#[derive(Clone)]
-struct Spot {
-    id: ElementId,
-    clue: Clue,
-    name: String,
-    /// In display pixels.
-    bounds: Rect,
-    surface: WindowId,
-}
-
-impl Canvas {
-    /// What found the spot with this id.
-    pub(super) fn clue_of(&self, id: ElementId) -> Option<Clue> {
-        lock(&self.spots).iter().find(|spot| spot.id == id).map(|spot| spot.clue.clone())
-    }
-
-    fn spot(&self, clue: &Clue, name: String, bounds: Rect, surface: WindowId) -> Spot {
-        static NEXT: AtomicU64 = AtomicU64::new(ElementId::FIRST_SPOT.0 + 1);
-        let slack = if clue.0 == Engine::Ocr { JITTER } else { 0 };
-        let sides = |rect: Rect| [rect.x, rect.y, rect.right(), rect.bottom()];
-        let is_same = |old: &Spot| {
-            (&old.clue, old.surface) == (clue, surface)
-                && sides(old.bounds).iter().zip(sides(bounds)).all(|(a, b)| a.abs_diff(b) <= slack)
-        };
-        let mut spots = lock(&self.spots);
-        if let Some(known) = spots.iter().rfind(|old| is_same(old)) {
-            return Spot { name, ..known.clone() };
-        }
-        let id = ElementId(NEXT.fetch_add(1, Ordering::Relaxed));
-        let spot = Spot { id, clue: clue.clone(), name, bounds, surface };
-        spots.push_back(spot.clone());
-        if spots.len() > MAX_REMEMBERED {
-            spots.pop_front();
-        }
-        spot
-    }
-}
+use crate::runtime::compute;
+use crate::session::{AppRun, Capture, Clue, Spot, Views, WindowSet};
+use crate::vision::{Picture, TextLine, find_text, near_misses};
+use crate::{ElementId, Result, Role};
 
 impl AppRun {
     /// The text in a shot, with bounds relative to the active window.
     pub(crate) async fn read_text(&self, capture: &Capture) -> Result<Vec<TextLine>> {
-        let lines = self.canvas.reader.read(&*self.scope()?, &capture.frame).await?;
+        let lines = self.spots.reader.read(&*self.scope()?, &capture.frame).await?;
         Ok(lines.iter().map(|line| line.clone().offset(capture.area.origin())).collect())
     }
 
@@ -92,7 +34,7 @@ impl AppRun {
         for clue in clues {
             let found = match clue {
                 (Engine::Image, path) => {
-                    let (file, frame) = (self.canvas.folder.join(path), capture.frame.clone());
+                    let (file, frame) = (self.spots.folder.join(path), capture.frame.clone());
                     let places = compute(move || Picture::open(&file)?.find(&frame)).await?;
                     places
                         .iter()
@@ -114,7 +56,7 @@ impl AppRun {
                 let surface = windows.surface_at(bounds.center());
                 let surface = surface
                     .filter(|it| it.id == windows.active.id || it.kind == SurfaceKind::Popup);
-                let spot = surface.map(|surface| self.canvas.spot(clue, name, bounds, surface.id));
+                let spot = surface.map(|surface| self.spots.spot(clue, name, bounds, surface.id));
                 ids.extend(spot.and_then(|spot| graft(&mut tree, view, &windows, spot)));
             }
             ids.sort_unstable();

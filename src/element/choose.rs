@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::ElementOutcome;
 use super::action::{done, unfit};
 use super::aim::Need;
 use super::fill::{VALUE_TIMEOUT, mismatch};
@@ -13,7 +14,7 @@ use crate::a11y::{Item, State, States, same_name};
 use crate::backend::NativeAction;
 use crate::input::keys;
 use crate::text::quote;
-use crate::{Delivered, ElementId, Error, Method, Outcome, Point, Result, Role, Selector};
+use crate::{Delivered, ElementId, Error, Method, Point, Result, Role, Selector};
 
 /// The element that carries the selection for `item`: itself, or the row that it is in.
 pub(crate) fn selectable(item: Item<'_>) -> Option<Item<'_>> {
@@ -53,7 +54,7 @@ impl ElementAction<'_> {
         &mut self,
         selector: &Selector,
         name: Option<&str>,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
         let item = ui.item(id)?;
         let combo_box =
@@ -73,7 +74,7 @@ impl ElementAction<'_> {
         }
     }
 
-    async fn select_item(&mut self, query: Query<'_>) -> Result<Outcome> {
+    async fn select_item(&mut self, query: Query<'_>) -> Result<ElementOutcome> {
         let (ui, id) = self.wait(query, Need::Present).await?;
         if selectable(ui.item(id)?).is_none() {
             let advice =
@@ -102,7 +103,7 @@ impl ElementAction<'_> {
     }
 
     /// For a drop-down whose options the tree holds, though it never shows them.
-    async fn choose_by_request(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
+    async fn choose_by_request(&mut self, id: ElementId, name: &str) -> Result<ElementOutcome> {
         let option = loop {
             let (ui, _) = self.wait(Query::Id(id), Need::Click).await?;
             let options = || ui.view.get(id).into_iter().flat_map(Item::descendants);
@@ -153,7 +154,7 @@ impl ElementAction<'_> {
         Ok(Some(option.name().to_owned()))
     }
 
-    async fn choose(&mut self, id: ElementId, name: &str) -> Result<Outcome> {
+    async fn choose(&mut self, id: ElementId, name: &str) -> Result<ElementOutcome> {
         let shows =
             |item: Item<'_>, name: &str| item.value().is_some_and(|value| same_name(&value, name));
         if let Some(ui) =
@@ -191,12 +192,12 @@ impl ElementAction<'_> {
                 Err(mismatch(name, &ui.item(id)?.value().unwrap_or_default()))
             }
             Reading::AsWanted(ui) if is_mute(ui.item(id)?) => {
-                Ok(Outcome { unverified: true, ..done(&ui, id, Some(method))? })
+                Ok(ElementOutcome { unverified: true, ..done(&ui, id, Some(method))? })
             }
             reading => self.conclude(id, method, reading, name),
         };
         let outcome = self.or_close_menus(outcome).await;
-        self.cx.delivery.set(Delivered::All);
+        self.cx.delivery().set(Delivered::All);
         outcome
     }
 }

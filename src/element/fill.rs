@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::ElementAction;
+use super::ElementOutcome;
 use super::action::{ReadyElement, done, unfit};
 use super::aim::Need;
 use super::focus::{editor, is_typed_in};
@@ -13,7 +14,7 @@ use crate::a11y::{Item, Quoted, State, States};
 use crate::backend::{NativeAction, Touch};
 use crate::input::keys::{self, Chord};
 use crate::text::shorten;
-use crate::{Delivered, Error, ErrorCode, Method, Outcome, Result, Role, Selector};
+use crate::{Delivered, Error, ErrorCode, Method, Result, Role, Selector};
 
 /// Longer text is pasted, since apps lay a field out again for each key.
 const MAX_TYPED: usize = 2000;
@@ -66,7 +67,7 @@ pub(super) fn mismatch(wanted: &str, actual: &str) -> Error {
 }
 
 impl ElementAction<'_> {
-    async fn fill_by_request(&mut self, query: Query<'_>, text: &str) -> Result<Outcome> {
+    async fn fill_by_request(&mut self, query: Query<'_>, text: &str) -> Result<ElementOutcome> {
         let ready = self.wait_until_ready(query, Need::Write).await?;
         if !self.request(ready.id, NativeAction::SetText(text.to_owned())).await? {
             let forms = "the field takes a value such as 2031-12-24, 18:30 or #00ff00";
@@ -84,14 +85,14 @@ impl ElementAction<'_> {
         touch: &dyn Touch,
         query: Query<'_>,
         text: &str,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         touch.check_text(text).await?;
         let mut ready = self.wait_until_ready(query, Need::Write).await?;
         let is_password = ready.item()?.is(State::Password);
         self.cx.set_secret(is_password);
         self.take_focus(&mut ready).await?;
-        if !touch.replace_text(ready.id, text, &self.cx.delivery).await? {
-            self.cx.delivery.set(Delivered::All);
+        if !touch.replace_text(ready.id, text, self.cx.delivery()).await? {
+            self.cx.delivery().set(Delivered::All);
             return Err(mismatch(text, ""));
         }
         // An empty field gives its hint as its text, and nothing tells the two apart.
@@ -103,16 +104,16 @@ impl ElementAction<'_> {
             }
         };
         if let Some(actual) = actual.as_ref().filter(|actual| !is_settled(actual)) {
-            self.cx.delivery.set(Delivered::All);
+            self.cx.delivery().set(Delivered::All);
             return Err(mismatch(text, actual));
         }
         let is_typed = text.chars().all(|c| c.is_ascii() && !c.is_control());
         let method = if is_typed { Method::Keyboard } else { Method::Paste };
         let outcome = done(&ready.ui, ready.id, Some(method))?;
-        Ok(Outcome { unverified: actual.as_deref() != Some(text), ..outcome })
+        Ok(ElementOutcome { unverified: actual.as_deref() != Some(text), ..outcome })
     }
 
-    pub(crate) async fn fill(&mut self, selector: &Selector, text: &str) -> Result<Outcome> {
+    pub(crate) async fn fill(&mut self, selector: &Selector, text: &str) -> Result<ElementOutcome> {
         let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
         let field = editor(ui.item(id)?);
@@ -154,7 +155,7 @@ impl ElementAction<'_> {
         if is_password {
             self.type_over(&mut ready, text).await?;
             self.catch_up().await?;
-            return Ok(Outcome {
+            return Ok(ElementOutcome {
                 unverified: true,
                 ..done(&ready.ui, ready.id, Some(Method::Keyboard))?
             });
@@ -175,10 +176,10 @@ impl ElementAction<'_> {
         }
         match actual {
             Some(actual) if actual != *text => {
-                self.cx.delivery.set(Delivered::All);
+                self.cx.delivery().set(Delivered::All);
                 Err(mismatch(text, &actual))
             }
-            _ => Ok(Outcome {
+            _ => Ok(ElementOutcome {
                 unverified: actual.is_none(),
                 ..done(&ready.ui, ready.id, Some(method))?
             }),
@@ -197,7 +198,7 @@ impl ElementAction<'_> {
         } else {
             keys::of_text(text)?
         });
-        ready.input.press(&chords, self.cx.session.settings.dwell).await
+        ready.input.press(&chords, self.cx.dwell()).await
     }
 
     /// Fails if a field that was only typed in lacks characters that toolkits are known to drop.
@@ -217,7 +218,7 @@ impl ElementAction<'_> {
             |actual: &str| typed.chars().all(|c| !may_be_dropped(c) || actual.contains(c));
         match self.read_until(ready, VALUE_TIMEOUT, &has_all).await? {
             Some(actual) if !has_all(&actual) => {
-                self.cx.delivery.set(Delivered::All);
+                self.cx.delivery().set(Delivered::All);
                 Err(mismatch(&typed, &actual))
             }
             _ => Ok(()),
@@ -251,7 +252,7 @@ impl ElementAction<'_> {
         ready: &mut ReadyElement<'_>,
         text: &str,
     ) -> Result<(Method, Option<String>)> {
-        let display = &self.run.environment.desktop.display;
+        let display = &self.run.desktop.display;
         if let Some(clipboard) = display.clipboard.as_ref().filter(|_| !display.shared)
             && let Ok(Ok(kept)) = timeout(VALUE_TIMEOUT, clipboard.get(MAX_KEPT_CLIPBOARD)).await
         {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use super::ElementOutcome;
 use super::action::{ReadyElement, done};
 use super::aim::Need;
 use super::query::Query;
@@ -11,7 +12,7 @@ use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
 use crate::backend::NativeAction;
 use crate::input::keys::Chord;
-use crate::{ElementId, Error, Method, Outcome, Result, Role, Selector};
+use crate::{ElementId, Error, Method, Result, Role, Selector};
 
 /// How long the app gets to say that the focus has moved.
 const FOCUS_TIMEOUT: Duration = Duration::from_millis(700);
@@ -39,14 +40,18 @@ pub(super) fn editor(item: Item<'_>) -> Item<'_> {
 }
 
 impl ElementAction<'_> {
-    pub(crate) async fn focus(&mut self, selector: &Selector) -> Result<Outcome> {
+    pub(crate) async fn focus(&mut self, selector: &Selector) -> Result<ElementOutcome> {
         let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Keys).await?;
         let method = self.take_focus(&mut ready).await?;
         let unverified = !ready.item()?.has_focus();
-        Ok(Outcome { unverified, ..done(&ready.ui, ready.id, method)? })
+        Ok(ElementOutcome { unverified, ..done(&ready.ui, ready.id, method)? })
     }
 
-    pub(crate) async fn press(&mut self, selector: &Selector, chords: &[Chord]) -> Result<Outcome> {
+    pub(crate) async fn press(
+        &mut self,
+        selector: &Selector,
+        chords: &[Chord],
+    ) -> Result<ElementOutcome> {
         let need = if chords.iter().any(Chord::is_text) { Need::Write } else { Need::Keys };
         let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
         let item = ready.item()?;
@@ -64,10 +69,10 @@ impl ElementAction<'_> {
         if let Some(end) = self.take_focus(&mut ready).await?.and(end) {
             ready.key(end).await?;
         }
-        ready.input.press(chords, self.cx.session.settings.dwell).await?;
+        ready.input.press(chords, self.cx.dwell()).await?;
         self.check_none_dropped(&mut ready, chords).await?;
         let outcome = done(&ready.ui, ready.id, Some(Method::Keyboard))?;
-        Ok(Outcome { unverified: ready.id.is_spot(), ..outcome })
+        Ok(ElementOutcome { unverified: ready.id.is_spot(), ..outcome })
     }
 
     /// Gives the gripped element the keyboard without activating it. `None` if it had it.

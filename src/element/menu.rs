@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use super::ElementOutcome;
 use super::action::{STEP_TIMEOUT, done, unfit};
 use super::aim::{Need, inner_modals};
 use super::query::{Among, Query, is_in_menu_bar, is_menu_item};
@@ -10,7 +11,7 @@ use super::read_back::Reading;
 use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
 use crate::input::{gesture, keys};
-use crate::{Button, Delivered, ElementId, Error, Method, Outcome, Result, Role, Selector};
+use crate::{Button, Delivered, ElementId, Error, Method, Result, Role, Selector};
 
 const MAX_DEPTH: usize = 16;
 /// How long a submenu gets to open before a key is tried.
@@ -62,14 +63,14 @@ impl ElementAction<'_> {
         &mut self,
         opener: Option<&Selector>,
         path: &[String],
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let outcome = self.follow(opener, path).await;
         self.or_close_menus(outcome).await
     }
 
     /// Closes what a failed action has opened.
     pub(super) async fn or_close_menus<T>(&mut self, result: Result<T>) -> Result<T> {
-        if result.is_err() && self.cx.delivery.get() != Delivered::None {
+        if result.is_err() && self.cx.delivery().get() != Delivered::None {
             // The first failure is the one to tell.
             let _ = self.close_menus().await;
         }
@@ -94,8 +95,12 @@ impl ElementAction<'_> {
         Ok(())
     }
 
-    async fn follow(&mut self, opener: Option<&Selector>, path: &[String]) -> Result<Outcome> {
-        let Some((last, way)) = path.split_last() else { return Ok(Outcome::default()) };
+    async fn follow(
+        &mut self,
+        opener: Option<&Selector>,
+        path: &[String],
+    ) -> Result<ElementOutcome> {
+        let Some((last, way)) = path.split_last() else { return Ok(ElementOutcome::default()) };
         let mut among = match opener {
             Some(opener) => self.open(Query::Selector(opener), true).await?,
             None => Among::MenuStarts,
@@ -115,7 +120,7 @@ impl ElementAction<'_> {
         outcome.method = Some(method);
         drop(ready);
         if closes {
-            self.cx.delivery.set(Delivered::All);
+            self.cx.delivery().set(Delivered::All);
             self.await_closing(id, method).await?;
         }
         Ok(outcome)

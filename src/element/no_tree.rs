@@ -22,7 +22,7 @@ pub(super) enum Absent {
 
 impl Absent {
     pub(super) fn in_session(run: &AppRun) -> &'static Self {
-        if run.app.foreign.is_some() { &Self::OnForeignDesktop } else { &Self::TurnedOff }
+        if run.is_foreign() { &Self::OnForeignDesktop } else { &Self::TurnedOff }
     }
 
     fn error(&self) -> Error {
@@ -73,7 +73,7 @@ pub(super) enum Cause {
 impl Cause {
     /// Goes by the files that the window's process has loaded.
     pub(super) fn of(run: &AppRun, window: &Surface) -> Self {
-        let files = window.pid.map(|pid| run.app.loaded_files(pid)).unwrap_or_default();
+        let files = window.pid.map(crate::process::loaded_files).unwrap_or_default();
         let has = |start: &str| files.iter().any(|file| file.starts_with(start));
         if has("v8_context_snapshot") || has("resources.pak") {
             Self::Chromium
@@ -83,7 +83,7 @@ impl Cause {
             Self::Gtk2
         } else if has("libtk8") && !has("libatspi") {
             Self::Tk
-        } else if run.app.foreign.is_some() {
+        } else if run.is_foreign() {
             Self::Attached
         } else {
             Self::Unknown

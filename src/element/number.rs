@@ -1,5 +1,6 @@
 //! Spin buttons and sliders.
 
+use super::ElementOutcome;
 use super::action::{ReadyElement, done, unfit};
 use super::aim::Need;
 use super::fill::{VALUE_TIMEOUT, mismatch};
@@ -8,7 +9,7 @@ use super::read_back::Reading;
 use super::{ElementAction, UiState};
 use crate::a11y::{Item, Range, States};
 use crate::backend::NativeAction;
-use crate::{Delivered, Error, ErrorCode, Method, Outcome, Result};
+use crate::{Delivered, Error, ErrorCode, Method, Result};
 
 /// The most arrow keys that are worth pressing.
 const MAX_STEPS: f64 = 100.0;
@@ -47,7 +48,7 @@ impl ElementAction<'_> {
         query: Query<'_>,
         item: Item<'_>,
         text: &str,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         // Some count months or show a time, and take such text.
         let shows_number =
             item.value().is_none_or(|shown| shown.is_empty() || parse(&shown).is_some());
@@ -91,10 +92,12 @@ impl ElementAction<'_> {
         query: Query<'_>,
         item: Item<'_>,
         text: &str,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let number = number_for(item, text)?;
         if self.run.touch().is_some() {
-            return Err(Error::unsupported("Android does not tell a slider's range; drag it"));
+            return Err(Error::unsupported(
+                "a touch screen's slider does not tell its range; drag it",
+            ));
         }
         let mut ready = self.wait_until_ready(query, Need::Write).await?;
         if holds(ready.item()?, number) {
@@ -161,7 +164,7 @@ impl ElementAction<'_> {
         method: Method,
         reading: Reading,
         wanted: &str,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let Reading::Otherwise(ui) = &reading else {
             return self.conclude(ready.id, method, reading, wanted);
         };
@@ -170,7 +173,7 @@ impl ElementAction<'_> {
             .and(value(item))
             .map(|number| number.to_string())
             .or_else(|| item.value());
-        self.cx.delivery.set(Delivered::All);
+        self.cx.delivery().set(Delivered::All);
         Err(mismatch(wanted, &actual.unwrap_or_default()))
     }
 }

@@ -44,7 +44,7 @@ impl AppRun {
     pub(crate) async fn element_under(&self, ui: &UiState, point: Point) -> Option<ElementId> {
         let point = point.offset(ui.windows.origin());
         let stacked: Vec<_> = stacked_at(ui, point).into_iter().map(|it| whole(it).id()).collect();
-        let accessibility = self.environment.desktop.accessibility.as_ref()?;
+        let accessibility = self.desktop.accessibility.as_ref()?;
         for id in stacked.into_iter().take(MAX_TRIED) {
             if let Ok(Ok(None)) = timeout(HIT_TEST_TIMEOUT, accessibility.cover(id, point)).await {
                 return Some(id);

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use super::ElementAction;
+use super::ElementOutcome;
 use super::action::{done, unfit};
 use super::aim::{Need, Obstacle, spot, visible_part};
 use super::query::Query;
 use crate::input::gesture;
-use crate::{Button, ClickMethod, Error, Method, Modifier, Outcome, Result, Selector};
+use crate::{Button, ClickMethod, Error, Method, Modifier, Result, Selector};
 
 const DRAG_TIME: Duration = Duration::from_millis(200);
 
@@ -19,7 +20,7 @@ impl ElementAction<'_> {
         button: Button,
         count: u32,
         modifiers: &[Modifier],
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let need = match method {
             ClickMethod::Auto => Need::ClickIfPlaced,
             ClickMethod::Pointer => Need::Click,
@@ -36,14 +37,18 @@ impl ElementAction<'_> {
         done(&ready.ui, ready.id, Some(method))
     }
 
-    pub(crate) async fn hover(&mut self, selector: &Selector) -> Result<Outcome> {
+    pub(crate) async fn hover(&mut self, selector: &Selector) -> Result<ElementOutcome> {
         let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Hover).await?;
         let steps = ready.point.map(gesture::hover).unwrap_or_default();
         ready.input.play(&steps, &[]).await?;
         done(&ready.ui, ready.id, Some(Method::Pointer))
     }
 
-    pub(crate) async fn drag(&mut self, selector: &Selector, onto: &Selector) -> Result<Outcome> {
+    pub(crate) async fn drag(
+        &mut self,
+        selector: &Selector,
+        onto: &Selector,
+    ) -> Result<ElementOutcome> {
         self.wait(Query::Selector(selector), Need::Present).await?;
         let (_, destination) = self.wait(Query::Selector(onto), Need::InView).await?;
         let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Click).await?;
@@ -60,7 +65,7 @@ impl ElementAction<'_> {
         done(&ready.ui, ready.id, Some(Method::Pointer))
     }
 
-    pub(crate) async fn scroll_into_view(&mut self, selector: &Selector) -> Result<Outcome> {
+    pub(crate) async fn scroll_into_view(&mut self, selector: &Selector) -> Result<ElementOutcome> {
         // Here the scrolling is the change to report.
         self.watcher.prepare_for(selector);
         self.watcher.ui_state().await?;
@@ -73,7 +78,7 @@ impl ElementAction<'_> {
         &mut self,
         selector: &Selector,
         lasts: Option<std::time::Duration>,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let (ui, id) = self.wait(Query::Selector(selector), Need::InView).await?;
         let item = ui.item(id)?;
         let area =
@@ -83,6 +88,6 @@ impl ElementAction<'_> {
         let windows = ui.windows_of(item)?;
         let capture =
             self.run.highlight.draw(&windows, windows.capture(self.run.screen(), None).await?);
-        Ok(Outcome { screenshot: Some(capture.into()), ..done(&ui, id, None)? })
+        Ok(ElementOutcome { capture: Some(capture), ..done(&ui, id, None)? })
     }
 }

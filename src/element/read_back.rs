@@ -4,12 +4,13 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
+use super::ElementOutcome;
 use super::action::done;
 use super::wait::STILL;
 use super::{ElementAction, UiState};
 use crate::a11y::Item;
-use crate::input::Recipient;
-use crate::{Delivered, ElementId, Error, ErrorCode, Method, Outcome, Result};
+use crate::session::Recipient;
+use crate::{Delivered, ElementId, Error, ErrorCode, Method, Result};
 
 /// What reading back found.
 pub(super) enum Reading {
@@ -46,7 +47,7 @@ impl ElementAction<'_> {
                 let ui = self.watcher.ui_state().await?;
                 let Some(item) = ui.view.get(id) else { return Ok(Reading::Gone) };
                 // A page that waits for the answer to a dialog cannot be read.
-                if self.run.app.pages().is_some() && ui.is_behind_dialog(item) {
+                if self.run.timing.dialog_blocks_tree && ui.is_behind_dialog(item) {
                     return Ok(Reading::Gone);
                 }
                 if is_wanted(&ui, item) {
@@ -73,14 +74,16 @@ impl ElementAction<'_> {
         method: Method,
         reading: Reading,
         wanted: &str,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         match reading {
             Reading::AsWanted(ui) => done(&ui, id, Some(method)),
-            Reading::Gone => {
-                Ok(Outcome { method: Some(method), unverified: true, ..Outcome::default() })
-            }
+            Reading::Gone => Ok(ElementOutcome {
+                method: Some(method),
+                unverified: true,
+                ..ElementOutcome::default()
+            }),
             Reading::Otherwise(ui) => {
-                self.cx.delivery.set(Delivered::All);
+                self.cx.delivery().set(Delivered::All);
                 Err(Error::timeout(format!("the element took the input, but is not {wanted}"))
                     .with_app_text([format!("it is {}", ui.item(id)?.line(None))]))
             }

@@ -9,7 +9,8 @@ use super::query::is_menu_item;
 use super::{ElementAction, UiState};
 use crate::a11y::{Direction, Item, States};
 use crate::backend::NativeAction;
-use crate::input::{Recipient, gesture};
+use crate::input::gesture;
+use crate::session::Recipient;
 use crate::{ElementId, Point, Rect, Result, Role, WindowId};
 
 /// What a notch is taken to move until that has been measured.
@@ -306,7 +307,7 @@ impl ElementAction<'_> {
         };
         let (dx, dy) = if vertical { (0, each) } else { (each, 0) };
         let (mut input, windows) =
-            self.run.lock_input(&self.cx.delivery, self.watcher.deadline).await?;
+            self.run.lock_input(self.cx.delivery(), self.watcher.deadline).await?;
         if windows.surface_at(point).map(|top| top.id)
             != ui.windows.surface_at(point).map(|top| top.id)
         {

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::ElementAction;
+use super::ElementOutcome;
 use super::action::{done, unfit};
 use super::aim::Need;
 use super::query::Query;
 use super::read_back::Reading;
 use crate::a11y::{Item, State, States};
-use crate::{Method, Outcome, Result, Role, Selector};
+use crate::{Method, Result, Role, Selector};
 
 /// How long one key gets to show that the toolkit knows it.
 const KEY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -29,7 +30,7 @@ impl ElementAction<'_> {
         &mut self,
         selector: &Selector,
         wanted: Option<bool>,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
         let is_toggle = |item: &Item<'_>| {
             item.role().is_toggle() || item.states().intersects(States::CHECKABLE | States::CHECKED)
@@ -84,7 +85,7 @@ impl ElementAction<'_> {
         &mut self,
         selector: &Selector,
         wanted: bool,
-    ) -> Result<Outcome> {
+    ) -> Result<ElementOutcome> {
         let (ui, id) = self.wait(Query::Selector(selector), Need::Present).await?;
         let expands =
             |item: &Item<'_>| item.states().intersects(States::EXPANDABLE | States::EXPANDED);

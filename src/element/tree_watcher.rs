@@ -5,11 +5,10 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
-use super::canvas::Clue;
 use super::{UiState, no_tree};
-use crate::a11y::{State, View};
+use crate::a11y::State;
 use crate::backend::Accessibility;
-use crate::session::{AppRun, Watch, WindowSet};
+use crate::session::{AppRun, Clue, Watch, WindowSet};
 use crate::{ElementId, Error, Rect, Result, Selector};
 
 /// The least time that the app gets for one answer, however near the deadline is.
@@ -19,7 +18,7 @@ const READING_OVERTIME: Duration = Duration::from_millis(1500);
 /// How long a new window's tree is waited for while other windows have theirs.
 const NEW_WINDOW_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often a wait reads what is showing afresh, since toolkits miss events.
-const DISTRUST_INTERVAL: Duration = Duration::from_secs(1);
+const INVALIDATION_INTERVAL: Duration = Duration::from_secs(1);
 /// How long several matches get to become one. Waiting longer only delays the remedy.
 pub(super) const AMBIGUITY_TIMEOUT: Duration = Duration::from_millis(500);
 
@@ -27,8 +26,8 @@ pub(super) const AMBIGUITY_TIMEOUT: Duration = Duration::from_millis(500);
 ///
 /// ```text
 /// loop {
-///     let sight = lookout.sight().await?;
-///     if holds(&sight) || !lookout.changed().await { break }
+///     let ui = watcher.ui_state().await?;
+///     if holds(&ui) || !watcher.changed().await { break }
 /// }
 /// ```
 pub(crate) struct TreeWatcher<'a> {
@@ -48,12 +47,8 @@ pub(crate) struct TreeWatcher<'a> {
 
 impl<'a> TreeWatcher<'a> {
     pub(crate) fn new(run: &'a AppRun, deadline: Instant) -> Result<Self> {
-        let accessibility = run
-            .environment
-            .desktop
-            .accessibility
-            .as_deref()
-            .unwrap_or(no_tree::Absent::in_session(run));
+        let accessibility =
+            run.desktop.accessibility.as_deref().unwrap_or(no_tree::Absent::in_session(run));
         let watch = run.watch().also(accessibility.changes());
         Ok(Self {
             run,
@@ -72,7 +67,7 @@ impl<'a> TreeWatcher<'a> {
     pub(crate) fn prepare_for(&mut self, selector: &Selector) {
         self.css.extend(self.run.answer_css(selector));
         self.needs_tree |= !selector.needs_no_tree();
-        let by_id = selector.id().and_then(|id| self.run.canvas.clue_of(id));
+        let by_id = selector.id().and_then(|id| self.run.spots.clue_of(id));
         for clue in selector.pixel_queries().into_iter().chain(by_id) {
             if !self.clues.contains(&clue) {
                 self.clues.push(clue);
@@ -93,16 +88,16 @@ impl<'a> TreeWatcher<'a> {
     /// `no_accessibility`. A frozen app is a `timeout`.
     pub(crate) async fn ui_state(&mut self) -> Result<UiState> {
         if !self.reads_pixels() {
-            return self.sight_of_tree().await;
+            return self.ui_state_of_tree().await;
         }
         let (windows, view) = match self.needs_tree {
-            true => self.sight_of_tree().await.map(|ui| (ui.windows, Some(ui.view)))?,
+            true => self.ui_state_of_tree().await.map(|ui| (ui.windows, Some(ui.view)))?,
             false => (self.run.windows(self.deadline).await?, None),
         };
         self.run.ui_state_with_spots(windows, view.as_deref(), &self.clues).await
     }
 
-    async fn sight_of_tree(&mut self) -> Result<UiState> {
+    async fn ui_state_of_tree(&mut self) -> Result<UiState> {
         loop {
             let left = self.deadline.saturating_duration_since(Instant::now()).max(self.run.lag());
             let read = self.accessibility.tree(left.max(MIN_TIMEOUT));
@@ -117,9 +112,8 @@ impl<'a> TreeWatcher<'a> {
             let ui = UiState::new(&self.run.views, tree, windows);
             let active = Some(ui.windows.active.id);
             let root = ui.windows().find(|root| root.surface() == active);
-            // A page has no tree that is late: an empty one is just that.
-            let is_page = self.run.app.pages().is_some();
-            if root.is_some_and(|root| is_page || root.descendants().next().is_some()) {
+            let is_final = !self.run.timing.tree_may_be_late;
+            if root.is_some_and(|root| is_final || root.descendants().next().is_some()) {
                 self.treeless_since = None;
                 return Ok(ui);
             }
@@ -160,7 +154,7 @@ impl<'a> TreeWatcher<'a> {
     async fn wake(&mut self, until: Instant, last_look: Instant) -> bool {
         let again = self.watch.changed(until).await;
         let now = Instant::now();
-        let interval = DISTRUST_INTERVAL + self.run.lag();
+        let interval = INVALIDATION_INTERVAL + self.run.lag();
         if again && (now >= last_look || now >= self.invalidated + interval) {
             self.accessibility.invalidate(None);
             self.invalidated = now;
@@ -230,18 +224,9 @@ impl AppRun {
     /// Has trees answer the CSS in `selector`, until the result is dropped.
     pub(crate) fn answer_css(&self, selector: &Selector) -> Vec<Arc<str>> {
         let css: Vec<Arc<str>> = selector.css().into_iter().map(Arc::from).collect();
-        if let Some(accessibility) = &self.environment.desktop.accessibility {
-            css.iter().for_each(|css| accessibility.answer_css(css));
+        if let Some(web) = self.web.as_ref().filter(|web| web.is_the_app()) {
+            css.iter().for_each(|css| web.answer_css(css));
         }
         css
-    }
-
-    /// The view, if the app has a tree and gives it within `budget`. For reports that can do
-    /// without; the reading goes on in the background.
-    pub(crate) async fn try_tree(&self, budget: Duration) -> Option<Arc<View>> {
-        let accessibility = self.environment.desktop.accessibility.as_ref()?;
-        let read = accessibility.tree(budget / 2 + self.lag());
-        let tree = timeout(budget + self.lag(), read).await.ok()?.ok()?;
-        (!tree.roots.is_empty()).then(|| self.views.whole(tree).0)
     }
 }

@@ -1,67 +1,13 @@
 //! The tree and the windows at one moment, and which windows a selector searches.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use tokio::time::Instant;
 
 use crate::a11y::{Gap, Item, Matches, Tree, View, best_selector};
 use crate::backend::SurfaceKind;
-use crate::runtime::lock;
-use crate::session::WindowSet;
+use crate::session::{Views, WindowSet};
 use crate::{Element, ElementId, Error, Result, Selector};
-
-/// The views of the latest tree, each computed once.
-#[derive(Default)]
-pub(crate) struct Views(Mutex<Option<Cached>>);
-
-struct Cached {
-    whole: Arc<View>,
-    since: Instant,
-    /// The view before this one, and when that was first seen.
-    earlier: Option<(Arc<View>, Instant)>,
-    parts: Vec<(Vec<ElementId>, Arc<View>)>,
-}
-
-impl Views {
-    /// The view of `tree`, and when that tree was first seen.
-    pub(crate) fn whole(&self, tree: Arc<Tree>) -> (Arc<View>, Instant) {
-        let mut cached = lock(&self.0);
-        let earlier = cached.take_if(|cached| !Arc::ptr_eq(cached.whole.tree(), &tree));
-        let cached = cached.get_or_insert_with(|| Cached {
-            whole: Arc::new(View::new(tree)),
-            since: Instant::now(),
-            earlier: earlier.map(|earlier| (earlier.whole, earlier.since)),
-            parts: Vec::new(),
-        });
-        (cached.whole.clone(), cached.since)
-    }
-
-    /// The view of the tree that was read last, which may be out of date.
-    pub(crate) fn latest(&self) -> Option<Arc<View>> {
-        lock(&self.0).as_ref().map(|cached| cached.whole.clone())
-    }
-
-    pub(crate) fn is_newer_than(&self, moment: Instant) -> bool {
-        lock(&self.0).as_ref().is_some_and(|cached| cached.since > moment)
-    }
-
-    fn part(&self, whole: &Arc<View>, roots: Vec<ElementId>) -> Arc<View> {
-        if roots == whole.tree().roots {
-            return whole.clone();
-        }
-        let mut cached = lock(&self.0);
-        let mut parts =
-            cached.as_mut().filter(|c| Arc::ptr_eq(&c.whole, whole)).map(|c| &mut c.parts);
-        if let Some((_, view)) = parts.iter().flat_map(|p| p.iter()).find(|(of, _)| *of == roots) {
-            return view.clone();
-        }
-        let view = Arc::new(View::of_windows(whole.tree().clone(), &roots));
-        if let Some(parts) = &mut parts {
-            parts.push((roots, view.clone()));
-        }
-        view
-    }
-}
 
 /// How near to hand a window is. A selector takes its matches from the nearest that has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +36,7 @@ pub(crate) struct UiState {
 impl UiState {
     pub(crate) fn new(views: &Views, tree: Arc<Tree>, windows: WindowSet) -> Self {
         let (view, since) = views.whole(tree);
-        let earlier = lock(&views.0).as_ref().and_then(|cached| cached.earlier.clone());
+        let earlier = views.earlier();
         let mut ui = Self { view, windows, since, hints: Vec::new(), earlier, groups: Vec::new() };
         for reach in [Reach::Active, Reach::Other, Reach::BehindDialog] {
             let roots = ui.roots(reach);

@@ -13,7 +13,7 @@ use super::tree_watcher::AMBIGUITY_TIMEOUT;
 use super::{ElementAction, UiState};
 use crate::a11y::Item;
 use crate::backend::NativeAction;
-use crate::input::{InputGuard, Recipient};
+use crate::session::{InputGuard, Recipient};
 use crate::{ElementId, Point, Rect, Result, Role};
 
 /// How long an element has to keep its place, and how long once it has been seen to move.

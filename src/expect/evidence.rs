@@ -100,7 +100,7 @@ impl Reporter {
             let (lines, _) = logs.last(cursor, REPORTED_LINES, is_apps);
             error = error.with_last_log(lines.iter().map(|line| redact(&line.brief())).collect());
         }
-        let attachments = error.take_attachments();
+        let attachments = error.take_attachments::<Attachments>();
         let error = error.described_as(call);
         match self.save(redact(&format!("{error}\n")), attachments).await {
             Ok(Some(folder)) => error.with_evidence(folder),
@@ -115,7 +115,7 @@ impl Reporter {
             Destination::Nowhere => None,
             _ => Some(Evidence::gather(&self.session).await),
         };
-        let backend = self.session.settings.desktop.backend;
+        let backend = self.session.settings.backend.desktop.backend;
         compute(move || {
             let base = self.destination.folder(backend);
             let folder = base.and_then(|base| base.map(|base| reserve(&base, &report)).transpose());
@@ -226,7 +226,7 @@ pub(crate) fn report_panic(session: &Arc<SessionState>) {
     let (true, Ok(runtime)) = (is_wanted, runtime::handle()) else { return };
     let (done, waiting) = std::sync::mpsc::channel();
     runtime.spawn(async move {
-        let backend = session.settings.desktop.backend;
+        let backend = session.settings.backend.desktop.backend;
         let evidence = Evidence::gather(&session).await;
         let write = move || {
             let Ok(Some(base)) = destination.folder(backend) else { return Ok(Vec::new()) };

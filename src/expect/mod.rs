@@ -25,7 +25,7 @@ use serde_json::Value;
 pub(crate) use self::claim::all_claims;
 use self::claim::{Claim, Expectation, Expected, Nothing};
 pub use self::element::ExpectText;
-pub(crate) use self::evidence::{Attachments, Destination, Reporter, report_panic};
+pub(crate) use self::evidence::{Destination, Reporter, report_panic};
 pub use self::outline::ExpectOutlineFile;
 use self::output::ExpectExit;
 pub use self::output::ExpectLog;

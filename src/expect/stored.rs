@@ -74,7 +74,7 @@ impl Stored {
     /// Reads the baseline. One that is missing and may not be written fails the expectation.
     pub(super) async fn open(&self, check: &Check<'_>, extension: &str) -> Result<Baseline> {
         let name = self.name.strip_suffix(&format!(".{extension}")).unwrap_or(&self.name);
-        let variant = check.cx.session.settings.desktop.variant();
+        let variant = check.cx.session.settings.backend.desktop.variant();
         let path = self.folder()?.join(format!("{name}.{variant}.{extension}"));
         let update = env::UPDATE_SNAPSHOTS.unless(self.update.map(Switch))?;
         let updating = check.wanted && update.is_some_and(|Switch(on)| on);

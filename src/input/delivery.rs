@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use tokio::sync::watch;
 
 use super::gesture::GestureStep;
-use crate::backend::InputEvent;
+use crate::input::InputEvent;
 use crate::{Delivered, Point};
 
 /// How much of one call's input has been sent, and where its first gesture began and ended.
@@ -25,7 +25,7 @@ impl Delivery {
         self.path.get().cloned().unwrap_or_default()
     }
 
-    pub(super) fn note_path(&self, steps: &[GestureStep]) {
+    pub(crate) fn note_path(&self, steps: &[GestureStep]) {
         let mut moves = steps.iter().filter_map(|step| match step {
             GestureStep::Send(InputEvent::Move(to)) => Some(*to),
             _ => None,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Button;
 use crate::Point;
-use crate::backend::InputEvent;
+use crate::input::InputEvent;
 
 const DRAG_INTERVAL: Duration = Duration::from_millis(12);
 const MIN_DRAG_MOVES: u32 = 10;

@@ -1,16 +1,16 @@
-//! Keys, gesture plans and the player that sends them.
+//! Keys, raw events and the plans of gestures.
 
 mod delivery;
+mod event;
 pub(crate) mod gesture;
 mod key_names;
 pub(crate) mod keys;
-mod path;
-mod player;
+pub(crate) mod path;
 
 pub(crate) use delivery::Delivery;
+pub(crate) use event::{InputEvent, KeyCode, Keystroke};
 pub use path::Interaction;
 pub(crate) use path::Trail;
-pub(crate) use player::{InputGuard, Recipient};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub(crate) use xkeysym::Keysym;

@@ -10,7 +10,7 @@ use crate::runtime::lock;
 use crate::{Point, Size};
 
 /// The time between two points of a path.
-pub(super) const INTERVAL: Duration = Duration::from_millis(12);
+pub(crate) const INTERVAL: Duration = Duration::from_millis(12);
 /// How far the control point lies beside the straight line, as a share of its length.
 const BEND: f64 = 0.2;
 
@@ -33,11 +33,11 @@ pub(crate) struct Trail(Mutex<Option<Point>>);
 
 impl Trail {
     /// A pointer that has not moved yet rests in the bottom right corner.
-    pub(super) fn last(&self, display: Size) -> Point {
+    pub(crate) fn last(&self, display: Size) -> Point {
         lock(&self.0).unwrap_or_else(|| far_corner(display))
     }
 
-    pub(super) fn moved_to(&self, point: Point) {
+    pub(crate) fn moved_to(&self, point: Point) {
         *lock(&self.0) = Some(point);
     }
 }
@@ -49,7 +49,7 @@ fn far_corner(display: Size) -> Point {
 
 /// The points after `from`, one for each [`INTERVAL`], of which the last is `to`.
 /// The same ends give the same path, so that a run can be repeated.
-pub(super) fn curve(from: Point, to: Point, display: Size) -> Vec<Point> {
+pub(crate) fn curve(from: Point, to: Point, display: Size) -> Vec<Point> {
     if from == to {
         return Vec::new();
     }

@@ -17,7 +17,7 @@ impl Launch {
         let hint =
             hint.into_iter().filter_map(|(key, it)| Some((key.to_owned(), json!(it.as_ref()?))));
         // A test of a desktop app runs on whichever display its runner chooses.
-        let is_desktop = matches!(backend, Backend::X11 | Backend::Wayland | Backend::Windows);
+        let is_desktop = backend.is_desktop();
         let arguments = [
             ("run", json!(run)),
             ("cwd", json!(cwd.to_string_lossy())),

@@ -5,25 +5,19 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use super::{Launch, WindowHint};
-use crate::backend::DesktopSpec;
-use crate::backend::android::AndroidSpec;
-use crate::backend::browser::BrowserSpec;
+use crate::backend::{self, Request, Selection};
 use crate::expect::Destination;
 use crate::name::check_name;
 use crate::process::{AppSpec, Home};
-use crate::session::Attach;
 use crate::text::quote;
-use crate::{AuditLog, Backend, Error, Interaction, Result, Sandbox, Session, env, op};
+use crate::{AuditLog, Error, Interaction, Result, Session, env, op};
 
 /// A checked [`Launch`], with every default filled in.
 pub(crate) struct Settings {
     pub name: String,
     pub app: AppSpec,
     pub build: Option<String>,
-    pub desktop: DesktopSpec,
-    pub browser: Option<BrowserSpec>,
-    pub android: Option<AndroidSpec>,
-    pub attach: Option<Attach>,
+    pub backend: Selection,
     pub hint: WindowHint,
     pub timeout: Option<Duration>,
     pub dwell: Duration,
@@ -36,67 +30,60 @@ pub(crate) struct Settings {
 }
 
 impl Launch {
-    /// Takes out the window to attach to, if there is one. Nothing of a launch goes with it.
-    fn take_window(&mut self) -> Result<Option<Attach>> {
-        let target = self.web.attach.as_deref().filter(|_| self.backend != Some(Backend::Browser));
-        let Some(window) = target.map(Attach::parse).transpose()?.flatten() else {
-            return Ok(None);
-        };
-        if matches!(self.backend, Some(Backend::Wayland | Backend::Android)) {
-            return Err(Error::unsupported("attach needs an X display, which Xwayland is too"));
-        }
-        let given = [
-            ("run", self.argv != [""]),
-            ("build", self.build.is_some()),
-            ("env", !self.env.is_empty()),
-            ("sandbox", self.sandbox.is_some_and(|level| level != Sandbox::Off)),
-            ("readable", !self.readable.is_empty()),
-            ("writable", !self.writable.is_empty()),
-            ("home", self.home.is_some()),
-            ("window_hint", self.hint.title.is_some() || self.hint.class.is_some()),
-            ("size", self.size.is_some()),
-            ("scale", self.scale.is_some()),
-            ("theme", self.theme.is_some()),
-            ("locale", self.locale.is_some()),
-            ("headed", self.web.headed),
-            ("profile", self.web.profile.is_some()),
-            ("web", self.web.embedded),
-        ];
-        if let Some((name, _)) = given.iter().find(|(_, is_given)| *is_given) {
-            let message = format!("{name} is for an app that glass launches, not for attach");
-            return Err(Error::invalid_input(message));
-        }
-        Sandbox::resolve(Some(Sandbox::Off))
-            .map_err(|error| error.context("an app that glass attaches to has no sandbox"))?;
-        (self.web.attach, self.sandbox) = (None, Some(Sandbox::Off));
-        self.backend.get_or_insert_default();
-        self.argv.clear();
-        Ok(Some(window))
-    }
-
     pub(super) fn resolve(mut self, overrides: env::Overrides) -> Result<Session> {
         check_name("session", &self.name)?;
         self.check_strings()?;
-        let attach = self.take_window()?;
         let cwd = existing("cwd", Path::new("."), self.cwd.as_deref().unwrap_or(Path::new(".")))?;
         if !cwd.is_dir() {
             return Err(Error::invalid_input(format!("cwd {cwd:?} is not a folder")));
         }
         // A build may be what creates a path.
+        let has_build = self.build.is_some();
         let resolve = |what, paths: &[PathBuf]| -> Result<Vec<_>> {
-            let one = |path: &PathBuf| match self.build {
-                Some(_) => Ok(cwd.join(path)),
-                None => existing(what, &cwd, path),
+            let one = |path: &PathBuf| match has_build {
+                true => Ok(cwd.join(path)),
+                false => existing(what, &cwd, path),
             };
             paths.iter().map(one).collect()
         };
-        let implied = self.web.imply_browser(&self.argv).then_some(Backend::Browser);
-        let implied =
-            implied.or(AndroidSpec::is_implied_by(&self.argv).then_some(Backend::Android));
-        let desktop = DesktopSpec::resolve(self.backend.or(implied), self.size, self.a11y)?
-            .with_looks(self.scale, self.theme, self.locale.as_deref())?;
-        let recipe = self.recipe(&cwd, desktop.backend);
-        let launch_only = [
+        let backend = backend::select(&self.request(&cwd))?;
+        if backend.attached_to.is_some() {
+            (self.web.attach, self.sandbox) = (None, Some(backend.sandbox));
+            self.argv.clear();
+        }
+        let recipe = self.recipe(&cwd, backend.desktop.backend);
+        let app = AppSpec {
+            readable: resolve("readable", &self.readable)?,
+            writable: resolve("writable", &self.writable)?,
+            home: if backend.starts_process {
+                home(&cwd, self.home.as_deref())?
+            } else {
+                Home::Inherited
+            },
+            argv: self.argv,
+            cwd,
+            inherited: self.inherited.unwrap_or_else(|| std::env::vars_os().collect()),
+            env: self.env,
+            sandbox: backend.sandbox,
+        };
+        Ok(Session::new(Settings {
+            name: self.name,
+            app,
+            build: self.build.filter(|command| !command.trim().is_empty()),
+            backend,
+            hint: self.hint,
+            interaction: self.interaction,
+            timeout: self.timeout.map(op::check_timeout).transpose()?,
+            dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
+            audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
+            evidence: self.evidence,
+            overrides,
+            recipe,
+        }))
+    }
+
+    fn request<'a>(&'a self, cwd: &'a Path) -> Request<'a> {
+        let settings = [
             ("build", self.build.is_some()),
             ("env", !self.env.is_empty()),
             ("sandbox", self.sandbox.is_some()),
@@ -108,46 +95,21 @@ impl Launch {
             ("theme", self.theme.is_some()),
             ("locale", self.locale.is_some()),
         ];
-        let android = (desktop.backend == Backend::Android).then(|| {
-            // A build gets the variables.
-            let applies = |name| {
-                matches!(name, "build" | "sandbox") || (name == "env" && self.build.is_some())
-            };
-            let foreign = launch_only.into_iter().filter(|(name, _)| !applies(*name));
-            let foreign: Vec<_> = foreign.chain([("web", self.web.embedded)]).collect();
-            AndroidSpec::resolve(&self.argv, &cwd, Sandbox::resolve(self.sandbox)?, &foreign)
-        });
-        let android = android.transpose()?;
-        let is_launched = attach.is_none() && android.is_none() && self.web.attach.is_none();
-        let browser =
-            BrowserSpec::resolve(desktop.backend, self.web, &self.argv, &cwd, &launch_only)?;
-        let app = AppSpec {
-            readable: resolve("readable", &self.readable)?,
-            writable: resolve("writable", &self.writable)?,
-            home: if is_launched { home(&cwd, self.home.as_deref())? } else { Home::Inherited },
-            argv: self.argv,
+        let given = settings.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
+        Request {
+            backend: self.backend,
+            argv: &self.argv,
             cwd,
-            inherited: self.inherited.unwrap_or_else(|| std::env::vars_os().collect()),
-            env: self.env,
-            sandbox: Sandbox::resolve(self.sandbox)?,
-        };
-        Ok(Session::new(Settings {
-            name: self.name,
-            app,
-            build: self.build.filter(|command| !command.trim().is_empty()),
-            desktop,
-            browser,
-            android,
-            attach,
-            hint: self.hint,
-            interaction: self.interaction,
-            timeout: self.timeout.map(op::check_timeout).transpose()?,
-            dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
-            audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
-            evidence: self.evidence,
-            overrides,
-            recipe,
-        }))
+            sandbox: self.sandbox,
+            web: &self.web,
+            size: self.size,
+            scale: self.scale,
+            theme: self.theme,
+            locale: self.locale.as_deref(),
+            accessibility: self.a11y,
+            process_settings: given.collect(),
+            has_hint: self.hint.is_given(),
+        }
     }
 
     fn check_strings(&self) -> Result<()> {

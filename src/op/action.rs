@@ -2,23 +2,20 @@
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout};
 
 use super::{Context, TakeSnapshot};
+use crate::element::{ActionContext, ElementAction, ElementOutcome};
+use crate::input::Delivery;
 use crate::session::{AppRun, Before, Stillness};
+use crate::timing::{ANSWER_TIMEOUT, SETTLE_QUIET, SETTLE_TIMEOUT};
 use crate::{
-    Changes, Delivered, Element, Error, ErrorCode, Exit, Page, Rect, Reply, Result, Screenshot,
-    Snapshot,
+    Changes, Delivered, Element, Error, ErrorCode, Exit, Method, Page, Rect, Reply, Result,
+    Screenshot, Snapshot,
 };
-
-/// How long the app gets to handle an action's input before it counts as not responding.
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
-pub(super) const SETTLE_QUIET: Duration = Duration::from_millis(100);
-pub(super) const SETTLE_TIMEOUT: Duration = Duration::from_secs(2);
-/// The longest that looking at an action's effects takes.
-pub(super) const OBSERVATION_TIME: Duration = Duration::from_secs(6);
 
 /// What an action waits for and reports once its input is sent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -34,21 +31,6 @@ pub enum Observe {
     /// Only waits for the app to take the input.
     #[default]
     None,
-}
-
-/// How an action reached its element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Method {
-    /// With the real pointer.
-    Pointer,
-    /// With real keys.
-    Keyboard,
-    /// With real keys that pasted the text.
-    Paste,
-    /// Through the accessibility interface.
-    Accessibility,
 }
 
 /// What came of an action.
@@ -87,7 +69,59 @@ pub struct Outcome {
     pub(crate) last_lines: Vec<String>,
 }
 
+#[async_trait]
+impl ActionContext for Context<'_> {
+    fn delivery(&self) -> &Delivery {
+        &self.delivery
+    }
+
+    fn timeout(&self) -> Duration {
+        self.timeout
+    }
+
+    fn deadline(&self) -> Instant {
+        self.deadline
+    }
+
+    fn dwell(&self) -> Duration {
+        self.session.settings.dwell
+    }
+
+    fn set_secret(&self, is_secret: bool) {
+        self.set_secret(is_secret);
+    }
+
+    async fn before(&self, run: &AppRun) -> Result<Option<Before>> {
+        if run.look().await?.is_some() && self.options.observe == Observe::Changes {
+            run.uncovered_windows(self.deadline).await?;
+        }
+        run.app.flush_output().await;
+        let cursor = run.logs.range().end;
+        self.session.set_action_cursor(cursor);
+        run.highlight.clear();
+        run.web.iter().for_each(|browser| browser.begin_action());
+        let before = match self.options.observe {
+            Observe::Changes | Observe::Snapshot => Some(Before::take(run, cursor).await?),
+            _ => None,
+        };
+        self.call_recorder.before(run, before.as_ref()).await;
+        Ok(before)
+    }
+}
+
 impl Context<'_> {
+    /// Observes the effects of an element action that worked.
+    pub(crate) async fn finish(
+        &self,
+        run: &AppRun,
+        action: ElementAction<'_>,
+        ElementOutcome { element, method, unverified, capture }: ElementOutcome,
+    ) -> Result<Outcome> {
+        let screenshot = capture.map(Into::into);
+        let outcome = Outcome { element, method, unverified, screenshot, ..Outcome::default() };
+        self.after(run, action.into_before().await?, outcome).await
+    }
+
     /// Performs an action, and observes its effects as the caller asked.
     pub(crate) async fn act(
         &self,
@@ -98,23 +132,6 @@ impl Context<'_> {
         let outcome = perform.await?;
         self.delivery.set(Delivered::All);
         self.after(run, before, outcome).await
-    }
-
-    pub(crate) async fn before(&self, run: &AppRun) -> Result<Option<Before>> {
-        if run.look().await?.is_some() && self.options.observe == Observe::Changes {
-            run.uncovered_windows(self.deadline).await?;
-        }
-        run.app.flush_output().await;
-        let cursor = run.logs.range().end;
-        self.session.set_action_cursor(cursor);
-        run.highlight.clear();
-        run.app.browser.iter().for_each(|browser| browser.begin_action());
-        let before = match self.options.observe {
-            Observe::Changes | Observe::Snapshot => Some(Before::take(run, cursor).await?),
-            _ => None,
-        };
-        self.call_recorder.before(run, before.as_ref()).await;
-        Ok(before)
     }
 
     pub(crate) async fn after(
@@ -139,7 +156,7 @@ impl Context<'_> {
         if let Some(before) = before.filter(|_| outcome.snapshot.is_none()) {
             outcome.changes = Some(before.changes(run, responds).await?);
         }
-        if let Some(browser) = &run.app.browser {
+        if let Some(browser) = &run.web {
             outcome.page = browser.news().await?.or(outcome.page);
             outcome.navigating = browser.is_between_documents();
         }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Context, Kind, Operation, Step, catalog};
+use crate::element::ActionContext;
 use crate::text::quote;
 use crate::{Call, Delivered, Error, ErrorCode, Observe, Outcome, Reply, Result, Session};
 

@@ -32,7 +32,7 @@ pub(super) struct ClipboardSet {
 }
 
 fn clipboard(run: &AppRun) -> Result<Arc<dyn Clipboard>> {
-    let clipboard = run.environment.desktop.display.clipboard.clone();
+    let clipboard = run.desktop.display.clipboard.clone();
     clipboard.ok_or_else(|| Error::unsupported("this backend has no clipboard"))
 }
 

@@ -12,25 +12,13 @@ use super::pointer::check_click_count;
 use super::screenshot::picture;
 use super::target::{Subject, Target};
 use super::{Context, Kind, Operation};
+use crate::ClickMethod;
+use crate::element::ElementOutcome;
 use crate::element::{ElementAction, menu_path};
 use crate::input::keys;
 use crate::record::Content;
 use crate::text::quote;
 use crate::{Button, Error, Modifier, Outcome, Reply, Result, Screenshot, Selector};
-
-/// How a click reaches an element.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum ClickMethod {
-    /// The real pointer, unless the toolkit does not say where the element is.
-    #[default]
-    Auto,
-    /// The real pointer.
-    Pointer,
-    /// The element's own action, as a screen reader would ask for it.
-    Accessibility,
-}
 
 /// Click an element once it is unique, visible, enabled, still and uncovered; scrolls to it.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -132,7 +120,7 @@ impl Operation for ClickElement {
         };
         let (button, count) = (self.button.unwrap_or_default(), check_click_count(self.count)?);
         let outcome = action.click(&selector, method, button, count, &self.modifiers).await;
-        action.finish(outcome).await
+        cx.finish(&run, action, outcome?).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -159,7 +147,7 @@ impl Operation for SetValue {
     }
 
     fn overtime(&self) -> Duration {
-        super::action::OBSERVATION_TIME + typing_time(self.text.chars().count())
+        crate::timing::OBSERVATION_TIME + typing_time(self.text.chars().count())
     }
 
     fn content(&self) -> Option<Content> {
@@ -180,7 +168,7 @@ impl Operation for SetValue {
         let (run, selector) = (cx.session.app_run()?, self.subject.selector()?);
         let mut action = ElementAction::new(cx, &run, self.subject.revision())?;
         let outcome = action.fill(&selector, &self.text).await;
-        action.finish(outcome).await
+        cx.finish(&run, action, outcome?).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -238,7 +226,7 @@ impl Act {
         menu_path(self.value("a path such as File > Save As")?)
     }
 
-    async fn perform(&self, action: &mut ElementAction<'_>) -> Result<Outcome> {
+    async fn perform(&self, action: &mut ElementAction<'_>) -> Result<ElementOutcome> {
         let selector = || self.subject.selector();
         match self.op {
             Verb::Hover => action.hover(&selector()?).await,
@@ -307,7 +295,7 @@ impl Operation for Act {
         let run = cx.session.app_run()?;
         let mut action = ElementAction::new(cx, &run, self.subject.revision())?;
         let outcome = self.perform(&mut action).await;
-        Ok(Acted { outcome: action.finish(outcome).await?, text: None })
+        Ok(Acted { outcome: cx.finish(&run, action, outcome?).await?, text: None })
     }
 
     async fn reply(&self, mut acted: Acted) -> Result<Reply> {

@@ -75,7 +75,7 @@ async fn perform<O: Operation>(
     options: Options,
 ) -> Result<O::Output> {
     let began = Instant::now();
-    let lag = session.settings.desktop.backend.lag().saturating_mul(op.calls());
+    let lag = session.settings.backend.timing.lag.saturating_mul(op.calls());
     let limit = options.timeout.unwrap_or_else(|| op.timeout() + lag * LOOKS_IN_TIME);
     let delivery = Delivery::new();
     let cx = Context {
@@ -100,7 +100,7 @@ async fn perform<O: Operation>(
     let mut record = Record::reserve(op, &cx).map_err(annotate)?;
     cx.call_recorder.open(op, options).await;
     let mut announcement = Announcement::of(op, &cx);
-    let run = session.app_run().ok().filter(|run| run.app.pages().is_some());
+    let run = session.app_run().ok();
     let _css = run.and_then(|run| Some(run.answer_css(&op.target()?.parse().ok()?)));
     let stops = session.stops();
     let overtime = op.overtime() + lag * LOOKS_IN_OVERTIME;

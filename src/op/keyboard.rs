@@ -45,7 +45,7 @@ async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> R
     if let Some(selector) = Target::check(target)? {
         let mut action = ElementAction::new(cx, &run, selector.expected_revision())?;
         let outcome = action.press(selector, chords).await;
-        return action.finish(outcome).await;
+        return cx.finish(&run, action, outcome?).await;
     }
     let perform = async {
         let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
@@ -65,7 +65,7 @@ async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> R
 /// Tells the records whether these keys could reach a password field, or go to no field at all.
 async fn note_recipient(cx: &Context<'_>, run: &AppRun, chords: &[Chord]) {
     let max_wait = Duration::from_secs(1) + run.lag();
-    let tree = match &run.environment.desktop.accessibility {
+    let tree = match &run.desktop.accessibility {
         Some(app) => match tokio::time::timeout(max_wait, app.tree(max_wait)).await {
             Ok(Ok(tree)) => tree,
             _ => return cx.set_secret(true),

@@ -114,9 +114,9 @@ impl Start {
         let texts = |paths: &[PathBuf]| paths.iter().map(|p| p.display().to_string()).collect();
         Self {
             run: app.argv.iter().map(|arg| arg.to_string_lossy().into_owned()).collect(),
-            attach: settings.attach.as_ref().map(ToString::to_string),
+            attach: settings.backend.attached_to.clone(),
             build: settings.build.clone(),
-            backend: settings.desktop.backend,
+            backend: settings.backend.desktop.backend,
             sandbox: app.sandbox,
             readable: texts(&app.readable),
             writable: texts(&app.writable),

@@ -80,12 +80,11 @@ use crate::{
 
 /// What operations give back, and the values that they take.
 pub(crate) mod types {
-    pub use super::action::{Method, Observe, Outcome};
+    pub use super::action::{Observe, Outcome};
     pub use super::batch::BatchOutcome;
     pub use super::catalog::Tool;
     pub use super::compare::{Comparison, RegionMatch, Until};
     pub use super::data::Data;
-    pub use super::element::ClickMethod;
     pub use super::element_read::{Condition, ElementMatch};
     pub use super::inspect::Picked;
     pub use super::inspect::{OcrText, Stack};
@@ -153,7 +152,7 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
     /// How far past its timeout it may run, to send input or to describe what it last saw.
     fn overtime(&self) -> Duration {
         match Self::KIND {
-            Kind::Action | Kind::Batch => action::OBSERVATION_TIME,
+            Kind::Action | Kind::Batch => crate::timing::OBSERVATION_TIME,
             _ => Duration::from_secs(2),
         }
     }

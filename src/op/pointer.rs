@@ -6,10 +6,10 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::OBSERVATION_TIME;
 use super::{Context, Kind, Operation};
 use crate::input::gesture::{self, GestureStep};
 use crate::session::WindowSet;
+use crate::timing::OBSERVATION_TIME;
 use crate::{Button, Call, Error, Modifier, Outcome, Point, Reply, Result, Session, Size};
 
 const MAX_CLICKS: u32 = 100;
@@ -249,7 +249,7 @@ impl Operation for Gesture {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        let (run, backend) = (cx.session.app_run()?, cx.session.settings.desktop.backend);
+        let (run, backend) = (cx.session.app_run()?, cx.session.settings.backend.desktop.backend);
         let touch = run.touch().ok_or_else(|| {
             Error::unsupported(format!(
                 "{backend} has no touch input; use drag, or scroll with ctrl held to zoom"

@@ -6,10 +6,10 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::action::{SETTLE_QUIET, SETTLE_TIMEOUT};
 use super::screenshot::{check_region, picture};
 use super::{Context, DEFAULT_TIMEOUT, Kind, Operation};
 use crate::session::{Stability, Stillness};
+use crate::timing::{SETTLE_QUIET, SETTLE_TIMEOUT};
 use crate::{Call, Error, Rect, Reply, Result, Screenshot, Session};
 
 pub(super) const DEFAULT_QUIET: Duration = Duration::from_millis(200);

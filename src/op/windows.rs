@@ -108,7 +108,7 @@ impl ArrangeWindow {
                     let message = format!("({bounds}) is off the {display} display");
                     return Err(Error::invalid_input(message));
                 }
-                run.screen().place(window.id, bounds).await?;
+                run.placement()?.place(window.id, bounds).await?;
             }
         }
         Ok(Outcome::default())
@@ -117,7 +117,7 @@ impl ArrangeWindow {
 
 /// Waits for another session's gesture to end, since this takes the keyboard from it.
 async fn select(run: &AppRun, window: WindowId) -> Result<()> {
-    let _turn = run.environment.desktop.display.input.reserve().await?;
+    let _turn = run.desktop.display.lock_shared_input().await?;
     run.select(window).await
 }
 

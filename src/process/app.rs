@@ -6,7 +6,7 @@ use tokio::sync::watch;
 
 use super::Exit;
 use super::output::Output;
-use super::platform::{self, Family, KILLED};
+use super::platform::{Family, KILLED};
 use crate::runtime;
 
 /// One thread's calls, the innermost first.
@@ -83,11 +83,6 @@ impl App {
     /// An app that has input to read is busy, however loaded the machine is.
     pub(crate) fn is_busy(&self) -> bool {
         self.family.is_busy()
-    }
-
-    /// The names of the libraries and other files that its process `pid` has loaded.
-    pub(crate) fn loaded_files(&self, pid: u32) -> Vec<String> {
-        platform::loaded_files(pid)
     }
 
     /// Returns once everything that the app has written so far is in the logs.

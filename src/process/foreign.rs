@@ -36,8 +36,4 @@ impl Foreign {
     pub(crate) fn is_busy(&self) -> bool {
         platform::is_busy(self.pid)
     }
-
-    pub(crate) fn loaded_files(&self) -> Vec<String> {
-        platform::loaded_files(self.pid)
-    }
 }

@@ -5,7 +5,6 @@
 
 mod app;
 mod command;
-mod exit;
 mod foreign;
 mod launch;
 mod level;
@@ -30,7 +29,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::app::{App, Thread};
-pub use self::exit::Exit;
 pub(crate) use self::foreign::Foreign;
 pub use self::level::Sandbox;
 #[cfg(target_os = "linux")]
@@ -42,7 +40,7 @@ pub(crate) use self::linux::{is_busy, is_stopped};
 #[cfg(target_os = "macos")]
 use self::macos as platform;
 pub(crate) use self::packages::Package;
-pub(crate) use self::platform::{disk, is_root, run_unowned};
+pub(crate) use self::platform::{disk, is_root, loaded_files, run_unowned};
 pub(crate) use self::scope::Scope;
 pub(crate) use self::secrets::is_secret;
 pub(crate) use self::tool::Tool;
@@ -50,6 +48,7 @@ pub(crate) use self::tool::Tool;
 use self::windows as platform;
 #[cfg(windows)]
 pub(crate) use self::windows::security;
+use crate::Exit;
 
 /// What an app needs to reach one of its session's services.
 #[derive(Clone, Debug, Default)]

@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use futures_util::future::BoxFuture;
+
 use super::platform::Open;
 use super::{Sandbox, disk};
 use crate::runtime::{self, lock};
@@ -15,6 +17,7 @@ pub(crate) struct Scope {
     /// `None` once closed. Dropping it ends the processes and removes the folder.
     pub(super) open: Arc<Mutex<Option<Open>>>,
     pub(super) sandbox: Sandbox,
+    shutdowns: Mutex<Vec<BoxFuture<'static, ()>>>,
     #[cfg(target_os = "linux")]
     pub(super) mechanism: super::platform::Mechanism,
 }
@@ -32,6 +35,7 @@ impl Scope {
             dir: open.dir.clone(),
             open: Arc::new(Mutex::new(Some(open))),
             sandbox,
+            shutdowns: Mutex::default(),
             #[cfg(target_os = "linux")]
             mechanism: Default::default(),
         };
@@ -70,8 +74,16 @@ impl Scope {
         false
     }
 
+    /// Has `close` first run `shutdown`, for a service that needs to clear up after itself.
+    #[cfg(feature = "android")]
+    pub(crate) fn before_close(&self, shutdown: impl Future<Output = ()> + Send + 'static) {
+        lock(&self.shutdowns).push(Box::pin(shutdown));
+    }
+
     /// Ends every process and removes the folder. Dropping the scope does the same.
     pub(crate) async fn close(&self) {
+        let shutdowns = std::mem::take(&mut *lock(&self.shutdowns));
+        futures_util::future::join_all(shutdowns).await;
         let open = self.open.clone();
         match runtime::handle() {
             Ok(runtime) => drop(runtime.spawn_blocking(move || *lock(&open) = None).await),

@@ -2,6 +2,7 @@
 
 mod pace;
 mod ready;
+mod stop;
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -10,43 +11,45 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
-pub(super) use self::ready::is_wanted;
 use super::debounce::Debounce;
-use super::environment::Environment;
-use super::hand_off::HandOffProcess;
-use super::settle::Watch;
-use super::subject::Subject;
 use super::window_set::{Recency, WindowSet};
-use crate::backend::{Screen, Surface, Touch};
-use crate::element::{Canvas, Highlight, Views};
-use crate::input::{Delivery, Recipient};
+use super::{Highlight, Recipient, SessionState, Spots, Views, Watch};
+use crate::a11y::View;
+use crate::backend::web::Web;
+use crate::backend::{App, Desktop, Origin, Placement, Running, Screen, Surface, Touch};
+use crate::input::{Delivery, Trail};
 use crate::logs::Logs;
-use crate::process::Scope;
+use crate::process::{self, Scope};
 use crate::runtime::lock;
-use crate::{Backend, Error, Exit, Result, WindowId};
+use crate::timing::{IDLE_TIMEOUT, Timing};
+use crate::{Error, Exit, Result, WindowId};
 
-/// How long to wait for an app that can only be watched, not asked, to go idle.
-const IDLE_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often to look at what an exited launcher has left running.
 const SURVIVOR_INTERVAL: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 15;
 /// How many lines from the end a traceback may begin and still count as why the app ended.
 const TRACEBACK_REACH: u64 = 300;
 
-/// A launched app.
+/// One run of the app, from its launch or attachment until it is stopped or replaced.
 pub(crate) struct AppRun {
-    pub environment: Arc<Environment>,
-    pub app: Subject,
+    pub app: Arc<dyn App>,
+    pub desktop: Desktop,
+    pub web: Option<Arc<dyn Web>>,
+    /// See [`Running::processes`].
+    pub processes: Option<Arc<process::App>>,
+    pub timing: Timing,
+    origin: Origin,
+    /// Set if the pointer moves as a person's does.
+    trail: Option<Arc<Trail>>,
     pub logs: Logs,
     pub views: Views,
     pub highlight: Highlight,
-    pub canvas: Canvas,
-    pub(super) scope: Weak<Scope>,
+    pub spots: Spots,
+    scope: Weak<Scope>,
     /// A stop or restart has set out to end it.
     pub dismissed: AtomicBool,
     /// Its exit has been accepted, or noted as a fault.
     pub exit_is_judged: AtomicBool,
-    pub(super) heir: Option<HandOffProcess>,
     /// Tells this run from any other.
     pub id: u32,
     /// Where this run's output begins.
@@ -65,27 +68,33 @@ pub(crate) struct AppRun {
 }
 
 impl AppRun {
+    /// Begins a run, and makes it the app of its display.
     pub(super) fn new(
-        environment: Arc<Environment>,
-        app: Subject,
-        logs: Logs,
-        first_line: u64,
-    ) -> Self {
+        running: Running,
+        session: &SessionState,
+        scope: &Arc<Scope>,
+        trail: Option<Arc<Trail>>,
+    ) -> Arc<Self> {
+        let Running { app, desktop, web, processes, origin, .. } = running;
         let (views, highlight, recency, handed_off, presenters, exit) = Default::default();
-        let (debounce, restless, busy_before_input) = Default::default();
-        Self {
-            environment,
+        let (debounce, restless, busy_before_input, dismissed, exit_is_judged) = Default::default();
+        let run = Arc::new(Self {
             app,
-            logs,
+            desktop,
+            web,
+            processes,
+            timing: session.settings.backend.timing,
+            origin,
+            trail,
+            logs: session.logs.clone(),
             views,
             highlight,
-            canvas: Canvas::default(),
-            scope: Weak::new(),
-            dismissed: AtomicBool::new(false),
-            exit_is_judged: AtomicBool::new(false),
-            heir: None,
+            spots: Spots::new(session.settings.app.cwd.clone()),
+            scope: Arc::downgrade(scope),
+            dismissed,
+            exit_is_judged,
             id: fastrand::u32(..),
-            first_line,
+            first_line: session.launch_cursor(),
             recency,
             handed_off,
             presenters,
@@ -93,37 +102,49 @@ impl AppRun {
             debounce,
             restless,
             busy_before_input,
+        });
+        if let Some(desktop) = &run.desktop.display.shared_desktop {
+            let run = Arc::downgrade(&run);
+            desktop
+                .claim(Arc::new(move |surface| run.upgrade().is_some_and(|it| it.owns(surface))));
         }
-    }
-
-    /// The same run, with another process in the place of its launcher.
-    pub(super) fn succeeded_by(&self, app: Subject, heir: HandOffProcess) -> Self {
-        let mut run = Self::new(self.environment.clone(), app, self.logs.clone(), self.first_line);
-        (run.scope, run.heir) = (self.scope.clone(), Some(heir));
-        run.canvas.folder.clone_from(&self.canvas.folder);
         run
     }
 
-    /// Makes it the app of its display.
-    pub(super) fn take_stage(self) -> Arc<Self> {
-        let run = Arc::new(self);
-        let app = Arc::downgrade(&run);
-        run.screen()
-            .claim(Arc::new(move |surface| app.upgrade().is_some_and(|it| it.owns(surface))));
-        run
+    /// See [`Timing::lag`].
+    pub(crate) fn lag(&self) -> Duration {
+        self.timing.lag
+    }
+
+    /// Whether its process is the user's, and not one that glass started.
+    pub(crate) fn is_foreign(&self) -> bool {
+        !matches!(self.origin, Origin::Launched)
+    }
+
+    /// The view, if the app has a tree and gives it within `budget`. For reports that can do
+    /// without; the reading goes on in the background.
+    pub(crate) async fn try_tree(&self, budget: Duration) -> Option<Arc<View>> {
+        let accessibility = self.desktop.accessibility.as_ref()?;
+        let read = accessibility.tree(budget / 2 + self.lag());
+        let tree = timeout(budget + self.lag(), read).await.ok()?.ok()?;
+        (!tree.roots.is_empty()).then(|| self.views.whole(tree).0)
     }
 
     pub(crate) fn screen(&self) -> &dyn Screen {
-        self.environment.desktop.display.screen.as_ref()
+        self.desktop.display.screen.as_ref()
     }
 
-    /// What to allow for each look at the app, beyond the time that a desktop is given.
-    pub(crate) fn lag(&self) -> Duration {
-        self.app.android.as_ref().map_or(Duration::ZERO, |_| Backend::Android.lag())
+    /// `unsupported` on a display that places its windows itself.
+    pub(crate) fn placement(&self) -> Result<&dyn Placement> {
+        self.desktop.display.placement.as_deref().ok_or_else(|| {
+            Error::unsupported(
+                "the system places its windows itself; they cannot be moved or resized",
+            )
+        })
     }
 
     pub(crate) fn touch(&self) -> Option<&dyn Touch> {
-        self.environment.desktop.display.input.touch()
+        self.desktop.display.input.touch()
     }
 
     /// Where outside programs run for it.
@@ -136,13 +157,19 @@ impl AppRun {
     }
 
     fn owns(&self, surface: &Surface) -> bool {
-        let is_stranger = self.heir.as_ref().is_some_and(|it| it.strangers.contains(&surface.id));
-        !self.environment.desktop.display.shared
+        let is_stranger =
+            matches!(&self.origin, Origin::HandedOff(earlier) if earlier.contains(&surface.id));
+        !self.desktop.display.shared
             || (surface.pid.is_some_and(|pid| self.app.owns(pid)) && !is_stranger)
     }
 
     fn minimised(&self) -> impl Iterator<Item = Surface> {
-        self.screen().minimised().into_iter().filter(|surface| self.owns(surface))
+        self.desktop
+            .display
+            .shared_desktop
+            .iter()
+            .flat_map(|it| it.minimised())
+            .filter(|surface| self.owns(surface))
     }
 
     /// Its surfaces, with the windows that are known to be minimised at the bottom.
@@ -218,9 +245,9 @@ impl AppRun {
             true => format!("its launcher gave {exit}"),
             false => exit.to_string(),
         };
-        let message = match self.app.foreign {
-            Some(_) => "the app that glass had attached to is gone".to_owned(),
-            None => format!("the app has exited ({how}); read its logs, then restart"),
+        let message = match self.is_foreign() {
+            true => "the app that glass had attached to is gone".to_owned(),
+            false => format!("the app has exited ({how}); read its logs, then restart"),
         };
         Error::app_exited(message).with_exit(exit).with_app_text(self.last_lines())
     }
@@ -256,7 +283,7 @@ impl AppRun {
     /// The windows that may only be minimised, as of the last look. A shared display has to say
     /// so, since such an id may have gone to another program.
     pub(crate) fn departed(&self) -> Vec<WindowId> {
-        match self.environment.desktop.display.shared {
+        match self.desktop.display.shared {
             true => self.minimised().map(|window| window.id).collect(),
             false => lock(&self.recency).departed.clone(),
         }
@@ -284,7 +311,7 @@ impl AppRun {
     }
 
     /// Makes `window` the active one unless a modal dialog blocks it, and sends the display nothing.
-    pub(super) async fn prefer(&self, window: WindowId) -> Result<()> {
+    async fn prefer(&self, window: WindowId) -> Result<()> {
         self.look().await?;
         lock(&self.recency).promote(window);
         Ok(())

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::future::OptionFuture;
 
@@ -11,15 +10,13 @@ use super::{AppRun, Capture, Window, WindowSet};
 use crate::a11y::{self, View};
 use crate::logs::{Logs, is_worth_reporting};
 use crate::text::quote;
+use crate::timing::{TREE_TIMEOUT_AFTER, TREE_TIMEOUT_BEFORE};
 use crate::{ErrorCode, LogLine, Rect, Result};
 
 /// The most lines in a report.
 const MAX_LINES: usize = 20;
 const MAX_WINDOW_LINES: usize = 4;
 const MAX_LOG_LINES: usize = 8;
-/// How long the tree may hold up an action's input, and its report. Past that, pixels tell.
-const TREE_BUDGET_BEFORE: Duration = Duration::from_millis(500);
-const TREE_BUDGET_AFTER: Duration = Duration::from_millis(1500);
 
 /// What changed during an action. It prints as a report of at most 20 lines.
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -51,7 +48,7 @@ pub(crate) struct Before {
 
 impl Before {
     pub(crate) async fn take(run: &AppRun, cursor: u64) -> Result<Self> {
-        let view = run.try_tree(TREE_BUDGET_BEFORE).await;
+        let view = run.try_tree(TREE_TIMEOUT_BEFORE).await;
         let windows = run.look().await?;
         let capture = OptionFuture::from(windows.as_ref().map(|windows| run.try_capture(windows)))
             .await
@@ -65,7 +62,7 @@ impl Before {
 
     pub(crate) async fn changes(self, run: &AppRun, responds: bool) -> Result<Changes> {
         let view = match responds && self.has_tree() {
-            true => run.try_tree(TREE_BUDGET_AFTER).await,
+            true => run.try_tree(TREE_TIMEOUT_AFTER).await,
             false => None,
         };
         let (windows, view) = match run.look().await {
@@ -91,7 +88,7 @@ impl Before {
             (&self.capture, &self.windows, &after.windows)
             && before.active.id == windows.active.id
             && !tree_tells
-            && (responds || run.app.pages().is_none())
+            && (responds || !run.timing.capture_needs_app)
         {
             changes.bbox =
                 run.try_capture(windows).await.and_then(|new| new.changed_since(old, &[]));

@@ -1,14 +1,11 @@
 //! Dialogs check typed text a moment after the last key, and ignore Return until they have.
 
 use std::sync::Mutex;
-use std::time::Duration;
 
 use tokio::time::Instant;
 
 use crate::runtime::lock;
-
-/// GTK's file dialog enables its default button 150 ms after the name last changed.
-const DEBOUNCE: Duration = Duration::from_millis(200);
+use crate::timing::DEBOUNCE;
 
 /// How far the app has got with the text that was last typed.
 #[derive(Default)]

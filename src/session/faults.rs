@@ -2,9 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use super::{AppRun, EndedBy, SessionState};
+use super::{AppRun, SessionState};
 use crate::runtime::lock;
-use crate::{Error, Exit, Result};
+use crate::{EndedBy, Error, Exit, Result};
 
 /// How many uncaught exceptions an error shows.
 const MAX_SHOWN: usize = 3;
@@ -15,8 +15,6 @@ impl AppRun {
         match (ended_by, exit) {
             (EndedBy::Kill | EndedBy::Detached, _) | (_, Exit::Code(0) | Exit::Unknown) => false,
             (EndedBy::Exited, _) => true,
-            // How a browser takes being closed is not the page's doing.
-            _ if self.app.pages().is_some() => false,
             // A dialog that is closed answers Cancel.
             (EndedBy::Close, _) => exit != Exit::Code(1),
             (EndedBy::Term, Exit::Code(_)) => false,

@@ -1,19 +1,20 @@
 //! A session: one app, its surroundings, and what has been seen of it.
 
-mod android;
 mod app_run;
-mod attach;
 mod changes;
 mod debounce;
-mod environment;
 mod events;
 mod faults;
-mod hand_off;
+mod highlight;
+mod input_guard;
 mod lifecycle;
 mod pictures;
+mod reaction;
 mod settle;
-mod subject;
+mod spots;
 mod traceback;
+mod views;
+mod watch;
 mod window_set;
 
 use std::collections::HashMap;
@@ -24,17 +25,19 @@ use std::sync::{Arc, Mutex};
 use serde::Serialize;
 
 pub(crate) use self::app_run::AppRun;
-pub(crate) use self::attach::Attach;
-pub use self::attach::desktop_windows;
 pub(crate) use self::changes::Before;
 pub use self::changes::Changes;
 use self::events::Announcer;
 pub use self::events::{Action, Event};
-pub use self::lifecycle::EndedBy;
+pub(crate) use self::highlight::Highlight;
+pub(crate) use self::input_guard::{InputGuard, Recipient};
 use self::lifecycle::Lifecycle;
 pub use self::pictures::Picture;
 pub use self::settle::Stability;
-pub(crate) use self::settle::{Stillness, Watch};
+pub(crate) use self::settle::Stillness;
+pub(crate) use self::spots::{Clue, Spot, Spots};
+pub(crate) use self::views::Views;
+pub(crate) use self::watch::Watch;
 pub use self::window_set::Window;
 pub(crate) use self::window_set::{Capture, WindowSet};
 use crate::launch::Settings;
@@ -121,12 +124,12 @@ impl Session {
 
     /// The kind of display that it runs on.
     pub fn backend(&self) -> Backend {
-        self.inner().settings.desktop.backend
+        self.inner().settings.backend.desktop.backend
     }
 
     /// What to know about how the app is run, such as that a browser's own sandbox is off.
     pub fn warning(&self) -> Option<&str> {
-        self.inner().settings.browser.as_ref()?.warning()
+        self.inner().settings.backend.warning.get().copied()
     }
 
     /// The folder that the app has as its home. Unless it [was given](crate::Launch::home), it is
@@ -139,7 +142,7 @@ impl Session {
     /// `form.x11.dark.png`.
     #[doc(hidden)]
     pub fn variant(&self) -> String {
-        self.inner().settings.desktop.variant()
+        self.inner().settings.backend.desktop.variant()
     }
 
     /// `text` without whatever has been typed in this session that may be a password.

@@ -119,7 +119,7 @@ impl Viewer {
             return self.last.is_none().then(|| self.last.insert(Seen::default()).since(None))?;
         };
         let picture = seen.since(self.last.as_ref());
-        let is_still_page = picture.is_none() && run.is_some_and(|it| it.app.pages().is_some());
+        let is_still_page = picture.is_none() && run.is_some_and(|it| !it.timing.reports_damage);
         self.still_pause = if is_still_page { SLOWEST.min(self.still_pause * 2) } else { INTERVAL };
         self.rest = (soonest, began + self.still_pause);
         self.last = Some(seen);

@@ -1,89 +1,17 @@
-//! Waiting for the app: for any sign of change, for still pixels, and for the end of a reaction.
+//! Waiting for still pixels, and for the end of a reaction.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use futures_util::future::{self, BoxFuture, FutureExt};
 use serde::Serialize;
-use tokio::sync::watch::Receiver;
-use tokio::time::{Instant, sleep_until, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::reaction::{Next, Reaction, Sample};
 use super::{AppRun, Capture, WindowSet};
+use crate::timing::{
+    CAPTURE_TIMEOUT, LOOK_INTERVAL, MOTION_TIMEOUT, TRANSITION_QUIET, WORK_TIMEOUT, Watched,
+};
 use crate::{ErrorCode, Rect, Result};
-
-/// How often a wait looks again without being told to, since events get lost.
-const SLOW_TIMER: Duration = Duration::from_millis(250);
-/// The least time between two looks, so that an animation does not keep a core busy.
-const LOOK_INTERVAL: Duration = Duration::from_millis(4);
-
-/// A reaction is over after this long with nothing new.
-const REACTION_QUIET: Duration = Duration::from_millis(50);
-/// The same on a phone, where a new activity takes a moment to slide in.
-const TRANSITION_QUIET: Duration = Duration::from_millis(200);
-/// How long a reaction is followed while something keeps moving, and while the app works unseen.
-const MOTION_TIMEOUT: Duration = Duration::from_millis(400);
-const WORK_TIMEOUT: Duration = Duration::from_millis(1500);
-/// How long a page's picture may hold up an action or its report.
-const PICTURE_TIMEOUT: Duration = Duration::from_secs(2);
-
-/// Wakes a wait when there is a reason to look again. Make it before the first look.
-pub(crate) struct Watch<'a> {
-    run: &'a AppRun,
-    sources: Vec<Receiver<()>>,
-    woke: Instant,
-    saw_exit: bool,
-    saw_gone: bool,
-}
-
-impl<'a> Watch<'a> {
-    /// Watches pixels, windows and the app's exit.
-    pub(super) fn new(run: &'a AppRun) -> Self {
-        let watch = Self {
-            run,
-            sources: Vec::new(),
-            woke: Instant::now(),
-            saw_exit: false,
-            saw_gone: false,
-        };
-        watch.also(run.screen().changes())
-    }
-
-    pub(crate) fn also(mut self, mut source: Receiver<()>) -> Self {
-        source.mark_unchanged();
-        self.sources.push(source);
-        self
-    }
-
-    /// Returns true when it is time to look again, which includes once at `deadline`, and false
-    /// if that last look has been had.
-    pub(crate) async fn changed(&mut self, deadline: Instant) -> bool {
-        if self.woke >= deadline {
-            return false;
-        }
-        sleep_until(deadline.min(self.woke + LOOK_INTERVAL)).await;
-        let app = &self.run.app;
-        let mut reasons: Vec<BoxFuture<'_, ()>> =
-            vec![sleep_until(deadline.min(self.woke + SLOW_TIMER)).boxed()];
-        reasons.extend(self.sources.iter_mut().map(|source| signal(source).boxed()));
-        if !self.saw_exit {
-            reasons.push(app.exited().map(drop).boxed());
-        } else if !self.saw_gone {
-            reasons.push(app.gone().boxed());
-        }
-        future::select_all(reasons).await;
-        self.sources.iter_mut().for_each(Receiver::mark_unchanged);
-        (self.saw_exit, self.saw_gone) = (app.exit().is_some(), app.is_gone());
-        self.woke = Instant::now();
-        true
-    }
-}
-
-/// A source that has closed never signals.
-async fn signal(source: &mut Receiver<()>) {
-    if source.changed().await.is_err() {
-        future::pending::<()>().await;
-    }
-}
 
 /// What has to hold still, and for how long.
 pub(crate) struct Stillness<'a> {
@@ -121,17 +49,6 @@ impl Capture {
 }
 
 impl AppRun {
-    /// The pixels, for a report that can do without. A window that is off the display has none,
-    /// and neither has a page that is frozen or between two documents.
-    pub(super) async fn try_capture(&self, windows: &WindowSet) -> Option<Capture> {
-        let capture = windows.capture(self.screen(), None);
-        match self.app.pages() {
-            None => capture.await.ok(),
-            Some(browser) if browser.is_between_documents() => None,
-            Some(_) => timeout(PICTURE_TIMEOUT, capture).await.ok()?.ok(),
-        }
-    }
-
     /// Waits until the app has handled its input and the pixels hold still.
     pub(crate) async fn stabilise(
         &self,
@@ -185,69 +102,60 @@ impl AppRun {
         }
     }
 
-    /// Waits briefly for the end of the app's reaction to input that it has handled.
-    /// Motion that stays in one place, as a caret's or spinner's does, is not waited for.
-    /// `with_tree`, a change in the tree that no pixel shows is waited for too.
-    pub(crate) async fn wait_for_reaction(&self, with_tree: bool) -> Result<()> {
-        if !self.lag().is_zero() {
-            return self.await_transition().await;
+    /// The pixels, for a report that can do without. A window that is off the display has none,
+    /// and neither has a page that is frozen or between two documents.
+    pub(super) async fn try_capture(&self, windows: &WindowSet) -> Option<Capture> {
+        let capture = windows.capture(self.screen(), None);
+        if !self.timing.capture_needs_app {
+            return capture.await.ok();
         }
-        let began = Instant::now();
+        if self.web.as_ref().is_some_and(|web| web.is_between_documents()) {
+            return None;
+        }
+        timeout(CAPTURE_TIMEOUT, capture).await.ok()?.ok()
+    }
+
+    /// Waits briefly for the end of the app's reaction to input that it has handled. This takes the
+    /// samples, and [`Reaction`] decides. `with_tree`, a change in the tree alone is waited for too.
+    pub(crate) async fn wait_for_reaction(&self, with_tree: bool) -> Result<()> {
+        let with_pixels = match self.timing.watched {
+            Watched::PixelsAndTree => true,
+            Watched::Tree => !with_tree,
+            Watched::PixelsThenTree => return self.await_transition().await,
+        };
         let mut watch = self.watch();
-        // A page's picture costs many times what its tree does, and tells little more.
-        let with_pixels = !with_tree || self.app.pages().is_none();
-        let mut news_at = began;
-        let (mut moved, mut motions) = (None::<Rect>, 0);
+        let is_restless = self.restless.load(Ordering::Relaxed);
+        let mut reaction = Reaction::new(Instant::now(), with_tree, is_restless);
         let mut last = None::<(Vec<_>, Capture)>;
-        // The tree as it was early in the current quiet spell.
-        let mut revision = None;
         let mut log_end = self.logs.range().end;
         loop {
             let windows = self.look().await?;
-            // A window that is missing or still blank is about to be something else.
-            let mut working = windows.as_ref().is_none_or(|windows| !windows.active.painted);
-            let mut news = std::mem::replace(&mut log_end, self.logs.range().end) != log_end;
+            let mut sample = Sample {
+                is_blank: windows.as_ref().is_none_or(|windows| !windows.active.painted),
+                has_news: std::mem::replace(&mut log_end, self.logs.range().end) != log_end,
+                ..Sample::default()
+            };
             if let Some(windows) = windows.filter(|_| with_pixels) {
                 let Some(capture) = self.try_capture(&windows).await else { return Ok(()) };
                 if let Some((surfaces, earlier)) = &last {
-                    news |= *surfaces != windows.surfaces;
-                    if let Some(changed) = capture.changed_since(earlier, &[]) {
-                        motions += 1;
-                        news |= !moved.is_some_and(|area| area.encloses(changed));
-                        moved = Some(moved.map_or(changed, |area| area.union(changed)));
-                    }
+                    sample.has_news |= *surfaces != windows.surfaces;
+                    sample.repainted = capture.changed_since(earlier, &[]);
                 }
                 last = Some((windows.surfaces, capture));
             }
-            // An app that animates is always busy, so there it tells nothing.
-            let busy = motions < 3 && self.app.is_busy();
-            let restless = self.restless.fetch_and(busy || motions >= 3, Ordering::Relaxed);
-            working |= busy && !restless;
-
-            let now = Instant::now();
-            if news || working {
-                (news_at, revision) = (now, None);
-            }
-            let max_wait = if working { WORK_TIMEOUT } else { MOTION_TIMEOUT };
-            if now >= began + max_wait {
-                self.restless.fetch_or(busy, Ordering::Relaxed);
-                return Ok(());
-            }
-            let is_over = now >= news_at + REACTION_QUIET;
-            if with_tree && (is_over || (revision.is_none() && now >= news_at + REACTION_QUIET / 4))
-            {
+            sample.is_busy = !reaction.is_animating() && self.app.is_busy();
+            let mut next = reaction.observe(sample, Instant::now());
+            self.restless.store(reaction.is_restless(), Ordering::Relaxed);
+            if next == Next::ReadTree {
                 let Some(view) = self.try_tree(MOTION_TIMEOUT).await else { return Ok(()) };
-                if revision.replace(view.revision()).is_some_and(|was| was != view.revision()) {
-                    news_at = Instant::now();
-                } else if is_over {
-                    return Ok(());
+                next = reaction.observe_tree(view.revision(), Instant::now());
+                if next != Next::Done {
+                    // Answering keeps the app busy for a moment, which is no reaction.
+                    sleep(LOOK_INTERVAL).await;
                 }
-                // Answering keeps the app busy for a moment, which is no reaction.
-                sleep_until(Instant::now() + LOOK_INTERVAL).await;
-            } else if is_over {
-                return Ok(());
             }
-            watch.changed((news_at + REACTION_QUIET).min(now + REACTION_QUIET / 3)).await;
+            let Next::WaitUntil(time) = next else { return Ok(()) };
+            watch.changed(time).await;
         }
     }
 }

@@ -27,7 +27,7 @@ pub struct Window {
 }
 
 impl Window {
-    pub(super) fn of(surface: &Surface, active: bool) -> Self {
+    pub(crate) fn of(surface: &Surface, active: bool) -> Self {
         let (title, class) = (shorten(&surface.title, 500), shorten(&surface.class, 100));
         Self { id: surface.id, title, class, pid: surface.pid, bounds: surface.bounds, active }
     }

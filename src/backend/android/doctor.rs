@@ -9,30 +9,44 @@ use super::choose::{examine, the_only_emulator, wanted_serial};
 use super::control::Control;
 use super::emulator::has_ended;
 use super::sdk::{self, Environment};
+use crate::backend::diagnosis::Survey;
 use crate::process::Scope;
 use crate::{Error, Result, env};
 
 const TIMEOUT: Duration = Duration::from_secs(15);
 /// The name of the finding that says whether there is an emulator to use.
-pub(crate) const DEVICES: &str = "Android devices";
+const DEVICES: &str = "Android devices";
 
-/// Each finding, by its name.
+/// What has been found so far.
 #[derive(Default)]
-pub(crate) struct Survey {
-    pub findings: Vec<(String, Result<String>)>,
+struct Findings {
+    findings: Vec<(String, Result<String>)>,
     /// Whether there is an emulator to use, or one to boot.
-    pub can_start: bool,
+    can_start: bool,
     /// Whether that has a control service.
-    pub has_control: bool,
+    has_control: bool,
 }
 
-/// Looks without starting anything. Unless Android `is_chosen`, a machine that shows no sign of
-/// being used for it has no findings.
-pub(crate) async fn survey(scope: Option<&Scope>, is_chosen: bool) -> Survey {
+/// Looks without starting anything. Launches depend on there being an emulator to use, and not on
+/// any one way of getting it.
+pub(in crate::backend) async fn survey(scope: Option<&Scope>, is_chosen: bool) -> Survey {
+    let Findings { findings, can_start, has_control } = find(scope, is_chosen).await;
+    let mut capabilities = Vec::new();
+    if can_start {
+        capabilities.extend(["screenshots", "input", "windows", "accessibility"]);
+    }
+    if has_control {
+        capabilities.extend(["clipboard", "gestures"]);
+    }
+    Survey { findings, vital: DEVICES, capabilities }
+}
+
+/// Unless Android `is_chosen`, a machine that shows no sign of being used for it has no findings.
+async fn find(scope: Option<&Scope>, is_chosen: bool) -> Findings {
     let (root, adb, emulator) = (sdk::root(), sdk::ADB.find(), sdk::EMULATOR.find());
     let settings = [env::ADB, env::EMULATOR, env::AVD];
     let is_set = wanted_serial().is_some() || settings.iter().any(|it| it.value().is_some());
-    let mut survey = Survey::default();
+    let mut survey = Findings::default();
     if !(is_chosen || is_set || root.is_some() || emulator.is_ok()) {
         return survey;
     }
@@ -70,7 +84,7 @@ async fn avds(scope: &Scope) -> Result<String> {
     }
 }
 
-impl Survey {
+impl Findings {
     async fn devices(&mut self) -> Result<String> {
         let server = Server::from_env()?;
         let listed = if server.is_running().await { server.devices().await? } else { Vec::new() };

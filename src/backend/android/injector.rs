@@ -7,7 +7,8 @@ use std::time::Duration;
 use tokio::sync::{Mutex, watch};
 use tokio::time::{sleep, timeout};
 
-use super::{AndroidApp, LAG};
+use super::AndroidApp;
+use super::driver::TIMING;
 use crate::{Error, Result, runtime};
 
 const PROMPT_DELAY: Duration = Duration::from_millis(300);
@@ -77,7 +78,7 @@ impl AndroidApp {
             app.injector.note_input();
             failure
         });
-        let Ok(ended) = timeout(duration + LAG, task).await else { return Ok(()) };
+        let Ok(ended) = timeout(duration + TIMING.lag, task).await else { return Ok(()) };
         ended.map_err(runtime::crashed)?.take().map_or(Ok(()), Err)
     }
 }

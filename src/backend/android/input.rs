@@ -13,10 +13,10 @@ use super::gestures::{self, Gesture, Swipe};
 use super::keys::{self, Step};
 use super::layout::Purpose;
 use crate::a11y::Node;
-use crate::backend::{Clipboard, Input, InputEvent, Keystroke, Touch, clipboard_is_too_large};
+use crate::backend::{Clipboard, Touch, clipboard_is_too_large};
+use crate::input::Delivery;
 use crate::input::gesture::GestureStep;
 use crate::input::keys::Chord;
-use crate::input::{Delivery, Keysym};
 use crate::{Delivered, ElementId, Error, Point, Result, runtime};
 
 /// What a long press lasts beyond the system's threshold.
@@ -305,25 +305,6 @@ impl Touch for AndroidApp {
         let again = [clear(Some(text.chars().count())), keys::of_text(text)].concat();
         self.take_steps(again, delivery).await?;
         Ok(true)
-    }
-}
-
-#[async_trait]
-impl Input for AndroidApp {
-    async fn keystrokes(&self, _: &[Keysym], _: bool) -> Result<Vec<Keystroke>> {
-        Err(Error::unsupported("Android takes no single key events"))
-    }
-
-    /// A finger that is not down is nowhere, so there is nothing to move.
-    async fn send(&self, events: &[InputEvent]) -> Result<()> {
-        match events.iter().all(|event| matches!(event, InputEvent::Move(_))) {
-            true => Ok(()),
-            false => Err(Error::unsupported("Android takes only whole gestures")),
-        }
-    }
-
-    fn touch(&self) -> Option<&dyn Touch> {
-        Some(self)
     }
 }
 

@@ -9,17 +9,19 @@ use async_trait::async_trait;
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
+use super::driver::TIMING;
 use super::dump::{self, View};
 use super::layout::{Layout, Purpose, Window};
 use super::widgets::Widget;
-use super::{AndroidApp, LAG, identity};
+use super::{AndroidApp, identity};
 use crate::a11y::{Node, States, Tree};
+use crate::backend::App;
 use crate::backend::{Accessibility, NativeAction, Surface, SurfaceKind};
 use crate::runtime::{self, lock};
 use crate::{ElementId, Error, Frame, Point, Result, Role, WindowId};
 
 /// How long a tree is reused at most, since it can change where no pixel does.
-const MAX_AGE: Duration = LAG;
+const MAX_AGE: Duration = TIMING.lag;
 /// The same, behind a secure window, whose pixels tell nothing.
 const MAX_BLIND_AGE: Duration = Duration::from_secs(1);
 /// uiautomator gives up by itself after ten seconds with no quiet.
@@ -173,7 +175,7 @@ impl AndroidApp {
 
     /// The text field that has the keyboard.
     pub(super) async fn focused_field(&self) -> Result<Option<Arc<Node>>> {
-        let tree = self.tree(LAG * 2).await?;
+        let tree = self.tree(TIMING.lag * 2).await?;
         let is_shown = |node: &Node| {
             let mut path = std::iter::successors(Some(node), |node| tree.get(node.parent?));
             path.all(|node| !node.states.contains(States::HIDDEN))

@@ -9,6 +9,7 @@ mod choose;
 mod control;
 mod device;
 mod doctor;
+mod driver;
 mod dump;
 mod emulator;
 mod gestures;
@@ -33,28 +34,24 @@ mod widgets;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep};
 
 use self::adb::word;
-pub(crate) use self::choose::acquire;
-pub(crate) use self::device::{Device, DeviceLease};
-pub(crate) use self::doctor::{DEVICES, survey};
+use self::device::Device;
+pub(super) use self::doctor::survey;
+pub(super) use self::driver::select;
 use self::injector::Injector;
 use self::layout::Layout;
 use self::logcat::Logcat;
 use self::mirror::Mirror;
 use self::recent::Recent;
 use self::screen::Names;
-pub(crate) use self::spec::AndroidSpec;
-use super::Desktop;
+use self::spec::AndroidSpec;
+pub(super) use self::spec::is_implied_by;
+use super::App;
 use crate::logs::Logs;
-use crate::{Error, Exit, Frame, Result};
+use crate::{Error, Frame, Result};
 
-/// What is allowed for one look at the app. uiautomator waits for a second of quiet, and a slow
-/// emulator takes two more to start it.
-pub(crate) const LAG: Duration = Duration::from_secs(5);
-/// How long a start may take by default, with a boot and an installation.
-pub(crate) const LAUNCH_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 const WINDOW_INTERVAL: Duration = Duration::from_millis(100);
 const MAIN: &str = "-a android.intent.action.MAIN -c android.intent.category";
 
@@ -130,38 +127,6 @@ impl AndroidApp {
         let query = format!("cmd package query-activities --components {MAIN}.HOME");
         let _ = self.launchers.set(launcher_packages(&self.device.adb.shell(&query).await?.text()));
         Ok(())
-    }
-
-    pub(crate) fn desktop(self: &Arc<Self>, with_tree: bool) -> Desktop {
-        Desktop::self_contained(self, with_tree)
-    }
-
-    pub(crate) fn exit(&self) -> Option<Exit> {
-        *self.logcat.exit.borrow()
-    }
-
-    pub(crate) async fn exited(&self) -> Exit {
-        self.logcat.exited().await
-    }
-
-    /// Returns once the log has what the app has written so far, unless the device is slow.
-    pub(crate) async fn flush_output(&self) {
-        if self.exit().is_none() {
-            let flush = async { self.logcat.flush().await.map(drop) };
-            let _ = timeout(LAG, self.flushed.get(self.injector.epoch(), flush)).await;
-        }
-    }
-
-    /// Ends all of the package's processes. False if the device could not be told to.
-    pub(crate) async fn kill(&self) -> bool {
-        self.flush_output().await;
-        self.logcat.stop();
-        self.device.stop_app().await
-    }
-
-    /// Stops following the app. The session's [`DeviceLease`] ends it.
-    pub(crate) fn let_go(&self) {
-        self.logcat.stop();
     }
 }
 

@@ -10,8 +10,10 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep};
 
 use super::adb::word;
+use super::driver::TIMING;
 use super::layout::{self, Layout, Purpose, Window};
-use super::{AndroidApp, LAG, WINDOW_INTERVAL, capture, keys};
+use super::{AndroidApp, WINDOW_INTERVAL, capture, keys};
+use crate::backend::App;
 use crate::backend::{Screen, Surface, SurfaceKind, window_gone};
 use crate::runtime::{self, lock};
 use crate::{Error, Frame, Rect, Result, Size, WindowId};
@@ -179,7 +181,7 @@ impl AndroidApp {
         if !self.shows_window(&*self.layout().await?) {
             self.inject(self.start_command.clone(), Duration::ZERO).await?;
         }
-        let deadline = Instant::now() + LAG;
+        let deadline = Instant::now() + TIMING.lag;
         while self.is_on_top(id).await?.is_none() {
             if Instant::now() >= deadline {
                 return Err(Error::unsupported("another activity lies over it; press Back"));
@@ -240,12 +242,6 @@ impl Screen for AndroidApp {
             sleep(WINDOW_INTERVAL).await;
         }
         Ok(())
-    }
-
-    async fn place(&self, _: WindowId, _: Rect) -> Result<()> {
-        Err(Error::unsupported(
-            "Android places its windows itself; they cannot be moved or resized",
-        ))
     }
 
     async fn close(&self, window: WindowId) -> Result<bool> {

@@ -32,30 +32,19 @@ fn is_package(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.contains('.') && is_name(name)
 }
 
-impl AndroidSpec {
-    /// Whether only this backend can be meant.
-    pub(crate) fn is_implied_by(run: &[OsString]) -> bool {
-        let is_activity = |word: &OsString| {
-            let parts = word.to_str().and_then(|word| word.split_once("/."));
-            parts.is_some_and(|(package, class)| {
-                is_package(package) && is_name(class) && class.starts_with(char::is_uppercase)
-            })
-        };
-        run.first().is_some_and(|word| is_apk(word) || is_activity(word))
-    }
+/// Whether only this backend can be meant.
+pub(in crate::backend) fn is_implied_by(run: &[OsString]) -> bool {
+    let is_activity = |word: &OsString| {
+        let parts = word.to_str().and_then(|word| word.split_once("/."));
+        parts.is_some_and(|(package, class)| {
+            is_package(package) && is_name(class) && class.starts_with(char::is_uppercase)
+        })
+    };
+    run.first().is_some_and(|word| is_apk(word) || is_activity(word))
+}
 
-    /// `foreign` names the settings that mean nothing in an emulator, and whether each was given.
-    pub(crate) fn resolve(
-        run: &[OsString],
-        cwd: &Path,
-        sandbox: Sandbox,
-        foreign: &[(&str, bool)],
-    ) -> Result<Self> {
-        if let Some((name, _)) = foreign.iter().find(|(_, is_given)| *is_given) {
-            return Err(Error::invalid_input(format!(
-                "{name} does not reach an app in an emulator; leave it out"
-            )));
-        }
+impl AndroidSpec {
+    pub(super) fn resolve(run: &[OsString], cwd: &Path, sandbox: Sandbox) -> Result<Self> {
         if sandbox == Sandbox::Strict {
             return Err(Error::unsupported(
                 "glass cannot take the network from an emulator, so it cannot keep sandbox \
@@ -95,7 +84,7 @@ mod tests {
 
     #[test]
     fn an_apk_or_an_activity_implies_the_backend_and_a_path_does_not() {
-        let implies = |word: &str| AndroidSpec::is_implied_by(&[word.into()]);
+        let implies = |word: &str| is_implied_by(&[word.into()]);
         assert!(["app.APK", "com.example/.Main"].into_iter().all(implies));
         assert!(!["com.example", "./.Main", "my.app/.run", "bin/.Main"].into_iter().any(implies));
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::backend::{Repaints, Screen, Surface};
+use crate::backend::{Display, Repaints, Screen, Surface};
 use crate::{Frame, Point, Rect, Result, WindowId};
 
 const TILE_WIDTH: usize = 32;
@@ -28,11 +28,12 @@ impl Pictures {
     /// whether `surfaces` do.
     pub(super) async fn update(
         &mut self,
-        screen: &dyn Screen,
+        display: &Display,
         surfaces: &[Surface],
         rearranged: bool,
     ) -> Result<Vec<Rect>> {
-        let repaints = screen.take_repaints();
+        let repaints =
+            display.frame_clock.as_ref().map_or(Repaints::Anywhere, |it| it.take_repaints());
         let total = |areas: &[Rect]| areas.iter().map(|area| area.area()).sum::<u64>();
         let whole: u64 = surfaces.iter().map(|surface| surface.bounds.area()).sum();
         if self.is_current
@@ -44,7 +45,7 @@ impl Pictures {
             return Ok(areas);
         }
         self.is_current = false;
-        let mut damage = self.compare(screen, surfaces).await?;
+        let mut damage = self.compare(display.screen.as_ref(), surfaces).await?;
         let everything = || surfaces.iter().map(|surface| surface.bounds).collect();
         let told = std::mem::take(&mut self.told);
         damage.extend(on_display(&told, surfaces).unwrap_or_else(everything));

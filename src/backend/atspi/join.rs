@@ -9,14 +9,14 @@ use zbus::connection::Builder;
 use super::link::Link;
 use super::mirror::{Feed, Mirror};
 use super::{listen, subscribe};
-use crate::backend::{Accessibility, Screen};
+use crate::backend::{Accessibility, Display};
 use crate::env;
 
 /// For each place where the bus may be. A bus that has to be started first is well within it.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 /// `None` if the desktop has no such bus. It is looked for where toolkits look, in their order.
-pub(crate) async fn join(screen: Arc<dyn Screen>, pid: u32) -> Option<Arc<dyn Accessibility>> {
+pub(crate) async fn join(display: Display, pid: u32) -> Option<Arc<dyn Accessibility>> {
     let uid = rustix::process::geteuid().as_raw();
     let open = async |address: Option<String>| {
         let feed = Feed { only: Some(pid), ..Feed::new(uid) };
@@ -25,8 +25,8 @@ pub(crate) async fn join(screen: Arc<dyn Screen>, pid: u32) -> Option<Arc<dyn Ac
         Some::<(Link, Feed)>((bus, feed))
     };
     let mut found = timeout(TIMEOUT, open(variable("AT_SPI_BUS_ADDRESS"))).await.ok().flatten();
-    if found.is_none() {
-        let named = screen.accessibility_bus().await;
+    if let (None, Some(setting)) = (&found, &display.bus_setting) {
+        let named = setting.address().await;
         found = timeout(TIMEOUT, open(named)).await.ok().flatten();
     }
     if found.is_none() {
@@ -34,7 +34,7 @@ pub(crate) async fn join(screen: Arc<dyn Screen>, pid: u32) -> Option<Arc<dyn Ac
         found = timeout(TIMEOUT, asking).await.ok().flatten();
     }
     let (bus, feed) = found?;
-    Some(Arc::new(Mirror::new(Arc::new(bus), feed, None, screen)))
+    Some(Arc::new(Mirror::new(Arc::new(bus), feed, None, display)))
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -17,7 +17,7 @@ use super::link::{Link, Pulse, lock};
 use super::protocol::{ACCESSIBLE, REGISTRY, ROOT_PATH, Reference};
 use super::refresh::{Refresher, bus_failed};
 use crate::a11y::Tree;
-use crate::backend::{Accessibility, NativeAction, Screen};
+use crate::backend::{Accessibility, Display, NativeAction};
 use crate::{ElementId, Error, Result};
 
 /// What the bus connection feeds, from before there is a mirror.
@@ -61,17 +61,17 @@ impl Mirror {
         bus: Arc<Link>,
         feed: Feed,
         status: Option<zbus::Connection>,
-        screen: Arc<dyn Screen>,
+        display: Display,
     ) -> Self {
         let mut tasks = JoinSet::new();
-        let (mut repaints, changes) = (screen.changes(), feed.changes.clone());
+        let (mut repaints, changes) = (display.screen.changes(), feed.changes.clone());
         tasks.spawn(async move {
             while repaints.changed().await.is_ok() {
                 changes.send_replace(());
             }
         });
 
-        let refresher = Refresher::new(bus.clone(), feed.clone(), screen);
+        let refresher = Refresher::new(bus.clone(), feed.clone(), display);
         let refresher = Arc::new(tokio::sync::Mutex::new(refresher));
         let (asked, mut requests) = watch::channel(0);
         let (answers, answered) = watch::channel((0, Ok(Arc::default())));

@@ -45,7 +45,7 @@ use self::mirror::{Feed, Mirror};
 use self::protocol::{DBUS, DBUS_PATH, REGISTRY};
 use self::refresh::bus_failed;
 use super::bus::{self, Bus};
-use super::{Accessibility, Screen};
+use super::{Accessibility, Display};
 use crate::process::{Access, Scope, Tool};
 use crate::{Error, Result};
 
@@ -73,18 +73,17 @@ impl Registry {
         Ok(Self { access, address, bus, feed, status })
     }
 
-    /// Mirrors every app on the bus, placed on `screen`, and says what an app needs to publish
+    /// Mirrors every app on the bus, placed on `display`, and says what an app needs to publish
     /// its tree there. Called before the first app starts.
-    pub(crate) async fn mirror(
-        self,
-        screen: Arc<dyn Screen>,
-    ) -> Result<(Arc<dyn Accessibility>, Access)> {
+    pub(crate) async fn mirror(self, display: Display) -> Result<(Arc<dyn Accessibility>, Access)> {
         let Self { mut access, address, bus, feed, status } = self;
         // Only this variable overrides a desktop's own bus, but with it Qt 6.4 offers no tree.
-        if !screen.announce_accessibility(&address).await? {
+        if let Some(setting) = &display.bus_setting
+            && !setting.announce(&address).await?
+        {
             access.env.insert("AT_SPI_BUS_ADDRESS".into(), address.into());
         }
-        Ok((Arc::new(Mirror::new(Arc::new(bus), feed, Some(status), screen)), access))
+        Ok((Arc::new(Mirror::new(Arc::new(bus), feed, Some(status), display)), access))
     }
 }
 

@@ -27,7 +27,7 @@ use super::store::{Job, Object, Store};
 use super::toolkits::Toolkit;
 use super::{children, read, tidy};
 use crate::a11y::{Gap, States, Tree};
-use crate::backend::{Screen, Surface, SurfaceKind};
+use crate::backend::{Display, Surface, SurfaceKind};
 use crate::{Error, Rect, Result, Role};
 
 /// How many objects are read at once: enough to keep the app busy.
@@ -45,7 +45,7 @@ type Root = (Address, &'static Toolkit);
 pub(super) struct Refresher {
     bus: Arc<Link>,
     feed: Feed,
-    screen: Arc<dyn Screen>,
+    display: Display,
     repaints: watch::Receiver<()>,
     pictures: Pictures,
     /// The area that was last repainted, and when, while a toolkit that lags may yet catch up there.
@@ -67,12 +67,12 @@ pub(super) fn bus_failed() -> Error {
 }
 
 impl Refresher {
-    pub(super) fn new(bus: Arc<Link>, feed: Feed, screen: Arc<dyn Screen>) -> Self {
+    pub(super) fn new(bus: Arc<Link>, feed: Feed, display: Display) -> Self {
         Self {
             bus,
             feed,
-            repaints: screen.changes(),
-            screen,
+            repaints: display.screen.changes(),
+            display,
             pictures: Pictures::default(),
             lagging: None,
             surfaces: Vec::new(),
@@ -128,7 +128,7 @@ impl Refresher {
         let documents: HashSet<_> = documents.map(|object| object.address.clone()).collect();
         let is_loaded = documents.is_subset(&self.loaded);
         self.loaded = documents;
-        let display = Rect::from(self.screen.size());
+        let display = Rect::from(self.display.screen.size());
         for reading in (0..MAX_LOADING_READINGS).filter(|_| !is_loaded) {
             tokio::time::sleep(LOADING_PAUSE).await;
             let revision = self.tree.revision;
@@ -172,7 +172,7 @@ impl Refresher {
             names.retain(|name| self.pids.get(name) == Some(&Some(pid)));
         } else if names.len() > 1 {
             // A helper without a window may never answer, and must not hold up the others.
-            let surfaces = self.screen.surfaces().await?;
+            let surfaces = self.display.screen.surfaces().await?;
             let is_app = |pid| self.pids.values().any(|known| *known == Some(pid));
             if surfaces.iter().all(|surface| surface.pid.is_some_and(is_app)) {
                 let has_surface = |pid| surfaces.iter().any(|surface| Some(&surface.pid) == pid);
@@ -204,7 +204,7 @@ impl Refresher {
 
     /// Doubts whatever lies where pixels have changed.
     async fn look(&mut self) -> Result<()> {
-        let surfaces = self.screen.surfaces().await?;
+        let surfaces = self.display.screen.surfaces().await?;
         let rearranged = surfaces != self.surfaces;
         if let Some((area, since)) = self.lagging {
             self.store.mark_each_stale(|object| {
@@ -217,7 +217,7 @@ impl Refresher {
             return Ok(());
         }
         self.repaints.mark_unchanged();
-        let damage = self.pictures.update(self.screen.as_ref(), &surfaces, rearranged).await;
+        let damage = self.pictures.update(&self.display, &surfaces, rearranged).await;
         let damage = damage.inspect_err(|_| self.repaints.mark_changed())?;
         if let Some(hull) = damage.iter().copied().reduce(Rect::union) {
             if self.peers.values().any(|peer| !peer.toolkit.lag.is_empty()) {
@@ -266,7 +266,7 @@ impl Refresher {
         if inbox.overflowed {
             self.store.mark_each_stale(|_| Parts::all());
         } else if inbox.invalidate_showing {
-            let display = Rect::from(self.screen.size());
+            let display = Rect::from(self.display.screen.size());
             self.store.mark_drawn_stale(
                 |shown| shown.intersection(display).is_some(),
                 Object::everything,
@@ -348,7 +348,7 @@ impl Refresher {
         let (mut drafts, shown) = draft::build(&self.store, &self.surfaces, pid);
         // A click that a modal dialog swallows would pass for a success, so doubt counts as modal.
         for dialog in drafts.iter_mut().filter(|window| window.node.role == Role::Dialog) {
-            if dialog.facts().toolkit.hides_modality && !self.screen.always_knows_modality() {
+            if dialog.facts().toolkit.hides_modality && !self.display.knows_modality {
                 dialog.node.states |= States::MODAL;
             }
         }

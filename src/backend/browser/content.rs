@@ -1,13 +1,16 @@
 //! What a page holds, callers' scripts, and what pages are told of their surroundings.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures_util::future::{join_all, try_join_all};
 use serde_json::{Value, json};
 
 use super::link::text;
 use super::world::{Handle, outcome};
 use super::{Browser, Emulation, screen};
+use crate::backend::web::Content;
 use crate::runtime::lock;
 use crate::{ElementId, Error, ErrorCode, Frame, Result, Size};
 
@@ -30,8 +33,40 @@ impl Browser {
         Ok(text(&self.run(&world.0, json!([method, world.1])).await?).to_owned())
     }
 
-    /// The text of an element, or of the page followed by that of its frames.
-    pub(crate) async fn page_text(&self, element: Option<ElementId>) -> Result<String> {
+    /// One of glass's own expressions, in the page's world.
+    pub(super) async fn evaluate_own(&self, expression: &'static str) -> Result<Value> {
+        let answer =
+            self.ask_front("Runtime.evaluate", json!({ "expression": expression })).await?;
+        Ok(outcome(answer)?["value"].take())
+    }
+
+    pub(super) async fn call_with(
+        &self,
+        code: &str,
+        object: &Handle<'_>,
+        copy: bool,
+    ) -> Result<Value> {
+        let params = json!({
+            "functionDeclaration": code, "objectId": object.id, "arguments": [{ "objectId": object.id }],
+            "userGesture": true, "awaitPromise": true, "returnByValue": copy,
+        });
+        match self.ask(&object.session, "Runtime.callFunctionOn", params).await {
+            Err(error)
+                if error
+                    .app_text()
+                    .iter()
+                    .any(|said| said.contains("not evaluate to a function")) =>
+            {
+                Err(Error::invalid_input("with a target, the script is a function: (element) => …"))
+            }
+            answer => outcome(answer?),
+        }
+    }
+}
+
+#[async_trait]
+impl Content for Browser {
+    async fn page_text(&self, element: Option<ElementId>) -> Result<String> {
         let mut texts = vec![self.run_on("pageText", element).await?];
         if element.is_none() {
             self.read_tree().await?;
@@ -43,12 +78,15 @@ impl Browser {
         Ok(texts.join("\n\n"))
     }
 
-    pub(crate) async fn markup(&self, element: Option<ElementId>) -> Result<String> {
+    async fn markup(&self, element: Option<ElementId>) -> Result<String> {
         self.run_on("markup", element).await
     }
 
-    /// The button of a recognised consent banner that accepts or refuses.
-    pub(crate) async fn consent_button(&self, accept: bool) -> Result<ElementId> {
+    fn answer_css(&self, selector: &Arc<str>) {
+        lock(&self.mirror.selectors).push(Arc::downgrade(selector));
+    }
+
+    async fn consent_button(&self, accept: bool) -> Result<ElementId> {
         self.read_tree().await?;
         for world in self.worlds() {
             let own = self.run(&world, json!(["consentButton", accept])).await?;
@@ -62,21 +100,11 @@ impl Browser {
         Err(Error::not_found("the page shows no consent banner that glass recognises"))
     }
 
-    pub(crate) fn check_script(&self) -> Result<()> {
+    fn check_script(&self) -> Result<()> {
         self.policy.check_script()
     }
 
-    /// One of glass's own expressions, in the page's world.
-    pub(super) async fn evaluate_own(&self, expression: &'static str) -> Result<Value> {
-        let answer =
-            self.ask_front("Runtime.evaluate", json!({ "expression": expression })).await?;
-        Ok(outcome(answer)?["value"].take())
-    }
-
-    /// Runs a caller's script in the page's world. With an element, it is a function to call with
-    /// that, in the element's frame. Without, a function that it gives is called too. Also tells
-    /// whether the result is truthy.
-    pub(crate) async fn evaluate(
+    async fn evaluate(
         &self,
         script: &str,
         element: Option<ElementId>,
@@ -128,39 +156,15 @@ impl Browser {
         Ok((copy.map_or(description, |mut copy| copy["value"].take()), true))
     }
 
-    pub(super) async fn call_with(
-        &self,
-        code: &str,
-        object: &Handle<'_>,
-        copy: bool,
-    ) -> Result<Value> {
-        let params = json!({
-            "functionDeclaration": code, "objectId": object.id, "arguments": [{ "objectId": object.id }],
-            "userGesture": true, "awaitPromise": true, "returnByValue": copy,
-        });
-        match self.ask(&object.session, "Runtime.callFunctionOn", params).await {
-            Err(error)
-                if error
-                    .app_text()
-                    .iter()
-                    .any(|said| said.contains("not evaluate to a function")) =>
-            {
-                Err(Error::invalid_input("with a target, the script is a function: (element) => …"))
-            }
-            answer => outcome(answer?),
-        }
-    }
-
-    pub(crate) fn check_unblocked(&self) -> Result<()> {
+    fn check_unblocked(&self) -> Result<()> {
         self.state().check_unblocked()
     }
 
-    pub(crate) fn has_dialog(&self) -> bool {
+    fn has_dialog(&self) -> bool {
         self.state().dialog.is_some()
     }
 
-    /// A picture of the whole document.
-    pub(crate) async fn full_page(&self) -> Result<Frame> {
+    async fn full_page(&self) -> Result<Frame> {
         let metrics = self.ask_front("Page.getLayoutMetrics", json!({})).await?;
         let side =
             |name: &str| metrics["cssContentSize"][name].as_f64().unwrap_or(1.0).ceil() as u32;
@@ -171,13 +175,12 @@ impl Browser {
         self.picture(json!({ "captureBeyondViewport": true, "clip": clip })).await
     }
 
-    pub(crate) async fn pdf(&self) -> Result<Vec<u8>> {
+    async fn pdf(&self) -> Result<Vec<u8>> {
         let params = json!({ "printBackground": true, "preferCSSPageSize": true });
         screen::data(&self.ask_front("Page.printToPDF", params).await?)
     }
 
-    /// Applies to every page, now and to come. The one in front judges whether it is valid.
-    pub(crate) async fn emulate(&self, change: Emulation) -> Result<()> {
+    async fn emulate(&self, change: Emulation) -> Result<()> {
         let (window, front) = self.front()?;
         let commands = self.state().emulating(&change, true);
         let own = commands.into_iter().map(|(method, params)| self.ask(&front, method, params));

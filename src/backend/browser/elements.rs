@@ -11,8 +11,8 @@ use tokio::time::timeout;
 use super::Browser;
 use super::link::text;
 use crate::a11y::Tree;
+use crate::backend::web::{Dialogs, Navigation};
 use crate::backend::{Accessibility, NativeAction};
-use crate::runtime::lock;
 use crate::{ElementId, ErrorCode, Point, Result};
 
 impl Browser {
@@ -89,9 +89,5 @@ impl Accessibility for Browser {
             next = place.owner;
         }
         Ok(None)
-    }
-
-    fn answer_css(&self, selector: &Arc<str>) {
-        lock(&self.mirror.selectors).push(Arc::downgrade(selector));
     }
 }

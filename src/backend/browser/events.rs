@@ -10,6 +10,7 @@ use super::link::{Event, text};
 use super::state::{Attachment, Dialog, State, Tab};
 use super::world::World;
 use super::{Browser, Series, Tie, console};
+use crate::backend::web::Navigation;
 use crate::text::{quote, shorten};
 use crate::{ElementId, Exit, Size, Stream, WindowId};
 

@@ -3,28 +3,18 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::Browser;
 use super::link::text;
 use super::state::State;
 use crate::atomic_file::write_atomically;
+use crate::backend::web::Content;
+use crate::backend::web::{Download, Transfers};
 use crate::file_kind::download_may_replace;
 use crate::text::quote;
 use crate::{ElementId, Error, ErrorCode, Result, runtime};
-
-/// A file that a page has downloaded.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Download {
-    /// Where it came from.
-    pub url: String,
-    /// The name that the page suggested.
-    pub name: String,
-    /// Its length.
-    pub bytes: u64,
-}
 
 /// A download that nobody has asked for yet.
 pub(super) struct Transfer {
@@ -58,9 +48,26 @@ impl Browser {
             self.link.tell("", "Browser.setDownloadBehavior", params);
         }
     }
+}
 
-    /// Waits for the oldest download that has not been saved, and saves it.
-    pub(crate) async fn save_download(&self, to: PathBuf) -> Result<Download> {
+/// The path at which the browser can read `file`.
+fn offer(file: &Path, exchange: Option<&Path>) -> Result<String> {
+    let copy = || {
+        let Some(exchange) = exchange else { return std::path::absolute(file) };
+        let folder = tempfile::Builder::new().prefix("upload").tempdir_in(exchange)?.keep();
+        let copy = folder.join(file.file_name().unwrap_or_default());
+        std::io::copy(&mut fs::File::open(file)?, &mut fs::File::create_new(&copy)?).map(|_| copy)
+    };
+    copy().map(|path| path.to_string_lossy().into_owned()).map_err(|cause| unreadable(file, &cause))
+}
+
+fn unreadable(file: &Path, cause: &std::io::Error) -> Error {
+    Error::invalid_input(format!("cannot read {}: {cause}", file.display()))
+}
+
+#[async_trait]
+impl Transfers for Browser {
+    async fn save_download(&self, to: PathBuf) -> Result<Download> {
         let folder = self.exchange.as_ref().ok_or_else(|| {
             Error::unsupported("an attached browser keeps its downloads to itself")
         })?;
@@ -95,12 +102,7 @@ impl Browser {
         Ok(Download { bytes, ..download })
     }
 
-    /// Gives files to a file field, or to the one whose chooser the page has asked for.
-    pub(crate) async fn upload(
-        &self,
-        element: Option<ElementId>,
-        files: Vec<PathBuf>,
-    ) -> Result<()> {
+    async fn upload(&self, element: Option<ElementId>, files: Vec<PathBuf>) -> Result<()> {
         let field = match element {
             Some(element) => {
                 let (place, own) = self.locate(element)?;
@@ -141,19 +143,4 @@ impl Browser {
         }
         Ok(())
     }
-}
-
-/// The path at which the browser can read `file`.
-fn offer(file: &Path, exchange: Option<&Path>) -> Result<String> {
-    let copy = || {
-        let Some(exchange) = exchange else { return std::path::absolute(file) };
-        let folder = tempfile::Builder::new().prefix("upload").tempdir_in(exchange)?.keep();
-        let copy = folder.join(file.file_name().unwrap_or_default());
-        std::io::copy(&mut fs::File::open(file)?, &mut fs::File::create_new(&copy)?).map(|_| copy)
-    };
-    copy().map(|path| path.to_string_lossy().into_owned()).map_err(|cause| unreadable(file, &cause))
-}
-
-fn unreadable(file: &Path, cause: &std::io::Error) -> Error {
-    Error::invalid_input(format!("cannot read {}: {cause}", file.display()))
 }

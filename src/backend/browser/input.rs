@@ -9,6 +9,7 @@ use tokio::time::{Instant, timeout};
 
 use super::Browser;
 use super::keys::{ALT, CTRL, Key, META, SHIFT};
+use crate::backend::web::Dialogs;
 use crate::backend::{Input, InputEvent, KeyCode, Keystroke};
 use crate::input::Keysym;
 use crate::runtime::lock;
@@ -114,17 +115,6 @@ fn editing_command(modifiers: u8, key: &str) -> Option<&'static str> {
 }
 
 impl Browser {
-    /// Answers the open dialog, a prompt with `reply` or else with what its field holds.
-    pub(crate) async fn answer_dialog(&self, accept: bool, reply: Option<&str>) -> Result<()> {
-        let dialog = self.state().dialog.clone();
-        let dialog = dialog.ok_or_else(|| Error::not_found("no dialog is open"))?;
-        let params = json!({ "accept": accept, "promptText": reply.unwrap_or(&dialog.reply) });
-        self.link.call(&dialog.session, "Page.handleJavaScriptDialog", params).await?;
-        self.state().drop_dialogs(|open| open.id == dialog.id);
-        self.changed.send_replace(());
-        Ok(())
-    }
-
     pub(super) fn edit_reply(&self, edit: impl FnOnce(&mut String)) {
         if let Some(dialog) = self.state().dialog.as_mut().filter(|it| it.kind == "prompt") {
             edit(&mut dialog.reply);
@@ -182,5 +172,18 @@ impl Input for Browser {
             }
             _ => Ok(()),
         }
+    }
+}
+
+#[async_trait]
+impl Dialogs for Browser {
+    async fn answer_dialog(&self, accept: bool, reply: Option<&str>) -> Result<()> {
+        let dialog = self.state().dialog.clone();
+        let dialog = dialog.ok_or_else(|| Error::not_found("no dialog is open"))?;
+        let params = json!({ "accept": accept, "promptText": reply.unwrap_or(&dialog.reply) });
+        self.link.call(&dialog.session, "Page.handleJavaScriptDialog", params).await?;
+        self.state().drop_dialogs(|open| open.id == dialog.id);
+        self.changed.send_replace(());
+        Ok(())
     }
 }

@@ -3,18 +3,17 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use tokio::time::timeout;
 
 use super::policy::Policy;
-use super::profile::Claim;
 use super::spec::{Program, Source};
-use super::{Browser, BrowserSpec, Destination, Emulation, Numbers, Setup, Tie, transport};
-use crate::backend::{Desktop, DesktopSpec};
+use super::{Browser, Numbers, Setup, Tie, transport};
+use crate::backend::web::{Destination, Emulation, Navigation, ProfileLock};
+use crate::backend::{Desktop, DesktopSpec, LaunchContext};
 use crate::logs::Logs;
-use crate::process::{Access, App, AppSpec, Scope, Tool};
+use crate::process::{Access, App, Tool};
 use crate::{Error, ErrorCode, Result, Stream};
 
 /// Nothing that talks to the network unasked, asks a question, slows a page that is not in front,
@@ -45,84 +44,78 @@ const PIPE: &str = "--remote-debugging-pipe";
 /// How long a browser whose pipe has closed gets to tell how it ended.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// What a session has to offer a browser.
-pub(crate) struct Surroundings<'a> {
-    pub scope: &'a Scope,
-    pub app: &'a AppSpec,
-    pub desktop: &'a DesktopSpec,
-    pub logs: &'a Logs,
+const NO_OWN_SANDBOX: &str =
+    "it gets no user namespaces here, so Chromium has --no-sandbox: its own sandbox is off";
+
+/// Starts a browser, or connects to one, for one launch.
+pub(super) struct Launcher<'a> {
+    pub cx: &'a LaunchContext<'a>,
+    pub policy: &'a Policy,
     pub numbers: &'a Numbers,
 }
 
-impl Surroundings<'_> {
-    fn setup(&self, tie: Tie, policy: &Policy, exchange: Option<PathBuf>) -> Setup {
-        let (policy, logs, numbers) = (policy.clone(), self.logs.clone(), self.numbers.clone());
-        let (emulation, scale, claim, display) = Default::default();
+impl Launcher<'_> {
+    fn setup(&self, tie: Tie, exchange: Option<PathBuf>) -> Setup {
+        let (policy, logs) = (self.policy.clone(), self.cx.logs.clone());
+        let (numbers, (emulation, scale, claim, display)) =
+            (self.numbers.clone(), Default::default());
         Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display }
     }
 
     fn new_folder(&self) -> Result<PathBuf> {
-        let folder = tempfile::Builder::new().prefix("web").tempdir_in(self.scope.runtime_dir());
+        let folder = tempfile::Builder::new().prefix("web").tempdir_in(self.cx.scope.runtime_dir());
         let failed =
             |cause| Error::launch_failed(format!("cannot make the browser's folder: {cause}"));
         Ok(folder.map_err(failed)?.keep())
     }
-}
 
-/// Gives the session's process, if it has one, and its browser with the first page loaded.
-/// `access` is to the desktop that an app with a browser inside runs on.
-pub(crate) async fn start(
-    spec: &BrowserSpec,
-    around: &Surroundings<'_>,
-    access: Option<&Access>,
-) -> Result<(Option<App>, Arc<Browser>)> {
-    match &spec.source {
-        Source::Launch(program) => launch(program, &spec.policy, around).await,
-        Source::Attach { endpoint, url } => {
-            let setup = around.setup(Tie::Attached, &spec.policy, None);
-            let browser = Browser::connect(endpoint.connect().await?, setup).await?;
-            let has_page = browser.front().is_ok();
-            if let Some(url) = url.clone().or((!has_page).then(|| "about:blank".to_owned())) {
-                browser.open(Destination::NewTab(url)).await?;
-            }
-            let (window, session) = browser.front()?;
-            let _ = browser.measure(window, &session).await;
-            Ok((None, browser))
+    /// Gives the browser with its first page loaded, and its processes if they are glass's.
+    pub(super) async fn start(&self, source: &Source) -> Result<(Option<App>, Arc<Browser>)> {
+        let (endpoint, url) = match source {
+            Source::Launch(program) => return launch(program, self).await,
+            Source::Attach { endpoint, url } => (endpoint, url),
+        };
+        let setup = self.setup(Tie::Attached, None);
+        let browser = Browser::connect(endpoint.connect().await?, setup).await?;
+        let has_page = browser.front().is_ok();
+        if let Some(url) = url.clone().or((!has_page).then(|| "about:blank".to_owned())) {
+            browser.open(Destination::NewTab(url)).await?;
         }
-        Source::Embedded => {
-            let mut app = around.app.clone();
-            app.argv.push(PIPE.into());
-            app.argv.extend(spec.policy.resolver_flag().map(Into::into));
-            let access = access.cloned().unwrap_or_default();
-            let (app, pipe) = around.scope.launch_with_pipe(&app, &access, around.logs).await?;
-            let setup = around.setup(Tie::Embedded, &spec.policy, Some(around.new_folder()?));
-            match Browser::connect(transport::pipe(pipe), setup).await {
-                Ok(browser) => Ok((Some(app), browser)),
-                Err(error) => Err(failure(error, &app, around.logs).await),
-            }
+        let (window, session) = browser.front()?;
+        let _ = browser.measure(window, &session).await;
+        Ok((None, browser))
+    }
+
+    /// Launches the session's app with a debugging pipe, and connects to that.
+    pub(super) async fn start_embedded(&self, access: &Access) -> Result<(App, Arc<Browser>)> {
+        let mut app = self.cx.app.clone();
+        app.argv.push(PIPE.into());
+        app.argv.extend(self.policy.resolver_flag().map(Into::into));
+        let (app, pipe) = self.cx.scope.launch_with_pipe(&app, access, self.cx.logs).await?;
+        let setup = self.setup(Tie::Embedded, Some(self.new_folder()?));
+        match Browser::connect(transport::pipe(pipe), setup).await {
+            Ok(browser) => Ok((app, browser)),
+            Err(error) => Err(failure(error, &app, self.cx.logs).await),
         }
     }
 }
 
-/// Launches it with its own sandbox where that works. This depends on the kernel, AppArmor and the
-/// browser's package together, so only the browser can tell.
-async fn launch(
-    program: &Program,
-    policy: &Policy,
-    around: &Surroundings<'_>,
-) -> Result<(Option<App>, Arc<Browser>)> {
-    let is_unsandboxed = &program.is_unsandboxed;
-    is_unsandboxed.fetch_or(around.scope.forbids_nested_sandbox(), Ordering::Relaxed);
-    let mut launched = launch_once(program, policy, around).await;
-    if launched.as_ref().is_err_and(blames_its_sandbox)
-        && !is_unsandboxed.swap(true, Ordering::Relaxed)
-    {
+/// Launches a browser with its own sandbox where that works. This depends on the kernel, AppArmor
+/// and the browser's package together, so only the browser can tell. The session has a warning
+/// exactly when it is known not to.
+async fn launch(program: &Program, launcher: &Launcher<'_>) -> Result<(Option<App>, Arc<Browser>)> {
+    let cx = launcher.cx;
+    if cx.scope.forbids_nested_sandbox() {
+        cx.warning.get_or_init(|| NO_OWN_SANDBOX);
+    }
+    let mut launched = launch_once(program, launcher).await;
+    if launched.as_ref().is_err_and(blames_its_sandbox) && cx.warning.set(NO_OWN_SANDBOX).is_ok() {
         tracing::info!("the browser cannot set up its own sandbox, and is started without it");
-        launched = launch_once(program, policy, around).await;
+        launched = launch_once(program, launcher).await;
     }
     launched.inspect_err(|error| {
         let chatter = error.app_text().iter().filter(|_| error.exit().is_some());
-        chatter.for_each(|line| around.logs.append(Stream::Stderr, line));
+        chatter.for_each(|line| cx.logs.append(Stream::Stderr, line));
     })
 }
 
@@ -136,29 +129,30 @@ fn blames_its_sandbox(error: &Error) -> bool {
 
 async fn launch_once(
     program: &Program,
-    policy: &Policy,
-    around: &Surroundings<'_>,
+    launcher: &Launcher<'_>,
 ) -> Result<(Option<App>, Arc<Browser>)> {
+    let &Launcher { cx, policy, .. } = launcher;
     let chrome = Tool::Chrome.find()?;
-    let claim = program.profile.as_deref().map(Claim::new).transpose()?;
-    let folder = around.new_folder()?;
+    let claim = program.profile.as_deref().map(ProfileLock::new).transpose()?;
+    let folder = launcher.new_folder()?;
     let profile = claim.as_ref().map_or(folder.join("profile"), |claim| claim.data.clone());
-    let DesktopSpec { scale, theme, locale, .. } = around.desktop.clone();
+    let DesktopSpec { scale, theme, locale, .. } = cx.desktop.clone();
 
-    let mut spec = around.app.clone();
+    let mut spec = cx.app.clone();
     spec.argv = command_line(&chrome, program, policy, &profile);
-    spec.argv.extend(looks(around.desktop).map(Into::into));
+    spec.argv.extend(cx.warning.get().map(|_| "--no-sandbox".into()));
+    spec.argv.extend(looks(cx.desktop).map(Into::into));
     spec.argv.push("about:blank".into());
     spec.writable.extend(claim.iter().map(|claim| claim.data.clone()));
     spec.readable.extend(program.folder.clone().filter(|folder| folder.is_dir()));
     let display = match program.headed {
-        true => Desktop::for_browser(around.scope, around.desktop).await?,
+        true => Desktop::for_browser(cx.scope, cx.desktop).await?,
         false => None,
     };
     let mut access = display.as_ref().map(|it| it.access.clone()).unwrap_or_default();
     // Otherwise it leaves crash reports in the home folder, and a socket in the temporary one.
     for &name in TEMPORARY.iter().chain(&["CHROME_CONFIG_HOME"]) {
-        access.env.insert(name.into(), around.scope.runtime_dir().into());
+        access.env.insert(name.into(), cx.scope.runtime_dir().into());
     }
 
     if let Some(locale) = &locale {
@@ -168,17 +162,12 @@ async fn launch_once(
 
     // The session's logs are the page's. The browser's own chatter matters only if it fails.
     let chatter = Logs::default();
-    let (app, pipe) = around.scope.launch_with_pipe(&spec, &access, &chatter).await?;
-    let viewport = (!program.headed).then(|| around.desktop.size());
+    let (app, pipe) = cx.scope.launch_with_pipe(&spec, &access, &chatter).await?;
+    let viewport = (!program.headed).then(|| cx.desktop.size());
     let locale = locale.map(|locale| locale.to_string());
     let emulation = Emulation { viewport, locale, theme, ..Emulation::default() };
-    let setup = Setup {
-        emulation,
-        scale,
-        claim,
-        display,
-        ..around.setup(Tie::Launched, policy, Some(folder))
-    };
+    let setup =
+        Setup { emulation, scale, claim, display, ..launcher.setup(Tie::Launched, Some(folder)) };
     let open = async {
         let browser = Browser::connect(transport::pipe(pipe), setup).await?;
         browser.until(|state| state.tabs.last().map(drop)).await?;
@@ -214,7 +203,6 @@ fn command_line(
     line.extend(FLAGS.split_ascii_whitespace().map(Into::into));
     line.push(if program.headed { "--window-position=0,0" } else { "--headless" }.into());
     line.extend(WINDOWS_FLAGS.into_iter().filter(|_| cfg!(windows)).map(Into::into));
-    line.extend(program.is_unsandboxed.load(Ordering::Relaxed).then(|| "--no-sandbox".into()));
     line.extend(policy.resolver_flag().map(Into::into));
     line.extend(program.flags.iter().cloned());
     line
@@ -245,10 +233,5 @@ impl Browser {
             }
             _ => error,
         })
-    }
-
-    /// The browser as the display that its pages are on.
-    pub(crate) fn desktop(self: &Arc<Self>, with_tree: bool) -> Desktop {
-        Desktop::self_contained(self, with_tree)
     }
 }

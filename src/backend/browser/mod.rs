@@ -5,6 +5,7 @@
 
 mod console;
 mod content;
+mod driver;
 mod elements;
 mod events;
 mod files;
@@ -14,8 +15,6 @@ mod keys;
 mod launch;
 mod link;
 mod navigation;
-mod policy;
-mod profile;
 mod reading;
 mod screen;
 mod spec;
@@ -33,23 +32,15 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-pub use self::files::Download;
-pub(crate) use self::launch::{Surroundings, start};
+pub(super) use self::driver::{Embedded, select};
 use self::link::{Link, Transport, items, text};
-pub(crate) use self::navigation::Destination;
-pub use self::navigation::Page;
-use self::policy::Policy;
-pub(crate) use self::policy::{Hosts, Switch};
-pub use self::profile::Profile;
-pub(crate) use self::spec::{BrowserSpec, WebOptions, address};
-pub(crate) use self::state::Emulation;
 use self::state::State;
-pub use self::storage::Cookie;
-pub(crate) use self::storage::SavedState;
+use crate::backend::web::policy::{self, Policy};
+use crate::backend::web::{Emulation, Navigation, ProfileLock, Web};
 use crate::backend::{Desktop, Scale};
 use crate::logs::Logs;
 use crate::runtime::{self, lock};
-use crate::{Error, Exit, Result, WindowId};
+use crate::{Exit, Result, WindowId};
 
 /// Gives out the ids of elements and windows, and revisions, for all the runs of one session.
 #[derive(Clone, Default)]
@@ -88,7 +79,7 @@ struct Setup {
     exchange: Option<PathBuf>,
     emulation: Emulation,
     scale: Scale,
-    claim: Option<profile::Claim>,
+    claim: Option<ProfileLock>,
     display: Option<Desktop>,
 }
 
@@ -100,7 +91,7 @@ pub(crate) struct Browser {
     logs: Logs,
     numbers: Numbers,
     exchange: Option<PathBuf>,
-    claim: Mutex<Option<profile::Claim>>,
+    claim: Mutex<Option<ProfileLock>>,
     /// What a headed browser is shown on. It lasts as long as it is held.
     _display: Option<Desktop>,
     /// Of glass's own script worlds, and of the function by which they wake it.
@@ -114,6 +105,8 @@ pub(crate) struct Browser {
     hands: Mutex<input::Hands>,
     hang_up: CancellationToken,
 }
+
+impl Web for Browser {}
 
 impl Drop for Browser {
     fn drop(&mut self) {
@@ -220,44 +213,30 @@ impl Browser {
         Ok(())
     }
 
-    /// Lets go of the browser, and fails whatever waits for it.
-    pub(crate) fn disconnect(&self) {
-        self.state().is_disconnected = true;
-        self.link.close();
-        self.hang_up.cancel();
-        self.progress.send_replace(());
-        self.changed.send_replace(());
-    }
-
     /// Frees the profile, once the browser's processes are gone.
-    pub(crate) fn release_profile(&self) {
+    fn release_profile(&self) {
         lock(&self.claim).take();
     }
 
     /// Whether it has a profile to write out before it goes.
-    pub(crate) fn keeps_profile(&self) -> bool {
+    fn keeps_profile(&self) -> bool {
         lock(&self.claim).is_some()
     }
 
     /// Asks a browser that glass launched to exit.
-    pub(crate) fn quit(&self) {
+    fn quit(&self) {
         if self.tie == Tie::Launched {
             self.link.tell("", "Browser.close", json!({}));
         }
     }
 
-    /// Whether its pages are the session's windows.
-    pub(crate) fn is_the_app(&self) -> bool {
-        self.tie != Tie::Embedded
-    }
-
     /// How the pages ended: the one in front crashed, or the last one closed. Where there is a
     /// process, that tells how the browser itself did.
-    pub(crate) fn exit(&self) -> Option<Exit> {
+    fn exit(&self) -> Option<Exit> {
         self.state().exit(self.tie)
     }
 
-    pub(crate) async fn exited(&self) -> Exit {
+    async fn exited(&self) -> Exit {
         match self.until(|state| state.exit(self.tie)).await {
             Ok(exit) => exit,
             Err(_) => std::future::pending().await,
@@ -265,13 +244,13 @@ impl Browser {
     }
 
     /// Whether the page in front is on its way to another document, or loading one.
-    pub(crate) fn is_loading(&self) -> bool {
+    fn is_loading(&self) -> bool {
         let state = self.state();
         state.dialog.is_none() && state.front().is_ok_and(|tab| tab.is_loading || tab.is_leaving())
     }
 
     /// Whether it is loading, or waits for an answer to a request that the last action led to.
-    pub(crate) fn is_busy(&self) -> bool {
+    fn is_busy(&self) -> bool {
         let awaits_answer = {
             let state = self.state();
             let mut requests = state.tabs.last().into_iter().flat_map(|tab| tab.requests.values());
@@ -279,19 +258,5 @@ impl Browser {
                 && state.action_began.is_some_and(|began| requests.any(|(_, at)| *at >= began))
         };
         awaits_answer || self.is_loading()
-    }
-
-    /// Whether the page in front waits for its next document. Until then it cannot be looked at.
-    pub(crate) fn is_between_documents(&self) -> bool {
-        let state = self.state();
-        state.dialog.is_none() && state.front().is_ok_and(|tab| tab.is_between_documents)
-    }
-
-    /// `timeout`, in words that fit what the page in front is doing.
-    pub(crate) fn not_responding(&self) -> Error {
-        Error::timeout(match self.state().front().is_ok_and(|tab| tab.is_leaving()) {
-            true => "the next page has not arrived yet; allow more time",
-            false => "the app is not responding",
-        })
     }
 }

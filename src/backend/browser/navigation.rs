@@ -2,44 +2,21 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
+use async_trait::async_trait;
+use regex::Regex;
 use serde_json::json;
 use tokio::time::{Instant, sleep_until};
 
 use super::link::{items, text};
 use super::state::{State, Tab};
-use super::{Browser, policy};
-use crate::text::{quote, shorten};
+use super::{Browser, Tie, policy};
+use crate::backend::web::Navigation;
+use crate::backend::web::{Destination, Page};
+use crate::text::quote;
 use crate::{Error, Result, WindowId};
 
 /// The network is quiet after this long with no request under way.
 const QUIET: Duration = Duration::from_millis(500);
-
-/// Where a page is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Page {
-    /// Its address.
-    pub url: String,
-    /// Its title.
-    pub title: String,
-    /// The HTTP status of its document, if it came by HTTP while glass was watching.
-    pub status: Option<u16>,
-}
-
-impl Page {
-    pub(crate) fn line(&self) -> String {
-        format!("page {} at {}", quote(&self.title), shorten(&self.url, 2000))
-    }
-}
-
-pub(crate) enum Destination {
-    Address(String),
-    NewTab(String),
-    /// This many entries on in the history.
-    History(i64),
-    Reload,
-}
 
 /// Which document of which page.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,57 +27,6 @@ fn mark(tab: &Tab) -> Mark {
 }
 
 impl Browser {
-    pub(crate) async fn current_page(&self) -> Result<Page> {
-        self.refresh_tabs().await?;
-        let state = self.state();
-        let tab = state.front()?;
-        Ok(Page { url: tab.url.clone(), title: tab.title.clone(), status: tab.status })
-    }
-
-    /// In an app with several pages, puts the one in front that a window's title is made from.
-    pub(crate) async fn follow_window(&self, title: &str) -> Result<()> {
-        self.until(|state| state.tabs.last().map(drop)).await?;
-        self.refresh_tabs().await?;
-        let mut state = self.state();
-        let fitting = state.tabs.iter().filter(|tab| title.contains(&tab.title));
-        if let Some(id) = fitting.max_by_key(|tab| tab.title.len()).map(|tab| tab.id) {
-            state.raise(id);
-        }
-        Ok(())
-    }
-
-    /// Notes where things stand before an action, for `news`.
-    pub(crate) fn begin_action(&self) {
-        let mut state = self.state();
-        (state.denied, state.action_began) = (None, Some(Instant::now()));
-        state.before_action = state.tabs.last().map(mark);
-    }
-
-    /// The page that the action has led to, if that is another. `denied` if it led to a host
-    /// that is not allowed.
-    pub(crate) async fn news(&self) -> Result<Option<Page>> {
-        let has_moved = {
-            let mut state = self.state();
-            state.check_allowed()?;
-            state.front().is_ok_and(|tab| Some(mark(tab)) != state.before_action)
-        };
-        Ok(if has_moved { self.current_page().await.ok() } else { None })
-    }
-
-    pub(crate) fn check_destination(&self, destination: &Destination) -> Result<()> {
-        if let Destination::Address(url) | Destination::NewTab(url) = destination {
-            self.policy.check_address(url)?;
-        }
-        self.state().check_unblocked()
-    }
-
-    /// Returns once the page has loaded, or has opened a dialog.
-    pub(crate) async fn navigate(&self, destination: &Destination) -> Result<()> {
-        let outcome = self.travel(destination).await;
-        self.state().set_out_from = None;
-        outcome
-    }
-
     async fn travel(&self, destination: &Destination) -> Result<()> {
         if let Destination::NewTab(_) = destination {
             let created = self.call("Target.createTarget", json!({ "url": "about:blank" })).await?;
@@ -167,42 +93,10 @@ impl Browser {
         }
     }
 
-    /// Gives up a navigation whose document has not arrived, so that the page answers again.
-    pub(crate) fn turn_back(&self) {
-        let mut state = self.state();
-        let origin = state.set_out_from.take();
-        let is_under_way = |tab: &&Tab| tab.is_between_documents || origin == Some(mark(tab));
-        if let Some(tab) = state.tabs.last().filter(is_under_way) {
-            self.link.tell(&tab.session, "Page.stopLoading", json!({}));
-        }
-    }
-
     /// Waits until `holds` for the page in front. A dialog would stall that, so it fails it.
     async fn until_front(&self, holds: impl Fn(&Tab) -> bool) -> Result<()> {
         let wait = self.until(|state| state.tabs.last().filter(|tab| holds(tab)).map(drop));
         self.unless_blocked(wait).await
-    }
-
-    pub(crate) async fn wait_for_load(&self) -> Result<()> {
-        while self.is_loading() || self.evaluate_own("document.readyState").await? != "complete" {
-            sleep_until(Instant::now() + Duration::from_millis(10)).await;
-        }
-        Ok(())
-    }
-
-    pub(crate) async fn wait_for_url(&self, fits: impl Fn(&str) -> bool) -> Result<()> {
-        self.until_front(|tab| fits(&tab.url)).await
-    }
-
-    pub(crate) async fn wait_for_quiet(&self) -> Result<()> {
-        loop {
-            self.until_front(|tab| tab.requests.is_empty() && !tab.is_loading).await?;
-            let quiet_at = self.state().front()?.last_traffic + QUIET;
-            if quiet_at <= Instant::now() {
-                return Ok(());
-            }
-            sleep_until(quiet_at).await;
-        }
     }
 }
 
@@ -215,4 +109,108 @@ impl State {
 fn unreachable(url: &str, cause: &str) -> Error {
     Error::not_found(format!("the page did not load: {cause}; check the address and its server"))
         .with_app_text([quote(url)])
+}
+
+#[async_trait]
+impl Navigation for Browser {
+    fn is_the_app(&self) -> bool {
+        self.tie != Tie::Embedded
+    }
+
+    async fn current_page(&self) -> Result<Page> {
+        self.refresh_tabs().await?;
+        let state = self.state();
+        let tab = state.front()?;
+        Ok(Page { url: tab.url.clone(), title: tab.title.clone(), status: tab.status })
+    }
+
+    async fn follow_window(&self, title: &str) -> Result<()> {
+        self.until(|state| state.tabs.last().map(drop)).await?;
+        self.refresh_tabs().await?;
+        let mut state = self.state();
+        let fitting = state.tabs.iter().filter(|tab| title.contains(&tab.title));
+        if let Some(id) = fitting.max_by_key(|tab| tab.title.len()).map(|tab| tab.id) {
+            state.raise(id);
+        }
+        Ok(())
+    }
+
+    fn begin_action(&self) {
+        let mut state = self.state();
+        (state.denied, state.action_began) = (None, Some(Instant::now()));
+        state.before_action = state.tabs.last().map(mark);
+    }
+
+    async fn news(&self) -> Result<Option<Page>> {
+        let has_moved = {
+            let mut state = self.state();
+            state.check_allowed()?;
+            state.front().is_ok_and(|tab| Some(mark(tab)) != state.before_action)
+        };
+        Ok(if has_moved { self.current_page().await.ok() } else { None })
+    }
+
+    fn check_destination(&self, destination: &Destination) -> Result<()> {
+        if let Destination::Address(url) | Destination::NewTab(url) = destination {
+            self.policy.check_address(url)?;
+        }
+        self.state().check_unblocked()
+    }
+
+    async fn navigate(&self, destination: &Destination) -> Result<()> {
+        let outcome = self.travel(destination).await;
+        self.state().set_out_from = None;
+        outcome
+    }
+
+    fn turn_back(&self) {
+        let mut state = self.state();
+        let origin = state.set_out_from.take();
+        let is_under_way = |tab: &&Tab| tab.is_between_documents || origin == Some(mark(tab));
+        if let Some(tab) = state.tabs.last().filter(is_under_way) {
+            self.link.tell(&tab.session, "Page.stopLoading", json!({}));
+        }
+    }
+
+    fn is_between_documents(&self) -> bool {
+        let state = self.state();
+        state.dialog.is_none() && state.front().is_ok_and(|tab| tab.is_between_documents)
+    }
+
+    fn not_responding(&self) -> Error {
+        Error::timeout(match self.state().front().is_ok_and(|tab| tab.is_leaving()) {
+            true => "the next page has not arrived yet; allow more time",
+            false => "the app is not responding",
+        })
+    }
+
+    async fn wait_for_load(&self) -> Result<()> {
+        while self.is_loading() || self.evaluate_own("document.readyState").await? != "complete" {
+            sleep_until(Instant::now() + Duration::from_millis(10)).await;
+        }
+        Ok(())
+    }
+
+    async fn wait_for_url(&self, pattern: &Regex) -> Result<()> {
+        self.until_front(|tab| pattern.is_match(&tab.url)).await
+    }
+
+    async fn wait_for_quiet(&self) -> Result<()> {
+        loop {
+            self.until_front(|tab| tab.requests.is_empty() && !tab.is_loading).await?;
+            let quiet_at = self.state().front()?.last_traffic + QUIET;
+            if quiet_at <= Instant::now() {
+                return Ok(());
+            }
+            sleep_until(quiet_at).await;
+        }
+    }
+
+    fn disconnect(&self) {
+        self.state().is_disconnected = true;
+        self.link.close();
+        self.hang_up.cancel();
+        self.progress.send_replace(());
+        self.changed.send_replace(());
+    }
 }

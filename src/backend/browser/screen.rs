@@ -11,7 +11,9 @@ use tokio::time::{sleep, timeout};
 use super::link::text;
 use super::state::{State, Tab};
 use super::{Browser, Emulation};
-use crate::backend::{Screen, Surface, SurfaceKind};
+use crate::backend::web::Content;
+use crate::backend::web::Dialogs;
+use crate::backend::{Placement, Screen, Surface, SurfaceKind};
 use crate::runtime::{self, lock};
 use crate::{Error, Frame, Point, Rect, Result, Size, WindowId};
 
@@ -143,13 +145,6 @@ impl Screen for Browser {
         Ok(())
     }
 
-    async fn place(&self, _: WindowId, bounds: Rect) -> Result<()> {
-        if bounds.origin() != Point::default() {
-            return Err(Error::unsupported("a page cannot be moved, only resized"));
-        }
-        self.emulate(Emulation { viewport: Some(bounds.size()), ..Emulation::default() }).await
-    }
-
     async fn close(&self, window: WindowId) -> Result<bool> {
         if self.is_dialog(window) {
             return self.answer_dialog(false, None).await.map(|()| true);
@@ -181,5 +176,15 @@ impl Screen for Browser {
         });
         let _ = timeout(ARRIVAL_TIMEOUT, arrived).await;
         Ok(true)
+    }
+}
+
+#[async_trait]
+impl Placement for Browser {
+    async fn place(&self, _: WindowId, bounds: Rect) -> Result<()> {
+        if bounds.origin() != Point::default() {
+            return Err(Error::unsupported("a page cannot be moved, only resized"));
+        }
+        self.emulate(Emulation { viewport: Some(bounds.size()), ..Emulation::default() }).await
     }
 }

@@ -13,8 +13,9 @@ use super::link::text;
 use super::navigation::Mark;
 use super::world::World;
 use crate::backend::Scale;
+use crate::backend::web::Emulation;
 use crate::text::{quote, shorten};
-use crate::{ElementId, Error, Exit, Result, Size, Theme, WindowId};
+use crate::{ElementId, Error, Exit, Result, Size, WindowId};
 
 /// How long a navigation that a page has asked for gets to begin. Some never do: `mailto:`.
 const DEPARTURE_TIMEOUT: Duration = Duration::from_millis(500);
@@ -111,16 +112,6 @@ impl Dialog {
     pub(super) fn title(&self) -> String {
         format!("{}: {}", self.kind, shorten(&self.message, 200))
     }
-}
-
-/// What pages are told about their surroundings.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Emulation {
-    pub viewport: Option<Size>,
-    pub user_agent: Option<String>,
-    pub locale: Option<String>,
-    pub time_zone: Option<String>,
-    pub theme: Option<Theme>,
 }
 
 impl State {

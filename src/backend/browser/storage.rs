@@ -2,79 +2,50 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use async_trait::async_trait;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::hidden_page::HiddenPage;
 use super::link::items;
 use super::world::World;
 use super::{Browser, policy};
+use crate::backend::web::{Cookie, FORMAT_VERSION, SavedState, SiteData};
 use crate::text::quote;
 use crate::{Error, ErrorCode, Result};
 
-const FORMAT_VERSION: u32 = 1;
 const FILL_STORAGE: &str = "([expected, entries]) => {
   if (origin !== expected) return false;
   for (const [key, value] of entries) localStorage.setItem(key, value);
   return true;
 }";
 
-/// A cookie. Its JSON form is the browser's own.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-#[non_exhaustive]
-pub struct Cookie {
-    /// Its name.
-    pub name: String,
-    /// Its value.
-    pub value: String,
-    /// Its host; with a leading dot, also the hosts below that.
-    pub domain: String,
-    /// The path below which it is sent.
-    pub path: String,
-    /// When it expires, in seconds since 1970. Negative for the end of the session.
-    pub expires: f64,
-    /// Whether scripts are kept from it.
-    pub http_only: bool,
-    /// Whether it is for secure connections only.
-    pub secure: bool,
-    /// `Strict`, `Lax` or `None`, if it says.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub same_site: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    partition_key: Option<Value>,
-}
+impl Browser {
+    fn may_hold(&self, domain: &str) -> bool {
+        self.policy.allows_host(domain) || self.policy.allows_host(domain.trim_start_matches('.'))
+    }
 
-/// What an export holds.
-#[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct SavedState {
-    version: u32,
-    pub cookies: Vec<Cookie>,
-    /// By origin.
-    pub local_storage: BTreeMap<String, BTreeMap<String, String>>,
-}
-
-impl SavedState {
-    /// A parser's complaint can quote the file, which holds secrets, so only its place is told.
-    pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
-        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-        let faulty = |cause: serde_json::Error| {
-            let (line, column) = (cause.line(), cause.column());
-            Error::invalid_input(format!(
-                "it is no export of glass: see line {line}, column {column}"
-            ))
-        };
-        match serde_json::from_slice::<Value>(bytes).map_err(faulty)?["version"].as_u64() {
-            Some(version) if version != u64::from(FORMAT_VERSION) => Err(Error::unsupported(
-                format!("it has format version {version}, and this glass reads {FORMAT_VERSION}"),
-            )),
-            _ => serde_json::from_slice(bytes).map_err(faulty),
-        }
+    async fn storage_in(
+        &self,
+        world: &World,
+        kind: &str,
+        changes: Value,
+    ) -> Result<(String, BTreeMap<String, String>)> {
+        let answer = self.run(world, json!(["storage", kind, changes])).await?;
+        let (origin, entries): (String, Vec<_>) =
+            serde_json::from_value(answer).unwrap_or_default();
+        Ok((origin, entries.into_iter().collect()))
     }
 }
 
-impl Browser {
-    pub(crate) async fn cookies(&self) -> Result<Vec<Cookie>> {
+fn is_web(origin: &str) -> bool {
+    let host = origin.strip_prefix("http://").or(origin.strip_prefix("https://"));
+    host.is_some_and(|host| !host.contains(['/', '\\', '@', '?', '#']))
+}
+
+#[async_trait]
+impl SiteData for Browser {
+    async fn cookies(&self) -> Result<Vec<Cookie>> {
         let answer = self.ask_front("Storage.getCookies", json!({})).await?;
         let all = items(&answer["cookies"]).iter().filter_map(|it| Cookie::deserialize(it).ok());
         let is_allowed = |cookie: &Cookie| self.may_hold(&cookie.domain);
@@ -83,12 +54,7 @@ impl Browser {
         Ok(cookies)
     }
 
-    fn may_hold(&self, domain: &str) -> bool {
-        self.policy.allows_host(domain) || self.policy.allows_host(domain.trim_start_matches('.'))
-    }
-
-    /// Sets a cookie for the host of the page in front, or with no value removes it.
-    pub(crate) async fn set_cookie(&self, name: &str, value: Option<&str>) -> Result<()> {
+    async fn set_cookie(&self, name: &str, value: Option<&str>) -> Result<()> {
         let url = self.state().front()?.url.clone();
         let Some(value) = value else {
             let params = json!({ "name": name, "url": url });
@@ -105,24 +71,11 @@ impl Browser {
         }
     }
 
-    pub(crate) async fn clear_cookies(&self) -> Result<()> {
+    async fn clear_cookies(&self) -> Result<()> {
         self.ask_front("Network.clearBrowserCookies", json!({})).await.map(drop)
     }
 
-    async fn storage_in(
-        &self,
-        world: &World,
-        kind: &str,
-        changes: Value,
-    ) -> Result<(String, BTreeMap<String, String>)> {
-        let answer = self.run(world, json!(["storage", kind, changes])).await?;
-        let (origin, entries): (String, Vec<_>) =
-            serde_json::from_value(answer).unwrap_or_default();
-        Ok((origin, entries.into_iter().collect()))
-    }
-
-    /// The local or session storage of the page in front, after setting or removing one entry.
-    pub(crate) async fn storage(
+    async fn storage(
         &self,
         is_local: bool,
         change: Option<(&str, Option<&str>)>,
@@ -132,8 +85,7 @@ impl Browser {
         Ok(self.storage_in(&*self.main_world().await?, kind, changes).await?.1)
     }
 
-    /// All cookies, and the local storage of the open pages and of the frames of the one in front.
-    pub(crate) async fn export(&self) -> Result<SavedState> {
+    async fn export(&self) -> Result<SavedState> {
         let cookies = self.cookies().await?;
         self.read_tree().await?;
         let mut worlds = self.worlds();
@@ -157,7 +109,7 @@ impl Browser {
         Ok(SavedState { version: FORMAT_VERSION, cookies, local_storage })
     }
 
-    pub(crate) fn check_import(&self, saved: &SavedState) -> Result<()> {
+    fn check_import(&self, saved: &SavedState) -> Result<()> {
         if let Some(origin) = saved.local_storage.keys().find(|origin| !is_web(origin)) {
             return Err(Error::invalid_input(format!(
                 "{} is no http or https origin",
@@ -170,8 +122,7 @@ impl Browser {
         barred.next().map_or(Ok(()), |host| Err(policy::denial(host)))
     }
 
-    /// Adds to the cookies and storage that there are.
-    pub(crate) async fn import(&self, saved: &SavedState) -> Result<()> {
+    async fn import(&self, saved: &SavedState) -> Result<()> {
         self.ask_front("Storage.setCookies", json!({ "cookies": saved.cookies })).await?;
         for (origin, entries) in &saved.local_storage {
             let entries = json!(Vec::from_iter(entries));
@@ -192,11 +143,6 @@ impl Browser {
         }
         Ok(())
     }
-}
-
-fn is_web(origin: &str) -> bool {
-    let host = origin.strip_prefix("http://").or(origin.strip_prefix("https://"));
-    host.is_some_and(|host| !host.contains(['/', '\\', '@', '?', '#']))
 }
 
 #[cfg(test)]

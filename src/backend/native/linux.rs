@@ -1,6 +1,6 @@
 //! X11 and Wayland, each with its buses.
 
-use crate::backend::{Backend, Desktop, DesktopSpec, Display, atspi, bus, style, wayland, x11};
+use crate::backend::{Backend, Desktop, DesktopSpec, Display, atspi, bus, style, x11};
 use crate::process::{Access, Scope};
 use crate::{Error, Result, env};
 
@@ -9,7 +9,12 @@ impl DesktopSpec {
     pub(crate) async fn open_display(&self, scope: &Scope) -> Result<Display> {
         let size = self.size();
         let mut display = match (self.backend, &self.existing_display) {
-            (Backend::Wayland, _) => return wayland::start(scope, size, self.scale).await,
+            #[cfg(feature = "wayland")]
+            (Backend::Wayland, _) => {
+                return crate::backend::wayland::start(scope, size, self.scale).await;
+            }
+            #[cfg(not(feature = "wayland"))]
+            (Backend::Wayland, _) => return Err(crate::backend::select::left_out(self.backend)),
             (_, None) => x11::start(scope, size, self.scale).await?,
             (_, Some(name)) => x11::connect(scope, name).await?,
         };
@@ -32,13 +37,14 @@ impl Desktop {
     /// The surroundings that the app `pid` already has on that display.
     pub(crate) async fn join(display: Display, pid: u32, spec: &DesktopSpec) -> Self {
         let accessibility = match spec.accessibility {
-            true => atspi::join(display.screen.clone(), pid).await,
+            true => atspi::join(display.clone(), pid).await,
             false => None,
         };
-        Self { display, accessibility, access: Access::default() }
+        Self::new(display, accessibility)
     }
 
     /// What a headed browser is shown on. It needs neither an accessibility bus nor a locale.
+    #[cfg(feature = "browser")]
     pub(crate) async fn for_browser(scope: &Scope, spec: &DesktopSpec) -> Result<Option<Self>> {
         let mut bare = spec.clone();
         (bare.accessibility, bare.locale) = (false, None);
@@ -70,7 +76,7 @@ impl Desktop {
         access.extend(&style::install(scope, spec.theme, display.shared)?);
         let accessibility = match registry {
             Some(registry) => {
-                let (mirror, publishing) = registry.mirror(display.screen.clone()).await?;
+                let (mirror, publishing) = registry.mirror(display.clone()).await?;
                 access.extend(&publishing);
                 Some(mirror)
             }

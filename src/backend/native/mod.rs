@@ -1,8 +1,11 @@
-//! How each system gives a [`Desktop`](super::Desktop) to its own apps.
+//! The apps of this system, and how each system gives them a [`Desktop`](super::Desktop).
 
-#[cfg(target_os = "linux")]
+mod driver;
+#[cfg(all(target_os = "linux", feature = "x11"))]
 mod linux;
-#[cfg(target_os = "macos")]
-mod macos;
-#[cfg(windows)]
+#[cfg(not(any(all(target_os = "linux", feature = "x11"), all(windows, feature = "windows"))))]
+mod none;
+#[cfg(all(windows, feature = "windows"))]
 mod windows;
+
+pub(super) use self::driver::NativeDriver;

@@ -1,7 +1,7 @@
 //! The desktop of Windows.
 
 use crate::backend::{Backend, Desktop, DesktopSpec, Display, windows};
-use crate::process::{Access, Scope};
+use crate::process::Scope;
 use crate::{Error, Result};
 
 impl Desktop {
@@ -11,11 +11,12 @@ impl Desktop {
 
     /// The parts of a desktop belong together, so `display` serves only if no other can be had.
     pub(crate) async fn join(display: Display, _pid: u32, spec: &DesktopSpec) -> Self {
-        let bare = |_| Self { display, accessibility: None, access: Access::default() };
+        let bare = |_| Self::new(display, None);
         windows::desktop(spec.accessibility).unwrap_or_else(bare)
     }
 
     /// A headed browser is shown on the user's own desktop.
+    #[cfg(feature = "browser")]
     pub(crate) async fn for_browser(_scope: &Scope, _spec: &DesktopSpec) -> Result<Option<Self>> {
         Ok(None)
     }

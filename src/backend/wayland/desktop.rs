@@ -169,7 +169,7 @@ impl Desktop {
         let server = self.x_server().filter(|_| window.is_x11);
         let Some(managed) = &window.managed else {
             let Some(server) = server else { return Ok(()) };
-            return server.screen().place(id, bounds).await;
+            return server.placement().place(id, bounds).await;
         };
         let frame = managed.limits.apply(window.shadow().surround(bounds));
         if managed.maximised {

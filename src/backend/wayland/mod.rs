@@ -48,6 +48,7 @@ use super::{
     Clipboard, Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Repaints, Scale, Screen,
     Surface, WindowId,
 };
+use super::{FrameClock, InputDevice, Placement};
 use crate::input::Keysym;
 use crate::process::{Access, Scope};
 use crate::runtime::{self, lock};
@@ -118,12 +119,13 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     });
     link.sync().await?;
     Ok(Display {
-        screen: wayland.clone(),
-        input: wayland.clone(),
-        clipboard: Some(wayland),
+        clipboard: Some(wayland.clone()),
+        placement: Some(wayland.clone()),
+        frame_clock: Some(wayland.clone()),
         access,
-        shared: false,
-        input_lock: Arc::default(),
+        holds_back_motion: true,
+        knows_modality: false,
+        ..Display::new(wayland.clone(), InputDevice::Events(wayland))
     })
 }
 
@@ -201,10 +203,6 @@ impl Wayland {
 
 #[async_trait]
 impl Screen for Wayland {
-    fn always_knows_modality(&self) -> bool {
-        false
-    }
-
     fn size(&self) -> Size {
         self.size
     }
@@ -227,24 +225,9 @@ impl Screen for Wayland {
         self.compositor.attend(self.current_pixels(area)).await
     }
 
-    fn take_repaints(&self) -> Repaints {
-        match self.desktop.activity.take_repaints() {
-            // What X apps draw does not pass through the relay.
-            Repaints::Within(areas) if self.desktop.x_server().is_none() => {
-                let in_pixels = |(window, area)| (window, self.scale.to_pixels(area));
-                Repaints::Within(areas.into_iter().map(in_pixels).collect())
-            }
-            _ => Repaints::Anywhere,
-        }
-    }
-
     async fn focus(&self, window: WindowId) -> Result<()> {
         self.compositor.attend(self.desktop.focus(window)).await?;
         self.compositor.attend(self.sync_xwayland()).await
-    }
-
-    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
-        self.compositor.attend(self.desktop.place(window, self.scale.to_logical(bounds))).await
     }
 
     async fn close(&self, window: WindowId) -> Result<bool> {
@@ -254,20 +237,10 @@ impl Screen for Wayland {
     async fn round_trip(&self, window: WindowId) -> Result<bool> {
         self.compositor.attend(self.desktop.round_trip(window)).await
     }
-
-    async fn next_frame(&self) -> bool {
-        self.desktop.relay.next_turn().await;
-        true
-    }
 }
 
 #[async_trait]
 impl Input for Wayland {
-    /// GTK 3 does so with one that it reads together with the pointer's entry.
-    fn may_hold_back_motion(&self) -> bool {
-        true
-    }
-
     async fn keystrokes(&self, symbols: &[Keysym], rebind: bool) -> Result<Vec<Keystroke>> {
         // A Wayland app gets keys and keymaps in one order, but an X app fetches its keymap.
         if let Some(server) = self.desktop.x_server().filter(|_| rebind) {
@@ -318,5 +291,30 @@ impl Clipboard for Wayland {
             }
         };
         self.compositor.attend(set).await
+    }
+}
+
+#[async_trait]
+impl Placement for Wayland {
+    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
+        self.compositor.attend(self.desktop.place(window, self.scale.to_logical(bounds))).await
+    }
+}
+
+#[async_trait]
+impl FrameClock for Wayland {
+    async fn next_frame(&self) {
+        self.desktop.relay.next_turn().await;
+    }
+
+    fn take_repaints(&self) -> Repaints {
+        match self.desktop.activity.take_repaints() {
+            // What X apps draw does not pass through the relay.
+            Repaints::Within(areas) if self.desktop.x_server().is_none() => {
+                let in_pixels = |(window, area)| (window, self.scale.to_pixels(area));
+                Repaints::Within(areas.into_iter().map(in_pixels).collect())
+            }
+            _ => Repaints::Anywhere,
+        }
     }
 }

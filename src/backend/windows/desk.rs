@@ -9,7 +9,7 @@ use windows::Win32::UI::WindowsAndMessaging::{WS_DISABLED, WS_MINIMIZE, WS_VISIB
 
 use super::kinds::{Looks, kind_of};
 use super::window::{Window, virtual_screen};
-use crate::backend::{Claim, Surface, SurfaceKind};
+use crate::backend::{Surface, SurfaceFilter, SurfaceKind};
 use crate::runtime::lock;
 use crate::{Point, WindowId};
 
@@ -20,7 +20,7 @@ const FRAME_HOST: &str = "ApplicationFrameWindow";
 
 #[derive(Default)]
 pub(super) struct Desk {
-    claim: Mutex<Option<Claim>>,
+    claim: Mutex<Option<SurfaceFilter>>,
     /// For each window that is shown, from when on it counts as painted.
     painted_from: Mutex<HashMap<WindowId, Instant>>,
     /// The app in each frame. It leaves that while it is minimised.
@@ -33,7 +33,7 @@ pub(super) struct Desk {
 }
 
 impl Desk {
-    pub(super) fn set_claim(&self, claim: Claim) {
+    pub(super) fn set_claim(&self, claim: SurfaceFilter) {
         *lock(&self.claim) = Some(claim);
         self.stir();
     }

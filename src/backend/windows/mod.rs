@@ -8,6 +8,7 @@ mod capture;
 mod clipboard;
 mod control;
 mod desk;
+mod hand_off;
 mod hooks;
 mod input;
 mod kinds;
@@ -19,26 +20,27 @@ mod window;
 use std::sync::Arc;
 
 use self::desk::Desk;
-use super::{Accessibility, Desktop, Display};
-use crate::process::Access;
+pub(super) use self::hand_off::watch_for_hand_off;
+use super::{Accessibility, Desktop, Display, InputDevice};
 use crate::{Error, Result};
 
 /// The desktop. The tree is that of the windows which are claimed on its screen.
 pub(crate) fn desktop(with_tree: bool) -> Result<Desktop> {
     let desk = Arc::new(Desk::default());
+    let screen = Arc::new(screen::Monitors::new(desk.clone())?);
+    let input = Arc::new(input::Injector::new(desk.clone())?);
     let display = Display {
-        screen: Arc::new(screen::Monitors::new(desk.clone())?),
-        input: Arc::new(input::Injector::new(desk.clone())?),
         clipboard: Some(Arc::new(clipboard::SystemClipboard)),
-        access: Access::default(),
+        placement: Some(screen.clone()),
+        shared_desktop: Some(input.clone()),
         shared: true,
-        input_lock: Arc::default(),
+        ..Display::new(screen, InputDevice::Events(input))
     };
     let accessibility: Option<Arc<dyn Accessibility>> = match with_tree {
         true => Some(Arc::new(uia::Automation::new(desk)?)),
         false => None,
     };
-    Ok(Desktop { display, accessibility, access: Access::default() })
+    Ok(Desktop::new(display, accessibility))
 }
 
 /// Says what the desktop is like, if it takes input.

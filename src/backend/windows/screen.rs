@@ -13,7 +13,7 @@ use super::hooks::Hooks;
 use super::threads::{Worker, blocking, unscaled};
 use super::window::virtual_screen;
 use super::{capture, control};
-use crate::backend::{Claim, Screen, Surface};
+use crate::backend::{Placement, Screen, Surface};
 use crate::{Frame, Rect, Result, Size, WindowId, runtime};
 
 /// How soon a wait looks again at what raises no event when it changes.
@@ -63,10 +63,6 @@ impl Screen for Monitors {
         self.changes.subscribe()
     }
 
-    fn claim(&self, claim: Claim) {
-        self.desk.set_claim(claim);
-    }
-
     async fn surfaces(&self) -> Result<Vec<Surface>> {
         let desk = self.desk.clone();
         let surfaces = blocking(move || Ok(desk.surfaces())).await?;
@@ -74,10 +70,6 @@ impl Screen for Monitors {
             self.signal_soon();
         }
         Ok(surfaces)
-    }
-
-    fn minimised(&self) -> Vec<Surface> {
-        self.desk.minimised()
     }
 
     async fn capture(&self, area: Rect) -> Result<Frame> {
@@ -95,11 +87,6 @@ impl Screen for Monitors {
         control::focus(window.into()).await
     }
 
-    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
-        self.desk.stir();
-        control::place(window.into(), bounds).await
-    }
-
     async fn close(&self, window: WindowId) -> Result<bool> {
         self.desk.stir();
         control::close(window.into()).map(|()| true)
@@ -111,5 +98,13 @@ impl Screen for Monitors {
         let rest = |now: u64| Some(now.saturating_sub(backlog));
         let _ = self.desk.backlog.fetch_update(Ordering::Relaxed, Ordering::Relaxed, rest);
         Ok(has_caught_up)
+    }
+}
+
+#[async_trait]
+impl Placement for Monitors {
+    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
+        self.desk.stir();
+        control::place(window.into(), bounds).await
     }
 }

@@ -43,6 +43,7 @@ pub(super) use self::rootless::{Guest, Rootless, RootlessDisplay};
 use self::server::Server;
 pub(super) use self::server::hold_lockless_displays;
 use self::worker::{Worker, answer};
+use super::{BusSetting, InputDevice, Placement};
 use super::{
     Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Scale, Screen, Surface, WindowId,
     progress,
@@ -182,8 +183,9 @@ impl X11 {
             access,
             shared: self.server.is_none(),
             input_lock: self.input_lock.clone(),
-            screen: self.clone(),
-            input: self,
+            placement: Some(self.clone()),
+            bus_setting: Some(self.clone()),
+            ..Display::new(self.clone(), InputDevice::Events(self))
         }
     }
 }
@@ -239,15 +241,6 @@ impl Screen for X11 {
         }
     }
 
-    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
-        let window = native(window)?;
-        let request = move |desktop: &mut Desktop| {
-            desktop.place(window, bounds)?;
-            desktop.barrier()
-        };
-        answer(self.desktop.call(request).await?).await
-    }
-
     async fn close(&self, window: WindowId) -> Result<bool> {
         let window = native(window)?;
         self.desktop.call(move |desktop| desktop.close(window)).await
@@ -267,27 +260,6 @@ impl Screen for X11 {
         }
         let Some(second) = self.desktop.call(ping).await? else { return Ok(false) };
         answer(second.pong).await
-    }
-
-    async fn announce_accessibility(&self, bus_address: &str) -> Result<bool> {
-        let (address, private) = (bus_address.to_owned(), self.server.is_some());
-        let announce = move |Desktop { link, .. }: &mut Desktop| {
-            let (root, name) = (link.root, link.atoms.AT_SPI_BUS);
-            if private {
-                link.set_bytes(root, name, AtomEnum::STRING, address.as_bytes())?;
-            }
-            let named = link.conn.get_property(false, root, name, AtomEnum::ANY, 0, 1)?.reply()?;
-            Ok(private || named.value.is_empty())
-        };
-        self.desktop.call(announce).await
-    }
-
-    async fn accessibility_bus(&self) -> Option<String> {
-        let read = |Desktop { link, .. }: &mut Desktop| {
-            let (root, name) = (link.root, link.atoms.AT_SPI_BUS);
-            Ok(link.conn.get_property(false, root, name, AtomEnum::ANY, 0, 1024)?.reply()?.value)
-        };
-        String::from_utf8(self.desktop.call(read).await.ok()?).ok()
     }
 }
 
@@ -311,5 +283,41 @@ impl Input for X11 {
         let events = events.to_vec();
         // A release has to reach a frozen server when it wakes, however long ago its caller left.
         self.desktop.commit(move |desktop| desktop.send(&events)).await
+    }
+}
+
+#[async_trait]
+impl Placement for X11 {
+    async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
+        let window = native(window)?;
+        let request = move |desktop: &mut Desktop| {
+            desktop.place(window, bounds)?;
+            desktop.barrier()
+        };
+        answer(self.desktop.call(request).await?).await
+    }
+}
+
+#[async_trait]
+impl BusSetting for X11 {
+    async fn announce(&self, bus_address: &str) -> Result<bool> {
+        let (address, private) = (bus_address.to_owned(), self.server.is_some());
+        let announce = move |Desktop { link, .. }: &mut Desktop| {
+            let (root, name) = (link.root, link.atoms.AT_SPI_BUS);
+            if private {
+                link.set_bytes(root, name, AtomEnum::STRING, address.as_bytes())?;
+            }
+            let named = link.conn.get_property(false, root, name, AtomEnum::ANY, 0, 1)?.reply()?;
+            Ok(private || named.value.is_empty())
+        };
+        self.desktop.call(announce).await
+    }
+
+    async fn address(&self) -> Option<String> {
+        let read = |Desktop { link, .. }: &mut Desktop| {
+            let (root, name) = (link.root, link.atoms.AT_SPI_BUS);
+            Ok(link.conn.get_property(false, root, name, AtomEnum::ANY, 0, 1024)?.reply()?.value)
+        };
+        String::from_utf8(self.desktop.call(read).await.ok()?).ok()
     }
 }

@@ -20,6 +20,7 @@ use super::desktop::Desktop;
 use super::link::{Outcome, optional};
 use super::worker::{Actor, answer};
 use super::{X11, head_start, native, reach};
+use crate::backend::Placement;
 use crate::backend::placement::Limits;
 use crate::backend::{Clipboard, Screen, Surface, WindowId};
 use crate::process::Access;
@@ -80,6 +81,10 @@ pub(in crate::backend) struct Rootless {
 
 impl Rootless {
     /// It has no pixels, and its `changes` tell of windows only.
+    pub(in crate::backend) fn placement(&self) -> &dyn Placement {
+        &self.x11
+    }
+
     pub(in crate::backend) fn screen(&self) -> &dyn Screen {
         &self.x11
     }

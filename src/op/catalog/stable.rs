@@ -6,7 +6,7 @@ mod stored;
 use serde_json::{Map, Value, json};
 
 use super::{SETTLE, Tool};
-use crate::op::{DEFAULT_TIMEOUT, action, logs, millis, pointer, screenshot, stability, web};
+use crate::op::{DEFAULT_TIMEOUT, logs, millis, pointer, screenshot, stability, web};
 use crate::{
     Button, ClickMethod, Condition, DiffMode, ImageFormat, Interaction, Language, OutlineLevel,
     Sandbox, Until, Variable, expect,
@@ -44,7 +44,7 @@ fn defaults() -> [(&'static str, Value); 17] {
         ("navigate.timeout_ms", json!(millis(web::PAGE_TIMEOUT))),
         ("screenshot.format", json!(ImageFormat::default())),
         ("screenshot.max_size", json!(screenshot::DEFAULT_MAX_SIDE)),
-        ("settle.quiet_ms", json!(millis(action::SETTLE_QUIET))),
+        ("settle.quiet_ms", json!(millis(crate::timing::SETTLE_QUIET))),
         ("start.interaction", json!(Interaction::default())),
         ("start.sandbox", json!(Sandbox::default())),
         ("wait_for_element.condition", json!(Condition::default())),

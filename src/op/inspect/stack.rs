@@ -62,8 +62,10 @@ impl Operation for TakeStack {
     async fn run(&self, cx: &Context<'_>) -> Result<Stack> {
         let run = cx.session.app_run()?;
         let windows = run.look().await?;
-        let Some(app) = run.app.process.as_ref().filter(|_| run.app.pages().is_none()) else {
-            return Err(Error::unsupported("a page has no stack that a debugger could read"));
+        let Some(app) = &run.processes else {
+            return Err(Error::unsupported(
+                "there is no stack that a debugger could read: glass launched no native app",
+            ));
         };
         let shown = windows.and_then(|windows| windows.active.pid).filter(|pid| app.owns(*pid));
         let pid = shown.or_else(|| app.eldest());

@@ -13,7 +13,7 @@ pub use self::api::{Consent, Storage, Web};
 pub(super) use self::navigate::Navigate;
 pub(super) use self::tool::WebOperation;
 use super::Context;
-use crate::backend::browser::Browser;
+use crate::backend::web;
 use crate::session::AppRun;
 use crate::{Error, Result};
 
@@ -21,9 +21,9 @@ use crate::{Error, Result};
 pub(super) const PAGE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 
 /// The running app and its browser, with the page of the active window in front.
-async fn connection(cx: &Context<'_>) -> Result<(Arc<AppRun>, Arc<Browser>)> {
+async fn connection(cx: &Context<'_>) -> Result<(Arc<AppRun>, Arc<dyn web::Web>)> {
     let run = cx.session.app_run()?;
-    let browser = run.app.browser.clone().ok_or_else(|| {
+    let browser = run.web.clone().ok_or_else(|| {
         Error::unsupported("this needs backend browser, or an Electron app started with web")
     })?;
     let windows = run.windows(cx.deadline).await?;

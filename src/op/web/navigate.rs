@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::timeout_at;
 
 use super::{PAGE_TIMEOUT, connection};
-use crate::backend::browser::{Destination, address};
+use crate::backend::web::{Destination, address};
 use crate::op::{Context, Kind, Operation};
 use crate::record::Content;
 use crate::{Delivered, Error, Outcome, Reply, Result};

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, timeout_at};
 use super::connection;
 use super::tool::{Answer, Verb, WebOperation};
 use crate::atomic_file::{write_atomically, write_privately};
-use crate::backend::browser::{Browser, Emulation, SavedState};
+use crate::backend::web::{self, Emulation, SavedState};
 use crate::element::{ElementAction, TreeWatcher};
 use crate::file_kind::FileKind;
 use crate::op::{Context, Operation, Target};
@@ -83,7 +83,7 @@ impl WebOperation {
             browser.check_script()?;
         }
         if self.op.waits() {
-            return self.wait(cx, &browser).await;
+            return self.wait(cx, &*browser).await;
         }
         let element = match Target::check(&self.target)? {
             Some(selector) if browser.is_the_app() => {
@@ -93,14 +93,14 @@ impl WebOperation {
             None => None,
         };
         if matches!(self.op, Verb::AcceptConsent | Verb::RejectConsent) {
-            let outcome = self.answer_consent(cx, &run, &browser).await?;
+            let outcome = self.answer_consent(cx, &run, &*browser).await?;
             return Ok(Answer { outcome: Some(outcome), ..Answer::default() });
         }
         let mut answer = Answer::default();
         let work = async {
             let deadline = cx.deadline.max(Instant::now() + MIN_TIMEOUT);
-            let done = timeout_at(deadline, self.work(cx, &browser, element, &mut answer)).await;
-            done.unwrap_or_else(|_| Err(self.late(cx, &browser)))?;
+            let done = timeout_at(deadline, self.work(cx, &*browser, element, &mut answer)).await;
+            done.unwrap_or_else(|_| Err(self.late(cx, &*browser)))?;
             Ok(Outcome::default())
         };
         if self.changes_page() {
@@ -122,7 +122,7 @@ impl WebOperation {
         )
     }
 
-    fn late(&self, cx: &Context<'_>, browser: &Browser) -> Error {
+    fn late(&self, cx: &Context<'_>, browser: &dyn web::Web) -> Error {
         let what = match self.op {
             Verb::Download => "no download had finished",
             Verb::Upload if self.target.is_none() => "the page had not asked for a file",
@@ -135,7 +135,7 @@ impl WebOperation {
     async fn work(
         &self,
         cx: &Context<'_>,
-        browser: &Browser,
+        browser: &dyn web::Web,
         element: Option<ElementId>,
         answer: &mut Answer,
     ) -> Result<()> {
@@ -205,14 +205,14 @@ impl WebOperation {
         Ok(())
     }
 
-    async fn wait(&self, cx: &Context<'_>, browser: &Browser) -> Result<Answer> {
+    async fn wait(&self, cx: &Context<'_>, browser: &dyn web::Web) -> Result<Answer> {
         let wait = async {
             match self.op {
                 Verb::WaitLoad => browser.wait_for_load().await,
                 Verb::WaitIdle => browser.wait_for_quiet().await,
                 Verb::WaitUrl => {
                     let pattern = self.url_pattern()?;
-                    browser.wait_for_url(|url| pattern.is_match(url)).await
+                    browser.wait_for_url(&pattern).await
                 }
                 _ => loop {
                     match browser.evaluate(self.value(), None, cx.timeout).await {
@@ -235,7 +235,7 @@ impl WebOperation {
         &self,
         cx: &Context<'_>,
         run: &AppRun,
-        browser: &Browser,
+        browser: &dyn web::Web,
     ) -> Result<Outcome> {
         if !browser.is_the_app() {
             return Err(Error::unsupported("here, click the banner's button with click_element"));
@@ -250,7 +250,7 @@ impl WebOperation {
         };
         let mut action = ElementAction::new(cx, run, None)?;
         let clicked = action.click(&button.into(), ClickMethod::Auto, Button::Left, 1, &[]).await;
-        let outcome = action.finish(clicked).await?;
+        let outcome = cx.finish(&run, action, clicked?).await?;
         let mut watcher = TreeWatcher::new(run, cx.deadline.max(Instant::now() + MIN_TIMEOUT * 2))?;
         while watcher
             .ui_state()

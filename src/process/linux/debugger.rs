@@ -128,7 +128,7 @@ impl App {
         scope: &Scope,
         pid: u32,
     ) -> Result<(&'static str, Vec<Thread>)> {
-        let is_python = self.loaded_files(pid).iter().any(|file| file.contains("python3"));
+        let is_python = super::loaded_files(pid).iter().any(|file| file.contains("python3"));
         let debuggers = is_python.then_some(Debugger::PySpy).into_iter();
         let mut failure = None;
         for debugger in debuggers.chain([Debugger::Gdb, Debugger::EuStack]) {

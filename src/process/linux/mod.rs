@@ -30,7 +30,7 @@ mod watchdog;
 pub(super) use self::family::Family;
 pub use self::peer::check_peer;
 pub(super) use self::process::Process;
-pub(super) use self::procfs::loaded_files;
+pub(crate) use self::procfs::loaded_files;
 pub(crate) use self::procfs::{is_busy, is_stopped};
 pub(super) use self::sandbox::Mechanism;
 pub(super) use self::scope::Open;

@@ -62,7 +62,7 @@ pub(super) fn descends_from(pid: u32, ancestor: u32) -> bool {
 }
 
 /// The names of the files that a process has mapped, such as its libraries.
-pub(in crate::process) fn loaded_files(pid: u32) -> Vec<String> {
+pub(crate) fn loaded_files(pid: u32) -> Vec<String> {
     let maps = fs::read(format!("/proc/{pid}/maps")).unwrap_or_default();
     let maps = String::from_utf8_lossy(&maps);
     maps.lines().filter_map(|line| Some(line.rsplit_once('/')?.1.to_owned())).collect()

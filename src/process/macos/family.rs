@@ -67,7 +67,7 @@ pub(in crate::process) fn is_busy(pid: u32) -> bool {
 }
 
 /// They tell which toolkit a native app uses, and macOS has no backend for those.
-pub(in crate::process) fn loaded_files(_pid: u32) -> Vec<String> {
+pub(crate) fn loaded_files(_pid: u32) -> Vec<String> {
     Vec::new()
 }
 

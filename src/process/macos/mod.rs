@@ -3,6 +3,7 @@
 mod family;
 mod launch;
 
-pub(super) use self::family::{Family, Process, is_busy, loaded_files};
+pub(crate) use self::family::loaded_files;
+pub(super) use self::family::{Family, Process, is_busy};
 pub(super) use self::launch::Open;
 pub(crate) use super::unix::*;

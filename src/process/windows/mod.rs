@@ -28,7 +28,8 @@ mod watchdog;
 pub(super) use self::exit::KILLED;
 pub(super) use self::job::Job as Family;
 pub(super) use self::pipe::{Source, debugging as debugging_pipe};
-pub(super) use self::process::{Process, loaded_files};
+pub(super) use self::process::Process;
+pub(crate) use self::process::loaded_files;
 pub(super) use self::scope::Open;
 pub(crate) use self::unowned::run_unowned;
 

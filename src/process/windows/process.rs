@@ -88,7 +88,7 @@ impl Process {
 }
 
 /// The names of the program and the libraries that a process has loaded.
-pub(in crate::process) fn loaded_files(pid: u32) -> Vec<String> {
+pub(crate) fn loaded_files(pid: u32) -> Vec<String> {
     let Ok(process) = Process::open(pid, PROCESS_QUERY_INFORMATION | PROCESS_VM_READ) else {
         return Vec::new();
     };

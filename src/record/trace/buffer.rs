@@ -110,7 +110,7 @@ impl TraceBuffer {
         let header = Header {
             version: VERSION,
             session: settings.name.clone(),
-            backend: settings.desktop.backend.to_string(),
+            backend: settings.backend.desktop.backend.to_string(),
             run: run.collect(),
             started: format!("{:.3}", jiff::Timestamp::now()),
             dropped: 0,

@@ -6,38 +6,30 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use super::{AppRun, IDLE_TIMEOUT};
+use super::AppRun;
 use crate::backend::SurfaceKind;
 #[cfg(target_os = "linux")]
 use crate::backend::progress::has_work as main_thread_has_work;
-use crate::input::{Delivery, InputGuard, Recipient};
-use crate::session::WindowSet;
-use crate::{Error, Result};
+use crate::input::Delivery;
+use crate::session::{InputGuard, Recipient, WindowSet};
+use crate::timing::{
+    BUSY_GRACE, BUSY_TIMEOUT, DETOUR_TIMEOUT, DRAWING_GAP, FRAME_TIMEOUT, IDLE_TIMEOUT,
+};
+use crate::{Error, Result, process};
 
-/// An app that is never idle has been through its loop once it has drawn this often, with at
-/// least this long between two drawings, so that the parts of one frame count once.
+/// How often an app that is never idle has to draw to have been through its loop.
 const DRAWINGS: u32 = 3;
-const DRAWING_GAP: Duration = Duration::from_millis(40);
-/// How long a busy app is given to go idle before it is taken for one that never does.
-const BUSY_GRACE: Duration = Duration::from_millis(500);
-/// Longer than an action waits for an answer, so that it reports an app that is stuck in its work.
-const BUSY_TIMEOUT: Duration = Duration::from_millis(1500);
-/// The longest pause inside a gesture. It stays well short of a long press or key repeat.
-const FRAME_TIMEOUT: Duration = Duration::from_millis(50);
-/// How long each leg of a key's detour through the accessibility bus is waited for.
-const DETOUR_TIMEOUT: Duration = Duration::from_millis(150);
-
 impl AppRun {
-    /// Takes the keyboard and pointer, and gives the scene that input will meet.
+    /// Takes the keyboard and pointer, and gives the windows that input will meet.
     pub(crate) async fn lock_input(
         &self,
         delivery: &Delivery,
         deadline: Instant,
     ) -> Result<(InputGuard<'_>, WindowSet)> {
-        let display = &self.environment.desktop.display;
+        let display = &self.desktop.display;
         let turn = async {
             let here = display.input_lock.clone().lock_owned().await;
-            display.input.reserve().await.map(|everywhere| (everywhere, here))
+            display.lock_shared_input().await.map(|everywhere| (everywhere, here))
         };
         let turn = timeout_at(deadline, turn).await;
         let turn = turn.map_err(|_| Error::timeout("another call is still sending input"))??;
@@ -50,10 +42,10 @@ impl AppRun {
             self.screen().focus(windows.active.id).await?;
             windows = self.windows(deadline).await?;
         }
-        let is_restless = self.restless.load(Ordering::Relaxed) && self.app.pages().is_none();
+        let is_restless = self.restless.load(Ordering::Relaxed);
         self.busy_before_input.store(is_restless && self.app.is_busy(), Ordering::Relaxed);
         let mut input = InputGuard::new(display.input.clone(), self, delivery.clone(), turn);
-        input.follow(self.environment.trail.as_ref(), self.screen().size());
+        input.follow(self.trail.as_deref(), self.screen().size());
         if windows.popups().any(|popup| popup.kind == SurfaceKind::Popup) {
             input.go_directly();
         }
@@ -78,6 +70,13 @@ impl AppRun {
         }
         self.debounce.input_handled();
         Ok(())
+    }
+
+    /// Waits for the app's next turn to draw. False on a display that has no such turns.
+    async fn next_frame(&self) -> bool {
+        let Some(clock) = &self.desktop.display.frame_clock else { return false };
+        clock.next_frame().await;
+        true
     }
 
     async fn drawings(&self) -> Result<()> {
@@ -130,7 +129,7 @@ impl Recipient for AppRun {
         if self.needs_frames() {
             let frame = async {
                 self.idle().await;
-                if self.screen().next_frame().await {
+                if self.next_frame().await {
                     self.idle().await;
                 }
             };
@@ -140,22 +139,26 @@ impl Recipient for AppRun {
 
     async fn whole_frame(&self) -> Result<()> {
         self.catch_up().await?;
-        if self.screen().next_frame().await {
+        if self.next_frame().await {
             self.round_trip().await?;
         }
         Ok(())
     }
 
     fn needs_frames(&self) -> bool {
-        self.app.pages().is_none() && self.touch().is_none()
+        self.timing.needs_frames
+    }
+
+    fn may_hold_back_motion(&self) -> bool {
+        self.desktop.display.holds_back_motion
     }
 
     /// Qt offers each key to screen readers and looks idle until it is handed back, but acts on a
     /// shortcut at once.
     async fn await_earlier_keys(&self) {
-        let Some(accessibility) = &self.environment.desktop.accessibility else { return };
+        let Some(accessibility) = &self.desktop.accessibility else { return };
         let Ok(Some(windows)) = self.look().await else { return };
-        let files = windows.active.pid.map(|pid| self.app.loaded_files(pid)).unwrap_or_default();
+        let files = windows.active.pid.map(process::loaded_files).unwrap_or_default();
         if files.iter().any(|file| file.starts_with("libQt")) {
             let _ = timeout(DETOUR_TIMEOUT, self.idle()).await;
             let _ = timeout(DETOUR_TIMEOUT, accessibility.await_offered_keys()).await;

@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::{AppRun, IDLE_TIMEOUT};
-use crate::backend::{Surface, SurfaceKind};
-use crate::input::Recipient;
-use crate::launch::WindowHint;
+use super::AppRun;
+use crate::backend::{Origin, Surface, WindowHint};
+use crate::session::Recipient;
 use crate::text::quote;
+use crate::timing::IDLE_TIMEOUT;
 use crate::{Error, ErrorCode, Exit, Rect, Result, WindowId};
 
 /// How long the children of a launcher that failed get to show a window all the same.
@@ -17,17 +17,24 @@ const HAND_OFF_GRACE: Duration = Duration::from_secs(1);
 
 impl AppRun {
     /// Waits for the first real window to paint, gives it focus, and tells where it is.
+    /// A window that was attached to is left as it is.
     pub(in crate::session) async fn ready(
         &self,
         hint: &WindowHint,
         deadline: Instant,
     ) -> Result<Rect> {
+        if let Origin::Attached(named) = self.origin {
+            if let Some(window) = named {
+                self.prefer(window).await?;
+            }
+            return Ok(self.windows(deadline).await?.active.bounds);
+        }
         let began = Instant::now();
         let mut shown = Vec::new();
         let Ok(window) = timeout_at(deadline, self.first_window(hint, &mut shown)).await else {
             self.app.flush_output().await;
             let seen = shown.iter().map(|s| format!("shown: {} ({})", quote(&s.title), s.class));
-            let wanted = match hint.title.is_some() || hint.class.is_some() {
+            let wanted = match hint.is_given() {
                 true => "that matches window_hint ",
                 false => "",
             };
@@ -45,7 +52,7 @@ impl AppRun {
             self.handed_off.store(true, Ordering::Relaxed);
         }
         let windows = self.windows(deadline).await?;
-        let hinted = hint.title.is_some() || hint.class.is_some();
+        let hinted = hint.is_given();
         let window = windows.window(window).ok().filter(|_| hinted).unwrap_or(&windows.active);
         if !window.focused || window.id != windows.active.id {
             match self.select(window.id).await {
@@ -61,7 +68,7 @@ impl AppRun {
         let mut failed_at = None;
         loop {
             *shown = self.own_surfaces().await?;
-            if let Some(window) = shown.iter().rfind(|surface| is_wanted(surface, hint)) {
+            if let Some(window) = shown.iter().rfind(|surface| hint.fits(surface)) {
                 return Ok(window.id);
             }
             if let Some(exit) = self.app.exit() {
@@ -76,15 +83,4 @@ impl AppRun {
             watch.changed(Instant::now() + HAND_OFF_GRACE).await;
         }
     }
-}
-
-/// Whether it is a real window that has painted, and fits the hint.
-pub(in crate::session) fn is_wanted(surface: &Surface, hint: &WindowHint) -> bool {
-    let holds = |text: &str, part: &Option<String>| {
-        part.as_ref().is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))
-    };
-    surface.kind == SurfaceKind::Window
-        && surface.painted
-        && holds(&surface.title, &hint.title)
-        && holds(&surface.class, &hint.class)
 }

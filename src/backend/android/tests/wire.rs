@@ -126,7 +126,7 @@ fn a_frame_is_decoded_behind_either_header_in_every_format() {
 
 fn spec(run: &[&str], sandbox: Sandbox) -> Result<AndroidSpec> {
     let run: Vec<OsString> = run.iter().map(Into::into).collect();
-    AndroidSpec::resolve(&run, Path::new("project"), sandbox, &[])
+    AndroidSpec::resolve(&run, Path::new("project"), sandbox)
 }
 
 #[test]

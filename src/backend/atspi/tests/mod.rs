@@ -7,8 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::a11y::{Gap, Node, States, Tree};
-use crate::backend::desktop::{Desktop, DesktopSpec};
 use crate::backend::{Accessibility, InputEvent, NativeAction};
+use crate::backend::{Desktop, DesktopSpec};
 use crate::logs::Logs;
 use crate::process::{App, AppSpec, Scope};
 use crate::{Button, ErrorCode, Role, Sandbox};
@@ -108,7 +108,14 @@ impl Stage {
     async fn press(&self, button: Button, role: Role, name: &str) {
         let middle = self.shown(role, name).await.bounds.unwrap().center();
         let [down, up] = [true, false].map(|down| InputEvent::Button { button, down });
-        self.desktop.display.input.send(&[InputEvent::Move(middle), down, up]).await.unwrap();
+        self.desktop
+            .display
+            .input
+            .events()
+            .unwrap()
+            .send(&[InputEvent::Move(middle), down, up])
+            .await
+            .unwrap();
     }
 
     async fn click(&self, role: Role, name: &str) {

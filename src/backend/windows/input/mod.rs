@@ -28,7 +28,9 @@ use super::desk::Desk;
 use super::threads::{Worker, blocking};
 use super::window::virtual_screen;
 use super::{access, control};
-use crate::backend::{Input, InputEvent, KeyCode, Keystroke, Turn};
+use crate::backend::{
+    Input, InputEvent, InputLock, KeyCode, Keystroke, SharedDesktop, Surface, SurfaceFilter,
+};
 use crate::input::{Button, Keysym};
 use crate::{Error, Point, Result, runtime};
 
@@ -68,19 +70,13 @@ impl Input for Injector {
         let play = |hands: &mut Hands| events.into_iter().try_for_each(|event| hands.play(event));
         self.hands.ask(play).await
     }
-
-    async fn reserve(&self) -> Result<Turn> {
-        let turn = turn::take().await?;
-        blocking(access::check_desktop).await?;
-        Ok(Box::new(Lingering { desk: self.desk.clone(), turn: Some(turn) }))
-    }
 }
 
 /// A turn that lasts until the app has taken its input from the queue. What is still there when
 /// another window comes to the front is lost.
 struct Lingering {
     desk: Arc<Desk>,
-    turn: Option<Turn>,
+    turn: Option<InputLock>,
 }
 
 impl Drop for Lingering {
@@ -223,4 +219,21 @@ fn inject(inputs: &[INPUT]) -> Result<()> {
     let cause = std::io::Error::last_os_error();
     access::check_desktop()?;
     Err(Error::denied(format!("Windows has refused the input: {cause}")))
+}
+
+#[async_trait]
+impl SharedDesktop for Injector {
+    fn claim(&self, filter: SurfaceFilter) {
+        self.desk.set_claim(filter);
+    }
+
+    fn minimised(&self) -> Vec<Surface> {
+        self.desk.minimised()
+    }
+
+    async fn lock_input(&self) -> Result<InputLock> {
+        let turn = turn::take().await?;
+        blocking(access::check_desktop).await?;
+        Ok(Box::new(Lingering { desk: self.desk.clone(), turn: Some(turn) }))
+    }
 }

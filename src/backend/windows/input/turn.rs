@@ -10,12 +10,12 @@ use windows::Win32::System::Threading::{
 };
 use windows::core::{HSTRING, Owned};
 
-use crate::backend::Turn;
+use crate::backend::InputLock;
 use crate::backend::windows::{access, cannot, threads};
 use crate::{Result, runtime};
 
 /// Takes a named mutex, which Windows frees if its holder dies. Only a thread can hold one.
-pub(super) async fn take() -> Result<Turn> {
+pub(super) async fn take() -> Result<InputLock> {
     let (grant, granted) = oneshot::channel();
     let (turn, over) = mpsc::channel::<()>();
     threads::spawn("turn", move || {

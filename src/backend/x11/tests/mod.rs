@@ -116,7 +116,7 @@ impl Desk {
     }
 
     async fn send(&self, events: &[InputEvent]) {
-        self.display.input.send(events).await.unwrap();
+        self.display.input.events().unwrap().send(events).await.unwrap();
     }
 
     async fn click(&self, at: Point) {
@@ -133,7 +133,13 @@ impl Desk {
     }
 
     async fn control(&self, symbol: Keysym) {
-        let strokes = self.display.input.keystrokes(&[Keysym::Control_L, symbol], false).await;
+        let strokes = self
+            .display
+            .input
+            .events()
+            .unwrap()
+            .keystrokes(&[Keysym::Control_L, symbol], false)
+            .await;
         let [control, letter] = &strokes.unwrap()[..] else { panic!("no keys") };
         self.tap(&Keystroke { levels: vec![control.key], key: letter.key }).await;
     }
@@ -156,10 +162,12 @@ impl Desk {
         let symbols: Vec<_> = text.chars().map(symbol).collect();
         let mut rest = &symbols[..];
         while !rest.is_empty() {
-            let mut strokes = self.display.input.keystrokes(rest, false).await.unwrap();
+            let mut strokes =
+                self.display.input.events().unwrap().keystrokes(rest, false).await.unwrap();
             if strokes.is_empty() {
                 self.catch_up(window).await;
-                strokes = self.display.input.keystrokes(rest, true).await.unwrap();
+                strokes =
+                    self.display.input.events().unwrap().keystrokes(rest, true).await.unwrap();
             }
             rest = &rest[strokes.len()..];
             for stroke in &strokes {

@@ -36,7 +36,7 @@ async fn a_newly_bound_key_waits_until_tk_has_read_the_keymap() {
     let desk = Desk::private().await;
     let app = desk.tk(TK_ENTRY);
     desk.active("main").await;
-    let (input, unbound) = (&desk.display.input, [Keysym::from_char('中')]);
+    let (input, unbound) = (desk.display.input.events().unwrap(), [Keysym::from_char('中')]);
     let frozen = Frozen::new(app.pid).await;
     bounded("a plain key", input.keystrokes(&[Keysym::a], false)).await.unwrap();
     let mut planning = input.keystrokes(&unbound, false);

@@ -78,7 +78,13 @@ async fn malformed_properties_count_as_absent() {
     }
     let name = "_GTK_FRAME_EXTENTS";
     desk.output(&["xprop", "-id", &id, "-f", name, "32c", "-set", name, "1,2,3,4"]).await;
-    desk.display.screen.place(main.id, Rect::new(10, 10, 100, 100)).await.unwrap();
+    desk.display
+        .placement
+        .as_ref()
+        .unwrap()
+        .place(main.id, Rect::new(10, 10, 100, 100))
+        .await
+        .unwrap();
     assert_eq!(desk.surfaces().await[0].outer, Rect::new(9, 7, 103, 107));
 }
 
@@ -135,9 +141,12 @@ async fn windows_are_driven_under_another_manager_and_under_none() {
             let top = desk.surfaces().await.pop().unwrap();
             assert_eq!((top.id, top.focused), (window.id, true));
         }
-        bounded("a move", desk.display.screen.place(main.id, Rect::new(70, 90, 100, 120)))
-            .await
-            .unwrap();
+        bounded(
+            "a move",
+            desk.display.placement.as_ref().unwrap().place(main.id, Rect::new(70, 90, 100, 120)),
+        )
+        .await
+        .unwrap();
         assert_eq!(desk.surfaces().await.pop().unwrap().bounds, Rect::new(70, 90, 150, 120));
         app.tell("root.bind('<1>', lambda event: print(event.x, event.y))").await;
         desk.click(Point::new(73, 94)).await;

@@ -1,14 +1,13 @@
 //! Sends planned input, and releases whatever is still held on every way out.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 
-use super::gesture::GestureStep;
-use super::keys::Chord;
-use super::{Delivery, Keysym, Modifier, Trail, path};
-use crate::backend::{Input, InputEvent, Keystroke, Turn};
+use crate::backend::{InputDevice, InputLock};
+use crate::input::gesture::GestureStep;
+use crate::input::keys::Chord;
+use crate::input::{Delivery, InputEvent, Keystroke, Keysym, Modifier, Trail, path};
 use crate::{Delivered, Error, Point, Result, Size, runtime};
 
 /// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
@@ -41,6 +40,11 @@ pub(crate) trait Recipient: Sync {
         true
     }
 
+    /// Whether it may sit on a motion until the next event comes.
+    fn may_hold_back_motion(&self) -> bool {
+        false
+    }
+
     /// Lets the keys sent so far reach their widget, where a shortcut could overtake them.
     async fn await_earlier_keys(&self) {}
 
@@ -55,12 +59,12 @@ pub(crate) trait Recipient: Sync {
 
 /// Sole use of a display's keyboard and pointer.
 pub(crate) struct InputGuard<'a> {
-    input: Arc<dyn Input>,
+    input: InputDevice,
     app: &'a dyn Recipient,
     delivery: Delivery,
     /// The events that would release all that may be down, in the order of pressing.
     releases: Vec<InputEvent>,
-    turn: Option<Turn>,
+    turn: Option<InputLock>,
     /// Set if the pointer moves as a person's does, on a display of this size.
     trail: Option<(&'a Trail, Size)>,
     direct: bool,
@@ -68,12 +72,12 @@ pub(crate) struct InputGuard<'a> {
 
 impl<'a> InputGuard<'a> {
     pub(crate) fn new(
-        input: Arc<dyn Input>,
+        input: InputDevice,
         app: &'a dyn Recipient,
         delivery: Delivery,
         turn: impl Send + Sync + 'static,
     ) -> Self {
-        let (releases, turn) = (Vec::new(), Some(Box::new(turn) as Turn));
+        let (releases, turn) = (Vec::new(), Some(Box::new(turn) as InputLock));
         Self { input, app, delivery, releases, turn, trail: None, direct: false }
     }
 
@@ -106,7 +110,11 @@ impl<'a> InputGuard<'a> {
     /// Puts the pointer somewhere in one step, which is no input either.
     pub(crate) async fn put(&mut self, at: Point) -> Result<()> {
         self.trail.iter().for_each(|(trail, _)| trail.moved_to(at));
-        self.input.send(&[InputEvent::Move(at)]).await
+        match &self.input {
+            InputDevice::Events(input) => input.send(&[InputEvent::Move(at)]).await,
+            // A finger that is not down is nowhere, so there is nothing to move.
+            InputDevice::Touch(_) => Ok(()),
+        }
     }
 
     /// Plays a pointer gesture with `modifiers` held throughout.
@@ -150,7 +158,7 @@ impl<'a> InputGuard<'a> {
             }
         }
         if let [GestureStep::Send(motion @ InputEvent::Move(_))] = *steps
-            && self.input.may_hold_back_motion()
+            && self.app.may_hold_back_motion()
         {
             let _ = tokio::time::timeout(NOTICE_TIMEOUT, self.app.catch_up()).await;
             self.send(&[motion]).await?;
@@ -227,10 +235,10 @@ impl<'a> InputGuard<'a> {
 
     /// Keystrokes for at least the first of `symbols`.
     async fn keystrokes(&self, symbols: &[Keysym]) -> Result<Vec<Keystroke>> {
-        let mut strokes = self.input.keystrokes(symbols, false).await?;
+        let mut strokes = self.input.events()?.keystrokes(symbols, false).await?;
         if strokes.is_empty() {
             self.app.catch_up().await?;
-            strokes = self.input.keystrokes(symbols, true).await?;
+            strokes = self.input.events()?.keystrokes(symbols, true).await?;
         }
         if strokes.is_empty() {
             return Err(Error::unsupported("the keymap has no key for this, and no spare one"));
@@ -283,7 +291,7 @@ impl<'a> InputGuard<'a> {
         if let (Some((trail, _)), Some(InputEvent::Move(to))) = (self.trail, last_move) {
             trail.moved_to(*to);
         }
-        self.input.send(events).await?;
+        self.input.events()?.send(events).await?;
         self.releases.retain(|release| !events.contains(release));
         Ok(())
     }
@@ -291,11 +299,11 @@ impl<'a> InputGuard<'a> {
 
 impl Drop for InputGuard<'_> {
     fn drop(&mut self) {
-        if self.releases.is_empty() {
+        let (InputDevice::Events(input), false) = (&self.input, self.releases.is_empty()) else {
             return;
-        }
+        };
         let releases: Vec<_> = self.releases.drain(..).rev().collect();
-        let (input, turn) = (self.input.clone(), self.turn.take());
+        let (input, turn) = (input.clone(), self.turn.take());
         runtime::detach(async move {
             // This fails only on a dead display, where nothing is held.
             let _ = input.send(&releases).await;
@@ -335,13 +343,13 @@ fn release_of(event: &InputEvent) -> Option<InputEvent> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Mutex;
+    use std::sync::{Arc, Mutex};
 
     use futures_util::FutureExt;
 
     use super::*;
-    use crate::backend::KeyCode;
-    use crate::input::{gesture, keys};
+    use crate::backend::Input;
+    use crate::input::{KeyCode, gesture, keys};
     use crate::{Button, Point};
 
     /// Records events, and hangs in the send that holds event number `hang_at`.
@@ -394,7 +402,12 @@ mod tests {
             let recorder = Arc::new(Recorder { events: Mutex::default(), hang_at });
             let lock = Arc::new(tokio::sync::Mutex::new(()));
             let turn = lock.clone().lock_owned().await;
-            let mut input = InputGuard::new(recorder.clone(), &Eager, Delivery::new(), turn);
+            let mut input = InputGuard::new(
+                InputDevice::Events(recorder.clone()),
+                &Eager,
+                Delivery::new(),
+                turn,
+            );
             let gestures = async {
                 input.press(&chords, Duration::ZERO).await.unwrap();
                 input.play(&click, &[Modifier::Alt]).await.unwrap();

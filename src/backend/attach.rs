@@ -4,24 +4,27 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
 use tokio::time::{Instant, timeout, timeout_at};
 
-use super::app_run::AppRun;
-use super::environment::Environment;
-use super::subject::Subject;
-use super::{SessionState, Window};
-use crate::backend::{Desktop, Screen, Surface, SurfaceKind};
+use super::{
+    App, Desktop, Driver, EndedBy, Environment, LaunchContext, Origin, Running, Screen, Surface,
+    SurfaceKind,
+};
 use crate::process::Foreign;
 use crate::text::quote;
-use crate::{Call, Error, Rect, Result, WindowId};
+use crate::timing::Timing;
+use crate::{Error, Exit, Result, WindowId};
 
-/// How long a window is waited for, since its app may only just have been started.
-const TIMEOUT: Duration = Duration::from_secs(5);
+/// A window is waited for briefly, since its app may only just have been started.
+pub(super) const TIMING: Timing =
+    Timing { launch_timeout: Duration::from_secs(5), ..Timing::DESKTOP };
 const MAX_LISTED: usize = 20;
 
 /// How a caller names a window.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Attach {
+pub(super) enum Attach {
     Pid(u32),
     Id(WindowId),
     /// A pid, or failing that an id.
@@ -31,7 +34,7 @@ pub(crate) enum Attach {
 
 impl Attach {
     /// `None` if `text` is the address of a browser.
-    pub(crate) fn parse(text: &str) -> Result<Option<Self>> {
+    pub(super) fn parse(text: &str) -> Result<Option<Self>> {
         let text = text.trim();
         let number = |text: &str| match text.trim().strip_prefix("0x") {
             Some(hex) => u64::from_str_radix(hex, 16).ok(),
@@ -136,51 +139,67 @@ fn lines<'a>(
     windows.into_iter().rev().take(MAX_LISTED).map(line).collect()
 }
 
-impl SessionState {
-    /// Finds the window, and gives its app and its place. It is neither raised nor focused.
-    pub(super) async fn attach(
-        &self,
-        to: &Attach,
-        limit: Option<Duration>,
-    ) -> Result<(AppRun, Rect)> {
-        if self.app_run().is_ok() {
-            return Err(Error::unsupported(
-                "glass did not launch this app, so it cannot restart it; start with attach again",
-            ));
-        }
-        let deadline = Instant::now() + limit.unwrap_or(TIMEOUT);
-        let display = Desktop::users_display().await?;
-        let window = to.find(display.screen.as_ref(), deadline).await?;
-        let process = window.pid.and_then(Foreign::watch).ok_or_else(|| {
-            Error::unsupported("the window's process cannot be seen from here: it is on another machine, or in another container")
-        })?;
-        let desktop = Desktop::join(display, process.pid, &self.settings.desktop).await;
-        let environment = Arc::new(Environment::new(desktop, self.settings.interaction));
-        let run = AppRun::new(environment, Subject::foreign(process), self.logs.clone(), 0);
-        let named =
-            !matches!(to, Attach::Pid(_)) && *to != Attach::Number(window.pid.unwrap_or(0).into());
-        if named {
-            run.prefer(window.id).await?;
-        }
-        let active = run.windows(deadline).await?.active.bounds;
-        Ok((run, active))
+#[async_trait]
+impl Driver for Attach {
+    async fn open(&self, _: &LaunchContext<'_>) -> Result<Arc<dyn Environment>> {
+        Ok(Arc::new(self.clone()))
     }
 }
 
-/// The windows on the user's own desktop, bottom to top: what [`Launch::attached`] can drive.
-/// The one that is `active` has the keyboard.
-///
-/// On Linux, that is the X display in `GLASS_DISPLAY`, or else `DISPLAY`.
-///
-/// [`Launch::attached`]: crate::Launch::attached
-#[track_caller]
-pub fn desktop_windows() -> Call<Vec<Window>> {
-    Call::of("desktop_windows", |options| async move {
-        let list = async { Desktop::users_display().await?.screen.surfaces().await };
-        let surfaces = timeout(options.timeout.unwrap_or(TIMEOUT), list).await;
-        let surfaces = surfaces.map_err(|_| Error::timeout("the display is not responding"))??;
-        Ok(windows(&surfaces).map(|window| Window::of(window, window.focused)).collect())
-    })
+#[async_trait]
+impl Environment for Attach {
+    /// Finds the window, which is neither raised nor focused.
+    async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running> {
+        let display = Desktop::users_display().await?;
+        let window = self.find(display.screen.as_ref(), cx.deadline).await?;
+        let process = window.pid.and_then(Foreign::watch).ok_or_else(|| {
+            Error::unsupported("the window's process cannot be seen from here: it is on another machine, or in another container")
+        })?;
+        let desktop = Desktop::join(display, process.pid, cx.desktop).await;
+        let names_process =
+            [Self::Pid(process.pid), Self::Number(process.pid.into())].contains(self);
+        let origin = Origin::Attached((!names_process).then_some(window.id));
+        Ok(Running { origin, ..Running::new(Arc::new(process), desktop) })
+    }
+
+    async fn is_reusable(&self) -> bool {
+        false
+    }
+}
+
+#[async_trait]
+impl App for Foreign {
+    fn owns(&self, pid: u32) -> bool {
+        self.pid == pid && self.exit().is_none()
+    }
+
+    fn exit(&self) -> Option<Exit> {
+        self.exit()
+    }
+
+    async fn exited(&self) -> Exit {
+        self.exited().await
+    }
+
+    fn is_busy(&self) -> bool {
+        self.is_busy()
+    }
+
+    async fn stop(&self, _: BoxFuture<'_, ()>) -> EndedBy {
+        EndedBy::Detached
+    }
+
+    fn release(&self) {
+        self.release();
+    }
+}
+
+/// The windows on the user's own desktop, bottom to top.
+pub(crate) async fn user_windows(limit: Option<Duration>) -> Result<Vec<Surface>> {
+    let list = async { Desktop::users_display().await?.screen.surfaces().await };
+    let surfaces = timeout(limit.unwrap_or(TIMING.launch_timeout), list).await;
+    let surfaces = surfaces.map_err(|_| Error::timeout("the display is not responding"))??;
+    Ok(windows(&surfaces).cloned().collect())
 }
 
 #[cfg(test)]

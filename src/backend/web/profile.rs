@@ -52,20 +52,20 @@ impl Profile {
         if !folder.join("lock").exists() {
             return Err(Error::not_found(format!("there is no profile {}", quote(name))));
         }
-        let _claim = Claim::new(name)?;
+        let _lock = ProfileLock::new(name)?;
         fs::remove_dir_all(&folder).map_err(|cause| failed(&folder, cause))
     }
 }
 
 /// Sole use of a profile, until it is dropped or this process ends.
-pub(super) struct Claim {
+pub(in crate::backend) struct ProfileLock {
     /// The browser's own folder.
     pub data: PathBuf,
     _lock: File,
 }
 
-impl Claim {
-    pub(super) fn new(name: &str) -> Result<Self> {
+impl ProfileLock {
+    pub(in crate::backend) fn new(name: &str) -> Result<Self> {
         let folder = root()?.join(name);
         let data = folder.join("data");
         // Windows does not lock a file that is open only to append.

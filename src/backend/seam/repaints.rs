@@ -1,7 +1,6 @@
 //! Where apps say that they have drawn.
 
-use super::WindowId;
-use crate::Rect;
+use crate::{Rect, WindowId};
 
 /// More areas than this are no longer worth telling apart.
 const MAX_AREAS: usize = 64;

@@ -5,18 +5,19 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
+use super::{Capture, WindowSet};
 use crate::runtime::lock;
-use crate::session::{Capture, WindowSet};
 use crate::{ElementId, Rect};
 
 const LIFETIME: Duration = Duration::from_secs(3);
 
+/// The element that is highlighted, its area, and until when.
 #[derive(Default)]
 pub(crate) struct Highlight(Mutex<Option<(ElementId, Rect, Instant)>>);
 
 impl Highlight {
     /// `area` is in display pixels.
-    pub(super) fn set(&self, element: ElementId, area: Rect, lasts: Option<Duration>) {
+    pub(crate) fn set(&self, element: ElementId, area: Rect, lasts: Option<Duration>) {
         *lock(&self.0) = Some((element, area, Instant::now() + lasts.unwrap_or(LIFETIME)));
     }
 

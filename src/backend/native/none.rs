@@ -1,7 +1,7 @@
-//! macOS has no backend for its own apps yet.
+//! A build with no backend for this system's own apps.
 
-use crate::backend::{Desktop, DesktopSpec, Display};
-use crate::process::{Access, Scope};
+use crate::backend::{Backend, Desktop, DesktopSpec, Display};
+use crate::process::Scope;
 use crate::{Error, Result};
 
 impl Desktop {
@@ -10,10 +10,11 @@ impl Desktop {
     }
 
     pub(crate) async fn join(display: Display, _pid: u32, _spec: &DesktopSpec) -> Self {
-        Self { display, accessibility: None, access: Access::default() }
+        Self::new(display, None)
     }
 
     /// A headed browser is shown on the user's own desktop.
+    #[cfg(feature = "browser")]
     pub(crate) async fn for_browser(_scope: &Scope, _spec: &DesktopSpec) -> Result<Option<Self>> {
         Ok(None)
     }
@@ -24,5 +25,9 @@ impl Desktop {
 }
 
 fn no_native_backend() -> Error {
-    Error::unsupported("glass cannot drive native macOS apps yet; use backend browser or android")
+    if cfg!(target_os = "macos") {
+        let message = "glass cannot drive native macOS apps yet; use backend browser or android";
+        return Error::unsupported(message);
+    }
+    super::super::select::left_out(Backend::default())
 }

@@ -1,16 +1,13 @@
-//! Which backends there are, and how each is put together from its parts.
+//! The names of the backends, and what a launch asks of its display.
 
 use std::fmt;
 use std::str::FromStr;
-use std::sync::Arc;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Accessibility, Clipboard, Display, Input, Scale, Screen};
+use crate::backend::Scale;
 use crate::looks::Locale;
-use crate::process::Access;
 use crate::text::quote;
 use crate::{Error, Result, Size, Theme, env};
 
@@ -52,9 +49,9 @@ impl Backend {
 }
 
 impl Backend {
-    /// What to allow for each look at the app, beyond the time that a desktop is given.
-    pub(crate) fn lag(self) -> Duration {
-        if self == Self::Android { super::android::LAG } else { Duration::ZERO }
+    /// Whether it runs this system's own programs, so that a test of one can run on any such.
+    pub(crate) fn is_desktop(self) -> bool {
+        matches!(self, Self::X11 | Self::Wayland | Self::Windows)
     }
 }
 
@@ -85,8 +82,7 @@ pub(crate) struct DesktopSpec {
     pub scale: Scale,
     pub theme: Option<Theme>,
     pub locale: Option<Locale>,
-    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "it is an X display"))]
-    pub(super) existing_display: Option<String>,
+    pub(in crate::backend) existing_display: Option<String>,
     pub accessibility: bool,
 }
 
@@ -144,7 +140,7 @@ impl DesktopSpec {
 
     /// The first setting that only a private display can follow.
     #[cfg(windows)]
-    pub(super) fn private_setting(&self) -> Option<&'static str> {
+    pub(in crate::backend) fn private_setting(&self) -> Option<&'static str> {
         let settings = [
             ("size", self.size.is_some()),
             ("scale", self.scale != Scale::ONE),
@@ -154,34 +150,7 @@ impl DesktopSpec {
         settings.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }
 
-    pub(super) fn size(&self) -> Size {
+    pub(in crate::backend) fn size(&self) -> Size {
         self.size.unwrap_or(self.scale.to_pixels(DEFAULT_SIZE.into()).size())
-    }
-}
-
-/// An app's surroundings: a display and its buses. `native` has each system's ways to get one.
-pub(crate) struct Desktop {
-    pub display: Display,
-    pub accessibility: Option<Arc<dyn Accessibility>>,
-    /// How an app reaches all of it.
-    pub access: Access,
-}
-
-impl Desktop {
-    /// The surroundings of a backend that is all of them at once, as a browser or a device is.
-    pub(super) fn self_contained<B>(backend: &Arc<B>, with_tree: bool) -> Self
-    where
-        B: Screen + Input + Clipboard + Accessibility + 'static,
-    {
-        let display = Display {
-            screen: backend.clone(),
-            input: backend.clone(),
-            clipboard: Some(backend.clone()),
-            access: Access::default(),
-            shared: false,
-            input_lock: Arc::default(),
-        };
-        let accessibility = with_tree.then(|| backend.clone() as Arc<dyn Accessibility>);
-        Self { display, accessibility, access: Access::default() }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use super::scheme_of;
 use crate::text::quote;
 use crate::{Error, Result, env};
 
@@ -70,7 +71,7 @@ impl FromStr for Switch {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Policy {
+pub(in crate::backend) struct Policy {
     /// A host has to be on each.
     lists: Vec<Hosts>,
     evaluates: bool,
@@ -78,7 +79,7 @@ pub(super) struct Policy {
 
 impl Policy {
     /// A session's own variables can add to the limits of the process, and never lift them.
-    pub(super) fn from_env() -> Result<Self> {
+    pub(in crate::backend) fn from_env() -> Result<Self> {
         let read = || -> Result<_> {
             let evaluates = env::WEB_EVALUATE.parse()?.is_none_or(|Switch(on)| on);
             Ok((env::WEB_ALLOW.parse::<Hosts>()?, evaluates))
@@ -87,26 +88,26 @@ impl Policy {
         Ok(Self { lists: host.0.into_iter().chain(own.0).collect(), evaluates: own.1 && host.1 })
     }
 
-    pub(super) fn limits_hosts(&self) -> bool {
+    pub(in crate::backend) fn limits_hosts(&self) -> bool {
         !self.lists.is_empty()
     }
 
-    pub(super) fn allows(&self, url: &str) -> bool {
+    pub(in crate::backend) fn allows(&self, url: &str) -> bool {
         self.lists.iter().all(|hosts| hosts.allow(url))
     }
 
-    pub(super) fn allows_host(&self, host: &str) -> bool {
+    pub(in crate::backend) fn allows_host(&self, host: &str) -> bool {
         self.allows(&format!("http://{host}/"))
     }
 
     /// Leaves all other hosts without an address, for what is no request: WebSockets.
-    pub(super) fn resolver_flag(&self) -> Option<String> {
+    pub(in crate::backend) fn resolver_flag(&self) -> Option<String> {
         let hosts = self.lists.first()?.0.iter().filter(|entry| *entry != "file");
         let exceptions = hosts.map(|host| format!(", EXCLUDE {}", host.trim_matches(['[', ']'])));
         Some(format!("--host-resolver-rules=MAP * ~NOTFOUND{}", exceptions.collect::<String>()))
     }
 
-    pub(super) fn check_script(&self) -> Result<()> {
+    pub(in crate::backend) fn check_script(&self) -> Result<()> {
         match self.evaluates {
             true => Ok(()),
             false => Err(Error::denied("running script is forbidden by GLASS_WEB_EVALUATE")),
@@ -114,7 +115,7 @@ impl Policy {
     }
 
     /// Checks the scheme of a caller's address. Its host is checked when the browser asks for it.
-    pub(super) fn check_address(&self, url: &str) -> Result<()> {
+    pub(in crate::backend) fn check_address(&self, url: &str) -> Result<()> {
         match scheme_of(url).as_deref() {
             Some("http" | "https") => Ok(()),
             Some("about") if url == "about:blank" => Ok(()),
@@ -129,15 +130,7 @@ impl Policy {
     }
 }
 
-/// The scheme in lower case, if `url` plainly starts with one.
-pub(super) fn scheme_of(url: &str) -> Option<String> {
-    let (scheme, _) = url.split_once(':')?;
-    let is_plain = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-        && scheme.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '+' | '-'));
-    is_plain.then(|| scheme.to_ascii_lowercase())
-}
-
-pub(super) fn denial(url: &str) -> Error {
+pub(in crate::backend) fn denial(url: &str) -> Error {
     Error::denied("the address is not among the hosts in GLASS_WEB_ALLOW")
         .with_app_text([format!("blocked {}", quote(url))])
 }

@@ -1,0 +1,164 @@
+//! Starts and stops a browser, as the app itself or inside one.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::{BoxFuture, OptionFuture};
+use tokio::time::timeout;
+
+use super::launch::Launcher;
+use super::policy::Policy;
+use super::spec::Source;
+use super::{Browser, Numbers};
+use crate::backend::web::Web;
+use crate::backend::{
+    Accessibility, App, CLOSE_GRACE, Desktop, DesktopSpec, Display, Driver, EndedBy, Environment,
+    InputDevice, LaunchContext, Request, Running, Selection,
+};
+use crate::process::{self, Access};
+use crate::timing::{Timing, Watched};
+use crate::{Exit, Result};
+
+const TIMING: Timing = Timing {
+    watched: Watched::Tree,
+    needs_frames: false,
+    reports_damage: false,
+    capture_needs_app: true,
+    tree_may_be_late: false,
+    dialog_blocks_tree: true,
+    ..Timing::DESKTOP
+};
+/// How long a browser gets to write out a profile that is kept.
+const SAVE_TIMEOUT: Duration = Duration::from_secs(2);
+
+pub(in crate::backend) fn select(request: &Request<'_>, desktop: DesktopSpec) -> Result<Selection> {
+    let policy = Policy::from_env()?;
+    let source = Arc::new(Source::resolve(request, &policy)?);
+    let starts_process = matches!(*source, Source::Launch(_));
+    let driver = BrowserDriver { source, policy, numbers: Numbers::default() };
+    let selection = Selection::new(request, desktop, driver, TIMING)?;
+    if starts_process && process::is_root() {
+        let warning = "running as root, so Chromium has --no-sandbox: its own sandbox is off";
+        selection.warning.get_or_init(|| warning);
+    }
+    Ok(Selection { starts_process, ..selection })
+}
+
+/// Runs a browser whose pages are the session's windows.
+#[derive(Clone)]
+struct BrowserDriver {
+    source: Arc<Source>,
+    policy: Policy,
+    numbers: Numbers,
+}
+
+#[async_trait]
+impl Driver for BrowserDriver {
+    async fn open(&self, _: &LaunchContext<'_>) -> Result<Arc<dyn Environment>> {
+        Ok(Arc::new(self.clone()))
+    }
+}
+
+#[async_trait]
+impl Environment for BrowserDriver {
+    async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running> {
+        let launcher = Launcher { cx, policy: &self.policy, numbers: &self.numbers };
+        let start = launcher.start(&self.source);
+        let (processes, browser) = cx.in_time("the browser did not load the page", start).await?;
+        let display = Display {
+            clipboard: Some(browser.clone()),
+            placement: Some(browser.clone()),
+            ..Display::new(browser.clone(), InputDevice::Events(browser.clone()))
+        };
+        let tree = cx.desktop.accessibility.then(|| browser.clone() as Arc<dyn Accessibility>);
+        let app = Pages { browser: browser.clone(), processes, is_quitting: false.into() };
+        Ok(Running {
+            web: Some(browser),
+            ..Running::new(Arc::new(app), Desktop::new(display, tree))
+        })
+    }
+
+    /// A browser is its own display, which ends with it.
+    async fn is_reusable(&self) -> bool {
+        false
+    }
+}
+
+/// A browser's pages as an app. They can end while its process goes on.
+struct Pages {
+    browser: Arc<Browser>,
+    /// `None` for a browser that was attached to.
+    processes: Option<process::App>,
+    is_quitting: AtomicBool,
+}
+
+#[async_trait]
+impl App for Pages {
+    /// How a browser takes being closed is not the page's doing, and so counts as a success.
+    fn exit(&self) -> Option<Exit> {
+        let exit = self.browser.exit().or_else(|| self.processes.as_ref()?.exit())?;
+        Some(if self.is_quitting.load(Ordering::Relaxed) { Exit::Code(0) } else { exit })
+    }
+
+    async fn exited(&self) -> Exit {
+        let process = OptionFuture::from(self.processes.as_ref().map(process::App::exited));
+        tokio::select! {
+            exit = self.browser.exited() => exit,
+            Some(exit) = process => exit,
+        }
+    }
+
+    /// A page answers for its input itself, so it is only busy while it waits for its server.
+    fn is_busy(&self) -> bool {
+        self.browser.is_busy()
+    }
+
+    async fn stop(&self, ended: BoxFuture<'_, ()>) -> EndedBy {
+        let Some(processes) = &self.processes else { return EndedBy::Detached };
+        self.is_quitting.store(true, Ordering::Relaxed);
+        self.browser.quit();
+        match timeout(CLOSE_GRACE, processes.exited()).await {
+            Ok(_) => EndedBy::Close,
+            Err(_) => processes.stop(ended).await,
+        }
+    }
+
+    async fn kill(&self) {
+        let Some(processes) = &self.processes else { return };
+        if self.browser.keeps_profile() {
+            self.browser.quit();
+            let _ = timeout(SAVE_TIMEOUT, processes.exited()).await;
+        }
+        processes.kill().await;
+    }
+
+    fn release(&self) {
+        self.browser.release_profile();
+    }
+}
+
+/// Launches a desktop app that has a browser inside, and connects to that.
+#[derive(Clone)]
+pub(in crate::backend) struct Embedded {
+    policy: Policy,
+    numbers: Numbers,
+}
+
+impl Embedded {
+    pub(in crate::backend) fn new() -> Result<Self> {
+        Ok(Self { policy: Policy::from_env()?, numbers: Numbers::default() })
+    }
+
+    /// `access` is to the desktop that the app runs on.
+    pub(in crate::backend) async fn launch(
+        &self,
+        cx: &LaunchContext<'_>,
+        access: &Access,
+    ) -> Result<(process::App, Arc<dyn Web>)> {
+        let launcher = Launcher { cx, policy: &self.policy, numbers: &self.numbers };
+        let (processes, browser) = launcher.start_embedded(access).await?;
+        Ok((processes, browser))
+    }
+}

@@ -1,0 +1,59 @@
+//! The accessibility tree.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use tokio::sync::watch;
+
+use crate::a11y::{ElementId, Tree};
+use crate::{Point, Result};
+
+/// A request through the accessibility interface, for where real input cannot do the job.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum NativeAction {
+    /// The element's click-like action, and never another one.
+    Press,
+    Focus,
+    ScrollIntoView,
+    /// Moves a scroll bar as far as so many wheel notches would. Only a toolkit that mishandles a
+    /// quick run of notches offers it.
+    ScrollBy(i32),
+    Select,
+    SetText(String),
+    SetNumber(f64),
+}
+
+/// The app's accessibility tree.
+#[async_trait]
+pub(crate) trait Accessibility: Send + Sync {
+    /// Signals when the tree may have changed.
+    fn changes(&self) -> watch::Receiver<()>;
+
+    /// The tree as the app has it now; the same `Arc` for as long as nothing changes. It has no
+    /// roots while the app offers none.
+    ///
+    /// An app that leaves a question unanswered for `max_wait` is a `timeout` that says "the app
+    /// is not responding". Progress is kept when the call is dropped.
+    async fn tree(&self, max_wait: Duration) -> Result<Arc<Tree>>;
+
+    /// Makes the next `tree` read `element` and its ancestors from the app again, or everything
+    /// that is showing if it is `None`. Toolkits miss events.
+    fn invalidate(&self, element: Option<ElementId>);
+
+    /// The whole text of an element, of which the tree holds only the start. `stale` if it is gone.
+    async fn text(&self, element: ElementId) -> Result<String>;
+
+    /// False if the element does not offer `action`, in which case nothing was sent. True proves
+    /// only that the app took the request.
+    async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool>;
+
+    /// What would take a click at `point` in place of the element, in the app's words. Only a
+    /// backend whose trees have `has_hit_test` can tell.
+    async fn cover(&self, _element: ElementId, _point: Point) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Returns once the keys that apps have offered to screen readers so far are handed back.
+    async fn await_offered_keys(&self) {}
+}

@@ -1,0 +1,81 @@
+//! A display with its parts. A backend leaves out the parts that it lacks.
+
+use std::sync::Arc;
+
+use tokio::sync::Mutex;
+
+use super::{
+    Accessibility, Clipboard, FrameClock, InputDevice, InputLock, Placement, Screen, SharedDesktop,
+};
+use crate::Result;
+use crate::process::Access;
+
+/// A running display, and how an app reaches it.
+#[derive(Clone)]
+pub(crate) struct Display {
+    pub screen: Arc<dyn Screen>,
+    pub input: InputDevice,
+    pub clipboard: Option<Arc<dyn Clipboard>>,
+    pub placement: Option<Arc<dyn Placement>>,
+    pub frame_clock: Option<Arc<dyn FrameClock>>,
+    pub shared_desktop: Option<Arc<dyn SharedDesktop>>,
+    #[cfg(target_os = "linux")]
+    pub bus_setting: Option<Arc<dyn super::BusSetting>>,
+    pub access: Access,
+    /// Whether other programs draw here too, so that windows must be told apart by process.
+    pub shared: bool,
+    /// Whether an app may sit on a motion of the pointer until the next event comes.
+    pub holds_back_motion: bool,
+    /// Whether every toolkit has a way to tell it that a dialog is modal.
+    pub knows_modality: bool,
+    /// Held during a gesture. Sessions of this process on one display get the same lock.
+    pub input_lock: Arc<Mutex<()>>,
+}
+
+impl Display {
+    /// A private display with no optional part.
+    pub(in crate::backend) fn new(screen: Arc<dyn Screen>, input: InputDevice) -> Self {
+        Self {
+            screen,
+            input,
+            clipboard: None,
+            placement: None,
+            frame_clock: None,
+            shared_desktop: None,
+            #[cfg(target_os = "linux")]
+            bus_setting: None,
+            access: Access::default(),
+            shared: false,
+            holds_back_motion: false,
+            knows_modality: true,
+            input_lock: Arc::default(),
+        }
+    }
+
+    /// Waits until no session of another process is sending input, where that can be.
+    pub(crate) async fn lock_shared_input(&self) -> Result<Option<InputLock>> {
+        match &self.shared_desktop {
+            Some(desktop) => desktop.lock_input().await.map(Some),
+            None => Ok(None),
+        }
+    }
+}
+
+/// A display together with the accessibility tree of the apps on it.
+#[derive(Clone)]
+pub(crate) struct Desktop {
+    pub display: Display,
+    pub accessibility: Option<Arc<dyn Accessibility>>,
+    /// How an app reaches all of it.
+    pub access: Access,
+}
+
+impl Desktop {
+    /// A desktop that an app reaches with no variable or socket.
+    pub(in crate::backend) fn new(
+        display: Display,
+        accessibility: Option<Arc<dyn Accessibility>>,
+    ) -> Self {
+        Self { display, accessibility, access: Access::default() }
+    }
+}

@@ -1,0 +1,186 @@
+//! Starting and stopping an app.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, timeout_at};
+
+use super::{Desktop, DesktopSpec, Surface, SurfaceKind};
+use crate::backend::web::Web;
+use crate::logs::Logs;
+use crate::process::{self, AppSpec, Scope};
+use crate::{Error, Exit, Result, WindowId};
+
+/// How long an app gets to obey a request to close, and then SIGTERM.
+pub(crate) const CLOSE_GRACE: Duration = Duration::from_secs(3);
+pub(crate) const TERM_GRACE: Duration = Duration::from_secs(2);
+
+/// Runs one session's app on one backend.
+#[async_trait]
+pub(crate) trait Driver: Send + Sync {
+    /// Starts or finds what the app runs on, such as a display or a device.
+    async fn open(&self, cx: &LaunchContext<'_>) -> Result<Arc<dyn Environment>>;
+}
+
+/// What an app runs on. It is dropped after the session's scope has closed.
+#[async_trait]
+pub(crate) trait Environment: Send + Sync {
+    async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running>;
+
+    /// Whether a restart can use it again, once the app has ended.
+    async fn is_reusable(&self) -> bool;
+}
+
+/// What a session offers to a launch.
+pub(crate) struct LaunchContext<'a> {
+    pub scope: &'a Scope,
+    pub app: &'a AppSpec,
+    pub desktop: &'a DesktopSpec,
+    pub hint: &'a WindowHint,
+    pub logs: &'a Logs,
+    /// Where a backend notes what the caller should know about how the app is run.
+    pub warning: &'a OnceLock<&'static str>,
+    pub deadline: Instant,
+    /// Whether the deadline is the backend's own, as the caller gave no timeout.
+    pub is_default_deadline: bool,
+}
+
+impl LaunchContext<'_> {
+    /// Runs `step` until the deadline. `failure` says what did not happen in time.
+    pub(in crate::backend) async fn in_time<T>(
+        &self,
+        failure: &str,
+        step: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        timeout_at(self.deadline, step).await.map_err(|_| {
+            Error::timeout(format!("{failure} in time; raise the timeout, or run doctor"))
+        })?
+    }
+}
+
+/// An app that has been started or found, and the ways to reach it.
+pub(crate) struct Running {
+    pub app: Arc<dyn App>,
+    pub desktop: Desktop,
+    pub web: Option<Arc<dyn Web>>,
+    /// The processes of a native app that glass launched. Such an app is stopped by closing its
+    /// windows first, and a debugger can read it.
+    pub processes: Option<Arc<process::App>>,
+    pub origin: Origin,
+    /// Set where a launcher may have a process that is not its own show the window.
+    pub hand_off: Option<Box<dyn HandOff>>,
+}
+
+impl Running {
+    /// An app that glass launched, with no optional part.
+    pub(in crate::backend) fn new(app: Arc<dyn App>, desktop: Desktop) -> Self {
+        Self { app, desktop, web: None, processes: None, origin: Origin::Launched, hand_off: None }
+    }
+}
+
+/// How a session came by its app.
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    Launched,
+    /// It was running, and the caller may have named one of its windows.
+    Attached(Option<WindowId>),
+    /// A launcher handed off to a process of the user's, whose earlier windows stay theirs.
+    #[cfg_attr(not(windows), allow(dead_code, reason = "only Windows has such launchers"))]
+    HandedOff(HashSet<WindowId>),
+}
+
+/// Finds the process to which a launcher has handed off. Other sessions may be kept from sending
+/// input until it is dropped.
+#[async_trait]
+pub(crate) trait HandOff: Send + Sync {
+    /// The app behind the first new window that fits the hint.
+    async fn find(&self, cx: &LaunchContext<'_>) -> Option<Running>;
+}
+
+/// A running app, however it was started.
+#[async_trait]
+pub(crate) trait App: Send + Sync {
+    /// Whether the process `pid` of this machine is one of its own.
+    fn owns(&self, _pid: u32) -> bool {
+        false
+    }
+
+    /// How the launched program ended. Processes that it started may still run.
+    fn exit(&self) -> Option<Exit>;
+
+    async fn exited(&self) -> Exit;
+
+    /// Whether nothing of it is left. Implies `exit().is_some()`.
+    fn is_gone(&self) -> bool {
+        self.exit().is_some()
+    }
+
+    async fn gone(&self) {
+        self.exited().await;
+    }
+
+    /// Whether it is at work right now, where that can be told.
+    fn is_busy(&self) -> bool {
+        false
+    }
+
+    /// Returns once everything that it has written so far is in the logs.
+    async fn flush_output(&self) {}
+
+    /// Asks it to end, and says which step did it. `ended` resolves when the process that shows
+    /// its windows has.
+    async fn stop(&self, ended: BoxFuture<'_, ()>) -> EndedBy;
+
+    /// Ends whatever is left of it, if that is glass's to end.
+    async fn kill(&self) {}
+
+    /// Stops following it, and frees what it held. It does not wait.
+    fn release(&self) {}
+}
+
+/// The step of a stop that ended the app.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum EndedBy {
+    /// It obeyed the request to close its windows.
+    Close,
+    /// SIGTERM.
+    Term,
+    /// SIGKILL or, on Windows, the end of its job.
+    Kill,
+    /// It was no longer running.
+    Exited,
+    /// glass had attached to it, and has left it running.
+    Detached,
+}
+
+/// Picks the window to wait for, where an app shows others first.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(description = "")]
+pub(crate) struct WindowHint {
+    pub title: Option<String>,
+    pub class: Option<String>,
+}
+
+impl WindowHint {
+    pub(crate) fn is_given(&self) -> bool {
+        self.title.is_some() || self.class.is_some()
+    }
+
+    /// Whether `surface` is a real window that has painted, and fits the hint.
+    pub(crate) fn fits(&self, surface: &Surface) -> bool {
+        let holds = |text: &str, part: &Option<String>| {
+            part.as_ref().is_none_or(|part| text.to_lowercase().contains(&part.to_lowercase()))
+        };
+        surface.kind == SurfaceKind::Window
+            && surface.painted
+            && holds(&surface.title, &self.title)
+            && holds(&surface.class, &self.class)
+    }
+}

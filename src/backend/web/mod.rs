@@ -1,0 +1,158 @@
+//! The part of the seam for web pages, which a browser offers and so does an app with one inside.
+
+#![cfg_attr(not(feature = "browser"), allow(dead_code, reason = "nothing offers it in this build"))]
+
+mod address;
+mod page;
+pub(crate) mod policy;
+mod profile;
+mod saved_state;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use regex::Regex;
+use serde_json::Value;
+
+pub(crate) use self::address::*;
+pub(crate) use self::page::{Destination, Emulation};
+pub use self::page::{Download, Page};
+pub use self::profile::Profile;
+#[cfg(feature = "browser")]
+pub(super) use self::profile::ProfileLock;
+pub use self::saved_state::Cookie;
+pub(crate) use self::saved_state::*;
+use crate::{ElementId, Error, Frame, Result};
+
+/// The pages of an app.
+pub(crate) trait Web:
+    Navigation + Content + Dialogs + Transfers + SiteData + Send + Sync
+{
+}
+
+/// Which page is in front, going to another, and waiting for it.
+#[async_trait]
+pub(crate) trait Navigation {
+    /// Whether its pages are the session's windows.
+    fn is_the_app(&self) -> bool;
+
+    async fn current_page(&self) -> Result<Page>;
+
+    /// In an app with several pages, puts the one in front that a window's title is made from.
+    async fn follow_window(&self, title: &str) -> Result<()>;
+
+    /// Notes where things stand before an action, for `news`.
+    fn begin_action(&self);
+
+    /// The page that the action has led to, if that is another. `denied` if it led to a host
+    /// that is not allowed.
+    async fn news(&self) -> Result<Option<Page>>;
+
+    fn check_destination(&self, destination: &Destination) -> Result<()>;
+
+    /// Returns once the page has loaded, or has opened a dialog.
+    async fn navigate(&self, destination: &Destination) -> Result<()>;
+
+    /// Gives up a navigation whose document has not arrived, so that the page answers again.
+    fn turn_back(&self);
+
+    /// Whether the page in front waits for its next document. Until then it cannot be looked at.
+    fn is_between_documents(&self) -> bool;
+
+    /// `timeout`, in words that fit what the page in front is doing.
+    fn not_responding(&self) -> Error;
+
+    async fn wait_for_load(&self) -> Result<()>;
+
+    async fn wait_for_url(&self, pattern: &Regex) -> Result<()>;
+
+    async fn wait_for_quiet(&self) -> Result<()>;
+
+    /// Lets go of the browser, and fails whatever waits for it.
+    fn disconnect(&self);
+}
+
+/// What the page in front holds, scripts in it, and what it is told of its surroundings.
+#[async_trait]
+pub(crate) trait Content {
+    /// The text of an element, or of the page followed by that of its frames.
+    async fn page_text(&self, element: Option<ElementId>) -> Result<String>;
+
+    async fn markup(&self, element: Option<ElementId>) -> Result<String>;
+
+    /// Has each tree hold the matches of a CSS selector, for as long as the caller keeps that.
+    fn answer_css(&self, selector: &Arc<str>);
+
+    /// The button of a recognised consent banner that accepts or refuses.
+    async fn consent_button(&self, accept: bool) -> Result<ElementId>;
+
+    fn check_script(&self) -> Result<()>;
+
+    /// Runs a caller's script in the page's world. With an element, it is a function to call with
+    /// that, in the element's frame. Without, a function that it gives is called too. Also tells
+    /// whether the result is truthy.
+    async fn evaluate(
+        &self,
+        script: &str,
+        element: Option<ElementId>,
+        limit: Duration,
+    ) -> Result<(Value, bool)>;
+
+    fn check_unblocked(&self) -> Result<()>;
+
+    fn has_dialog(&self) -> bool;
+
+    /// A picture of the whole document.
+    async fn full_page(&self) -> Result<Frame>;
+
+    async fn pdf(&self) -> Result<Vec<u8>>;
+
+    /// Applies to every page, now and to come. The one in front judges whether it is valid.
+    async fn emulate(&self, change: Emulation) -> Result<()>;
+}
+
+/// The dialogs that scripts open.
+#[async_trait]
+pub(crate) trait Dialogs {
+    /// Answers the open dialog, a prompt with `reply` or else with what its field holds.
+    async fn answer_dialog(&self, accept: bool, reply: Option<&str>) -> Result<()>;
+}
+
+/// Uploads and downloads.
+#[async_trait]
+pub(crate) trait Transfers {
+    /// Waits for the oldest download that has not been saved, and saves it.
+    async fn save_download(&self, to: PathBuf) -> Result<Download>;
+
+    /// Gives files to a file field, or to the one whose chooser the page has asked for.
+    async fn upload(&self, element: Option<ElementId>, files: Vec<PathBuf>) -> Result<()>;
+}
+
+/// Cookies and web storage.
+#[async_trait]
+pub(crate) trait SiteData {
+    async fn cookies(&self) -> Result<Vec<Cookie>>;
+
+    /// Sets a cookie for the host of the page in front, or with no value removes it.
+    async fn set_cookie(&self, name: &str, value: Option<&str>) -> Result<()>;
+
+    async fn clear_cookies(&self) -> Result<()>;
+
+    /// The local or session storage of the page in front, after setting or removing one entry.
+    async fn storage(
+        &self,
+        is_local: bool,
+        change: Option<(&str, Option<&str>)>,
+    ) -> Result<BTreeMap<String, String>>;
+
+    /// All cookies, and the local storage of the open pages and of the frames of the one in front.
+    async fn export(&self) -> Result<SavedState>;
+
+    fn check_import(&self, saved: &SavedState) -> Result<()>;
+
+    /// Adds to the cookies and storage that there are.
+    async fn import(&self, saved: &SavedState) -> Result<()>;
+}

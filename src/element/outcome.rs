@@ -1,0 +1,48 @@
+//! How an action reaches its element, and what it tells of that.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::Element;
+use crate::session::Capture;
+
+/// How a click reaches an element.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ClickMethod {
+    /// The real pointer, unless the toolkit does not say where the element is.
+    #[default]
+    Auto,
+    /// The real pointer.
+    Pointer,
+    /// The element's own action, as a screen reader would ask for it.
+    Accessibility,
+}
+
+/// How an action reached its element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Method {
+    /// With the real pointer.
+    Pointer,
+    /// With real keys.
+    Keyboard,
+    /// With real keys that pasted the text.
+    Paste,
+    /// Through the accessibility interface.
+    Accessibility,
+}
+
+/// What an element action knows of its own result, before the app's reaction is observed.
+#[derive(Default)]
+pub(crate) struct ElementOutcome {
+    pub element: Option<Element>,
+    /// `None` if the element already was as asked, and nothing was sent.
+    pub method: Option<Method>,
+    /// The result could not be read back.
+    pub unverified: bool,
+    /// After a highlight, the window with the element boxed.
+    pub capture: Option<Capture>,
+}
