@@ -1,4 +1,4 @@
-//! Replacing a file all at once.
+//! Atomic replacement of a file's content.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -19,7 +19,9 @@ pub(crate) fn write_privately(path: &Path, bytes: &[u8]) -> Result<()> {
     write(path, bytes, true)
 }
 
-/// For a write to a path that the caller chose. A full disk is no mistake of theirs.
+/// The error code for a failed write to a path that the caller chose.
+///
+/// A full disk is not the caller's mistake, so it does not count as invalid input.
 pub(crate) fn code_of(cause: &io::Error) -> ErrorCode {
     match cause.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => ErrorCode::BackendFailed,

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
-/// How much of a file tells its kind. A remote client sends this much of its own.
+/// How many bytes of a file are read to tell its kind. A remote client sends this much of its own.
 const HEAD_BYTES: u64 = 4096;
 
 /// A kind of file that glass writes at a path of the caller's choice.
@@ -66,13 +66,14 @@ impl FileKind {
         }
     }
 
-    /// Like `check`, before a write.
+    /// Like `check`, but fails with the error of a refused write.
     pub(crate) fn may_replace(self, path: &Path) -> Result<()> {
         self.check(path).map_err(|cause| unwritable(path, &cause))
     }
 }
 
-/// Fails if `path` is a file of another kind than a download, going by its `name` and `bytes`.
+/// Fails if `path` holds a different kind of file from the download, judging by the download's
+/// `name` and `bytes`.
 pub(crate) fn download_may_replace(path: &Path, name: &str, bytes: &[u8]) -> Result<()> {
     let head = head_of(path).map_err(|cause| unwritable(path, &cause))?;
     let extension = |path: &Path| path.extension().map(|it| it.to_ascii_lowercase());
@@ -84,7 +85,9 @@ pub(crate) fn download_may_replace(path: &Path, name: &str, bytes: &[u8]) -> Res
     Err(unwritable(path, &io::Error::other(cause)))
 }
 
-/// Empty for what is no regular file, which is for the write itself to refuse.
+/// Reads the first `HEAD_BYTES` of a file.
+///
+/// Anything but a regular file reads as empty, and is left for the write itself to refuse.
 fn head_of(path: &Path) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
     if path.is_file() {

@@ -103,17 +103,17 @@ impl Rect {
         )
     }
 
-    /// Whether it holds no pixel.
+    /// Whether the rectangle has no pixels.
     pub const fn is_empty(self) -> bool {
         self.width == 0 || self.height == 0
     }
 
-    /// Whether `point` is one of its pixels.
+    /// Whether `point` is inside the rectangle.
     pub fn contains(self, point: Point) -> bool {
         (self.x..self.right()).contains(&point.x) && (self.y..self.bottom()).contains(&point.y)
     }
 
-    /// The pixels that both hold, if there are any.
+    /// The overlap of the two rectangles, if there is one.
     pub fn intersection(self, other: Rect) -> Option<Rect> {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));
         let right = self.right().min(other.right());

@@ -1,4 +1,4 @@
-//! An app's output: bounded, and read with a cursor.
+//! A bounded store of an app's output, which is read with a cursor.
 
 mod uncaught;
 
@@ -29,9 +29,9 @@ pub enum Stream {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct LogLine {
-    /// Its position: lines are numbered from 0, and a cursor is the number of the next to read.
+    /// The line's number, from 0. A cursor is the number of the next line to read.
     pub index: u64,
-    /// Where it came from.
+    /// The stream that the line came from.
     pub stream: Stream,
     /// The text.
     pub text: String,
@@ -57,6 +57,8 @@ impl Chunk {
     }
 }
 
+/// The lines that are kept, in chunks, and the uncaught exceptions found in them.
+///
 /// Chunks are shared with readers, so that a long search never holds up the writer.
 #[derive(Default)]
 struct Store {
@@ -109,8 +111,10 @@ impl LogLine {
     }
 }
 
-/// Whether a line belongs in the report of an action or an error. What a toolkit logs about its
-/// own accessibility does not: that comes of glass's questions, and says nothing of the app.
+/// Whether a line belongs in the report of an action or an error.
+///
+/// What a toolkit logs about its own accessibility does not: glass's queries cause it, and it says
+/// nothing about the app.
 pub(crate) fn is_worth_reporting(stream: Stream, text: &str) -> bool {
     const QT: [&str; 4] = ["qt.accessibility.", "QAccessible", "WARNING QAccessible", "QSpi"];
     const GLIB_DOMAINS: [&str; 2] = ["Atk-", "dbind-"];
@@ -152,7 +156,7 @@ impl Logs {
         store.chunks.front().map_or(store.end, |chunk| chunk.lines.start)..store.end
     }
 
-    /// Works on the uncaught exceptions in the output.
+    /// Runs `work` on the uncaught exceptions in the output, under the store's lock.
     pub(crate) fn uncaught<T>(&self, work: impl FnOnce(&mut Uncaught) -> T) -> T {
         work(&mut self.store().uncaught)
     }
@@ -180,7 +184,8 @@ impl Logs {
         (lines, next)
     }
 
-    /// The last `limit` such lines, oldest first, and the cursor past the end.
+    /// The last `limit` lines at or after `cursor` that `keep` accepts, oldest first, and the
+    /// cursor past the end.
     pub(crate) fn last(
         &self,
         cursor: u64,

@@ -3,7 +3,7 @@
 use crate::text::quote;
 use crate::{Error, Result};
 
-/// A name has to be safe to use as a file name.
+/// Fails unless `name` is safe to use as a file name.
 pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
     if cfg!(windows) && is_special_on_windows(name) {
         return Err(Error::invalid_input(format!(
@@ -21,7 +21,9 @@ pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
     )))
 }
 
-/// A device's name is one with any extension too, and Windows drops a final dot or space.
+/// Whether Windows would not take `name` as a plain file name.
+///
+/// A device's name stays one with any extension, and Windows drops a final dot or space.
 fn is_special_on_windows(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_uppercase();
     let port = stem.strip_prefix("COM").or(stem.strip_prefix("LPT"));

@@ -14,7 +14,7 @@ pub(crate) fn nearest<'a>(
         .map(|(_, candidate)| candidate)
 }
 
-/// `; did you mean "x"?`, or nothing.
+/// The text ` (did you mean "x"?)` for `nearest`, or an empty string.
 pub(crate) fn suggestion(nearest: Option<&str>) -> String {
     nearest.map(|name| format!(" (did you mean {name:?}?)")).unwrap_or_default()
 }
@@ -30,7 +30,7 @@ pub(crate) fn shorten(text: &str, max_bytes: usize) -> String {
     if start.len() < text.len() { format!("{start}…") } else { text.to_owned() }
 }
 
-/// Outside text as it goes into a message: short, in quotes and on one line.
+/// Formats outside text for a message: short, in quotes and on one line.
 pub(crate) fn quote(text: &str) -> String {
     format!("{:?}", shorten(text, 80))
 }

@@ -5,17 +5,17 @@ use std::collections::{BTreeMap, HashMap};
 use super::{ElementId, Item, Role, State, View, Visibility};
 use crate::Point;
 
-/// What an action did to the tree. Moving alone is no change.
+/// The changes that an action made to the tree. An element that only moved has not changed.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Changes {
-    /// `- gone`, then `+ new` and `~ changed` in document order, then `…` notes.
+    /// The report: `- gone`, then `+ new` and `~ changed` in document order, then `…` notes.
     pub lines: Vec<String>,
     pub added: usize,
     pub removed: usize,
     pub changed: usize,
     /// How many elements went into or out of view.
     pub scrolled: usize,
-    /// Whether anything happened but that the focus moved.
+    /// Whether anything changed other than the focus.
     pub is_more_than_focus: bool,
 }
 
@@ -26,8 +26,9 @@ impl Changes {
     }
 }
 
+/// One difference between two views.
 enum Change<'a> {
-    /// With the number of lines that went with it.
+    /// A removed element, and the number of lines that were removed with it.
     Removed(Item<'a>, usize),
     Added(Item<'a>),
     Changed {
@@ -41,8 +42,8 @@ enum Change<'a> {
     },
 }
 
-/// At most `max_lines` lines, the most telling ones, of which the last counts any others.
-/// New and changed lines have bounds if there is an `origin`.
+/// Compares two views and reports at most `max_lines` lines, the most informative ones, of which
+/// the last counts any others. New and changed lines have bounds if there is an `origin`.
 pub(crate) fn changes(old: &View, new: &View, origin: Option<Point>, max_lines: usize) -> Changes {
     let mut found = removals(old, new);
     found.extend(arrivals(old, new));
@@ -123,7 +124,9 @@ fn own_states(role: Role) -> impl Iterator<Item = State> {
     all.filter(move |state| state.is_notable(role) && *state != State::Offscreen)
 }
 
-/// Losing the focus goes without saying where another element gained it.
+/// Whether an element changed in a way that is worth a line.
+///
+/// Losing the focus is not reported if another element gained it.
 fn differs(old: Item<'_>, new: Item<'_>, focus_arrived: bool) -> bool {
     let state_differs = |state: State| {
         let is_implied = state == State::Focused && focus_arrived && !new.is(state);
@@ -137,8 +140,8 @@ fn differs(old: Item<'_>, new: Item<'_>, focus_arrived: bool) -> bool {
         || (old.states() != new.states() && own_states(new.role()).any(state_differs))
 }
 
-/// `room` of the changes, in their order. Each repeat of a kind counts for less, so that a long
-/// list does not crowd out a dialog's message and buttons.
+/// Picks the `room` most informative changes, in their original order. Each repeat of a kind counts
+/// for less, so that a long list does not crowd out a dialog's message and buttons.
 fn most_telling<'a>(found: &'a [Change<'a>], room: usize) -> impl Iterator<Item = &'a Change<'a>> {
     let mut repeats = HashMap::new();
     let mut order: Vec<_> = (found.iter().enumerate())
@@ -156,7 +159,8 @@ fn most_telling<'a>(found: &'a [Change<'a>], room: usize) -> impl Iterator<Item 
 }
 
 impl Change<'_> {
-    /// How little it tells, how much less each repeat does, and the role that repeats.
+    /// The cost of reporting the change, the extra cost of each repeat, and the role by which
+    /// repeats are counted. Cheaper changes are reported first.
     fn cost(&self) -> (usize, usize, Option<Role>) {
         let (Self::Removed(item, _) | Self::Added(item) | Self::Changed { new: item, .. }) = self
         else {

@@ -16,19 +16,19 @@ pub(super) const HINT_LIMIT: usize = 40;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Element {
-    /// Its id for the whole session.
+    /// The element's id, which holds for the whole session.
     pub id: ElementId,
-    /// What kind of thing it is.
+    /// The kind of element.
     pub role: Role,
     /// The toolkit's own word for the role.
     pub native: String,
-    /// Its name, which for a text is the text. Empty if it has none.
+    /// The accessible name, which for a text is the text itself. Empty if it has none.
     pub name: String,
     /// The text that labels it, as the app states it or as the layout suggests.
     pub label: Option<String>,
-    /// Its description or tooltip. Empty if it has none.
+    /// The description or tooltip. Empty if it has none.
     pub description: String,
-    /// Its text, choice or number; only the start of a long text, and never a password.
+    /// The element's text, choice or number; only the start of a long text, and never a password.
     pub value: Option<String>,
     /// The level of a heading or tree item, from 1.
     pub level: Option<u32>,
@@ -83,12 +83,12 @@ state_accessors! {
 }
 
 impl Item<'_> {
-    /// With bounds relative to `origin`.
+    /// The item as an `Element`, with bounds relative to `origin`.
     pub(crate) fn element(self, origin: Point) -> Element {
         Element { label: self.label().map(Cow::into_owned), ..self.for_line(Some(origin)) }
     }
 
-    /// Its outline line, with bounds if there is an `origin`.
+    /// The item's outline line, with bounds if there is an `origin`.
     pub(crate) fn line(self, origin: Option<Point>) -> String {
         self.for_line(origin).to_string()
     }
@@ -97,7 +97,7 @@ impl Item<'_> {
         state.holds(self.role(), self.states(), self.visibility())
     }
 
-    /// Looks for a label only where the line shows one.
+    /// The item as an `Element` for printing. It has a label only if the line shows one.
     pub(super) fn for_line(self, origin: Option<Point>) -> Element {
         let (node, name) = (self.node(), self.name());
         let bounds = self.visibility().rect().zip(origin);
@@ -129,7 +129,7 @@ impl Element {
         all.filter(|state| state.is_notable(self.role) && self.is(*state))
     }
 
-    /// Its line without the id and what changes from one run to the next.
+    /// The outline line without the id and whatever else changes from one run to the next.
     pub(super) fn lasting_line(mut self) -> String {
         self.states -= States::FOCUSED | States::BUSY;
         (self.bounds, self.visibility) = (None, Visibility::Unplaced);
@@ -190,7 +190,8 @@ impl fmt::Display for Element {
     }
 }
 
-/// Its fields, its outline `line`, and in `states` the selector's word for each state that holds.
+/// Serializes the fields, the outline `line`, and in `states` the selector's word for each state
+/// that holds.
 impl serde::Serialize for Element {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let states = State::ALL.into_iter().filter(|(_, state)| self.is(*state));

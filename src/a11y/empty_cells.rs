@@ -3,10 +3,10 @@
 use super::outline::{Content, Row};
 use super::{Item, Quoted, Role, State, View};
 
-/// Fewer cells than this are as short as the note would be, and keep their ids.
+/// The shortest run that is folded. Fewer cells are as short as the note, and keep their ids.
 const MIN_RUN: usize = 3;
 
-/// Whether a cell shows nothing. One of a spreadsheet has its address for a name.
+/// Whether a cell shows nothing. A spreadsheet's empty cell still has its address as a name.
 fn is_empty_cell(item: Item<'_>) -> bool {
     let is_blank = item.value().map_or(item.name().is_empty(), |value| value.is_empty());
     let stands_out = [State::Focused, State::Selected, State::Checked, State::Unchecked];

@@ -1,4 +1,6 @@
-//! From pixels to elements. `roots` narrows a search to some windows; none is all of them.
+//! Hit testing: finding elements by their pixels.
+//!
+//! `roots` narrows a search to some windows; if it is empty, all are searched.
 
 use std::cmp::Reverse;
 

@@ -1,4 +1,4 @@
-//! The tree that a backend hands over, with its toolkit's quirks already ironed out.
+//! The tree that a backend returns, with its toolkit's quirks already corrected.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ use crate::{Rect, WindowId};
 pub struct ElementId(pub u64);
 
 impl ElementId {
-    /// From here on, ids are those of what `ocr=` and `image=` find in the pixels.
+    /// The first id of the range for what `ocr=` and `image=` find in the pixels.
     pub(crate) const FIRST_SPOT: Self = Self(1_000_000_000);
 
     pub(crate) fn is_spot(self) -> bool {
@@ -47,7 +47,7 @@ bitflags::bitflags! {
         const FOCUSABLE = 1 << 2;
         const FOCUSED = 1 << 3;
         const CHECKABLE = 1 << 4;
-        /// Also a toggle button that is down.
+        /// Checked, or a toggle button that is down.
         const CHECKED = 1 << 5;
         const MIXED = 1 << 6;
         const SELECTABLE = 1 << 7;
@@ -68,12 +68,12 @@ bitflags::bitflags! {
         const SCROLLS = 1 << 21;
         /// A spin button that may have an arrow at each end, so that only its middle is a field.
         const ARROWS_AT_ENDS = 1 << 22;
-        /// With `SCROLLS`: of the wheel's notches within one frame, it takes only one.
+        /// With `SCROLLS`: it takes only one of the wheel notches that arrive within a frame.
         const DROPS_NOTCHES = 1 << 23;
         /// With `SCROLLS`: only the app can scroll it, not a person.
         const CLIPS = 1 << 29;
-        /// Input cannot give it a value, so only a request can: a web page's own drop-down or
-        /// date field, whose insides the browser keeps to itself.
+        /// Only a request can set its value, not input: a web page's built-in drop-down or date
+        /// field, whose parts the browser does not expose.
         const OPAQUE = 1 << 30;
     }
 }
@@ -84,15 +84,15 @@ pub(crate) struct Range {
     pub value: f64,
     pub min: f64,
     pub max: f64,
-    /// Zero where it is unknown.
+    /// The size of one step, or zero if it is unknown.
     pub step: f64,
 }
 
 /// Why a node has children that the tree does not hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Gap {
-    /// Only those in view are held; scrolling brings in this many others. Zero if the backend
-    /// cannot tell how many, nor of what kind.
+    /// Only the children in view are held, and scrolling brings in this many others. Zero if the
+    /// backend cannot tell how many, nor of what kind.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only AT-SPI counts rows"))]
     Virtual(u64),
     /// The walk reached its cap.
@@ -102,7 +102,7 @@ pub(crate) enum Gap {
 }
 
 impl Gap {
-    /// Scrolling brings in more rows like those in view, but how many is not known.
+    /// A gap of rows like those in view, whose number is unknown.
     pub(crate) const UNCOUNTED_ROWS: Self = Self::Virtual(u64::MAX);
 }
 
@@ -116,7 +116,7 @@ pub(crate) struct Node {
     pub role: Role,
     /// The toolkit's own word for the role.
     pub native: String,
-    /// Never a toolkit's class name. For `Role::Text`, the text.
+    /// The accessible name, never a toolkit's class name. For `Role::Text`, the text.
     pub name: String,
     pub description: String,
     /// The start of an entry's text, or a combo box's choice. Never set for a password.
@@ -126,15 +126,15 @@ pub(crate) struct Node {
     pub range: Option<Range>,
     /// The developer's own id.
     pub developer_id: String,
-    /// Of a heading or tree item, from 1.
+    /// The level of a heading or tree item, from 1.
     pub level: Option<u32>,
     pub labelled_by: Vec<ElementId>,
     pub states: States,
-    /// Display pixels, not clipped by scrolling. `None` where the toolkit gives nothing usable,
-    /// as some do for whatever is out of view.
+    /// The bounds in display pixels, not clipped by scrolling. `None` where the toolkit gives
+    /// nothing usable, as some do for whatever is out of view.
     pub bounds: Option<Rect>,
-    /// Set on a window's root, and on the root of what is drawn in a popup: there no ancestor
-    /// clips it. Descendants are on the same surface.
+    /// The window that the node is drawn on. It is set on a window's root, and on the root of what
+    /// is drawn in a popup, which no ancestor clips. Descendants are on the same surface.
     pub surface: Option<WindowId>,
 }
 
@@ -142,7 +142,7 @@ pub(crate) struct Node {
 /// tree: no cycle, no node with two parents, and no more than [`Tree::MAX_DEPTH`] levels.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tree {
-    /// Grows whenever anything below changes.
+    /// A counter that grows whenever another field changes.
     pub revision: u64,
     /// Windows, dialogs and free-standing popups.
     pub roots: Vec<ElementId>,

@@ -43,22 +43,25 @@ impl FromStr for OutlineLevel {
     }
 }
 
+/// Which part of a tree an outline shows, and its limits.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct OutlineOptions {
     pub level: OutlineLevel,
-    /// What bounds are relative to. `None` leaves them out.
+    /// The point that bounds are relative to. `None` leaves them out.
     pub origin: Option<Point>,
-    /// Zero is no cap.
+    /// The most elements to show, or zero for no limit.
     pub max_nodes: usize,
-    /// Zero is no cap. The note on a cut takes about 150 bytes and is always there.
+    /// The most bytes of text, or zero for no limit. The note on a cut takes about 150 bytes and is
+    /// always there.
     pub max_bytes: usize,
-    /// The subtrees to show; none is the whole tree. Those that are gone are passed over.
+    /// The subtrees to show, or empty for the whole tree. Those that are gone are skipped.
     pub roots: Vec<ElementId>,
 }
 
+/// A printed outline, with counts of what it shows and leaves out.
 #[derive(Clone, Debug)]
 pub(crate) struct Outline {
-    /// With no newline at the end.
+    /// The lines, with no newline at the end.
     pub text: String,
     /// How many elements have a line.
     pub shown: usize,
@@ -133,7 +136,7 @@ fn ranks(rows: &[Row]) -> Vec<usize> {
     ranks
 }
 
-/// The rows that rank below `shown`. `lines` keeps their text from one attempt to the next.
+/// Prints the rows that rank below `shown`. `lines` keeps their text from one attempt to the next.
 fn render(
     view: &View,
     rows: &[Row],
@@ -213,7 +216,7 @@ pub(super) fn rows(view: &View, level: OutlineLevel, roots: &[ElementId]) -> Vec
     rows
 }
 
-/// Lists one subtree.
+/// The state of a walk that lists one subtree.
 struct Walk<'a> {
     root: Item<'a>,
     level: OutlineLevel,
@@ -238,7 +241,9 @@ impl Walk<'_> {
         }
     }
 
-    /// A subtree that is asked for is shown even where its root is out of view.
+    /// Whether the outline extends to `item`.
+    ///
+    /// A subtree that was asked for is shown even if its root is out of view.
     fn reaches(&self, item: Item<'_>) -> bool {
         self.level == OutlineLevel::All
             || item.visibility().is_showing()

@@ -1,4 +1,4 @@
-//! What kind of thing an element is.
+//! The roles of elements, and their spellings.
 
 use std::fmt;
 use std::str::FromStr;
@@ -110,7 +110,7 @@ roles! {
     Window => "window",
 }
 
-/// What AT-SPI, UI Automation, AppKit and Android call them, in lower case and run together.
+/// The names of roles in AT-SPI, UI Automation, AppKit and Android, in lower case and run together.
 const PLATFORM_SPELLINGS: &[(Role, &[&str])] = &[
     (Role::Alert, &["infobar", "notification"]),
     (Role::Button, &["pushbutton", "togglebutton", "menubutton", "splitbutton", "imagebutton"]),
@@ -186,7 +186,8 @@ impl Role {
         matches!(self, Self::Window | Self::Dialog | Self::AlertDialog)
     }
 
-    /// Holds a value that is typed or picked. Its name is a caption and is not drawn inside it.
+    /// Whether it holds a value that is typed or picked. Its name is a caption and is not drawn
+    /// inside it.
     pub(crate) fn is_field(self) -> bool {
         use Role::*;
         matches!(self, TextBox | SearchBox | ComboBox | SpinButton | Slider)
@@ -197,37 +198,37 @@ impl Role {
         matches!(self, Self::TextBox | Self::SearchBox)
     }
 
-    /// Is either on or off.
+    /// Whether it is either on or off.
     pub(crate) fn is_toggle(self) -> bool {
         use Role::*;
         matches!(self, CheckBox | Radio | Switch | MenuItemCheckBox | MenuItemRadio)
     }
 
-    /// One widget to a person, whatever it is built from.
+    /// Whether a person sees it as one widget, whatever it is built from.
     pub(crate) fn is_control(self) -> bool {
         use Role::*;
         self.is_field() || self.is_toggle() || matches!(self, Button | Link | MenuItem)
     }
 
-    /// A piece of a list, table or tree.
+    /// Whether it is a piece of a list, table or tree.
     pub(crate) fn is_item(self) -> bool {
         use Role::*;
         matches!(self, Row | Cell | GridCell | ListItem | Option | TreeItem)
     }
 
-    /// Something to click or type in.
+    /// Whether it is something to click or type in.
     pub(crate) fn is_interactive(self) -> bool {
         use Role::*;
         self.is_control() || matches!(self, Tab | Option | TreeItem | ColumnHeader)
     }
 
-    /// Is there to be read.
+    /// Whether it is static text.
     pub(crate) fn is_text(self) -> bool {
         use Role::*;
         matches!(self, Text | Heading | Paragraph | Caption | Term | Definition | Code | Blockquote)
     }
 
-    /// Its name is the text that is drawn in it.
+    /// Whether its name is the text that is drawn in it.
     pub(crate) fn draws_its_name(self) -> bool {
         use Role::*;
         self.is_text()
@@ -236,20 +237,20 @@ impl Role {
             || matches!(self, RowHeader | Tooltip)
     }
 
-    /// A list, table or tree.
+    /// Whether it is a list, table or tree.
     pub(crate) fn is_collection(self) -> bool {
         use Role::*;
         matches!(self, List | ListBox | Table | Grid | Tree | TreeGrid)
     }
 
-    /// A part of a window that holds other elements.
+    /// Whether it is a part of a window that holds other elements.
     pub(crate) fn is_container(self) -> bool {
         use Role::*;
         let leaf = matches!(self, Img | Math | Meter | ProgressBar | ScrollBar | Separator);
         !(leaf || self.is_field() || self.draws_its_name())
     }
 
-    /// Says nothing unless it has a name.
+    /// Whether it carries no meaning unless it has a name.
     pub(crate) fn is_plain(self) -> bool {
         use Role::*;
         self.is_text()

@@ -2,6 +2,7 @@
 
 use super::{Role, States, Visibility};
 
+/// A state of an element, as outlines print it and selectors test it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum State {
     Checked,
@@ -27,7 +28,7 @@ pub(crate) enum State {
 }
 
 impl State {
-    /// In the order of an outline line.
+    /// Every state with its word, in the order of an outline line.
     pub(super) const ALL: [(&str, State); 20] = [
         ("checked", Self::Checked),
         ("unchecked", Self::Unchecked),
@@ -86,8 +87,9 @@ impl State {
         }
     }
 
-    /// What the element would have to be able to do for this state, or its lack, to mean anything.
-    /// An app may draw a tick or an arrow that it tells nobody of.
+    /// The ability that the element lacks for this state, or its absence, to mean anything.
+    ///
+    /// An app may draw a tick or an arrow without reporting it.
     pub(super) fn missing_ability(self, role: Role, states: States) -> Option<&'static str> {
         match self {
             Self::Checked | Self::Unchecked | Self::Mixed => {

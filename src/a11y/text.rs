@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
-/// Draws nothing, but can reorder or hide what surrounds it.
+/// Whether `c` draws nothing, but can reorder or hide the text around it.
 fn is_invisible(c: char) -> bool {
     matches!(c,
         '\u{ad}' | '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}'
@@ -61,7 +61,7 @@ pub(super) fn squeeze(text: &str) -> Cow<'_, str> {
     Cow::Owned(visible.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
-/// Squeezed and in lower case. Folding a part gives a part of the folded whole.
+/// Returns `text` squeezed and in lower case. Folding a part gives a part of the folded whole.
 pub(super) fn fold(text: &str) -> String {
     let lower = |c: char| c.to_lowercase().map(|c| if c == 'ς' { 'σ' } else { c });
     squeeze(text).chars().flat_map(lower).collect()
@@ -90,7 +90,9 @@ fn without_mnemonic(text: &str) -> Option<String> {
     is_marker.then(|| format!("{before}{after}"))
 }
 
-/// What counts in a name. Data such as a file's name has no `mnemonics`.
+/// The form of a name that is compared.
+///
+/// `mnemonics` removes their markers, and is false for data such as a file's name.
 pub(super) fn name_key(text: &str, mnemonics: bool) -> Cow<'_, str> {
     let key = match squeeze(text) {
         Cow::Borrowed(text) => Cow::Borrowed(without_ending(text)),
@@ -104,7 +106,7 @@ pub(crate) fn same_name(a: &str, b: &str) -> bool {
     name_key(a, true) == name_key(b, true)
 }
 
-/// From 0 for nothing in common to 1 for the same in any case.
+/// How alike two names are, from 0 for nothing in common to 1 for equal but for case.
 pub(super) fn similarity(a: &str, b: &str) -> f64 {
     let start = |text| fold(&name_key(text, true)).chars().take(48).collect::<String>();
     let (a, b) = (start(a), start(b));
@@ -113,13 +115,13 @@ pub(super) fn similarity(a: &str, b: &str) -> f64 {
     if is_part { 0.6 + 0.4 * by_edits } else { by_edits }
 }
 
-/// What goes with the spelling that is nearest to `word`.
+/// The value in `known` whose spelling is nearest to `word`.
 pub(super) fn nearest<'a, T>(word: &str, known: impl Iterator<Item = (&'a str, T)>) -> Option<T> {
     let word: String = word.chars().take(64).collect();
     known.min_by_key(|(spelling, _)| strsim::osa_distance(&word, spelling)).map(|(_, item)| item)
 }
 
-/// A number without the noise that binary fractions leave in its last digits.
+/// Formats a number without the noise that binary fractions leave in its last digits.
 pub(super) fn number(value: f64) -> String {
     let rounded = format!("{value:.6e}").parse().unwrap_or(value);
     let shown = if value.abs() < 1e5 { rounded } else { (value * 100.0).round() / 100.0 };

@@ -11,7 +11,8 @@ const NEEDED_IF_LARGE: f64 = 3.0;
 /// hangs below the line.
 const LARGE: u32 = 17;
 const LARGE_WITH_TAILS: u32 = 22;
-/// Smoothing makes thin text a little paler than its colour, so a near miss is not reported.
+/// The share of the needed contrast that passes. Smoothing makes thin text a little paler than its
+/// colour, so a near miss is not reported.
 const ALLOWANCE: f64 = 0.93;
 /// The least step in colour that is taken for the edge of a letter.
 const FAINTEST: u8 = 8;
@@ -62,8 +63,9 @@ fn too_faint(subject: &Subject<'_>, item: Item<'_>, text: &str) -> Option<String
     })
 }
 
-/// The widest of `lines`. But a letter or two may be narrower than the arrows at the end of a
-/// field, so there it is the first that is no part of the frame: a side of it, or what holds another.
+/// Picks the one of `lines` that is the element's text, which is usually the widest. But a letter
+/// or two may be narrower than the arrows at the end of a field, so there it is the first that is
+/// no part of the frame: a side of it, or what holds another.
 fn line_of_text(lines: &[Rect], role: Role, letters: u32) -> Option<Rect> {
     if !role.is_field() || letters > 2 {
         return lines.iter().copied().max_by_key(|line| line.width);

@@ -70,9 +70,9 @@ impl Rule {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Which kind it is.
+    /// The rule that the element breaks.
     pub rule: Rule,
-    /// Picks the element, also in the app's next run.
+    /// A selector that matches the element, also in the app's next run.
     pub selector: Selector,
     /// What was seen, with the measurements.
     pub detail: String,
@@ -86,7 +86,7 @@ pub struct Finding {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LintReport {
-    /// By rule, and then in the order of the outline.
+    /// The findings, by rule and then in the order of the outline.
     pub findings: Vec<Finding>,
     /// How many elements were looked at.
     pub checked: usize,
@@ -133,7 +133,8 @@ pub(crate) struct Subject<'a> {
 type Fault<'a> = (Rule, Item<'a>, String);
 
 impl<'a> Subject<'a> {
-    /// What is showing at and below `roots`. An open dialog inside a window stands for that window.
+    /// The elements that are showing at and below `roots`. An open dialog inside a window stands
+    /// for that window.
     pub(crate) fn items(view: &'a View, roots: &[ElementId]) -> Vec<Item<'a>> {
         let roots = roots.iter().filter_map(|id| view.get(*id)).map(|root| {
             let is_open = |it: &Item<'_>| it.is(State::Modal) && it.visibility().rect().is_some();
@@ -164,7 +165,7 @@ impl<'a> Subject<'a> {
         faults.into_iter().map(finding).collect()
     }
 
-    /// What a person works, without the pieces that a toolkit builds each from.
+    /// The controls, without the pieces that a toolkit builds each from.
     fn controls(&self) -> impl Iterator<Item = Item<'a>> {
         let is_whole = |up: Item<'_>| up.role().is_control() && up.role() != Role::MenuItem;
         self.items.iter().copied().filter(move |item| {
@@ -174,7 +175,7 @@ impl<'a> Subject<'a> {
         })
     }
 
-    /// So many logical pixels, in those of the display.
+    /// Converts logical pixels to those of the display.
     fn pixels(&self, logical: u32) -> u32 {
         (f64::from(logical) * self.scale).round() as u32
     }

@@ -1,4 +1,4 @@
-//! What a screen reader and a keyboard need: names, labels and focus.
+//! The rules for screen readers and keyboards: names, labels and focus.
 
 use super::{Fault, Rule, Subject, is_in_page};
 use crate::a11y::{Item, Quoted, Role, States};
@@ -25,7 +25,9 @@ pub(super) fn check<'a>(subject: &Subject<'a>) -> Vec<Fault<'a>> {
     faults
 }
 
-/// A screen reader falls back on the description, which is the tooltip.
+/// Whether a screen reader has a name for the control.
+///
+/// It falls back on the description, which is the tooltip.
 fn is_named(item: Item<'_>) -> bool {
     let speaks = |part: Item<'_>| {
         (!part.name().is_empty() && !part.name().ends_with("-symbolic"))
@@ -71,13 +73,14 @@ fn names_shortcut(tooltip: &str) -> bool {
     })
 }
 
-/// GTK 3 keeps a page's content below its tab.
+/// Whether the item can hold a tab's page. GTK 3 keeps a page's content below its tab.
 fn is_page_of_tab(item: Item<'_>) -> bool {
     matches!(item.role(), Role::Tab | Role::TabPanel)
 }
 
-/// Minimise, maximise and close in a title bar that the app draws. They go by their place, since
-/// their names are translated.
+/// Whether it is minimise, maximise or close in a title bar that the app draws.
+///
+/// They are told by their place, since their names are translated.
 pub(super) fn is_window_button(item: Item<'_>) -> bool {
     let Some((own, window)) = item.node().bounds.zip(item.window().node().bounds) else {
         return false;

@@ -1,4 +1,4 @@
-//! What a pointer needs: controls that are whole, apart and large enough.
+//! The rules for pointers: controls must be whole, apart and large enough.
 
 use super::naming::is_window_button;
 use super::{Fault, Rule, Subject, is_in_page, is_inline_link};

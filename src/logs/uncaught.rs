@@ -9,7 +9,7 @@ use crate::text::shorten;
 
 const MAX_REPORTS: usize = 64;
 const MAX_EXPECTED: usize = 256;
-/// A longer report keeps its first two lines and its end.
+/// The most lines that a report keeps. A longer one keeps its first two lines and its end.
 const MAX_LINES: usize = 40;
 const MAX_LINE_BYTES: usize = 400;
 
@@ -43,14 +43,14 @@ fn starts_script_error(line: &str) -> bool {
     }
 }
 
-/// What is printed of one exception, with those that led to it.
+/// The printed lines of one exception, with the exceptions that caused it.
 struct Report {
     /// The index of its first line, the last time that it was printed.
     index: u64,
     lines: Vec<String>,
     /// How often it was printed.
     times: u64,
-    /// The next line that is not indented belongs to it.
+    /// Whether the next unindented line still belongs to the report.
     is_unfinished: bool,
 }
 
@@ -62,7 +62,7 @@ impl Report {
         self.lines.push(shorten(line, MAX_LINE_BYTES));
     }
 
-    /// Takes in `line` if the report goes on with it.
+    /// Adds `line` if it continues the report, and returns whether it does.
     fn extend(&mut self, line: &str) -> bool {
         let chains = line.starts_with("During handling of the above exception")
             || line.starts_with("The above exception was the direct cause");
@@ -77,7 +77,10 @@ impl Report {
         true
     }
 
-    /// The frames quote the app's source, so the text has to be in the first line or a message too.
+    /// Whether this is the report that a test expected.
+    ///
+    /// Stack frames quote the app's source, so the text must also be in the first line or a
+    /// message.
     fn is_meant_by(&self, Expected { found, pattern }: &Expected) -> bool {
         let mut messages =
             self.lines.iter().enumerate().filter(|it| it.0 == 0 || !is_indented(it.1));
@@ -85,7 +88,7 @@ impl Report {
     }
 }
 
-/// What a test has looked for in the log, and the line of a report in which it found that.
+/// A pattern that a test looked for in the log, and the line of a report that matched it.
 struct Expected {
     found: String,
     pattern: Regex,
@@ -95,10 +98,11 @@ fn is_indented(line: &str) -> bool {
     line.is_empty() || line.starts_with([' ', '\t'])
 }
 
-/// The reports that no test has expected or been told of. They outlast the lines of the log.
+/// The reports of exceptions that no test has expected or been told of. They outlast the lines of
+/// the log.
 #[derive(Default)]
 pub(crate) struct Uncaught {
-    /// The one that standard output, and the one that standard error, may be in the middle of.
+    /// The report that may still be growing, for standard output and for standard error.
     open: [Option<Report>; 2],
     closed: Vec<Report>,
     expected: VecDeque<Expected>,
@@ -136,7 +140,8 @@ impl Uncaught {
         }
     }
 
-    /// Accepts the reports, past and to come, that a test means which has `found` its `pattern`.
+    /// Marks as expected the past and future reports that contain `found`, the line that a test
+    /// matched with `pattern`.
     pub(crate) fn expect(&mut self, found: &str, pattern: &Regex) {
         let found = shorten(found, MAX_LINE_BYTES);
         if self.open.iter().flatten().chain(&self.closed).any(|it| it.lines.contains(&found)) {
@@ -153,7 +158,7 @@ impl Uncaught {
         self.open.iter_mut().for_each(|open| drop(open.take_if(|it| it.index >= cursor)));
     }
 
-    /// Takes back the latest report that begins with `line`: the app has caught it after all.
+    /// Withdraws the latest report that begins with `line`, because the app caught it after all.
     pub(crate) fn revoke(&mut self, line: &str) {
         let line = shorten(line, MAX_LINE_BYTES);
         let is_it = |report: &Report| report.lines.first() == Some(&line);

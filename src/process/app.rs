@@ -9,13 +9,14 @@ use super::output::Output;
 use super::platform::{self, Family, KILLED};
 use crate::runtime;
 
-/// One thread's calls, the innermost first.
+/// One thread's stack, with the innermost call first.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Thread {
     pub title: String,
     pub frames: Vec<String>,
 }
 
+/// How far an app has got in ending.
 #[derive(Clone, Copy, Default)]
 struct Progress {
     exit: Option<Exit>,
@@ -36,8 +37,9 @@ impl Drop for App {
 }
 
 impl App {
-    /// `exit` gives how the launched program ended, unless it was killed with the whole family.
-    /// Call this on the runtime.
+    /// Starts supervising the processes of an app. Call this on the runtime.
+    ///
+    /// `exit` gives how the launched program ended, unless it was killed with all the others.
     pub(super) fn new(
         family: Arc<Family>,
         exit: impl Future<Output = Option<Exit>> + Send + 'static,
@@ -48,12 +50,12 @@ impl App {
         Self { family, outputs, progress }
     }
 
-    /// Whether `pid`, as this process numbers it, is one of them.
+    /// Whether `pid`, as this process numbers it, is one of the app's processes.
     pub(crate) fn owns(&self, pid: u32) -> bool {
         self.family.contains(pid)
     }
 
-    /// Its oldest process that is left, which at first is the launched program.
+    /// The oldest remaining process, which at first is the launched program.
     pub(crate) fn eldest(&self) -> Option<u32> {
         self.family.members().first().copied()
     }

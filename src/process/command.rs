@@ -19,7 +19,7 @@ pub(crate) struct CommandOutput {
 }
 
 impl CommandOutput {
-    /// Its last complaints, for an error.
+    /// The last few lines of standard error, for an error message.
     pub(crate) fn complaints(&self) -> impl Iterator<Item = String> {
         let lines = self.errors.iter().filter(|line| !line.trim().is_empty());
         let earlier = lines.clone().count().saturating_sub(5);
@@ -48,7 +48,7 @@ impl Scope {
         Ok(CommandOutput { exit, output, errors })
     }
 
-    /// A folder for an errand's files, which no app sees.
+    /// Creates a temporary folder for a tool's files, which no app can see.
     pub(crate) fn workspace(&self) -> Result<TempDir> {
         tempfile::tempdir_in(self.dir())
             .map_err(|cause| Error::backend_failed(format!("cannot make a folder: {cause}")))

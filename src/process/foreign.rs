@@ -7,18 +7,20 @@ use super::platform::{self, Process};
 
 pub(crate) struct Foreign {
     pub pid: u32,
-    /// It never comes to mean another one, as a pid may.
+    /// A handle that, unlike a pid, never comes to mean another process.
     process: Process,
     released: CancellationToken,
 }
 
 impl Foreign {
-    /// `None` if there is no such process.
+    /// Starts watching `pid`. Returns `None` if there is no such process.
     pub(crate) fn watch(pid: u32) -> Option<Self> {
         Some(Self { pid, process: Process::watch(pid)?, released: CancellationToken::new() })
     }
 
-    /// Only a parent learns how a process ended. One that was let go of counts as ended too.
+    /// `Exit::Unknown` once the process has ended or been released.
+    ///
+    /// Only a parent learns how a process ended.
     pub(crate) fn exit(&self) -> Option<Exit> {
         (self.process.has_ended() || self.released.is_cancelled()).then_some(Exit::Unknown)
     }

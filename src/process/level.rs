@@ -1,4 +1,4 @@
-//! Sandbox levels, and the operator's say over them.
+//! Sandbox levels, and the floor that an operator can set for them.
 
 use std::fmt;
 use std::str::FromStr;

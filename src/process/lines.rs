@@ -5,6 +5,7 @@ const LIMIT: usize = 16_000;
 const CUT_MARK: char = '…';
 const ESC: u8 = 0x1b;
 
+/// Where the parser is in an escape sequence.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum State {
     #[default]
@@ -12,10 +13,12 @@ enum State {
     Escape,
     /// After `ESC [`.
     Sequence,
-    /// After `ESC ]` and its kin, such as a window title.
+    /// Inside a string, such as a window title, after `ESC ]` or a similar start.
     Payload,
 }
 
+/// Splits a byte stream into lines, without escapes or control characters.
+///
 /// Every method appends whole lines, each ending in a newline, to `out`.
 #[derive(Default)]
 pub(super) struct Lines {

@@ -73,12 +73,12 @@ impl Access {
 pub(crate) struct AppSpec {
     /// The program and its arguments; never empty.
     pub argv: Vec<OsString>,
-    /// Absolute.
+    /// The working directory, as an absolute path.
     pub cwd: PathBuf,
     /// The caller's own environment. The host's desktop is always taken out of it, and under a
     /// sandbox its secrets too.
     pub inherited: BTreeMap<OsString, OsString>,
-    /// Set as given, over everything else.
+    /// Variables that are set as given, and override all others.
     pub env: BTreeMap<String, String>,
     pub sandbox: Sandbox,
     pub readable: Vec<PathBuf>,
@@ -89,10 +89,10 @@ pub(crate) struct AppSpec {
 /// The home folder that a program gets.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Home {
-    /// The caller's, for the tools that glass runs. A sandbox makes this `Private`.
+    /// The caller's home, for the tools that glass runs. A sandbox makes this `Private`.
     #[default]
     Inherited,
-    /// The scope's own, which goes with it.
+    /// The scope's own home, which is removed with the scope.
     Private,
     /// A folder that the caller named. Absolute.
     Folder(PathBuf),
@@ -108,7 +108,7 @@ impl Home {
     }
 }
 
-/// Text from elsewhere as log lines: with no escapes, and none overlong.
+/// Turns outside text into log lines, with no escapes and none overlong.
 pub(crate) fn clean_lines(text: &str) -> String {
     let (mut lines, mut clean) = (lines::Lines::default(), String::new());
     lines.feed(text.as_bytes(), &mut clean);

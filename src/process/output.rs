@@ -10,11 +10,12 @@ use super::lines::Lines;
 use super::platform::Source;
 use crate::logs::{Logs, Stream};
 
-/// How long an unfinished line waits for its end while the app is idle, and at most.
+/// How long an unfinished line waits for its end while the app is idle. `MAX_HOLD` is the limit
+/// while it is busy.
 const QUIET: Duration = Duration::from_millis(50);
 const MAX_HOLD: Duration = Duration::from_secs(1);
 
-/// The most that a pipe can hold; past it, a flush would only be chasing a flood.
+/// The most bytes that a flush reads. A pipe holds no more, so reading on would only chase a flood.
 const BACKLOG: usize = 1 << 20;
 const BUFFER: usize = 64 << 10;
 
@@ -25,7 +26,9 @@ pub(super) struct Output {
 }
 
 impl Output {
-    /// Call this on the runtime. `is_busy` says whether the writer may be in the middle of a line.
+    /// Starts copying `source` into `logs`. Call this on the runtime.
+    ///
+    /// `is_busy` says whether the writer may be in the middle of a line.
     pub(super) fn start(
         source: Source,
         stream: Stream,
@@ -59,6 +62,7 @@ struct Unfinished {
     latest: Instant,
 }
 
+/// The task that copies one stream into the logs.
 struct Pump {
     stream: Stream,
     logs: Logs,

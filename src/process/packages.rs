@@ -1,4 +1,4 @@
-//! What to install, in the words of this distribution.
+//! Package names and install commands for Linux distributions.
 
 use std::collections::BTreeSet;
 use std::fs::read_to_string;
@@ -17,7 +17,7 @@ const FAMILIES: [(&[&str], &str); 5] = [
 pub(crate) struct Package(pub [&'static str; FAMILIES.len()]);
 
 impl Package {
-    /// One that has the same name everywhere.
+    /// A package that has the same name everywhere.
     pub(crate) const fn named(name: &'static str) -> Self {
         Self([name; FAMILIES.len()])
     }

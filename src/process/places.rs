@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use super::{Tool, packages};
 use crate::env;
 
-/// Each is a variable that names a folder, and the rest of the path. The first that exists wins.
+/// The places where a tool may be installed, each as the variables that may name a folder and the
+/// rest of the path. The first that exists wins.
 type Places = &'static [(&'static [&'static str], &'static str)];
 
 const PROGRAMS: &[&str] = &["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"];
-/// No name stands for the root.
+/// The folders that hold `Applications` on macOS. The empty name stands for the root.
 const APPLICATIONS: &[&str] = &["", "HOME"];
 
 pub(super) fn is_used(tool: Tool) -> bool {

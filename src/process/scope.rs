@@ -12,7 +12,8 @@ use crate::{Error, Result};
 /// Owns a session's processes and its folder. Neither outlives the scope or this process.
 pub(crate) struct Scope {
     dir: PathBuf,
-    /// `None` once closed. Dropping it ends the processes and removes the folder.
+    /// The scope's resources, or `None` once it is closed. Dropping it ends the processes and
+    /// removes the folder.
     pub(super) open: Arc<Mutex<Option<Open>>>,
     pub(super) sandbox: Sandbox,
     #[cfg(target_os = "linux")]
@@ -43,7 +44,8 @@ impl Scope {
         Ok(scope)
     }
 
-    /// An owner-only folder with a short path. An app sees only what its `Access` names.
+    /// The session folder, which is owner-only and has a short path. An app sees only what its
+    /// `Access` names.
     pub(crate) fn dir(&self) -> &Path {
         &self.dir
     }
@@ -58,13 +60,13 @@ impl Scope {
         private_home(&self.dir)
     }
 
-    /// Only Linux has services.
+    /// The service that has died, which is always `None`: only Linux has services.
     #[cfg(not(target_os = "linux"))]
     pub(crate) fn lost_service(&self) -> Option<String> {
         None
     }
 
-    /// Only Linux has such a sandbox.
+    /// Whether the sandbox rules out an app's own, which only happens on Linux.
     #[cfg(not(target_os = "linux"))]
     pub(crate) fn forbids_nested_sandbox(&self) -> bool {
         false

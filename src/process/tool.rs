@@ -19,13 +19,14 @@ const ATSPI_FOLDERS: &[&str] = &[
 const OTHER_CHROMES: &[&str] =
     &["google-chrome", "google-chrome-stable", "chromium-browser", "chrome"];
 
+/// How to find, test and install one tool.
 struct Entry {
     name: &'static str,
     /// The variable that gives its path.
     variable: Option<Variable>,
     /// Where distributions keep it, if not on `PATH`.
     folders: &'static [&'static str],
-    /// Arguments with which it succeeds at once; none if it has no such.
+    /// Arguments that make the tool succeed at once, or empty if there are none.
     trial: &'static [&'static str],
     package: Package,
 }
@@ -84,7 +85,7 @@ tools! {
 }
 
 impl Tool {
-    /// Those that glass has a use for on this system.
+    /// The tools that glass uses on this system.
     pub(crate) fn all() -> Vec<Self> {
         Self::ALL.iter().copied().filter(|&tool| places::is_used(tool)).collect()
     }
@@ -99,20 +100,20 @@ impl Tool {
         matches!(self, Self::Xvfb | Self::Sway)
     }
 
-    /// Arguments with which it succeeds at once, if it has any.
+    /// Arguments that make the tool succeed at once, if there are any.
     pub(crate) fn trial(self) -> Option<&'static [&'static str]> {
         // There `--version` opens a window.
         let is_unaskable = cfg!(windows) && self == Self::Chrome;
         Some(self.entry().trial).filter(|arguments| !arguments.is_empty() && !is_unaskable)
     }
 
-    /// Its path, or `missing_dependency` with the command that installs it here.
+    /// Finds the tool, or fails with `missing_dependency` and the command that installs it here.
     pub(crate) fn find(self) -> Result<PathBuf> {
         self.locate()
             .map_err(|cause| Error::missing_dependency(format!("{cause}; {}", self.remedy())))
     }
 
-    /// Its path, or why there is none.
+    /// Finds the tool, or says why it cannot be found.
     pub(crate) fn locate(self) -> Result<PathBuf, String> {
         let Entry { name, folders, .. } = self.entry();
         if let Some((variable, value)) = self.setting() {

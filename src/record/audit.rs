@@ -96,7 +96,7 @@ impl AuditLog {
         env::AUDIT_LOG.path().map(AuditLog::open).transpose()
     }
 
-    /// Whether it keeps all text but that for a known password field.
+    /// Whether the log keeps all text, except that for a known password field.
     pub(crate) fn keeps_all(&self) -> bool {
         self.redaction.content == AuditContent::Full
     }
@@ -105,7 +105,8 @@ impl AuditLog {
         self.redaction
     }
 
-    /// To be called before an actuation: `denied` if its record could not be written.
+    /// Reserves room for the record of an actuation that is about to happen. Fails with `denied` if
+    /// it could not be written.
     pub(crate) fn reserve(&self, entry: &Entry) -> Result<()> {
         let kept = self.redaction.kept(entry.content.as_ref()).map(|kept| kept.part);
         let bytes = record(entry, Ok(()), json!(kept)).len() + SPARE_BYTES;
@@ -159,7 +160,7 @@ impl Redaction {
         }
     }
 
-    /// A record's `content`.
+    /// The `content` field of a record.
     fn describe(self, content: Option<&Content>) -> Value {
         self.kept(content).map_or(Value::Null, Kept::describe)
     }

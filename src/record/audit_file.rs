@@ -9,16 +9,19 @@ use crate::process::disk;
 
 /// The version of the format, the `v` of each line.
 const VERSION: u32 = 1;
-/// Writers hold the lock for one append, so whoever holds it this long is stuck.
+/// How long to wait for the lock. Writers hold it for one append, so one that holds it this long is
+/// stuck.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
-/// A line's `seq` ends within this many bytes of its start.
+/// The number of bytes at the start of a line within which its `seq` ends.
 const HEAD_BYTES: u64 = 64;
 
 /// The log file, locked against every other writer until dropped.
 pub(super) struct AuditFile(File);
 
 impl AuditFile {
-    /// Opens by name each time, so that a log that was moved or deleted is never written to.
+    /// Opens and locks the file.
+    ///
+    /// It is opened by name each time, so that a log that was moved or deleted is never written to.
     pub fn lock(path: &Path) -> io::Result<Self> {
         let file = disk::open_owner_only(path)?;
         if !file.metadata().is_ok_and(|found| found.is_file()) {

@@ -18,7 +18,8 @@ struct Edge {
 /// A letter, letters that touch, an icon or a border.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Shape {
-    /// It includes the row below and the column to the right, where the colour changes back.
+    /// The bounds, which include the row below and the column to the right, where the colour
+    /// changes back.
     pub bounds: Rect,
     pub edge_pixels: u64,
 }

@@ -9,10 +9,10 @@ use crate::{Frame, Rect};
 /// The height to which a line is brought, and the white margin around it.
 const HEIGHT: f64 = 32.0;
 const MARGIN: u32 = 12;
-/// Tesseract refuses a wider image.
+/// The widest image that Tesseract takes.
 const WIDEST: f64 = 30_000.0;
 
-/// A line of text with one pixel of its ground on every side.
+/// A line of text with one pixel of its background on every side.
 pub(crate) struct Ink {
     pub patch: Frame,
     /// Where the patch lies in the frame.
@@ -20,7 +20,7 @@ pub(crate) struct Ink {
     ground: Pixel,
 }
 
-/// A line in black on white.
+/// A line of text, redrawn in black on white.
 pub(super) struct Strip {
     /// A PGM file.
     pub file: Vec<u8>,
@@ -52,13 +52,14 @@ impl Ink {
         Some(Self { patch, area, ground })
     }
 
-    /// Red, green and blue of the ground.
+    /// The red, green and blue of the background.
     pub(crate) fn ground(&self) -> [u8; 3] {
         [self.ground[2], self.ground[1], self.ground[0]]
     }
 
-    /// The same of the text, where it covers a pixel best. Smoothing may leave a thin stroke with
-    /// none that it covers in every channel, so each channel is taken where it goes furthest.
+    /// The red, green and blue of the text, where it covers a pixel best. Smoothing may leave a
+    /// thin stroke with none that it covers in every channel, so each channel is taken where it
+    /// goes furthest.
     pub(crate) fn colour(&self) -> [u8; 3] {
         let all = pixels(&self.patch).iter();
         let farthest = all.clone().max_by_key(|pixel| luma(**pixel).abs_diff(luma(self.ground)));
@@ -106,6 +107,8 @@ impl Ink {
     }
 }
 
+/// Erases a caret, if there is one.
+///
 /// A caret would be read as a letter. It is a bar that reaches above and below all else.
 fn erase_caret(depths: &mut [u8], width: usize, least: u8) {
     let height = depths.len() / width;

@@ -1,4 +1,4 @@
-//! Where in a frame there may be lines of text.
+//! Finding the areas of a frame that may be lines of text.
 
 use super::edges::{Edges, Shape};
 use super::{distance, pixels};
@@ -9,7 +9,7 @@ use crate::{Frame, Rect};
 const STRONG: u8 = 80;
 const TALLEST: u32 = 200;
 const SHORTEST: u32 = 6;
-/// The most that a line drawn with one stroke is across.
+/// The greatest thickness of a line that is drawn with one stroke.
 const STROKE: u32 = 4;
 /// By how much the colour along a straight border may vary from one pixel to the next.
 const EVEN: u8 = 6;
@@ -88,7 +88,7 @@ fn is_straight(frame: &Frame, bounds: Rect, y: i32, least: u8) -> bool {
         })
 }
 
-/// From left to right, adds each piece to the line that it continues.
+/// Joins pieces into lines, by adding each, from left to right, to the line that it continues.
 fn join(mut pieces: Vec<Rect>, fits: fn(Rect, Rect) -> bool) -> Vec<Rect> {
     pieces.sort_unstable_by_key(|piece| (piece.x, piece.y));
     let (mut open, mut done) = (Vec::<Rect>::new(), Vec::new());
@@ -139,6 +139,8 @@ fn is_marked(line: Rect, piece: Rect) -> bool {
     is_mark && small.width <= large.height * 3 / 2 && (is_accent || (shared > 0 && is_near))
 }
 
+/// Widens a selected line to its highlight.
+///
 /// The letters at the ends of a selection touch its edge, and so count as part of that.
 fn fill_highlight(frame: &Frame, line: &mut Rect, border: Rect) {
     let is_tight = border.encloses(*line)

@@ -19,14 +19,14 @@ pub(crate) use self::reader::Reader;
 pub use self::words::TextLine;
 pub(crate) use self::words::{find_text, in_reading_order, near_misses};
 
-/// Blue, green, red and a byte that never counts.
+/// A pixel as blue, green, red and an unused byte.
 type Pixel = [u8; 4];
 
 fn pixels(frame: &crate::Frame) -> &[Pixel] {
     frame.bgrx().as_chunks().0
 }
 
-/// By how much the channel that differs most does.
+/// The largest difference between two pixels in any channel.
 #[inline(always)]
 fn distance(a: Pixel, b: Pixel) -> u8 {
     let (mut most, mut channel) = (0, 0);

@@ -8,9 +8,9 @@ use crate::{Error, Frame, Rect, Result};
 
 /// By how much a channel may differ, which allows for lossy files and a hover's tint.
 const TOLERANCE: u8 = 32;
-/// One in so many of the pixels that make the picture what it is may be wrong.
+/// The number of distinctive pixels for each one that may be wrong.
 const FLAWS: usize = 25;
-/// How many pixels, of both kinds by turns, rule out most places.
+/// How many pixels, distinctive and plain by turns, are tested first to rule out most places.
 const SCOUTS: usize = 8;
 const MAX_PLACES: usize = 1000;
 
@@ -18,7 +18,7 @@ const MAX_PLACES: usize = 1000;
 pub(crate) struct Picture {
     width: usize,
     height: usize,
-    /// The most telling first.
+    /// The pixels to test, the most distinctive first.
     probes: Vec<Probe>,
     allowed_flaws: usize,
 }
@@ -28,7 +28,7 @@ struct Probe {
     x: usize,
     y: usize,
     colour: Pixel,
-    /// False where the frame must have any other colour.
+    /// Whether the frame must have this colour here, or else any other.
     is_wanted: bool,
 }
 
@@ -40,6 +40,8 @@ impl Picture {
         Self::new(&frame, &opacity).map_err(|error| error.context(path.display()))
     }
 
+    /// Prepares a picture for searching.
+    ///
     /// Pixels that are not opaque match anything, except that a shape of one colour has to end
     /// where it does in the picture.
     pub(super) fn new(frame: &Frame, opacity: &[u8]) -> Result<Self> {
@@ -81,7 +83,8 @@ impl Picture {
         Ok(Self { width, height, probes, allowed_flaws })
     }
 
-    /// Where it is, in reading order. Of places that overlap, the best stands for all.
+    /// Finds the picture in `frame`, and returns the places in reading order. Of places that
+    /// overlap, only the best is kept.
     pub(crate) fn find(&self, frame: &Frame) -> Result<Vec<Rect>> {
         let (width, height, all) = (frame.width() as usize, frame.height() as usize, pixels(frame));
         let mut places = Vec::<(u64, Rect)>::new();

@@ -1,4 +1,4 @@
-//! Having Tesseract read the lines of text in a frame.
+//! Reading the lines of text in a frame with Tesseract.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -20,6 +20,8 @@ const MAX_LINES: usize = 2000;
 const BATCH: usize = 150;
 const MAX_REMEMBERED_BYTES: usize = 16 << 20;
 
+/// Reads text in frames.
+///
 /// Remembers what it has read, so that a wait only pays for the lines that change.
 #[derive(Default)]
 pub(crate) struct Reader {
@@ -35,7 +37,7 @@ fn key(ink: &Ink) -> LineKey {
 }
 
 impl Reader {
-    /// The lines in `frame`, with bounds in that.
+    /// Reads the lines in `frame`, with bounds relative to it.
     pub(crate) async fn read(&self, scope: &Scope, frame: &Frame) -> Result<Arc<Vec<TextLine>>> {
         // Checked first, since a window with no text would otherwise prove any absent.
         let program = Tool::Tesseract.find()?;

@@ -8,7 +8,7 @@ use crate::a11y::Quoted;
 use crate::text::shorten;
 use crate::{Point, Rect};
 
-/// Out of 100, for a short word.
+/// The confidence, out of 100, that a short word needs.
 const MIN_CONFIDENCE: f32 = 70.0;
 const MAX_NEAR_MISSES: usize = 5;
 
@@ -31,16 +31,17 @@ impl Word {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct TextLine {
-    /// What they were read as.
+    /// The text as it was read.
     pub text: String,
-    /// Where they are, relative to the active window.
+    /// The bounds, relative to the active window.
     pub bounds: Rect,
     #[serde(skip)]
     words: Vec<Word>,
 }
 
 impl TextLine {
-    /// `None` for no words. Theirs are bounds within `area`.
+    /// Joins words whose bounds are relative to `area` into a line. Returns `None` if there are
+    /// none.
     pub(super) fn of(words: &[Word], area: Rect) -> Option<Self> {
         let line = Self::joining(words)?.offset(area.origin());
         Some(Self { bounds: line.bounds.intersection(area).unwrap_or(area), ..line })
@@ -70,8 +71,10 @@ impl fmt::Display for TextLine {
     }
 }
 
-/// What counts when texts are compared: not case, spaces, punctuation around them, or which of
-/// several characters that look alike it is. A sign or point in front of a number does count.
+/// The form in which texts are compared.
+///
+/// It ignores case, spaces, punctuation around them, and which of several characters that look
+/// alike it is. A sign or point in front of a number does count.
 fn key(text: &str) -> String {
     let is_trimming = |c: char| c.is_whitespace() || ".,:;…'\"‘’“”()[]|_".contains(c);
     let inner = text.trim_end_matches(is_trimming);
@@ -133,7 +136,7 @@ pub(crate) fn near_misses(lines: &[TextLine], query: &str) -> Vec<TextLine> {
     scored.into_iter().take(MAX_NEAR_MISSES).map(|(_, line)| line.clone()).collect()
 }
 
-/// Row by row, and from left to right in each.
+/// Sorts things row by row, and from left to right in each row.
 pub(crate) fn in_reading_order<T>(mut things: Vec<T>, bounds: impl Fn(&T) -> Rect) -> Vec<T> {
     things.sort_by_key(|thing| bounds(thing).center().y);
     let mut rest = &mut things[..];

@@ -13,17 +13,17 @@ use super::{Element, ElementId, Gap, Item, Role, Selector, View, best_selector};
 use crate::Point;
 
 const MAX_CANDIDATES: usize = 8;
-/// How far the best has to be ahead of the next for there to be no doubt.
+/// The lead in score over the runner-up that makes the best candidate certain.
 const LEAD: f64 = 0.12;
-/// The same, where the best is itself only a loose fit.
+/// The lead that is needed if the best candidate is only a loose fit.
 const LOOSE_LEAD: f64 = 0.2;
 
-/// What a description comes to.
+/// How clearly a description identifies one element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
-    /// The first candidate is called just that, and no other comes close.
+    /// The first candidate has exactly that name, and no other comes close.
     Exact,
     /// The first fits every word, though loosely, and no other comes close.
     Unique,
@@ -33,7 +33,7 @@ pub enum Verdict {
     None,
 }
 
-/// What speaks for a candidate.
+/// A reason why a candidate fits a description.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -46,7 +46,7 @@ pub enum Clue {
     Id,
     /// A word is in its description or tooltip.
     Description,
-    /// A word names what it is in, or something else in its row.
+    /// A word names something that contains it, or something else in its row.
     Context,
     /// A word says what kind of element it is.
     Role,
@@ -60,11 +60,11 @@ pub enum Clue {
 pub struct Candidate {
     /// The element.
     pub element: Element,
-    /// Picks this element and no other.
+    /// A selector that matches this element and no other.
     pub selector: Selector,
-    /// From 0 to 1. It orders candidates, and is no probability.
+    /// The fit, from 0 to 1. It orders candidates, and is not a probability.
     pub score: f64,
-    /// What speaks for it.
+    /// The reasons why it fits.
     pub evidence: Vec<Clue>,
 }
 
@@ -75,9 +75,9 @@ pub struct Candidate {
 pub struct Resolution {
     /// Whether the first candidate can be taken for what was meant.
     pub verdict: Verdict,
-    /// The best first.
+    /// The candidates, best first.
     pub candidates: Vec<Candidate>,
-    /// How many more there are.
+    /// How many further candidates were left out.
     pub more: usize,
     /// Whether the tree lacks elements, such as rows that only scrolling creates.
     pub incomplete: bool,
@@ -120,7 +120,8 @@ impl Clue {
     }
 }
 
-/// Looks at and below `roots`, or everywhere if there are none. Bounds are relative to `origin`.
+/// Ranks the elements at and below `roots`, or all if there are no roots, against `description`.
+/// Bounds are relative to `origin`.
 pub(crate) fn resolve(
     view: &View,
     roots: &[ElementId],

@@ -6,22 +6,23 @@ use super::Clue;
 use super::words::{Description, Word, likeness, split};
 use crate::a11y::{Item, Role, text};
 
-/// What a word is worth that only the element's surroundings explain.
+/// The credit for a word that only the element's surroundings explain.
 const CONTEXT: f64 = 0.8;
 /// The score of an element that is only described by its kind, as in "the slider".
 const BY_KIND: f64 = 0.6;
-/// What remains of the score of something that takes no input, such as a field's label.
+/// The factor on the score of an element that takes no input, such as a field's label.
 const PASSIVE: f64 = 0.8;
 /// How much of a row is read for context.
 const MAX_ROW_ELEMENTS: usize = 40;
-/// `don` is how "don't" begins once it is split.
+/// Words that negate what follows. `don` is how "don't" begins once it is split.
 const NEGATIONS: &[&str] = &["no", "not", "don", "dont", "never", "without"];
 
+/// How well a description fits one element.
 pub(super) struct Fit {
     pub score: f64,
-    /// Every word is accounted for.
+    /// Whether every word is accounted for.
     pub complete: bool,
-    /// And they are the whole of what it is called, as it is spelt.
+    /// Whether the words are also all of what the element is called, with the same spelling.
     pub exact: bool,
     pub evidence: BTreeSet<Clue>,
 }
@@ -31,7 +32,7 @@ struct Source {
     kind: Clue,
     weight: f64,
     words: Vec<String>,
-    /// Which of them the description has.
+    /// Which of `words` the description contains.
     found: Vec<bool>,
 }
 
@@ -41,7 +42,8 @@ impl Source {
         Self { kind, weight, found: vec![false; words.len()], words }
     }
 
-    /// How alike its nearest word is. "e-mail" and "email" are the same, whichever side has which.
+    /// Marks the word that is most like `word` as found, and returns their likeness. "e-mail" and
+    /// "email" are the same, whichever side has which.
     fn look_for(&mut self, word: &Word) -> f64 {
         let mut best = (0.0, 0..0);
         for (index, own) in self.words.iter().enumerate() {
@@ -107,7 +109,9 @@ fn is_in_context(item: Item<'_>, word: &Word) -> bool {
     })
 }
 
-/// `None` if nothing speaks for it. With `has_role`, the caller has asked for its kind.
+/// Scores `item` against a description, or returns `None` if nothing fits.
+///
+/// `has_role` says that the caller asked for the item's role.
 pub(super) fn fit(item: Item<'_>, description: &Description, has_role: bool) -> Option<Fit> {
     let mut sources = sources(item);
     let mut evidence = BTreeSet::new();

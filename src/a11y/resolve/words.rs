@@ -9,7 +9,7 @@ const MAX_WORDS: usize = 24;
 const MAX_BYTES: usize = 500;
 /// How much of an element's text is looked at.
 const MAX_CHARACTERS: usize = 300;
-/// What a misspelt or shortened word is worth.
+/// The likeness of a misspelt or shortened word.
 const NEAR: f64 = 0.75;
 
 /// Words that need not be found.
@@ -18,16 +18,16 @@ const FILLERS: &[&str] = &[
     "labelled", "labeled",
 ];
 
-/// Loose words for an element.
+/// A loose description of an element, split into words.
 pub(crate) struct Description {
     pub(super) words: Vec<Word>,
 }
 
 pub(super) struct Word {
     pub text: String,
-    /// It as one word with the one before it, and with the one after it.
+    /// The word joined to the one before it, and to the one after it.
     pub joined: Vec<String>,
-    /// The roles that it, or a pair that it is part of, is a word for.
+    /// The roles that the word names, alone or as part of a pair.
     pub roles: Vec<Role>,
     pub is_filler: bool,
 }
@@ -92,7 +92,7 @@ pub(super) fn split(source: &str) -> Vec<String> {
     text::fold(&spaced).split(' ').flat_map(of_piece).collect()
 }
 
-/// 1 for the same, less for a misspelling or the start of `found`, and else 0.
+/// How alike two words are: 1 if equal, less for a misspelling or the start of `found`, else 0.
 pub(super) fn likeness(wanted: &str, found: &str) -> f64 {
     if wanted == found {
         return 1.0;

@@ -1,4 +1,4 @@
-//! Fitting a template to a view, and a diff where it does not fit.
+//! Matching a template against a view, and the diff if it does not match.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -19,8 +19,10 @@ impl Template {
         Fit::new(self, view, roots).fits(&self.top, view.all())
     }
 
-    /// `None` if they fit. Else the template with `-` before each line that was not found, and
-    /// with `+` before what is there instead.
+    /// Describes how the elements differ from the template, or returns `None` if they fit.
+    ///
+    /// The diff is the template with `-` before each line that was not found, and with `+` before
+    /// what is there instead.
     pub(crate) fn diff(&self, view: &View, roots: &[ElementId]) -> Option<Vec<String>> {
         let fit = Fit::new(self, view, roots);
         if fit.fits(&self.top, view.all()) {
@@ -32,6 +34,7 @@ impl Template {
     }
 }
 
+/// The elements of one view that each line of a template matches.
 struct Fit<'a> {
     template: &'a Template,
     view: &'a View,
@@ -74,8 +77,9 @@ impl<'a> Fit<'a> {
         at + 1..self.view.entries[at].end
     }
 
-    /// Where the element in `span` that fits `line` and ends first ends, which leaves the most
-    /// room for the lines after it.
+    /// The end position of the earliest-ending element in `span` that fits `line`.
+    ///
+    /// That choice leaves the most room for the lines after it.
     fn place(&self, line: usize, span: &Range<usize>) -> Option<usize> {
         let whole = &self.whole[line];
         let (_, end) = whole.get(whole.partition_point(|(at, _)| *at < span.start))?;

@@ -13,10 +13,10 @@ use crate::{Error, Result};
 const HEADER: &str = "# glass outline, format ";
 const FORMAT: u32 = 1;
 const MAX_LINES: usize = 10_000;
-/// Compiled, each can take megabytes.
+/// The most regular expressions in a template. Each can take megabytes once compiled.
 const MAX_REGEXES: usize = 500;
 
-/// Indented lines, each one step of a selector.
+/// An expected outline: indented lines, each of which is one step of a selector.
 #[derive(Clone, Debug)]
 pub(crate) struct Template {
     lines: Vec<Line>,
@@ -32,7 +32,7 @@ struct Line {
 }
 
 impl Template {
-    /// What is in view at and below `roots` (none is the whole tree), as the text of a file.
+    /// Prints what is in view at and below `roots` (empty for the whole tree) as a template file.
     pub(crate) fn render(view: &View, roots: &[ElementId]) -> String {
         let mut text = format!("{HEADER}{FORMAT}\n");
         for row in rows(view, OutlineLevel::Visible, roots) {
@@ -96,7 +96,8 @@ impl FromStr for Template {
     }
 }
 
-/// `None` for a blank line, a comment or an outline's `…` note.
+/// Parses one line of a template. Returns `None` for a blank line, a comment or an outline's `…`
+/// note.
 fn parse_line(line: &str) -> Result<Option<Selector>> {
     if line.strip_prefix(HEADER).is_some_and(|version| version.parse() != Ok(FORMAT)) {
         return Err(Error::invalid_input(format!(

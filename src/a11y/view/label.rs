@@ -1,4 +1,4 @@
-//! The text that says what a control is for.
+//! Finding the label of a control.
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
@@ -20,17 +20,18 @@ const MAX_ROWS: usize = 128;
 #[derive(Default)]
 pub(super) struct Captions {
     in_order: Vec<usize>,
-    /// The fields that they can belong to.
+    /// The fields that the texts can label.
     fields: Vec<usize>,
-    /// By the scroller or surface that holds them.
+    /// The texts, by the scroller or surface that holds them.
     areas: HashMap<Option<usize>, Area>,
 }
 
+/// The texts in one scroller or surface, sorted by position.
 #[derive(Default)]
 struct Area {
-    /// By the `y` of their middle, then by their right edge.
+    /// The texts by the `y` of their middle, then by their right edge.
     by_middle: BTreeMap<i32, Vec<(Rect, usize)>>,
-    /// By their bottom, then by their left edge.
+    /// The texts by their bottom, then by their left edge.
     by_bottom: BTreeMap<i32, Vec<(Rect, usize)>>,
 }
 
@@ -82,8 +83,10 @@ impl Area {
 }
 
 impl<'a> Item<'a> {
-    /// What it is labelled by; else, for a control, the nearest text to its left or above it;
-    /// else, out of view, the text before it.
+    /// The element's label.
+    ///
+    /// That is the label that the app states; else, for a control, the nearest text to its left or
+    /// above it; else, out of view, the text before it.
     pub(crate) fn label(self) -> Option<Cow<'a, str>> {
         self.stated_label().or_else(|| self.inferred_label().map(Cow::Borrowed))
     }
@@ -118,7 +121,9 @@ impl<'a> Item<'a> {
         found.map(Item::name)
     }
 
-    /// Looks in its own scroller first, and never inside another one.
+    /// The nearest text to the left or above that can label this control.
+    ///
+    /// The search starts in the control's own scroller, and never enters another one.
     fn nearest_caption(self, captions: &Captions) -> Option<Item<'a>> {
         let mut bounds = self.entry().bounds()?;
         let mut clipper = self.entry().clipper;

@@ -14,7 +14,7 @@ pub(crate) use visibility::{Direction, Visibility};
 use super::{ElementId, Gap, Node, Role, States, Tree, text};
 use crate::{Rect, WindowId};
 
-/// What follows from a [`Tree`], computed once and in linear time.
+/// A [`Tree`] with what is derived from it, computed once and in linear time.
 ///
 /// Inside `a11y` an element goes by its position in document order, called `at`.
 pub(crate) struct View {
@@ -26,13 +26,14 @@ pub(crate) struct View {
     captions: OnceLock<label::Captions>,
 }
 
+/// A node and what the view has derived for it.
 pub(super) struct Entry {
     pub node: Arc<Node>,
     pub parent: Option<usize>,
     /// The position after its last descendant.
     pub end: usize,
     pub gap: Option<Gap>,
-    /// Its own, and those that it inherits.
+    /// The node's own states and those that it inherits.
     pub states: States,
     pub visibility: Visibility,
     pub kind: Kind,
@@ -53,7 +54,7 @@ impl View {
         Self::of_windows(Arc::clone(&tree), &tree.roots)
     }
 
-    /// As if the app had only these of its windows.
+    /// A view of only the windows `roots`, as if the app had no others.
     pub(crate) fn of_windows(tree: Arc<Tree>, roots: &[ElementId]) -> Self {
         let mut view = Self {
             entries: Vec::with_capacity(tree.nodes.len()),
@@ -115,7 +116,7 @@ impl View {
         self.tree.revision
     }
 
-    /// `None` if the element is gone.
+    /// The element with this id, or `None` if it is gone.
     pub(crate) fn get(&self, id: ElementId) -> Option<Item<'_>> {
         self.position(id).map(|at| self.item(at))
     }
@@ -170,7 +171,7 @@ impl<'a> Item<'a> {
         &self.view.entries[self.at]
     }
 
-    /// As the backend gave it, with unclipped bounds.
+    /// The node as the backend gave it, with unclipped bounds.
     pub(crate) fn node(self) -> &'a Node {
         &self.entry().node
     }
@@ -219,7 +220,7 @@ impl<'a> Item<'a> {
                 && self.descendants().any(is_focused))
     }
 
-    /// With `DISABLED`, `HIDDEN` and `PASSWORD` inherited.
+    /// Its states, with `DISABLED`, `HIDDEN` and `PASSWORD` inherited.
     pub(crate) fn states(self) -> States {
         self.entry().states
     }
@@ -257,18 +258,18 @@ impl<'a> Item<'a> {
         clipper.states().contains(States::SCROLLS).then_some(clipper)
     }
 
-    /// From its parent up to its window.
+    /// Its ancestors, from its parent up to its window.
     pub(crate) fn ancestors(self) -> impl Iterator<Item = Item<'a>> {
         let parent = |item: &Item<'a>| item.entry().parent.map(|at| item.view.item(at));
         std::iter::successors(parent(&self), parent)
     }
 
-    /// In document order, hidden ones too.
+    /// Its descendants in document order, including hidden ones.
     pub(crate) fn descendants(self) -> impl DoubleEndedIterator<Item = Item<'a>> {
         (self.at + 1..self.entry().end).map(move |at| self.view.item(at))
     }
 
-    /// Hidden ones too.
+    /// Its children, including hidden ones.
     pub(crate) fn children(self) -> impl Iterator<Item = Item<'a>> {
         let end = self.entry().end;
         let at = move |at: usize| (at < end).then(|| self.view.item(at));

@@ -6,7 +6,7 @@ use crate::a11y::{Role, States, text};
 /// The longest side of an image that counts as an icon.
 const ICON_SIDE: u32 = 64;
 
-/// What an element is to the outline.
+/// How an outline treats an element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::a11y) enum Kind {
     Line,
@@ -18,7 +18,7 @@ pub(in crate::a11y) enum Kind {
     Twin,
 }
 
-/// How many of something lie below an element.
+/// Whether no, one or several elements of some kind lie below an element.
 #[derive(Clone, Copy, Default)]
 enum Found {
     #[default]
@@ -64,7 +64,8 @@ pub(super) fn compute(entries: &mut [Entry]) {
     }
 }
 
-/// From the leaves up, names what only wraps a text or an icon, and marks what stays nameless.
+/// Gives its content's name to each element that only wraps a text or an icon, and marks what stays
+/// nameless. It works from the leaves up.
 fn take_names(entries: &mut [Entry]) {
     let mut lines = vec![Found::Nothing; entries.len()];
     let mut icons = vec![Found::Nothing; entries.len()];

@@ -9,12 +9,14 @@ use crate::a11y::{ElementId, Role, States};
 /// Whether a person can see an element. Windows that cover it are not considered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Visibility {
-    /// With the part of it that nothing cuts off.
+    /// In view, with the part of it that is not clipped.
     InView(Rect),
     /// Showing, but the toolkit does not say where.
     Unplaced,
-    /// `scroller` is the one to scroll first, and is in view itself. It is the window or popup
-    /// where the element lies past its edge.
+    /// Scrolled out of view.
+    ///
+    /// `scroller` is the one to scroll first, and is in view itself. If the element lies past the
+    /// edge of its window or popup, it is that window or popup.
     ScrolledOut {
         scroller: ElementId,
         direction: Direction,
@@ -32,7 +34,7 @@ pub(crate) enum Direction {
 }
 
 impl Visibility {
-    /// In view or unplaced.
+    /// Whether the element is in view or unplaced.
     pub(crate) fn is_showing(self) -> bool {
         matches!(self, Self::InView(_) | Self::Unplaced)
     }

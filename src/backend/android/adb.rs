@@ -10,7 +10,7 @@ use crate::text::{quote, shorten};
 use crate::{Error, Result, env};
 
 const DEFAULT_PORT: u16 = 5037;
-/// Room for a frame of the largest screen.
+/// The most output of one command, which leaves room for a frame of the largest screen.
 const MAX_OUTPUT: usize = 256 << 20;
 const MAX_PACKET: u32 = 4 << 20;
 const COMPLAINTS: usize = 12;
@@ -26,12 +26,12 @@ pub(super) struct Server {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Listed {
     pub serial: String,
-    /// `device` once it takes commands.
+    /// The state, which is `device` once it takes commands.
     pub state: String,
 }
 
 impl Server {
-    /// Goes by the variables that adb itself reads.
+    /// The server named by the variables that adb itself reads.
     pub(super) fn from_env() -> Result<Self> {
         let text = |name| Some(env::lookup(name)?.to_string_lossy().into_owned());
         let set = |name| text(name).filter(|value| !value.is_empty()).map(|value| (name, value));
@@ -114,7 +114,7 @@ async fn request(stream: &mut TcpStream, service: &str) -> std::io::Result<()> {
     }
 }
 
-/// Text behind its length, which is four hexadecimal digits.
+/// Reads a text that follows its length in four hexadecimal digits.
 async fn read_text(stream: &mut TcpStream) -> std::io::Result<String> {
     let mut digits = [0; 4];
     stream.read_exact(&mut digits).await?;
@@ -124,7 +124,7 @@ async fn read_text(stream: &mut TcpStream) -> std::io::Result<String> {
     Ok(String::from_utf8_lossy(&text).into_owned())
 }
 
-/// A word that the device's shell passes on unchanged.
+/// Quotes `text` as one word that the device's shell passes on unchanged.
 pub(super) fn word(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
@@ -157,7 +157,7 @@ impl Output {
         lines.take(COMPLAINTS).map(|line| shorten(line, 600)).collect()
     }
 
-    /// Android's commands often report a failure in words alone.
+    /// Whether the command failed. Android's commands often report that in words alone.
     pub(super) fn has_failed(&self) -> bool {
         let is_error = |line: &String| {
             ["Error", "Exception", "Security exception", "java."]
@@ -190,7 +190,7 @@ pub(super) async fn read_packet(stream: &mut (impl AsyncRead + Unpin)) -> std::i
     }
 }
 
-/// Only an exit code proves that the output is whole.
+/// Reads a command's output up to its exit code, which alone proves that the output is whole.
 pub(super) async fn read_output(stream: &mut (impl AsyncRead + Unpin)) -> std::io::Result<Output> {
     let mut output = Output::default();
     while output.stdout.len() + output.stderr.len() <= MAX_OUTPUT {
@@ -232,7 +232,7 @@ impl Adb {
         read_output(&mut self.spawn(command).await?).await.map_err(|cause| self.lost(cause))
     }
 
-    /// Streams the file to the package manager, so that no copy stays on the device.
+    /// Installs an APK by streaming it to the package manager, so that no copy stays on the device.
     pub(super) async fn install(&self, apk: &Path) -> Result<()> {
         let unreadable = |cause| Error::launch_failed(format!("{}: {cause}", apk.display()));
         let file = tokio::fs::File::open(apk).await.map_err(unreadable)?;

@@ -2,10 +2,11 @@
 
 use crate::{Frame, Size};
 
-/// Width, height and format; from API 28 on, the colour space follows them.
+/// The possible lengths of the header: width, height and format, and from API 28 on the colour
+/// space.
 const HEADERS: [usize; 2] = [12, 16];
 
-/// `None` if it is cut short, or in an unknown format.
+/// Decodes the output of `screencap`. Returns `None` if it is cut short, or in an unknown format.
 pub(super) fn decode(mut raw: Vec<u8>) -> Option<Frame> {
     let &[width, height, format] = raw.as_chunks().0.first_chunk()?;
     let [width, height, format] = [width, height, format].map(u32::from_le_bytes);

@@ -30,6 +30,8 @@ pub(super) fn wanted_serial() -> Option<String> {
     Some(serial.to_string_lossy().trim().to_owned()).filter(|serial| !serial.is_empty())
 }
 
+/// Whether the serial could be an emulator's.
+///
 /// A device on USB is never sent a command, not even to ask what it is.
 fn may_be_emulator(device: &Listed) -> bool {
     device.serial.starts_with("emulator-") || device.serial.contains(':')
@@ -138,7 +140,8 @@ impl Chooser<'_> {
     }
 }
 
-/// In whatever state. `None` if every device is a physical one.
+/// The only emulator that is listed, in whatever state. Returns `None` if every device is a
+/// physical one.
 pub(super) async fn the_only_emulator<'a>(
     server: &Server,
     listed: &'a [Listed],

@@ -15,7 +15,7 @@ use super::sdk;
 use crate::{Error, Point, Result};
 
 const SERVICE: &str = "/android.emulation.control.EmulatorController";
-/// The middle of what the emulator's panel reports.
+/// The pressure of a touch, which is the middle of the range that the emulator's panel reports.
 const PRESSURE: i32 = 512;
 
 #[derive(Message)]
@@ -38,13 +38,14 @@ struct Touch {
     y: i32,
     #[prost(int32, tag = "3")]
     identifier: i32,
-    /// Zero lifts the finger.
+    /// The pressure, where zero lifts the finger.
     #[prost(int32, tag = "4")]
     pressure: i32,
 }
 
 impl TouchEvent {
-    /// `fingers` are pixels of the panel, which does not turn with the picture.
+    /// The event that puts down or lifts `fingers`, which are pixels of the panel. The panel does
+    /// not turn with the picture.
     pub(super) fn of(fingers: &[Point], down: bool) -> Self {
         let pressure = if down { PRESSURE } else { 0 };
         let touch =
@@ -74,7 +75,7 @@ impl Advertisement {
 
 /// Where one emulator's service is to be looked for.
 pub(super) struct Control {
-    /// `None` for an emulator on another machine.
+    /// The emulator's console port, or `None` if it is on another machine.
     console: Option<u16>,
     folders: Vec<PathBuf>,
 }
@@ -87,6 +88,8 @@ fn out_of_reach(cause: impl std::fmt::Display) -> Error {
 }
 
 impl Control {
+    /// Lists the folders in which the emulator's discovery file may be.
+    ///
     /// `runtime_dir` is that of an emulator that glass booted.
     pub(super) fn new(server: &Server, serial: &str, runtime_dir: Option<PathBuf>) -> Self {
         let users = std::fs::read_dir("/run/user").into_iter().flatten().flatten();
@@ -107,7 +110,7 @@ impl Control {
         }
     }
 
-    /// The newest, since an emulator that was killed leaves its file behind.
+    /// The emulator's newest discovery file. One that was killed leaves its file behind.
     fn advertisement(&self) -> Option<Advertisement> {
         let console = self.console?;
         let entries = self.folders.iter().filter_map(|it| std::fs::read_dir(it).ok()).flatten();
@@ -124,7 +127,8 @@ impl Control {
         self.advertisement()?.get("avd.id").map(Into::into)
     }
 
-    /// Returns once the service has taken its token, so that nothing is begun that it would refuse.
+    /// Connects, and returns once the service has taken its token, so that nothing is begun that it
+    /// would refuse.
     pub(super) async fn connect(&self) -> Result<Remote> {
         let file = self.advertisement().ok_or_else(|| out_of_reach("it has no discovery file"))?;
         let port = file.port("grpc.port").ok_or_else(|| out_of_reach("that is turned off"))?;

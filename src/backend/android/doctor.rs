@@ -26,8 +26,8 @@ pub(crate) struct Survey {
     pub has_control: bool,
 }
 
-/// Looks without starting anything. Unless Android `is_chosen`, a machine that shows no sign of
-/// being used for it has no findings.
+/// Checks the SDK and the devices without starting anything. Unless Android `is_chosen`, a machine
+/// that shows no sign of being used for it has no findings.
 pub(crate) async fn survey(scope: Option<&Scope>, is_chosen: bool) -> Survey {
     let (root, adb, emulator) = (sdk::root(), sdk::ADB.find(), sdk::EMULATOR.find());
     let settings = [env::ADB, env::EMULATOR, env::AVD];

@@ -12,6 +12,8 @@ use crate::a11y::Tree;
 
 const MAX_VIEWS: usize = 20_000;
 
+/// The shell command that prints a dump.
+///
 /// Each dump has a file of its own, since one that was given up on may still write. The exit code
 /// is 0 even for a failure, so only the XML counts.
 pub(super) fn command() -> String {
@@ -45,18 +47,20 @@ pub(super) struct View {
     pub resource: String,
     pub text: String,
     pub description: String,
-    /// Only dumped from API 36 on.
+    /// The hint, which is only dumped from API 36 on.
     pub hint: String,
     pub flags: Flags,
     pub bounds: Rect,
     pub children: Vec<View>,
-    /// It has children past the limits of depth or number.
+    /// Whether it has children past the limits of depth or number.
     pub is_cut: bool,
 }
 
 static ESCAPE: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r"(?:&#x?[0-9a-fA-F]+;)+|&[a-z]+;").ok());
 
+/// Resolves the entities in an attribute's value.
+///
 /// Some serialisers write an emoji as two numbered surrogates, which XML parsers refuse.
 fn unescape(raw: &str) -> String {
     let character = |number: &str| {

@@ -14,12 +14,14 @@ use crate::{Error, Result, Sandbox};
 
 /// The console ports at which an adb server looks for emulators.
 const PORTS: std::ops::RangeInclusive<u16> = 5554..=5584;
-/// `-read-only` leaves the AVD as it was, and lets several sessions boot it at once.
+/// The emulator's flags. `-read-only` leaves the AVD as it was, and lets several sessions boot it
+/// at once.
 const FLAGS: &str =
     "-no-window -no-audio -no-boot-anim -read-only -no-snapshot-save -grpc-use-token";
 const EXIT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// It is a child of the session's scope, so it cannot outlive this process.
+/// An emulator that glass booted. It is a child of the session's scope, so it cannot outlive this
+/// process.
 pub(super) struct Emulator {
     process: App,
     output: Logs,
@@ -29,6 +31,8 @@ fn is_unbound(port: u16) -> bool {
     TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok()
 }
 
+/// Whether a listed emulator has in fact ended.
+///
 /// adb goes on listing an emulator of this machine as offline for a while after it has ended.
 pub(super) fn has_ended(device: &Listed) -> bool {
     let is_gone = |console: u16| is_unbound(console) && is_unbound(console.saturating_add(1));

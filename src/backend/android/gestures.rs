@@ -1,4 +1,4 @@
-//! What a finger does in place of a mouse.
+//! Translating mouse input into touch gestures.
 
 use std::time::Duration;
 
@@ -11,9 +11,11 @@ use crate::{Button, Error, Point, Result};
 const NOTCH: i32 = 64;
 /// How far a finger moves before anything scrolls.
 const SLOP: i32 = 8;
-/// A swipe from nearer to an edge than this is the system's: back, home, or the notifications.
+/// The width of the screen's edge, from which a swipe is the system's: back, home, or the
+/// notifications.
 const EDGE: i32 = 48;
-/// Density-independent pixels a second. A list coasts on after each stroke, and far after a fast one.
+/// The speed of a scrolling swipe, in density-independent pixels a second. A list coasts on after
+/// each stroke, and far after a fast one.
 const SPEED: i32 = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +88,8 @@ pub(super) fn scroll(layout: &Layout, at: Point, dx: i32, dy: i32) -> Vec<Swipe>
     down.chain(across).map(|(from, to, duration)| Swipe { from, to, duration }).collect()
 }
 
-/// Along one axis of length `extent`. The finger moves against the direction of scrolling.
+/// The start, end and duration of each stroke along one axis of length `extent`. The finger moves
+/// against the direction of scrolling.
 fn strokes(
     layout: &Layout,
     at: i32,

@@ -16,7 +16,7 @@ const MAX_REPLY: usize = 80 << 20;
 
 pub(super) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
-/// The connection closes with the last clone.
+/// A gRPC connection, which closes with the last clone.
 #[derive(Clone)]
 pub(super) struct Channel {
     sender: SendRequest<Bytes>,

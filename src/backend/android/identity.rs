@@ -16,7 +16,7 @@ fn digest(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// What a widget keeps for life.
+/// A hash of the widget's class and id, which it keeps for life.
 fn kind(widget: &Widget) -> u64 {
     digest((&widget.node.native, &widget.node.developer_id))
 }
@@ -25,12 +25,12 @@ fn names(widget: &Widget) -> Vec<&str> {
     widget.all().into_iter().map(|it| &*it.node.name).filter(|name| !name.is_empty()).collect()
 }
 
-/// The names, and what tells apart fields that have none.
+/// A hash of the names, and of the value, which tells apart fields that have none.
 fn content(widget: &Widget) -> u64 {
     digest((names(widget), &widget.node.value))
 }
 
-/// A row, or a button with no id, is only known by what it says.
+/// Whether the widget can only be recognised by its text, as a row or a button with no id.
 fn is_known_by_name(widget: &Widget, parent: Role) -> bool {
     let node = &widget.node;
     parent.is_collection()

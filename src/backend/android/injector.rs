@@ -15,9 +15,9 @@ const PROMPT_DELAY: Duration = Duration::from_millis(300);
 /// Runs `input` commands one at a time. All but a chord wait for the app to handle their events.
 #[derive(Default)]
 pub(super) struct Injector {
-    /// Held while a command runs. It keeps a failure until somebody has been told.
+    /// The lock that is held while a command runs. It keeps a failure until somebody has been told.
     turn: Arc<Mutex<Option<Error>>>,
-    /// Grows as input begins and as it ends.
+    /// A counter that grows as input begins and as it ends.
     epoch: AtomicU64,
     changed: watch::Sender<()>,
 }
@@ -31,7 +31,8 @@ impl Injector {
         self.changed.subscribe()
     }
 
-    /// The device never says that it has drawn, so whoever has looked is told to look again.
+    /// Signals a change after a short delay. The device never reports that it has drawn, so waiters
+    /// must poll.
     pub(super) fn prompt_later(&self) {
         let changed = self.changed.clone();
         runtime::detach(async move {

@@ -11,7 +11,7 @@ use crate::process::clean_lines;
 
 /// How many lines of unknown processes are kept. An app may log before its start is logged.
 const BACKLOG: usize = 256;
-/// Android's numbers, whatever the host's are.
+/// The names of the signals in the order of Android's numbers, whatever the host's are.
 const SIGNALS: &str = "SIGHUP SIGINT SIGQUIT SIGILL SIGTRAP SIGABRT SIGBUS SIGFPE SIGKILL SIGUSR1 \
     SIGSEGV SIGUSR2 SIGPIPE SIGALRM SIGTERM SIGSTKFLT SIGCHLD SIGCONT SIGSTOP SIGTSTP SIGTTIN \
     SIGTTOU SIGURG SIGXCPU SIGXFSZ SIGVTALRM SIGPROF SIGWINCH SIGIO SIGPWR SIGSYS";
@@ -48,7 +48,7 @@ impl<'a> Entry<'a> {
 pub(super) struct Fate {
     /// Its id and name.
     pub process: Option<(u32, String)>,
-    /// It has begun to end in this way.
+    /// How it has begun to end, if it has.
     pub ending: Option<Exit>,
     pub has_died: bool,
     /// How often the system has found the app not responding.
@@ -56,6 +56,8 @@ pub(super) struct Fate {
 }
 
 impl Fate {
+    /// Whether `process` is the name of one of the app's.
+    ///
     /// Unless its manifest says otherwise, an app's processes are `package` or `package:name`.
     pub(super) fn is_of(&self, package: &str, process: &str) -> bool {
         process.split(':').next() == Some(package)
@@ -63,6 +65,7 @@ impl Fate {
     }
 }
 
+/// Picks the app's lines out of logcat, and follows how its process ends.
 pub(super) struct Journal {
     package: String,
     logs: Logs,
@@ -71,7 +74,7 @@ pub(super) struct Journal {
     backlog: VecDeque<(u32, Stream, String)>,
     /// The process that is printing the app's tombstone.
     coroner: Option<u32>,
-    /// The lines of the activity manager that belong to the app's ANR.
+    /// Whether the activity manager's lines currently belong to the app's ANR.
     is_in_anr: bool,
 }
 

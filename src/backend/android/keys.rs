@@ -12,11 +12,12 @@ pub(super) const BACKSPACE: u16 = 67;
 const DELETE: u16 = 112;
 const CTRL: u16 = 113;
 const LETTER_A: u16 = 29;
-/// Before this level, `input` holds no modifier down.
+/// The first API level at which `input` can hold a modifier down.
 pub(super) const CHORD_API: u32 = 33;
-/// `input text` stamps all of its keys with one time, and the system drops a key that is old.
+/// The most keys in one command. `input text` stamps all of its keys with one time, and the system
+/// drops a key that is old.
 const KEYS_AT_ONCE: usize = 64;
-/// What is deleted from a password field that does not tell its length.
+/// How many characters are deleted from a password field that does not tell its length.
 const MAX_SECRET: usize = 64;
 
 /// The constants of `android.view.KeyEvent`.
@@ -67,6 +68,7 @@ const CODES: &[(Keysym, u16)] = &[
     (Keysym::XF86_Paste, PASTE),
 ];
 
+/// One step of typing: a shell command, or a paste.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Step {
     Run(String),

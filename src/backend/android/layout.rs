@@ -53,7 +53,7 @@ pub(super) struct Window {
     pub is_drawn: bool,
     pub is_focused: bool,
     pub is_focusable: bool,
-    /// It is left out of screenshots.
+    /// Whether it is left out of screenshots.
     pub is_secure: bool,
 }
 
@@ -61,12 +61,12 @@ pub(super) struct Window {
 pub(super) struct Layout {
     /// The touch panel, in its natural orientation.
     pub panel: Size,
-    /// As apps and screenshots have it.
+    /// The display's size, as apps and screenshots have it.
     pub size: Size,
     pub dpi: u32,
-    /// Quarter turns.
+    /// The rotation, in quarter turns.
     pub rotation: u8,
-    /// Bottom to top.
+    /// The windows, from bottom to top.
     pub windows: Vec<Window>,
 }
 
@@ -91,12 +91,12 @@ fn between(&[left, top, right, bottom]: &[i32; 4]) -> Rect {
     Rect::new(left, top, length(left, right), length(top, bottom))
 }
 
-/// `[left,top][right,bottom]`
+/// Parses `[left,top][right,bottom]`.
 pub(super) fn rectangle(text: &str) -> Option<Rect> {
     numbers(text).first_chunk().map(between)
 }
 
-/// Flags are hexadecimal up to API 27, and names from then on.
+/// Whether a window has a flag. Flags are hexadecimal up to API 27, and names from then on.
 fn has_flag(block: &str, bit: u32, name: &str) -> bool {
     let flags = after(block, "fl=").and_then(|rest| rest.lines().next()).unwrap_or_default();
     let mut words = flags.split([' ', '}']).take_while(|word| !word.contains('='));
@@ -185,7 +185,7 @@ fn sections<'a>(text: &'a str, start: &str) -> Vec<(&'a str, String)> {
     found
 }
 
-/// `init=1080x2400 420dpi base=720x1600 280dpi cur=1600x720`, where `base` is an override.
+/// Matches `init=1080x2400 420dpi base=720x1600 280dpi cur=1600x720`, where `base` is an override.
 static METRICS: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(r"init=([0-9]+x[0-9]+) (?:.* )?([0-9]+)dpi .*?cur=([0-9]+x[0-9]+)").ok()
 });
@@ -211,7 +211,7 @@ impl Layout {
         Some(Self { panel, size, dpi, rotation, windows: windows.collect() })
     }
 
-    /// So many density-independent pixels, in those of the display.
+    /// Converts density-independent pixels to those of the display.
     pub(super) fn dp(&self, count: i32) -> i32 {
         count.saturating_mul(self.dpi as i32) / 160
     }

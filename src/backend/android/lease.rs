@@ -25,7 +25,7 @@ pub(super) fn identity(serial: &str) -> String {
 }
 
 impl Lease {
-    /// `None` if another session has it.
+    /// Takes the lease on an emulator. Returns `None` if another session has it.
     pub(super) fn take(serial: &str) -> Result<Option<Self>> {
         let folder = sdk::user_folder().unwrap_or_else(std::env::temp_dir);
         let name = identity(serial).replace(|c: char| !c.is_ascii_alphanumeric(), "-");
@@ -47,7 +47,7 @@ impl Lease {
     }
 }
 
-/// Closing is not enough while a child that is being spawned still shares the file.
+/// Unlocks the file. Closing it is not enough while a child that is being spawned still shares it.
 impl Drop for Lease {
     fn drop(&mut self) {
         let _ = self.0.unlock();

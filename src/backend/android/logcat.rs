@@ -21,14 +21,15 @@ const CRASH_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long the zygote gets to say how a process has died.
 const CAUSE_TIMEOUT: Duration = Duration::from_millis(300);
 
+/// A task that follows logcat, and what it has learnt of the app's process.
 pub(super) struct Logcat {
     adb: Adb,
-    /// Tells this run's marks from any other's.
+    /// The prefix that tells this run's marks from any other's.
     prefix: String,
     marks_sent: AtomicU64,
     marks_seen: watch::Receiver<u64>,
     pub fate: watch::Receiver<Fate>,
-    /// Set once all that the process had to say is in the log.
+    /// How the process ended, which is set once all of its output is in the log.
     pub exit: watch::Sender<Option<Exit>>,
     task: AbortOnDropHandle<()>,
 }
@@ -84,7 +85,7 @@ impl Reader {
     }
 }
 
-/// Waits for the process to end, and for the log to have the whole story.
+/// Waits for the process to end, and for the log to say how.
 async fn outcome(mut fate: watch::Receiver<Fate>) -> Exit {
     let _ = fate.wait_for(|fate| fate.has_died || fate.ending.is_some()).await;
     let _ = timeout(CRASH_TIMEOUT, fate.wait_for(|fate| fate.has_died)).await;
@@ -93,7 +94,7 @@ async fn outcome(mut fate: watch::Receiver<Fate>) -> Exit {
 }
 
 impl Logcat {
-    /// Returns once nothing that is logged from now on can be missed.
+    /// Starts following the log, and returns once nothing that is logged from now on can be missed.
     pub(super) async fn start(adb: &Adb, package: &str, logs: &Logs) -> Result<Self> {
         let prefix = format!("mark {:08x} ", fastrand::u32(..));
         let ((marks, marks_seen), (fates, fate)) =
@@ -145,7 +146,7 @@ impl Logcat {
         }
     }
 
-    /// For a process that is known to be gone, though the log may not say so.
+    /// Settles the exit of a process that is known to be gone, though the log may not say so.
     pub(super) async fn conclude(&self) {
         let _ = self.flush().await;
         let _ = timeout(MARK_TIMEOUT, self.exited()).await;
@@ -153,14 +154,14 @@ impl Logcat {
         declare(&self.exit, Exit::Unknown);
     }
 
-    /// For a process that glass has ended.
+    /// Stops following a process that glass has ended.
     pub(super) fn stop(&self) {
         self.task.abort();
         declare(&self.exit, Exit::Signal("SIGKILL"));
     }
 }
 
-/// The first word on how it ended stands.
+/// Records how the process ended, unless that is already known.
 fn declare(verdict: &watch::Sender<Option<Exit>>, exit: Exit) {
     verdict.send_modify(|verdict| *verdict = verdict.or(Some(exit)));
 }

@@ -1,4 +1,4 @@
-//! An answer of the device's that is reused for a moment.
+//! A short-lived cache of one answer from the device.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use crate::Result;
 
-/// Less than it would take to ask again.
+/// How long an answer is reused, which is less than it would take to ask again.
 const LIFE: Duration = Duration::from_millis(30);
 
 pub(super) struct Recent<T>(Mutex<Option<(u64, Instant, T)>>);

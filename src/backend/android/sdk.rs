@@ -115,6 +115,8 @@ pub(super) async fn avds(scope: &Scope, environment: &Environment) -> Result<Vec
     Ok(avd_names(&listing.output))
 }
 
+/// Picks the names out of the output of `emulator -list-avds`.
+///
 /// Some versions log to the same stream: `INFO    | Storing crashdata in: …`.
 pub(super) fn avd_names(lines: &[String]) -> Vec<String> {
     let is_name = |line: &&str| !line.is_empty() && !line.contains([' ', '|']);

@@ -4,7 +4,8 @@ use super::dump::{Flags, View};
 use crate::Role;
 use crate::a11y::{Gap, Node, States};
 
-/// By the end of the class name, which is that of the nearest framework class. The first wins.
+/// The role for each ending of a class name, which is that of the nearest framework class. The
+/// first match wins.
 const CLASSES: &[(&str, Role)] = &[
     ("EditText", Role::TextBox),
     ("AutoCompleteTextView", Role::TextBox),
@@ -58,6 +59,8 @@ fn by_class(view: &View) -> Role {
     known.map_or(Role::Generic, |(_, role)| *role)
 }
 
+/// Whether a view only marks the role of its parent.
+///
 /// Compose gives the role of a clickable group to an empty child that takes no input.
 fn is_role_marker(view: &View) -> bool {
     by_class(view).is_control()
@@ -181,7 +184,7 @@ impl Widget {
         }
     }
 
-    /// It and all below it, in order.
+    /// The widget and all below it, in order.
     pub(super) fn all(&self) -> Vec<&Widget> {
         let (mut all, mut stack) = (Vec::new(), vec![self]);
         while let Some(widget) = stack.pop() {

@@ -1,4 +1,4 @@
-//! What a page holds, callers' scripts, and what pages are told of their surroundings.
+//! Reading a page's content, running callers' scripts, and emulation.
 
 use std::time::Duration;
 
@@ -176,7 +176,8 @@ impl Browser {
         screen::data(&self.ask_front("Page.printToPDF", params).await?)
     }
 
-    /// Applies to every page, now and to come. The one in front judges whether it is valid.
+    /// Applies `change` to every page, present and future. The page in front decides whether it is
+    /// valid.
     pub(crate) async fn emulate(&self, change: Emulation) -> Result<()> {
         let (window, front) = self.front()?;
         let commands = self.state().emulating(&change, true);

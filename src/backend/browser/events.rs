@@ -1,4 +1,4 @@
-//! Keeps the state current. Nothing here waits, so that no event is ever held up.
+//! Handling the browser's events. Nothing here waits, so that no event is ever held up.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use super::{Browser, Series, Tie, console};
 use crate::text::{quote, shorten};
 use crate::{ElementId, Exit, Size, Stream, WindowId};
 
-/// How many exceptions a page can still take back.
+/// How many exceptions are remembered, so that a page can still revoke them.
 const MAX_THROWN: usize = 64;
 
 /// Keeps the caret from blinking, for which a headless browser has no setting. A page that has never
@@ -26,6 +26,8 @@ addEventListener("focusin", () => {
 }, true);
 "#;
 
+/// The parameters of `Target.setAutoAttach`.
+///
 /// New targets wait until they have been set up, so that nothing of theirs is missed.
 pub(super) fn auto_attach(filter: Value) -> Value {
     json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true, "filter": filter })
@@ -179,7 +181,8 @@ impl Browser {
         state.drop_dialogs(|dialog| dialog.session == session || Some(dialog.tab) == closed);
     }
 
-    /// The page in front takes the session with it. Any other page or frame is only lost.
+    /// Handles a crash. That of the page in front ends the session; any other page or frame is only
+    /// lost.
     fn crashed(&self, state: &mut State, params: &Value) {
         let mut sessions = state.sessions.iter();
         let Some((session, _)) = sessions.find(|(_, it)| params["targetId"] == it.target) else {

@@ -18,11 +18,11 @@ use crate::{ElementId, Error, ErrorCode, Result, runtime};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Download {
-    /// Where it came from.
+    /// The address that it came from.
     pub url: String,
     /// The name that the page suggested.
     pub name: String,
-    /// Its length.
+    /// Its length in bytes.
     pub bytes: u64,
 }
 
@@ -30,7 +30,7 @@ pub struct Download {
 pub(super) struct Transfer {
     guid: String,
     download: Download,
-    /// Once it has ended, whether it is whole.
+    /// Whether it is whole, once it has ended.
     is_whole: Option<bool>,
 }
 

@@ -70,7 +70,7 @@ pub(super) struct Key {
 }
 
 impl Key {
-    /// `None` for a symbol that pages have no name for.
+    /// The key for `symbol`, or `None` if pages have no name for it.
     pub(super) fn of(symbol: Keysym, is_shifted: bool) -> Option<Self> {
         if let Some(&(_, key, code, number)) = NAMED.iter().find(|(known, ..)| *known == symbol) {
             let modifiers = [("Alt", ALT), ("Control", CTRL), ("Meta", META), ("Shift", SHIFT)];

@@ -15,13 +15,13 @@ use crate::runtime::lock;
 use crate::text::shorten;
 use crate::{Error, Result};
 
-/// Whole messages, each way.
+/// A connection that carries whole messages each way.
 pub(super) struct Transport {
     pub incoming: Pin<Box<dyn Stream<Item = Vec<u8>> + Send>>,
     pub outgoing: Pin<Box<dyn Sink<String, Error = ()> + Send>>,
 }
 
-/// Something that the browser tells unasked. `session` is empty for the browser's own.
+/// An event from the browser. `session` is empty for the browser's own.
 pub(super) struct Event {
     pub session: String,
     pub method: String,
@@ -44,7 +44,7 @@ struct Waiter {
     answer: oneshot::Sender<Result<Value, String>>,
 }
 
-/// `None` once the connection has ended.
+/// The callers that await answers, by command id, or `None` once the connection has ended.
 type Waiters = Arc<Mutex<Option<HashMap<u64, Waiter>>>>;
 
 pub(super) struct Link {

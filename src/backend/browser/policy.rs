@@ -31,6 +31,8 @@ impl FromStr for Hosts {
 }
 
 impl Hosts {
+    /// Whether the list allows `url`.
+    ///
     /// `url` is as the browser spells it, which leaves one way to read it.
     fn allow(&self, url: &str) -> bool {
         let (scheme, rest) = url.split_once(':').unwrap_or_default();
@@ -71,12 +73,14 @@ impl FromStr for Switch {
 
 #[derive(Clone, Debug)]
 pub(super) struct Policy {
-    /// A host has to be on each.
+    /// The allow-lists. A host must be on every one.
     lists: Vec<Hosts>,
     evaluates: bool,
 }
 
 impl Policy {
+    /// Reads the policy from the `GLASS_WEB_*` variables.
+    ///
     /// A session's own variables can add to the limits of the process, and never lift them.
     pub(super) fn from_env() -> Result<Self> {
         let read = || -> Result<_> {
@@ -99,7 +103,8 @@ impl Policy {
         self.allows(&format!("http://{host}/"))
     }
 
-    /// Leaves all other hosts without an address, for what is no request: WebSockets.
+    /// The flag that leaves all other hosts without an address. It covers WebSockets, which are not
+    /// requests.
     pub(super) fn resolver_flag(&self) -> Option<String> {
         let hosts = self.lists.first()?.0.iter().filter(|entry| *entry != "file");
         let exceptions = hosts.map(|host| format!(", EXCLUDE {}", host.trim_matches(['[', ']'])));

@@ -9,7 +9,7 @@ use crate::process::disk::create_private_folder;
 use crate::text::quote;
 use crate::{Error, Result, env};
 
-/// The version of the folder's layout is in its name.
+/// The name of the folder that holds the profiles, which is the version of its layout.
 const LAYOUT: &str = "v1";
 
 /// A named browser profile, which keeps cookies and storage from one session to the next.

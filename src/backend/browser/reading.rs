@@ -24,10 +24,10 @@ const MAX_DEPARTED: usize = 5000;
 #[derive(Clone)]
 pub(super) struct Look {
     pub reading: Arc<Reading>,
-    /// For each CSS selector; `None` if it is not valid.
+    /// The matches of each CSS selector, or `None` for one that is not valid.
     pub matches: Vec<Option<Vec<u32>>>,
     selectors: Vec<String>,
-    /// From just before the reading.
+    /// The frame's change markers from just before the reading.
     pulse: Vec<Value>,
     serial: u64,
 }
@@ -82,7 +82,7 @@ pub(super) struct Framed {
     pub world: Arc<World>,
     pub look: Look,
     pub inner: HashMap<u32, Framed>,
-    /// The frames inside it lie too deep to be read.
+    /// Whether the frames inside it lie too deep to be read.
     pub is_deepest: bool,
 }
 
@@ -138,7 +138,7 @@ impl Browser {
         }
     }
 
-    /// A frame inside that cannot be read is left out.
+    /// Reads a frame and those in it. An inner frame that cannot be read is left out.
     pub(super) fn read_frame<'a>(
         &'a self,
         world: Arc<World>,

@@ -1,4 +1,4 @@
-//! What the browser's events have told so far.
+//! The browser's state, as its events have reported it.
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -21,19 +21,19 @@ const DEPARTURE_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct State {
-    /// The one in front is last.
+    /// The open tabs, with the one in front last.
     pub tabs: Vec<Tab>,
     /// The session of every page, out-of-process frame and worker.
     pub sessions: HashMap<String, Attachment>,
-    /// By session and frame.
+    /// The script worlds, by session and frame.
     pub worlds: HashMap<(String, String), Arc<World>>,
-    /// The one to answer first.
+    /// The dialog to answer first.
     pub dialog: Option<Dialog>,
     pub later_dialogs: VecDeque<Dialog>,
     pub transfers: VecDeque<Transfer>,
     pub emulation: Emulation,
     pub scale: Scale,
-    /// The browser's own.
+    /// The browser's own user agent.
     pub user_agent: String,
     /// The address of the last page that was kept from loading, until that is reported.
     pub denied: Option<String>,
@@ -50,7 +50,7 @@ pub(super) struct State {
 
 pub(super) struct Attachment {
     pub tab: WindowId,
-    /// Of a page or frame, this is also the frame's id.
+    /// The target's id, which for a page or frame is also the frame's id.
     pub target: String,
     pub is_worker: bool,
 }
@@ -63,18 +63,19 @@ pub(super) struct Tab {
     pub title: String,
     pub url: String,
     pub size: Size,
-    /// Of the document's response.
+    /// The HTTP status of the document's response.
     pub status: Option<u16>,
-    /// The document is the browser's error page.
+    /// Whether the document is the browser's error page.
     pub is_unreachable: bool,
     pub is_loading: bool,
-    /// A navigation has begun, and its document has not arrived. The page takes no commands.
+    /// Whether a navigation has begun and its document has not arrived. The page then takes no
+    /// commands.
     pub is_between_documents: bool,
     pub wants_to_leave: Option<Instant>,
     /// How often its address has changed or its document been replaced, and loading has stopped.
     pub arrivals: u64,
     pub stops: u64,
-    /// Those under way, each with the session that told of it, and when.
+    /// The requests under way, each with the session that reported it, and when.
     pub requests: HashMap<String, (String, Instant)>,
     pub last_traffic: Instant,
     /// The session and node of the file field whose chooser was asked for.
@@ -103,7 +104,7 @@ pub(super) struct Dialog {
     pub message: String,
     /// What a prompt's field holds.
     pub reply: String,
-    /// Of the dialog, its field, and its buttons that accept and dismiss.
+    /// The ids of the dialog, its field, and its buttons that accept and dismiss.
     pub elements: [ElementId; 4],
 }
 
@@ -137,7 +138,7 @@ impl State {
         self.tab(self.sessions.get(session)?.tab)
     }
 
-    /// A viewport of so many CSS pixels, in those of the display.
+    /// Converts a viewport's size from CSS pixels to those of the display.
     pub(super) fn pixels(&self, (width, height): (u32, u32)) -> Size {
         self.scale.to_pixels(Size::new(width, height).into()).size()
     }
@@ -172,7 +173,7 @@ impl State {
         }
     }
 
-    /// Pages may share a process, so one's dialog counts for all.
+    /// Fails if a dialog is open. Pages may share a process, so one's dialog blocks them all.
     pub(super) fn check_unblocked(&self) -> Result<()> {
         self.dialog.as_ref().map_or(Ok(()), |dialog| {
             let message = "a dialog blocks the page; answer it with web accept or dismiss";

@@ -50,11 +50,13 @@ pub struct Cookie {
 pub(crate) struct SavedState {
     version: u32,
     pub cookies: Vec<Cookie>,
-    /// By origin.
+    /// The local storage of each origin.
     pub local_storage: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl SavedState {
+    /// Parses an export.
+    ///
     /// A parser's complaint can quote the file, which holds secrets, so only its place is told.
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);

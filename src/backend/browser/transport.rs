@@ -16,7 +16,7 @@ use crate::{Error, Result};
 
 const MAX_MESSAGE: usize = 512 << 20;
 
-/// On the pipe, each message ends in a NUL.
+/// The transport over a debugging pipe, on which each message ends in a NUL.
 pub(super) fn pipe(pipe: impl AsyncRead + AsyncWrite + Send + 'static) -> Transport {
     let (reader, writer) = tokio::io::split(pipe);
     let incoming =
@@ -36,7 +36,7 @@ pub(super) fn pipe(pipe: impl AsyncRead + AsyncWrite + Send + 'static) -> Transp
 pub(super) struct Endpoint {
     /// Host and port.
     address: String,
-    /// The WebSocket's, if the caller gave it.
+    /// The WebSocket's path, if the caller gave it.
     path: Option<String>,
 }
 
@@ -83,6 +83,8 @@ impl Endpoint {
         Ok(socket)
     }
 
+    /// Asks the browser for the path of its WebSocket.
+    ///
     /// Only the path of the answer counts, so that it cannot send glass to another host.
     async fn ask_for_path(&self) -> Result<String> {
         let mut socket = self.dial().await?;

@@ -12,7 +12,7 @@ use crate::runtime::lock;
 use crate::text::{quote, shorten};
 use crate::{ElementId, Error, Point, Rect, Result, Role, WindowId};
 
-/// A page that keeps navigating gets this many tries.
+/// How often a page that keeps navigating is read before giving up.
 const ATTEMPTS: usize = 5;
 
 /// Where a frame lies in the viewport.
@@ -42,7 +42,8 @@ impl Place {
 /// The last tree, and the way back from its elements to the page's.
 #[derive(Default)]
 pub(super) struct Mirror {
-    /// Held while reading, so that an older reading never replaces a newer one.
+    /// The last reading. It is locked while reading, so that an older one never replaces a newer
+    /// one.
     turn: tokio::sync::Mutex<Option<Framed>>,
     pub latest: Mutex<Latest>,
     /// The CSS selectors of the calls under way.
@@ -201,6 +202,8 @@ impl Browser {
         }
     }
 
+    /// The last tree, with `dialog` added as a window.
+    ///
     /// The page cannot be read while it waits for an answer, so it stays as it was last seen.
     fn with_dialog(&self, dialog: &Dialog, selectors: &[Arc<str>]) -> Arc<Tree> {
         let mut latest = lock(&self.mirror.latest);

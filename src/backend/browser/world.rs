@@ -26,14 +26,14 @@ const DISPATCH: &str = "(...values) => glassCall(...values)";
 /// A script context that shares a document with the page, and nothing else. It ends with that.
 pub(super) struct World {
     pub session: String,
-    /// Unlike its number, this is never used again by another process.
+    /// The context's unique id. Unlike its number, it is never used again by another process.
     pub context: String,
     number: Value,
     installed: OnceCell<()>,
     pub memory: Mutex<Memory>,
 }
 
-/// Keyed by the script's own ids.
+/// What is remembered of a document between readings, keyed by the script's own ids.
 #[derive(Default)]
 pub(super) struct Memory {
     pub ids: HashMap<u32, ElementId>,
@@ -144,7 +144,7 @@ impl Browser {
         Ok(self.apply(world, DISPATCH, values, true).await?["value"].take())
     }
 
-    /// The same, for a method that gives an object. `not_found` if it gives null.
+    /// Like `run`, for a method that returns an object. Fails with `not_found` if it returns null.
     pub(super) async fn handle_to(&self, world: &World, values: Value) -> Result<Handle<'_>> {
         let object = self.apply(world, DISPATCH, values, false).await?;
         self.hold(&world.session, object)
@@ -162,7 +162,8 @@ impl Browser {
         Ok(self.ask(&element.session, "DOM.describeNode", params).await?["node"].take())
     }
 
-    /// Differs from an earlier one if anything in the frame may have changed since.
+    /// The frame's change markers, which differ from earlier ones if anything in it may have
+    /// changed since.
     pub(super) async fn pulse(&self, world: &World) -> Result<Vec<Value>> {
         let own = self.run(world, json!(["takePulse"])).await?;
         let answer = self.ask(&world.session, "Performance.getMetrics", json!({})).await?;

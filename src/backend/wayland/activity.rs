@@ -8,6 +8,7 @@ use tokio::sync::watch;
 use crate::backend::Repaints;
 use crate::runtime::lock;
 
+/// A shared counter of changes, with the areas that were repainted.
 #[derive(Clone, Default)]
 pub(super) struct Activity {
     count: Arc<AtomicU64>,
@@ -16,24 +17,24 @@ pub(super) struct Activity {
 }
 
 impl Activity {
-    /// Call this once the change is on its way to sway.
+    /// Counts a change that may be anywhere. Call this once the change is on its way to sway.
     pub(super) fn note(&self) {
         self.note_repaints(Repaints::Anywhere);
     }
 
-    /// The same, for a change whose place may be known.
+    /// Like `note`, for a change whose place may be known.
     pub(super) fn note_repaints(&self, repaints: Repaints) {
         lock(&self.repaints).add(repaints);
         self.count.fetch_add(1, Ordering::SeqCst);
         self.wake();
     }
 
-    /// Only signals, for a change that is counted elsewhere.
+    /// Wakes the waiters without counting, for a change that is counted elsewhere.
     pub(super) fn wake(&self) {
         self.changes.send_replace(());
     }
 
-    /// In logical pixels.
+    /// Takes the areas that were repainted since the last call, in logical pixels.
     pub(super) fn take_repaints(&self) -> Repaints {
         std::mem::take(&mut lock(&self.repaints))
     }

@@ -1,4 +1,4 @@
-//! Pixels through wlr-screencopy, kept for as long as nothing has happened.
+//! Capturing through wlr-screencopy. A capture is reused for as long as nothing has happened.
 
 use std::os::fd::AsFd;
 use std::sync::Arc;
@@ -18,9 +18,9 @@ use super::link::{Events, Link};
 use crate::backend::mapping::Mapping;
 use crate::{Error, Frame, Rect, Result, Size};
 
-/// A wait may look at a window and at a region of it in turn.
+/// How many frames are cached. A wait may look at a window and at a region of it in turn.
 const KEPT_FRAMES: usize = 2;
-/// As many as an action holds at once.
+/// How many buffers are kept, which is as many as an action holds at once.
 const KEPT_BUFFERS: usize = 4;
 
 /// A frame's pixels, in memory that serves for another frame afterwards.
@@ -72,7 +72,7 @@ impl Drop for Buffer {
     }
 }
 
-/// Destroying it calls a copy off, before sway handles any later request.
+/// A pending copy. Dropping it cancels the copy before sway handles any later request.
 struct Request(ZwlrScreencopyFrameV1);
 
 impl Drop for Request {
@@ -81,6 +81,7 @@ impl Drop for Request {
     }
 }
 
+/// Copies the output's pixels, and keeps the buffers and frames for reuse.
 pub(super) struct Capture {
     link: Arc<Link>,
     manager: ZwlrScreencopyManagerV1,
@@ -89,9 +90,10 @@ pub(super) struct Capture {
     /// What a copy covers: the box around all that has been asked for, unless that is the whole
     /// output.
     reach: Option<Rect>,
-    /// sway takes a region in logical pixels, which at a scale cannot name every pixel.
+    /// Whether the output is scaled. sway takes a region in logical pixels, which then cannot name
+    /// every pixel.
     is_scaled: bool,
-    /// Newest first.
+    /// The buffers, newest first.
     buffers: Vec<Buffer>,
     /// Parts of the last copy that have been asked for, newest first.
     frames: Vec<(Rect, Frame)>,
@@ -105,7 +107,7 @@ impl Capture {
         Ok(Self { link, manager, output, shm, reach: None, is_scaled, buffers, frames, loans })
     }
 
-    /// Has copies cover `area` too. True if the last one does not.
+    /// Makes later copies cover `area` too. Returns true if the last copy does not.
     pub(super) fn extend_to(&mut self, area: Rect) -> bool {
         if self.is_scaled {
             return false;

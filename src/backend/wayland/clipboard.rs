@@ -24,14 +24,15 @@ use crate::backend::{clipboard_is_not_text, clipboard_is_too_large};
 use crate::runtime::{self, lock};
 use crate::{Error, Result};
 
-/// Best first.
+/// The types under which text is offered and read, best first.
 const TEXT_TYPES: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
-/// How long a reader of our text may take over it.
+/// How long a reader may take to receive our text.
 const ABANDON_AFTER: Duration = Duration::from_secs(60);
 
 type Current = Arc<Mutex<Option<Offer>>>;
 type Types = Mutex<Vec<String>>;
 
+/// The compositor's clipboard.
 pub(super) struct Selection {
     link: Arc<Link>,
     manager: Manager,

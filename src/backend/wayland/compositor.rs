@@ -24,6 +24,8 @@ pub(super) struct Compositor {
 }
 
 impl Compositor {
+    /// Starts sway, and waits until it is ready.
+    ///
     /// `folder` takes its sockets and files. No sandbox may show it.
     pub(super) async fn start(
         scope: &Scope,
@@ -76,7 +78,7 @@ impl Compositor {
 }
 
 impl Drop for Compositor {
-    /// A sway that was killed has left its X display's socket and lock.
+    /// Removes the X display's socket and lock, which a killed sway leaves behind.
     fn drop(&mut self) {
         let Some(number) = self.x_display else { return };
         let lock = format!("/tmp/.X{number}-lock");
@@ -102,6 +104,8 @@ fn explain_refusal_of_root(error: Error) -> Error {
     ))
 }
 
+/// The text of sway's configuration file.
+///
 /// It binds no key, so that nothing an app sends can run a command. `exec` runs once sway is ready.
 fn configuration(size: Size, scale: Scale, xwayland: bool) -> String {
     let xwayland = if xwayland { "enable" } else { "disable" };

@@ -19,11 +19,13 @@ use crate::{Rect, Result, WindowId};
 
 /// How long an app that has read a request for a size gets to draw it.
 const RESIZE_TIMEOUT: Duration = Duration::from_secs(1);
-/// sway drops a request for the focus that comes at the wrong moment.
+/// How long to wait before asking for the focus again. sway drops a request that comes at the wrong
+/// moment.
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(250);
 /// The most windows that one listing moves, so that an app that fights back cannot hold it up.
 const ROUNDS: usize = 32;
 
+/// The connections to a running compositor, and the state of its window placement.
 pub(super) struct Desktop {
     pub link: Arc<Link>,
     pub ipc: Ipc,
@@ -38,7 +40,7 @@ impl Desktop {
         self.xwayland.as_ref()?.server()
     }
 
-    /// Places windows as they appear, also while nobody looks.
+    /// Places windows as they appear, also between calls.
     pub(super) async fn attend(&self, mut news: News) {
         let native = async {
             while news.next().await {

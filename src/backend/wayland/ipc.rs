@@ -1,4 +1,4 @@
-//! sway's control socket: its tree of windows, commands, and news of windows.
+//! sway's control socket: its tree of windows, commands, and window events.
 
 use std::io;
 use std::path::Path;
@@ -21,10 +21,10 @@ const GET_TREE: u32 = 4;
 #[derive(Clone, Debug, Deserialize)]
 pub(super) struct Container {
     pub id: u64,
-    /// In logical pixels.
+    /// Its bounds, in logical pixels.
     pub rect: Rect,
     pub focused: bool,
-    /// What the relay named it.
+    /// The id that the relay gave it.
     pub app_id: Option<String>,
     /// Its X window.
     pub window: Option<u32>,
@@ -55,6 +55,8 @@ struct Question {
     reply: oneshot::Sender<Vec<u8>>,
 }
 
+/// A client of sway's control socket.
+///
 /// A task owns the socket, so that a dropped call leaves no reply for the next one.
 pub(super) struct Ipc(mpsc::UnboundedSender<Question>);
 
@@ -73,14 +75,15 @@ impl Ipc {
         Ok(Self(questions))
     }
 
-    /// Bottom to top.
+    /// The windows in sway's tree, from bottom to top.
     pub(super) async fn windows(&self) -> Result<Vec<Container>> {
         let mut windows = Vec::new();
         self.ask::<Container>(GET_TREE, String::new()).await?.collect(&mut windows);
         Ok(windows)
     }
 
-    /// False if sway refuses, as it does once the window has gone.
+    /// Runs `command` on a container. Returns false if sway refuses, as it does once the window has
+    /// gone.
     pub(super) async fn command(&self, container: u64, command: &str) -> Result<bool> {
         #[derive(Deserialize)]
         struct Outcome {
@@ -112,7 +115,7 @@ impl News {
         subscribe.await.map_err(|cause| lost().context(cause))
     }
 
-    /// Waits for any news. False once sway has gone.
+    /// Waits for any event. Returns false once sway has gone.
     pub(super) async fn next(&mut self) -> bool {
         matches!(self.0.read(&mut [0; 8192]).await, Ok(1..))
     }

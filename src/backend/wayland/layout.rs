@@ -10,13 +10,14 @@ use crate::backend::keymap::{Keymap, portable};
 use crate::backend::{KeyCode, Keystroke};
 use crate::input::Keysym as K;
 
-/// Key codes are XKB's, which lie this far above the kernel's.
+/// How far XKB's key codes, which are used here, lie above the kernel's.
 pub(super) const KERNEL_OFFSET: u32 = 8;
 
 const SHIFT: KeyCode = KeyCode(50);
 /// The keys that select the spare levels.
 const LEVEL_KEYS: [KeyCode; 2] = [KeyCode(92), KeyCode(203)];
-/// A spare is known to the [`Keymap`] as its key's code, plus this much for the second level.
+/// The offset of a spare on the second level. The [`Keymap`] knows a spare by its key's code, plus
+/// this for that level.
 const SECOND_LEVEL: u32 = 0x100;
 
 /// The first key of each row, and what the row gives without and with Shift.
@@ -70,7 +71,7 @@ const OTHERS: &[(u32, &[K])] = &[
     (201, &[K::F23, K::F24]),
 ];
 
-/// X servers insist on the first four types.
+/// The types and compatibility sections of the keymap. X servers insist on the first four types.
 const RULES: &str = r#"xkb_types "glass" {
 virtual_modifiers NumLock, Alt, Super, LevelThree, LevelFive;
 type "ONE_LEVEL" { modifiers = none; };
@@ -92,6 +93,7 @@ interpret Any + AnyOf(all) { action = SetMods(modifiers = modMapMods); };
 };
 "#;
 
+/// The keyboard's layout, with the symbols that are bound to its spare levels.
 pub(super) struct Layout(Keymap);
 
 impl Layout {
@@ -108,7 +110,8 @@ impl Layout {
         Self(keymap)
     }
 
-    /// As `Input::keystrokes`, and whether the layout has changed for them.
+    /// Plans keystrokes as `Input::keystrokes` does, and says whether the layout has changed for
+    /// them.
     pub(super) fn plan(&mut self, symbols: &[K], rebind: bool) -> (Vec<Keystroke>, bool) {
         let plan = self.0.plan(symbols, rebind);
         let lent: HashMap<_, _> = self.0.bindings().collect();

@@ -20,14 +20,16 @@ use super::compositor::lost;
 use crate::runtime::{self, lock};
 use crate::{Error, Result};
 
-/// What events are dispatched to. Each object carries the state that its events change.
+/// The target that Wayland events are dispatched to. Each object carries the state that its events
+/// change.
 pub(super) struct Events;
 
+/// A Wayland connection to sway, with the task that reads its events.
 pub(super) struct Link {
     pub queue: QueueHandle<Events>,
     connection: Connection,
     registry: WlRegistry,
-    /// Closes when the connection ends.
+    /// A channel that closes when the connection ends.
     alive: watch::Receiver<()>,
     _reading: AbortOnDropHandle<()>,
 }

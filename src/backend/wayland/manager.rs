@@ -1,5 +1,5 @@
-//! Where windows belong. sway puts each in the middle, whatever its size; the rules here are those
-//! of a private X display. All lengths are logical pixels.
+//! The rules for placing windows. sway puts each in the middle, whatever its size; the rules here
+//! are those of a private X display. All lengths are logical pixels.
 
 use std::collections::HashMap;
 
@@ -8,6 +8,7 @@ use crate::backend::placement::{Margins, centered, fit};
 use crate::backend::{Surface, SurfaceKind};
 use crate::{Rect, Size, WindowId};
 
+/// Decides where each window belongs.
 pub(super) struct Manager {
     screen: Size,
     known: HashMap<WindowId, Known>,
@@ -15,12 +16,13 @@ pub(super) struct Manager {
     active: Option<WindowId>,
 }
 
+/// The last known placement of a window.
 #[derive(Clone, Copy)]
 pub(super) struct Known {
     frame: Rect,
     /// Where it goes when it is no longer maximised.
     restore: Option<Rect>,
-    /// A caller has placed it, perhaps off the display on purpose.
+    /// Whether a caller has placed it, perhaps off the display on purpose.
     pinned: bool,
 }
 
@@ -69,7 +71,8 @@ impl Manager {
         Some((target, Known { frame: Rect::at(target.origin(), size), ..known }))
     }
 
-    /// A main window goes to the top-left corner, and a dialog over its parent.
+    /// Where a new window opens: a main window in the top-left corner, and a dialog over its
+    /// parent.
     fn opening(&self, surface: &Surface, managed: &Managed, all: &[Window]) -> Rect {
         let size = surface.bounds.size();
         let parent = surface.parent.or(self.active.filter(|_| managed.dialog));
@@ -99,7 +102,7 @@ impl Manager {
 }
 
 impl Window {
-    /// What lies between its frame and its visible part.
+    /// The margins between the window's frame and its visible part.
     pub(super) fn shadow(&self) -> Margins {
         let frame = self.managed.as_ref().map_or(self.surface.bounds, |managed| managed.frame);
         Margins::between(frame, self.surface.bounds)

@@ -55,7 +55,7 @@ use crate::{Error, Frame, Rect, Result, Size};
 
 const SOCKET_NAME: &str = "wayland-0";
 
-/// Toolkits that were built without Wayland fall back to Xwayland.
+/// The variables that make toolkits prefer Wayland. Those built without it fall back to Xwayland.
 const PREFER_WAYLAND: [(&str, &str); 7] = [
     ("WAYLAND_DISPLAY", SOCKET_NAME),
     ("XDG_SESSION_TYPE", "wayland"),
@@ -66,7 +66,7 @@ const PREFER_WAYLAND: [(&str, &str); 7] = [
     ("ELECTRON_OZONE_PLATFORM_HINT", "wayland"),
 ];
 
-/// What an X display tells GTK itself, as a file in a home.
+/// The file in a home that gives GTK the settings that an X display would publish itself.
 const SETTINGS_FILE: &str = ".config/glib-2.0/settings/keyfile";
 const CALM_SETTINGS: &str =
     "[org/gnome/desktop/interface]\ncursor-blink=false\nenable-animations=false\n";
@@ -138,6 +138,7 @@ fn forget_readiness(socket: &UnixStream) {
     }
 }
 
+/// A private Wayland display.
 struct Wayland {
     compositor: Compositor,
     desktop: Arc<Desktop>,
@@ -149,9 +150,10 @@ struct Wayland {
     _attending: AbortOnDropHandle<()>,
 }
 
+/// The capture, with the state of the display that its last copy shows.
 struct Picture {
     capture: Capture,
-    /// How much had happened in all, and on the X server, when the last copy was begun.
+    /// The counts of all changes, and of those on the X server, when the last copy was begun.
     shows: Option<(u64, Option<u64>)>,
 }
 

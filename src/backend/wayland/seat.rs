@@ -22,9 +22,11 @@ use crate::{Error, Point, Result, Size};
 
 /// The distance that toolkits take for one notch.
 const NOTCH: f64 = 10.0;
-/// Positions are sent this finely, and a step past the pixel's edge, so that none rounds down.
+/// The parts of a pixel in which positions are sent. Each is one step past the pixel's edge, so
+/// that none rounds down.
 const SUBPIXELS: u32 = 1024;
 
+/// The virtual keyboard and pointer, and what is held down on them.
 pub(super) struct Seat {
     keyboard: ZwpVirtualKeyboardV1,
     pointer: ZwlrVirtualPointerV1,

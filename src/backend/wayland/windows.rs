@@ -11,17 +11,19 @@ use crate::{Point, Rect};
 #[derive(Clone, Debug)]
 pub(super) struct Window {
     pub surface: Surface,
-    /// `None` for popups and the other surfaces that sway leaves to their app.
+    /// Its state in sway, or `None` for popups and the other surfaces that sway leaves to their
+    /// app.
     pub managed: Option<Managed>,
     pub is_x11: bool,
 }
 
+/// The state of a window that sway manages.
 #[derive(Clone, Debug)]
 pub(super) struct Managed {
     pub container: u64,
     /// What sway moves and sizes: an X window's shadow is part of it.
     pub frame: Rect,
-    /// Of `frame`.
+    /// The limits on the size of `frame`.
     pub limits: Limits,
     pub fullscreen: bool,
     pub maximised: bool,

@@ -15,13 +15,14 @@ use crate::process::{Access, Tool};
 use crate::runtime::lock;
 use crate::{ErrorCode, Result};
 
-/// Says that it starts, and adds what sway would not: a cookie, no cursor, and no search for a GPU.
+/// The script through which sway starts Xwayland. It reports the start, and adds what sway would
+/// not: a cookie, no cursor, and no search for a GPU.
 const SCRIPT: &str = r#"#!/bin/sh
 echo 1<>"$XDG_RUNTIME_DIR/started"
 exec "$XWAYLAND" "$@" -auth "$XDG_RUNTIME_DIR/Xauthority" -nocursor -shm -dpi 96
 "#;
 
-/// What has to be in place before sway starts.
+/// The files for Xwayland that must be in place before sway starts.
 pub(super) struct Preparation {
     program: PathBuf,
     script: PathBuf,
@@ -30,7 +31,8 @@ pub(super) struct Preparation {
 }
 
 impl Preparation {
-    /// `None` if Xwayland is not installed, or `folder` allows no script to run.
+    /// Writes the files. Returns `None` if Xwayland is not installed, or `folder` allows no script
+    /// to run.
     pub(super) fn new(folder: &Path) -> Result<Option<Self>> {
         let Ok(program) = Tool::Xwayland.locate() else { return Ok(None) };
         let (script, started) = (folder.join("xwayland"), folder.join("started"));
@@ -47,7 +49,7 @@ impl Preparation {
         Ok(Some(Self { program, script, display: RootlessDisplay::new(folder)?, starts }))
     }
 
-    /// For sway.
+    /// The variables that make sway use the script.
     pub(super) fn variables(&self) -> Vec<(&'static str, OsString)> {
         vec![
             ("WLR_XWAYLAND", self.script.clone().into()),
@@ -63,6 +65,7 @@ impl Preparation {
     }
 }
 
+/// The Xwayland of a compositor, which may or may not be running.
 pub(super) struct Xwayland {
     display: RootlessDisplay,
     starts: tokio::sync::Mutex<pipe::Receiver>,
@@ -90,7 +93,8 @@ impl Xwayland {
     }
 }
 
-/// `None` if the X server has gone. Its windows go with it, and the rest of the display is fine.
+/// Turns the loss of the X server into `None`. Its windows go with it, and the rest of the display
+/// is fine.
 pub(super) fn unless_gone<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if error.code() == ErrorCode::BackendFailed => Ok(None),

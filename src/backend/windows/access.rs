@@ -1,4 +1,4 @@
-//! Whether input can reach a window at all. Where it cannot, Windows drops it without a word.
+//! Checks that input can reach a window at all. Where it cannot, Windows drops it silently.
 
 use windows::Win32::Foundation::{E_ACCESSDENIED, HANDLE};
 use windows::Win32::Security::{
@@ -18,10 +18,10 @@ use crate::{Error, Result};
 /// The integrity level of a program that runs as administrator.
 const HIGH: u32 = 0x3000;
 
-/// What Windows says of the desktop that glass runs on.
+/// The state of the desktop that glass runs on.
 #[derive(Clone, Copy, Default)]
 struct Seat {
-    /// It is the one that is shown, and that takes the keyboard and mouse.
+    /// Whether it is the desktop that is shown, and that takes the keyboard and mouse.
     takes_input: bool,
     is_of_services: bool,
     is_disconnected: bool,
@@ -46,7 +46,7 @@ impl Seat {
     }
 }
 
-/// `denied` unless this process's desktop is on a screen and takes input.
+/// Fails with `denied` unless this process's desktop is on a screen and takes input.
 pub(super) fn check_desktop() -> Result<()> {
     let seat = Seat { takes_input: input_desktop() == Some(desktop_name()), ..session() };
     seat.obstacle().map_or(Ok(()), |obstacle| Err(Error::denied(obstacle)))
@@ -57,7 +57,8 @@ pub(super) fn desktop_name() -> String {
     unsafe { GetThreadDesktop(GetCurrentThreadId()) }.map(name_of).unwrap_or_default()
 }
 
-/// `None` for the secure desktop, which no program may open.
+/// The name of the desktop that takes input, or `None` for the secure desktop, which no program may
+/// open.
 fn input_desktop() -> Option<String> {
     // SAFETY: the handle is new, and so is this function's to close.
     let desktop = unsafe {
@@ -75,6 +76,8 @@ fn name_of(desktop: HDESK) -> String {
     from_wide(&name).to_lowercase()
 }
 
+/// The state of this logon session.
+///
 /// The lock screen lies on the user's own desktop, so only the session knows of it.
 fn session() -> Seat {
     let (mut buffer, mut size) = (PWSTR::null(), 0);
@@ -101,16 +104,18 @@ fn session() -> Seat {
 #[derive(Clone, Copy)]
 struct Rank {
     integrity: u32,
-    /// Set for signed assistive software, which may drive elevated programs.
+    /// Whether it is signed assistive software, which may drive elevated programs.
     ui_access: bool,
 }
 
+/// Whether a process with the privileges `own` may send input to one with `theirs`.
+///
 /// `theirs` is `None` if Windows refuses to tell, as it does of an elevated process.
 fn may_drive(own: Rank, theirs: Option<Rank>) -> bool {
     own.ui_access || theirs.map_or(own.integrity >= HIGH, |it| it.integrity <= own.integrity)
 }
 
-/// `denied` if the process is elevated above this one.
+/// Fails with `denied` if the process is elevated above this one.
 pub(super) fn check_process(pid: u32) -> Result<()> {
     let theirs = match rank_of(pid) {
         Ok(rank) => Some(rank),

@@ -37,6 +37,8 @@ impl Clipboard for SystemClipboard {
     }
 }
 
+/// Runs `work` with the clipboard open, and waits for as long as another program has it.
+///
 /// One program at a time has the clipboard open, and many look at it after each change.
 async fn when_open<T: Send + 'static>(
     work: impl Fn(&Open) -> Result<T> + Clone + Send + Sync + 'static,
@@ -54,7 +56,7 @@ async fn when_open<T: Send + 'static>(
 struct Open(HWND);
 
 impl Open {
-    /// `None` while another program has it open.
+    /// Opens the clipboard. Returns `None` while another program has it open.
     fn new() -> Result<Option<Self>> {
         let (extended, style, parent) = (Default::default(), Default::default(), HWND_MESSAGE);
         // SAFETY: the class is one of Windows's own, and the window stays on this thread.

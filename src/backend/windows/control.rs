@@ -14,7 +14,7 @@ use super::{access, cannot, input, not_responding};
 use crate::backend::window_gone;
 use crate::{Error, Rect, Result};
 
-/// A frozen app is waited for in slices, so that a dropped call frees its thread.
+/// The length of one wait for a frozen app. Waiting in slices lets a dropped call free its thread.
 const SLICE: Duration = Duration::from_millis(250);
 /// How long a window gets to answer a request for the front, and then to be there.
 const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
@@ -55,7 +55,8 @@ fn check(window: Window) -> Result<()> {
     access::check_process(window.pid().ok_or_else(window_gone)?)
 }
 
-/// Whether it has the keyboard now. A window that a dialog blocks passes that on to the dialog.
+/// Tries to give the window the keyboard, and returns whether it has it now. A window that a dialog
+/// blocks passes that on to the dialog.
 fn bring_to_front(window: Window, insists: bool) -> Result<bool> {
     if !window.exists() {
         return Err(window_gone());
@@ -123,6 +124,8 @@ pub(super) fn close(window: Window) -> Result<()> {
         .map_err(|_| window_gone())
 }
 
+/// Waits until the app has handled the input that it was sent. Returns whether that is certain.
+///
 /// A message that is sent overtakes the input that is queued, so an answer proves only that the app
 /// is alive. But a window is told to paint only once no input is left: one pixel serves as a mark.
 pub(super) async fn round_trip(window: Window, backlog: u64) -> Result<bool> {

@@ -1,4 +1,4 @@
-//! What the parts of the backend share: which windows there are, and which are the app's.
+//! The list of windows, and which of them are the app's. All parts of the backend share it.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -13,19 +13,20 @@ use crate::backend::{Claim, Surface, SurfaceKind};
 use crate::runtime::lock;
 use crate::{Point, WindowId};
 
-/// A window that always has more to paint has painted something by now.
+/// How long after it appears a window counts as painted, even if it always has more to paint.
 const PAINT_TIMEOUT: Duration = Duration::from_millis(500);
 /// The class of the frame around a UWP app, which belongs to a process of Windows's own.
 const FRAME_HOST: &str = "ApplicationFrameWindow";
 
+/// The desktop's windows, and the state that the parts of the backend share about the app.
 #[derive(Default)]
 pub(super) struct Desk {
     claim: Mutex<Option<Claim>>,
     /// For each window that is shown, from when on it counts as painted.
     painted_from: Mutex<HashMap<WindowId, Instant>>,
-    /// The app in each frame. It leaves that while it is minimised.
+    /// The process of the app in each UWP frame. The app leaves its frame while it is minimised.
     hosted: Mutex<HashMap<WindowId, u32>>,
-    /// As of the last listing.
+    /// The windows that were minimised at the last listing.
     minimised: Mutex<Vec<Surface>>,
     stirs: AtomicU64,
     /// How many input events the app has been sent since it was last seen to have caught up.
@@ -97,7 +98,8 @@ impl Desk {
     }
 }
 
-/// All that can be told of a window without the others. `origin` is that of the virtual screen.
+/// Describes a window, as far as that is possible without the others. `origin` is that of the
+/// virtual screen.
 pub(super) fn describe(window: Window, origin: Point) -> Option<Surface> {
     let (class, owner) = (window.class(), window.owner());
     let (bounds, outer) = (window.frame()?, window.outer()?);

@@ -1,4 +1,4 @@
-//! Hears of windows that appear, move, take the keyboard or go.
+//! WinEvent hooks that report windows which appear, move, take the keyboard or close.
 
 use std::cell::OnceCell;
 use std::sync::mpsc;

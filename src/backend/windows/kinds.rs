@@ -1,18 +1,21 @@
-//! What a top-level window is for, which Windows does not say: its styles and class have to tell.
+//! Classifying top-level windows by their styles and class, since Windows does not say what they
+//! are for.
 
 use windows::Win32::UI::WindowsAndMessaging::*;
 
 use crate::Size;
 use crate::backend::SurfaceKind;
 
-/// Office and Visual Studio draw a window's shadow with four strips that are at most this thick.
+/// The greatest thickness of the four strips with which Office and Visual Studio draw a window's
+/// shadow.
 const SHADOW: u32 = 24;
 
-/// Shadows, drag images, and the picture that Windows lays over an app that hangs.
+/// The classes of shadows, drag images, and the picture that Windows lays over an app that hangs.
 const DECORATIONS: [&str; 3] = ["SysShadow", "SysDragImage", "Ghost"];
-/// Menus, and the lists of combo boxes.
+/// The classes of menus, and of the lists of combo boxes.
 const POPUPS: [&str; 2] = ["#32768", "ComboLBox"];
 
+/// The attributes of a window from which its kind is told.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Looks<'a> {
     pub class: &'a str,
@@ -20,7 +23,7 @@ pub(super) struct Looks<'a> {
     pub extended: WINDOW_EX_STYLE,
     pub size: Size,
     pub is_owned: bool,
-    /// Its owner takes no input, which is how Windows makes a dialog modal.
+    /// Whether its owner takes no input, which is how Windows makes a dialog modal.
     pub blocks_owner: bool,
 }
 

@@ -1,5 +1,5 @@
-//! Where calls to Windows are made. COM apartments and DPI awareness belong to a thread, so
-//! neither the host's threads nor its process are changed.
+//! The threads on which calls to Windows are made. COM apartments and DPI awareness belong to a
+//! thread, so neither the host's threads nor its process are changed.
 
 use std::sync::mpsc;
 
@@ -57,7 +57,8 @@ impl<S: 'static> Worker<S> {
         let _ = self.0.send(Box::new(job));
     }
 
-    /// A job whose call is dropped before its turn is not run.
+    /// Runs `job` on the thread and returns its result. It is not run if the call is dropped before
+    /// its turn.
     pub(super) async fn ask<T: Send + 'static>(
         &self,
         job: impl FnOnce(&mut S) -> Result<T> + Send + 'static,

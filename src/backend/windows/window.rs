@@ -1,4 +1,4 @@
-//! Facts about a window. None of them waits for its app, but for `answers_within`.
+//! Queries about a window. Only `answers_within` waits for its app.
 //!
 //! Windows checks a handle at each use, so a call on a window that has closed merely fails.
 
@@ -15,7 +15,7 @@ use windows::core::{BOOL, w};
 use super::from_wide;
 use crate::{Point, Rect, WindowId};
 
-/// Only 32 bits of a window's handle count.
+/// A window's handle, of which only 32 bits count.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Window(i32);
 
@@ -159,13 +159,13 @@ impl Window {
         self.style().contains(style)
     }
 
-    /// A cloaked window counts as visible to Windows, but is not drawn: it is on another virtual
-    /// desktop, or belongs to a suspended app.
+    /// Whether the window is cloaked, which Windows counts as visible but does not draw: it is on
+    /// another virtual desktop, or belongs to a suspended app.
     pub(super) fn is_cloaked(self) -> bool {
         self.attribute::<u32>(DWMWA_CLOAKED).is_some_and(|reasons| reasons != 0)
     }
 
-    /// With the invisible borders by which it is resized.
+    /// The bounds, with the invisible borders by which the window is resized.
     pub(super) fn outer(self) -> Option<Rect> {
         let mut rect = RECT::default();
         // SAFETY: `rect` outlives the call.
@@ -173,7 +173,7 @@ impl Window {
         Some(to_rect(rect))
     }
 
-    /// What a person sees of it, title bar included.
+    /// The bounds that a person sees, title bar included.
     pub(super) fn frame(self) -> Option<Rect> {
         self.attribute(DWMWA_EXTENDED_FRAME_BOUNDS).map(to_rect).or_else(|| self.outer())
     }
@@ -191,7 +191,7 @@ impl Window {
         unsafe { GetUpdateRect(self.handle(), None, false) }.as_bool()
     }
 
-    /// Whether its thread gets round to a message that asks for nothing.
+    /// Whether the window's thread answers an empty message within `max_wait`.
     pub(super) fn answers_within(self, max_wait: Duration) -> bool {
         let millis = max_wait.as_millis().clamp(1, i32::MAX as u128) as u32;
         let (handle, flags) = (self.handle(), SMTO_ERRORONEXIT);

@@ -13,6 +13,7 @@ use crate::{Error, Result, env};
 
 const COOKIE: &[u8] = b"MIT-MAGIC-COOKIE-1";
 
+/// An X authorization: the protocol's name and its data.
 #[derive(Clone, Default)]
 pub(super) struct Credentials {
     pub name: Vec<u8>,

@@ -1,4 +1,4 @@
-//! Pixels from the root window, of which only the rows that were drawn over are read again.
+//! Capturing the root window. Only the rows that were drawn over are read again.
 
 use std::collections::VecDeque;
 
@@ -12,24 +12,27 @@ use super::mosaic::Mosaic;
 use super::shm::{SharedMemory, Slot};
 use crate::{Error, Frame, Rect};
 
-/// A wait may look at a window and at a region of it in turn.
+/// How many frames are cached. A wait may look at a window and at a region of it in turn.
 const CACHED_FRAMES: usize = 2;
 
+/// Captures areas of the display, and caches them until they are damaged.
 pub(super) struct Capture {
-    /// Reports each growth of the box around all changes, so it falls silent until it is rearmed.
+    /// The root's damage object. It reports each growth of the box around all changes, so it falls
+    /// silent until it is rearmed.
     damage: Damage,
     shared_memory: Option<SharedMemory>,
     cache: VecDeque<Cached>,
-    /// Takes the place of all the above where the root window has no pixels.
+    /// The reader that replaces the other fields if the root window has no pixels.
     mosaic: Option<Mosaic>,
 }
 
+/// A cached frame, and the part of it that is out of date.
 struct Cached {
     area: Rect,
     frame: Frame,
     /// The segment that it borrows.
     slot: Option<Slot>,
-    /// Damage to `renewed` from before this request is already in the frame.
+    /// The request that last read `renewed`. Earlier damage to that area is already in the frame.
     since: SequenceNumber,
     renewed: Rect,
     /// The box around what has been drawn over.
@@ -53,7 +56,7 @@ impl Capture {
             || self.mosaic.as_ref().is_some_and(|it| it.watches(event.damage))
     }
 
-    /// Has the next change reported, wherever it is.
+    /// Asks the server to report the next change, wherever it is.
     pub(super) fn rearm(&self, link: &Link) -> Outcome<SequenceNumber> {
         self.mosaic.iter().try_for_each(|mosaic| mosaic.rearm(link))?;
         Ok(link.conn.damage_subtract(self.damage, NONE, NONE)?.sequence_number())
@@ -70,7 +73,9 @@ impl Capture {
         }
     }
 
-    /// Current only if all events up to a round trip made just now have been handled.
+    /// The cached frame of `area`, unless it is damaged.
+    ///
+    /// It is current only if all events up to a round trip made just now have been handled.
     pub(super) fn cached(&self, area: Rect) -> Option<Frame> {
         let kept = self.cache.iter().find(|kept| kept.area == area && kept.stale.is_none())?;
         Some(kept.frame.clone())

@@ -13,11 +13,12 @@ use super::surfaces::observe;
 use super::worker::Actor;
 use crate::Rect;
 
-/// Marks a request as a person's, which window managers do not second-guess.
+/// The source that marks a request as a person's, which window managers do not second-guess.
 const FROM_PAGER: u32 = 2;
 
+/// A ping that awaits its answer.
 pub(super) struct Ping {
-    /// False if the window goes away.
+    /// Receives true for the answer, or false if the window goes away.
     pub pong: oneshot::Receiver<bool>,
     pub pid: Option<u32>,
 }
@@ -50,7 +51,7 @@ impl Pending {
         }
     }
 
-    /// A window manager may merge moves, so a barrier also releases those before it.
+    /// Releases the barrier at `x` and all before it, since a window manager may merge moves.
     pub(super) fn barrier_moved(&mut self, x: i16) {
         if let Some(last) = self.barriers.iter().position(|(mark, _)| *mark == x) {
             for (_, caller) in self.barriers.drain(..=last) {
@@ -99,7 +100,7 @@ impl Desktop {
         give_focus(link, window, &hints)
     }
 
-    /// Also true if a modal dialog of the window has the keyboard, since apps insist on that.
+    /// Whether the window has the keyboard, or a modal dialog of it has, since apps insist on that.
     pub(super) fn has_focus(&mut self, window: Window) -> Outcome<bool> {
         let surfaces = self.surfaces()?;
         let mut holder = surfaces.iter().find(|surface| surface.focused);
@@ -158,7 +159,7 @@ impl Desktop {
         Ok(true)
     }
 
-    /// `None` if the window cannot be asked.
+    /// Pings the window. Returns `None` if it cannot be pinged.
     pub(super) fn ping(&mut self, window: Window) -> Outcome<Option<Ping>> {
         let ping = self.link.atoms._NET_WM_PING;
         observe(&self.link, window)?;

@@ -21,11 +21,12 @@ use super::worker::Actor;
 use crate::backend::Surface;
 use crate::{Frame, Rect};
 
+/// The state of a display's main connection, which its worker thread owns.
 pub(super) struct Desktop {
     pub link: Link,
-    /// Present on a private display.
+    /// glass's own window manager, on a private display.
     pub manager: Option<Manager>,
-    /// Present on a compositor's X server.
+    /// The tracked X windows, on a compositor's X server.
     pub guests: Option<Guests>,
     pub keyboard: Keyboard,
     pub paint: Paint,

@@ -1,4 +1,4 @@
-//! Gets ahead of the first client of a server that was started on demand.
+//! Publishes X resources before the first client of an on-demand server reads them.
 //!
 //! That client is waiting already, and Tk reads its resources only once. So the grab is sent along
 //! with the greeting, which an ordinary connection cannot do.
@@ -17,6 +17,8 @@ use super::settings::RESOURCES;
 
 const REPLY_LENGTH: usize = 32;
 
+/// Grabs the server and sets `RESOURCE_MANAGER`.
+///
 /// The grab ends with the connection, also if this is dropped.
 pub(super) async fn publish_resources(number: u16, credentials: Credentials) -> io::Result<()> {
     let mut stream = UnixStream::connect(socket_path(number)).await?;

@@ -15,6 +15,7 @@ use crate::{Rect, Size};
 /// The most that is read of a property, in 32-bit words.
 const MAX_WORDS: u32 = 1024;
 
+/// The geometry and properties of one window.
 #[derive(Clone, Debug)]
 pub(super) struct Hints {
     /// The client area, in display pixels.
@@ -109,7 +110,7 @@ impl Hints {
         })
     }
 
-    /// The visible part.
+    /// The bounds of the visible part, without the shadow.
     pub(super) fn bounds(&self) -> Rect {
         self.shadow.strip(self.outer)
     }

@@ -55,7 +55,8 @@ impl Desktop {
         self.link.sync()
     }
 
-    /// Click-to-focus. All input on a private display is ours, so no button needs to be grabbed.
+    /// Focuses the window under the pointer, as a click would. All input on a private display is
+    /// ours, so no button needs to be grabbed.
     fn focus_under_pointer(&mut self) -> Outcome {
         if self.manager.is_none() {
             return Ok(());

@@ -18,6 +18,7 @@ use crate::input::Keysym;
 /// A key code that no keyboard has.
 const NO_KEY: u8 = 8;
 
+/// The display's keymap, as glass last read it.
 pub(super) struct Keyboard {
     keymap: Keymap,
     /// Whether media keys may be taken as spares too, since no person uses this keyboard.
@@ -57,7 +58,8 @@ impl Keyboard {
         self.caps_keys.contains(&key)
     }
 
-    /// Makes the plan's bindings too. Its strokes hold for Caps Lock being off.
+    /// Plans the keystrokes for `symbols`, and binds the spare keys that the plan needs. Its
+    /// strokes hold for Caps Lock being off.
     pub(super) fn plan(
         &mut self,
         link: &Link,
@@ -172,6 +174,8 @@ fn parts() -> MapPart {
     MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP
 }
 
+/// Makes the core keyboard use the keymap of the XTEST device.
+///
 /// The core keyboard has the keymap of whichever device spoke last. Releasing a key that is not
 /// down makes that the XTEST device, and reaches no window.
 fn make_ours_current(link: &Link) -> Outcome {
@@ -179,6 +183,8 @@ fn make_ours_current(link: &Link) -> Outcome {
     Ok(())
 }
 
+/// Whether a key is safe to use as a spare.
+///
 /// Where Chromium does not know a symbol it acts on the physical key. These codes mean nothing
 /// to it: they are past the ordinary and editing keys, and not its browser or brightness keys.
 fn is_harmless(KeyCode(key): KeyCode) -> bool {
@@ -186,6 +192,8 @@ fn is_harmless(KeyCode(key): KeyCode) -> bool {
         && !matches!(key, 166 | 167 | 181 | 212 | 232 | 233 | 237 | 238)
 }
 
+/// Binds each key to its symbol.
+///
 /// Every request makes each app read the keymap again, so neighbouring keys share one.
 fn bind(link: &Link, mut bindings: Vec<(KeyCode, Keysym)>) -> Outcome {
     bindings.sort_by_key(|(key, _)| key.0);

@@ -86,7 +86,7 @@ pub(super) fn display_lost() -> Error {
     Error::backend_failed("the X server has gone; restart the session")
 }
 
-/// `None` if a request failed, as it does when its window has just closed.
+/// Turns a failed request into `None`. A request fails when its window has just closed.
 pub(super) fn optional<T>(result: Result<T, impl Into<Fault>>) -> Outcome<Option<T>> {
     match result.map_err(Into::into) {
         Ok(value) => Ok(Some(value)),
@@ -95,6 +95,7 @@ pub(super) fn optional<T>(result: Result<T, impl Into<Fault>>) -> Outcome<Option
     }
 }
 
+/// A connection to an X server, with its atoms and its screen.
 pub(super) struct Link {
     pub conn: RustConnection,
     pub atoms: Atoms,

@@ -51,7 +51,7 @@ use crate::input::Keysym;
 use crate::process::{Access, Scope};
 use crate::{Frame, Rect, Result, Size};
 
-/// Keeps toolkits off Wayland.
+/// The variables that keep toolkits off Wayland.
 const USE_X11: [(&str, &str); 8] = [
     ("XDG_SESSION_TYPE", "x11"),
     ("GDK_BACKEND", "x11"),
@@ -86,7 +86,7 @@ pub(crate) async fn connect(scope: &Scope, name: &str) -> Result<Display> {
     Ok(x11.display(access))
 }
 
-/// Like `connect`, for where no app is to be launched.
+/// Like `connect`, for a display on which no app will be launched.
 pub(crate) async fn join(name: &str) -> Result<Display> {
     let x11 = X11::shared(Address::parse(name)?, None).await;
     Ok(x11
@@ -100,7 +100,7 @@ fn access(name: &str, address: &Address, authority: PathBuf) -> Access {
     access
 }
 
-/// Lets an app connect, without making it prefer X11.
+/// The access that lets an app connect, without making it prefer X11.
 fn reach(name: &str, address: &Address, authority: PathBuf) -> Access {
     let mut access = Access::default();
     access.env.insert("DISPLAY".into(), name.into());
@@ -110,6 +110,7 @@ fn reach(name: &str, address: &Address, authority: PathBuf) -> Access {
     access
 }
 
+/// One X display: the workers of its two connections, and its server if it is private.
 struct X11 {
     desktop: Worker<Desktop>,
     clipboard: Arc<Worker<Selection>>,
@@ -118,12 +119,12 @@ struct X11 {
     size: Size,
     address: Address,
     credentials: Credentials,
-    /// Present for a private display.
+    /// The server, for a private display.
     server: Option<Server>,
 }
 
 impl X11 {
-    /// Without `credentials`, those of this process are used.
+    /// Opens both connections, with this process's credentials unless others are given.
     async fn open(
         address: Address,
         credentials: Option<&Credentials>,
@@ -144,6 +145,8 @@ impl X11 {
         Ok(Self { desktop, clipboard, changes, input_lock, size, address, credentials, server })
     }
 
+    /// Returns the open connections to `address`, or opens them.
+    ///
     /// Sessions on one display share its connections, and so its input lock and spare keys.
     async fn shared(address: Address, credentials: Option<&Credentials>) -> Result<Arc<Self>> {
         type Slot = Arc<Mutex<Weak<X11>>>;
@@ -168,7 +171,9 @@ impl X11 {
         Ok(x11)
     }
 
-    /// An app that takes no ping may only seem to have caught up: it fetches each new keymap.
+    /// Waits until the focused app is idle, if it takes no pings.
+    ///
+    /// Such an app may only seem to have caught up, because it fetches each new keymap.
     async fn recipient_at_rest(&self) -> Result<()> {
         let Some(pid) = self.desktop.call(Desktop::unpingable_recipient).await? else {
             return Ok(());

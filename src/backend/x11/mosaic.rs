@@ -1,4 +1,4 @@
-//! Pixels from the top-level windows, for an Xwayland, whose root window holds none.
+//! Capturing an Xwayland's display from its top-level windows, since its root window has no pixels.
 
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -14,12 +14,12 @@ use crate::{Frame, Rect};
 /// Puts a picture of the display together from its windows.
 #[derive(Default)]
 pub(super) struct Mosaic {
-    /// For each window that has been read, what reports its next change.
+    /// The damage object of each window that has been read.
     watched: HashMap<Window, Damage>,
 }
 
 impl Mosaic {
-    /// `None` unless the server is an Xwayland.
+    /// Creates one if the server is an Xwayland.
     pub(super) fn if_needed(link: &Link) -> Outcome<Option<Self>> {
         let is_xwayland = link.has_extension("XWAYLAND")? || has_xwayland_output(link)?;
         Ok(is_xwayland.then(Self::default))
@@ -29,7 +29,7 @@ impl Mosaic {
         self.watched.values().any(|watched| *watched == damage)
     }
 
-    /// Has the next change to any of the windows reported.
+    /// Asks the server to report the next change to any of the windows.
     pub(super) fn rearm(&self, link: &Link) -> Outcome {
         for &damage in self.watched.values() {
             // It goes with its window.
@@ -38,6 +38,8 @@ impl Mosaic {
         Ok(())
     }
 
+    /// Composes a frame of `area` from the windows in it.
+    ///
     /// What no window covers is black, since the compositor's own windows cannot be read.
     pub(super) fn read(&mut self, link: &Link, area: Rect) -> Outcome<Frame> {
         let windows = link.conn.query_tree(link.root)?.reply()?.children;
@@ -94,7 +96,8 @@ fn place(link: &Link, window: Window) -> Outcome<Option<Rect>> {
     }))
 }
 
-/// Before version 23.1, only the names of its outputs tell an Xwayland.
+/// Whether the first output is named like an Xwayland's, which is the only sign of one before
+/// version 23.1.
 fn has_xwayland_output(link: &Link) -> Outcome<bool> {
     if !link.has_extension(randr::X11_EXTENSION_NAME)? {
         return Ok(false);

@@ -20,32 +20,34 @@ use crate::backend::SurfaceKind;
 use crate::process::is_busy;
 
 const LOOK_EVERY: Duration = Duration::from_millis(10);
-/// For a window that was watched from the start, and may be all background.
+/// The idle period for a window that was watched from the start, and may be all background.
 const UNDAMAGED: Pause = Pause { looks: 40, limit: Duration::from_secs(5) };
-/// For a window that may have been drawn before it was watched.
+/// The idle period for a window that may have been drawn before it was watched.
 const WATCHED_LATE: Pause = Pause { looks: 5, limit: Duration::from_secs(5) };
-/// For a window that its app has begun to draw.
+/// The idle period for a window that its app has begun to draw.
 const BEGUN: Pause = Pause { looks: 2, limit: Duration::from_secs(1) };
 
 /// How idle an app must be for its window to count as painted.
 #[derive(Clone, Copy)]
 struct Pause {
-    /// Idle looks in a row.
+    /// How many checks in a row must find the app idle.
     looks: u32,
-    /// An app that is still computing after this long may never stop.
+    /// How long being busy counts. An app that is still computing after this long may never stop.
     limit: Duration,
 }
 
+/// Tracks which windows their apps have drawn into.
 #[derive(Default)]
 pub(super) struct Paint {
-    /// `None` for a window that is painted.
+    /// The watched windows, with `None` for one that is painted.
     windows: HashMap<Window, Option<Blank>>,
     next_look: Option<Instant>,
 }
 
+/// The state of a window that is not yet painted.
 struct Blank {
     damage: Damage,
-    /// Our requests whose damage is the server's own.
+    /// The ranges of our requests whose damage is the server's own fill.
     fills: Vec<Range<SequenceNumber>>,
     pid: Option<u32>,
     since: Instant,
@@ -119,7 +121,7 @@ impl Paint {
         outcome
     }
 
-    /// True if this shows that a window has been painted.
+    /// Handles a damage event. Returns true if it shows that a window has been painted.
     pub(super) fn damaged(
         &mut self,
         link: &Link,
@@ -156,7 +158,8 @@ impl Paint {
         self.next_look
     }
 
-    /// Looks at the apps of blank windows, if that is due. True if one now counts as painted.
+    /// Checks whether the apps of blank windows are idle, if that is due. True if one now counts as
+    /// painted.
     pub(super) fn look(&mut self, link: &Link) -> Outcome<bool> {
         if self.next_look.take_if(|due| *due <= Instant::now()).is_none() {
             return Ok(false);

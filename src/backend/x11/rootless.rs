@@ -61,7 +61,7 @@ impl RootlessDisplay {
     }
 }
 
-/// An X window, with what its app wants of a window manager.
+/// An X window under a compositor, with what its app asks of a window manager.
 pub(in crate::backend) struct Guest {
     pub surface: Surface,
     /// Whether it bypasses the window manager, as menus do.
@@ -79,7 +79,7 @@ pub(in crate::backend) struct Rootless {
 }
 
 impl Rootless {
-    /// It has no pixels, and its `changes` tell of windows only.
+    /// The server as a `Screen`, which has no pixels and whose `changes` report only windows.
     pub(in crate::backend) fn screen(&self) -> &dyn Screen {
         &self.x11
     }
@@ -92,7 +92,7 @@ impl Rootless {
         self.x11.desktop.is_running()
     }
 
-    /// Signals the first drawing in any window after `guests` or `changes_so_far`.
+    /// Signals the first drawing in any window after `x_windows` or `changes_so_far`.
     pub(in crate::backend) fn drawing(&self) -> watch::Receiver<()> {
         self.drawing.subscribe()
     }
@@ -137,12 +137,12 @@ impl Rootless {
     }
 }
 
-/// What is followed on a compositor's X server, and on no other.
+/// Tracks the positions of the windows on a compositor's X server, and the drawing in them.
 #[derive(Default)]
 pub(super) struct Guests {
     /// Where each child of the root was until it was shown, and whether it has been.
     origins: HashMap<Window, (Point, bool)>,
-    /// The windows of the last listing that are not yet welcomed, and have stayed shown since.
+    /// The windows of the last listing that are not yet watched, and have stayed shown since.
     newcomers: HashSet<Window>,
     welcomed: HashMap<Window, Damage>,
     /// Damage objects that are silent until they are emptied.
@@ -200,7 +200,7 @@ impl Desktop {
         Ok(count)
     }
 
-    /// Also says whether any of them has yet to be welcomed.
+    /// Lists the windows that are shown, and says whether any of them is not yet watched.
     fn list_guests(&mut self) -> Outcome<(Vec<Guest>, bool)> {
         self.count_changes()?;
         let surfaces = self.surfaces()?;

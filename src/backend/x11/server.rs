@@ -18,7 +18,8 @@ use super::address::{Address, Credentials, SOCKET_FOLDER, socket_path};
 use crate::process::{Scope, Tool};
 use crate::{Error, Result, Size};
 
-/// Far above the numbers that desktops and `xvfb-run` use, and too many to be reused soon.
+/// The display numbers to choose from: far above those that desktops and `xvfb-run` use, and too
+/// many to be reused soon.
 const NUMBERS: std::ops::Range<u16> = 1_000..20_000;
 
 /// A running Xvfb. Its scope ends it.
@@ -61,7 +62,7 @@ impl Server {
 }
 
 impl Drop for Server {
-    /// A server that is killed cannot remove its own socket.
+    /// Removes the socket, which a killed server cannot do itself.
     fn drop(&mut self) {
         let path = socket_path(self.address.number);
         if self.socket_inode.is_some() && inode(&path) == self.socket_inode {

@@ -1,4 +1,4 @@
-//! Makes a private display calm and the same everywhere.
+//! The settings that make a private display free of animation, and the same on every machine.
 
 use x11rb::connection::Connection;
 use x11rb::protocol::xproto::{
@@ -10,9 +10,10 @@ use super::link::{Link, Outcome};
 use crate::backend::{InputEvent, Scale};
 use crate::{Point, Rect};
 
-/// Read by GTK, and through it by Chromium, Firefox and LibreOffice.
+/// The XSETTINGS values, which are read by GTK, and through it by Chromium, Firefox and
+/// LibreOffice.
 const XSETTINGS: [(&str, i32); 2] = [("Net/CursorBlink", 0), ("Gtk/EnableAnimations", 0)];
-/// The second keeps Tk's caret on.
+/// The X resources: a fixed DPI, and a caret in Tk that does not blink.
 pub(super) const RESOURCES: &[u8] = b"Xft.dpi:\t96\n*insertOffTime:\t0\n";
 
 pub(super) fn apply(link: &Link) -> Outcome {
@@ -25,6 +26,8 @@ pub(super) fn apply(link: &Link) -> Outcome {
     announce(link, Scale::ONE)
 }
 
+/// Names the visuals for GTK 3 in a root property.
+///
 /// Unless the display names an opaque and a translucent visual, its first GTK 3 app loads OpenGL
 /// only to choose them. Xvfb gives OpenGL its best configuration on the first of each depth.
 fn name_visuals(link: &Link) -> Outcome {

@@ -11,21 +11,23 @@ use super::link::{Link, Outcome, coordinate, extent, optional};
 use crate::backend::mapping::Mapping;
 use crate::{Frame, Rect};
 
-/// Frames borrow all of these but one, which serves for copying when the rest are out. An action
-/// holds up to four.
+/// The most segments. Frames borrow all but one, which serves for copying when the rest are in use.
+/// An action holds up to four.
 const MAX_SEGMENTS: usize = 5;
-/// Below this many bytes, a copy costs less than tying up a segment.
+/// The fewest bytes for which a frame borrows a segment. Below that, a copy costs less than tying
+/// one up.
 const WORTH_LENDING: usize = 128 * 1024;
 
+/// The memory segments that the server writes captures into.
 pub(super) struct SharedMemory {
     segments: Vec<Segment>,
 }
 
-/// Names a segment.
+/// The index of a segment.
 #[derive(Clone, Copy)]
 pub(super) struct Slot(usize);
 
-/// Room for the whole display. Only the pages that were written cost memory.
+/// A shared segment with room for the whole display. Only the pages that were written cost memory.
 struct Segment {
     id: Seg,
     mapping: Arc<Mapping>,
@@ -44,7 +46,7 @@ impl AsRef<[u8]> for Loan {
 }
 
 impl SharedMemory {
-    /// `None` if the server cannot take a descriptor.
+    /// Attaches the first segment. Returns `None` if the server cannot take a descriptor.
     pub(super) fn offered(link: &Link) -> Outcome<Option<Self>> {
         let domain = rustix::net::sockopt::socket_domain(link.conn.stream());
         if domain != Ok(AddressFamily::UNIX) || !link.has_extension(shm::X11_EXTENSION_NAME)? {
@@ -57,7 +59,8 @@ impl SharedMemory {
         Ok(Segment::attach(link)?.map(|first| Self { segments: vec![first] }))
     }
 
-    /// The frame, and the segment that it borrows. `None` if no segment is to be had.
+    /// Captures `area`, and returns the frame and the segment that it borrows. Returns `None` if no
+    /// segment is available.
     pub(super) fn read(
         &mut self,
         link: &Link,

@@ -1,4 +1,5 @@
-//! What is shown, under any window manager or none. It is read again only after an event.
+//! The list of what is shown, under any window manager or none. It is read again only after an
+//! event.
 
 use std::collections::{HashMap, HashSet};
 
@@ -14,9 +15,10 @@ use crate::backend::{Surface, SurfaceKind, WindowId};
 /// How far below a window manager's frame a client may sit.
 const FRAME_DEPTH: usize = 4;
 
+/// The cached result of the last scan of the root's children.
 #[derive(Default)]
 pub(super) struct Surfaces {
-    /// Bottom to top, helpers included.
+    /// The windows that are shown, from bottom to top, helpers included.
     shown: Vec<Shown>,
     current: bool,
     /// Windows that were on the display once. They stay listed when moved off it.

@@ -26,9 +26,9 @@ pub(super) fn to_latin1(text: &str) -> Vec<u8> {
 #[derive(Clone, Copy)]
 enum Charset {
     Latin1,
-    /// Laid out like this page of the legacy keysyms.
+    /// A set that is laid out like this page of the legacy keysyms.
     KeysymPage(u32),
-    /// Laid out like Unicode, from this distance.
+    /// A set that is laid out like Unicode, at this offset.
     Shifted(u32),
     UnknownSingle,
     UnknownDouble,
@@ -59,7 +59,8 @@ impl Charset {
     }
 }
 
-/// Reads Latin, Greek, Cyrillic and embedded UTF-8. The East Asian sets would need tables.
+/// Decodes compound text in Latin, Greek, Cyrillic and embedded UTF-8. The East Asian sets would
+/// need tables.
 fn decode_compound(mut rest: &[u8]) -> String {
     const ESCAPE: u8 = 0x1b;
     let (mut lower, mut upper) = (Charset::Latin1, Charset::Latin1);

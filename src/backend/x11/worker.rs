@@ -49,7 +49,7 @@ pub(super) struct Worker<A> {
     jobs: mpsc::Sender<Job<A>>,
     wake: Arc<OwnedFd>,
     socket: Arc<Hangup>,
-    /// Disconnects when the thread ends.
+    /// A channel that disconnects when the thread ends.
     ended: Mutex<mpsc::Receiver<()>>,
 }
 
@@ -123,7 +123,7 @@ impl<A: Actor> Worker<A> {
         answer(result).await?
     }
 
-    /// False once the connection has ended.
+    /// Whether the connection is still open.
     pub(super) fn is_running(&self) -> bool {
         let ended = self.ended.lock().unwrap_or_else(PoisonError::into_inner);
         ended.try_recv() != Err(mpsc::TryRecvError::Disconnected)
@@ -152,7 +152,7 @@ impl<A: Actor> Worker<A> {
     }
 }
 
-/// Awaits what a worker promised. It breaks a promise only by ending.
+/// Awaits a worker's reply, which fails only if the worker has ended.
 pub(super) async fn answer<T>(promise: oneshot::Receiver<T>) -> Result<T> {
     promise.await.map_err(|_| display_lost())
 }

@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use super::group::Group;
 
-/// Nothing tells when a group has become empty.
+/// How often a group is checked for being empty, since no event reports that.
 const POLL: Duration = Duration::from_millis(50);
 const MAX_PROCESSES: usize = 4096;
 
+/// The processes of one app: a process group.
 pub(in crate::process) struct Family(pub Group);
 
 impl Family {
-    /// By pid, which is the order of birth until the numbers wrap.
+    /// The processes, sorted by pid, which is the order of creation until the numbers wrap.
     pub(in crate::process) fn members(&self) -> Vec<u32> {
         let Some(anchor) = self.0.id() else { return Vec::new() };
         let mut pids = vec![0_u32; MAX_PROCESSES];
@@ -66,7 +67,8 @@ pub(in crate::process) fn is_busy(pid: u32) -> bool {
     task(pid).is_some_and(|task| task.pti_numrunning > 0)
 }
 
-/// They tell which toolkit a native app uses, and macOS has no backend for those.
+/// Always empty: loaded files only serve to tell a native app's toolkit, and macOS has no backend
+/// for native apps.
 pub(in crate::process) fn loaded_files(_pid: u32) -> Vec<String> {
     Vec::new()
 }

@@ -18,6 +18,7 @@ use crate::process::{Access, App, AppSpec, Exit, Sandbox, Scope, Tool};
 use crate::runtime::{self, lock};
 use crate::{Error, Result};
 
+/// The resources of an open scope. Dropping it ends the processes and removes the folder.
 pub(in crate::process) struct Open {
     pub dir: PathBuf,
     shell: PathBuf,
@@ -84,7 +85,7 @@ impl Scope {
         start().map_err(cannot_launch)
     }
 
-    /// Fails for any level but `off`.
+    /// Checks that the scope's sandbox works, which fails for any level but `off`.
     pub(crate) async fn probe_sandbox(&self) -> Result<String> {
         require_unconfined(self.sandbox).map(|()| "no confinement".into())
     }
@@ -114,7 +115,7 @@ impl Scope {
     }
 }
 
-/// Nothing runs unconfined unless that was asked for.
+/// Fails unless `level` is `off`, so that nothing runs unconfined without being asked to.
 fn require_unconfined(level: Sandbox) -> Result<()> {
     if level == Sandbox::Off {
         return Ok(());

@@ -9,7 +9,8 @@ use crate::process::{Access, AppSpec, Home, Sandbox, is_secret, scope};
 
 pub(in crate::process) type Environment = BTreeMap<OsString, OsString>;
 
-/// What ties a process to the host's desktop or styles it to match. `*` stands for any ending.
+/// The variables that tie a process to the host's desktop or style it to match. `*` stands for any
+/// ending.
 const DESKTOP: &str = "DISPLAY XAUTHORITY XENVIRONMENT ICEAUTHORITY SESSION_MANAGER WINDOWID \
     WINDOWPATH WAYLAND_* SWAYSOCK I3SOCK HYPRLAND_* NIRI_SOCKET DBUS_* AT_SPI_* NO_AT_BRIDGE \
     XDG_RUNTIME_DIR XDG_SESSION_* XDG_CURRENT_DESKTOP XDG_SEAT* XDG_VTNR XDG_MENU_PREFIX \
@@ -22,7 +23,7 @@ const DESKTOP: &str = "DISPLAY XAUTHORITY XENVIRONMENT ICEAUTHORITY SESSION_MANA
     MOZ_ENABLE_WAYLAND ELECTRON_OZONE_PLATFORM_HINT ELECTRON_RUN_AS_NODE NIXOS_OZONE_WL \
     UBUNTU_MENUPROXY PULSE_SERVER PIPEWIRE_REMOTE";
 
-/// Names of the host's agents and of folders that a sandbox replaces.
+/// The variables that name the host's agents, or folders that a sandbox replaces.
 const OUT_OF_REACH: &str = "SSH_AGENT_PID GPG_AGENT_INFO DOCKER_HOST CONTAINER_HOST KRB5CCNAME \
     TMUX TMUX_PANE STY NOTIFY_SOCKET TMP TEMP TMPDIR";
 
@@ -61,6 +62,8 @@ pub(in crate::process) fn for_build(spec: &AppSpec) -> Environment {
     env
 }
 
+/// The environment of an app.
+///
 /// `session` is the scope's folder. A sandbox decides where the app sees its home, and then calls
 /// [`set_home`] itself.
 pub(in crate::process) fn for_app(spec: &AppSpec, access: &Access, session: &Path) -> Environment {
@@ -138,7 +141,8 @@ fn is_listed(name: &OsStr, list: &str) -> bool {
     })
 }
 
-/// Without a UTF-8 locale, toolkits drop or garble what is typed.
+/// Sets a UTF-8 locale if there is none or only `C`, since toolkits otherwise drop or garble what
+/// is typed.
 fn ensure_utf8(env: &mut Environment) {
     let setting = |name| Some((name, env.get(OsStr::new(name)).filter(|value| !value.is_empty())?));
     let name = match ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(setting) {

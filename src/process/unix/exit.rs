@@ -12,7 +12,7 @@ impl Exit {
         status.code().map(Self::Code).or(status.signal().map(Self::signal))
     }
 
-    /// From the status that `wait` gave another process.
+    /// Decodes the status that `wait` gave another process.
     pub(crate) fn of_raw_status(status: i64) -> Self {
         let status = i32::try_from(status).unwrap_or(1);
         Self::of(ExitStatus::from_raw(status)).unwrap_or(Self::Code(status))

@@ -75,12 +75,13 @@ impl Sweeper {
 /// A program and the processes that it starts. Dropping it kills them.
 pub(in crate::process) struct Group {
     id: Pid,
-    /// `None` once the group has been ended.
+    /// The shell that leads the group, or `None` once the group has been ended.
     anchor: Mutex<Option<Sentry>>,
 }
 
 impl Group {
-    /// Also gives how the program ends.
+    /// Starts `program` in a new group. Returns the group, and a receiver of the program's exit
+    /// status.
     pub(in crate::process) fn start(
         shell: &Path,
         sweeper: &Sweeper,
@@ -96,7 +97,7 @@ impl Group {
         Ok((group, exit))
     }
 
-    /// Also the anchor's pid. `None` once the group has been ended.
+    /// The group's id, which is also the anchor's pid. `None` once the group has been ended.
     pub(in crate::process) fn id(&self) -> Option<u32> {
         lock(&self.anchor).as_ref().map(|anchor| anchor.shell.id())
     }
@@ -108,7 +109,7 @@ impl Group {
         }
     }
 
-    /// Blocks until every process has been killed.
+    /// Kills every process, and blocks until they are gone.
     pub(in crate::process) fn end(&self) {
         let mut anchor = lock(&self.anchor);
         if anchor.is_some() {

@@ -10,7 +10,7 @@ use tokio::io::unix::AsyncFd;
 /// The program's end of its debugging pipe, which it gets as descriptors 3 and 4.
 pub(in crate::process) type DebuggingEnd = OwnedFd;
 
-/// Call this on the runtime.
+/// Creates the two ends of a debugging pipe. Call this on the runtime.
 pub(in crate::process) fn debugging() -> io::Result<(tokio::net::UnixStream, DebuggingEnd)> {
     let (ours, theirs) = UnixStream::pair()?;
     ours.set_nonblocking(true)?;
@@ -26,13 +26,13 @@ pub(in crate::process) fn pipe() -> io::Result<(OwnedFd, OwnedFd)> {
 pub(in crate::process) struct Source(AsyncFd<OwnedFd>);
 
 impl Source {
-    /// Call this on the runtime.
+    /// Wraps the reading end of a pipe. Call this on the runtime.
     pub(in crate::process) fn new(reader: OwnedFd) -> io::Result<Self> {
         rustix::io::ioctl_fionbio(&reader, true)?;
         watch_readable(reader).map(Self)
     }
 
-    /// Returns when `read` may have something to tell.
+    /// Waits until `read` may return data or the end.
     pub(in crate::process) async fn readable(&self) -> io::Result<()> {
         self.0.readable().await.map(drop)
     }

@@ -12,7 +12,7 @@ use super::environment::Environment;
 use crate::process::tool::search;
 use crate::{Error, Result};
 
-/// Searched after `PATH`, which an MCP client may leave out.
+/// The folders that are searched after `PATH`, which an MCP client may leave out.
 pub(in crate::process) const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// The absolute path of a program that can run, looked up as the app's own shell would.
@@ -28,7 +28,7 @@ pub(in crate::process) fn resolve(name: &OsStr, cwd: &Path, env: &Environment) -
     }
 }
 
-/// The error is the cause and remedy.
+/// Finds the program `name`. The error gives the cause and the remedy.
 pub(in crate::process) fn find(
     name: &OsStr,
     cwd: &Path,

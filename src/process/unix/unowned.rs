@@ -1,4 +1,4 @@
-//! A program that starts a server which is meant to outlive this process.
+//! Running a program that starts a server which is meant to outlive this process.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -6,8 +6,8 @@ use std::path::Path;
 
 use crate::{Error, Result, runtime};
 
-/// Waits for the program, but not for what it leaves running. That must not hold the host's pipes
-/// open, so it gets no standard streams, and on Linux no other descriptor either.
+/// Runs a program and waits for it, but not for what it leaves running. That must not hold the
+/// host's pipes open, so it gets no standard streams, and on Linux no other descriptor either.
 pub(crate) async fn run_unowned(
     program: &Path,
     arguments: &[OsString],

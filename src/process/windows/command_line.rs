@@ -1,4 +1,5 @@
-//! A program gets its arguments as one string, which it splits again itself.
+//! Building command lines. On Windows a program gets its arguments as one string, which it splits
+//! again itself.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -14,9 +15,11 @@ pub(super) const PERCENT: &str = "GLASS_PERCENT";
 const MAX_LENGTH: usize = 32_766;
 const MAX_FOR_CMD: usize = 8191;
 
-/// No AutoRun commands, no `!name!`, and exactly the outer quotes are taken off.
+/// The options that cmd is run with: no AutoRun commands, no `!name!`, and exactly the outer quotes
+/// are taken off.
 const CMD_OPTIONS: &str = "/d /v:off /s /c";
 
+/// A program and its quoted arguments.
 pub(super) struct CommandLine {
     pub program: PathBuf,
     /// What follows the program's name.
@@ -24,7 +27,7 @@ pub(super) struct CommandLine {
 }
 
 impl CommandLine {
-    /// Runs `program` so that it receives exactly `arguments`.
+    /// The command line that gives `program` exactly `arguments`.
     pub(super) fn new(program: &Path, arguments: &[OsString]) -> Result<Self> {
         if has_extension(program, &["bat", "cmd"]) {
             return Self::shell(&for_cmd(program, arguments)?);
@@ -34,7 +37,7 @@ impl CommandLine {
         line.fits(MAX_LENGTH).map(|()| line)
     }
 
-    /// Has cmd run `command`, which is in its language.
+    /// The command line that has cmd run `command`, which is in cmd's language.
     pub(super) fn shell(command: &str) -> Result<Self> {
         if command.trim().contains(['\n', '\r']) {
             return Err(Error::invalid_input(
@@ -46,7 +49,10 @@ impl CommandLine {
         line.fits_cmd().map(|()| line)
     }
 
-    /// A path holds no quotes, and in the first place a backslash escapes nothing.
+    /// The whole line, as CreateProcess takes it.
+    ///
+    /// The program needs no escaping: a path holds no quotes, and a backslash in the first word
+    /// escapes nothing.
     pub(super) fn text(&self) -> String {
         format!("\"{}\" {}", self.program.display(), self.arguments).trim_end_matches(' ').into()
     }
@@ -77,8 +83,8 @@ fn join(arguments: &[OsString], quote: impl Fn(&str) -> Result<String>) -> Resul
     Ok(quoted.collect::<Result<Vec<_>>>()?.join(" "))
 }
 
-/// For the C runtime and CommandLineToArgvW. The runtimes of MinGW and Cygwin also expand
-/// wildcards that are not in quotes.
+/// Quotes an argument for the C runtime and CommandLineToArgvW. The runtimes of MinGW and Cygwin
+/// also expand wildcards that are not in quotes.
 fn quote(argument: &str) -> String {
     let is_special = |c: char| c.is_whitespace() || "\"'*?[{".contains(c);
     match argument.is_empty() || argument.contains(is_special) {
@@ -87,6 +93,8 @@ fn quote(argument: &str) -> String {
     }
 }
 
+/// Quotes an argument that passes through cmd.
+///
 /// cmd knows no `\"`: each quote turns its quoting on or off, so one in the text is written twice.
 fn quote_for_cmd(argument: &str) -> Result<String> {
     if argument.contains(['\n', '\r']) {
@@ -101,6 +109,8 @@ fn quote_for_cmd(argument: &str) -> Result<String> {
     })
 }
 
+/// Puts `argument` in quotes, with `inner_quote` for each quote in it.
+///
 /// Backslashes are special only before a quote, where they count half.
 fn enclose(argument: &str, inner_quote: &str) -> String {
     let double_the_last_backslashes = |part: &str| {

@@ -17,7 +17,7 @@ use windows::core::PCWSTR;
 use super::handle::{os, own, raw, wide};
 use super::security::OwnerOnly;
 
-/// As on other systems, an open file can be read, renamed and removed.
+/// The share mode that lets an open file be read, renamed and removed, as on other systems.
 const SHARED: FILE_SHARE_MODE =
     FILE_SHARE_MODE(FILE_SHARE_READ.0 | FILE_SHARE_WRITE.0 | FILE_SHARE_DELETE.0);
 

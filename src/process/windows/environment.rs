@@ -6,12 +6,13 @@ use std::os::windows::ffi::OsStrExt;
 
 use crate::process::{Access, AppSpec, Sandbox, is_secret};
 
-/// Without these, sockets, temporary files and the shell do not work.
+/// The variables without which sockets, temporary files and the shell do not work.
 const VITAL: [&str; 7] =
     ["SystemRoot", "SystemDrive", "windir", "ComSpec", "PATHEXT", "TEMP", "TMP"];
 
-/// Each name as it was last spelled and its value, by the name in capitals. That is also the order
-/// that Windows wants.
+/// A set of variables, each with its name as last spelled and its value.
+///
+/// The key is the name in capitals, which also gives the order that Windows wants.
 #[derive(Clone, Default)]
 pub(super) struct Environment(BTreeMap<String, (OsString, OsString)>);
 
@@ -35,7 +36,7 @@ impl Environment {
         env
     }
 
-    /// No more than any program needs.
+    /// The smallest environment in which programs work.
     pub(super) fn vital() -> Self {
         let mut env = Self::default();
         for name in VITAL {
@@ -71,7 +72,7 @@ impl Environment {
         self.0.get(&key(name.as_ref())).map(|(_, value)| value.as_os_str())
     }
 
-    /// As CreateProcess takes it.
+    /// The environment block, as CreateProcess takes it.
     pub(super) fn block(&self) -> Vec<u16> {
         let mut block = Vec::new();
         for (name, value) in self.0.values() {

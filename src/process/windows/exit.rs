@@ -8,12 +8,13 @@ use crate::Exit;
 pub(super) const KILLED_CODE: u32 = Foundation::DBG_TERMINATE_PROCESS.0.cast_unsigned();
 pub(in crate::process) const KILLED: Exit = Exit::Signal("DBG_TERMINATE_PROCESS");
 
-/// What Microsoft's C++ compiler and .NET raise, and an uncaught one of which ends the process.
+/// The exception codes of Microsoft's C++ compiler and of .NET. An uncaught exception ends the
+/// process with its code.
 const CPP_EXCEPTION: u32 = 0xE06D_7363;
 const CLR_EXCEPTION: u32 = 0xE043_4352;
 
 impl Exit {
-    /// From the exit code of another process, signed or not.
+    /// Decodes the exit code of another process, signed or not.
     pub(crate) fn of_raw_status(status: i64) -> Self {
         macro_rules! by_name {
             ($code:expr; $($status:ident)*) => {

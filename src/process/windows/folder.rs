@@ -53,6 +53,8 @@ fn is_gone(pid: u32, born: u64) -> bool {
     }
 }
 
+/// Removes a session folder, trying several times.
+///
 /// A virus scanner or the indexer may hold a file for a moment after its writer has ended, and
 /// Sandboxie its registry's.
 pub(super) fn remove(folder: &Path) {

@@ -18,6 +18,8 @@ pub(super) fn raw(handle: &impl AsRawHandle) -> HANDLE {
     HANDLE(handle.as_raw_handle())
 }
 
+/// Takes ownership of a raw handle.
+///
 /// # Safety
 ///
 /// `handle` is open, and nothing else closes it.
@@ -26,12 +28,12 @@ pub(super) unsafe fn own(handle: HANDLE) -> OwnedHandle {
     unsafe { OwnedHandle::from_raw_handle(handle.0) }
 }
 
-/// With a NUL at its end.
+/// Encodes `text` as UTF-16 with a NUL at its end.
 pub(super) fn wide(text: impl AsRef<OsStr>) -> Vec<u16> {
     text.as_ref().encode_wide().chain([0]).collect()
 }
 
-/// Unlike the conversion that `?` makes, this keeps the error's kind.
+/// Converts a Win32 error. Unlike the conversion that `?` makes, this keeps the error's kind.
 pub(super) fn os(error: windows::core::Error) -> io::Error {
     match WIN32_ERROR::from_error(&error) {
         Some(code) => io::Error::from_raw_os_error(code.0.cast_signed()),

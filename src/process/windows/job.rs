@@ -19,7 +19,7 @@ use super::threads;
 
 /// How long ending may take. Only a process that is stuck in a driver needs more.
 const KILL_LIMIT: Duration = Duration::from_secs(5);
-/// For a process that cannot be opened, and so not waited for.
+/// How often a process is checked that cannot be opened, and so cannot be waited for.
 const POLL: Duration = Duration::from_millis(20);
 const MAX_PROCESSES: usize = 1024;
 
@@ -31,7 +31,7 @@ struct Members {
     pids: [usize; MAX_PROCESSES],
 }
 
-/// Dropping it kills its processes.
+/// A Job object. Dropping it kills its processes.
 pub(in crate::process) struct Job(pub OwnedHandle);
 
 impl Job {
@@ -57,7 +57,7 @@ impl Job {
         unsafe { AssignProcessToJobObject(raw(&self.0), raw(&process.0)) }.map_err(os)
     }
 
-    /// In the order in which they joined.
+    /// The pids of the job's processes, in the order in which they joined.
     pub(in crate::process) fn members(&self) -> Vec<u32> {
         let mut members = Members { assigned: 0, listed: 0, pids: [0; MAX_PROCESSES] };
         let (list, size) = ((&raw mut members).cast(), size_of::<Members>() as u32);
@@ -90,12 +90,13 @@ impl Job {
         threads::any_is_busy(&self.members())
     }
 
-    /// Windows has nothing between asking a window to close and killing.
+    /// Does nothing and returns false: Windows has nothing between asking a window to close and
+    /// killing.
     pub(in crate::process) fn terminate(&self) -> bool {
         false
     }
 
-    /// Blocks until they have all been killed, and have let go of their files.
+    /// Kills every process, and blocks until they have all released their files.
     pub(in crate::process) fn end(&self) {
         let deadline = Instant::now() + KILL_LIMIT;
         loop {

@@ -32,7 +32,8 @@ pub(super) use self::process::{Process, loaded_files};
 pub(super) use self::scope::Open;
 pub(crate) use self::unowned::run_unowned;
 
-/// An administrator is not root in the one way that matters: Chromium's own sandbox works.
+/// Always false. An administrator is not root in the one way that matters: Chromium's own sandbox
+/// works.
 pub(crate) fn is_root() -> bool {
     false
 }

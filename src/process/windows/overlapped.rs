@@ -10,10 +10,12 @@ use windows::Win32::System::Threading::CreateEventW;
 
 use super::handle::{os, own, raw};
 
+/// An overlapped operation in progress.
+///
 /// Dropping it cancels it, and waits until the system has let go of its memory.
 pub(super) struct Operation<'a> {
     pipe: &'a OwnedHandle,
-    /// Set once it has ended.
+    /// The event that is set once the operation has ended.
     pub done: OwnedHandle,
     state: Box<OVERLAPPED>,
 }

@@ -86,7 +86,7 @@ fn pair() -> io::Result<(OwnedHandle, OwnedHandle)> {
     Ok((ours.0, File::options().read(true).write(true).open(name)?.into()))
 }
 
-/// What tells Chromium the numbers of its input and output.
+/// The flag that tells Chromium the handles of its input and output.
 pub(super) fn debugging_flag([input, output]: [usize; 2]) -> String {
     format!("--remote-debugging-io-pipes={input},{output}")
 }
@@ -98,7 +98,7 @@ pub(in crate::process) struct DebuggingEnd {
     pub output: OwnedHandle,
 }
 
-/// Call this on the runtime.
+/// Creates the two ends of a debugging pipe. Call this on the runtime.
 pub(in crate::process) fn debugging()
 -> io::Result<(Join<NamedPipeServer, NamedPipeServer>, DebuggingEnd)> {
     let ((writer, input), (reader, output)) = (pair()?, pair()?);
@@ -113,12 +113,12 @@ pub(in crate::process) fn debugging()
 pub(in crate::process) struct Source(OwnedHandle);
 
 impl Source {
-    /// Also gives the program's end.
+    /// Creates a pipe, and returns the host's end and the program's.
     pub(super) fn new() -> io::Result<(Self, OwnedHandle)> {
         pair().map(|(ours, theirs)| (Self(ours), theirs))
     }
 
-    /// Returns when `read` may have something to tell.
+    /// Waits until `read` may return data or the end.
     pub(in crate::process) async fn readable(&self) -> io::Result<()> {
         // A read of nothing ends when there is something.
         if let Ok(read) = Operation::read(&self.0, &mut []) {

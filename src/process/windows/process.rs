@@ -22,7 +22,7 @@ use crate::Exit;
 
 const MAX_MODULES: usize = 2048;
 
-/// While it is held, the pid is not given to another process.
+/// An open process handle. While it is held, the pid is not given to another process.
 pub(in crate::process) struct Process(pub OwnedHandle);
 
 impl Process {
@@ -32,7 +32,7 @@ impl Process {
         unsafe { Ok(Self(own(OpenProcess(rights, false, pid).map_err(os)?))) }
     }
 
-    /// With the rights that an elevated process grants too.
+    /// Opens `pid` with only the rights that an elevated process also grants.
     pub(in crate::process) fn watch(pid: u32) -> Option<Self> {
         Self::open(pid, PROCESS_SYNCHRONIZE).ok()
     }

@@ -9,7 +9,7 @@ use windows::Win32::System::SystemInformation::GetSystemDirectoryW;
 use super::environment::Environment;
 use crate::{Error, Result};
 
-/// Nothing is searched after `PATH`.
+/// The folders that are searched after `PATH`: none.
 pub(in crate::process) const SYSTEM_PATH: &str = "";
 
 /// The kinds of file that can be started, in the usual order of `PATHEXT`. The others that it
@@ -90,7 +90,7 @@ pub(super) fn plain(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.into())
 }
 
-/// `C:\Windows\System32`, by the system's word and not a variable's.
+/// `C:\Windows\System32`, as the system reports it and not a variable.
 pub(super) fn system_folder() -> PathBuf {
     let mut path = [0; 260];
     // SAFETY: the call is told the buffer's length.

@@ -17,6 +17,7 @@ use crate::process::scope::{cannot_open, closed};
 use crate::process::{App, Scope};
 use crate::runtime::{self, lock};
 
+/// The resources of an open scope. Dropping it ends the jobs and removes the box and the folder.
 pub(in crate::process) struct Open {
     pub dir: PathBuf,
     jobs: Vec<Weak<Job>>,

@@ -20,7 +20,7 @@ use windows::core::{PCWSTR, PWSTR};
 use super::handle::{os, own, raw, wide};
 use super::process::Process;
 
-/// The system, administrators and whoever owns the file: they can read it in any case.
+/// The SIDs of the system, administrators and a file's owner, who can read it in any case.
 const ALWAYS_ADMITTED: [&str; 3] = ["S-1-5-18", "S-1-5-32-544", "S-1-3-4"];
 const ACCESS_ALLOWED_ACE_TYPE: u8 = 0;
 
@@ -47,7 +47,7 @@ pub struct Principal {
 }
 
 impl Principal {
-    /// That of the process `pid`.
+    /// The principal of the process `pid`.
     pub fn of(pid: u32) -> io::Result<Self> {
         let (process, mut token) = (Process::open(pid, PROCESS_SYNCHRONIZE)?, HANDLE::default());
         // SAFETY: the process's handle is open, and the token's is ours.
@@ -75,6 +75,8 @@ fn current_user() -> io::Result<String> {
     Principal::of(std::process::id()).map(|principal| principal.user)
 }
 
+/// Formats a SID as text.
+///
 /// # Safety
 ///
 /// `sid` points to a SID.
@@ -132,7 +134,7 @@ pub(super) fn admits_others(path: &Path) -> io::Result<bool> {
 pub struct OwnerOnly(Local);
 
 impl OwnerOnly {
-    /// For the user that this process runs as.
+    /// Creates the descriptor for the user that this process runs as.
     pub fn new() -> io::Result<Self> {
         Self::of(&format!("D:P(A;OICI;FA;;;{})", current_user()?))
     }
@@ -157,7 +159,7 @@ impl OwnerOnly {
         PSECURITY_DESCRIPTOR(self.0.0)
     }
 
-    /// Valid for as long as `self` is.
+    /// The descriptor as `SECURITY_ATTRIBUTES`, which are valid for as long as `self` is.
     pub fn attributes(&self) -> SECURITY_ATTRIBUTES {
         SECURITY_ATTRIBUTES {
             nLength: size_of::<SECURITY_ATTRIBUTES>() as u32,

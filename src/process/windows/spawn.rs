@@ -21,23 +21,28 @@ use super::job::Job;
 use super::process::Process;
 use super::program::plain;
 
+/// The parameters of a new process.
 pub(super) struct Spawn<'a> {
     pub line: &'a CommandLine,
     pub cwd: &'a Path,
     pub env: &'a Environment,
     /// Input, output and error.
     pub standard: [&'a OwnedHandle; 3],
-    /// The program gets these too, under the same numbers.
+    /// Further handles that the program inherits, under the same numbers.
     pub extra: &'a [&'a OwnedHandle],
 }
 
 impl Spawn<'_> {
-    /// The process is in `job` from its creation, so there is no moment at which the host's death
-    /// would leave it behind, or at which it could start a child outside.
+    /// Starts the process inside `job`.
+    ///
+    /// It is in the job from its creation, so there is no moment at which the host's death would
+    /// leave it behind, or at which it could start a child outside.
     pub(super) fn start(&self, job: &Job) -> io::Result<Process> {
         self.create(&[raw(&job.0)], PROCESS_CREATION_FLAGS(0))
     }
 
+    /// Starts the process so that it can outlive the host.
+    ///
     /// The host may itself be in a job that ends with it; the process leaves that if it may.
     pub(super) fn start_to_outlive_host(&self) -> io::Result<Process> {
         self.create(&[], CREATE_BREAKAWAY_FROM_JOB)
@@ -133,7 +138,7 @@ impl Drop for Attributes<'_> {
     }
 }
 
-/// What reads as empty, and takes any output.
+/// Opens `NUL`, which reads as empty and takes any output.
 pub(super) fn null_device() -> io::Result<OwnedHandle> {
     Ok(std::fs::File::options().read(true).write(true).open(r"\\.\NUL")?.into())
 }

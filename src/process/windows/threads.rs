@@ -42,7 +42,8 @@ fn is_busy(thread: &SYSTEM_THREAD_INFORMATION) -> bool {
     }
 }
 
-/// Every process, each followed by its threads. It is in words because it has to be aligned.
+/// A snapshot of every process, each followed by its threads. It is in words because it has to be
+/// aligned.
 fn snapshot() -> Option<Vec<u64>> {
     let mut needed = 512 << 10;
     for _ in 0..4 {
@@ -78,6 +79,8 @@ fn threads_of(snapshot: &[u64], pids: &[u32]) -> Vec<SYSTEM_THREAD_INFORMATION> 
     threads
 }
 
+/// Reads a `T` at a byte offset, if it fits.
+///
 /// # Safety
 ///
 /// Any bytes are a valid `T`.

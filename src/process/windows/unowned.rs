@@ -1,4 +1,4 @@
-//! A program that starts a server which is meant to outlive this process.
+//! Running a program that starts a server which is meant to outlive this process.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -10,8 +10,8 @@ use super::program::system_folder;
 use super::spawn::{Spawn, null_device};
 use crate::{Error, Result};
 
-/// Waits for the program, but not for what it leaves running. That must not hold the host's pipes
-/// open, so it inherits no handle.
+/// Runs a program and waits for it, but not for what it leaves running. That must not hold the
+/// host's pipes open, so it inherits no handle.
 pub(crate) async fn run_unowned(
     program: &Path,
     arguments: &[OsString],

@@ -15,7 +15,8 @@ use super::spawn::{Spawn, null_device};
 
 const KILL_LIMIT: Duration = Duration::from_secs(2);
 
-/// Dropping it ends the cmd before it can act.
+/// A cmd that removes the session's folder if the host dies. Dropping it ends the cmd before it can
+/// act.
 pub(super) struct Watchdog {
     shell: Process,
     /// Its input, which closes when this process dies.

@@ -8,7 +8,7 @@ use crate::frame::{Canvas, Film, GLYPH};
 use crate::{Error, Point, Rect, Result, Size};
 
 const MAX_STEPS: usize = 200;
-/// Larger windows are shrunk to this.
+/// The largest size at which a window is shown. Larger ones are shrunk to it.
 const MAX_STAGE: Size = Size::new(960, 720);
 const MARGIN: u32 = 24;
 const COLUMNS: usize = 56;
@@ -93,7 +93,7 @@ impl Layout {
         (length * self.scale).round() as i32
     }
 
-    /// With the pointer and the element of `aimed` marked.
+    /// Draws one frame of the animation, with the pointer and the element of `aimed` marked.
     fn draw(
         &self,
         trace: &Trace,

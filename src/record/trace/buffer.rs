@@ -35,6 +35,7 @@ const MAX_LOG_LINES: usize = 200;
 const MAX_OUTLINE_BYTES: usize = 32 << 10;
 const MAX_TEXT_BYTES: usize = 2000;
 
+/// What is known of a step when it begins.
 pub(in crate::record) struct Opening {
     pub action: &'static str,
     pub kind: Kind,
@@ -42,16 +43,17 @@ pub(in crate::record) struct Opening {
     pub args: Map<String, Value>,
 }
 
+/// What is known of a step when it ends.
 pub(in crate::record) struct Ending {
     /// Whether a wait matched, and true for any other success.
     pub result: Result<bool>,
-    /// Of a wait that did not.
+    /// What a wait that did not match saw last.
     pub last_seen: Vec<String>,
     pub content: Option<Content>,
     /// What `content` puts in a field, if it was sent.
     pub characters: Option<String>,
     pub took: Duration,
-    /// Of the pointer, on the display.
+    /// The pointer's path on the display.
     pub path: Vec<Point>,
 }
 
@@ -59,26 +61,28 @@ pub(in crate::record) struct Ending {
 #[derive(Clone, Default)]
 struct Still {
     window: String,
-    /// Of the window, on the display.
+    /// The window's position on the display.
     origin: Point,
     area: Rect,
     picture: Option<Arc<Picture>>,
     outline: Option<Arc<str>>,
 }
 
+/// A step in memory, with the states that have yet to be stored.
 struct Held {
     step: Step,
     kind: Kind,
     before: Option<Still>,
     after: Option<Still>,
-    /// Its text and characters, until the moment after it tells whether the app shows them.
+    /// The step's text and characters, until the next state tells whether the app shows them.
     typed: Option<(String, String)>,
-    /// It has ended, and the next moment is to show its effects.
+    /// Whether the step has ended, and the next state is to show its effects.
     awaits_after: bool,
     is_stored: bool,
     bytes: usize,
 }
 
+/// Collects the steps of a session, and writes them to a file if there is one.
 pub(in crate::record) struct TraceBuffer {
     pub scrubber: Scrubber,
     header: Header,
@@ -235,7 +239,8 @@ impl TraceBuffer {
         self.store();
     }
 
-    /// Takes in a moment, which may be the end of a step, and gives it if the app had a window.
+    /// Takes in the app's next state, which may be the end of a step, and returns it if the app had
+    /// a window.
     fn advance(&mut self, moment: &RecordedState, ending: Option<u64>) -> Option<Still> {
         let (still, bytes) = self.still(moment);
         let earlier = &self.last.0;
@@ -282,7 +287,7 @@ impl TraceBuffer {
         }
     }
 
-    /// With how much memory it takes beyond the last one.
+    /// Converts a recorded state, and returns it with the memory that it takes beyond the last one.
     fn still(&self, moment: &RecordedState) -> (Still, usize) {
         let (Some(windows), (earlier, last)) = (&moment.windows, &self.last) else {
             return Default::default();
@@ -351,7 +356,8 @@ impl TraceBuffer {
         }
     }
 
-    /// A step as it is stored, after those of its frames and outlines that are not yet.
+    /// The records that store a step: those of its frames and outlines that are not yet stored, and
+    /// then the step.
     fn records(&self, held: &Held, stored: &mut HashSet<String>) -> Vec<Record> {
         let clean = |text: &str| self.scrubber.clean(text, self.content);
         let mut records = Vec::new();

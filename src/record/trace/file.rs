@@ -13,13 +13,14 @@ use crate::{Error, Result};
 
 pub(super) struct TraceFile {
     pub path: PathBuf,
-    /// Closed while it is replaced, which not every file system on Windows allows of an open one.
+    /// The open file. It is closed while it is replaced, which not every file system on Windows
+    /// allows of an open one.
     file: Option<File>,
     bytes: usize,
 }
 
 impl TraceFile {
-    /// Replaces an older trace, but no other file.
+    /// Creates the file. It replaces an older trace, but no other file.
     pub(super) fn create(path: &Path, header: &Header) -> Result<Self> {
         let path = std::path::absolute(path).map_err(|cause| unwritable(path, cause))?;
         if path.extension().is_none_or(|it| !it.eq_ignore_ascii_case("jsonl")) {
@@ -36,7 +37,8 @@ impl TraceFile {
         Ok(Self { path, file: Some(file), bytes: lines.len() })
     }
 
-    /// Where that would pass `limit`, the oldest steps go; then it gives what is left.
+    /// Appends `records`. If that would pass `limit`, it drops the oldest steps and returns the
+    /// trace that is left.
     pub(super) fn append(&mut self, records: Vec<Record>, limit: usize) -> Result<Option<Trace>> {
         if records.is_empty() {
             return Ok(None);

@@ -31,7 +31,7 @@ pub(super) struct Header {
     pub session: String,
     pub backend: String,
     pub run: Vec<String>,
-    /// RFC 3339.
+    /// When the trace began, in RFC 3339.
     pub started: String,
     /// How many of the first steps have made room for later ones.
     pub dropped: u64,
@@ -41,14 +41,15 @@ pub(super) struct Header {
 pub(super) struct Image {
     pub id: String,
     pub format: ImageFormat,
-    /// Base64.
+    /// The encoded image, in Base64.
     pub data: String,
 }
 
+/// One call in a trace, with its result and its effects.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Step {
-    /// From 1.
+    /// The step's number, from 1.
     pub number: u64,
     pub action: String,
     /// The action in words.
@@ -57,9 +58,9 @@ pub(super) struct Step {
     /// Typed text as `length` and `text`, or `secret` if it is withheld. Older traces have a `prefix`.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub content: Value,
-    /// Since the trace began.
+    /// When the step began, counted from the start of the trace.
     pub start_ms: u64,
-    /// `None` until it has ended.
+    /// The result, or `None` until the step has ended.
     pub result: Option<Verdict>,
     /// Where the pointer acted, and for a drag where it ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -68,9 +69,9 @@ pub(super) struct Step {
     pub element: Option<Aim>,
     pub before: Option<Look>,
     pub after: Option<Look>,
-    /// Outline lines, windows and the app's exit.
+    /// What changed: outline lines, windows and the app's exit.
     pub changes: Vec<String>,
-    /// Each after its stream's name.
+    /// The log lines, each after its stream's name.
     pub logs: Vec<String>,
     /// How many lines it logged before those.
     pub earlier_logs: u64,

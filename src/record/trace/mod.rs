@@ -116,12 +116,12 @@ impl Trace {
         }
     }
 
-    /// How many steps it holds.
+    /// The number of steps in the trace.
     pub fn len(&self) -> usize {
         self.steps.len()
     }
 
-    /// Whether it holds no step.
+    /// Whether the trace has no steps.
     pub fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }

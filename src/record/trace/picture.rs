@@ -10,15 +10,16 @@ use crate::{Frame, ImageFormat, Point, Rect};
 /// The most patches that lie on one whole frame.
 const MAX_DEPTH: usize = 50;
 
+/// A frame in memory, either whole or as a patch on an earlier one.
 pub(super) struct Picture {
-    /// What `pixels` lie on, and where.
+    /// The frame that `pixels` are a patch on, and their position in it.
     base: Option<(Arc<Picture>, Point)>,
     pixels: Frame,
     encoded: OnceLock<Option<Image>>,
 }
 
 impl Picture {
-    /// `frame`, given the picture before it and that one's pixels.
+    /// Stores `frame`, as a patch on the `earlier` one if that saves memory.
     pub(super) fn of(frame: &Frame, earlier: Option<(&Arc<Self>, &Frame)>) -> Arc<Self> {
         let mut patch = None;
         if let Some((picture, pixels)) = earlier.filter(|(_, it)| it.size() == frame.size()) {
@@ -36,7 +37,7 @@ impl Picture {
         Arc::new(Self { base, pixels, encoded: OnceLock::new() })
     }
 
-    /// Itself, and then what it lies on.
+    /// This frame, and then each one that it is a patch on.
     fn layers(&self) -> impl Iterator<Item = &Self> {
         std::iter::successors(Some(self), |layer| layer.base.as_ref().map(|(base, _)| &**base))
     }

@@ -12,7 +12,7 @@ use crate::{Reply, Result};
 
 /// How many lines of each kind a step has in the list.
 const BRIEF_LINES: usize = 6;
-/// What the title already says, or what says nothing.
+/// The arguments that a headline leaves out, because the title has them or they say nothing.
 const UNSAID: [&str; 9] =
     ["target", "id", "op", "value", "onto", "expect", "expected", "not", "name"];
 
@@ -45,7 +45,7 @@ impl Step {
         words.collect::<Vec<_>>().join(" ")
     }
 
-    /// At most `most` lines of each kind.
+    /// The step's report, changes and log, with at most `most` lines of each kind.
     pub(super) fn details(&self, most: usize) -> Vec<String> {
         let mut lines = Vec::new();
         for all in self.result.iter().map(|result| &result.report).chain([&self.changes]) {
@@ -81,14 +81,14 @@ impl Step {
     }
 }
 
-/// A file may hold anything, and none of it is to pass for a line of glass's.
+/// Escapes `text` to one line, so that nothing from a file can pass for a line of glass's.
 fn one_line(text: &str) -> String {
     let spell = |c: char| if needs_escape(c) { c.escape_default().to_string() } else { c.into() };
     text.chars().map(spell).collect()
 }
 
 impl Trace {
-    /// What is missing from it.
+    /// Notes on what is missing from the trace.
     pub(super) fn notes(&self) -> Vec<String> {
         let (dropped, damaged) = (self.header.dropped, self.damaged);
         let notes = [
@@ -115,7 +115,8 @@ impl Trace {
             .fold(shorten(&one_line(&first), 1000), |text, note| text + "\n" + &note)
     }
 
-    /// As it prints, but with only as many of the last steps as fit in a reply of 25 kB.
+    /// The trace as `Display` prints it, but with only as many of the last steps as fit in a reply
+    /// of 25 kB.
     #[doc(hidden)]
     pub fn summary(&self) -> String {
         let mut room = Reply::MAX_TEXT - 1500;
@@ -134,7 +135,8 @@ impl Trace {
         parts.join("\n")
     }
 
-    /// All about the step with this number: its arguments, changes and log lines, and the outline.
+    /// Describes the step with this number in full: its arguments, changes and log lines, and the
+    /// outline.
     ///
     /// # Errors
     ///

@@ -16,20 +16,21 @@ use super::wire::Message;
 /// As many descriptors as libwayland takes in one read.
 const DESCRIPTORS_AT_ONCE: usize = 28;
 const ANCILLARY_SPACE: usize = rustix::cmsg_space!(ScmRights(DESCRIPTORS_AT_ONCE));
-/// Nothing more is read while this much waits for a receiver that has stalled.
+/// The most bytes that wait for a stalled receiver. Beyond that, nothing more is read.
 const MAX_BYTES: usize = 4 << 20;
 const MAX_DESCRIPTORS: usize = 128;
 
-/// The connection is over.
+/// The error for a connection that has ended.
 pub(super) struct Closed;
 
+/// The buffers of one direction of a connection.
 #[derive(Default)]
 pub(super) struct Lane {
-    /// Received, but not yet a whole message.
+    /// Bytes that were received, but are not yet a whole message.
     partial: Vec<u8>,
     /// Whole messages on their way out.
     pub outgoing: Vec<u8>,
-    /// They may arrive before their message, but never after it.
+    /// Descriptors on their way out. They may arrive before their message, but never after it.
     descriptors: VecDeque<OwnedFd>,
 }
 

@@ -33,9 +33,10 @@ use crate::backend::Scale;
 use crate::runtime::{self, lock};
 use crate::{Error, Result, Size, WindowId};
 
-/// Reads of each socket in one go, so that a flood cannot hold a thread.
+/// The most reads of each socket in one go, so that a flood cannot hold a thread.
 const READS_AT_ONCE: usize = 32;
 
+/// The listener that apps connect to, and their connections.
 pub(super) struct Relay {
     clients: Clients,
     _listening: AbortOnDropHandle<()>,
@@ -49,7 +50,7 @@ pub(super) struct Client {
     app: UnixStream,
     sway: UnixStream,
     activity: Activity,
-    /// `None` once the connection is over.
+    /// The connection's buffers and state, or `None` once it has ended.
     traffic: Mutex<Option<Traffic>>,
 }
 
@@ -92,7 +93,8 @@ impl Relay {
         self.clients().into_iter().filter_map(of).flatten().collect()
     }
 
-    /// Returns once the active window has been given its turn to draw, if it is waiting for that.
+    /// Waits until the active window has been sent the frame callback that it is waiting for, if
+    /// any.
     pub(super) async fn next_turn(&self) {
         self.catch_up();
         let turn = |client: &Arc<Client>| client.tell(|shell, _| shell.next_turn()).flatten();

@@ -9,10 +9,10 @@ use crate::{Point, Rect, Size, WindowId};
 
 /// How deep popups are followed. It also ends a chain that an app has made circular.
 const MAX_DEPTH: usize = 16;
-/// In these states the size is sway's to decide.
+/// The states in which sway decides the size.
 const IMPOSING_STATES: [u32; 2] = [STATE_FULLSCREEN, STATE_RESIZING];
 
-/// Names a `wl_surface`. Unlike its object id, this is never used again.
+/// Identifies a `wl_surface`. Unlike its object id, this is never used again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PaneId(pub u64);
 
@@ -23,13 +23,14 @@ pub(super) struct Pane {
     pub next: Content,
     pub current: Content,
     pub role: Role,
-    /// Present while it is shown. Later ones are larger.
+    /// Its id as a window, while it is shown. Later ids are larger.
     pub window: Option<WindowId>,
     pub modal: bool,
     /// What the next commit repaints.
     damage: Repaints,
 }
 
+/// The double-buffered state of a surface.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Content {
     pub buffer: Option<Size>,
@@ -48,13 +49,13 @@ pub(super) enum Role {
     #[default]
     None,
     Toplevel(Box<Frame>),
-    /// `at` leads from the parent's visible corner to this one's.
+    /// A popup. `at` is the offset from the parent's visible corner to this one's.
     Popup {
         parent: Option<PaneId>,
         at: Point,
         grabs: bool,
     },
-    /// `at` leads from the corner of the parent's surface to this one's.
+    /// A subsurface. `at` is the offset from the corner of the parent's surface to this one's.
     Subsurface {
         parent: PaneId,
         at: Point,
@@ -69,11 +70,11 @@ pub(super) struct Frame {
     pub title: String,
     pub app_id: String,
     pub parent: Option<PaneId>,
-    /// A side of zero sets no limit.
+    /// The smallest size. Here and in `max`, a side of zero sets no limit.
     pub min: Size,
     pub max: Size,
     pub maximised: bool,
-    /// As sway last gave them.
+    /// The states that sway last gave.
     pub states: Vec<u32>,
     pub resize: Option<Resize>,
     /// The size that it has, once it has ever been asked for one. If it were left to choose from
@@ -84,13 +85,13 @@ pub(super) struct Frame {
 /// A size that the app has been asked for and has yet to draw.
 pub(super) struct Resize {
     pub size: Size,
-    /// Of the configure events that carried it.
+    /// The serials of the configure events that carried it.
     pub serials: Vec<u32>,
     pub acknowledged: bool,
 }
 
 impl Frame {
-    /// Takes what sway would tell the app.
+    /// Records the size and states that sway would tell the app.
     pub(super) fn offer(&mut self, size: Size, states: Vec<u32>) {
         let imposes = |states: &[u32]| states.iter().any(|it| IMPOSING_STATES.contains(it));
         if imposes(&self.states) || imposes(&states) {
@@ -99,7 +100,7 @@ impl Frame {
         self.states = states;
     }
 
-    /// A size of zero asks for the one that the app had before it was maximised.
+    /// Starts a resize. A size of zero asks for the one that the app had before it was maximised.
     pub(super) fn ask_for(&mut self, size: Size) {
         self.resize = Some(Resize { size, serials: Vec::new(), acknowledged: false });
         self.kept_size.get_or_insert(size);
@@ -123,7 +124,7 @@ impl Frame {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::backend::wayland) struct Outline {
     pub bounds: Rect,
-    /// With the shadow.
+    /// The bounds with the shadow.
     pub outer: Rect,
 }
 
@@ -139,10 +140,10 @@ pub(in crate::backend::wayland) struct Toplevel {
     pub maximised: bool,
     /// Whether it has yet to draw a size that it was asked for.
     pub resizing: bool,
-    /// Of the visible part.
+    /// The limits on the size of the visible part.
     pub limits: Limits,
     pub outline: Outline,
-    /// Bottom to top.
+    /// Its popups, from bottom to top.
     pub popups: Vec<Popup>,
 }
 
@@ -155,7 +156,8 @@ pub(in crate::backend::wayland) struct Popup {
 }
 
 impl Pane {
-    /// `area` counts from the surface's corner, with `scale` units to the pixel.
+    /// Adds damage for the next commit. `area` counts from the surface's corner, with `scale` units
+    /// to the pixel.
     pub(super) fn damage(&mut self, area: Rect, scale: u32) {
         let Some(window) = self.window else { return };
         let scale = scale.clamp(1, Size::MAX_SIDE);
@@ -189,7 +191,7 @@ impl Content {
         self.stretched.unwrap_or(Size::new(buffer.width / scale, buffer.height / scale))
     }
 
-    /// For a visible part that begins `at`.
+    /// The outline of this content if its visible part begins `at`.
     fn outline(&self, at: Point) -> Outline {
         let visible = self.geometry.unwrap_or(self.size().into());
         let bounds = Rect::at(at, visible.size());
@@ -203,10 +205,11 @@ impl Content {
     }
 }
 
+/// All the surfaces of one connection.
 #[derive(Default)]
 pub(super) struct Panes {
     pub all: BTreeMap<PaneId, Pane>,
-    /// GTK 3 shows its popovers and some tooltips in subsurfaces.
+    /// Whether subsurfaces may be popups. GTK 3 shows its popovers and some tooltips in them.
     pub has_subsurface_popups: bool,
 }
 

@@ -13,7 +13,7 @@ pub(super) enum Object {
     Shm,
     Pool,
     Buffer(Size),
-    /// The box around its area, if it has any.
+    /// A region, as the box around its area if it has any.
     Region(Option<Rect>),
     Seat,
     Pointer,
@@ -28,7 +28,8 @@ pub(super) enum Object {
     XdgSurface(PaneId),
     Toplevel(PaneId),
     Popup(PaneId),
-    /// Offered by the relay alone, as the next two are. To sway it is a `wl_compositor`.
+    /// A global that only the relay offers, as it does the next two objects. To sway it is a
+    /// `wl_compositor`.
     GtkShell,
     DialogManager,
     /// A `gtk_surface1` or `xdg_dialog_v1`. To sway it is a `wl_region`.
@@ -38,12 +39,13 @@ pub(super) enum Object {
 pub(super) const DISPLAY: u32 = 1;
 pub(super) const COMPOSITOR: &str = "wl_compositor";
 
-/// The ways to say that a dialog is modal, neither of which sway has, under names it never uses.
+/// The globals through which an app says that a dialog is modal. sway has neither, and never uses
+/// these numeric names.
 pub(super) const OWN_GLOBALS: [(u32, &str); 2] =
     [(0x7fff_0001, "gtk_shell1"), (0x7fff_0002, "xdg_wm_dialog_v1")];
 
-/// With these an app could show a cursor or a surface that is no window, change the output, or
-/// keep input from other windows.
+/// The globals that are hidden from apps. With them an app could show a cursor or a surface that is
+/// no window, change the output, or keep input from other windows.
 pub(super) const HIDDEN_GLOBALS: [&str; 7] = [
     "wp_cursor_shape_manager_v1",
     "zwlr_layer_shell_v1",
@@ -127,8 +129,8 @@ pub(super) const STATE_RESIZING: u32 = 3;
 pub(super) const STATE_ACTIVATED: u32 = 4;
 pub(super) const CAPABILITY_MAXIMIZE: u32 = 2;
 
-/// A fractional scale is counted in parts of this.
+/// The denominator of a fractional scale.
 pub(super) const SCALE_DENOMINATOR: f64 = 120.0;
 
-/// Serials from here on are the relay's own. sway counts up from zero.
+/// The first of the serials that are the relay's own. sway counts up from zero.
 pub(super) const FIRST_OWN_SERIAL: u32 = 0xf000_0000;

@@ -15,7 +15,7 @@ use super::wire::{Message, put};
 use crate::backend::{Repaints, Scale};
 use crate::{Point, Rect, Size, WindowId};
 
-/// What becomes of a message.
+/// What the relay does with a message.
 #[derive(PartialEq)]
 enum Fate {
     Forward,
@@ -23,6 +23,7 @@ enum Fate {
     Withhold,
 }
 
+/// What the relay knows of one connection: its objects, surfaces and pending pings.
 pub(super) struct Shell {
     pid: Option<u32>,
     screen: Size,
@@ -37,7 +38,7 @@ pub(super) struct Shell {
     pings: Vec<(u32, oneshot::Sender<()>)>,
     pongs: Vec<oneshot::Sender<()>>,
     changed: bool,
-    /// Of the commits that have not set `changed`.
+    /// The damage of the commits that have not set `changed`.
     repaints: Option<Repaints>,
     text_input: TextInput,
     turns: Turns,
@@ -90,7 +91,7 @@ impl Shell {
         }
     }
 
-    /// `caller` is dropped if the app cannot be asked.
+    /// Pings the app. `caller` is told of the answer, or dropped if the app cannot be asked.
     pub(super) fn ping(&mut self, caller: oneshot::Sender<()>, to_app: &mut Vec<u8>) {
         self.pings.retain(|(_, caller)| !caller.is_closed());
         // A library in the app may have bound a later one, on a queue that nobody reads.
@@ -102,8 +103,8 @@ impl Shell {
         }
     }
 
-    /// Ends when the active window may draw again, if it is waiting for that. sway would keep a
-    /// hidden one waiting.
+    /// Returns a receiver that ends when the active window may draw again, if it is waiting for
+    /// that. sway would keep a hidden one waiting.
     pub(super) fn next_turn(&mut self) -> Option<oneshot::Receiver<()>> {
         let is_active = |pane: &Pane| match &pane.role {
             Role::Toplevel(frame) => {
@@ -149,7 +150,9 @@ impl Shell {
         self.last_serial
     }
 
-    /// A request that makes no sense goes to sway, whose part it is to complain.
+    /// Follows a request and forwards it, unless it is withheld.
+    ///
+    /// A request that makes no sense is forwarded too, and sway complains of it.
     pub(super) fn request(&mut self, it: Message<'_>, to_sway: &mut Vec<u8>, to_app: &mut Vec<u8>) {
         if self.follow_request(it, to_sway, to_app) != Some(Fate::Withhold) {
             to_sway.extend_from_slice(it.bytes);
@@ -478,7 +481,7 @@ fn configure(frame: &Frame, screen: Size, to_app: &mut Vec<u8>) {
     put(to_app, frame.object, toplevel::ON_CONFIGURE, &arguments);
 }
 
-/// Far off any display, and far from overflowing.
+/// The limit on coordinates, which is far off any display and far from overflowing.
 const REACH: i32 = 1 << 20;
 
 fn point(words: [u32; 2]) -> Point {
@@ -490,7 +493,7 @@ fn rect([x, y, width, height]: [u32; 4]) -> Option<Rect> {
     Some(Rect::at(point([x, y]), size(width, height)?))
 }
 
-/// `None` unless both sides are positive.
+/// The size, if both sides are positive.
 fn size(width: u32, height: u32) -> Option<Size> {
     let Point { x, y } = point([width, height]);
     (x > 0 && y > 0).then(|| Size::new(x.cast_unsigned(), y.cast_unsigned()))

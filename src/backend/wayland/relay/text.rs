@@ -1,4 +1,5 @@
-//! Hands Chromium text as an input method would. Of a key's character it keeps only 16 bits.
+//! Sends Chromium text as an input method would, because it keeps only 16 bits of a key's
+//! character.
 
 use super::protocol::{DESTROY, text_input};
 use super::wire::Argument::{self, Word};
@@ -8,7 +9,8 @@ use super::wire::put;
 #[derive(Default)]
 pub(super) struct TextInput {
     object: u32,
-    /// There is no input method to invite them, so only Chromium makes any.
+    /// How many commits the app has made. There is no input method to invite them, so only Chromium
+    /// makes any.
     commits: u32,
     enabled: bool,
 }

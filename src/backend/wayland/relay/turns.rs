@@ -4,18 +4,20 @@ use tokio::sync::oneshot;
 
 use super::pane::PaneId;
 
-/// An app asks for one or two with each frame. Of a flood, the newest are enough.
+/// The most callbacks that are kept. An app asks for one or two with each frame, and of a flood the
+/// newest are enough.
 const MOST: usize = 64;
 
 struct Callback {
     object: u32,
     pane: PaneId,
-    /// sway does not answer it before.
+    /// Whether its surface has been committed. sway does not answer it before.
     committed: bool,
-    /// Dropped with it, which tells them.
+    /// The waiters, which are woken by being dropped with the callback.
     waiters: Vec<oneshot::Sender<()>>,
 }
 
+/// The frame callbacks that sway has yet to answer.
 #[derive(Default)]
 pub(super) struct Turns(Vec<Callback>);
 
@@ -31,12 +33,13 @@ impl Turns {
         self.0.iter_mut().filter(|it| it.pane == pane).for_each(|it| it.committed = true);
     }
 
-    /// sway has answered or dropped this object, if it is a callback.
+    /// Forgets `object` if it is a callback, because sway has answered or dropped it.
     pub(super) fn end(&mut self, object: u32) {
         self.0.retain(|it| it.object != object);
     }
 
-    /// Ends when the app has been sent the callbacks that `pane` waits for, if there are any.
+    /// Returns a receiver that ends when the app has been sent the callbacks that `pane` waits for,
+    /// if there are any.
     pub(super) fn next(&mut self, pane: PaneId) -> Option<oneshot::Receiver<()>> {
         let last = self.0.iter_mut().rfind(|it| it.pane == pane && it.committed)?;
         let (waiter, turn) = oneshot::channel();

@@ -7,11 +7,11 @@ const HEADER: usize = 8;
 pub(super) struct Message<'a> {
     pub object: u32,
     pub opcode: u16,
-    /// With the header.
+    /// The whole message, with its header.
     pub bytes: &'a [u8],
 }
 
-/// A stream that cannot be cut into messages.
+/// The error for a stream that cannot be cut into messages.
 #[derive(Debug, PartialEq)]
 pub(super) struct Garbled;
 

@@ -6,7 +6,7 @@ use crate::{Frame, Point, Rect, Result, Size};
 pub(super) struct Canvas {
     area: Rect,
     bytes: Vec<u8>,
-    /// Stands in for `bytes` while one frame is all that there is.
+    /// The one frame that covers the area, which stands in for `bytes` until another is drawn.
     whole: Option<Frame>,
 }
 

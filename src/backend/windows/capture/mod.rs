@@ -20,16 +20,18 @@ use crate::backend::{Surface, SurfaceKind};
 use crate::text::quote;
 use crate::{Error, Frame, Rect, Result, WindowId};
 
+/// The result of one capture.
 pub(super) struct Picture {
     pub frame: Frame,
     /// Whether a change of its pixels will be signalled.
     pub announces_changes: bool,
 }
 
+/// Captures the app's windows, and keeps a Graphics Capture stream for each.
 pub(super) struct Camera {
     changes: watch::Sender<()>,
     has_graphics_capture: bool,
-    /// `None` for a window that Graphics Capture does not take.
+    /// The stream of each window, or `None` for one that Graphics Capture does not take.
     streams: HashMap<WindowId, Option<Stream>>,
 }
 
@@ -71,7 +73,10 @@ impl Camera {
         Ok(Picture { frame: canvas.finish()?, announces_changes: copied.is_empty() })
     }
 
-    /// Menus and the like are on top anyway, and gone before a stream would have started.
+    /// The window's frame from Graphics Capture, if that can be used for it.
+    ///
+    /// Menus and the like get no stream: they are on top anyway, and gone before one would have
+    /// started.
     fn streamed(&mut self, surface: &Surface) -> Option<Frame> {
         if !self.has_graphics_capture || surface.kind != SurfaceKind::Window {
             return None;
@@ -120,7 +125,7 @@ fn cover(
     above.filter(|it| is_solid(it) && it.bounds.intersection(part).is_some()).find(|it| !is_own(it))
 }
 
-/// Overlays and shadows are mostly see-through.
+/// Whether a surface hides what is below it. Overlays and shadows are mostly see-through.
 fn is_solid(surface: &Surface) -> bool {
     surface.kind != SurfaceKind::Tooltip
 }

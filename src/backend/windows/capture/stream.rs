@@ -14,16 +14,16 @@ use crate::backend::windows::{cannot, threads};
 use crate::runtime::lock;
 use crate::{Error, Frame, Result, Size};
 
-/// A stream that is not read for this long ends, so that nothing is copied between calls.
+/// How long a stream lasts without being read, so that nothing is copied between calls.
 const IDLE_LIMIT: Duration = Duration::from_secs(3);
 const FRAME_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Windows before version 2004 would draw the pointer into each frame.
+/// Whether Graphics Capture can leave the pointer out, which it cannot before Windows version 2004.
 pub(crate) fn is_supported() -> bool {
     GraphicsCaptureApi::is_cursor_settings_supported().unwrap_or(false)
 }
 
-/// Where the newest frame waits.
+/// Holds the newest frame, between the capture's thread and its readers.
 struct Slot {
     state: Mutex<State>,
     changed: Condvar,
@@ -45,7 +45,7 @@ impl Slot {
         Arc::new(Self { state: Mutex::new(state), changed: Condvar::new() })
     }
 
-    /// From now on the frame before is out of date.
+    /// Notes that a new frame has arrived, so that the one before is out of date.
     fn announce(&self) {
         lock(&self.state).arrived += 1;
     }
@@ -74,6 +74,7 @@ impl Slot {
     }
 }
 
+/// The reading end of one window's capture. Dropping it ends the capture.
 pub(super) struct Stream(Arc<Slot>);
 
 impl Stream {
@@ -128,7 +129,8 @@ impl Drop for Stream {
     }
 }
 
-/// The other end. However the capture stops, this is dropped, and that ends the stream.
+/// The end of a stream that receives frames from Windows. However the capture stops, this is
+/// dropped, and that ends the stream.
 struct Receiver {
     stream: Stream,
     changes: watch::Sender<()>,

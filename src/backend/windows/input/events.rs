@@ -7,6 +7,8 @@ use super::keys::Key;
 use crate::input::Button;
 use crate::{Point, Rect};
 
+/// The events that press `keys`.
+///
 /// A character is whole only with both halves of its surrogate pair, so it goes down and up at once.
 pub(super) fn press(keys: &[Key]) -> Vec<INPUT> {
     let events = |key: &Key| match key {
@@ -50,6 +52,8 @@ fn normalise(pixel: i32, length: u32) -> i32 {
     ((i64::from(pixel) * 2 + 1) * 32_768 / i64::from(length)).clamp(0, 65_535) as i32
 }
 
+/// The event that presses or releases a button.
+///
 /// Events name physical buttons, which a left-handed user has `swapped`.
 pub(super) fn button(button: Button, down: bool, swapped: bool) -> INPUT {
     let (press, release) = match (button, swapped) {
@@ -60,7 +64,7 @@ pub(super) fn button(button: Button, down: bool, swapped: bool) -> INPUT {
     mouse(if down { press } else { release }, Point::default(), 0)
 }
 
-/// To Windows, positive is right and up.
+/// The events that turn the wheel. To Windows, positive is right and up.
 pub(super) fn wheel(dx: i32, dy: i32) -> Vec<INPUT> {
     let turns = [(MOUSEEVENTF_WHEEL, -dy), (MOUSEEVENTF_HWHEEL, dx)].into_iter();
     let turns = turns.filter(|(_, notches)| *notches != 0);

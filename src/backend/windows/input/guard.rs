@@ -15,7 +15,8 @@ use crate::{Error, Point, Result};
 
 /// How long a person gets to let go of a key or button.
 const RELEASE_TIMEOUT: Duration = Duration::from_secs(1);
-/// For a moment while the keyboard passes between two of an app's windows, neither has it.
+/// How long to wait while the keyboard passes between two of an app's windows, since for a moment
+/// neither has it.
 const HAND_OVER_TIMEOUT: Duration = Duration::from_millis(200);
 
 const MODIFIERS: [(VIRTUAL_KEY, &str); 8] = [
@@ -30,7 +31,7 @@ const MODIFIERS: [(VIRTUAL_KEY, &str); 8] = [
 ];
 const BUTTONS: [VIRTUAL_KEY; 3] = [VK_LBUTTON, VK_MBUTTON, VK_RBUTTON];
 
-/// Looks again until `check` passes or `max_wait` is over.
+/// Repeats `check` until it passes or `max_wait` is over.
 fn within<T>(max_wait: Duration, check: impl Fn() -> Result<T>) -> Result<T> {
     let began = Instant::now();
     loop {
@@ -46,6 +47,8 @@ pub(super) fn is_down(key: VIRTUAL_KEY) -> bool {
     unsafe { GetAsyncKeyState(key.0.into()) < 0 }
 }
 
+/// Waits until no person holds a modifier or a button, or fails with `denied`.
+///
 /// What a person holds would turn a letter into a shortcut, or a motion into a drag.
 pub(super) fn await_free_hands(own: &[Key], holds_button: bool) -> Result<()> {
     within(RELEASE_TIMEOUT, || match held_by_others(own, holds_button, is_down) {
@@ -76,6 +79,8 @@ pub(super) fn keyboard_now(desk: &Desk) -> Result<Window> {
     check(desk, Window::foreground(), "has taken the keyboard")
 }
 
+/// Fails unless a click at `aim` would reach the app.
+///
 /// Another program that is in front may have captured the mouse, so that counts too.
 pub(super) fn pointer(desk: &Desk, aim: Point) -> Result<()> {
     keyboard(desk)?;

@@ -7,7 +7,8 @@ use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Key {
-    /// Without `extended`, an arrow is the keypad's, and loses its Shift while Num Lock is on.
+    /// A key of the keyboard. Without `extended`, an arrow is the keypad's, and loses its Shift
+    /// while Num Lock is on.
     Real { code: VIRTUAL_KEY, scan: u16, extended: bool },
     /// A UTF-16 unit, which reaches the app as text with no key.
     Unit(u16),

@@ -1,13 +1,14 @@
-//! The keyboard layout of the window that is typed in. Each thread has its own.
+//! The keyboard layout of the window that is typed in. Each thread has its own layout.
 
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 
 use super::keys::{Layout, Position};
 use crate::backend::windows::window::Window;
 
-/// Chinese, Japanese and Korean, where an input method would compose what is typed.
+/// The language ids of Chinese, Japanese and Korean, where an input method would compose what is
+/// typed.
 const COMPOSED: [usize; 3] = [0x04, 0x11, 0x12];
-/// Has `ToUnicodeEx` leave a pending dead key alone.
+/// The flag that makes `ToUnicodeEx` leave a pending dead key alone.
 const KEEP_STATE: u32 = 1 << 2;
 
 pub(super) struct WindowLayout(HKL);

@@ -39,6 +39,7 @@ const CHARACTER_GAP: Duration = Duration::from_millis(2);
 /// The longest that an app which is behind with its input keeps others from theirs.
 const CATCH_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
+/// Sends input through a worker thread.
 pub(super) struct Injector {
     desk: Arc<Desk>,
     hands: Worker<Hands>,
@@ -99,6 +100,7 @@ impl Drop for Lingering {
     }
 }
 
+/// The keys and buttons that glass holds down, and where it has put the pointer.
 struct Hands {
     desk: Arc<Desk>,
     /// The keys that are down for each symbol.
@@ -176,6 +178,8 @@ impl Hands {
         self.renew_modifiers()
     }
 
+    /// Presses again the held keys that have come up.
+    ///
     /// There is one state for all keyboards, so a real one can let go of what glass holds.
     fn renew_modifiers(&self) -> Result<()> {
         let mut held = self.held();

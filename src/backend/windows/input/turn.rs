@@ -1,4 +1,4 @@
-//! One gesture at a time on a desktop, whichever process it comes from.
+//! A lock that allows one gesture at a time on a desktop, whichever process it comes from.
 
 use std::sync::mpsc;
 

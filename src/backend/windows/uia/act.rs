@@ -11,7 +11,7 @@ use super::client::{Remote, failure, is_gone, is_timeout};
 use crate::Result;
 use crate::backend::NativeAction;
 
-/// False if the element does not offer `action`.
+/// Performs `action` on the element. Returns false if the element does not offer it.
 pub(super) fn perform(Remote(element): &Remote, action: &NativeAction) -> Result<bool> {
     match action {
         NativeAction::Press => press(element),
@@ -29,7 +29,7 @@ pub(super) fn perform(Remote(element): &Remote, action: &NativeAction) -> Result
     }
 }
 
-/// What a click does to each kind of control.
+/// Does what a click would, through the first pattern that the element offers.
 fn press(element: &UIElement) -> Result<bool> {
     let open_or_close = |pattern: &UIExpandCollapsePattern| match pattern.get_state()? {
         ExpandCollapseState::Collapsed => pattern.expand(),
@@ -64,7 +64,8 @@ fn taken(result: uiautomation::Result<()>) -> Result<bool> {
     }
 }
 
-/// A classic edit control breaks a line only at CR LF.
+/// Converts the line ends of `text` for a control. A classic edit control breaks a line only at CR
+/// LF.
 pub(super) fn with_line_ends(text: &str, class: &str) -> String {
     match class.split('.').any(|part| part.eq_ignore_ascii_case("edit")) {
         true => text.replace('\n', "\r\n"),

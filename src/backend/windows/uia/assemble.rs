@@ -1,4 +1,4 @@
-//! From the branches of a reading to one tree, with ids that last.
+//! Building one tree, with stable ids, from the branches that were read.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -15,8 +15,8 @@ use crate::{Point, Rect, Role, WindowId};
 /// The class of the dialogs that Windows makes from templates, message boxes included.
 const DIALOG_CLASS: &str = "#32770";
 
-/// What an element is known by. Lists number their items by position or reuse their elements, so
-/// an item with another name is another item.
+/// The key by which an element is recognised from one read to the next. Lists number their items by
+/// position or reuse their elements, so an item with another name is another item.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Key {
     Window(WindowId),
@@ -24,9 +24,10 @@ enum Key {
     Placed { parent: ElementId, index: usize, native: String, name: String },
 }
 
+/// Builds trees, and keeps the ids of their elements stable.
 #[derive(Default)]
 pub(super) struct Assembler {
-    /// With the window that each was last seen in.
+    /// The id for each key, with the window that it was last seen in.
     ids: HashMap<Key, (ElementId, WindowId)>,
     last_id: u64,
     tree: Arc<Tree>,
@@ -38,7 +39,7 @@ struct Place<'a> {
     surface: &'a Surface,
     /// The part that is in view, of the nearest element around it that scrolls.
     scroller: Option<Rect>,
-    /// It is in something that has opened a menu or a list.
+    /// Whether the node is inside something that has opened a menu or a list.
     is_dropped_down: bool,
 }
 
@@ -204,6 +205,8 @@ impl<'a> Draft<'a> {
         Some(id)
     }
 
+    /// The popup that a node is drawn in, judging by its bounds.
+    ///
     /// WPF and XAML list what is in a popup under its opener, with no element for the popup.
     fn popup_around(&self, node: &Node, place: Place<'_>) -> Option<&'a Surface> {
         let bounds = node.bounds.filter(|_| place.is_dropped_down)?;
@@ -213,7 +216,8 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// "Offscreen" stands both for hidden and for scrolled out of view.
+/// Whether an offscreen node is only scrolled out of view. UI Automation uses one flag for that and
+/// for hidden.
 fn is_scrolled_out(node: &Node, scroller: Option<Rect>) -> bool {
     match (scroller, node.bounds) {
         (None, _) => false,

@@ -22,6 +22,8 @@ const RPC_S_SERVER_UNAVAILABLE: WIN32_ERROR = WIN32_ERROR(1722);
 pub(super) struct Client(pub UIAutomation);
 
 impl Client {
+    /// Connects to UI Automation, with timeouts.
+    ///
     /// Only the newer of the two classes has deadlines, and `uiautomation` creates the older.
     pub(super) fn new() -> Result<Self> {
         // SAFETY: a worker has entered COM on this thread, and the rest takes plain numbers.
@@ -60,7 +62,8 @@ pub(super) fn is_timeout(error: &uiautomation::Error) -> bool {
     error.code().cast_unsigned() == UIA_E_TIMEOUT
 }
 
-/// A provider writes its own messages, so they count as the app's text.
+/// Converts an error of UI Automation. A provider writes its own messages, so they count as the
+/// app's text.
 pub(super) fn failure(error: uiautomation::Error) -> Error {
     if is_gone(&error) {
         gone()

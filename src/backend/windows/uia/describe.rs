@@ -1,4 +1,4 @@
-//! From the facts about one element to its node.
+//! Converting the properties of one element to its node.
 
 use uiautomation::types::{ControlType, UIProperty};
 
@@ -12,7 +12,7 @@ use crate::{Point, Rect, Role};
 pub(super) const MAX_VALUE: usize = 2000;
 const ORIENTATION_VERTICAL: f64 = 2.0;
 
-/// All but its place in the tree. `origin` is that of the virtual screen.
+/// The node for a branch, without its place in the tree. `origin` is that of the virtual screen.
 pub(super) fn node_of(branch: &Branch, origin: Point) -> Node {
     let facts = &branch.facts;
     let text = |property| cut(facts.text(property).unwrap_or_default(), MAX_VALUE).to_owned();
@@ -50,6 +50,8 @@ fn bounds_of(facts: &Facts) -> Option<Rect> {
         .filter(|bounds| is_usable && !bounds.is_empty())
 }
 
+/// The value to show for an element, if it has a useful one.
+///
 /// Links and pages give their address as a value, and items their name again.
 fn value_of(branch: &Branch, role: Role) -> Option<String> {
     let name = branch.facts.text(UIProperty::Name);

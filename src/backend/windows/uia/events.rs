@@ -1,4 +1,4 @@
-//! Hears that something in the app's windows has changed. What it was does not matter.
+//! Listening for changes in the app's windows. What has changed does not matter.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::WindowId;
 use crate::backend::windows::window::Window;
 use crate::backend::{Surface, SurfaceKind};
 
-/// Past this many windows, the handlers of those that have closed are cleared away.
+/// The most closed windows whose handlers are left in place. Past that, they are cleared away.
 const MAX_CLOSED: usize = 16;
 
 const EVENTS: [UIEventType; 5] = [
@@ -35,10 +35,11 @@ const PROPERTIES: [UIProperty; 10] = [
     UIProperty::ScrollVerticalScrollPercent,
 ];
 
+/// The event handlers that are registered on the app's windows.
 pub(super) struct Listener {
     client: Option<Client>,
     windows: HashSet<WindowId>,
-    /// Called on threads of UI Automation's.
+    /// The callback, which runs on UI Automation's threads.
     on_event: Arc<dyn Fn() + Send + Sync>,
 }
 
@@ -58,7 +59,8 @@ impl Listener {
         }
     }
 
-    /// An event that cannot be had only makes a wait slower.
+    /// Registers the handlers for a window. Failures are ignored, since a missing event only makes
+    /// a wait slower.
     fn listen(&self, window: Window) {
         let Some(client @ Client(automation)) = &self.client else { return };
         let Ok(root) = &client.root_of(window) else { return };

@@ -4,7 +4,8 @@ use uiautomation::types::{ControlType, UIProperty};
 
 use crate::a11y::Gap;
 
-/// All that is asked for. A pattern's properties are there only if the element has the pattern.
+/// The properties that are read. A pattern's properties are there only if the element has the
+/// pattern.
 pub(super) const PROPERTIES: &[UIProperty] = {
     use UIProperty::*;
     &[
@@ -54,6 +55,7 @@ pub(super) const PROPERTIES: &[UIProperty] = {
     ]
 };
 
+/// The value of one property.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Fact {
     Flag(bool),
@@ -63,6 +65,7 @@ pub(super) enum Fact {
     Numbers(Vec<f64>),
 }
 
+/// The properties that were read of one element.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Facts {
     pub known: Vec<(UIProperty, Fact)>,
@@ -106,8 +109,8 @@ impl Facts {
         number.and_then(|it| (it as i32).try_into().ok()).unwrap_or(ControlType::Custom)
     }
 
-    /// One of `name=value;name=value`, where a backslash escapes the next character. Web content
-    /// says there what no pattern can.
+    /// The value of `name` in the ARIA properties, which read `name=value;name=value` with a
+    /// backslash to escape the next character. Web content says there what no pattern can.
     pub(super) fn aria(&self, name: &str) -> Option<String> {
         let mut characters = self.text(UIProperty::AriaProperties)?.chars();
         let (mut key, mut value) = (String::new(), None::<String>);
@@ -137,7 +140,7 @@ impl Facts {
     }
 }
 
-/// Edit controls end a line with CR LF, and rich ones with CR.
+/// Converts line ends to LF. Edit controls end a line with CR LF, and rich ones with CR.
 pub(super) fn with_newlines(text: String) -> String {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

@@ -15,20 +15,23 @@ use crate::backend::windows::desk::Desk;
 use crate::backend::windows::window::virtual_screen;
 use crate::{Result, WindowId};
 
-/// A reading that took longer than this stands for as long again, unless something stirs. So a
-/// caller that gave up on it gets it by calling again, and an action's last check of its target
-/// does not wait for a whole tree.
+/// The duration above which a read of the tree is reused.
+///
+/// Such a read is reused for as long again as it took, unless the app may have changed. So a caller
+/// that gave up on it gets it by calling again, and an action's last check of its target does not
+/// wait for a whole tree.
 const SLOW_READING: Duration = Duration::from_millis(250);
 
+/// The tree as it was last read, with the elements behind its nodes.
 #[derive(Default)]
 pub(super) struct Mirror {
     reader: Option<Reader>,
     assembler: Assembler,
     windows: Vec<(WindowId, Branch)>,
     elements: Vec<Remote>,
-    /// The place of each in `elements`.
+    /// The index of each element in `elements`.
     sources: HashMap<ElementId, usize>,
-    /// Until when it stands, and for which windows and count of stirs.
+    /// Until when the last read may be reused, and for which windows and count of changes.
     stands: Option<(Instant, Vec<Surface>, u64)>,
 }
 

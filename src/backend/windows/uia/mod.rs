@@ -35,13 +35,15 @@ use crate::{Error, Result};
 /// How often an action that has not returned is checked for having opened a window.
 const ACTION_INTERVAL: Duration = Duration::from_millis(50);
 
+/// The accessibility tree of the app's windows.
 pub(super) struct Automation {
     desk: Arc<Desk>,
     changes: watch::Sender<()>,
     mirror: Worker<Mirror>,
-    /// What the next look has to ask the app about, even if the latest reading still stands.
+    /// The elements that the next read must ask the app about, even if the last one is reused.
     suspects: Mutex<Vec<ElementId>>,
-    /// Adding a handler can take long, and has to be done by one thread only.
+    /// The worker for event handlers. Adding one can take long, and must be done by one thread
+    /// only.
     listener: Worker<Listener>,
 }
 
@@ -72,6 +74,8 @@ impl Automation {
     }
 }
 
+/// Fails unless every thread that owns one of `surfaces` answers within `max_wait`.
+///
 /// A frozen app is not asked for its tree, since that call could not be given up.
 fn check_awake(surfaces: &[Surface], max_wait: Duration) -> Result<()> {
     let mut threads = Vec::new();

@@ -24,18 +24,20 @@ use crate::backend::windows::window::Window;
 use crate::{Error, Result, WindowId};
 
 const MAX_ELEMENTS: usize = 20_000;
-/// How long a window is read a parent at a time.
+/// How long a window may be read one parent at a time.
 const WALK_LIMIT: Duration = Duration::from_secs(10);
 const MAX_TEXT: i32 = 8 << 20;
-/// The Value pattern of a classic control is cut off a little past this.
+/// The length below which a value is surely whole. The Value pattern of a classic control is cut
+/// off a little past it.
 const SURELY_WHOLE: usize = 4000;
 
+/// Reads elements through cache requests.
 pub(super) struct Reader {
     client: Client,
     any: UICondition,
-    /// For an element alone.
+    /// The request for an element alone.
     single: UICacheRequest,
-    /// For an element with all below it, where that is offered.
+    /// The request for an element with all below it, where that is offered.
     subtree: Option<UICacheRequest>,
     /// Windows that are too large for one request, which has no cap.
     walked: HashSet<WindowId>,
@@ -173,6 +175,8 @@ fn facts_of(element: &UIElement) -> Facts {
     facts
 }
 
+/// The properties in an element's cache.
+///
 /// Defaults are left out, or an element without the Toggle pattern would read as mixed.
 fn cached_facts(element: &UIElement) -> Facts {
     let element: &IUIAutomationElement = element.as_ref();
@@ -184,7 +188,7 @@ fn cached_facts(element: &UIElement) -> Facts {
     Facts { known: PROPERTIES.iter().filter_map(fact).collect(), ..Facts::default() }
 }
 
-/// Takes only the types that properties have, and converts nothing.
+/// Decodes a `VARIANT`. It takes only the types that properties have, and converts nothing.
 fn decode(variant: &VARIANT) -> Option<Fact> {
     // SAFETY: each arm reads the member that the variant's type names.
     unsafe {
@@ -206,6 +210,8 @@ fn decode(variant: &VARIANT) -> Option<Fact> {
     }
 }
 
+/// Reads a one-dimensional array of numbers.
+///
 /// # Safety
 /// The array holds numbers of type `T`.
 unsafe fn numbers<T: Copy + Into<f64>>(array: &SAFEARRAY) -> Option<Fact> {

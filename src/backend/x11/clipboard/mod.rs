@@ -20,16 +20,18 @@ use super::worker::{Actor, Worker, answer};
 use crate::Result;
 use crate::backend::Clipboard;
 
-/// How long a transfer that nobody of ours waits for may stand still.
+/// How long a transfer may make no progress before it is dropped, if no caller waits for it.
 const ABANDON_AFTER: Duration = Duration::from_secs(60);
-/// How long such a transfer may hold up the next one.
+/// How long a stalled transfer that no caller waits for may hold up the next one.
 const STALLED_AFTER: Duration = Duration::from_secs(1);
 
+/// The state of the clipboard's connection: the text that glass offers, and the reads in progress.
 pub(super) struct Selection {
     link: Link,
     offer: Offer,
     reads: Vec<Read>,
-    /// Reads take turns, because some owners ignore requests that come during a transfer.
+    /// The reads that wait their turn, because some owners ignore requests that come during a
+    /// transfer.
     queue: VecDeque<(usize, Reply)>,
 }
 
@@ -57,7 +59,7 @@ impl Selection {
         Ok(())
     }
 
-    /// The old owner may never answer, so whoever still waits asks the new one.
+    /// Queues the waiting reads again for the new owner, since the old one may never answer.
     fn owner_changed(&mut self, sequence: SequenceNumber) {
         let older = self.reads.iter_mut().filter(|read| read.began <= sequence);
         self.queue.extend(older.filter_map(Read::supersede));

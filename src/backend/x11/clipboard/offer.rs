@@ -12,9 +12,11 @@ use super::ABANDON_AFTER;
 use crate::backend::x11::link::{Link, Outcome};
 use crate::backend::x11::text;
 
-/// Fits a request on any server, and the 400 kB that Tk reads at once.
+/// The bytes in one piece of a transfer. It fits a request on any server, and the 400 kB that Tk
+/// reads at once.
 const PIECE: usize = 240 * 1024;
 
+/// The text that glass has put on the clipboard, and its transfers in progress.
 #[derive(Default)]
 pub(super) struct Offer {
     owned: Option<(Arc<String>, Timestamp)>,
@@ -58,7 +60,9 @@ impl Offer {
         self.release_if_lost(link)
     }
 
-    /// Asks the server, since the news of a loss may be older than our latest claim.
+    /// Drops the text if another client owns the selection.
+    ///
+    /// This asks the server, since the event of a loss may be older than our latest claim.
     pub(super) fn release_if_lost(&mut self, link: &Link) -> Outcome {
         if link.conn.get_selection_owner(link.atoms.CLIPBOARD)?.reply()?.owner != link.own_window {
             self.owned = None;
@@ -118,7 +122,7 @@ impl Offer {
         Ok(true)
     }
 
-    /// A requestor asks for more by deleting what it has read.
+    /// Sends the next piece of a transfer, which a requestor asks for by deleting what it has read.
     pub(super) fn send_next_piece(
         &mut self,
         link: &Link,

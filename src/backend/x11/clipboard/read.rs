@@ -17,10 +17,12 @@ use crate::backend::{clipboard_is_not_text, clipboard_is_too_large};
 
 pub(super) type Reply = oneshot::Sender<Result<Option<String>>>;
 
-/// One transfer. It runs to its end even when the caller has left, because an owner that writes
-/// to a destroyed window may crash, and one whose pieces are not taken may serve nobody else.
+/// One transfer from the selection's owner. It runs to its end even when the caller has left,
+/// because an owner that writes to a destroyed window may crash, and one whose pieces are not taken
+/// may serve nobody else.
 pub(super) struct Read {
-    /// Used for nothing else, so that a late answer cannot be taken for another.
+    /// The window that receives the text. It is used for nothing else, so that a late answer cannot
+    /// be taken for another.
     pub window: Window,
     pub began: SequenceNumber,
     reply: Option<Reply>,
@@ -66,7 +68,8 @@ impl Read {
         self.is_wanted() || (!self.superseded && self.last_progress.elapsed() < STALLED_AFTER)
     }
 
-    /// Notes that the selection has changed hands, and gives the caller up if it still waits.
+    /// Notes that the selection has a new owner, and returns the caller's request if it still
+    /// waits.
     pub(super) fn supersede(&mut self) -> Option<(usize, Reply)> {
         self.superseded = true;
         Some((self.max_bytes, self.reply.take().filter(|reply| !reply.is_closed())?))

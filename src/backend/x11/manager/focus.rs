@@ -105,7 +105,7 @@ impl Manager {
         self.restack(link, paint)
     }
 
-    /// Bottom to top.
+    /// The clients in stacking order, from bottom to top.
     pub(super) fn stacking(&self, link: &Link) -> Vec<Window> {
         let rank = |id| {
             let index = self.clients.iter().position(|client| client.id == id);

@@ -43,6 +43,8 @@ fn put(link: &Link, paint: &mut Paint, window: Window, outer: Rect) -> Outcome {
 }
 
 impl Manager {
+    /// Places a window that is about to be mapped.
+    ///
     /// A main window goes to the top-left corner, which leaves most room for its popups, and a
     /// dialog over its parent, unless the app chose a position.
     pub(super) fn place_new(

@@ -18,16 +18,19 @@ use super::surfaces::observe;
 use crate::Rect;
 use crate::backend::SurfaceKind;
 
+/// The window manager's state: its clients, and which of them is active.
 pub(super) struct Manager {
-    /// Least recently raised first. `stacking` lifts dialogs over their parents.
+    /// The managed windows, least recently raised first. `stacking` lifts dialogs over their
+    /// parents.
     clients: Vec<Client>,
     active: Option<Window>,
 }
 
+/// A top-level window that is managed.
 struct Client {
     id: Window,
     parent: Option<Window>,
-    /// False for splash screens and invisible helpers.
+    /// Whether it can take the focus, which splash screens and invisible helpers cannot.
     focusable: bool,
     iconic: bool,
     /// Whether the next `UnmapNotify` is our own doing.
@@ -39,7 +42,8 @@ struct Client {
 }
 
 impl Manager {
-    /// The caller has selected `SubstructureRedirect` on the root.
+    /// Announces the window manager. The caller must have selected `SubstructureRedirect` on the
+    /// root.
     pub(super) fn new(link: &Link) -> Outcome<Self> {
         ewmh::announce(link)?;
         Ok(Self { clients: Vec::new(), active: None })

@@ -26,7 +26,7 @@ use crate::process::{App, Scope};
 const CWD: &str = "GLASS_CWD";
 const PROGRAM: &str = "GLASS_PROGRAM";
 const ARGUMENTS: &str = "GLASS_ARGUMENTS";
-/// The line that the host sends.
+/// The variable that receives the line that the host sends.
 const SENT: &str = "GLASS_SENT";
 
 /// What cmd runs, given the names of its input, output and error. It holds nothing of the user's,

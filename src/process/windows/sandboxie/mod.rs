@@ -37,7 +37,8 @@ pub(super) struct Sandboxie {
     start: PathBuf,
     name: String,
     session: PathBuf,
-    /// What the box was last given and found to have. Each setting takes a process to write.
+    /// The settings that were last written to the box and confirmed. Each setting takes a process
+    /// to write.
     applied: Arc<Mutex<Vec<Setting>>>,
 }
 
@@ -84,6 +85,8 @@ impl Sandboxie {
         Ok(())
     }
 
+    /// Reads `settings` back, and fails if the box lacks one.
+    ///
     /// SbieIni exits with 0 also where the service has refused a change.
     async fn confirm(&self, scope: &Scope, settings: &[Setting]) -> Result<()> {
         for (name, value) in settings {
@@ -104,7 +107,9 @@ impl Sandboxie {
         format!("/box:{}", self.name)
     }
 
-    /// Boxed, because the errand is itself a launch.
+    /// Runs one of Sandboxie's programs and returns its output.
+    ///
+    /// The future is boxed, because running the program is itself a launch.
     fn ask<'a>(
         &self,
         scope: &'a Scope,

@@ -1,4 +1,4 @@
-//! What a box is told, in the words of Sandboxie.ini.
+//! The settings of a box, as Sandboxie.ini spells them.
 
 use std::path::{Path, PathBuf};
 
@@ -56,6 +56,8 @@ pub(super) fn arrangements(name: &str, root: &Path, writable: &[PathBuf]) -> Res
     Ok(settings)
 }
 
+/// Writes `path` as the value of a setting, or refuses it.
+///
 /// A comma would end a program's name, and `%` start a variable. Neither can be escaped.
 fn literal(path: &Path) -> Result<&str> {
     let text = path.to_str().filter(|text| !text.contains([',', '%', '*', '?', '"']));
