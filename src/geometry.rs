@@ -18,6 +18,12 @@ pub struct Point {
 }
 
 /// A width and height in pixels.
+///
+/// ```
+/// let size: glass::Size = "1280x800".parse()?;
+/// assert_eq!(size, glass::Size::new(1280, 800));
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Size {
@@ -26,6 +32,15 @@ pub struct Size {
 }
 
 /// A rectangle in pixels, given by its top-left corner and its size.
+///
+/// ```
+/// use glass::{Point, Rect};
+///
+/// let button = Rect::new(10, 20, 80, 30);
+/// assert_eq!(button.center(), Point::new(50, 35));
+/// assert!(!button.contains(Point::new(90, 20)));
+/// assert_eq!(button.intersection(Rect::new(0, 0, 50, 100)), Some(Rect::new(10, 20, 40, 30)));
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[schemars(description = "")]
 #[allow(missing_docs)]

@@ -26,6 +26,16 @@ pub enum Stream {
 }
 
 /// One line of output, without its line ending or ANSI escapes.
+///
+/// ```no_run
+/// # let app = glass::Launch::new("app").start().run()?;
+/// for line in app.logs().run()?.lines {
+///     if line.stream == glass::Stream::Stderr {
+///         println!("{}: {}", line.index, line.text);
+///     }
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct LogLine {

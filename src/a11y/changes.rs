@@ -63,7 +63,7 @@ pub(crate) fn changes(old: &View, new: &View, origin: Option<Point>, max_lines: 
         }
     }
     let room = if found.len() > max_lines { max_lines.saturating_sub(1) } else { found.len() };
-    report.lines = most_telling(&found, room).map(|change| change.line(origin)).collect();
+    report.lines = most_informative(&found, room).map(|change| change.line(origin)).collect();
     if room < found.len() && max_lines > 0 {
         report.lines.push(format!("… {} more changes; a snapshot shows them", found.len() - room));
     }
@@ -142,7 +142,10 @@ fn differs(old: Item<'_>, new: Item<'_>, focus_arrived: bool) -> bool {
 
 /// Picks the `room` most informative changes, in their original order. Each repeat of a kind counts
 /// for less, so that a long list does not crowd out a dialog's message and buttons.
-fn most_telling<'a>(found: &'a [Change<'a>], room: usize) -> impl Iterator<Item = &'a Change<'a>> {
+fn most_informative<'a>(
+    found: &'a [Change<'a>],
+    room: usize,
+) -> impl Iterator<Item = &'a Change<'a>> {
     let mut repeats = HashMap::new();
     let mut order: Vec<_> = (found.iter().enumerate())
         .map(|(index, change)| {

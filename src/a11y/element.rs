@@ -13,6 +13,16 @@ pub(super) const TEXT_LIMIT: usize = 120;
 pub(super) const HINT_LIMIT: usize = 40;
 
 /// An element as it was at one moment. `Display` prints its outline line, which is a selector.
+///
+/// ```no_run
+/// # let app = glass::Launch::new("app").start().run()?;
+/// for button in app.locator("button").elements().run()? {
+///     if !button.is_enabled() {
+///         println!("{} is disabled", button.name);
+///     }
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Element {

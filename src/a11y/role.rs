@@ -13,6 +13,14 @@ macro_rules! roles {
         /// An element's role: ARIA's on every backend, plus `Window` and `Text`.
         ///
         /// Parsing accepts any case and the platforms' spellings, such as `push_button`.
+        ///
+        /// ```
+        /// use glass::Role;
+        ///
+        /// assert_eq!("push_button".parse::<Role>()?, Role::Button);
+        /// assert_eq!(Role::CheckBox.as_str(), "checkbox");
+        /// # Ok::<(), glass::Error>(())
+        /// ```
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Role {

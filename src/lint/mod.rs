@@ -83,6 +83,14 @@ pub struct Finding {
 }
 
 /// What a lint found. It prints as one line for each finding, under its rule and remedy.
+///
+/// ```no_run
+/// # let app = glass::Launch::new("app").start().run()?;
+/// for finding in app.lint().run()?.findings {
+///     println!("{}: {}; {}", finding.selector, finding.detail, finding.remedy);
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct LintReport {

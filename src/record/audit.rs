@@ -23,6 +23,15 @@ static UNWRITTEN: Mutex<Vec<(PathBuf, String)>> = Mutex::new(Vec::new());
 
 /// An owner-only file that records every actuation. While it cannot be written, actions are
 /// refused with `denied`. Any number of sessions and processes can share one file.
+///
+/// ```no_run
+/// use glass::{AuditContent, AuditLog, Launch};
+///
+/// let log = AuditLog::open("audit.jsonl")?.content(AuditContent::None);
+/// let app = Launch::new("app").audit_log(log).start().run()?;
+/// app.key("ctrl+s").run()?;
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct AuditLog {
     path: PathBuf,

@@ -9,9 +9,9 @@ use crate::{Error, Frame, Rect, Result};
 /// By how much a channel may differ, which allows for lossy files and a hover's tint.
 const TOLERANCE: u8 = 32;
 /// The number of distinctive pixels for each one that may be wrong.
-const FLAWS: usize = 25;
+const PIXELS_PER_FLAW: usize = 25;
 /// How many pixels, distinctive and plain by turns, are tested first to rule out most places.
-const SCOUTS: usize = 8;
+const QUICK_PROBES: usize = 8;
 const MAX_PLACES: usize = 1000;
 
 /// A picture to look for.
@@ -69,14 +69,14 @@ impl Picture {
             let clear = (0..all.len()).filter(|&at| opacity[at] == 0);
             telling.extend(clear.map(|at| probe(at, usual, false)));
         }
-        let allowed_flaws = telling.len().min(plain.len()) / FLAWS;
+        let allowed_flaws = telling.len().min(plain.len()) / PIXELS_PER_FLAW;
 
         // Neighbours say the same, so each kind is spread out.
         let mut random = fastrand::Rng::with_seed(0);
         random.shuffle(&mut plain);
         random.shuffle(&mut telling);
         let mut probes = Vec::new();
-        while probes.len() < SCOUTS && plain.len() + telling.len() > 0 {
+        while probes.len() < QUICK_PROBES && plain.len() + telling.len() > 0 {
             probes.extend(telling.pop().into_iter().chain(plain.pop()));
         }
         probes.extend(telling.into_iter().chain(plain));
@@ -119,7 +119,7 @@ impl Picture {
             let apart = distance(corner[probe.y * stride + probe.x], probe.colour);
             if (apart <= TOLERANCE) != probe.is_wanted {
                 flaws += 1;
-                if flaws > self.allowed_flaws || flaws > 2 + index / SCOUTS {
+                if flaws > self.allowed_flaws || flaws > 2 + index / QUICK_PROBES {
                     return None;
                 }
                 error += 255;

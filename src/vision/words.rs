@@ -28,6 +28,14 @@ impl Word {
 }
 
 /// Words that stand together on one line. It prints as `ocr="Save" (12,8 31x10)`, a selector.
+///
+/// ```no_run
+/// # let app = glass::Launch::new("app").start().run()?;
+/// for line in app.ocr().run()?.lines {
+///     println!("{} at {}", line.text, line.bounds.center());
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct TextLine {

@@ -89,6 +89,14 @@ impl Resolution {
     }
 
     /// The candidate that was meant, if the verdict leaves no doubt.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// if let Some(save) = app.resolve("the save button").run()?.best() {
+    ///     println!("{} fits by {:?}", save.selector, save.evidence);
+    /// }
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn best(&self) -> Option<&Candidate> {
         self.candidates.first().filter(|_| matches!(self.verdict, Verdict::Exact | Verdict::Unique))
     }
@@ -136,7 +144,7 @@ pub(crate) fn resolve(
         .collect();
     ranked.sort_by(|(_, a), (_, b)| b.complete.cmp(&a.complete).then(b.score.total_cmp(&a.score)));
 
-    let may_hide_a_twin = |best: Item<'_>| {
+    let may_hide_a_match = |best: Item<'_>| {
         shown().any(|holder| match holder.gap() {
             Some(Gap::Virtual(_)) => holder.contains(best),
             gap => gap.is_some(),
@@ -151,7 +159,7 @@ pub(crate) fn resolve(
     let verdict = match ranked.as_slice() {
         [] | [(_, Fit { complete: false, .. }), ..] => Verdict::None,
         [best, rest @ ..] if rest.iter().any(|next| is_rival(best, next)) => Verdict::Ambiguous,
-        [(best, _), ..] if may_hide_a_twin(*best) => Verdict::Ambiguous,
+        [(best, _), ..] if may_hide_a_match(*best) => Verdict::Ambiguous,
         [(_, Fit { exact: true, .. }), ..] => Verdict::Exact,
         _ => Verdict::Unique,
     };

@@ -132,10 +132,11 @@ impl<'a> Item<'a> {
                 let [above, left] = [area.above(bounds), area.left_of(bounds)];
                 let above = above.filter(|&at| !self.has_field_below(self.view.item(at), captions));
                 let found = above.into_iter().chain(left).map(|at| self.view.item(at));
-                let found = found.filter(|text| !self.is_stranger_to(*text, captions));
+                let found = found.filter(|text| !self.is_unrelated_to(*text, captions));
                 // The closer relative wins, and among equals the last: the one to the left.
-                let kinship = |text: &Item<'_>| self.ancestors().find(|up| up.contains(*text));
-                let related = found.filter_map(|text| Some((kinship(&text)?.at, text)));
+                let common_ancestor =
+                    |text: &Item<'_>| self.ancestors().find(|up| up.contains(*text));
+                let related = found.filter_map(|text| Some((common_ancestor(&text)?.at, text)));
                 if let Some((_, text)) = related.max_by_key(|(ancestor, _)| *ancestor) {
                     return Some(text);
                 }
@@ -161,7 +162,7 @@ impl<'a> Item<'a> {
 
     /// Whether `text` is the title of a box that this control is not in, or shares such a box
     /// with a field. A button may share that field's label.
-    fn is_stranger_to(self, text: Item<'a>, captions: &Captions) -> bool {
+    fn is_unrelated_to(self, text: Item<'a>, captions: &Captions) -> bool {
         let Some(other) = text.ancestors().take_while(|up| !up.contains(self)).last() else {
             return false;
         };

@@ -56,9 +56,9 @@ impl TouchEvent {
 
 /// The file in which a running emulator says how to reach it.
 #[derive(Debug)]
-pub(super) struct Advertisement(HashMap<String, String>);
+pub(super) struct DiscoveryFile(HashMap<String, String>);
 
-impl Advertisement {
+impl DiscoveryFile {
     pub(super) fn parse(text: &str) -> Self {
         let pairs = text.lines().filter_map(|line| line.split_once('='));
         Self(pairs.map(|(key, value)| (key.trim().into(), value.trim().into())).collect())
@@ -111,26 +111,26 @@ impl Control {
     }
 
     /// The emulator's newest discovery file. One that was killed leaves its file behind.
-    fn advertisement(&self) -> Option<Advertisement> {
+    fn discovery_file(&self) -> Option<DiscoveryFile> {
         let console = self.console?;
         let entries = self.folders.iter().filter_map(|it| std::fs::read_dir(it).ok()).flatten();
         let ours = entries.flatten().filter_map(|entry| {
             let details = entry.metadata().ok().filter(|details| details.is_file())?;
             entry.file_name().to_str()?.strip_prefix("pid_")?.strip_suffix(".ini")?;
-            let file = Advertisement::parse(&std::fs::read_to_string(entry.path()).ok()?);
+            let file = DiscoveryFile::parse(&std::fs::read_to_string(entry.path()).ok()?);
             (file.port("port.serial")? == console).then(|| (details.modified().ok(), file))
         });
         ours.max_by_key(|(modified, _)| *modified).map(|(_, file)| file)
     }
 
     pub(super) fn avd(&self) -> Option<String> {
-        self.advertisement()?.get("avd.id").map(Into::into)
+        self.discovery_file()?.get("avd.id").map(Into::into)
     }
 
     /// Connects, and returns once the service has taken its token, so that nothing is begun that it
     /// would refuse.
     pub(super) async fn connect(&self) -> Result<Remote> {
-        let file = self.advertisement().ok_or_else(|| out_of_reach("it has no discovery file"))?;
+        let file = self.discovery_file().ok_or_else(|| out_of_reach("it has no discovery file"))?;
         let port = file.port("grpc.port").ok_or_else(|| out_of_reach("that is turned off"))?;
         let loopback = [IpAddr::from(Ipv4Addr::LOCALHOST), Ipv6Addr::LOCALHOST.into()];
         let stream = TcpStream::connect(&loopback.map(|address| (address, port).into())[..]).await;

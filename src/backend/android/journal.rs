@@ -73,7 +73,7 @@ pub(super) struct Journal {
     pids: HashSet<u32>,
     backlog: VecDeque<(u32, Stream, String)>,
     /// The process that is printing the app's tombstone.
-    coroner: Option<u32>,
+    tombstone_pid: Option<u32>,
     /// Whether the activity manager's lines currently belong to the app's ANR.
     is_in_anr: bool,
 }
@@ -90,8 +90,8 @@ fn number_after(text: &str, start: &str) -> Option<u32> {
 
 impl Journal {
     pub(super) fn new(package: &str, logs: Logs) -> Self {
-        let (fate, pids, backlog, coroner, is_in_anr) = Default::default();
-        Self { package: package.into(), logs, fate, pids, backlog, coroner, is_in_anr }
+        let (fate, pids, backlog, tombstone_pid, is_in_anr) = Default::default();
+        Self { package: package.into(), logs, fate, pids, backlog, tombstone_pid, is_in_anr }
     }
 
     pub(super) fn read(&mut self, entry: &Entry<'_>) {
@@ -149,9 +149,9 @@ impl Journal {
             "DEBUG" => {
                 let name = text.split_once(">>> ").and_then(|(_, rest)| rest.split(' ').next());
                 if name.is_some() || text.starts_with("*** ***") {
-                    self.coroner = name.filter(|name| self.is_own(name)).map(|_| entry.pid);
+                    self.tombstone_pid = name.filter(|name| self.is_own(name)).map(|_| entry.pid);
                 }
-                self.coroner == Some(entry.pid)
+                self.tombstone_pid == Some(entry.pid)
             }
             _ => false,
         }

@@ -54,9 +54,9 @@ pub(super) struct Link {
 }
 
 /// Forgets a command whose caller has given up.
-struct Asked(Waiters, u64);
+struct PendingCommand(Waiters, u64);
 
-impl Drop for Asked {
+impl Drop for PendingCommand {
     fn drop(&mut self) {
         lock(&self.0).as_mut().map(|waiters| waiters.remove(&self.1));
     }
@@ -98,9 +98,9 @@ impl Link {
             message["sessionId"] = session.into();
         }
         let _ = self.queue.send(message.to_string());
-        let asked = Asked(self.waiters.clone(), id);
+        let pending = PendingCommand(self.waiters.clone(), id);
         async move {
-            let _asked = asked;
+            let _pending = pending;
             match answered.await {
                 Ok(Ok(result)) => Ok(result),
                 Ok(Err(said)) => {

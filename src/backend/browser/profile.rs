@@ -14,6 +14,13 @@ const LAYOUT: &str = "v1";
 
 /// A named browser profile, which keeps cookies and storage from one session to the next.
 /// [`Launch::profile`](crate::Launch::profile) makes one.
+///
+/// ```no_run
+/// for profile in glass::Profile::list()? {
+///     println!("{} (in use: {})", profile.name, profile.in_use);
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Profile {

@@ -25,9 +25,9 @@ const KEPT_BUFFERS: usize = 4;
 
 /// A frame's pixels, in memory that serves for another frame afterwards.
 #[derive(Clone, Default)]
-struct Loan(Arc<Vec<u8>>);
+struct PooledPixels(Arc<Vec<u8>>);
 
-impl AsRef<[u8]> for Loan {
+impl AsRef<[u8]> for PooledPixels {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
@@ -97,14 +97,14 @@ pub(super) struct Capture {
     buffers: Vec<Buffer>,
     /// Parts of the last copy that have been asked for, newest first.
     frames: Vec<(Rect, Frame)>,
-    loans: Vec<Loan>,
+    pixel_pool: Vec<PooledPixels>,
 }
 
 impl Capture {
     pub(super) fn new(link: Arc<Link>, is_scaled: bool) -> Result<Self> {
         let (manager, output, shm) = (link.bind(3)?, link.bind(1)?, link.bind(1)?);
-        let (buffers, frames, loans) = Default::default();
-        Ok(Self { link, manager, output, shm, reach: None, is_scaled, buffers, frames, loans })
+        let (buffers, frames, pixel_pool) = Default::default();
+        Ok(Self { link, manager, output, shm, reach: None, is_scaled, buffers, frames, pixel_pool })
     }
 
     /// Makes later copies cover `area` too. Returns true if the last copy does not.
@@ -211,13 +211,13 @@ impl Capture {
         if area == area.size().into() && buffer.is_frame_of(area.size()) {
             return Frame::from_bgrx(area.size(), LentBuffer(buffer.memory.clone())).ok();
         }
-        let free = self.loans.iter().position(|loan| Arc::strong_count(&loan.0) == 1);
-        let mut loan = free.map(|index| self.loans.remove(index)).unwrap_or_default();
-        let pixels = Arc::make_mut(&mut loan.0);
+        let free = self.pixel_pool.iter().position(|pooled| Arc::strong_count(&pooled.0) == 1);
+        let mut pooled = free.map(|index| self.pixel_pool.remove(index)).unwrap_or_default();
+        let pixels = Arc::make_mut(&mut pooled.0);
         read(buffer.memory.bytes(), buffer.layout, buffer.upside_down, area, pixels)?;
-        self.loans.insert(0, loan.clone());
-        self.loans.truncate(KEPT_BUFFERS);
-        Frame::from_bgrx(area.size(), loan).ok()
+        self.pixel_pool.insert(0, pooled.clone());
+        self.pixel_pool.truncate(KEPT_BUFFERS);
+        Frame::from_bgrx(area.size(), pooled).ok()
     }
 }
 

@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
 use super::activity::Activity;
-use super::ipc::{Ipc, News};
+use super::ipc::{Ipc, WindowEvents};
 use super::link::Link;
 use super::manager::Manager;
 use super::relay::Relay;
@@ -41,9 +41,9 @@ impl Desktop {
     }
 
     /// Places windows as they appear, also between calls.
-    pub(super) async fn attend(&self, mut news: News) {
+    pub(super) async fn attend(&self, mut window_events: WindowEvents) {
         let native = async {
-            while news.next().await {
+            while window_events.next().await {
                 self.activity.note();
                 let _ = self.windows().await;
             }
@@ -100,12 +100,12 @@ impl Desktop {
 
     async fn look(&self) -> Result<Vec<Window>> {
         self.relay.catch_up();
-        let guests = match self.x_server() {
-            Some(server) => unless_gone(server.guests().await)?.unwrap_or_default(),
+        let x_windows = match self.x_server() {
+            Some(server) => unless_gone(server.x_windows().await)?.unwrap_or_default(),
             None => Vec::new(),
         };
         let tree = self.ipc.windows().await?;
-        Ok(join(&tree, &self.relay.toplevels(), &guests))
+        Ok(join(&tree, &self.relay.toplevels(), &x_windows))
     }
 
     /// Moves and sizes a window's frame. False if it is there already.

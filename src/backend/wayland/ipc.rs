@@ -49,7 +49,7 @@ impl Container {
     }
 }
 
-struct Question {
+struct Request {
     kind: u32,
     payload: String,
     reply: oneshot::Sender<Vec<u8>>,
@@ -58,21 +58,21 @@ struct Question {
 /// A client of sway's control socket.
 ///
 /// A task owns the socket, so that a dropped call leaves no reply for the next one.
-pub(super) struct Ipc(mpsc::UnboundedSender<Question>);
+pub(super) struct Ipc(mpsc::UnboundedSender<Request>);
 
 impl Ipc {
     pub(super) async fn connect(path: &Path) -> Result<Self> {
         let mut socket = UnixStream::connect(path).await.map_err(|cause| lost().context(cause))?;
-        let (questions, mut inbox) = mpsc::unbounded_channel::<Question>();
+        let (requests, mut inbox) = mpsc::unbounded_channel::<Request>();
         runtime::detach(async move {
-            while let Some(Question { kind, payload, reply }) = inbox.recv().await {
+            while let Some(Request { kind, payload, reply }) = inbox.recv().await {
                 if !reply.is_closed() {
                     let Ok(answer) = exchange(&mut socket, kind, &payload).await else { return };
                     let _ = reply.send(answer);
                 }
             }
         });
-        Ok(Self(questions))
+        Ok(Self(requests))
     }
 
     /// The windows in sway's tree, from bottom to top.
@@ -96,7 +96,7 @@ impl Ipc {
 
     async fn ask<T: DeserializeOwned>(&self, kind: u32, payload: String) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.0.send(Question { kind, payload, reply }).map_err(|_| lost())?;
+        self.0.send(Request { kind, payload, reply }).map_err(|_| lost())?;
         // Titles of X windows can hold any bytes.
         serde_json::from_str(&String::from_utf8_lossy(&answer.await.map_err(|_| lost())?))
             .map_err(|cause| Error::backend_failed(format!("cannot read sway's answer: {cause}")))
@@ -104,9 +104,9 @@ impl Ipc {
 }
 
 /// A subscription to windows that open, close, move or take the focus.
-pub(super) struct News(UnixStream);
+pub(super) struct WindowEvents(UnixStream);
 
-impl News {
+impl WindowEvents {
     pub(super) async fn subscribe(path: &Path) -> Result<Self> {
         let subscribe = async {
             let mut socket = UnixStream::connect(path).await?;

@@ -11,14 +11,14 @@ use crate::{Rect, Size, WindowId};
 /// Decides where each window belongs.
 pub(super) struct Manager {
     screen: Size,
-    known: HashMap<WindowId, Known>,
+    known: HashMap<WindowId, Placement>,
     /// The window that had the keyboard before the newest one opened.
     active: Option<WindowId>,
 }
 
 /// The last known placement of a window.
 #[derive(Clone, Copy)]
-pub(super) struct Known {
+pub(super) struct Placement {
     frame: Rect,
     /// Where it goes when it is no longer maximised.
     restore: Option<Rect>,
@@ -32,7 +32,7 @@ impl Manager {
     }
 
     /// Where the frame of `window`, one of `all`, belongs, and what to `record` once it is there.
-    pub(super) fn decide(&self, window: &Window, all: &[Window]) -> Option<(Rect, Known)> {
+    pub(super) fn decide(&self, window: &Window, all: &[Window]) -> Option<(Rect, Placement)> {
         let managed = window.managed.as_ref().filter(|it| !it.fullscreen)?;
         let (frame, shadow) = (managed.frame, window.shadow());
         let on_screen = |frame| fit(frame, shadow, managed.limits, self.screen);
@@ -40,7 +40,7 @@ impl Manager {
             let opening = on_screen(shadow.surround(self.opening(&window.surface, managed, all)));
             let restore = managed.maximised.then_some(opening);
             let target = if managed.maximised { self.screen.into() } else { opening };
-            return Some((target, Known { frame: target, restore, pinned: false }));
+            return Some((target, Placement { frame: target, restore, pinned: false }));
         };
         // sway puts an X window back in the middle whenever its app asks for a size or place.
         let middle = centered(frame.size(), self.screen.into());
@@ -68,7 +68,7 @@ impl Manager {
         };
         // An app that will not shrink is asked only once for each size that it takes.
         let size = if window.is_x11 { target.size() } else { frame.size() };
-        Some((target, Known { frame: Rect::at(target.origin(), size), ..known }))
+        Some((target, Placement { frame: Rect::at(target.origin(), size), ..known }))
     }
 
     /// Where a new window opens: a main window in the top-left corner, and a dialog over its
@@ -85,13 +85,13 @@ impl Manager {
         }
     }
 
-    pub(super) fn record(&mut self, window: WindowId, known: Known) {
+    pub(super) fn record(&mut self, window: WindowId, known: Placement) {
         self.known.insert(window, known);
     }
 
     /// Leaves the window where a caller has put it.
     pub(super) fn pin(&mut self, window: WindowId, frame: Rect) {
-        self.known.insert(window, Known { frame, restore: None, pinned: true });
+        self.known.insert(window, Placement { frame, restore: None, pinned: true });
     }
 
     /// Takes note of what is shown, once all of it is in place.

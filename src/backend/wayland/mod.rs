@@ -37,7 +37,7 @@ use self::capture::Capture;
 use self::clipboard::Selection;
 use self::compositor::Compositor;
 use self::desktop::Desktop;
-use self::ipc::{Ipc, News};
+use self::ipc::{Ipc, WindowEvents};
 use self::link::Link;
 use self::manager::Manager;
 use self::relay::Relay;
@@ -68,7 +68,7 @@ const PREFER_WAYLAND: [(&str, &str); 7] = [
 
 /// The file in a home that gives GTK the settings that an X display would publish itself.
 const SETTINGS_FILE: &str = ".config/glib-2.0/settings/keyfile";
-const CALM_SETTINGS: &str =
+const GTK_SETTINGS: &str =
     "[org/gnome/desktop/interface]\ncursor-blink=false\nenable-animations=false\n";
 
 /// Starts a sway whose output is `size` pixels large.
@@ -78,7 +78,7 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     let file = scope.private_home().join(SETTINGS_FILE);
     let written = file.parent().map_or(Ok(()), std::fs::create_dir_all);
     written
-        .and_then(|()| std::fs::write(&file, CALM_SETTINGS))
+        .and_then(|()| std::fs::write(&file, GTK_SETTINGS))
         .map_err(|cause| cannot_write(&file, cause))?;
     let preparation = Preparation::new(&folder)?;
     let compositor = Compositor::start(scope, &folder, size, scale, preparation.as_ref()).await?;
@@ -94,21 +94,21 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     access.env.extend(variables.map(|(name, value)| (name.into(), value.into())));
     access.paths.push(socket.clone());
 
-    let (link, ipc, news) = tokio::try_join!(
+    let (link, ipc, window_events) = tokio::try_join!(
         Link::connect(&compositor.socket),
         Ipc::connect(&compositor.ipc_socket),
-        News::subscribe(&compositor.ipc_socket),
+        WindowEvents::subscribe(&compositor.ipc_socket),
     )?;
     let (activity, logical) = (Activity::default(), scale.to_logical(size.into()).size());
     let relay = Relay::start(&socket, compositor.socket.clone(), logical, scale, activity.clone())?;
     let manager = Mutex::new(Manager::new(logical));
     let desktop = Arc::new(Desktop { link: link.clone(), ipc, relay, xwayland, activity, manager });
     let attendant = desktop.clone();
-    let attending = runtime::handle()?.spawn(async move { attendant.attend(news).await });
+    let attending = runtime::handle()?.spawn(async move { attendant.attend(window_events).await });
     let capture = Capture::new(link.clone(), scale != Scale::default())?;
     let wayland = Arc::new(Wayland {
         seat: Seat::new(&link, size)?.into(),
-        picture: Mutex::new(Picture { capture, shows: None }),
+        picture: Mutex::new(CachedCapture { capture, shows: None }),
         selection: Selection::new(link.clone())?,
         _attending: AbortOnDropHandle::new(attending),
         compositor,
@@ -143,7 +143,7 @@ struct Wayland {
     compositor: Compositor,
     desktop: Arc<Desktop>,
     seat: std::sync::Mutex<Seat>,
-    picture: Mutex<Picture>,
+    picture: Mutex<CachedCapture>,
     selection: Selection,
     size: Size,
     scale: Scale,
@@ -151,7 +151,7 @@ struct Wayland {
 }
 
 /// The capture, with the state of the display that its last copy shows.
-struct Picture {
+struct CachedCapture {
     capture: Capture,
     /// The counts of all changes, and of those on the X server, when the last copy was begun.
     shows: Option<(u64, Option<u64>)>,

@@ -3,7 +3,7 @@
 use super::ipc::Container;
 use super::relay::{Outline, Toplevel};
 use crate::backend::placement::Limits;
-use crate::backend::x11::Guest;
+use crate::backend::x11::XWindow;
 use crate::backend::{Surface, SurfaceKind};
 use crate::{Point, Rect};
 
@@ -35,12 +35,18 @@ pub(super) struct Managed {
 }
 
 /// Everything that is shown, bottom to top.
-pub(super) fn join(tree: &[Container], toplevels: &[Toplevel], guests: &[Guest]) -> Vec<Window> {
+pub(super) fn join(
+    tree: &[Container],
+    toplevels: &[Toplevel],
+    x_windows: &[XWindow],
+) -> Vec<Window> {
     let (mut windows, mut popups) = (Vec::new(), Vec::new());
     for container in tree {
-        let x_window = container.window.map(u64::from);
-        if let Some(guest) = guests.iter().find(|guest| Some(guest.surface.id.0) == x_window) {
-            windows.push(managed_guest(container, guest));
+        let x_id = container.window.map(u64::from);
+        if let Some(x_window) =
+            x_windows.iter().find(|x_window| Some(x_window.surface.id.0) == x_id)
+        {
+            windows.push(managed_x_window(container, x_window));
         } else if let Some(toplevel) =
             toplevels.iter().find(|it| container.app_id == Some(it.id.to_string()))
         {
@@ -49,8 +55,8 @@ pub(super) fn join(tree: &[Container], toplevels: &[Toplevel], guests: &[Guest])
             windows.push(window);
         }
     }
-    let unmanaged = guests.iter().filter(|guest| guest.unmanaged);
-    for surface in unmanaged.map(|guest| guest.surface.clone()) {
+    let unmanaged = x_windows.iter().filter(|x_window| x_window.unmanaged);
+    for surface in unmanaged.map(|x_window| x_window.surface.clone()) {
         if surface.focused {
             windows.iter_mut().for_each(|window| window.surface.focused = false);
         }
@@ -60,24 +66,24 @@ pub(super) fn join(tree: &[Container], toplevels: &[Toplevel], guests: &[Guest])
     windows
 }
 
-fn managed_guest(container: &Container, guest: &Guest) -> Window {
+fn managed_x_window(container: &Container, x_window: &XWindow) -> Window {
     // The X server hears of a move only after sway has made it.
-    let shift = container.rect.origin().relative_to(guest.surface.outer.origin());
+    let shift = container.rect.origin().relative_to(x_window.surface.outer.origin());
     let surface = Surface {
-        bounds: guest.surface.bounds.offset(shift),
-        outer: guest.surface.outer.offset(shift),
+        bounds: x_window.surface.bounds.offset(shift),
+        outer: x_window.surface.outer.offset(shift),
         focused: container.focused,
-        ..guest.surface.clone()
+        ..x_window.surface.clone()
     };
     let managed = Managed {
         container: container.id,
         frame: surface.outer,
-        limits: guest.limits,
+        limits: x_window.limits,
         fullscreen: container.is_fullscreen(),
-        maximised: guest.maximised,
+        maximised: x_window.maximised,
         resizing: surface.outer.size() != container.rect.size(),
-        dialog: guest.dialog,
-        wanted_origin: guest.wanted_origin,
+        dialog: x_window.dialog,
+        wanted_origin: x_window.wanted_origin,
     };
     Window { surface, managed: Some(managed), is_x11: true }
 }

@@ -20,7 +20,7 @@ const HIGH: u32 = 0x3000;
 
 /// The state of the desktop that glass runs on.
 #[derive(Clone, Copy, Default)]
-struct Seat {
+struct DesktopState {
     /// Whether it is the desktop that is shown, and that takes the keyboard and mouse.
     takes_input: bool,
     is_of_services: bool,
@@ -28,7 +28,7 @@ struct Seat {
     is_locked: bool,
 }
 
-impl Seat {
+impl DesktopState {
     fn obstacle(self) -> Option<&'static str> {
         Some(match self {
             Self { is_of_services: true, .. } => {
@@ -48,8 +48,8 @@ impl Seat {
 
 /// Fails with `denied` unless this process's desktop is on a screen and takes input.
 pub(super) fn check_desktop() -> Result<()> {
-    let seat = Seat { takes_input: input_desktop() == Some(desktop_name()), ..session() };
-    seat.obstacle().map_or(Ok(()), |obstacle| Err(Error::denied(obstacle)))
+    let state = DesktopState { takes_input: input_desktop() == Some(desktop_name()), ..session() };
+    state.obstacle().map_or(Ok(()), |obstacle| Err(Error::denied(obstacle)))
 }
 
 pub(super) fn desktop_name() -> String {
@@ -79,30 +79,30 @@ fn name_of(desktop: HDESK) -> String {
 /// The state of this logon session.
 ///
 /// The lock screen lies on the user's own desktop, so only the session knows of it.
-fn session() -> Seat {
+fn session() -> DesktopState {
     let (mut buffer, mut size) = (PWSTR::null(), 0);
     let (session, class) = (WTS_CURRENT_SESSION, WTSSessionInfoEx);
     // SAFETY: the buffer is read only if it is large enough, and is freed once.
     let info = unsafe {
         if WTSQuerySessionInformationW(None, session, class, &mut buffer, &mut size).is_err() {
-            return Seat::default();
+            return DesktopState::default();
         }
         let info = (size as usize >= size_of::<WTSINFOEXW>())
             .then(|| buffer.0.cast::<WTSINFOEXW>().read_unaligned().Data.WTSInfoExLevel1);
         WTSFreeMemory(buffer.0.cast());
         info
     };
-    info.map_or_else(Seat::default, |info| Seat {
+    info.map_or_else(DesktopState::default, |info| DesktopState {
         is_of_services: info.SessionId == 0,
         is_disconnected: info.SessionState == WTSDisconnected,
         is_locked: info.SessionFlags == WTS_SESSIONSTATE_LOCK as i32,
-        ..Seat::default()
+        ..DesktopState::default()
     })
 }
 
 /// What a process may do to the windows of others.
 #[derive(Clone, Copy)]
-struct Rank {
+struct Privileges {
     integrity: u32,
     /// Whether it is signed assistive software, which may drive elevated programs.
     ui_access: bool,
@@ -111,19 +111,19 @@ struct Rank {
 /// Whether a process with the privileges `own` may send input to one with `theirs`.
 ///
 /// `theirs` is `None` if Windows refuses to tell, as it does of an elevated process.
-fn may_drive(own: Rank, theirs: Option<Rank>) -> bool {
+fn may_drive(own: Privileges, theirs: Option<Privileges>) -> bool {
     own.ui_access || theirs.map_or(own.integrity >= HIGH, |it| it.integrity <= own.integrity)
 }
 
 /// Fails with `denied` if the process is elevated above this one.
 pub(super) fn check_process(pid: u32) -> Result<()> {
-    let theirs = match rank_of(pid) {
-        Ok(rank) => Some(rank),
+    let theirs = match privileges_of(pid) {
+        Ok(privileges) => Some(privileges),
         Err(error) if error.code() == E_ACCESSDENIED => None,
         // It has ended, which the caller finds out.
         Err(_) => return Ok(()),
     };
-    match rank_of(std::process::id()) {
+    match privileges_of(std::process::id()) {
         Ok(own) if !may_drive(own, theirs) => Err(Error::denied(
             "the app runs as administrator, so Windows drops glass's input; run both elevated, or neither",
         )),
@@ -131,7 +131,7 @@ pub(super) fn check_process(pid: u32) -> Result<()> {
     }
 }
 
-fn rank_of(pid: u32) -> windows::core::Result<Rank> {
+fn privileges_of(pid: u32) -> windows::core::Result<Privileges> {
     // SAFETY: both handles are new. Each buffer is aligned, states its size, and outlives the use
     // of the SID in it. An integrity SID has exactly one part.
     unsafe {
@@ -145,7 +145,7 @@ fn rank_of(pid: u32) -> windows::core::Result<Rank> {
         read(TokenIntegrityLevel, (&raw mut label).cast(), size_of_val(&label))?;
         let _ = read(TokenUIAccess, (&raw mut ui_access).cast(), size_of_val(&ui_access));
         let sid = (*label.as_ptr().cast::<TOKEN_MANDATORY_LABEL>()).Label.Sid;
-        Ok(Rank { integrity: *GetSidSubAuthority(sid, 0), ui_access: ui_access != 0 })
+        Ok(Privileges { integrity: *GetSidSubAuthority(sid, 0), ui_access: ui_access != 0 })
     }
 }
 
@@ -155,31 +155,31 @@ mod tests {
 
     #[test]
     fn input_goes_only_to_an_equal_or_lower_rank() {
-        let rank = |integrity| Rank { integrity, ui_access: false };
-        let (low, medium, high) = (rank(0x1000), rank(0x2000), rank(HIGH));
+        let privileges = |integrity| Privileges { integrity, ui_access: false };
+        let (low, medium, high) = (privileges(0x1000), privileges(0x2000), privileges(HIGH));
         assert!(may_drive(medium, Some(medium)) && may_drive(medium, Some(low)));
         assert!(!may_drive(medium, Some(high)) && !may_drive(medium, None));
         assert!(may_drive(high, Some(high)) && may_drive(high, None));
-        assert!(may_drive(Rank { ui_access: true, ..medium }, Some(high)));
+        assert!(may_drive(Privileges { ui_access: true, ..medium }, Some(high)));
     }
 
     #[test]
     fn this_process_has_one_of_the_known_ranks() {
-        let own = rank_of(std::process::id()).unwrap();
+        let own = privileges_of(std::process::id()).unwrap();
         assert!([0x2000, HIGH, 0x4000].contains(&own.integrity), "{:#x}", own.integrity);
     }
 
     #[test]
     fn each_kind_of_absent_screen_is_named() {
-        let usable = Seat { takes_input: true, ..Seat::default() };
+        let usable = DesktopState { takes_input: true, ..DesktopState::default() };
         assert_eq!(usable.obstacle(), None);
-        for (seat, word) in [
-            (Seat { is_locked: true, ..usable }, "unlock"),
-            (Seat { is_disconnected: true, is_locked: true, ..usable }, "connect"),
-            (Seat { is_of_services: true, is_disconnected: true, ..usable }, "service"),
-            (Seat::default(), "security prompt"),
+        for (state, word) in [
+            (DesktopState { is_locked: true, ..usable }, "unlock"),
+            (DesktopState { is_disconnected: true, is_locked: true, ..usable }, "connect"),
+            (DesktopState { is_of_services: true, is_disconnected: true, ..usable }, "service"),
+            (DesktopState::default(), "security prompt"),
         ] {
-            assert!(seat.obstacle().unwrap().contains(word), "{word}");
+            assert!(state.obstacle().unwrap().contains(word), "{word}");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use windows::Win32::UI::WindowsAndMessaging::{WS_DISABLED, WS_MINIMIZE, WS_VISIBLE};
 
-use super::kinds::{Looks, kind_of};
+use super::kinds::{WindowAttributes, kind_of};
 use super::window::{Window, virtual_screen};
 use crate::backend::{Claim, Surface, SurfaceKind};
 use crate::runtime::lock;
@@ -104,7 +104,7 @@ pub(super) fn describe(window: Window, origin: Point) -> Option<Surface> {
     let (class, owner) = (window.class(), window.owner());
     let (bounds, outer) = (window.frame()?, window.outer()?);
     let blocks_owner = owner.is_some_and(|owner| owner.has(WS_DISABLED));
-    let kind = kind_of(Looks {
+    let kind = kind_of(WindowAttributes {
         class: &class,
         style: window.style(),
         extended: window.extended_style(),

@@ -17,7 +17,7 @@ const POPUPS: [&str; 2] = ["#32768", "ComboLBox"];
 
 /// The attributes of a window from which its kind is told.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Looks<'a> {
+pub(super) struct WindowAttributes<'a> {
     pub class: &'a str,
     pub style: WINDOW_STYLE,
     pub extended: WINDOW_EX_STYLE,
@@ -27,8 +27,8 @@ pub(super) struct Looks<'a> {
     pub blocks_owner: bool,
 }
 
-pub(super) fn kind_of(looks: Looks<'_>) -> SurfaceKind {
-    let Looks { class, style, extended, size, is_owned, blocks_owner } = looks;
+pub(super) fn kind_of(attributes: WindowAttributes<'_>) -> SurfaceKind {
+    let WindowAttributes { class, style, extended, size, is_owned, blocks_owner } = attributes;
     let has = |flag| extended.contains(flag);
     let is_framed = style.contains(WS_CAPTION) || has(WS_EX_APPWINDOW);
     let is_shadow = has(WS_EX_LAYERED) && size.width.min(size.height) <= SHADOW && !is_framed;
@@ -59,25 +59,45 @@ mod tests {
 
     #[test]
     fn styles_tell_what_a_window_is_for() {
-        let bare = Looks { style: WS_POPUP, size: Size::new(300, 200), ..Looks::default() };
-        let owned = Looks { is_owned: true, ..bare };
-        let tool = Looks { extended: WS_EX_TOOLWINDOW, ..owned };
+        let bare = WindowAttributes {
+            style: WS_POPUP,
+            size: Size::new(300, 200),
+            ..WindowAttributes::default()
+        };
+        let owned = WindowAttributes { is_owned: true, ..bare };
+        let tool = WindowAttributes { extended: WS_EX_TOOLWINDOW, ..owned };
         let layered = WS_EX_LAYERED | WS_EX_TOOLWINDOW;
-        for (what, looks, kind) in [
-            ("main window", Looks { style: WS_OVERLAPPEDWINDOW, ..bare }, Window),
+        for (what, attributes, kind) in [
+            ("main window", WindowAttributes { style: WS_OVERLAPPEDWINDOW, ..bare }, Window),
             ("borderless game", bare, Window),
-            ("palette", Looks { style: WS_CAPTION, ..tool }, Window),
-            ("borderless dialog", Looks { blocks_owner: true, ..tool }, Window),
-            ("menu", Looks { class: "#32768", ..bare }, Popup),
+            ("palette", WindowAttributes { style: WS_CAPTION, ..tool }, Window),
+            ("borderless dialog", WindowAttributes { blocks_owner: true, ..tool }, Window),
+            ("menu", WindowAttributes { class: "#32768", ..bare }, Popup),
             ("drop-down", tool, Popup),
-            ("flyout", Looks { extended: WS_EX_NOACTIVATE, ..bare }, Popup),
-            ("splash", Looks { is_owned: false, ..tool }, Splash),
-            ("tooltip", Looks { class: "WindowsForms10.tooltips_class32.app", ..tool }, Tooltip),
-            ("overlay", Looks { extended: layered | WS_EX_TRANSPARENT, ..bare }, Tooltip),
-            ("shadow", Looks { extended: layered, size: Size::new(9, 600), ..owned }, Tooltip),
-            ("hung app", Looks { class: "Ghost", style: WS_OVERLAPPEDWINDOW, ..bare }, Tooltip),
+            ("flyout", WindowAttributes { extended: WS_EX_NOACTIVATE, ..bare }, Popup),
+            ("splash", WindowAttributes { is_owned: false, ..tool }, Splash),
+            (
+                "tooltip",
+                WindowAttributes { class: "WindowsForms10.tooltips_class32.app", ..tool },
+                Tooltip,
+            ),
+            (
+                "overlay",
+                WindowAttributes { extended: layered | WS_EX_TRANSPARENT, ..bare },
+                Tooltip,
+            ),
+            (
+                "shadow",
+                WindowAttributes { extended: layered, size: Size::new(9, 600), ..owned },
+                Tooltip,
+            ),
+            (
+                "hung app",
+                WindowAttributes { class: "Ghost", style: WS_OVERLAPPEDWINDOW, ..bare },
+                Tooltip,
+            ),
         ] {
-            assert_eq!(kind_of(looks), kind, "{what}");
+            assert_eq!(kind_of(attributes), kind, "{what}");
         }
     }
 }

@@ -7,8 +7,8 @@ use x11rb::connection::{Connection, SequenceNumber};
 use x11rb::protocol::damage::{self, ConnectionExt as _, Damage, NotifyEvent, ReportLevel};
 use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
 
+use super::composite::CompositeCapture;
 use super::link::{Link, Outcome, coordinate, extent};
-use super::mosaic::Mosaic;
 use super::shm::{SharedMemory, Slot};
 use crate::{Error, Frame, Rect};
 
@@ -23,7 +23,7 @@ pub(super) struct Capture {
     shared_memory: Option<SharedMemory>,
     cache: VecDeque<Cached>,
     /// The reader that replaces the other fields if the root window has no pixels.
-    mosaic: Option<Mosaic>,
+    composite: Option<CompositeCapture>,
 }
 
 /// A cached frame, and the part of it that is out of date.
@@ -46,19 +46,20 @@ impl Capture {
         link.conn.damage_query_version(1, 1)?.reply()?;
         let damage = link.conn.generate_id()?;
         link.conn.damage_create(damage, link.root, ReportLevel::BOUNDING_BOX)?;
-        let (shared_memory, mosaic) = (SharedMemory::offered(link)?, Mosaic::if_needed(link)?);
-        Ok(Self { damage, shared_memory, cache: VecDeque::new(), mosaic })
+        let (shared_memory, composite) =
+            (SharedMemory::offered(link)?, CompositeCapture::if_needed(link)?);
+        Ok(Self { damage, shared_memory, cache: VecDeque::new(), composite })
     }
 
     /// Whether the event is about pixels that this reads.
     pub(super) fn is_for(&self, event: &NotifyEvent) -> bool {
         event.damage == self.damage
-            || self.mosaic.as_ref().is_some_and(|it| it.watches(event.damage))
+            || self.composite.as_ref().is_some_and(|it| it.watches(event.damage))
     }
 
     /// Asks the server to report the next change, wherever it is.
     pub(super) fn rearm(&self, link: &Link) -> Outcome<SequenceNumber> {
-        self.mosaic.iter().try_for_each(|mosaic| mosaic.rearm(link))?;
+        self.composite.iter().try_for_each(|composite| composite.rearm(link))?;
         Ok(link.conn.damage_subtract(self.damage, NONE, NONE)?.sequence_number())
     }
 
@@ -109,8 +110,8 @@ impl Capture {
     }
 
     pub(super) fn read(&mut self, link: &Link, area: Rect) -> Outcome<Frame> {
-        if let Some(mosaic) = &mut self.mosaic {
-            return mosaic.read(link, area);
+        if let Some(composite) = &mut self.composite {
+            return composite.read(link, area);
         }
         self.cache.retain(|kept| kept.area != area && kept.stale.is_none());
         self.cache.truncate(CACHED_FRAMES - 1);

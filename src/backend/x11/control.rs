@@ -10,7 +10,7 @@ use super::hints::{Hints, words};
 use super::link::{Fault, Outcome, coordinate, extent, optional};
 use super::manager::{give_focus, position};
 use super::surfaces::observe;
-use super::worker::Actor;
+use super::worker::WorkerState;
 use crate::Rect;
 
 /// The source that marks a request as a person's, which window managers do not second-guess.

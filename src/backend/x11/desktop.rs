@@ -13,11 +13,11 @@ use super::hints::Hints;
 use super::keyboard::Keyboard;
 use super::link::{Link, Outcome};
 use super::manager::Manager;
-use super::paint::Paint;
-use super::rootless::Guests;
+use super::paint::PaintTracker;
+use super::rootless::WindowTracker;
 use super::settings;
 use super::surfaces::Surfaces;
-use super::worker::Actor;
+use super::worker::WorkerState;
 use crate::backend::Surface;
 use crate::{Frame, Rect};
 
@@ -27,9 +27,9 @@ pub(super) struct Desktop {
     /// glass's own window manager, on a private display.
     pub manager: Option<Manager>,
     /// The tracked X windows, on a compositor's X server.
-    pub guests: Option<Guests>,
+    pub tracker: Option<WindowTracker>,
     pub keyboard: Keyboard,
-    pub paint: Paint,
+    pub paint: PaintTracker,
     pub pending: Pending,
     capture: Capture,
     surfaces: Surfaces,
@@ -46,9 +46,9 @@ impl Desktop {
         link.conn.change_window_attributes(link.root, &aux)?.check()?;
         let mut desktop = Self {
             manager: private.then(|| Manager::new(&link)).transpose()?,
-            guests: None,
+            tracker: None,
             keyboard: Keyboard::new(&link, private)?,
-            paint: Paint::default(),
+            paint: PaintTracker::default(),
             pending: Pending::default(),
             capture: Capture::new(&link)?,
             surfaces: Surfaces::default(),
@@ -115,14 +115,14 @@ impl Desktop {
     }
 }
 
-impl Actor for Desktop {
+impl WorkerState for Desktop {
     fn link(&self) -> &Link {
         &self.link
     }
 
     fn handle(&mut self, event: Event, sequence: SequenceNumber) -> Outcome {
         let atoms = self.link.atoms;
-        self.guests.iter_mut().for_each(|guests| guests.observe(&event));
+        self.tracker.iter_mut().for_each(|tracker| tracker.observe(&event));
         match &event {
             Event::DamageNotify(damage) if self.capture.is_for(damage) => {
                 self.capture.damaged(damage, sequence);
@@ -181,10 +181,10 @@ impl Actor for Desktop {
     }
 
     fn tick(&mut self) -> Outcome<Option<Instant>> {
-        if self.paint.look(&self.link)? {
+        if self.paint.check_idle(&self.link)? {
             self.changes.send_replace(());
         }
-        Ok(self.paint.next_look())
+        Ok(self.paint.next_check())
     }
 
     fn leave(&mut self) -> Outcome {

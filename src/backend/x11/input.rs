@@ -10,7 +10,7 @@ use super::desktop::Desktop;
 use super::hints::Hints;
 use super::keyboard::set_caps_lock;
 use super::link::{Link, Outcome, coordinate, optional};
-use super::worker::Actor;
+use super::worker::WorkerState;
 use crate::Point;
 use crate::backend::keymap::Plan;
 use crate::backend::{InputEvent, SurfaceKind};

@@ -19,33 +19,33 @@ use super::link::{Link, Outcome};
 use crate::backend::SurfaceKind;
 use crate::process::is_busy;
 
-const LOOK_EVERY: Duration = Duration::from_millis(10);
+const CHECK_INTERVAL: Duration = Duration::from_millis(10);
 /// The idle period for a window that was watched from the start, and may be all background.
-const UNDAMAGED: Pause = Pause { looks: 40, limit: Duration::from_secs(5) };
+const UNDAMAGED: IdlePeriod = IdlePeriod { checks: 40, limit: Duration::from_secs(5) };
 /// The idle period for a window that may have been drawn before it was watched.
-const WATCHED_LATE: Pause = Pause { looks: 5, limit: Duration::from_secs(5) };
+const WATCHED_LATE: IdlePeriod = IdlePeriod { checks: 5, limit: Duration::from_secs(5) };
 /// The idle period for a window that its app has begun to draw.
-const BEGUN: Pause = Pause { looks: 2, limit: Duration::from_secs(1) };
+const BEGUN: IdlePeriod = IdlePeriod { checks: 2, limit: Duration::from_secs(1) };
 
 /// How idle an app must be for its window to count as painted.
 #[derive(Clone, Copy)]
-struct Pause {
+struct IdlePeriod {
     /// How many checks in a row must find the app idle.
-    looks: u32,
+    checks: u32,
     /// How long being busy counts. An app that is still computing after this long may never stop.
     limit: Duration,
 }
 
 /// Tracks which windows their apps have drawn into.
 #[derive(Default)]
-pub(super) struct Paint {
+pub(super) struct PaintTracker {
     /// The watched windows, with `None` for one that is painted.
-    windows: HashMap<Window, Option<Blank>>,
-    next_look: Option<Instant>,
+    windows: HashMap<Window, Option<UnpaintedWindow>>,
+    next_check: Option<Instant>,
 }
 
 /// The state of a window that is not yet painted.
-struct Blank {
+struct UnpaintedWindow {
     damage: Damage,
     /// The ranges of our requests whose damage is the server's own fill.
     fills: Vec<Range<SequenceNumber>>,
@@ -53,11 +53,11 @@ struct Blank {
     since: Instant,
     takes_pings: bool,
     awaits_pong: bool,
-    pause: Pause,
-    idle_looks: u32,
+    idle_period: IdlePeriod,
+    idle_checks: u32,
 }
 
-impl Paint {
+impl PaintTracker {
     pub(super) fn is_painted(&self, window: Window) -> bool {
         matches!(self.windows.get(&window), Some(None))
     }
@@ -84,24 +84,24 @@ impl Paint {
         if awaits_pong {
             link.send_protocol(window, ping, x11rb::CURRENT_TIME)?;
         }
-        let blank = Blank {
+        let blank = UnpaintedWindow {
             damage,
             fills: vec![creation],
             pid: hints.pid,
             since: Instant::now(),
             takes_pings,
             awaits_pong,
-            pause: if hints.viewable { WATCHED_LATE } else { UNDAMAGED },
-            idle_looks: 0,
+            idle_period: if hints.viewable { WATCHED_LATE } else { UNDAMAGED },
+            idle_checks: 0,
         };
         self.windows.insert(window, Some(blank));
-        self.next_look.get_or_insert(Instant::now() + LOOK_EVERY);
+        self.next_check.get_or_insert(Instant::now() + CHECK_INTERVAL);
         Ok(())
     }
 
     /// Makes `requests`, which must not wait for a reply, without taking the background that they
     /// expose for the app's drawing.
-    pub(super) fn disregarding(
+    pub(super) fn ignoring_damage(
         &mut self,
         link: &Link,
         requests: impl FnOnce() -> Outcome,
@@ -133,7 +133,7 @@ impl Paint {
             return Ok(false);
         }
         if !blank.takes_pings {
-            (blank.pause, blank.since, blank.idle_looks) = (BEGUN, Instant::now(), 0);
+            (blank.idle_period, blank.since, blank.idle_checks) = (BEGUN, Instant::now(), 0);
             return Ok(false);
         }
         self.assume_painted(link, event.drawable)?;
@@ -143,7 +143,7 @@ impl Paint {
     pub(super) fn ponged(&mut self, window: Window) {
         if let Some(Some(blank)) = self.windows.get_mut(&window) {
             blank.awaits_pong = false;
-            self.next_look.get_or_insert(Instant::now() + LOOK_EVERY);
+            self.next_check.get_or_insert(Instant::now() + CHECK_INTERVAL);
         }
     }
 
@@ -154,25 +154,26 @@ impl Paint {
         Ok(())
     }
 
-    pub(super) fn next_look(&self) -> Option<Instant> {
-        self.next_look
+    pub(super) fn next_check(&self) -> Option<Instant> {
+        self.next_check
     }
 
     /// Checks whether the apps of blank windows are idle, if that is due. True if one now counts as
     /// painted.
-    pub(super) fn look(&mut self, link: &Link) -> Outcome<bool> {
-        if self.next_look.take_if(|due| *due <= Instant::now()).is_none() {
+    pub(super) fn check_idle(&mut self, link: &Link) -> Outcome<bool> {
+        if self.next_check.take_if(|due| *due <= Instant::now()).is_none() {
             return Ok(false);
         }
         let mut finished = Vec::new();
         for (&window, blank) in &mut self.windows {
             let Some(blank) = blank.as_mut().filter(|blank| !blank.awaits_pong) else { continue };
-            let busy = blank.since.elapsed() < blank.pause.limit && blank.pid.is_some_and(is_busy);
-            blank.idle_looks = if busy { 0 } else { blank.idle_looks + 1 };
-            if blank.idle_looks >= blank.pause.looks {
+            let busy =
+                blank.since.elapsed() < blank.idle_period.limit && blank.pid.is_some_and(is_busy);
+            blank.idle_checks = if busy { 0 } else { blank.idle_checks + 1 };
+            if blank.idle_checks >= blank.idle_period.checks {
                 finished.push(window);
             } else {
-                self.next_look = Some(Instant::now() + LOOK_EVERY);
+                self.next_check = Some(Instant::now() + CHECK_INTERVAL);
             }
         }
         for &window in &finished {

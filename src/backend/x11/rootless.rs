@@ -18,7 +18,7 @@ use x11rb::protocol::xproto::{
 use super::address::{Address, Credentials};
 use super::desktop::Desktop;
 use super::link::{Outcome, optional};
-use super::worker::{Actor, answer};
+use super::worker::{WorkerState, answer};
 use super::{X11, head_start, native, reach};
 use crate::backend::placement::Limits;
 use crate::backend::{Clipboard, Screen, Surface, WindowId};
@@ -51,9 +51,9 @@ impl RootlessDisplay {
         let _ = head_start::publish_resources(self.number, self.credentials.clone()).await;
         let x11 = X11::open(Address::local(self.number), Some(&self.credentials), None).await?;
         let drawing = watch::Sender::new(());
-        let guests = Guests { drawing: drawing.clone(), ..Guests::default() };
+        let tracker = WindowTracker { drawing: drawing.clone(), ..WindowTracker::default() };
         let begin = |desktop: &mut Desktop| {
-            desktop.guests = Some(guests);
+            desktop.tracker = Some(tracker);
             super::settings::announce(&desktop.link, crate::backend::Scale::ONE)
         };
         x11.desktop.call(begin).await?;
@@ -62,7 +62,7 @@ impl RootlessDisplay {
 }
 
 /// An X window under a compositor, with what its app asks of a window manager.
-pub(in crate::backend) struct Guest {
+pub(in crate::backend) struct XWindow {
     pub surface: Surface,
     /// Whether it bypasses the window manager, as menus do.
     pub unmanaged: bool,
@@ -113,14 +113,14 @@ impl Rootless {
     }
 
     /// Every window that is shown, bottom to top.
-    pub(in crate::backend) async fn guests(&self) -> Result<Vec<Guest>> {
+    pub(in crate::backend) async fn x_windows(&self) -> Result<Vec<XWindow>> {
         let desktop = &self.x11.desktop;
-        let (guests, has_newcomers) = desktop.call(Desktop::list_guests).await?;
-        if has_newcomers {
+        let (windows, has_unwatched) = desktop.call(Desktop::list_x_windows).await?;
+        if has_unwatched {
             answer(desktop.call(Desktop::barrier).await?).await?;
-            desktop.call(Desktop::welcome_newcomers).await?;
+            desktop.call(Desktop::watch_new_windows).await?;
         }
-        Ok(guests)
+        Ok(windows)
     }
 
     pub(in crate::backend) async fn unmaximise(&self, window: WindowId) -> Result<()> {
@@ -139,12 +139,12 @@ impl Rootless {
 
 /// Tracks the positions of the windows on a compositor's X server, and the drawing in them.
 #[derive(Default)]
-pub(super) struct Guests {
+pub(super) struct WindowTracker {
     /// Where each child of the root was until it was shown, and whether it has been.
     origins: HashMap<Window, (Point, bool)>,
     /// The windows of the last listing that are not yet watched, and have stayed shown since.
-    newcomers: HashSet<Window>,
-    welcomed: HashMap<Window, Damage>,
+    unwatched: HashSet<Window>,
+    watched: HashMap<Window, Damage>,
     /// Damage objects that are silent until they are emptied.
     spent: Vec<Damage>,
     obsolete: Vec<Damage>,
@@ -152,7 +152,7 @@ pub(super) struct Guests {
     drawing: watch::Sender<()>,
 }
 
-impl Guests {
+impl WindowTracker {
     pub(super) fn observe(&mut self, event: &Event) {
         let at = |x: i16, y: i16| (Point::new(x.into(), y.into()), false);
         match event {
@@ -165,12 +165,12 @@ impl Guests {
             Event::MapNotify(map) => self.origins.entry(map.window).or_default().1 = true,
             Event::UnmapNotify(unmap) => {
                 self.origins.entry(unmap.window).or_default().1 = false;
-                self.newcomers.remove(&unmap.window);
-                self.obsolete.extend(self.welcomed.remove(&unmap.window));
+                self.unwatched.remove(&unmap.window);
+                self.obsolete.extend(self.watched.remove(&unmap.window));
             }
             Event::DestroyNotify(gone) => drop(self.origins.remove(&gone.window)),
             Event::DamageNotify(drawn)
-                if self.welcomed.get(&drawn.drawable) == Some(&drawn.damage) =>
+                if self.watched.get(&drawn.drawable) == Some(&drawn.damage) =>
             {
                 self.spent.push(drawn.damage);
                 self.drawing.send_replace(());
@@ -185,15 +185,15 @@ impl Desktop {
     fn count_changes(&mut self) -> Outcome<u64> {
         self.link.sync()?;
         self.pump()?;
-        let Some(guests) = &mut self.guests else { return Ok(0) };
-        let emptied = !guests.spent.is_empty();
-        for damage in guests.spent.drain(..) {
+        let Some(tracker) = &mut self.tracker else { return Ok(0) };
+        let emptied = !tracker.spent.is_empty();
+        for damage in tracker.spent.drain(..) {
             self.link.conn.damage_subtract(damage, NONE, NONE)?;
         }
-        for damage in guests.obsolete.drain(..) {
+        for damage in tracker.obsolete.drain(..) {
             self.link.conn.damage_destroy(damage)?;
         }
-        let count = guests.count;
+        let count = tracker.count;
         if emptied {
             self.link.sync()?;
         }
@@ -201,11 +201,11 @@ impl Desktop {
     }
 
     /// Lists the windows that are shown, and says whether any of them is not yet watched.
-    fn list_guests(&mut self) -> Outcome<(Vec<Guest>, bool)> {
+    fn list_x_windows(&mut self) -> Outcome<(Vec<XWindow>, bool)> {
         self.count_changes()?;
         let surfaces = self.surfaces()?;
-        let (mut list, mut newcomers) = (Vec::new(), HashSet::new());
-        let Some(guests) = &self.guests else { return Ok((list, false)) };
+        let (mut list, mut unwatched) = (Vec::new(), HashSet::new());
+        let Some(tracker) = &self.tracker else { return Ok((list, false)) };
         let is_listed = |id: &WindowId| surfaces.iter().any(|surface| surface.id == *id);
         for (window, hints) in self.clients() {
             let Some(surface) = surfaces.iter().find(|it| it.id.0 == u64::from(window)) else {
@@ -214,8 +214,8 @@ impl Desktop {
             // The compositor may stack a window over its own dialog.
             let named = hints.transient_for.map(|parent| WindowId(parent.into())).filter(is_listed);
             let parent = named.filter(|_| !hints.override_redirect).or(surface.parent);
-            let origin = guests.origins.get(&window).map(|(origin, _)| *origin);
-            list.push(Guest {
+            let origin = tracker.origins.get(&window).map(|(origin, _)| *origin);
+            list.push(XWindow {
                 surface: Surface { parent, ..surface.clone() },
                 unmanaged: hints.override_redirect,
                 dialog: hints.dialog,
@@ -223,16 +223,16 @@ impl Desktop {
                 limits: hints.limits,
                 wanted_origin: origin.filter(|_| hints.positioned),
             });
-            newcomers.extend((!guests.welcomed.contains_key(&window)).then_some(window));
+            unwatched.extend((!tracker.watched.contains_key(&window)).then_some(window));
         }
-        let has_newcomers = !newcomers.is_empty();
-        self.guests.iter_mut().for_each(|guests| guests.newcomers.clone_from(&newcomers));
-        Ok((list, has_newcomers))
+        let has_unwatched = !unwatched.is_empty();
+        self.tracker.iter_mut().for_each(|tracker| tracker.unwatched.clone_from(&unwatched));
+        Ok((list, has_unwatched))
     }
 
-    fn welcome_newcomers(&mut self) -> Outcome {
-        let newcomers = self.guests.as_mut().map(|guests| std::mem::take(&mut guests.newcomers));
-        newcomers.into_iter().flatten().try_for_each(|window| self.welcome(window))
+    fn watch_new_windows(&mut self) -> Outcome {
+        let unwatched = self.tracker.as_mut().map(|tracker| std::mem::take(&mut tracker.unwatched));
+        unwatched.into_iter().flatten().try_for_each(|window| self.watch_window(window))
     }
 
     /// Starts to watch a window that the compositor has heard of, and has Xwayland send it again.
@@ -240,12 +240,12 @@ impl Desktop {
     /// If its first picture overtook the news of the window, wlroots waits for a second commit, and
     /// Xwayland for the first to be shown. Xwayland 22 ends its wait when commits are allowed anew.
     /// Xwayland 24 does not, but commits whenever an input shape is set, even to what it was.
-    fn welcome(&mut self, window: Window) -> Outcome {
+    fn watch_window(&mut self, window: Window) -> Outcome {
         let (link, conn) = (&self.link, &self.link.conn);
-        let Some(guests) = &mut self.guests else { return Ok(()) };
+        let Some(tracker) = &mut self.tracker else { return Ok(()) };
         let damage = conn.generate_id()?;
         conn.damage_create(damage, window, ReportLevel::NON_EMPTY)?;
-        guests.welcomed.insert(window, damage);
+        tracker.watched.insert(window, damage);
         let redraw = || {
             for allowed in [0, 1] {
                 let property = link.atoms._XWAYLAND_ALLOW_COMMITS;
@@ -259,6 +259,6 @@ impl Desktop {
             conn.poly_fill_rectangle(window, context.gcontext(), &[all])?;
             Ok(())
         };
-        optional(self.paint.disregarding(link, redraw)).map(drop)
+        optional(self.paint.ignoring_damage(link, redraw)).map(drop)
     }
 }

@@ -34,12 +34,12 @@ struct Segment {
 }
 
 /// The start of a segment, as a frame's pixels.
-struct Loan {
+struct SharedPixels {
     mapping: Arc<Mapping>,
     length: usize,
 }
 
-impl AsRef<[u8]> for Loan {
+impl AsRef<[u8]> for SharedPixels {
     fn as_ref(&self) -> &[u8] {
         self.mapping.bytes().get(..self.length).unwrap_or_default()
     }
@@ -73,11 +73,11 @@ impl SharedMemory {
         let Some((index, segment)) = free.and_then(|at| Some((at, self.segments.get(at)?))) else {
             return Ok(None);
         };
-        let loan = segment.fill(link, area, area)?;
-        Ok(Some(if index + 1 < MAX_SEGMENTS && loan.length >= WORTH_LENDING {
-            (Frame::from_bgrx(area.size(), loan)?, Some(Slot(index)))
+        let pixels = segment.fill(link, area, area)?;
+        Ok(Some(if index + 1 < MAX_SEGMENTS && pixels.length >= WORTH_LENDING {
+            (Frame::from_bgrx(area.size(), pixels)?, Some(Slot(index)))
         } else {
-            (Frame::from_bgrx(area.size(), loan.as_ref().to_vec())?, None)
+            (Frame::from_bgrx(area.size(), pixels.as_ref().to_vec())?, None)
         }))
     }
 
@@ -103,7 +103,7 @@ impl Segment {
     }
 
     /// Has the server write `rows`, which are whole rows of `area`, and lends all of `area`.
-    fn fill(&self, link: &Link, area: Rect, rows: Rect) -> Outcome<Loan> {
+    fn fill(&self, link: &Link, area: Rect, rows: Rect) -> Outcome<SharedPixels> {
         let (x, y) = (coordinate(rows.x), coordinate(rows.y));
         let (width, height) = (extent(rows.width), extent(rows.height));
         let (format, offset) =
@@ -111,7 +111,7 @@ impl Segment {
         link.conn
             .shm_get_image(link.root, x, y, width, height, !0, format, self.id, offset)?
             .reply()?;
-        Ok(Loan { mapping: self.mapping.clone(), length: area.area() as usize * 4 })
+        Ok(SharedPixels { mapping: self.mapping.clone(), length: area.area() as usize * 4 })
     }
 
     fn attach(link: &Link) -> Outcome<Option<Self>> {

@@ -9,7 +9,7 @@ use x11rb::protocol::xproto::{
 
 use super::hints::Hints;
 use super::link::{Link, Outcome, optional};
-use super::paint::Paint;
+use super::paint::PaintTracker;
 use crate::backend::{Surface, SurfaceKind, WindowId};
 
 /// How far below a window manager's frame a client may sit.
@@ -81,7 +81,7 @@ impl Surfaces {
     pub(super) fn list(
         &mut self,
         link: &Link,
-        paint: &Paint,
+        paint: &PaintTracker,
         focus: Window,
     ) -> Outcome<Vec<Surface>> {
         let focus = self.top_level_of(link, focus)?;

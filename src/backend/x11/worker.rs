@@ -14,7 +14,7 @@ use super::link::{Link, Outcome, display_lost, optional};
 use crate::{Error, Result};
 
 /// The state that lives on a worker's thread.
-pub(super) trait Actor: Sized + 'static {
+pub(super) trait WorkerState: Sized + 'static {
     fn link(&self) -> &Link;
 
     /// Handles an event that the server sent after our request number `sequence`.
@@ -48,41 +48,41 @@ enum Job<A> {
 pub(super) struct Worker<A> {
     jobs: mpsc::Sender<Job<A>>,
     wake: Arc<OwnedFd>,
-    socket: Arc<Hangup>,
+    socket: Arc<ShutdownGuard>,
     /// A channel that disconnects when the thread ends.
     ended: Mutex<mpsc::Receiver<()>>,
 }
 
 /// Shuts the socket down when dropped, which fails whatever the thread is blocked in.
-struct Hangup(OwnedFd);
+struct ShutdownGuard(OwnedFd);
 
-impl Drop for Hangup {
+impl Drop for ShutdownGuard {
     fn drop(&mut self) {
         let _ = rustix::net::shutdown(&self.0, rustix::net::Shutdown::Both);
     }
 }
 
-impl<A: Actor> Worker<A> {
+impl<A: WorkerState> Worker<A> {
     pub(super) async fn spawn(
         name: &str,
         socket: Socket,
         build: impl FnOnce(Link) -> Outcome<A> + Send + 'static,
     ) -> Result<Self> {
         let failed = |cause| Error::backend_failed(format!("cannot start the X thread: {cause}"));
-        let hangup = Hangup(socket.stream.as_fd().try_clone_to_owned().map_err(failed)?);
+        let guard = ShutdownGuard(socket.stream.as_fd().try_clone_to_owned().map_err(failed)?);
         let wake = rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK);
         let wake = Arc::new(wake.map_err(|cause| failed(cause.into()))?);
         let (jobs, inbox) = mpsc::channel();
         let (running, ended) = mpsc::channel::<()>();
         let (ready, started) = oneshot::channel();
         let woken = wake.clone();
-        let worker = Self { jobs, wake, socket: Arc::new(hangup), ended: Mutex::new(ended) };
+        let worker = Self { jobs, wake, socket: Arc::new(guard), ended: Mutex::new(ended) };
         let body = move || {
             let _running = running;
             match Link::open(socket).and_then(build) {
-                Ok(mut actor) => {
+                Ok(mut state) => {
                     let _ = ready.send(Ok(()));
-                    if let Err(fault) = serve(&mut actor, inbox, &woken) {
+                    if let Err(fault) = serve(&mut state, inbox, &woken) {
                         tracing::debug!("X connection ended: {}", Error::from(fault));
                     }
                 }
@@ -115,9 +115,9 @@ impl<A: Actor> Worker<A> {
         work: impl FnOnce(&mut A) -> Outcome<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, result) = oneshot::channel();
-        self.post(Job::Run(Box::new(move |actor| {
+        self.post(Job::Run(Box::new(move |state| {
             if always || !reply.is_closed() {
-                let _ = reply.send(work(actor).map_err(Error::from));
+                let _ = reply.send(work(state).map_err(Error::from));
             }
         })));
         answer(result).await?
@@ -135,7 +135,7 @@ impl<A: Actor> Worker<A> {
         }
     }
 
-    /// Lets the actor `leave`. Waits a moment for that, because the process may be about to
+    /// Runs the state's `leave`. Waits a moment for that, because the process may be about to
     /// exit; a slow server gets some more time in the background.
     pub(super) fn leave(&self) {
         self.post(Job::Leave);
@@ -153,30 +153,30 @@ impl<A: Actor> Worker<A> {
 }
 
 /// Awaits a worker's reply, which fails only if the worker has ended.
-pub(super) async fn answer<T>(promise: oneshot::Receiver<T>) -> Result<T> {
-    promise.await.map_err(|_| display_lost())
+pub(super) async fn answer<T>(reply: oneshot::Receiver<T>) -> Result<T> {
+    reply.await.map_err(|_| display_lost())
 }
 
-fn serve<A: Actor>(actor: &mut A, inbox: mpsc::Receiver<Job<A>>, wake: &OwnedFd) -> Outcome {
+fn serve<A: WorkerState>(state: &mut A, inbox: mpsc::Receiver<Job<A>>, wake: &OwnedFd) -> Outcome {
     loop {
         let had_job = match inbox.try_recv() {
             Ok(Job::Run(work)) => {
-                work(actor);
+                work(state);
                 true
             }
-            Ok(Job::Leave) => return actor.leave(),
+            Ok(Job::Leave) => return state.leave(),
             Err(mpsc::TryRecvError::Empty) => false,
             Err(mpsc::TryRecvError::Disconnected) => return Ok(()),
         };
-        let due = optional(actor.tick())?.flatten();
+        let due = optional(state.tick())?.flatten();
         // Flushing can read events, so they are looked for last.
-        actor.link().conn.flush()?;
-        if actor.pump()? || had_job {
+        state.link().conn.flush()?;
+        if state.pump()? || had_job {
             continue;
         }
         let max_wait = due.map(|due| due.saturating_duration_since(Instant::now()));
         let max_wait = max_wait.and_then(|max_wait| Timespec::try_from(max_wait).ok());
-        let socket = actor.link().conn.stream();
+        let socket = state.link().conn.stream();
         let mut sources = [PollFd::new(socket, PollFlags::IN), PollFd::new(wake, PollFlags::IN)];
         let _ = rustix::event::poll(&mut sources, max_wait.as_ref());
         let _ = rustix::io::read(wake, &mut [0; 8]);

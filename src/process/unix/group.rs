@@ -31,12 +31,12 @@ for try in 1 2 3; do rm -rf -- "$1" && break; chmod -R u+rwx "$1"; sleep 1; done
 rmdir -- "${1%/*}""#;
 
 /// A shell that runs the rest of its script once `alive` is closed, as it is when the host dies.
-struct Sentry {
+struct WatchdogShell {
     shell: Child,
     alive: PipeWriter,
 }
 
-impl Sentry {
+impl WatchdogShell {
     fn start(shell: &Path, script: &str, argument: &Path, output: Stdio) -> io::Result<Self> {
         let (input, alive) = io::pipe()?;
         let mut command = Command::new(shell);
@@ -56,7 +56,7 @@ impl Sentry {
     }
 }
 
-impl Drop for Sentry {
+impl Drop for WatchdogShell {
     fn drop(&mut self) {
         let _ = self.shell.kill();
         let _ = self.shell.wait();
@@ -64,11 +64,11 @@ impl Drop for Sentry {
 }
 
 /// Removes a folder if the host dies. Dropping it ends it before it can act.
-pub(in crate::process) struct Sweeper(Sentry);
+pub(in crate::process) struct Sweeper(WatchdogShell);
 
 impl Sweeper {
     pub(in crate::process) fn start(shell: &Path, folder: &Path) -> io::Result<Self> {
-        Sentry::start(shell, SWEEPER, folder, Stdio::null()).map(Self)
+        WatchdogShell::start(shell, SWEEPER, folder, Stdio::null()).map(Self)
     }
 }
 
@@ -76,7 +76,7 @@ impl Sweeper {
 pub(in crate::process) struct Group {
     id: Pid,
     /// The shell that leads the group, or `None` once the group has been ended.
-    anchor: Mutex<Option<Sentry>>,
+    anchor: Mutex<Option<WatchdogShell>>,
 }
 
 impl Group {
@@ -88,7 +88,7 @@ impl Group {
         mut program: Command,
     ) -> io::Result<(Self, oneshot::Receiver<ExitStatus>)> {
         let anchor =
-            Sentry::start(shell, ANCHOR, "/".as_ref(), sweeper.0.alive.try_clone()?.into())?;
+            WatchdogShell::start(shell, ANCHOR, "/".as_ref(), sweeper.0.alive.try_clone()?.into())?;
         let group = Self { id: Pid::from_child(&anchor.shell), anchor: Mutex::new(Some(anchor)) };
         let mut program = program.process_group(group.id.as_raw_pid()).spawn()?;
         let (report, exit) = oneshot::channel();

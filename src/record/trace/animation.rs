@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::Trace;
-use super::format::{Look, Step};
+use super::format::{StoredState, TraceStep};
 use crate::frame::{Canvas, Film, GLYPH};
 use crate::{Error, Point, Rect, Result, Size};
 
 const MAX_STEPS: usize = 200;
 /// The largest size at which a window is shown. Larger ones are shrunk to it.
-const MAX_STAGE: Size = Size::new(960, 720);
+const MAX_WINDOW_SIZE: Size = Size::new(960, 720);
 const MARGIN: u32 = 24;
 const COLUMNS: usize = 56;
 const MIN_ROWS: u32 = 15;
@@ -34,7 +34,7 @@ const ENDING: Duration = Duration::from_millis(3000);
 type Row = (String, [u8; 3]);
 
 struct Layout {
-    environment: Size,
+    window_area: Size,
     /// By how much windows are shrunk.
     scale: f64,
     size: Size,
@@ -54,11 +54,11 @@ fn wrap(lead: &str, text: &str, colour: [u8; 3]) -> Vec<Row> {
     rows
 }
 
-fn headline(step: &Step) -> Vec<Row> {
+fn headline(step: &TraceStep) -> Vec<Row> {
     wrap(&format!("{:>2}  ", step.number), &step.headline(), BRIGHT)
 }
 
-fn details(step: &Step) -> Vec<Row> {
+fn details(step: &TraceStep) -> Vec<Row> {
     let reported = step.result.as_ref().map_or(0, |result| result.report.len().min(DETAIL_LINES));
     let colour = |index: usize, line: &str| match line.split(' ').next() {
         _ if index < reported => BAD,
@@ -76,17 +76,18 @@ fn details(step: &Step) -> Vec<Row> {
 }
 
 impl Layout {
-    fn of(steps: &[&Step]) -> Self {
-        let areas = || steps.iter().flat_map(|step| step.looks()).map(|look| look.area);
+    fn of(steps: &[&TraceStep]) -> Self {
+        let areas = || steps.iter().flat_map(|step| step.states()).map(|state| state.area);
         let width = areas().map(|area| area.width).max().unwrap_or(0).clamp(1, Size::MAX_SIDE);
         let height = areas().map(|area| area.height).max().unwrap_or(0).clamp(1, Size::MAX_SIDE);
         let share = |most: u32, side: u32| f64::from(most) / f64::from(side);
-        let scale = share(MAX_STAGE.width, width).min(share(MAX_STAGE.height, height)).min(1.0);
+        let scale =
+            share(MAX_WINDOW_SIZE.width, width).min(share(MAX_WINDOW_SIZE.height, height)).min(1.0);
         let framed = |side: u32| (f64::from(side) * scale).ceil() as u32 + 2 * MARGIN;
-        let environment =
+        let window_area =
             Size::new(framed(width), framed(height).max(MIN_ROWS * GLYPH.height + 2 * MARGIN));
         let panel = COLUMNS as u32 * GLYPH.width + 2 * MARGIN;
-        Self { environment, scale, size: Size::new(environment.width + panel, environment.height) }
+        Self { window_area, scale, size: Size::new(window_area.width + panel, window_area.height) }
     }
 
     fn scaled(&self, length: f64) -> i32 {
@@ -97,18 +98,18 @@ impl Layout {
     fn draw(
         &self,
         trace: &Trace,
-        look: Option<&Look>,
-        aimed: Option<&Step>,
+        state: Option<&StoredState>,
+        aimed: Option<&TraceStep>,
         rows: &[Row],
     ) -> Result<Canvas> {
         let mut canvas = Canvas::new(self.size, BACKDROP);
-        if let Some((look, frame)) = look.and_then(|look| Some((look, trace.pixels(look)?))) {
+        if let Some((state, frame)) = state.and_then(|state| Some((state, trace.pixels(state)?))) {
             let longest = self.scaled(frame.width().max(frame.height()).into());
             let frame = frame.shrink_to(longest.max(1) as u32)?;
             let centre = |room: u32, side: u32| (room.saturating_sub(side) / 2) as i32;
             let corner = Point::new(
-                centre(self.environment.width, frame.width()),
-                centre(self.environment.height, frame.height()),
+                centre(self.window_area.width, frame.width()),
+                centre(self.window_area.height, frame.height()),
             );
             canvas.fill(
                 Rect::new(corner.x - 1, corner.y - 1, frame.width() + 2, frame.height() + 2),
@@ -116,7 +117,7 @@ impl Layout {
             );
             canvas.paste(&frame, corner);
             let place = |point: Point| {
-                let Point { x, y } = point.relative_to(look.area.origin());
+                let Point { x, y } = point.relative_to(state.area.origin());
                 Point::new(self.scaled(x.into()), self.scaled(y.into())).offset(corner)
             };
             if let Some(area) = aimed.and_then(|step| step.element.as_ref()?.bounds) {
@@ -133,7 +134,7 @@ impl Layout {
                 canvas.ring(place(point), 0.0..3.0, MARK);
             }
         }
-        let left = self.environment.width as i32;
+        let left = self.window_area.width as i32;
         canvas.fill(Rect::new(left, 0, self.size.width, self.size.height), PANEL);
         let room = ((self.size.height - 2 * MARGIN) / GLYPH.height) as usize;
         for (index, (text, colour)) in (0..).zip(&rows[rows.len().saturating_sub(room)..]) {
@@ -167,7 +168,7 @@ impl Trace {
                 )?;
             }
             rows.extend(details(step));
-            shown = step.looks().last().or(shown);
+            shown = step.states().last().or(shown);
             let time = if step.number == last.number { ENDING } else { RESTING };
             film.add(layout.draw(self, shown, None, &rows)?.finish(), time)?;
         }

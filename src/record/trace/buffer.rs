@@ -1,6 +1,6 @@
 //! A trace that is being made: in memory, or step by step in a file.
 //!
-//! Whatever happened between two moments goes to the action that came between them, and else to
+//! Whatever happened between two states goes to the action that came between them, and else to
 //! the latest step. Text is redacted when it is stored, since a password is only known once it
 //! has been typed.
 
@@ -12,8 +12,10 @@ use std::time::{Duration, Instant};
 use serde_json::{Map, Value, json};
 
 use super::file::TraceFile;
-use super::format::{Aim, Header, Look, Record, Step, VERSION, Verdict, id_of};
-use super::picture::Picture;
+use super::format::{
+    Header, Record, StepResult, StoredState, TargetElement, TraceStep, VERSION, id_of,
+};
+use super::picture::PatchedFrame;
 use super::{MAX_MEGABYTES, Trace};
 use crate::a11y::{self, OutlineOptions};
 use crate::element::UiState;
@@ -57,23 +59,23 @@ pub(in crate::record) struct Ending {
     pub path: Vec<Point>,
 }
 
-/// A [`Look`] that has yet to be stored.
+/// A [`StoredState`] that has yet to be stored.
 #[derive(Clone, Default)]
-struct Still {
+struct PendingState {
     window: String,
     /// The window's position on the display.
     origin: Point,
     area: Rect,
-    picture: Option<Arc<Picture>>,
+    picture: Option<Arc<PatchedFrame>>,
     outline: Option<Arc<str>>,
 }
 
 /// A step in memory, with the states that have yet to be stored.
-struct Held {
-    step: Step,
+struct BufferedStep {
+    step: TraceStep,
     kind: Kind,
-    before: Option<Still>,
-    after: Option<Still>,
+    before: Option<PendingState>,
+    after: Option<PendingState>,
     /// The step's text and characters, until the next state tells whether the app shows them.
     typed: Option<(String, String)>,
     /// Whether the step has ended, and the next state is to show its effects.
@@ -90,9 +92,9 @@ pub(in crate::record) struct TraceBuffer {
     logs: Logs,
     content: AuditContent,
     limit: usize,
-    steps: VecDeque<Held>,
+    steps: VecDeque<BufferedStep>,
     count: u64,
-    last: (RecordedState, Still),
+    last: (RecordedState, PendingState),
     file: Option<TraceFile>,
     /// The frames and outlines that the file has.
     stored: HashSet<String>,
@@ -131,7 +133,7 @@ impl TraceBuffer {
             count: 0,
             last: (
                 RecordedState { cursor: session.logs.range().end, ..RecordedState::default() },
-                Still::default(),
+                PendingState::default(),
             ),
             stored: HashSet::new(),
             fault: None,
@@ -145,10 +147,16 @@ impl TraceBuffer {
         self.count += 1;
         let bytes = 500 + Value::Object(args.clone()).to_string().len();
         let (number, start_ms) = (self.count, millis(self.began.elapsed()));
-        let step =
-            Step { number, action: action.to_owned(), title, args, start_ms, ..Step::default() };
+        let step = TraceStep {
+            number,
+            action: action.to_owned(),
+            title,
+            args,
+            start_ms,
+            ..TraceStep::default()
+        };
         let (before, after) = (None, None);
-        self.steps.push_back(Held {
+        self.steps.push_back(BufferedStep {
             step,
             kind,
             before,
@@ -162,25 +170,25 @@ impl TraceBuffer {
         number
     }
 
-    fn held(&mut self, number: u64) -> Option<&mut Held> {
-        let held = self.steps.iter_mut().rfind(|held| held.step.number == number)?;
-        held.is_stored = false;
-        Some(held)
+    fn buffered(&mut self, number: u64) -> Option<&mut BufferedStep> {
+        let buffered = self.steps.iter_mut().rfind(|buffered| buffered.step.number == number)?;
+        buffered.is_stored = false;
+        Some(buffered)
     }
 
     pub(in crate::record) fn before(
         &mut self,
         number: u64,
-        moment: &RecordedState,
+        state: &RecordedState,
         aim: Option<ElementId>,
     ) {
-        let still = self.advance(moment, None);
-        let element = moment.ui.as_ref().zip(aim).and_then(|(ui, id)| {
+        let pending = self.advance(state, None);
+        let element = state.ui.as_ref().zip(aim).and_then(|(ui, id)| {
             let item = ui.view.get(id)?;
-            Some(Aim { line: item.line(None), bounds: ui.element(item).bounds })
+            Some(TargetElement { line: item.line(None), bounds: ui.element(item).bounds })
         });
-        if let Some(held) = self.held(number) {
-            (held.before, held.step.element) = (still, element);
+        if let Some(buffered) = self.buffered(number) {
+            (buffered.before, buffered.step.element) = (pending, element);
         }
         self.store();
     }
@@ -192,7 +200,7 @@ impl TraceBuffer {
         after: Option<&RecordedState>,
     ) {
         let Ending { result, last_seen, content, characters, took, path } = ending;
-        let mut verdict = Verdict { duration_ms: millis(took), ..Verdict::default() };
+        let mut verdict = StepResult { duration_ms: millis(took), ..StepResult::default() };
         match result {
             Ok(true) => verdict.ok = true,
             Ok(false) => (verdict.code, verdict.report) = (Some("unmatched".to_owned()), last_seen),
@@ -217,88 +225,95 @@ impl TraceBuffer {
             _ => None,
         };
         // Another run of the app has nothing in common with the last.
-        if self.held(number).is_some_and(|held| held.kind == Kind::Lifecycle) {
+        if self.buffered(number).is_some_and(|buffered| buffered.kind == Kind::Lifecycle) {
             self.last.0 = RecordedState { cursor: self.last.0.cursor, ..RecordedState::default() };
         }
-        let still = after.map(|moment| self.advance(moment, Some(number)));
-        if let Some(held) = self.held(number) {
-            let origin = held.before.as_ref().map(|still| still.origin).unwrap_or_default();
-            held.step.pointer = path.into_iter().map(|point| point.relative_to(origin)).collect();
-            held.bytes += typed.as_ref().map_or(0, |(text, _)| 2 * text.len());
-            held.typed = typed;
-            (held.step.result, held.step.content) = (Some(verdict), withheld);
-            (held.awaits_after, held.after) = (still.is_none(), still.flatten());
+        let pending = after.map(|state| self.advance(state, Some(number)));
+        if let Some(buffered) = self.buffered(number) {
+            let origin = buffered.before.as_ref().map(|pending| pending.origin).unwrap_or_default();
+            buffered.step.pointer =
+                path.into_iter().map(|point| point.relative_to(origin)).collect();
+            buffered.bytes += typed.as_ref().map_or(0, |(text, _)| 2 * text.len());
+            buffered.typed = typed;
+            (buffered.step.result, buffered.step.content) = (Some(verdict), withheld);
+            (buffered.awaits_after, buffered.after) = (pending.is_none(), pending.flatten());
         }
         self.reveal();
         self.store();
     }
 
     /// Notes what has happened since the last step.
-    pub(in crate::record) fn catch_up(&mut self, moment: &RecordedState) {
-        self.advance(moment, None);
+    pub(in crate::record) fn catch_up(&mut self, state: &RecordedState) {
+        self.advance(state, None);
         self.store();
     }
 
     /// Takes in the app's next state, which may be the end of a step, and returns it if the app had
     /// a window.
-    fn advance(&mut self, moment: &RecordedState, ending: Option<u64>) -> Option<Still> {
-        let (still, bytes) = self.still(moment);
+    fn advance(&mut self, state: &RecordedState, ending: Option<u64>) -> Option<PendingState> {
+        let (pending, bytes) = self.pending(state);
         let earlier = &self.last.0;
-        let changes = changes(earlier, moment);
+        let changes = changes(earlier, state);
         let (mut lines, _) = self.logs.last(earlier.cursor, MAX_LOG_LINES, |_, _| true);
-        lines.retain(|line| line.index < moment.cursor);
-        let missed = moment.cursor.saturating_sub(earlier.cursor + lines.len() as u64);
-        let cursor = earlier.cursor.max(moment.cursor);
-        self.last = (RecordedState { cursor, ..moment.clone() }, still.clone());
-        let still = moment.windows.is_some().then_some(still);
+        lines.retain(|line| line.index < state.cursor);
+        let missed = state.cursor.saturating_sub(earlier.cursor + lines.len() as u64);
+        let cursor = earlier.cursor.max(state.cursor);
+        self.last = (RecordedState { cursor, ..state.clone() }, pending.clone());
+        let pending = state.windows.is_some().then_some(pending);
 
         let mut owner = None;
-        for held in self.steps.iter_mut().filter(|held| held.awaits_after) {
-            (held.after, held.awaits_after, held.is_stored) = (still.clone(), false, false);
-            owner = owner.or(Some(held.step.number));
+        for buffered in self.steps.iter_mut().filter(|buffered| buffered.awaits_after) {
+            (buffered.after, buffered.awaits_after, buffered.is_stored) =
+                (pending.clone(), false, false);
+            owner = owner.or(Some(buffered.step.number));
         }
         self.reveal();
-        let latest =
-            self.steps.iter().rfind(|held| held.step.result.is_some()).or(self.steps.back());
-        let owner = owner.or(ending).or(latest.map(|held| held.step.number));
-        if let Some(held) = self.steps.iter_mut().rfind(|held| Some(held.step.number) == owner) {
-            held.is_stored &= changes.is_empty() && lines.is_empty();
-            held.bytes += bytes + lines.iter().map(|line| line.text.len()).sum::<usize>();
-            let step = &mut held.step;
+        let latest = self
+            .steps
+            .iter()
+            .rfind(|buffered| buffered.step.result.is_some())
+            .or(self.steps.back());
+        let owner = owner.or(ending).or(latest.map(|buffered| buffered.step.number));
+        if let Some(buffered) =
+            self.steps.iter_mut().rfind(|buffered| Some(buffered.step.number) == owner)
+        {
+            buffered.is_stored &= changes.is_empty() && lines.is_empty();
+            buffered.bytes += bytes + lines.iter().map(|line| line.text.len()).sum::<usize>();
+            let step = &mut buffered.step;
             step.changes.extend(changes);
             step.changes.truncate(2 * MAX_CHANGES);
             step.logs.extend(lines.iter().map(LogLine::brief));
             let excess = step.logs.len().saturating_sub(MAX_LOG_LINES);
             step.earlier_logs += missed + step.logs.drain(..excess).len() as u64;
         }
-        still
+        pending
     }
 
     /// Gives each step that has just ended its text, if that is to be kept.
     fn reveal(&mut self) {
-        for held in &mut self.steps {
-            let Some((text, characters)) = held.typed.take() else { continue };
+        for buffered in &mut self.steps {
+            let Some((text, characters)) = buffered.typed.take() else { continue };
             if self.content == AuditContent::Full || self.scrubber.was_shown(&characters) {
-                held.step.content = json!({ "length": text.chars().count(), "text": text });
-                held.is_stored = false;
-            } else if held.awaits_after {
-                held.typed = Some((text, characters));
+                buffered.step.content = json!({ "length": text.chars().count(), "text": text });
+                buffered.is_stored = false;
+            } else if buffered.awaits_after {
+                buffered.typed = Some((text, characters));
             }
         }
     }
 
     /// Converts a recorded state, and returns it with the memory that it takes beyond the last one.
-    fn still(&self, moment: &RecordedState) -> (Still, usize) {
-        let (Some(windows), (earlier, last)) = (&moment.windows, &self.last) else {
+    fn pending(&self, state: &RecordedState) -> (PendingState, usize) {
+        let (Some(windows), (earlier, last)) = (&state.windows, &self.last) else {
             return Default::default();
         };
         let base =
             last.picture.as_ref().zip(earlier.capture.as_ref().map(|capture| &capture.frame));
-        let picture = moment.capture.as_ref().map(|capture| Picture::of(&capture.frame, base));
+        let picture = state.capture.as_ref().map(|capture| PatchedFrame::of(&capture.frame, base));
         let is_old =
-            |it: &&Arc<Picture>| last.picture.as_ref().is_some_and(|old| Arc::ptr_eq(old, it));
+            |it: &&Arc<PatchedFrame>| last.picture.as_ref().is_some_and(|old| Arc::ptr_eq(old, it));
         let mut bytes = picture.iter().filter(|it| !is_old(it)).map(|it| it.bytes()).sum();
-        let outline = moment.ui.as_ref().and_then(|ui| {
+        let outline = state.ui.as_ref().and_then(|ui| {
             let is_same = |old: &UiState| {
                 Arc::ptr_eq(old.view.tree(), ui.view.tree()) && old.windows.active == windows.active
             };
@@ -316,9 +331,9 @@ impl TraceBuffer {
             bytes += text.len();
             Some(text.into())
         });
-        let area = moment.capture.as_ref().map(|capture| capture.area).unwrap_or_default();
+        let area = state.capture.as_ref().map(|capture| capture.area).unwrap_or_default();
         (
-            Still {
+            PendingState {
                 window: windows.active.title.clone(),
                 origin: windows.origin(),
                 area,
@@ -333,9 +348,9 @@ impl TraceBuffer {
     fn store(&mut self) {
         if self.file.is_some() && self.fault.is_none() {
             let mut stored = std::mem::take(&mut self.stored);
-            let fresh = self.steps.iter().filter(|held| !held.is_stored);
-            let records = fresh.flat_map(|held| self.records(held, &mut stored)).collect();
-            self.steps.iter_mut().for_each(|held| held.is_stored = true);
+            let fresh = self.steps.iter().filter(|buffered| !buffered.is_stored);
+            let records = fresh.flat_map(|buffered| self.records(buffered, &mut stored)).collect();
+            self.steps.iter_mut().for_each(|buffered| buffered.is_stored = true);
             self.stored = match self.file.as_mut().map(|file| file.append(records, self.limit)) {
                 Some(Ok(Some(left))) => {
                     left.frames.into_keys().chain(left.outlines.into_keys()).collect()
@@ -348,25 +363,25 @@ impl TraceBuffer {
             };
         }
         let most = if self.file.is_some() { MAX_WRITTEN_STEPS } else { MAX_STEPS };
-        let mut bytes: usize = self.steps.iter().map(|held| held.bytes).sum();
+        let mut bytes: usize = self.steps.iter().map(|buffered| buffered.bytes).sum();
         while self.steps.len() > most || (bytes > self.limit && self.steps.len() > 2) {
-            let has_ended = |held: &Held| held.step.result.is_some();
+            let has_ended = |buffered: &BufferedStep| buffered.step.result.is_some();
             let Some(oldest) = self.steps.iter().position(has_ended) else { break };
-            bytes -= self.steps.remove(oldest).map_or(0, |held| held.bytes);
+            bytes -= self.steps.remove(oldest).map_or(0, |buffered| buffered.bytes);
         }
     }
 
     /// The records that store a step: those of its frames and outlines that are not yet stored, and
     /// then the step.
-    fn records(&self, held: &Held, stored: &mut HashSet<String>) -> Vec<Record> {
+    fn records(&self, buffered: &BufferedStep, stored: &mut HashSet<String>) -> Vec<Record> {
         let clean = |text: &str| self.scrubber.clean(text, self.content);
         let mut records = Vec::new();
-        let mut look = |still: &Still| {
-            let image = still.picture.as_ref().and_then(|picture| picture.image());
+        let mut store = |pending: &PendingState| {
+            let image = pending.picture.as_ref().and_then(|picture| picture.image());
             records.extend(
                 image.filter(|it| stored.insert(it.id.clone())).cloned().map(Record::Frame),
             );
-            let outline = still.outline.as_deref().map(clean).map(|text| {
+            let outline = pending.outline.as_deref().map(clean).map(|text| {
                 let id = id_of(text.as_bytes());
                 records.extend(
                     stored.insert(id.clone()).then(|| Record::Outline { id: id.clone(), text }),
@@ -374,12 +389,12 @@ impl TraceBuffer {
                 id
             });
             let (window, frame) =
-                (shorten(&clean(&still.window), 200), image.map(|it| it.id.clone()));
-            Look { window, frame, area: still.area, outline }
+                (shorten(&clean(&pending.window), 200), image.map(|it| it.id.clone()));
+            StoredState { window, frame, area: pending.area, outline }
         };
-        let mut step = held.step.clone();
+        let mut step = buffered.step.clone();
         (step.before, step.after) =
-            (held.before.as_ref().map(&mut look), held.after.as_ref().map(&mut look));
+            (buffered.before.as_ref().map(&mut store), buffered.after.as_ref().map(&mut store));
 
         let report = step.result.iter_mut().flat_map(|result| &mut result.report);
         let texts = report.chain(&mut step.changes).chain(&mut step.logs).chain([&mut step.title]);
@@ -401,10 +416,10 @@ impl TraceBuffer {
         if let Some(file) = &self.file {
             return Trace::open(&file.path);
         }
-        let dropped = self.steps.front().map_or(0, |held| held.step.number - 1);
+        let dropped = self.steps.front().map_or(0, |buffered| buffered.step.number - 1);
         let (mut trace, mut stored) =
             (Trace::new(Header { dropped, ..self.header.clone() }), HashSet::new());
-        let records = self.steps.iter().flat_map(|held| self.records(held, &mut stored));
+        let records = self.steps.iter().flat_map(|buffered| self.records(buffered, &mut stored));
         records.for_each(|record| trace.add(record));
         Ok(trace)
     }

@@ -21,7 +21,7 @@ pub(super) enum Record {
         id: String,
         text: String,
     },
-    Step(Box<Step>),
+    Step(Box<TraceStep>),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -48,7 +48,7 @@ pub(super) struct Image {
 /// One call in a trace, with its result and its effects.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Step {
+pub(super) struct TraceStep {
     /// The step's number, from 1.
     pub number: u64,
     pub action: String,
@@ -61,14 +61,14 @@ pub(super) struct Step {
     /// When the step began, counted from the start of the trace.
     pub start_ms: u64,
     /// The result, or `None` until the step has ended.
-    pub result: Option<Verdict>,
+    pub result: Option<StepResult>,
     /// Where the pointer acted, and for a drag where it ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pointer: Vec<Point>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub element: Option<Aim>,
-    pub before: Option<Look>,
-    pub after: Option<Look>,
+    pub element: Option<TargetElement>,
+    pub before: Option<StoredState>,
+    pub after: Option<StoredState>,
     /// What changed: outline lines, windows and the app's exit.
     pub changes: Vec<String>,
     /// The log lines, each after its stream's name.
@@ -79,7 +79,7 @@ pub(super) struct Step {
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Verdict {
+pub(super) struct StepResult {
     pub ok: bool,
     pub duration_ms: u64,
     /// An error's code, or `unmatched` for a wait that timed out.
@@ -92,7 +92,7 @@ pub(super) struct Verdict {
 /// The element that a step acted on.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Aim {
+pub(super) struct TargetElement {
     pub line: String,
     pub bounds: Option<Rect>,
 }
@@ -100,7 +100,7 @@ pub(super) struct Aim {
 /// The app at one moment. Positions in a step are pixels of the window that was active before it.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Look {
+pub(super) struct StoredState {
     pub window: String,
     pub frame: Option<String>,
     /// The part of the window that the frame shows. A menu may overhang it.
@@ -114,8 +114,8 @@ impl Record {
     }
 }
 
-impl Step {
-    pub(super) fn looks(&self) -> impl Iterator<Item = &Look> {
+impl TraceStep {
+    pub(super) fn states(&self) -> impl Iterator<Item = &StoredState> {
         self.before.iter().chain(&self.after)
     }
 

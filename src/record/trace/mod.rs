@@ -21,7 +21,7 @@ use std::path::Path;
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 pub(super) use self::buffer::{Ending, Opening, TraceBuffer};
-use self::format::{Header, Image, Look, Record, Step, VERSION};
+use self::format::{Header, Image, Record, StoredState, TraceStep, VERSION};
 use crate::atomic_file::write_privately;
 use crate::file_kind::FileKind;
 use crate::{Error, ErrorCode, Frame, Result};
@@ -45,7 +45,7 @@ const MAX_MEGABYTES: u64 = 1024;
 #[derive(Clone)]
 pub struct Trace {
     header: Header,
-    steps: BTreeMap<u64, Step>,
+    steps: BTreeMap<u64, TraceStep>,
     frames: BTreeMap<String, Image>,
     outlines: BTreeMap<String, String>,
     /// How many lines of its file could not be read.
@@ -126,7 +126,7 @@ impl Trace {
         self.steps.is_empty()
     }
 
-    fn numbered(&self, number: u64) -> Result<&Step> {
+    fn numbered(&self, number: u64) -> Result<&TraceStep> {
         self.steps.get(&number).ok_or_else(|| {
             let range = self.steps.keys().next().zip(self.steps.keys().next_back());
             let held = range.map_or("none".into(), |(first, last)| format!("{first} to {last}"));
@@ -139,13 +139,22 @@ impl Trace {
     /// # Errors
     ///
     /// `not_found` if there is no such step.
+    ///
+    /// # Examples
+    ///
+    /// ```no_run
+    /// if let Some(frame) = glass::Trace::open("run.jsonl")?.frame(3)? {
+    ///     println!("step 3 left a window of {}x{}", frame.width(), frame.height());
+    /// }
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn frame(&self, step: u64) -> Result<Option<Frame>> {
         let step = self.numbered(step)?;
-        Ok([&step.after, &step.before].into_iter().flatten().find_map(|look| self.pixels(look)))
+        Ok([&step.after, &step.before].into_iter().flatten().find_map(|state| self.pixels(state)))
     }
 
-    fn pixels(&self, look: &Look) -> Option<Frame> {
-        let image = self.frames.get(look.frame.as_ref()?)?;
+    fn pixels(&self, state: &StoredState) -> Option<Frame> {
+        let image = self.frames.get(state.frame.as_ref()?)?;
         Frame::decode(&BASE64_STANDARD.decode(&image.data).ok()?).ok()
     }
 
@@ -183,7 +192,7 @@ impl Trace {
         let (mut kept, mut total) = (HashSet::new(), 0);
         let mut first_kept = None;
         for step in self.steps.values().rev() {
-            let ids = step.looks().flat_map(|look| [&look.frame, &look.outline]).flatten();
+            let ids = step.states().flat_map(|state| [&state.frame, &state.outline]).flatten();
             let new: HashSet<_> = ids.filter(|id| !kept.contains(*id)).cloned().collect();
             let size = |id: &String| {
                 let frame = self.frames.get(id).map_or(0, |image| image.data.len());

@@ -14,7 +14,7 @@ impl Trace {
     /// A page with a timeline, the frames with each click marked, the log and the outline. It
     /// holds all that it shows, and can load nothing else.
     pub fn to_html(&self) -> String {
-        let step = |step: &super::Step| {
+        let step = |step: &super::TraceStep| {
             let mut fields = json!(step);
             fields["headline"] = step.headline().into();
             fields

@@ -11,14 +11,14 @@ use crate::{Frame, ImageFormat, Point, Rect};
 const MAX_DEPTH: usize = 50;
 
 /// A frame in memory, either whole or as a patch on an earlier one.
-pub(super) struct Picture {
+pub(super) struct PatchedFrame {
     /// The frame that `pixels` are a patch on, and their position in it.
-    base: Option<(Arc<Picture>, Point)>,
+    base: Option<(Arc<PatchedFrame>, Point)>,
     pixels: Frame,
     encoded: OnceLock<Option<Image>>,
 }
 
-impl Picture {
+impl PatchedFrame {
     /// Stores `frame`, as a patch on the `earlier` one if that saves memory.
     pub(super) fn of(frame: &Frame, earlier: Option<(&Arc<Self>, &Frame)>) -> Arc<Self> {
         let mut patch = None;
@@ -32,7 +32,7 @@ impl Picture {
                     .map(|part| (Some((picture.clone(), changed.origin())), part));
             }
         }
-        // A frame may be on loan from the display.
+        // A frame may borrow the display's memory, so it is copied.
         let (base, pixels) = patch.unwrap_or_else(|| (None, frame.with_patches(&[])));
         Arc::new(Self { base, pixels, encoded: OnceLock::new() })
     }

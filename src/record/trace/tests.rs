@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::picture::Picture;
+use super::picture::PatchedFrame;
 use super::*;
 use crate::frame::Canvas;
 use crate::fuzz::Fuzz;
@@ -55,9 +55,9 @@ fn other_files_and_newer_formats_are_refused() {
 
 #[test]
 fn odd_values_in_a_file_forge_no_line_and_break_no_view() {
-    let look = r#"{"frame":"none","area":{"x":2147483647,"y":0,"width":4294967295,"height":0}}"#;
+    let state = r#"{"frame":"none","area":{"x":2147483647,"y":0,"width":4294967295,"height":0}}"#;
     let step = format!(
-        r#"{{"step":{{"number":18446744073709551615,"title":"a\n9 [0.00s] b","earlier_logs":18446744073709551615,"before":{look},"pointer":[{{"x":-2147483648,"y":0}}]}}}}"#
+        r#"{{"step":{{"number":18446744073709551615,"title":"a\n9 [0.00s] b","earlier_logs":18446744073709551615,"before":{state},"pointer":[{{"x":-2147483648,"y":0}}]}}}}"#
     );
     let trace =
         Trace::parse(format!("{}\n{step}", FORMAT_1.lines().next().unwrap()).as_bytes()).unwrap();
@@ -69,7 +69,8 @@ fn odd_values_in_a_file_forge_no_line_and_break_no_view() {
 fn a_summary_fits_a_reply_and_says_what_it_leaves_out() {
     let mut trace = stored();
     let click = trace.steps[&5].clone();
-    (7..2000).for_each(|number| drop(trace.steps.insert(number, Step { number, ..click.clone() })));
+    (7..2000)
+        .for_each(|number| drop(trace.steps.insert(number, TraceStep { number, ..click.clone() })));
     let summary = trace.summary();
     assert!(
         summary.len() <= Reply::MAX_TEXT
@@ -95,12 +96,12 @@ fn the_animation_shows_the_window_and_the_click() {
 #[test]
 fn pictures_in_memory_hold_only_what_changed_and_lose_nothing() {
     let mut frame = Canvas::new(Size::new(64, 48), [9; 3]).finish();
-    let mut picture = Picture::of(&frame, None);
-    assert!(Arc::ptr_eq(&picture, &Picture::of(&frame, Some((&picture, &frame)))));
+    let mut picture = PatchedFrame::of(&frame, None);
+    assert!(Arc::ptr_eq(&picture, &PatchedFrame::of(&frame, Some((&picture, &frame)))));
     let mut bytes = 0;
     for step in 0..60 {
         let next = frame.with_filled(&[Rect::new(step, step / 2, 3, 2)], [step as u8, 200, 0]);
-        (picture, frame) = (Picture::of(&next, Some((&picture, &frame))), next);
+        (picture, frame) = (PatchedFrame::of(&next, Some((&picture, &frame))), next);
         bytes += picture.bytes();
         let file = BASE64_STANDARD.decode(&picture.image().unwrap().data).unwrap();
         assert_eq!(Frame::decode(&file).unwrap(), frame);
@@ -114,9 +115,9 @@ fn small_sample() -> String {
     trace.steps.retain(|number, _| [2, 6].contains(number));
     let data = Canvas::new(Size::new(4, 3), [9; 3]).finish().encode(ImageFormat::Png).unwrap();
     let (id, data) = (String::from("a"), BASE64_STANDARD.encode(data));
-    let looks = trace.steps.values_mut().flat_map(|step| [&mut step.before, &mut step.after]);
-    for look in looks.flatten() {
-        (look.frame, look.outline) = (Some(id.clone()), Some(id.clone()));
+    let states = trace.steps.values_mut().flat_map(|step| [&mut step.before, &mut step.after]);
+    for state in states.flatten() {
+        (state.frame, state.outline) = (Some(id.clone()), Some(id.clone()));
     }
     trace.outlines = [(id.clone(), "#1 window\n #2 button".into())].into();
     trace.frames = [(id.clone(), Image { id, format: ImageFormat::Png, data })].into();

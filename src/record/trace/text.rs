@@ -5,7 +5,7 @@ use std::fmt;
 use serde_json::Value;
 
 use super::Trace;
-use super::format::Step;
+use super::format::TraceStep;
 use crate::a11y::{Quoted, needs_escape};
 use crate::text::shorten;
 use crate::{Reply, Result};
@@ -16,7 +16,7 @@ const BRIEF_LINES: usize = 6;
 const UNSAID: [&str; 9] =
     ["target", "id", "op", "value", "onto", "expect", "expected", "not", "name"];
 
-impl Step {
+impl TraceStep {
     /// The action in a line, with what it typed.
     pub(super) fn headline(&self) -> String {
         let is_plain = self.title == self.action || self.action.starts_with("wait");
@@ -145,9 +145,9 @@ impl Trace {
         let step = self.numbered(number)?;
         let arguments = one_line(&Value::Object(step.args.clone()).to_string());
         let mut text = format!("{}\narguments: {arguments}", step.text(usize::MAX));
-        let looks = [("after", &step.after), ("before", &step.before)];
-        let outline = looks.into_iter().find_map(|(when, look)| {
-            Some((when, self.outlines.get(look.as_ref()?.outline.as_ref()?)?))
+        let states = [("after", &step.after), ("before", &step.before)];
+        let outline = states.into_iter().find_map(|(when, state)| {
+            Some((when, self.outlines.get(state.as_ref()?.outline.as_ref()?)?))
         });
         if let Some((when, outline)) = outline {
             text += &format!("\noutline {when}:");

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use prost::Message;
 
 use crate::backend::android::adb::{Output, Server, parse_devices, read_output};
-use crate::backend::android::control::{Advertisement, ClipData, TouchEvent};
+use crate::backend::android::control::{ClipData, DiscoveryFile, TouchEvent};
 use crate::backend::android::device::Properties;
 use crate::backend::android::lease::{self, Lease};
 use crate::backend::android::{AndroidSpec, capture, grpc, launcher_packages, sdk};
@@ -97,7 +97,7 @@ fn messages_have_the_field_numbers_of_the_emulators_proto_file() {
     assert_eq!(grpc::unframe(b"\0\0\0\0\x03ab"), None);
     assert_eq!(grpc::unframe(b"\x01\0\0\0\x02ab"), None);
 
-    let file = Advertisement::parse("port.serial=5554\r\ngrpc.token=YQ==\ngrpc.port=none\n");
+    let file = DiscoveryFile::parse("port.serial=5554\r\ngrpc.token=YQ==\ngrpc.port=none\n");
     assert_eq!((file.port("port.serial"), file.port("grpc.port")), (Some(5554), None));
     assert_eq!(file.get("grpc.token"), Some("YQ=="));
 }
@@ -180,7 +180,7 @@ fn fuzzed_answers_of_commands_are_read() {
     Fuzz::of(samples).text(|text| {
         let output = Output { stdout: text.into(), ..Output::default() };
         let _ = (output.has_failed(), output.complaints(), Server::parse(text));
-        let _ = (Properties::parse(text).api(), Advertisement::parse(text).port("port.serial"));
+        let _ = (Properties::parse(text).api(), DiscoveryFile::parse(text).port("port.serial"));
         parse_devices(text).iter().for_each(|device| drop(lease::identity(&device.serial)));
         assert!(launcher_packages(text).iter().all(|name| !name.contains(['/', '\n'])));
         true

@@ -4,14 +4,14 @@
 //! passes between the two. The relay also stands in where sway differs from a desktop: it hides
 //! the cursor, maximises, tells the scale early, and lets windows keep their own size.
 
-mod lane;
+mod callbacks;
 mod pane;
 mod protocol;
+mod queue;
 mod shell;
 #[cfg(test)]
 mod tests;
 mod text;
-mod turns;
 mod wire;
 
 use std::path::{Path, PathBuf};
@@ -25,8 +25,8 @@ use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
-use self::lane::{Closed, Lane};
 pub(super) use self::pane::{Outline, Toplevel};
+use self::queue::{Closed, MessageQueue};
 use self::shell::Shell;
 use super::activity::Activity;
 use crate::backend::Scale;
@@ -55,8 +55,8 @@ pub(super) struct Client {
 }
 
 struct Traffic {
-    requests: Lane,
-    events: Lane,
+    requests: MessageQueue,
+    events: MessageQueue,
     shell: Shell,
 }
 
@@ -134,7 +134,8 @@ async fn listen(
         let Ok(sway) = UnixStream::connect(&sway).await else { continue };
         let pid = app.peer_cred().ok().and_then(|peer| u32::try_from(peer.pid()?).ok());
         let shell = Shell::new(pid, screen, scale, last_window.clone());
-        let traffic = Traffic { requests: Lane::default(), events: Lane::default(), shell };
+        let traffic =
+            Traffic { requests: MessageQueue::default(), events: MessageQueue::default(), shell };
         let (activity, traffic) = (activity.clone(), Mutex::new(Some(traffic)));
         let client = Arc::new(Client { pid, app, sway, activity, traffic });
         lock(&clients).push(client.clone());

@@ -6,10 +6,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use tokio::sync::oneshot;
 
+use super::callbacks::FrameCallbacks;
 use super::pane::{Frame, Pane, PaneId, Panes, Role, Toplevel};
 use super::protocol::*;
 use super::text::TextInput;
-use super::turns::Turns;
 use super::wire::Argument::{self, Array, Word};
 use super::wire::{Message, put};
 use crate::backend::{Repaints, Scale};
@@ -17,7 +17,7 @@ use crate::{Point, Rect, Size, WindowId};
 
 /// What the relay does with a message.
 #[derive(PartialEq)]
-enum Fate {
+enum Disposition {
     Forward,
     /// It is dropped, or something has been written in its place.
     Withhold,
@@ -41,7 +41,7 @@ pub(super) struct Shell {
     /// The damage of the commits that have not set `changed`.
     repaints: Option<Repaints>,
     text_input: TextInput,
-    turns: Turns,
+    callbacks: FrameCallbacks,
 }
 
 impl Shell {
@@ -66,7 +66,7 @@ impl Shell {
             changed: false,
             repaints: None,
             text_input: TextInput::default(),
-            turns: Turns::default(),
+            callbacks: FrameCallbacks::default(),
         }
     }
 
@@ -113,7 +113,7 @@ impl Shell {
             _ => false,
         };
         let (id, _) = self.panes.all.iter().find(|(_, pane)| is_active(pane))?;
-        self.turns.next(*id)
+        self.callbacks.next(*id)
     }
 
     pub(super) fn resize(&mut self, window: WindowId, size: Size, to_app: &mut Vec<u8>) {
@@ -154,13 +154,13 @@ impl Shell {
     ///
     /// A request that makes no sense is forwarded too, and sway complains of it.
     pub(super) fn request(&mut self, it: Message<'_>, to_sway: &mut Vec<u8>, to_app: &mut Vec<u8>) {
-        if self.follow_request(it, to_sway, to_app) != Some(Fate::Withhold) {
+        if self.follow_request(it, to_sway, to_app) != Some(Disposition::Withhold) {
             to_sway.extend_from_slice(it.bytes);
         }
     }
 
     pub(super) fn event(&mut self, it: Message<'_>, to_app: &mut Vec<u8>) {
-        if self.follow_event(it, to_app) != Some(Fate::Withhold) {
+        if self.follow_event(it, to_app) != Some(Disposition::Withhold) {
             to_app.extend_from_slice(it.bytes);
         }
     }
@@ -170,7 +170,7 @@ impl Shell {
         it: Message<'_>,
         to_sway: &mut Vec<u8>,
         to_app: &mut Vec<u8>,
-    ) -> Option<Fate> {
+    ) -> Option<Disposition> {
         let mut args = it.arguments();
         let (id, created) = match (*self.objects.get(&it.object)?, it.opcode) {
             (Object::Surface(pane), _) => return self.surface_request(pane, it, to_sway),
@@ -178,7 +178,7 @@ impl Shell {
             (Object::Toplevel(pane), _) => return self.toplevel_request(pane, it, to_app),
             (Object::GtkShell | Object::DialogManager | Object::Modality(_), _) => {
                 self.modality_request(it, to_sway);
-                return Some(Fate::Withhold);
+                return Some(Disposition::Withhold);
             }
             (Object::Registry, registry::BIND) => return self.bind(it, to_sway),
             (Object::Display, display::GET_REGISTRY) => (args.word()?, Object::Registry),
@@ -208,7 +208,7 @@ impl Shell {
             (Object::Pointer, pointer::SET_CURSOR) => {
                 // A headless output would draw it into every picture.
                 put(to_sway, it.object, it.opcode, &[args.word()?, 0, 0, 0].map(Word));
-                return Some(Fate::Withhold);
+                return Some(Disposition::Withhold);
             }
             (Object::Viewporter, viewporter::GET_VIEWPORT) => {
                 (args.word()?, Object::Viewport(self.pane_of(args.word()?)?))
@@ -249,15 +249,15 @@ impl Shell {
                 let serial = args.word().filter(|serial| *serial >= FIRST_OWN_SERIAL)?;
                 let answered = self.pings.extract_if(.., |(asked, _)| *asked <= serial);
                 self.pongs.extend(answered.map(|(_, caller)| caller));
-                return Some(Fate::Withhold);
+                return Some(Disposition::Withhold);
             }
             _ => return None,
         };
         self.objects.insert(id, created);
-        Some(Fate::Forward)
+        Some(Disposition::Forward)
     }
 
-    fn bind(&mut self, it: Message<'_>, to_sway: &mut Vec<u8>) -> Option<Fate> {
+    fn bind(&mut self, it: Message<'_>, to_sway: &mut Vec<u8>) -> Option<Disposition> {
         let mut args = it.arguments();
         let (_, interface, [_, id]) = (args.word()?, args.string()?, args.words()?);
         let object = Object::of_global(&interface)?;
@@ -267,7 +267,7 @@ impl Shell {
         // sway takes no gaps in the ids, so it has to create something too.
         let stand_in = [Word(self.compositor), Argument::String(COMPOSITOR), Word(1), Word(id)];
         put(to_sway, it.object, registry::BIND, &stand_in);
-        Some(Fate::Withhold)
+        Some(Disposition::Withhold)
     }
 
     fn modality_request(&mut self, it: Message<'_>, to_sway: &mut Vec<u8>) -> Option<()> {
@@ -292,10 +292,10 @@ impl Shell {
         id: PaneId,
         it: Message<'_>,
         to_sway: &mut Vec<u8>,
-    ) -> Option<Fate> {
+    ) -> Option<Disposition> {
         if it.opcode == surface::COMMIT {
             self.repaints.get_or_insert_default().add(self.panes.take_damage(id));
-            self.turns.commit(id);
+            self.callbacks.commit(id);
         }
         let (pane, first) = (self.panes.all.get_mut(&id)?, it.arguments().word());
         let named = first.and_then(|object| self.objects.get(&object));
@@ -314,7 +314,7 @@ impl Shell {
                     _ => None,
                 }
             }
-            surface::FRAME => self.turns.ask(id, first?),
+            surface::FRAME => self.callbacks.ask(id, first?),
             surface::SET_BUFFER_SCALE => pane.next.scale = first?,
             surface::SET_BUFFER_TRANSFORM => pane.next.is_turned = first? != 0,
             surface::DAMAGE => pane.damage(rect(it.arguments().words()?)?, 1),
@@ -336,10 +336,10 @@ impl Shell {
             }
             _ => {}
         }
-        Some(Fate::Forward)
+        Some(Disposition::Forward)
     }
 
-    fn xdg_surface_request(&mut self, id: PaneId, it: Message<'_>) -> Option<Fate> {
+    fn xdg_surface_request(&mut self, id: PaneId, it: Message<'_>) -> Option<Disposition> {
         let mut args = it.arguments();
         match it.opcode {
             xdg_surface::GET_TOPLEVEL => {
@@ -361,11 +361,11 @@ impl Shell {
                 if let Some(resize) = self.panes.frame(id).and_then(|frame| frame.resize.as_mut()) {
                     resize.acknowledged |= resize.serials.contains(&serial);
                 }
-                return (serial >= FIRST_OWN_SERIAL).then_some(Fate::Withhold);
+                return (serial >= FIRST_OWN_SERIAL).then_some(Disposition::Withhold);
             }
             _ => {}
         }
-        Some(Fate::Forward)
+        Some(Disposition::Forward)
     }
 
     fn toplevel_request(
@@ -373,7 +373,7 @@ impl Shell {
         id: PaneId,
         it: Message<'_>,
         to_app: &mut Vec<u8>,
-    ) -> Option<Fate> {
+    ) -> Option<Disposition> {
         let mut args = it.arguments();
         if let toplevel::SET_MIN_SIZE | toplevel::SET_MAX_SIZE = it.opcode {
             let (frame, [width, height]) = (self.panes.frame(id)?, args.words()?);
@@ -382,7 +382,7 @@ impl Shell {
                 (if is_min { &mut frame.min } else { &mut frame.max }, Size::new(width, height));
             // GTK repeats both with each frame.
             self.changed |= std::mem::replace(limit, size) != size;
-            return Some(Fate::Forward);
+            return Some(Disposition::Forward);
         }
         self.changed = true;
         match it.opcode {
@@ -393,25 +393,25 @@ impl Shell {
             toplevel::SET_TITLE => self.panes.frame(id)?.title = args.string()?,
             toplevel::SET_APP_ID => {
                 self.panes.frame(id)?.app_id = args.string()?;
-                return Some(Fate::Withhold);
+                return Some(Disposition::Withhold);
             }
             toplevel::SET_MAXIMIZED | toplevel::UNSET_MAXIMIZED => {
                 let maximised = it.opcode == toplevel::SET_MAXIMIZED;
                 self.reconfigure(id, Size::default(), maximised, to_app);
-                return Some(Fate::Withhold);
+                return Some(Disposition::Withhold);
             }
             _ => {}
         }
-        Some(Fate::Forward)
+        Some(Disposition::Forward)
     }
 
-    fn follow_event(&mut self, it: Message<'_>, to_app: &mut Vec<u8>) -> Option<Fate> {
+    fn follow_event(&mut self, it: Message<'_>, to_app: &mut Vec<u8>) -> Option<Disposition> {
         let mut args = it.arguments();
         match (*self.objects.get(&it.object)?, it.opcode) {
             (Object::Display, display::ON_DELETE_ID) => {
                 let object = args.word()?;
                 self.objects.remove(&object);
-                self.turns.end(object);
+                self.callbacks.end(object);
                 None
             }
             (Object::Registry, registry::ON_GLOBAL) => {
@@ -424,19 +424,19 @@ impl Shell {
                     }
                 }
                 let mut hidden = HIDDEN_GLOBALS.into_iter().chain(OWN_GLOBALS.map(|(_, own)| own));
-                hidden.any(|hidden| hidden == interface).then_some(Fate::Withhold)
+                hidden.any(|hidden| hidden == interface).then_some(Disposition::Withhold)
             }
             (Object::Toplevel(pane), toplevel::ON_CONFIGURE) => {
                 let (frame, [width, height]) = (self.panes.frame(pane)?, args.words()?);
                 frame.offer(Size::new(width, height), args.array()?);
                 configure(frame, self.screen, to_app);
-                Some(Fate::Withhold)
+                Some(Disposition::Withhold)
             }
             (Object::Toplevel(_), toplevel::ON_WM_CAPABILITIES) => {
                 let mut capabilities = args.array()?;
                 capabilities.push(CAPABILITY_MAXIMIZE);
                 put(to_app, it.object, it.opcode, &[Array(&capabilities)]);
-                Some(Fate::Withhold)
+                Some(Disposition::Withhold)
             }
             (Object::XdgSurface(pane), xdg_surface::ON_CONFIGURE) => {
                 self.panes.frame(pane)?.resize.as_mut()?.serials.push(args.word()?);
@@ -456,22 +456,22 @@ impl Shell {
     }
 
     /// Hides the pane until it is committed in its new role.
-    fn assign(&mut self, id: PaneId, role: Role) -> Option<Fate> {
+    fn assign(&mut self, id: PaneId, role: Role) -> Option<Disposition> {
         let pane = self.panes.all.get_mut(&id)?;
         pane.modal &= !matches!(role, Role::None);
         (pane.role, pane.window) = (role, None);
         self.changed = true;
-        Some(Fate::Forward)
+        Some(Disposition::Forward)
     }
 
-    fn position(&mut self, id: PaneId, to: [u32; 2]) -> Option<Fate> {
+    fn position(&mut self, id: PaneId, to: [u32; 2]) -> Option<Disposition> {
         if let Role::Popup { at, .. } | Role::Subsurface { at, .. } =
             &mut self.panes.all.get_mut(&id)?.role
         {
             *at = point(to);
             self.changed = true;
         }
-        Some(Fate::Forward)
+        Some(Disposition::Forward)
     }
 }
 

@@ -13,16 +13,16 @@ pub(super) struct Message<'a> {
 
 /// The error for a stream that cannot be cut into messages.
 #[derive(Debug, PartialEq)]
-pub(super) struct Garbled;
+pub(super) struct Malformed;
 
 impl<'a> Message<'a> {
     /// Takes the first message off `stream`, once all of it is there.
-    pub(super) fn take(stream: &mut &'a [u8]) -> Result<Option<Self>, Garbled> {
+    pub(super) fn take(stream: &mut &'a [u8]) -> Result<Option<Self>, Malformed> {
         let mut header = Arguments(stream);
         let Some([object, word]) = header.words() else { return Ok(None) };
         let length = (word >> 16) as usize;
         if length < HEADER || !length.is_multiple_of(4) {
-            return Err(Garbled);
+            return Err(Malformed);
         }
         Ok(stream.split_off(..length).map(|bytes| Self { object, opcode: word as u16, bytes }))
     }
@@ -113,7 +113,7 @@ mod tests {
 
     #[test]
     fn impossible_lengths_are_refused() {
-        assert_eq!(Message::take(&mut &[0; 8][..]).err(), Some(Garbled));
+        assert_eq!(Message::take(&mut &[0; 8][..]).err(), Some(Malformed));
         assert_eq!(Arguments(&[0xff; 8]).string(), None);
     }
 

@@ -50,7 +50,7 @@ pub(super) fn is_down(key: VIRTUAL_KEY) -> bool {
 /// Waits until no person holds a modifier or a button, or fails with `denied`.
 ///
 /// What a person holds would turn a letter into a shortcut, or a motion into a drag.
-pub(super) fn await_free_hands(own: &[Key], holds_button: bool) -> Result<()> {
+pub(super) fn wait_for_user_release(own: &[Key], holds_button: bool) -> Result<()> {
     within(RELEASE_TIMEOUT, || match held_by_others(own, holds_button, is_down) {
         Some(name) => Err(Error::denied(format!("{name} is being held down; let go of it"))),
         None => Ok(()),
@@ -92,11 +92,11 @@ pub(super) fn pointer(desk: &Desk, aim: Point) -> Result<()> {
     check(desk, Window::at(aim), "is under the pointer").map(drop)
 }
 
-fn check(desk: &Desk, window: Option<Window>, deed: &str) -> Result<Window> {
+fn check(desk: &Desk, window: Option<Window>, action: &str) -> Result<Window> {
     let surface = window.and_then(|window| describe(window, Point::default()));
     let Some(own) = surface.as_ref().filter(|surface| desk.owns(surface)) else {
         access::check_desktop()?;
-        let error = Error::denied(format!("another program {deed}, so no more input was sent"));
+        let error = Error::denied(format!("another program {action}, so no more input was sent"));
         return Err(error.with_app_text(surface.map(|it| format!("window {}", quote(&it.title)))));
     };
     own.pid.map(access::check_process).transpose()?;

@@ -146,7 +146,7 @@ impl Hands {
 
     fn press(&mut self, code: KeyCode) -> Result<()> {
         let held = self.held();
-        guard::await_free_hands(&held, !self.buttons.is_empty())?;
+        guard::wait_for_user_release(&held, !self.buttons.is_empty())?;
         let window = guard::keyboard(&self.desk)?;
         let keys = keys::plan(Keysym::new(code.0), &held, &WindowLayout::of(window.focus()))?;
         let presses = events::press(&keys);
@@ -169,7 +169,7 @@ impl Hands {
 
     /// Makes sure that the pointer is where it was sent, and that the app is there too.
     fn check_aim(&self) -> Result<()> {
-        guard::await_free_hands(&self.held(), !self.buttons.is_empty())?;
+        guard::wait_for_user_release(&self.held(), !self.buttons.is_empty())?;
         let aim = self.aim.or_else(pointer).unwrap_or_default();
         if pointer() != Some(aim) {
             move_pointer(aim)?;

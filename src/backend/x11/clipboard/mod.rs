@@ -16,7 +16,7 @@ use x11rb::protocol::xproto::{ConnectionExt as _, Property};
 use self::offer::Offer;
 use self::read::{Read, Reply};
 use super::link::{Link, Outcome};
-use super::worker::{Actor, Worker, answer};
+use super::worker::{Worker, WorkerState, answer};
 use crate::Result;
 use crate::backend::Clipboard;
 
@@ -66,7 +66,7 @@ impl Selection {
     }
 }
 
-impl Actor for Selection {
+impl WorkerState for Selection {
     fn link(&self) -> &Link {
         &self.link
     }

@@ -8,7 +8,7 @@ use x11rb::protocol::xproto::{
 use super::{Client, Manager};
 use crate::backend::x11::hints::Hints;
 use crate::backend::x11::link::{Link, Outcome, optional};
-use crate::backend::x11::paint::Paint;
+use crate::backend::x11::paint::PaintTracker;
 
 /// Offers `window` the keyboard in the way that it asks for.
 pub(in crate::backend::x11) fn give_focus(link: &Link, window: Window, hints: &Hints) -> Outcome {
@@ -33,7 +33,7 @@ impl Manager {
     pub(in crate::backend::x11) fn switch_to(
         &mut self,
         link: &Link,
-        paint: &mut Paint,
+        paint: &mut PaintTracker,
         window: Window,
     ) -> Outcome {
         let blocks = |client: &&Client| {
@@ -50,7 +50,7 @@ impl Manager {
     pub(in crate::backend::x11) fn activate(
         &mut self,
         link: &Link,
-        paint: &mut Paint,
+        paint: &mut PaintTracker,
         window: Window,
     ) -> Outcome {
         let hints = Hints::read(link, window)?;
@@ -66,7 +66,7 @@ impl Manager {
     pub(super) fn pass_focus_on(
         &mut self,
         link: &Link,
-        paint: &mut Paint,
+        paint: &mut PaintTracker,
         window: Window,
         parent: Option<Window>,
     ) -> Outcome {
@@ -74,10 +74,10 @@ impl Manager {
             return Ok(());
         }
         let recent = self.clients.iter().rev();
-        let heirs = parent.and_then(|id| self.client(id)).into_iter().chain(recent);
-        let heirs: Vec<_> = heirs.filter(|it| it.is_eligible()).map(|it| it.id).collect();
-        for heir in heirs {
-            if optional(self.switch_to(link, paint, heir))?.is_some() {
+        let successors = parent.and_then(|id| self.client(id)).into_iter().chain(recent);
+        let successors: Vec<_> = successors.filter(|it| it.is_eligible()).map(|it| it.id).collect();
+        for successor in successors {
+            if optional(self.switch_to(link, paint, successor))?.is_some() {
                 return Ok(());
             }
         }
@@ -99,7 +99,12 @@ impl Manager {
         if focus == event.event { self.set_active(link, Some(focus)) } else { Ok(()) }
     }
 
-    pub(super) fn raise(&mut self, link: &Link, paint: &mut Paint, window: Window) -> Outcome {
+    pub(super) fn raise(
+        &mut self,
+        link: &Link,
+        paint: &mut PaintTracker,
+        window: Window,
+    ) -> Outcome {
         let lineage: Vec<_> = self.lineage(window).collect();
         self.clients.sort_by_key(|client| lineage.iter().rev().position(|id| *id == client.id));
         self.restack(link, paint)
@@ -123,13 +128,13 @@ impl Manager {
 
     /// Puts the clients in order, below all menus. Only those out of place are moved, since
     /// covering a window for a moment makes it draw again.
-    pub(super) fn restack(&self, link: &Link, paint: &mut Paint) -> Outcome {
+    pub(super) fn restack(&self, link: &Link, paint: &mut PaintTracker) -> Outcome {
         let mut actual = link.conn.query_tree(link.root)?.reply()?.children;
         let mut wanted = self.stacking(link);
         wanted.retain(|id| actual.contains(id));
         actual.retain(|id| self.manages(*id));
         if actual != wanted {
-            paint.disregarding(link, || {
+            paint.ignoring_damage(link, || {
                 let mut upper = None;
                 for &window in wanted.iter().rev() {
                     let top = actual.last().copied().filter(|top| *top != window);

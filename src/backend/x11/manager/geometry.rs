@@ -11,7 +11,7 @@ use crate::backend::SurfaceKind;
 use crate::backend::placement::{centered, fit};
 use crate::backend::x11::hints::Hints;
 use crate::backend::x11::link::{Link, Outcome, coordinate, extent, optional};
-use crate::backend::x11::paint::Paint;
+use crate::backend::x11::paint::PaintTracker;
 
 /// The request that gives a window the client area `outer`.
 pub(in crate::backend::x11) fn position(outer: Rect) -> ConfigureWindowAux {
@@ -24,8 +24,8 @@ pub(in crate::backend::x11) fn position(outer: Rect) -> ConfigureWindowAux {
 }
 
 /// Moves the window, and confirms it even if nothing changed: Tk waits for that.
-fn put(link: &Link, paint: &mut Paint, window: Window, outer: Rect) -> Outcome {
-    paint.disregarding(link, || {
+fn put(link: &Link, paint: &mut PaintTracker, window: Window, outer: Rect) -> Outcome {
+    paint.ignoring_damage(link, || {
         Ok(link.conn.configure_window(window, &position(outer)).map(drop)?)
     })?;
     let confirmation = ConfigureNotifyEvent {
@@ -50,7 +50,7 @@ impl Manager {
     pub(super) fn place_new(
         &mut self,
         link: &Link,
-        paint: &mut Paint,
+        paint: &mut PaintTracker,
         window: Window,
         hints: &Hints,
     ) -> Outcome {
@@ -75,7 +75,7 @@ impl Manager {
     pub(super) fn configure(
         &mut self,
         link: &Link,
-        paint: &mut Paint,
+        paint: &mut PaintTracker,
         request: &ConfigureRequestEvent,
     ) -> Outcome {
         let window = request.window;
@@ -120,7 +120,7 @@ impl Manager {
     pub(in crate::backend::x11) fn place(
         &mut self,
         link: &Link,
-        paint: &mut Paint,
+        paint: &mut PaintTracker,
         window: Window,
         outer: Rect,
     ) -> Outcome {
@@ -142,7 +142,7 @@ impl Manager {
     pub(super) fn follow_states(
         &mut self,
         link: &Link,
-        paint: &mut Paint,
+        paint: &mut PaintTracker,
         window: Window,
     ) -> Outcome {
         let outer = Hints::read(link, window)?.outer;

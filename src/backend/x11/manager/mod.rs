@@ -13,7 +13,7 @@ pub(super) use self::focus::give_focus;
 pub(super) use self::geometry::position;
 use super::hints::Hints;
 use super::link::{Link, Outcome};
-use super::paint::Paint;
+use super::paint::PaintTracker;
 use super::surfaces::observe;
 use crate::Rect;
 use crate::backend::SurfaceKind;
@@ -61,7 +61,12 @@ impl Manager {
         self.clients.iter_mut().find(|client| client.id == window)
     }
 
-    pub(super) fn handle(&mut self, link: &Link, paint: &mut Paint, event: &Event) -> Outcome {
+    pub(super) fn handle(
+        &mut self,
+        link: &Link,
+        paint: &mut PaintTracker,
+        event: &Event,
+    ) -> Outcome {
         match event {
             Event::MapRequest(request) => self.map(link, paint, request.window),
             Event::ConfigureRequest(request) => self.configure(link, paint, request),
@@ -73,7 +78,7 @@ impl Manager {
             }
             Event::FocusIn(focus) => self.focus_arrived(link, focus),
             Event::ClientMessage(message) if message.format == 32 => {
-                self.obey(link, paint, message)
+                self.handle_message(link, paint, message)
             }
             Event::PropertyNotify(change)
                 if change.atom == u32::from(AtomEnum::WM_TRANSIENT_FOR) =>
@@ -85,7 +90,7 @@ impl Manager {
         }
     }
 
-    fn map(&mut self, link: &Link, paint: &mut Paint, window: Window) -> Outcome {
+    fn map(&mut self, link: &Link, paint: &mut PaintTracker, window: Window) -> Outcome {
         if self.manages(window) {
             return self.activate(link, paint, window);
         }
@@ -111,13 +116,19 @@ impl Manager {
         if focusable { self.switch_to(link, paint, window) } else { Ok(()) }
     }
 
-    fn show(&mut self, link: &Link, paint: &mut Paint, window: Window, hints: &Hints) -> Outcome {
+    fn show(
+        &mut self,
+        link: &Link,
+        paint: &mut PaintTracker,
+        window: Window,
+        hints: &Hints,
+    ) -> Outcome {
         if let Some(client) = self.client_mut(window) {
             client.iconic = false;
         }
         self.publish_state(link, window)?;
         paint.watch(link, window, hints)?;
-        paint.disregarding(link, || Ok(link.conn.map_window(window).map(drop)?))
+        paint.ignoring_damage(link, || Ok(link.conn.map_window(window).map(drop)?))
     }
 
     /// Records whose dialog `window` is. One that names no window belongs to the active one.
@@ -135,7 +146,12 @@ impl Manager {
         std::iter::successors(Some(window), |id| self.client(*id)?.parent)
     }
 
-    fn unmapped(&mut self, link: &Link, paint: &mut Paint, event: &UnmapNotifyEvent) -> Outcome {
+    fn unmapped(
+        &mut self,
+        link: &Link,
+        paint: &mut PaintTracker,
+        event: &UnmapNotifyEvent,
+    ) -> Outcome {
         const SENT_BY_CLIENT: u8 = 0x80;
         let Some(client) = self.client_mut(event.window) else { return Ok(()) };
         let by_request = event.response_type & SENT_BY_CLIENT != 0;
@@ -156,7 +172,7 @@ impl Manager {
         self.remove(link, paint, event.window)
     }
 
-    fn remove(&mut self, link: &Link, paint: &mut Paint, window: Window) -> Outcome {
+    fn remove(&mut self, link: &Link, paint: &mut PaintTracker, window: Window) -> Outcome {
         let Some(index) = self.clients.iter().position(|it| it.id == window) else { return Ok(()) };
         let parent = self.clients.remove(index).parent;
         for orphan in self.clients.iter_mut().filter(|client| client.parent == Some(window)) {
@@ -166,7 +182,7 @@ impl Manager {
         self.pass_focus_on(link, paint, window, parent)
     }
 
-    fn iconify(&mut self, link: &Link, paint: &mut Paint, window: Window) -> Outcome {
+    fn iconify(&mut self, link: &Link, paint: &mut PaintTracker, window: Window) -> Outcome {
         let Some(client) = self.client_mut(window).filter(|it| !it.iconic) else { return Ok(()) };
         (client.iconic, client.unmapping) = (true, true);
         let parent = client.parent;
@@ -175,7 +191,12 @@ impl Manager {
         self.pass_focus_on(link, paint, window, parent)
     }
 
-    fn obey(&mut self, link: &Link, paint: &mut Paint, message: &ClientMessageEvent) -> Outcome {
+    fn handle_message(
+        &mut self,
+        link: &Link,
+        paint: &mut PaintTracker,
+        message: &ClientMessageEvent,
+    ) -> Outcome {
         let (atoms, window, data) = (&link.atoms, message.window, message.data.as_data32());
         match message.type_ {
             kind if kind == atoms._NET_REQUEST_FRAME_EXTENTS => {

@@ -10,7 +10,7 @@ use crate::backend::x11::address::socket_path;
 use crate::backend::x11::capture::read_through_socket;
 use crate::backend::x11::desktop::Desktop;
 use crate::backend::x11::link::{Link, Outcome};
-use crate::backend::x11::worker::Actor;
+use crate::backend::x11::worker::WorkerState;
 
 #[tokio::test]
 async fn captures_are_never_stale_and_never_change() {

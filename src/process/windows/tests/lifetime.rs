@@ -6,9 +6,9 @@ use crate::process::Foreign;
 
 #[tokio::test]
 async fn what_a_launcher_leaves_behind_is_still_the_app() {
-    let rig = Rig::new(Sandbox::Off).await;
-    let app = rig.launch(&["puppet", "hand-off"]).await.unwrap();
-    let pid = rig.staying().await;
+    let fixture = Fixture::new(Sandbox::Off).await;
+    let app = fixture.launch(&["puppet", "hand-off"]).await.unwrap();
+    let pid = fixture.staying().await;
     assert_eq!(bounded(app.exited()).await, Exit::Code(0));
     assert!(app.owns(pid) && !app.owns(std::process::id()) && !app.is_gone());
     let loaded = app.loaded_files(pid);
@@ -22,13 +22,16 @@ async fn what_a_launcher_leaves_behind_is_still_the_app() {
 
 #[tokio::test]
 async fn closing_the_scope_ends_the_app_and_removes_the_folder() {
-    let rig = Rig::new(Sandbox::Off).await;
-    let app = rig.launch(&["puppet", "stay"]).await.unwrap();
-    let process = Process::watch(rig.staying().await).unwrap();
-    rig.scope.close().await;
-    assert!(process.has_ended() && !rig.scope.dir().exists());
+    let fixture = Fixture::new(Sandbox::Off).await;
+    let app = fixture.launch(&["puppet", "stay"]).await.unwrap();
+    let process = Process::watch(fixture.staying().await).unwrap();
+    fixture.scope.close().await;
+    assert!(process.has_ended() && !fixture.scope.dir().exists());
     assert_eq!(bounded(app.exited()).await, crate::process::windows::KILLED);
-    assert_eq!(rig.launch(&["puppet", "cwd"]).await.err().unwrap().code(), ErrorCode::LaunchFailed);
+    assert_eq!(
+        fixture.launch(&["puppet", "cwd"]).await.err().unwrap().code(),
+        ErrorCode::LaunchFailed
+    );
 }
 
 #[tokio::test]
@@ -37,9 +40,11 @@ async fn host() {
     let scope = Scope::new().await.unwrap();
     let argv = vec![puppet::install(&scope.runtime_dir(), "puppet").into(), "hand-off".into()];
     let spec = AppSpec { cwd: scope.runtime_dir(), ..AppSpec::bare(argv, Sandbox::Off) };
-    let rig = Rig { scope, logs: Logs::default(), spec, _folder: tempfile::tempdir().unwrap() };
-    let _app = rig.scope.launch(&rig.spec, &Access::default(), &rig.logs).await.unwrap();
-    println!("\nhosting {} {}", rig.staying().await, rig.scope.dir().display());
+    let fixture =
+        Fixture { scope, logs: Logs::default(), spec, _folder: tempfile::tempdir().unwrap() };
+    let _app =
+        fixture.scope.launch(&fixture.spec, &Access::default(), &fixture.logs).await.unwrap();
+    println!("\nhosting {} {}", fixture.staying().await, fixture.scope.dir().display());
     std::future::pending().await
 }
 

@@ -35,14 +35,14 @@ const HOSTILE: [&str; 12] = [
 ];
 
 /// A scope, and a project folder with `puppet.exe` in it.
-struct Rig {
+struct Fixture {
     scope: Scope,
     logs: Logs,
     spec: AppSpec,
     _folder: TempDir,
 }
 
-impl Rig {
+impl Fixture {
     async fn new(sandbox: Sandbox) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let cwd = folder.path().join("my app & (more)");

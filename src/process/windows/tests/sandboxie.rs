@@ -85,22 +85,22 @@ pub(super) async fn with_stand_ins(test: impl AsyncFnOnce(&Path)) {
 #[tokio::test]
 async fn an_app_in_a_box_has_its_arguments_logs_exit_and_job() {
     with_stand_ins(async |home| {
-        let mut rig = Rig::new(Sandbox::Strict).await;
-        rig.spec.inherited.insert("API_KEY".into(), "secret".into());
-        assert_eq!(rig.received(&["puppet", "echo"], &HOSTILE).await, HOSTILE);
-        assert_eq!(rig.output(&["puppet", "env", "API_KEY"]).await, "");
-        assert_eq!(rig.output(&["puppet", "cwd"]).await, rig.spec.cwd.to_str().unwrap());
-        assert_eq!(rig.run(&["puppet", "fail", "3"]).await, (Exit::Code(3), "it broke".into()));
+        let mut fixture = Fixture::new(Sandbox::Strict).await;
+        fixture.spec.inherited.insert("API_KEY".into(), "secret".into());
+        assert_eq!(fixture.received(&["puppet", "echo"], &HOSTILE).await, HOSTILE);
+        assert_eq!(fixture.output(&["puppet", "env", "API_KEY"]).await, "");
+        assert_eq!(fixture.output(&["puppet", "cwd"]).await, fixture.spec.cwd.to_str().unwrap());
+        assert_eq!(fixture.run(&["puppet", "fail", "3"]).await, (Exit::Code(3), "it broke".into()));
 
-        let app = rig.launch(&["puppet", "hand-off"]).await.unwrap();
-        assert!(app.owns(rig.staying().await));
+        let app = fixture.launch(&["puppet", "hand-off"]).await.unwrap();
+        assert!(app.owns(fixture.staying().await));
         let ini = lines(home.join(INI));
         let count = |setting: &str| ini.iter().filter(|line| line.ends_with(setting)).count();
         assert_eq!(count("ClosedFilePath=InternetAccessDevices"), 1, "{ini:?}");
-        assert_eq!(count(&format!(r"OpenFilePath={}\*", rig.spec.cwd.display())), 1, "{ini:?}");
+        assert_eq!(count(&format!(r"OpenFilePath={}\*", fixture.spec.cwd.display())), 1, "{ini:?}");
 
-        rig.scope.close().await;
-        assert!(lines(home.join(INI)).is_empty() && !rig.scope.dir().exists());
+        fixture.scope.close().await;
+        assert!(lines(home.join(INI)).is_empty() && !fixture.scope.dir().exists());
     })
     .await;
 }
@@ -108,16 +108,16 @@ async fn an_app_in_a_box_has_its_arguments_logs_exit_and_job() {
 #[tokio::test]
 async fn the_app_does_not_run_unless_it_is_confined() {
     let refused = async |said: &str| {
-        let rig = Rig::new(Sandbox::Default).await;
-        fs::write(rig.spec.cwd.join("app.cmd"), "@echo ran>ran.txt\r\n").unwrap();
-        let error = rig.launch(&["app"]).await.err().unwrap();
+        let fixture = Fixture::new(Sandbox::Default).await;
+        fs::write(fixture.spec.cwd.join("app.cmd"), "@echo ran>ran.txt\r\n").unwrap();
+        let error = fixture.launch(&["app"]).await.err().unwrap();
         assert_eq!(error.code(), ErrorCode::MissingDependency, "{error}");
         assert!(
             [said, "GLASS_SANDBOX=off"].iter().all(|it| error.message().contains(it)),
             "{error}"
         );
-        rig.scope.close().await;
-        assert!(!rig.spec.cwd.join("ran.txt").exists());
+        fixture.scope.close().await;
+        assert!(!fixture.spec.cwd.join("ran.txt").exists());
     };
     with_stand_ins(async |home| {
         fs::write(home.join(UNBOXED), "").unwrap();

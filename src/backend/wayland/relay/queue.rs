@@ -25,7 +25,7 @@ pub(super) struct Closed;
 
 /// The buffers of one direction of a connection.
 #[derive(Default)]
-pub(super) struct Lane {
+pub(super) struct MessageQueue {
     /// Bytes that were received, but are not yet a whole message.
     partial: Vec<u8>,
     /// Whole messages on their way out.
@@ -34,7 +34,7 @@ pub(super) struct Lane {
     descriptors: VecDeque<OwnedFd>,
 }
 
-impl Lane {
+impl MessageQueue {
     /// Reads once. False if there was nothing to read, or no room for it.
     pub(super) fn receive(&mut self, from: impl AsFd) -> Result<bool, Closed> {
         if self.outgoing.len() > MAX_BYTES || self.descriptors.len() > MAX_DESCRIPTORS {
@@ -108,7 +108,7 @@ mod tests {
     #[test]
     fn no_descriptor_arrives_after_its_message() {
         let (near, far) = UnixStream::pair().unwrap();
-        let (mut sender, mut receiver) = (Lane::default(), Lane::default());
+        let (mut sender, mut receiver) = (MessageQueue::default(), MessageQueue::default());
         for number in 0..70 {
             put(&mut sender.outgoing, 3, 0, &[Argument::Word(number)]);
             sender.descriptors.push_back(std::fs::File::open("/dev/null").unwrap().into());

@@ -6,7 +6,7 @@ use super::pane::PaneId;
 
 /// The most callbacks that are kept. An app asks for one or two with each frame, and of a flood the
 /// newest are enough.
-const MOST: usize = 64;
+const MAX_CALLBACKS: usize = 64;
 
 struct Callback {
     object: u32,
@@ -19,11 +19,11 @@ struct Callback {
 
 /// The frame callbacks that sway has yet to answer.
 #[derive(Default)]
-pub(super) struct Turns(Vec<Callback>);
+pub(super) struct FrameCallbacks(Vec<Callback>);
 
-impl Turns {
+impl FrameCallbacks {
     pub(super) fn ask(&mut self, pane: PaneId, object: u32) {
-        if self.0.len() == MOST {
+        if self.0.len() == MAX_CALLBACKS {
             self.0.remove(0);
         }
         self.0.push(Callback { object, pane, committed: false, waiters: Vec::new() });

@@ -13,12 +13,12 @@ use crate::{Frame, Rect};
 
 /// Puts a picture of the display together from its windows.
 #[derive(Default)]
-pub(super) struct Mosaic {
+pub(super) struct CompositeCapture {
     /// The damage object of each window that has been read.
     watched: HashMap<Window, Damage>,
 }
 
-impl Mosaic {
+impl CompositeCapture {
     /// Creates one if the server is an Xwayland.
     pub(super) fn if_needed(link: &Link) -> Outcome<Option<Self>> {
         let is_xwayland = link.has_extension("XWAYLAND")? || has_xwayland_output(link)?;
