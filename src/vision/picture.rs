@@ -8,17 +8,17 @@ use crate::{Error, Frame, Rect, Result};
 
 /// By how much a channel may differ, which allows for lossy files and a hover's tint.
 const TOLERANCE: u8 = 32;
-/// One in so many of the pixels that make the picture what it is may be wrong.
-const FLAWS: usize = 25;
-/// How many pixels, of both kinds by turns, rule out most places.
-const SCOUTS: usize = 8;
+/// The number of distinctive pixels for each one that may be wrong.
+const PIXELS_PER_FLAW: usize = 25;
+/// How many pixels, distinctive and plain by turns, are tested first to rule out most places.
+const QUICK_PROBES: usize = 8;
 const MAX_PLACES: usize = 1000;
 
 /// A picture to look for.
 pub(crate) struct Picture {
     width: usize,
     height: usize,
-    /// The most telling first.
+    /// The pixels to test, the most distinctive first.
     probes: Vec<Probe>,
     allowed_flaws: usize,
 }
@@ -28,7 +28,7 @@ struct Probe {
     x: usize,
     y: usize,
     colour: Pixel,
-    /// False where the frame must have any other colour.
+    /// Whether the frame must have this colour here, or else any other.
     is_wanted: bool,
 }
 
@@ -40,6 +40,8 @@ impl Picture {
         Self::new(&frame, &opacity).map_err(|error| error.context(path.display()))
     }
 
+    /// Prepares a picture for searching.
+    ///
     /// Pixels that are not opaque match anything, except that a shape of one colour has to end
     /// where it does in the picture.
     pub(super) fn new(frame: &Frame, opacity: &[u8]) -> Result<Self> {
@@ -67,21 +69,22 @@ impl Picture {
             let clear = (0..all.len()).filter(|&at| opacity[at] == 0);
             telling.extend(clear.map(|at| probe(at, usual, false)));
         }
-        let allowed_flaws = telling.len().min(plain.len()) / FLAWS;
+        let allowed_flaws = telling.len().min(plain.len()) / PIXELS_PER_FLAW;
 
         // Neighbours say the same, so each kind is spread out.
         let mut random = fastrand::Rng::with_seed(0);
         random.shuffle(&mut plain);
         random.shuffle(&mut telling);
         let mut probes = Vec::new();
-        while probes.len() < SCOUTS && plain.len() + telling.len() > 0 {
+        while probes.len() < QUICK_PROBES && plain.len() + telling.len() > 0 {
             probes.extend(telling.pop().into_iter().chain(plain.pop()));
         }
         probes.extend(telling.into_iter().chain(plain));
         Ok(Self { width, height, probes, allowed_flaws })
     }
 
-    /// Where it is, in reading order. Of places that overlap, the best stands for all.
+    /// Finds the picture in `frame`, and returns the places in reading order. Of places that
+    /// overlap, only the best is kept.
     pub(crate) fn find(&self, frame: &Frame) -> Result<Vec<Rect>> {
         let (width, height, all) = (frame.width() as usize, frame.height() as usize, pixels(frame));
         let mut places = Vec::<(u64, Rect)>::new();
@@ -116,7 +119,7 @@ impl Picture {
             let apart = distance(corner[probe.y * stride + probe.x], probe.colour);
             if (apart <= TOLERANCE) != probe.is_wanted {
                 flaws += 1;
-                if flaws > self.allowed_flaws || flaws > 2 + index / SCOUTS {
+                if flaws > self.allowed_flaws || flaws > 2 + index / QUICK_PROBES {
                     return None;
                 }
                 error += 255;

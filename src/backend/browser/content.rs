@@ -1,4 +1,4 @@
-//! What a page holds, callers' scripts, and what pages are told of their surroundings.
+//! Reading a page's content, running callers' scripts, and emulation.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -20,7 +20,7 @@ use crate::{ElementId, Error, ErrorCode, Result, runtime};
 pub(super) struct Transfer {
     guid: String,
     download: Download,
-    /// Once it has ended, whether it is whole.
+    /// Whether it is whole, once it has ended.
     is_whole: Option<bool>,
 }
 

@@ -15,13 +15,13 @@ use crate::runtime::lock;
 use crate::text::shorten;
 use crate::{Error, Result};
 
-/// Whole messages, each way.
+/// A connection that carries whole messages each way.
 pub(super) struct Transport {
     pub incoming: Pin<Box<dyn Stream<Item = Vec<u8>> + Send>>,
     pub outgoing: Pin<Box<dyn Sink<String, Error = ()> + Send>>,
 }
 
-/// Something that the browser tells unasked. `session` is empty for the browser's own.
+/// An event from the browser. `session` is empty for the browser's own.
 pub(super) struct Event {
     pub session: String,
     pub method: String,
@@ -44,7 +44,7 @@ struct Waiter {
     answer: oneshot::Sender<Result<Value, String>>,
 }
 
-/// `None` once the connection has ended.
+/// The callers that await answers, by command id, or `None` once the connection has ended.
 type Waiters = Arc<Mutex<Option<HashMap<u64, Waiter>>>>;
 
 pub(super) struct Link {
@@ -54,9 +54,9 @@ pub(super) struct Link {
 }
 
 /// Forgets a command whose caller has given up.
-struct Asked(Waiters, u64);
+struct PendingCommand(Waiters, u64);
 
-impl Drop for Asked {
+impl Drop for PendingCommand {
     fn drop(&mut self) {
         lock(&self.0).as_mut().map(|waiters| waiters.remove(&self.1));
     }
@@ -98,9 +98,9 @@ impl Link {
             message["sessionId"] = session.into();
         }
         let _ = self.queue.send(message.to_string());
-        let asked = Asked(self.waiters.clone(), id);
+        let pending = PendingCommand(self.waiters.clone(), id);
         async move {
-            let _asked = asked;
+            let _pending = pending;
             match answered.await {
                 Ok(Ok(result)) => Ok(result),
                 Ok(Err(said)) => {

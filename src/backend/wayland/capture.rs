@@ -1,4 +1,4 @@
-//! Pixels through wlr-screencopy, kept for as long as nothing has happened.
+//! Capturing through wlr-screencopy. A capture is reused for as long as nothing has happened.
 
 use std::os::fd::AsFd;
 use std::sync::Arc;
@@ -18,16 +18,16 @@ use super::link::{Events, Link};
 use crate::backend::mapping::Mapping;
 use crate::{Error, Frame, Rect, Result, Size};
 
-/// A wait may look at a window and at a region of it in turn.
+/// How many frames are cached. A wait may look at a window and at a region of it in turn.
 const KEPT_FRAMES: usize = 2;
-/// As many as an action holds at once.
+/// How many buffers are kept, which is as many as an action holds at once.
 const KEPT_BUFFERS: usize = 4;
 
 /// A frame's pixels, in memory that serves for another frame afterwards.
 #[derive(Clone, Default)]
-struct Loan(Arc<Vec<u8>>);
+struct PooledPixels(Arc<Vec<u8>>);
 
-impl AsRef<[u8]> for Loan {
+impl AsRef<[u8]> for PooledPixels {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
@@ -72,7 +72,7 @@ impl Drop for Buffer {
     }
 }
 
-/// Destroying it calls a copy off, before sway handles any later request.
+/// A pending copy. Dropping it cancels the copy before sway handles any later request.
 struct Request(ZwlrScreencopyFrameV1);
 
 impl Drop for Request {
@@ -81,6 +81,7 @@ impl Drop for Request {
     }
 }
 
+/// Copies the output's pixels, and keeps the buffers and frames for reuse.
 pub(super) struct Capture {
     link: Arc<Link>,
     manager: ZwlrScreencopyManagerV1,
@@ -89,23 +90,24 @@ pub(super) struct Capture {
     /// What a copy covers: the box around all that has been asked for, unless that is the whole
     /// output.
     reach: Option<Rect>,
-    /// sway takes a region in logical pixels, which at a scale cannot name every pixel.
+    /// Whether the output is scaled. sway takes a region in logical pixels, which then cannot name
+    /// every pixel.
     is_scaled: bool,
-    /// Newest first.
+    /// The buffers, newest first.
     buffers: Vec<Buffer>,
     /// Parts of the last copy that have been asked for, newest first.
     frames: Vec<(Rect, Frame)>,
-    loans: Vec<Loan>,
+    pixel_pool: Vec<PooledPixels>,
 }
 
 impl Capture {
     pub(super) fn new(link: Arc<Link>, is_scaled: bool) -> Result<Self> {
         let (manager, output, shm) = (link.bind(3)?, link.bind(1)?, link.bind(1)?);
-        let (buffers, frames, loans) = Default::default();
-        Ok(Self { link, manager, output, shm, reach: None, is_scaled, buffers, frames, loans })
+        let (buffers, frames, pixel_pool) = Default::default();
+        Ok(Self { link, manager, output, shm, reach: None, is_scaled, buffers, frames, pixel_pool })
     }
 
-    /// Has copies cover `area` too. True if the last one does not.
+    /// Makes later copies cover `area` too. Returns true if the last copy does not.
     pub(super) fn extend_to(&mut self, area: Rect) -> bool {
         if self.is_scaled {
             return false;
@@ -209,13 +211,13 @@ impl Capture {
         if area == area.size().into() && buffer.is_frame_of(area.size()) {
             return Frame::from_bgrx(area.size(), LentBuffer(buffer.memory.clone())).ok();
         }
-        let free = self.loans.iter().position(|loan| Arc::strong_count(&loan.0) == 1);
-        let mut loan = free.map(|index| self.loans.remove(index)).unwrap_or_default();
-        let pixels = Arc::make_mut(&mut loan.0);
+        let free = self.pixel_pool.iter().position(|pooled| Arc::strong_count(&pooled.0) == 1);
+        let mut pooled = free.map(|index| self.pixel_pool.remove(index)).unwrap_or_default();
+        let pixels = Arc::make_mut(&mut pooled.0);
         read(buffer.memory.bytes(), buffer.layout, buffer.upside_down, area, pixels)?;
-        self.loans.insert(0, loan.clone());
-        self.loans.truncate(KEPT_BUFFERS);
-        Frame::from_bgrx(area.size(), loan).ok()
+        self.pixel_pool.insert(0, pooled.clone());
+        self.pixel_pool.truncate(KEPT_BUFFERS);
+        Frame::from_bgrx(area.size(), pooled).ok()
     }
 }
 

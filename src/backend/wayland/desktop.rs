@@ -7,7 +7,7 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, timeout_at};
 
 use super::activity::Activity;
-use super::ipc::{Ipc, News};
+use super::ipc::{Ipc, WindowEvents};
 use super::link::Link;
 use super::manager::Manager;
 use super::relay::Relay;
@@ -19,11 +19,13 @@ use crate::{Rect, Result, WindowId};
 
 /// How long an app that has read a request for a size gets to draw it.
 const RESIZE_TIMEOUT: Duration = Duration::from_secs(1);
-/// sway drops a request for the focus that comes at the wrong moment.
+/// How long to wait before asking for the focus again. sway drops a request that comes at the wrong
+/// moment.
 const ASK_AGAIN_AFTER: Duration = Duration::from_millis(250);
 /// The most windows that one listing moves, so that an app that fights back cannot hold it up.
 const ROUNDS: usize = 32;
 
+/// The connections to a running compositor, and the state of its window placement.
 pub(super) struct Desktop {
     pub link: Arc<Link>,
     pub ipc: Ipc,
@@ -38,10 +40,10 @@ impl Desktop {
         self.xwayland.as_ref()?.server()
     }
 
-    /// Places windows as they appear, also while nobody looks.
-    pub(super) async fn attend(&self, mut news: News) {
+    /// Places windows as they appear, also between calls.
+    pub(super) async fn attend(&self, mut window_events: WindowEvents) {
         let native = async {
-            while news.next().await {
+            while window_events.next().await {
                 self.activity.note();
                 let _ = self.windows().await;
             }
@@ -98,12 +100,12 @@ impl Desktop {
 
     async fn look(&self) -> Result<Vec<Window>> {
         self.relay.catch_up();
-        let guests = match self.x_server() {
-            Some(server) => unless_gone(server.guests().await)?.unwrap_or_default(),
+        let x_windows = match self.x_server() {
+            Some(server) => unless_gone(server.x_windows().await)?.unwrap_or_default(),
             None => Vec::new(),
         };
         let tree = self.ipc.windows().await?;
-        Ok(join(&tree, &self.relay.toplevels(), &guests))
+        Ok(join(&tree, &self.relay.toplevels(), &x_windows))
     }
 
     /// Moves and sizes a window's frame. False if it is there already.

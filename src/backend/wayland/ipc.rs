@@ -1,4 +1,4 @@
-//! sway's control socket: its tree of windows, commands, and news of windows.
+//! sway's control socket: its tree of windows, commands, and window events.
 
 use std::io;
 use std::path::Path;
@@ -21,10 +21,10 @@ const GET_TREE: u32 = 4;
 #[derive(Clone, Debug, Deserialize)]
 pub(super) struct Container {
     pub id: u64,
-    /// In logical pixels.
+    /// Its bounds, in logical pixels.
     pub rect: Rect,
     pub focused: bool,
-    /// What the relay named it.
+    /// The id that the relay gave it.
     pub app_id: Option<String>,
     /// Its X window.
     pub window: Option<u32>,
@@ -49,38 +49,41 @@ impl Container {
     }
 }
 
-struct Question {
+struct Request {
     kind: u32,
     payload: String,
     reply: oneshot::Sender<Vec<u8>>,
 }
 
+/// A client of sway's control socket.
+///
 /// A task owns the socket, so that a dropped call leaves no reply for the next one.
-pub(super) struct Ipc(mpsc::UnboundedSender<Question>);
+pub(super) struct Ipc(mpsc::UnboundedSender<Request>);
 
 impl Ipc {
     pub(super) async fn connect(path: &Path) -> Result<Self> {
         let mut socket = UnixStream::connect(path).await.map_err(|cause| lost().context(cause))?;
-        let (questions, mut inbox) = mpsc::unbounded_channel::<Question>();
+        let (requests, mut inbox) = mpsc::unbounded_channel::<Request>();
         runtime::detach(async move {
-            while let Some(Question { kind, payload, reply }) = inbox.recv().await {
+            while let Some(Request { kind, payload, reply }) = inbox.recv().await {
                 if !reply.is_closed() {
                     let Ok(answer) = exchange(&mut socket, kind, &payload).await else { return };
                     let _ = reply.send(answer);
                 }
             }
         });
-        Ok(Self(questions))
+        Ok(Self(requests))
     }
 
-    /// Bottom to top.
+    /// The windows in sway's tree, from bottom to top.
     pub(super) async fn windows(&self) -> Result<Vec<Container>> {
         let mut windows = Vec::new();
         self.ask::<Container>(GET_TREE, String::new()).await?.collect(&mut windows);
         Ok(windows)
     }
 
-    /// False if sway refuses, as it does once the window has gone.
+    /// Runs `command` on a container. Returns false if sway refuses, as it does once the window has
+    /// gone.
     pub(super) async fn command(&self, container: u64, command: &str) -> Result<bool> {
         #[derive(Deserialize)]
         struct Outcome {
@@ -93,7 +96,7 @@ impl Ipc {
 
     async fn ask<T: DeserializeOwned>(&self, kind: u32, payload: String) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        self.0.send(Question { kind, payload, reply }).map_err(|_| lost())?;
+        self.0.send(Request { kind, payload, reply }).map_err(|_| lost())?;
         // Titles of X windows can hold any bytes.
         serde_json::from_str(&String::from_utf8_lossy(&answer.await.map_err(|_| lost())?))
             .map_err(|cause| Error::backend_failed(format!("cannot read sway's answer: {cause}")))
@@ -101,9 +104,9 @@ impl Ipc {
 }
 
 /// A subscription to windows that open, close, move or take the focus.
-pub(super) struct News(UnixStream);
+pub(super) struct WindowEvents(UnixStream);
 
-impl News {
+impl WindowEvents {
     pub(super) async fn subscribe(path: &Path) -> Result<Self> {
         let subscribe = async {
             let mut socket = UnixStream::connect(path).await?;
@@ -112,7 +115,7 @@ impl News {
         subscribe.await.map_err(|cause| lost().context(cause))
     }
 
-    /// Waits for any news. False once sway has gone.
+    /// Waits for any event. Returns false once sway has gone.
     pub(super) async fn next(&mut self) -> bool {
         matches!(self.0.read(&mut [0; 8192]).await, Ok(1..))
     }

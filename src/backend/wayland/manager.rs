@@ -1,5 +1,5 @@
-//! Where windows belong. sway puts each in the middle, whatever its size; the rules here are those
-//! of a private X display. All lengths are logical pixels.
+//! The rules for placing windows. sway puts each in the middle, whatever its size; the rules here
+//! are those of a private X display. All lengths are logical pixels.
 
 use std::collections::HashMap;
 
@@ -8,19 +8,21 @@ use crate::backend::placement::{Margins, centered, fit};
 use crate::backend::{Surface, SurfaceKind};
 use crate::{Rect, Size, WindowId};
 
+/// Decides where each window belongs.
 pub(super) struct Manager {
     screen: Size,
-    known: HashMap<WindowId, Known>,
+    known: HashMap<WindowId, Placement>,
     /// The window that had the keyboard before the newest one opened.
     active: Option<WindowId>,
 }
 
+/// The last known placement of a window.
 #[derive(Clone, Copy)]
-pub(super) struct Known {
+pub(super) struct Placement {
     frame: Rect,
     /// Where it goes when it is no longer maximised.
     restore: Option<Rect>,
-    /// A caller has placed it, perhaps off the display on purpose.
+    /// Whether a caller has placed it, perhaps off the display on purpose.
     pinned: bool,
 }
 
@@ -30,7 +32,7 @@ impl Manager {
     }
 
     /// Where the frame of `window`, one of `all`, belongs, and what to `record` once it is there.
-    pub(super) fn decide(&self, window: &Window, all: &[Window]) -> Option<(Rect, Known)> {
+    pub(super) fn decide(&self, window: &Window, all: &[Window]) -> Option<(Rect, Placement)> {
         let managed = window.managed.as_ref().filter(|it| !it.fullscreen)?;
         let (frame, shadow) = (managed.frame, window.shadow());
         let on_screen = |frame| fit(frame, shadow, managed.limits, self.screen);
@@ -38,7 +40,7 @@ impl Manager {
             let opening = on_screen(shadow.surround(self.opening(&window.surface, managed, all)));
             let restore = managed.maximised.then_some(opening);
             let target = if managed.maximised { self.screen.into() } else { opening };
-            return Some((target, Known { frame: target, restore, pinned: false }));
+            return Some((target, Placement { frame: target, restore, pinned: false }));
         };
         // sway puts an X window back in the middle whenever its app asks for a size or place.
         let middle = centered(frame.size(), self.screen.into());
@@ -66,10 +68,11 @@ impl Manager {
         };
         // An app that will not shrink is asked only once for each size that it takes.
         let size = if window.is_x11 { target.size() } else { frame.size() };
-        Some((target, Known { frame: Rect::at(target.origin(), size), ..known }))
+        Some((target, Placement { frame: Rect::at(target.origin(), size), ..known }))
     }
 
-    /// A main window goes to the top-left corner, and a dialog over its parent.
+    /// Where a new window opens: a main window in the top-left corner, and a dialog over its
+    /// parent.
     fn opening(&self, surface: &Surface, managed: &Managed, all: &[Window]) -> Rect {
         let size = surface.bounds.size();
         let parent = surface.parent.or(self.active.filter(|_| managed.dialog));
@@ -82,13 +85,13 @@ impl Manager {
         }
     }
 
-    pub(super) fn record(&mut self, window: WindowId, known: Known) {
+    pub(super) fn record(&mut self, window: WindowId, known: Placement) {
         self.known.insert(window, known);
     }
 
     /// Leaves the window where a caller has put it.
     pub(super) fn pin(&mut self, window: WindowId, frame: Rect) {
-        self.known.insert(window, Known { frame, restore: None, pinned: true });
+        self.known.insert(window, Placement { frame, restore: None, pinned: true });
     }
 
     /// Takes note of what is shown, once all of it is in place.
@@ -99,7 +102,7 @@ impl Manager {
 }
 
 impl Window {
-    /// What lies between its frame and its visible part.
+    /// The margins between the window's frame and its visible part.
     pub(super) fn shadow(&self) -> Margins {
         let frame = self.managed.as_ref().map_or(self.surface.bounds, |managed| managed.frame);
         Margins::between(frame, self.surface.bounds)

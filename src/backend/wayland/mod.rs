@@ -37,7 +37,7 @@ use self::capture::Capture;
 use self::clipboard::Selection;
 use self::compositor::Compositor;
 use self::desktop::Desktop;
-use self::ipc::{Ipc, News};
+use self::ipc::{Ipc, WindowEvents};
 use self::link::Link;
 use self::manager::Manager;
 use self::relay::Relay;
@@ -56,7 +56,7 @@ use crate::{Error, Frame, Rect, Result, Size};
 
 const SOCKET_NAME: &str = "wayland-0";
 
-/// Toolkits that were built without Wayland fall back to Xwayland.
+/// The variables that make toolkits prefer Wayland. Those built without it fall back to Xwayland.
 const PREFER_WAYLAND: [(&str, &str); 7] = [
     ("WAYLAND_DISPLAY", SOCKET_NAME),
     ("XDG_SESSION_TYPE", "wayland"),
@@ -67,9 +67,9 @@ const PREFER_WAYLAND: [(&str, &str); 7] = [
     ("ELECTRON_OZONE_PLATFORM_HINT", "wayland"),
 ];
 
-/// What an X display tells GTK itself, as a file in a home.
+/// The file in a home that gives GTK the settings that an X display would publish itself.
 const SETTINGS_FILE: &str = ".config/glib-2.0/settings/keyfile";
-const CALM_SETTINGS: &str =
+const GTK_SETTINGS: &str =
     "[org/gnome/desktop/interface]\ncursor-blink=false\nenable-animations=false\n";
 
 /// Starts a sway whose output is `size` pixels large.
@@ -79,7 +79,7 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     let file = scope.private_home().join(SETTINGS_FILE);
     let written = file.parent().map_or(Ok(()), std::fs::create_dir_all);
     written
-        .and_then(|()| std::fs::write(&file, CALM_SETTINGS))
+        .and_then(|()| std::fs::write(&file, GTK_SETTINGS))
         .map_err(|cause| cannot_write(&file, cause))?;
     let preparation = Preparation::new(&folder)?;
     let compositor = Compositor::start(scope, &folder, size, scale, preparation.as_ref()).await?;
@@ -95,21 +95,21 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     access.env.extend(variables.map(|(name, value)| (name.into(), value.into())));
     access.paths.push(socket.clone());
 
-    let (link, ipc, news) = tokio::try_join!(
+    let (link, ipc, window_events) = tokio::try_join!(
         Link::connect(&compositor.socket),
         Ipc::connect(&compositor.ipc_socket),
-        News::subscribe(&compositor.ipc_socket),
+        WindowEvents::subscribe(&compositor.ipc_socket),
     )?;
     let (activity, logical) = (Activity::default(), scale.to_logical(size.into()).size());
     let relay = Relay::start(&socket, compositor.socket.clone(), logical, scale, activity.clone())?;
     let manager = Mutex::new(Manager::new(logical));
     let desktop = Arc::new(Desktop { link: link.clone(), ipc, relay, xwayland, activity, manager });
     let attendant = desktop.clone();
-    let attending = runtime::handle()?.spawn(async move { attendant.attend(news).await });
+    let attending = runtime::handle()?.spawn(async move { attendant.attend(window_events).await });
     let capture = Capture::new(link.clone(), scale != Scale::default())?;
     let wayland = Arc::new(Wayland {
         seat: Seat::new(&link, size)?.into(),
-        picture: Mutex::new(Picture { capture, shows: None }),
+        picture: Mutex::new(CachedCapture { capture, shows: None }),
         selection: Selection::new(link.clone())?,
         _attending: AbortOnDropHandle::new(attending),
         compositor,
@@ -140,20 +140,22 @@ fn forget_readiness(socket: &UnixStream) {
     }
 }
 
+/// A private Wayland display.
 struct Wayland {
     compositor: Compositor,
     desktop: Arc<Desktop>,
     seat: std::sync::Mutex<Seat>,
-    picture: Mutex<Picture>,
+    picture: Mutex<CachedCapture>,
     selection: Selection,
     size: Size,
     scale: Scale,
     _attending: AbortOnDropHandle<()>,
 }
 
-struct Picture {
+/// The capture, with the state of the display that its last copy shows.
+struct CachedCapture {
     capture: Capture,
-    /// How much had happened in all, and on the X server, when the last copy was begun.
+    /// The counts of all changes, and of those on the X server, when the last copy was begun.
     shows: Option<(u64, Option<u64>)>,
 }
 

@@ -9,11 +9,18 @@ use crate::process::disk::create_private_folder;
 use crate::text::quote;
 use crate::{Error, Result, env};
 
-/// The version of the folder's layout is in its name.
+/// The name of the folder that holds the profiles, which is the version of its layout.
 const LAYOUT: &str = "v1";
 
 /// A named browser profile, which keeps cookies and storage from one session to the next.
 /// [`Launch::profile`](crate::Launch::profile) makes one.
+///
+/// ```no_run
+/// for profile in glass::Profile::list()? {
+///     println!("{} (in use: {})", profile.name, profile.in_use);
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Profile {

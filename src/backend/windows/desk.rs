@@ -1,4 +1,4 @@
-//! What the parts of the backend share: which windows there are, and which are the app's.
+//! The list of windows, and which of them are the app's. All parts of the backend share it.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -7,25 +7,26 @@ use std::time::{Duration, Instant};
 
 use windows::Win32::UI::WindowsAndMessaging::{WS_DISABLED, WS_MINIMIZE, WS_VISIBLE};
 
-use super::kinds::{Looks, kind_of};
+use super::kinds::{WindowAttributes, kind_of};
 use super::window::{Window, virtual_screen};
 use crate::backend::{Surface, SurfaceFilter, SurfaceKind};
 use crate::runtime::lock;
 use crate::{Point, WindowId};
 
-/// A window that always has more to paint has painted something by now.
+/// How long after it appears a window counts as painted, even if it always has more to paint.
 const PAINT_TIMEOUT: Duration = Duration::from_millis(500);
 /// The class of the frame around a UWP app, which belongs to a process of Windows's own.
 const FRAME_HOST: &str = "ApplicationFrameWindow";
 
+/// The desktop's windows, and the state that the parts of the backend share about the app.
 #[derive(Default)]
 pub(super) struct Desk {
     claim: Mutex<Option<SurfaceFilter>>,
     /// For each window that is shown, from when on it counts as painted.
     painted_from: Mutex<HashMap<WindowId, Instant>>,
-    /// The app in each frame. It leaves that while it is minimised.
+    /// The process of the app in each UWP frame. The app leaves its frame while it is minimised.
     hosted: Mutex<HashMap<WindowId, u32>>,
-    /// As of the last listing.
+    /// The windows that were minimised at the last listing.
     minimised: Mutex<Vec<Surface>>,
     stirs: AtomicU64,
     /// How many input events the app has been sent since it was last seen to have caught up.
@@ -97,12 +98,13 @@ impl Desk {
     }
 }
 
-/// All that can be told of a window without the others. `origin` is that of the virtual screen.
+/// Describes a window, as far as that is possible without the others. `origin` is that of the
+/// virtual screen.
 pub(super) fn describe(window: Window, origin: Point) -> Option<Surface> {
     let (class, owner) = (window.class(), window.owner());
     let (bounds, outer) = (window.frame()?, window.outer()?);
     let blocks_owner = owner.is_some_and(|owner| owner.has(WS_DISABLED));
-    let kind = kind_of(Looks {
+    let kind = kind_of(WindowAttributes {
         class: &class,
         style: window.style(),
         extended: window.extended_style(),

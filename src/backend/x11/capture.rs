@@ -1,4 +1,4 @@
-//! Pixels from the root window, of which only the rows that were drawn over are read again.
+//! Capturing the root window. Only the rows that were drawn over are read again.
 
 use std::collections::VecDeque;
 
@@ -7,29 +7,32 @@ use x11rb::connection::{Connection, SequenceNumber};
 use x11rb::protocol::damage::{self, ConnectionExt as _, Damage, NotifyEvent, ReportLevel};
 use x11rb::protocol::xproto::{ConnectionExt as _, ImageFormat, ImageOrder};
 
+use super::composite::CompositeCapture;
 use super::link::{Link, Outcome, coordinate, extent};
-use super::mosaic::Mosaic;
 use super::shm::{SharedMemory, Slot};
 use crate::{Error, Frame, Rect};
 
-/// A wait may look at a window and at a region of it in turn.
+/// How many frames are cached. A wait may look at a window and at a region of it in turn.
 const CACHED_FRAMES: usize = 2;
 
+/// Captures areas of the display, and caches them until they are damaged.
 pub(super) struct Capture {
-    /// Reports each growth of the box around all changes, so it falls silent until it is rearmed.
+    /// The root's damage object. It reports each growth of the box around all changes, so it falls
+    /// silent until it is rearmed.
     damage: Damage,
     shared_memory: Option<SharedMemory>,
     cache: VecDeque<Cached>,
-    /// Takes the place of all the above where the root window has no pixels.
-    mosaic: Option<Mosaic>,
+    /// The reader that replaces the other fields if the root window has no pixels.
+    composite: Option<CompositeCapture>,
 }
 
+/// A cached frame, and the part of it that is out of date.
 struct Cached {
     area: Rect,
     frame: Frame,
     /// The segment that it borrows.
     slot: Option<Slot>,
-    /// Damage to `renewed` from before this request is already in the frame.
+    /// The request that last read `renewed`. Earlier damage to that area is already in the frame.
     since: SequenceNumber,
     renewed: Rect,
     /// The box around what has been drawn over.
@@ -43,19 +46,20 @@ impl Capture {
         link.conn.damage_query_version(1, 1)?.reply()?;
         let damage = link.conn.generate_id()?;
         link.conn.damage_create(damage, link.root, ReportLevel::BOUNDING_BOX)?;
-        let (shared_memory, mosaic) = (SharedMemory::offered(link)?, Mosaic::if_needed(link)?);
-        Ok(Self { damage, shared_memory, cache: VecDeque::new(), mosaic })
+        let (shared_memory, composite) =
+            (SharedMemory::offered(link)?, CompositeCapture::if_needed(link)?);
+        Ok(Self { damage, shared_memory, cache: VecDeque::new(), composite })
     }
 
     /// Whether the event is about pixels that this reads.
     pub(super) fn is_for(&self, event: &NotifyEvent) -> bool {
         event.damage == self.damage
-            || self.mosaic.as_ref().is_some_and(|it| it.watches(event.damage))
+            || self.composite.as_ref().is_some_and(|it| it.watches(event.damage))
     }
 
-    /// Has the next change reported, wherever it is.
+    /// Asks the server to report the next change, wherever it is.
     pub(super) fn rearm(&self, link: &Link) -> Outcome<SequenceNumber> {
-        self.mosaic.iter().try_for_each(|mosaic| mosaic.rearm(link))?;
+        self.composite.iter().try_for_each(|composite| composite.rearm(link))?;
         Ok(link.conn.damage_subtract(self.damage, NONE, NONE)?.sequence_number())
     }
 
@@ -70,7 +74,9 @@ impl Capture {
         }
     }
 
-    /// Current only if all events up to a round trip made just now have been handled.
+    /// The cached frame of `area`, unless it is damaged.
+    ///
+    /// It is current only if all events up to a round trip made just now have been handled.
     pub(super) fn cached(&self, area: Rect) -> Option<Frame> {
         let kept = self.cache.iter().find(|kept| kept.area == area && kept.stale.is_none())?;
         Some(kept.frame.clone())
@@ -104,8 +110,8 @@ impl Capture {
     }
 
     pub(super) fn read(&mut self, link: &Link, area: Rect) -> Outcome<Frame> {
-        if let Some(mosaic) = &mut self.mosaic {
-            return mosaic.read(link, area);
+        if let Some(composite) = &mut self.composite {
+            return composite.read(link, area);
         }
         self.cache.retain(|kept| kept.area != area && kept.stale.is_none());
         self.cache.truncate(CACHED_FRAMES - 1);

@@ -11,40 +11,42 @@ use super::link::{Link, Outcome, coordinate, extent, optional};
 use crate::backend::mapping::Mapping;
 use crate::{Frame, Rect};
 
-/// Frames borrow all of these but one, which serves for copying when the rest are out. An action
-/// holds up to four.
+/// The most segments. Frames borrow all but one, which serves for copying when the rest are in use.
+/// An action holds up to four.
 const MAX_SEGMENTS: usize = 5;
-/// Below this many bytes, a copy costs less than tying up a segment.
+/// The fewest bytes for which a frame borrows a segment. Below that, a copy costs less than tying
+/// one up.
 const WORTH_LENDING: usize = 128 * 1024;
 
+/// The memory segments that the server writes captures into.
 pub(super) struct SharedMemory {
     segments: Vec<Segment>,
 }
 
-/// Names a segment.
+/// The index of a segment.
 #[derive(Clone, Copy)]
 pub(super) struct Slot(usize);
 
-/// Room for the whole display. Only the pages that were written cost memory.
+/// A shared segment with room for the whole display. Only the pages that were written cost memory.
 struct Segment {
     id: Seg,
     mapping: Arc<Mapping>,
 }
 
 /// The start of a segment, as a frame's pixels.
-struct Loan {
+struct SharedPixels {
     mapping: Arc<Mapping>,
     length: usize,
 }
 
-impl AsRef<[u8]> for Loan {
+impl AsRef<[u8]> for SharedPixels {
     fn as_ref(&self) -> &[u8] {
         self.mapping.bytes().get(..self.length).unwrap_or_default()
     }
 }
 
 impl SharedMemory {
-    /// `None` if the server cannot take a descriptor.
+    /// Attaches the first segment. Returns `None` if the server cannot take a descriptor.
     pub(super) fn offered(link: &Link) -> Outcome<Option<Self>> {
         let domain = rustix::net::sockopt::socket_domain(link.conn.stream());
         if domain != Ok(AddressFamily::UNIX) || !link.has_extension(shm::X11_EXTENSION_NAME)? {
@@ -57,7 +59,8 @@ impl SharedMemory {
         Ok(Segment::attach(link)?.map(|first| Self { segments: vec![first] }))
     }
 
-    /// The frame, and the segment that it borrows. `None` if no segment is to be had.
+    /// Captures `area`, and returns the frame and the segment that it borrows. Returns `None` if no
+    /// segment is available.
     pub(super) fn read(
         &mut self,
         link: &Link,
@@ -70,11 +73,11 @@ impl SharedMemory {
         let Some((index, segment)) = free.and_then(|at| Some((at, self.segments.get(at)?))) else {
             return Ok(None);
         };
-        let loan = segment.fill(link, area, area)?;
-        Ok(Some(if index + 1 < MAX_SEGMENTS && loan.length >= WORTH_LENDING {
-            (Frame::from_bgrx(area.size(), loan)?, Some(Slot(index)))
+        let pixels = segment.fill(link, area, area)?;
+        Ok(Some(if index + 1 < MAX_SEGMENTS && pixels.length >= WORTH_LENDING {
+            (Frame::from_bgrx(area.size(), pixels)?, Some(Slot(index)))
         } else {
-            (Frame::from_bgrx(area.size(), loan.as_ref().to_vec())?, None)
+            (Frame::from_bgrx(area.size(), pixels.as_ref().to_vec())?, None)
         }))
     }
 
@@ -100,7 +103,7 @@ impl Segment {
     }
 
     /// Has the server write `rows`, which are whole rows of `area`, and lends all of `area`.
-    fn fill(&self, link: &Link, area: Rect, rows: Rect) -> Outcome<Loan> {
+    fn fill(&self, link: &Link, area: Rect, rows: Rect) -> Outcome<SharedPixels> {
         let (x, y) = (coordinate(rows.x), coordinate(rows.y));
         let (width, height) = (extent(rows.width), extent(rows.height));
         let (format, offset) =
@@ -108,7 +111,7 @@ impl Segment {
         link.conn
             .shm_get_image(link.root, x, y, width, height, !0, format, self.id, offset)?
             .reply()?;
-        Ok(Loan { mapping: self.mapping.clone(), length: area.area() as usize * 4 })
+        Ok(SharedPixels { mapping: self.mapping.clone(), length: area.area() as usize * 4 })
     }
 
     fn attach(link: &Link) -> Outcome<Option<Self>> {

@@ -1,4 +1,5 @@
-//! What is shown, under any window manager or none. It is read again only after an event.
+//! The list of what is shown, under any window manager or none. It is read again only after an
+//! event.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,15 +9,16 @@ use x11rb::protocol::xproto::{
 
 use super::hints::Hints;
 use super::link::{Link, Outcome, optional};
-use super::paint::Paint;
+use super::paint::PaintTracker;
 use crate::backend::{Surface, SurfaceKind, WindowId};
 
 /// How far below a window manager's frame a client may sit.
 const FRAME_DEPTH: usize = 4;
 
+/// The cached result of the last scan of the root's children.
 #[derive(Default)]
 pub(super) struct Surfaces {
-    /// Bottom to top, helpers included.
+    /// The windows that are shown, from bottom to top, helpers included.
     shown: Vec<Shown>,
     current: bool,
     /// Windows that were on the display once. They stay listed when moved off it.
@@ -79,7 +81,7 @@ impl Surfaces {
     pub(super) fn list(
         &mut self,
         link: &Link,
-        paint: &Paint,
+        paint: &PaintTracker,
         focus: Window,
     ) -> Outcome<Vec<Surface>> {
         let focus = self.top_level_of(link, focus)?;

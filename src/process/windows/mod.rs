@@ -33,7 +33,8 @@ pub(crate) use self::process::loaded_files;
 pub(super) use self::scope::Open;
 pub(crate) use self::unowned::run_unowned;
 
-/// An administrator is not root in the one way that matters: Chromium's own sandbox works.
+/// Always false. An administrator is not root in the one way that matters: Chromium's own sandbox
+/// works.
 pub(crate) fn is_root() -> bool {
     false
 }

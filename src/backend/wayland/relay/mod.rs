@@ -4,14 +4,14 @@
 //! passes between the two. The relay also stands in where sway differs from a desktop: it hides
 //! the cursor, maximises, tells the scale early, and lets windows keep their own size.
 
-mod lane;
+mod callbacks;
 mod pane;
 mod protocol;
+mod queue;
 mod shell;
 #[cfg(test)]
 mod tests;
 mod text;
-mod turns;
 mod wire;
 
 use std::path::{Path, PathBuf};
@@ -25,17 +25,18 @@ use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tokio_util::task::AbortOnDropHandle;
 
-use self::lane::{Closed, Lane};
 pub(super) use self::pane::{Outline, Toplevel};
+use self::queue::{Closed, MessageQueue};
 use self::shell::Shell;
 use super::activity::Activity;
 use crate::backend::Scale;
 use crate::runtime::{self, lock};
 use crate::{Error, Result, Size, WindowId};
 
-/// Reads of each socket in one go, so that a flood cannot hold a thread.
+/// The most reads of each socket in one go, so that a flood cannot hold a thread.
 const READS_AT_ONCE: usize = 32;
 
+/// The listener that apps connect to, and their connections.
 pub(super) struct Relay {
     clients: Clients,
     _listening: AbortOnDropHandle<()>,
@@ -49,13 +50,13 @@ pub(super) struct Client {
     app: UnixStream,
     sway: UnixStream,
     activity: Activity,
-    /// `None` once the connection is over.
+    /// The connection's buffers and state, or `None` once it has ended.
     traffic: Mutex<Option<Traffic>>,
 }
 
 struct Traffic {
-    requests: Lane,
-    events: Lane,
+    requests: MessageQueue,
+    events: MessageQueue,
     shell: Shell,
 }
 
@@ -92,7 +93,8 @@ impl Relay {
         self.clients().into_iter().filter_map(of).flatten().collect()
     }
 
-    /// Returns once the active window has been given its turn to draw, if it is waiting for that.
+    /// Waits until the active window has been sent the frame callback that it is waiting for, if
+    /// any.
     pub(super) async fn next_turn(&self) {
         self.catch_up();
         let turn = |client: &Arc<Client>| client.tell(|shell, _| shell.next_turn()).flatten();
@@ -132,7 +134,8 @@ async fn listen(
         let Ok(sway) = UnixStream::connect(&sway).await else { continue };
         let pid = app.peer_cred().ok().and_then(|peer| u32::try_from(peer.pid()?).ok());
         let shell = Shell::new(pid, screen, scale, last_window.clone());
-        let traffic = Traffic { requests: Lane::default(), events: Lane::default(), shell };
+        let traffic =
+            Traffic { requests: MessageQueue::default(), events: MessageQueue::default(), shell };
         let (activity, traffic) = (activity.clone(), Mutex::new(Some(traffic)));
         let client = Arc::new(Client { pid, app, sway, activity, traffic });
         lock(&clients).push(client.clone());

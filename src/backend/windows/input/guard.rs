@@ -15,7 +15,8 @@ use crate::{Error, Point, Result};
 
 /// How long a person gets to let go of a key or button.
 const RELEASE_TIMEOUT: Duration = Duration::from_secs(1);
-/// For a moment while the keyboard passes between two of an app's windows, neither has it.
+/// How long to wait while the keyboard passes between two of an app's windows, since for a moment
+/// neither has it.
 const HAND_OVER_TIMEOUT: Duration = Duration::from_millis(200);
 
 const MODIFIERS: [(VIRTUAL_KEY, &str); 8] = [
@@ -30,7 +31,7 @@ const MODIFIERS: [(VIRTUAL_KEY, &str); 8] = [
 ];
 const BUTTONS: [VIRTUAL_KEY; 3] = [VK_LBUTTON, VK_MBUTTON, VK_RBUTTON];
 
-/// Looks again until `check` passes or `max_wait` is over.
+/// Repeats `check` until it passes or `max_wait` is over.
 fn within<T>(max_wait: Duration, check: impl Fn() -> Result<T>) -> Result<T> {
     let began = Instant::now();
     loop {
@@ -46,8 +47,10 @@ pub(super) fn is_down(key: VIRTUAL_KEY) -> bool {
     unsafe { GetAsyncKeyState(key.0.into()) < 0 }
 }
 
+/// Waits until no person holds a modifier or a button, or fails with `denied`.
+///
 /// What a person holds would turn a letter into a shortcut, or a motion into a drag.
-pub(super) fn await_free_hands(own: &[Key], holds_button: bool) -> Result<()> {
+pub(super) fn wait_for_user_release(own: &[Key], holds_button: bool) -> Result<()> {
     within(RELEASE_TIMEOUT, || match held_by_others(own, holds_button, is_down) {
         Some(name) => Err(Error::denied(format!("{name} is being held down; let go of it"))),
         None => Ok(()),
@@ -76,6 +79,8 @@ pub(super) fn keyboard_now(desk: &Desk) -> Result<Window> {
     check(desk, Window::foreground(), "has taken the keyboard")
 }
 
+/// Fails unless a click at `aim` would reach the app.
+///
 /// Another program that is in front may have captured the mouse, so that counts too.
 pub(super) fn pointer(desk: &Desk, aim: Point) -> Result<()> {
     keyboard(desk)?;
@@ -87,11 +92,11 @@ pub(super) fn pointer(desk: &Desk, aim: Point) -> Result<()> {
     check(desk, Window::at(aim), "is under the pointer").map(drop)
 }
 
-fn check(desk: &Desk, window: Option<Window>, deed: &str) -> Result<Window> {
+fn check(desk: &Desk, window: Option<Window>, action: &str) -> Result<Window> {
     let surface = window.and_then(|window| describe(window, Point::default()));
     let Some(own) = surface.as_ref().filter(|surface| desk.owns(surface)) else {
         access::check_desktop()?;
-        let error = Error::denied(format!("another program {deed}, so no more input was sent"));
+        let error = Error::denied(format!("another program {action}, so no more input was sent"));
         return Err(error.with_app_text(surface.map(|it| format!("window {}", quote(&it.title)))));
     };
     own.pid.map(access::check_process).transpose()?;

@@ -41,6 +41,7 @@ const CHARACTER_GAP: Duration = Duration::from_millis(2);
 /// The longest that an app which is behind with its input keeps others from theirs.
 const CATCH_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
+/// Sends input through a worker thread.
 pub(super) struct Injector {
     desk: Arc<Desk>,
     hands: Worker<Hands>,
@@ -95,6 +96,7 @@ impl Drop for Lingering {
     }
 }
 
+/// The keys and buttons that glass holds down, and where it has put the pointer.
 struct Hands {
     desk: Arc<Desk>,
     /// The keys that are down for each symbol.
@@ -140,7 +142,7 @@ impl Hands {
 
     fn press(&mut self, code: KeyCode) -> Result<()> {
         let held = self.held();
-        guard::await_free_hands(&held, !self.buttons.is_empty())?;
+        guard::wait_for_user_release(&held, !self.buttons.is_empty())?;
         let window = guard::keyboard(&self.desk)?;
         let keys = keys::plan(Keysym::new(code.0), &held, &WindowLayout::of(window.focus()))?;
         let presses = events::press(&keys);
@@ -163,7 +165,7 @@ impl Hands {
 
     /// Makes sure that the pointer is where it was sent, and that the app is there too.
     fn check_aim(&self) -> Result<()> {
-        guard::await_free_hands(&self.held(), !self.buttons.is_empty())?;
+        guard::wait_for_user_release(&self.held(), !self.buttons.is_empty())?;
         let aim = self.aim.or_else(pointer).unwrap_or_default();
         if pointer() != Some(aim) {
             move_pointer(aim)?;
@@ -172,6 +174,8 @@ impl Hands {
         self.renew_modifiers()
     }
 
+    /// Presses again the held keys that have come up.
+    ///
     /// There is one state for all keyboards, so a real one can let go of what glass holds.
     fn renew_modifiers(&self) -> Result<()> {
         let mut held = self.held();

@@ -4,24 +4,26 @@ use tokio::sync::oneshot;
 
 use super::pane::PaneId;
 
-/// An app asks for one or two with each frame. Of a flood, the newest are enough.
-const MOST: usize = 64;
+/// The most callbacks that are kept. An app asks for one or two with each frame, and of a flood the
+/// newest are enough.
+const MAX_CALLBACKS: usize = 64;
 
 struct Callback {
     object: u32,
     pane: PaneId,
-    /// sway does not answer it before.
+    /// Whether its surface has been committed. sway does not answer it before.
     committed: bool,
-    /// Dropped with it, which tells them.
+    /// The waiters, which are woken by being dropped with the callback.
     waiters: Vec<oneshot::Sender<()>>,
 }
 
+/// The frame callbacks that sway has yet to answer.
 #[derive(Default)]
-pub(super) struct Turns(Vec<Callback>);
+pub(super) struct FrameCallbacks(Vec<Callback>);
 
-impl Turns {
+impl FrameCallbacks {
     pub(super) fn ask(&mut self, pane: PaneId, object: u32) {
-        if self.0.len() == MOST {
+        if self.0.len() == MAX_CALLBACKS {
             self.0.remove(0);
         }
         self.0.push(Callback { object, pane, committed: false, waiters: Vec::new() });
@@ -31,12 +33,13 @@ impl Turns {
         self.0.iter_mut().filter(|it| it.pane == pane).for_each(|it| it.committed = true);
     }
 
-    /// sway has answered or dropped this object, if it is a callback.
+    /// Forgets `object` if it is a callback, because sway has answered or dropped it.
     pub(super) fn end(&mut self, object: u32) {
         self.0.retain(|it| it.object != object);
     }
 
-    /// Ends when the app has been sent the callbacks that `pane` waits for, if there are any.
+    /// Returns a receiver that ends when the app has been sent the callbacks that `pane` waits for,
+    /// if there are any.
     pub(super) fn next(&mut self, pane: PaneId) -> Option<oneshot::Receiver<()>> {
         let last = self.0.iter_mut().rfind(|it| it.pane == pane && it.committed)?;
         let (waiter, turn) = oneshot::channel();
