@@ -67,7 +67,7 @@ tokio::task_local! {
     static OVERRIDES: Overrides;
 }
 
-/// Variables that count in place of this process's, for one session.
+/// Variables that replace this process's, for one session.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overrides(Arc<BTreeMap<OsString, OsString>>);
 
@@ -80,7 +80,7 @@ impl Overrides {
         OVERRIDES.sync_scope(self.clone(), work)
     }
 
-    /// They do not reach tasks that `work` spawns.
+    /// Runs `work` with these overrides. They do not reach tasks that it spawns.
     pub(crate) fn during_task<F: Future>(&self, work: F) -> impl Future<Output = F::Output> {
         OVERRIDES.scope(self.clone(), work)
     }
@@ -90,7 +90,7 @@ fn overridden(name: &str) -> Option<OsString> {
     OVERRIDES.try_with(|overrides| overrides.0.get(OsStr::new(name)).cloned()).ok().flatten()
 }
 
-/// Any variable, as the current session has it.
+/// Reads any variable, with the current session's overrides.
 pub(crate) fn lookup(name: &str) -> Option<OsString> {
     overridden(name).or_else(|| std::env::var_os(name))
 }
@@ -106,7 +106,7 @@ impl Variable {
         self.name
     }
 
-    /// What it sets, and its default.
+    /// What the variable sets, and its default.
     pub fn meaning(self) -> &'static str {
         self.meaning
     }
@@ -122,7 +122,8 @@ impl Variable {
         Some(PathBuf::from(base).join(self.value()?))
     }
 
-    /// `argument` if there is one, since an argument wins over its variable; else the value.
+    /// Returns `argument` if there is one, and else the parsed value: an argument wins over its
+    /// variable.
     pub(crate) fn unless<T: FromStr<Err: Display>>(self, argument: Option<T>) -> Result<Option<T>> {
         argument.map_or_else(|| self.parse(), |argument| Ok(Some(argument)))
     }

@@ -87,10 +87,25 @@ pub enum Delivered {
     All,
 }
 
-/// Why a call failed. `Debug` and `Display` both print the whole report.
+/// The error of any glass call. `Debug` and `Display` both print the whole report.
+///
+/// Match on its [`code`](Self::code), which is stable.
+///
+/// ```no_run
+/// use glass::{ErrorCode, Role};
+///
+/// # let app = glass::Launch::new("app").start().run()?;
+/// match app.get_by_role(Role::Button, "Skip").click().run() {
+///     Ok(_) => println!("skipped the tour"),
+///     Err(error) if error.code() == ErrorCode::NotFound => println!("there was no tour"),
+///     Err(error) => return Err(error),
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[derive(Clone, Serialize)]
 pub struct Error(Box<Report>);
 
+/// The contents of an [`Error`], boxed to keep results small.
 #[derive(Clone, Serialize)]
 struct Report {
     code: ErrorCode,
@@ -153,7 +168,7 @@ impl Error {
         &self.0.app_text
     }
 
-    /// For an action, how much of its input was sent.
+    /// How much of its input a failed action had sent. `None` for other calls.
     pub fn delivered(&self) -> Option<Delivered> {
         self.0.delivered
     }
@@ -163,7 +178,7 @@ impl Error {
         self.0.exit
     }
 
-    /// For a batch, the index of the step that failed.
+    /// The index of the step that failed, if the call was a batch.
     pub fn step(&self) -> Option<usize> {
         self.0.step
     }
@@ -179,7 +194,7 @@ impl Error {
         self.0.failed_expectation
     }
 
-    /// For a failed expectation or action, the app's last log lines, each after its stream's name.
+    /// The app's last log lines, each after its stream's name, for a failed expectation or action.
     /// An `app_exited` has them in [`app_text`](Self::app_text).
     pub fn last_log(&self) -> &[String] {
         &self.0.last_log
@@ -230,7 +245,7 @@ impl Error {
         self
     }
 
-    /// Passes what it quotes of the app through `redact`.
+    /// Passes the lines that come from the app through `redact`.
     pub(crate) fn redacted(mut self, redact: impl Fn(&str) -> String) -> Self {
         let Report { app_text, last_log, .. } = &mut *self.0;
         app_text.iter_mut().chain(last_log).for_each(|line| *line = redact(line));
@@ -243,7 +258,7 @@ impl Error {
         self
     }
 
-    /// Names the call that failed, in other words than its own.
+    /// Sets the description of the failed call, in place of the call's own.
     pub(crate) fn described_as(mut self, call: String) -> Self {
         self.0.call = Some(call);
         self

@@ -59,7 +59,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// Launches `program`: a name on `PATH`, or a path, which may be relative to the working folder.
+    /// Launches `program`: a name on `PATH`, or a path that may be relative to the working folder.
     pub fn new(program: impl AsRef<OsStr>) -> Self {
         Self {
             argv: vec![program.as_ref().to_owned()],
@@ -91,6 +91,11 @@ impl Launch {
 
     /// Opens `address` in a headless Chrome or Chromium: a URL, or the path of a file. Arguments
     /// are flags for the browser.
+    ///
+    /// ```no_run
+    /// let app = glass::Launch::browser("http://localhost:8080").size(1024, 768).start().run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn browser(address: impl AsRef<OsStr>) -> Self {
         Self::new(address).backend(Backend::Browser)
     }
@@ -120,7 +125,8 @@ impl Launch {
         Self::new("").attach(target)
     }
 
-    /// Like [`attached`](Self::attached). A browser opens the address in a new tab.
+    /// Attaches to `target`, as [`attached`](Self::attached) does. A browser opens the address in a
+    /// new tab.
     pub fn attach(mut self, target: impl Into<String>) -> Self {
         self.web.attach = Some(target.into());
         self
@@ -199,6 +205,15 @@ impl Launch {
     }
 
     /// How far to confine the app. The default is `GLASS_SANDBOX`, else [`Sandbox::Default`].
+    ///
+    /// ```no_run
+    /// let app = glass::Launch::new("notes")
+    ///     .sandbox(glass::Sandbox::Strict)
+    ///     .readable("/srv/templates")
+    ///     .start()
+    ///     .run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn sandbox(mut self, level: Sandbox) -> Self {
         self.sandbox = Some(level);
         self
@@ -253,8 +268,8 @@ impl Launch {
         self
     }
 
-    /// Has the app draw this many times as large, as on a dense screen: 1 to 4, in steps of 0.25.
-    /// Coordinates stay the pixels of a screenshot.
+    /// Scales the app by `factor`, as on a dense screen: 1 to 4, in steps of 0.25. Coordinates stay
+    /// the pixels of a screenshot.
     pub fn scale(mut self, factor: f64) -> Self {
         self.scale = Some(factor);
         self
@@ -328,6 +343,14 @@ impl Launch {
 
     /// Checks the settings and gives a session that has yet to [`start`](Session::start).
     /// Use this to keep the logs of a launch that fails.
+    ///
+    /// ```no_run
+    /// let app = glass::Launch::new("notes").prepare()?;
+    /// if let Err(error) = app.start().run() {
+    ///     eprintln!("{error}\n{:?}", app.logs().run()?);
+    /// }
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn prepare(self) -> Result<Session> {
         let overrides = env::Overrides::new(self.inherited.clone().unwrap_or_default());
         overrides.clone().during(|| {
@@ -338,10 +361,17 @@ impl Launch {
     }
 }
 
-/// The windows on the user's own desktop, bottom to top: what [`Launch::attached`] can drive.
+/// Lists the windows on the user's own desktop, bottom to top: what [`Launch::attached`] can drive.
 /// The one that is `active` has the keyboard.
 ///
 /// On Linux, that is the X display in `GLASS_DISPLAY`, or else `DISPLAY`.
+///
+/// ```no_run
+/// for window in glass::desktop_windows().run()? {
+///     println!("id:{} {}", window.id, window.title);
+/// }
+/// # Ok::<(), glass::Error>(())
+/// ```
 #[track_caller]
 pub fn desktop_windows() -> Call<Vec<Window>> {
     Call::of("desktop_windows", |options| async move {

@@ -17,7 +17,8 @@ use crate::text::quote;
 use crate::timing::Timing;
 use crate::{Error, Exit, Result, WindowId};
 
-/// A window is waited for briefly, since its app may only just have been started.
+/// The timing for an attached window. It is waited for briefly, since its app may only just have
+/// been started.
 pub(super) const TIMING: Timing =
     Timing { launch_timeout: Duration::from_secs(5), ..Timing::DESKTOP };
 const MAX_LISTED: usize = 20;
@@ -33,7 +34,7 @@ pub(super) enum Attach {
 }
 
 impl Attach {
-    /// `None` if `text` is the address of a browser.
+    /// Parses a target. Returns `None` if `text` is the address of a browser.
     pub(super) fn parse(text: &str) -> Result<Option<Self>> {
         let text = text.trim();
         let number = |text: &str| match text.trim().strip_prefix("0x") {
@@ -67,7 +68,7 @@ impl Attach {
         })
     }
 
-    /// The windows that it names, bottom to top. A whole title wins over a part of one.
+    /// The matching windows, bottom to top. A whole title wins over a part of one.
     fn pick<'a>(&self, surfaces: &'a [Surface]) -> Vec<&'a Surface> {
         let having = |fits: &dyn Fn(&Surface) -> bool| -> Vec<_> {
             windows(surfaces).filter(|window| fits(window)).collect()
@@ -128,7 +129,7 @@ fn windows(surfaces: &[Surface]) -> impl DoubleEndedIterator<Item = &Surface> {
     surfaces.iter().filter(|surface| surface.kind == SurfaceKind::Window)
 }
 
-/// The topmost first, each with what to attach to it by.
+/// Lists windows for an error, the topmost first, each with the id and pid to attach by.
 fn lines<'a>(
     windows: impl IntoIterator<Item = &'a Surface, IntoIter: DoubleEndedIterator>,
 ) -> Vec<String> {

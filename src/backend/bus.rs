@@ -27,7 +27,7 @@ pub(crate) async fn start(scope: &Scope, name: &str) -> Result<Bus> {
     Ok(Bus { address, access: Access { env, paths: vec![socket] } })
 }
 
-/// The escaping also makes the address safe to put in XML.
+/// The D-Bus address of `socket`. Its escaping also makes it safe to put in XML.
 fn address_of(socket: &Path) -> String {
     let escaped = socket.as_os_str().as_bytes().iter().map(|&byte| {
         if byte.is_ascii_alphanumeric() || b"-_/.".contains(&byte) {
@@ -39,8 +39,10 @@ fn address_of(socket: &Path) -> String {
     format!("unix:path={}", escaped.collect::<String>())
 }
 
+/// The configuration file of the bus, with a desktop's limits.
+///
 /// The owner-only folder is what guards the bus, so a client that is mistaken about its own user,
-/// as happens across user namespaces, may come in anonymously. The limits are a desktop's.
+/// as happens across user namespaces, may connect anonymously.
 fn configuration(address: &str) -> String {
     format!(
         r#"<busconfig>

@@ -17,11 +17,12 @@ const TEXT: &str = "glass-doctor";
 /// How to tell whether one backend works.
 pub(crate) struct Diagnosis {
     pub backend: Backend,
-    /// The tools without which it cannot start. Those that this system has no use for do not count.
+    /// The tools that the backend needs to start. Those that this system has no use for do not
+    /// count.
     pub needs: fn() -> Vec<Tool>,
     /// Each capability beyond the basic ones, and the tools that it needs besides.
     pub offers: &'static [(&'static str, &'static [Tool])],
-    /// Really starts its display, if it has one apart from the app, and describes it.
+    /// Starts the backend's display and describes it, if it has one apart from the app.
     pub display: Option<for<'a> fn(&'a Scope) -> BoxFuture<'a, Result<String>>>,
     /// What to try if the display or the app does not start.
     pub remedy: fn() -> String,
@@ -29,8 +30,8 @@ pub(crate) struct Diagnosis {
     pub trials: &'static [Trial],
     /// The package of a trial app, for a machine that has none.
     pub trial_package: Option<Package>,
-    /// Set for a backend that is looked at without starting anything. It is told whether the
-    /// backend is the chosen one, and takes the place of all the above.
+    /// A check that starts nothing, for a backend that is only inspected. It is told whether the
+    /// backend is the chosen one, and replaces all the fields above.
     pub survey: Option<for<'a> fn(Option<&'a Scope>, bool) -> BoxFuture<'a, Survey>>,
 }
 
@@ -38,11 +39,11 @@ pub(crate) struct Diagnosis {
 pub(crate) struct Trial {
     pub name: &'static str,
     pub run: &'static [&'static str],
-    /// What its tree has to hold.
+    /// The text that the app's tree must contain.
     pub text: &'static str,
 }
 
-/// What a look at the machine has found for a backend.
+/// The result of inspecting the machine for one backend.
 #[derive(Default)]
 pub(crate) struct Survey {
     /// Each finding, by its name.
@@ -157,7 +158,7 @@ gtk.gtk_main()";
         Diagnosis { trials: TRIALS, trial_package: Some(Package::named("zenity")), ..bare(backend) }
     }
 
-    /// Starts or joins the display and the buses that a session would use, and captures the display.
+    /// Starts or joins the display and buses that a session would use, and captures the display.
     pub(super) async fn try_display(scope: &Scope, backend: Backend) -> Result<String> {
         let spec = DesktopSpec::resolve(Some(backend), None, true)?;
         let display = Desktop::start(scope, &spec).await?.display;

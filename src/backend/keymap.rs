@@ -1,4 +1,4 @@
-//! Finds keys for symbols, and lends spare keys to the symbols that a layout lacks.
+//! Finds keys for symbols, and binds spare keys to the symbols that a layout lacks.
 
 use std::collections::HashMap;
 
@@ -14,6 +14,7 @@ pub(super) struct Keymap {
     clock: u64,
 }
 
+/// A key that the layout leaves unused, and the symbol that is bound to it for now.
 struct Spare {
     key: KeyCode,
     symbol: Option<Keysym>,
@@ -23,14 +24,15 @@ struct Spare {
 /// How to type a run of symbols.
 #[derive(Debug, Default)]
 pub(super) struct Plan {
-    /// To be made before the first stroke is sent, each on every level of its key.
+    /// The bindings to make before the first stroke is sent, each on every level of its key.
     pub bindings: Vec<(KeyCode, Keysym)>,
     pub strokes: Vec<Keystroke>,
 }
 
 impl Keymap {
-    /// Replaces the layout, in which the first stroke for a symbol wins, and the spare keys, each
-    /// with the symbol that it is lent to. Keys that stay spare keep their age.
+    /// Replaces the layout and the spare keys, each of which comes with the symbol bound to it.
+    ///
+    /// The layout's first stroke for a symbol wins. Keys that stay spare keep their age.
     pub(super) fn load(
         &mut self,
         layout: impl IntoIterator<Item = (Keysym, Keystroke)>,
@@ -46,13 +48,13 @@ impl Keymap {
         self.spares = spares.into_iter().map(spare).collect();
     }
 
-    /// The spare keys that are lent out.
+    /// The spare keys that are bound to a symbol.
     pub(super) fn bindings(&self) -> impl Iterator<Item = (KeyCode, Keysym)> {
         self.spares.iter().filter_map(|spare| Some((spare.key, spare.symbol?)))
     }
 
-    /// Plans the longest prefix of `symbols` that fits. With `rebind`, keys lent by earlier plans
-    /// may be taken back, least recently used first.
+    /// Plans the longest prefix of `symbols` that fits. With `rebind`, keys bound by earlier plans
+    /// may be reused, least recently used first.
     pub(super) fn plan(&mut self, symbols: &[Keysym], rebind: bool) -> Plan {
         let began = self.clock;
         let mut plan = Plan::default();

@@ -44,7 +44,8 @@ use crate::WindowId;
 #[allow(unused_imports, reason = "a build with fewer backends uses less of it")]
 use crate::input::{InputEvent, KeyCode, Keystroke};
 
-/// A private display has no GPU and no input method, and its window manager does not reparent.
+/// The variables for apps on a private display, which has no GPU, no input method, and a window
+/// manager that does not reparent.
 #[cfg(all(target_os = "linux", feature = "x11"))]
 const PRIVATE_DISPLAY: [(&str, &str); 4] = [
     ("GSK_RENDERER", "cairo"),

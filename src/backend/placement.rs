@@ -52,7 +52,7 @@ pub(super) struct Limits {
 impl Limits {
     pub(super) const NONE: Self = Self { min: Size::new(1, 1), max: Size::new(32_767, 32_767) };
 
-    /// A side of zero, or of more than any window has, sets no limit.
+    /// Makes limits from a window's hints. A side of zero, or larger than any window, sets none.
     pub(super) fn of(min: Size, max: Size) -> Self {
         let sane = |asked: Size, otherwise: Size| {
             let side = |side| Some(side).filter(|side| (1..=Self::NONE.max.width).contains(side));
@@ -62,7 +62,7 @@ impl Limits {
         Self { min: sane(min, Self::NONE.min), max: sane(max, Self::NONE.max) }
     }
 
-    /// The minimum wins over a maximum that contradicts it.
+    /// Clamps `outer` to the limits. The minimum wins over a maximum that contradicts it.
     pub(super) fn apply(self, outer: Rect) -> Rect {
         let width = outer.width.min(self.max.width).max(self.min.width);
         let height = outer.height.min(self.max.height).max(self.min.height);

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use crate::Result;
 
-/// Far more processor time than it takes to return to an event loop.
+/// The processor time after which a client has surely returned to its event loop.
 const ENOUGH: Duration = Duration::from_millis(1);
-/// Ends a wait that the scheduler's figures do not.
+/// The longest wait, for when the scheduler's figures do not end it.
 const LIMIT: Duration = Duration::from_millis(500);
 /// The processor time after which a client that never sleeps is taken to have read its input.
 /// It is not wall time, since a loaded machine stretches that without bound.

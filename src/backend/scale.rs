@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::{Error, Rect, Result};
 
-/// From 1 to 4, in quarters.
+/// A scale factor from 1 to 4, in steps of 0.25.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Scale(f64);
 
@@ -32,19 +32,20 @@ impl Scale {
         convert(logical, |edge| (edge * self.0).round())
     }
 
-    /// Rounds down, as sway does for its output.
+    /// Converts to logical pixels. It rounds down, as sway does for its output.
     pub(crate) fn to_logical(self, pixels: Rect) -> Rect {
         convert(pixels, |edge| (edge / self.0).floor())
     }
 
-    /// GTK scales by a whole number, and only its text by the factor that is left.
+    /// Splits the factor into a whole number and the rest. GTK scales by the first, and only its
+    /// text by the second.
     #[cfg(target_os = "linux")]
     pub(crate) fn split(self) -> (f64, f64) {
         (self.0.floor(), self.0 / self.0.floor())
     }
 
-    /// What tells toolkits the scale on X11, where a display has none. A private display tells
-    /// GTK itself, which is the only way in which Chromium learns of a fraction.
+    /// The variables that tell toolkits the scale on X11, where a display has none. A private
+    /// display tells GTK itself, which is the only way in which Chromium learns of a fraction.
     #[cfg(target_os = "linux")]
     pub(crate) fn variables(self, is_shared: bool) -> Vec<(&'static str, String)> {
         if self == Self::ONE {

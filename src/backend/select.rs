@@ -11,7 +11,7 @@ use super::{Backend, DesktopSpec, Driver};
 use crate::timing::Timing;
 use crate::{Error, Result, Sandbox, Size, Theme};
 
-/// What a launch says that bears on its backend.
+/// The settings of a launch that concern its backend.
 pub(crate) struct Request<'a> {
     pub backend: Option<Backend>,
     pub argv: &'a [OsString],
@@ -39,7 +39,7 @@ pub(crate) struct Selection {
     pub starts_process: bool,
     /// The window that is attached to, as the audit log names it.
     pub attached_to: Option<String>,
-    /// What the caller should know about how the app is run.
+    /// A warning for the caller about how the app is run.
     pub warning: OnceLock<&'static str>,
 }
 
@@ -104,7 +104,7 @@ fn desktop_spec(backend: Option<Backend>, request: &Request<'_>) -> Result<Deskt
     DesktopSpec::resolve(backend, size, accessibility)?.with_looks(scale, theme, locale)
 }
 
-/// The backend that alone can be meant, if the launch names none.
+/// The backend that the launch implies, if it names none.
 fn implied_backend(request: &Request<'_>) -> Option<Backend> {
     #[cfg(feature = "android")]
     if !request.web.need_browser() && super::android::is_implied_by(request.argv) {
@@ -113,7 +113,7 @@ fn implied_backend(request: &Request<'_>) -> Option<Backend> {
     request.web.imply_browser(request.argv).then_some(Backend::Browser)
 }
 
-/// Nothing of a launch goes with a window that is attached to.
+/// Selects the driver that attaches to `window`. Settings that need a launch are refused.
 fn attach_to(window: Attach, request: &Request<'_>) -> Result<Selection> {
     if !matches!(request.backend, None | Some(Backend::X11 | Backend::Windows)) {
         return Err(Error::unsupported("attach needs an X display, which Xwayland is too"));

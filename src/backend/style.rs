@@ -52,7 +52,8 @@ const QT_COLOURS: [(&str, &[Colour]); 5] = [
     ),
 ];
 
-/// Apart from the caret, these undo what Qt would otherwise do differently for KDE.
+/// The settings that stop Qt's caret from blinking, and undo what Qt would otherwise do differently
+/// for KDE.
 const QT_BEHAVIOUR: &str =
     "[KDE]\nCursorBlinkRate=0\nSingleClick=false\nwidgetStyle=Fusion\n[Icons]\nTheme=hicolor\n";
 

@@ -1,4 +1,4 @@
-//! The proof that glass works: an app is launched as a session would, and its tree is read.
+//! The end-to-end check: launches an app as a session would, and reads its tree.
 
 use std::time::Duration;
 

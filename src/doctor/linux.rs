@@ -13,7 +13,7 @@ pub(super) const FONTS: Package = Package([
     "font-dejavu",
 ]);
 
-/// What a scope at `default` does about them.
+/// Checks whether a scope at sandbox `default` blocks the host's abstract sockets.
 pub(super) fn abstract_sockets(scope: &Scope) -> Finding {
     if scope.forbids_abstract_sockets() {
         return Ok("the host's are out of reach".into());
@@ -24,7 +24,7 @@ pub(super) fn abstract_sockets(scope: &Scope) -> Finding {
     ))
 }
 
-/// Those under home do not count: a sandbox hides them.
+/// Checks for a scalable system font. Those under home do not count: a sandbox hides them.
 pub(super) fn fonts() -> Finding {
     let mut pending = Vec::from(["/usr/local/share/fonts", "/usr/share/fonts"].map(PathBuf::from));
     while let Some(folder) = pending.pop() {

@@ -18,12 +18,12 @@ use crate::env::{self, Variable};
 use crate::process::{Package, Scope, Tool};
 use crate::{AuditContent, AuditLog, Call, Error, Result, Sandbox, Size};
 
-/// What every backend that starts can do.
+/// The capabilities of every backend that starts.
 const BASIC_CAPABILITIES: &[&str] = &["screenshots", "input", "windows", "clipboard"];
 
 type Validate = fn(Variable) -> Result<()>;
 
-/// The variables that have a form to keep to. Paths of tools are checked with the tool.
+/// The variables whose values have a syntax to check. Paths of tools are checked with the tool.
 const SETTINGS: &[(Variable, Validate)] = &[
     (env::BACKEND, |_| chosen_backend().map(drop)),
     (env::XVFB_SCREEN, |it| it.parse::<Size>().map(drop)),
@@ -50,7 +50,8 @@ fn chosen_backend() -> Result<&'static Diagnosis> {
     })
 }
 
-/// A gap fails the report only if launches with the current settings `depend` on it.
+/// Turns a finding into a check. A gap fails the report only if launches with the current settings
+/// `depend` on it.
 fn check(name: &str, depend: bool, finding: Finding) -> Check {
     let name = name.to_owned();
     match finding {
@@ -68,7 +69,8 @@ pub struct Examine {
     deep: bool,
 }
 
-/// Checks this machine, and launches a small app to prove it. Each gap in the report comes with a remedy.
+/// Checks this machine, and launches a small app to prove it. Each gap in the report comes with a
+/// remedy.
 ///
 /// ```no_run
 /// let report = glass::doctor().deep(true).run()?;
@@ -166,7 +168,7 @@ async fn examine(deep: bool) -> Report {
     Report::new(checks, backends, Package::command(&missing), is_proven)
 }
 
-/// What starting a backend's display has shown, and then what launching an app has.
+/// Starts a backend's display and then launches an app, and returns the finding of each.
 async fn try_out(backend: &Diagnosis) -> (Option<Finding>, Option<Finding>) {
     let mut display = None;
     if let Some(start) = backend.display {

@@ -1,4 +1,4 @@
-//! The single checks. Each returns what it found, or a gap with its remedy.
+//! The individual checks. Each returns what it found, or a gap with its remedy.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -10,11 +10,13 @@ use crate::{Error, Exit, Sandbox};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
+/// Something that is missing or broken on this machine, and its remedy.
 pub(super) struct Gap {
     pub cause: String,
     pub remedy: String,
 }
 
+/// The result of one probe: what it found, or the gap.
 pub(super) type Finding = Result<String, Gap>;
 
 impl Gap {
@@ -22,7 +24,8 @@ impl Gap {
         Self { cause: cause.into(), remedy: remedy.into() }
     }
 
-    /// Messages give the cause, then perhaps a semicolon and the remedy.
+    /// Makes a gap from an error, whose message gives the cause, then perhaps a semicolon and the
+    /// remedy.
     pub(super) fn from_error(error: &Error, fallback: &str) -> Self {
         let (cause, remedy) =
             error.message().split_once("; ").unwrap_or((error.message(), fallback));

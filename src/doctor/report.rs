@@ -1,4 +1,4 @@
-//! What an examination found.
+//! The report that `doctor` returns.
 
 use std::fmt;
 

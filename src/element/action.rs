@@ -1,4 +1,5 @@
-//! What every element action has: its deadline, the keyboard and pointer, and its report.
+//! The state that all element actions share: the deadline, the keyboard and pointer, and the report
+//! of changes.
 
 use std::time::Duration;
 
@@ -20,10 +21,12 @@ pub(super) const STEP_TIMEOUT: Duration = Duration::from_millis(1500);
 /// What an element action needs of the call that it is a part of.
 #[async_trait]
 pub(crate) trait ActionContext: Sync {
+    /// The record of how much of the call's input has been sent.
     fn delivery(&self) -> &Delivery;
 
-    /// How long the call may wait, and when that ends.
+    /// How long the call may wait.
     fn timeout(&self) -> Duration;
+    /// When the call's timeout ends.
     fn deadline(&self) -> Instant;
 
     /// The pause after each typed character.
@@ -41,13 +44,13 @@ pub(crate) struct ElementAction<'a> {
     pub(super) cx: &'a dyn ActionContext,
     pub(super) run: &'a AppRun,
     pub(super) watcher: TreeWatcher<'a>,
-    /// What the tree's revision has to be until glass itself changes something.
+    /// The revision that the tree must have until glass itself changes something.
     pub(super) revision: Option<u64>,
-    /// Set once the report of changes has begun.
+    /// The app's state before the first input. Set once the report of changes has begun.
     before: Option<Option<Before>>,
 }
 
-/// The keyboard and pointer, and an element that was ready for them a moment ago.
+/// An element that was ready for input a moment ago, with the keyboard and pointer locked for it.
 pub(super) struct ReadyElement<'a> {
     pub input: InputGuard<'a>,
     pub ui: UiState,
@@ -143,7 +146,7 @@ impl<'a> ElementAction<'a> {
             .with_app_text([format!("matched {}", item.line(None))].into_iter().chain(cover))
     }
 
-    /// The state, if the app itself says that the element is already as wanted.
+    /// Checks with the app whether the element is already as wanted, and if so returns the state.
     pub(super) async fn confirm(
         &mut self,
         id: ElementId,
@@ -167,7 +170,8 @@ impl<'a> ElementAction<'a> {
         }
     }
 
-    /// False if the element does not offer `action`.
+    /// Sends `action` through the accessibility interface. Returns false if the element does not
+    /// offer it.
     pub(super) async fn request(&mut self, id: ElementId, action: NativeAction) -> Result<bool> {
         if id.is_spot() {
             return Ok(false);

@@ -1,4 +1,5 @@
-//! Whether an element can take input in one sight, and at which pixel. Nothing here does I/O.
+//! Decides from one [`UiState`] whether an element can take input, and at which pixel. Nothing here
+//! does I/O.
 
 use super::query::{is_in_menu_bar, is_menu_item};
 use super::{UiState, scroll::Pane};
@@ -7,7 +8,7 @@ use crate::backend::Surface;
 use crate::text::quote;
 use crate::{Point, Rect, Role, WindowId};
 
-/// Where to try after the best place, in hundredths of the width and height.
+/// The points to try after the best one, in hundredths of the width and height.
 const SPOTS: [(u32, u32); 9] =
     [(50, 50), (25, 50), (75, 50), (50, 20), (50, 80), (8, 20), (92, 20), (8, 80), (92, 80)];
 /// How far from an element's edge its indicator surely lies.
@@ -42,7 +43,7 @@ pub(super) enum Obstacle {
     Unplaced,
     Moving,
     OffDisplay,
-    /// By what, in the app's words.
+    /// Something lies over it, named in the app's words.
     Covered(String),
     OutOfView(Pane, Direction),
     InOtherWindow(WindowId),
@@ -102,8 +103,8 @@ pub(super) fn assess(ui: &UiState, item: Item<'_>, need: Need) -> Result<Option<
     }
 }
 
-/// Whether its popup is taller than the display, and so has no reason to scroll. sway 1.7 leaves
-/// GTK 3's long drop-downs like that.
+/// Whether the element's popup is taller than the display, and so has no reason to scroll. sway 1.7
+/// leaves GTK 3's long drop-downs like that.
 fn overhangs(ui: &UiState, item: Item<'_>) -> bool {
     let popup = ui.windows.popups().find(|popup| Some(popup.id) == item.surface());
     popup.is_some_and(|popup| popup.bounds.height > ui.windows.display.height)
@@ -148,7 +149,7 @@ fn check_dialogs(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
     }
 }
 
-/// An open popup takes any click, wherever it falls, as the sign to close.
+/// Fails if an open popup is in the way. A popup closes on any click, wherever that falls.
 fn check_popups(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
     let Some(popup) = ui.windows.popups().last() else { return Ok(()) };
     let is_opener = item.states().contains(States::HAS_POPUP | States::EXPANDED);
@@ -169,7 +170,7 @@ fn check_popups(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
     Err(describe(ui, popup))
 }
 
-/// The part of it that is on its surface and on the display, and not under a table's header.
+/// The part of the element that is on its surface, on the display, and not under a table's header.
 pub(super) fn visible_part(ui: &UiState, item: Item<'_>) -> Result<Rect, Obstacle> {
     let out_of_view = |pane: Option<Pane>, direction| {
         pane.map_or(Obstacle::OffDisplay, |pane| Obstacle::OutOfView(pane, direction))
@@ -206,7 +207,7 @@ fn header_end(item: Item<'_>) -> Option<i32> {
     first.filter(is_header).find_map(|header| header.visibility().rect()).map(Rect::bottom)
 }
 
-/// Where a person would aim: the middle, unless the element only reacts near its start.
+/// The best point to aim at: the middle, unless the element only reacts near its start.
 fn best_spot(item: Item<'_>, area: Rect) -> Point {
     let start = area
         .origin()

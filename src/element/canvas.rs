@@ -1,6 +1,6 @@
-//! What `ocr=` and `image=` find in the pixels, as elements.
+//! Turns what `ocr=` and `image=` find in the pixels into elements.
 //!
-//! Each match is a *spot*: a node that is added to the tree for one sight, so that selectors,
+//! Each match is a *spot*: a node that is added to the tree of one [`UiState`], so that selectors,
 //! actions and expectations treat it as any other. A selector that asks for nothing else gets a
 //! tree of only the window and the spots, and so works in an app that has none.
 
@@ -15,13 +15,13 @@ use crate::vision::{Picture, TextLine, find_text, near_misses};
 use crate::{ElementId, Result, Role};
 
 impl AppRun {
-    /// The text in a shot, with bounds relative to the active window.
+    /// Reads the text in a capture, with bounds relative to the active window.
     pub(crate) async fn read_text(&self, capture: &Capture) -> Result<Vec<TextLine>> {
         let lines = self.spots.reader.read(&*self.scope()?, &capture.frame).await?;
         Ok(lines.iter().map(|line| line.clone().offset(capture.area.origin())).collect())
     }
 
-    /// A sight of the active window with the spots for `clues`, in the app's `view` or alone.
+    /// The state of the active window with the spots for `clues`, in the app's `view` or alone.
     pub(super) async fn ui_state_with_spots(
         &self,
         windows: WindowSet,
@@ -52,7 +52,7 @@ impl AppRun {
             let mut ids = Vec::new();
             for (name, bounds) in found {
                 let bounds = bounds.offset(windows.origin());
-                // What another window shows over this one is not this one's.
+                // Pixels that another window shows over this one do not count.
                 let surface = windows.surface_at(bounds.center());
                 let surface = surface
                     .filter(|it| it.id == windows.active.id || it.kind == SurfaceKind::Popup);
@@ -84,7 +84,8 @@ fn bare_window(windows: &WindowSet) -> Tree {
     }
 }
 
-/// Puts it in the smallest element that it lies in. `None` if the tree lacks its window.
+/// Adds a spot to the tree, under the smallest element that contains it. Returns `None` if the tree
+/// lacks its window.
 fn graft(
     tree: &mut Tree,
     view: Option<&View>,

@@ -30,7 +30,7 @@ pub(crate) fn selectable(item: Item<'_>) -> Option<Item<'_>> {
     })
 }
 
-/// What egui makes its tabs and rows from.
+/// Whether the element is a checkable button, which egui uses for its tabs and rows.
 fn is_toggle_button(item: Item<'_>) -> bool {
     item.role() == Role::Button && item.states().contains(States::CHECKABLE)
 }
@@ -43,7 +43,8 @@ fn is_chosen(item: Item<'_>) -> bool {
     })
 }
 
-/// AccessKit does not pass on what a closed combo box shows.
+/// Whether a combo box is closed and reports no value. AccessKit does not pass on what a closed one
+/// shows.
 fn is_mute(combo_box: Item<'_>) -> bool {
     combo_box.value().is_none() && !combo_box.is(State::Expanded)
 }
@@ -102,7 +103,8 @@ impl ElementAction<'_> {
         self.tap(&mut ready).await
     }
 
-    /// For a drop-down whose options the tree holds, though it never shows them.
+    /// Selects an option through the accessibility interface, for a drop-down whose options are in
+    /// the tree but never shown there.
     async fn choose_by_request(&mut self, id: ElementId, name: &str) -> Result<ElementOutcome> {
         let option = loop {
             let (ui, _) = self.wait(Query::Id(id), Need::Click).await?;
@@ -131,8 +133,8 @@ impl ElementAction<'_> {
         self.conclude(id, Method::Accessibility, reading, name)
     }
 
-    /// Walks with the arrow keys to an option that the combo box lists, if its open drop-down
-    /// describes none, as that of WebKitGTK on GTK 4. Gives the option's name.
+    /// Selects an option that the combo box lists with the arrow keys, and returns its name. This
+    /// is for an open drop-down that describes no options, as that of WebKitGTK on GTK 4.
     async fn pick_unseen(&mut self, id: ElementId, name: &str) -> Result<Option<String>> {
         let is_described = |ui: &UiState, _: Item<'_>| !Among::Options(id).is_empty(ui);
         let Reading::Otherwise(ui) = self.read_back(id, Some(VALUE_TIMEOUT), is_described).await?

@@ -16,17 +16,18 @@ use crate::input::keys::{self, Chord};
 use crate::text::shorten;
 use crate::{Delivered, Error, ErrorCode, Method, Result, Role, Selector};
 
-/// Longer text is pasted, since apps lay a field out again for each key.
+/// The longest text that is typed. Longer text is pasted, since apps lay a field out again for each
+/// key.
 const MAX_TYPED: usize = 2000;
 /// How long a field gets to show what it was given.
 pub(super) const VALUE_TIMEOUT: Duration = Duration::from_secs(1);
-/// How long a completion gets to be more than a step on the way to the wanted text.
+/// How long to wait for a completion to turn into the wanted text.
 const COMPLETION_TIMEOUT: Duration = Duration::from_millis(50);
 const MAX_KEPT_CLIPBOARD: usize = 64 << 20;
 /// How much of a value an error shows around the first difference.
 const EXCERPT: usize = 200;
 
-/// Whether `text` holds a key that would leave the field or submit it, and not enter it.
+/// Fails if `text` holds a key that would leave the field or submit it, and not be entered.
 fn check_fits(field: Item<'_>, text: &str) -> Result<()> {
     if text.contains('\n') && !field.is(State::Multiline) {
         return Err(unfit(
@@ -45,8 +46,10 @@ fn may_be_dropped(character: char) -> bool {
     character.len_utf16() > 1
 }
 
-/// Both values, from shortly before they differ. A field that shows nothing, or one character over
-/// and over, may be hiding a password.
+/// The error for a field that holds the wrong text.
+///
+/// It quotes both values from shortly before they differ. It quotes neither if the field shows
+/// nothing, or one character over and over, since that may be hiding a password.
 pub(super) fn mismatch(wanted: &str, actual: &str) -> Error {
     let first = actual.chars().next();
     if actual.chars().all(|c| Some(c) == first) && !first.is_some_and(|c| c.is_ascii_digit()) {
@@ -275,8 +278,8 @@ impl ElementAction<'_> {
         Ok((Method::Accessibility, self.read_text(ready, text, VALUE_TIMEOUT).await?))
     }
 
-    /// The field's whole text, once it is `wanted` or `max_wait` is over. `None` if it is gone,
-    /// or cannot be read.
+    /// Reads the field's whole text, once it is `wanted` or `max_wait` is over. Returns `None` if
+    /// the field is gone, or cannot be read.
     async fn read_text(
         &mut self,
         ready: &mut ReadyElement<'_>,

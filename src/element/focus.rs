@@ -75,7 +75,8 @@ impl ElementAction<'_> {
         Ok(ElementOutcome { unverified: ready.id.is_spot(), ..outcome })
     }
 
-    /// Gives the gripped element the keyboard without activating it. `None` if it had it.
+    /// Gives the ready element the keyboard without activating it. Returns `None` if it already had
+    /// the focus.
     pub(super) async fn take_focus(
         &mut self,
         ready: &mut ReadyElement<'_>,
@@ -131,7 +132,7 @@ impl ElementAction<'_> {
         ))
     }
 
-    /// Presses Tab until the element has the focus, or that has gone round.
+    /// Presses Tab until the element has the focus, or the focus has gone full circle.
     async fn tab_to(&mut self, ready: &mut ReadyElement<'_>) -> Result<bool> {
         let mut visited = HashSet::<Option<ElementId>>::new();
         let deadline = self.watcher.deadline;

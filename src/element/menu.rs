@@ -39,7 +39,7 @@ pub(crate) fn menu_path(path: &str) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Whether a click on it shows more to choose from, as far as the toolkit tells.
+/// Whether a click on the element shows more to choose from, as far as the toolkit tells.
 pub(super) fn opens_menu(item: Item<'_>) -> bool {
     item.states().intersects(States::HAS_POPUP | States::EXPANDABLE | States::CHECKABLE)
         && item.role() == Role::Button
@@ -58,7 +58,8 @@ fn open_menus(ui: &UiState) -> HashSet<ElementId> {
 }
 
 impl ElementAction<'_> {
-    /// Starts at `opener`, or else in the open menu, the menu bar or at a menu button.
+    /// Follows a menu path. It starts at `opener`, or else in the open menu, the menu bar or at a
+    /// menu button.
     pub(crate) async fn menu(
         &mut self,
         opener: Option<&Selector>,
@@ -126,8 +127,8 @@ impl ElementAction<'_> {
         Ok(outcome)
     }
 
-    /// A menu that stays open has not taken the click. Only the display is asked, since the
-    /// command may keep the app busy, or end it.
+    /// Waits for the menu to close: one that stays open has not taken the click. Only the display
+    /// is asked, since the command may keep the app busy, or end it.
     async fn await_closing(&mut self, id: ElementId, method: Method) -> Result<()> {
         let mut watch = self.run.watch();
         let until = tokio::time::Instant::now() + STEP_TIMEOUT;
@@ -152,7 +153,8 @@ impl ElementAction<'_> {
         Ok(())
     }
 
-    /// Opens an element's menu, which for what is no button or item may be its context menu.
+    /// Opens an element's menu. For an element that is no button or item, that may be its context
+    /// menu.
     async fn open(&mut self, query: Query<'_>, may_be_context: bool) -> Result<Among> {
         let mut ready = self.wait_until_ready(query, Need::ClickIfPlaced).await?;
         let (item, among) = (ready.item()?, opened_by(&ready.ui, ready.id));
@@ -164,7 +166,7 @@ impl ElementAction<'_> {
             if ready.ui.is_in_popup(item) {
                 return Err(refusal);
             }
-            // Several toolkits do not say which items have one, and a click on another would run it.
+            // Several toolkits do not say which items have one, and a click runs any other.
             ready.input.play(&ready.point.map(gesture::hover).unwrap_or_default(), &[]).await?;
             let menus = open_menus(&ready.ui);
             let has_opened = |ui: &UiState, item: Item<'_>| {

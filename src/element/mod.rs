@@ -1,8 +1,8 @@
-//! Finding elements in the live app, and acting on them with real input.
+//! Finding elements in the running app, and acting on them with real input.
 //!
 //! A [`TreeWatcher`] gives one [`UiState`] of the app after another, and a selector is resolved in
-//! each. An [`ElementAction`] waits until its target can take input (`wait`, `aim`, `scroll`, `search`),
-//! and knows how each kind of control is worked and read back.
+//! each. An [`ElementAction`] waits until its target can take input (`wait`, `aim`, `scroll`,
+//! `search`), and knows how each kind of control is worked and read back.
 
 mod action;
 mod aim;

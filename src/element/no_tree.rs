@@ -59,6 +59,7 @@ impl Accessibility for Absent {
     }
 }
 
+/// The likely reason that a window has no tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Cause {
     Tk,
@@ -71,7 +72,7 @@ pub(super) enum Cause {
 }
 
 impl Cause {
-    /// Goes by the files that the window's process has loaded.
+    /// Guesses the cause from the files that the window's process has loaded.
     pub(super) fn of(run: &AppRun, window: &Surface) -> Self {
         let files = window.pid.map(crate::process::loaded_files).unwrap_or_default();
         let has = |start: &str| files.iter().any(|file| file.starts_with(start));

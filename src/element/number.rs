@@ -14,7 +14,7 @@ use crate::{Delivered, Error, ErrorCode, Method, Result};
 /// The most arrow keys that are worth pressing.
 const MAX_STEPS: f64 = 100.0;
 
-/// Toolkits keep some numbers in 32 bits.
+/// Whether two numbers are equal, allowing for toolkits that keep some in 32 bits.
 fn same(a: f64, b: f64) -> bool {
     (a - b).abs() <= 1e-9 || (a.fract() != 0.0 && a as f32 == b as f32)
 }
@@ -115,7 +115,7 @@ impl ElementAction<'_> {
         self.conclude_number(&ready, method, reading, text)
     }
 
-    /// Moves a slider with the arrow keys. False if they cannot get it to `number`.
+    /// Moves a slider with the arrow keys. Returns false if they cannot get it to `number`.
     async fn step_to(&mut self, ready: &mut ReadyElement<'_>, number: f64) -> Result<bool> {
         let steps = |from: f64, step: f64| {
             let count = ((number - from) / step).round();

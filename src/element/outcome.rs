@@ -1,4 +1,4 @@
-//! How an action reaches its element, and what it tells of that.
+//! How an action reaches its element, and what it reports.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -41,8 +41,8 @@ pub(crate) struct ElementOutcome {
     pub element: Option<Element>,
     /// `None` if the element already was as asked, and nothing was sent.
     pub method: Option<Method>,
-    /// The result could not be read back.
+    /// Whether the result could not be read back.
     pub unverified: bool,
-    /// After a highlight, the window with the element boxed.
+    /// A capture of the window with the element boxed, after a highlight.
     pub capture: Option<Capture>,
 }

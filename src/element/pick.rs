@@ -1,4 +1,4 @@
-//! From a pixel to the element that a click there would reach.
+//! Finds the element that a click at a pixel would reach.
 
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use crate::session::AppRun;
 use crate::{ElementId, Point, Role};
 
 const HIT_TEST_TIMEOUT: Duration = Duration::from_millis(500);
-/// How many elements that lie over each other are put to a backend's hit test.
+/// The most overlapping elements that are passed to a backend's hit test.
 const MAX_TRIED: usize = 4;
 
 /// The innermost elements at `point` of the display, the likeliest to be on top first.

@@ -9,6 +9,7 @@ use crate::{ElementId, Error, Result, Role, Selector};
 
 const MAX_LISTED: usize = 30;
 
+/// The target of an action: a selector, a known element, or a name among some elements.
 #[derive(Clone, Copy)]
 pub(super) enum Query<'a> {
     Selector(&'a Selector),
@@ -34,8 +35,8 @@ pub(super) fn is_in_menu_bar(item: Item<'_>) -> bool {
     item.ancestors().find(|up| up.has_line()).is_some_and(|up| up.role() == Role::MenuBar)
 }
 
-/// Whether it is one of the texts with which a window begins, along its top edge. That is all
-/// that Slint tells of a menu bar.
+/// Whether the element is one of the texts with which a window begins, along its top edge. That is
+/// all that Slint tells of a menu bar.
 fn may_be_menu_title(item: Item<'_>) -> bool {
     const BAR_HEIGHT: i32 = 40;
     let top = item.window().node().bounds.unwrap_or_default().y;
@@ -103,7 +104,7 @@ impl Among {
     }
 }
 
-/// Those called `name`, or else those that show it among other texts; only the innermost.
+/// The innermost candidates called `name`, or else those that show it among other texts.
 fn named<'s>(candidates: &[Item<'s>], name: &str) -> Vec<Item<'s>> {
     let pattern = Pattern::exact(name);
     let is_called = |item: Item<'_>| pattern.matches_name(item.name(), !item.role().is_item());
@@ -154,7 +155,8 @@ impl<'a> Query<'a> {
         Ok(matches)
     }
 
-    /// Whether it looks in a menu or drop-down that is open and filled, where little more arrives.
+    /// Whether the query searches a menu or drop-down that is open and filled, where little more
+    /// arrives.
     pub(super) fn is_in_open_menu(self, ui: &UiState) -> bool {
         let Self::Named(_, among) = self else { return false };
         let candidates = among.candidates(ui);

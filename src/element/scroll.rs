@@ -13,12 +13,12 @@ use crate::input::gesture;
 use crate::session::Recipient;
 use crate::{ElementId, Point, Rect, Result, Role, WindowId};
 
-/// What a notch is taken to move until that has been measured.
+/// The pixels that one notch is assumed to scroll, until that has been measured.
 const USUAL_NOTCH: f64 = 60.0;
 pub(super) const MAX_NOTCHES: i32 = 1000;
-/// The same, where each notch takes a frame.
+/// The most notches in one turn of the wheel where each notch takes a frame.
 const MAX_PACED_NOTCHES: i32 = 64;
-/// After this long without movement, an idle app has reached the end.
+/// How long an idle app may show no movement before it counts as scrolled to the end.
 const MOVEMENT_TIMEOUT: Duration = Duration::from_millis(250);
 /// How long content may glide on after the wheel has stopped.
 const MAX_GLIDE: Duration = Duration::from_secs(4);
@@ -30,7 +30,7 @@ const CONTROL_MARGIN: i32 = 10;
 /// The height of the arrows at the ends of a menu that is too long for the display.
 const MENU_ARROW: u32 = 24;
 
-/// Something that scrolls.
+/// A scrollable area.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Pane {
     /// The element that holds the content.
@@ -40,14 +40,15 @@ pub(super) struct Pane {
 }
 
 impl Pane {
-    /// `None` for a window that merely cuts off its content, or what is not on the display.
+    /// The pane of `scroller`. `None` for a window that merely cuts off its content, or an element
+    /// that is not on the display.
     pub(super) fn of(ui: &UiState, scroller: Item<'_>) -> Option<Self> {
         let scrolls = scroller.states().contains(States::SCROLLS) || ui.is_in_popup(scroller);
         let area = scroller.visibility().rect()?.intersection(ui.windows.display)?;
         scrolls.then(|| Self { id: scroller.id(), area, surface: scroller.surface() })
     }
 
-    /// A list, of which `area` is in view.
+    /// The pane of a list, of which `area` is in view.
     pub(super) fn of_list(list: Item<'_>, area: Rect) -> Self {
         Self { id: list.id(), area, surface: list.surface() }
     }
@@ -75,7 +76,7 @@ impl Pane {
         all.filter(|item| !item.is_hidden() && item.role() != Role::ScrollBar)
     }
 
-    /// Differs whenever the content has moved.
+    /// The ids and bounds of the visible content, which differ whenever it has moved.
     fn picture(self, ui: &UiState) -> Vec<(ElementId, Option<Rect>)> {
         let shown = self.content(ui).filter(|item| item.visibility().rect().is_some());
         shown.map(|item| (item.id(), item.node().bounds)).collect()
@@ -177,7 +178,7 @@ fn sign(direction: Direction) -> i32 {
     if matches!(direction, Direction::Down | Direction::Right) { 1 } else { -1 }
 }
 
-/// What has been learnt on the way to one element.
+/// The state of scrolling to one element.
 #[derive(Default)]
 pub(super) struct Approach {
     asked_natively: bool,
@@ -185,20 +186,20 @@ pub(super) struct Approach {
     course: Option<Course>,
 }
 
-/// The same, about one pane and axis.
+/// What has been measured while scrolling one pane along one axis.
 struct Course {
     of: (ElementId, bool),
     notch: f64,
     /// The distance before the last turn, and its notches.
     last: Option<(f64, i32)>,
-    /// The tree lists the content from its end.
+    /// Whether the tree lists the content from its end.
     is_reversed: bool,
     /// The revision at which the wheel moved nothing.
     stuck_at: Option<u64>,
 }
 
 impl ElementAction<'_> {
-    /// Scrolls one step towards `item`. False if that did nothing.
+    /// Scrolls one step towards `item`. Returns false if that did nothing.
     pub(super) async fn approach(
         &mut self,
         approach: &mut Approach,
@@ -243,7 +244,8 @@ impl ElementAction<'_> {
         Ok(after.is_some())
     }
 
-    /// Scrolls a little if too much of `item` is cut off. False if there is nothing more to do.
+    /// Scrolls a little if too much of `item` is cut off. Returns false if there is nothing more to
+    /// do.
     pub(super) async fn show_more(
         &mut self,
         approach: &mut Approach,
@@ -282,7 +284,7 @@ impl ElementAction<'_> {
         }
     }
 
-    /// Turns the wheel by at most `notches`. Gives how many, and the sight if anything moved.
+    /// Turns the wheel by at most `notches`. Returns how many, and the new state if anything moved.
     pub(super) async fn turn(
         &mut self,
         ui: &UiState,
@@ -323,7 +325,8 @@ impl ElementAction<'_> {
         Ok((turns * each, self.movement(ui, pane).await?))
     }
 
-    /// The sight once the content has moved and come to rest, or `None` if it stays as `before`.
+    /// Waits until the content has moved and stopped, and returns the new state. `None` if it stays
+    /// as `before`.
     async fn movement(&mut self, before: &UiState, pane: Pane) -> Result<Option<UiState>> {
         let deadline = self.watcher.deadline;
         self.catch_up().await?;

@@ -1,4 +1,4 @@
-//! Going through a list that holds only the rows in view, in search of one that it does not hold.
+//! Searches a virtual list, whose tree holds only the rows in view, by scrolling through it.
 
 use std::cmp::Ordering;
 use std::collections::HashSet;
@@ -11,37 +11,41 @@ use crate::{ElementId, Error, Result, Role};
 
 /// How much of a page a step moves.
 const PAGE_SHARE: f64 = 0.85;
-/// By how much a step or a leap may outgrow the one before.
+/// The most by which a step or a jump may be multiplied from one to the next.
 const GROWTH: i32 = 4;
 const MAX_RESTARTS: u32 = 4;
-/// Fewer rows may well be in order by chance.
+/// The fewest rows that count as sorted. Fewer may well be in order by chance.
 const MIN_SORTED_ROWS: usize = 5;
 
-/// The state of a search. Where the rows are in order it leaps and bisects; where they are not,
-/// or that finds nothing, it reads page by page, down to the end and then up to the start.
+/// The state of a search.
+///
+/// Where the rows are sorted it jumps and bisects. Where they are not, or that finds nothing, it
+/// reads page by page, down to the end and then up to the start.
 #[derive(Default)]
 pub(super) struct Search {
     finished: HashSet<ElementId>,
     pace: Pace,
 }
 
+/// How a search moves through its list.
 #[derive(Clone, Copy)]
 enum Pace {
     Leaping(Leaps),
-    /// With the notches of the next step, and how far down the steps have come.
+    /// Page by page, with the notches of the next step, and how far down the steps have come.
     Paging {
         step: i32,
         travelled: i32,
     },
 }
 
+/// The state of the jumps through a sorted list.
 #[derive(Clone, Copy, Default)]
 struct Leaps {
-    /// The notches of the last one.
+    /// The notches of the last jump.
     last: i32,
-    /// Whether one has gone too far, so that they now halve.
+    /// Whether a jump has gone too far, so that they now halve.
     overshot: bool,
-    /// How often they have dwindled to nothing short of the row, as they do where a list glides.
+    /// How often the jumps have shrunk to nothing short of the row, as they do where a list glides.
     restarts: u32,
 }
 
@@ -88,7 +92,7 @@ fn rows(ui: &UiState, list: ElementId) -> Vec<Vec<&str>> {
     texts.map(|texts| texts.filter(|text| !text.is_empty()).collect()).collect()
 }
 
-/// Sorts as people do: in any case, and 9 before 10.
+/// A key that sorts as people do: ignoring case, and 9 before 10.
 fn sort_key(text: &str) -> Vec<(String, u128)> {
     let mut key = vec![(String::new(), 0u128)];
     let mut in_number = false;
@@ -105,7 +109,8 @@ fn sort_key(text: &str) -> Vec<(String, u128)> {
     key
 }
 
-/// 1 if `wanted` sorts below these rows and -1 if above, by the sorted column that is most like it.
+/// The direction in which `wanted` lies: 1 for below these rows and -1 for above, by the sorted
+/// column that is most like it.
 fn side_of(rows: &[Vec<&str>], wanted: &str) -> Option<i32> {
     let first = rows.first().filter(|_| rows.len() >= MIN_SORTED_ROWS)?;
     let sorted = (0..first.len()).rev().filter_map(|column| {
@@ -183,7 +188,7 @@ impl ElementAction<'_> {
         })
     }
 
-    /// `None` once the start has been reached.
+    /// Scrolls by one page, and returns the next step. `None` once the start has been reached.
     async fn page(
         &mut self,
         ui: &UiState,

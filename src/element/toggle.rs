@@ -25,7 +25,7 @@ fn part_that<'a>(item: Item<'a>, fits: impl Fn(&Item<'a>) -> bool) -> Option<Ite
 }
 
 impl ElementAction<'_> {
-    /// With `None`, the opposite of what it is.
+    /// Checks or unchecks the element. With `None`, toggles it.
     pub(crate) async fn set_checked(
         &mut self,
         selector: &Selector,

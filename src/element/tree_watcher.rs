@@ -1,4 +1,4 @@
-//! Looks at the app again and again, woken by events, until a deadline.
+//! Reads the app's state again and again, woken by events, until a deadline.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,10 +19,10 @@ const READING_OVERTIME: Duration = Duration::from_millis(1500);
 const NEW_WINDOW_TIMEOUT: Duration = Duration::from_secs(1);
 /// How often a wait reads what is showing afresh, since toolkits miss events.
 const INVALIDATION_INTERVAL: Duration = Duration::from_secs(1);
-/// How long several matches get to become one. Waiting longer only delays the remedy.
+/// How long several matches get to become one. Waiting longer only delays the error.
 pub(super) const AMBIGUITY_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// The source of every wait on elements.
+/// Reads the app's state whenever it may have changed. Every wait on elements uses one.
 ///
 /// ```text
 /// loop {
@@ -37,11 +37,11 @@ pub(crate) struct TreeWatcher<'a> {
     pub deadline: Instant,
     invalidated: Instant,
     treeless_since: Option<Instant>,
-    /// The CSS selectors that its sights answer.
+    /// The CSS selectors whose matches each state includes.
     css: Vec<Arc<str>>,
-    /// What its sights look for in the pixels.
+    /// What to look for in the pixels for each state.
     clues: Vec<Clue>,
-    /// Whether they hold the app's tree even so.
+    /// Whether each state holds the app's tree even when the selectors need only pixels.
     needs_tree: bool,
 }
 
@@ -63,7 +63,7 @@ impl<'a> TreeWatcher<'a> {
         })
     }
 
-    /// Makes sure that later sights can match `selector`.
+    /// Makes sure that later states can match `selector`.
     pub(crate) fn prepare_for(&mut self, selector: &Selector) {
         self.css.extend(self.run.answer_css(selector));
         self.needs_tree |= !selector.needs_no_tree();
@@ -75,7 +75,7 @@ impl<'a> TreeWatcher<'a> {
         }
     }
 
-    /// Makes sure that later sights hold the app's tree, whatever their selectors need.
+    /// Makes sure that later states hold the app's tree, whatever their selectors need.
     pub(crate) fn need_tree(&mut self) {
         self.needs_tree = true;
     }
@@ -84,8 +84,8 @@ impl<'a> TreeWatcher<'a> {
         !self.clues.is_empty()
     }
 
-    /// The app as it is now. A tree that is late is waited for, and one that never comes is
-    /// `no_accessibility`. A frozen app is a `timeout`.
+    /// Reads the app's current state. A tree that is late is waited for, and one that never comes
+    /// is `no_accessibility`. A frozen app is a `timeout`.
     pub(crate) async fn ui_state(&mut self) -> Result<UiState> {
         if !self.reads_pixels() {
             return self.ui_state_of_tree().await;
@@ -134,23 +134,25 @@ impl<'a> TreeWatcher<'a> {
         }
     }
 
-    /// Waits for a reason to look again, which the deadline is too. False after that last look.
+    /// Waits for a reason to read the state again. The deadline is one too, and after that last
+    /// read this returns false.
     pub(crate) async fn changed(&mut self) -> bool {
         self.changed_before(self.deadline).await
     }
 
-    /// The same, with a deadline that may be nearer.
+    /// Like `changed`, with a deadline that may be nearer.
     pub(crate) async fn changed_before(&mut self, until: Instant) -> bool {
         let until = until.min(self.deadline);
         self.wake(until, until).await
     }
 
-    /// The same, for a pause that is not the end of a wait, and even past the deadline.
+    /// Like `changed`, for a pause that is not the end of a wait. It works past the deadline too.
     pub(super) async fn sleep_until_changed(&mut self, until: Instant) -> bool {
         self.wake(until, self.deadline).await
     }
 
-    /// A look from `last_look` on reads everything that is showing afresh.
+    /// Waits for a change until `until`. From `last_look` on, the next read takes everything that
+    /// is showing afresh.
     async fn wake(&mut self, until: Instant, last_look: Instant) -> bool {
         let again = self.watch.changed(until).await;
         let now = Instant::now();
@@ -221,7 +223,7 @@ impl<'a> TreeWatcher<'a> {
 }
 
 impl AppRun {
-    /// Has trees answer the CSS in `selector`, until the result is dropped.
+    /// Makes trees include the matches of the CSS in `selector`, until the result is dropped.
     pub(crate) fn answer_css(&self, selector: &Selector) -> Vec<Arc<str>> {
         let css: Vec<Arc<str>> = selector.css().into_iter().map(Arc::from).collect();
         if let Some(web) = self.web.as_ref().filter(|web| web.is_the_app()) {

@@ -9,7 +9,7 @@ use crate::backend::SurfaceKind;
 use crate::session::{Views, WindowSet};
 use crate::{Element, ElementId, Error, Result, Selector};
 
-/// How near to hand a window is. A selector takes its matches from the nearest that has any.
+/// A window's rank in a search. A selector takes its matches from the first rank that has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reach {
     /// The active window and its popups.
@@ -18,18 +18,18 @@ pub(crate) enum Reach {
     BehindDialog,
 }
 
-/// The app at one moment.
+/// The app's tree and windows at one moment.
 #[derive(Clone)]
 pub(crate) struct UiState {
-    /// Every window.
+    /// The view of all windows.
     pub view: Arc<View>,
     pub windows: WindowSet,
-    /// The tree has been as it is since then.
+    /// When the tree was first seen as it is now.
     pub since: Instant,
     /// Text in the pixels that is like what `ocr=` was asked for.
     pub(super) hints: Vec<String>,
     earlier: Option<(Arc<View>, Instant)>,
-    /// The windows of each [`Reach`] that has any, nearest first.
+    /// The windows of each [`Reach`] that has any, in search order.
     groups: Vec<Arc<View>>,
 }
 
@@ -118,7 +118,8 @@ impl UiState {
         Ok((view, matches))
     }
 
-    /// Why `selector` does not pick exactly one element. It is slow: call it on giving up.
+    /// The error that says why `selector` does not pick exactly one element. It is slow: call it
+    /// only on giving up.
     pub(crate) fn explain(&self, selector: &Selector) -> Error {
         match self.search(selector) {
             Ok((_, matches)) if selector.picks_pixels() && matches.gone.is_none() => {
@@ -165,7 +166,7 @@ impl UiState {
         ways.find(|selector| !selector.names_an_id() && picks(selector))
     }
 
-    /// `stale` unless the tree is at the `expected` revision.
+    /// Fails with `stale` unless the tree is at the `expected` revision.
     pub(crate) fn check_revision(&self, expected: Option<u64>) -> Result<()> {
         match (expected, self.view.revision()) {
             (Some(expected), now) if expected != now => Err(Error::stale(format!(
@@ -184,7 +185,7 @@ impl UiState {
         self.view.get(id).ok_or_else(|| self.explain(&id.into()))
     }
 
-    /// The scene as the window that holds `item` sees it.
+    /// The window set, with coordinates relative to the window that holds `item`.
     pub(crate) fn windows_of(&self, item: Item<'_>) -> Result<WindowSet> {
         match item.window().surface().filter(|_| !self.is_active(item)) {
             Some(window) => self.windows.seen_from(window),
@@ -196,7 +197,7 @@ impl UiState {
         item.element(self.windows.origin())
     }
 
-    /// Whether it is drawn in a menu, drop-down or the like that is a surface of its own.
+    /// Whether the element is drawn in a surface of its own, such as a menu or drop-down.
     pub(super) fn is_in_popup(&self, item: Item<'_>) -> bool {
         let surface = item.surface().and_then(|id| self.windows.window(id).ok());
         surface.is_some_and(|surface| surface.kind == SurfaceKind::Popup)

@@ -25,10 +25,10 @@ const SEARCH_DELAY: Duration = Duration::from_millis(150);
 const MENU_TIMEOUT: Duration = Duration::from_millis(700);
 /// How long the last check may keep the keyboard and pointer from other calls.
 const RECHECK_TIMEOUT: Duration = Duration::from_millis(700);
-/// The same, where that means reading the pixels again.
+/// The limit of `RECHECK_TIMEOUT` for a check that reads the pixels again.
 const REREAD_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Tells an element that rests from one that moves.
+/// Tracks whether an element has stopped moving.
 #[derive(Default)]
 struct Rest {
     place: Option<(ElementId, Option<Rect>, Instant)>,
@@ -36,7 +36,7 @@ struct Rest {
 }
 
 impl Rest {
-    /// When it will have been still for long enough.
+    /// When the element will have been still for long enough.
     fn reached_at(&mut self, ui: &UiState, item: Item<'_>) -> Instant {
         let (id, bounds) = (item.id(), item.node().bounds);
         let since = match self.place {
@@ -144,7 +144,7 @@ impl<'a> ElementAction<'a> {
                     self.clear(&Obstacle::InOtherWindow(ui.windows.active.id)).await?;
                     true
                 }
-                // What is stuck to the edge of a page uncovers an element that moves to the middle.
+                // A sticky bar at a page's edge no longer covers an element in the middle.
                 Obstacle::Covered(_) if ui.view.tree().has_hit_test && cleared.is_empty() => {
                     cleared.push(obstacle.clone());
                     let scroll = NativeAction::ScrollIntoView;
@@ -179,7 +179,7 @@ impl<'a> ElementAction<'a> {
             match timeout(self.recheck_patience(), cover).await {
                 Ok(Ok(None)) => return Ok(Some(point)),
                 Ok(Ok(Some(cover))) => first_cover = first_cover.or(Some(cover)),
-                // The next look tells what became of it.
+                // The next read tells what became of it.
                 _ => break,
             }
         }
@@ -238,7 +238,7 @@ impl<'a> ElementAction<'a> {
         }
     }
 
-    /// Takes the pointer to an element as a person would, if the session asks for that, and tells
+    /// Moves the pointer to an element as a person would, if the session asks for that, and returns
     /// where it was. The time that this takes is not waiting, so the deadline moves with it.
     async fn travel(
         &mut self,

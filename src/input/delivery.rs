@@ -1,4 +1,4 @@
-//! What became of a call's input.
+//! Tracks how much of a call's input was sent.
 
 use std::sync::{Arc, OnceLock};
 
@@ -20,7 +20,8 @@ impl Delivery {
         Self { sent: watch::Sender::new(Delivered::None), path: Arc::default() }
     }
 
-    /// On the display. One point if the pointer did not move on, and none without a gesture.
+    /// The first gesture's ends, on the display. One point if the pointer did not move on, and none
+    /// without a gesture.
     pub(crate) fn path(&self) -> Vec<Point> {
         self.path.get().cloned().unwrap_or_default()
     }

@@ -10,7 +10,7 @@ pub(crate) struct KeyCode(pub u32);
 /// The keys that produce one symbol.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Keystroke {
-    /// Held while `key` is pressed: Shift, AltGr.
+    /// The keys that are held while `key` is pressed: Shift, AltGr.
     pub levels: Vec<KeyCode>,
     pub key: KeyCode,
 }

@@ -30,7 +30,8 @@ fn arrive(at: Point) -> Vec<GestureStep> {
     vec![GestureStep::Send(InputEvent::Move(at)), GestureStep::Frame]
 }
 
-/// Only the last press waits for the app, so that a slow app still sees a double click.
+/// The steps of `count` clicks. Only the last press waits for the app, so that a slow app still
+/// sees a double click.
 pub(crate) fn click(at: Point, button: Button, count: u32) -> Vec<GestureStep> {
     let mut steps = arrive(at);
     for _ in 1..count {
@@ -40,7 +41,8 @@ pub(crate) fn click(at: Point, button: Button, count: u32) -> Vec<GestureStep> {
     steps
 }
 
-/// Rests on the end point before letting go, since a drop target answers the last move late.
+/// The steps of a drag. It pauses on the end point before the release, since a drop target answers
+/// the last move late.
 pub(crate) fn drag(from: Point, to: Point, button: Button, duration: Duration) -> Vec<GestureStep> {
     let moves = (duration.div_duration_f64(DRAG_INTERVAL) as u32).max(MIN_DRAG_MOVES);
     let mut steps = arrive(from);

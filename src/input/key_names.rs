@@ -53,7 +53,8 @@ static KEYS: LazyLock<HashMap<String, Keysym>> = LazyLock::new(|| {
     keys
 });
 
-/// Case and separators do not count: `Page_Down`, `pagedown` and `Page Down` are one name.
+/// Normalises a name by dropping case and separators: `Page_Down`, `pagedown` and `Page Down` are
+/// one name.
 fn fold(name: &str) -> String {
     name.chars().filter(|c| !matches!(c, '_' | '-' | ' ')).flat_map(char::to_lowercase).collect()
 }

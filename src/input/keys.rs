@@ -87,7 +87,7 @@ impl Chord {
         Self { modifiers: Vec::new(), symbol }
     }
 
-    /// Whether it puts a visible character or a space into a text field.
+    /// Whether the chord puts a visible character or a space into a text field.
     pub(crate) fn is_text(&self) -> bool {
         self.modifiers.iter().all(|&modifier| modifier == Modifier::Shift)
             && self.symbol.key_char().is_some_and(|c| !c.is_control())
@@ -150,7 +150,7 @@ fn symbol_of(c: char) -> Result<Keysym> {
     Ok(symbol)
 }
 
-/// `TAB` or `TAB 3`.
+/// Parses what is between braces, such as `TAB` or `TAB 3`.
 fn parse_group(group: &str) -> Result<(Chord, usize)> {
     match group.trim().rsplit_once(' ') {
         Some((chord, count)) if count.bytes().all(|b| b.is_ascii_digit()) => {

@@ -1,4 +1,4 @@
-//! The way that a person's pointer takes from one place to the next.
+//! Curved pointer paths, like those of a person's mouse.
 
 use std::sync::Mutex;
 use std::time::Duration;
@@ -32,7 +32,7 @@ pub enum Interaction {
 pub(crate) struct Trail(Mutex<Option<Point>>);
 
 impl Trail {
-    /// A pointer that has not moved yet rests in the bottom right corner.
+    /// The pointer's last position. One that has not moved yet is in the bottom right corner.
     pub(crate) fn last(&self, display: Size) -> Point {
         lock(&self.0).unwrap_or_else(|| far_corner(display))
     }

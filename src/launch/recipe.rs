@@ -8,7 +8,8 @@ use super::Launch;
 use crate::{Backend, Interaction};
 
 impl Launch {
-    /// Only what differs from the defaults, but for the working folder.
+    /// The arguments of `start` for this launch: the working folder, and whatever differs from the
+    /// defaults.
     pub(super) fn recipe(&self, cwd: &Path, backend: Backend) -> Map<String, Value> {
         let texts =
             |paths: &[PathBuf]| paths.iter().map(|it| json!(it.to_string_lossy())).collect();

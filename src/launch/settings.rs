@@ -156,7 +156,8 @@ fn home(cwd: &Path, folder: Option<&Path>) -> Result<Home> {
     }
 }
 
-/// With no `..`: in the sandbox, the folder that one leaves may not be there.
+/// The absolute form of a path that must exist. It has no `..`, since the folder that one leaves
+/// may not be there in the sandbox.
 fn existing(what: &str, base: &Path, path: &Path) -> Result<PathBuf> {
     let found = std::path::absolute(base.join(path)).and_then(|path| {
         let climbs = path.components().any(|part| part == Component::ParentDir);

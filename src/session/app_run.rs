@@ -24,7 +24,7 @@ use crate::runtime::lock;
 use crate::timing::{IDLE_TIMEOUT, Timing};
 use crate::{Error, Exit, Result, WindowId};
 
-/// How often to look at what an exited launcher has left running.
+/// How often to check the processes that an exited launcher has left running.
 const SURVIVOR_INTERVAL: Duration = Duration::from_millis(200);
 const LAST_LINES: usize = 15;
 /// How many lines from the end a traceback may begin and still count as why the app ended.
@@ -39,31 +39,32 @@ pub(crate) struct AppRun {
     pub processes: Option<Arc<process::App>>,
     pub timing: Timing,
     origin: Origin,
-    /// Set if the pointer moves as a person's does.
+    /// The pointer's last position, if it moves as a person's does.
     trail: Option<Arc<Trail>>,
     pub logs: Logs,
     pub views: Views,
     pub highlight: Highlight,
     pub spots: Spots,
     scope: Weak<Scope>,
-    /// A stop or restart has set out to end it.
+    /// Whether a stop or restart has begun to end this run.
     pub dismissed: AtomicBool,
-    /// Its exit has been accepted, or noted as a fault.
+    /// Whether the exit has been accepted, or noted as a fault.
     pub exit_is_judged: AtomicBool,
     /// Tells this run from any other.
     pub id: u32,
-    /// Where this run's output begins.
+    /// The log line at which this run's output begins.
     first_line: u64,
     recency: Mutex<Recency>,
-    /// The launched program has exited with success, and left another to show the windows.
+    /// Whether the launched program has exited with success, and left another to show the windows.
     handed_off: AtomicBool,
     /// The processes that have shown a window. The app lives for as long as one of them does.
     presenters: Mutex<HashSet<u32>>,
     exit: Mutex<Option<Exit>>,
     debounce: Debounce,
-    /// The app never goes idle, as a game does not, so its being busy tells nothing.
+    /// Whether the app never goes idle, like a game, so that its being busy tells nothing.
     pub(super) restless: AtomicBool,
-    /// It was restless and busy when the latest input began, so that input is not the cause.
+    /// Whether the app was restless and busy when the latest input began, so that the input is not
+    /// the cause.
     busy_before_input: AtomicBool,
 }
 
@@ -116,13 +117,13 @@ impl AppRun {
         self.timing.lag
     }
 
-    /// Whether its process is the user's, and not one that glass started.
+    /// Whether the app's process is the user's, and not one that glass started.
     pub(crate) fn is_foreign(&self) -> bool {
         !matches!(self.origin, Origin::Launched)
     }
 
-    /// The view, if the app has a tree and gives it within `budget`. For reports that can do
-    /// without; the reading goes on in the background.
+    /// Reads the view, if the app has a tree and gives it within `budget`. This is for reports that
+    /// can do without; the reading goes on in the background.
     pub(crate) async fn try_tree(&self, budget: Duration) -> Option<Arc<View>> {
         let accessibility = self.desktop.accessibility.as_ref()?;
         let read = accessibility.tree(budget / 2 + self.lag());
@@ -134,7 +135,7 @@ impl AppRun {
         self.desktop.display.screen.as_ref()
     }
 
-    /// `unsupported` on a display that places its windows itself.
+    /// The means to move and resize windows. `unsupported` on a display that places them itself.
     pub(crate) fn placement(&self) -> Result<&dyn Placement> {
         self.desktop.display.placement.as_deref().ok_or_else(|| {
             Error::unsupported(
@@ -147,7 +148,7 @@ impl AppRun {
         self.desktop.display.input.touch()
     }
 
-    /// Where outside programs run for it.
+    /// The scope in which outside programs run for this app.
     pub(crate) fn scope(&self) -> Result<Arc<Scope>> {
         self.scope.upgrade().ok_or_else(|| Error::no_session("the session has been stopped"))
     }
@@ -172,7 +173,7 @@ impl AppRun {
             .filter(|surface| self.owns(surface))
     }
 
-    /// Its surfaces, with the windows that are known to be minimised at the bottom.
+    /// The app's surfaces, with the windows that are known to be minimised at the bottom.
     pub(super) async fn own_windows(&self) -> Result<Vec<Surface>> {
         let shown = self.own_surfaces().await?;
         Ok(self.minimised().chain(shown).collect())
@@ -252,7 +253,7 @@ impl AppRun {
         Error::app_exited(message).with_exit(exit).with_app_text(self.last_lines())
     }
 
-    /// The windows as they are now, or `None` if there are none. `app_exited` if the app has.
+    /// The current windows, or `None` if there are none. `app_exited` if the app has ended.
     pub(crate) async fn look(&self) -> Result<Option<WindowSet>> {
         let all = self.screen().surfaces().await?;
         let own: Vec<_> = all.iter().filter(|surface| self.owns(surface)).cloned().collect();
@@ -280,8 +281,8 @@ impl AppRun {
         }
     }
 
-    /// The windows that may only be minimised, as of the last look. A shared display has to say
-    /// so, since such an id may have gone to another program.
+    /// The windows that have left the display but may only be minimised, as of the last listing. A
+    /// shared display has to confirm that, since such an id may have gone to another program.
     pub(crate) fn departed(&self) -> Vec<WindowId> {
         match self.desktop.display.shared {
             true => self.minimised().map(|window| window.id).collect(),
@@ -289,8 +290,8 @@ impl AppRun {
         }
     }
 
-    /// Like `windows`, for a look at the pixels: on a shared display, the active window is first
-    /// raised above those of other programs.
+    /// Like `windows`, before a capture: on a shared display, the active window is first raised
+    /// above those of other programs.
     pub(crate) async fn uncovered_windows(&self, deadline: Instant) -> Result<WindowSet> {
         let windows = self.windows(deadline).await?;
         if !windows.is_under_foreign_window() {
@@ -310,7 +311,7 @@ impl AppRun {
         Ok(())
     }
 
-    /// Makes `window` the active one unless a modal dialog blocks it, and sends the display nothing.
+    /// Makes `window` the active one unless a modal dialog blocks it. Sends the display nothing.
     async fn prefer(&self, window: WindowId) -> Result<()> {
         self.look().await?;
         lock(&self.recency).promote(window);

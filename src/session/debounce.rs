@@ -1,4 +1,5 @@
-//! Dialogs check typed text a moment after the last key, and ignore Return until they have.
+//! The wait after typing. Dialogs check typed text a moment after the last key, and ignore Return
+//! until they have.
 
 use std::sync::Mutex;
 
@@ -11,6 +12,7 @@ use crate::timing::DEBOUNCE;
 #[derive(Default)]
 pub(super) struct Debounce(Mutex<Typing>);
 
+/// The state of the text that was last typed.
 #[derive(Clone, Copy, Default)]
 enum Typing {
     #[default]

@@ -1,4 +1,4 @@
-//! What the app has done that fails a test: a bad exit, or an uncaught exception.
+//! The app's faults, which fail a test: a bad exit, or an uncaught exception.
 
 use std::sync::atomic::Ordering;
 
@@ -26,7 +26,7 @@ impl AppRun {
 }
 
 impl SessionState {
-    /// Notes how a run has ended, unless its exit has been judged.
+    /// Notes how a run has ended, unless its exit has already been accepted or noted.
     pub(super) fn judge_exit(&self, run: &AppRun, exit: Option<Exit>, ended_by: EndedBy) {
         let is_new = !run.exit_is_judged.swap(true, Ordering::Relaxed);
         let Some(exit) = exit.filter(|exit| is_new && run.is_failure(*exit, ended_by)) else {
@@ -42,7 +42,8 @@ impl SessionState {
         lock(&self.bad_exit).get_or_insert(error);
     }
 
-    /// Accepts the end of a run, and after a failure what the app printed of it from `cursor` on.
+    /// Accepts the end of a run as expected. After a failure, also accepts what the app printed of
+    /// it from `cursor` on.
     pub(crate) fn accept_exit(&self, run: &AppRun, cursor: u64) {
         run.exit_is_judged.store(true, Ordering::Relaxed);
         if run.known_exit() != Some(Exit::Code(0)) {

@@ -16,7 +16,7 @@ const LIFETIME: Duration = Duration::from_secs(3);
 pub(crate) struct Highlight(Mutex<Option<(ElementId, Rect, Instant)>>);
 
 impl Highlight {
-    /// `area` is in display pixels.
+    /// Highlights `element`, whose `area` is in display pixels.
     pub(crate) fn set(&self, element: ElementId, area: Rect, lasts: Option<Duration>) {
         *lock(&self.0) = Some((element, area, Instant::now() + lasts.unwrap_or(LIFETIME)));
     }
@@ -25,7 +25,7 @@ impl Highlight {
         *lock(&self.0) = None;
     }
 
-    /// `capture` with the box, if there is one now.
+    /// Draws the box into `capture`, if an element is highlighted now.
     pub(crate) fn draw(&self, windows: &WindowSet, capture: Capture) -> Capture {
         let current = lock(&self.0).filter(|(.., until)| Instant::now() < *until);
         let Some((ElementId(id), area, _)) = current else { return capture };

@@ -21,7 +21,7 @@ const NOTICE_TIMEOUT: Duration = Duration::from_millis(500);
 /// How long a path may take on a slow display before the rest of it is left out.
 const PATH_TIMEOUT: Duration = Duration::from_millis(1200);
 
-/// The app at the other end, which sets the pace.
+/// The app that receives the input, and sets its pace.
 #[async_trait]
 pub(crate) trait Recipient: Sync {
     /// Returns once the app has handled all input so far. Fails if it has exited.
@@ -35,12 +35,13 @@ pub(crate) trait Recipient: Sync {
         self.catch_up().await
     }
 
-    /// False if it handles events one by one and in order, however fast they come.
+    /// Whether the app needs a frame between events. False if it handles them one by one and in
+    /// order, however fast they come.
     fn needs_frames(&self) -> bool {
         true
     }
 
-    /// Whether it may sit on a motion until the next event comes.
+    /// Whether the app may delay a pointer motion until the next event comes.
     fn may_hold_back_motion(&self) -> bool {
         false
     }
@@ -51,13 +52,14 @@ pub(crate) trait Recipient: Sync {
     /// Notes that the text in a field has changed.
     fn text_sent(&self) {}
 
-    /// Lets a dialog check freshly typed text before it is confirmed. True if that took time.
+    /// Lets a dialog check freshly typed text before it is confirmed. Returns true if that took
+    /// time.
     async fn await_text_check(&self) -> Result<bool> {
         Ok(false)
     }
 }
 
-/// Sole use of a display's keyboard and pointer.
+/// Exclusive use of a display's keyboard and pointer. Dropping it releases what is still held.
 pub(crate) struct InputGuard<'a> {
     input: InputDevice,
     app: &'a dyn Recipient,
@@ -65,7 +67,7 @@ pub(crate) struct InputGuard<'a> {
     /// The events that would release all that may be down, in the order of pressing.
     releases: Vec<InputEvent>,
     turn: Option<InputLock>,
-    /// Set if the pointer moves as a person's does, on a display of this size.
+    /// The pointer's last position and the display's size, if it moves as a person's does.
     trail: Option<(&'a Trail, Size)>,
     direct: bool,
 }
@@ -81,18 +83,18 @@ impl<'a> InputGuard<'a> {
         Self { input, app, delivery, releases, turn, trail: None, direct: false }
     }
 
-    /// With a `trail`, the pointer takes a person's path to where each gesture starts.
+    /// Makes the pointer take a person's path to where each gesture starts. `None` turns that off.
     pub(crate) fn follow(&mut self, trail: Option<&'a Trail>, display: Size) {
         self.trail = trail.map(|trail| (trail, display));
     }
 
-    /// Takes no such path from now on, since what it crosses would react: a menu, for one.
+    /// Turns such paths off from now on, for when what they cross would react, as a menu does.
     pub(crate) fn go_directly(&mut self) {
         self.direct = true;
     }
 
-    /// Takes the path to `to`, if there is one to take, and tells where it began. That is no
-    /// input yet: the action stays safe to repeat.
+    /// Moves the pointer along a path to `to`, if there is one to take, and returns where it began.
+    /// This does not count as input: the action stays safe to repeat.
     pub(crate) async fn approach(&mut self, to: Point) -> Result<Option<Point>> {
         let Some((trail, display)) = self.trail.filter(|_| !self.direct) else { return Ok(None) };
         let (from, began) = (trail.last(display), tokio::time::Instant::now());
@@ -107,7 +109,7 @@ impl<'a> InputGuard<'a> {
         Ok((from != to).then_some(from))
     }
 
-    /// Puts the pointer somewhere in one step, which is no input either.
+    /// Moves the pointer in one step. This does not count as input either.
     pub(crate) async fn put(&mut self, at: Point) -> Result<()> {
         self.trail.iter().for_each(|(trail, _)| trail.moved_to(at));
         match &self.input {
@@ -246,7 +248,7 @@ impl<'a> InputGuard<'a> {
         Ok(strokes)
     }
 
-    /// Gives how many keys are now down.
+    /// Presses `modifiers` down, and returns how many keys are now held.
     async fn hold(&mut self, modifiers: &[Modifier]) -> Result<usize> {
         for modifier in modifiers {
             for stroke in self.keystrokes(&[modifier.symbol()]).await? {
@@ -283,7 +285,8 @@ impl<'a> InputGuard<'a> {
         self.send(&releases).await
     }
 
-    /// A press enters the ledger before it is sent and leaves only after its release was.
+    /// Sends `events`, and keeps `releases` up to date. A press is noted before it is sent, and
+    /// removed only after its release was sent.
     async fn send(&mut self, events: &[InputEvent]) -> Result<()> {
         self.releases.extend(events.iter().filter_map(release_of));
         self.delivery.set(Delivered::Partial);
@@ -316,7 +319,7 @@ fn is_character(chord: &Chord) -> bool {
     chord.modifiers.is_empty() && chord.is_text()
 }
 
-/// Return, or a button's mnemonic.
+/// Whether the chord may confirm a dialog: Return, or a button's mnemonic.
 fn confirms(chord: &Chord) -> bool {
     matches!(chord.symbol, Keysym::Return | Keysym::KP_Enter) || chord.modifiers == [Modifier::Alt]
 }

@@ -17,10 +17,11 @@ use crate::{Error, Exit, Interaction, Rect, Result};
 
 const BUILD_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
+/// A session's running parts, and the locks and signals for starting and stopping them.
 #[derive(Default)]
 pub(super) struct Lifecycle {
     parts: Mutex<Parts>,
-    /// Held by a start, restart or stop.
+    /// The lock that a start, restart or stop holds.
     turn: Arc<tokio::sync::Mutex<()>>,
     /// Signals when `parts` changes.
     changed: watch::Sender<()>,
@@ -28,10 +29,11 @@ pub(super) struct Lifecycle {
     stops: watch::Sender<()>,
 }
 
+/// What a session has running. It is empty while the session is stopped.
 #[derive(Default)]
 struct Parts {
     scope: Option<Arc<Scope>>,
-    /// Dropped after the scope has closed.
+    /// What the app runs on. It is dropped after the scope has closed.
     environment: Option<Arc<dyn Environment>>,
     /// Where the pointer has been, which lasts as long as the environment.
     trail: Arc<Trail>,
@@ -39,7 +41,8 @@ struct Parts {
     launching: bool,
 }
 
-/// Clears up after a launch, however it ends. What has no app to serve does not stay running.
+/// A guard that cleans up after a launch, however it ends. If there is no app by then, it closes
+/// everything that was started for one.
 struct Launching<'a>(&'a Lifecycle);
 
 impl Drop for Launching<'_> {
@@ -83,7 +86,7 @@ impl SessionState {
         }
     }
 
-    /// Changes each time that the session is told to stop.
+    /// A channel that signals each time that the session is told to stop.
     pub(crate) fn stops(&self) -> watch::Receiver<()> {
         self.lifecycle.stops.subscribe()
     }
@@ -199,7 +202,7 @@ impl SessionState {
         )?
     }
 
-    /// The scope for a restart: this one if its environment still works, and else a new one.
+    /// The scope for a restart: `scope` if its environment still works, and else a new one.
     async fn reuse_or_renew(&self, scope: Arc<Scope>) -> Result<Arc<Scope>> {
         let environment = lock(&self.lifecycle.parts).environment.clone();
         if let Some(environment) = environment.filter(|_| scope.lost_service().is_none())
@@ -221,7 +224,7 @@ impl SessionState {
         Ok(lock(&self.lifecycle.parts).environment.insert(environment).clone())
     }
 
-    /// Stops one run of the app, and judges how it ended.
+    /// Stops one run of the app, and notes a fault if it ended badly.
     async fn end(&self, run: &AppRun) -> EndedBy {
         let (ended_by, exit) = run.stop().await;
         self.judge_exit(run, exit, ended_by);
@@ -237,7 +240,7 @@ impl SessionState {
         Ok(scope)
     }
 
-    /// Ends the app and removes its surroundings. Once begun it finishes, even if it is dropped.
+    /// Ends the app and its environment. Once begun it finishes, even if it is dropped.
     pub(crate) async fn stop(self: &Arc<Self>) -> Result<EndedBy> {
         self.lifecycle.stops.send_replace(());
         let session = self.clone();

@@ -8,36 +8,38 @@ use crate::timing::{MOTION_TIMEOUT, REACTION_QUIET, WORK_TIMEOUT};
 /// How many repaints make an animation. An app that animates is always busy, so that tells nothing.
 const ANIMATION_REPAINTS: u32 = 3;
 
-/// What one look at the app has shown.
+/// One observation of the app.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Sample {
-    /// There is no window, or the active one has not painted, so it is about to be something else.
+    /// Whether there is no window, or the active one has not painted, so that more is to come.
     pub is_blank: bool,
-    /// A line was logged, or a window came, went or changed.
+    /// Whether a line was logged, or a window came, went or changed.
     pub has_news: bool,
-    /// The rectangle around the pixels that changed since the last look.
+    /// The rectangle around the pixels that changed since the last sample.
     pub repainted: Option<Rect>,
     pub is_busy: bool,
 }
 
-/// What to do after a look.
+/// What to do after a sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Next {
     Done,
     /// Read the tree, and give its revision to [`Reaction::observe_tree`].
     ReadTree,
-    /// Look again at the next event, or else at this time.
+    /// Take a sample at the next event, or else at this time.
     WaitUntil(Instant),
 }
 
-/// The state of one wait. It is over after a quiet spell, in which nothing is new and the app is
-/// idle. Motion that stays in one place, as a caret's or a spinner's does, is not new.
+/// The state of one wait for the app's reaction.
+///
+/// The wait is over after a quiet period, in which nothing is new and the app is idle. Motion that
+/// stays in one place, as a caret's or a spinner's does, is not new.
 pub(super) struct Reaction {
     began: Instant,
     with_tree: bool,
-    /// The app has outlasted a wait without going idle, as a game does.
+    /// Whether the app has outlasted a wait without going idle, as a game does.
     is_restless: bool,
-    /// When the current quiet spell began, and the tree's revision early in it.
+    /// When the current quiet period began, and the tree's revision early in it.
     quiet_since: Instant,
     revision: Option<u64>,
     sampled_at: Instant,
@@ -101,7 +103,7 @@ impl Reaction {
         self.done_or_wait()
     }
 
-    /// Whether the quiet spell was long enough at the last look.
+    /// Whether the quiet period was long enough at the last sample.
     fn is_quiet(&self) -> bool {
         self.sampled_at >= self.quiet_since + REACTION_QUIET
     }

@@ -92,7 +92,8 @@ impl AppRun {
         }
     }
 
-    /// Where a tree takes seconds to read, it is read once, when the pixels have come to rest.
+    /// Waits for the pixels to come to rest, where a tree takes seconds to read. The tree is then
+    /// read only once.
     async fn await_transition(&self) -> Result<()> {
         let still = Stillness { region: None, ignore: &[], quiet: TRANSITION_QUIET };
         match self.stabilise(still, Instant::now() + WORK_TIMEOUT).await {
@@ -102,8 +103,8 @@ impl AppRun {
         }
     }
 
-    /// The pixels, for a report that can do without. A window that is off the display has none,
-    /// and neither has a page that is frozen or between two documents.
+    /// Captures the pixels if it can, for a report that can do without. A window that is off the
+    /// display has none, and neither has a page that is frozen or between two documents.
     pub(super) async fn try_capture(&self, windows: &WindowSet) -> Option<Capture> {
         let capture = windows.capture(self.screen(), None);
         if !self.timing.capture_needs_app {
@@ -115,8 +116,10 @@ impl AppRun {
         timeout(CAPTURE_TIMEOUT, capture).await.ok()?.ok()
     }
 
-    /// Waits briefly for the end of the app's reaction to input that it has handled. This takes the
-    /// samples, and [`Reaction`] decides. `with_tree`, a change in the tree alone is waited for too.
+    /// Waits briefly for the end of the app's reaction to input that it has handled.
+    ///
+    /// This takes the samples, and [`Reaction`] decides. With `with_tree`, a change in the tree
+    /// alone is waited for too.
     pub(crate) async fn wait_for_reaction(&self, with_tree: bool) -> Result<()> {
         let with_pixels = match self.timing.watched {
             Watched::PixelsAndTree => true,

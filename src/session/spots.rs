@@ -1,4 +1,4 @@
-//! The ids of what was found in the pixels.
+//! The ids of spots, which are the matches of `ocr=` and `image=` in the pixels.
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
@@ -14,15 +14,15 @@ use crate::{ElementId, Rect, WindowId};
 const JITTER: u32 = 3;
 const MAX_REMEMBERED: usize = 2000;
 
-/// An engine and what it is asked.
+/// A search in the pixels: the engine, and the text or image path that it is given.
 pub(crate) type Clue = (Engine, String);
 
 /// What `ocr=` and `image=` have found in one run.
 pub(crate) struct Spots {
-    /// Where the paths of pictures start.
+    /// The folder that relative image paths start at.
     pub folder: PathBuf,
     pub reader: Reader,
-    /// A spot keeps its id for as long as it stays where it is.
+    /// The known spots. A spot keeps its id for as long as it stays where it is.
     spots: Mutex<VecDeque<Spot>>,
 }
 
@@ -32,7 +32,7 @@ pub(crate) struct Spot {
     pub id: ElementId,
     pub clue: Clue,
     pub name: String,
-    /// In display pixels.
+    /// The bounds, in display pixels.
     pub bounds: Rect,
     pub surface: WindowId,
 }
@@ -42,7 +42,7 @@ impl Spots {
         Self { folder, reader: Reader::default(), spots: Mutex::default() }
     }
 
-    /// What found the spot with this id.
+    /// The search that found the spot with this id.
     pub(crate) fn clue_of(&self, id: ElementId) -> Option<Clue> {
         lock(&self.spots).iter().find(|spot| spot.id == id).map(|spot| spot.clue.clone())
     }

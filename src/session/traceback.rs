@@ -19,7 +19,8 @@ const QUIET: Duration = Duration::from_millis(100);
 const TIMEOUT: Duration = Duration::from_millis(500);
 const BACKTRACE_TIMEOUT: Duration = Duration::from_secs(4);
 
-/// From its first line to the end of its stream, since nothing marks where a message ends.
+/// The log lines of one traceback. They run from its first line to the end of its stream, since
+/// nothing marks where a message ends.
 pub(crate) struct Traceback(Vec<LogLine>);
 
 impl Traceback {
@@ -48,7 +49,7 @@ impl Traceback {
         mark == Some("stack backtrace:")
     }
 
-    /// One that is too long for a reply loses its middle.
+    /// The traceback's text. If it is too long for a reply, its middle is left out.
     pub(crate) fn lines(&self) -> Vec<String> {
         let mut lines: Vec<_> = self.0.iter().map(|it| shorten(&it.text, MAX_LINE_BYTES)).collect();
         let fitting = |lines: &mut dyn Iterator<Item = &String>, mut room: usize| {
@@ -68,12 +69,12 @@ impl Traceback {
 }
 
 impl AppRun {
-    /// What has been printed of one since `cursor`.
+    /// The part of a traceback that has been printed since `cursor`.
     pub(crate) fn traceback_so_far(&self, cursor: u64) -> Option<Traceback> {
         Traceback::find(&self.logs, cursor)
     }
 
-    /// The one that began since `cursor`, once the app has finished printing it.
+    /// The traceback that began since `cursor`, once the app has finished printing it.
     pub(crate) async fn traceback(&self, cursor: u64) -> Option<Traceback> {
         let (mut arrivals, began) = (self.logs.changes(), Instant::now());
         self.app.flush_output().await;

@@ -12,6 +12,7 @@ use crate::runtime::lock;
 #[derive(Default)]
 pub(crate) struct Views(Mutex<Option<Cached>>);
 
+/// The views of one tree: the whole, and the parts that have been asked for.
 struct Cached {
     whole: Arc<View>,
     since: Instant,

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep_until};
 use super::AppRun;
 use crate::timing::{LOOK_INTERVAL, POLL_INTERVAL};
 
-/// Wakes a wait when there is a reason to look again. Make it before the first look.
+/// Wakes a wait when the app may have changed. Create it before the first check.
 pub(crate) struct Watch<'a> {
     run: &'a AppRun,
     sources: Vec<Receiver<()>>,
@@ -35,8 +35,8 @@ impl<'a> Watch<'a> {
         self
     }
 
-    /// Returns true when it is time to look again, which includes once at `deadline`, and false
-    /// if that last look has been had.
+    /// Waits until it is time to check again, and returns true. That includes once at `deadline`;
+    /// after that last check it returns false.
     pub(crate) async fn changed(&mut self, deadline: Instant) -> bool {
         if self.woke >= deadline {
             return false;

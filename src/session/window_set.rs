@@ -46,9 +46,9 @@ pub(crate) struct Capture {
 #[derive(Clone, Debug)]
 pub(crate) struct WindowSet {
     pub active: Surface,
-    /// The app's own, bottom to top.
+    /// The app's own surfaces, bottom to top.
     pub surfaces: Vec<Surface>,
-    /// With those of other programs on a shared display.
+    /// The app's surfaces, together with those of other programs on a shared display.
     stack: Vec<Surface>,
     pub display: Rect,
 }
@@ -80,7 +80,7 @@ impl WindowSet {
         })
     }
 
-    /// The same scene, with coordinates relative to another window.
+    /// The same windows, with coordinates relative to another one.
     pub(crate) fn seen_from(&self, id: WindowId) -> Result<WindowSet> {
         Ok(WindowSet { active: self.window(id)?.clone(), ..self.clone() })
     }
@@ -113,7 +113,7 @@ impl WindowSet {
         self.covers().any(|cover| !self.surfaces.contains(cover))
     }
 
-    /// What would take a click at `point` of the display.
+    /// The surface that would take a click at `point` of the display.
     pub(crate) fn surface_at(&self, point: Point) -> Option<&Surface> {
         self.stack.iter().rfind(|s| s.kind != SurfaceKind::Tooltip && s.bounds.contains(point))
     }
@@ -187,7 +187,8 @@ impl WindowSet {
     }
 }
 
-/// A title is the app's text, so it stays out of the message.
+/// The error for a window that is in the way. Its title is the app's text, so it stays out of the
+/// message.
 fn in_the_way(window: &Surface, message: impl Into<String>) -> Error {
     Error::invalid_input(message).with_app_text([format!(
         "window {} {}",
@@ -203,10 +204,11 @@ fn modal_over(surfaces: &[Surface], window: WindowId) -> Option<&Surface> {
 /// Decides which window is active: the one that last appeared, took focus or was selected.
 #[derive(Default)]
 pub(super) struct Recency {
-    /// Most recent last.
+    /// The windows in the order in which they were active, most recent last.
     order: Vec<WindowId>,
     focused: Option<WindowId>,
-    /// The caller's choice stands against a modal dialog until the app opens another window.
+    /// The window that the caller selected. That choice stands against a modal dialog until the app
+    /// opens another window.
     selected: Option<WindowId>,
     /// The latest windows to leave the display, closed or only minimised. Most recent last.
     pub departed: Vec<WindowId>,

@@ -1,4 +1,4 @@
-//! An emulator that is ready for use, and that one session has to itself.
+//! An emulator that is ready for use and reserved for one session.
 
 use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
@@ -15,12 +15,12 @@ use super::lease::Lease;
 use crate::runtime::lock;
 use crate::{Error, Result};
 
-/// The first level with `cmd` and with exit codes in adb's shell.
+/// The oldest supported API level: the first with `cmd` and with exit codes in adb's shell.
 const MIN_API: u32 = 24;
 const USUAL_LONG_PRESS: Duration = Duration::from_millis(500);
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What `getprop` prints.
+/// The device's system properties, as `getprop` prints them.
 #[derive(Debug, Default)]
 pub(super) struct Properties(HashMap<String, String>);
 
@@ -41,7 +41,7 @@ impl Properties {
         self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
 
-    /// What the emulator tells the kernel, which is under `ro.boot` since API 31.
+    /// A property that the emulator passes to the kernel. These are under `ro.boot` since API 31.
     fn of_emulator(&self, name: &str) -> Option<&str> {
         self.get(&format!("ro.boot.{name}")).or(self.get(&format!("ro.kernel.{name}")))
     }
@@ -63,18 +63,19 @@ impl Properties {
     }
 }
 
+/// A booted emulator, with the connections that control it.
 pub(crate) struct Device {
     pub(super) adb: Adb,
     pub(super) api: u32,
     pub(super) control: Control,
-    /// How long a finger rests before the system sees a long press.
+    /// How long a touch must last for the system to see a long press.
     pub(super) long_press: Duration,
     /// The last id given to a window or an element. Restarts go on counting.
     pub(super) window_ids: AtomicU64,
     pub(super) element_ids: AtomicU64,
     /// The package that glass has started and not stopped.
     running: Mutex<Option<String>>,
-    /// Set if glass booted it.
+    /// The emulator's process, if glass booted it.
     emulator: Option<Emulator>,
     lease: Mutex<Option<Lease>>,
 }
@@ -121,7 +122,7 @@ impl Device {
         Ok(())
     }
 
-    /// Stops the app, if glass has started one. False if that goes on running.
+    /// Stops the app, if glass has started one. Returns false if it is still running.
     pub(super) async fn stop_app(&self) -> bool {
         let Some(package) = lock(&self.running).clone() else { return true };
         let stopped = timeout(TIMEOUT, self.force_stop(&package)).await;
@@ -133,7 +134,7 @@ impl Device {
         matches!(answer, Ok(Ok(properties)) if properties.has_booted())
     }
 
-    /// Lets an emulator that glass booted clear up after itself.
+    /// Shuts down an emulator that glass booted, and lets it clean up after itself.
     pub(crate) async fn shut_down(&self) {
         if let Some(emulator) = &self.emulator {
             emulator.shut_down().await;
@@ -141,8 +142,10 @@ impl Device {
     }
 }
 
-/// A session's hold on its device. Dropping it stops the app and frees the device for others. An
-/// emulator that glass booted ends with the session's scope, which has to be closed first.
+/// A session's exclusive use of its device.
+///
+/// Dropping it stops the app and frees the device for others. An emulator that glass booted ends
+/// with the session's scope, which has to be closed first.
 pub(crate) struct DeviceLease(pub Arc<Device>);
 
 impl Drop for DeviceLease {
@@ -150,7 +153,7 @@ impl Drop for DeviceLease {
         let device = &self.0;
         let has_app = device.emulator.is_none() && lock(&device.running).is_some();
         if has_app {
-            // This thread may be the very one that serves the sockets and timers of glass's runtime.
+            // This thread may be the one that serves the sockets and timers of glass's runtime.
             let stop = || {
                 let runtime = Builder::new_current_thread().enable_all().build();
                 runtime.map(|runtime| runtime.block_on(device.stop_app()))
@@ -159,7 +162,7 @@ impl Drop for DeviceLease {
                 let _ = std::thread::Builder::new().spawn_scoped(threads, stop);
             });
         }
-        // What still holds the device must not stop the app of the next session.
+        // Other holders of the device must not stop the app of the next session.
         *lock(&device.running) = None;
         *lock(&device.lease) = None;
     }

@@ -17,8 +17,10 @@ use crate::backend::{
 use crate::timing::{Timing, Watched};
 use crate::{Error, Exit, Result, Sandbox};
 
-/// A launch may include a boot and an installation. For a look, uiautomator waits for a second of
-/// quiet, and a slow emulator takes two more to start it.
+/// The timing on Android.
+///
+/// A launch may include a boot and an installation. Before a dump, uiautomator waits for a second
+/// of quiet, and a slow emulator takes two more to start it.
 pub(super) const TIMING: Timing = Timing {
     launch_timeout: Duration::from_secs(5 * 60),
     lag: Duration::from_secs(5),
@@ -26,7 +28,8 @@ pub(super) const TIMING: Timing = Timing {
     needs_frames: false,
     ..Timing::DESKTOP
 };
-/// How long a started app gets by default to show a window, whatever a boot has left of its time.
+/// The default time for a started app to show a window, however much of the launch's time a boot
+/// has used.
 const WINDOW_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(in crate::backend) fn select(request: &Request<'_>, desktop: DesktopSpec) -> Result<Selection> {
@@ -52,7 +55,7 @@ impl Driver for AndroidSpec {
     }
 }
 
-/// The device, which a restart keeps.
+/// The Android environment: a leased device, which a restart reuses.
 struct LeasedDevice {
     lease: DeviceLease,
     spec: AndroidSpec,
@@ -60,7 +63,7 @@ struct LeasedDevice {
 
 #[async_trait]
 impl Environment for LeasedDevice {
-    /// Returns once the app shows a window, or has ended.
+    /// Starts the app, and returns once it shows a window or has ended.
     async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running> {
         let late = |what| Error::timeout(format!("{what} in time; raise the timeout"));
         let first_line = cx.logs.range().end;
@@ -91,7 +94,7 @@ impl Environment for LeasedDevice {
 }
 
 impl AndroidApp {
-    /// Ends all of the package's processes. False if the device could not be told to.
+    /// Ends all of the package's processes. Returns false if the device could not be told to.
     async fn force_stop(&self) -> bool {
         self.flush_output().await;
         self.logcat.stop();
@@ -109,7 +112,7 @@ impl App for AndroidApp {
         self.logcat.exited().await
     }
 
-    /// A slow device is not waited for.
+    /// Flushes logcat, but gives up on a slow device.
     async fn flush_output(&self) {
         if self.exit().is_none() {
             let flush = async { self.logcat.flush().await.map(drop) };
@@ -125,7 +128,7 @@ impl App for AndroidApp {
         self.force_stop().await;
     }
 
-    /// The session's [`DeviceLease`] ends the app.
+    /// Leaves the app running: the session's [`DeviceLease`] ends it.
     fn release(&self) {
         self.logcat.stop();
     }

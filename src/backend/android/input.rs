@@ -19,16 +19,17 @@ use crate::input::gesture::GestureStep;
 use crate::input::keys::Chord;
 use crate::{Delivered, ElementId, Error, Point, Result, runtime};
 
-/// What a long press lasts beyond the system's threshold.
+/// How much longer than the system's threshold a long press lasts.
 const LONG_PRESS_MARGIN: Duration = Duration::from_millis(400);
 const TOUCH_INTERVAL: Duration = Duration::from_millis(16);
 /// How long a finger is down, and up, in a double tap. Less than 40 ms is taken for a bounce.
 const TAP_TIME: Duration = Duration::from_millis(60);
 const MIN_MOVES: u32 = 10;
-/// The control service returns before the system has what it was given, and has no way to ask.
+/// How long input and clipboard text get to pass through the emulator's control service. The
+/// service returns before the system has them, and offers no way to ask.
 const HAND_OVER: Duration = Duration::from_millis(200);
 
-/// Fingers on the panel, which are lifted however the gesture ends.
+/// The fingers that are down on the panel. They are lifted however the gesture ends.
 struct Fingers {
     remote: Remote,
     down: Vec<Point>,
@@ -56,7 +57,7 @@ impl Drop for Fingers {
     }
 }
 
-/// What the clipboard held before a paste, which is put back however that ends.
+/// The clipboard's text from before a paste. It is restored however the paste ends.
 struct Loan(Option<(Remote, String)>);
 
 impl Loan {
@@ -77,7 +78,7 @@ impl Drop for Loan {
 }
 
 impl AndroidApp {
-    /// False if it was not showing.
+    /// Hides the on-screen keyboard. Returns false if it was not showing.
     pub(super) async fn hide_keyboard(&self) -> Result<bool> {
         let layout = self.layout().await?;
         let shows = layout.windows.iter().any(|it| it.purpose == Purpose::Keyboard && it.is_shown);
@@ -97,13 +98,14 @@ impl AndroidApp {
         Ok(Fingers { remote, down: Vec::new() })
     }
 
-    /// Gives what has only been queued the time to arrive.
+    /// Waits for queued input to reach the system.
     async fn hand_over(&self) {
         sleep(HAND_OVER).await;
         self.injector.note_input();
     }
 
-    /// `input` takes too long to start for a second tap to make a double one.
+    /// Taps `count` times through the control service. The `input` command takes too long to start
+    /// for two taps to make a double tap.
     async fn tap_often(&self, at: Point, count: usize, delivery: &Delivery) -> Result<()> {
         let (mut fingers, at) = (self.fingers().await?, self.layout().await?.on_panel(at));
         delivery.set(Delivered::Partial);
@@ -151,7 +153,8 @@ impl AndroidApp {
         Ok(())
     }
 
-    /// Only a field takes a paste, and only the field shows whether the clipboard had arrived.
+    /// Pastes `text`, and checks it in the focused field. Only a field takes a paste, and only the
+    /// field shows whether the clipboard's text had arrived.
     async fn paste_and_check(&self, step: &Step, text: &str, delivery: &Delivery) -> Result<()> {
         let before = self.focused_field().await?.ok_or_else(|| {
             Error::unsupported("text beyond ASCII is pasted, so a text field needs the focus")
@@ -168,7 +171,8 @@ impl AndroidApp {
         }
     }
 
-    /// A password cannot be read back, but its dots tell if something else was pasted.
+    /// Checks a pasted password by its dots. It cannot be read back, but they tell if something
+    /// else was pasted.
     async fn check_pasted_password(&self, field: ElementId, text: &str) -> Result<()> {
         if !self.focused_field().await?.is_some_and(|it| it.id == field && it.value.is_none()) {
             return Ok(());
@@ -271,7 +275,8 @@ impl Touch for AndroidApp {
         self.check_steps(&keys::of_text(text)).await
     }
 
-    /// An empty field gives its hint as its text, so one that looks as it did empty is probed.
+    /// Replaces the field's text. An empty field reports its hint as its text, so a field that
+    /// reads as it did when empty is probed.
     async fn replace_text(
         &self,
         field: ElementId,

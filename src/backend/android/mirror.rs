@@ -1,4 +1,4 @@
-//! The tree, and when it has to be dumped again.
+//! The cached accessibility tree, and when it has to be dumped again.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -20,14 +20,15 @@ use crate::backend::{Accessibility, NativeAction, Surface, SurfaceKind};
 use crate::runtime::{self, lock};
 use crate::{ElementId, Error, Frame, Point, Result, Role, WindowId};
 
-/// How long a tree is reused at most, since it can change where no pixel does.
+/// The longest that a tree is reused, since it can change while no pixel does.
 const MAX_AGE: Duration = TIMING.lag;
-/// The same, behind a secure window, whose pixels tell nothing.
+/// The longest that a tree is reused behind a secure window, whose pixels cannot be captured.
 const MAX_BLIND_AGE: Duration = Duration::from_secs(1);
-/// uiautomator gives up by itself after ten seconds with no quiet.
+/// How long one dump may take. uiautomator gives up by itself after ten seconds with no quiet.
 const DUMP_TIMEOUT: Duration = Duration::from_secs(20);
 const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 
+/// The cached tree, and the dumps that it was built from.
 #[derive(Default)]
 pub(super) struct Mirror {
     /// The last dump of each window. Only the one with the focus can be dumped.
@@ -37,6 +38,7 @@ pub(super) struct Mirror {
     basis: Option<Basis>,
 }
 
+/// The device's state at a dump, which decides whether that dump can be reused.
 struct Basis {
     epoch: u64,
     surfaces: Vec<Surface>,
@@ -44,7 +46,7 @@ struct Basis {
     ended: Instant,
 }
 
-/// The tree, or what uiautomator said in its place.
+/// The result of one dump: the tree, or what uiautomator printed instead.
 type Attempt = Result<Result<Arc<Tree>, Vec<String>>>;
 
 fn is_focused_field(node: &Node) -> bool {
@@ -58,7 +60,7 @@ fn flatten(widget: &Widget, parent: Option<ElementId>, nodes: &mut HashMap<Eleme
 }
 
 impl Mirror {
-    /// Whether the two differ in no more than a blinking caret.
+    /// Whether two frames differ in no more than a blinking caret.
     fn look_alike(&self, then: &Frame, now: &Frame, layout: &Layout) -> bool {
         if then.size() != now.size() {
             return false;
@@ -70,8 +72,10 @@ impl Mirror {
         })
     }
 
-    /// A window under a popup stays as it was last seen. Any other that cannot be dumped is
-    /// hidden, so that its ids last but nothing out of date is matched.
+    /// Builds the tree from the dumps.
+    ///
+    /// A window under a popup stays as it was last seen. Any other that cannot be dumped is hidden,
+    /// so that its ids last but nothing out of date is matched.
     fn publish(&mut self, surfaces: &[Surface], dumped: Option<&Surface>) {
         let mut tree = Tree { revision: self.tree.revision, has_hit_test: true, ..Tree::default() };
         let opener = dumped.filter(|it| it.kind == SurfaceKind::Popup).and_then(|it| it.parent);
@@ -165,7 +169,7 @@ impl AndroidApp {
         Ok(Ok(()))
     }
 
-    /// A dump goes on if its caller is dropped, since a second one beside it would crash.
+    /// Runs one dump. It goes on if its caller is dropped, since two dumps at once would crash.
     async fn attempt(&self) -> Attempt {
         let app = self.this.upgrade().ok_or_else(|| Error::no_session("the app was stopped"))?;
         let mut mirror = self.mirror.clone().lock_owned().await;
@@ -183,7 +187,8 @@ impl AndroidApp {
         Ok(tree.nodes.values().find(|node| is_focused_field(node) && is_shown(node)).cloned())
     }
 
-    /// `None` for a password field that does not tell, as none does before API 26.
+    /// The length of a field's text. `None` for a password field that does not report it, as is
+    /// always so before API 26.
     pub(super) async fn text_length(&self, field: ElementId) -> Option<usize> {
         let mirror = self.mirror.lock().await;
         let (_, field) = mirror.find(field)?;
@@ -213,7 +218,8 @@ impl Accessibility for AndroidApp {
         .with_app_text(said))
     }
 
-    /// Every tree is checked against the pixels, which is enough for one element.
+    /// Discards the cached tree, but not for a single element: for that it is enough that every
+    /// tree is checked against the pixels.
     fn invalidate(&self, element: Option<ElementId>) {
         if element.is_none() {
             *lock(&self.invalidated) = Instant::now();
@@ -226,7 +232,8 @@ impl Accessibility for AndroidApp {
         Ok(node.value.clone().unwrap_or_else(|| node.name.clone()))
     }
 
-    /// The one thing on offer is to uncover an element by putting the keyboard away.
+    /// Performs the one supported action, `ScrollIntoView`, by hiding a keyboard that covers the
+    /// element.
     async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool> {
         let bounds = self.mirror.lock().await.tree.get(element).and_then(|node| node.bounds);
         match bounds.filter(|_| action == NativeAction::ScrollIntoView) {
@@ -249,7 +256,7 @@ impl Accessibility for AndroidApp {
         if let Some(cover) = cover {
             return Ok(Some(cover.into()));
         }
-        // A dump does not say what is drawn on top. Of two that overlap, the smaller is taken to be.
+        // A dump does not say what is drawn on top. Of two that overlap, the smaller counts.
         let mirror = self.mirror.lock().await;
         let Some((root, own)) = mirror.find(element) else { return Ok(None) };
         let area = |widget: &Widget| widget.node.bounds.map_or(0, |bounds| bounds.area());

@@ -1,7 +1,7 @@
 //! An app in an Android emulator, driven through adb with nothing installed on the device.
 //!
-//! The device sends no events and every question costs a round trip, so answers are reused for a
-//! moment, and a tree for as long as the screen shows what it did when that was read.
+//! Android sends no events, so glass polls. Each query costs a round trip, so its result is reused
+//! briefly, and a tree is reused for as long as the screen has not changed.
 
 mod adb;
 mod capture;
@@ -55,11 +55,11 @@ use crate::{Error, Frame, Result};
 const WINDOW_INTERVAL: Duration = Duration::from_millis(100);
 const MAIN: &str = "-a android.intent.action.MAIN -c android.intent.category";
 
-/// One run of an app, and all of the traits for it.
+/// One run of an Android app. It implements all of the backend's traits.
 pub(crate) struct AndroidApp {
     device: Arc<Device>,
     package: String,
-    /// Starts the activity, or brings its task back to the front.
+    /// The command that starts the activity, or brings its task back to the front.
     start_command: String,
     /// The packages of the home screen, whose windows are not the app's.
     launchers: OnceLock<Vec<String>>,
@@ -70,9 +70,9 @@ pub(crate) struct AndroidApp {
     frame: Recent<Frame>,
     flushed: Recent<()>,
     mirror: Arc<tokio::sync::Mutex<Mirror>>,
-    /// Trees read before then are not to be reused.
+    /// When the tree was last invalidated. Trees read earlier are not reused.
     invalidated: Mutex<Instant>,
-    /// For work that has to go on when its caller is dropped.
+    /// A reference to itself, for work that has to go on when its caller is dropped.
     this: std::sync::Weak<Self>,
 }
 
@@ -117,8 +117,8 @@ impl AndroidApp {
         }))
     }
 
-    /// Returns once the app has drawn a window or has ended. Until then, whatever the screen shows
-    /// is another app's.
+    /// Waits until the app has drawn a window or has ended. Until then, the screen shows another
+    /// app.
     pub(crate) async fn await_window(&self) -> Result<()> {
         while self.exit().is_none() && !self.shows_window(&*self.layout().await?) {
             sleep(WINDOW_INTERVAL).await;
@@ -144,7 +144,8 @@ async fn launcher_activity(device: &Device, package: &str) -> Result<String> {
     })
 }
 
-/// The settings app has a stand-in for the home screen, but is none itself.
+/// The packages of the home screen among `components`. The settings app's `FallbackHome` is only a
+/// stand-in, and is left out.
 fn launcher_packages(components: &str) -> Vec<String> {
     let components = components.lines().filter_map(|line| line.trim().split_once('/'));
     let real = components.filter(|(_, activity)| !activity.ends_with("FallbackHome"));

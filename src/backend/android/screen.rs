@@ -18,25 +18,26 @@ use crate::backend::{Screen, Surface, SurfaceKind, window_gone};
 use crate::runtime::{self, lock};
 use crate::{Error, Frame, Rect, Result, Size, WindowId};
 
-/// How long a window that is on its way in gets to take the focus.
+/// How long an opening window gets to take the focus.
 const FOCUS_TIMEOUT: Duration = Duration::from_secs(2);
 /// How long the home screen may show between two of the app's activities.
 const HOME_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// What is kept from the last look.
+/// The window ids and the display size, kept from the last listing of windows.
 #[derive(Default)]
 pub(super) struct Names {
     ids: HashMap<String, WindowId>,
     size: Option<Size>,
 }
 
-/// An activity's window is called `package/package.Main`.
+/// A window's title, shortened to `Main` for an activity's `package/package.Main`.
 fn short_title(window: &Window) -> &str {
     let class = window.title.strip_prefix(&window.package).and_then(|it| it.strip_prefix('/'));
     class.and_then(|class| class.rsplit('.').next()).unwrap_or(&window.title)
 }
 
-/// `None` for the system's own furniture, unless that has taken the keyboard as its dialogs do.
+/// The kind of surface that a window is. `None` for the system's own UI, unless that has the
+/// keyboard, as its dialogs do.
 fn kind_of(window: &Window) -> Option<SurfaceKind> {
     match window.purpose {
         Purpose::Activity | Purpose::Dialog => Some(SurfaceKind::Window),
@@ -62,7 +63,7 @@ impl AndroidApp {
         self.layout.get(self.injector.epoch(), ask).await
     }
 
-    /// The whole display.
+    /// Captures the whole display.
     pub(super) async fn frame(&self) -> Result<Frame> {
         let ask = async {
             let mut output = self.device.adb.shell("screencap").await?;
@@ -82,14 +83,16 @@ impl AndroidApp {
         })
     }
 
-    /// The windows of other apps count too, since the app leads there: to a permission prompt, or
-    /// a file picker. The home screen is where it ends.
+    /// Whether a window counts as the app's.
+    ///
+    /// Those of other apps do, since the app leads to them: a permission prompt, or a file picker.
+    /// Those of the home screen do not.
     fn counts(&self, window: &Window) -> bool {
         window.package == self.package
             || self.launchers.get().is_some_and(|homes| !homes.contains(&window.package))
     }
 
-    /// Bottom to top.
+    /// The app's surfaces in `layout`, bottom to top, each with its window.
     pub(super) fn surfaces_in<'a>(&self, layout: &'a Layout) -> Vec<(Surface, &'a Window)> {
         let ids = &mut lock(&self.names).ids;
         ids.retain(|handle, _| layout.windows.iter().any(|window| window.handle == *handle));
@@ -119,7 +122,8 @@ impl AndroidApp {
         surfaces
     }
 
-    /// The log may have a gap, so an app with no window is asked for by name.
+    /// Checks that the app still runs. The log may have a gap, so an app with no window is looked
+    /// up by name.
     async fn check_alive(&self) -> Result<()> {
         self.logcat.await_ending().await;
         let process = self.logcat.fate.borrow().process.clone();
@@ -131,19 +135,19 @@ impl AndroidApp {
         Ok(())
     }
 
-    /// Whether it is the window on top. `None` if it is not shown.
+    /// Whether the window is on top. `None` if it is not shown.
     async fn is_on_top(&self, id: WindowId) -> Result<Option<bool>> {
         let surfaces = self.surfaces().await?;
         let top = surfaces.iter().rfind(|surface| surface.kind == SurfaceKind::Window);
         Ok(surfaces.iter().any(|it| it.id == id).then(|| top.is_some_and(|top| top.id == id)))
     }
 
-    /// Whether it still existed at the last look, shown or not.
+    /// Whether the window, shown or not, existed at the last listing.
     pub(super) fn knows_window(&self, id: WindowId) -> bool {
         lock(&self.names).ids.values().any(|known| *known == id)
     }
 
-    /// Fails if the home screen is all there is, since nothing comes out from behind that unasked.
+    /// Fails if only the home screen shows, since no app comes back from behind it by itself.
     pub(super) async fn check_not_at_home(&self) -> Result<()> {
         let deadline = Instant::now() + HOME_TIMEOUT;
         while self.surfaces().await?.is_empty() && self.exit().is_none() {
@@ -167,7 +171,8 @@ impl AndroidApp {
         })
     }
 
-    /// A slow emulator often says so of its own System UI, which is then only a window in the way.
+    /// Whether the system shows its "not responding" dialog for this app. A slow emulator often
+    /// shows one for its own System UI, which is then only a window in the way.
     fn is_said_to_be_frozen(&self, layout: &Layout) -> bool {
         let mut frozen = layout.windows.iter().filter_map(Window::frozen_process);
         frozen.any(|process| self.logcat.fate.borrow().is_of(&self.package, process))
@@ -232,7 +237,8 @@ impl Screen for AndroidApp {
         })
     }
 
-    /// The system gives the keyboard to the window on top, and nothing raises another.
+    /// Focuses a window as far as Android allows: the system gives the keyboard to the window on
+    /// top, and nothing raises another.
     async fn focus(&self, window: WindowId) -> Result<()> {
         if self.is_on_top(window).await?.is_none() {
             self.bring_back(window).await?;

@@ -1,4 +1,4 @@
-//! What `run` means on Android.
+//! Parses `run` into the Android app to install and start.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -14,9 +14,9 @@ const MAX_ARGUMENT_BYTES: usize = 16 << 10;
 pub(crate) struct AndroidSpec {
     pub(super) apk: Option<PathBuf>,
     pub(super) package: String,
-    /// `None` for the one that the launcher would start.
+    /// The activity to start, or `None` for the one that the launcher would start.
     pub(super) activity: Option<String>,
-    /// For `am start`, quoted, each with a space in front.
+    /// The arguments for `am start`, quoted, each with a space in front.
     pub(super) arguments: String,
 }
 
@@ -32,7 +32,7 @@ fn is_package(name: &str) -> bool {
     name.starts_with(|c: char| c.is_ascii_alphabetic()) && name.contains('.') && is_name(name)
 }
 
-/// Whether only this backend can be meant.
+/// Whether `run` can only mean an Android app.
 pub(in crate::backend) fn is_implied_by(run: &[OsString]) -> bool {
     let is_activity = |word: &OsString| {
         let parts = word.to_str().and_then(|word| word.split_once("/."));

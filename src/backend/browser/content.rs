@@ -14,7 +14,7 @@ use crate::backend::web::Content;
 use crate::runtime::lock;
 use crate::{ElementId, Error, ErrorCode, Frame, Result, Size};
 
-/// Copies data out of the page, with a name in place of each element.
+/// A script that copies data out of the page, with a name in place of each element.
 const COPY: &str = "(it) => JSON.parse(JSON.stringify(it, (_, part) => part instanceof Element \
     ? part.localName + (part.id && '#' + part.id) : part instanceof NodeList ? [...part] : part))";
 
@@ -33,7 +33,7 @@ impl Browser {
         Ok(text(&self.run(&world.0, json!([method, world.1])).await?).to_owned())
     }
 
-    /// One of glass's own expressions, in the page's world.
+    /// Evaluates one of glass's own expressions in the page's world.
     pub(super) async fn evaluate_own(&self, expression: &'static str) -> Result<Value> {
         let answer =
             self.ask_front("Runtime.evaluate", json!({ "expression": expression })).await?;

@@ -30,7 +30,7 @@ const TIMING: Timing = Timing {
     dialog_blocks_tree: true,
     ..Timing::DESKTOP
 };
-/// How long a browser gets to write out a profile that is kept.
+/// How long a browser gets to save a persistent profile.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(in crate::backend) fn select(request: &Request<'_>, desktop: DesktopSpec) -> Result<Selection> {
@@ -80,7 +80,7 @@ impl Environment for BrowserDriver {
         })
     }
 
-    /// A browser is its own display, which ends with it.
+    /// Always false: a browser is its own display, which ends with it.
     async fn is_reusable(&self) -> bool {
         false
     }
@@ -89,14 +89,15 @@ impl Environment for BrowserDriver {
 /// A browser's pages as an app. They can end while its process goes on.
 struct Pages {
     browser: Arc<Browser>,
-    /// `None` for a browser that was attached to.
+    /// The browser's processes. `None` for a browser that was attached to.
     processes: Option<process::App>,
     is_quitting: AtomicBool,
 }
 
 #[async_trait]
 impl App for Pages {
-    /// How a browser takes being closed is not the page's doing, and so counts as a success.
+    /// How the pages or the browser ended. Once glass has asked the browser to quit, any exit
+    /// counts as a success, since it is not the page's doing.
     fn exit(&self) -> Option<Exit> {
         let exit = self.browser.exit().or_else(|| self.processes.as_ref()?.exit())?;
         Some(if self.is_quitting.load(Ordering::Relaxed) { Exit::Code(0) } else { exit })
@@ -110,7 +111,8 @@ impl App for Pages {
         }
     }
 
-    /// A page answers for its input itself, so it is only busy while it waits for its server.
+    /// Whether the page waits for its server. Nothing else counts as busy, since a page
+    /// acknowledges its input itself.
     fn is_busy(&self) -> bool {
         self.browser.is_busy()
     }
@@ -151,7 +153,7 @@ impl Embedded {
         Ok(Self { policy: Policy::from_env()?, numbers: Numbers::default() })
     }
 
-    /// `access` is to the desktop that the app runs on.
+    /// Launches the app and connects to its browser. `access` is to the desktop that it runs on.
     pub(in crate::backend) async fn launch(
         &self,
         cx: &LaunchContext<'_>,

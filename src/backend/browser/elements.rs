@@ -16,7 +16,7 @@ use crate::backend::{Accessibility, NativeAction};
 use crate::{ElementId, ErrorCode, Point, Result};
 
 impl Browser {
-    /// Which of the open dialog's elements this is.
+    /// The index of `element` among the open dialog's elements, if it is one.
     fn dialog_part(&self, element: ElementId) -> Option<usize> {
         self.state().dialog.as_ref()?.elements.iter().position(|id| *id == element)
     }

@@ -20,7 +20,7 @@ use crate::{ElementId, Error, ErrorCode, Result, runtime};
 pub(super) struct Transfer {
     guid: String,
     download: Download,
-    /// Whether it is whole, once it has ended.
+    /// Whether the download is complete. `None` until it has ended.
     is_whole: Option<bool>,
 }
 

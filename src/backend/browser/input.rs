@@ -1,4 +1,5 @@
-//! Input, which the browser treats as a person's. It answers once the page has handled it.
+//! Keyboard and pointer input for pages. The browser treats it as a person's, and replies once the
+//! page has handled it.
 
 use std::time::Duration;
 
@@ -20,7 +21,7 @@ const DOUBLE_CLICK_TIME: Duration = Duration::from_millis(500);
 /// How long one send waits for a page that is busy. The input stays in the page's queue.
 const ANSWER_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// What the keyboard and pointer are doing, which every event has to spell out.
+/// The state of the keyboard and pointer, which the protocol wants in every event.
 #[derive(Default)]
 pub(super) struct Hands {
     modifiers: u8,
@@ -98,6 +99,8 @@ impl Hands {
     }
 }
 
+/// The editing command for a shortcut.
+///
 /// On macOS these shortcuts belong to the menu bar, which the protocol's keys do not pass. Ctrl
 /// counts as Command, so that one test runs everywhere.
 fn editing_command(modifiers: u8, key: &str) -> Option<&'static str> {
@@ -122,7 +125,8 @@ impl Browser {
         self.changed.send_replace(());
     }
 
-    /// A dialog takes Enter and Escape. Releases are no news to it, and all else is refused.
+    /// Sends input to the open dialog, which takes Enter and Escape. Releases are ignored, and all
+    /// else is refused.
     async fn send_to_dialog(&self, events: &[InputEvent]) -> Result<()> {
         for &event in events {
             match event {

@@ -16,8 +16,8 @@ use crate::logs::Logs;
 use crate::process::{Access, App, Tool};
 use crate::{Error, ErrorCode, Result, Stream};
 
-/// Nothing that talks to the network unasked, asks a question, slows a page that is not in front,
-/// or makes pixels differ from run to run.
+/// The flags for every launch. They turn off whatever uses the network unasked, prompts the user,
+/// slows a page that is not in front, or makes pixels differ from run to run.
 const FLAGS: &str = "--no-first-run --no-default-browser-check --disable-background-networking \
     --disable-component-update --disable-sync --disable-default-apps --disable-extensions \
     --disable-component-extensions-with-background-pages --disable-client-side-phishing-detection \
@@ -32,7 +32,8 @@ const FLAGS: &str = "--no-first-run --no-default-browser-check --disable-backgro
     --disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,\
     NetworkTimeServiceQuerying,HttpsUpgrades,PaintHolding,Prerender2,PreconnectToSearch,\
     WebUIOmniboxPopup,WebUIOmniboxAimPopup,AimEnabled,SpareRendererForSitePerProcess";
-/// Otherwise Chrome, when run as administrator, and Edge start themselves again without the pipe.
+/// Further flags on Windows. Without them Edge, and Chrome when run as administrator, restart
+/// themselves without the pipe.
 const WINDOWS_FLAGS: [&str; 2] = ["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"];
 /// The variables that name the browser's temporary folder.
 const TEMPORARY: &[&str] = cfg_select! {
@@ -41,7 +42,7 @@ const TEMPORARY: &[&str] = cfg_select! {
     _ => &["TMPDIR"],
 };
 const PIPE: &str = "--remote-debugging-pipe";
-/// How long a browser whose pipe has closed gets to tell how it ended.
+/// How long to wait for the exit status of a browser whose pipe has closed.
 const EXIT_TIMEOUT: Duration = Duration::from_secs(2);
 
 const NO_OWN_SANDBOX: &str =
@@ -69,7 +70,8 @@ impl Launcher<'_> {
         Ok(folder.map_err(failed)?.keep())
     }
 
-    /// Gives the browser with its first page loaded, and its processes if they are glass's.
+    /// Launches or connects to the browser, and loads its first page. Also returns its processes,
+    /// if glass started them.
     pub(super) async fn start(&self, source: &Source) -> Result<(Option<App>, Arc<Browser>)> {
         let (endpoint, url) = match source {
             Source::Launch(program) => return launch(program, self).await,
@@ -100,9 +102,10 @@ impl Launcher<'_> {
     }
 }
 
-/// Launches a browser with its own sandbox where that works. This depends on the kernel, AppArmor
-/// and the browser's package together, so only the browser can tell. The session has a warning
-/// exactly when it is known not to.
+/// Launches a browser, with its own sandbox where that works.
+///
+/// That depends on the kernel, AppArmor and the browser's package together, so only the browser can
+/// tell. The session has a warning exactly when the sandbox is known not to work.
 async fn launch(program: &Program, launcher: &Launcher<'_>) -> Result<(Option<App>, Arc<Browser>)> {
     let cx = launcher.cx;
     if cx.scope.forbids_nested_sandbox() {
@@ -119,7 +122,7 @@ async fn launch(program: &Program, launcher: &Launcher<'_>) -> Result<(Option<Ap
     })
 }
 
-/// Whether the browser exited at its start over its sandbox. It has no exit code for that.
+/// Whether the browser exited at startup because of its sandbox. It has no exit code for that.
 fn blames_its_sandbox(error: &Error) -> bool {
     const COMPLAINTS: [&str; 4] =
         ["No usable sandbox", "SUID sandbox", "setuid sandbox", "Failed to move to new namespace"];
@@ -160,7 +163,7 @@ async fn launch_once(
         access.env.insert("LANGUAGE".into(), locale.to_string().replace('-', "_").into());
     }
 
-    // The session's logs are the page's. The browser's own chatter matters only if it fails.
+    // The session's logs are the page's. The browser's own output matters only if it fails.
     let chatter = Logs::default();
     let (app, pipe) = cx.scope.launch_with_pipe(&spec, &access, &chatter).await?;
     let viewport = (!program.headed).then(|| cx.desktop.size());
@@ -208,7 +211,8 @@ fn command_line(
     line
 }
 
-/// If the process has ended, that is the cause, and its output tells why.
+/// The error for a failed launch. If the process has ended, that is the cause, and its output tells
+/// why.
 async fn failure(error: Error, app: &App, output: &Logs) -> Error {
     if error.code() != ErrorCode::AppExited || error.exit().is_some() {
         return error;

@@ -42,10 +42,11 @@ use crate::logs::Logs;
 use crate::runtime::{self, lock};
 use crate::{Exit, Result, WindowId};
 
-/// Gives out the ids of elements and windows, and revisions, for all the runs of one session.
+/// The counters of element ids, window ids and revisions, shared by all runs of one session.
 #[derive(Clone, Default)]
 pub(crate) struct Numbers(Arc<[AtomicU64; 3]>);
 
+/// One of the counters in [`Numbers`].
 #[derive(Clone, Copy)]
 enum Series {
     Element,
@@ -59,17 +60,17 @@ impl Numbers {
     }
 }
 
-/// What a browser is to its session.
+/// How a session is connected to its browser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Tie {
     Launched,
-    /// Somebody else's, which is left running.
+    /// A browser that glass did not start, and leaves running.
     Attached,
-    /// Inside an app on a desktop backend, which has the windows, input and tree.
+    /// A browser inside an app on a desktop backend, which provides the windows, input and tree.
     Embedded,
 }
 
-/// All that a connection starts with, beside the way there.
+/// The settings of a connection, apart from its transport.
 struct Setup {
     tie: Tie,
     policy: Policy,
@@ -92,9 +93,9 @@ pub(crate) struct Browser {
     numbers: Numbers,
     exchange: Option<PathBuf>,
     claim: Mutex<Option<ProfileLock>>,
-    /// What a headed browser is shown on. It lasts as long as it is held.
+    /// The desktop of a headed browser, held only to keep it running.
     _display: Option<Desktop>,
-    /// Of glass's own script worlds, and of the function by which they wake it.
+    /// The name of glass's own script worlds, and of the function by which they notify glass.
     world_name: String,
     state: Mutex<State>,
     /// Signals after every event.
@@ -115,7 +116,7 @@ impl Drop for Browser {
 }
 
 impl Browser {
-    /// Takes over every page, now and to come.
+    /// Connects, and attaches to every present and future page.
     async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
         let Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display } =
             setup;
@@ -160,7 +161,7 @@ impl Browser {
         lock(&self.state)
     }
 
-    /// Waits until `check` has an answer, or the browser has ended.
+    /// Waits until `check` returns a value, or the browser has ended.
     async fn until<T>(&self, mut check: impl FnMut(&mut State) -> Option<T>) -> Result<T> {
         let mut progress = self.progress.subscribe();
         loop {
@@ -175,13 +176,13 @@ impl Browser {
         }
     }
 
-    /// A command for the browser itself.
+    /// Sends a command to the browser itself.
     fn call(&self, method: &'static str, params: Value) -> impl Future<Output = Result<Value>> {
         let answer = self.link.call("", method, params);
         async { answer.await.or_else(|error| self.state().check_alive().and(Err(error))) }
     }
 
-    /// A command for a page or frame. A script dialog would hold it up, so that fails it.
+    /// Sends a command to a page or frame. Fails on a script dialog, which would block it.
     async fn ask(&self, session: &str, method: &'static str, params: Value) -> Result<Value> {
         self.state().check_unblocked()?;
         self.unless_blocked(self.link.call(session, method, params)).await
@@ -218,7 +219,7 @@ impl Browser {
         lock(&self.claim).take();
     }
 
-    /// Whether it has a profile to write out before it goes.
+    /// Whether the browser has a profile to save before it exits.
     fn keeps_profile(&self) -> bool {
         lock(&self.claim).is_some()
     }
@@ -230,8 +231,8 @@ impl Browser {
         }
     }
 
-    /// How the pages ended: the one in front crashed, or the last one closed. Where there is a
-    /// process, that tells how the browser itself did.
+    /// How the pages ended: the one in front crashed, or the last one closed. The exit of the
+    /// browser itself comes from its process, if there is one.
     fn exit(&self) -> Option<Exit> {
         self.state().exit(self.tie)
     }
@@ -249,7 +250,7 @@ impl Browser {
         state.dialog.is_none() && state.front().is_ok_and(|tab| tab.is_loading || tab.is_leaving())
     }
 
-    /// Whether it is loading, or waits for an answer to a request that the last action led to.
+    /// Whether the page in front is loading, or waits on a request that the last action caused.
     fn is_busy(&self) -> bool {
         let awaits_answer = {
             let state = self.state();

@@ -15,10 +15,10 @@ use crate::backend::web::{Destination, Page};
 use crate::text::quote;
 use crate::{Error, Result, WindowId};
 
-/// The network is quiet after this long with no request under way.
+/// How long no request may be under way for the network to count as quiet.
 const QUIET: Duration = Duration::from_millis(500);
 
-/// Which document of which page.
+/// Identifies one document of one page.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Mark(WindowId, u64);
 
@@ -61,7 +61,8 @@ impl Browser {
         }
     }
 
-    /// Whether a document is sure to come. `None` if the address was a download.
+    /// Starts a navigation, and returns whether a new document is sure to come. `None` if the
+    /// address was a download.
     async fn set_out(&self, session: &str, destination: &Destination) -> Result<Option<bool>> {
         match destination {
             Destination::Address(url) | Destination::NewTab(url) => {
@@ -93,7 +94,7 @@ impl Browser {
         }
     }
 
-    /// Waits until `holds` for the page in front. A dialog would stall that, so it fails it.
+    /// Waits until `holds` for the page in front. Fails on a dialog, which would stall the wait.
     async fn until_front(&self, holds: impl Fn(&Tab) -> bool) -> Result<()> {
         let wait = self.until(|state| state.tabs.last().filter(|tab| holds(tab)).map(drop));
         self.unless_blocked(wait).await

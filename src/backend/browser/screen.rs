@@ -20,10 +20,11 @@ use crate::{Error, Frame, Point, Rect, Result, Size, WindowId};
 /// How long input that starts a navigation waits for the next document.
 const ARRIVAL_TIMEOUT: Duration = Duration::from_millis(700);
 
-/// The wheel scrolls in the compositor, and the page hears of it a frame later.
+/// A script that waits two frames. The wheel scrolls in the compositor, and the page learns of it a
+/// frame later.
 const AFTER_TWO_FRAMES: &str = "new Promise((done) => { requestAnimationFrame(() => requestAnimationFrame(done)); setTimeout(done, 250) })";
 
-/// The bytes in the `data` of an answer.
+/// Decodes the `data` field of a reply.
 pub(super) fn data(answer: &Value) -> Result<Vec<u8>> {
     let bytes = BASE64_STANDARD.decode(text(&answer["data"]));
     bytes.map_err(|cause| Error::backend_failed(format!("the browser sent bad data: {cause}")))
@@ -59,7 +60,7 @@ impl Browser {
         Ok(())
     }
 
-    /// The session and target of a page; of a dialog, its page's.
+    /// The session and target of a page, or of the page that a dialog belongs to.
     fn page(&self, window: WindowId) -> Result<(String, String)> {
         let mut state = self.state();
         let window = state.dialog.as_ref().filter(|it| it.id == window).map_or(window, |it| it.tab);
@@ -129,7 +130,7 @@ impl Screen for Browser {
         if frame.width() > size.width {
             frame = frame.shrink_to(size.width.max(size.height))?;
         }
-        // The browser tells of no damage, so whoever watches the pixels has to look again.
+        // The browser reports no damage, so whoever watches the pixels has to capture again.
         self.changed.send_replace(());
         frame.crop(area).ok_or_else(|| Error::invalid_input("the viewport has shrunk; try again"))
     }

@@ -20,7 +20,7 @@ pub(super) enum Source {
 /// A browser to launch.
 pub(super) struct Program {
     pub url: String,
-    /// The folder of a page that is a file.
+    /// The folder of the first page, if that is a file.
     pub folder: Option<PathBuf>,
     pub flags: Vec<OsString>,
     pub headed: bool,

@@ -17,8 +17,9 @@ use crate::{Exit, Result, process};
 /// How long a display gets to show that it still answers.
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// The driver for a program that runs on this system's desktop.
 pub(in crate::backend) struct NativeDriver {
-    /// Set if the program has a browser inside.
+    /// The launcher of the browser inside the program, if it has one.
     #[cfg(feature = "browser")]
     pub embedded: Option<Embedded>,
 }

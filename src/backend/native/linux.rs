@@ -25,7 +25,7 @@ impl DesktopSpec {
 }
 
 impl Desktop {
-    /// The display that the user works on.
+    /// Connects to the display that the user works on.
     pub(crate) async fn users_display() -> Result<Display> {
         let name = env::DISPLAY.value().or_else(|| env::lookup("DISPLAY"));
         let name = name.filter(|name| !name.is_empty()).ok_or_else(|| {
@@ -34,7 +34,7 @@ impl Desktop {
         x11::join(&name.to_string_lossy()).await
     }
 
-    /// The surroundings that the app `pid` already has on that display.
+    /// Joins the desktop that the app `pid` already has on `display`.
     pub(crate) async fn join(display: Display, pid: u32, spec: &DesktopSpec) -> Self {
         let accessibility = match spec.accessibility {
             true => atspi::join(display.clone(), pid).await,
@@ -43,7 +43,7 @@ impl Desktop {
         Self::new(display, accessibility)
     }
 
-    /// What a headed browser is shown on. It needs neither an accessibility bus nor a locale.
+    /// Starts the desktop for a headed browser, which needs no accessibility bus or locale.
     #[cfg(feature = "browser")]
     pub(crate) async fn for_browser(scope: &Scope, spec: &DesktopSpec) -> Result<Option<Self>> {
         let mut bare = spec.clone();

@@ -13,7 +13,7 @@ impl Desktop {
         Self::new(display, None)
     }
 
-    /// A headed browser is shown on the user's own desktop.
+    /// Starts no desktop: a headed browser is shown on the user's own.
     #[cfg(feature = "browser")]
     pub(crate) async fn for_browser(_scope: &Scope, _spec: &DesktopSpec) -> Result<Option<Self>> {
         Ok(None)

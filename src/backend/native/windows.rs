@@ -9,13 +9,14 @@ impl Desktop {
         Ok(windows::desktop(false)?.display)
     }
 
-    /// The parts of a desktop belong together, so `display` serves only if no other can be had.
+    /// Joins the user's desktop. Its parts belong together, so `display` is used only if a whole
+    /// desktop cannot be opened.
     pub(crate) async fn join(display: Display, _pid: u32, spec: &DesktopSpec) -> Self {
         let bare = |_| Self::new(display, None);
         windows::desktop(spec.accessibility).unwrap_or_else(bare)
     }
 
-    /// A headed browser is shown on the user's own desktop.
+    /// Starts no desktop: a headed browser is shown on the user's own.
     #[cfg(feature = "browser")]
     pub(crate) async fn for_browser(_scope: &Scope, _spec: &DesktopSpec) -> Result<Option<Self>> {
         Ok(None)

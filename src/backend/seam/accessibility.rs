@@ -27,14 +27,14 @@ pub(crate) enum NativeAction {
 /// The app's accessibility tree.
 #[async_trait]
 pub(crate) trait Accessibility: Send + Sync {
-    /// Signals when the tree may have changed.
+    /// A channel that signals when the tree may have changed.
     fn changes(&self) -> watch::Receiver<()>;
 
-    /// The tree as the app has it now; the same `Arc` for as long as nothing changes. It has no
-    /// roots while the app offers none.
+    /// Reads the app's current tree. It is the same `Arc` for as long as nothing changes, and has
+    /// no roots while the app offers none.
     ///
-    /// An app that leaves a question unanswered for `max_wait` is a `timeout` that says "the app
-    /// is not responding". Progress is kept when the call is dropped.
+    /// An app that leaves a question unanswered for `max_wait` is a `timeout` that says "the app is
+    /// not responding". Progress is kept when the call is dropped.
     async fn tree(&self, max_wait: Duration) -> Result<Arc<Tree>>;
 
     /// Makes the next `tree` read `element` and its ancestors from the app again, or everything
@@ -44,11 +44,13 @@ pub(crate) trait Accessibility: Send + Sync {
     /// The whole text of an element, of which the tree holds only the start. `stale` if it is gone.
     async fn text(&self, element: ElementId) -> Result<String>;
 
-    /// False if the element does not offer `action`, in which case nothing was sent. True proves
+    /// Asks the app to perform `action` on the element.
+    ///
+    /// Returns false if the element does not offer it, in which case nothing was sent. True proves
     /// only that the app took the request.
     async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool>;
 
-    /// What would take a click at `point` in place of the element, in the app's words. Only a
+    /// The app's description of what would take a click at `point` in place of the element. Only a
     /// backend whose trees have `has_hit_test` can tell.
     async fn cover(&self, _element: ElementId, _point: Point) -> Result<Option<String>> {
         Ok(None)

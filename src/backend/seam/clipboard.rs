@@ -7,8 +7,10 @@ use crate::{Error, Result};
 /// The display's text clipboard.
 #[async_trait]
 pub(crate) trait Clipboard: Send + Sync {
-    /// `None` if nothing was copied. Content that is not text is `unsupported`, content over
-    /// `max_bytes` is `invalid_input`, and an owner that does not answer is waited for.
+    /// Reads the clipboard's text, or `None` if nothing was copied.
+    ///
+    /// Content that is not text is `unsupported`, content over `max_bytes` is `invalid_input`, and
+    /// an owner that does not answer is waited for.
     async fn get(&self, max_bytes: usize) -> Result<Option<String>>;
 
     /// Owns the clipboard and serves `text` until something else is copied.

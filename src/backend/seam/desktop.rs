@@ -24,11 +24,11 @@ pub(crate) struct Display {
     pub access: Access,
     /// Whether other programs draw here too, so that windows must be told apart by process.
     pub shared: bool,
-    /// Whether an app may sit on a motion of the pointer until the next event comes.
+    /// Whether an app may delay a pointer motion until the next event comes.
     pub holds_back_motion: bool,
-    /// Whether every toolkit has a way to tell it that a dialog is modal.
+    /// Whether every toolkit has a way to tell the display that a dialog is modal.
     pub knows_modality: bool,
-    /// Held during a gesture. Sessions of this process on one display get the same lock.
+    /// The lock that is held during a gesture. Sessions of this process on one display share it.
     pub input_lock: Arc<Mutex<()>>,
 }
 
@@ -52,7 +52,7 @@ impl Display {
         }
     }
 
-    /// Waits until no session of another process is sending input, where that can be.
+    /// Waits until no session of another process is sending input, if the desktop is shared.
     pub(crate) async fn lock_shared_input(&self) -> Result<Option<InputLock>> {
         match &self.shared_desktop {
             Some(desktop) => desktop.lock_input().await.map(Some),
@@ -66,7 +66,7 @@ impl Display {
 pub(crate) struct Desktop {
     pub display: Display,
     pub accessibility: Option<Arc<dyn Accessibility>>,
-    /// How an app reaches all of it.
+    /// What an app needs to reach the display and the buses.
     pub access: Access,
 }
 

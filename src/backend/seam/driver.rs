@@ -27,16 +27,18 @@ pub(crate) trait Driver: Send + Sync {
     async fn open(&self, cx: &LaunchContext<'_>) -> Result<Arc<dyn Environment>>;
 }
 
-/// What an app runs on. It is dropped after the session's scope has closed.
+/// What an app runs on, such as a display or a device. It is dropped after the session's scope has
+/// closed.
 #[async_trait]
 pub(crate) trait Environment: Send + Sync {
+    /// Starts the app here, or finds it if it is already running.
     async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running>;
 
-    /// Whether a restart can use it again, once the app has ended.
+    /// Whether a restart can reuse this environment once the app has ended.
     async fn is_reusable(&self) -> bool;
 }
 
-/// What a session offers to a launch.
+/// The parts of a session that a launch uses.
 pub(crate) struct LaunchContext<'a> {
     pub scope: &'a Scope,
     pub app: &'a AppSpec,
@@ -72,7 +74,8 @@ pub(crate) struct Running {
     /// windows first, and a debugger can read it.
     pub processes: Option<Arc<process::App>>,
     pub origin: Origin,
-    /// Set where a launcher may have a process that is not its own show the window.
+    /// The search for a process to which the launcher may have handed off its window, on backends
+    /// where that happens.
     pub hand_off: Option<Box<dyn HandOff>>,
 }
 
@@ -83,11 +86,11 @@ impl Running {
     }
 }
 
-/// How a session came by its app.
+/// Whether a session launched its app or found it running.
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
     Launched,
-    /// It was running, and the caller may have named one of its windows.
+    /// The app was already running. The caller may have named one of its windows.
     Attached(Option<WindowId>),
     /// A launcher handed off to a process of the user's, whose earlier windows stay theirs.
     #[cfg_attr(not(windows), allow(dead_code, reason = "only Windows has such launchers"))]
@@ -98,14 +101,14 @@ pub(crate) enum Origin {
 /// input until it is dropped.
 #[async_trait]
 pub(crate) trait HandOff: Send + Sync {
-    /// The app behind the first new window that fits the hint.
+    /// Finds the app behind the first new window that fits the hint.
     async fn find(&self, cx: &LaunchContext<'_>) -> Option<Running>;
 }
 
 /// A running app, however it was started.
 #[async_trait]
 pub(crate) trait App: Send + Sync {
-    /// Whether the process `pid` of this machine is one of its own.
+    /// Whether the process `pid` of this machine belongs to the app.
     fn owns(&self, _pid: u32) -> bool {
         false
     }
@@ -113,9 +116,10 @@ pub(crate) trait App: Send + Sync {
     /// How the launched program ended. Processes that it started may still run.
     fn exit(&self) -> Option<Exit>;
 
+    /// Waits until the launched program has ended.
     async fn exited(&self) -> Exit;
 
-    /// Whether nothing of it is left. Implies `exit().is_some()`.
+    /// Whether all of the app's processes have ended. Implies `exit().is_some()`.
     fn is_gone(&self) -> bool {
         self.exit().is_some()
     }
@@ -124,22 +128,22 @@ pub(crate) trait App: Send + Sync {
         self.exited().await;
     }
 
-    /// Whether it is at work right now, where that can be told.
+    /// Whether the app is working right now, if the backend can tell.
     fn is_busy(&self) -> bool {
         false
     }
 
-    /// Returns once everything that it has written so far is in the logs.
+    /// Returns once everything that the app has written so far is in the logs.
     async fn flush_output(&self) {}
 
-    /// Asks it to end, and says which step did it. `ended` resolves when the process that shows
-    /// its windows has.
+    /// Asks the app to end, and returns the step that ended it. `ended` resolves when the process
+    /// that shows its windows has ended.
     async fn stop(&self, ended: BoxFuture<'_, ()>) -> EndedBy;
 
-    /// Ends whatever is left of it, if that is glass's to end.
+    /// Kills what is left of the app, if glass started it.
     async fn kill(&self) {}
 
-    /// Stops following it, and frees what it held. It does not wait.
+    /// Stops watching the app and frees its resources, without waiting.
     fn release(&self) {}
 }
 

@@ -13,7 +13,7 @@ use crate::{ElementId, Error, Point, Result};
 /// The right to send input, until it is dropped.
 pub(crate) type InputLock = Box<dyn Send + Sync>;
 
-/// What a display takes its input from.
+/// The input device of a display.
 #[derive(Clone)]
 pub(crate) enum InputDevice {
     Events(Arc<dyn Input>),
@@ -51,14 +51,16 @@ pub(crate) trait Input: Send + Sync {
     async fn send(&self, events: &[InputEvent]) -> Result<()>;
 }
 
-/// A touch screen, which takes gestures and text whole. Each call checks what it is given before
-/// it sends any of it, and notes in `delivery` when it begins to.
+/// A touch screen, which takes whole gestures and whole texts.
+///
+/// Each call checks its arguments before it sends anything, and notes in `delivery` when it begins
+/// to send.
 #[async_trait]
 pub(crate) trait Touch: Send + Sync {
     /// Fails if the app has been left for the home screen, so that no window is worth waiting for.
     async fn check_in_front(&self) -> Result<()>;
 
-    /// Does with one finger what `steps` do with a mouse.
+    /// Plays the mouse gesture `steps` with one finger.
     async fn play(&self, steps: &[GestureStep], delivery: &Delivery) -> Result<()>;
 
     /// Moves a finger from the start of each stroke to its end, all at once.
@@ -72,13 +74,15 @@ pub(crate) trait Touch: Send + Sync {
     /// Fails if `press` would refuse any of these.
     async fn check_keys(&self, chords: &[Chord]) -> Result<()>;
 
+    /// Presses each chord in turn.
     async fn press(&self, chords: &[Chord], delivery: &Delivery) -> Result<()>;
 
     /// Fails if `replace_text` would refuse this.
     async fn check_text(&self, text: &str) -> Result<()>;
 
-    /// Puts `text` in place of what the focused `field` holds. A line break in it is not Return.
-    /// False if the field has stayed empty, whatever the tree may say.
+    /// Replaces the text of the focused `field`. A line break in `text` is not Return.
+    ///
+    /// Returns false if the field has stayed empty, whatever the tree may say.
     async fn replace_text(&self, field: ElementId, text: &str, delivery: &Delivery)
     -> Result<bool>;
 }

@@ -1,14 +1,14 @@
-//! Where apps say that they have drawn.
+//! The areas that apps report as redrawn.
 
 use crate::{Rect, WindowId};
 
-/// More areas than this are no longer worth telling apart.
+/// The most areas that are tracked separately.
 const MAX_AREAS: usize = 64;
 
 /// The areas that hold every change to the display over some time. The default is no change.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Repaints {
-    /// Each in a window, from its visible corner.
+    /// Areas of windows, each relative to its window's visible corner.
     Within(Vec<(WindowId, Rect)>),
     Anywhere,
 }

@@ -28,7 +28,7 @@ pub(crate) struct Surface {
     pub kind: SurfaceKind,
     pub title: String,
     pub class: String,
-    /// The owner, as this process numbers it.
+    /// The owning process, as this process numbers it.
     pub pid: Option<u32>,
     /// The visible part: no client-side shadow, and no frame of a window manager.
     pub bounds: Rect,
@@ -49,26 +49,30 @@ pub(in crate::backend) fn window_gone() -> Error {
 /// The windows and pixels of a display.
 #[async_trait]
 pub(crate) trait Screen: Send + Sync {
+    /// The size of the display.
     fn size(&self) -> Size;
 
     /// Signals when pixels may have changed, when surfaces change, and when the display dies.
     /// A change after any `capture` or `surfaces` call is always signalled.
     fn changes(&self) -> watch::Receiver<()>;
 
-    /// Everything that is shown, bottom to top, as of this call.
+    /// Lists every surface that is shown, bottom to top, as of this call.
     async fn surfaces(&self) -> Result<Vec<Surface>>;
 
-    /// The current pixels of `area`, which is not empty and lies on the display.
+    /// Captures the current pixels of `area`, which is not empty and lies on the display.
     async fn capture(&self, area: Rect) -> Result<Frame>;
 
     /// Raises the window and returns once it has the keyboard.
     async fn focus(&self, window: WindowId) -> Result<()>;
 
-    /// Asks the window to close, as its close button does. False if it takes no such request.
+    /// Asks the window to close, as its close button does. Returns false if it takes no such
+    /// request.
     async fn close(&self, window: WindowId) -> Result<bool>;
 
-    /// Returns true once the window's event loop has handled all input sent so far, and false at
-    /// once if the window cannot be asked or goes away. Waits for as long as the app is frozen.
+    /// Waits until the window's event loop has handled all input sent so far, and returns true.
+    ///
+    /// Returns false at once if the window cannot be asked or goes away. Waits for as long as the
+    /// app is frozen.
     async fn round_trip(&self, window: WindowId) -> Result<bool>;
 }
 
@@ -87,8 +91,8 @@ pub(crate) trait FrameClock: Send + Sync {
     /// Waits for as long as the display is frozen.
     async fn next_frame(&self);
 
-    /// Where pixels may have changed between the last call and the latest `Screen::surfaces`.
-    /// There is one caller: the tree's mirror.
+    /// Takes the areas that may have changed between the last call and the latest
+    /// `Screen::surfaces`. There is one caller: the tree's mirror.
     fn take_repaints(&self) -> Repaints;
 }
 
@@ -98,7 +102,7 @@ pub(crate) type SurfaceFilter = Arc<dyn Fn(&Surface) -> bool + Send + Sync>;
 /// A desktop on which sessions of other processes, and the user, work at the same time.
 #[async_trait]
 pub(crate) trait SharedDesktop: Send + Sync {
-    /// Says which surfaces are the app's from now on. Input and the tree keep off all others.
+    /// Sets which surfaces are the app's from now on. Input and the tree ignore all others.
     fn claim(&self, filter: SurfaceFilter);
 
     /// The windows that `Screen::surfaces` last left out as minimised.
@@ -112,7 +116,8 @@ pub(crate) trait SharedDesktop: Send + Sync {
 #[cfg(target_os = "linux")]
 #[async_trait]
 pub(crate) trait BusSetting: Send + Sync {
-    /// Names this bus, unless the display is shared. False if it goes on naming another.
+    /// Publishes this bus, unless the display is shared. Returns false if the display goes on
+    /// naming another.
     async fn announce(&self, bus_address: &str) -> Result<bool>;
 
     /// The address of the bus that the display names.

@@ -49,7 +49,8 @@ impl Backend {
 }
 
 impl Backend {
-    /// Whether it runs this system's own programs, so that a test of one can run on any such.
+    /// Whether the backend runs this system's own programs, so that a test of one can run on any
+    /// such backend.
     pub(crate) fn is_desktop(self) -> bool {
         matches!(self, Self::X11 | Self::Wayland | Self::Windows)
     }
@@ -73,11 +74,11 @@ impl FromStr for Backend {
     }
 }
 
-/// Everything that decides what an app's surroundings are like.
+/// The settings of the desktop that an app runs on.
 #[derive(Clone, Debug)]
 pub(crate) struct DesktopSpec {
     pub backend: Backend,
-    /// `None` for the default, which grows with the scale.
+    /// The display's size, or `None` for the default, which grows with the scale.
     size: Option<Size>,
     pub scale: Scale,
     pub theme: Option<Theme>,
@@ -127,7 +128,7 @@ impl DesktopSpec {
         Ok(Self { scale, theme, locale: locale.map(str::parse).transpose()?, ..self })
     }
 
-    /// What tells a baseline from those of other surroundings: `x11`, or `x11.dark.de-DE.2x`.
+    /// The name that tells this desktop's baselines from others: `x11`, or `x11.dark.de-DE.2x`.
     pub(crate) fn variant(&self) -> String {
         let parts = [
             Some(self.backend.to_string()),

@@ -1,4 +1,4 @@
-//! What a launch says about the web, and the addresses that people give.
+//! The web settings of a launch, and the parsing of addresses.
 
 use std::ffi::OsString;
 use std::fmt::Write;
@@ -7,18 +7,18 @@ use std::path::Path;
 use crate::text::quote;
 use crate::{Error, Result};
 
-/// What a [`Launch`](crate::Launch) says about the web.
+/// The web settings of a [`Launch`](crate::Launch).
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WebOptions {
     pub headed: bool,
     pub profile: Option<String>,
     pub attach: Option<String>,
-    /// The app on a desktop backend has a browser inside.
+    /// Whether the app, on a desktop backend, has a browser inside.
     pub embedded: bool,
 }
 
 impl WebOptions {
-    /// Whether only the browser backend can be meant.
+    /// Whether these settings or `run` can only mean the browser backend.
     pub(crate) fn imply_browser(&self, run: &[OsString]) -> bool {
         let scheme = run.first().and_then(|first| scheme_of(first.to_str()?));
         self.need_browser() || matches!(scheme.as_deref(), Some("http" | "https" | "file"))
@@ -29,7 +29,7 @@ impl WebOptions {
     }
 }
 
-/// A URL from what people give for one: that, a host with no scheme, or the path of a file.
+/// Makes a URL from an address: a URL, a host with no scheme, or the path of a file.
 pub(crate) fn address(given: &str, cwd: &Path) -> Result<String> {
     let given = given.trim();
     if given.is_empty() || given.len() > 2 << 20 || given.contains(char::is_control) {

@@ -33,15 +33,16 @@ pub(crate) trait Web:
 {
 }
 
-/// Which page is in front, going to another, and waiting for it.
+/// Navigation: which page is in front, going to another, and waiting for it.
 #[async_trait]
 pub(crate) trait Navigation {
-    /// Whether its pages are the session's windows.
+    /// Whether the browser's pages are the session's windows.
     fn is_the_app(&self) -> bool;
 
+    /// The address, title and status of the page in front.
     async fn current_page(&self) -> Result<Page>;
 
-    /// In an app with several pages, puts the one in front that a window's title is made from.
+    /// Brings to the front the page that a window's `title` is made from, in an app with several.
     async fn follow_window(&self, title: &str) -> Result<()>;
 
     /// Notes where things stand before an action, for `news`.
@@ -51,49 +52,58 @@ pub(crate) trait Navigation {
     /// that is not allowed.
     async fn news(&self) -> Result<Option<Page>>;
 
+    /// Fails if the policy refuses the address, or a dialog blocks the page.
     fn check_destination(&self, destination: &Destination) -> Result<()>;
 
     /// Returns once the page has loaded, or has opened a dialog.
     async fn navigate(&self, destination: &Destination) -> Result<()>;
 
-    /// Gives up a navigation whose document has not arrived, so that the page answers again.
+    /// Cancels a navigation whose document has not arrived, so that the page answers again.
     fn turn_back(&self);
 
-    /// Whether the page in front waits for its next document. Until then it cannot be looked at.
+    /// Whether the page in front waits for its next document. Until then it cannot be read.
     fn is_between_documents(&self) -> bool;
 
-    /// `timeout`, in words that fit what the page in front is doing.
+    /// Makes a `timeout` error whose message fits what the page in front is doing.
     fn not_responding(&self) -> Error;
 
+    /// Waits until the document in front has loaded completely.
     async fn wait_for_load(&self) -> Result<()>;
 
+    /// Waits until the address of the page in front matches `pattern`.
     async fn wait_for_url(&self, pattern: &Regex) -> Result<()>;
 
+    /// Waits until the page in front has loaded, and has had no request under way for a while.
     async fn wait_for_quiet(&self) -> Result<()>;
 
-    /// Lets go of the browser, and fails whatever waits for it.
+    /// Disconnects from the browser, and fails whatever waits for it.
     fn disconnect(&self);
 }
 
-/// What the page in front holds, scripts in it, and what it is told of its surroundings.
+/// The page in front: reading its content, running scripts in it, and emulation.
 #[async_trait]
 pub(crate) trait Content {
     /// The text of an element, or of the page followed by that of its frames.
     async fn page_text(&self, element: Option<ElementId>) -> Result<String>;
 
+    /// The HTML of an element, or of the main document.
     async fn markup(&self, element: Option<ElementId>) -> Result<String>;
 
-    /// Has each tree hold the matches of a CSS selector, for as long as the caller keeps that.
+    /// Makes each tree include the matches of a CSS selector, for as long as the caller keeps the
+    /// `Arc`.
     fn answer_css(&self, selector: &Arc<str>);
 
     /// The button of a recognised consent banner that accepts or refuses.
     async fn consent_button(&self, accept: bool) -> Result<ElementId>;
 
+    /// Fails if the policy forbids callers' scripts.
     fn check_script(&self) -> Result<()>;
 
-    /// Runs a caller's script in the page's world. With an element, it is a function to call with
-    /// that, in the element's frame. Without, a function that it gives is called too. Also tells
-    /// whether the result is truthy.
+    /// Runs a caller's script in the page's world, and returns its result and whether that is
+    /// truthy.
+    ///
+    /// With an element, the script is a function to call with it, in the element's frame. Without
+    /// one, a script that evaluates to a function is called too.
     async fn evaluate(
         &self,
         script: &str,
@@ -101,23 +111,27 @@ pub(crate) trait Content {
         limit: Duration,
     ) -> Result<(Value, bool)>;
 
+    /// Fails if a script dialog blocks the page.
     fn check_unblocked(&self) -> Result<()>;
 
+    /// Whether a script dialog is open.
     fn has_dialog(&self) -> bool;
 
-    /// A picture of the whole document.
+    /// Captures the whole document.
     async fn full_page(&self) -> Result<Frame>;
 
+    /// Prints the page in front to PDF.
     async fn pdf(&self) -> Result<Vec<u8>>;
 
-    /// Applies to every page, now and to come. The one in front judges whether it is valid.
+    /// Applies `change` to every present and future page. The page in front decides whether it is
+    /// valid.
     async fn emulate(&self, change: Emulation) -> Result<()>;
 }
 
 /// The dialogs that scripts open.
 #[async_trait]
 pub(crate) trait Dialogs {
-    /// Answers the open dialog, a prompt with `reply` or else with what its field holds.
+    /// Answers the open dialog. A prompt gets `reply`, or else the text in its field.
     async fn answer_dialog(&self, accept: bool, reply: Option<&str>) -> Result<()>;
 }
 
@@ -134,6 +148,7 @@ pub(crate) trait Transfers {
 /// Cookies and web storage.
 #[async_trait]
 pub(crate) trait SiteData {
+    /// The cookies of all allowed hosts, sorted by domain and name.
     async fn cookies(&self) -> Result<Vec<Cookie>>;
 
     /// Sets a cookie for the host of the page in front, or with no value removes it.
@@ -151,8 +166,9 @@ pub(crate) trait SiteData {
     /// All cookies, and the local storage of the open pages and of the frames of the one in front.
     async fn export(&self) -> Result<SavedState>;
 
+    /// Fails if `saved` holds an origin that is not HTTP or HTTPS, or a host that is not allowed.
     fn check_import(&self, saved: &SavedState) -> Result<()>;
 
-    /// Adds to the cookies and storage that there are.
+    /// Adds `saved` to the existing cookies and storage.
     async fn import(&self, saved: &SavedState) -> Result<()>;
 }

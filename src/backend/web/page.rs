@@ -1,4 +1,4 @@
-//! Pages, the ways to them, and what they are told and give.
+//! Plain data about pages: their state, navigation targets, downloads and emulation.
 
 use serde::Serialize;
 
@@ -27,7 +27,7 @@ impl Page {
 pub(crate) enum Destination {
     Address(String),
     NewTab(String),
-    /// This many entries on in the history.
+    /// An entry of the history, by its offset from the current one.
     History(i64),
     Reload,
 }
@@ -44,7 +44,7 @@ pub struct Download {
     pub bytes: u64,
 }
 
-/// What pages are told about their surroundings.
+/// The settings that are emulated for pages.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Emulation {
     pub viewport: Option<Size>,

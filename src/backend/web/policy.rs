@@ -6,7 +6,7 @@ use super::scheme_of;
 use crate::text::quote;
 use crate::{Error, Result, env};
 
-/// Host names, each standing for itself or, after `*.`, for all below it.
+/// A list of host names. Each stands for itself or, after `*.`, for all below it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Hosts(Vec<String>);
 
@@ -72,6 +72,7 @@ impl FromStr for Switch {
     }
 }
 
+/// The operator's limits on what a browser session may do.
 #[derive(Clone, Debug)]
 pub(in crate::backend) struct Policy {
     /// The allow-lists. A host must be on every one.

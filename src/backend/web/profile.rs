@@ -64,7 +64,7 @@ impl Profile {
     }
 }
 
-/// Sole use of a profile, until it is dropped or this process ends.
+/// Exclusive use of a profile, until it is dropped or this process ends.
 pub(in crate::backend) struct ProfileLock {
     /// The browser's own folder.
     pub data: PathBuf,

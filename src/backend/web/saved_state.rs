@@ -35,17 +35,18 @@ pub struct Cookie {
     pub(crate) partition_key: Option<Value>,
 }
 
-/// What an export holds.
+/// The contents of an exported state file.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SavedState {
     pub version: u32,
     pub cookies: Vec<Cookie>,
-    /// By origin.
+    /// The local storage of each origin.
     pub local_storage: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 impl SavedState {
-    /// A parser's complaint can quote the file, which holds secrets, so only its place is told.
+    /// Parses a state file. The parser's message can quote the file, which holds secrets, so an
+    /// error gives only the position.
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
         let faulty = |cause: serde_json::Error| {

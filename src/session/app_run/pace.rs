@@ -1,4 +1,4 @@
-//! Reaching the app with input, at the pace at which it handles that.
+//! Paces input to the speed at which the app handles it.
 
 use std::sync::atomic::Ordering;
 use std::time::Duration;
@@ -17,7 +17,7 @@ use crate::timing::{
 };
 use crate::{Error, Result, process};
 
-/// How often an app that is never idle has to draw to have been through its loop.
+/// How many times an app that is never idle has to draw to have been through its event loop.
 const DRAWINGS: u32 = 3;
 impl AppRun {
     /// Takes the keyboard and pointer, and gives the windows that input will meet.
@@ -52,8 +52,10 @@ impl AppRun {
         Ok((input, windows))
     }
 
-    /// Returns once the app has handled all input so far. If it can be asked, that waits for as
-    /// long as it is frozen. Otherwise it has to go idle, or show that its loop runs all the same.
+    /// Returns once the app has handled all input so far.
+    ///
+    /// If the app can be asked, this waits for as long as it is frozen. Otherwise it has to go
+    /// idle, or show that its loop runs all the same.
     pub(crate) async fn round_trip(&self) -> Result<()> {
         let Some(windows) = self.look().await? else { return Ok(()) };
         if !self.screen().round_trip(windows.active.id).await? {
@@ -72,7 +74,7 @@ impl AppRun {
         Ok(())
     }
 
-    /// Waits for the app's next turn to draw. False on a display that has no such turns.
+    /// Waits for the app's next turn to draw. Returns false on a display that has no such turns.
     async fn next_frame(&self) -> bool {
         let Some(clock) = &self.desktop.display.frame_clock else { return false };
         clock.next_frame().await;
@@ -83,7 +85,8 @@ impl AppRun {
         let mut changes = self.screen().changes();
         for _ in 0..DRAWINGS {
             sleep(DRAWING_GAP).await;
-            // The first look passes on what was drawn before, and the second makes sure of a signal.
+            // The first call passes on what was drawn before, and the second makes sure of a
+            // signal.
             self.screen().surfaces().await?;
             changes.mark_unchanged();
             self.screen().surfaces().await?;
@@ -92,7 +95,8 @@ impl AppRun {
         Ok(())
     }
 
-    /// An app that waits for the display looks idle, so it has to be so after a round trip too.
+    /// Waits until the app is idle. One that waits for the display looks idle, so it has to be so
+    /// after a round trip too.
     async fn idle(&self) {
         loop {
             if !self.app.is_busy()
@@ -105,7 +109,8 @@ impl AppRun {
     }
 }
 
-/// Returns once the grace is over and the main thread of `pid` rests, whatever else is at work.
+/// Returns once `BUSY_GRACE` is over and the main thread of `pid` is idle, whatever other threads
+/// do.
 async fn busy_in_the_background(pid: Option<u32>) {
     sleep(BUSY_GRACE).await;
     while pid.is_none_or(main_thread_has_work) {
@@ -153,8 +158,8 @@ impl Recipient for AppRun {
         self.desktop.display.holds_back_motion
     }
 
-    /// Qt offers each key to screen readers and looks idle until it is handed back, but acts on a
-    /// shortcut at once.
+    /// Waits until the keys sent so far have reached their widget. Qt offers each key to screen
+    /// readers and looks idle until it is handed back, but acts on a shortcut at once.
     async fn await_earlier_keys(&self) {
         let Some(accessibility) = &self.desktop.accessibility else { return };
         let Ok(Some(windows)) = self.look().await else { return };

@@ -10,8 +10,10 @@ use crate::backend::{CLOSE_GRACE, EndedBy, SurfaceKind, TERM_GRACE};
 use crate::{Exit, Result};
 
 impl AppRun {
-    /// Asks, then signals, then kills. Processes that the app left behind are killed in any case.
-    /// Gives the step that ended it, and its exit as that was before the kill.
+    /// Stops the app: asks, then signals, then kills. Processes that it left behind are killed in
+    /// any case.
+    ///
+    /// Returns the step that ended it, and its exit as that was before the kill.
     pub(in crate::session) async fn stop(&self) -> (EndedBy, Option<Exit>) {
         self.dismissed.fetch_or(self.known_exit().is_none(), Ordering::Relaxed);
         let mut signalled_at = None;
@@ -47,7 +49,8 @@ impl AppRun {
         self.app.release();
     }
 
-    /// Asks each window to close. `None` if no window takes the request, or the app answers it with a question.
+    /// Asks each window to close. Returns `None` if no window takes the request, or the app answers
+    /// it with a question.
     async fn close_windows(&self) -> Result<Option<EndedBy>> {
         let mut watch = self.watch();
         let before = self.own_windows().await?;
@@ -77,7 +80,7 @@ impl AppRun {
     }
 }
 
-/// The desktop may hold the same connection, and outlive the run.
+/// Releases the app explicitly, since the desktop may hold the same connection and outlive the run.
 impl Drop for AppRun {
     fn drop(&mut self) {
         self.web.iter().for_each(|web| web.disconnect());
