@@ -120,6 +120,8 @@ pub(crate) fn is_worth_reporting(stream: Stream, text: &str) -> bool {
         let mut words = message.split_whitespace().take(2);
         GLIB_DOMAINS.iter().any(|domain| source.contains(domain))
             || message.contains("Exception in getAccessible")
+            // GTK 3 logs this while it announces that a tab has been removed.
+            || message.ends_with("gtk_notebook_get_tab_label: assertion 'list != NULL' failed")
             || words.any(|word| GLIB_FUNCTIONS.iter().any(|start| word.starts_with(start)))
     });
     // GLib puts an empty line before each of its messages.

@@ -12,6 +12,7 @@ use super::children;
 use super::facts::{Facts, Listing, Parts};
 use super::peer::Peer;
 use super::protocol::{Address, CACHE, Interfaces, NativeStates};
+use super::store::Store;
 use super::toolkits::Cache;
 
 /// Reading one object call by call costs about as much as this many in bulk.
@@ -34,10 +35,15 @@ impl Bulk {
     }
 
     /// What is known in bulk about an object that is new to the mirror.
-    pub(super) async fn take(&mut self, peer: &Peer, address: &Address) -> Option<(Facts, Parts)> {
+    pub(super) async fn take(
+        &mut self,
+        store: &Store,
+        peer: &Peer,
+        address: &Address,
+    ) -> Option<(Facts, Parts)> {
         if self.credit > 0 {
             self.credit -= 1;
-        } else if self.asked.insert(peer.name.clone()) {
+        } else if self.asked.insert(peer.name.clone()) && is_cache_safe(store, peer) {
             match peer.toolkit.cache {
                 Cache::Listed => self.seeds.extend(realised(peer, address).await),
                 Cache::Everything => self.seeds.extend(cached(peer).await),
@@ -46,6 +52,12 @@ impl Bulk {
         }
         self.seeds.remove(address)
     }
+}
+
+/// Whether the app has shown no object that could be left in its cache after it is destroyed.
+fn is_cache_safe(store: &Store, peer: &Peer) -> bool {
+    let mut objects = store.objects().filter(|object| object.address.app == peer.name);
+    !objects.any(|object| (peer.toolkit.lingers_in_cache)(&object.facts))
 }
 
 /// For an app that caches only what it has been asked to list: lists all below `root` first.

@@ -311,7 +311,7 @@ impl Refresher {
                 if job.facts.role == 0
                     && job.new_plug.is_none()
                     && job.facts.toolkit == peer.toolkit
-                    && let Some((facts, parts)) = bulk.take(&peer, &job.address).await
+                    && let Some((facts, parts)) = bulk.take(&self.store, &peer, &job.address).await
                 {
                     let asks_around = Questions::UNLISTED_ROWS | Questions::SHARED_ITEMS;
                     wanted -= parts;

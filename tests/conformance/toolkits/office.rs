@@ -10,6 +10,14 @@ fn calc() -> glass::Session {
     launch.timeout(TIMEOUT * 2).start().run().unwrap()
 }
 
+/// Asserts that reading the tree has made the app log none of the criticals that reports would show.
+fn assert_no_criticals(app: &glass::Session) {
+    for function in ["g_object_unref", "gtk_tree_view_get_cell_area", "gdk_window_get_origin"] {
+        let lines = app.logs().contains(function).cursor(0).run().unwrap().to_string();
+        assert!(!lines.contains("CRITICAL"), "{lines}");
+    }
+}
+
 /// Each kind of control in a dialog, judged by what the sheet and its toolbar then show.
 #[test]
 #[ignore = "needs LibreOffice: run scripts/test heavy"]
@@ -36,7 +44,9 @@ fn libreoffice_dialogs() -> glass::Result<()> {
     at(r#"button "Align Center" [checked]"#).expect().visible().timeout(TIMEOUT).run()?;
     at(r#"button "Wrap Text" [checked]"#).expect().visible().timeout(TIMEOUT).run()?;
     at(r#"cell "A1""#).click().timeout(TIMEOUT).run()?;
-    at(r#"cell "B2""#).expect().value("150%").timeout(TIMEOUT).run()
+    at(r#"cell "B2""#).expect().value("150%").timeout(TIMEOUT).run()?;
+    assert_no_criticals(&app);
+    Ok(())
 }
 
 #[test]
@@ -60,4 +70,5 @@ fn libreoffice_calc() {
 
     app.menu("Sheet > Insert Rows > Rows Above").timeout(TIMEOUT).run().unwrap();
     cell("B4").expect().value("42").timeout(TIMEOUT).run().unwrap();
+    assert_no_criticals(&app);
 }

@@ -15,7 +15,12 @@ pub(super) static TOOLKIT: Toolkit = Toolkit {
     name: "GTK 3",
     coordinates: Coordinates::Window,
     cache: Cache::Everything,
-    questions,
+    lingers_in_cache: is_foreign,
+    questions: |facts, context| match is_unmapped_cell(facts) {
+        true => questions(facts, context) - Questions::EXTENTS,
+        false => questions(facts, context),
+    },
+    correct: |facts| facts.extents = facts.extents.filter(|_| !is_unmapped_cell(facts)),
     // An office suite has thousands of items in submenus.
     may_stay_unread: |facts, context| {
         context.parent == Some(Native::Menu)
@@ -55,6 +60,12 @@ pub(super) fn questions(facts: &Facts, context: Context) -> Questions {
     questions.set(Questions::ID, !facts.is_anonymous());
     questions.set(Questions::TOGGLES, may_toggle);
     questions
+}
+
+/// Whether it is a cell of a view that is not on the screen. If that view is not even realized,
+/// asking for the cell's extents makes GTK log criticals.
+fn is_unmapped_cell(facts: &Facts) -> bool {
+    facts.native() == Native::TableCell && !facts.is(State::Showing)
 }
 
 /// Whether the app draws the object itself, as LibreOffice does its documents.

@@ -40,6 +40,9 @@ pub(super) struct Toolkit {
     /// Either kind is later moved onto its window's surface, so the app need not know where that is.
     pub coordinates: Coordinates,
     pub cache: Cache,
+    /// Whether an object is of a kind that stays in the cache once it is destroyed. From then on,
+    /// reading the cache makes the app log criticals.
+    pub lingers_in_cache: fn(&Facts) -> bool,
     /// It may offer a socket of its own, which spares each call the way through the bus.
     pub has_direct_socket: bool,
     /// It builds no tree until a client has asked for more than the basics.
@@ -143,6 +146,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
     name: "unknown",
     coordinates: Coordinates::Screen,
     cache: Cache::Nothing,
+    lingers_in_cache: |_| false,
     has_direct_socket: true,
     starts_on_demand: false,
     lag: Parts::empty(),
