@@ -9,6 +9,7 @@ mod heavy;
 mod office;
 mod order;
 mod qt;
+mod silent;
 
 use std::path::Path;
 use std::process::Command;
