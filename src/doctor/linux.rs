@@ -18,17 +18,6 @@ pub(super) const FONTS: Package = Package([
 /// For the app that [`launch::desktop`](super::launch::desktop) lacked.
 pub(super) const PROBE_APP: Package = Package::named("zenity");
 
-/// What a scope at `default` does about them.
-pub(super) fn abstract_sockets(scope: &Scope) -> Finding {
-    if scope.forbids_abstract_sockets() {
-        return Ok("the host's are out of reach".into());
-    }
-    Err(Gap::new(
-        "at sandbox `default` the host's, an X server's among them, can be reached",
-        "ask for sandbox `strict`, or use Linux 6.12 or later with Landlock",
-    ))
-}
-
 /// Those under home do not count: a sandbox hides them.
 pub(super) fn fonts() -> Finding {
     let mut pending = Vec::from(["/usr/local/share/fonts", "/usr/share/fonts"].map(PathBuf::from));

@@ -240,11 +240,7 @@ async fn sandboxes(level: Sandbox) -> Vec<Check> {
     let mut checks = Vec::new();
     for probed in [Sandbox::Default, Sandbox::Strict] {
         let found = probes::sandbox(probed).await;
-        #[cfg(target_os = "linux")]
-        if let (Sandbox::Default, Ok((_, scope))) = (probed, &found) {
-            checks.push(check("abstract sockets", false, linux::abstract_sockets(scope)));
-        }
-        checks.push(check(&format!("sandbox {probed}"), probed == level, found.map(|it| it.0)));
+        checks.push(check(&format!("sandbox {probed}"), probed == level, found));
     }
     checks
 }

@@ -74,10 +74,10 @@ async fn program(scope: &Scope, path: &Path, arguments: &[&str], remedy: &str) -
 }
 
 /// Sets up a sandbox of this level, and gives the scope that has it.
-pub(super) async fn sandbox(level: Sandbox) -> Result<(String, Scope), Gap> {
+pub(super) async fn sandbox(level: Sandbox) -> Finding {
     let probe = async {
         let scope = Scope::for_sandbox(level).await?;
-        Ok((format!("works, with {}", scope.probe_sandbox().await?), scope))
+        Ok(format!("works, with {}", scope.probe_sandbox().await?))
     };
     in_time("the sandbox", "ask for sandbox `off` (GLASS_SANDBOX=off)", probe).await
 }
