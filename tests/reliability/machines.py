@@ -4,6 +4,15 @@ import subprocess
 
 from host import APPS
 
+READ_ONLY_X11 = ["--tmpfs", "/tmp/.X11-unix", "--remount-ro", "/tmp/.X11-unix"]
+"""The mounts of a machine on which no X server can make a socket file, as under WSL."""
+
+
+def as_user(*mounts):
+    """An ordinary user, with these options of bwrap. The files of whoever runs the test are its."""
+    ids = ["--uid", "65534", "--gid", "65534"]
+    return ["bwrap", "--unshare-user", *ids, "--dev-bind", "/", "/", *mounts]
+
 
 def without_namespaces(uid=65534):
     """A user who may not make a user namespace, as in Docker and on Ubuntu 24.04.

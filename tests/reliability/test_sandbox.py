@@ -9,6 +9,7 @@ import http.server
 import json
 import os
 import secrets
+import shutil
 import socket
 import tempfile
 import threading
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import pytest
 from host import APPS, BINARIES, PATIENT, PYTHON, Host, Session
-from machines import with_landlock, without_namespaces
+from machines import READ_ONLY_X11, as_user, with_landlock, without_namespaces
 from processes import Process, adopt_orphans
 from shell import Shell
 
@@ -148,11 +149,9 @@ def targets(world):
 
 
 @pytest.fixture(scope="module")
-def uncontained(world, targets):
+def uncontained(targets):
     """By level."""
-    has_landlock = "the host's are out of reach" in json.dumps(world.shell.run("doctor")[1])
-    abstract = set() if has_landlock else {"abstract", "wayland abstract"}
-    return {"off": set(targets), "default": {"loopback", *abstract}, "strict": set()}
+    return {"off": set(targets), "default": {"loopback"}, "strict": set()}
 
 
 @pytest.mark.parametrize("backend", ["x11", "wayland"])
@@ -240,6 +239,47 @@ def test_an_app_where_user_namespaces_are_forbidden(world, targets, scratch, abi
         assert reached("strict", world.scratch) == {"readable file", "file in tmp"}
 
 
+OWN_SOCKETS = """
+import ctypes, runpy, socket, sys
+assert ctypes.CDLL(None).prctl(4, 0) == 0  # Not dumpable, as a password manager is not.
+server = socket.create_server(f"\\0{sys.argv[2]}", family=socket.AF_UNIX)
+socket.socket(socket.AF_UNIX).connect(server.getsockname())
+runpy.run_path(sys.argv[1])
+"""
+
+
+@pytest.mark.parametrize(
+    ("abi", "backend", "mounts"),
+    [(4, "x11", []), (0, "wayland", []), (None, "x11", READ_ONLY_X11)],
+    ids=["Linux 6.8", "no Landlock", "no socket file"],
+)
+def test_bubblewrap_hides_abstract_sockets_without_landlock(world, scratch, abi, backend, mounts):
+    name = secrets.token_hex(8)
+    targets = {
+        "abstract": world.listener(f"\0{name}-stream"),
+        "abstract datagram": world.mailbox(f"\0{name}-datagram"),
+        "loopback": world.website(),
+    }
+    (scratch / "targets.json").write_text(json.dumps(targets))
+    machine = [*as_user(*mounts), *with_landlock(abi, scratch)]
+    with Host(scratch, machine, GLASS_BWRAP=shutil.which("bwrap")) as host:
+        app = Session(host, "nosy")
+        for level, expected in [("off", set(targets)), ("default", {"loopback"})]:
+            run = [*PYTHON, "-c", OWN_SOCKETS, str(APPS / "nosy.py"), name]
+            app.call("start", run=run, cwd=str(scratch), backend=backend, sandbox=level)
+            looked = app.expect_line("looked")
+            app.call("key", chord="F5", **{"return": "none"})
+            looked.result()
+            assert set(json.loads((scratch / "reached.json").read_text())) == expected
+
+
+def test_an_x11_app_on_wayland_is_told_why_it_has_no_display(scratch):
+    with Host(scratch, as_user(*READ_ONLY_X11)) as host:
+        run = [*PYTHON, "-c", "import tkinter; tkinter.Tk()"]
+        reply = Session(host, "app").begin("start", run=run, backend="wayland", **PATIENT).reply()
+        assert reply["code"] == "app_exited" and "X11 apps get no DISPLAY" in reply.text, reply
+
+
 WORKS = """
 import ctypes, multiprocessing, os, pathlib, pwd, socket, subprocess, sys, tempfile, tkinter
 mark = sys.argv[1]
@@ -309,6 +349,30 @@ tkinter.Tk().mainloop()
             assert " 54321 " not in Path("/proc/sysvipc/shm").read_text()
 
 
+def as_root_with_opt(folder):
+    as_root = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+    return [*as_root, "sh", "-c", 'mount --bind "$0" /opt && exec "$@"', folder]
+
+
+def test_without_namespaces_a_private_file_that_no_search_found_is_hidden(scratch):
+    (opt := scratch / "opt").mkdir()
+    (project := scratch / "project").mkdir()
+    with Host(scratch, [*as_root_with_opt(opt), *without_namespaces(0)]) as host:
+        app = Session(host, "nosy")
+        app.call("start", run=[*PYTHON, str(APPS / "nosy.py")], cwd=str(project))
+        (opt / "vault").mkdir(0o700)
+        modes = {"public": 0o644, "key": 0o600, "vault/file": 0o644}
+        for name, mode in modes.items():
+            (opt / name).write_text(MARK)
+            (opt / name).chmod(mode)
+        targets = {name: ["file", f"/opt/{name}", MARK] for name in modes}
+        (project / "targets.json").write_text(json.dumps(targets))
+        looked = app.expect_line("looked")
+        app.call("key", chord="F5", **{"return": "none"})
+        looked.result()
+        assert json.loads((project / "reached.json").read_text()) == ["public"]
+
+
 @pytest.mark.parametrize("machine", [[], without_namespaces(0)], ids=["bubblewrap", "Landlock"])
 def test_as_root_its_private_files_are_hidden_unless_they_are_named(scratch, machine):
     """An `/opt` of the test's own, in a namespace in which it is root, stands for the system's."""
@@ -331,9 +395,7 @@ def test_as_root_its_private_files_are_hidden_unless_they_are_named(scratch, mac
     (scratch / "opt/tool/app.py").write_text(f"""import os, tkinter
 print("read", *(it for it in {names} if os.system("cat /opt/%s >/dev/null" % it) == 0), ".")
 tkinter.Tk().mainloop()""")
-    as_root = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-    bind = ["sh", "-c", 'mount --bind "$0" /opt && exec "$@"', scratch / "opt"]
-    with Host(scratch, [*as_root, *bind, *machine]) as host:
+    with Host(scratch, [*as_root_with_opt(scratch / "opt"), *machine]) as host:
         app = Session(host, "app")
         app.call(
             "start", run=[*PYTHON, "/opt/tool/app.py"], cwd="/opt/cwd", readable=["/opt/named"]

@@ -83,6 +83,9 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     let preparation = Preparation::new(&folder)?;
     let compositor = Compositor::start(scope, &folder, size, scale, preparation.as_ref()).await?;
 
+    if preparation.is_some() && compositor.x_display.is_none() {
+        scope.warn_at_launch(xwayland::explain_missing_display());
+    }
     let socket = scope.runtime_dir().join(SOCKET_NAME);
     let (xwayland, mut access) = match preparation.zip(compositor.x_display) {
         Some((preparation, number)) => {

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -61,6 +61,18 @@ impl Preparation {
         let (display, starts) = (self.display, self.starts.into());
         Ok((Xwayland { display, starts, server: Mutex::default() }, access))
     }
+}
+
+/// The reason why sway has opened no X display although Xwayland is there, with the remedy.
+pub(super) fn explain_missing_display() -> String {
+    const FOLDER: &str = "/tmp/.X11-unix";
+    let owner = fs::symlink_metadata(FOLDER).map_or(0, |folder| folder.uid());
+    let cause = if owner != 0 && owner != rustix::process::getuid().as_raw() {
+        format!("sway refuses {FOLDER}, which belongs to user {owner}; give it to root")
+    } else {
+        format!("sway needs a free number from 0 to 32 in a {FOLDER} of mode 1777; see to that")
+    };
+    format!("X11 apps get no DISPLAY, because {cause}, or use backend x11")
 }
 
 pub(super) struct Xwayland {

@@ -21,6 +21,11 @@ use crate::process::unix::pipe::pipe;
 use crate::process::{Access, App, AppSpec, Exit, Sandbox, Scope, Tool};
 use crate::{Error, Result, runtime};
 
+/// The meaning of `EBUSY` from a sandbox that needs a seccomp supervisor.
+const ALREADY_SUPERVISED: &str = "glass has to check the app's system calls here, but another \
+    program already checks those of glass, and Linux allows only one; under bubblewrap, sandbox \
+    `strict` needs no such check";
+
 /// What a keeper is to run.
 #[derive(Clone, Copy)]
 struct Job<'a> {
@@ -73,6 +78,9 @@ impl Scope {
             argv.first().cloned().unwrap_or_default(),
             spec.sandbox
         );
+        if let Some(warning) = self.launch_warning() {
+            logs.append(Stream::Stderr, &format!("glass: {warning}"));
+        }
         let line = &keeper::past_shell(spec, &argv);
         let job = Job {
             shell,
@@ -122,8 +130,12 @@ impl Scope {
     /// The error is the cause, for the caller to put into a sentence.
     async fn start(&self, job: Job<'_>) -> Result<App, String> {
         let runtime = runtime::handle().map_err(|error| error.message().to_owned())?;
+        let explain = |cause: io::Error| match (job.setting, cause.raw_os_error()) {
+            (Setting::Confined(_), Some(libc::EBUSY)) => ALREADY_SUPERVISED.to_owned(),
+            _ => cause.to_string(),
+        };
         let (mut guard, mut channel, outputs) =
-            self.spawn_keeper(job, runtime).await.map_err(|cause| cause.to_string())?;
+            self.spawn_keeper(job, runtime).await.map_err(explain)?;
         channel.ready(&guard.root).await?;
         let root = guard.root.clone();
         let family = Family::before_start(root.clone()).ok_or("it was killed while starting")?;

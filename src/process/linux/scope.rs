@@ -25,6 +25,7 @@ pub(in crate::process) struct Open {
     /// The displays and buses among them, also once they have ended.
     services: Vec<(Tool, Arc<Child>)>,
     leftovers: Vec<Weak<Mutex<Leftovers>>>,
+    launch_warning: Option<String>,
     watchdog: Watchdog,
 }
 
@@ -51,7 +52,7 @@ impl Open {
             let watchdog = Watchdog::start(&shell, &dir)?;
             folder::create(&dir)?;
             let (children, services, leftovers) = Default::default();
-            Ok(Self { dir, children, services, leftovers, watchdog })
+            Ok(Self { dir, children, services, leftovers, launch_warning: None, watchdog })
         });
         opened.await.map_err(cannot_open)
     }
@@ -81,6 +82,17 @@ impl Scope {
     /// Whether its sandbox is one in which no program can set up another.
     pub(crate) fn forbids_nested_sandbox(&self) -> bool {
         matches!(self.mechanism, Mechanism::Landlock(_))
+    }
+
+    /// Starts the log of each later app with a line on something that its display lacks.
+    pub(crate) fn warn_at_launch(&self, warning: String) {
+        if let Some(open) = lock(&self.open).as_mut() {
+            open.launch_warning = Some(warning);
+        }
+    }
+
+    pub(super) fn launch_warning(&self) -> Option<String> {
+        lock(&self.open).as_ref()?.launch_warning.clone()
     }
 
     pub(super) fn has_display_server(&self) -> bool {

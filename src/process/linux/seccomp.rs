@@ -66,9 +66,21 @@ impl Call {
 
     /// The memory that an argument points to: `length` bytes, or as many as are mapped.
     pub(super) fn bytes(&self, position: usize, length: usize) -> Result<Vec<u8>, Errno> {
-        let memory = File::open(format!("/proc/{}/mem", self.thread)).or(Err(Errno::ACCESS))?;
-        let mut bytes = vec![0; length];
-        let count = memory.read_at(&mut bytes, self.arguments[position]).or(Err(Errno::FAULT))?;
+        let (mut bytes, address) = (vec![0; length], self.arguments[position]);
+        let count = match File::open(format!("/proc/{}/mem", self.thread)) {
+            Ok(memory) => memory.read_at(&mut bytes, address).or(Err(Errno::FAULT))?,
+            // That file is root's if the process is not dumpable, as a password manager is not.
+            // The owner of its user namespace may still read it by a call, which containers forbid.
+            Err(_) => {
+                let local = libc::iovec { iov_base: bytes.as_mut_ptr().cast(), iov_len: length };
+                let remote = libc::iovec { iov_base: address as *mut _, iov_len: length };
+                // SAFETY: the kernel writes at most `length` bytes to `bytes`, and `remote` is
+                // an address in the other process.
+                let count =
+                    unsafe { libc::process_vm_readv(self.thread as i32, &local, 1, &remote, 1, 0) };
+                usize::try_from(count).or(Err(Errno::ACCESS))?
+            }
+        };
         bytes.truncate(count);
         Ok(bytes)
     }

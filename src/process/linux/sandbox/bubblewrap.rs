@@ -15,7 +15,7 @@ use rustix::thread::move_into_link_name_space;
 
 use super::display::AbstractDisplay;
 use super::view::{Mount, View};
-use super::{Confinement, landlock, user};
+use super::{Confinement, NO_WEBKIT_SANDBOX, abstract_sockets, landlock, user};
 use crate::process::linux::account::Account;
 use crate::process::linux::child::Role;
 use crate::process::linux::family::Guard;
@@ -28,13 +28,11 @@ use crate::{Error, Result, runtime};
 const FLAGS: &str = "--unshare-user --unshare-pid --unshare-uts --unshare-cgroup-try --as-pid-1 \
     --new-session --die-with-parent --cap-drop ALL";
 
-/// Mounts a whole `/proc` where the sandbox's `/dev` then covers it.
+/// The mounts that keep root, who needs no capability for it, from the kernel's settings. Those in
+/// `user` are the sandbox's own.
 ///
-/// An app with a sandbox of its own mounts a new `/proc`, which the kernel allows only if it finds
-/// one with nothing mounted on its parts. For root, the parts that it could write are mounted over.
-const COVERED_PROC: &str = "--tmpfs /dev --bind /proc /dev/proc";
-
-/// Root needs no capability to change the kernel's settings. Those in `user` are the sandbox's own.
+/// They also keep the app from mounting a new, writable `/proc`: the kernel allows that only where
+/// it finds one with nothing mounted on its parts.
 const READ_ONLY_SYSCTL: &str =
     "--ro-bind /proc/sys /proc/sys --bind-try /proc/sys/user /proc/sys/user";
 
@@ -125,6 +123,8 @@ pub(super) fn complete(
         user::enrol(&mut plan.view, &account, scope.dir())?;
         plan.set_default(spec, access, "USER", name);
         plan.set_default(spec, access, "LOGNAME", name);
+        // WebKitGTK stops at once if it cannot mount a `/proc` for its own sandbox.
+        plan.set_default(spec, access, NO_WEBKIT_SANDBOX, "1");
     } else if Account::find().is_none() || spec.home.folder().is_some() {
         user::enrol(&mut plan.view, &Account::with_home(home), scope.dir())?;
     }
@@ -135,7 +135,8 @@ pub(super) fn complete(
     }
 }
 
-/// What keeps the app from the host's abstract sockets, if that is both needed and possible.
+/// The Landlock rules that keep the app from the host's abstract sockets, if it needs such rules
+/// and the kernel has them. They allow no exception for a display.
 fn abstract_socket_rules(plan: &Confinement) -> Option<OwnedFd> {
     let applies = plan.level != Sandbox::Strict && plan.display_socket.is_none();
     applies.then(landlock::abstract_socket_rules)?
@@ -178,6 +179,8 @@ pub(super) fn command(
     namespaces.enter(&mut command, !is_guest)?;
     if let Some(rules) = abstract_socket_rules(plan) {
         landlock::restrict(&mut command, rules)?;
+    } else if plan.level != Sandbox::Strict {
+        abstract_sockets::supervise(&mut command, plan)?;
     }
     Ok(command)
 }
@@ -186,10 +189,6 @@ pub(super) fn command(
 fn mount_arguments(view: &View) -> Vec<OsString> {
     let mut arguments = Vec::new();
     for (path, mount) in view.mounts() {
-        let is_root = geteuid().is_root();
-        if mount == Mount::Dev && is_root {
-            arguments.extend(COVERED_PROC.split(' ').map(OsString::from));
-        }
         let (option, source) = match &mount {
             Mount::Empty => ("--tmpfs", None),
             Mount::Passage => ("--dir", None),
@@ -205,7 +204,7 @@ fn mount_arguments(view: &View) -> Vec<OsString> {
         arguments.push(option.into());
         arguments.extend(source.map(OsString::from));
         arguments.push(path.clone().into());
-        if mount == Mount::Proc && is_root {
+        if mount == Mount::Proc && geteuid().is_root() {
             arguments.extend(READ_ONLY_SYSCTL.split(' ').map(OsString::from));
         }
     }

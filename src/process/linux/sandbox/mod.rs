@@ -3,6 +3,7 @@
 //! A [`View`] says what the app is to see of the file system. bubblewrap builds it from mounts;
 //! where user namespaces are forbidden, Landlock and a system call filter enforce it in place.
 
+mod abstract_sockets;
 mod bubblewrap;
 mod display;
 mod landlock;
@@ -39,6 +40,9 @@ const SYSTEM_FILES: [&str; 5] = [
     "/run/current-system",
     "/run/opengl-driver",
 ];
+
+/// The variable that turns WebKitGTK's own sandbox off, for where it cannot work inside this one.
+const NO_WEBKIT_SANDBOX: &str = "WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS";
 
 /// How the apps of a scope are confined.
 #[derive(Default)]
@@ -104,17 +108,6 @@ impl Scope {
         self.mechanism = Mechanism::choose(&self).await;
         tracing::info!("sandbox {} in {:?}: {}", self.sandbox, self.dir(), self.mechanism);
         self
-    }
-
-    /// Whether its apps are kept from the host's abstract sockets.
-    pub(crate) fn forbids_abstract_sockets(&self) -> bool {
-        match self.mechanism {
-            Mechanism::None | Mechanism::Unavailable(_) => false,
-            Mechanism::Landlock(_) => true,
-            Mechanism::Bubblewrap(_) => {
-                self.sandbox == Sandbox::Strict || landlock::abstract_socket_rules().is_some()
-            }
-        }
     }
 }
 

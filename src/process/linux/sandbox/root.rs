@@ -54,6 +54,13 @@ pub(super) fn conceal_private_files(view: &mut View, granted: &BTreeSet<PathBuf>
     }
 }
 
+/// Whether this process is root, and a real path is or lies in something private to root.
+pub(super) fn is_private_path(real: &Path) -> bool {
+    geteuid().is_root()
+        && !PUBLIC.split_ascii_whitespace().any(|tree| real.starts_with(tree))
+        && real.ancestors().any(|part| part.symlink_metadata().is_ok_and(|it| is_private(&it)))
+}
+
 /// Whether root's user or group owns it, and others may not read the file or enter the folder.
 fn is_private(found: &Metadata) -> bool {
     let for_others = if found.is_dir() { 0o001 } else { 0o004 };

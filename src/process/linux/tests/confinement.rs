@@ -125,8 +125,7 @@ async fn sockets_and_other_sessions_are_out_of_reach_even_when_their_folder_show
             assert_eq!(reaches(&rig, text(&other_bus)).await, is_open, "{level}");
         }
         let has_network = level != Sandbox::Strict;
-        let expected = is_open || (has_network && !rig.scope.forbids_abstract_sockets());
-        assert_eq!(reaches(&rig, &format!("@{}", text(&agent))).await, expected, "{level}");
+        assert_eq!(reaches(&rig, &format!("@{}", text(&agent))).await, is_open, "{level}");
         assert_eq!(rig.output(&[PYTHON, "-S", "-c", &dial]).await == "0", has_network);
     }
 }
@@ -171,8 +170,11 @@ async fn a_display_that_also_listens_abstractly_is_reached() {
 async fn an_app_can_have_a_sandbox_of_its_own_but_not_the_kernels_settings() {
     for level in CONFINED {
         let rig = Rig::new(level).await;
-        let nested = "bwrap --unshare-all --ro-bind / / --proc /proc --dev /dev echo inside";
-        assert_eq!(rig.shell(nested).await, "inside");
-        rig.shell("! test -e /dev/proc && ! test -w /proc/sys/kernel/core_pattern").await;
+        let nested = "bwrap --unshare-all --ro-bind / / --dev /dev";
+        assert_eq!(rig.shell(&format!("{nested} echo inside")).await, "inside");
+        let is_writable = "test -w /proc/sys/kernel/core_pattern";
+        rig.shell(&format!("! {is_writable} && ! {nested} --proc /proc {is_writable}")).await;
+        let (exit, _) = rig.run(&["sh", "-c", &format!("{nested} --proc /proc true")]).await;
+        assert_eq!(exit == Exit::Code(0), !is_root(), "only root may not mount a /proc");
     }
 }

@@ -7,6 +7,7 @@ use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
 use super::files::Intent::{self, Create, Read, Remove, Write};
 use super::ipc::Kind::{self, Memory, Queue, Semaphores};
 use crate::Sandbox;
+use crate::process::linux::sandbox::abstract_sockets::datagram_sockets;
 use crate::process::linux::seccomp::Match;
 
 /// The positions of the arguments that name a file.
@@ -161,9 +162,7 @@ pub(super) fn skipped(level: Sandbox) -> [(Option<Errno>, Vec<Match>); 3] {
     }
     // `chattr` works on a file that is open only for reading.
     forbidden.push((SYS_ioctl, vec![(1, Eq, FS_IOC_SETFLAGS as _)]));
-    // Each `sendmsg` on a datagram socket can name an address, and that call is too frequent to check.
-    let of_type = |kind: i32| vec![(0, Eq, AF_UNIX as u64), (1, MaskedEq(0xf), kind as u64)];
-    forbidden.extend([SOCK_DGRAM, SOCK_RAW].map(|kind| (SYS_socket, of_type(kind))));
+    forbidden.extend(datagram_sockets());
 
     // The supervisor cannot read a process that is not dumpable. Root's programs expect to be able
     // to set their groups.

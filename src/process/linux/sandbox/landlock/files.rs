@@ -10,6 +10,7 @@ use rustix::io::Errno;
 
 use super::supervisor::is_of_app;
 use crate::process::linux::procfs;
+use crate::process::linux::sandbox::root;
 use crate::process::linux::sandbox::view::{Mount, View};
 use crate::process::linux::seccomp::Call;
 
@@ -136,6 +137,8 @@ pub(super) fn permit(
         Some((top, Mount::Readable)) if intent == Intent::Connect && top.parent().is_none() => {
             Err(Errno::ACCESS)
         }
+        // The view hides only those that a bounded search has found.
+        Some(_) if view.shows_by_default(path) && root::is_private_path(path) => Err(Errno::ACCESS),
         Some((_, Mount::Readable | Mount::Proc)) => Ok(()),
         _ if changes => Err(Errno::ACCESS),
         _ => Err(Errno::NOENT),

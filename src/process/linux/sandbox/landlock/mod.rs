@@ -24,17 +24,14 @@ pub(super) use self::rules::{abstract_socket_rules, is_available, restrict};
 pub(in crate::process::linux) use self::supervisor::Leftovers;
 use self::supervisor::Supervisor;
 use super::view::{Mount, View};
-use super::{Confinement, user};
+use super::{Confinement, NO_WEBKIT_SANDBOX, user};
 use crate::process::linux::account::Account;
 use crate::process::linux::{environment, folder, keeper, seccomp};
 use crate::process::{Access, AppSpec, Scope};
 
 /// Web engines stop at once if they cannot make the namespaces of a sandbox of their own.
-const NO_NESTED_SANDBOX: [&str; 3] = [
-    "WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS",
-    "QTWEBENGINE_DISABLE_SANDBOX",
-    "ELECTRON_DISABLE_SANDBOX",
-];
+const NO_NESTED_SANDBOX: [&str; 3] =
+    [NO_WEBKIT_SANDBOX, "QTWEBENGINE_DISABLE_SANDBOX", "ELECTRON_DISABLE_SANDBOX"];
 
 /// Adds what is particular to this sandbox. `home` is where the app sees its home.
 pub(super) fn complete(

@@ -1,14 +1,11 @@
 //! Judges the supervised calls of one app.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, Weak};
 
 use rustix::io::Errno;
-use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType};
 use rustix::process::{Pid, getpgid};
 
 use super::calls::{self, Check, Follow, Name};
@@ -16,6 +13,7 @@ use super::files::{self, Intent, Target};
 use super::ipc::Objects;
 use crate::process::linux::procfs;
 use crate::process::linux::sandbox::Confinement;
+use crate::process::linux::sandbox::abstract_sockets::AllowedNames;
 use crate::process::linux::sandbox::view::{Mount, View};
 use crate::process::linux::seccomp::{Call, Verdict};
 use crate::runtime::lock;
@@ -39,8 +37,7 @@ impl Leftovers {
 
 pub(super) struct Supervisor {
     view: View,
-    /// The abstract sockets that the app may connect to: those that it bound, and its display's.
-    abstract_names: BTreeSet<Vec<u8>>,
+    abstract_names: AllowedNames,
     leftovers: Arc<Mutex<Leftovers>>,
 }
 
@@ -52,10 +49,9 @@ impl Drop for Supervisor {
 
 impl Supervisor {
     pub(super) fn new(plan: &Confinement) -> Self {
-        let display = plan.display_socket.iter().map(|name| name.as_os_str().as_bytes().to_vec());
         Self {
             view: plan.view.clone(),
-            abstract_names: display.collect(),
+            abstract_names: AllowedNames::new(plan),
             leftovers: Arc::default(),
         }
     }
@@ -140,35 +136,10 @@ impl Supervisor {
 
     /// Checks the address at `position`, if it is that of a Unix socket.
     fn socket(&mut self, call: &Call, position: usize, intent: Intent) -> Result<(), Errno> {
-        let length = (call.int(position + 1) as usize).min(size_of::<libc::sockaddr_un>());
-        let address = call.bytes(position, length)?;
-        match address.strip_prefix(&(libc::AF_UNIX as u16).to_ne_bytes()) {
-            None | Some([]) => Ok(()),
-            Some([0, name @ ..]) if self.abstract_names.contains(name) => Ok(()),
-            // With this error, an X client goes on to the display's socket file.
-            Some([0, ..]) if intent == Intent::Connect => Err(Errno::CONNREFUSED),
-            Some([0, name @ ..]) => {
-                require_free(name)?;
-                self.abstract_names.insert(name.to_vec());
-                Ok(())
-            }
-            Some(path) => {
-                let path = OsStr::from_bytes(path.split(|&byte| byte == 0).next().unwrap_or(path));
-                let path = start(call, libc::AT_FDCWD).join(path);
-                self.permit(call, files::resolve(call, &path, intent == Intent::Connect)?, intent)
-            }
-        }
+        let Some(path) = self.abstract_names.check(call, position)? else { return Ok(()) };
+        let path = start(call, libc::AT_FDCWD).join(path);
+        self.permit(call, files::resolve(call, &path, intent == Intent::Connect)?, intent)
     }
-}
-
-/// Fails if somebody has bound this abstract name.
-fn require_free(name: &[u8]) -> Result<(), Errno> {
-    let address = SocketAddrUnix::new_abstract_name(name)?;
-    [SocketType::STREAM, SocketType::SEQPACKET].into_iter().try_for_each(|kind| {
-        let socket =
-            rustix::net::socket_with(AddressFamily::UNIX, kind, SocketFlags::CLOEXEC, None)?;
-        rustix::net::bind(socket, &address)
-    })
 }
 
 /// The path of what a descriptor of the caller's stands for, or of its working folder.
