@@ -59,7 +59,7 @@ fn secret() -> Error {
 impl Target {
     pub(super) fn of(mirror: &Refresher, element: ElementId) -> Result<Self> {
         let node = mirror.tree.nodes.get(&element).ok_or_else(|| gone(element))?;
-        let (handle, made_up) = mirror.identities.source(element).ok_or_else(|| gone(element))?;
+        let (handle, synthetic) = mirror.identities.source(element).ok_or_else(|| gone(element))?;
         let object = mirror.store.get(handle).ok_or_else(|| gone(element))?;
         let parent = object.parent.and_then(|parent| mirror.store.get(parent));
         let parent = parent.filter(|parent| {
@@ -73,7 +73,7 @@ impl Target {
             peer: mirror.peer(&object.address),
             address: object.address.clone(),
             role: object.facts.role,
-            interfaces: if made_up { Interfaces::empty() } else { object.facts.interfaces },
+            interfaces: if synthetic { Interfaces::empty() } else { object.facts.interfaces },
             questions: questions::about(&object.facts, Context::default()),
             selector: parent.map(|parent| parent.address.clone()),
             node: node.clone(),

@@ -15,23 +15,27 @@ use super::protocol::{Address, CACHE, Interfaces, NativeStates};
 use super::store::Store;
 use super::toolkits::Cache;
 
-/// Reading one object call by call costs about as much as this many in bulk.
+/// How many objects are read in bulk for the cost of reading one call by call.
 const BULK_ADVANTAGE: usize = 8;
 
 /// Facts, and which parts they cover.
-type Seeds = HashMap<Address, (Facts, Parts)>;
+type Prefetched = HashMap<Address, (Facts, Parts)>;
 
-/// Good for one round only.
-pub(super) struct Bulk {
-    seeds: Seeds,
+/// The facts that have been read in bulk, which hold for one round only.
+pub(super) struct BulkReader {
+    prefetched: Prefetched,
     asked: HashSet<Arc<str>>,
     /// How many more new objects are read singly: as many as would have paid for a bulk read.
     credit: usize,
 }
 
-impl Bulk {
+impl BulkReader {
     pub(super) fn new(known_objects: usize) -> Self {
-        Self { seeds: Seeds::new(), asked: HashSet::new(), credit: known_objects / BULK_ADVANTAGE }
+        Self {
+            prefetched: Prefetched::new(),
+            asked: HashSet::new(),
+            credit: known_objects / BULK_ADVANTAGE,
+        }
     }
 
     /// What is known in bulk about an object that is new to the mirror.
@@ -45,12 +49,12 @@ impl Bulk {
             self.credit -= 1;
         } else if self.asked.insert(peer.name.clone()) && is_cache_safe(store, peer) {
             match peer.toolkit.cache {
-                Cache::Listed => self.seeds.extend(realised(peer, address).await),
-                Cache::Everything => self.seeds.extend(cached(peer).await),
+                Cache::Listed => self.prefetched.extend(realised(peer, address).await),
+                Cache::Everything => self.prefetched.extend(cached(peer).await),
                 Cache::Nothing => {}
             }
         }
-        self.seeds.remove(address)
+        self.prefetched.remove(address)
     }
 }
 
@@ -60,8 +64,8 @@ fn is_cache_safe(store: &Store, peer: &Peer) -> bool {
     !objects.any(|object| (peer.toolkit.lingers_in_cache)(&object.facts))
 }
 
-/// For an app that caches only what it has been asked to list: lists all below `root` first.
-async fn realised(peer: &Peer, root: &Address) -> Seeds {
+/// Reads the cache of an app that caches only what has been listed, after listing all below `root`.
+async fn realised(peer: &Peer, root: &Address) -> Prefetched {
     const MAX_OBJECTS: usize = 50_000;
     const IN_FLIGHT: usize = 128;
     let list = |address: Address| async move {
@@ -81,8 +85,8 @@ async fn realised(peer: &Peer, root: &Address) -> Seeds {
     }
     drop(listing);
 
-    let mut seeds = cached(peer).await;
-    for (address, (facts, parts)) in &mut seeds {
+    let mut prefetched = cached(peer).await;
+    for (address, (facts, parts)) in &mut prefetched {
         *parts -= Parts::CHILDREN;
         let is_whole = |listed: &Vec<_>| listed.len() as i64 == i64::from(facts.child_count);
         if let Some(listed) = listings.remove(address).filter(is_whole) {
@@ -90,11 +94,11 @@ async fn realised(peer: &Peer, root: &Address) -> Seeds {
             *parts |= Parts::CHILDREN;
         }
     }
-    seeds
+    prefetched
 }
 
 /// Whatever the app can describe in one reply. It may leave out any object.
-async fn cached(peer: &Peer) -> Seeds {
+async fn cached(peer: &Peer) -> Prefetched {
     type Object<'a> = (&'a str, ObjectPath<'a>);
     type Item<'a> = (
         Object<'a>,
@@ -109,10 +113,10 @@ async fn cached(peer: &Peer) -> Seeds {
         Vec<u32>,
     );
     let reply = peer.at("/org/a11y/atspi/cache").send_slow(CACHE, "GetItems").await;
-    let Ok(body) = reply.map(|reply| reply.body()) else { return Seeds::new() };
+    let Ok(body) = reply.map(|reply| reply.body()) else { return Prefetched::new() };
     let items: Vec<Item<'_>> = body.deserialize().unwrap_or_default();
 
-    let mut seeds = Seeds::with_capacity(items.len());
+    let mut prefetched = Prefetched::with_capacity(items.len());
     let mut families = HashMap::<Address, Vec<(i32, Address)>>::new();
     let address = |path: &str| Address { app: peer.name.clone(), path: path.into() };
     for (object, _, parent, index, count, interfaces, name, role, description, states) in items {
@@ -129,9 +133,9 @@ async fn cached(peer: &Peer) -> Seeds {
         let mut parts = Parts::KIND | Parts::STATE | Parts::NAME | Parts::DESCRIPTION;
         parts.set(Parts::COUNT, count >= 0);
         families.entry(address(&parent.1)).or_default().push((index, address(&object.1)));
-        seeds.insert(address(&object.1), (facts, parts));
+        prefetched.insert(address(&object.1), (facts, parts));
     }
-    for (address, (facts, parts)) in &mut seeds {
+    for (address, (facts, parts)) in &mut prefetched {
         let family = families.remove(address).unwrap_or_default();
         if let Some(children) = in_order(family, facts.child_count)
             && !facts.is_virtual()
@@ -140,7 +144,7 @@ async fn cached(peer: &Peer) -> Seeds {
             *parts |= Parts::CHILDREN;
         }
     }
-    seeds
+    prefetched
 }
 
 /// The children by index, if each index below `count` occurs exactly once.

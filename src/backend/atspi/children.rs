@@ -11,7 +11,7 @@ use super::table;
 use crate::a11y::Gap;
 use crate::{Point, Rect};
 
-/// With `same_children`, only the part of them that is in view can have changed.
+/// Lists an object's children. With `same_children`, only those in view can have changed.
 pub(super) async fn list(
     peer: &Peer,
     path: &str,
@@ -27,7 +27,7 @@ pub(super) async fn list(
         0 => Listing { gap: facts.is_socket.then_some(Gap::Unreadable), ..Listing::default() },
         count => counted(peer.at(path), count).await?,
     };
-    let family = Family { peer, path, coordinates: facts.toolkit.coordinates };
+    let family = Parent { peer, path, coordinates: facts.toolkit.coordinates };
     if questions.contains(Questions::UNLISTED_ROWS) {
         optional(Box::pin(family.add_unlisted_rows(&mut listing)).await)?;
     }
@@ -63,13 +63,13 @@ async fn counted(remote: Remote<'_>, count: i32) -> Answer<Listing> {
 }
 
 /// An object whose children are searched for by position.
-struct Family<'a> {
+struct Parent<'a> {
     peer: &'a Peer,
     path: &'a str,
     coordinates: Coordinates,
 }
 
-impl Family<'_> {
+impl Parent<'_> {
     async fn extents(&self, path: &str) -> Answer<Rect> {
         extents(self.peer.at(path), self.coordinates).await
     }

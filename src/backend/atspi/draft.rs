@@ -22,13 +22,13 @@ pub(super) struct Draft<'a> {
     pub object: &'a Object,
     /// Its row and column in a table that lists only cells.
     pub cell: Option<(i32, i32)>,
-    /// Set for a node that the toolkit does not have, and that `object` only stands in for.
-    pub made_up: Option<MadeUp>,
+    /// The kind of a node that glass has added, for which `object` only stands in.
+    pub synthetic: Option<Synthetic>,
 }
 
 /// The kinds of node that glass adds to a toolkit's tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum MadeUp {
+pub(super) enum Synthetic {
     /// A row of a table, whose first cell is the object.
     Row,
     /// The n-th list or scrolling pane among the object's children.
@@ -38,9 +38,9 @@ pub(super) enum MadeUp {
 }
 
 impl<'a> Draft<'a> {
-    /// A node that stands on this draft's object.
-    pub(super) fn make_up(&self, kind: MadeUp, node: Node, children: Vec<Self>) -> Self {
-        Self { node, children, made_up: Some(kind), cell: None, ..*self }
+    /// A synthetic node that is backed by this draft's object.
+    pub(super) fn synthesize(&self, kind: Synthetic, node: Node, children: Vec<Self>) -> Self {
+        Self { node, children, synthetic: Some(kind), cell: None, ..*self }
     }
 
     pub(super) fn facts(&self) -> &'a Facts {
@@ -78,7 +78,7 @@ pub(super) struct Surroundings<'a> {
     pub is_foreign: bool,
     /// The extents of the window, down to the page in it.
     pub window: Option<Rect>,
-    /// Set where the object is the first on its surface.
+    /// The surface on which the object is the first, if it is.
     pub surface: Option<WindowId>,
     pub hidden: bool,
     /// The extents of the nearest ancestor that scrolls.
@@ -175,7 +175,7 @@ fn borrowed_items(store: &Store) -> HashSet<Handle> {
 }
 
 impl<'a> Builder<'a> {
-    /// `listed` is how its parent lists it.
+    /// The draft of an object and all below it. `listed` is how its parent lists it.
     fn draft(
         &mut self,
         handle: Handle,
@@ -218,7 +218,7 @@ impl<'a> Builder<'a> {
             gap: facts.listing.gap,
             ..Node::default()
         };
-        let mut draft = Draft { node, children: Vec::new(), handle, object, cell, made_up: None };
+        let mut draft = Draft { node, children: Vec::new(), handle, object, cell, synthetic: None };
 
         let mut inside = Surroundings {
             setting: Setting {
@@ -333,7 +333,7 @@ fn text_run<'a>(owner: &Draft<'a>, run: &Run, inside: &Surroundings<'a>) -> Draf
         bounds: inside.on_display(extents),
         ..Node::default()
     };
-    owner.make_up(MadeUp::Text(run.position), node, Vec::new())
+    owner.synthesize(Synthetic::Text(run.position), node, Vec::new())
 }
 
 fn scrolls(facts: &Facts, parent: Option<&Facts>) -> bool {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use super::draft::{Draft, MadeUp};
+use super::draft::{Draft, Synthetic};
 use super::protocol::Address;
 use super::rows::HEADER_ROW;
 use super::store::{Handle, Store};
@@ -19,7 +19,7 @@ const MAX_ABSENT: usize = 20_000;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Key {
     Object(Address),
-    MadeUp(Address, MadeUp),
+    Synthetic(Address, Synthetic),
     /// A window that the app does not describe.
     Surface(WindowId),
     /// A row, or a cell of it, of a table that makes a new object each time it is asked for one.
@@ -34,14 +34,14 @@ enum RowKey {
 }
 
 /// A table that makes a new object each time it is asked for a cell.
-struct Transient {
+struct TransientTable {
     address: Address,
-    /// For a tree, whose rows change number whenever one above them opens.
+    /// The keys of a tree's rows, which change number whenever one above them opens.
     named_rows: HashMap<i32, RowKey>,
     headers_only: bool,
 }
 
-impl Transient {
+impl TransientTable {
     fn of(table: &Draft<'_>) -> Option<Self> {
         let keys = (table.facts().toolkit.tables.cell_keys)(table.facts());
         let named_rows = match keys {
@@ -59,7 +59,7 @@ impl Transient {
     }
 }
 
-/// By row number. `children` are made-up rows or cells, in order.
+/// The key of each row, by its number. `children` are synthetic rows or cells, in order.
 fn named_rows(children: &[Draft<'_>]) -> HashMap<i32, RowKey> {
     let mut names = HashMap::new();
     for child in children {
@@ -73,7 +73,7 @@ fn named_rows(children: &[Draft<'_>]) -> HashMap<i32, RowKey> {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Known {
+struct KnownElement {
     id: ElementId,
     role: u32,
     /// A digest of its name or, for a row that may be recycled, of all its text.
@@ -83,7 +83,7 @@ struct Known {
 
 #[derive(Default)]
 pub(super) struct Identities {
-    known: HashMap<Key, Known>,
+    known: HashMap<Key, KnownElement>,
     handles: HashMap<ElementId, (Handle, bool)>,
     issued: u64,
     pass: u64,
@@ -97,14 +97,14 @@ fn digest(draft: &Draft<'_>, deep: bool, hasher: &mut DefaultHasher) {
 }
 
 impl Identities {
-    /// The object behind an element, and whether it only stands in for a node that was made up.
+    /// The object behind an element, and whether it only stands in for a synthetic node.
     pub(super) fn source(&self, id: ElementId) -> Option<(Handle, bool)> {
         self.handles.get(&id).copied()
     }
 
     pub(super) fn forget(&mut self, address: &Address) {
         self.known.remove(&Key::Object(address.clone()));
-        self.known.remove(&Key::MadeUp(address.clone(), MadeUp::Row));
+        self.known.remove(&Key::Synthetic(address.clone(), Synthetic::Row));
     }
 
     /// The next revision of `previous`, or `None` if it would be the same. `undescribed` are the
@@ -126,7 +126,7 @@ impl Identities {
             let Some(surface) = window.surface else { continue };
             let known = self.known.entry(Key::Surface(surface)).or_insert_with(|| {
                 self.issued += 1;
-                Known { id: ElementId(self.issued), role: 0, content: 0, last_seen: 0 }
+                KnownElement { id: ElementId(self.issued), role: 0, content: 0, last_seen: 0 }
             });
             (window.id, known.last_seen) = (known.id, self.pass);
         }
@@ -158,7 +158,7 @@ impl Identities {
     fn identify(
         &mut self,
         draft: &mut Draft<'_>,
-        table: Option<&Transient>,
+        table: Option<&TransientTable>,
         hidden: bool,
         mut renew: bool,
     ) {
@@ -170,11 +170,11 @@ impl Identities {
             let address = object.address.clone();
             let place = table.zip(draft.cell);
             let place = place.filter(|(table, (row, _))| !table.headers_only || *row == HEADER_ROW);
-            let key = match (place, draft.made_up) {
-                (Some((table, (row, column))), made_up) => {
-                    table.key(row, made_up.is_none().then_some(column))
+            let key = match (place, draft.synthetic) {
+                (Some((table, (row, column))), synthetic) => {
+                    table.key(row, synthetic.is_none().then_some(column))
                 }
-                (None, Some(kind)) => Key::MadeUp(address, kind),
+                (None, Some(kind)) => Key::Synthetic(address, kind),
                 (None, None) => Key::Object(address),
             };
             let recyclable = object.facts.toolkit.recycles_rows
@@ -197,17 +197,17 @@ impl Identities {
                 self.issued += 1;
                 ElementId(self.issued)
             });
-            let known = Known { id, role: object.facts.role, content, last_seen: self.pass };
+            let known = KnownElement { id, role: object.facts.role, content, last_seen: self.pass };
             self.known.insert(key, known);
-            self.handles.insert(id, (draft.handle, draft.made_up.is_some()));
+            self.handles.insert(id, (draft.handle, draft.synthetic.is_some()));
             draft.node.id = id;
         }
-        let own = Transient::of(draft);
-        let table = if draft.made_up.is_some() { table } else { own.as_ref() };
+        let own = TransientTable::of(draft);
+        let table = if draft.synthetic.is_some() { table } else { own.as_ref() };
         draft.children.iter_mut().for_each(|child| self.identify(child, table, hidden, renew));
     }
 
-    /// Returns whether any node differs from its earlier self.
+    /// Adds drafts to the tree, and returns whether any node differs from its earlier self.
     fn flatten(
         &self,
         draft: Draft<'_>,
@@ -216,7 +216,7 @@ impl Identities {
         tree: &mut Tree,
     ) -> bool {
         let labels =
-            draft.object.facts.details.labelled_by.iter().filter(|_| draft.made_up.is_none());
+            draft.object.facts.details.labelled_by.iter().filter(|_| draft.synthetic.is_none());
         let labels = labels.filter_map(|label| self.known.get(&Key::Object(label.clone())));
         let node = Node {
             parent,

@@ -36,27 +36,27 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// How long an app may take to describe its whole tree.
 const MAX_ANSWER: Duration = Duration::from_secs(20);
 
-/// Tells a slow app from one that has stopped answering.
+/// A record of unanswered calls, which tells a slow app from one that has stopped answering.
 #[derive(Default)]
 pub(super) struct Pulse {
     /// How many questions are open, and since when none has been answered.
     open: Mutex<(usize, Option<Instant>)>,
     /// Until when silence is no sign of a frozen app.
-    excused_until: Mutex<Option<Instant>>,
+    slow_until: Mutex<Option<Instant>>,
 }
 
 impl Pulse {
     /// Since when questions have been open without any being answered.
     pub(super) fn silent_since(&self) -> Option<Instant> {
-        let is_excused = lock(&self.excused_until).is_some_and(|until| Instant::now() < until);
+        let is_excused = lock(&self.slow_until).is_some_and(|until| Instant::now() < until);
         lock(&self.open).1.filter(|_| !is_excused)
     }
 
     /// Awaits the answer to a question that takes a healthy app long.
-    pub(super) async fn excusing<T>(&self, answer: impl Future<Output = T>) -> T {
-        *lock(&self.excused_until) = Some(Instant::now() + MAX_ANSWER);
+    pub(super) async fn await_slow<T>(&self, answer: impl Future<Output = T>) -> T {
+        *lock(&self.slow_until) = Some(Instant::now() + MAX_ANSWER);
         let answer = answer.await;
-        *lock(&self.excused_until) = None;
+        *lock(&self.slow_until) = None;
         answer
     }
 
@@ -73,7 +73,7 @@ impl Pulse {
     }
 }
 
-/// `None` once the connection has ended.
+/// The calls that await a reply, by serial. `None` once the connection has ended.
 type Waiting = Mutex<Option<HashMap<NonZeroU32, oneshot::Sender<Message>>>>;
 
 pub(super) struct Link {
@@ -84,6 +84,8 @@ pub(super) struct Link {
 }
 
 impl Link {
+    /// Starts to route the connection's messages.
+    ///
     /// `listener` gets each signal before any later reply is delivered, and `None` at the end.
     pub(super) fn new(
         connection: Connection,
@@ -179,7 +181,7 @@ impl Remote<'_> {
 
     /// As `send`, for a question that takes a healthy app long.
     pub(super) async fn send_slow(self, interface: &str, method: &str) -> Answer<Message> {
-        self.link.pulse.excusing(self.send(interface, method, &())).await
+        self.link.pulse.await_slow(self.send(interface, method, &())).await
     }
 
     pub(super) async fn call<T: DeserializeOwned + Type>(
@@ -222,7 +224,7 @@ mod tests {
     async fn an_app_at_work_on_a_long_answer_is_not_silent() {
         let pulse = Pulse::default();
         pulse.asked();
-        assert_eq!(pulse.excusing(async { pulse.silent_since() }).await, None);
+        assert_eq!(pulse.await_slow(async { pulse.silent_since() }).await, None);
         assert!(pulse.silent_since().is_some());
     }
 }

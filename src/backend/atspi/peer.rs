@@ -11,6 +11,7 @@ use super::mirror::Feed;
 use super::protocol::{ACCESSIBLE, APPLICATION, ROOT_PATH};
 use super::toolkits::{self, Toolkit};
 
+/// An app on the accessibility bus.
 pub(super) struct Peer {
     pub name: Arc<str>,
     pub pid: Option<u32>,
@@ -20,7 +21,8 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub(super) async fn meet(
+    /// Finds out an app's toolkit, and connects to its own socket if it has one.
+    pub(super) async fn identify(
         bus: &Arc<Link>,
         feed: &Feed,
         name: Arc<str>,
@@ -63,7 +65,8 @@ impl Peer {
     }
 }
 
-/// The address comes from the app, so nothing is said to a socket that is not the app's own.
+/// Connects to the app's own socket. The address comes from the app, so nothing is said to a socket
+/// that another process listens on.
 async fn connect(address: &str, pid: Option<u32>, feed: &Feed) -> Option<Link> {
     const HANDSHAKE: std::time::Duration = std::time::Duration::from_millis(500);
     let path = address.strip_prefix("unix:path=")?.split(',').next()?;

@@ -7,7 +7,7 @@ const SCALES: [f64; 9] = [1.0, 2.0, 1.25, 1.5, 1.75, 2.25, 2.5, 3.0, 4.0];
 /// How far a popup's content may fall short of its surface, in both directions together.
 const POPUP_SLACK: u32 = 48;
 
-/// Takes the point `from` of a toolkit to the point `to` of the display.
+/// A transform that takes the point `from` of a toolkit to the point `to` of the display.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Mapping {
     from: Point,
@@ -40,7 +40,7 @@ fn best_scale(size: Size, surface: &Surface) -> (f64, u32) {
 }
 
 impl Mapping {
-    /// For a toolkit that counts from the corner of the surface, shadow included.
+    /// The mapping for a toolkit that counts from the corner of the surface, shadow included.
     pub(super) fn from_corner(surface: &Surface, scale: f64) -> Self {
         Self { from: Point::default(), to: surface.outer.origin(), scale }
     }
@@ -60,8 +60,8 @@ impl Mapping {
         Self { from: root.origin(), to: frame.origin().offset(Point::new(side, top)), scale }
     }
 
-    /// For a page in a browser whose `window` counts in logical pixels while the page counts in
-    /// those that it draws. Where a compositor has only whole scales, those are finer still.
+    /// The mapping for a page that counts in the pixels that it draws, in a browser whose `window`
+    /// counts in logical ones. Where a compositor has only whole scales, the page's are finer still.
     pub(super) fn for_page(self, window: Rect, page: Rect) -> Self {
         let fits = |density: &f64| {
             let is_within =

@@ -41,7 +41,7 @@ impl Address {
         Self { app: app.into(), path: path.into() }
     }
 
-    /// `None` for the null object.
+    /// The address in a reference, or `None` for the null object.
     pub(super) fn of((app, path): &Reference) -> Option<Self> {
         (!app.is_empty() && path.as_str() != NULL_PATH).then(|| Self::new(app, path))
     }

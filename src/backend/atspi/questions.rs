@@ -44,9 +44,9 @@ pub(super) struct Context {
     pub parent_is_dormant: bool,
     pub parent_is_off_screen: bool,
     pub parent_is_oriented: bool,
-    /// Its parent vouches for it, whatever it says of itself: a cell that is out of view, or an
+    /// Its parent shows it, whatever it says of itself: a cell that is out of view, or an
     /// item that several menus share.
-    pub is_vouched_for: bool,
+    pub is_placed_by_parent: bool,
     pub in_root_pane: bool,
     /// The extents of a parent that shows only part of it.
     pub viewport: Option<Rect>,
@@ -55,7 +55,7 @@ pub(super) struct Context {
 impl Context {
     /// Whether the object is certainly not shown, so that little needs to be known about it.
     pub(super) fn is_dormant(self, facts: &Facts) -> bool {
-        self.parent_is_dormant || !(facts.is(State::Visible) || self.is_vouched_for)
+        self.parent_is_dormant || !(facts.is(State::Visible) || self.is_placed_by_parent)
     }
 }
 

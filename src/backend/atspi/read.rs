@@ -50,10 +50,10 @@ pub(super) async fn object(
     }
     let may_have_scrolled = facts.is_virtual() && parts.contains(Parts::BOUNDS);
     let same_children = !parts.contains(Parts::CHILDREN);
-    let mut put_off = Parts::empty();
+    let mut deferred = Parts::empty();
     if context.is_dormant(facts) {
-        put_off = parts & Parts::WHEN_SHOWN;
-        parts -= put_off;
+        deferred = parts & Parts::WHEN_SHOWN;
+        parts -= deferred;
     }
 
     let known = &*facts;
@@ -90,7 +90,7 @@ pub(super) async fn object(
         facts.details = details;
     }
     (facts.toolkit.correct)(facts);
-    Ok(put_off)
+    Ok(deferred)
 }
 
 /// Finds out which toolkit serves the tree that begins at a plug.

@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use futures_util::stream::FuturesUnordered;
 use tokio::sync::watch;
 
-use super::bulk::Bulk;
+use super::bulk::BulkReader;
 use super::damage::Pictures;
 use super::draft;
 use super::events::Inbox;
@@ -53,7 +53,7 @@ pub(super) struct Refresher {
     surfaces: Vec<Surface>,
     pids: HashMap<Arc<str>, Option<u32>>,
     /// Popups that no app lists among its windows.
-    strays: Vec<Address>,
+    unlisted_popups: Vec<Address>,
     /// The documents that have been read until they stopped filling in.
     loaded: HashSet<Address>,
     pub peers: HashMap<Arc<str>, Arc<Peer>>,
@@ -77,7 +77,7 @@ impl Refresher {
             lagging: None,
             surfaces: Vec::new(),
             pids: HashMap::new(),
-            strays: Vec::new(),
+            unlisted_popups: Vec::new(),
             loaded: HashSet::new(),
             peers: HashMap::new(),
             store: Store::default(),
@@ -94,7 +94,7 @@ impl Refresher {
         self.look().await?;
         let inbox = std::mem::take(&mut *lock(&self.feed.inbox));
         self.take_in(&inbox);
-        roots.extend(self.stray_popups(&inbox.appeared, &roots).await);
+        roots.extend(self.find_unlisted_popups(&inbox.appeared, &roots).await);
         self.store.set_roots(roots);
         // A window that is still being built may not announce its content.
         for root in self.store.roots.clone() {
@@ -183,7 +183,7 @@ impl Refresher {
         for name in &names {
             if !self.peers.contains_key(name) {
                 let pid = self.pids.get(name).copied().flatten();
-                let peer = Peer::meet(&self.bus, &self.feed, name.clone(), pid).await;
+                let peer = Peer::identify(&self.bus, &self.feed, name.clone(), pid).await;
                 let peer = Arc::new(peer.map_err(|_| bus_failed())?);
                 self.peers.insert(name.clone(), peer);
             }
@@ -279,28 +279,28 @@ impl Refresher {
     }
 
     /// The open context menus that their apps do not list.
-    async fn stray_popups(&mut self, appeared: &[Address], windows: &[Root]) -> Vec<Root> {
+    async fn find_unlisted_popups(&mut self, appeared: &[Address], windows: &[Root]) -> Vec<Root> {
         let store = &self.store;
-        self.strays.retain(|stray| {
-            let object = store.find(stray).and_then(|handle| store.get(handle));
+        self.unlisted_popups.retain(|popup| {
+            let object = store.find(popup).and_then(|handle| store.get(handle));
             object.is_some_and(|object| !object.broken && object.facts.is(State::Showing))
         });
         for address in appeared {
             let peer = self.peers.get(&address.app).filter(|peer| peer.toolkit.has_unlisted_popups);
             let is_new = store.find(address).is_none()
-                && !self.strays.contains(address)
+                && !self.unlisted_popups.contains(address)
                 && !windows.iter().any(|(window, _)| window == address);
             let Some(peer) = peer.filter(|_| is_new) else { continue };
             let role = optional(peer.at(&address.path).call(ACCESSIBLE, "GetRole", &()).await);
             if role == Ok(Some(Native::PopupMenu as u32)) {
-                self.strays.push(address.clone());
+                self.unlisted_popups.push(address.clone());
             }
         }
-        self.strays.iter().map(|stray| (stray.clone(), self.peer(stray).toolkit)).collect()
+        self.unlisted_popups.iter().map(|popup| (popup.clone(), self.peer(popup).toolkit)).collect()
     }
 
     async fn read_stale(&mut self) {
-        let mut bulk = Bulk::new(self.store.len());
+        let mut bulk = BulkReader::new(self.store.len());
         let mut reading = FuturesUnordered::new();
         loop {
             while reading.len() < IN_FLIGHT
@@ -326,7 +326,7 @@ impl Refresher {
                 reading.push(run(peer, job, wanted));
             }
             match reading.next().await {
-                Some((job, Ok(put_off))) => self.store.finish(job, put_off),
+                Some((job, Ok(deferred))) => self.store.finish(job, deferred),
                 Some((job, Err(_))) => self.store.fail(job),
                 None => break,
             }

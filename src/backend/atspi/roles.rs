@@ -5,7 +5,7 @@ use super::protocol::{Native, State};
 use crate::Role;
 use crate::a11y::States;
 
-/// Added after the roles that the `atspi` crate knows.
+/// The number of the switch role, which the `atspi` crate does not know.
 const SWITCH: u32 = 130;
 
 pub(super) fn native_name(facts: &Facts) -> String {
@@ -19,7 +19,7 @@ pub(super) fn native_name(facts: &Facts) -> String {
 /// Where an object stands, as far as that decides its role.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Setting {
-    /// `None` for a top-level.
+    /// The parent's role, or `None` for a top-level.
     pub parent: Option<Role>,
     pub in_combo_box: bool,
     pub is_cell: bool,

@@ -1,6 +1,6 @@
 //! Gives rows to the tables of toolkits that list only cells.
 
-use super::draft::{Draft, MadeUp};
+use super::draft::{Draft, Synthetic};
 use crate::a11y::{Node, States};
 use crate::{Rect, Role};
 
@@ -36,7 +36,7 @@ pub(super) fn group(table: &mut Draft<'_>) {
             table.children.push(Draft {
                 node,
                 children: Vec::new(),
-                made_up: Some(MadeUp::Row),
+                synthetic: Some(Synthetic::Row),
                 ..cell
             });
         }

@@ -28,7 +28,7 @@ impl Locator {
     }
 }
 
-/// Toolkits differ in which of the two they look at.
+/// The two properties that say accessibility is on. Toolkits differ in which they look at.
 ///
 /// Qt 5 on Wayland, as Debian 13 builds it, publishes its tree before it has connected if the answer
 /// is yes while it starts, and never again. So it is told no, and the service then registers anew,

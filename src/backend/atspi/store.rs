@@ -1,4 +1,4 @@
-//! The objects of all apps as they were last read, and which of their facts are in doubt.
+//! The objects of all apps as they were last read, and which of their facts are stale.
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
@@ -11,14 +11,14 @@ use crate::Rect;
 use crate::a11y::Tree;
 
 const MAX_OBJECTS: usize = 200_000;
-/// From here on, submenus that have never been open are left unread.
+/// The number of objects from which submenus that have never been open are left unread.
 const MANY_OBJECTS: usize = 600;
-/// Leaves room for the rows that are made up for tables.
+/// The greatest depth that is read, which leaves room for the synthetic rows of tables.
 pub(super) const MAX_DEPTH: usize = Tree::MAX_DEPTH / 2 - 1;
-/// Listing children costs GTK and Qt time in the square of their number.
+/// The most children that a repaint lists again. GTK and Qt take time in the square of the number.
 const CHEAP_TO_LIST: i32 = 64;
 
-/// Names an object in the store, and is never reused.
+/// The key of an object in the store, which is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct Handle(u64);
 
@@ -42,7 +42,7 @@ pub(super) struct Object {
     /// It has moved since then.
     pub moved: bool,
     depth: usize,
-    is_vouched_for: bool,
+    is_placed_by_parent: bool,
     in_root_pane: bool,
     dormant: bool,
     stale: Parts,
@@ -70,8 +70,8 @@ pub(super) struct Store {
     pub changed: bool,
     queue: VecDeque<Handle>,
     reading: HashSet<Handle>,
-    /// Objects whose children have all been put in doubt in this round.
-    swept: HashSet<Handle>,
+    /// Objects whose children have all been marked stale in this round.
+    marked_parents: HashSet<Handle>,
     may_have_orphans: bool,
     round: u64,
     issued: u64,
@@ -106,7 +106,7 @@ impl Store {
 
     pub(super) fn begin_round(&mut self) {
         self.round += 1;
-        self.swept.clear();
+        self.marked_parents.clear();
     }
 
     pub(super) fn set_roots(
@@ -135,7 +135,7 @@ impl Store {
         }
     }
 
-    /// Doubts `parts(object)` of every object.
+    /// Marks `parts(object)` of every object stale.
     pub(super) fn mark_each_stale(&mut self, parts: impl Fn(&Object) -> Parts) {
         let stale = self.objects.iter().map(|(handle, object)| (*handle, parts(object)));
         let mut stale: Vec<_> = stale.filter(|(_, parts)| !parts.is_empty()).collect();
@@ -145,7 +145,7 @@ impl Store {
         }
     }
 
-    /// Doubts `parts(object)` of every object that may be drawn where `is_hit` holds, and the
+    /// Marks stale `parts(object)` of every object that may be drawn where `is_hit` holds, and the
     /// states of their children that are not shown, which may have come into view there.
     pub(super) fn mark_drawn_stale(
         &mut self,
@@ -223,7 +223,7 @@ impl Store {
                 parent_is_dormant: parent.is_some_and(|p| p.dormant || p.facts.unmapped),
                 parent: parent.map(|p| p.facts.native()),
                 parent_is_oriented: parent.is_some_and(|p| p.facts.is_oriented()),
-                is_vouched_for: object.is_vouched_for,
+                is_placed_by_parent: object.is_placed_by_parent,
                 parent_is_off_screen: parent.is_some_and(|p| !p.facts.is(State::Showing)),
                 in_root_pane: object.in_root_pane,
                 viewport: parent.and_then(|Object { facts, .. }| {
@@ -250,7 +250,7 @@ impl Store {
     }
 
     /// Takes note that the app could not describe the object. It is tried again whenever it is
-    /// doubted or its parent lists it.
+    /// marked stale or its parent lists it.
     pub(super) fn fail(&mut self, job: Job) {
         self.reading.remove(&job.handle);
         let Some(object) = self.objects.get_mut(&job.handle) else { return };
@@ -265,8 +265,8 @@ impl Store {
         }
     }
 
-    /// Stores what a job has read, and doubts whatever may have changed along with it.
-    pub(super) fn finish(&mut self, job: Job, put_off: Parts) {
+    /// Stores what a job has read, and marks stale whatever may have changed along with it.
+    pub(super) fn finish(&mut self, job: Job, deferred: Parts) {
         let Job { handle, facts, context, parts, .. } = job;
         self.reading.remove(&handle);
         let is_large = self.objects.len() > MANY_OBJECTS;
@@ -275,8 +275,8 @@ impl Store {
         let new = &object.facts;
         let was_dormant = std::mem::replace(&mut object.dormant, context.is_dormant(new));
         let was_broken = std::mem::take(&mut object.broken);
-        object.stale |= put_off;
-        object.fresh.1 -= put_off;
+        object.stale |= deferred;
+        object.fresh.1 -= deferred;
         self.changed |= was_broken || old != *new;
 
         let is_known = old.role != 0;
@@ -316,7 +316,7 @@ impl Store {
             }
         }
         if moved || resized || revealed || enabled || (relisted && is_virtual) {
-            self.sweep(handle);
+            self.mark_children_stale(handle);
         }
         if revealed || resized {
             self.mark_stale(handle, when_revealed);
@@ -326,13 +326,13 @@ impl Store {
         }
         // Neighbours that look alike can trade places without a pixel changing.
         if let Some(parent) = parent.filter(|_| moved || resized || remapped) {
-            self.sweep(parent);
+            self.mark_children_stale(parent);
         }
     }
 
-    /// Doubts the place of each child.
-    fn sweep(&mut self, handle: Handle) {
-        if self.swept.insert(handle) {
+    /// Marks the place of each child stale.
+    fn mark_children_stale(&mut self, handle: Handle) {
+        if self.marked_parents.insert(handle) {
             let children = self.get(handle).map(|object| object.children.clone());
             for child in children.unwrap_or_default() {
                 self.mark_stale(child, Parts::PLACE);
@@ -369,14 +369,14 @@ impl Store {
         toolkit: &'static Toolkit,
         parent: Option<Handle>,
         depth: usize,
-        is_vouched_for: bool,
+        is_placed_by_parent: bool,
     ) -> Option<Handle> {
         if let Some(handle) = self.find(address) {
             let object = self.objects.get_mut(&handle)?;
             let (retry, has_moved) = (object.broken, object.parent != parent);
             if parent.is_some() {
                 (object.parent, object.depth) = (parent, depth);
-                object.is_vouched_for |= is_vouched_for;
+                object.is_placed_by_parent |= is_placed_by_parent;
             }
             if retry || (has_moved && parent.is_some()) {
                 self.mark_stale(handle, Parts::PLACE);
@@ -404,7 +404,7 @@ impl Store {
             shown: None,
             moved: false,
             depth,
-            is_vouched_for,
+            is_placed_by_parent,
             in_root_pane,
             dormant: false,
             stale: Parts::all(),
@@ -452,7 +452,7 @@ impl Object {
         if is_large_view || (facts.toolkit.tables.renews_children)(facts) {
             parts -= Parts::CHILDREN;
         }
-        if self.is_vouched_for {
+        if self.is_placed_by_parent {
             parts -= Parts::DETAILS | Parts::DESCRIPTION;
         }
         parts

@@ -20,7 +20,7 @@ const MAX_COLUMNS: i32 = 64;
 
 /// A cell that was found by its position.
 #[derive(Clone, Copy, Debug)]
-struct Hit {
+struct FoundCell {
     row: i32,
     column: i32,
     extents: Rect,
@@ -139,7 +139,10 @@ impl Grid<'_> {
         Ok(span(view, first, last, rows, columns))
     }
 
-    async fn first_hit(&self, points: impl IntoIterator<Item = Point>) -> Answer<Option<Hit>> {
+    async fn first_hit(
+        &self,
+        points: impl IntoIterator<Item = Point>,
+    ) -> Answer<Option<FoundCell>> {
         for point in points {
             if let Some(hit) = optional(self.hit(point).await)? {
                 return Ok(Some(hit));
@@ -148,7 +151,7 @@ impl Grid<'_> {
         Ok(None)
     }
 
-    async fn hit(&self, point: Point) -> Answer<Hit> {
+    async fn hit(&self, point: Point) -> Answer<FoundCell> {
         let found = at_point(self.remote, point, self.toolkit.coordinates).await?;
         let found = found.filter(|found| *found.path != *self.path).ok_or(Fault::Refused)?;
         let cell = self.peer.at(&found.path);
@@ -169,7 +172,11 @@ impl Grid<'_> {
                 try_join(row, self.remote.call(TABLE, "GetColumnAtIndex", &index)).await?
             }
         };
-        if row < 0 || column < 0 { Err(Fault::Refused) } else { Ok(Hit { row, column, extents }) }
+        if row < 0 || column < 0 {
+            Err(Fault::Refused)
+        } else {
+            Ok(FoundCell { row, column, extents })
+        }
     }
 }
 
@@ -183,8 +190,8 @@ fn first_header(child_count: i32, rows: i32, columns: i32) -> Option<i32> {
 /// The rows and columns that cover `view`, going on from each hit in steps of its own size.
 fn span(
     view: Rect,
-    first: Option<Hit>,
-    last: Option<Hit>,
+    first: Option<FoundCell>,
+    last: Option<FoundCell>,
     rows: i32,
     columns: i32,
 ) -> (Range<i32>, Range<i32>) {
@@ -216,8 +223,8 @@ mod tests {
 
     const VIEW: Rect = Rect::new(0, 0, 300, 200);
 
-    fn hit(row: i32, column: i32, x: i32, y: i32) -> Option<Hit> {
-        Some(Hit { row, column, extents: Rect::new(x, y, 100, 20) })
+    fn hit(row: i32, column: i32, x: i32, y: i32) -> Option<FoundCell> {
+        Some(FoundCell { row, column, extents: Rect::new(x, y, 100, 20) })
     }
 
     #[test]

@@ -11,7 +11,7 @@ use crate::Rect;
 pub(super) const START: i32 = 2_000;
 /// The most characters that are searched for text between children, each of which takes one.
 const MAX_MIXED: i32 = 100_000;
-/// Stands for a child in its parent's text.
+/// The character that stands for a child in its parent's text.
 pub(super) const CHILD: char = '\u{fffc}';
 
 /// A piece of an object's text that no child holds.
@@ -30,6 +30,8 @@ pub(super) async fn read(remote: Remote<'_>, limit: i32) -> Answer<(String, bool
     Ok((without_padding(&text), has_more))
 }
 
+/// The text without Gecko's padding.
+///
 /// Gecko counts in UTF-16, and follows each character that takes two units with a U+FEFF.
 fn without_padding(text: &str) -> String {
     let mut is_padded = false;

@@ -127,7 +127,7 @@ pub(super) fn text_within<'d>(draft: &'d Draft<'_>) -> Vec<&'d str> {
     texts
 }
 
-/// Row by row, each from the left. What has no bounds comes last.
+/// Sorts row by row, each from the left. What has no bounds comes last.
 pub(super) fn sort_for_reading<T>(items: &mut [T], bounds: impl Fn(&T) -> Option<Rect>) {
     let place = |item: &T| bounds(item).unwrap_or(Rect::new(i32::MAX, i32::MAX, 0, 0));
     items.sort_by_key(|item| place(item).y);
@@ -206,7 +206,7 @@ fn menu_item(draft: &mut Draft<'_>) {
     }
 }
 
-/// GTK 3 draws a cell with several renderers, each of which is a cell to it.
+/// Finishes a cell. GTK 3 draws one with several renderers, each of which is a cell to it.
 fn cell(draft: &mut Draft<'_>) {
     let is_renderer = |child: &Draft<'_>| child.object.facts.native() == Native::TableCell;
     if draft.children.is_empty() || !draft.children.iter().all(is_renderer) {
@@ -222,7 +222,7 @@ fn cell(draft: &mut Draft<'_>) {
     }
 }
 
-/// With its tabs turned off, a notebook is only a container for its page.
+/// Finishes a tab list. With its tabs turned off, a notebook is only a container for its page.
 fn tab_list(draft: &mut Draft<'_>) {
     if let [tab] = draft.children.as_mut_slice()
         && tab.node.bounds.is_none()

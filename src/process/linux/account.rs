@@ -24,13 +24,13 @@ pub(super) struct Account {
 }
 
 impl Account {
-    /// That of this process. There is none after `docker run --user`, for example.
+    /// The entry of this process's user. There is none after `docker run --user`, for example.
     pub(super) fn find() -> Option<&'static Self> {
         static ACCOUNT: LazyLock<Option<Account>> = LazyLock::new(look_up);
         ACCOUNT.as_ref()
     }
 
-    /// One for the user of this process, with another home.
+    /// An entry for the user of this process, with another home.
     pub(super) fn with_home(home: &Path) -> Self {
         let name = Self::find().map_or("user", |account| &account.name).to_owned();
         Self { name, uid: geteuid().as_raw(), gid: getegid().as_raw(), home: home.to_owned() }
@@ -46,7 +46,7 @@ impl Account {
 }
 
 /// Has the command find an entry for its user, through a file that is kept in `folder`.
-pub(super) fn lend(command: &mut Command, folder: &Path) -> io::Result<()> {
+pub(super) fn provide_entry(command: &mut Command, folder: &Path) -> io::Result<()> {
     let file = tempfile::Builder::new().prefix("passwd").tempfile_in(folder)?.into_temp_path();
     Account::with_home(folder).write_passwd(&file)?;
     // Each call that opens a file, and the position of its path.
@@ -55,14 +55,14 @@ pub(super) fn lend(command: &mut Command, folder: &Path) -> io::Result<()> {
         #[cfg(target_arch = "x86_64")]
         (libc::SYS_open, 0),
     ];
-    let judge = move |call: &Call| {
+    let decide = move |call: &Call| {
         let path = calls.iter().find(|it| it.0 == call.number).and_then(|it| call.path(it.1).ok());
         match path.is_some_and(|path| path == Path::new(PASSWD)) {
             true => File::open(&file).map(Verdict::Open).or(Err(Errno::NOENT)),
             false => Ok(Verdict::Proceed),
         }
     };
-    seccomp::supervise(command, calls.map(|(number, _)| (number, Vec::new())).into(), judge)
+    seccomp::supervise(command, calls.map(|(number, _)| (number, Vec::new())).into(), decide)
 }
 
 fn look_up() -> Option<Account> {

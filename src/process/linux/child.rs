@@ -23,18 +23,18 @@ pub(super) const GRACE: Duration = Duration::from_secs(2);
 /// How long SIGKILL may take. Only a process that is stuck in the kernel needs more.
 const KILL_LIMIT: Duration = Duration::from_secs(5);
 
-/// Decides how a child is ended.
+/// The kind of a child, which decides how it is ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
-    /// With SIGTERM, so that it can tidy up.
+    /// A display or bus. It is ended with SIGTERM, so that it can tidy up.
     Service,
-    /// It ends by itself once everything below it has been killed.
+    /// The shell above an app. It ends by itself once everything below it has been killed.
     Keeper,
 }
 
 enum State {
     Unreaped(std::process::Child),
-    /// The status is lost if the host program reaps children itself.
+    /// Ended, with its status. That is lost if the host program reaps children itself.
     Reaped(Option<ExitStatus>),
 }
 
@@ -43,13 +43,13 @@ pub(super) struct Child {
     pub role: Role,
     pid: Pid,
     handle: OwnedFd,
-    /// The pid cannot be reused while this is locked and unreaped.
+    /// Whether it has been reaped. The pid cannot be reused while this is locked and unreaped.
     state: Mutex<State>,
     killing: Mutex<()>,
 }
 
 impl Child {
-    /// Call this on the permanent thread only.
+    /// Starts the command. Call this on the permanent thread only.
     pub(super) fn spawn(mut command: Command, role: Role) -> io::Result<Self> {
         let mut process = command.spawn()?;
         let pid = Pid::from_child(&process);
@@ -81,7 +81,7 @@ impl Child {
     }
 
     /// Starts to end it; `finish` completes that. Blocks while a keeper's processes die.
-    pub(super) fn dismiss(&self) {
+    pub(super) fn begin_end(&self) {
         match self.role {
             Role::Service => {
                 self.signal_group(Signal::TERM);
@@ -109,10 +109,12 @@ impl Child {
 
     /// Blocks until it and everything below it have ended.
     pub(super) fn end(&self) {
-        self.dismiss();
+        self.begin_end();
         self.finish(Instant::now() + GRACE);
     }
 
+    /// Kills all that is below a keeper.
+    ///
     /// A keeper inherits the children of each process that dies, so killing its own children until
     /// no new one appears reaches them all. It is stopped meanwhile, so that it cannot leave early.
     fn kill_descendants(&self) {

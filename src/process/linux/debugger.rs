@@ -30,7 +30,7 @@ impl Debugger {
         }
     }
 
-    /// `None` if it is not installed. A wrong `GLASS_GDB` is an error.
+    /// The debugger's program, or `None` if it is not installed. A wrong `GLASS_GDB` is an error.
     fn locate(self) -> Result<Option<PathBuf>> {
         match self {
             Self::Gdb if Tool::Gdb.is_set() => Tool::Gdb.find().map(Some),
@@ -102,17 +102,17 @@ impl Debugger {
     }
 }
 
-/// A program that glass can do without, if it is installed.
+/// The path of an optional program, if it is installed.
 fn on_path(name: &str) -> Option<PathBuf> {
     let path = host_path();
     let folders = std::env::split_paths(&path).chain(std::env::split_paths(SYSTEM_PATH));
     search(name.as_ref(), folders.filter(|folder| folder.is_absolute())).ok()
 }
 
-/// Lets the process go on if its debugger is killed while the process is suspended.
-struct Resume(Option<OwnedFd>);
+/// A guard that resumes the process, in case its debugger is killed while it is suspended.
+struct ResumeGuard(Option<OwnedFd>);
 
-impl Drop for Resume {
+impl Drop for ResumeGuard {
     fn drop(&mut self) {
         if let Some(process) = &self.0 {
             let _ = pidfd_send_signal(process, Signal::CONT);
@@ -133,7 +133,8 @@ impl App {
         let mut failure = None;
         for debugger in debuggers.chain([Debugger::Gdb, Debugger::EuStack]) {
             let Some(program) = debugger.locate()? else { continue };
-            let mut resume = Resume(self.family.open(pid).filter(|_| !procfs::is_stopped(pid)));
+            let mut resume =
+                ResumeGuard(self.family.open(pid).filter(|_| !procfs::is_stopped(pid)));
             let output = scope.run_tool(&program, debugger.arguments(pid), &[]).await?;
             resume.0 = None;
             let threads = debugger.threads(&output.output, pid);

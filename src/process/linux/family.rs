@@ -9,13 +9,13 @@ use rustix::process::{Signal, pidfd_send_signal};
 use super::child::{Child, end_of};
 use super::procfs;
 
-/// Kills everything below a keeper when dropped, until an `App` takes that over.
-pub(super) struct Guard {
+/// A guard that kills everything below a keeper when dropped, until an `App` takes that over.
+pub(super) struct KillGuard {
     pub root: Arc<Child>,
     pub is_armed: bool,
 }
 
-impl Drop for Guard {
+impl Drop for KillGuard {
     fn drop(&mut self) {
         if self.is_armed {
             self.root.end();
@@ -33,6 +33,8 @@ pub(in crate::process) struct Family {
 }
 
 impl Family {
+    /// Finds the keeper and its anchor below `root`.
+    ///
     /// Valid between the keeper's report that it is ready and the start of the program, when the
     /// tree is a chain that ends in the anchor.
     pub(super) fn before_start(root: Arc<Child>) -> Option<Self> {
@@ -40,7 +42,7 @@ impl Family {
         Some(Self { keeper: procfs::parent(anchor)?, anchor, root })
     }
 
-    /// The oldest comes first.
+    /// The ids of the app's processes, oldest first.
     pub(in crate::process) fn members(&self) -> Vec<u32> {
         let mut members = procfs::descendants(self.keeper);
         // Checked afterwards: had the keeper ended, its pid might have been somebody else's.

@@ -48,7 +48,7 @@ pub(super) fn command(
 }
 
 /// `argv`, behind `env` if that is needed to set variables whose names a shell would drop.
-pub(super) fn past_shell(spec: &AppSpec, argv: &[OsString]) -> Vec<OsString> {
+pub(super) fn wrap_in_env(spec: &AppSpec, argv: &[OsString]) -> Vec<OsString> {
     let is_shell_name = |name: &str| {
         !name.starts_with(|c: char| c.is_ascii_digit())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
@@ -66,7 +66,7 @@ pub(super) fn past_shell(spec: &AppSpec, argv: &[OsString]) -> Vec<OsString> {
 pub(super) struct Channel(BufReader<UnixStream>);
 
 impl Channel {
-    /// Call this on the runtime.
+    /// Wraps the socket. Call this on the runtime.
     pub(super) fn new(socket: std::os::unix::net::UnixStream) -> io::Result<Self> {
         socket.set_nonblocking(true)?;
         Ok(Self(BufReader::with_capacity(512, UnixStream::from_std(socket)?)))
@@ -109,6 +109,8 @@ impl Channel {
     }
 }
 
+/// The exit that a shell's status stands for.
+///
 /// A shell gives 128 + n both for signal n and for that exit code, but remarks on a signal.
 /// It keeps quiet about SIGINT and SIGPIPE, so their codes are taken to mean them.
 fn interpret(status: i32, remarked: bool) -> Exit {

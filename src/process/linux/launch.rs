@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::child::Role;
 use super::environment::{self, Environment};
-use super::family::{Family, Guard};
+use super::family::{Family, KillGuard};
 use super::keeper::{self, Channel};
 use super::sandbox::{self, Confinement};
 use super::terminal::terminal;
@@ -81,7 +81,7 @@ impl Scope {
         if let Some(warning) = self.launch_warning() {
             logs.append(Stream::Stderr, &format!("glass: {warning}"));
         }
-        let line = &keeper::past_shell(spec, &argv);
+        let line = &keeper::wrap_in_env(spec, &argv);
         let job = Job {
             shell,
             argv: line,
@@ -155,7 +155,7 @@ impl Scope {
         &self,
         job: Job<'_>,
         runtime: &tokio::runtime::Handle,
-    ) -> io::Result<(Guard, Channel, Vec<Output>)> {
+    ) -> io::Result<(KillGuard, Channel, Vec<Output>)> {
         let (sources, stdout, stderr) = if let Setting::Build(_) = job.setting {
             let (reader, writer) = pipe()?;
             (vec![(reader, Stream::Build)], writer.try_clone()?, writer)
@@ -177,7 +177,7 @@ impl Scope {
         let theirs = OwnedFd::from(theirs);
         command.stdin(theirs.try_clone()?).stdout(stdout).stderr(theirs);
         let guard =
-            self.spawn(command, Role::Keeper, |root| Guard { root, is_armed: true }).await?;
+            self.spawn(command, Role::Keeper, |root| KillGuard { root, is_armed: true }).await?;
 
         let _context = runtime.enter();
         let pid = guard.root.pid();

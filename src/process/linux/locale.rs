@@ -19,11 +19,11 @@ const PACKAGE: Package =
 /// The files of a compiled locale, by their paths within its folder.
 type Files = Vec<(PathBuf, Vec<u8>)>;
 
-/// Compiling takes seconds, so a process does it once for each locale.
+/// The locales that this process has compiled, since each takes seconds.
 static COMPILED: Mutex<BTreeMap<String, Arc<Files>>> = Mutex::const_new(BTreeMap::new());
 
 impl Scope {
-    /// What makes the C library, gettext and Qt use `locale`.
+    /// The variables and files that make the C library, gettext and Qt use `locale`.
     pub(crate) async fn locale(&self, locale: &Locale) -> Result<Access> {
         let source = source_name(locale)?;
         let name = format!("{source}.UTF-8");
@@ -66,7 +66,8 @@ impl Scope {
     }
 }
 
-/// Such as `de_DE`. A language alone stands for the country of the same code, or its only one.
+/// The name of a locale's source file, such as `de_DE`. A language alone stands for the country
+/// of the same code, or its only one.
 fn source_name(Locale { language, country }: &Locale) -> Result<String> {
     if let Some(country) = country.as_deref().or((language == "en").then_some("US")) {
         return Ok(format!("{language}_{country}"));

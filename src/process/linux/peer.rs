@@ -73,7 +73,7 @@ fn socket_in(row: &str, from: SocketAddr, to: SocketAddr) -> Option<(u32, u64)> 
     (inode != 0 && is_at(1, from) && is_at(2, to)).then_some((uid, inode))
 }
 
-/// The kernel prints an address as 32-bit words in its own byte order.
+/// Parses an address and port, which the kernel prints as 32-bit words in its own byte order.
 fn address(field: &str) -> Option<(IpAddr, u16)> {
     let (words, port) = field.split_once(':')?;
     let word = |at: usize| u32::from_str_radix(words.get(at..at + 8)?, 16).ok();
@@ -86,14 +86,14 @@ fn address(field: &str) -> Option<(IpAddr, u16)> {
 
 struct Process {
     pid: u32,
-    /// The effective one.
+    /// The effective user.
     uid: u32,
     /// How many seccomp filters it runs under.
     filters: u32,
 }
 
 impl Process {
-    /// `None` for one that has ended.
+    /// Reads it from `/proc`. `None` for a process that has ended.
     fn of(pid: u32) -> Option<Self> {
         let status = fs::read(format!("/proc/{pid}/status")).ok()?;
         let status = String::from_utf8_lossy(&status);

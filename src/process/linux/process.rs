@@ -9,7 +9,7 @@ use tokio::io::unix::AsyncFd;
 use super::child::ends_by;
 use crate::process::unix::pipe::watch_readable;
 
-/// Readable once the process has ended.
+/// A pidfd, which is readable once the process has ended.
 pub(in crate::process) struct Process(AsyncFd<OwnedFd>);
 
 impl Process {

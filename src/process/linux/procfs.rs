@@ -26,7 +26,7 @@ pub(super) fn parent(pid: u32) -> Option<u32> {
     stat(format!("/proc/{pid}/stat")).map(|(_, parent)| parent)
 }
 
-/// Those that have ended but are not yet reaped are included.
+/// The children of a process, including those that have ended but are not yet reaped.
 pub(super) fn children(pid: u32) -> Vec<u32> {
     static LISTED: LazyLock<bool> =
         LazyLock::new(|| Path::new("/proc/thread-self/children").exists());
@@ -46,7 +46,7 @@ fn children_by_scan(pid: u32) -> Vec<u32> {
     all.filter(|&other| parent(other) == Some(pid)).collect()
 }
 
-/// Parents come before their children.
+/// All processes below one, parents before their children.
 pub(super) fn descendants(pid: u32) -> Vec<u32> {
     let mut found = children(pid);
     let mut next = 0;

@@ -18,7 +18,7 @@ use crate::process::scope::{cannot_open, closed};
 use crate::process::{Scope, Tool};
 use crate::runtime::lock;
 
-/// Dropping it ends the processes and removes the folder.
+/// The state of an open scope. Dropping it ends the processes and removes the folder.
 pub(in crate::process) struct Open {
     pub dir: PathBuf,
     children: Vec<Arc<Child>>,
@@ -34,7 +34,7 @@ impl Drop for Open {
         // Apps go first, so that they never see their display vanish.
         for role in [Role::Keeper, Role::Service] {
             let children = || self.children.iter().filter(|child| child.role == role);
-            children().for_each(|child| child.dismiss());
+            children().for_each(|child| child.begin_end());
             let deadline = Instant::now() + GRACE;
             children().for_each(|child| child.finish(deadline));
         }
@@ -63,7 +63,7 @@ impl Scope {
     /// one to claim when authenticating to them. Root is an ordinary user under bubblewrap.
     pub(crate) fn app_uid(&self) -> u32 {
         match geteuid() {
-            uid if uid.is_root() && self.mechanism.namespaces().is_some() => spawn::STAND_IN,
+            uid if uid.is_root() && self.mechanism.namespaces().is_some() => spawn::NOBODY,
             uid => uid.as_raw(),
         }
     }
@@ -108,7 +108,7 @@ impl Scope {
         }
     }
 
-    pub(super) fn rely_on(&self, tool: Tool, child: Arc<Child>) {
+    pub(super) fn add_service(&self, tool: Tool, child: Arc<Child>) {
         if let Some(open) = lock(&self.open).as_mut() {
             open.services.push((tool, child));
         }

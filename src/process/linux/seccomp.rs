@@ -136,12 +136,12 @@ pub(super) fn skip(
     Ok(())
 }
 
-/// Has `judge` answer the matching calls of the command and of all that it starts, on a thread
+/// Has `decide` answer the matching calls of the command and of all that it starts, on a thread
 /// that ends with the last of them. If this process dies, those calls fail.
 pub(super) fn supervise(
     command: &mut Command,
     matches: Vec<Match>,
-    judge: impl FnMut(&Call) -> Result<Verdict, Errno> + Send + 'static,
+    decide: impl FnMut(&Call) -> Result<Verdict, Errno> + Send + 'static,
 ) -> io::Result<()> {
     // seccompiler has no action for this, so another one holds its place.
     let mut filter = compile(matches, SeccompAction::Log)?;
@@ -150,12 +150,14 @@ pub(super) fn supervise(
         step.k = libc::SECCOMP_RET_USER_NOTIF;
     }
     let (ours, theirs) = UnixStream::pair()?;
-    let theirs = spawn::set_aside(theirs)?;
+    let theirs = spawn::dup_for_child(theirs)?;
     // SAFETY: the closure only makes system calls; it neither allocates nor locks.
-    unsafe { command.pre_exec(move || hand_over(&theirs, &listen(&filter)?)) };
+    unsafe { command.pre_exec(move || send_listener(&theirs, &listen(&filter)?)) };
     IS_IN_USE.store(true, Ordering::Relaxed);
     let thread = std::thread::Builder::new().name("glass-supervisor".into());
-    thread.spawn(move || take_over(ours).map(|(listener, root)| serve(&listener, root, judge)))?;
+    thread.spawn(move || {
+        receive_listener(ours).map(|(listener, root)| serve(&listener, root, decide))
+    })?;
     Ok(())
 }
 
@@ -170,7 +172,7 @@ fn listen(filter: &BpfProgram) -> io::Result<OwnedFd> {
     rustix::thread::set_no_new_privs(true)?;
     let program =
         libc::sock_fprog { len: filter.len() as u16, filter: filter.as_ptr().cast_mut().cast() };
-    // With this flag, from Linux 5.19 on, a signal does not interrupt a call that is being judged.
+    // With this flag, from Linux 5.19 on, a signal does not interrupt a call that is being decided.
     for more in [libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV, 0] {
         let flags = libc::SECCOMP_FILTER_FLAG_NEW_LISTENER | more;
         // SAFETY: the kernel copies the program, whose steps are laid out as it expects, and
@@ -187,7 +189,7 @@ fn listen(filter: &BpfProgram) -> io::Result<OwnedFd> {
 }
 
 /// Sends the listener, with the id of this process.
-fn hand_over(socket: &OwnedFd, listener: &OwnedFd) -> io::Result<()> {
+fn send_listener(socket: &OwnedFd, listener: &OwnedFd) -> io::Result<()> {
     let (listeners, pid) = ([listener.as_fd()], std::process::id().to_ne_bytes());
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut control = SendAncillaryBuffer::new(&mut space);
@@ -196,8 +198,8 @@ fn hand_over(socket: &OwnedFd, listener: &OwnedFd) -> io::Result<()> {
     Ok(())
 }
 
-/// Receives what `hand_over` sent. `None` if the command was never started.
-fn take_over(socket: UnixStream) -> Option<(OwnedFd, u32)> {
+/// Receives what `send_listener` sent. `None` if the command was never started.
+fn receive_listener(socket: UnixStream) -> Option<(OwnedFd, u32)> {
     let mut pid = [0; 4];
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
@@ -210,7 +212,7 @@ fn take_over(socket: UnixStream) -> Option<(OwnedFd, u32)> {
     Some((sent.next()?, u32::from_ne_bytes(pid)))
 }
 
-fn serve(listener: &OwnedFd, root: u32, mut judge: impl FnMut(&Call) -> Result<Verdict, Errno>) {
+fn serve(listener: &OwnedFd, root: u32, mut decide: impl FnMut(&Call) -> Result<Verdict, Errno>) {
     const SYNC_WAKE_UP: u64 = 1;
     let fd = listener.as_raw_fd();
     // SAFETY: this request takes a number. From Linux 6.6 on, it makes the two sides share a core.
@@ -229,7 +231,7 @@ fn serve(listener: &OwnedFd, root: u32, mut judge: impl FnMut(&Call) -> Result<V
         // Otherwise the thread was interrupted or killed in the meantime.
         if received == 0 {
             let (number, arguments) = (notice.data.nr.into(), notice.data.args);
-            answer(fd, notice.id, judge(&Call { number, arguments, thread: notice.pid, root }));
+            answer(fd, notice.id, decide(&Call { number, arguments, thread: notice.pid, root }));
         }
     }
 }

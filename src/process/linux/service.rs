@@ -51,12 +51,12 @@ impl Scope {
             let spawned = self.spawn(command, Role::Service, move |child| {
                 let (report, first_line) = watch::channel(None);
                 let started = (Service { tool, pid: child.pid(), first_line }, child.clone());
-                runtime.spawn(async move { attend(tool, &child, stdout, stderr, report).await });
+                runtime.spawn(async move { monitor(tool, &child, stdout, stderr, report).await });
                 started
             });
             let (service, child) = spawned.await?;
             tracing::debug!("started {} as process {}", program.display(), child.pid());
-            self.rely_on(tool, child);
+            self.add_service(tool, child);
             Ok(service)
         };
         started.await.map_err(|cause: io::Error| {
@@ -80,10 +80,10 @@ impl Scope {
                 namespaces.enter(command, true)?;
             }
             // sway 1.7 runs only for an ordinary user.
-            _ if tool == Tool::Sway && is_root() => spawn::see_root_as_stand_in(command),
+            _ if tool == Tool::Sway && is_root() => spawn::map_root_to_nobody(command),
             // It turns away a user whose groups it cannot look up.
             _ if tool == Tool::DbusDaemon && Account::find().is_none() => {
-                account::lend(command, self.dir())?;
+                account::provide_entry(command, self.dir())?;
             }
             _ => {}
         }
@@ -113,7 +113,7 @@ impl Service {
 }
 
 /// Keeps the service's pipes from filling, reports how its start went, and reaps it.
-async fn attend(
+async fn monitor(
     tool: Tool,
     child: &Child,
     mut stdout: Receiver,
@@ -130,8 +130,8 @@ async fn attend(
     };
     let reading = async {
         tokio::join!(
-            keep_end(&mut stdout, &mut output, announce),
-            keep_end(&mut stderr, &mut errors, |_| ())
+            keep_tail(&mut stdout, &mut output, announce),
+            keep_tail(&mut stderr, &mut errors, |_| ())
         );
         std::future::pending().await
     };
@@ -157,7 +157,7 @@ async fn attend(
     }
 }
 
-async fn keep_end(pipe: &mut Receiver, kept: &mut Vec<u8>, grown: impl Fn(&[u8])) {
+async fn keep_tail(pipe: &mut Receiver, kept: &mut Vec<u8>, grown: impl Fn(&[u8])) {
     let mut buffer = [0; 1024];
     while let Ok(count @ 1..) = pipe.read(&mut buffer).await {
         kept.extend_from_slice(&buffer[..count]);

@@ -17,7 +17,7 @@ use super::open_files;
 use crate::runtime::lock;
 
 /// The ordinary user and group that root appears as in a sandbox: `nobody`, whom systems know.
-pub(super) const STAND_IN: u32 = 65534;
+pub(super) const NOBODY: u32 = 65534;
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -79,7 +79,7 @@ pub(in crate::process) fn command(program: &Path, extra: Vec<OwnedFd>) -> io::Re
 
 /// A copy of a descriptor for use between fork and exec, clear of the numbers that a command's own
 /// are moved to.
-pub(super) fn set_aside(descriptor: impl AsFd) -> io::Result<OwnedFd> {
+pub(super) fn dup_for_child(descriptor: impl AsFd) -> io::Result<OwnedFd> {
     Ok(rustix::io::fcntl_dupfd_cloexec(descriptor, 10)?)
 }
 
@@ -90,10 +90,10 @@ pub(super) fn signal_on_host_death(command: &mut Command, signal: Signal) {
     unsafe { command.pre_exec(prepare) };
 }
 
-/// Has root appear as [`STAND_IN`], both as the process itself and as the peer of its sockets.
+/// Has root appear as [`NOBODY`], both as the process itself and as the peer of its sockets.
 /// Where that is not allowed nothing changes.
-pub(super) fn see_root_as_stand_in(command: &mut Command) {
-    let map = format!("{STAND_IN} 0 1");
+pub(super) fn map_root_to_nobody(command: &mut Command) {
+    let map = format!("{NOBODY} 0 1");
     let write = |path: &CStr, text: &[u8]| {
         rustix::io::write(rustix::fs::open(path, OFlags::WRONLY, Mode::empty())?, text)
     };

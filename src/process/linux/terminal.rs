@@ -8,7 +8,7 @@ use rustix::termios::{self, OptionalActions, Winsize};
 
 use crate::process::unix::pipe::pipe;
 
-/// Like `pipe`, but a terminal where there are any, which makes C's stdio flush every line.
+/// The two ends of a pseudo-terminal, which makes C's stdio flush every line, or else of a pipe.
 pub(super) fn terminal() -> io::Result<(OwnedFd, OwnedFd)> {
     let open = || {
         let flags = OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC;

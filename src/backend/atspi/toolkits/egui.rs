@@ -1,6 +1,6 @@
 //! egui, and other users of AccessKit that do not name themselves.
 
-use super::super::draft::{Draft, MadeUp};
+use super::super::draft::{Draft, Synthetic};
 use super::super::facts::Facts;
 use super::super::protocol::{Coordinates, Native};
 use super::super::roles::Setting;
@@ -77,7 +77,7 @@ fn make_pane(siblings: &mut Vec<Draft<'_>>, bar: usize) {
         bounds: Some(track.union(Rect { x: left.unwrap_or(track.x), ..track })),
         ..Node::default()
     };
-    let pane = last.make_up(MadeUp::Pane(0), node, Vec::new());
+    let pane = last.synthesize(Synthetic::Pane(0), node, Vec::new());
     siblings.insert(start, Draft { children, ..pane });
 }
 

@@ -1,6 +1,6 @@
 //! What the engines of web pages have in common.
 
-use super::super::draft::{Draft, MadeUp};
+use super::super::draft::{Draft, Synthetic};
 use super::super::facts::Facts;
 use super::super::protocol::{Native, State};
 use super::super::questions::{self, Context, Questions};
@@ -63,7 +63,7 @@ pub(super) fn unwrap_label(label: &mut Draft<'_>) {
     if label.facts().native() != Native::Label || label.children.is_empty() {
         return;
     }
-    let is_text = |child: &&Draft<'_>| matches!(child.made_up, Some(MadeUp::Text(_)));
+    let is_text = |child: &&Draft<'_>| matches!(child.synthetic, Some(Synthetic::Text(_)));
     let words: Vec<_> = label.children.iter().filter(is_text).map(|it| &*it.node.name).collect();
     let words = words.join(" ");
     let fields = label.children.iter_mut().filter(|child| child.node.role.is_field());

@@ -59,8 +59,8 @@ fn drop_repeated_text(block: &mut Draft<'_>) {
             let overlap = it.node.bounds.zip(run.node.bounds).map(|(a, b)| a.intersection(b));
             it.node.role == Role::Text && it.node.name == run.node.name && overlap != Some(None)
         };
-        let mut others = block.children.iter().filter(|child| child.made_up.is_none());
-        run.made_up.is_some()
+        let mut others = block.children.iter().filter(|child| child.synthetic.is_none());
+        run.synthetic.is_some()
             && others.any(|child| is_same(child) || child.find(&is_same).is_some())
     };
     let mut repeats = block.children.iter().map(is_repeat).collect::<Vec<_>>().into_iter();

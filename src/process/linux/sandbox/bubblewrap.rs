@@ -18,10 +18,10 @@ use super::view::{Mount, View};
 use super::{Confinement, NO_WEBKIT_SANDBOX, abstract_sockets, landlock, user};
 use crate::process::linux::account::Account;
 use crate::process::linux::child::Role;
-use crate::process::linux::family::Guard;
+use crate::process::linux::family::KillGuard;
 use crate::process::linux::keeper::Channel;
 use crate::process::linux::procfs;
-use crate::process::linux::spawn::{self, STAND_IN};
+use crate::process::linux::spawn::{self, NOBODY};
 use crate::process::{Access, AppSpec, Sandbox, Scope, Tool};
 use crate::{Error, Result, runtime};
 
@@ -37,7 +37,7 @@ const READ_ONLY_SYSCTL: &str =
     "--ro-bind /proc/sys /proc/sys --bind-try /proc/sys/user /proc/sys/user";
 
 /// The user and IPC namespaces that a session's display server shares with its apps, because X
-/// clients pass images through System V memory. In them every user appears as [`STAND_IN`].
+/// clients pass images through System V memory. In them every user appears as [`NOBODY`].
 pub(in crate::process) struct Namespaces {
     bwrap: PathBuf,
     user: OwnedFd,
@@ -51,7 +51,7 @@ impl Namespaces {
         let runtime = runtime::handle().map_err(|error| error.message().to_owned())?;
         let start = async {
             let mut command = spawn::command(&bwrap, Vec::new())?;
-            let more = format!("--unshare-ipc --uid {STAND_IN} --gid {STAND_IN} --ro-bind / /");
+            let more = format!("--unshare-ipc --uid {NOBODY} --gid {NOBODY} --ro-bind / /");
             command.args(FLAGS.split_ascii_whitespace()).args(more.split(' '));
             command.args((scope.sandbox == Sandbox::Strict).then_some("--unshare-net"));
             command.args(["--proc", "/proc", "--"]).arg(shell);
@@ -59,7 +59,7 @@ impl Namespaces {
             let (ours, theirs) = UnixStream::pair()?;
             let theirs = OwnedFd::from(theirs);
             command.stdin(theirs.try_clone()?).stderr(theirs);
-            let adopt = |root| Guard { root, is_armed: true };
+            let adopt = |root| KillGuard { root, is_armed: true };
             let guard = scope.spawn(command, Role::Keeper, adopt).await?;
             let _context = runtime.enter();
             io::Result::Ok((guard, Channel::new(ours)?))
@@ -68,7 +68,8 @@ impl Namespaces {
         channel.ready(&guard.root).await?;
         let shell = procfs::descendants(guard.root.pid()).pop().ok_or("it was killed")?;
         let open = |kind| {
-            let opened = File::open(format!("/proc/{shell}/ns/{kind}")).and_then(spawn::set_aside);
+            let opened =
+                File::open(format!("/proc/{shell}/ns/{kind}")).and_then(spawn::dup_for_child);
             opened.map_err(|cause| format!("cannot open its {kind} namespace: {cause}"))
         };
         let namespaces = Self { bwrap, user: open("user")?, ipc: open("ipc")? };
@@ -85,7 +86,7 @@ impl Namespaces {
         with_ipc: bool,
     ) -> io::Result<()> {
         let both = [&self.user].into_iter().chain(with_ipc.then_some(&self.ipc));
-        let both = both.map(spawn::set_aside).collect::<io::Result<Vec<_>>>()?;
+        let both = both.map(spawn::dup_for_child).collect::<io::Result<Vec<_>>>()?;
         let enter = move || {
             Ok(both.iter().try_for_each(|it| move_into_link_name_space(it.as_fd(), None))?)
         };
@@ -119,14 +120,14 @@ pub(super) fn complete(
     plan.set_default(spec, access, "TMPDIR", "/tmp");
     if geteuid().is_root() {
         let (name, home) = ("nobody", home.to_owned());
-        let account = Account { name: name.into(), uid: STAND_IN, gid: STAND_IN, home };
-        user::enrol(&mut plan.view, &account, scope.dir())?;
+        let account = Account { name: name.into(), uid: NOBODY, gid: NOBODY, home };
+        user::add_account(&mut plan.view, &account, scope.dir())?;
         plan.set_default(spec, access, "USER", name);
         plan.set_default(spec, access, "LOGNAME", name);
         // WebKitGTK stops at once if it cannot mount a `/proc` for its own sandbox.
         plan.set_default(spec, access, NO_WEBKIT_SANDBOX, "1");
     } else if Account::find().is_none() || spec.home.folder().is_some() {
-        user::enrol(&mut plan.view, &Account::with_home(home), scope.dir())?;
+        user::add_account(&mut plan.view, &Account::with_home(home), scope.dir())?;
     }
     let needs_alias = abstract_socket_rules(plan).is_some() && !spec.env.contains_key("DISPLAY");
     match display.filter(|_| needs_alias) {
@@ -149,7 +150,7 @@ pub(super) fn command(
     line: &[OsString],
     mut extra: Vec<OwnedFd>,
 ) -> io::Result<Command> {
-    let gid = if geteuid().is_root() { STAND_IN } else { rustix::process::getegid().as_raw() };
+    let gid = if geteuid().is_root() { NOBODY } else { rustix::process::getegid().as_raw() };
     let flags = format!("{FLAGS} --uid {} --gid {gid}", scope.app_uid());
     let mut arguments = mount_arguments(&plan.view);
     arguments.extend(flags.split_ascii_whitespace().map(Into::into));

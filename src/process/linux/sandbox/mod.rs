@@ -140,17 +140,17 @@ impl Confinement {
         };
         let session = scope.dir();
         let mut view = View::new();
-        let (usual_home, homes) = user::settle(&mut view, &spec.inherited, session);
+        let (usual_home, homes) = user::hide_homes(&mut view, &spec.inherited, session);
         let granted = grant(&mut view, spec, &homes)?;
         for path in SYSTEM_FILES.iter().map(Path::new).chain([shell]) {
-            view.reveal(path);
+            view.show(path);
         }
         Needs::new(&mut view, &spec.cwd, env).command(argv);
         let sockets = Sockets::now();
-        sockets::conceal(&mut view, &sockets, &spec.inherited, &narrow(&granted, &homes));
-        admit(&mut view, session, access);
+        sockets::hide(&mut view, &sockets, &spec.inherited, &narrow(&granted, &homes));
+        show_session(&mut view, session, access);
         if rustix::process::geteuid().is_root() {
-            root::conceal_private_files(&mut view, &granted);
+            root::hide_private_files(&mut view, &granted);
         }
 
         let display = AbstractDisplay::of(access, &sockets);
@@ -211,7 +211,7 @@ fn grant(view: &mut View, spec: &AppSpec, homes: &[PathBuf]) -> Result<BTreeSet<
         for path in paths {
             let missing =
                 || Error::invalid_input(format!("{name} {} does not exist", path.display()));
-            let real = view.reach(&spec.cwd.join(path)).ok_or_else(missing)?;
+            let real = view.resolve(&spec.cwd.join(path)).ok_or_else(missing)?;
             let stays_shut = name == "cwd"
                 && (real.parent().is_none()
                     || homes.contains(&real)
@@ -239,11 +239,11 @@ fn narrow(paths: &BTreeSet<PathBuf>, homes: &[PathBuf]) -> BTreeSet<PathBuf> {
 }
 
 /// Shows the session's runtime folder and services, and no other session.
-fn admit(view: &mut View, session: &Path, access: &Access) {
+fn show_session(view: &mut View, session: &Path, access: &Access) {
     let runtime_dir = scope::runtime_dir(session);
     view.keep_only(session);
     for path in &access.paths {
-        if let Some(real) = view.reach(path).filter(|real| !real.starts_with(&runtime_dir)) {
+        if let Some(real) = view.resolve(path).filter(|real| !real.starts_with(&runtime_dir)) {
             let is_own_folder = real.starts_with(session) && real.is_dir();
             view.set(real, if is_own_folder { Mount::Writable } else { Mount::Readable });
         }

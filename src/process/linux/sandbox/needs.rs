@@ -53,9 +53,9 @@ impl<'a> Needs<'a> {
         let listed = |name| env.get(OsStr::new(name)).into_iter().flat_map(std::env::split_paths);
         for entry in SEARCH_PATHS.split_ascii_whitespace().flat_map(listed) {
             if entry.ends_with(".local/share") {
-                SHARED_DATA.iter().for_each(|part| self.view.reveal(&entry.join(part)));
+                SHARED_DATA.iter().for_each(|part| self.view.show(&entry.join(part)));
             } else if !entry.ends_with(".config") {
-                self.view.reveal(&self.cwd.join(entry));
+                self.view.show(&self.cwd.join(entry));
             }
         }
     }
@@ -64,7 +64,7 @@ impl<'a> Needs<'a> {
         let option = argument.to_str().filter(|text| text.starts_with('-'));
         let value = option.and_then(|text| text.split_once('=')).map(|(_, value)| value.as_ref());
         let value = value.unwrap_or(argument);
-        self.view.reveal(&self.cwd.join(value));
+        self.view.show(&self.cwd.join(value));
         self.word(value);
     }
 
@@ -93,8 +93,10 @@ impl<'a> Needs<'a> {
         if self.seen.len() >= MAX_FILES || !self.seen.insert(path.to_owned()) {
             return;
         }
-        self.view.reveal(path);
-        let Some(folder) = path.parent().and_then(|folder| self.view.reach(folder)) else { return };
+        self.view.show(path);
+        let Some(folder) = path.parent().and_then(|folder| self.view.resolve(folder)) else {
+            return;
+        };
         self.installation(&folder);
         if let Ok(target) = path.read_link() {
             return self.code(&folder.join(target));
@@ -116,23 +118,23 @@ impl<'a> Needs<'a> {
 
     /// Reveals the real `folder` of a program, and the larger whole that it belongs to.
     fn installation(&mut self, folder: &Path) {
-        self.view.reveal(folder);
+        self.view.show(folder);
         let is_tree = |top: &&Path| {
             top.ends_with("node_modules")
                 || top.join(".rustc_info.json").exists()
                 || top.ends_with("target")
         };
         for top in folder.ancestors().filter(is_tree) {
-            self.view.reveal(top);
+            self.view.show(top);
         }
         let Some(prefix) = folder.parent() else { return };
         if folder.ends_with("shims") {
             // pyenv and its kin, which choose a version by a file in or above the current folder.
-            self.view.reveal(prefix);
+            self.view.show(prefix);
             for above in self.cwd.ancestors() {
                 for name in [".python-version", ".ruby-version", ".node-version", ".tool-versions"]
                 {
-                    self.view.reveal(&above.join(name));
+                    self.view.show(&above.join(name));
                 }
             }
         } else if prefix.join("pyvenv.cfg").is_file() {
@@ -141,7 +143,7 @@ impl<'a> Needs<'a> {
             // ~/.local/share holds the user's data rather than a program's.
             let share = (!prefix.ends_with(".local")).then_some("share");
             for part in ["lib", "lib64", "libexec", "conf"].into_iter().chain(share) {
-                self.view.reveal(&prefix.join(part));
+                self.view.show(&prefix.join(part));
             }
         }
     }
@@ -151,11 +153,11 @@ impl<'a> Needs<'a> {
         if !self.seen.insert(prefix.to_owned()) {
             return;
         }
-        self.view.reveal(prefix);
+        self.view.show(prefix);
         let config = head(&prefix.join("pyvenv.cfg"), SCRIPT_BYTES);
         let homes = config.lines().filter_map(|line| line.strip_prefix("home")?.split_once('='));
         for (_, home) in homes {
-            if let Some(home) = self.view.reach(home.trim().as_ref()) {
+            if let Some(home) = self.view.resolve(home.trim().as_ref()) {
                 self.installation(&home);
             }
         }
@@ -166,7 +168,7 @@ impl<'a> Needs<'a> {
             if name.ends_with(".pth") || name.starts_with("__editable__") {
                 let text = head(&file, SCRIPT_BYTES);
                 let paths = text.split(['\n', '\'', '"']).filter(|part| part.starts_with('/'));
-                paths.for_each(|path| self.view.reveal(path.trim_end().as_ref()));
+                paths.for_each(|path| self.view.show(path.trim_end().as_ref()));
             }
         }
     }
@@ -175,7 +177,7 @@ impl<'a> Needs<'a> {
     fn user_packages(&mut self) {
         let Some(home) = self.env.get(OsStr::new("HOME")) else { return };
         for lib in entries(&Path::new(home).join(".local/lib")) {
-            self.view.reveal(&lib.join("site-packages"));
+            self.view.show(&lib.join("site-packages"));
         }
     }
 
@@ -188,7 +190,7 @@ impl<'a> Needs<'a> {
         for word in words.filter(|word| !word.is_empty()).collect::<BTreeSet<_>>() {
             let module = folder.join(word);
             if module.join("__init__.py").is_file() {
-                self.view.reveal(&module);
+                self.view.show(&module);
             } else if module.with_extension(extension).is_file() {
                 self.code(&module.with_extension(extension));
             }

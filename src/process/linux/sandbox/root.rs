@@ -22,7 +22,7 @@ const MAX_PRIVATE_ENTRIES: usize = 100;
 
 /// Hides the files and folders that only root may use, except those that were named for the app
 /// or are in `granted`. It searches all of `/etc`, and then the rest level by level.
-pub(super) fn conceal_private_files(view: &mut View, granted: &BTreeSet<PathBuf>) {
+pub(super) fn hide_private_files(view: &mut View, granted: &BTreeSet<PathBuf>) {
     let mut skipped = granted.clone();
     skipped.extend(PUBLIC.split_ascii_whitespace().map(PathBuf::from).chain(remote_mounts()));
     for (top, mut budget) in [("/etc", usize::MAX), ("/", MAX_ENTRIES)] {
@@ -48,7 +48,7 @@ pub(super) fn conceal_private_files(view: &mut View, granted: &BTreeSet<PathBuf>
             {
                 private = vec![folder];
             }
-            private.into_iter().for_each(|path| view.conceal(path));
+            private.into_iter().for_each(|path| view.hide(path));
         }
         skipped.insert(top.into());
     }
@@ -78,7 +78,7 @@ fn is_searchable(folder: &Metadata) -> bool {
 }
 
 /// Whether this process gets to a real path only by root's capabilities, which a sandbox lacks.
-pub(super) fn takes_capabilities(real: &Path) -> bool {
+pub(super) fn needs_capabilities(real: &Path) -> bool {
     let mut folders = real.ancestors().skip(1).filter_map(|folder| folder.metadata().ok());
     geteuid().is_root() && folders.any(|folder| !is_searchable(&folder))
 }

@@ -18,7 +18,7 @@ const DESKTOP_VARIABLES: &str = "XDG_RUNTIME_DIR XAUTHORITY SSH_AUTH_SOCK DOCKER
 
 /// Hides the desktop's places, other sessions, and every socket now bound. `granted` are paths
 /// that were asked for by name; a socket in one of them stays, unless it is the desktop's.
-pub(super) fn conceal(
+pub(super) fn hide(
     view: &mut View,
     sockets: &Sockets,
     inherited: &Environment,
@@ -31,20 +31,20 @@ pub(super) fn conceal(
     let sessions = folder::SCRATCH.map(|base| Path::new(base).join(folder::parent_name()));
     let places = DESKTOP_PLACES.into_iter().chain(values).map(PathBuf::from).chain(sessions);
     for real in places.filter_map(|place| place.canonicalize().ok()) {
-        if !granted.contains(&real) && view.governing(&real).is_some_and(|(top, _)| top != real) {
-            view.conceal(real);
+        if !granted.contains(&real) && view.mount_at(&real).is_some_and(|(top, _)| top != real) {
+            view.hide(real);
         }
     }
     for real in sockets.files().iter().filter_map(|socket| socket.canonicalize().ok()) {
         let sessions = real.ancestors().find(|above| above.ends_with(folder::parent_name()));
-        if view.governing(&real).is_some_and(|(top, _)| granted.contains(top)) && sessions.is_none()
+        if view.mount_at(&real).is_some_and(|(top, _)| granted.contains(top)) && sessions.is_none()
         {
             continue;
         }
         match sessions {
-            Some(sessions) => view.seal(sessions, &real),
+            Some(sessions) => view.hide_whole(sessions, &real),
             None if real.metadata().is_ok_and(|file| file.file_type().is_socket()) => {
-                view.conceal(real)
+                view.hide(real)
             }
             None => {}
         }

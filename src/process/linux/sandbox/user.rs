@@ -12,14 +12,14 @@ use crate::process::scope;
 
 /// Hides the user's homes and temporary folders, and puts the session's own home in place.
 /// Returns the path of that home inside, and the real paths of the homes that are hidden.
-pub(super) fn settle(
+pub(super) fn hide_homes(
     view: &mut View,
     inherited: &Environment,
     session: &Path,
 ) -> (PathBuf, Vec<PathBuf>) {
     let named = |name: &str| inherited.get(OsStr::new(name)).map(PathBuf::from);
     let mut hide = |path: Option<PathBuf>| {
-        let real = view.reach(&path.filter(|path| path.is_absolute() && path.is_dir())?)?;
+        let real = view.resolve(&path.filter(|path| path.is_absolute() && path.is_dir())?)?;
         (!is_system(&real)).then(|| view.set(real.clone(), Mount::Empty)).map(|()| real)
     };
     let scratch = folder::SCRATCH.map(|path| hide(Some(path.into())));
@@ -34,7 +34,7 @@ pub(super) fn settle(
     (home, own.into_iter().chain(account).collect())
 }
 
-/// Service accounts have homes such as `/` and `/usr/sbin`, without which nothing would run.
+/// Whether nothing would run without this folder. Service accounts have homes such as `/`.
 fn is_system(real: &Path) -> bool {
     ["/usr/bin", "/usr/sbin", "/usr/lib", "/bin", "/sbin", "/etc", "/var/lib", "/dev", "/proc"]
         .iter()
@@ -42,8 +42,8 @@ fn is_system(real: &Path) -> bool {
 }
 
 /// Has the app find this account for its user.
-pub(super) fn enrol(view: &mut View, account: &Account, session: &Path) -> io::Result<()> {
-    if let Some(real) = view.reach(PASSWD.as_ref()) {
+pub(super) fn add_account(view: &mut View, account: &Account, session: &Path) -> io::Result<()> {
+    if let Some(real) = view.resolve(PASSWD.as_ref()) {
         let file = session.join("passwd");
         account.write_passwd(&file)?;
         view.set(real, Mount::Substitute(file));

@@ -37,7 +37,7 @@ impl Mount {
 pub(super) struct View {
     mounts: BTreeMap<PathBuf, Mount>,
     /// The links and passages that paths were named through.
-    detours: BTreeMap<PathBuf, Mount>,
+    traversed: BTreeMap<PathBuf, Mount>,
 }
 
 impl View {
@@ -45,14 +45,14 @@ impl View {
     pub(super) fn new() -> Self {
         let mounts = [("/", Mount::Readable), ("/dev", Mount::Dev), ("/proc", Mount::Proc)];
         let mounts = mounts.map(|(path, mount)| (path.into(), mount)).into();
-        Self { mounts, detours: BTreeMap::new() }
+        Self { mounts, traversed: BTreeMap::new() }
     }
 
     /// The real path of `path`, if it exists. The way that it takes there will work inside.
-    pub(super) fn reach(&mut self, path: &Path) -> Option<PathBuf> {
-        let mut detours = Vec::new();
-        let real = follow(path, &mut detours)?;
-        self.detours.extend(detours);
+    pub(super) fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
+        let mut traversed = Vec::new();
+        let real = follow(path, &mut traversed)?;
+        self.traversed.extend(traversed);
         Some(real)
     }
 
@@ -61,17 +61,17 @@ impl View {
     }
 
     /// The deepest mount at or above a real path.
-    pub(super) fn governing<'a>(&self, real: &'a Path) -> Option<(&'a Path, &Mount)> {
+    pub(super) fn mount_at<'a>(&self, real: &'a Path) -> Option<(&'a Path, &Mount)> {
         real.ancestors().find_map(|place| Some((place, self.mounts.get(place)?)))
     }
 
     pub(super) fn shows(&self, real: &Path) -> bool {
-        self.governing(real).is_some_and(|(_, mount)| mount.shows_host())
+        self.mount_at(real).is_some_and(|(_, mount)| mount.shows_host())
     }
 
     /// Whether it shows only because all of `/` does.
     pub(super) fn shows_by_default(&self, real: &Path) -> bool {
-        self.governing(real) == Some((Path::new("/"), &Mount::Readable))
+        self.mount_at(real) == Some((Path::new("/"), &Mount::Readable))
     }
 
     /// Whether this very path has been given a mount.
@@ -96,9 +96,9 @@ impl View {
     }
 
     /// Shows a file or folder read-only, unless it is granted already or is itself replaced.
-    pub(super) fn reveal(&mut self, path: &Path) {
-        let Some(real) = self.reach(path) else { return };
-        let hidden = matches!(self.governing(&real), Some((_, Mount::Empty | Mount::Private(_))));
+    pub(super) fn show(&mut self, path: &Path) {
+        let Some(real) = self.resolve(path) else { return };
+        let hidden = matches!(self.mount_at(&real), Some((_, Mount::Empty | Mount::Private(_))));
         let is_unnamed = hidden || self.shows_by_default(&real);
         if is_unnamed && !self.replaces(&real) && (real.is_file() || real.is_dir()) {
             self.set(real, Mount::Readable);
@@ -106,8 +106,8 @@ impl View {
     }
 
     /// Hides a real path that would be visible.
-    pub(super) fn conceal(&mut self, real: PathBuf) {
-        if self.shows(&real) && !root::takes_capabilities(&real) {
+    pub(super) fn hide(&mut self, real: PathBuf) {
+        if self.shows(&real) && !root::needs_capabilities(&real) {
             let mount =
                 if real.is_dir() { Mount::Empty } else { Mount::Substitute("/dev/null".into()) };
             self.set(real, mount);
@@ -115,10 +115,10 @@ impl View {
     }
 
     /// Hides `folder`, and with it `inside`, even if a path between the two was asked for.
-    pub(super) fn seal(&mut self, folder: &Path, inside: &Path) {
+    pub(super) fn hide_whole(&mut self, folder: &Path, inside: &Path) {
         let between = |path: &Path| path.starts_with(folder) && inside.starts_with(path);
         self.mounts.retain(|path, mount| !(between(path) && mount.shows_host()));
-        self.conceal(folder.to_owned());
+        self.hide(folder.to_owned());
     }
 
     /// Hides the folders of the other sessions beside `session`, even if they were asked for.
@@ -130,16 +130,16 @@ impl View {
 
     /// The mounts to make, parents first, without those that would change nothing.
     pub(super) fn mounts(&self) -> Vec<(PathBuf, Mount)> {
-        let above = |path: &Path| Some(self.governing(path.parent()?)?.1);
+        let above = |path: &Path| Some(self.mount_at(path.parent()?)?.1);
         let mounts = self.mounts.iter().filter(|&(path, mount)| {
             !(*mount == Mount::Readable && above(path) == Some(&Mount::Readable))
         });
-        let detours = self.detours.iter().filter(|(path, _)| {
+        let traversed = self.traversed.iter().filter(|(path, _)| {
             matches!(above(path), Some(Mount::Empty | Mount::Private(_)))
                 && !self.mounts.contains_key(*path)
         });
         let mut all: Vec<_> =
-            mounts.chain(detours).map(|(path, mount)| (path.clone(), mount.clone())).collect();
+            mounts.chain(traversed).map(|(path, mount)| (path.clone(), mount.clone())).collect();
         all.sort_by(|a, b| a.0.cmp(&b.0));
         all
     }
@@ -148,7 +148,7 @@ impl View {
     /// there could lead bwrap out of the sandbox.
     pub(super) fn clear_mount_points(&self) {
         for (path, mount) in self.mounts() {
-            let Some((top, Mount::Private(source))) = path.parent().and_then(|p| self.governing(p))
+            let Some((top, Mount::Private(source))) = path.parent().and_then(|p| self.mount_at(p))
             else {
                 continue;
             };
@@ -168,22 +168,22 @@ impl View {
 }
 
 /// Resolves an absolute path, noting each link and passage on the way.
-fn follow(path: &Path, detours: &mut Vec<(PathBuf, Mount)>) -> Option<PathBuf> {
+fn follow(path: &Path, traversed: &mut Vec<(PathBuf, Mount)>) -> Option<PathBuf> {
     let mut real = PathBuf::from("/");
     for part in path.components() {
         match part {
             Component::ParentDir => {
-                detours.push((real.is_dir().then(|| real.clone())?, Mount::Passage));
+                traversed.push((real.is_dir().then(|| real.clone())?, Mount::Passage));
                 real.pop();
             }
             Component::Normal(name) => {
                 let next = real.join(name);
                 real = if next.symlink_metadata().ok()?.is_symlink() {
-                    let links = detours.iter().filter(|(_, it)| *it != Mount::Passage).count();
+                    let links = traversed.iter().filter(|(_, it)| *it != Mount::Passage).count();
                     let target = next.read_link().ok().filter(|_| links < 40)?;
                     let destination = real.join(&target);
-                    detours.push((next, Mount::Link(target)));
-                    follow(&destination, detours)?
+                    traversed.push((next, Mount::Link(target)));
+                    follow(&destination, traversed)?
                 } else {
                     next
                 };

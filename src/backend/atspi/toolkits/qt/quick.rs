@@ -1,7 +1,7 @@
 //! Qt Quick. Its tree holds the controls, but seldom the views that scroll them, and its popups
 //! are drawn in the window and listed at its end.
 
-use super::super::super::draft::{Draft, MadeUp};
+use super::super::super::draft::{Draft, Synthetic};
 use super::super::super::facts::Facts;
 use super::super::super::protocol::{Interfaces, Native, State};
 use super::super::super::roles::Setting;
@@ -105,7 +105,7 @@ fn wrap_views(parent: &mut Draft<'_>) {
         let rows = parent.children.drain(start..end + usize::from(bar.is_some())).collect();
         let node =
             Node { role: Role::List, native: "list".into(), bounds: Some(area), ..Node::default() };
-        let mut list = parent.make_up(MadeUp::Pane(lists), node, rows);
+        let mut list = parent.synthesize(Synthetic::Pane(lists), node, rows);
         mark_view(&mut list);
         parent.children.insert(start, list);
         (start, lists) = (start + 1, lists + 1);

@@ -122,7 +122,7 @@ pub(super) fn permit(
         return Ok(());
     }
     let is_in = |folder: &str| path.parent() == Some(Path::new(folder));
-    match view.governing(path) {
+    match view.mount_at(path) {
         Some((_, Mount::Writable | Mount::Devices)) => Ok(()),
         Some((_, Mount::Dev | Mount::Empty))
             if !exists && (is_in(SHARED_MEMORY) || (is_in("/tmp") && intent == Intent::Bind)) =>

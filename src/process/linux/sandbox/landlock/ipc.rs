@@ -21,7 +21,7 @@ struct Object {
     key: i32,
 }
 
-/// Those that were made for one app.
+/// The System V objects that were made for one app.
 #[derive(Default)]
 pub(super) struct Objects(Vec<Object>);
 

@@ -29,7 +29,8 @@ use crate::process::linux::account::Account;
 use crate::process::linux::{environment, folder, keeper, seccomp};
 use crate::process::{Access, AppSpec, Scope};
 
-/// Web engines stop at once if they cannot make the namespaces of a sandbox of their own.
+/// The variables that turn off the sandboxes of web engines, which stop at once if they cannot
+/// make namespaces.
 const NO_NESTED_SANDBOX: [&str; 3] =
     [NO_WEBKIT_SANDBOX, "QTWEBENGINE_DISABLE_SANDBOX", "ELECTRON_DISABLE_SANDBOX"];
 
@@ -49,7 +50,7 @@ pub(super) fn complete(
         plan.set_default(spec, access, name, "1");
     }
     if let Ok(cwd) = plan.cwd.canonicalize()
-        && let Some((_, Mount::Private(home))) = plan.view.governing(&cwd)
+        && let Some((_, Mount::Private(home))) = plan.view.mount_at(&cwd)
     {
         // It is the caller's home, whose place the app's takes.
         plan.cwd = home.clone();
@@ -57,7 +58,7 @@ pub(super) fn complete(
     plan.view.set(temporary, Mount::Writable);
     plan.view.set(scope.private_home(), Mount::Writable);
     plan.view.set("/proc/sysvipc".into(), Mount::Empty);
-    user::enrol(&mut plan.view, &Account::with_home(home), scope.dir())
+    user::add_account(&mut plan.view, &Account::with_home(home), scope.dir())
 }
 
 pub(super) fn command(
@@ -78,14 +79,14 @@ pub(super) fn command(
     }
     let mut supervisor = Supervisor::new(plan);
     scope.clear_on_close(supervisor.leftovers());
-    seccomp::supervise(&mut command, calls::supervised(), move |call| supervisor.judge(call))?;
+    seccomp::supervise(&mut command, calls::supervised(), move |call| supervisor.decide(call))?;
     Ok(command)
 }
 
 /// Links what the view shows of the caller's home into the app's, so that `~/docs` leads there.
 fn link_into_home(view: &View) {
     for (path, _) in view.mounts().iter().filter(|(path, _)| view.shows(path)) {
-        if let Some((top, Mount::Private(home))) = path.parent().and_then(|it| view.governing(it))
+        if let Some((top, Mount::Private(home))) = path.parent().and_then(|it| view.mount_at(it))
             && let Ok(rest) = path.strip_prefix(top)
             && !path.starts_with(home)
         {

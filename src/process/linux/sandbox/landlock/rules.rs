@@ -23,7 +23,7 @@ fn exactly() -> Ruleset {
     Ruleset::default().set_compatibility(CompatLevel::HardRequirement)
 }
 
-/// Before Linux 5.19, Landlock let no file be moved to another folder.
+/// Whether Landlock is usable. Before Linux 5.19, it let no file be moved to another folder.
 pub(in crate::process::linux::sandbox) fn is_available() -> bool {
     exactly().handle_access(AccessFs::Refer).is_ok()
 }
@@ -51,6 +51,8 @@ pub(super) fn for_plan(plan: &Confinement) -> io::Result<OwnedFd> {
     build().map_err(io::Error::other)?.ok_or_else(|| io::Error::other("Landlock is not available"))
 }
 
+/// The paths that a view shows, each with its rights.
+///
 /// A right holds for all that is below its path, so what a view hides inside a folder that it
 /// grants is left to the supervisor. So are listings, since `/` has to have one.
 fn rights(view: &View) -> Vec<(PathBuf, BitFlags<AccessFs>)> {
@@ -95,7 +97,7 @@ pub(in crate::process::linux::sandbox) fn restrict(
     command: &mut Command,
     rules: OwnedFd,
 ) -> io::Result<()> {
-    let rules = spawn::set_aside(rules)?;
+    let rules = spawn::dup_for_child(rules)?;
     let prepare = move || {
         rustix::thread::set_no_new_privs(true)?;
         // SAFETY: the call takes a descriptor and flags, and touches no memory.

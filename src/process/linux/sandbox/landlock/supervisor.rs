@@ -1,4 +1,4 @@
-//! Judges the supervised calls of one app.
+//! Decides the supervised calls of one app.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -35,6 +35,7 @@ impl Leftovers {
     }
 }
 
+/// The policy for one app's supervised calls, and what the app has made so far.
 pub(super) struct Supervisor {
     view: View,
     abstract_names: AllowedNames,
@@ -60,7 +61,7 @@ impl Supervisor {
         Arc::downgrade(&self.leftovers)
     }
 
-    pub(super) fn judge(&mut self, call: &Call) -> Result<Verdict, Errno> {
+    pub(super) fn decide(&mut self, call: &Call) -> Result<Verdict, Errno> {
         match calls::check_for(call.number).ok_or(Errno::NOSYS)? {
             Check::Open(name, flags) => return self.open(call, name, call.int(flags)),
             Check::File(name, follow, intent) => {
@@ -112,7 +113,7 @@ impl Supervisor {
             true if writes => Intent::Write,
             true => Intent::Read,
         };
-        if let Some((_, Mount::Substitute(file))) = self.view.governing(&found.path) {
+        if let Some((_, Mount::Substitute(file))) = self.view.mount_at(&found.path) {
             let is_readable = intent == Intent::Read && file.is_file();
             let opened = is_readable.then(|| File::open(file).ok()).flatten();
             return opened.map(Verdict::Open).ok_or(Errno::ACCESS);
