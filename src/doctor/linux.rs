@@ -13,17 +13,6 @@ pub(super) const FONTS: Package = Package([
     "font-dejavu",
 ]);
 
-/// Checks whether a scope at sandbox `default` blocks the host's abstract sockets.
-pub(super) fn abstract_sockets(scope: &Scope) -> Finding {
-    if scope.forbids_abstract_sockets() {
-        return Ok("the host's are out of reach".into());
-    }
-    Err(Gap::new(
-        "at sandbox `default` the host's, an X server's among them, can be reached",
-        "ask for sandbox `strict`, or use Linux 6.12 or later with Landlock",
-    ))
-}
-
 /// Checks for a scalable system font. Those under home do not count: a sandbox hides them.
 pub(super) fn fonts() -> Finding {
     let mut pending = Vec::from(["/usr/local/share/fonts", "/usr/share/fonts"].map(PathBuf::from));

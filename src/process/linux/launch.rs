@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::child::Role;
 use super::environment::{self, Environment};
-use super::family::{Family, Guard};
+use super::family::{Family, KillGuard};
 use super::keeper::{self, Channel};
 use super::sandbox::{self, Confinement};
 use super::terminal::terminal;
@@ -20,6 +20,11 @@ use crate::process::output::Output;
 use crate::process::unix::pipe::pipe;
 use crate::process::{Access, App, AppSpec, Exit, Sandbox, Scope, Tool};
 use crate::{Error, Result, runtime};
+
+/// The meaning of `EBUSY` from a sandbox that needs a seccomp supervisor.
+const ALREADY_SUPERVISED: &str = "glass has to check the app's system calls here, but another \
+    program already checks those of glass, and Linux allows only one; under bubblewrap, sandbox \
+    `strict` needs no such check";
 
 /// What a keeper is to run.
 #[derive(Clone, Copy)]
@@ -73,7 +78,10 @@ impl Scope {
             argv.first().cloned().unwrap_or_default(),
             spec.sandbox
         );
-        let line = &keeper::past_shell(spec, &argv);
+        if let Some(warning) = self.launch_warning() {
+            logs.append(Stream::Stderr, &format!("glass: {warning}"));
+        }
+        let line = &keeper::wrap_in_env(spec, &argv);
         let job = Job {
             shell,
             argv: line,
@@ -122,8 +130,12 @@ impl Scope {
     /// The error is the cause, for the caller to put into a sentence.
     async fn start(&self, job: Job<'_>) -> Result<App, String> {
         let runtime = runtime::handle().map_err(|error| error.message().to_owned())?;
+        let explain = |cause: io::Error| match (job.setting, cause.raw_os_error()) {
+            (Setting::Confined(_), Some(libc::EBUSY)) => ALREADY_SUPERVISED.to_owned(),
+            _ => cause.to_string(),
+        };
         let (mut guard, mut channel, outputs) =
-            self.spawn_keeper(job, runtime).await.map_err(|cause| cause.to_string())?;
+            self.spawn_keeper(job, runtime).await.map_err(explain)?;
         channel.ready(&guard.root).await?;
         let root = guard.root.clone();
         let family = Family::before_start(root.clone()).ok_or("it was killed while starting")?;
@@ -143,7 +155,7 @@ impl Scope {
         &self,
         job: Job<'_>,
         runtime: &tokio::runtime::Handle,
-    ) -> io::Result<(Guard, Channel, Vec<Output>)> {
+    ) -> io::Result<(KillGuard, Channel, Vec<Output>)> {
         let (sources, stdout, stderr) = if let Setting::Build(_) = job.setting {
             let (reader, writer) = pipe()?;
             (vec![(reader, Stream::Build)], writer.try_clone()?, writer)
@@ -165,7 +177,7 @@ impl Scope {
         let theirs = OwnedFd::from(theirs);
         command.stdin(theirs.try_clone()?).stdout(stdout).stderr(theirs);
         let guard =
-            self.spawn(command, Role::Keeper, |root| Guard { root, is_armed: true }).await?;
+            self.spawn(command, Role::Keeper, |root| KillGuard { root, is_armed: true }).await?;
 
         let _context = runtime.enter();
         let pid = guard.root.pid();

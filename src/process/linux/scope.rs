@@ -18,13 +18,14 @@ use crate::process::scope::{cannot_open, closed};
 use crate::process::{Scope, Tool};
 use crate::runtime::lock;
 
-/// Dropping it ends the processes and removes the folder.
+/// The state of an open scope. Dropping it ends the processes and removes the folder.
 pub(in crate::process) struct Open {
     pub dir: PathBuf,
     children: Vec<Arc<Child>>,
     /// The displays and buses among them, also once they have ended.
     services: Vec<(Tool, Arc<Child>)>,
     leftovers: Vec<Weak<Mutex<Leftovers>>>,
+    launch_warning: Option<String>,
     watchdog: Watchdog,
 }
 
@@ -33,7 +34,7 @@ impl Drop for Open {
         // Apps go first, so that they never see their display vanish.
         for role in [Role::Keeper, Role::Service] {
             let children = || self.children.iter().filter(|child| child.role == role);
-            children().for_each(|child| child.dismiss());
+            children().for_each(|child| child.begin_end());
             let deadline = Instant::now() + GRACE;
             children().for_each(|child| child.finish(deadline));
         }
@@ -51,7 +52,7 @@ impl Open {
             let watchdog = Watchdog::start(&shell, &dir)?;
             folder::create(&dir)?;
             let (children, services, leftovers) = Default::default();
-            Ok(Self { dir, children, services, leftovers, watchdog })
+            Ok(Self { dir, children, services, leftovers, launch_warning: None, watchdog })
         });
         opened.await.map_err(cannot_open)
     }
@@ -62,7 +63,7 @@ impl Scope {
     /// one to claim when authenticating to them. Root is an ordinary user under bubblewrap.
     pub(crate) fn app_uid(&self) -> u32 {
         match geteuid() {
-            uid if uid.is_root() && self.mechanism.namespaces().is_some() => spawn::STAND_IN,
+            uid if uid.is_root() && self.mechanism.namespaces().is_some() => spawn::NOBODY,
             uid => uid.as_raw(),
         }
     }
@@ -83,6 +84,17 @@ impl Scope {
         matches!(self.mechanism, Mechanism::Landlock(_))
     }
 
+    /// Starts the log of each later app with a line on something that its display lacks.
+    pub(crate) fn warn_at_launch(&self, warning: String) {
+        if let Some(open) = lock(&self.open).as_mut() {
+            open.launch_warning = Some(warning);
+        }
+    }
+
+    pub(super) fn launch_warning(&self) -> Option<String> {
+        lock(&self.open).as_ref()?.launch_warning.clone()
+    }
+
     pub(super) fn has_display_server(&self) -> bool {
         let open = lock(&self.open);
         open.iter().flat_map(|open| &open.services).any(|(tool, _)| tool.is_display_server())
@@ -96,7 +108,7 @@ impl Scope {
         }
     }
 
-    pub(super) fn rely_on(&self, tool: Tool, child: Arc<Child>) {
+    pub(super) fn add_service(&self, tool: Tool, child: Arc<Child>) {
         if let Some(open) = lock(&self.open).as_mut() {
             open.services.push((tool, child));
         }
