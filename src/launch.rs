@@ -15,7 +15,6 @@ pub(crate) use self::settings::Settings;
 use crate::backend::browser::WebOptions;
 use crate::expect::Destination;
 use crate::op::{self, Start};
-use crate::record::Recorder;
 use crate::{AuditLog, Backend, Call, Interaction, Result, Sandbox, Session, Size, Theme, env};
 
 /// Describes an app to launch. [`start`](Launch::start) turns it into a [`Session`].
@@ -340,7 +339,7 @@ impl Launch {
         overrides.clone().during(|| {
             let (trace, in_memory) = (self.trace.clone(), self.traces_in_memory);
             let session = self.resolve(overrides)?;
-            Recorder::prepare(session.inner(), trace.as_deref(), in_memory).map(|()| session)
+            session.prepare_trace(trace.as_deref(), in_memory).map(|()| session)
         })
     }
 }

@@ -89,7 +89,6 @@
 mod a11y;
 mod atomic_file;
 mod backend;
-mod call;
 pub mod doctor;
 mod element;
 mod env;
@@ -100,10 +99,10 @@ mod frame;
 #[cfg(test)]
 mod fuzz;
 mod geometry;
+mod handles;
 mod input;
 mod launch;
 mod lint;
-mod locator;
 mod logs;
 mod looks;
 mod name;
@@ -120,26 +119,24 @@ pub use a11y::{
 };
 pub use backend::browser::{Cookie, Download, Page, Profile};
 pub use backend::{Backend, WindowId};
-pub use call::{Call, Pending};
 pub use doctor::doctor;
 pub use env::Variable;
 pub use error::{Delivered, Error, ErrorCode, Result};
-pub use expect::Expect;
 #[doc(hidden)]
 pub use file_kind::FileKind;
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
+pub use handles::{Call, Consent, Expect, Locator, Pending, Session, Storage, TextMatch, Web};
 pub use input::{Button, Interaction, Modifier};
 pub use launch::Launch;
 pub use lint::{Finding, LintReport, Rule};
-pub use locator::{Locator, TextMatch};
 pub use logs::{LogLine, Stream};
 pub use looks::Theme;
 pub use op::types::*;
 pub use process::{Exit, Sandbox};
 pub use record::{AuditContent, AuditLog, ExportedTest, Language, Trace};
 pub use session::desktop_windows;
-pub use session::{Action, Changes, EndedBy, Event, Picture, Session, Stability, State, Window};
+pub use session::{Changes, EndedBy, Stability, State, Window};
 pub use vision::TextLine;
 
 /// What the adapters need to keep a secret for this user alone. It is no part of the API.

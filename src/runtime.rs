@@ -46,3 +46,8 @@ pub(crate) fn crashed(cause: impl std::fmt::Display) -> Error {
 pub(crate) fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
+
+/// A duration in whole milliseconds, as JSON arguments and results hold it.
+pub(crate) fn millis(duration: std::time::Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}

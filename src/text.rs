@@ -1,5 +1,8 @@
 //! Small helpers for messages.
 
+/// The most app text that an operation returns. It leaves room for the rest within 25 kB.
+pub(crate) const MAX_REPLY_TEXT: usize = 23_000;
+
 /// The candidate that `word` is most likely a misspelling of, if any is close.
 pub(crate) fn nearest<'a>(
     word: &str,

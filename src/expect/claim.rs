@@ -10,11 +10,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use super::element::{self, Comparison, ExpectText, Quality, Question};
-use super::output::{ExpectExit, ExpectLog};
-use super::{ExpectOutlineFile, ExpectScreenshot};
+use super::element::{self, Comparison, Quality, Question};
+use super::output::ExpectExit;
+
 use crate::a11y::Template;
-use crate::op::{Context, Kind, LintOptions, Operation, Target};
+use crate::op::{
+    Context, ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText, Kind, LintOptions,
+    Operation, Target,
+};
 use crate::session::AppRun;
 use crate::text::{nearest, quote, suggestion};
 use crate::{Error, ErrorCode, Reply, Result, Selector, Tool};
@@ -26,7 +29,7 @@ const OVERTIME: Duration = Duration::from_secs(8);
 
 /// Something that should come to hold, of an element or of the whole app.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Expectation<C = Claim> {
+pub(crate) struct Expectation<C = Claim> {
     pub target: Option<Target>,
     #[serde(default)]
     pub not: bool,
@@ -35,10 +38,10 @@ pub(super) struct Expectation<C = Claim> {
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Nothing {}
+pub(crate) struct Nothing {}
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Expected<T> {
+pub(crate) struct Expected<T> {
     pub expected: T,
 }
 
@@ -46,7 +49,7 @@ macro_rules! claims {
     ($($name:literal => $variant:ident($arguments:ty),)*) => {
         #[derive(Debug, Serialize)]
         #[serde(tag = "expect")]
-        pub(super) enum Claim {
+        pub(crate) enum Claim {
             $(#[serde(rename = $name)] $variant($arguments),)*
         }
 
@@ -115,7 +118,7 @@ enum Plan<'a> {
 
 impl Expectation {
     /// The expectation called `name` and its timeout, on top of a `target` and `not` of the caller's.
-    pub(super) fn from_json(
+    pub(crate) fn from_json(
         name: &str,
         arguments: Value,
         target: Option<&Target>,

@@ -3,34 +3,18 @@
 use std::fmt;
 
 use regex::{Regex, RegexBuilder};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::claim::Check;
 use crate::a11y::{Gap, Item, Matches, Quoted, State, Template, gap_note};
 use crate::element::{TreeWatcher, UiState};
+use crate::op::ExpectText;
 use crate::text::shorten;
-use crate::{Call, ElementId, Error, ErrorCode, Result, Selector};
+use crate::{ElementId, Error, ErrorCode, Result, Selector};
 
 /// How many elements or gaps a failure lists.
 const MAX_SEEN: usize = 5;
 /// How many bytes of a text a failure shows.
 const MAX_TEXT: usize = 400;
-
-/// The arguments of an expectation about an element's text or value.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ExpectText {
-    expected: String,
-    #[serde(default)]
-    ignore_case: bool,
-}
-
-impl Call<(), ExpectText> {
-    /// Takes capital and small letters to be the same.
-    pub fn ignore_case(self) -> Self {
-        self.with(|text| text.ignore_case = true)
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Comparison {
@@ -41,7 +25,7 @@ pub(super) enum Comparison {
 }
 
 impl ExpectText {
-    pub(super) fn of(expected: String) -> Self {
+    pub(crate) fn of(expected: String) -> Self {
         Self { expected, ignore_case: false }
     }
 

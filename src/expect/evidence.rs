@@ -13,13 +13,9 @@ use tokio::time::{Instant, timeout};
 use super::claim::is_about_the_app;
 use super::harness;
 use crate::atomic_file::write_atomically;
-use crate::op::{Context, Kind, Operation, TakeSnapshot};
-use crate::record::Recorder;
+use crate::op::{Context, Kind, Operation, SessionContext, Step, TakeSnapshot};
 use crate::runtime::{self, compute};
-use crate::session::SessionState;
-use crate::{
-    Backend, Call, Delivered, Error, ErrorCode, Frame, Reply, Result, Session, Stream, Trace,
-};
+use crate::{Backend, Delivered, Error, ErrorCode, Frame, Reply, Result, Stream, Trace};
 
 /// How long the app gets to answer, and how long the gathering may take in all.
 const TIMEOUT: Duration = Duration::from_millis(500);
@@ -67,14 +63,14 @@ pub(crate) struct Attachments {
 /// Reports on one call.
 #[derive(Clone)]
 pub(crate) struct Reporter {
-    session: Arc<SessionState>,
+    pub(super) session: Arc<SessionContext>,
     destination: Destination,
 }
 
 impl Reporter {
     /// Make it on the caller's thread, since tests may share a session.
-    pub(crate) fn new(session: &Arc<SessionState>) -> Self {
-        let destination = match (&session.settings.evidence, Destination::of_this_thread()) {
+    pub(crate) fn new(session: &Arc<SessionContext>, given: &Destination) -> Self {
+        let destination = match (given, Destination::of_this_thread()) {
             (given @ Destination::Folder(_), _) | (given, Destination::Nowhere) => given.clone(),
             (_, caller) => caller,
         };
@@ -82,11 +78,11 @@ impl Reporter {
     }
 
     /// Adds to an error that the app is the cause of. Any other says all there is to say.
-    pub(crate) async fn complete<O: Operation>(self, op: &O, mut error: Error) -> Error {
-        let redact = Recorder::redactor(&self.session);
-        let call = redact(&op.describe());
+    pub(crate) async fn complete(self, step: &Step, mut error: Error) -> Error {
+        let redact = self.session.recorder.redactor();
+        let call = redact(&step.describe());
         let acts =
-            op.target().is_some() || matches!(O::KIND, Kind::Action | Kind::Batch | Kind::Wait);
+            step.target().is_some() || matches!(step.kind, Kind::Action | Kind::Batch | Kind::Wait);
         let by_app = is_about_the_app(error.code()) || error.delivered() > Some(Delivered::None);
         if !(error.is_failed_expectation() || (acts && by_app)) {
             return error.described_as(call);
@@ -158,7 +154,7 @@ struct Evidence {
 }
 
 impl Evidence {
-    async fn gather(session: &SessionState) -> Self {
+    async fn gather(session: &SessionContext) -> Self {
         let deadline = Instant::now() + TIMEOUT;
         let screenshot = async {
             let run = session.app_run()?;
@@ -179,8 +175,8 @@ impl Evidence {
         let (lines, _) = session.logs.last(0, SAVED_LINES, |_, _| true);
         let left_out = lines.first().map(|line| line.index).filter(|&count| count > 0);
         let note = left_out.map(|count| format!("… {count} earlier lines are left out\n"));
-        let trace = Recorder::trace(session, false).await.ok();
-        let redact = Recorder::redactor(session);
+        let trace = session.recorder.trace(false).await.ok();
+        let redact = session.recorder.redactor();
         let logs = note.into_iter().chain(lines.into_iter().map(|line| line.text + "\n"));
         Self {
             trace,
@@ -220,8 +216,7 @@ fn write_trace(trace: &Trace, folder: &Path, files: &mut Vec<PathBuf>) -> Result
 }
 
 /// Saves the evidence of a session whose test is panicking, as on a failed `assert!`.
-pub(crate) fn report_panic(session: &Arc<SessionState>) {
-    let Reporter { session, destination } = Reporter::new(session);
+pub(crate) fn report_panic(Reporter { session, destination }: Reporter) {
     let is_wanted = !matches!(destination, Destination::Nowhere);
     let (true, Ok(runtime)) = (is_wanted, runtime::handle()) else { return };
     let (done, waiting) = std::sync::mpsc::channel();
@@ -238,8 +233,8 @@ pub(crate) fn report_panic(session: &Arc<SessionState>) {
 }
 
 #[derive(Serialize)]
-struct SaveEvidence {
-    folder: PathBuf,
+pub(crate) struct SaveEvidence {
+    pub folder: PathBuf,
 }
 
 #[async_trait]
@@ -259,17 +254,5 @@ impl Operation for SaveEvidence {
 
     async fn reply(&self, files: Vec<PathBuf>) -> Result<Reply> {
         Ok(Reply::default().field("files", files))
-    }
-}
-
-impl Session {
-    /// Writes `screenshot.png`, `outline.txt` and `logs.txt` in `folder`, in place of any that are
-    /// there, and gives their paths. A session with a trace adds `trace.html` and `trace.jsonl`.
-    ///
-    /// It takes a few seconds at most, and also works when the app is frozen or has ended. Without
-    /// a window there is no screenshot, and without a tree `outline.txt` says why.
-    #[track_caller]
-    pub fn save_evidence(&self, folder: impl Into<PathBuf>) -> Call<Vec<PathBuf>> {
-        self.plain(SaveEvidence { folder: folder.into() })
     }
 }

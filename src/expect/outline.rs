@@ -1,41 +1,19 @@
 //! Comparing the outline with a stored one.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::claim::Check;
 use super::element::{self, NO_TREE, Question, has_tree, unread};
-use super::stored::{Baseline, Stored};
+use super::stored::Baseline;
 use crate::a11y::Template;
 use crate::element::{TreeWatcher, UiState};
-use crate::{Call, ElementId, Error, Result, Selector};
+use crate::op::ExpectOutlineFile;
+use crate::{ElementId, Error, Result, Selector};
 
 /// How long an outline has to stay the same before it is written.
 const QUIET: Duration = Duration::from_millis(300);
-
-/// The arguments of a comparison with a stored outline.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ExpectOutlineFile {
-    #[serde(flatten)]
-    pub(super) stored: Stored,
-}
-
-impl Call<(), ExpectOutlineFile> {
-    /// Keeps the file in `folder`, and not beside the test.
-    pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
-        self.with(|file| file.stored.folder = Some(folder.into()))
-    }
-
-    /// Whether to write the file in place of comparing. The default is `GLASS_UPDATE_SNAPSHOTS`.
-    /// A file that still matches is left as it is, with your edits.
-    pub fn update(self, update: bool) -> Self {
-        self.with(|file| file.stored.update = Some(update))
-    }
-}
 
 impl ExpectOutlineFile {
     pub(super) async fn expect(&self, check: &Check<'_>, target: Option<&Selector>) -> Result<()> {

@@ -10,29 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::claim::Check;
 use super::element::compile;
 use crate::a11y::Quoted;
+use crate::op::ExpectLog;
 use crate::session::AppRun;
 use crate::text::{quote, shorten};
-use crate::{Call, Error, Exit, Result, Stream};
-
-/// The arguments of an expectation about the log.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ExpectLog {
-    expected: String,
-    stream: Option<Stream>,
-    cursor: Option<u64>,
-}
-
-impl Call<(), ExpectLog> {
-    /// Looks at one stream only. The default is the app's two.
-    pub fn stream(self, stream: Stream) -> Self {
-        self.with(|log| log.stream = Some(stream))
-    }
-
-    /// Looks at the lines from this [cursor](crate::LogPage::cursor) on, and not from the launch.
-    pub fn cursor(self, cursor: u64) -> Self {
-        self.with(|log| log.cursor = Some(cursor))
-    }
-}
+use crate::{Error, Exit, Result, Stream};
 
 impl fmt::Display for ExpectLog {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -41,7 +22,7 @@ impl fmt::Display for ExpectLog {
 }
 
 impl ExpectLog {
-    pub(super) fn of(expected: String) -> Self {
+    pub(crate) fn of(expected: String) -> Self {
         Self { expected, stream: None, cursor: None }
     }
 
@@ -156,7 +137,7 @@ async fn at_rest(check: &Check<'_>) -> Result<()> {
 }
 
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(super) struct ExpectExit {
+pub(crate) struct ExpectExit {
     pub code: Option<i32>,
     pub signal: Option<String>,
 }

@@ -1,91 +1,21 @@
 //! Comparing the pixels with a stored baseline.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::claim::Check;
 use super::evidence::Attachments;
-use super::stored::{Baseline, Stored};
-use super::{png, target_of};
+use super::png;
+use super::stored::Baseline;
 use crate::element::TreeWatcher;
-use crate::op::{Target, check_timeout};
+use crate::op::{ExpectScreenshot, Stored, check_timeout};
 use crate::runtime::compute;
 use crate::session::{AppRun, Watch, WindowSet};
-use crate::{Call, DiffMode, DiffOptions, Error, Frame, Locator, Rect, Result, Selector};
+use crate::{DiffOptions, Error, Frame, Rect, Result, Selector};
 
 const DEFAULT_QUIET: Duration = Duration::from_millis(200);
 const MASK_COLOUR: [u8; 3] = [255, 0, 255];
-
-/// The arguments of a comparison with a stored screenshot.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ExpectScreenshot {
-    #[serde(flatten)]
-    pub(super) stored: Stored,
-    #[serde(default)]
-    mask: Vec<Target>,
-    #[serde(flatten)]
-    options: DiffOptions,
-    #[serde(default)]
-    max_diff_pixels: u64,
-    quiet_ms: Option<u64>,
-}
-
-impl Call<(), ExpectScreenshot> {
-    /// Leaves out every element that `locator` finds, such as a clock or a spinner.
-    pub fn mask(self, locator: &Locator) -> Self {
-        self.with(|picture| picture.mask.push(target_of(locator)))
-    }
-
-    /// Leaves out this part of the window.
-    pub fn ignore(self, area: Rect) -> Self {
-        self.with(|picture| picture.options.ignore.push(area))
-    }
-
-    /// Takes only this part of the window.
-    pub fn region(self, region: Rect) -> Self {
-        self.with(|picture| picture.options.region = Some(region))
-    }
-
-    /// What counts as a changed pixel. The default is [`DiffMode::Perceptual`].
-    pub fn mode(self, mode: DiffMode) -> Self {
-        self.with(|picture| picture.options.mode = mode)
-    }
-
-    /// In perceptual mode, the colour distance to forgive, from 0 to 1.
-    pub fn threshold(self, threshold: f64) -> Self {
-        self.with(|picture| picture.options.threshold = Some(threshold))
-    }
-
-    /// In exact mode, the difference in a channel to forgive.
-    pub fn tolerance(self, tolerance: u8) -> Self {
-        self.with(|picture| picture.options.tolerance = Some(tolerance))
-    }
-
-    /// How many changed pixels to forgive. The default is none. Another size never matches.
-    pub fn max_diff_pixels(self, count: u64) -> Self {
-        self.with(|picture| picture.max_diff_pixels = count)
-    }
-
-    /// How long the pixels have to hold still. The default is 200 ms.
-    pub fn quiet(self, quiet: Duration) -> Self {
-        self.with(|picture| picture.quiet_ms = Some(crate::op::millis(quiet)))
-    }
-
-    /// Keeps the baseline in `folder`, and not beside the test.
-    pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
-        self.with(|picture| picture.stored.folder = Some(folder.into()))
-    }
-
-    /// Whether to write the baseline in place of comparing. The default is
-    /// `GLASS_UPDATE_SNAPSHOTS`.
-    pub fn update(self, update: bool) -> Self {
-        self.with(|picture| picture.stored.update = Some(update))
-    }
-}
 
 /// What the app showed at one moment.
 #[derive(Clone)]
@@ -101,7 +31,7 @@ struct Picture {
 }
 
 impl ExpectScreenshot {
-    pub(super) fn of(stored: Stored) -> Self {
+    pub(crate) fn of(stored: Stored) -> Self {
         let (mask, options, max_diff_pixels, quiet_ms) = Default::default();
         Self { stored, mask, options, max_diff_pixels, quiet_ms }
     }

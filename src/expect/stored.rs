@@ -5,31 +5,16 @@ use std::io::{ErrorKind, Read};
 use std::panic::Location;
 use std::path::{Path, PathBuf};
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::claim::Check;
 use super::harness;
 use crate::atomic_file::write_atomically;
 use crate::name::check_name;
+use crate::op::Stored;
 use crate::runtime::compute;
 use crate::text::quote;
 use crate::{Error, Result, env};
 
 const MAX_BYTES: u64 = 256 << 20;
-
-/// The arguments that name a baseline.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Stored {
-    name: String,
-    pub folder: Option<PathBuf>,
-    pub update: Option<bool>,
-    /// Whether `CI` is set, where the test runs in another process.
-    ci: Option<bool>,
-    /// The test's source file, as the compiler was given it.
-    #[serde(skip)]
-    source: Option<&'static str>,
-}
 
 /// A baseline's file, and what is to be done with it.
 pub(super) struct Baseline {
@@ -46,7 +31,7 @@ impl fmt::Display for Stored {
 }
 
 impl Stored {
-    pub(super) fn beside(caller: &'static Location<'static>, name: String) -> Self {
+    pub(crate) fn beside(caller: &'static Location<'static>, name: String) -> Self {
         Self { name, folder: None, update: None, ci: None, source: Some(caller.file()) }
     }
 

@@ -8,10 +8,9 @@ use serde::Serialize;
 use tokio::time::timeout_at;
 
 use super::{Reporter, harness};
-use crate::op::{Context, Kind, Operation, Options, Stop, execute};
-use crate::runtime::{self, lock};
-use crate::session::SessionState;
-use crate::{Call, Error, Reply, Result, Session};
+use crate::op::{Context, Kind, Operation, Options, Step, Stop, execute};
+use crate::runtime;
+use crate::{Error, Reply, Result};
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Verify {}
@@ -47,9 +46,10 @@ impl Operation for Verify {
 }
 
 /// Judges the app while there is a window for the evidence, stops it, and judges how it went.
-async fn close(session: Arc<SessionState>, reporter: Reporter, options: Options) -> Result<()> {
+pub(crate) async fn close(reporter: Reporter, options: Options) -> Result<()> {
+    let session = reporter.session.clone();
     let verify = async || match execute(&session, &Verify {}, options).await {
-        Err(error) => Err(reporter.clone().complete(&Verify {}, error).await),
+        Err(error) => Err(reporter.clone().complete(&Step::new(Arc::new(Verify {})), error).await),
         sound => sound,
     };
     let before = verify().await;
@@ -62,19 +62,19 @@ async fn close(session: Arc<SessionState>, reporter: Reporter, options: Options)
 }
 
 /// Closes a session that a Rust test is dropping, and gives the report of any fault.
-pub(crate) fn close_in_test(session: &Arc<SessionState>) -> Option<String> {
+pub(crate) fn close_in_test(reporter: Reporter, last_error: Option<Error>) -> Option<String> {
     if !harness::is_test_code() {
         return None;
     }
-    let (session, reporter, (done, waiting)) =
-        (session.clone(), Reporter::new(session), mpsc::channel());
-    let last_error = lock(&session.last_error).take();
+    let (session, (done, waiting)) = (reporter.session.clone(), mpsc::channel());
     let is_running = session.app_run().is_ok();
     runtime::handle().ok()?.spawn(async move {
         let _ = done.send(match is_running {
-            true => close(session, reporter, Options::default()).await,
+            true => close(reporter, Options::default()).await,
             false => match session.take_faults() {
-                Err(error) => Err(reporter.complete(&Verify {}, error.failing_expectation()).await),
+                Err(error) => Err(reporter
+                    .complete(&Step::new(Arc::new(Verify {})), error.failing_expectation())
+                    .await),
                 sound => sound,
             },
         });
@@ -85,33 +85,4 @@ pub(crate) fn close_in_test(session: &Arc<SessionState>) -> Option<String> {
         Some(error) => format!("{fault}\nthe last call had failed too: {error}"),
         None => fault.to_string(),
     })
-}
-
-impl Session {
-    /// Checks that the app has not crashed, exited with an error or had an uncaught exception.
-    ///
-    /// It first lets the app handle its input and go quiet. Runs that [`restart`](Self::restart)
-    /// or [`stop`](Self::stop) have ended count too. Each fault is reported once.
-    ///
-    /// # Errors
-    ///
-    /// `app_exited`, unless an [expectation](crate::Expect::exit) has accepted that exit.
-    /// `uncaught_exception`, unless a wait or an [expectation](crate::Expect::log) has found its
-    /// message in the log. Both are [failed expectations](Error::is_failed_expectation).
-    #[track_caller]
-    pub fn verify(&self) -> Call<()> {
-        self.plain(Verify {})
-    }
-
-    /// Ends a test: [stops](Self::stop) the session and [verifies](Self::verify) the app, up to
-    /// and including its way out.
-    ///
-    /// # Errors
-    ///
-    /// Those of `verify`. The session is stopped all the same.
-    #[track_caller]
-    pub fn close(&self) -> Call<()> {
-        let (session, reporter) = (self.inner().clone(), Reporter::new(self.inner()));
-        Call::of("close", |options| close(session, reporter, options)).keeping(self)
-    }
 }

@@ -39,7 +39,7 @@ impl Launch {
             ("profile", json!(self.web.profile)),
             ("attach", json!(self.web.attach)),
             ("web", json!(self.web.embedded.then_some(true))),
-            ("timeout_ms", json!(self.timeout.map(crate::op::millis))),
+            ("timeout_ms", json!(self.timeout.map(crate::runtime::millis))),
         ];
         let is_set = |value: &Value| !value.is_null() && *value != json!([]) && *value != json!({});
         let given = arguments.into_iter().filter(|(_, value)| is_set(value));

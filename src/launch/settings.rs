@@ -8,7 +8,6 @@ use super::{Launch, WindowHint};
 use crate::backend::DesktopSpec;
 use crate::backend::android::AndroidSpec;
 use crate::backend::browser::BrowserSpec;
-use crate::expect::Destination;
 use crate::name::check_name;
 use crate::process::{AppSpec, Home};
 use crate::session::Attach;
@@ -28,8 +27,6 @@ pub(crate) struct Settings {
     pub timeout: Option<Duration>,
     pub dwell: Duration,
     pub interaction: Interaction,
-    pub audit: Option<AuditLog>,
-    pub evidence: Destination,
     pub overrides: env::Overrides,
     /// The arguments of `start` that would launch it again.
     pub recipe: serde_json::Map<String, serde_json::Value>,
@@ -131,7 +128,7 @@ impl Launch {
             env: self.env,
             sandbox: Sandbox::resolve(self.sandbox)?,
         };
-        Ok(Session::new(Settings {
+        let settings = Settings {
             name: self.name,
             app,
             build: self.build.filter(|command| !command.trim().is_empty()),
@@ -143,11 +140,11 @@ impl Launch {
             interaction: self.interaction,
             timeout: self.timeout.map(op::check_timeout).transpose()?,
             dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
-            audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
-            evidence: self.evidence,
             overrides,
             recipe,
-        }))
+        };
+        let audit = self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?;
+        Ok(Session::new(settings, audit, self.evidence))
     }
 
     fn check_strings(&self) -> Result<()> {

@@ -15,7 +15,7 @@ use crate::{
 
 /// How long the app gets to handle an action's input before it counts as not responding.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
-pub(super) const SETTLE_QUIET: Duration = Duration::from_millis(100);
+pub(crate) const SETTLE_QUIET: Duration = Duration::from_millis(100);
 pub(super) const SETTLE_TIMEOUT: Duration = Duration::from_secs(2);
 /// The longest that looking at an action's effects takes.
 pub(super) const OBSERVATION_TIME: Duration = Duration::from_secs(6);

@@ -2,9 +2,10 @@
 
 use std::any::Any;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::element::Acted;
+use super::execute::arguments_of;
 use super::{Context, Operation};
 use crate::record::Content;
 use crate::text::shorten;
@@ -26,17 +27,14 @@ impl<'a, O: Operation> Announcement<'a, O> {
     pub(super) fn make(&mut self, result: &Result<O::Output>) {
         let announcer = &self.cx.session.announcer;
         let Some(op) = self.op.take().filter(|_| announcer.has_listeners()) else { return };
-        let mut arguments = match serde_json::to_value(op) {
-            Ok(Value::Object(arguments)) => arguments,
-            _ => Map::new(),
-        };
+        let mut arguments = arguments_of(op);
         let redacted = (op.content())
             .is_some_and(|content| self.cx.is_secret() || matches!(content, Content::Secret));
         arguments.retain(|name, value| {
             if let Value::String(text) = value {
                 *text = shorten(text, MAX_TEXT);
             }
-            !(value.is_null() || redacted && O::CONTENT_ARGUMENTS.contains(&name.as_str()))
+            !(redacted && O::CONTENT_ARGUMENTS.contains(&name.as_str()))
         });
         let output = result.as_ref().ok().map(|output| output as &dyn Any);
         let outcome = output.and_then(|output| {

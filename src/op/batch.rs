@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::{Context, Kind, Operation, Step, catalog};
 use crate::text::quote;
-use crate::{Call, Delivered, Error, ErrorCode, Observe, Outcome, Reply, Result, Session};
+use crate::{Delivered, Error, ErrorCode, Outcome, Reply, Result};
 
 const MAX_STEPS: usize = 1000;
 /// What `then` can ask for, in the order in which it is done, and the operation behind each.
@@ -26,7 +26,7 @@ const AFTERWARDS: &[(&str, &str)] = &[
 #[serde(from = "Arguments")]
 pub struct Batch {
     #[serde(skip)]
-    steps: Vec<Result<Step>>,
+    pub(crate) steps: Vec<Result<Step>>,
     #[serde(skip)]
     then: Vec<Result<(&'static str, Step)>>,
 }
@@ -220,38 +220,5 @@ impl Operation for Batch {
     async fn reply(&self, batch: BatchOutcome) -> Result<Reply> {
         let reply = Reply::default().field("executed", batch.executed);
         Ok(reply.merge(batch.outcome.into_reply()).merge(batch.extra))
-    }
-}
-
-impl Session {
-    /// Runs actions and waits in order. All are validated before the first one runs, and a
-    /// failure, or a wait that does not match, stops the rest; [`Error::step`] tells which.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.batch()
-    ///     .step(app.type_text("Ada"))
-    ///     .step(app.key("Return"))
-    ///     .step(app.wait_for_log("saved"))
-    ///     .run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn batch(&self) -> Call<BatchOutcome, Batch> {
-        self.typed(Batch::default())
-    }
-}
-
-impl Call<BatchOutcome, Batch> {
-    /// Adds an action or a wait of the same session.
-    pub fn step<T: Send + 'static, O: Send + 'static>(self, call: Call<T, O>) -> Self {
-        let step = call.into_step(self.session());
-        self.with(|batch| batch.steps.push(step))
-    }
-
-    /// What to wait for and report after the last step. The default is [`Observe::None`].
-    pub fn observe(mut self, observe: Observe) -> Self {
-        self.options.observe = observe;
-        self
     }
 }

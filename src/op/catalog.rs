@@ -1,8 +1,5 @@
 //! Every operation by name, with its schema: the vocabulary of all JSON callers.
 
-#[cfg(test)]
-mod stable;
-
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
@@ -11,11 +8,12 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Kind, Listed, Options, Step, batch, clipboard, compare, element, element_read, hint, keyboard,
-    lifecycle, logs, loose, pointer, schema, screenshot, snapshot, stability, web, windows,
+    Job, Kind, Listed, Options, Step, batch, clipboard, compare, element, element_read, hint,
+    keyboard, lifecycle, logs, loose, pointer, schema, screenshot, snapshot, stability, web,
+    windows,
 };
 use crate::text::{nearest, quote, suggestion};
-use crate::{Call, Data, Delivered, Error, Launch, Observe, Reply, Result, Session};
+use crate::{Data, Delivered, Error, Observe, Result};
 
 macro_rules! operations {
     ($($op:ty),* $(,)?) => { [$(Tool::of::<$op>()),*] };
@@ -60,20 +58,20 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
 });
 
 /// Only a batch knows this one.
-static SETTLE: LazyLock<Tool> = LazyLock::new(Tool::of::<stability::Settle>);
+pub(crate) static SETTLE: LazyLock<Tool> = LazyLock::new(Tool::of::<stability::Settle>);
 
 /// Reads an operation's arguments, for either way of answering.
 #[derive(Clone, Copy, Debug)]
 struct Parser {
     step: fn(Map<String, Value>) -> Result<Step>,
-    data: fn(&Session, Map<String, Value>) -> Result<Call<Data>>,
+    whole: fn(Map<String, Value>) -> Result<Job<Data>>,
 }
 
 /// An operation as JSON callers know it.
 #[derive(Debug)]
 pub struct Tool {
     name: &'static str,
-    kind: Kind,
+    pub(crate) kind: Kind,
     waits: bool,
     derive: fn() -> Map<String, Value>,
     /// Made on first use, so that a short-lived process pays only for the tool that it calls.
@@ -118,7 +116,11 @@ impl Tool {
     fn of<O: Listed>() -> Self {
         let parser = Parser {
             step: |arguments| Ok(Step::new(Arc::new(deserialize::<O>(arguments)?))),
-            data: |session, arguments| Ok(session.whole(deserialize::<O>(arguments)?)),
+            whole: |arguments| {
+                let job = Job::of(deserialize::<O>(arguments)?.unbounded());
+                Ok(job
+                    .map(|output| Data { frame: O::frame(&output).cloned(), ..Data::of(&output) }))
+            },
         };
         Self::new::<O>(O::NAME, O::KIND, O::WAITS, Some(parser))
     }
@@ -207,26 +209,10 @@ impl Tool {
                 return Err(Error::invalid_input(format!("unknown argument {name:?}: {hint}")));
             }
         }
-        loose::arguments(arguments, &self.shape().accepted)
+        loose::arguments(arguments, self.accepted())
     }
 
-    /// Checks all that a call would before it turns to the app: arguments, selectors, chords and
-    /// limits. It needs no session.
-    ///
-    /// ```
-    /// let key = glass::Tool::named("key")?;
-    /// assert!(key.validate(serde_json::json!({"chord": "ctrl+nokey"})).is_err());
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    pub fn validate(&self, arguments: Value) -> Result<()> {
-        match self.parser {
-            Some(_) => self.parse(arguments, Observe::None)?.validate(),
-            None if self.kind == Kind::Lifecycle => Launch::from_json(arguments).map(drop),
-            None => self.check(arguments).map(drop),
-        }
-    }
-
-    pub(super) fn split(
+    pub(crate) fn split(
         &self,
         arguments: Value,
         observe: Observe,
@@ -239,18 +225,29 @@ impl Tool {
         Ok((arguments, Options { timeout, observe: asked.unwrap_or(observe), required }))
     }
 
-    fn parse(&self, arguments: Value, observe: Observe) -> Result<Step> {
+    pub(crate) fn parse(&self, arguments: Value, observe: Observe) -> Result<Step> {
         self.read(arguments, observe, |parser, arguments, options| {
             Ok((parser.step)(arguments)?.with_options(options))
         })
     }
 
-    pub(super) fn data_call(&self, session: &Session, arguments: Value) -> Result<Call<Data>> {
+    /// Parses a call whose result is neither cut nor turned into prose.
+    pub(crate) fn parse_whole(&self, arguments: Value) -> Result<Job<Data>> {
         self.read(arguments, Observe::None, |parser, arguments, options| {
-            let mut call = (parser.data)(session, arguments)?;
-            call.options = options;
-            Ok(call)
+            let mut job = (parser.whole)(arguments)?;
+            job.step.options = options;
+            Ok(job)
         })
+    }
+
+    /// False for `start` and for an adapter's own tool, which no session runs.
+    pub(crate) fn is_operation(&self) -> bool {
+        self.parser.is_some()
+    }
+
+    /// The schema of every argument that it accepts, published or not.
+    pub(crate) fn accepted(&self) -> &Map<String, Value> {
+        &self.shape().accepted
     }
 
     fn read<T>(
@@ -273,7 +270,7 @@ impl Tool {
     }
 }
 
-fn deserialize<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
+pub(crate) fn deserialize<T: DeserializeOwned>(arguments: Map<String, Value>) -> Result<T> {
     serde_json::from_value(arguments.into())
         .map_err(|cause| Error::invalid_input(cause.to_string()))
 }
@@ -287,46 +284,6 @@ pub(super) fn parse_step(name: &str, arguments: Value) -> Result<Step> {
         name => Tool::named(name)?,
     };
     tool.parse(arguments, Observe::None)
-}
-
-impl Launch {
-    /// A launch from the JSON arguments of the `start` tool.
-    pub fn from_json(mut arguments: Value) -> Result<Launch> {
-        // `{"pid": 42}` stands for `"pid:42"`.
-        if let Some(attach) = arguments.get_mut("attach")
-            && let Some(fields) = attach.as_object().filter(|fields| fields.len() == 1)
-            && let Some((key, value)) = fields.iter().next()
-            && matches!(key.as_str(), "pid" | "id" | "title")
-        {
-            let value = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-            *attach = format!("{key}:{value}").into();
-        }
-        let (arguments, options) = Tool::named("start")?.split(arguments, Observe::None)?;
-        deserialize::<lifecycle::StartArguments>(arguments)?.into_launch(options.timeout)
-    }
-}
-
-impl Session {
-    /// Runs the [`Tool`] called `name` with JSON arguments, as the MCP server does.
-    /// Here an action reports its changes unless `return` says otherwise.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// let reply = app.call("click", serde_json::json!({"x": 10, "y": 20})).run()?;
-    /// println!("{:?}", reply.result);
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn call(&self, name: &str, arguments: Value) -> Call<Reply> {
-        let step = Tool::named(name).and_then(|tool| tool.parse(arguments, Observe::Changes));
-        let session = self.inner().clone();
-        Call::of(name, |options| async move {
-            let mut step = step?;
-            step.options.timeout = options.timeout.or(step.options.timeout);
-            step.execute(&session).await
-        })
-        .keeping(self)
-    }
 }
 
 #[cfg(test)]

@@ -13,22 +13,22 @@ use crate::backend::Clipboard;
 use crate::record::Content;
 use crate::session::AppRun;
 use crate::text::cut;
-use crate::{Call, Error, Outcome, Reply, Result, Session};
+use crate::{Error, Outcome, Reply, Result};
 
 const MAX_BYTES: usize = 64 << 20;
 
 /// Read the clipboard's text.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(super) struct ClipboardGet {
+pub(crate) struct ClipboardGet {
     /// Bytes to skip
     #[serde(default)]
-    offset: usize,
+    pub offset: usize,
 }
 
 /// Put text on the clipboard.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct ClipboardSet {
-    text: String,
+pub(crate) struct ClipboardSet {
+    pub text: String,
 }
 
 fn clipboard(run: &AppRun) -> Result<Arc<dyn Clipboard>> {
@@ -101,23 +101,5 @@ impl Operation for ClipboardSet {
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
         Ok(outcome.into_reply())
-    }
-}
-
-impl Session {
-    /// The text on the clipboard of the session's display, or `None` if nothing was copied.
-    ///
-    /// # Errors
-    ///
-    /// `unsupported` if what was copied is not text; `timeout` if its owner does not answer.
-    #[track_caller]
-    pub fn clipboard_get(&self) -> Call<Option<String>> {
-        self.plain(ClipboardGet::default())
-    }
-
-    /// Puts up to 64 MiB of text on the clipboard of the session's display.
-    #[track_caller]
-    pub fn clipboard_set(&self, text: impl Into<String>) -> Call<Outcome> {
-        self.plain(ClipboardSet { text: text.into() })
     }
 }

@@ -13,8 +13,7 @@ use crate::runtime::{compute, lock};
 use crate::session::{AppRun, Capture};
 use crate::text::{nearest, quote, suggestion};
 use crate::{
-    Call, Diff, DiffMode, DiffOptions, Element, Error, Frame, Point, Rect, Reply, Result,
-    Screenshot, Session, Size,
+    Diff, DiffOptions, Element, Error, Frame, Point, Rect, Reply, Result, Screenshot, Size,
 };
 
 const MAX_ELEMENTS: usize = 8;
@@ -24,31 +23,31 @@ const MAX_BASELINE_BYTES: u64 = 1 << 30;
 
 /// Remember the window's pixels under a name, for diff and wait_for_region.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct BaselineSave {
-    name: String,
+pub(crate) struct BaselineSave {
+    pub name: String,
 }
 
 /// Compare the window with a baseline; says how much changed and where.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Compare {
-    name: String,
+    pub(crate) name: String,
     #[serde(flatten)]
-    options: DiffOptions,
+    pub(crate) options: DiffOptions,
     #[serde(default)]
-    include_image: bool,
+    pub(crate) include_image: bool,
 }
 
 /// Wait until pixels change (from now, or from a baseline) or match a baseline.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitForRegion {
     #[serde(default)]
-    until: Until,
-    baseline: Option<String>,
+    pub(crate) until: Until,
+    pub(crate) baseline: Option<String>,
     #[serde(flatten)]
-    options: DiffOptions,
+    pub(crate) options: DiffOptions,
 }
 
-/// What [`Session::wait_for_region`] waits for.
+/// What [`Session::wait_for_region`](crate::Session::wait_for_region) waits for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -262,57 +261,3 @@ impl Operation for WaitForRegion {
         Ok(Reply::default().matched(found.matched).fields(found))
     }
 }
-
-impl Session {
-    /// Remembers the active window's pixels under `name` until the session is stopped, and gives
-    /// their size.
-    #[track_caller]
-    pub fn baseline_save(&self, name: impl Into<String>) -> Call<Size> {
-        self.plain(BaselineSave { name: name.into() })
-    }
-
-    /// Compares the active window with a baseline.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.baseline_save("before").run()?;
-    /// app.click(10, 10).run()?;
-    /// app.wait_stable().run()?;
-    /// println!("changed: {:?}", app.diff("before").run()?.bbox);
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn diff(&self, baseline: impl Into<String>) -> Call<Comparison, Compare> {
-        self.typed(Compare { name: baseline.into(), ..Compare::default() })
-    }
-
-    /// Waits for the pixels to change, or to match a baseline.
-    /// Timing out is an error, unless the wait is `.optional()`.
-    #[track_caller]
-    pub fn wait_for_region(&self, until: Until) -> Call<RegionMatch, WaitForRegion> {
-        self.typed(WaitForRegion { until, ..WaitForRegion::default() })
-    }
-}
-
-option_setters! { Compare, WaitForRegion => {
-    /// What counts as a changed pixel. The default is [`DiffMode::Perceptual`].
-    fn mode(op, mode: DiffMode) { op.options.mode = mode }
-    /// In perceptual mode, the colour distance to forgive, from 0 to 1.
-    fn threshold(op, threshold: f64) { op.options.threshold = Some(threshold) }
-    /// In exact mode, the difference in a channel to forgive.
-    fn tolerance(op, tolerance: u8) { op.options.tolerance = Some(tolerance) }
-    /// Compares only this part of the window.
-    fn region(op, region: Rect) { op.options.region = Some(region) }
-    /// Leaves this part out.
-    fn ignore(op, area: Rect) { op.options.ignore.push(area) }
-}}
-
-option_setters! { Compare => {
-    /// Whether to draw [`Comparison::image`] too.
-    fn include_image(op, include: bool) { op.include_image = include }
-}}
-
-option_setters! { WaitForRegion => {
-    /// Compares with this baseline, and not with the window as it is when the wait begins.
-    fn baseline(op, name: impl Into<String>) { op.baseline = Some(name.into()) }
-}}

@@ -36,36 +36,36 @@ pub enum ClickMethod {
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ClickElement {
     #[serde(flatten)]
-    subject: Subject,
-    button: Option<Button>,
-    count: Option<u32>,
+    pub(crate) subject: Subject,
+    pub(crate) button: Option<Button>,
+    pub(crate) count: Option<u32>,
     #[serde(default)]
-    modifiers: Vec<Modifier>,
-    method: Option<ClickMethod>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) method: Option<ClickMethod>,
 }
 
 /// Replace a field's text, or set a spin button, slider or combo box; reads it back.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct SetValue {
     #[serde(flatten)]
-    subject: Subject,
-    text: String,
+    pub(crate) subject: Subject,
+    pub(crate) text: String,
 }
 
 /// Other element actions, read back.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Act {
     #[serde(flatten)]
-    subject: Subject,
-    op: Verb,
+    pub(crate) subject: Subject,
+    pub(crate) op: Verb,
     /// select: an option's name; drag_to: a selector; menu: File > Save As
-    value: Option<String>,
+    pub(crate) value: Option<String>,
     /// read: first character
-    offset: Option<usize>,
+    pub(crate) offset: Option<usize>,
     /// A typed call's destination, in place of `value`.
     #[serde(skip_deserializing)]
     #[schemars(skip)]
-    onto: Option<Target>,
+    pub(crate) onto: Option<Target>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -321,20 +321,3 @@ impl Operation for Act {
         Ok(acted.outcome.into_reply().merge(shown))
     }
 }
-
-option_setters! { ClickElement, SetValue, Act => {
-    /// Fails with `stale`, and sends nothing, unless the tree is still at this
-    /// [`Snapshot::revision`](crate::Snapshot::revision).
-    fn expected_revision(op, revision: u64) { op.subject.expected_revision = Some(revision) }
-}}
-
-option_setters! { ClickElement => {
-    /// The button to press, in place of the left one.
-    fn button(op, button: Button) { op.button = Some(button) }
-    /// How often to click: 2 is a double click.
-    fn count(op, count: u32) { op.count = Some(count) }
-    /// Keys to hold throughout.
-    fn modifiers(op, keys: impl IntoIterator<Item = Modifier>) { op.modifiers.extend(keys) }
-    /// How the click reaches the element. The default is [`ClickMethod::Auto`].
-    fn method(op, method: ClickMethod) { op.method = Some(method) }
-}}

@@ -75,12 +75,12 @@ impl Condition {
 /// Wait until an element (a target, or part of a name and/or a role) meets a condition.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitForElement {
-    target: Option<Target>,
-    name: Option<String>,
-    role: Option<String>,
+    pub(crate) target: Option<Target>,
+    pub(crate) name: Option<String>,
+    pub(crate) role: Option<String>,
     #[serde(default)]
-    condition: Condition,
-    value_contains: Option<String>,
+    pub(crate) condition: Condition,
+    pub(crate) value_contains: Option<String>,
 }
 
 /// How a wait for an element ended.
@@ -228,11 +228,6 @@ impl Operation for WaitForElement {
         Ok(reply.field("elapsed_ms", found.elapsed_ms).lines(line).lines(found.last_seen))
     }
 }
-
-option_setters! { WaitForElement => {
-    /// Counts only an element whose value, or else whose text, holds `part` in any case.
-    fn value_contains(op, part: impl Into<String>) { op.value_contains = Some(part.into()) }
-}}
 
 pub(super) async fn read_text(
     cx: &Context<'_>,

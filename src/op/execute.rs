@@ -5,24 +5,53 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
 use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
 use super::announce::Announcement;
+use super::events::Announcer;
 use super::{Kind, Operation, Options};
 use crate::input::Delivery;
-use crate::record::{CallRecorder, Content, Entry, Recorder};
+use crate::launch::Settings;
+use crate::record::{CallInfo, CallRecorder, Content, Entry, Recorder};
 use crate::session::SessionState;
-use crate::{AuditLog, Delivered, Error, ErrorCode, Reply, Result};
+use crate::{AuditLog, Delivered, Error, ErrorCode, Observe, Reply, Result};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 /// How many slow looks at the app a call has room for: in its default timeout, and after any.
 const LOOKS_IN_TIME: u32 = 2;
 const LOOKS_IN_OVERTIME: u32 = 4;
 
-/// What an operation has to work with.
+/// A session as operations see it: its state, to which it dereferences, and all that observes its
+/// calls.
+pub(crate) struct SessionContext {
+    state: Arc<SessionState>,
+    pub recorder: Arc<Recorder>,
+    pub audit: Option<AuditLog>,
+    pub announcer: Announcer,
+}
+
+impl SessionContext {
+    pub(crate) fn new(settings: Settings, audit: Option<AuditLog>) -> Self {
+        let state = Arc::new(SessionState::new(settings));
+        let recorder = Arc::new(Recorder::new(state.clone()));
+        Self { state, recorder, audit, announcer: Announcer::default() }
+    }
+}
+
+impl std::ops::Deref for SessionContext {
+    type Target = Arc<SessionState>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.state
+    }
+}
+
+/// What one call of an operation has to work with.
 pub(crate) struct Context<'a> {
-    pub session: &'a Arc<SessionState>,
+    pub session: &'a Arc<SessionContext>,
     pub options: Options,
     pub timeout: Duration,
     pub began: Instant,
@@ -62,7 +91,7 @@ pub(crate) fn check_timeout(timeout: Duration) -> Result<Duration> {
 }
 
 pub(crate) async fn execute<O: Operation>(
-    session: &Arc<SessionState>,
+    session: &Arc<SessionContext>,
     op: &O,
     options: Options,
 ) -> Result<O::Output> {
@@ -70,7 +99,7 @@ pub(crate) async fn execute<O: Operation>(
 }
 
 async fn perform<O: Operation>(
-    session: &Arc<SessionState>,
+    session: &Arc<SessionContext>,
     op: &O,
     options: Options,
 ) -> Result<O::Output> {
@@ -84,7 +113,7 @@ async fn perform<O: Operation>(
         timeout: limit,
         began,
         deadline: began + limit.min(MAX_TIMEOUT),
-        call_recorder: CallRecorder::new(session, &delivery),
+        call_recorder: CallRecorder::new(&session.recorder, &delivery),
         delivery,
         secret: AtomicBool::new(false),
         unseen: AtomicBool::new(false),
@@ -98,7 +127,9 @@ async fn perform<O: Operation>(
     options.timeout.map(check_timeout).transpose().map_err(annotate)?;
     op.validate().map_err(annotate)?;
     let mut record = Record::reserve(op, &cx).map_err(annotate)?;
-    cx.call_recorder.open(op, options).await;
+    if op.actuates() || O::KIND == Kind::Wait {
+        cx.call_recorder.open(call_info(op, options)).await;
+    }
     let mut announcement = Announcement::of(op, &cx);
     let run = session.app_run().ok().filter(|run| run.app.pages().is_some());
     let _css = run.and_then(|run| Some(run.answer_css(&op.target()?.parse().ok()?)));
@@ -130,7 +161,33 @@ async fn perform<O: Operation>(
         Ok(output) => return Ok(output),
         Err(error) => error,
     };
-    Err(error.redacted(Recorder::redactor(session)))
+    Err(error.redacted(session.recorder.redactor()))
+}
+
+fn call_info<O: Operation>(op: &O, options: Options) -> CallInfo {
+    let content = op.content();
+    let mut args = arguments_of(op);
+    args.retain(|_, value| value.as_array().is_none_or(|items| !items.is_empty()));
+    CallInfo {
+        name: O::NAME,
+        kind: O::KIND,
+        title: op.describe(),
+        args,
+        target: op.target().and_then(|target| target.parse().ok()),
+        content_argument: O::CONTENT_ARGUMENTS.first().copied().filter(|_| content.is_some()),
+        content,
+        timeout: options.timeout,
+        is_observed: options.observe != Observe::None,
+    }
+}
+
+/// The JSON arguments of `op` that are set.
+pub(super) fn arguments_of(op: &impl serde::Serialize) -> serde_json::Map<String, Value> {
+    let Ok(Value::Object(mut arguments)) = serde_json::to_value(op) else {
+        return serde_json::Map::new();
+    };
+    arguments.retain(|_, value| !value.is_null());
+    arguments
 }
 
 /// The error of a required wait that did not match.
@@ -167,16 +224,13 @@ struct Record<'a> {
 
 impl<'a> Record<'a> {
     fn reserve<O: Operation>(op: &O, cx: &'a Context<'a>) -> Result<Self> {
-        let Some(log) = cx.session.settings.audit.as_ref().filter(|_| op.actuates()) else {
+        let Some(log) = cx.session.audit.as_ref().filter(|_| op.actuates()) else {
             return Ok(Self { pending: None, cx });
         };
-        let mut args = match serde_json::to_value(op) {
-            Ok(Value::Object(args)) => args,
-            _ => serde_json::Map::new(),
-        };
+        let mut args = arguments_of(op);
         let content = op.content();
         let withheld = if content.is_some() { O::CONTENT_ARGUMENTS } else { &[] };
-        args.retain(|name, value| !value.is_null() && !withheld.contains(&name.as_str()));
+        args.retain(|name, _| !withheld.contains(&name.as_str()));
         let entry = Entry {
             session: cx.session.settings.name.clone(),
             action: O::NAME,
@@ -233,21 +287,57 @@ impl Step {
         })
     }
 
+    pub(crate) fn describe(&self) -> String {
+        self.op.title()
+    }
+
+    pub(crate) fn target(&self) -> Option<String> {
+        self.op.selector()
+    }
+
     /// The longest that it can take.
     pub(crate) fn duration(&self) -> Duration {
         self.op.duration(self.options)
     }
 
-    pub(crate) async fn execute(&self, session: &Arc<SessionState>) -> Result<Reply> {
+    pub(crate) async fn execute(&self, session: &Arc<SessionContext>) -> Result<Reply> {
         self.op.answer(session, self.options).await
+    }
+}
+
+/// An operation of any type that gives a `T`.
+pub(crate) struct Job<T> {
+    /// The same operation, answered with a reply.
+    pub step: Step,
+    pub run: Box<Run<T>>,
+}
+
+type Run<T> = dyn FnOnce(Arc<SessionContext>, Options) -> BoxFuture<'static, Result<T>> + Send;
+
+impl<T: Send + 'static> Job<T> {
+    pub(crate) fn of<O: Operation<Output = T>>(op: O) -> Self {
+        let op = Arc::new(op);
+        let step = Step::new(op.clone());
+        let run = |session, options| async move { execute(&session, &*op, options).await }.boxed();
+        Self { step, run: Box::new(run) }
+    }
+
+    pub(super) fn map<U: 'static>(self, convert: fn(T) -> U) -> Job<U> {
+        let Self { step, run } = self;
+        Job {
+            step,
+            run: Box::new(move |session, options| run(session, options).map_ok(convert).boxed()),
+        }
     }
 }
 
 #[async_trait]
 trait AnyOperation: Send + Sync {
     fn check(&self) -> Result<()>;
+    fn title(&self) -> String;
+    fn selector(&self) -> Option<String>;
     fn duration(&self, options: Options) -> Duration;
-    async fn answer(&self, session: &Arc<SessionState>, options: Options) -> Result<Reply>;
+    async fn answer(&self, session: &Arc<SessionContext>, options: Options) -> Result<Reply>;
 }
 
 #[async_trait]
@@ -256,11 +346,19 @@ impl<O: Operation> AnyOperation for O {
         self.validate()
     }
 
+    fn title(&self) -> String {
+        self.describe()
+    }
+
+    fn selector(&self) -> Option<String> {
+        self.target()
+    }
+
     fn duration(&self, options: Options) -> Duration {
         options.timeout.unwrap_or_else(|| self.timeout()).min(MAX_TIMEOUT) + self.overtime()
     }
 
-    async fn answer(&self, session: &Arc<SessionState>, options: Options) -> Result<Reply> {
+    async fn answer(&self, session: &Arc<SessionContext>, options: Options) -> Result<Reply> {
         self.reply(execute(session, self, options).await?).await
     }
 }

@@ -61,16 +61,4 @@ mod tests {
             assert!(message.contains(hint), "{message}");
         }
     }
-
-    #[test]
-    fn a_variable_before_the_program_is_sent_to_env() {
-        let prepare = |run| crate::Launch::from_json(json!({ "run": run })).unwrap().prepare();
-        for run in [json!("FOO=1 xterm"), json!(["FOO=/a b", "xterm"])] {
-            let message = prepare(run).unwrap_err().to_string();
-            assert!(message.contains("set FOO with env"), "{message}");
-        }
-        for run in ["./FOO=1 xterm", "env FOO=1 xterm"] {
-            prepare(json!(run)).unwrap();
-        }
-    }
 }

@@ -12,7 +12,7 @@ use crate::element::ElementAction;
 use crate::input::keys::{self, Chord};
 use crate::record::Content;
 use crate::session::AppRun;
-use crate::{Call, Outcome, Reply, Result, Session, env};
+use crate::{Outcome, Reply, Result, env};
 
 /// What a slow app may need for each key.
 const TIME_PER_KEY: Duration = Duration::from_millis(20);
@@ -50,8 +50,7 @@ async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> R
     let perform = async {
         let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
         windows.check_unblocked()?;
-        let is_watched =
-            cx.session.settings.audit.is_some() || cx.session.announcer.has_listeners();
+        let is_watched = cx.session.audit.is_some() || cx.session.announcer.has_listeners();
         // The history keeps typed text in any case.
         if is_watched || chords.iter().any(Chord::is_text) {
             note_recipient(cx, &run, chords).await;
@@ -149,25 +148,5 @@ impl Operation for Key {
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
         Ok(outcome.into_reply())
-    }
-}
-
-impl Session {
-    /// Types any Unicode text with real key presses. A newline is Return and a tab is Tab.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` for other control characters, or more than 100,000 characters.
-    #[track_caller]
-    pub fn type_text(&self, text: impl Into<String>) -> Call<Outcome> {
-        self.plain(Type { text: text.into(), target: None })
-    }
-
-    /// Presses a chord such as `ctrl+s` or `Return`, or a sequence such as `{CTRL+A}text{TAB 3}`.
-    ///
-    /// Names are X11's or the usual aliases, in any case. `mod` is the platform's shortcut key.
-    #[track_caller]
-    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
-        self.plain(Key { chord: chord.into(), target: None })
     }
 }

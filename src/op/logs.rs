@@ -8,29 +8,29 @@ use tokio::time::sleep_until;
 
 use super::{Context, Kind, Operation};
 use crate::text::shorten;
-use crate::{Call, Error, Exit, LogLine, Reply, Result, Session, State, Stream};
+use crate::{Error, Exit, LogLine, Reply, Result, State, Stream};
 
 /// Read the app's output: from a cursor, or else the newest lines.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct ReadLogs {
-    cursor: Option<u64>,
-    contains: Option<String>,
-    stream: Option<Stream>,
+    pub(crate) cursor: Option<u64>,
+    pub(crate) contains: Option<String>,
+    pub(crate) stream: Option<Stream>,
     #[serde(default = "default_max_lines")]
-    max_lines: usize,
+    pub(crate) max_lines: usize,
 }
 
-pub(super) fn default_max_lines() -> usize {
+pub(crate) fn default_max_lines() -> usize {
     100
 }
 
 /// Wait for an output line. cursor defaults to where the last action began.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitForLog {
-    contains: Option<String>,
-    regex: Option<String>,
-    stream: Option<Stream>,
-    cursor: Option<u64>,
+    pub(crate) contains: Option<String>,
+    pub(crate) regex: Option<String>,
+    pub(crate) stream: Option<Stream>,
+    pub(crate) cursor: Option<u64>,
 }
 
 /// A stretch of the app's output. It prints as its lines.
@@ -243,42 +243,3 @@ impl Operation for WaitForLog {
             .lines(found.last_lines))
     }
 }
-
-impl Session {
-    /// The output of the app and its builds: the newest 16 MiB, also after it has ended.
-    #[track_caller]
-    pub fn logs(&self) -> Call<LogPage, ReadLogs> {
-        self.typed(ReadLogs { max_lines: usize::MAX, ..ReadLogs::default() })
-    }
-
-    /// Waits for a line that holds `text` and was written since the last action began.
-    ///
-    /// # Errors
-    ///
-    /// `timeout`, or `app_exited` if the app ends first, unless the wait is `.optional()`.
-    #[track_caller]
-    pub fn wait_for_log(&self, text: impl Into<String>) -> Call<LogMatch, WaitForLog> {
-        self.typed(WaitForLog { contains: Some(text.into()), ..WaitForLog::default() })
-    }
-
-    /// Like [`wait_for_log`](Session::wait_for_log), for a line that a regular expression finds
-    /// a match in.
-    #[track_caller]
-    pub fn wait_for_log_regex(&self, pattern: impl Into<String>) -> Call<LogMatch, WaitForLog> {
-        self.typed(WaitForLog { regex: Some(pattern.into()), ..WaitForLog::default() })
-    }
-}
-
-option_setters! { ReadLogs, WaitForLog => {
-    /// Starts at this cursor. 0 is the beginning.
-    fn cursor(op, cursor: u64) { op.cursor = Some(cursor) }
-    /// Looks at one stream only.
-    fn stream(op, stream: Stream) { op.stream = Some(stream) }
-}}
-
-option_setters! { ReadLogs => {
-    /// Gives only lines that hold `text`.
-    fn contains(op, text: impl Into<String>) { op.contains = Some(text.into()) }
-    /// Gives at most this many lines: the first after a cursor, and else the newest.
-    fn max_lines(op, count: usize) { op.max_lines = count }
-}}

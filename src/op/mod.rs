@@ -1,62 +1,57 @@
 //! The operations. Each type here holds one call's arguments, and selects the options that a
-//! [`Call`] offers. You never need to name one, and which one a method uses may change.
+//! [`Call`](crate::Call) offers. You never need to name one, and which one a method uses may change.
 
-/// Gives the calls of one or more operations a builder method.
-macro_rules! option_setters {
-    ($($op:ty),+ => $setters:tt) => { $(option_setters!(@each $op $setters);)+ };
-    (@each $op:ty { $($(#[$doc:meta])* fn $name:ident($it:ident $(, $arg:ident: $type:ty)*) $body:block)+ }) => {
-        impl<T: Send + 'static> $crate::Call<T, $op> {
-            $($(#[$doc])* pub fn $name(self $(, $arg: $type)*) -> Self {
-                self.with(|$it| $body)
-            })+
-        }
-    };
-}
-
-mod action;
+pub(crate) mod action;
 mod announce;
 mod batch;
 mod catalog;
-mod clipboard;
-mod compare;
+pub(crate) mod clipboard;
+pub(crate) mod compare;
 mod data;
 mod element;
 mod element_read;
+pub(crate) mod events;
 mod execute;
+mod expected;
 mod hint;
-mod inspect;
+pub(crate) mod inspect;
 mod keyboard;
-mod lifecycle;
-mod logs;
+pub(crate) mod lifecycle;
+pub(crate) mod logs;
 mod loose;
-mod pointer;
+pub(crate) mod pictures;
+pub(crate) mod pointer;
 mod reply;
 mod resolve;
 mod schema;
-mod screenshot;
-mod snapshot;
-mod stability;
+pub(crate) mod screenshot;
+pub(crate) mod snapshot;
+pub(crate) mod stability;
 mod target;
 mod tree;
-mod web;
-mod windows;
+pub(crate) mod web;
+pub(crate) mod windows;
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use futures_util::FutureExt;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use self::batch::Batch;
+#[cfg(test)]
+pub(crate) use self::catalog::SETTLE;
+pub(crate) use self::catalog::deserialize;
 pub use self::compare::{Compare, WaitForRegion};
 pub(crate) use self::element::Verb;
 pub use self::element::{Act, ClickElement, SetValue};
 pub use self::element_read::WaitForElement;
 pub(crate) use self::element_read::{FindAll, FindOne, ReadText};
-pub(crate) use self::execute::{Context, Step, check_timeout, execute};
+pub(crate) use self::execute::{Context, Job, SessionContext, Step, check_timeout, execute};
+pub(crate) use self::expected::Stored;
+pub use self::expected::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
 pub use self::inspect::ExportTest;
 pub use self::inspect::{Lint, LintOptions, Ocr};
 pub(crate) use self::keyboard::{Key, Type};
@@ -69,14 +64,10 @@ pub use self::snapshot::TakeSnapshot;
 pub use self::stability::WaitStable;
 pub(crate) use self::target::Target;
 pub use self::tree::ReadTree;
-use crate::call::Prepared;
-use crate::expect::Reporter;
-pub use crate::expect::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
 use crate::record::Content;
-use crate::runtime::lock;
-use crate::{
-    Call, ElementMatch, LogMatch, Observe, RegionMatch, Reply, Result, Session, Stability,
-};
+pub(crate) use crate::record::Kind;
+pub(crate) use crate::runtime::millis;
+use crate::{Observe, Reply, Result};
 
 /// What operations give back, and the values that they take.
 pub(crate) mod types {
@@ -87,21 +78,18 @@ pub(crate) mod types {
     pub use super::data::Data;
     pub use super::element::ClickMethod;
     pub use super::element_read::{Condition, ElementMatch};
+    pub use super::events::{Action, Event};
     pub use super::inspect::Picked;
     pub use super::inspect::{OcrText, Stack};
     pub use super::logs::{LogMatch, LogPage};
+    pub use super::pictures::Picture;
     pub use super::reply::{Image, Reply};
     pub use super::screenshot::Screenshot;
     pub use super::snapshot::{Marks, Snapshot};
     pub use super::tree::{ElementTree, TreeNode};
-    pub use super::web::{Consent, Storage, Web};
 }
 
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
-
-pub(crate) fn millis(duration: Duration) -> u64 {
-    duration.as_millis().try_into().unwrap_or(u64::MAX)
-}
+pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// What every operation takes beside its own arguments.
 #[derive(Clone, Copy, Debug, Default)]
@@ -110,21 +98,6 @@ pub(crate) struct Options {
     pub observe: Observe,
     /// A wait that does not match is an error.
     pub required: bool,
-}
-
-/// How an operation is treated by the audit log, batches and clients.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
-    /// Leaves the app as it is.
-    Read,
-    /// Reads until something holds, and times out softly unless it is required.
-    Wait,
-    /// Acts on the app, and can say what that changed.
-    Action,
-    /// Runs other operations, which are audited one by one.
-    Batch,
-    /// Starts or ends the app.
-    Lifecycle,
 }
 
 /// One thing that a session can do. The struct is the arguments, and its doc comments are what
@@ -221,67 +194,3 @@ pub(crate) trait Listed:
 }
 
 impl<O: Operation<Output: Serialize> + DeserializeOwned + JsonSchema> Listed for O {}
-
-/// Lets the calls of waits end without an error.
-macro_rules! optional_waits {
-    ($($call:ty),*) => {$(
-        impl $call {
-            /// Makes it no error if the wait does not match: the result then says so.
-            pub fn optional(mut self) -> Self {
-                self.options.required = false;
-                self
-            }
-        }
-    )*};
-}
-
-optional_waits! {
-    Call<ElementMatch, WaitForElement>,
-    Call<LogMatch, WaitForLog>,
-    Call<RegionMatch, WaitForRegion>,
-    Call<Stability, WaitStable>,
-    Call<bool>
-}
-
-impl Session {
-    /// The typed call for `op`.
-    #[track_caller]
-    pub(crate) fn typed<O: Operation>(&self, op: O) -> Call<O::Output, O> {
-        self.typed_as(op, |op| op)
-    }
-
-    /// The same, for an operation that is made from `arguments` once they are final.
-    #[track_caller]
-    pub(crate) fn typed_as<A: Send + 'static, O: Operation>(
-        &self,
-        arguments: A,
-        make: impl FnOnce(A) -> O + Send + 'static,
-    ) -> Call<O::Output, A> {
-        let (session, reporter) = (self.inner().clone(), Reporter::new(self.inner()));
-        let prepare = |arguments| {
-            let op = Arc::new(make(arguments));
-            let (name, step) = (op.describe(), Some(Step::new(op.clone())));
-            let work = |options| {
-                async move {
-                    let result = match execute(&session, &*op, options).await {
-                        Ok(output) => Ok(output),
-                        Err(error) => Err(reporter.complete(&*op, error).await),
-                    };
-                    *lock(&session.last_error) = result.as_ref().err().cloned();
-                    result
-                }
-                .boxed()
-            };
-            Prepared { name, work: Box::new(work), step }
-        };
-        let mut call = Call::new(arguments, prepare).keeping(self);
-        call.options.required = true;
-        call
-    }
-
-    /// The same, for an operation that has no options of its own.
-    #[track_caller]
-    pub(crate) fn plain<O: Operation>(&self, op: O) -> Call<O::Output> {
-        self.typed(op).without_options()
-    }
-}

@@ -10,76 +10,76 @@ use super::action::OBSERVATION_TIME;
 use super::{Context, Kind, Operation};
 use crate::input::gesture::{self, GestureStep};
 use crate::session::WindowSet;
-use crate::{Button, Call, Error, Modifier, Outcome, Point, Reply, Result, Session, Size};
+use crate::{Button, Error, Modifier, Outcome, Point, Reply, Result, Size};
 
 const MAX_CLICKS: u32 = 100;
 const MAX_NOTCHES: u64 = 1000;
 const MAX_GESTURE_MS: u64 = 60_000;
-pub(super) const DEFAULT_DRAG_MS: u64 = 200;
+pub(crate) const DEFAULT_DRAG_MS: u64 = 200;
 
 /// Click at x,y in the active window.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Click {
-    x: f64,
-    y: f64,
-    button: Option<Button>,
-    count: Option<u32>,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+    pub(crate) button: Option<Button>,
+    pub(crate) count: Option<u32>,
     /// ctrl, shift, alt, super
     #[serde(default)]
-    modifiers: Vec<Modifier>,
+    pub(crate) modifiers: Vec<Modifier>,
     /// Of the screenshot that x,y come from
-    scale: Option<f64>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Move the pointer to x,y.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Move {
-    x: f64,
-    y: f64,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
     #[serde(default)]
-    modifiers: Vec<Modifier>,
-    scale: Option<f64>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Press at x1,y1, move to x2,y2, release.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Drag {
-    x1: f64,
-    y1: f64,
-    x2: f64,
-    y2: f64,
-    button: Option<Button>,
-    duration_ms: Option<u64>,
+    pub(crate) x1: f64,
+    pub(crate) y1: f64,
+    pub(crate) x2: f64,
+    pub(crate) y2: f64,
+    pub(crate) button: Option<Button>,
+    pub(crate) duration_ms: Option<u64>,
     #[serde(default)]
-    modifiers: Vec<Modifier>,
-    scale: Option<f64>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Turn the wheel at x,y by dx,dy notches; positive is right and down.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Scroll {
-    x: f64,
-    y: f64,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
     #[serde(default)]
-    dx: i32,
+    pub(crate) dx: i32,
     #[serde(default)]
-    dy: i32,
+    pub(crate) dy: i32,
     #[serde(default)]
-    modifiers: Vec<Modifier>,
-    scale: Option<f64>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Multi-touch with 2 to 10 fingers, on backends that have touch.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Gesture {
-    pointers: Vec<Finger>,
-    duration_ms: Option<u64>,
+    pub(crate) pointers: Vec<Finger>,
+    pub(crate) duration_ms: Option<u64>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-struct Finger {
-    from: Point,
-    to: Point,
+pub(crate) struct Finger {
+    pub from: Point,
+    pub to: Point,
 }
 
 /// The window's pixel for `x`, `y` of a screenshot that was shrunk by `scale`.
@@ -270,88 +270,3 @@ impl Operation for Gesture {
         Ok(outcome.into_reply())
     }
 }
-
-impl Session {
-    /// Clicks at a pixel of the active window or of one of its popups.
-    ///
-    /// ```no_run
-    /// # use glass::{Button, Modifier};
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.click(120, 40).run()?;
-    /// app.click(120, 40).button(Button::Right).modifiers([Modifier::Ctrl]).run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` if the point is outside the window, or under another one.
-    #[track_caller]
-    pub fn click(&self, x: i32, y: i32) -> Call<Outcome, Click> {
-        self.typed(Click { x: x.into(), y: y.into(), ..Click::default() })
-    }
-
-    /// Moves the pointer to a pixel of the active window.
-    #[track_caller]
-    pub fn move_to(&self, x: i32, y: i32) -> Call<Outcome, Move> {
-        self.typed(Move { x: x.into(), y: y.into(), ..Move::default() })
-    }
-
-    /// Presses at `from`, moves in small steps, and releases at `to`, which may be in any window
-    /// of the app.
-    #[track_caller]
-    pub fn drag(&self, from: impl Into<Point>, to: impl Into<Point>) -> Call<Outcome, Drag> {
-        let (from, to) = (from.into(), to.into());
-        let [x1, y1, x2, y2] = [from.x, from.y, to.x, to.y].map(f64::from);
-        self.typed(Drag { x1, y1, x2, y2, ..Drag::default() })
-    }
-
-    /// Moves 2 to 10 fingers at once, each from its first point to its second.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::android("com.example.maps").start().run()?;
-    /// app.gesture([((500, 900), (200, 900)), ((580, 900), (880, 900))]).run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// `unsupported` on a backend with no touch screen.
-    #[track_caller]
-    pub fn gesture<P: Into<Point>>(
-        &self,
-        fingers: impl IntoIterator<Item = (P, P)>,
-    ) -> Call<Outcome, Gesture> {
-        let finger = |(from, to): (P, P)| Finger { from: from.into(), to: to.into() };
-        self.typed(Gesture {
-            pointers: fingers.into_iter().map(finger).collect(),
-            duration_ms: None,
-        })
-    }
-
-    /// Turns the wheel over `at`, by whole notches; positive is right and down.
-    #[track_caller]
-    pub fn scroll(&self, at: impl Into<Point>, dx: i32, dy: i32) -> Call<Outcome, Scroll> {
-        let at = at.into();
-        self.typed(Scroll { x: at.x.into(), y: at.y.into(), dx, dy, ..Scroll::default() })
-    }
-}
-
-option_setters! { Click, Drag => {
-    /// The button to press, in place of the left one.
-    fn button(op, button: Button) { op.button = Some(button) }
-}}
-
-option_setters! { Click, Move, Drag, Scroll => {
-    /// Keys to hold throughout.
-    fn modifiers(op, keys: impl IntoIterator<Item = Modifier>) { op.modifiers.extend(keys) }
-}}
-
-option_setters! { Click => {
-    /// How often to click: 2 is a double click.
-    fn count(op, count: u32) { op.count = Some(count) }
-}}
-
-option_setters! { Drag, Gesture => {
-    /// How long the movement takes. The default is 200 ms.
-    fn duration(op, duration: Duration) { op.duration_ms = Some(super::millis(duration)) }
-}}

@@ -12,26 +12,24 @@ use crate::element::TreeWatcher;
 use crate::file_kind::FileKind;
 use crate::runtime::compute;
 use crate::session::Capture;
-use crate::{
-    Call, Error, Frame, Image, ImageFormat, Point, Rect, Reply, Result, Session, Size, WindowId,
-};
+use crate::{Error, Frame, Image, ImageFormat, Point, Rect, Reply, Result, Size, WindowId};
 
 /// Model APIs shrink larger images, and the model then clicks in the wrong place.
-pub(super) const DEFAULT_MAX_SIDE: u32 = 1568;
+pub(crate) const DEFAULT_MAX_SIDE: u32 = 1568;
 /// Some clients refuse a result over 1 MB, and base64 adds a third.
 const DEFAULT_MAX_BYTES: usize = 740_000;
 
 /// Picture of the active window with its popups. Prefer text where it will do.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct TakeScreenshot {
-    region: Option<Rect>,
-    target: Option<Target>,
-    window_id: Option<WindowId>,
+    pub(crate) region: Option<Rect>,
+    pub(crate) target: Option<Target>,
+    pub(crate) window_id: Option<WindowId>,
     /// Longest side (1568)
-    max_size: Option<u32>,
-    format: Option<ImageFormat>,
+    pub(crate) max_size: Option<u32>,
+    pub(crate) format: Option<ImageFormat>,
     /// Save here, at full size, instead
-    path: Option<PathBuf>,
+    pub(crate) path: Option<PathBuf>,
 }
 
 /// A picture of a window. It dereferences to its [`Frame`].
@@ -187,24 +185,3 @@ impl Operation for TakeScreenshot {
         compute(move || op.deliver(&screenshot)).await
     }
 }
-
-impl Session {
-    /// The active window's pixels, with its open menus and drop-downs.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.screenshot().run()?.save("app.png")?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn screenshot(&self) -> Call<Screenshot, TakeScreenshot> {
-        self.typed(TakeScreenshot::default())
-    }
-}
-
-option_setters! { TakeScreenshot => {
-    /// Only this part of the window.
-    fn region(op, region: Rect) { op.region = Some(region) }
-    /// Another window than the active one.
-    fn window(op, id: WindowId) { op.window_id = Some(id) }
-}}

@@ -14,9 +14,7 @@ use crate::a11y::{Description, OutlineOptions, markable, outline};
 use crate::element::{TreeWatcher, UiState};
 use crate::runtime::compute;
 use crate::session::AppRun;
-use crate::{
-    Call, Element, Error, OutlineLevel, Reply, Resolution, Result, Role, Screenshot, Session,
-};
+use crate::{Element, Error, OutlineLevel, Reply, Resolution, Result, Role, Screenshot};
 
 /// What is left of a reply for the outline, beside the notes on other windows and an action's log.
 const MAX_OUTLINE_BYTES: usize = Reply::MAX_TEXT - 3000;
@@ -29,19 +27,19 @@ const MAX_MARKS: usize = 300;
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct TakeSnapshot {
     /// Only these subtrees
-    target: Option<Target>,
-    level: Option<OutlineLevel>,
-    bounds: Option<bool>,
+    pub(crate) target: Option<Target>,
+    pub(crate) level: Option<OutlineLevel>,
+    pub(crate) bounds: Option<bool>,
     /// 0: no cap
-    max_nodes: Option<usize>,
+    pub(crate) max_nodes: Option<usize>,
     /// Loose words: rank matches instead
-    find: Option<String>,
+    pub(crate) find: Option<String>,
     /// For find
     #[schemars(with = "Option<String>")]
-    role: Option<Role>,
+    pub(crate) role: Option<Role>,
     /// Only a reply has a limit in bytes.
     #[serde(skip)]
-    any_length: bool,
+    pub(crate) any_length: bool,
 }
 
 /// The app as an outline. `Display` prints the text.
@@ -56,7 +54,7 @@ pub struct Snapshot {
     pub cut: usize,
     /// With `find`, what was found; the text is then its lines.
     #[serde(flatten)]
-    pub(super) found: Option<Resolution>,
+    pub(crate) found: Option<Resolution>,
 }
 
 impl fmt::Display for Snapshot {
@@ -80,7 +78,7 @@ impl TakeSnapshot {
         Self { target: target.cloned(), any_length: true, ..Self::default() }
     }
 
-    pub(super) fn finding(words: String, role: Option<Role>) -> Self {
+    pub(crate) fn finding(words: String, role: Option<Role>) -> Self {
         Self { find: Some(words), role, ..Self::default() }
     }
 
@@ -176,7 +174,7 @@ impl Operation for TakeSnapshot {
 
 /// Screenshot with each control boxed and numbered by its id, and a legend.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct TakeMarks {}
+pub(crate) struct TakeMarks {}
 
 /// A screenshot in which each control has a box with its id.
 #[derive(Clone, Debug, Serialize)]
@@ -244,36 +242,3 @@ impl Operation for TakeMarks {
         Ok(reply.merge(picture(marks.screenshot).await?).lines(legend))
     }
 }
-
-impl Session {
-    /// The active window and its popups as an outline, with a note on any other window.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// println!("{}", app.a11y_snapshot().level(glass::OutlineLevel::Interactive).run()?);
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// `no_accessibility` if the app offers no tree, and `timeout` if it is frozen.
-    #[track_caller]
-    pub fn a11y_snapshot(&self) -> Call<Snapshot, TakeSnapshot> {
-        self.typed(TakeSnapshot::whole(None))
-    }
-
-    /// A screenshot in which each control has a box with its id.
-    #[track_caller]
-    pub fn a11y_marks(&self) -> Call<Marks> {
-        self.plain(TakeMarks {})
-    }
-}
-
-option_setters! { TakeSnapshot => {
-    /// How much to show. The default is [`OutlineLevel::Visible`].
-    fn level(op, level: OutlineLevel) { op.level = Some(level) }
-    /// Whether lines have bounds, as they do by default.
-    fn bounds(op, bounds: bool) { op.bounds = Some(bounds) }
-    /// Shows at most this many elements. The default, 0, is no cap.
-    fn max_nodes(op, count: usize) { op.max_nodes = Some(count) }
-}}

@@ -10,20 +10,20 @@ use super::action::{SETTLE_QUIET, SETTLE_TIMEOUT};
 use super::screenshot::{check_region, picture};
 use super::{Context, DEFAULT_TIMEOUT, Kind, Operation};
 use crate::session::{Stability, Stillness};
-use crate::{Call, Error, Rect, Reply, Result, Screenshot, Session};
+use crate::{Error, Rect, Reply, Result, Screenshot};
 
-pub(super) const DEFAULT_QUIET: Duration = Duration::from_millis(200);
+pub(crate) const DEFAULT_QUIET: Duration = Duration::from_millis(200);
 
 /// Wait until the pixels stop changing, then return a screenshot.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitStable {
-    include_image: Option<bool>,
-    region: Option<Rect>,
+    pub(crate) include_image: Option<bool>,
+    pub(crate) region: Option<Rect>,
     /// Watch only this
-    stability_region: Option<Rect>,
+    pub(crate) stability_region: Option<Rect>,
     #[serde(default)]
-    ignore: Vec<Rect>,
-    quiet_ms: Option<u64>,
+    pub(crate) ignore: Vec<Rect>,
+    pub(crate) quiet_ms: Option<u64>,
 }
 
 /// A short wait for stillness between a batch's steps, which goes on if there is none.
@@ -52,9 +52,9 @@ impl WaitStable {
 #[derive(Serialize)]
 pub(crate) struct Waited {
     #[serde(flatten)]
-    stability: Stability,
+    pub stability: Stability,
     #[serde(skip_serializing_if = "Option::is_none")]
-    screenshot: Option<Screenshot>,
+    pub screenshot: Option<Screenshot>,
 }
 
 #[async_trait]
@@ -131,22 +131,3 @@ impl Operation for Settle {
         Ok(Reply::of(stability))
     }
 }
-
-impl Session {
-    /// Waits until the app has handled its input and the active window has stopped changing.
-    /// Timing out is an error, unless the wait is `.optional()`.
-    #[track_caller]
-    pub fn wait_stable(&self) -> Call<Stability, WaitStable> {
-        self.typed(WaitStable { include_image: Some(false), ..WaitStable::default() })
-            .map(|waited| waited.stability)
-    }
-}
-
-option_setters! { WaitStable => {
-    /// Watches only this part of the window.
-    fn region(op, region: Rect) { op.stability_region = Some(region) }
-    /// Lets this part go on moving: a caret, a clock, a spinner.
-    fn ignore(op, area: Rect) { op.ignore.push(area) }
-    /// How long nothing may change. The default is 200 ms.
-    fn quiet(op, quiet: Duration) { op.quiet_ms = Some(super::millis(quiet)) }
-}}

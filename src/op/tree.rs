@@ -8,18 +8,18 @@ use serde::Serialize;
 use super::{Context, Kind, Operation};
 use crate::a11y::{Gap, Item, State, States};
 use crate::element::{TreeWatcher, UiState, selectable};
-use crate::{Call, Element, ElementId, Error, Reply, Result, Role, Session, WindowId};
+use crate::{Element, ElementId, Error, Reply, Result, Role, WindowId};
 
-/// See [`Session::a11y_tree`].
+/// See [`Session::a11y_tree`](crate::Session::a11y_tree).
 #[derive(Debug, Default, Serialize)]
 #[doc(hidden)]
 pub struct ReadTree {
-    window: Option<WindowId>,
-    contains: Option<String>,
-    role: Option<Role>,
-    interactive: bool,
+    pub(crate) window: Option<WindowId>,
+    pub(crate) contains: Option<String>,
+    pub(crate) role: Option<Role>,
+    pub(crate) interactive: bool,
     /// Whether to wait for some match, or for none.
-    until_found: Option<bool>,
+    pub(crate) until_found: Option<bool>,
 }
 
 /// The elements of an app that match, with the windows that they are in.
@@ -163,39 +163,3 @@ impl Operation for ReadTree {
         Ok(Reply::default())
     }
 }
-
-impl Session {
-    /// The elements of the app's windows as data: those that an outline shows, and those that
-    /// are scrolled out of view.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// for node in app.a11y_tree().interactive(true).run()?.nodes {
-    ///     println!("{} {:?}", node.element, node.actions);
-    /// }
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    #[doc(hidden)]
-    pub fn a11y_tree(&self) -> Call<ElementTree, ReadTree> {
-        self.typed(ReadTree::default())
-    }
-}
-
-option_setters! { ReadTree => {
-    /// Only this window, with its popups if it is the active one.
-    #[doc(hidden)]
-    fn window(op, id: WindowId) { op.window = Some(id) }
-    /// Only elements whose name, label, value or developer's id holds `text`, in any case.
-    #[doc(hidden)]
-    fn contains(op, text: impl Into<String>) { op.contains = Some(text.into()) }
-    /// Only elements of this role.
-    #[doc(hidden)]
-    fn role(op, role: Role) { op.role = Some(role) }
-    /// Whether to keep only what can be clicked or typed in.
-    #[doc(hidden)]
-    fn interactive(op, only: bool) { op.interactive = only }
-    /// Waits until something matches, or with false until nothing does. Else it is a `timeout`.
-    #[doc(hidden)]
-    fn until_found(op, found: bool) { op.until_found = Some(found) }
-}}

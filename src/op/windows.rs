@@ -10,37 +10,35 @@ use tokio::time::Instant;
 use super::{Context, Kind, Operation};
 use crate::backend::Surface;
 use crate::session::AppRun;
-use crate::{
-    Call, Error, ErrorCode, Outcome, Rect, Reply, Result, Session, Size, Window, WindowId,
-};
+use crate::{Error, ErrorCode, Outcome, Rect, Reply, Result, Size, Window, WindowId};
 
 /// How long a window that was asked to close is watched. The app may well refuse.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// List the app's windows.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct ListWindows {}
+pub(crate) struct ListWindows {}
 
 /// Make a window the active one.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct SelectWindow {
-    id: WindowId,
+pub(crate) struct SelectWindow {
+    pub id: WindowId,
 }
 
 /// Act on a window (default: the active one). x,y are on the display.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(super) struct ArrangeWindow {
-    op: WindowOp,
-    id: Option<WindowId>,
-    x: Option<i32>,
-    y: Option<i32>,
-    width: Option<u32>,
-    height: Option<u32>,
+pub(crate) struct ArrangeWindow {
+    pub op: WindowOp,
+    pub id: Option<WindowId>,
+    pub x: Option<i32>,
+    pub y: Option<i32>,
+    pub width: Option<u32>,
+    pub height: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum WindowOp {
+pub(crate) enum WindowOp {
     #[default]
     Focus,
     Resize,
@@ -203,46 +201,5 @@ impl Operation for ArrangeWindow {
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
         let closed = (self.op == WindowOp::Close).then_some(outcome.window.is_none());
         Ok(outcome.into_reply().field("closed", closed))
-    }
-}
-
-impl Session {
-    /// The app's windows, bottom to top. Popups are part of their window and are not listed.
-    #[track_caller]
-    pub fn list_windows(&self) -> Call<Vec<Window>> {
-        self.plain(ListWindows {})
-    }
-
-    /// Raises and focuses a window, and makes it the active one.
-    #[track_caller]
-    pub fn select_window(&self, id: WindowId) -> Call<Outcome> {
-        self.plain(SelectWindow { id })
-    }
-
-    /// The active window's place on the display.
-    #[track_caller]
-    pub fn geometry(&self) -> Call<Rect> {
-        self.plain(ArrangeWindow { op: WindowOp::Geometry, ..ArrangeWindow::default() })
-            .map(|outcome| outcome.window.unwrap_or_default())
-    }
-
-    /// Moves the active window to `x`, `y` of the display.
-    #[track_caller]
-    pub fn move_window(&self, x: i32, y: i32) -> Call<Outcome> {
-        let (op, x, y) = (WindowOp::Move, Some(x), Some(y));
-        self.plain(ArrangeWindow { op, x, y, ..ArrangeWindow::default() })
-    }
-
-    /// Resizes the active window. [`Outcome::window`] is what its own size limits made of that.
-    #[track_caller]
-    pub fn resize_window(&self, width: u32, height: u32) -> Call<Outcome> {
-        let (op, width, height) = (WindowOp::Resize, Some(width), Some(height));
-        self.plain(ArrangeWindow { op, width, height, ..ArrangeWindow::default() })
-    }
-
-    /// Asks the active window to close. [`Outcome::window`] is `None` if it did.
-    #[track_caller]
-    pub fn close_window(&self) -> Call<Outcome> {
-        self.plain(ArrangeWindow { op: WindowOp::Close, ..ArrangeWindow::default() })
     }
 }

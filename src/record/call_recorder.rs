@@ -13,28 +13,56 @@ use super::recorder::{Recorder, Reel};
 use super::scrub::Way;
 use super::trace::{Ending, Opening};
 use crate::input::{Delivery, Keysym, keys};
-use crate::op::{Kind, Operation, Options};
-use crate::runtime::{self, lock};
-use crate::session::{AppRun, Before, SessionState};
-use crate::text::cut;
-use crate::{Delivered, ElementId, Error, ErrorCode, Observe, Selector};
 
-/// One that is dropped while its step is open says that the call was cancelled.
-pub(crate) struct CallRecorder {
-    session: Arc<SessionState>,
-    delivery: Delivery,
-    step: Mutex<Option<Step>>,
+use crate::runtime::{self, lock};
+use crate::session::{AppRun, Before};
+use crate::text::cut;
+use crate::{Delivered, ElementId, Error, ErrorCode, Selector};
+
+/// How an operation is treated by the audit log, batches and clients.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Leaves the app as it is.
+    Read,
+    /// Reads until something holds, and times out softly unless it is required.
+    Wait,
+    /// Acts on the app, and can say what that changed.
+    Action,
+    /// Runs other operations, which are audited one by one.
+    Batch,
+    /// Starts or ends the app.
+    Lifecycle,
 }
 
-struct Step {
-    name: &'static str,
-    kind: Kind,
-    args: Map<String, Value>,
-    target: Option<Selector>,
-    content: Option<Content>,
+/// What the recorder is told of a call.
+pub(crate) struct CallInfo {
+    pub name: &'static str,
+    pub kind: Kind,
+    /// The call in a few words.
+    pub title: String,
+    /// Its JSON arguments, for the trace.
+    pub args: Map<String, Value>,
+    pub target: Option<Selector>,
+    pub content: Option<Content>,
     /// The argument that holds `content`.
-    content_argument: Option<&'static str>,
-    options: Options,
+    pub content_argument: Option<&'static str>,
+    pub timeout: Option<Duration>,
+    /// Whether the call itself waits for its effects.
+    pub is_observed: bool,
+}
+
+/// Records one call in the session's history and trace.
+///
+/// If it is dropped between `open` and `close`, the call is recorded as cancelled.
+pub(crate) struct CallRecorder {
+    recorder: Arc<Recorder>,
+    delivery: Delivery,
+    step: Mutex<Option<OpenCall>>,
+}
+
+/// A call that is under way.
+struct OpenCall {
+    info: CallInfo,
     began: Instant,
     /// The trace that it is in, and its number there.
     traced: Option<(Reel, u64)>,
@@ -46,40 +74,23 @@ struct Step {
 }
 
 impl CallRecorder {
-    pub(crate) fn new(session: &Arc<SessionState>, delivery: &Delivery) -> Self {
-        Self { session: session.clone(), delivery: delivery.clone(), step: Mutex::default() }
+    pub(crate) fn new(recorder: &Arc<Recorder>, delivery: &Delivery) -> Self {
+        Self { recorder: recorder.clone(), delivery: delivery.clone(), step: Mutex::default() }
     }
 
-    /// To be called once `op` is known to be valid. Reads and batches are no steps.
-    pub(crate) async fn open<O: Operation>(&self, op: &O, options: Options) {
-        if !(op.actuates() || O::KIND == Kind::Wait) {
-            return;
-        }
-        let mut args = match serde_json::to_value(op) {
-            Ok(Value::Object(args)) => args,
-            _ => Map::new(),
-        };
-        args.retain(|_, value| {
-            !value.is_null() && value.as_array().is_none_or(|it| !it.is_empty())
-        });
-        let content = op.content();
-        let content_argument = O::CONTENT_ARGUMENTS.first().copied().filter(|_| content.is_some());
+    /// Begins the record of a valid action, wait, launch or stop.
+    pub(crate) async fn open(&self, info: CallInfo) {
+        let (action, kind) = (info.name, info.kind);
         let mut traced = None;
-        if let Some(reel) = self.session.recorder.running_reel() {
-            let mut args = args.clone();
-            args.retain(|name, _| content.is_none() || !O::CONTENT_ARGUMENTS.contains(&&**name));
-            let opening = Opening { action: O::NAME, kind: O::KIND, title: op.describe(), args };
-            let number = reel.with(&self.session, |buffer| buffer.open(opening)).await;
+        if let Some(reel) = self.recorder.running_reel() {
+            let mut args = info.args.clone();
+            args.retain(|name, _| Some(name.as_str()) != info.content_argument);
+            let opening = Opening { action, kind, title: info.title.clone(), args };
+            let number = reel.with(&self.recorder, |buffer| buffer.open(opening)).await;
             traced = number.ok().map(|number| (reel, number));
         }
-        *lock(&self.step) = Some(Step {
-            name: O::NAME,
-            kind: O::KIND,
-            args,
-            target: op.target().and_then(|target| target.parse().ok()),
-            content,
-            content_argument,
-            options,
+        *lock(&self.step) = Some(OpenCall {
+            info,
             began: Instant::now(),
             traced,
             before: None,
@@ -87,9 +98,9 @@ impl CallRecorder {
             has_begun: false,
         });
         // This is the last chance to see what the step before has led to.
-        if O::KIND == Kind::Lifecycle
-            && let Ok(run) = self.session.app_run()
-            && lock(&self.session.recorder.history).has_open_step()
+        if kind == Kind::Lifecycle
+            && let Ok(run) = self.recorder.session.app_run()
+            && lock(&self.recorder.history).has_open_step()
         {
             self.before(&run, None).await;
         }
@@ -98,19 +109,23 @@ impl CallRecorder {
     /// To be called just before the input, with what the action has `seen` for its own report.
     pub(crate) async fn before(&self, run: &AppRun, seen: Option<&Before>) {
         let Some((traced, target, points)) = lock(&self.step).as_ref().map(|step| {
-            (step.traced.clone(), step.target.clone(), points_of(step.name, &step.args))
+            (
+                step.traced.clone(),
+                step.info.target.clone(),
+                points_of(step.info.name, &step.info.args),
+            )
         }) else {
             return;
         };
         let has_read_tree = target.as_ref().is_some_and(|target| target.engine().is_none());
         let moment = match seen {
             Some(seen) if seen.has_tree() || !has_read_tree => {
-                RecordedState::of(&self.session, run, seen.clone())
+                RecordedState::of(&self.recorder, run, seen.clone())
             }
             _ if has_read_tree => {
-                RecordedState::take(&self.session, Source::Latest, traced.is_some()).await
+                RecordedState::take(&self.recorder, Source::Latest, traced.is_some()).await
             }
-            _ => Recorder::look(&self.session, traced.is_some()).await,
+            _ => self.recorder.look(traced.is_some()).await,
         };
         let mut under = Vec::new();
         if let Some(ui) = &moment.ui {
@@ -125,13 +140,13 @@ impl CallRecorder {
             });
             let moment = moment.clone();
             let _ = reel
-                .with(&self.session, move |buffer| buffer.before(number, &moment, aimed_at))
+                .with(&self.recorder, move |buffer| buffer.before(number, &moment, aimed_at))
                 .await;
         }
         if let Some(step) = lock(&self.step).as_mut() {
             (step.before, step.under) = (Some(RecordedState { capture: None, ..moment }), under);
             if !std::mem::replace(&mut step.has_begun, true) {
-                lock(&self.session.recorder.overlap).begin();
+                lock(&self.recorder.overlap).begin();
             }
         }
     }
@@ -145,29 +160,27 @@ impl CallRecorder {
     ) {
         let Some(mut step) = lock(&self.step).take() else { return };
         let took = step.began.elapsed();
-        let needs_sight = step.name == "wait_for_element"
-            || (step.name == "expect" && step.args.contains_key("ignore"))
-            || step.target.as_ref().is_some_and(Selector::names_an_id);
-        if step.kind == Kind::Wait && needs_sight {
-            step.before = Some(RecordedState::take(&self.session, Source::Latest, false).await);
+        let needs_sight = step.info.name == "wait_for_element"
+            || (step.info.name == "expect" && step.info.args.contains_key("ignore"))
+            || step.info.target.as_ref().is_some_and(Selector::names_an_id);
+        if step.info.kind == Kind::Wait && needs_sight {
+            step.before = Some(RecordedState::take(&self.recorder, Source::Latest, false).await);
         }
         let ending = Ending { last_seen, ..self.conclude(&mut step, result, is_secret, took) };
         let Some((reel, number)) = step.traced else { return };
-        let is_reported = step.options.observe != Observe::None || step.kind == Kind::Wait;
-        let (session, is_ok) = (self.session.clone(), matches!(result, Ok(true)));
+        let is_reported = step.info.is_observed || step.info.kind == Kind::Wait;
+        let (recorder, is_ok) = (self.recorder.clone(), matches!(result, Ok(true)));
         // It is a task, so that a call that is cancelled now still leaves a whole step.
         let finish = async move {
             let after = match (is_ok, reel.is_eager) {
-                (true, false) if step.kind != Kind::Wait => None,
-                (true, false) if step.target.is_some() => {
-                    Some(RecordedState::take(&session, Source::Latest, true).await)
+                (true, false) if step.info.kind != Kind::Wait => None,
+                (true, false) if step.info.target.is_some() => {
+                    Some(RecordedState::take(&recorder, Source::Latest, true).await)
                 }
-                (true, true) if !is_reported => {
-                    Some(Recorder::look_when_calm(&session, true).await)
-                }
-                _ => Some(Recorder::look(&session, true).await),
+                (true, true) if !is_reported => Some(recorder.look_when_calm(true).await),
+                _ => Some(recorder.look(true).await),
             };
-            reel.with(&session, move |buffer| buffer.close(number, ending, after.as_ref())).await
+            reel.with(&recorder, move |buffer| buffer.close(number, ending, after.as_ref())).await
         };
         if let Ok(runtime) = runtime::handle() {
             let _ = runtime.spawn(finish).await;
@@ -177,22 +190,22 @@ impl CallRecorder {
     /// Hands the step to the history, and gives what the trace is to know of its end.
     fn conclude(
         &self,
-        step: &mut Step,
+        step: &mut OpenCall,
         result: Result<bool, &Error>,
         is_secret: bool,
         took: Duration,
     ) -> Ending {
-        let recorder = &self.session.recorder;
+        let recorder = &self.recorder;
         let was_sent = result.is_ok() || self.delivery.get() != Delivered::None;
-        let text = step.content_argument.and_then(|name| step.args.get(name)?.as_str());
-        let text = text.map(|text| characters(step.name, text)).unwrap_or_default();
-        let is_secret = (is_secret || matches!(step.content, Some(Content::Secret)))
+        let text = step.info.content_argument.and_then(|name| step.info.args.get(name)?.as_str());
+        let text = text.map(|text| characters(step.info.name, text)).unwrap_or_default();
+        let is_secret = (is_secret || matches!(step.info.content, Some(Content::Secret)))
             && !text.chars().all(char::is_control);
         let mut scrubber = lock(&recorder.scrubber);
-        match step.name {
-            _ if step.kind == Kind::Wait || !was_sent => {}
+        match step.info.name {
+            _ if step.info.kind == Kind::Wait || !was_sent => {}
             "type" | "key" if is_secret => scrubber.learn_secret(&text, true),
-            "key" if is_backspace(&step.args) => scrubber.erase_key(),
+            "key" if is_backspace(&step.info.args) => scrubber.erase_key(),
             "set_value" if is_secret => scrubber.learn_secret(&text, false),
             _ => {
                 scrubber.end_secret();
@@ -200,11 +213,13 @@ impl CallRecorder {
                 let is_echo = |error: &Error| {
                     error.code() == ErrorCode::InvalidInput && !error.app_text().is_empty()
                 };
-                let way = match step.name {
+                let way = match step.info.name {
                     "type" | "key" => Way::Keys,
                     "set_value" if result.map_or_else(is_echo, |_| true) => Way::ReadBack,
                     "navigate" => Way::Argument,
-                    "web" if step.args.get("op").is_some_and(|op| op != "accept") => Way::Argument,
+                    "web" if step.info.args.get("op").is_some_and(|op| op != "accept") => {
+                        Way::Argument
+                    }
                     _ => Way::Whole,
                 };
                 scrubber.learn_text(if is_secret { "" } else { cut(&text, 1 << 16) }, way);
@@ -212,11 +227,11 @@ impl CallRecorder {
         }
         drop(scrubber);
         let call = RecordedCall {
-            name: step.name,
-            kind: step.kind,
-            args: std::mem::take(&mut step.args),
-            secret_argument: step.content_argument.filter(|_| is_secret),
-            timeout: step.options.timeout,
+            name: step.info.name,
+            kind: step.info.kind,
+            args: std::mem::take(&mut step.info.args),
+            secret_argument: step.info.content_argument.filter(|_| is_secret),
+            timeout: step.info.timeout,
             took,
             moment: step.before.take(),
             under: std::mem::take(&mut step.under),
@@ -226,10 +241,11 @@ impl CallRecorder {
         let mut history = lock(&recorder.history);
         let pasted = history.take_pasted_password(&call);
         let due = lock(&recorder.overlap).end(call, step.has_begun);
-        due.into_iter().for_each(|call| history.record(call, &self.session.logs));
+        due.into_iter().for_each(|call| history.record(call, &recorder.session.logs));
         drop(history);
         pasted.inspect(|password| lock(&recorder.scrubber).learn_secret(password, false));
-        let content = step.content.take().map(|it| if is_secret { Content::Secret } else { it });
+        let content =
+            step.info.content.take().map(|it| if is_secret { Content::Secret } else { it });
         Ending {
             result: result.map_err(Error::clone),
             last_seen: Vec::new(),
@@ -267,9 +283,10 @@ impl Drop for CallRecorder {
         let took = step.began.elapsed();
         let ending = self.conclude(&mut step, Err(&cancelled), true, took);
         if let Some((reel, number)) = step.traced {
-            let session = self.session.clone();
+            let recorder = self.recorder.clone();
             runtime::detach(async move {
-                let _ = reel.with(&session, move |buffer| buffer.close(number, ending, None)).await;
+                let _ =
+                    reel.with(&recorder, move |buffer| buffer.close(number, ending, None)).await;
             });
         }
     }

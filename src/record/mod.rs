@@ -17,7 +17,7 @@ mod trace;
 
 pub use audit::{AuditContent, AuditLog};
 pub(crate) use audit::{Content, Entry};
-pub(crate) use call_recorder::CallRecorder;
+pub(crate) use call_recorder::{CallInfo, CallRecorder, Kind};
 pub use export::{ExportedTest, Language};
 pub(crate) use recorder::Recorder;
 pub use trace::Trace;

@@ -1,7 +1,7 @@
 //! Calls that end while another caller's action is under way.
 
 use super::history::RecordedCall;
-use crate::op::Kind;
+use crate::record::Kind;
 
 const MAX_HELD: usize = 100;
 

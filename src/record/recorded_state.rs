@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
+use super::Recorder;
 use crate::Exit;
 use crate::element::UiState;
 use crate::runtime::lock;
-use crate::session::{AppRun, Before, Capture, SessionState, WindowSet};
+use crate::session::{AppRun, Before, Capture, WindowSet};
 
 /// How long the display gets to answer.
 const TIMEOUT: Duration = Duration::from_secs(1);
@@ -33,7 +34,8 @@ pub(super) enum Source {
 }
 
 impl RecordedState {
-    pub(super) async fn take(session: &SessionState, source: Source, with_pixels: bool) -> Self {
+    pub(super) async fn take(recorder: &Recorder, source: Source, with_pixels: bool) -> Self {
+        let session = &recorder.session;
         let Ok(run) = session.app_run() else {
             return Self { cursor: session.logs.range().end, ..Self::default() };
         };
@@ -49,16 +51,16 @@ impl RecordedState {
         };
         run.app.flush_output().await;
         Self::of(
-            session,
+            recorder,
             &run,
             Before { windows, capture: capture.and_then(Result::ok), view, cursor: 0 },
         )
     }
 
     /// From what an action has seen for its own report.
-    pub(super) fn of(session: &SessionState, run: &AppRun, seen: Before) -> Self {
+    pub(super) fn of(recorder: &Recorder, run: &AppRun, seen: Before) -> Self {
         let Before { windows, capture, view, .. } = seen;
-        view.iter().for_each(|view| lock(&session.recorder.scrubber).see(view));
+        view.iter().for_each(|view| lock(&recorder.scrubber).see(view));
         let ui = (view.zip(windows.clone()))
             .map(|(view, windows)| UiState::new(&run.views, view.tree().clone(), windows));
         Self { windows, ui, capture, cursor: run.logs.range().end, exit: run.known_exit() }

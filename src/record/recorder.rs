@@ -14,10 +14,10 @@ use super::overlap::Overlap;
 use super::recorded_state::{RecordedState, Source};
 use super::scrub::{Fingerprint, Scrubber};
 use super::trace::{Trace, TraceBuffer};
-use crate::expect::Destination;
+
 use crate::runtime::{compute, lock};
 use crate::session::SessionState;
-use crate::{AuditContent, Error, Result, env};
+use crate::{AuditContent, AuditLog, Error, Result, env};
 
 /// How long the tree may hold up an action when nobody has asked for a record, and how long an
 /// app that took longer is then left alone.
@@ -27,8 +27,9 @@ const ATTENTIVE_BUDGET: Duration = Duration::from_millis(1500);
 /// Long enough for a clock to tick.
 const TICK: Duration = Duration::from_millis(1100);
 
-#[derive(Default)]
+/// The history and the trace of one session.
 pub(crate) struct Recorder {
+    pub(super) session: Arc<SessionState>,
     pub(super) history: Mutex<History>,
     pub(super) overlap: Mutex<Overlap>,
     pub(super) scrubber: Mutex<Scrubber>,
@@ -57,10 +58,10 @@ impl Reel {
     /// Works on the tape, which may encode and write, off the threads that serve calls.
     pub(super) async fn with<T: Send + 'static>(
         &self,
-        session: &SessionState,
+        recorder: &Recorder,
         work: impl FnOnce(&mut TraceBuffer) -> T + Send + 'static,
     ) -> Result<T> {
-        let (buffer, scrubber) = (self.buffer.clone(), lock(&session.recorder.scrubber).clone());
+        let (buffer, scrubber) = (self.buffer.clone(), lock(&recorder.scrubber).clone());
         compute(move || {
             let mut buffer = lock(&buffer);
             buffer.scrubber = scrubber;
@@ -71,23 +72,39 @@ impl Reel {
 }
 
 impl Recorder {
+    pub(crate) fn new(session: Arc<SessionState>) -> Self {
+        let (history, overlap, scrubber, content, exported, reel, is_attentive, missed_at) =
+            Default::default();
+        Self {
+            session,
+            history,
+            overlap,
+            scrubber,
+            content,
+            exported,
+            reel,
+            is_attentive,
+            missed_at,
+        }
+    }
+
     pub(super) fn running_reel(&self) -> Option<Reel> {
         lock(&self.reel).clone().filter(|reel| reel.is_on)
     }
 
-    pub(super) fn content(&self) -> AuditContent {
+    fn content(&self) -> AuditContent {
         self.content.get().copied().unwrap_or_default()
     }
 
     /// A function that takes whatever may be a password out of a text, for errors and evidence.
-    pub(crate) fn redactor(session: &SessionState) -> impl Fn(&str) -> String + Send + use<> {
-        let mut scrubber = lock(&session.recorder.scrubber).clone();
+    pub(crate) fn redactor(&self) -> impl Fn(&str) -> String + Send + use<> {
+        let mut scrubber = lock(&self.scrubber).clone();
         scrubber.forget_arguments();
-        if let Some(view) = session.app_run().ok().and_then(|run| run.views.latest()) {
+        if let Some(view) = self.session.app_run().ok().and_then(|run| run.views.latest()) {
             scrubber.see(&view);
         }
         // To keep no text in traces is no reason to blank what a failure has to tell.
-        let content = match session.recorder.content() {
+        let content = match self.content() {
             AuditContent::None => AuditContent::Redacted,
             content => content,
         };
@@ -95,50 +112,52 @@ impl Recorder {
     }
 
     /// A moment with a fresh tree, unless that would keep slowing down a caller who wants none.
-    pub(super) async fn look(session: &SessionState, with_pixels: bool) -> RecordedState {
-        let (this, began) = (&session.recorder, Instant::now());
+    pub(super) async fn look(&self, with_pixels: bool) -> RecordedState {
+        let began = Instant::now();
         // A tree that another call has read since is no longer slow.
-        let is_slow = lock(&this.missed_at).is_some_and(|missed| {
+        let is_slow = lock(&self.missed_at).is_some_and(|missed| {
             began < missed + RESPITE
-                && !session.app_run().is_ok_and(|it| it.views.is_newer_than(missed))
+                && !self.session.app_run().is_ok_and(|it| it.views.is_newer_than(missed))
         });
-        let source = match this.is_attentive.load(Ordering::Relaxed) {
+        let source = match self.is_attentive.load(Ordering::Relaxed) {
             true => Source::App(ATTENTIVE_BUDGET),
             false if is_slow => Source::Nowhere,
             false => Source::App(CASUAL_BUDGET),
         };
-        let moment = RecordedState::take(session, source, with_pixels).await;
+        let moment = RecordedState::take(self, source, with_pixels).await;
         let was_asked = matches!(source, Source::App(_));
         if was_asked && moment.ui.is_none() && began.elapsed() >= CASUAL_BUDGET / 2 {
-            *lock(&this.missed_at) = Some(Instant::now());
+            *lock(&self.missed_at) = Some(Instant::now());
         }
         moment
     }
 
     /// A moment once the app's reaction to the last step is over.
-    pub(super) async fn look_when_calm(session: &SessionState, with_pixels: bool) -> RecordedState {
-        if let Ok(run) = session.app_run() {
+    pub(super) async fn look_when_calm(&self, with_pixels: bool) -> RecordedState {
+        if let Ok(run) = self.session.app_run() {
             let _ = timeout(2 * ATTENTIVE_BUDGET, run.wait_for_reaction(true)).await;
         }
-        RecordedState::take(session, Source::App(ATTENTIVE_BUDGET), with_pixels).await
+        RecordedState::take(self, Source::App(ATTENTIVE_BUDGET), with_pixels).await
     }
 
     /// Turns on the trace that the launch asks for: in a file, or else in memory for the evidence
     /// of a failure.
     pub(crate) fn prepare(
-        session: &SessionState,
+        &self,
         file: Option<&Path>,
         in_memory: bool,
+        keeps_evidence: bool,
+        audit: Option<&AuditLog>,
     ) -> Result<()> {
         let for_evidence = match env::TEST_TRACE.parse::<String>()?.as_deref() {
-            None | Some("on") => !matches!(session.settings.evidence, Destination::Nowhere),
+            None | Some("on") => keeps_evidence,
             Some("off") => false,
             Some(_) => return Err(Error::invalid_input("GLASS_TEST_TRACE must be on or off")),
         };
-        let audited = session.settings.audit.as_ref().map(|log| Ok(log.redaction()));
-        let _ = session.recorder.content.set(audited.unwrap_or_else(Redaction::from_env)?.content);
+        let audited = audit.map(|log| Ok(log.redaction()));
+        let _ = self.content.set(audited.unwrap_or_else(Redaction::from_env)?.content);
         if file.is_some() || in_memory || for_evidence {
-            session.recorder.load(TraceBuffer::new(session, file)?, file.is_some());
+            self.load(TraceBuffer::new(&self.session, self.content(), file)?, file.is_some());
         }
         Ok(())
     }
@@ -150,25 +169,25 @@ impl Recorder {
     }
 
     /// Begins a new trace in place of any other.
-    pub(crate) fn start_trace(session: &SessionState, file: Option<&Path>) -> Result<()> {
-        TraceBuffer::new(session, file).map(|buffer| session.recorder.load(buffer, true))
+    pub(crate) fn start_trace(&self, file: Option<&Path>) -> Result<()> {
+        TraceBuffer::new(&self.session, self.content(), file).map(|buffer| self.load(buffer, true))
     }
 
     /// The trace up to this moment. With `stop`, nothing more is added to it.
-    pub(crate) async fn trace(session: &SessionState, stop: bool) -> Result<Trace> {
-        let reel = lock(&session.recorder.reel).clone().ok_or_else(|| {
+    pub(crate) async fn trace(&self, stop: bool) -> Result<Trace> {
+        let reel = lock(&self.reel).clone().ok_or_else(|| {
             Error::invalid_input(
                 "this session has no trace; turn one on with record, or with trace at the start",
             )
         })?;
         let moment = match reel.is_on {
-            true => Some(RecordedState::take(session, Source::App(CASUAL_BUDGET), true).await),
+            true => Some(RecordedState::take(self, Source::App(CASUAL_BUDGET), true).await),
             false => None,
         };
-        if let Some(reel) = lock(&session.recorder.reel).as_mut() {
+        if let Some(reel) = lock(&self.reel).as_mut() {
             reel.is_on &= !stop;
         }
-        reel.with(session, move |buffer| {
+        reel.with(self, move |buffer| {
             moment.iter().for_each(|moment| buffer.catch_up(moment));
             buffer.read()
         })
@@ -182,38 +201,37 @@ impl Recorder {
     }
 
     pub(crate) async fn export(
-        session: &SessionState,
+        &self,
         language: Language,
         name: Option<&str>,
         path: Option<PathBuf>,
     ) -> Result<ExportedTest> {
-        let this = &session.recorder;
-        if session.app_run().is_ok() {
-            let lull = || lock(&this.overlap).lull();
+        if self.session.app_run().is_ok() {
+            let lull = || lock(&self.overlap).lull();
             let before = lull();
-            let now = Self::look_when_calm(session, false).await;
+            let now = self.look_when_calm(false).await;
             // What another caller's action is doing is no effect of the step before it.
             if lull().is_some() {
-                lock(&this.history).settle(&now, &session.logs);
+                lock(&self.history).settle(&now, &self.session.logs);
             }
             let had_no_input = || before.is_some() && before == lull();
             // A number that changes with no input is a clock, and no result.
-            let has_new_numbers = lock(&this.history).has_unwatched_numbers();
+            let has_new_numbers = lock(&self.history).has_unwatched_numbers();
             if let Some(first) = now.ui.filter(|_| has_new_numbers && had_no_input()) {
                 sleep_until(first.since + TICK).await;
-                let later =
-                    RecordedState::take(session, Source::App(ATTENTIVE_BUDGET), false).await;
+                let later = RecordedState::take(self, Source::App(ATTENTIVE_BUDGET), false).await;
                 if let Some(later) = later.ui.filter(|_| had_no_input()) {
-                    lock(&this.history).watched(&first, &later);
+                    lock(&self.history).watched(&first, &later);
                 }
             }
         }
-        let scrubber = lock(&this.scrubber).clone();
-        let lines = lock(&this.history).lines(&scrubber);
-        let test = export::write(language, name, &session.settings.recipe, lines, path.as_deref())?;
+        let scrubber = lock(&self.scrubber).clone();
+        let lines = lock(&self.history).lines(&scrubber);
+        let test =
+            export::write(language, name, &self.session.settings.recipe, lines, path.as_deref())?;
         let Some(path) = path else { return Ok(test) };
         let exports = {
-            let mut exported = lock(&this.exported);
+            let mut exported = lock(&self.exported);
             exported.push(Fingerprint::of(&test.source));
             exported.clone()
         };

@@ -102,7 +102,7 @@ impl SessionState {
         })
     }
 
-    pub(super) fn home(&self) -> Option<PathBuf> {
+    pub(crate) fn home(&self) -> Option<PathBuf> {
         match &self.settings.app.home {
             Home::Inherited => None,
             Home::Private => Some(lock(&self.lifecycle.parts).scope.as_ref()?.private_home()),
@@ -329,7 +329,7 @@ impl SessionState {
     }
 
     /// Kills everything at once, for when the last handle is dropped.
-    pub(super) fn abandon(&self) {
+    pub(crate) fn abandon(&self) {
         self.lifecycle.stops.send_replace(());
         let Parts { scope, run, lease: _kept_until_closed, .. } =
             self.lifecycle.update(std::mem::take);

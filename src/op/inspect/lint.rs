@@ -13,28 +13,26 @@ use crate::lint::Subject;
 use crate::op::{Context, Kind, Operation, Target};
 use crate::runtime::compute;
 use crate::session::{AppRun, Capture};
-use crate::{
-    Call, ElementId, Error, LintReport, Locator, Rect, Reply, Result, Rule, Selector, Session,
-};
+use crate::{ElementId, Error, LintReport, Rect, Reply, Result, Rule, Selector};
 
 /// Reading a large tree afresh, and measuring each text in it.
 const OVERTIME: Duration = Duration::from_secs(15);
 
-/// The arguments of [`Session::lint`].
+/// The arguments of [`Session::lint`](crate::Session::lint).
 #[derive(Debug, Default, Serialize)]
 pub struct Lint {
-    pub(super) target: Option<Target>,
+    pub(crate) target: Option<Target>,
     #[serde(flatten)]
-    pub(super) options: LintOptions,
+    pub(crate) options: LintOptions,
 }
 
 /// What a lint leaves out.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct LintOptions {
     #[serde(default)]
-    pub(super) skip: Vec<Rule>,
+    pub(crate) skip: Vec<Rule>,
     #[serde(default)]
-    pub(super) ignore: Vec<Target>,
+    pub(crate) ignore: Vec<Target>,
 }
 
 impl LintOptions {
@@ -148,41 +146,5 @@ impl Operation for Lint {
         let reply = Reply::default().field("findings", report.findings.len());
         let reply = reply.field("checked", report.checked);
         Ok(reply.lines_that_fit(report.lines(), "give a target, or skip rules"))
-    }
-}
-
-option_setters! { Lint => {
-    /// Leaves out what this rule finds.
-    fn skip(op, rule: Rule) { op.options.skip.push(rule) }
-    /// Leaves out the matches of `locator`, with all that is in them.
-    fn ignore(op, locator: &Locator) { op.options.ignore.push(locator.to_string().into()) }
-}}
-
-option_setters! { LintOptions => {
-    /// Leaves out what this rule finds.
-    fn skip(options, rule: Rule) { options.skip.push(rule) }
-    /// Leaves out the matches of `locator`, with all that is in them.
-    fn ignore(options, locator: &Locator) { options.ignore.push(locator.to_string().into()) }
-}}
-
-impl Session {
-    /// Checks the active window against each [`Rule`]. It sends no input.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// println!("{}", app.lint().skip(glass::Rule::TinyTarget).run()?);
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn lint(&self) -> Call<LintReport, Lint> {
-        self.typed(Lint::default())
-    }
-}
-
-impl Locator {
-    /// Like [`Session::lint`], for the element and all that is in it.
-    #[track_caller]
-    pub fn lint(&self) -> Call<LintReport, Lint> {
-        self.session().typed(Lint { target: Some(self.to_string().into()), ..Lint::default() })
     }
 }

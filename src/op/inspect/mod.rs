@@ -18,8 +18,9 @@ use serde_json::Value;
 pub use self::lint::{Lint, LintOptions};
 pub use self::ocr::{Ocr, OcrText};
 pub use self::record::{ExportTest, Picked};
+pub(crate) use self::record::{Pick, PickAt};
 pub use self::stack::Stack;
-use self::stack::TakeStack;
+pub(crate) use self::stack::TakeStack;
 use super::{Context, Kind, Operation, Target};
 use crate::{Error, Frame, Language, LintReport, Rect, Reply, Result, Rule};
 

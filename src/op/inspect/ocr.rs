@@ -10,13 +10,13 @@ use crate::element::TreeWatcher;
 use crate::op::screenshot::check_region;
 use crate::op::{Context, Kind, Operation, Target};
 use crate::vision::in_reading_order;
-use crate::{Call, Error, Locator, Rect, Reply, Result, Session, TextLine};
+use crate::{Error, Rect, Reply, Result, TextLine};
 
-/// The arguments of [`Session::ocr`].
+/// The arguments of [`Session::ocr`](crate::Session::ocr).
 #[derive(Debug, Default, Serialize)]
 pub struct Ocr {
-    pub(super) target: Option<Target>,
-    pub(super) region: Option<Rect>,
+    pub(crate) target: Option<Target>,
+    pub(crate) region: Option<Rect>,
 }
 
 /// The text in some pixels. It prints as that text, with a line for each row.
@@ -76,30 +76,5 @@ impl Operation for Ocr {
     async fn reply(&self, read: OcrText) -> Result<Reply> {
         let lines = read.lines.iter().map(TextLine::to_string).collect();
         Ok(Reply::default().field("lines", read.lines.len()).lines_that_fit(lines, "give a region"))
-    }
-}
-
-option_setters! { Ocr => {
-    /// Reads only this part of the window.
-    fn region(op, region: Rect) { op.region = Some(region) }
-}}
-
-impl Session {
-    /// Reads the text in the active window's pixels, with Tesseract. It needs no tree.
-    ///
-    /// # Errors
-    ///
-    /// `missing_dependency` if Tesseract is not installed.
-    #[track_caller]
-    pub fn ocr(&self) -> Call<OcrText, Ocr> {
-        self.typed(Ocr::default())
-    }
-}
-
-impl Locator {
-    /// Like [`Session::ocr`], for the pixels of the element.
-    #[track_caller]
-    pub fn ocr(&self) -> Call<OcrText> {
-        self.session().plain(Ocr { target: Some(self.to_string().into()), region: None })
     }
 }

@@ -11,11 +11,10 @@ use crate::element::{TreeWatcher, UiState};
 use crate::op::clipboard::page_of_text;
 use crate::op::screenshot::picture;
 use crate::op::{Context, Kind, Operation};
-use crate::record::Recorder;
 use crate::runtime::compute;
 use crate::{
-    Call, Element, ElementId, Error, ExportedTest, Frame, Language, Point, Reply, Result,
-    Screenshot, Selector, Session, Trace,
+    Element, ElementId, Error, ExportedTest, Frame, Language, Point, Reply, Result, Screenshot,
+    Selector,
 };
 
 /// For a look at the app, and for encoding all the frames of a long trace.
@@ -89,9 +88,9 @@ pub(super) async fn trace(arguments: &Inspect, cx: &Context<'_>) -> Result<Answe
         return Err(Error::invalid_input("give record or step, not both"));
     }
     if record == Some(true) {
-        return Recorder::start_trace(cx.session, path.as_deref()).map(|()| answer);
+        return cx.session.recorder.start_trace(path.as_deref()).map(|()| answer);
     }
-    let trace = Recorder::trace(cx.session, record == Some(false)).await?;
+    let trace = cx.session.recorder.trace(record == Some(false)).await?;
     compute(move || {
         let (text, brief, frame) = match step {
             Some(step) => (trace.step(step)?, trace.step(step)?, trace.frame(step)?),
@@ -119,12 +118,12 @@ pub(super) async fn export_test(arguments: &Inspect, cx: &Context<'_>) -> Result
     Ok(Answer { test: Some(test), ..Answer::about(path.as_deref()) })
 }
 
-/// The options of [`Session::export_test`].
+/// The options of [`Session::export_test`](crate::Session::export_test).
 #[derive(Debug, Serialize)]
 pub struct ExportTest {
-    language: Language,
-    name: Option<String>,
-    path: Option<PathBuf>,
+    pub(crate) language: Language,
+    pub(crate) name: Option<String>,
+    pub(crate) path: Option<PathBuf>,
 }
 
 #[async_trait]
@@ -140,20 +139,13 @@ impl Operation for ExportTest {
     async fn run(&self, cx: &Context<'_>) -> Result<ExportedTest> {
         let stem = self.path.as_deref().and_then(|path| path.file_stem()?.to_str());
         let name = self.name.as_deref().or(stem);
-        Recorder::export(cx.session, self.language, name, self.path.clone()).await
+        cx.session.recorder.export(self.language, name, self.path.clone()).await
     }
 
     async fn reply(&self, test: ExportedTest) -> Result<Reply> {
         Answer { test: Some(test), ..Answer::default() }.into_reply().await
     }
 }
-
-option_setters! { ExportTest => {
-    /// Names the test. The default is the name of its file, else `recorded`.
-    fn name(op, name: impl Into<String>) { op.name = Some(name.into()) }
-    /// Also writes the test to this file, and has it find the app's folder from there.
-    fn path(op, file: impl Into<PathBuf>) { op.path = Some(file.into()) }
-}}
 
 /// An element, and how a test would name it.
 #[derive(Clone, Debug, Serialize)]
@@ -174,7 +166,7 @@ impl Picked {
 }
 
 #[derive(Serialize)]
-struct Pick(ElementId);
+pub(crate) struct Pick(pub ElementId);
 
 #[async_trait]
 impl Operation for Pick {
@@ -193,7 +185,7 @@ impl Operation for Pick {
 }
 
 #[derive(Serialize)]
-struct PickAt(Point);
+pub(crate) struct PickAt(pub Point);
 
 #[async_trait]
 impl Operation for PickAt {
@@ -209,88 +201,5 @@ impl Operation for PickAt {
 
     async fn reply(&self, picked: Option<Picked>) -> Result<Reply> {
         Ok(Reply::default().lines(picked.map(|picked| picked.selector.to_string())))
-    }
-}
-
-impl Session {
-    /// Begins a [`Trace`] in `file`, whose name ends in `.jsonl`, in place of any other trace.
-    /// [`Launch::trace`](crate::Launch::trace) does so from the start.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` if the file cannot be written, or holds something else than a trace.
-    #[track_caller]
-    pub fn start_trace(&self, file: impl Into<PathBuf>) -> Call<()> {
-        let (session, file) = (self.inner().clone(), file.into());
-        let start = move || {
-            session.settings.overrides.during(|| Recorder::start_trace(&session, Some(&file)))
-        };
-        Call::of("start_trace", |_| compute(start)).keeping(self)
-    }
-
-    /// The trace so far, also after the app has been stopped.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` if none was begun, or if its file could not be written to the end.
-    #[track_caller]
-    pub fn trace(&self) -> Call<Trace> {
-        let session = self.inner().clone();
-        Call::of("trace", |_| async move { Recorder::trace(&session, false).await }).keeping(self)
-    }
-
-    /// Like [`trace`](Self::trace), and no later step is added to it.
-    #[track_caller]
-    pub fn stop_trace(&self) -> Call<Trace> {
-        let session = self.inner().clone();
-        Call::of("stop_trace", |_| async move { Recorder::trace(&session, true).await })
-            .keeping(self)
-    }
-
-    /// Has [`export_test`](Self::export_test) leave out the steps so far. The test still starts
-    /// with a fresh launch. Without this call it holds the steps since the last start or restart.
-    #[track_caller]
-    pub fn start_recording(&self) -> Call<()> {
-        let session = self.inner().clone();
-        let mark = |_| async move {
-            session.recorder.start_recording();
-            Ok(())
-        };
-        Call::of("start_recording", mark).keeping(self)
-    }
-
-    /// The successful steps as a test, with selectors in place of ids and coordinates, and with
-    /// expectations from what each step changed. It needs no trace.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.click(120, 40).run()?;
-    /// app.export_test(glass::Language::Rust).path("tests/saving.rs").run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn export_test(&self, language: Language) -> Call<ExportedTest, ExportTest> {
-        self.typed(ExportTest { language, name: None, path: None })
-    }
-
-    /// The element that a click at this pixel of the active window would reach, if any.
-    ///
-    /// # Errors
-    ///
-    /// `no_accessibility` if the app offers no tree.
-    #[track_caller]
-    pub fn element_at(&self, x: i32, y: i32) -> Call<Option<Picked>> {
-        self.plain(PickAt(Point::new(x, y)))
-    }
-
-    /// The element with this id, and the selector that an exported test would use for it.
-    ///
-    /// # Errors
-    ///
-    /// `stale` if it is gone.
-    #[track_caller]
-    #[doc(hidden)]
-    pub fn pick(&self, id: ElementId) -> Call<Picked> {
-        self.plain(Pick(id))
     }
 }

@@ -8,10 +8,10 @@ use serde::Serialize;
 
 use crate::op::{Context, Kind, Operation};
 use crate::process::Thread;
-use crate::{Call, Error, Reply, Result, Session};
+use crate::{Error, Reply, Result};
 
 #[derive(Serialize)]
-pub(super) struct TakeStack;
+pub(crate) struct TakeStack;
 
 /// Where the app's threads are. It prints as its text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -76,18 +76,5 @@ impl Operation for TakeStack {
         let reply = Reply::default().field("debugger", stack.debugger).field("pid", stack.pid);
         let lines = stack.text.lines().map(String::from).collect();
         Ok(reply.lines_that_fit(lines, "attach a debugger to the pid for the other threads"))
-    }
-}
-
-impl Session {
-    /// Asks a debugger where the process of the active window is, as when the app is not
-    /// responding. The process is suspended meanwhile, and then goes on.
-    ///
-    /// # Errors
-    ///
-    /// `missing_dependency` with no debugger, and `backend_failed` if it may not attach.
-    #[track_caller]
-    pub fn stack(&self) -> Call<Stack> {
-        self.plain(TakeStack)
     }
 }

@@ -1,6 +1,5 @@
-//! The browser's own operations: the tools `navigate` and `web`, and the typed [`Web`].
+//! The browser's own operations: the tools `navigate` and `web`.
 
-mod api;
 mod navigate;
 mod perform;
 mod tool;
@@ -9,16 +8,15 @@ use std::sync::Arc;
 
 use tokio::time::timeout_at;
 
-pub use self::api::{Consent, Storage, Web};
-pub(super) use self::navigate::Navigate;
-pub(super) use self::tool::WebOperation;
+pub(crate) use self::navigate::{Go, Navigate};
+pub(crate) use self::tool::{Answer, Verb, WebOperation};
 use super::Context;
 use crate::backend::browser::Browser;
 use crate::session::AppRun;
 use crate::{Error, Result};
 
 /// How long a page gets to load, or to arrive at what a caller waits for.
-pub(super) const PAGE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
+pub(crate) const PAGE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 
 /// The running app and its browser, with the page of the active window in front.
 async fn connection(cx: &Context<'_>) -> Result<(Arc<AppRun>, Arc<Browser>)> {

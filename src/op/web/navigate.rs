@@ -15,16 +15,16 @@ use crate::{Delivered, Error, Outcome, Reply, Result};
 
 /// Browser: open url, or go through the history. Waits for load.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(in crate::op) struct Navigate {
-    pub(super) url: Option<String>,
-    pub(super) go: Option<Go>,
+pub(crate) struct Navigate {
+    pub url: Option<String>,
+    pub go: Option<Go>,
     #[serde(default)]
-    pub(super) new_tab: bool,
+    pub new_tab: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Go {
+pub(crate) enum Go {
     Back,
     Forward,
     Reload,

@@ -19,14 +19,14 @@ use crate::{
 /// Browser. value: script (with target, el=>…), URL part, prompt reply, WxH, setting, or what to
 /// set under name (none removes). path: file to write or import. Selectors take css="…".
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(in crate::op) struct WebOperation {
-    pub(super) op: Verb,
-    pub(super) value: Option<String>,
-    pub(super) name: Option<String>,
-    pub(super) target: Option<Target>,
-    pub(super) path: Option<PathBuf>,
-    pub(super) files: Option<Vec<PathBuf>>,
-    pub(super) offset: Option<usize>,
+pub(crate) struct WebOperation {
+    pub op: Verb,
+    pub value: Option<String>,
+    pub name: Option<String>,
+    pub target: Option<Target>,
+    pub path: Option<PathBuf>,
+    pub files: Option<Vec<PathBuf>>,
+    pub offset: Option<usize>,
 }
 
 /// Each verb's name, the arguments that it needs, and those that it may take.
@@ -34,7 +34,7 @@ macro_rules! verbs {
     ($($(#[$attribute:meta])* $verb:ident: $needs:literal, $takes:literal;)*) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
         #[serde(rename_all = "snake_case")]
-        pub(super) enum Verb {
+        pub(crate) enum Verb {
             $($(#[$attribute])* $verb,)*
         }
 
@@ -99,16 +99,16 @@ impl Verb {
 /// What a web operation gives. Each verb sets its own fields.
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Answer {
-    pub(super) outcome: Option<Outcome>,
-    pub(super) page: Option<Page>,
-    pub(super) text: Option<String>,
-    pub(super) value: Option<Value>,
-    pub(super) matched: Option<bool>,
-    pub(super) cookies: Option<Vec<Cookie>>,
-    pub(super) download: Option<Download>,
-    pub(super) profiles: Option<Vec<Profile>>,
+    pub outcome: Option<Outcome>,
+    pub page: Option<Page>,
+    pub text: Option<String>,
+    pub value: Option<Value>,
+    pub matched: Option<bool>,
+    pub cookies: Option<Vec<Cookie>>,
+    pub download: Option<Download>,
+    pub profiles: Option<Vec<Profile>>,
     #[serde(skip)]
-    pub(super) frame: Option<Frame>,
+    pub frame: Option<Frame>,
 }
 
 #[async_trait]

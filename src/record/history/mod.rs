@@ -20,7 +20,7 @@ use super::scrub::{Fingerprint, Scrubber};
 use crate::ElementId;
 use crate::element::UiState;
 use crate::logs::Logs;
-use crate::op::Kind;
+use crate::record::Kind;
 
 const MAX_ENTRIES: usize = 1000;
 const MAX_BYTES: usize = 4 << 20;

@@ -75,7 +75,7 @@ impl RecordedCall {
             args.insert("value".into(), json!(self.lasting(onto)?));
         }
         if let Some(timeout) = self.timeout.filter(|timeout| *timeout > USUAL_TIMEOUT) {
-            args.insert("timeout_ms".into(), json!(crate::op::millis(timeout)));
+            args.insert("timeout_ms".into(), json!(crate::runtime::millis(timeout)));
         }
         let secret = self.secret_argument.and_then(|name| {
             let text = args.shift_remove(name)?;

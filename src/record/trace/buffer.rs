@@ -18,10 +18,10 @@ use super::{MAX_MEGABYTES, Trace};
 use crate::a11y::{self, OutlineOptions};
 use crate::element::UiState;
 use crate::logs::Logs;
-use crate::op::{Kind, millis};
-use crate::record::Content;
 use crate::record::recorded_state::RecordedState;
 use crate::record::scrub::Scrubber;
+use crate::record::{Content, Kind};
+use crate::runtime::millis;
 use crate::session::{SessionState, WindowSet};
 use crate::text::{quote, shorten};
 use crate::{AuditContent, ElementId, Error, LogLine, Point, Rect, Result, env};
@@ -97,7 +97,11 @@ pub(in crate::record) struct TraceBuffer {
 }
 
 impl TraceBuffer {
-    pub(in crate::record) fn new(session: &SessionState, path: Option<&Path>) -> Result<Self> {
+    pub(in crate::record) fn new(
+        session: &SessionState,
+        content: AuditContent,
+        path: Option<&Path>,
+    ) -> Result<Self> {
         let settings = &session.settings;
         let megabytes = env::TRACE_MAX_MB.parse()?.unwrap_or(DEFAULT_MEGABYTES);
         if !(1..=MAX_MEGABYTES).contains(&megabytes) {
@@ -121,7 +125,7 @@ impl TraceBuffer {
             header,
             began: Instant::now(),
             logs: session.logs.clone(),
-            content: session.recorder.content(),
+            content,
             limit: (megabytes << 20) as usize,
             steps: VecDeque::new(),
             count: 0,

@@ -4,7 +4,8 @@ use super::picture::Picture;
 use super::*;
 use crate::frame::Canvas;
 use crate::fuzz::Fuzz;
-use crate::{ImageFormat, Rect, Reply, Size};
+use crate::text::MAX_REPLY_TEXT;
+use crate::{ImageFormat, Rect, Size};
 
 /// Written by the first release. It is never to be written again.
 const FORMAT_1: &str = include_str!("samples/format-1.jsonl");
@@ -72,7 +73,7 @@ fn a_summary_fits_a_reply_and_says_what_it_leaves_out() {
     (7..2000).for_each(|number| drop(trace.steps.insert(number, Step { number, ..click.clone() })));
     let summary = trace.summary();
     assert!(
-        summary.len() <= Reply::MAX_TEXT
+        summary.len() <= MAX_REPLY_TEXT
             && summary.contains("earlier steps")
             && summary.contains("\n1999 [")
     );
@@ -127,7 +128,7 @@ fn small_sample() -> String {
 fn fuzzed_traces_are_shown_and_written_back() {
     Fuzz::of([small_sample()]).bytes(|file| {
         let Ok(trace) = Trace::parse(file) else { return false };
-        assert!(trace.summary().len() <= Reply::MAX_TEXT);
+        assert!(trace.summary().len() <= MAX_REPLY_TEXT);
         assert_eq!(trace.to_html().matches("</script").count(), 2);
         for &number in trace.steps.keys() {
             assert!(trace.step(number).is_ok() && trace.frame(number).is_ok());

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use super::Trace;
 use super::format::Step;
+use crate::Result;
 use crate::a11y::{Quoted, needs_escape};
-use crate::text::shorten;
-use crate::{Reply, Result};
+use crate::text::{MAX_REPLY_TEXT, shorten};
 
 /// How many lines of each kind a step has in the list.
 const BRIEF_LINES: usize = 6;
@@ -118,7 +118,7 @@ impl Trace {
     /// As it prints, but with only as many of the last steps as fit in a reply of 25 kB.
     #[doc(hidden)]
     pub fn summary(&self) -> String {
-        let mut room = Reply::MAX_TEXT - 1500;
+        let mut room = MAX_REPLY_TEXT - 1500;
         let fits = |text: String| {
             let text = shorten(&text, 8000);
             room = room.checked_sub(text.len() + 1)?;

@@ -1,10 +1,8 @@
 //! Lazy handles on elements.
 
-mod text_match;
-
 use std::fmt;
 
-pub use self::text_match::TextMatch;
+use super::TextMatch;
 use crate::op::{
     Act, ClickElement, FindAll, FindOne, Key, ReadText, SetValue, TakeScreenshot, TakeSnapshot,
     Target, Type, Verb, WaitForElement,
@@ -36,7 +34,7 @@ use crate::{
 #[derive(Clone)]
 pub struct Locator {
     session: Session,
-    target: Target,
+    pub(super) target: Target,
 }
 
 /// The finders, which sessions and locators share.

@@ -11,8 +11,11 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::op::{Options, Step};
-use crate::{Error, Observe, Outcome, Result, Session, runtime};
+use crate::op::{Options, Step, WaitForElement, WaitForLog, WaitForRegion, WaitStable};
+use crate::{
+    ElementMatch, Error, LogMatch, Observe, Outcome, RegionMatch, Result, Session, Stability,
+    runtime,
+};
 
 type Work<T> = BoxFuture<'static, Result<T>>;
 
@@ -195,4 +198,25 @@ impl<T> Future for Pending<T> {
             Err(error) => Poll::Ready(Err(error.clone())),
         }
     }
+}
+
+/// Lets the calls of waits end without an error.
+macro_rules! optional_waits {
+    ($($call:ty),*) => {$(
+        impl $call {
+            /// Makes it no error if the wait does not match: the result then says so.
+            pub fn optional(mut self) -> Self {
+                self.options.required = false;
+                self
+            }
+        }
+    )*};
+}
+
+optional_waits! {
+    Call<ElementMatch, WaitForElement>,
+    Call<LogMatch, WaitForLog>,
+    Call<RegionMatch, WaitForRegion>,
+    Call<Stability, WaitStable>,
+    Call<bool>
 }

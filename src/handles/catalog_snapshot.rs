@@ -1,15 +1,16 @@
 //! Holds the names, types and defaults that JSON callers rely on against their snapshot.
 
-#[path = "../../../tests/surface/snapshot.rs"]
+#[path = "../../tests/surface/snapshot.rs"]
 mod stored;
 
 use serde_json::{Map, Value, json};
 
-use super::{SETTLE, Tool};
-use crate::op::{DEFAULT_TIMEOUT, action, logs, millis, pointer, screenshot, stability, web};
+use crate::op::{
+    DEFAULT_TIMEOUT, SETTLE, action, logs, millis, pointer, screenshot, stability, web,
+};
 use crate::{
     Button, ClickMethod, Condition, DiffMode, ImageFormat, Interaction, Language, OutlineLevel,
-    Sandbox, Until, Variable, expect,
+    Sandbox, Tool, Until, Variable, expect,
 };
 
 /// A line for each argument and each choice, so that only a break takes a line away.
@@ -57,11 +58,11 @@ fn defaults() -> [(&'static str, Value); 17] {
 fn the_catalog_matches_its_snapshot() {
     let mut lines = Vec::new();
     for tool in Tool::all().iter().chain([&*SETTLE]) {
-        lines.push(format!("{}: kind {:?}", tool.name, tool.kind));
-        describe(tool.name, &tool.shape().accepted, &mut lines);
+        lines.push(format!("{}: kind {:?}", tool.name(), tool.kind));
+        describe(tool.name(), tool.accepted(), &mut lines);
     }
     for claim in expect::all_claims() {
-        describe(&format!("expect.{}", claim.name), &claim.shape().accepted, &mut lines);
+        describe(&format!("expect.{}", claim.name()), claim.accepted(), &mut lines);
     }
     lines.extend(defaults().map(|(path, value)| format!("{path}: defaults to {value}")));
     lines.extend(Variable::all().iter().map(|variable| variable.name().to_owned()));

@@ -9,14 +9,15 @@ use serde_json::{Map, Value};
 use tokio::sync::broadcast::error::{RecvError, TryRecvError};
 use tokio::sync::{broadcast, watch};
 
-use super::{AppRun, Owner, Session, SessionState, State};
+use super::SessionContext;
+use crate::session::{AppRun, State};
 use crate::{Changes, Element, Error, Exit, LogLine, Method};
 
 /// How many actions wait for a slow listener.
 const BACKLOG: usize = 1024;
 const LINES_AT_ONCE: usize = 200;
 
-/// Something that happened in a session. See [`Session::events`].
+/// Something that happened in a session. See [`Session::events`](crate::Session::events).
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
@@ -93,8 +94,8 @@ impl Announcer {
 }
 
 struct Listener {
-    session: Arc<SessionState>,
-    owner: Weak<Owner>,
+    session: Arc<SessionContext>,
+    owner: Weak<dyn Send + Sync>,
     actions: broadcast::Receiver<Arc<Action>>,
     states: watch::Receiver<()>,
     arrivals: watch::Receiver<()>,
@@ -169,23 +170,20 @@ impl Listener {
     }
 }
 
-impl Session {
-    /// What happens from now on: changes of state, actions by any caller, and log lines.
-    ///
-    /// The stream has to be polled within a tokio runtime. It never holds up the session and does
-    /// not keep it alive: it ends when the last handle is dropped.
-    pub fn events(&self) -> BoxStream<'static, Event> {
-        let session = self.inner().clone();
-        let listener = Listener {
-            owner: Arc::downgrade(&self.0),
-            actions: session.announcer.listen(),
-            states: session.state_changes(),
-            arrivals: session.logs.changes(),
-            state: session.state(),
-            cursor: session.logs.range().end,
-            gave_lines: false,
-            session,
-        };
-        unfold(listener, |mut listener| async { Some((listener.next().await?, listener)) }).boxed()
-    }
+/// The session's events from now on, until `owner` is gone.
+pub(crate) fn stream(
+    session: Arc<SessionContext>,
+    owner: Weak<dyn Send + Sync>,
+) -> BoxStream<'static, Event> {
+    let listener = Listener {
+        owner,
+        actions: session.announcer.listen(),
+        states: session.state_changes(),
+        arrivals: session.logs.changes(),
+        state: session.state(),
+        cursor: session.logs.range().end,
+        gave_lines: false,
+        session,
+    };
+    unfold(listener, |mut listener| async { Some((listener.next().await?, listener)) }).boxed()
 }

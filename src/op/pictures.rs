@@ -9,7 +9,9 @@ use tokio::sync::{broadcast, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Action, AppRun, Capture, Owner, Session, SessionState, Window};
+use super::SessionContext;
+use super::events::Action;
+use crate::session::{AppRun, Capture, Window};
 use crate::{Rect, Result, Screenshot, runtime};
 
 /// The least time between two looks.
@@ -21,7 +23,7 @@ const SLOWEST: Duration = Duration::from_secs(1);
 const SHARE: u32 = 4;
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What an app shows at one moment. See [`Session::pictures`].
+/// What an app shows at one moment. See [`Session::pictures`](crate::Session::pictures).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 #[doc(hidden)]
@@ -73,8 +75,8 @@ impl Seen {
 }
 
 struct Viewer {
-    session: Arc<SessionState>,
-    owner: Weak<Owner>,
+    session: Arc<SessionContext>,
+    owner: Weak<dyn Send + Sync>,
     states: watch::Receiver<()>,
     actions: broadcast::Receiver<Arc<Action>>,
     /// `None` while no app runs.
@@ -144,28 +146,23 @@ impl Viewer {
     }
 }
 
-impl Session {
-    /// What the app shows now, and then each time that it shows something else, across restarts.
-    ///
-    /// A picture is only taken when the stream is polled, so a slow reader skips some and holds
-    /// nothing up. Watching sends the app nothing, and is in no trace, audit log or exported test.
-    /// The stream does not keep the session alive: it ends when the last handle is dropped.
-    #[doc(hidden)]
-    pub fn pictures(&self) -> BoxStream<'static, Picture> {
-        let session = self.inner().clone();
-        let viewer = Viewer {
-            owner: Arc::downgrade(&self.0),
-            states: session.state_changes(),
-            actions: session.announcer.listen(),
-            damage: None,
-            last: None,
-            rest: (Instant::now(), Instant::now()),
-            still_pause: INTERVAL,
-            session,
-        };
-        let next = |viewer: Viewer| async {
-            AbortOnDropHandle::new(runtime::handle().ok()?.spawn(viewer.next())).await.ok()?
-        };
-        unfold(viewer, next).boxed()
-    }
+/// The session's pictures from now on, until `owner` is gone.
+pub(crate) fn stream(
+    session: Arc<SessionContext>,
+    owner: Weak<dyn Send + Sync>,
+) -> BoxStream<'static, Picture> {
+    let viewer = Viewer {
+        owner,
+        states: session.state_changes(),
+        actions: session.announcer.listen(),
+        damage: None,
+        last: None,
+        rest: (Instant::now(), Instant::now()),
+        still_pause: INTERVAL,
+        session,
+    };
+    let next = |viewer: Viewer| async {
+        AbortOnDropHandle::new(runtime::handle().ok()?.spawn(viewer.next())).await.ok()?
+    };
+    unfold(viewer, next).boxed()
 }

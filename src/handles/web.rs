@@ -1,13 +1,12 @@
-//! The typed calls.
+//! The calls that only a browser takes.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::navigate::{Go, Navigate};
-use super::tool::{Answer, Verb, WebOperation};
 use crate::op::Target;
+use crate::op::web::{Answer, Go, Navigate, Verb, WebOperation};
 use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Session};
 
 /// What only a browser can do, for the page in front. Made by [`Session::web`].

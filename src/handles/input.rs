@@ -1,0 +1,160 @@
+//! The pointer, the keyboard and the clipboard, and batches of actions.
+
+use std::time::Duration;
+
+use super::{Call, Session};
+use crate::op::clipboard::{ClipboardGet, ClipboardSet};
+use crate::op::pointer::Finger;
+use crate::op::{Batch, Click, Drag, Gesture, Key, Move, Scroll, Type};
+use crate::runtime::millis;
+use crate::{BatchOutcome, Button, Modifier, Observe, Outcome, Point};
+
+impl Session {
+    /// Clicks at a pixel of the active window or of one of its popups.
+    ///
+    /// ```no_run
+    /// # use glass::{Button, Modifier};
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.click(120, 40).run()?;
+    /// app.click(120, 40).button(Button::Right).modifiers([Modifier::Ctrl]).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input` if the point is outside the window, or under another one.
+    #[track_caller]
+    pub fn click(&self, x: i32, y: i32) -> Call<Outcome, Click> {
+        self.typed(Click { x: x.into(), y: y.into(), ..Click::default() })
+    }
+
+    /// Moves the pointer to a pixel of the active window.
+    #[track_caller]
+    pub fn move_to(&self, x: i32, y: i32) -> Call<Outcome, Move> {
+        self.typed(Move { x: x.into(), y: y.into(), ..Move::default() })
+    }
+
+    /// Presses at `from`, moves in small steps, and releases at `to`, which may be in any window
+    /// of the app.
+    #[track_caller]
+    pub fn drag(&self, from: impl Into<Point>, to: impl Into<Point>) -> Call<Outcome, Drag> {
+        let (from, to) = (from.into(), to.into());
+        let [x1, y1, x2, y2] = [from.x, from.y, to.x, to.y].map(f64::from);
+        self.typed(Drag { x1, y1, x2, y2, ..Drag::default() })
+    }
+
+    /// Moves 2 to 10 fingers at once, each from its first point to its second.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::android("com.example.maps").start().run()?;
+    /// app.gesture([((500, 900), (200, 900)), ((580, 900), (880, 900))]).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` on a backend with no touch screen.
+    #[track_caller]
+    pub fn gesture<P: Into<Point>>(
+        &self,
+        fingers: impl IntoIterator<Item = (P, P)>,
+    ) -> Call<Outcome, Gesture> {
+        let finger = |(from, to): (P, P)| Finger { from: from.into(), to: to.into() };
+        self.typed(Gesture {
+            pointers: fingers.into_iter().map(finger).collect(),
+            duration_ms: None,
+        })
+    }
+
+    /// Turns the wheel over `at`, by whole notches; positive is right and down.
+    #[track_caller]
+    pub fn scroll(&self, at: impl Into<Point>, dx: i32, dy: i32) -> Call<Outcome, Scroll> {
+        let at = at.into();
+        self.typed(Scroll { x: at.x.into(), y: at.y.into(), dx, dy, ..Scroll::default() })
+    }
+
+    /// Types any Unicode text with real key presses. A newline is Return and a tab is Tab.
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input` for other control characters, or more than 100,000 characters.
+    #[track_caller]
+    pub fn type_text(&self, text: impl Into<String>) -> Call<Outcome> {
+        self.plain(Type { text: text.into(), target: None })
+    }
+
+    /// Presses a chord such as `ctrl+s` or `Return`, or a sequence such as `{CTRL+A}text{TAB 3}`.
+    ///
+    /// Names are X11's or the usual aliases, in any case. `mod` is the platform's shortcut key.
+    #[track_caller]
+    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
+        self.plain(Key { chord: chord.into(), target: None })
+    }
+
+    /// The text on the clipboard of the session's display, or `None` if nothing was copied.
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` if what was copied is not text; `timeout` if its owner does not answer.
+    #[track_caller]
+    pub fn clipboard_get(&self) -> Call<Option<String>> {
+        self.plain(ClipboardGet::default())
+    }
+
+    /// Puts up to 64 MiB of text on the clipboard of the session's display.
+    #[track_caller]
+    pub fn clipboard_set(&self, text: impl Into<String>) -> Call<Outcome> {
+        self.plain(ClipboardSet { text: text.into() })
+    }
+
+    /// Runs actions and waits in order. All are validated before the first one runs, and a
+    /// failure, or a wait that does not match, stops the rest; [`Error::step`](crate::Error::step) tells which.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.batch()
+    ///     .step(app.type_text("Ada"))
+    ///     .step(app.key("Return"))
+    ///     .step(app.wait_for_log("saved"))
+    ///     .run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn batch(&self) -> Call<BatchOutcome, Batch> {
+        self.typed(Batch::default())
+    }
+}
+
+option_setters! { Click, Drag => {
+    /// The button to press, in place of the left one.
+    fn button(op, button: Button) { op.button = Some(button) }
+}}
+
+option_setters! { Click, Move, Drag, Scroll => {
+    /// Keys to hold throughout.
+    fn modifiers(op, keys: impl IntoIterator<Item = Modifier>) { op.modifiers.extend(keys) }
+}}
+
+option_setters! { Click => {
+    /// How often to click: 2 is a double click.
+    fn count(op, count: u32) { op.count = Some(count) }
+}}
+
+option_setters! { Drag, Gesture => {
+    /// How long the movement takes. The default is 200 ms.
+    fn duration(op, duration: Duration) { op.duration_ms = Some(millis(duration)) }
+}}
+
+impl Call<BatchOutcome, Batch> {
+    /// Adds an action or a wait of the same session.
+    pub fn step<T: Send + 'static, O: Send + 'static>(self, call: Call<T, O>) -> Self {
+        let step = call.into_step(self.session());
+        self.with(|batch| batch.steps.push(step))
+    }
+
+    /// What to wait for and report after the last step. The default is [`Observe::None`].
+    pub fn observe(mut self, observe: Observe) -> Self {
+        self.options.observe = observe;
+        self
+    }
+}
