@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::time::{Instant, timeout_at};
 
-use super::element::{self, Comparison, Quality, Question};
+use super::element::{self, Quality, Question, TextComparison};
 use super::output::ExpectExit;
 
 use crate::a11y::Template;
@@ -18,6 +18,7 @@ use crate::op::{
     Context, ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText, Kind, LintOptions,
     Operation, Target,
 };
+use crate::record::{Argument, Assertion, Intent, Predicate, Recording};
 use crate::session::AppRun;
 use crate::text::{nearest, quote, suggestion};
 use crate::{Error, ErrorCode, Reply, Result, Selector, Tool};
@@ -158,10 +159,10 @@ impl Expectation {
             Claim::Disabled(_) => has(Quality::Disabled),
             Claim::Checked(_) => has(Quality::Checked),
             Claim::Focused(_) => has(Quality::Focused),
-            Claim::Text(text) => reads(text, Comparison::Whole),
-            Claim::ContainsText(text) => reads(text, Comparison::Part),
-            Claim::TextMatches(text) => reads(text, Comparison::Regex),
-            Claim::Value(text) => reads(text, Comparison::Value),
+            Claim::Text(text) => reads(text, TextComparison::Whole),
+            Claim::ContainsText(text) => reads(text, TextComparison::Part),
+            Claim::TextMatches(text) => reads(text, TextComparison::Regex),
+            Claim::Value(text) => reads(text, TextComparison::Value),
             Claim::Count(count) => Ok(Plan::Tree(Question::Count(element()?, count.expected))),
             Claim::Log(log) => app().and(log.literal()).map(|pattern| Plan::Log(log, pattern)),
             Claim::LogMatches(log) => app().and(log.regex()).map(|pattern| Plan::Log(log, pattern)),
@@ -177,6 +178,54 @@ impl Expectation {
                 picture.validate(selector.is_some()).map(|()| Plan::Screenshot(picture))
             }
         }
+    }
+
+    /// The same expectation in an exported test, if that can have it.
+    fn assertion(&self) -> Option<Assertion> {
+        let text = |text: &ExpectText, predicate: fn(String) -> Predicate| {
+            Assertion::from(predicate(text.expected.clone()))
+                .with("ignore_case", text.ignore_case.then_some(Argument::Flag))
+        };
+        let log = |log: &ExpectLog, predicate: fn(String) -> Predicate| {
+            Assertion::from(predicate(log.expected.clone()))
+                .with("stream", log.stream.map(|stream| Argument::choice("Stream", stream)))
+        };
+        let assertion = match &self.claim {
+            Claim::Visible(_) => Predicate::Visible.into(),
+            Claim::Hidden(_) => Predicate::Hidden.into(),
+            Claim::Enabled(_) => Predicate::Enabled.into(),
+            Claim::Disabled(_) => Predicate::Disabled.into(),
+            Claim::Checked(_) => Predicate::Checked.into(),
+            Claim::Focused(_) => Predicate::Focused.into(),
+            Claim::Text(it) => text(it, Predicate::Text),
+            Claim::ContainsText(it) => text(it, Predicate::ContainsText),
+            Claim::TextMatches(it) => text(it, Predicate::TextMatches),
+            Claim::Value(it) => text(it, Predicate::Value),
+            Claim::Count(count) => Predicate::Count(count.expected).into(),
+            // A cursor means nothing in another run, and without it a denial says too much.
+            Claim::Log(it) | Claim::LogMatches(it) if self.not && it.cursor.is_some() => {
+                return None;
+            }
+            Claim::Log(it) => log(it, Predicate::Log),
+            Claim::LogMatches(it) => log(it, Predicate::LogMatches),
+            Claim::Exit(ExpectExit { code: Some(code), .. }) => Predicate::ExitCode(*code).into(),
+            Claim::Exit(exit) => {
+                exit.signal.clone().map_or(Predicate::Exit, Predicate::ExitSignal).into()
+            }
+            Claim::ToPassLint(LintOptions { skip, ignore }) => {
+                let ignored = ignore.iter().filter_map(|target| target.selector().ok().cloned());
+                Assertion::from(Predicate::Lint)
+                    .with(
+                        "skip",
+                        Argument::each(skip.iter().map(|rule| Argument::choice("Rule", rule))),
+                    )
+                    .with("ignore", Argument::each(ignored.map(Argument::Locator)))
+            }
+            Claim::ToMatchOutline(outline) => Predicate::Outline(outline.expected.clone()).into(),
+            // A baseline lies beside the file that made it.
+            Claim::ToMatchOutlineFile(_) | Claim::ToMatchScreenshot(_) => return None,
+        };
+        Some(Assertion { is_negated: self.not, ..assertion })
     }
 
     fn predicate(&self) -> String {
@@ -227,6 +276,10 @@ impl Operation for Expectation {
     fn describe(&self) -> String {
         let subject = self.target().unwrap_or_else(|| "the app".to_owned());
         format!("expect {subject} {}to {}", if self.not { "not " } else { "" }, self.predicate())
+    }
+
+    fn recording(&self) -> Recording {
+        self.assertion().map_or(Intent::Other, Intent::Expect).into()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<()> {

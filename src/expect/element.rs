@@ -16,8 +16,9 @@ const MAX_SEEN: usize = 5;
 /// How many bytes of a text a failure shows.
 const MAX_TEXT: usize = 400;
 
+/// How an expected text is compared with an element's.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Comparison {
+pub(super) enum TextComparison {
     Whole,
     Part,
     Regex,
@@ -29,13 +30,13 @@ impl ExpectText {
         Self { expected, ignore_case: false }
     }
 
-    pub(super) fn pattern(&self, how: Comparison) -> Result<Regex> {
+    pub(super) fn pattern(&self, how: TextComparison) -> Result<Regex> {
         let words = || regex::escape(&squeeze(&self.expected));
         let source = match how {
-            Comparison::Whole => format!("^{}$", words()),
-            Comparison::Part => words(),
-            Comparison::Regex => self.expected.clone(),
-            Comparison::Value => format!("^{}$", regex::escape(&self.expected)),
+            TextComparison::Whole => format!("^{}$", words()),
+            TextComparison::Part => words(),
+            TextComparison::Regex => self.expected.clone(),
+            TextComparison::Value => format!("^{}$", regex::escape(&self.expected)),
         };
         compile(&source, self.ignore_case)
     }
@@ -60,12 +61,14 @@ fn squeeze(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// An expectation that the tree decides.
 pub(super) enum Question<'a> {
     Is(&'a Selector, Quality),
     Count(&'a Selector, usize),
     Outline(Option<&'a Selector>, Template),
 }
 
+/// What is expected of one element.
 pub(super) enum Quality {
     Visible,
     Hidden,
@@ -73,7 +76,7 @@ pub(super) enum Quality {
     Disabled,
     Checked,
     Focused,
-    Reads(Regex, Comparison),
+    Reads(Regex, TextComparison),
 }
 
 /// What one look says. A look that cannot tell is `Unmet` whichever answer is wanted.
@@ -98,7 +101,7 @@ pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result
     let mut is_fresh = false;
     loop {
         let ui = watcher.ui_state().await?;
-        let look = Look { watcher: &watcher, ui: &ui, wanted: check.wanted };
+        let look = TreeCheck { watcher: &watcher, ui: &ui, wanted: check.wanted };
         let verdict = look.answer(question).await?;
         let was_fresh = std::mem::take(&mut is_fresh);
         return match verdict {
@@ -119,13 +122,14 @@ pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result
     }
 }
 
-struct Look<'a> {
+/// Answers a question from one state of the tree.
+struct TreeCheck<'a> {
     watcher: &'a TreeWatcher<'a>,
     ui: &'a UiState,
     wanted: bool,
 }
 
-impl Look<'_> {
+impl TreeCheck<'_> {
     async fn answer<'q>(&self, question: &'q Question<'q>) -> Result<Verdict<'q>> {
         match question {
             Question::Is(selector, quality) => self.is(selector, quality).await,
@@ -166,10 +170,10 @@ impl Look<'_> {
         &self,
         item: Item<'_>,
         pattern: &Regex,
-        how: Comparison,
+        how: TextComparison,
     ) -> Result<Verdict<'q>> {
         let role = item.role();
-        if how == Comparison::Value && !role.is_field() && item.value().is_none() {
+        if how == TextComparison::Value && !role.is_field() && item.value().is_none() {
             return Ok(unmet(item, ["it has no value; expect its text".to_owned()]));
         }
         let text = match self.watcher.text(self.ui, item.id()).await {
@@ -179,17 +183,17 @@ impl Look<'_> {
             text => text?,
         };
         let text = match how {
-            Comparison::Whole | Comparison::Part => squeeze(&text),
-            Comparison::Regex | Comparison::Value => text,
+            TextComparison::Whole | TextComparison::Part => squeeze(&text),
+            TextComparison::Regex | TextComparison::Value => text,
         };
         let holds = pattern.is_match(&text);
         let is_gathered = !role.is_field() && (role.is_container() || item.name().is_empty());
-        let is_certain = !is_gathered || (holds && how == Comparison::Part);
+        let is_certain = !is_gathered || (holds && how == TextComparison::Part);
         let stale = if is_certain { Vec::new() } else { unread(item, true) };
         if holds == self.wanted && stale.is_empty() {
             return Ok(met(item));
         }
-        let noun = if how == Comparison::Value { "value" } else { "text" };
+        let noun = if how == TextComparison::Value { "value" } else { "text" };
         let seen = format!("its {noun} is {}", Quoted(&shorten(&text, MAX_TEXT)));
         Ok(unmet(item, [seen].into_iter().chain(stale)))
     }

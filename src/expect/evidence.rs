@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout};
 use super::claim::is_about_the_app;
 use super::harness;
 use crate::atomic_file::write_atomically;
-use crate::op::{Context, Kind, Operation, SessionContext, Step, TakeSnapshot};
+use crate::op::{Context, Invocation, Kind, Operation, SessionContext, TakeSnapshot};
 use crate::runtime::{self, compute};
 use crate::{Backend, Delivered, Error, ErrorCode, Frame, Reply, Result, Stream, Trace};
 
@@ -60,7 +60,7 @@ pub(crate) struct Attachments {
     pub fallback: PathBuf,
 }
 
-/// Reports on one call.
+/// Completes the error of one call, and saves the evidence for it.
 #[derive(Clone)]
 pub(crate) struct Reporter {
     pub(super) session: Arc<SessionContext>,
@@ -68,7 +68,8 @@ pub(crate) struct Reporter {
 }
 
 impl Reporter {
-    /// Make it on the caller's thread, since tests may share a session.
+    /// A reporter for a session whose launch has `given` that destination. Make it on the caller's
+    /// thread, since tests may share a session.
     pub(crate) fn new(session: &Arc<SessionContext>, given: &Destination) -> Self {
         let destination = match (given, Destination::of_this_thread()) {
             (given @ Destination::Folder(_), _) | (given, Destination::Nowhere) => given.clone(),
@@ -77,8 +78,8 @@ impl Reporter {
         Self { session: session.clone(), destination }
     }
 
-    /// Adds to an error that the app is the cause of. Any other says all there is to say.
-    pub(crate) async fn complete(self, step: &Step, mut error: Error) -> Error {
+    /// Adds the app's last lines and the evidence to an error that the app is the cause of.
+    pub(crate) async fn complete(self, step: &Invocation, mut error: Error) -> Error {
         let redact = self.session.recorder.redactor();
         let call = redact(&step.describe());
         let acts =

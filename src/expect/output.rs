@@ -49,7 +49,7 @@ impl ExpectLog {
     }
 }
 
-/// Reads each line once.
+/// A search through the log, which reads each line once.
 struct Search<'a> {
     check: &'a Check<'a>,
     stream: Option<Stream>,
@@ -122,7 +122,7 @@ impl Search<'_> {
     }
 }
 
-/// Asks the display only once the process has ended.
+/// How the app ended, if it has. It asks the display only once the process has ended.
 async fn exit_of(run: &AppRun) -> Result<Option<Exit>> {
     match run.app.exit() {
         Some(_) => run.exit().await,

@@ -17,9 +17,9 @@ use crate::{DiffOptions, Error, Frame, Rect, Result, Selector};
 const DEFAULT_QUIET: Duration = Duration::from_millis(200);
 const MASK_COLOUR: [u8; 3] = [255, 0, 255];
 
-/// What the app showed at one moment.
+/// The pixels to compare with a baseline.
 #[derive(Clone)]
-struct Picture {
+struct MaskedCapture {
     /// With the masks painted over.
     frame: Frame,
     /// Where it lies in the window.
@@ -56,7 +56,7 @@ impl ExpectScreenshot {
         if expected.is_none() {
             run.wait_for_reaction(false).await?;
         }
-        let mut camera = Camera::new(&run, self, target, check.cx.deadline)?;
+        let mut camera = Capturer::new(&run, self, target, check.cx.deadline)?;
         let mut picture = camera.capture().await?;
         let mut still_at = Instant::now() + self.quiet();
         camera.allow_until(still_at);
@@ -100,11 +100,11 @@ impl ExpectScreenshot {
     /// What keeps `picture` from meeting the expectation, or from being a baseline.
     async fn fault(
         &self,
-        picture: &Picture,
+        picture: &MaskedCapture,
         expected: Option<&Frame>,
         wanted: bool,
     ) -> Result<Option<String>> {
-        let (Picture { frame, area, options, window }, expected) =
+        let (MaskedCapture { frame, area, options, window }, expected) =
             (picture.clone(), expected.cloned());
         let allowed = self.max_diff_pixels;
         compute(move || {
@@ -138,7 +138,7 @@ fn is_blank(frame: &Frame) -> bool {
     frame.pixel(0, 0).is_none_or(|rgb| frame.with_filled(&[frame.size().into()], rgb) == *frame)
 }
 
-async fn write(baseline: &Baseline, picture: Picture) -> Result<()> {
+async fn write(baseline: &Baseline, picture: MaskedCapture) -> Result<()> {
     let old = baseline.content.clone();
     let file = compute(move || match old.and_then(|old| png::decode(&old).ok()) {
         Some(old) if old == picture.frame => Ok(None),
@@ -153,7 +153,7 @@ async fn write(baseline: &Baseline, picture: Picture) -> Result<()> {
 async fn with_pictures(
     error: Error,
     baseline: &Baseline,
-    Picture { frame, options, .. }: Picture,
+    MaskedCapture { frame, options, .. }: MaskedCapture,
     expected: Option<Frame>,
 ) -> Error {
     let mut pictures = vec![("actual.png", frame.clone())];
@@ -168,7 +168,7 @@ async fn with_pictures(
 }
 
 /// Takes one masked picture after another. It needs a tree only to find elements.
-struct Camera<'a> {
+struct Capturer<'a> {
     run: &'a AppRun,
     arguments: &'a ExpectScreenshot,
     target: Option<&'a Selector>,
@@ -177,7 +177,7 @@ struct Camera<'a> {
     deadline: Instant,
 }
 
-impl<'a> Camera<'a> {
+impl<'a> Capturer<'a> {
     fn new(
         run: &'a AppRun,
         arguments: &'a ExpectScreenshot,
@@ -204,12 +204,12 @@ impl<'a> Camera<'a> {
         };
     }
 
-    async fn capture(&mut self) -> Result<Picture> {
+    async fn capture(&mut self) -> Result<MaskedCapture> {
         let mut windows = self.run.uncovered_windows(self.deadline).await?;
         let mut region = self.arguments.options.region;
         if let Some((watcher, selector)) = self.watcher.as_mut().zip(self.target) {
-            let (its_scene, area) = watcher.area(selector).await?;
-            (windows, region) = (its_scene, Some(area));
+            let (its_windows, area) = watcher.area(selector).await?;
+            (windows, region) = (its_windows, Some(area));
         }
         let masks = self.masks(&windows).await?;
         let window = windows.capture(self.run.screen(), None).await?;
@@ -220,10 +220,10 @@ impl<'a> Camera<'a> {
         let ignore: Vec<_> = masks.iter().map(|m| m.relative_to(capture.area.origin())).collect();
         let frame = capture.frame.with_filled(&ignore, MASK_COLOUR);
         let options = DiffOptions { region: None, ignore, ..self.arguments.options.clone() };
-        Ok(Picture { frame, area: capture.area, options, window: window.frame })
+        Ok(MaskedCapture { frame, area: capture.area, options, window: window.frame })
     }
 
-    /// In the coordinates of `windows`.
+    /// The areas to leave out, in the coordinates of `windows`.
     async fn masks(&mut self, windows: &WindowSet) -> Result<Vec<Rect>> {
         let mut masks = self.arguments.options.ignore.clone();
         let Some(watcher) = self.watcher.as_mut().filter(|_| !self.arguments.mask.is_empty())

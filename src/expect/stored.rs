@@ -114,7 +114,7 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     read.map(|_| Some(bytes)).map_err(|cause| unreadable(&cause))
 }
 
-/// Services differ in what they set `CI` to, so only a plain no counts as one.
+/// Whether `CI` is set. Services differ in what they set it to, so only a plain no counts as one.
 fn is_ci() -> bool {
     let value = env::lookup("CI").unwrap_or_default();
     !value.is_empty() && !matches!(value.to_string_lossy().parse(), Ok(Switch(false)))

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tokio::time::timeout_at;
 
 use super::{Reporter, harness};
-use crate::op::{Context, Kind, Operation, Options, Step, Stop, execute};
+use crate::op::{Context, Invocation, Kind, Operation, Options, Stop, execute};
 use crate::runtime;
 use crate::{Error, Reply, Result};
 
@@ -49,7 +49,9 @@ impl Operation for Verify {
 pub(crate) async fn close(reporter: Reporter, options: Options) -> Result<()> {
     let session = reporter.session.clone();
     let verify = async || match execute(&session, &Verify {}, options).await {
-        Err(error) => Err(reporter.clone().complete(&Step::new(Arc::new(Verify {})), error).await),
+        Err(error) => {
+            Err(reporter.clone().complete(&Invocation::new(Arc::new(Verify {})), error).await)
+        }
         sound => sound,
     };
     let before = verify().await;
@@ -73,7 +75,7 @@ pub(crate) fn close_in_test(reporter: Reporter, last_error: Option<Error>) -> Op
             true => close(reporter, Options::default()).await,
             false => match session.take_faults() {
                 Err(error) => Err(reporter
-                    .complete(&Step::new(Arc::new(Verify {})), error.failing_expectation())
+                    .complete(&Invocation::new(Arc::new(Verify {})), error.failing_expectation())
                     .await),
                 sound => sound,
             },

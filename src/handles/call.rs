@@ -11,7 +11,7 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::op::{Options, Step, WaitForElement, WaitForLog, WaitForRegion, WaitStable};
+use crate::op::{Invocation, Options, WaitForElement, WaitForLog, WaitForRegion, WaitStable};
 use crate::{
     ElementMatch, Error, LogMatch, Observe, Outcome, RegionMatch, Result, Session, Stability,
     runtime,
@@ -42,7 +42,7 @@ pub(crate) struct Prepared<T> {
     pub name: String,
     pub work: Box<dyn FnOnce(Options) -> Work<T> + Send>,
     /// The same call as a step of a batch, if it can be one.
-    pub step: Option<Step>,
+    pub step: Option<Invocation>,
 }
 
 impl<T: Send + 'static> Call<T> {
@@ -113,14 +113,14 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
         Call { op, options, prepare, caller, session }
     }
 
-    /// Keeps the operation's type out of the public API.
+    /// The same call with no setters, which keeps the operation's type out of the public API.
     pub(crate) fn without_options(self) -> Call<T> {
         let Self { op, options, prepare, caller, session } = self;
         Call { op: (), options, prepare: Box::new(|()| prepare(op)), caller, session }
     }
 
     /// The call as a step of a batch in `session`.
-    pub(crate) fn into_step(self, session: Option<&Session>) -> Result<Step> {
+    pub(crate) fn into_step(self, session: Option<&Session>) -> Result<Invocation> {
         let Prepared { name, step, .. } = (self.prepare)(self.op);
         let same = self.session.as_ref().zip(session).is_some_and(|(a, b)| a.is(b));
         // A batch has its own error for a wait that does not match.
@@ -134,6 +134,13 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
     }
 
     /// How long the call may wait. For most calls the default is 5 seconds.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let export = app.get_by_text("Export finished");
+    /// export.expect().visible().timeout(std::time::Duration::from_secs(60)).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn timeout(mut self, timeout: Duration) -> Self {
         self.options.timeout = Some(timeout);
         self
@@ -156,6 +163,13 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
 
 impl<O> Call<Outcome, O> {
     /// What to wait for and report once the input is sent. The default is [`Observe::None`].
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let outcome = app.key("ctrl+s").observe(glass::Observe::Changes).run()?;
+    /// println!("{:?}", outcome.changes);
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn observe(mut self, observe: Observe) -> Self {
         self.options.observe = observe;
         self

@@ -203,6 +203,13 @@ impl Expect<Locator> {
 
     /// Its whole [text](Locator::text) is `text`. Any run of white space counts as one space, and
     /// at the ends as none.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let status = app.locator(r#"text [id="status"]"#);
+    /// status.expect().text("saved").ignore_case().run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn text(&self, text: impl Into<String>) -> Call<(), ExpectText> {
         self.call(ExpectText::of(text.into()), Claim::Text)
@@ -249,6 +256,13 @@ impl Expect<Session> {
     ///
     /// The opposite does not wait out the timeout. It lets the app handle all input and go quiet,
     /// and holds if there is no such line by then. It fails if lines were dropped unread.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.expect().log("saved").run()?;
+    /// app.expect().not().log("warning").stream(glass::Stream::Stderr).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn log(&self, text: impl Into<String>) -> Call<(), ExpectLog> {
         self.call(ExpectLog::of(text.into()), Claim::Log)
@@ -269,6 +283,13 @@ impl Expect<Session> {
     }
 
     /// The app exits with `code`. This has no opposite.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.menu("File > Quit").run()?;
+    /// app.expect().exit_code(0).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn exit_code(&self, code: i32) -> Call<()> {
         self.call(ExpectExit { code: Some(code), signal: None }, Claim::Exit).without_options()

@@ -86,6 +86,14 @@ impl Session {
     /// Presses a chord such as `ctrl+s` or `Return`, or a sequence such as `{CTRL+A}text{TAB 3}`.
     ///
     /// Names are X11's or the usual aliases, in any case. `mod` is the platform's shortcut key.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.type_text("Ada").run()?;
+    /// app.key("ctrl+s").run()?;
+    /// app.key("{TAB 2}{ENTER}").run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
         self.plain(Key { chord: chord.into(), target: None })
@@ -108,7 +116,8 @@ impl Session {
     }
 
     /// Runs actions and waits in order. All are validated before the first one runs, and a
-    /// failure, or a wait that does not match, stops the rest; [`Error::step`](crate::Error::step) tells which.
+    /// failure, or a wait that does not match, stops the rest;
+    /// [`Error::step`](crate::Error::step) tells which.
     ///
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;

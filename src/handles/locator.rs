@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::TextMatch;
+use crate::op::act::{self, ElementOperation};
 use crate::op::{
-    Act, ClickElement, FindAll, FindOne, Key, ReadText, SetValue, TakeScreenshot, TakeSnapshot,
-    Target, Type, Verb, WaitForElement,
+    Act, ClickElement, FindAll, FindOne, Key, ReadText, SetValue, Subject, TakeScreenshot,
+    TakeSnapshot, Target, Type, WaitForElement,
 };
 use crate::{
     Call, Condition, Element, ElementMatch, Outcome, Result, Role, Screenshot, Selector, Session,
@@ -72,12 +73,29 @@ impl Session {
     /// Follows a path such as `File > Save As` with the pointer. It starts in the menu that is
     /// open, the menu bar or at a menu button.
     ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.menu("File > Export > As PDF").run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `not_found`, with the items that there are. No menu is left open.
     #[track_caller]
     pub fn menu(&self, path: impl Into<String>) -> Call<Outcome, Act> {
-        self.typed(Act::new(None, Verb::Menu, Some(path.into()))).map(|acted| acted.outcome)
+        let path = path.into();
+        self.act(Subject::default(), |target| act::Menu { target, path })
+    }
+
+    #[track_caller]
+    fn act<V: Into<ElementOperation>>(
+        &self,
+        subject: Subject,
+        verb: impl FnOnce(Subject) -> V + Send + 'static,
+    ) -> Call<Outcome, Act> {
+        let make = |Act { subject }| -> ElementOperation { verb(subject).into() };
+        self.typed_as(Act { subject }, make).map(|acted| acted.outcome)
     }
 }
 
@@ -107,6 +125,13 @@ impl Locator {
     }
 
     /// Those matches that have a match of `inner` inside them.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let row = app.locator("row").has(&app.get_by_text("Ada"));
+    /// row.locator(r#"button "Delete""#).click().run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     pub fn has(&self, inner: &Locator) -> Locator {
         self.session.find(self.target.clone().join(inner.target.clone(), Selector::has))
     }
@@ -133,6 +158,14 @@ impl Locator {
 
     /// A locator for each element that matches now, which stays with that element.
     /// It fails as [`count`](Self::count) does.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// for checkbox in app.locator("checkbox").all().run()? {
+    ///     checkbox.check().run()?;
+    /// }
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn all(&self) -> Call<Vec<Locator>> {
         let session = self.session.clone();
@@ -182,12 +215,26 @@ impl Locator {
     }
 
     /// Clicks the middle of its visible part.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.locator(r#"button "Save""#).click().run()?;
+    /// app.get_by_text("notes.txt").click().count(2).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn click(&self) -> Call<Outcome, ClickElement> {
         self.session.typed(ClickElement::on(&self.target))
     }
 
     /// Replaces a field's text, or sets a spin button, slider or combo box, and reads it back.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.get_by_label("Name").fill("Ada").run()?;
+    /// app.get_by_label("Age").fill("36").run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -212,91 +259,109 @@ impl Locator {
     }
 
     #[track_caller]
-    fn act(&self, verb: Verb, value: Option<String>) -> Call<Outcome, Act> {
-        self.session.typed(Act::new(Some(&self.target), verb, value)).map(|acted| acted.outcome)
+    fn act<V: Into<ElementOperation>>(
+        &self,
+        verb: impl FnOnce(Subject) -> V + Send + 'static,
+    ) -> Call<Outcome, Act> {
+        self.session.act(Subject::of(&self.target), verb)
     }
 
     /// Moves the pointer onto it, enabled or not.
     #[track_caller]
     pub fn hover(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Hover, None)
+        self.act(|target| act::Hover { target })
     }
 
     /// Gives it the keyboard, without activating it.
     #[track_caller]
     pub fn focus(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Focus, None)
+        self.act(|target| act::Focus { target })
     }
 
     /// Checks a check box, radio button, switch or toggle button, unless it is checked.
     #[track_caller]
     pub fn check(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Check, None)
+        self.act(|target| act::Check { target })
     }
 
     /// Unchecks it, unless it is unchecked.
     #[track_caller]
     pub fn uncheck(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Uncheck, None)
+        self.act(|target| act::Uncheck { target })
     }
 
     /// Unchecks it if it is checked, and else checks it.
     #[track_caller]
     pub fn toggle(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Toggle, None)
+        self.act(|target| act::Toggle { target })
     }
 
     /// Opens a tree row, expander, combo box or menu, unless it is open.
     #[track_caller]
     pub fn expand(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Expand, None)
+        self.act(|target| act::Expand { target })
     }
 
     /// Closes it, unless it is closed.
     #[track_caller]
     pub fn collapse(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Collapse, None)
+        self.act(|target| act::Collapse { target })
     }
 
     /// Selects this tab, row, option or radio button, unless it is selected.
     #[track_caller]
     pub fn select(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Select, None)
+        self.act(|target| act::Select { target, option: None })
     }
 
     /// Selects the option called `name` in this combo box, list, table or tab list.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.get_by_label("Country").select_option("Norway").run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     ///
     /// # Errors
     ///
     /// `not_found`, with the options that there are.
     #[track_caller]
     pub fn select_option(&self, name: impl Into<String>) -> Call<Outcome, Act> {
-        self.act(Verb::Select, Some(name.into()))
+        let option = Some(name.into());
+        self.act(|target| act::Select { target, option })
     }
 
     /// Follows a path in the menu that this button opens, or else in its context menu.
     #[track_caller]
     pub fn menu(&self, path: impl Into<String>) -> Call<Outcome, Act> {
-        self.act(Verb::Menu, Some(path.into()))
+        let path = path.into();
+        self.act(|target| act::Menu { target, path })
     }
 
     /// Scrolls until it is in view.
     #[track_caller]
     pub fn scroll_into_view(&self) -> Call<Outcome, Act> {
-        self.act(Verb::ScrollIntoView, None)
+        self.act(|target| act::ScrollIntoView { target })
     }
 
     /// Drags it onto another element. Both have to fit in view at once.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.locator(r#"listitem "Milk""#).drag_to(&app.locator(r#"list "Basket""#)).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn drag_to(&self, destination: &Locator) -> Call<Outcome, Act> {
-        self.session.typed(Act::drag(&self.target, &destination.target)).map(|acted| acted.outcome)
+        let onto = destination.target.clone();
+        self.act(|target| act::DragTo { target, onto })
     }
 
     /// Boxes it in [`Outcome::screenshot`], and in the screenshots of the next 3 seconds or until
     /// the next action. The app's own pixels, and so baselines and diffs, stay as they are.
     #[track_caller]
     pub fn highlight(&self) -> Call<Outcome, Act> {
-        self.act(Verb::Highlight, None)
+        self.act(|target| act::Highlight { target, duration: None })
     }
 }
 

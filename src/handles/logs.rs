@@ -14,6 +14,15 @@ impl Session {
 
     /// Waits for a line that holds `text` and was written since the last action began.
     ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.key("ctrl+s").run()?;
+    /// if !app.wait_for_log("saved").optional().run()?.matched {
+    ///     print!("{}", app.logs().run()?);
+    /// }
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// `timeout`, or `app_exited` if the app ends first, unless the wait is `.optional()`.
@@ -37,7 +46,7 @@ impl Session {
     /// `missing_dependency` with no debugger, and `backend_failed` if it may not attach.
     #[track_caller]
     pub fn stack(&self) -> Call<Stack> {
-        self.plain(TakeStack)
+        self.plain(TakeStack {})
     }
 }
 

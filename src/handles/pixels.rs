@@ -54,6 +54,13 @@ impl Session {
 
     /// Waits until the app has handled its input and the active window has stopped changing.
     /// Timing out is an error, unless the wait is `.optional()`.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let clock = glass::Rect::new(700, 0, 100, 30);
+    /// app.wait_stable().ignore(clock).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn wait_stable(&self) -> Call<Stability, WaitStable> {
         self.typed(WaitStable { include_image: Some(false), ..WaitStable::default() })

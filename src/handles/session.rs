@@ -176,9 +176,18 @@ impl Session {
 
     /// Builds and launches again with the same settings, keeping the display and the baselines.
     ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.key("ctrl+s").run()?;
+    /// app.restart().run()?;
+    /// app.locator("textbox").expect().value("Ada").run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    ///
     /// # Errors
     ///
-    /// Those of [`Launch::start`](crate::Launch::start). After `build_failed` the old app is still running.
+    /// Those of [`Launch::start`](crate::Launch::start). After `build_failed` the old app is still
+    /// running.
     #[track_caller]
     pub fn restart(&self) -> Call<Rect> {
         self.plain(Restart {})
@@ -209,6 +218,13 @@ impl Session {
 
     /// Ends a test: [stops](Self::stop) the session and [verifies](Self::verify) the app, up to
     /// and including its way out.
+    ///
+    /// ```no_run
+    /// let app = glass::Launch::new("app").start().run()?;
+    /// app.key("ctrl+s").run()?;
+    /// app.close().run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use crate::op::Target;
-use crate::op::web::{Answer, Go, Navigate, Verb, WebOperation};
-use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Session};
+use crate::op::web::{self as verb, Answer, Go, Navigate, WebOperation};
+use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Session, Size};
 
 /// What only a browser can do, for the page in front. Made by [`Session::web`].
 ///
@@ -52,39 +52,21 @@ impl Session {
     }
 }
 
-fn verb(op: Verb) -> WebOperation {
-    WebOperation { op, ..WebOperation::default() }
-}
-
-fn with_value(op: Verb, value: impl Into<String>) -> WebOperation {
-    WebOperation { value: Some(value.into()), ..verb(op) }
-}
-
-fn with_path(op: Verb, path: impl Into<PathBuf>) -> WebOperation {
-    WebOperation { path: Some(path.into()), ..verb(op) }
-}
-
-fn entry(op: Verb, name: impl Into<String>, value: Option<String>) -> WebOperation {
-    WebOperation { name: Some(name.into()), value, ..verb(op) }
-}
-
-fn upload(files: impl IntoIterator<Item: Into<PathBuf>>) -> WebOperation {
-    WebOperation { files: Some(files.into_iter().map(Into::into).collect()), ..verb(Verb::Upload) }
-}
-
 impl Web {
     #[track_caller]
     fn ask<T: Default + 'static>(
         &self,
-        op: WebOperation,
+        verb: impl Into<WebOperation>,
         pick: fn(Answer) -> Option<T>,
     ) -> Call<T> {
-        self.0.plain(op).map(move |answer| pick(answer).unwrap_or_default())
+        self.0
+            .plain::<WebOperation>(verb.into())
+            .map(move |answer| pick(answer).unwrap_or_default())
     }
 
     #[track_caller]
-    fn tell(&self, op: WebOperation) -> Call<()> {
-        self.0.plain(op).map(drop)
+    fn tell(&self, verb: impl Into<WebOperation>) -> Call<()> {
+        self.0.plain::<WebOperation>(verb.into()).map(drop)
     }
 
     #[track_caller]
@@ -92,7 +74,7 @@ impl Web {
         self.0.plain(Navigate { go: Some(go), ..Navigate::default() })
     }
 
-    fn aimed(&self, op: WebOperation, at: &Locator) -> WebOperation {
+    fn target(&self, at: &Locator) -> Option<Target> {
         let target = match at.selector() {
             Ok(selector) if at.session().is(&self.0) => Target::Parsed(selector.clone()),
             other => {
@@ -100,7 +82,7 @@ impl Web {
                 Target::Faulty { source: String::new(), error: other.err().unwrap_or_else(foreign) }
             }
         };
-        WebOperation { target: Some(target), ..op }
+        Some(target)
     }
 
     /// Opens a URL, or the path of a file, and waits for it to load. The outcome has the new page.
@@ -141,25 +123,25 @@ impl Web {
     /// The address, title and status.
     #[track_caller]
     pub fn page(&self) -> Call<Page> {
-        self.ask(verb(Verb::Page), |it| it.page)
+        self.ask(verb::ReadPage {}, |it| it.page)
     }
 
     /// The text of the whole page, then that of its frames.
     #[track_caller]
     pub fn text(&self) -> Call<String> {
-        self.ask(verb(Verb::Text), |it| it.text)
+        self.ask(verb::ReadText { target: None, offset: None }, |it| it.text)
     }
 
     /// The document as it is now, with no password in it.
     #[track_caller]
     pub fn html(&self) -> Call<String> {
-        self.ask(verb(Verb::Html), |it| it.text)
+        self.ask(verb::ReadHtml { target: None, offset: None }, |it| it.text)
     }
 
     /// The same of one element, or of a frame's document.
     #[track_caller]
     pub fn html_of(&self, element: &Locator) -> Call<String> {
-        self.ask(self.aimed(verb(Verb::Html), element), |it| it.text)
+        self.ask(verb::ReadHtml { target: self.target(element), offset: None }, |it| it.text)
     }
 
     /// Runs script in the page, and gives its result. A promise is awaited and a function called.
@@ -170,63 +152,70 @@ impl Web {
     /// `invalid_input` with what it threw; `denied` under `GLASS_WEB_EVALUATE=off`.
     #[track_caller]
     pub fn evaluate(&self, script: impl Into<String>) -> Call<Value> {
-        self.ask(with_value(Verb::Evaluate, script), |it| it.value)
+        self.ask(verb::Evaluate { script: script.into(), target: None, offset: None }, |it| {
+            it.value
+        })
     }
 
     /// Calls a function such as `(el) => el.href` with an element, in that element's frame.
     #[track_caller]
     pub fn evaluate_on(&self, element: &Locator, function: impl Into<String>) -> Call<Value> {
-        self.ask(self.aimed(with_value(Verb::Evaluate, function), element), |it| it.value)
+        self.ask(
+            verb::Evaluate { script: function.into(), target: self.target(element), offset: None },
+            |it| it.value,
+        )
     }
 
     /// Waits for the page to have loaded. Like all these waits, it fails if time runs out, or
     /// gives false if it is `.optional()`.
     #[track_caller]
     pub fn wait_for_load(&self) -> Call<bool> {
-        self.ask(verb(Verb::WaitLoad), |it| it.matched)
+        self.ask(verb::WaitLoad {}, |it| it.matched)
     }
 
     /// Waits for the address to hold `part`, in which `*` stands for anything.
     #[track_caller]
     pub fn wait_for_url(&self, part: impl Into<String>) -> Call<bool> {
-        self.ask(with_value(Verb::WaitUrl, part), |it| it.matched)
+        self.ask(verb::WaitUrl { part: part.into() }, |it| it.matched)
     }
 
     /// Waits for half a second with no request under way.
     #[track_caller]
     pub fn wait_for_network_idle(&self) -> Call<bool> {
-        self.ask(verb(Verb::WaitIdle), |it| it.matched)
+        self.ask(verb::WaitIdle {}, |it| it.matched)
     }
 
     /// Waits for a script, run as by [`evaluate`](Self::evaluate), to give something truthy.
     #[track_caller]
     pub fn wait_for_expression(&self, script: impl Into<String>) -> Call<bool> {
-        self.ask(with_value(Verb::WaitTrue, script), |it| it.matched)
+        self.ask(verb::WaitTrue { script: script.into() }, |it| it.matched)
     }
 
     /// Answers the open alert, confirm or prompt with OK; `not_found` if there is none.
     #[track_caller]
     pub fn accept_dialog(&self) -> Call<Outcome> {
-        self.ask(verb(Verb::Accept), |it| it.outcome)
+        self.ask(verb::Accept { reply: None }, |it| it.outcome)
     }
 
     /// Answers the open prompt with `reply`.
     #[track_caller]
     pub fn answer_prompt(&self, reply: impl Into<String>) -> Call<Outcome> {
-        self.ask(with_value(Verb::Accept, reply), |it| it.outcome)
+        self.ask(verb::Accept { reply: Some(reply.into()) }, |it| it.outcome)
     }
 
     /// Answers the open dialog with Cancel.
     #[track_caller]
     pub fn dismiss_dialog(&self) -> Call<Outcome> {
-        self.ask(verb(Verb::Dismiss), |it| it.outcome)
+        self.ask(verb::Dismiss {}, |it| it.outcome)
     }
 
     /// Clicks the button of a cookie banner; `not_found` if glass recognises none.
     #[track_caller]
     pub fn dismiss_consent(&self, answer: Consent) -> Call<Outcome> {
-        let op = if answer == Consent::Accept { Verb::AcceptConsent } else { Verb::RejectConsent };
-        self.ask(verb(op), |it| it.outcome)
+        match answer {
+            Consent::Accept => self.ask(verb::AcceptConsent {}, |it| it.outcome),
+            Consent::Reject => self.ask(verb::RejectConsent {}, |it| it.outcome),
+        }
     }
 
     /// Gives files to a file field.
@@ -236,63 +225,69 @@ impl Web {
         field: &Locator,
         files: impl IntoIterator<Item: Into<PathBuf>>,
     ) -> Call<Outcome> {
-        self.ask(self.aimed(upload(files), field), |it| it.outcome)
+        let files = files.into_iter().map(Into::into).collect();
+        self.ask(verb::Upload { target: self.target(field), files }, |it| it.outcome)
     }
 
     /// Answers the file chooser that a click has asked for.
     #[track_caller]
     pub fn choose_files(&self, files: impl IntoIterator<Item: Into<PathBuf>>) -> Call<Outcome> {
-        self.ask(upload(files), |it| it.outcome)
+        let files = files.into_iter().map(Into::into).collect();
+        self.ask(verb::Upload { target: None, files }, |it| it.outcome)
     }
 
     /// Waits for the oldest download that has not been saved, and saves it as `path`.
     #[track_caller]
     pub fn download(&self, path: impl Into<PathBuf>) -> Call<Download> {
-        self.ask(with_path(Verb::Download, path), |it| it.download)
+        self.ask(verb::SaveDownload { path: path.into() }, |it| it.download)
     }
 
     /// A picture of the whole page, with what is scrolled out of view.
     #[track_caller]
     pub fn screenshot(&self) -> Call<Frame> {
         let missing = || Error::backend_failed("the browser gave no picture");
-        self.0.plain(verb(Verb::Screenshot)).try_map(move |answer| answer.frame.ok_or_else(missing))
+        let capture = WebOperation::from(verb::CapturePage { path: None });
+        self.0.plain(capture).try_map(move |answer| answer.frame.ok_or_else(missing))
     }
 
     /// Prints the page to a file.
     #[track_caller]
     pub fn pdf(&self, path: impl Into<PathBuf>) -> Call<()> {
-        self.tell(with_path(Verb::Pdf, path))
+        self.tell(verb::PrintPdf { path: path.into() })
     }
 
     /// All cookies.
     #[track_caller]
     pub fn cookies(&self) -> Call<Vec<Cookie>> {
-        self.ask(verb(Verb::Cookies), |it| it.cookies)
+        self.ask(verb::ReadCookies { offset: None }, |it| it.cookies)
     }
 
     /// Sets a cookie for the page's host.
     #[track_caller]
     pub fn set_cookie(&self, name: impl Into<String>, value: impl Into<String>) -> Call<()> {
-        self.tell(entry(Verb::SetCookie, name, Some(value.into())))
+        self.tell(verb::SetCookie { name: name.into(), value: Some(value.into()) })
     }
 
     /// Removes a cookie of the page.
     #[track_caller]
     pub fn remove_cookie(&self, name: impl Into<String>) -> Call<()> {
-        self.tell(entry(Verb::SetCookie, name, None))
+        self.tell(verb::SetCookie { name: name.into(), value: None })
     }
 
     /// Removes all cookies.
     #[track_caller]
     pub fn clear_cookies(&self) -> Call<()> {
-        self.tell(verb(Verb::ClearCookies))
+        self.tell(verb::ClearCookies {})
     }
 
     /// What the page's origin has stored.
     #[track_caller]
     pub fn storage(&self, store: Storage) -> Call<BTreeMap<String, String>> {
-        let op = if store == Storage::Local { Verb::Storage } else { Verb::SessionStorage };
-        self.ask(verb(op), |it| serde_json::from_value(it.value?).ok())
+        let entries = |it: Answer| serde_json::from_value(it.value?).ok();
+        match store {
+            Storage::Local => self.ask(verb::ReadLocalStorage { offset: None }, entries),
+            Storage::Session => self.ask(verb::ReadSessionStorage { offset: None }, entries),
+        }
     }
 
     /// Sets an entry, or with `None` removes it.
@@ -303,43 +298,47 @@ impl Web {
         key: impl Into<String>,
         value: Option<&str>,
     ) -> Call<()> {
-        let op = if store == Storage::Local { Verb::SetStorage } else { Verb::SetSessionStorage };
-        self.tell(entry(op, key, value.map(String::from)))
+        let (name, value) = (key.into(), value.map(String::from));
+        match store {
+            Storage::Local => self.tell(verb::SetLocalStorage { name, value }),
+            Storage::Session => self.tell(verb::SetSessionStorage { name, value }),
+        }
     }
 
     /// Saves all cookies, and the local storage of the open pages, in a file for its owner alone.
     #[track_caller]
     pub fn export_state(&self, path: impl Into<PathBuf>) -> Call<()> {
-        self.tell(with_path(Verb::Export, path))
+        self.tell(verb::ExportState { path: path.into() })
     }
 
     /// Adds the cookies and storage of an export. No page is reloaded.
     #[track_caller]
     pub fn import_state(&self, path: impl Into<PathBuf>) -> Call<()> {
-        self.tell(with_path(Verb::Import, path))
+        self.tell(verb::ImportState { path: path.into() })
     }
 
     /// Sets the size of every page, now and to come.
     #[track_caller]
     pub fn set_viewport(&self, width: u32, height: u32) -> Call<Outcome> {
-        self.ask(with_value(Verb::Viewport, format!("{width}x{height}")), |it| it.outcome)
+        let size = verb::Viewport(Size::new(width, height));
+        self.ask(verb::SetViewport { size }, |it| it.outcome)
     }
 
     /// Sets the user agent of every page.
     #[track_caller]
     pub fn set_user_agent(&self, user_agent: impl Into<String>) -> Call<()> {
-        self.tell(with_value(Verb::UserAgent, user_agent))
+        self.tell(verb::SetUserAgent { user_agent: user_agent.into() })
     }
 
     /// Sets the language and formats of every page, such as `de-DE`.
     #[track_caller]
     pub fn set_locale(&self, locale: impl Into<String>) -> Call<()> {
-        self.tell(with_value(Verb::Locale, locale))
+        self.tell(verb::SetLocale { locale: locale.into() })
     }
 
     /// Sets the time zone of every page, such as `Asia/Tokyo`.
     #[track_caller]
     pub fn set_timezone(&self, zone: impl Into<String>) -> Call<()> {
-        self.tell(with_value(Verb::Timezone, zone))
+        self.tell(verb::SetTimezone { zone: zone.into() })
     }
 }

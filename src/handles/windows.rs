@@ -12,6 +12,16 @@ impl Session {
     }
 
     /// Raises and focuses a window, and makes it the active one.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// for window in app.list_windows().run()? {
+    ///     if window.title == "Settings" {
+    ///         app.select_window(window.id).run()?;
+    ///     }
+    /// }
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
     pub fn select_window(&self, id: WindowId) -> Call<Outcome> {
         self.plain(SelectWindow { id })

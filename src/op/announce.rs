@@ -13,7 +13,9 @@ use crate::{Action, Error, Outcome, Result};
 
 const MAX_TEXT: usize = 2000;
 
-/// An action that is under way. One that is dropped says that the call was cancelled.
+/// The event for an action that is under way.
+///
+/// If it is dropped before `make`, the call is announced as cancelled.
 pub(super) struct Announcement<'a, O: Operation> {
     op: Option<&'a O>,
     cx: &'a Context<'a>,

@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Context, Kind, Operation, Step, catalog};
+use super::{Context, Invocation, Kind, Operation, catalog};
 use crate::text::quote;
 use crate::{Delivered, Error, ErrorCode, Outcome, Reply, Result};
 
@@ -26,9 +26,9 @@ const AFTERWARDS: &[(&str, &str)] = &[
 #[serde(from = "Arguments")]
 pub struct Batch {
     #[serde(skip)]
-    pub(crate) steps: Vec<Result<Step>>,
+    pub(crate) steps: Vec<Result<Invocation>>,
     #[serde(skip)]
-    then: Vec<Result<(&'static str, Step)>>,
+    then: Vec<Result<(&'static str, Invocation)>>,
 }
 
 #[derive(Deserialize)]
@@ -102,13 +102,13 @@ pub struct BatchOutcome {
 }
 
 impl Batch {
-    fn checked_steps(&self) -> Result<Vec<&Step>> {
+    fn checked_steps(&self) -> Result<Vec<&Invocation>> {
         match self.steps.len() {
             0 => return Err(Error::invalid_input("actions is empty")),
             1..=MAX_STEPS => {}
             _ => return Err(Error::invalid_input("actions is over the limit of 1,000 steps")),
         }
-        let check = |(index, step): (usize, &Result<Step>)| {
+        let check = |(index, step): (usize, &Result<Invocation>)| {
             let checked = step.clone().and_then(|step| match step.kind {
                 Kind::Action | Kind::Wait => step.validate(),
                 _ if step.name == "baseline_save" => step.validate(),
@@ -179,18 +179,18 @@ impl Operation for Batch {
 
     fn validate(&self) -> Result<()> {
         self.checked_steps()?;
-        let check = |then: &Result<(&str, Step)>| then.clone()?.1.validate();
+        let check = |then: &Result<(&str, Invocation)>| then.clone()?.1.validate();
         self.then.iter().try_for_each(check).map_err(|error| error.context("then"))
     }
 
-    /// Its timeout has to hold the overtime of its steps too.
+    /// Three for each step, since its timeout has to hold the overtime of its steps too.
     fn calls(&self) -> u32 {
         3 * (self.steps.len() + self.then.len()) as u32
     }
 
     fn timeout(&self) -> Duration {
         let afterwards = self.then.iter().flatten().map(|(_, step)| step);
-        self.steps.iter().flatten().chain(afterwards).map(Step::duration).sum()
+        self.steps.iter().flatten().chain(afterwards).map(Invocation::duration).sum()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<BatchOutcome> {

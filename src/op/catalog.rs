@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 use super::{
-    Job, Kind, Listed, Options, Step, batch, clipboard, compare, element, element_read, hint,
+    Invocation, Job, Kind, Listed, Options, batch, clipboard, compare, element, element_read, hint,
     keyboard, lifecycle, logs, loose, pointer, schema, screenshot, snapshot, stability, web,
     windows,
 };
@@ -27,7 +27,7 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         snapshot::TakeSnapshot,
         element::ClickElement,
         element::SetValue,
-        element::Act,
+        super::act::ElementOperation,
         element_read::WaitForElement,
         snapshot::TakeMarks,
         screenshot::TakeScreenshot,
@@ -57,13 +57,13 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     [start].into_iter().chain(operations).collect()
 });
 
-/// Only a batch knows this one.
+/// The step `settle`, which only a batch knows.
 pub(crate) static SETTLE: LazyLock<Tool> = LazyLock::new(Tool::of::<stability::Settle>);
 
 /// Reads an operation's arguments, for either way of answering.
 #[derive(Clone, Copy, Debug)]
 struct Parser {
-    step: fn(Map<String, Value>) -> Result<Step>,
+    step: fn(Map<String, Value>) -> Result<Invocation>,
     whole: fn(Map<String, Value>) -> Result<Job<Data>>,
 }
 
@@ -79,6 +79,7 @@ pub struct Tool {
     parser: Option<Parser>,
 }
 
+/// A tool's description and schemas.
 #[derive(Debug)]
 struct Shape {
     description: String,
@@ -115,7 +116,7 @@ impl Tool {
 
     fn of<O: Listed>() -> Self {
         let parser = Parser {
-            step: |arguments| Ok(Step::new(Arc::new(deserialize::<O>(arguments)?))),
+            step: |arguments| Ok(Invocation::new(Arc::new(deserialize::<O>(arguments)?))),
             whole: |arguments| {
                 let job = Job::of(deserialize::<O>(arguments)?.unbounded());
                 Ok(job
@@ -225,7 +226,7 @@ impl Tool {
         Ok((arguments, Options { timeout, observe: asked.unwrap_or(observe), required }))
     }
 
-    pub(crate) fn parse(&self, arguments: Value, observe: Observe) -> Result<Step> {
+    pub(crate) fn parse(&self, arguments: Value, observe: Observe) -> Result<Invocation> {
         self.read(arguments, observe, |parser, arguments, options| {
             Ok((parser.step)(arguments)?.with_options(options))
         })
@@ -276,7 +277,7 @@ pub(crate) fn deserialize<T: DeserializeOwned>(arguments: Map<String, Value>) ->
 }
 
 /// A step of a batch, which reports nothing by itself.
-pub(super) fn parse_step(name: &str, arguments: Value) -> Result<Step> {
+pub(super) fn parse_step(name: &str, arguments: Value) -> Result<Invocation> {
     let name = name.trim().to_lowercase();
     let tool = match name.strip_prefix("glass_").unwrap_or(&name) {
         "settle" => &SETTLE,

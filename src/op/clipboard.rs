@@ -10,7 +10,9 @@ use tokio::time::timeout_at;
 
 use super::{Context, Kind, Operation};
 use crate::backend::Clipboard;
-use crate::record::Content;
+use crate::op::command_by_name;
+use crate::record::Slot::One;
+use crate::record::{Content, Intent, Recording};
 use crate::session::AppRun;
 use crate::text::cut;
 use crate::{Error, Outcome, Reply, Result};
@@ -88,6 +90,10 @@ impl Operation for ClipboardSet {
 
     fn content(&self) -> Option<Content> {
         Some(Content::Text(self.text.clone()))
+    }
+
+    fn recording(&self) -> Recording {
+        Recording::new(command_by_name(self).method("clipboard_set", &[One("text")]), Intent::Copy)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {

@@ -109,7 +109,7 @@ fn baseline(cx: &Context<'_>, name: &str) -> Result<Capture> {
     })
 }
 
-/// Compares in window coordinates, from the first pixel that both shots hold.
+/// Compares in window coordinates, from the first pixel that both captures hold.
 async fn compare(
     now: Capture,
     old: Capture,

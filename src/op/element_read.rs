@@ -8,6 +8,7 @@ use super::target::Target;
 use super::{Context, Kind, Operation};
 use crate::a11y::{Item, Pattern, State, gap_note};
 use crate::element::{TreeWatcher, UiState};
+use crate::record::{Assertion, Intent, Predicate, Recording};
 use crate::text::cut;
 use crate::{Element, Error, ErrorCode, Reply, Result, Role, Selector};
 
@@ -116,7 +117,8 @@ impl WaitForElement {
         }
     }
 
-    /// A state is asked of the control called "Finish", not of a text "Finished" beside it.
+    /// Keeps the best matches of a name, so that a state is asked of the control called "Finish", and
+    /// not of a text "Finished" beside it.
     fn narrow(&self, items: &mut Vec<Item<'_>>) {
         use Condition::*;
         let Some(name) = &self.name else { return };
@@ -209,6 +211,24 @@ impl Operation for WaitForElement {
 
     fn last_seen(found: &ElementMatch) -> &[String] {
         &found.last_seen
+    }
+
+    fn recording(&self) -> Recording {
+        let predicate = match self.condition {
+            _ if self.value_contains.is_some() => None,
+            Condition::Disappears | Condition::Hidden => Some(Predicate::Hidden),
+            Condition::Appears | Condition::Visible => Some(Predicate::Visible),
+            Condition::Checked | Condition::Unchecked => Some(Predicate::Checked),
+            Condition::Enabled => Some(Predicate::Enabled),
+            Condition::Disabled => Some(Predicate::Disabled),
+            Condition::Focused => Some(Predicate::Focused),
+            _ => None,
+        };
+        let is_negated = self.condition == Condition::Unchecked;
+        Intent::WaitForElement(
+            predicate.map(|predicate| Assertion { is_negated, ..predicate.into() }),
+        )
+        .into()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<ElementMatch> {

@@ -93,6 +93,7 @@ impl Announcer {
     }
 }
 
+/// The state of one stream of events.
 struct Listener {
     session: Arc<SessionContext>,
     owner: Weak<dyn Send + Sync>,
@@ -105,7 +106,7 @@ struct Listener {
     gave_lines: bool,
 }
 
-/// An app that a stop has ended did not exit by itself.
+/// Whether a stop has ended the app, which then did not exit by itself.
 fn is_dismissed(run: &AppRun) -> bool {
     run.dismissed.load(Ordering::Relaxed)
 }

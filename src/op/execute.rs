@@ -90,6 +90,7 @@ pub(crate) fn check_timeout(timeout: Duration) -> Result<Duration> {
     Ok(timeout)
 }
 
+/// Runs an operation. No input reaches an app in any other way.
 pub(crate) async fn execute<O: Operation>(
     session: &Arc<SessionContext>,
     op: &O,
@@ -126,7 +127,7 @@ async fn perform<O: Operation>(
 
     options.timeout.map(check_timeout).transpose().map_err(annotate)?;
     op.validate().map_err(annotate)?;
-    let mut record = Record::reserve(op, &cx).map_err(annotate)?;
+    let mut record = AuditRecord::reserve(op, &cx).map_err(annotate)?;
     if op.actuates() || O::KIND == Kind::Wait {
         cx.call_recorder.open(call_info(op, options)).await;
     }
@@ -177,6 +178,7 @@ fn call_info<O: Operation>(op: &O, options: Options) -> CallInfo {
         content_argument: O::CONTENT_ARGUMENTS.first().copied().filter(|_| content.is_some()),
         content,
         timeout: options.timeout,
+        recording: op.recording(),
         is_observed: options.observe != Observe::None,
     }
 }
@@ -201,7 +203,8 @@ fn unmatched<O: Operation>(op: &O, output: &O::Output, cx: &Context<'_>) -> Erro
     }
 }
 
-/// Without its display or a bus, a healthy app seems to hang or to have no tree.
+/// Names a display or bus that has died as the cause of `error`. Without those, a healthy app
+/// seems to hang or to have no tree.
 fn blame_lost_service(session: &SessionState, error: Error) -> Error {
     if !matches!(error.code(), ErrorCode::Timeout | ErrorCode::NoAccessibility) {
         return error;
@@ -216,13 +219,15 @@ fn blame_lost_service(session: &SessionState, error: Error) -> Error {
     }
 }
 
-/// An actuation's audit record. One that is dropped unwritten says that the call was cancelled.
-struct Record<'a> {
+/// The audit record of an actuation that is under way.
+///
+/// If it is dropped before `write`, the call is recorded as cancelled.
+struct AuditRecord<'a> {
     pending: Option<(&'a AuditLog, Entry)>,
     cx: &'a Context<'a>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> AuditRecord<'a> {
     fn reserve<O: Operation>(op: &O, cx: &'a Context<'a>) -> Result<Self> {
         let Some(log) = cx.session.audit.as_ref().filter(|_| op.actuates()) else {
             return Ok(Self { pending: None, cx });
@@ -252,7 +257,7 @@ impl<'a> Record<'a> {
     }
 }
 
-impl Drop for Record<'_> {
+impl Drop for AuditRecord<'_> {
     fn drop(&mut self) {
         if self.pending.is_some() {
             let cancelled = Error::cancelled("the call was cancelled");
@@ -261,16 +266,17 @@ impl Drop for Record<'_> {
     }
 }
 
-/// Any operation with its options, answered as JSON callers want it.
+/// An operation of any type with its options, which is answered with a [`Reply`]. A batch is made
+/// of these.
 #[derive(Clone)]
-pub(crate) struct Step {
+pub(crate) struct Invocation {
     pub name: &'static str,
     pub kind: Kind,
     pub options: Options,
     op: Arc<dyn AnyOperation>,
 }
 
-impl Step {
+impl Invocation {
     pub(crate) fn new<O: Operation>(op: Arc<O>) -> Self {
         Self { name: O::NAME, kind: O::KIND, options: Options::default(), op }
     }
@@ -308,7 +314,7 @@ impl Step {
 /// An operation of any type that gives a `T`.
 pub(crate) struct Job<T> {
     /// The same operation, answered with a reply.
-    pub step: Step,
+    pub step: Invocation,
     pub run: Box<Run<T>>,
 }
 
@@ -317,7 +323,7 @@ type Run<T> = dyn FnOnce(Arc<SessionContext>, Options) -> BoxFuture<'static, Res
 impl<T: Send + 'static> Job<T> {
     pub(crate) fn of<O: Operation<Output = T>>(op: O) -> Self {
         let op = Arc::new(op);
-        let step = Step::new(op.clone());
+        let step = Invocation::new(op.clone());
         let run = |session, options| async move { execute(&session, &*op, options).await }.boxed();
         Self { step, run: Box::new(run) }
     }
@@ -331,6 +337,7 @@ impl<T: Send + 'static> Job<T> {
     }
 }
 
+/// An [`Operation`] as a trait object.
 #[async_trait]
 trait AnyOperation: Send + Sync {
     fn check(&self) -> Result<()>;

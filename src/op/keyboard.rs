@@ -10,7 +10,7 @@ use super::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target};
 use crate::a11y::{Node, States};
 use crate::element::ElementAction;
 use crate::input::keys::{self, Chord};
-use crate::record::Content;
+use crate::record::{Command, Content, Intent, Recording};
 use crate::session::AppRun;
 use crate::{Outcome, Reply, Result, env};
 
@@ -103,6 +103,10 @@ impl Operation for Type {
         Some(Content::Text(self.text.clone()))
     }
 
+    fn recording(&self) -> Recording {
+        Recording::new(Command::type_text(Some(&self.text)), Intent::Type)
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         press(cx, &self.target, &keys::of_text(&self.text)?).await
     }
@@ -140,6 +144,10 @@ impl Operation for Key {
 
     fn content(&self) -> Option<Content> {
         self.holds_text().then(|| Content::Text(self.chord.clone()))
+    }
+
+    fn recording(&self) -> Recording {
+        Recording::new(Command::key(&self.chord), Intent::Key)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {

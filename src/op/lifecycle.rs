@@ -10,10 +10,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Context, Kind, Operation};
 use crate::launch::WindowHint;
+use crate::op::command_by_name;
+use crate::record::{Intent, Recording};
 use crate::session::SessionState;
 use crate::{Backend, EndedBy, Error, Interaction, Rect, Reply, Result, Sandbox, Theme};
 
-/// Launching and stopping keep their own time, step by step.
+/// The overtime of a launch, which is never reached: each of its steps has a deadline of its own.
 const OWN_DEADLINES: Duration = Duration::from_secs(25 * 60 * 60);
 
 /// Build and launch an app on a private display, in a sandbox. Waits for its window.
@@ -112,6 +114,10 @@ impl Operation for Start {
         "start".to_owned()
     }
 
+    fn recording(&self) -> Recording {
+        Restart {}.recording()
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Rect> {
         Restart {}.run(cx).await
     }
@@ -129,6 +135,10 @@ impl Operation for Restart {
 
     fn overtime(&self) -> Duration {
         OWN_DEADLINES
+    }
+
+    fn recording(&self) -> Recording {
+        Recording::new(command_by_name(self).method("restart", &[]), Intent::Launch)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Rect> {
@@ -158,6 +168,10 @@ impl Operation for Stop {
 
     fn timeout(&self) -> Duration {
         Duration::from_secs(15)
+    }
+
+    fn recording(&self) -> Recording {
+        Intent::Stop.into()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Self::Output> {

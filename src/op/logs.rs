@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::sleep_until;
 
 use super::{Context, Kind, Operation};
+use crate::record::{Intent, Predicate, Recording};
 use crate::text::shorten;
 use crate::{Error, Exit, LogLine, Reply, Result, State, Stream};
 
@@ -178,6 +179,14 @@ impl Operation for WaitForLog {
             0 => "the app has logged no such line".to_owned(),
             count => format!("no such line was seen, and {count} were dropped unread"),
         }
+    }
+
+    fn recording(&self) -> Recording {
+        let predicate = match &self.regex {
+            Some(regex) => Predicate::LogMatches(regex.clone()),
+            None => Predicate::Log(self.contains.clone().unwrap_or_default()),
+        };
+        Intent::Expect(predicate.into()).into()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<LogMatch> {

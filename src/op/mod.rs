@@ -1,6 +1,7 @@
 //! The operations. Each type here holds one call's arguments, and selects the options that a
 //! [`Call`](crate::Call) offers. You never need to name one, and which one a method uses may change.
 
+pub(crate) mod act;
 pub(crate) mod action;
 mod announce;
 mod batch;
@@ -13,6 +14,7 @@ mod element_read;
 pub(crate) mod events;
 mod execute;
 mod expected;
+mod group;
 mod hint;
 pub(crate) mod inspect;
 mod keyboard;
@@ -21,6 +23,8 @@ pub(crate) mod logs;
 mod loose;
 pub(crate) mod pictures;
 pub(crate) mod pointer;
+#[cfg(test)]
+mod recording_tests;
 mod reply;
 mod resolve;
 mod schema;
@@ -40,16 +44,17 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use self::act::Act;
 pub use self::batch::Batch;
 #[cfg(test)]
 pub(crate) use self::catalog::SETTLE;
 pub(crate) use self::catalog::deserialize;
 pub use self::compare::{Compare, WaitForRegion};
-pub(crate) use self::element::Verb;
-pub use self::element::{Act, ClickElement, SetValue};
+
+pub use self::element::{ClickElement, SetValue};
 pub use self::element_read::WaitForElement;
 pub(crate) use self::element_read::{FindAll, FindOne, ReadText};
-pub(crate) use self::execute::{Context, Job, SessionContext, Step, check_timeout, execute};
+pub(crate) use self::execute::{Context, Invocation, Job, SessionContext, check_timeout, execute};
 pub(crate) use self::expected::Stored;
 pub use self::expected::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
 pub use self::inspect::ExportTest;
@@ -62,10 +67,10 @@ pub use self::resolve::Resolve;
 pub use self::screenshot::TakeScreenshot;
 pub use self::snapshot::TakeSnapshot;
 pub use self::stability::WaitStable;
-pub(crate) use self::target::Target;
+pub(crate) use self::target::{Subject, Target};
 pub use self::tree::ReadTree;
-use crate::record::Content;
 pub(crate) use crate::record::Kind;
+use crate::record::{Command, Content, Recording};
 pub(crate) use crate::runtime::millis;
 use crate::{Observe, Reply, Result};
 
@@ -156,7 +161,12 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
         self.target().map_or_else(|| Self::NAME.to_owned(), |t| format!("{} {t}", Self::NAME))
     }
 
-    /// The same, for a caller that takes a result of any length.
+    /// How an exported test repeats it. It is only asked of a valid action, wait, launch or stop.
+    fn recording(&self) -> Recording {
+        command_by_name(self).into()
+    }
+
+    /// The operation for a caller that takes a result of any length.
     fn unbounded(self) -> Self {
         self
     }
@@ -185,6 +195,14 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
 
     /// The output as JSON callers get it, with its text bounded.
     async fn reply(&self, output: Self::Output) -> Result<Reply>;
+}
+
+/// The command that calls the tool of `op` by name, with its arguments as plain data.
+fn command_by_name<O: Operation>(op: &O) -> Command {
+    let mut arguments = execute::arguments_of(op);
+    // The history finds a selector that outlasts ids and revisions.
+    arguments.retain(|name, _| !matches!(name.as_str(), "target" | "id" | "expected_revision"));
+    Command::with_data(O::NAME, arguments)
 }
 
 /// An operation that JSON callers can name.

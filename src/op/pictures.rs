@@ -36,15 +36,16 @@ pub struct Picture {
     pub windows: Vec<Window>,
 }
 
+/// What the active window showed at one look.
 #[derive(Default)]
-struct Seen {
+struct WindowState {
     capture: Option<Capture>,
     covered: bool,
     windows: Vec<Window>,
 }
 
-impl Seen {
-    /// Unlike a screenshot, it never raises the window.
+impl WindowState {
+    /// Captures the active window. Unlike a screenshot, it never raises the window.
     async fn of(run: &AppRun) -> Result<Self> {
         let Some(windows) = run.look().await? else { return Ok(Self::default()) };
         let capture = match windows.active.bounds.intersection(windows.display) {
@@ -54,7 +55,7 @@ impl Seen {
         Ok(Self { capture, covered: windows.is_covered(), windows: windows.windows() })
     }
 
-    /// `None` if there is nothing new.
+    /// The picture to pass on, or `None` if nothing differs from `earlier`.
     fn since(&self, earlier: Option<&Self>) -> Option<Picture> {
         let old = earlier.and_then(|earlier| earlier.capture.as_ref());
         let changed = self.capture.as_ref().and_then(|capture| match old {
@@ -74,21 +75,22 @@ impl Seen {
     }
 }
 
-struct Viewer {
+/// The state of one stream of pictures.
+struct PictureStream {
     session: Arc<SessionContext>,
     owner: Weak<dyn Send + Sync>,
     states: watch::Receiver<()>,
     actions: broadcast::Receiver<Arc<Action>>,
     /// `None` while no app runs.
     damage: Option<watch::Receiver<()>>,
-    last: Option<Seen>,
+    last: Option<WindowState>,
     /// No look comes before the first, and only an action or a new state brings one before the
     /// second.
     rest: (Instant, Instant),
     still_pause: Duration,
 }
 
-impl Viewer {
+impl PictureStream {
     async fn next(mut self) -> Option<(Picture, Self)> {
         loop {
             if self.last.is_some() {
@@ -111,14 +113,17 @@ impl Viewer {
         self.damage.iter_mut().for_each(watch::Receiver::mark_unchanged);
         let began = Instant::now();
         let seen = match &run {
-            Some(run) => timeout(TIMEOUT, Seen::of(run)).await.ok().and_then(Result::ok),
-            None => Some(Seen::default()),
+            Some(run) => timeout(TIMEOUT, WindowState::of(run)).await.ok().and_then(Result::ok),
+            None => Some(WindowState::default()),
         };
         let soonest = began + (began.elapsed() * SHARE).clamp(INTERVAL, SLOWEST);
         let Some(seen) = seen else {
             self.damage.iter_mut().for_each(watch::Receiver::mark_changed);
             self.rest = (soonest, Instant::now() + SLOWEST);
-            return self.last.is_none().then(|| self.last.insert(Seen::default()).since(None))?;
+            return self
+                .last
+                .is_none()
+                .then(|| self.last.insert(WindowState::default()).since(None))?;
         };
         let picture = seen.since(self.last.as_ref());
         let is_still_page = picture.is_none() && run.is_some_and(|it| it.app.pages().is_some());
@@ -151,7 +156,7 @@ pub(crate) fn stream(
     session: Arc<SessionContext>,
     owner: Weak<dyn Send + Sync>,
 ) -> BoxStream<'static, Picture> {
-    let viewer = Viewer {
+    let viewer = PictureStream {
         owner,
         states: session.state_changes(),
         actions: session.announcer.listen(),
@@ -161,7 +166,7 @@ pub(crate) fn stream(
         still_pause: INTERVAL,
         session,
     };
-    let next = |viewer: Viewer| async {
+    let next = |viewer: PictureStream| async {
         AbortOnDropHandle::new(runtime::handle().ok()?.spawn(viewer.next())).await.ok()?
     };
     unfold(viewer, next).boxed()

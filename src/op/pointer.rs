@@ -6,9 +6,13 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::act::{DragTo, ElementOperation, Hover};
 use super::action::OBSERVATION_TIME;
+use super::{ClickElement, Subject, Target};
 use super::{Context, Kind, Operation};
 use crate::input::gesture::{self, GestureStep};
+use crate::record::Slot::{One, Pair};
+use crate::record::{Argument, Command, Intent, OnElements, Recording};
 use crate::session::WindowSet;
 use crate::{Button, Error, Modifier, Outcome, Point, Reply, Result, Size};
 
@@ -104,6 +108,11 @@ pub(super) fn check_click_count(count: Option<u32>) -> Result<u32> {
     }
 }
 
+/// Whether it is the left button, with no key held.
+pub(super) fn is_plain(button: Option<Button>, modifiers: &[Modifier]) -> bool {
+    button.unwrap_or_default() == Button::Left && modifiers.is_empty()
+}
+
 fn check_duration(duration_ms: Option<u64>) -> Result<Duration> {
     match duration_ms.unwrap_or(DEFAULT_DRAG_MS) {
         ms @ ..=MAX_GESTURE_MS => Ok(Duration::from_millis(ms)),
@@ -136,6 +145,23 @@ impl Operation for Click {
         point(self.x, self.y, self.scale).and(check_click_count(self.count)).map(drop)
     }
 
+    fn recording(&self) -> Recording {
+        let at = point(self.x, self.y, self.scale).unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("click", &[One("x"), One("y")])
+            .with("x", Argument::from(at.x))
+            .with("y", Argument::from(at.y))
+            .with("button", self.button.map(Argument::from))
+            .with("count", self.count.map(Argument::from))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        let on_elements: OnElements = |mut click, _| {
+            click.arguments.retain(|(name, _)| name != "x" && name != "y");
+            Some(Command { arguments: click.arguments, ..ClickElement::default().command() })
+        };
+        let intent = Intent::Click { is_plain: is_plain(self.button, &self.modifiers) };
+        Recording::new(command, intent).at([at], Some(on_elements))
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (at, count) = (point(self.x, self.y, self.scale)?, check_click_count(self.count)?);
         let button = self.button.unwrap_or_default();
@@ -156,6 +182,18 @@ impl Operation for Move {
 
     fn validate(&self) -> Result<()> {
         point(self.x, self.y, self.scale).map(drop)
+    }
+
+    fn recording(&self) -> Recording {
+        let at = point(self.x, self.y, self.scale).unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("move_to", &[One("x"), One("y")])
+            .with("x", Argument::from(at.x))
+            .with("y", Argument::from(at.y))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        let hover: OnElements =
+            |_, _| ElementOperation::from(Hover { target: Subject::default() }).recording().command;
+        Recording::new(command, Intent::Move).at([at], self.modifiers.is_empty().then_some(hover))
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
@@ -190,6 +228,25 @@ impl Operation for Drag {
         OBSERVATION_TIME + check_duration(self.duration_ms).unwrap_or_default() * 2
     }
 
+    fn recording(&self) -> Recording {
+        let (from, to, duration) = self.plan().unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("drag", &[Pair("x1", "y1"), Pair("x2", "y2")])
+            .with("x1", Argument::from(from.x))
+            .with("y1", Argument::from(from.y))
+            .with("x2", Argument::from(to.x))
+            .with("y2", Argument::from(to.y))
+            .with("button", self.button.map(Argument::from))
+            .with("duration", self.duration_ms.map(|_| Argument::Duration(duration)))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        let drag_to: OnElements = |_, onto| {
+            let drag = DragTo { target: Subject::default(), onto: Target::Parsed(onto?) };
+            ElementOperation::from(drag).recording().command
+        };
+        Recording::from(command)
+            .at([from, to], is_plain(self.button, &self.modifiers).then_some(drag_to))
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (from, to, duration) = self.plan()?;
         let button = self.button.unwrap_or_default();
@@ -215,6 +272,19 @@ impl Operation for Scroll {
             1..=MAX_NOTCHES => Ok(()),
             n => Err(Error::invalid_input(format!("{n} notches is over the limit of 1,000"))),
         }
+    }
+
+    fn recording(&self) -> Recording {
+        let at = point(self.x, self.y, self.scale).unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("scroll", &[One("x"), One("y")])
+            .rust_slots(&[Pair("x", "y"), One("dx"), One("dy")])
+            .with("x", Argument::from(at.x))
+            .with("y", Argument::from(at.y))
+            .with("dx", Argument::from(self.dx))
+            .with("dy", Argument::from(self.dy))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        Recording::from(command).at([at], None)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {

@@ -11,7 +11,7 @@ pub struct Resolve {
     pub(crate) role: Option<Role>,
 }
 
-/// Looks within `roots`, and if they hold nothing that fits and `may_widen`, in every window.
+/// Ranks the elements within `roots`, and if none fits and `may_widen`, those of every window.
 pub(super) fn rank(
     ui: &UiState,
     roots: &[ElementId],

@@ -14,9 +14,10 @@ use crate::runtime::compute;
 use crate::session::Capture;
 use crate::{Error, Frame, Image, ImageFormat, Point, Rect, Reply, Result, Size, WindowId};
 
-/// Model APIs shrink larger images, and the model then clicks in the wrong place.
+/// The longest side of a picture in a reply. Model APIs shrink larger images, and the model then
+/// clicks in the wrong place.
 pub(crate) const DEFAULT_MAX_SIDE: u32 = 1568;
-/// Some clients refuse a result over 1 MB, and base64 adds a third.
+/// The largest picture in a reply. Some clients refuse a result over 1 MB, and base64 adds a third.
 const DEFAULT_MAX_BYTES: usize = 740_000;
 
 /// Picture of the active window with its popups. Prefer text where it will do.

@@ -5,6 +5,9 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
+use super::Context;
+use crate::element::ElementAction;
+use crate::session::AppRun;
 use crate::text::shorten;
 use crate::{ElementId, Error, Result, Selector};
 
@@ -76,7 +79,7 @@ impl JsonSchema for Target {
     }
 }
 
-/// What the element actions share.
+/// The element that an action is aimed at, by selector or by id.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[schemars(description = "")]
 pub(crate) struct Subject {
@@ -109,6 +112,15 @@ impl Subject {
     pub(super) fn revision(&self) -> Option<u64> {
         let own = Target::check(&self.target).ok().flatten().and_then(Selector::expected_revision);
         own.into_iter().chain(self.expected_revision).min()
+    }
+
+    /// Begins an action that respects the expected revision.
+    pub(super) fn action<'a>(
+        &self,
+        cx: &'a Context<'a>,
+        run: &'a AppRun,
+    ) -> Result<ElementAction<'a>> {
+        ElementAction::new(cx, run, self.revision())
     }
 
     pub(super) fn text(&self) -> Option<String> {

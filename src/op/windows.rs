@@ -9,6 +9,9 @@ use tokio::time::Instant;
 
 use super::{Context, Kind, Operation};
 use crate::backend::Surface;
+use crate::op::command_by_name;
+use crate::record::Slot::One;
+use crate::record::{Intent, Recording};
 use crate::session::AppRun;
 use crate::{Error, ErrorCode, Outcome, Rect, Reply, Result, Size, Window, WindowId};
 
@@ -80,6 +83,10 @@ impl Operation for SelectWindow {
     const NAME: &'static str = "select_window";
     const KIND: Kind = Kind::Action;
 
+    fn recording(&self) -> Recording {
+        Intent::Window(self.id).into()
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         ArrangeWindow { id: Some(self.id), ..ArrangeWindow::default() }.run(cx).await
     }
@@ -113,7 +120,8 @@ impl ArrangeWindow {
     }
 }
 
-/// Waits for another session's gesture to end, since this takes the keyboard from it.
+/// Raises and focuses a window. It first waits for another session's gesture to end, since this
+/// takes the keyboard from it.
 async fn select(run: &AppRun, window: WindowId) -> Result<()> {
     let _turn = run.environment.desktop.display.input.reserve().await?;
     run.select(window).await
@@ -132,7 +140,8 @@ async fn restore(run: &AppRun, window: WindowId, deadline: Instant) -> Result<Ou
     Ok(Outcome::default())
 }
 
-/// Returns when the window has gone or the app has put up a question, and else after a while.
+/// Asks a window to close. It returns when the window has gone or the app has put up a question,
+/// and else after a while.
 async fn close(run: &AppRun, window: WindowId, deadline: Instant) -> Result<()> {
     let deadline = deadline.min(Instant::now() + CLOSE_TIMEOUT);
     let mut watch = run.watch();
@@ -174,6 +183,22 @@ impl Operation for ArrangeWindow {
 
     fn actuates(&self) -> bool {
         self.op != WindowOp::Geometry
+    }
+
+    fn recording(&self) -> Recording {
+        let by_name = command_by_name(self);
+        let command = match (self.op, self.x.and(self.y), self.width.and(self.height)) {
+            (WindowOp::Focus | WindowOp::Geometry, ..) => None,
+            (WindowOp::Close, ..) => Some(by_name.method("close_window", &[])),
+            (WindowOp::Move, Some(_), _) => {
+                Some(by_name.method("move_window", &[One("x"), One("y")]))
+            }
+            (WindowOp::Resize, _, Some(_)) => {
+                Some(by_name.method("resize_window", &[One("width"), One("height")]))
+            }
+            _ => Some(by_name),
+        };
+        Recording { command, ..self.id.map_or(Intent::Other, Intent::Window).into() }
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {

@@ -7,10 +7,11 @@ use serde_json::{Map, Value};
 use tokio::time::Instant;
 
 use super::Content;
-use super::history::{RecordedCall, points_of};
+use super::history::RecordedCall;
 use super::recorded_state::{RecordedState, Source};
-use super::recorder::{Recorder, Reel};
-use super::scrub::Way;
+use super::recorder::{Recorder, TraceHandle};
+use super::script::{Intent, Recording};
+use super::scrub::InputPath;
 use super::trace::{Ending, Opening};
 use crate::input::{Delivery, Keysym, keys};
 
@@ -46,6 +47,7 @@ pub(crate) struct CallInfo {
     pub content: Option<Content>,
     /// The argument that holds `content`.
     pub content_argument: Option<&'static str>,
+    pub recording: Recording,
     pub timeout: Option<Duration>,
     /// Whether the call itself waits for its effects.
     pub is_observed: bool,
@@ -65,7 +67,7 @@ struct OpenCall {
     info: CallInfo,
     began: Instant,
     /// The trace that it is in, and its number there.
-    traced: Option<(Reel, u64)>,
+    traced: Option<(TraceHandle, u64)>,
     before: Option<RecordedState>,
     /// The element at each point that the arguments name.
     under: Vec<Option<ElementId>>,
@@ -82,12 +84,12 @@ impl CallRecorder {
     pub(crate) async fn open(&self, info: CallInfo) {
         let (action, kind) = (info.name, info.kind);
         let mut traced = None;
-        if let Some(reel) = self.recorder.running_reel() {
+        if let Some(trace) = self.recorder.running_trace() {
             let mut args = info.args.clone();
             args.retain(|name, _| Some(name.as_str()) != info.content_argument);
             let opening = Opening { action, kind, title: info.title.clone(), args };
-            let number = reel.with(&self.recorder, |buffer| buffer.open(opening)).await;
-            traced = number.ok().map(|number| (reel, number));
+            let number = trace.with(&self.recorder, |buffer| buffer.open(opening)).await;
+            traced = number.ok().map(|number| (trace, number));
         }
         *lock(&self.step) = Some(OpenCall {
             info,
@@ -106,52 +108,48 @@ impl CallRecorder {
         }
     }
 
-    /// To be called just before the input, with what the action has `seen` for its own report.
+    /// Records the app's state just before the input. `seen` is what the action has read of it.
     pub(crate) async fn before(&self, run: &AppRun, seen: Option<&Before>) {
         let Some((traced, target, points)) = lock(&self.step).as_ref().map(|step| {
-            (
-                step.traced.clone(),
-                step.info.target.clone(),
-                points_of(step.info.name, &step.info.args),
-            )
+            (step.traced.clone(), step.info.target.clone(), step.info.recording.points.clone())
         }) else {
             return;
         };
         let has_read_tree = target.as_ref().is_some_and(|target| target.engine().is_none());
-        let moment = match seen {
+        let state = match seen {
             Some(seen) if seen.has_tree() || !has_read_tree => {
                 RecordedState::of(&self.recorder, run, seen.clone())
             }
             _ if has_read_tree => {
                 RecordedState::take(&self.recorder, Source::Latest, traced.is_some()).await
             }
-            _ => self.recorder.look(traced.is_some()).await,
+            _ => self.recorder.current_state(traced.is_some()).await,
         };
         let mut under = Vec::new();
-        if let Some(ui) = &moment.ui {
+        if let Some(ui) = &state.ui {
             for point in points {
                 under.push(run.element_under(ui, point).await);
             }
         }
-        if let Some((reel, number)) = traced {
-            let aimed_at = moment.ui.as_ref().and_then(|ui| match &target {
+        if let Some((trace, number)) = traced {
+            let aimed_at = state.ui.as_ref().and_then(|ui| match &target {
                 Some(target) => ui.one(target).ok()?.map(|item| item.id()),
                 None => *under.first()?,
             });
-            let moment = moment.clone();
-            let _ = reel
-                .with(&self.recorder, move |buffer| buffer.before(number, &moment, aimed_at))
+            let state = state.clone();
+            let _ = trace
+                .with(&self.recorder, move |buffer| buffer.before(number, &state, aimed_at))
                 .await;
         }
         if let Some(step) = lock(&self.step).as_mut() {
-            (step.before, step.under) = (Some(RecordedState { capture: None, ..moment }), under);
+            (step.before, step.under) = (Some(RecordedState { capture: None, ..state }), under);
             if !std::mem::replace(&mut step.has_begun, true) {
                 lock(&self.recorder.overlap).begin();
             }
         }
     }
 
-    /// `result` is whether a wait matched, and true for any other success.
+    /// Records the end of the call. `result` is whether a wait matched, and true for any other success.
     pub(crate) async fn close(
         &self,
         result: Result<bool, &Error>,
@@ -160,27 +158,29 @@ impl CallRecorder {
     ) {
         let Some(mut step) = lock(&self.step).take() else { return };
         let took = step.began.elapsed();
-        let needs_sight = step.info.name == "wait_for_element"
-            || (step.info.name == "expect" && step.info.args.contains_key("ignore"))
-            || step.info.target.as_ref().is_some_and(Selector::names_an_id);
-        if step.info.kind == Kind::Wait && needs_sight {
+        let needs_tree = match &step.info.recording.intent {
+            Intent::WaitForElement(_) => true,
+            Intent::Expect(assertion) if assertion.names_other_elements() => true,
+            _ => step.info.target.as_ref().is_some_and(Selector::names_an_id),
+        };
+        if step.info.kind == Kind::Wait && needs_tree {
             step.before = Some(RecordedState::take(&self.recorder, Source::Latest, false).await);
         }
         let ending = Ending { last_seen, ..self.conclude(&mut step, result, is_secret, took) };
-        let Some((reel, number)) = step.traced else { return };
+        let Some((trace, number)) = step.traced else { return };
         let is_reported = step.info.is_observed || step.info.kind == Kind::Wait;
         let (recorder, is_ok) = (self.recorder.clone(), matches!(result, Ok(true)));
         // It is a task, so that a call that is cancelled now still leaves a whole step.
         let finish = async move {
-            let after = match (is_ok, reel.is_eager) {
+            let after = match (is_ok, trace.is_eager) {
                 (true, false) if step.info.kind != Kind::Wait => None,
                 (true, false) if step.info.target.is_some() => {
                     Some(RecordedState::take(&recorder, Source::Latest, true).await)
                 }
-                (true, true) if !is_reported => Some(recorder.look_when_calm(true).await),
-                _ => Some(recorder.look(true).await),
+                (true, true) if !is_reported => Some(recorder.state_after_reaction(true).await),
+                _ => Some(recorder.current_state(true).await),
             };
-            reel.with(&recorder, move |buffer| buffer.close(number, ending, after.as_ref())).await
+            trace.with(&recorder, move |buffer| buffer.close(number, ending, after.as_ref())).await
         };
         if let Ok(runtime) = runtime::handle() {
             let _ = runtime.spawn(finish).await;
@@ -197,30 +197,31 @@ impl CallRecorder {
     ) -> Ending {
         let recorder = &self.recorder;
         let was_sent = result.is_ok() || self.delivery.get() != Delivered::None;
-        let text = step.info.content_argument.and_then(|name| step.info.args.get(name)?.as_str());
-        let text = text.map(|text| characters(step.info.name, text)).unwrap_or_default();
+        let recording = std::mem::take(&mut step.info.recording);
+        let given = step
+            .info
+            .content_argument
+            .and_then(|name| recording.command.as_ref()?.arguments.get(name)?.text());
+        let text = given.map(|text| characters(&recording.intent, text)).unwrap_or_default();
         let is_secret = (is_secret || matches!(step.info.content, Some(Content::Secret)))
             && !text.chars().all(char::is_control);
         let mut scrubber = lock(&recorder.scrubber);
-        match step.info.name {
+        match recording.intent {
             _ if step.info.kind == Kind::Wait || !was_sent => {}
-            "type" | "key" if is_secret => scrubber.learn_secret(&text, true),
-            "key" if is_backspace(&step.info.args) => scrubber.erase_key(),
-            "set_value" if is_secret => scrubber.learn_secret(&text, false),
+            Intent::Type | Intent::Key if is_secret => scrubber.learn_secret(&text, true),
+            Intent::Key if is_backspace(&recording) => scrubber.erase_key(),
+            Intent::Fill if is_secret => scrubber.learn_secret(&text, false),
             _ => {
                 scrubber.end_secret();
                 // A field that refuses a value is quoted only if it shows its text in the clear.
                 let is_echo = |error: &Error| {
                     error.code() == ErrorCode::InvalidInput && !error.app_text().is_empty()
                 };
-                let way = match step.info.name {
-                    "type" | "key" => Way::Keys,
-                    "set_value" if result.map_or_else(is_echo, |_| true) => Way::ReadBack,
-                    "navigate" => Way::Argument,
-                    "web" if step.info.args.get("op").is_some_and(|op| op != "accept") => {
-                        Way::Argument
-                    }
-                    _ => Way::Whole,
+                let way = match recording.intent {
+                    Intent::Type | Intent::Key => InputPath::Keys,
+                    Intent::Fill if result.map_or_else(is_echo, |_| true) => InputPath::ReadBack,
+                    Intent::Browser => InputPath::Argument,
+                    _ => InputPath::Whole,
                 };
                 scrubber.learn_text(if is_secret { "" } else { cut(&text, 1 << 16) }, way);
             }
@@ -229,11 +230,12 @@ impl CallRecorder {
         let call = RecordedCall {
             name: step.info.name,
             kind: step.info.kind,
-            args: std::mem::take(&mut step.info.args),
+            target: step.info.target.take(),
+            recording,
             secret_argument: step.info.content_argument.filter(|_| is_secret),
             timeout: step.info.timeout,
             took,
-            moment: step.before.take(),
+            state: step.before.take(),
             under: std::mem::take(&mut step.under),
             succeeded: matches!(result, Ok(true)),
             was_sent,
@@ -257,16 +259,17 @@ impl CallRecorder {
     }
 }
 
-fn is_backspace(args: &Map<String, Value>) -> bool {
-    let chords = args.get("chord").and_then(Value::as_str).map(keys::parse);
+fn is_backspace(key: &Recording) -> bool {
+    let chords =
+        key.command.as_ref().and_then(|key| key.arguments.get("chord")?.text()).map(keys::parse);
     chords.is_some_and(|chords| chords.ok() == Some(vec![keys::Chord::plain(Keysym::BackSpace)]))
 }
 
 /// What an operation's content would put in a field, with a newline for any other key.
-fn characters(operation: &str, content: &str) -> String {
+fn characters(intent: &Intent, content: &str) -> String {
     let character = |chord: keys::Chord| chord.symbol.key_char().filter(|_| chord.is_text());
-    match operation {
-        "key" => keys::parse(content)
+    match intent {
+        Intent::Key => keys::parse(content)
             .into_iter()
             .flatten()
             .map(|it| character(it).unwrap_or('\n'))
@@ -282,11 +285,11 @@ impl Drop for CallRecorder {
             Error::cancelled("the call was cancelled").with_delivered(self.delivery.get());
         let took = step.began.elapsed();
         let ending = self.conclude(&mut step, Err(&cancelled), true, took);
-        if let Some((reel, number)) = step.traced {
+        if let Some((trace, number)) = step.traced {
             let recorder = self.recorder.clone();
             runtime::detach(async move {
                 let _ =
-                    reel.with(&recorder, move |buffer| buffer.close(number, ending, None)).await;
+                    trace.with(&recorder, move |buffer| buffer.close(number, ending, None)).await;
             });
         }
     }

@@ -1,8 +1,8 @@
 //! Records of what a session did.
 //!
-//! `execute` tells a [`CallRecorder`] of each call. That takes a `moment` of the app before the input,
-//! and hands the step to the `history`, from which a test is made by `export`, and to the `trace`
-//! if one is on. The audit log stands apart, since it can refuse an action.
+//! `execute` tells a [`CallRecorder`] of each call, in the types of `script`. The recorder notes the
+//! app's state before the input, and hands the call to the `history`, from which `export` makes a
+//! test, and to the `trace` if one is on. The audit log stands apart, since it can refuse an action.
 
 mod audit;
 mod audit_file;
@@ -12,12 +12,18 @@ mod history;
 mod overlap;
 mod recorded_state;
 mod recorder;
+mod script;
 mod scrub;
 mod trace;
 
 pub use audit::{AuditContent, AuditLog};
 pub(crate) use audit::{Content, Entry};
 pub(crate) use call_recorder::{CallInfo, CallRecorder, Kind};
+#[cfg(test)]
+pub(crate) use export::spell;
 pub use export::{ExportedTest, Language};
 pub(crate) use recorder::Recorder;
+pub(crate) use script::{
+    Argument, Assertion, Command, Intent, OnElements, Predicate, Recording, Slot,
+};
 pub use trace::Trace;

@@ -5,7 +5,8 @@ use crate::record::Kind;
 
 const MAX_HELD: usize = 100;
 
-/// An action is recorded when it ends, which may be after a wait has seen its effect.
+/// Puts overlapping calls in order. An action is recorded when it ends, which may be after a wait
+/// has seen its effect.
 #[derive(Default)]
 pub(super) struct Overlap {
     begun: u64,
@@ -14,7 +15,7 @@ pub(super) struct Overlap {
 }
 
 impl Overlap {
-    /// An action is about to send its input.
+    /// Notes that an action is about to send its input.
     pub(super) fn begin(&mut self) {
         self.begun += 1;
         self.under_way += 1;
@@ -34,8 +35,8 @@ impl Overlap {
         vec![call]
     }
 
-    /// `None` during an action. Two that are equal had no input between them.
-    pub(super) fn lull(&self) -> Option<u64> {
+    /// A mark of this instant, or `None` during an action. Two equal marks had no input between them.
+    pub(super) fn idle_mark(&self) -> Option<u64> {
         (self.under_way == 0).then_some(self.begun)
     }
 }

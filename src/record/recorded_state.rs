@@ -13,6 +13,7 @@ use crate::session::{AppRun, Before, Capture, WindowSet};
 /// How long the display gets to answer.
 const TIMEOUT: Duration = Duration::from_secs(1);
 
+/// The app's windows, tree, pixels, log and exit at one instant, as far as they could be had.
 #[derive(Clone, Default)]
 pub(super) struct RecordedState {
     pub windows: Option<WindowSet>,
@@ -23,7 +24,7 @@ pub(super) struct RecordedState {
     pub exit: Option<Exit>,
 }
 
-/// Where a moment gets its tree from.
+/// Where a recorded state gets its tree from.
 #[derive(Clone, Copy)]
 pub(super) enum Source {
     /// The app, if it answers within this time.
@@ -57,7 +58,7 @@ impl RecordedState {
         )
     }
 
-    /// From what an action has seen for its own report.
+    /// The state that an action has already read for its own report.
     pub(super) fn of(recorder: &Recorder, run: &AppRun, seen: Before) -> Self {
         let Before { windows, capture, view, .. } = seen;
         view.iter().for_each(|view| lock(&recorder.scrubber).see(view));

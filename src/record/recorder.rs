@@ -21,10 +21,10 @@ use crate::{AuditContent, AuditLog, Error, Result, env};
 
 /// How long the tree may hold up an action when nobody has asked for a record, and how long an
 /// app that took longer is then left alone.
-const CASUAL_BUDGET: Duration = Duration::from_millis(300);
-const RESPITE: Duration = Duration::from_secs(5);
-const ATTENTIVE_BUDGET: Duration = Duration::from_millis(1500);
-/// Long enough for a clock to tick.
+const DEFAULT_TREE_TIMEOUT: Duration = Duration::from_millis(300);
+const SLOW_TREE_BACKOFF: Duration = Duration::from_secs(5);
+const RECORDING_TREE_TIMEOUT: Duration = Duration::from_millis(1500);
+/// How long a number is watched, which is long enough for a clock to tick.
 const TICK: Duration = Duration::from_millis(1100);
 
 /// The history and the trace of one session.
@@ -38,24 +38,24 @@ pub(crate) struct Recorder {
     /// The tests that it has exported to files, which a later export may replace.
     exported: Mutex<Vec<Fingerprint>>,
     /// The latest trace, which may have been stopped.
-    reel: Mutex<Option<Reel>>,
+    trace: Mutex<Option<TraceHandle>>,
     /// Somebody has asked for a trace or a recording.
-    is_attentive: AtomicBool,
+    is_recording: AtomicBool,
     /// When the tree last failed to come in time.
     missed_at: Mutex<Option<Instant>>,
 }
 
 /// A handle to a trace that is being made.
 #[derive(Clone)]
-pub(super) struct Reel {
+pub(super) struct TraceHandle {
     buffer: Arc<Mutex<TraceBuffer>>,
     /// Whether each step waits for its own effects. Otherwise the next step finds them.
     pub is_eager: bool,
     is_on: bool,
 }
 
-impl Reel {
-    /// Works on the tape, which may encode and write, off the threads that serve calls.
+impl TraceHandle {
+    /// Runs `work` on the buffer off the threads that serve calls, since it may encode and write.
     pub(super) async fn with<T: Send + 'static>(
         &self,
         recorder: &Recorder,
@@ -73,7 +73,7 @@ impl Reel {
 
 impl Recorder {
     pub(crate) fn new(session: Arc<SessionState>) -> Self {
-        let (history, overlap, scrubber, content, exported, reel, is_attentive, missed_at) =
+        let (history, overlap, scrubber, content, exported, trace, is_recording, missed_at) =
             Default::default();
         Self {
             session,
@@ -82,14 +82,14 @@ impl Recorder {
             scrubber,
             content,
             exported,
-            reel,
-            is_attentive,
+            trace,
+            is_recording,
             missed_at,
         }
     }
 
-    pub(super) fn running_reel(&self) -> Option<Reel> {
-        lock(&self.reel).clone().filter(|reel| reel.is_on)
+    pub(super) fn running_trace(&self) -> Option<TraceHandle> {
+        lock(&self.trace).clone().filter(|trace| trace.is_on)
     }
 
     fn content(&self) -> AuditContent {
@@ -111,33 +111,33 @@ impl Recorder {
         move |text| scrubber.clean(text, content)
     }
 
-    /// A moment with a fresh tree, unless that would keep slowing down a caller who wants none.
-    pub(super) async fn look(&self, with_pixels: bool) -> RecordedState {
+    /// The app's state with a fresh tree, unless that would keep slowing down a caller who wants none.
+    pub(super) async fn current_state(&self, with_pixels: bool) -> RecordedState {
         let began = Instant::now();
         // A tree that another call has read since is no longer slow.
         let is_slow = lock(&self.missed_at).is_some_and(|missed| {
-            began < missed + RESPITE
+            began < missed + SLOW_TREE_BACKOFF
                 && !self.session.app_run().is_ok_and(|it| it.views.is_newer_than(missed))
         });
-        let source = match self.is_attentive.load(Ordering::Relaxed) {
-            true => Source::App(ATTENTIVE_BUDGET),
+        let source = match self.is_recording.load(Ordering::Relaxed) {
+            true => Source::App(RECORDING_TREE_TIMEOUT),
             false if is_slow => Source::Nowhere,
-            false => Source::App(CASUAL_BUDGET),
+            false => Source::App(DEFAULT_TREE_TIMEOUT),
         };
-        let moment = RecordedState::take(self, source, with_pixels).await;
+        let state = RecordedState::take(self, source, with_pixels).await;
         let was_asked = matches!(source, Source::App(_));
-        if was_asked && moment.ui.is_none() && began.elapsed() >= CASUAL_BUDGET / 2 {
+        if was_asked && state.ui.is_none() && began.elapsed() >= DEFAULT_TREE_TIMEOUT / 2 {
             *lock(&self.missed_at) = Some(Instant::now());
         }
-        moment
+        state
     }
 
-    /// A moment once the app's reaction to the last step is over.
-    pub(super) async fn look_when_calm(&self, with_pixels: bool) -> RecordedState {
+    /// The app's state once its reaction to the last step is over.
+    pub(super) async fn state_after_reaction(&self, with_pixels: bool) -> RecordedState {
         if let Ok(run) = self.session.app_run() {
-            let _ = timeout(2 * ATTENTIVE_BUDGET, run.wait_for_reaction(true)).await;
+            let _ = timeout(2 * RECORDING_TREE_TIMEOUT, run.wait_for_reaction(true)).await;
         }
-        RecordedState::take(self, Source::App(ATTENTIVE_BUDGET), with_pixels).await
+        RecordedState::take(self, Source::App(RECORDING_TREE_TIMEOUT), with_pixels).await
     }
 
     /// Turns on the trace that the launch asks for: in a file, or else in memory for the evidence
@@ -163,9 +163,9 @@ impl Recorder {
     }
 
     fn load(&self, buffer: TraceBuffer, is_eager: bool) {
-        self.is_attentive.fetch_or(is_eager, Ordering::Relaxed);
-        *lock(&self.reel) =
-            Some(Reel { buffer: Arc::new(Mutex::new(buffer)), is_eager, is_on: true });
+        self.is_recording.fetch_or(is_eager, Ordering::Relaxed);
+        *lock(&self.trace) =
+            Some(TraceHandle { buffer: Arc::new(Mutex::new(buffer)), is_eager, is_on: true });
     }
 
     /// Begins a new trace in place of any other.
@@ -175,31 +175,33 @@ impl Recorder {
 
     /// The trace up to this moment. With `stop`, nothing more is added to it.
     pub(crate) async fn trace(&self, stop: bool) -> Result<Trace> {
-        let reel = lock(&self.reel).clone().ok_or_else(|| {
+        let trace = lock(&self.trace).clone().ok_or_else(|| {
             Error::invalid_input(
                 "this session has no trace; turn one on with record, or with trace at the start",
             )
         })?;
-        let moment = match reel.is_on {
-            true => Some(RecordedState::take(self, Source::App(CASUAL_BUDGET), true).await),
+        let state = match trace.is_on {
+            true => Some(RecordedState::take(self, Source::App(DEFAULT_TREE_TIMEOUT), true).await),
             false => None,
         };
-        if let Some(reel) = lock(&self.reel).as_mut() {
-            reel.is_on &= !stop;
+        if let Some(trace) = lock(&self.trace).as_mut() {
+            trace.is_on &= !stop;
         }
-        reel.with(self, move |buffer| {
-            moment.iter().for_each(|moment| buffer.catch_up(moment));
-            buffer.read()
-        })
-        .await?
+        trace
+            .with(self, move |buffer| {
+                state.iter().for_each(|state| buffer.catch_up(state));
+                buffer.read()
+            })
+            .await?
     }
 
     /// Has exports begin here.
     pub(crate) fn start_recording(&self) {
-        self.is_attentive.store(true, Ordering::Relaxed);
+        self.is_recording.store(true, Ordering::Relaxed);
         lock(&self.history).mark();
     }
 
+    /// Writes the history as a test, and with a `path` saves it.
     pub(crate) async fn export(
         &self,
         language: Language,
@@ -207,19 +209,20 @@ impl Recorder {
         path: Option<PathBuf>,
     ) -> Result<ExportedTest> {
         if self.session.app_run().is_ok() {
-            let lull = || lock(&self.overlap).lull();
-            let before = lull();
-            let now = self.look_when_calm(false).await;
+            let idle_mark = || lock(&self.overlap).idle_mark();
+            let before = idle_mark();
+            let now = self.state_after_reaction(false).await;
             // What another caller's action is doing is no effect of the step before it.
-            if lull().is_some() {
+            if idle_mark().is_some() {
                 lock(&self.history).settle(&now, &self.session.logs);
             }
-            let had_no_input = || before.is_some() && before == lull();
+            let had_no_input = || before.is_some() && before == idle_mark();
             // A number that changes with no input is a clock, and no result.
             let has_new_numbers = lock(&self.history).has_unwatched_numbers();
             if let Some(first) = now.ui.filter(|_| has_new_numbers && had_no_input()) {
                 sleep_until(first.since + TICK).await;
-                let later = RecordedState::take(self, Source::App(ATTENTIVE_BUDGET), false).await;
+                let later =
+                    RecordedState::take(self, Source::App(RECORDING_TREE_TIMEOUT), false).await;
                 if let Some(later) = later.ui.filter(|_| had_no_input()) {
                     lock(&self.history).watched(&first, &later);
                 }

@@ -11,7 +11,7 @@ use crate::AuditContent;
 use crate::a11y::{Item, Quoted, State, View};
 use crate::text::cut;
 
-/// Shorter text turns up everywhere by chance.
+/// The shortest text that is looked for. Shorter text turns up everywhere by chance.
 const MIN_BYTES: usize = 4;
 /// How many passwords, and how many other texts, are remembered.
 const MAX_KNOWN: usize = 128;
@@ -30,7 +30,7 @@ static FIELD_VALUE: LazyLock<Option<Regex>> = LazyLock::new(|| {
 
 /// The length and rolling hash of a text: enough to know it again, without keeping it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Fingerprint {
+pub(crate) struct Fingerprint {
     bytes: usize,
     hash: u64,
 }
@@ -72,7 +72,7 @@ fn roll(hash: u64, byte: u8) -> u64 {
 
 /// How a text has reached the app.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Way {
+pub(super) enum InputPath {
     /// As keys, which add to whatever was typed just before.
     Keys,
     /// All at once, as through the clipboard.
@@ -89,14 +89,14 @@ struct Typed {
     /// As it is, and as an outline quotes it.
     spellings: [Fingerprint; 2],
     start: String,
-    way: Way,
+    way: InputPath,
     is_shown: bool,
     looks_left: u8,
 }
 
 impl Typed {
-    fn new(part: &str, way: Way) -> Self {
-        let is_shown = way == Way::ReadBack;
+    fn new(part: &str, way: InputPath) -> Self {
+        let is_shown = way == InputPath::ReadBack;
         let spellings = [Fingerprint::of(part), Fingerprint::of(&escaped(part))];
         Self {
             spellings,
@@ -157,7 +157,7 @@ fn remember<T: PartialEq>(known: &mut VecDeque<T>, item: T) {
 }
 
 impl Scrubber {
-    /// `goes_on` if it adds to whatever was typed just before.
+    /// Notes a password. `goes_on` if it adds to whatever was typed just before.
     pub(super) fn learn_secret(&mut self, text: &str, goes_on: bool) {
         if !goes_on {
             self.end_secret();
@@ -194,8 +194,8 @@ impl Scrubber {
     }
 
     /// Notes text that went to no known password field.
-    pub(super) fn learn_text(&mut self, text: &str, way: Way) {
-        let goes_on = way == Way::Keys && !text.is_empty();
+    pub(super) fn learn_text(&mut self, text: &str, way: InputPath) {
+        let goes_on = way == InputPath::Keys && !text.is_empty();
         let run = std::mem::take(&mut self.run);
         if goes_on && self.run_is_joined && !text.starts_with(char::is_control) {
             // The start of a run is forgotten as it grows, since that may be a common word.
@@ -221,7 +221,7 @@ impl Scrubber {
 
     /// Forgets addresses and scripts, which an error has to be able to quote.
     pub(super) fn forget_arguments(&mut self) {
-        self.texts.retain(|typed| typed.way != Way::Argument);
+        self.texts.retain(|typed| typed.way != InputPath::Argument);
     }
 
     /// Looks for the latest texts in what the app shows.
@@ -301,8 +301,8 @@ mod tests {
     #[test]
     fn other_text_is_kept_whole_once_it_was_shown_and_else_not_at_all() {
         let mut scrubber = Scrubber::default();
-        scrubber.learn_text("Ada Lovelace", Way::ReadBack);
-        "opensesame".chars().for_each(|key| scrubber.learn_text(&key.to_string(), Way::Keys));
+        scrubber.learn_text("Ada Lovelace", InputPath::ReadBack);
+        "opensesame".chars().for_each(|key| scrubber.learn_text(&key.to_string(), InputPath::Keys));
         assert!(scrubber.was_shown("Ada Lovelace\n") && !scrubber.was_shown("opensesame"));
         let text = "Ada Lovelace, opensesame\n~ #3 textbox \"Notes\" [value=\"key by key\"]";
         let cleaned = |content| scrubber.clean(text, content);

@@ -1,4 +1,4 @@
-//! The op `lint`.
+//! The verb `lint`.
 
 use std::time::Duration;
 
@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
+use super::Found;
 use crate::a11y::{Gap, Item, gap_note};
 use crate::element::{TreeWatcher, UiState};
 use crate::lint::Subject;
@@ -15,11 +16,11 @@ use crate::runtime::compute;
 use crate::session::{AppRun, Capture};
 use crate::{ElementId, Error, LintReport, Rect, Reply, Result, Rule, Selector};
 
-/// Reading a large tree afresh, and measuring each text in it.
+/// The time for reading a large tree afresh, and for measuring each text in it.
 const OVERTIME: Duration = Duration::from_secs(15);
 
 /// The arguments of [`Session::lint`](crate::Session::lint).
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Lint {
     pub(crate) target: Option<Target>,
     #[serde(flatten)]
@@ -146,5 +147,11 @@ impl Operation for Lint {
         let reply = Reply::default().field("findings", report.findings.len());
         let reply = reply.field("checked", report.checked);
         Ok(reply.lines_that_fit(report.lines(), "give a target, or skip rules"))
+    }
+}
+
+impl From<LintReport> for Found {
+    fn from(found: LintReport) -> Self {
+        Self::Lint(found)
     }
 }

@@ -1,6 +1,6 @@
 //! The `inspect` tool: one name for the ways to learn more about an app and a session.
 //!
-//! This file holds the arguments and picks the op. Each op is a file of its own.
+//! Each of its verbs is an operation in its own right, which typed callers run directly.
 
 mod lint;
 mod ocr;
@@ -13,29 +13,38 @@ use std::time::Duration;
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 pub use self::lint::{Lint, LintOptions};
 pub use self::ocr::{Ocr, OcrText};
 pub use self::record::{ExportTest, Picked};
 pub(crate) use self::record::{Pick, PickAt};
+use self::record::{RecordTest, ShowTrace};
 pub use self::stack::Stack;
 pub(crate) use self::stack::TakeStack;
+use super::group::{Group, Grouped, verbs};
 use super::{Context, Kind, Operation, Target};
-use crate::{Error, Frame, Language, LintReport, Rect, Reply, Result, Rule};
+use crate::{Frame, Language, LintReport, Rect, Reply, Result, Rule};
+
+verbs!(InspectArguments {
+    "lint" => Lint,
+    "ocr" => Ocr,
+    "stack" => TakeStack,
+    "trace" => ShowTrace,
+    "export_test" => RecordTest,
+});
 
 /// lint: accessibility faults. ocr: text from pixels. stack: where a hung app is.
 /// trace: list the steps; path saves .html or .gif. export_test: the steps so far as a test.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(super) struct Inspect {
-    op: Topic,
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct InspectArguments {
+    op: Op,
     target: Option<Target>,
     region: Option<Rect>,
     /// lint: rules to leave out
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     skip: Vec<Rule>,
     /// lint: selectors to leave out
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     ignore: Vec<Target>,
     /// File to write
     path: Option<PathBuf>,
@@ -47,49 +56,50 @@ pub(super) struct Inspect {
     name: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-enum Topic {
-    Lint,
-    Ocr,
-    Stack,
-    Trace,
-    ExportTest,
-}
-
-impl Topic {
-    /// The arguments that it takes. Any other is refused.
-    fn arguments(self) -> &'static [&'static str] {
-        match self {
-            Self::Trace => &["path", "record", "step"],
-            Self::ExportTest => &["path", "record", "language", "name"],
-            Self::Lint => &["target", "skip", "ignore"],
-            Self::Ocr => &["target", "region"],
-            Self::Stack => &[],
-        }
-    }
-}
-
-/// What an op found. It serializes as the value inside, which is what bindings get.
+/// The result of a verb. It serializes as the value inside, which is what bindings get.
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(super) enum Found {
+pub(crate) enum Found {
     Lint(LintReport),
     Ocr(OcrText),
     Stack(Stack),
     Record(record::Answer),
 }
 
-impl Inspect {
-    fn lint(&self) -> Lint {
-        let options = LintOptions { skip: self.skip.clone(), ignore: self.ignore.clone() };
-        Lint { target: self.target.clone(), options }
-    }
+impl Group for InspectArguments {
+    type Verb = dyn InspectVerb;
 
-    fn ocr(&self) -> Ocr {
-        Ocr { target: self.target.clone(), region: self.region }
+    fn parse(&self) -> Result<Inspect> {
+        self.op.parse(self)
     }
 }
+
+/// A verb of the `inspect` tool: any operation whose output converts into [`Found`].
+#[async_trait]
+pub(crate) trait InspectVerb: Send + Sync {
+    fn check(&self) -> Result<()>;
+    /// Its timeout and its overtime.
+    fn times(&self) -> (Duration, Duration);
+    async fn find(&self, cx: &Context<'_>) -> Result<Found>;
+}
+
+#[async_trait]
+impl<O: Operation<Output: Into<Found>>> InspectVerb for O {
+    fn check(&self) -> Result<()> {
+        self.validate()
+    }
+
+    fn times(&self) -> (Duration, Duration) {
+        (self.timeout(), self.overtime())
+    }
+
+    async fn find(&self, cx: &Context<'_>) -> Result<Found> {
+        self.run(cx).await.map(Into::into)
+    }
+}
+
+/// Any verb of the `inspect` tool, as an operation.
+pub(super) type Inspect = Grouped<InspectArguments>;
 
 #[async_trait]
 impl Operation for Inspect {
@@ -98,29 +108,15 @@ impl Operation for Inspect {
     const KIND: Kind = Kind::Read;
 
     fn validate(&self) -> Result<()> {
-        let given = serde_json::to_value(self).unwrap_or_default();
-        let is_extra = |(name, value): &(&String, &Value)| {
-            let is_set = !value.is_null() && value.as_array().is_none_or(|all| !all.is_empty());
-            is_set && *name != "op" && !self.op.arguments().contains(&name.as_str())
-        };
-        if let Some((name, _)) = given.as_object().into_iter().flatten().find(is_extra) {
-            let op = given["op"].as_str().unwrap_or_default();
-            return Err(Error::invalid_input(format!("{op} takes no {name}")));
-        }
-        self.lint().validate().and(self.ocr().validate())
+        self.verb.check()
     }
 
     fn timeout(&self) -> Duration {
-        if self.op == Topic::Stack { TakeStack.timeout() } else { super::DEFAULT_TIMEOUT }
+        self.verb.times().0
     }
 
     fn overtime(&self) -> Duration {
-        match self.op {
-            Topic::Lint => self.lint().overtime(),
-            Topic::Ocr => self.ocr().overtime(),
-            Topic::Stack => TakeStack.overtime(),
-            Topic::Trace | Topic::ExportTest => record::OVERTIME,
-        }
+        self.verb.times().1
     }
 
     fn frame(found: &Found) -> Option<&Frame> {
@@ -131,20 +127,14 @@ impl Operation for Inspect {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Found> {
-        match self.op {
-            Topic::Lint => self.lint().run(cx).await.map(Found::Lint),
-            Topic::Ocr => self.ocr().run(cx).await.map(Found::Ocr),
-            Topic::Stack => TakeStack.run(cx).await.map(Found::Stack),
-            Topic::Trace => record::trace(self, cx).await.map(Found::Record),
-            Topic::ExportTest => record::export_test(self, cx).await.map(Found::Record),
-        }
+        self.verb.find(cx).await
     }
 
     async fn reply(&self, found: Found) -> Result<Reply> {
         match found {
-            Found::Lint(report) => self.lint().reply(report).await,
-            Found::Ocr(read) => self.ocr().reply(read).await,
-            Found::Stack(stack) => TakeStack.reply(stack).await,
+            Found::Lint(report) => Lint::default().reply(report).await,
+            Found::Ocr(read) => Ocr::default().reply(read).await,
+            Found::Stack(stack) => TakeStack {}.reply(stack).await,
             Found::Record(answer) => answer.into_reply().await,
         }
     }

@@ -1,11 +1,13 @@
-//! The op `ocr`.
+//! The verb `ocr`.
 
 use std::fmt;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::Found;
 use crate::element::TreeWatcher;
 use crate::op::screenshot::check_region;
 use crate::op::{Context, Kind, Operation, Target};
@@ -13,7 +15,7 @@ use crate::vision::in_reading_order;
 use crate::{Error, Rect, Reply, Result, TextLine};
 
 /// The arguments of [`Session::ocr`](crate::Session::ocr).
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Ocr {
     pub(crate) target: Option<Target>,
     pub(crate) region: Option<Rect>,
@@ -60,10 +62,10 @@ impl Operation for Ocr {
         let run = cx.session.app_run()?;
         let (mut windows, mut region) = (run.uncovered_windows(cx.deadline).await?, self.region);
         if let Some(selector) = Target::check(&self.target)? {
-            let (its_scene, area) = TreeWatcher::new(&run, cx.deadline)?.area(selector).await?;
+            let (its_windows, area) = TreeWatcher::new(&run, cx.deadline)?.area(selector).await?;
             // Letters may touch its edge, and need some ground around them to be told.
             let around = Rect::new(area.x - 2, area.y - 2, area.width + 4, area.height + 4);
-            (windows, region) = (its_scene, Some(around));
+            (windows, region) = (its_windows, Some(around));
         }
         let mut lines = run.read_text(&windows.capture(run.screen(), region).await?).await?;
         lines.retain(TextLine::is_legible);
@@ -76,5 +78,11 @@ impl Operation for Ocr {
     async fn reply(&self, read: OcrText) -> Result<Reply> {
         let lines = read.lines.iter().map(TextLine::to_string).collect();
         Ok(Reply::default().field("lines", read.lines.len()).lines_that_fit(lines, "give a region"))
+    }
+}
+
+impl From<OcrText> for Found {
+    fn from(found: OcrText) -> Self {
+        Self::Ocr(found)
     }
 }

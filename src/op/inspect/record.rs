@@ -1,12 +1,13 @@
-//! The ops `trace` and `export_test`, and their typed calls.
+//! The verbs `trace` and `export_test`, and finding the selector that a test would use.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::Inspect;
+use super::Found;
 use crate::element::{TreeWatcher, UiState};
 use crate::op::clipboard::page_of_text;
 use crate::op::screenshot::picture;
@@ -17,12 +18,12 @@ use crate::{
     Selector,
 };
 
-/// For a look at the app, and for encoding all the frames of a long trace.
-pub(super) const OVERTIME: Duration = Duration::from_secs(120);
+/// The time for a look at the app, and for encoding all the frames of a long trace.
+const OVERTIME: Duration = Duration::from_secs(120);
 
-/// What either op gives. Each sets its own fields.
+/// The result of `trace` or `export_test`. Each sets its own fields.
 #[derive(Default, Serialize)]
-pub(in crate::op) struct Answer {
+pub(crate) struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<bool>,
     /// The file that was written, or is recorded in.
@@ -80,42 +81,88 @@ impl Answer {
     }
 }
 
-pub(super) async fn trace(arguments: &Inspect, cx: &Context<'_>) -> Result<Answer> {
-    let Inspect { record, step, .. } = *arguments;
-    let path = arguments.path.clone();
-    let answer = Answer { recording: record, ..Answer::about(path.as_deref()) };
-    if record.is_some() && step.is_some() {
-        return Err(Error::invalid_input("give record or step, not both"));
-    }
-    if record == Some(true) {
-        return cx.session.recorder.start_trace(path.as_deref()).map(|()| answer);
-    }
-    let trace = cx.session.recorder.trace(record == Some(false)).await?;
-    compute(move || {
-        let (text, brief, frame) = match step {
-            Some(step) => (trace.step(step)?, trace.step(step)?, trace.frame(step)?),
-            None => (trace.to_string(), trace.summary(), None),
-        };
-        path.iter().try_for_each(|path| trace.save(path))?;
-        Ok(Answer { trace: Some(Shown { steps: trace.len(), text, brief, frame }), ..answer })
-    })
-    .await
+/// Turns the trace on or off with `record`, or else shows it or one `step` of it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct ShowTrace {
+    path: Option<PathBuf>,
+    record: Option<bool>,
+    step: Option<u64>,
 }
 
-pub(super) async fn export_test(arguments: &Inspect, cx: &Context<'_>) -> Result<Answer> {
-    let Inspect { record, language, name, path, .. } = arguments;
-    if *record == Some(true) {
-        if language.is_some() || name.is_some() || path.is_some() {
-            return Err(Error::invalid_input(
-                "record only marks where the test begins; give it alone",
-            ));
-        }
-        cx.session.recorder.start_recording();
-        return Ok(Answer { recording: Some(true), ..Answer::default() });
+#[async_trait]
+impl Operation for ShowTrace {
+    type Output = Answer;
+    const NAME: &'static str = "trace";
+    const KIND: Kind = Kind::Read;
+
+    fn overtime(&self) -> Duration {
+        OVERTIME
     }
-    let language = language.or_else(|| Language::of_path(path.as_deref()?)).unwrap_or_default();
-    let test = ExportTest { language, name: name.clone(), path: path.clone() }.run(cx).await?;
-    Ok(Answer { test: Some(test), ..Answer::about(path.as_deref()) })
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Answer> {
+        let (path, record, step) = (self.path.clone(), self.record, self.step);
+        let answer = Answer { recording: record, ..Answer::about(path.as_deref()) };
+        if record.is_some() && step.is_some() {
+            return Err(Error::invalid_input("give record or step, not both"));
+        }
+        if record == Some(true) {
+            return cx.session.recorder.start_trace(path.as_deref()).map(|()| answer);
+        }
+        let trace = cx.session.recorder.trace(record == Some(false)).await?;
+        compute(move || {
+            let (text, brief, frame) = match step {
+                Some(step) => (trace.step(step)?, trace.step(step)?, trace.frame(step)?),
+                None => (trace.to_string(), trace.summary(), None),
+            };
+            path.iter().try_for_each(|path| trace.save(path))?;
+            Ok(Answer { trace: Some(Shown { steps: trace.len(), text, brief, frame }), ..answer })
+        })
+        .await
+    }
+
+    async fn reply(&self, answer: Answer) -> Result<Reply> {
+        answer.into_reply().await
+    }
+}
+
+/// Marks where a test begins with `record`, or else exports it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct RecordTest {
+    path: Option<PathBuf>,
+    record: Option<bool>,
+    language: Option<Language>,
+    name: Option<String>,
+}
+
+#[async_trait]
+impl Operation for RecordTest {
+    type Output = Answer;
+    const NAME: &'static str = "export_test";
+    const KIND: Kind = Kind::Read;
+
+    fn overtime(&self) -> Duration {
+        OVERTIME
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Answer> {
+        let Self { path, record, language, name } = self;
+        if *record == Some(true) {
+            if language.is_some() || name.is_some() || path.is_some() {
+                return Err(Error::invalid_input(
+                    "record only marks where the test begins; give it alone",
+                ));
+            }
+            cx.session.recorder.start_recording();
+            return Ok(Answer { recording: Some(true), ..Answer::default() });
+        }
+        let language = language.or_else(|| Language::of_path(path.as_deref()?)).unwrap_or_default();
+        let test = ExportTest { language, name: name.clone(), path: path.clone() }.run(cx).await?;
+        Ok(Answer { test: Some(test), ..Answer::about(path.as_deref()) })
+    }
+
+    async fn reply(&self, answer: Answer) -> Result<Reply> {
+        answer.into_reply().await
+    }
 }
 
 /// The options of [`Session::export_test`](crate::Session::export_test).
@@ -201,5 +248,11 @@ impl Operation for PickAt {
 
     async fn reply(&self, picked: Option<Picked>) -> Result<Reply> {
         Ok(Reply::default().lines(picked.map(|picked| picked.selector.to_string())))
+    }
+}
+
+impl From<Answer> for Found {
+    fn from(found: Answer) -> Self {
+        Self::Record(found)
     }
 }

@@ -1,17 +1,19 @@
-//! The op `stack`.
+//! The verb `stack`.
 
 use std::fmt;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::Found;
 use crate::op::{Context, Kind, Operation};
 use crate::process::Thread;
 use crate::{Error, Reply, Result};
 
-#[derive(Serialize)]
-pub(crate) struct TakeStack;
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct TakeStack {}
 
 /// Where the app's threads are. It prints as its text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -76,5 +78,11 @@ impl Operation for TakeStack {
         let reply = Reply::default().field("debugger", stack.debugger).field("pid", stack.pid);
         let lines = stack.text.lines().map(String::from).collect();
         Ok(reply.lines_that_fit(lines, "attach a debugger to the pid for the other threads"))
+    }
+}
+
+impl From<Stack> for Found {
+    fn from(found: Stack) -> Self {
+        Self::Stack(found)
     }
 }

@@ -1,15 +1,22 @@
 //! The browser's own operations: the tools `navigate` and `web`.
 
+mod content;
+mod dialog;
+mod emulation;
+mod files;
 mod navigate;
-mod perform;
+mod storage;
+mod tab;
 mod tool;
+mod wait;
 
 use std::sync::Arc;
 
 use tokio::time::timeout_at;
 
 pub(crate) use self::navigate::{Go, Navigate};
-pub(crate) use self::tool::{Answer, Verb, WebOperation};
+pub(crate) use self::tool::{Answer, WebOperation};
+pub(crate) use self::{content::*, dialog::*, emulation::*, files::*, storage::*, wait::*};
 use super::Context;
 use crate::backend::browser::Browser;
 use crate::session::AppRun;

@@ -9,8 +9,10 @@ use tokio::time::timeout_at;
 
 use super::{PAGE_TIMEOUT, connection};
 use crate::backend::browser::{Destination, address};
+use crate::op::command_by_name;
 use crate::op::{Context, Kind, Operation};
-use crate::record::Content;
+use crate::record::Slot::{Implied, One};
+use crate::record::{Content, Intent, Recording};
 use crate::{Delivered, Error, Outcome, Reply, Result};
 
 /// Browser: open url, or go through the history. Waits for load.
@@ -64,6 +66,18 @@ impl Operation for Navigate {
     /// Addresses carry tokens.
     fn content(&self) -> Option<Content> {
         self.url.clone().map(Content::Text)
+    }
+
+    fn recording(&self) -> Recording {
+        let by_name = command_by_name(self).flow(Self::NAME, Some("url"));
+        let command = match self.go {
+            Some(Go::Back) => by_name.web_method("back", &[Implied("go")]),
+            Some(Go::Forward) => by_name.web_method("forward", &[Implied("go")]),
+            Some(Go::Reload) => by_name.web_method("reload", &[Implied("go")]),
+            None if self.new_tab => by_name,
+            None => by_name.web_method("navigate", &[One("url")]),
+        };
+        Recording::new(command, Intent::Browser)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {

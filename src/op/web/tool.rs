@@ -1,6 +1,6 @@
-//! The arguments and replies of the `web` tool.
+//! The `web` tool: its verbs, its arguments and its replies.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -8,93 +8,118 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::PAGE_TIMEOUT;
+use super::*;
 use crate::op::clipboard::page_of_text;
-use crate::op::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target, screenshot};
-use crate::record::Content;
-use crate::{
-    Cookie, Download, Error, Frame, ImageFormat, Outcome, Page, Profile, Reply, Result, Screenshot,
-};
+use crate::op::group::{Group, Grouped, verbs};
+use crate::op::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target, command_by_name, screenshot};
+use crate::record::{Command, Content, Intent, Recording};
+use crate::{Cookie, Download, Frame, Outcome, Page, Profile, Reply, Result, Screenshot};
+
+verbs!(WebArguments {
+    "page" => ReadPage,
+    "text" => ReadText,
+    "html" => ReadHtml,
+    "evaluate" => Evaluate,
+    "wait_load" => WaitLoad,
+    "wait_url" => WaitUrl,
+    "wait_idle" => WaitIdle,
+    "wait_true" => WaitTrue,
+    "accept" => Accept,
+    "dismiss" => Dismiss,
+    "reject_consent" => RejectConsent,
+    "accept_consent" => AcceptConsent,
+    "upload" => Upload,
+    "download" => SaveDownload,
+    "screenshot" => CapturePage,
+    "pdf" => PrintPdf,
+    "cookies" => ReadCookies,
+    "set_cookie" => SetCookie,
+    "clear_cookies" => ClearCookies,
+    "storage" => ReadLocalStorage,
+    "set_storage" => SetLocalStorage,
+    "session_storage" => ReadSessionStorage,
+    "set_session_storage" => SetSessionStorage,
+    "export" => ExportState,
+    "import" => ImportState,
+    "viewport" => SetViewport,
+    "user_agent" => SetUserAgent,
+    "locale" => SetLocale,
+    "timezone" => SetTimezone,
+    "profiles" => ListProfiles,
+    "delete_profile" => DeleteProfile,
+});
 
 /// Browser. value: script (with target, el=>…), URL part, prompt reply, WxH, setting, or what to
 /// set under name (none removes). path: file to write or import. Selectors take css="…".
-#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct WebOperation {
-    pub op: Verb,
-    pub value: Option<String>,
-    pub name: Option<String>,
-    pub target: Option<Target>,
-    pub path: Option<PathBuf>,
-    pub files: Option<Vec<PathBuf>>,
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct WebArguments {
+    op: Op,
+    value: Option<String>,
+    name: Option<String>,
+    target: Option<Target>,
+    path: Option<PathBuf>,
+    files: Option<Vec<PathBuf>>,
+    offset: Option<usize>,
+}
+
+impl Group for WebArguments {
+    type Verb = dyn WebVerb;
+
+    fn parse(&self) -> Result<WebOperation> {
+        self.op.parse(self)
+    }
+}
+
+/// A verb of the `web` tool. Its methods mean what those of [`Operation`] do.
+#[async_trait]
+pub(crate) trait WebVerb: Send + Sync {
+    fn properties(&self) -> Properties<'_> {
+        Properties::READ
+    }
+
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn recording(&self, by_name: Command) -> Recording {
+        Recording::new(by_name, Intent::Browser)
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Answer>;
+}
+
+/// What the tool needs to know of a verb in order to time it, record it and reply.
+pub(crate) struct Properties<'a> {
+    /// Whether the audit log and the history record it.
+    pub actuates: bool,
+    pub timeout: Duration,
+    /// Its `value`, if the audit log is to redact that.
+    pub content: Option<Content>,
+    pub target: Option<&'a Target>,
+    /// The file that it writes or imports.
+    pub path: Option<&'a Path>,
+    /// The byte of a long text at which the reply starts.
     pub offset: Option<usize>,
 }
 
-/// Each verb's name, the arguments that it needs, and those that it may take.
-macro_rules! verbs {
-    ($($(#[$attribute:meta])* $verb:ident: $needs:literal, $takes:literal;)*) => {
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-        #[serde(rename_all = "snake_case")]
-        pub(crate) enum Verb {
-            $($(#[$attribute])* $verb,)*
+impl Properties<'_> {
+    pub(super) const READ: Self = Self::new(false);
+    pub(super) const ACTION: Self = Self::new(true);
+
+    const fn new(actuates: bool) -> Self {
+        Self {
+            actuates,
+            timeout: DEFAULT_TIMEOUT,
+            content: None,
+            target: None,
+            path: None,
+            offset: None,
         }
-
-        impl Verb {
-            fn arguments(self) -> (&'static str, &'static str) {
-                match self {
-                    $(Self::$verb => ($needs, $takes),)*
-                }
-            }
-        }
-    };
-}
-
-verbs! {
-    #[default]
-    Page: "", "";
-    Text: "", "target offset";
-    Html: "", "target offset";
-    Evaluate: "value", "target offset";
-    WaitLoad: "", "";
-    WaitUrl: "value", "";
-    WaitIdle: "", "";
-    WaitTrue: "value", "";
-    Accept: "", "value";
-    Dismiss: "", "";
-    RejectConsent: "", "";
-    AcceptConsent: "", "";
-    Upload: "files", "target";
-    Download: "path", "";
-    Screenshot: "", "path";
-    Pdf: "path", "";
-    Cookies: "", "offset";
-    SetCookie: "name", "value";
-    ClearCookies: "", "";
-    Storage: "", "offset";
-    SetStorage: "name", "value";
-    SessionStorage: "", "offset";
-    SetSessionStorage: "name", "value";
-    Export: "path", "";
-    Import: "path", "";
-    Viewport: "value", "";
-    UserAgent: "value", "";
-    Locale: "value", "";
-    Timezone: "value", "";
-    Profiles: "", "";
-    DeleteProfile: "name", "";
-}
-
-impl Verb {
-    pub(super) fn waits(self) -> bool {
-        matches!(self, Self::WaitLoad | Self::WaitUrl | Self::WaitIdle | Self::WaitTrue)
-    }
-
-    fn name(self) -> String {
-        serde_json::to_value(self)
-            .ok()
-            .and_then(|it| it.as_str().map(String::from))
-            .unwrap_or_default()
     }
 }
+
+/// Any verb of the `web` tool, as an operation.
+pub(crate) type WebOperation = Grouped<WebArguments>;
 
 /// What a web operation gives. Each verb sets its own fields.
 #[derive(Debug, Default, Serialize)]
@@ -120,82 +145,32 @@ impl Operation for WebOperation {
     const CONTENT_ARGUMENTS: &'static [&'static str] = &["value"];
 
     fn validate(&self) -> Result<()> {
-        let (needs, takes) = self.op.arguments();
-        let given = [
-            ("value", self.value.is_some()),
-            ("name", self.name.is_some()),
-            ("target", self.target.is_some()),
-            ("path", self.path.is_some()),
-            ("files", self.files.is_some()),
-            ("offset", self.offset.is_some()),
-        ];
-        let fault =
-            |fault: String| Err(Error::invalid_input(format!("{} {fault}", self.op.name())));
-        if given.contains(&(needs, false)) {
-            return fault(format!("needs {needs}"));
-        }
-        let is_extra =
-            |(name, is_given): &&(&str, bool)| *is_given && *name != needs && !takes.contains(name);
-        if let Some((name, _)) = given.iter().find(is_extra) {
-            return fault(format!("takes no {name}"));
-        }
-        if let Some(file) = self.files.iter().flatten().find(|file| !file.is_file()) {
-            return fault(format!("finds no file {file:?}"));
-        }
-        match (self.op, &self.path) {
-            (Verb::Screenshot, Some(path)) if ImageFormat::of_path(path).is_none() => {
-                return fault("needs a path that ends in .png, .webp or .jpg".into());
-            }
-            (Verb::WaitUrl, _) => drop(self.url_pattern()?),
-            (Verb::Viewport | Verb::UserAgent | Verb::Locale | Verb::Timezone, _) => {
-                drop(self.emulation()?);
-            }
-            _ => {}
-        }
-        Target::check(&self.target).map(drop)
+        self.verb.validate()?;
+        self.verb.properties().target.map(Target::selector).transpose().map(drop)
     }
 
     fn timeout(&self) -> Duration {
-        match self.op {
-            Verb::Download | Verb::Pdf | Verb::Screenshot | Verb::Import => PAGE_TIMEOUT,
-            Verb::WaitLoad | Verb::WaitIdle => PAGE_TIMEOUT,
-            _ => DEFAULT_TIMEOUT,
-        }
+        self.verb.properties().timeout
     }
 
-    /// Script can do anything, and an export takes a login away.
     fn actuates(&self) -> bool {
-        use Verb::*;
-        !matches!(
-            self.op,
-            Page | Text
-                | Html
-                | WaitLoad
-                | WaitUrl
-                | WaitIdle
-                | Screenshot
-                | Pdf
-                | Cookies
-                | Storage
-                | SessionStorage
-                | Profiles
-        )
+        self.verb.properties().actuates
     }
 
     fn content(&self) -> Option<Content> {
-        match self.op {
-            Verb::SetCookie | Verb::SetStorage | Verb::SetSessionStorage => Some(Content::Secret),
-            Verb::Evaluate | Verb::WaitTrue | Verb::Accept => self.value.clone().map(Content::Text),
-            _ => None,
-        }
+        self.verb.properties().content
     }
 
     fn target(&self) -> Option<String> {
-        self.target.as_ref().map(Target::to_string)
+        self.verb.properties().target.map(Target::to_string)
+    }
+
+    fn recording(&self) -> Recording {
+        self.verb.recording(command_by_name(self))
     }
 
     fn describe(&self) -> String {
-        let words = [Some(format!("web {}", self.op.name())), self.target()];
+        let words = [Some(format!("web {}", self.name)), self.target()];
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
@@ -208,19 +183,19 @@ impl Operation for WebOperation {
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Answer> {
-        self.perform(cx).await
+        self.verb.run(cx).await
     }
 
     async fn reply(&self, answer: Answer) -> Result<Reply> {
         let Answer { outcome, page, text, value, matched, cookies, download, profiles, frame } =
             answer;
+        let Properties { path, offset, .. } = self.verb.properties();
         let cookies = cookies.map(|all| {
             let lines = all.iter().filter_map(|cookie| serde_json::to_string(cookie).ok());
             lines.collect::<Vec<_>>().join("\n")
         });
         let long = text.or(cookies).or(value.as_ref().map(Value::to_string));
-        let mut reply =
-            long.map(|it| page_of_text(&it, self.offset.unwrap_or(0))).unwrap_or_default();
+        let mut reply = long.map(|it| page_of_text(&it, offset.unwrap_or(0))).unwrap_or_default();
         if let Some(mut outcome) = outcome.map(Outcome::into_reply) {
             // A result that fills the reply leaves no room for the report.
             let room =
@@ -229,7 +204,7 @@ impl Operation for WebOperation {
             reply = reply.merge(outcome);
         }
         if let Some(frame) = frame {
-            reply = match self.path {
+            reply = match path {
                 Some(_) => Reply::of(frame.size()),
                 None => {
                     let (origin, clipped, covered) = Default::default();
@@ -237,7 +212,7 @@ impl Operation for WebOperation {
                 }
             };
         }
-        let path = self.path.as_ref().and_then(|path| std::path::absolute(path).ok());
+        let path = path.and_then(|path| std::path::absolute(path).ok());
         let saved =
             download.as_ref().map(|it| format!("downloaded {}", crate::text::quote(&it.name)));
         Ok(reply

@@ -1,9 +1,9 @@
 //! A shell script that calls the HTTP server.
 
-use serde_json::Value;
-
+use super::Script;
 use super::literal::{json, shell};
-use super::{Line, Script, variable_in};
+use super::syntax::Syntax;
+use crate::record::script::{Argument, Arguments, Assertion, Command};
 
 /// Stands on both sides of a variable's name in JSON, where it cannot be otherwise.
 const MARK: char = '\0';
@@ -25,50 +25,49 @@ escaped() {
 }
 "#;
 
-fn document(it: &Value) -> String {
-    if let Some(name) = variable_in(it) {
-        return format!("\"{MARK}{name}{MARK}\"");
-    }
-    match it {
-        Value::String(text) => json(text),
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(document).collect::<Vec<_>>().join(", "))
-        }
-        Value::Object(fields) => {
-            let fields =
-                fields.iter().map(|(name, it)| format!("{}: {}", json(name), document(it)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
-        }
-        other => other.to_string(),
-    }
-}
+const SYNTAX: Syntax = Syntax {
+    text: json,
+    key: json,
+    variable: |name| format!("\"{MARK}{name}{MARK}\""),
+    padding: "",
+    special: |_| None,
+};
 
-/// One word of the shell.
-fn body(it: Value) -> String {
+/// A JSON object as one word of the shell.
+fn body(fields: &Arguments) -> String {
     let spell = |(index, part): (usize, &str)| match index % 2 {
         0 => shell(part),
         _ => format!("\"$(escaped \"${part}\")\""),
     };
-    document(&it).split(MARK).enumerate().map(spell).collect()
+    SYNTAX.object(fields).split(MARK).enumerate().map(spell).collect()
+}
+
+/// The end of the route, and the body.
+pub(super) fn command(command: &Command) -> String {
+    format!("{} {}", command.tool, body(&command.arguments.on_the_wire(command.target.as_ref())))
+}
+
+fn assertion(Assertion { predicate, target, is_negated, options }: &Assertion) -> String {
+    let mut fields = options.on_the_wire(target.as_ref());
+    fields.insert(0, ("expect".to_owned(), predicate.names().wire.into()));
+    if let Some((name, expected)) = predicate.expected() {
+        fields.set(name, expected);
+    }
+    fields.set("not", is_negated.then_some(Argument::Flag));
+    format!("expect {}", body(&fields))
 }
 
 pub(super) fn write(script: &Script) -> String {
     let session = crate::text::cut(&script.identifier(), 100).to_owned();
     let mut launch = script.launch.clone();
-    launch.shift_insert(0, "session".into(), session.as_str().into());
+    launch.insert(0, ("session".to_owned(), session.as_str().into()));
     let mut source = PREAMBLE.to_owned();
     if !script.variables.is_empty() {
         source.extend([ESCAPE, "\n"]);
         script.variables.iter().for_each(|name| source += &format!(": \"${{{name}:?}}\"\n"));
     }
-    source += &format!("\npost /sessions {}\n", body(launch.into()));
+    source += &format!("\npost /sessions {}\n", body(&launch));
     source += &format!("trap 'post /sessions/{session}/stop {{}}' EXIT\n");
-    let call =
-        |tool: &str, args| format!("post /sessions/{session}/{tool} {}", body(Value::Object(args)));
-    source
-        + &script.body("", "#", |line| match line {
-            Line::Action(action) => call(action.tool, action.args.clone()),
-            Line::Check(args) => call("expect", args.clone()),
-            Line::Note(_) => String::new(),
-        })
+    let post = |rest: String| format!("post /sessions/{session}/{rest}");
+    source + &script.body("", "#", |it| post(command(it)), |it| post(assertion(it)))
 }

@@ -1,80 +1,60 @@
 //! A flow, for `glass run`.
 
-use serde_json::{Map, Value};
-
+use super::Script;
 use super::literal::yaml;
-use super::method::Method;
-use super::{Line, Script, variable_in};
-use crate::record::history::Action;
+use super::syntax::Syntax;
+use crate::record::script::{Argument, Arguments, Assertion, Command, Line, Predicate};
 
 /// The version of the format that is written.
 const VERSION: u32 = 1;
 
-fn value(it: &Value) -> String {
-    if let Some(name) = variable_in(it) {
-        return format!("'${{{name}}}'");
-    }
-    match it {
-        Value::String(text) => yaml(&text.replace("${", "$${")),
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(value).collect::<Vec<_>>().join(", "))
-        }
-        Value::Object(fields) => {
-            let fields = fields.iter().map(|(name, it)| format!("{}: {}", yaml(name), value(it)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
-        }
-        other => other.to_string(),
+const SYNTAX: Syntax = Syntax {
+    text,
+    key: yaml,
+    variable: |name| format!("'${{{name}}}'"),
+    padding: "",
+    special: |_| None,
+};
+
+fn text(text: &str) -> String {
+    yaml(&text.replace("${", "$${"))
+}
+
+/// A step, which holds a bare value if `bare` names its only argument.
+fn step(name: &str, arguments: &Arguments, bare: Option<&str>) -> String {
+    match arguments.as_slice() {
+        [] => format!("- {name}"),
+        [(only, value)] if bare == Some(only) => format!("- {name}: {}", SYNTAX.value(value)),
+        _ => format!("- {name}: {}", SYNTAX.object(arguments)),
     }
 }
 
-/// With a bare value where that is all, and is what the step takes first.
-fn step(name: &str, args: Map<String, Value>, first: &str) -> String {
-    match args.get(first) {
-        _ if args.is_empty() => format!("- {name}"),
-        Some(only) if args.len() == 1 => format!("- {name}: {}", value(only)),
-        _ => format!("- {name}: {}", value(&Value::Object(args))),
+pub(super) fn command(command: &Command) -> String {
+    let (name, bare) = command.flow;
+    let mut arguments = command.arguments.on_the_wire(command.target.as_ref());
+    // A step that is not named after the tool stands for one of its verbs.
+    if name != command.tool {
+        arguments.take("op");
     }
+    step(name, &arguments, bare)
 }
 
-fn action(Action { tool, args, .. }: &Action) -> String {
-    let mut args = args.clone();
-    match *tool {
-        "click_element" => step("click", args, "target"),
-        "set_value" => step("fill", args, ""),
-        "type" => step(tool, args, "text"),
-        "key" => step(tool, args, "chord"),
-        "navigate" => step(tool, args, "url"),
-        "act" => {
-            let op = args.shift_remove("op").unwrap_or_default();
-            let op = op.as_str().unwrap_or_default();
-            step(op, args, if op == "menu" { "value" } else { "target" })
+fn assertion(Assertion { predicate, target, is_negated, options }: &Assertion) -> String {
+    let (name, mut fields) = (predicate.names().flow, Arguments::default());
+    match predicate.expected() {
+        Some((_, expected)) => {
+            fields.set(name, expected);
+            fields.set("not", is_negated.then_some(Argument::Flag));
         }
-        _ => step(tool, args, ""),
+        None if *predicate == Predicate::Visible && !is_negated && options.is_empty() => {}
+        None => fields.set(name, Argument::Bool(!is_negated)),
     }
-}
-
-fn check(args: &Map<String, Value>) -> String {
-    let (Method { on, name, mut values, mut options }, is_denied) = Method::of_check(args);
-    let mut fields: Map<_, _> = on.map(|on| ("target".to_owned(), on.into())).into_iter().collect();
-    let name = match name.as_str() {
-        "to_match_outline" => "outline".to_owned(),
-        "to_pass_lint" => "lint".to_owned(),
-        _ => name,
-    };
-    match values.pop().or(options.shift_remove("signal")) {
-        Some(expected) => {
-            fields.insert(name, expected);
-            fields.extend(is_denied.then(|| ("not".to_owned(), true.into())));
-        }
-        None if name == "visible" && !is_denied && options.is_empty() => {}
-        None => drop(fields.insert(name, (!is_denied).into())),
-    }
-    fields.extend(options);
-    step("expect", fields, "target")
+    fields.extend_from_slice(options);
+    step("expect", &fields.on_the_wire(target.as_ref()), Some("target"))
 }
 
 pub(super) fn write(script: &Script) -> String {
-    let mut flow = format!("version: {VERSION}\nname: {}\n", value(&script.name.as_str().into()));
+    let mut flow = format!("version: {VERSION}\nname: {}\n", text(&script.name));
     if !script.variables.is_empty() {
         flow += "vars:\n";
         script
@@ -83,19 +63,15 @@ pub(super) fn write(script: &Script) -> String {
             .for_each(|name| flow += &format!("  {name}:  # --var {name}=VALUE\n"));
     }
     flow += "launch:\n";
-    for (name, it) in &script.launch {
+    for (name, it) in script.launch.iter() {
         match script.folder.as_deref().filter(|_| name == "cwd") {
             Some(".") => {}
-            Some(folder) => flow += &format!("  cwd: {}\n", value(&folder.into())),
-            None => flow += &format!("  {name}: {}\n", value(it)),
+            Some(folder) => flow += &format!("  cwd: {}\n", text(folder)),
+            None => flow += &format!("  {name}: {}\n", SYNTAX.value(it)),
         }
     }
     flow += "steps:";
-    flow += &script.body("  ", "#", |line| match line {
-        Line::Action(it) => action(it),
-        Line::Check(args) => check(args),
-        Line::Note(_) => String::new(),
-    });
+    flow += &script.body("  ", "#", command, assertion);
     // A flow needs a step.
     if script.lines.iter().all(|line| matches!(line, Line::Note(_))) {
         flow += "  - expect: {exit: false}\n";

@@ -1,14 +1,16 @@
 //! Writes a session's history as a test.
 //!
-//! `flow` and `curl` speak of tools and their arguments, as the history does. The other three
-//! speak of methods, which `method` finds. Text only ever enters the output through `literal`.
+//! Each language spells the commands and assertions of `script`, and knows no verb. `flow` and
+//! `curl` name tools, and the other three call methods. Text only ever enters the output through
+//! `literal`.
 
 mod curl;
 mod flow;
 mod literal;
-mod method;
+
 mod pytest;
 mod rust;
+mod syntax;
 #[cfg(test)]
 mod tests;
 mod typescript;
@@ -20,18 +22,14 @@ use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
-use super::history::{Action, Line};
+use super::script::{Argument, Arguments, Assertion, Command, Line};
 use super::scrub::Fingerprint;
 use crate::text::quote;
 use crate::{Error, Result};
 
 const DEFAULT_NAME: &str = "recorded";
-/// The key of an object that stands for a variable's value. No argument or variable is so named.
-const VARIABLE: &str = "=variable";
-/// The same for a locator, by its selector.
-const LOCATOR: &str = "=locator";
 
 /// What a test is written in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -102,7 +100,7 @@ impl fmt::Display for ExportedTest {
 struct Script {
     name: String,
     /// The arguments of `start`.
-    launch: Map<String, Value>,
+    launch: Arguments,
     /// The working folder as seen from the test's file, if that is known and near.
     folder: Option<String>,
     lines: Vec<Line>,
@@ -118,34 +116,41 @@ impl Script {
         if name.is_empty() { DEFAULT_NAME.to_owned() } else { name }
     }
 
+    /// The program and its arguments.
+    fn run(&self) -> &[Argument] {
+        match self.launch.get("run") {
+            Some(Argument::List(words)) => words,
+            _ => &[],
+        }
+    }
+
     fn has_checks(&self) -> bool {
-        self.lines.iter().any(|line| matches!(line, Line::Check(_)))
+        self.lines.iter().any(|line| matches!(line, Line::Assertion(_)))
     }
 
     /// The lines in one language, with a blank one between an expectation and the next action.
-    fn body(&self, indent: &str, comment: &str, write: impl Fn(&Line) -> String) -> String {
+    fn body(
+        &self,
+        indent: &str,
+        comment: &str,
+        command: impl Fn(&Command) -> String,
+        assertion: impl Fn(&Assertion) -> String,
+    ) -> String {
         let mut body = String::new();
         for (index, line) in self.lines.iter().enumerate() {
-            let follows_check = index == 0 || matches!(self.lines[index - 1], Line::Check(_));
-            if follows_check && (index == 0 || !matches!(line, Line::Check(_))) {
+            let follows_check = index == 0 || matches!(self.lines[index - 1], Line::Assertion(_));
+            if follows_check && (index == 0 || !matches!(line, Line::Assertion(_))) {
                 body.push('\n');
             }
             let text = match line {
                 Line::Note(note) => format!("{comment} {note}"),
-                _ => write(line),
+                Line::Command(it) => command(it),
+                Line::Assertion(it) => assertion(it),
             };
             text.lines().for_each(|text| body.extend([indent, text, "\n"]));
         }
         body
     }
-}
-
-fn variable_in(value: &Value) -> Option<&str> {
-    value.get(VARIABLE)?.as_str()
-}
-
-fn locator_in(value: &Value) -> Option<&str> {
-    value.get(LOCATOR)?.as_str()
 }
 
 pub(super) fn write(
@@ -155,24 +160,23 @@ pub(super) fn write(
     mut lines: Vec<Line>,
     path: Option<&Path>,
 ) -> Result<ExportedTest> {
-    let mut launch = launch.clone();
+    let mut launch = Arguments::of_json(launch.clone());
     let mut variables = hide_secret_environment(&mut launch);
     let mut secrets = Vec::new();
     for line in &mut lines {
-        let Line::Action(action) = line else { continue };
-        let Some((argument, secret)) = action.secret else { continue };
-        let name = secrets.iter().find(|(known, _)| *known == secret).map(|(_, name)| name);
-        let name = name.cloned().unwrap_or_else(|| {
-            let stem = if action.tool == "web" { "SECRET" } else { "PASSWORD" };
-            let name = free_name(stem, &mut variables);
-            secrets.push((secret, name.clone()));
+        let Line::Command(command) = line else { continue };
+        let Some(secret) = command.secret else { continue };
+        let known = secrets.iter().find(|(known, _)| *known == secret.fingerprint);
+        let name = known.map(|(_, name)| name).cloned().unwrap_or_else(|| {
+            let name = free_name(secret.stem, &mut variables);
+            secrets.push((secret.fingerprint, name.clone()));
             name
         });
-        action.args.insert(argument.to_owned(), json!({ VARIABLE: name }));
+        command.arguments.set(secret.argument, Argument::Variable(name));
     }
     let mut lines = replace_lost_paths(lines, &mut variables);
-    let steps = lines.iter().filter(|line| matches!(line, Line::Action(_))).count();
-    let expectations = lines.iter().filter(|line| matches!(line, Line::Check(_))).count();
+    let steps = lines.iter().filter(|line| matches!(line, Line::Command(_))).count();
+    let expectations = lines.iter().filter(|line| matches!(line, Line::Assertion(_))).count();
     if expectations == 0 {
         let note = "No step changed anything that can be expected. Add an expectation.";
         lines.push(Line::Note(note.to_owned()));
@@ -182,7 +186,7 @@ pub(super) fn write(
     let mut above = home.iter().flat_map(|file| file.ancestors().skip(1));
     // Cargo runs a test in its package's folder.
     let home = above.find(|up| language != Language::Rust || up.join("Cargo.toml").is_file());
-    let cwd = launch.get("cwd").and_then(Value::as_str).map(Path::new);
+    let cwd = launch.get("cwd").and_then(Argument::text).map(Path::new);
     let folder = cwd.zip(home).and_then(|(cwd, home)| relative(cwd, home));
     let name = crate::text::cut(name.unwrap_or(DEFAULT_NAME), 200).to_owned();
     let script = Script { name, launch, folder, lines, variables };
@@ -196,6 +200,18 @@ pub(super) fn write(
     Ok(ExportedTest { source, steps, expectations, variables: script.variables })
 }
 
+/// The line for `command` in `language`.
+#[cfg(test)]
+pub(crate) fn spell(language: Language, command: &Command) -> String {
+    match language {
+        Language::Pytest => pytest::command(command),
+        Language::Rust => rust::command(command),
+        Language::Flow => flow::command(command),
+        Language::Typescript => typescript::command(command),
+        Language::Curl => curl::command(command),
+    }
+}
+
 /// `stem`, or `stem_2` and so on, which is added to those that are `taken`.
 fn free_name(stem: &str, taken: &mut Vec<String>) -> String {
     let names =
@@ -206,14 +222,15 @@ fn free_name(stem: &str, taken: &mut Vec<String>) -> String {
 }
 
 /// Has the test read the app's secret variables from its own.
-fn hide_secret_environment(launch: &mut Map<String, Value>) -> Vec<String> {
+fn hide_secret_environment(launch: &mut Arguments) -> Vec<String> {
     let mut variables = Vec::new();
-    for (name, value) in launch.get_mut("env").and_then(Value::as_object_mut).into_iter().flatten()
-    {
-        if crate::process::is_secret(name.as_ref(), value.as_str().unwrap_or_default().as_ref()) {
+    let env = launch.iter_mut().find(|(name, _)| name == "env");
+    let Some((_, Argument::Object(env))) = env else { return variables };
+    for (name, value) in env.iter_mut() {
+        if crate::process::is_secret(name.as_ref(), value.text().unwrap_or_default().as_ref()) {
             let stem = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
             let lead = if stem.starts_with(|c: char| c.is_ascii_digit()) { "_" } else { "" };
-            *value = json!({ VARIABLE: free_name(&format!("{lead}{stem}"), &mut variables) });
+            *value = Argument::Variable(free_name(&format!("{lead}{stem}"), &mut variables));
         }
     }
     variables
@@ -224,15 +241,9 @@ fn hide_secret_environment(launch: &mut Map<String, Value>) -> Vec<String> {
 fn replace_lost_paths(lines: Vec<Line>, variables: &mut Vec<String>) -> Vec<Line> {
     let (mut replaced, mut lost) = (Vec::new(), HashMap::new());
     for mut line in lines {
-        if let Line::Action(Action { tool: "web", args, .. }) = &mut line {
-            let is_read = args.get("op").is_some_and(|op| op == "upload" || op == "import");
-            let paths = args.iter_mut().flat_map(|(name, it)| match (name.as_str(), it) {
-                ("files", Value::Array(paths)) => paths.as_mut_slice(),
-                ("path", path) => std::slice::from_mut(path),
-                _ => &mut [],
-            });
-            for it in paths {
-                let Some(path) = it.as_str().map(PathBuf::from) else { continue };
+        if let Line::Command(command) = &mut line {
+            for it in command.arguments.values_mut() {
+                let Argument::File { path, is_read } = it.clone() else { continue };
                 let needed = path.parent().filter(|_| !is_read).unwrap_or(&path);
                 if needed.as_os_str().is_empty() || needed.exists() {
                     continue;
@@ -243,7 +254,7 @@ fn replace_lost_paths(lines: Vec<Line>, variables: &mut Vec<String>) -> Vec<Line
                     replaced.push(Line::Note(format!("{name} is the path of {file}.")));
                     name
                 });
-                *it = json!({ VARIABLE: name });
+                *it = Argument::Variable(name.clone());
             }
         }
         replaced.push(line);

@@ -1,92 +1,70 @@
 //! A test for the pytest plugin.
 
-use serde_json::Value;
-
+use super::Script;
 use super::literal::python as text;
-use super::method::{Method, as_batch, launch_keywords};
-use super::{Line, Script, locator_in, variable_in};
+use super::syntax::{MethodCall, Syntax, launch_options, seconds};
+use crate::record::script::{Argument, Arguments, Assertion, Command, Line, Predicate};
 
 const WIDTH: usize = 100;
 
-fn value(it: &Value) -> String {
-    if let Some(name) = variable_in(it) {
-        return format!("os.environ[{}]", text(name));
-    }
-    if let Some(selector) = locator_in(it) {
-        return subject(Some(selector));
-    }
-    match it {
-        Value::String(it) => text(it),
-        Value::Bool(true) => "True".into(),
-        Value::Bool(false) => "False".into(),
-        Value::Null => "None".into(),
-        Value::Number(number) => number.to_string(),
-        Value::Array(items) => {
-            format!("[{}]", items.iter().map(value).collect::<Vec<_>>().join(", "))
-        }
-        Value::Object(fields) => {
-            let fields = fields.iter().map(|(name, it)| format!("{}: {}", text(name), value(it)));
-            format!("{{{}}}", fields.collect::<Vec<_>>().join(", "))
-        }
-    }
+const SYNTAX: Syntax = Syntax {
+    text,
+    key: text,
+    variable: |name| format!("os.environ[{}]", text(name)),
+    padding: "",
+    special,
+};
+
+fn special(value: &Argument) -> Option<String> {
+    Some(match value {
+        Argument::Bool(true) => "True".into(),
+        Argument::Bool(false) => "False".into(),
+        Argument::Duration(time) => seconds(*time),
+        Argument::Locator(selector) => SYNTAX.subject(Some(selector)),
+        Argument::Tuple(items) => format!("({})", SYNTAX.list(items)),
+        _ => return None,
+    })
 }
 
-fn subject(on: Option<&str>) -> String {
-    on.map_or("app".into(), |selector| format!("app.locator({})", text(selector)))
+fn arguments(values: impl IntoIterator<Item = String>, options: &Arguments) -> String {
+    let keywords = options.iter().map(|(name, it)| format!("{name}={}", SYNTAX.value(it)));
+    values.into_iter().chain(keywords).collect::<Vec<_>>().join(", ")
 }
 
-fn arguments(method: &Method, positional: impl Fn(&Value) -> String) -> String {
-    let keywords = method.keywords().into_iter().map(|(name, it)| format!("{name}={}", value(&it)));
-    method.values.iter().map(positional).chain(keywords).collect::<Vec<_>>().join(", ")
+pub(super) fn command(command: &Command) -> String {
+    let Some(call) = MethodCall::of(command, &SYNTAX, "web", |method| Some(method.slots)) else {
+        return format!("app.batch({})", SYNTAX.batch(command));
+    };
+    let arguments = arguments(call.values.iter().map(|it| SYNTAX.value(it)), &call.options);
+    format!("{}.{}({arguments})", call.receiver, call.name)
 }
 
-fn line(line: &Line) -> String {
-    match line {
-        Line::Action(action) => {
-            let method = Method::of_action(action).or_else(|| Method::of_file_action(action));
-            let Some(method) = method else {
-                return format!("app.batch({})", value(&as_batch(action)));
-            };
-            let arguments = arguments(&method, |it| match it {
-                Value::Array(point) if method.name == "drag" => {
-                    format!("({}, {})", point[0], point[1])
-                }
-                _ if method.name == "drag_to" => subject(it.as_str()),
-                _ => value(it),
-            });
-            format!("{}.{}({arguments})", subject(method.on.as_deref()), method.name)
-        }
-        Line::Check(args) => {
-            let (check, is_denied) = Method::of_check(args);
-            let check = check.with_locators();
-            let (name, is_regex) = check.matcher();
-            let arguments = arguments(&check, |it| match is_regex {
-                true => format!("re.compile({})", value(it)),
-                false => value(it),
-            });
-            let not = if is_denied { "not_" } else { "" };
-            format!("expect({}).{not}{name}({arguments})", subject(check.on.as_deref()))
-        }
-        Line::Note(_) => String::new(),
-    }
+fn assertion(Assertion { predicate, target, is_negated, options }: &Assertion) -> String {
+    let expected = match (predicate, predicate.regex()) {
+        (_, Some(pattern)) => Some(format!("re.compile({})", text(pattern))),
+        (Predicate::ExitSignal(name), _) => Some(format!("signal={}", text(name))),
+        _ => predicate.expected().map(|(_, it)| SYNTAX.value(&it)),
+    };
+    let (subject, not) = (SYNTAX.subject(target.as_ref()), if *is_negated { "not_" } else { "" });
+    format!("expect({subject}).{not}{}({})", predicate.names().python, arguments(expected, options))
 }
 
 pub(super) fn write(script: &Script) -> String {
-    let keywords = launch_keywords(&script.launch).into_iter().map(|(name, it)| {
-        match script.folder.as_deref().filter(|_| name == "cwd") {
+    let options = launch_options(&script.launch);
+    let keywords =
+        options.iter().map(|(name, it)| match script.folder.as_deref().filter(|_| name == "cwd") {
             Some(".") => "cwd=Path(__file__).parent".to_owned(),
             Some(folder) => format!("cwd=Path(__file__).parent / {}", text(folder)),
-            None => format!("{name}={}", value(&it)),
-        }
-    });
-    let arguments: Vec<_> = [value(&script.launch["run"])].into_iter().chain(keywords).collect();
+            None => format!("{name}={}", SYNTAX.value(it)),
+        });
+    let arguments: Vec<_> =
+        [format!("[{}]", SYNTAX.list(script.run()))].into_iter().chain(keywords).collect();
     let mut launch = format!("    app = launch({})\n", arguments.join(", "));
     if launch.len() > WIDTH {
         let lines: String = arguments.iter().map(|it| format!("        {it},\n")).collect();
         launch = format!("    app = launch(\n{lines}    )\n");
     }
-    let has_regex =
-        |it: &Line| matches!(it, Line::Check(args) if Method::of_check(args).0.matcher().1);
+    let has_regex = |it: &Line| matches!(it, Line::Assertion(it) if it.predicate.regex().is_some());
     let standard = [
         (!script.variables.is_empty(), "import os\n"),
         (script.lines.iter().any(has_regex), "import re\n"),
@@ -100,6 +78,6 @@ pub(super) fn write(script: &Script) -> String {
     let gap = if imports.is_empty() { "" } else { "\n\n" };
     let name = script.identifier();
     let name = name.strip_prefix("test_").unwrap_or(&name);
-    let body = script.body("    ", "#", line);
+    let body = script.body("    ", "#", command, assertion);
     format!("{}{gap}def test_{name}(launch):\n{launch}{body}", imports.join("\n"))
 }

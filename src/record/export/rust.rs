@@ -1,11 +1,9 @@
 //! A Rust `#[test]`.
 
-use serde_json::Value;
-
+use super::Script;
 use super::literal::rust as text;
-use super::method::{Method, launch_keywords};
-use super::{Line, Script, locator_in, variable_in};
-use crate::record::history::Action;
+use super::syntax::{MethodCall, Syntax, launch_options, seconds};
+use crate::record::script::{Argument, Arguments, Assertion, Command};
 
 /// The words that cannot name a function.
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else \
@@ -13,129 +11,98 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     pub ref return self static struct super trait true try type typeof unsafe unsized use virtual \
     where while yield";
 
-/// An expression, which is also what `serde_json::json!` takes.
-fn value(it: &Value) -> String {
-    if let Some(name) = variable_in(it) {
-        return format!("std::env::var({}).expect({})", text(name), text(&format!("set {name}")));
-    }
-    if let Some(selector) = locator_in(it) {
-        return format!("&{}", subject(Some(selector)));
-    }
-    match it {
-        Value::String(it) => text(it),
-        Value::Array(items) => format!("[{}]", list(items, value)),
-        Value::Object(fields) => {
-            let fields = fields.iter().map(|(name, it)| format!("{}: {}", text(name), value(it)));
-            format!("{{ {} }}", fields.collect::<Vec<_>>().join(", "))
-        }
-        other => other.to_string(),
-    }
+/// Plain data in it is also what `serde_json::json!` takes.
+const SYNTAX: Syntax = Syntax { text, key: text, variable, padding: " ", special };
+
+fn variable(name: &str) -> String {
+    format!("std::env::var({}).expect({})", text(name), text(&format!("set {name}")))
 }
 
-fn list(items: &[Value], write: impl Fn(&Value) -> String) -> String {
-    items.iter().map(write).collect::<Vec<_>>().join(", ")
+fn special(value: &Argument) -> Option<String> {
+    Some(match value {
+        Argument::Flag => String::new(),
+        Argument::Choice { kind, name } => variant(kind, name),
+        Argument::Duration(time) if time.subsec_millis() == 0 => {
+            format!("std::time::Duration::from_secs({})", time.as_secs())
+        }
+        Argument::Duration(time) => {
+            format!("std::time::Duration::from_secs_f64({})", seconds(*time))
+        }
+        Argument::Locator(selector) => format!("&{}", SYNTAX.subject(Some(selector))),
+        Argument::Tuple(items) => format!("({})", SYNTAX.list(items)),
+        _ => return None,
+    })
 }
 
 /// The variant of one of glass's enums that JSON calls `name`.
-fn variant(kind: &str, name: &Value) -> String {
-    let words = name.as_str().unwrap_or_default().split('_');
-    let words = words.filter_map(|word| word.split_at_checked(1));
+fn variant(kind: &str, name: &str) -> String {
+    let words = name.split('_').filter_map(|word| word.split_at_checked(1));
     words.fold(format!("glass::{kind}::"), |path, (initial, rest)| {
         path + &initial.to_ascii_uppercase() + rest
     })
 }
 
-/// The builder calls that set an option of a call or of a launch.
-fn setter(name: &str, it: &Value) -> Vec<String> {
-    let argument = match (name, it) {
-        ("button", _) => variant("Button", it),
-        ("method", _) => variant("ClickMethod", it),
-        ("stream", _) => variant("Stream", it),
-        ("backend", _) => variant("Backend", it),
-        ("sandbox", _) => variant("Sandbox", it),
-        ("interaction", _) => variant("Interaction", it),
-        ("theme", _) => variant("Theme", it),
-        ("skip", Value::String(_)) => variant("Rule", it),
-        ("modifiers", Value::Array(keys)) => {
-            format!("[{}]", list(keys, |it| variant("Modifier", it)))
-        }
-        ("timeout" | "duration", _) => match it.as_u64() {
-            Some(seconds) => format!("std::time::Duration::from_secs({seconds})"),
-            None => format!("std::time::Duration::from_secs_f64({it})"),
-        },
-        ("ignore_case", _) => String::new(),
-        ("size", Value::String(size)) => size.replace('x', ", "),
-        ("env", Value::Object(all)) => {
-            return all
-                .iter()
-                .map(|(name, it)| format!(".env({}, {})", text(name), value(it)))
-                .collect();
-        }
-        (_, Value::Array(each)) => return each.iter().flat_map(|it| setter(name, it)).collect(),
-        _ => value(it),
-    };
-    vec![format!(".{name}({argument})")]
-}
-
-fn subject(on: Option<&str>) -> String {
-    on.map_or("app".into(), |selector| format!("app.locator({})", text(selector)))
-}
-
-fn setters(method: &Method) -> String {
-    method.keywords().iter().flat_map(|(name, it)| setter(name, it)).collect()
-}
-
-fn action(action: &Action) -> String {
-    let Some(mut method) = Method::of_action(action) else {
-        let arguments = value(&Value::Object(action.args.clone()));
-        return format!("app.call({}, serde_json::json!({arguments}))", text(action.tool));
-    };
-    method.name = method.name.replace("web.", "web().");
-    if method.name == "scroll" {
-        let notches =
-            ["dx", "dy"].map(|name| method.options.shift_remove(name).unwrap_or(0.into()));
-        method.values = [Value::Array(method.values)].into_iter().chain(notches).collect();
+/// The builder calls that set an option.
+fn setter(name: &str, value: &Argument) -> Vec<String> {
+    match value {
+        Argument::Each(items) => items.iter().flat_map(|item| setter(name, item)).collect(),
+        _ => vec![format!(".{name}({})", SYNTAX.value(value))],
     }
-    let arguments = list(&method.values, |it| match it {
-        Value::Array(point) => format!("({})", list(point, value)),
-        _ if method.name == "drag_to" => format!("&{}", subject(it.as_str())),
-        _ => value(it),
-    });
-    format!("{}.{}({arguments}){}", subject(method.on.as_deref()), method.name, setters(&method))
 }
 
-fn line(line: &Line) -> String {
-    let call = match line {
-        Line::Action(it) => action(it),
-        Line::Check(args) => {
-            let (mut check, is_denied) = Method::of_check(args);
-            if let Some(signal) = check.options.shift_remove("signal") {
-                (check.name, check.values) = ("exit_signal".into(), vec![signal]);
-            } else if args.contains_key("code") {
-                check.name = "exit_code".into();
-            }
-            let (subject, not) =
-                (subject(check.on.as_deref()), if is_denied { ".not()" } else { "" });
-            let check = check.with_locators();
-            let arguments = list(&check.values, value);
-            format!("{subject}.expect(){not}.{}({arguments}){}", check.name, setters(&check))
-        }
-        Line::Note(_) => return String::new(),
+fn setters(options: &Arguments) -> String {
+    options.iter().flat_map(|(name, value)| setter(name, value)).collect()
+}
+
+/// The builder calls for an argument of `start`, which is plain data.
+fn launch_setter(name: &str, value: &Argument) -> Vec<String> {
+    let choice =
+        |kind| vec![format!(".{name}({})", variant(kind, value.text().unwrap_or_default()))];
+    match (name, value) {
+        ("backend", _) => choice("Backend"),
+        ("sandbox", _) => choice("Sandbox"),
+        ("interaction", _) => choice("Interaction"),
+        ("theme", _) => choice("Theme"),
+        ("size", Argument::Text(size)) => vec![format!(".size({})", size.replace('x', ", "))],
+        (_, Argument::Object(entries)) => entries
+            .iter()
+            .map(|(key, it)| format!(".{name}({}, {})", text(key), SYNTAX.value(it)))
+            .collect(),
+        (_, Argument::List(items)) => setter(name, &Argument::Each(items.clone())),
+        _ => setter(name, value),
+    }
+}
+
+pub(super) fn command(command: &Command) -> String {
+    let Some(call) = MethodCall::of(command, &SYNTAX, "web()", |method| method.rust_slots) else {
+        let arguments = SYNTAX.object(&command.arguments.on_the_wire(command.target.as_ref()));
+        return format!("app.call({}, serde_json::json!({arguments})).run()?;", text(command.tool));
     };
-    call + ".run()?;"
+    let MethodCall { receiver, name, values, options } = call;
+    format!("{receiver}.{name}({}){}.run()?;", SYNTAX.list(&values), setters(&options))
+}
+
+fn assertion(Assertion { predicate, target, is_negated, options }: &Assertion) -> String {
+    let (subject, not) = (SYNTAX.subject(target.as_ref()), if *is_negated { ".not()" } else { "" });
+    let expected = predicate.expected().map(|(_, it)| SYNTAX.value(&it)).unwrap_or_default();
+    format!(
+        "{subject}.expect(){not}.{}({expected}){}.run()?;",
+        predicate.names().rust,
+        setters(options)
+    )
 }
 
 pub(super) fn write(script: &Script) -> String {
-    let run = script.launch["run"].as_array().map(Vec::as_slice).unwrap_or_default();
-    let program = run.first().map(value).unwrap_or_default();
+    let run = script.run();
+    let program = run.first().map(|program| SYNTAX.value(program)).unwrap_or_default();
     let args = run.get(1..).filter(|args| !args.is_empty());
     let mut calls: Vec<_> =
-        args.map(|args| format!(".args([{}])", list(args, value))).into_iter().collect();
-    for (name, it) in launch_keywords(&script.launch) {
+        args.map(|args| format!(".args([{}])", SYNTAX.list(args))).into_iter().collect();
+    for (name, it) in launch_options(&script.launch).iter() {
         match script.folder.as_deref().filter(|_| name == "cwd") {
             Some(".") => {}
-            Some(folder) => calls.extend(setter(&name, &folder.into())),
-            None => calls.extend(setter(&name, &it)),
+            Some(folder) => calls.extend(setter(name, &folder.into())),
+            None => calls.extend(launch_setter(name, it)),
         }
     }
     calls.extend([".start()".into(), ".run()?;".into()]);
@@ -144,7 +111,7 @@ pub(super) fn write(script: &Script) -> String {
     if name.starts_with(|c: char| c.is_ascii_digit()) || KEYWORDS.split(' ').any(|it| it == name) {
         name.insert_str(0, "test_");
     }
-    let body = script.body("    ", "//", line);
+    let body = script.body("    ", "//", command, assertion);
     format!(
         "#[test]\nfn {name}() -> glass::Result<()> {{\n    \
          let app = glass::Launch::new({program}){calls}\n{body}\n    app.close().run()\n}}\n"

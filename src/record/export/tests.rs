@@ -1,5 +1,11 @@
+use std::time::Duration;
+
+use serde_json::json;
+
 use super::*;
-use crate::record::history::object;
+use crate::Selector;
+use crate::record::script::Slot::One;
+use crate::record::script::{Predicate, Secret};
 
 #[cfg(unix)]
 const HOSTILE: &str =
@@ -7,13 +13,17 @@ const HOSTILE: &str =
 
 fn source(language: Language, lines: Vec<Line>) -> String {
     let launch = json!({ "run": ["app", "-v"], "cwd": "/app", "env": { "API_TOKEN": "abc123" } });
-    write(language, Some("Sign in"), &object(launch), lines, None).unwrap().source
+    write(language, Some("Sign in"), launch.as_object().unwrap(), lines, None).unwrap().source
+}
+
+fn selector(text: &str) -> Selector {
+    text.parse().unwrap()
 }
 
 fn typing(text: &str) -> Vec<Line> {
-    let secret = Some(("text", Fingerprint::of("hunter2")));
-    let password = Action { secret, ..Action::new("set_value", json!({ "target": "textbox" })) };
-    vec![Line::Action(Action::new("type", json!({ "text": text }))), Line::Action(password)]
+    let secret = Some(Secret::password("text", Fingerprint::of("hunter2")));
+    let password = Command { secret, ..Command::fill(None).on(selector("textbox")) };
+    vec![Line::Command(Command::type_text(Some(text))), Line::Command(password)]
 }
 
 #[cfg(unix)]
@@ -44,14 +54,10 @@ fn python_and_the_shell_read_back_any_text_as_it_was() {
 #[test]
 fn typescript_mirrors_python_in_camel_case() {
     let mut lines = typing("a\u{2028}\"b\"");
-    let drag = json!({ "x1": 1, "y1": 2, "x2": 3, "y2": 4, "duration_ms": 500 });
-    lines.push(Line::Action(Action::new("drag", drag)));
-    lines.push(Line::Check(object(
-        json!({ "expect": "checked", "target": "checkbox", "not": true }),
-    )));
-    lines.push(Line::Check(object(
-        json!({ "expect": "log_matches", "expected": "(?i)\\d", "timeout_ms": 9000 }),
-    )));
+    let unchecked = Assertion { is_negated: true, ..Predicate::Checked.of(selector("checkbox")) };
+    let logged = Assertion::from(Predicate::LogMatches("(?i)\\d".into()))
+        .with("timeout", Argument::Duration(Duration::from_secs(9)));
+    lines.extend([unchecked, logged].map(Line::Assertion));
     let expected = r#"import { test } from "node:test";
 
 import { expect, launch } from "glass-gui";
@@ -62,7 +68,6 @@ test("Sign in", async (t) => {
 
   await app.typeText('a\u2028"b"');
   await app.locator("textbox").fill(process.env.PASSWORD!);
-  await app.drag([1, 2], [3, 4], { duration: 500 });
   await expect(app.locator("checkbox")).not.toBeChecked();
   await expect(app).toHaveLog(new RegExp("\\d", "i"), { timeout: 9000 });
 });
@@ -89,27 +94,35 @@ fn the_app_s_folder_is_found_from_the_test_s_if_they_are_near() {
 
 #[test]
 fn a_lint_s_rules_and_elements_are_spelt_as_each_language_takes_them() {
-    let lint = json!({ "expect": "to_pass_lint", "skip": ["tiny_target"], "ignore": ["slider"] });
+    let lint = Assertion::from(Predicate::Lint)
+        .with("skip", Argument::Each(vec![Argument::choice("Rule", crate::Rule::TinyTarget)]))
+        .with("ignore", Argument::Each(vec![Argument::Locator(selector("slider"))]));
     for (language, expected) in [
         (Language::Pytest, r#"(skip=["tiny_target"], ignore=[app.locator("slider")])"#),
         (Language::Typescript, r#"({ skip: ["tiny_target"], ignore: [app.locator("slider")] })"#),
         (Language::Rust, r#"().skip(glass::Rule::TinyTarget).ignore(&app.locator("slider"))"#),
         (Language::Flow, "{lint: true, skip: [tiny_target], ignore: [slider]}"),
     ] {
-        let source = source(language, vec![Line::Check(object(lint.clone()))]);
+        let source = source(language, vec![Line::Assertion(lint.clone())]);
         assert!(source.contains(expected), "{source}");
     }
 }
 
 #[test]
 fn a_file_that_is_gone_is_a_variable() {
-    let web = |args| Line::Action(Action::new("web", args));
-    let lines = vec![
-        web(json!({ "target": "button", "op": "upload", "files": ["/gone/a\nb", "/bin/sh"] })),
-        web(json!({ "op": "export", "path": "/gone/state" })),
-        web(json!({ "op": "import", "path": "/gone/state" })),
-        web(json!({ "op": "download", "path": "/bin/new" })),
-    ];
+    let files = ["/gone/a\nb", "/bin/sh"].map(|file| Argument::input_file(file.as_ref()));
+    let upload = Command::new("web").on(selector("button")).file_method("upload", &[One("files")]);
+    let web =
+        |method, file| Command::new("web").with("path", file).file_method(method, &[One("path")]);
+    let lines = Vec::from(
+        [
+            upload.with("files", Argument::List(files.into())),
+            web("export_state", Argument::output_file("/gone/state".as_ref())),
+            web("import_state", Argument::input_file("/gone/state".as_ref())),
+            web("download", Argument::output_file("/bin/new".as_ref())),
+        ]
+        .map(Line::Command),
+    );
     let expected = r#"
     # FILE is the path of "a\nb".
     app.web.upload([os.environ["FILE"], "/bin/sh"], element=app.locator("button"))
@@ -132,4 +145,20 @@ fn an_export_replaces_only_an_export() {
     save(&file, "second", &[Fingerprint::of("first")]).unwrap();
     save(&file, "third", &[Fingerprint::of("first")]).unwrap_err();
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "second");
+}
+
+#[test]
+fn an_exit_is_spelt_as_each_language_takes_it() {
+    let exits = [Predicate::ExitCode(3), Predicate::ExitSignal("SIGABRT".into())];
+    let lines = Vec::from(exits.map(|exit| Line::Assertion(exit.into())));
+    for (language, expected) in [
+        (Language::Pytest, ["to_have_exited(3)", r#"to_have_exited(signal="SIGABRT")"#]),
+        (Language::Typescript, ["toHaveExited(3)", r#"toHaveExited("SIGABRT")"#]),
+        (Language::Rust, [".exit_code(3)", r#".exit_signal("SIGABRT")"#]),
+        (Language::Flow, ["expect: {exit: 3}", "expect: {exit: SIGABRT}"]),
+        (Language::Curl, [r#"{"expect": "exit", "code": 3}"#, r#""signal": "SIGABRT"}"#]),
+    ] {
+        let source = source(language, lines.clone());
+        assert!(expected.iter().all(|part| source.contains(part)), "{source}");
+    }
 }

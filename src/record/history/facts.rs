@@ -3,12 +3,11 @@
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
-use serde_json::{Map, Value, json};
 
-use super::object;
 use crate::a11y::{Item, Pattern, State};
 use crate::element::UiState;
 use crate::logs::Logs;
+use crate::record::{Assertion, Predicate};
 use crate::{ElementId, Exit, Role, Selector, Stream};
 
 const MAX_CHECKS: usize = 5;
@@ -31,26 +30,33 @@ static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     Regex::new(&format!("(?i){}", kinds.join("|"))).ok()
 });
 
+/// An assertion that the history may put after a step.
 #[derive(Clone, Debug)]
 pub(super) struct Check {
-    /// The arguments of an expectation, with its name under `expect`.
-    pub args: Map<String, Value>,
+    pub assertion: Assertion,
     /// The element whose text or value it is about.
     pub element: Option<ElementId>,
 }
 
 impl Check {
-    fn of(args: Value) -> Self {
-        Self { args: object(args), element: None }
+    pub(super) fn of(assertion: impl Into<Assertion>) -> Self {
+        Self { assertion: assertion.into(), element: None }
+    }
+
+    /// The text that it expects in the log.
+    pub(super) fn logged(&self) -> Option<&str> {
+        match &self.assertion.predicate {
+            Predicate::Log(text) => Some(text),
+            _ => None,
+        }
     }
 
     pub(super) fn is_log(&self) -> bool {
-        self.args.get("expect").is_some_and(|name| name == "log")
+        self.logged().is_some()
     }
 
     pub(super) fn has_digits(&self) -> bool {
-        let mut texts = self.args.values().filter_map(Value::as_str);
-        texts.any(|text| text.contains(|c: char| c.is_ascii_digit()))
+        self.assertion.texts().any(|text| text.contains(|c: char| c.is_ascii_digit()))
     }
 }
 
@@ -117,7 +123,8 @@ fn changes(was: Option<Item<'_>>, now: Item<'_>) -> Vec<Change> {
     all.into_iter().filter_map(|(happened, change)| happened.then_some(change)).collect()
 }
 
-/// `is_ignored` names the elements whose text, value and checkmark are not to be expected.
+/// The checks for what differs between two trees. `is_ignored` names the elements whose text, value
+/// and checkmark are not to be expected.
 pub(super) fn of_trees(
     old: &UiState,
     new: &UiState,
@@ -168,47 +175,46 @@ pub(super) fn of_trees(
 
 fn check(change: Change, item: Item<'_>, old: &UiState, new: &UiState) -> Option<Check> {
     let target = || new.lasting_selector(item.id());
-    let args = match change {
+    let assertion = match change {
         Change::Closed | Change::ItemWent | Change::OtherWent => {
             let target = by_name(old, item)?;
             let is_gone = new.find(&target).ok()?.ids.is_empty();
-            return is_gone.then(|| Check::of(json!({ "expect": "hidden", "target": target })));
+            return is_gone.then(|| Check::of(Predicate::Hidden.of(target)));
         }
         Change::Opened | Change::Renamed | Change::TextCame | Change::ControlCame => {
             let target = by_name(new, item)?;
             // What was there before under the same words, as in a list built anew, proves nothing.
             let was_shown = old.one(&target).ok().flatten().is_some_and(|was| shows(&was));
-            (!was_shown).then(|| json!({ "expect": "visible", "target": target }))?
+            (!was_shown).then(|| Predicate::Visible.of(target))?
         }
         Change::Value => {
             let value = item.value().unwrap_or_default();
             let is_whole = !item.node().value_is_cut && value.len() <= MAX_TEXT;
             match steady_part(crate::text::cut(&value, MAX_TEXT)) {
                 part if value.is_empty() || (is_whole && part == Some(&value)) => {
-                    json!({ "expect": "value", "target": target()?, "expected": value })
+                    Predicate::Value(value.clone()).of(target()?)
                 }
-                part => {
-                    json!({ "expect": "contains_text", "target": target()?, "expected": part? })
-                }
+                part => Predicate::ContainsText(part?.to_owned()).of(target()?),
             }
         }
         Change::Checked => {
             let is_on = item.is(State::Checked);
             let can_be = is_on || item.is(State::Unchecked);
-            let args = json!({ "expect": "checked", "target": target()?, "not": (!is_on).then_some(true) });
-            return can_be.then(|| Check::of(args));
+            let assertion = Assertion { is_negated: !is_on, ..Predicate::Checked.of(target()?) };
+            return can_be.then(|| Check::of(assertion));
         }
         Change::Enabled => {
-            let claim = if item.is(State::Enabled) { "enabled" } else { "disabled" };
-            return Some(Check::of(json!({ "expect": claim, "target": target()? })));
+            let claim =
+                if item.is(State::Enabled) { Predicate::Enabled } else { Predicate::Disabled };
+            return Some(Check::of(claim.of(target()?)));
         }
         Change::State(is_selection) => {
             let state = if is_selection { State::Selected } else { State::Expanded };
             let target = target()?.with_state(state, item.is(state));
-            return Some(Check::of(json!({ "expect": "visible", "target": target })));
+            return Some(Check::of(Predicate::Visible.of(target)));
         }
     };
-    Some(Check { element: Some(item.id()), ..Check::of(args) })
+    Some(Check { element: Some(item.id()), ..Check::of(assertion) })
 }
 
 /// A selector that holds as much of the element's name as is steady.
@@ -228,7 +234,7 @@ pub(super) fn of_focus(old: &UiState, new: &UiState) -> Option<Check> {
     if old.view.get(holder.id()).is_some_and(|was| was.is(State::Focused)) {
         return None;
     }
-    Some(Check::of(json!({ "expect": "focused", "target": new.lasting_selector(holder.id())? })))
+    Some(Check::of(Predicate::Focused.of(new.lasting_selector(holder.id())?)))
 }
 
 /// The last line between two cursors. Standard error is where toolkits grumble, so it is left out.
@@ -236,13 +242,13 @@ pub(super) fn of_log(logs: &Logs, from: u64, to: u64) -> Option<Check> {
     let (lines, _) = logs.last(from, 50, |stream, _| stream == Stream::Stdout);
     let mut lines = lines.iter().rev().filter(|line| line.index < to);
     let part = lines.find_map(|line| steady_part(crate::text::cut(&line.text, MAX_TEXT)))?;
-    Some(Check::of(json!({ "expect": "log", "expected": part.trim() })))
+    Some(Check::of(Predicate::Log(part.trim().to_owned())))
 }
 
 pub(super) fn of_exit(exit: Exit) -> Check {
     Check::of(match exit {
-        Exit::Code(code) => json!({ "expect": "exit", "code": code }),
-        Exit::Signal(name) => json!({ "expect": "exit", "signal": name }),
-        Exit::Unknown => json!({ "expect": "exit" }),
+        Exit::Code(code) => Predicate::ExitCode(code),
+        Exit::Signal(name) => Predicate::ExitSignal(name.to_owned()),
+        Exit::Unknown => Predicate::Exit,
     })
 }

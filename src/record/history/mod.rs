@@ -1,6 +1,6 @@
 //! The steps of a session as a test would take them. It is always kept, in memory, and bounded.
 //!
-//! A step is put in lasting words when it ends (`translate`, `typing`). What it changed is only
+//! A step gets selectors that last when it ends (`translate`, `typing`). What it changed is only
 //! known when the next one begins or a test is exported, so that slow effects count (`facts`).
 
 mod facts;
@@ -10,17 +10,16 @@ mod typing;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
-use serde_json::{Map, Value, json};
-
 use self::facts::Check;
-pub(super) use self::translate::points_of;
+
 use self::typing::Typing;
 use super::recorded_state::RecordedState;
+use super::script::{Argument, Intent, Line, Recording, Secret};
 use super::scrub::{Fingerprint, Scrubber};
-use crate::ElementId;
 use crate::element::UiState;
 use crate::logs::Logs;
 use crate::record::Kind;
+use crate::{ElementId, Selector};
 
 const MAX_ENTRIES: usize = 1000;
 const MAX_BYTES: usize = 4 << 20;
@@ -31,54 +30,21 @@ const SLOW: Duration = Duration::from_millis(2500);
 pub(super) struct RecordedCall {
     pub name: &'static str,
     pub kind: Kind,
-    pub args: Map<String, Value>,
+    pub target: Option<Selector>,
+    pub recording: Recording,
     /// The argument that holds a password.
     pub secret_argument: Option<&'static str>,
     pub timeout: Option<Duration>,
     pub took: Duration,
     /// The app before an action, or after a wait.
-    pub moment: Option<RecordedState>,
+    pub state: Option<RecordedState>,
     /// The element at each of its points.
     pub under: Vec<Option<ElementId>>,
     pub succeeded: bool,
     pub was_sent: bool,
 }
 
-/// A tool and its arguments.
-#[derive(Clone, Debug)]
-pub(super) struct Action {
-    pub tool: &'static str,
-    pub args: Map<String, Value>,
-    /// An argument that is left out, since it is a password.
-    pub secret: Option<(&'static str, Fingerprint)>,
-}
-
-/// A line of a test.
-#[derive(Clone, Debug)]
-pub(super) enum Line {
-    Action(Action),
-    /// The arguments of an expectation, with its name under `expect`.
-    Check(Map<String, Value>),
-    /// A comment, in glass's own words.
-    Note(String),
-}
-
-pub(super) fn object(value: Value) -> Map<String, Value> {
-    match value {
-        Value::Object(mut fields) => {
-            fields.retain(|_, value| !value.is_null());
-            fields
-        }
-        _ => Map::new(),
-    }
-}
-
-impl Action {
-    pub(super) fn new(tool: &'static str, args: Value) -> Self {
-        Self { tool, args: object(args), secret: None }
-    }
-}
-
+/// One step of the history, with what is to be expected after it.
 #[derive(Default)]
 struct Entry {
     lines: Vec<Line>,
@@ -90,6 +56,11 @@ struct Entry {
     verified: Option<ElementId>,
     /// It only moved the pointer, so it counts only if that changed something.
     is_idle: bool,
+    /// It is one call of `key`, so that a move of the focus may be all that it does.
+    is_key: bool,
+    /// It puts text on the clipboard.
+    is_copy: bool,
+    is_restart: bool,
     /// What the caller waited for or expected afterwards.
     asked: Vec<Check>,
     /// What it changed.
@@ -98,6 +69,7 @@ struct Entry {
     bytes: usize,
 }
 
+/// The steps since the last launch or mark.
 #[derive(Default)]
 pub(super) struct History {
     entries: VecDeque<Entry>,
@@ -106,14 +78,14 @@ pub(super) struct History {
     dropped: usize,
     is_marked: bool,
     /// For each element with a number that has been watched, whether it changed by itself.
-    restless: HashMap<ElementId, bool>,
+    self_changing: HashMap<ElementId, bool>,
 }
 
 impl History {
     pub(super) fn mark(&mut self) {
         *self = Self {
             is_marked: true,
-            restless: std::mem::take(&mut self.restless),
+            self_changing: std::mem::take(&mut self.self_changing),
             ..Self::default()
         };
     }
@@ -126,7 +98,7 @@ impl History {
         if call.kind == Kind::Wait {
             return self.record_wait(&call);
         }
-        call.moment.iter().for_each(|moment| self.settle(moment, logs));
+        call.state.iter().for_each(|state| self.settle(state, logs));
         if call.kind == Kind::Lifecycle {
             return self.record_launch(&call);
         }
@@ -155,18 +127,19 @@ impl History {
             None => translate::entry(&call),
         };
         if !entry.lines.is_empty() || entry.typing.is_some() {
-            self.push(entry, call.moment);
+            self.push(entry, call.state);
         }
     }
 
-    /// What came before a restart is about an older build, unless a recording spans it.
+    /// Records a launch or a stop. What came before a restart is about an older build, and is dropped
+    /// unless a recording spans it.
     fn record_launch(&mut self, call: &RecordedCall) {
-        match call.name {
-            "stop" => self.open = None,
+        match call.recording.intent {
+            Intent::Stop => self.open = None,
             _ if !call.succeeded => {}
             _ if self.is_marked && !self.entries.is_empty() => {
-                let lines = vec![Line::Action(Action::new("restart", json!({})))];
-                self.push(Entry { lines, ..Entry::default() }, None);
+                let lines = call.recording.command.iter().cloned().map(Line::Command).collect();
+                self.push(Entry { lines, is_restart: true, ..Entry::default() }, None);
             }
             _ => *self = Self { is_marked: self.is_marked, ..Self::default() },
         }
@@ -181,10 +154,11 @@ impl History {
         }
         let Some(last) = self.entries.back_mut() else { return };
         last.waited += call.took;
-        let is_new = |check: &Check| last.asked.last().is_none_or(|it| it.args != check.args);
+        let is_new =
+            |check: &Check| last.asked.last().is_none_or(|it| it.assertion != check.assertion);
         if let Some(check) = translate::wait(call).filter(is_new).filter(|_| last.asked.len() < 100)
         {
-            last.bytes += bytes_of(&check.args);
+            last.bytes += check.assertion.texts().map(|text| text.len()).sum::<usize>();
             last.asked.push(check);
         }
     }
@@ -210,13 +184,14 @@ impl History {
         if !typing::pastes_password(call) {
             return None;
         }
-        let mut lines = self.entries.iter_mut().rev().flat_map(|entry| &mut entry.lines);
+        let copies = self.entries.iter_mut().rev().filter(|entry| entry.is_copy);
+        let mut lines = copies.flat_map(|entry| &mut entry.lines);
         let copy = lines.find_map(|line| match line {
-            Line::Action(action) if action.tool == "clipboard_set" => Some(action),
+            Line::Command(command) => Some(command),
             _ => None,
         })?;
-        let text = copy.args.remove("text")?.as_str()?.to_owned();
-        copy.secret = Some(("text", Fingerprint::of(&text)));
+        let text = copy.arguments.take("text")?.text()?.to_owned();
+        copy.secret = Some(Secret::password("text", Fingerprint::of(&text)));
         Some(text)
     }
 
@@ -224,12 +199,12 @@ impl History {
     pub(super) fn settle(&mut self, now: &RecordedState, logs: &Logs) {
         let (Some(before), Some(last)) = (&self.open, self.entries.back_mut()) else { return };
         let is_ignored =
-            |id: ElementId| last.verified == Some(id) || self.restless.get(&id) == Some(&true);
+            |id: ElementId| last.verified == Some(id) || self.self_changing.get(&id) == Some(&true);
         let mut checks = Vec::new();
         if let Some((old, new)) = before.ui.as_ref().zip(now.ui.as_ref()) {
             checks = facts::of_trees(old, new, &is_ignored);
-            let is_key = matches!(&last.lines[..], [Line::Action(it)] if it.tool == "key");
-            checks.extend(facts::of_focus(old, new).filter(|_| is_key && checks.is_empty()));
+
+            checks.extend(facts::of_focus(old, new).filter(|_| last.is_key && checks.is_empty()));
             if let Some(line) = last.clicked.and_then(|id| translate::expander(id, old, new)) {
                 last.lines = vec![line];
             }
@@ -250,15 +225,15 @@ impl History {
     }
 
     pub(super) fn has_unwatched_numbers(&self) -> bool {
-        self.numbers().any(|id| !self.restless.contains_key(&id))
+        self.numbers().any(|id| !self.self_changing.contains_key(&id))
     }
 
-    /// Compares two sights between which there was no input.
+    /// Compares two states of the tree between which there was no input.
     pub(super) fn watched(&mut self, first: &UiState, later: &UiState) {
         for id in self.numbers().collect::<Vec<_>>() {
             let shown = |ui: &UiState| ui.view.get(id).map(|it| (it.name().to_owned(), it.value()));
             let ticked = shown(first).zip(shown(later)).is_some_and(|(old, new)| old != new);
-            *self.restless.entry(id).or_default() |= ticked;
+            *self.self_changing.entry(id).or_default() |= ticked;
         }
     }
 
@@ -275,19 +250,18 @@ impl History {
             let knows_log = entry.asked.iter().any(Check::is_log);
             let is_kept = |check: &&Check| {
                 !(knows_log && check.is_log())
-                    && check.element.is_none_or(|id| self.restless.get(&id) != Some(&true))
+                    && check.element.is_none_or(|id| self.self_changing.get(&id) != Some(&true))
                     && fill
                         .as_ref()
                         .is_none_or(|(id, _)| check.element != Some(*id) && !check.is_log())
             };
             let mut checks: Vec<&Check> = Vec::new();
             for check in entry.asked.iter().chain(entry.checks.iter().filter(is_kept)) {
-                let mut texts = check.args.values().filter_map(Value::as_str);
+                let mut texts = check.assertion.texts();
                 // A line that was expected before is in the log already, and would prove nothing.
-                let is_repeat = checks.iter().any(|other| other.args == check.args)
-                    || (check.is_log()
-                        && !logged.insert(check.args.get("expected").map(Value::to_string)));
-                if !is_repeat && !texts.any(|text| scrubber.holds_secret(text)) {
+                let is_repeat = checks.iter().any(|other| other.assertion == check.assertion)
+                    || check.logged().is_some_and(|text| !logged.insert(text));
+                if !is_repeat && !texts.any(|text| scrubber.holds_secret(&text)) {
                     checks.push(check);
                 }
             }
@@ -298,27 +272,21 @@ impl History {
                 continue;
             }
             match (fill, &entry.typing) {
-                (Some((_, actions)), _) => lines.extend(actions.into_iter().map(Line::Action)),
-                (None, Some(run)) => lines.extend(run.as_typed().into_iter().map(Line::Action)),
+                (Some((_, actions)), _) => lines.extend(actions.into_iter().map(Line::Command)),
+                (None, Some(run)) => lines.extend(run.as_typed().into_iter().map(Line::Command)),
                 (None, None) => lines.extend(entry.lines.iter().cloned()),
             }
-            if matches!(lines.last(), Some(Line::Action(action)) if action.tool == "restart") {
+            if entry.is_restart {
                 logged.clear();
             }
-            for check in checks {
-                let mut args = check.args.clone();
-                if entry.waited >= SLOW {
-                    args.insert("timeout_ms".into(), json!((entry.waited.as_secs() + 1) * 3000));
-                }
-                lines.push(Line::Check(args));
-            }
+            let timeout = Duration::from_secs((entry.waited.as_secs() + 1) * 3);
+            let timeout = (entry.waited >= SLOW).then_some(Argument::Duration(timeout));
+            let assertions =
+                checks.iter().map(|check| check.assertion.clone().with("timeout", timeout.clone()));
+            lines.extend(assertions.map(Line::Assertion));
         }
         lines
     }
-}
-
-fn bytes_of(args: &Map<String, Value>) -> usize {
-    args.values().filter_map(Value::as_str).map(str::len).sum()
 }
 
 #[cfg(test)]

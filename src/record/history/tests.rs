@@ -1,26 +1,37 @@
 use super::*;
+use crate::Language;
 use crate::record::overlap::Overlap;
+use crate::record::{Command, Predicate, spell};
 
-fn call(name: &'static str, args: Value) -> RecordedCall {
+fn call(command: Command, intent: Intent) -> RecordedCall {
     RecordedCall {
-        name,
-        kind: if name == "restart" { Kind::Lifecycle } else { Kind::Action },
-        args: object(args),
+        name: command.tool,
+        kind: if matches!(intent, Intent::Launch) { Kind::Lifecycle } else { Kind::Action },
+        target: None,
+        recording: Recording::new(command, intent),
         secret_argument: None,
         timeout: None,
         took: Duration::ZERO,
-        moment: Some(RecordedState::default()),
+        state: Some(RecordedState::default()),
         under: Vec::new(),
         succeeded: true,
         was_sent: true,
     }
 }
 
+fn click(x: i32) -> RecordedCall {
+    call(Command::new("click").with("x", Argument::from(x)), Intent::Click { is_plain: true })
+}
+
+fn key(chord: &str) -> RecordedCall {
+    call(Command::key(chord), Intent::Key)
+}
+
 fn record(history: &mut History, calls: impl IntoIterator<Item = RecordedCall>) -> Vec<String> {
     calls.into_iter().for_each(|call| history.record(call, &Logs::default()));
     let show = |line| match line {
-        Line::Action(action) => format!("{} {}", action.tool, Value::Object(action.args)),
-        Line::Check(args) => Value::Object(args).to_string(),
+        Line::Command(command) => spell(Language::Flow, &command),
+        Line::Assertion(assertion) => format!("{:?}", assertion.predicate),
         Line::Note(note) => note,
     };
     history.lines(&Scrubber::default()).into_iter().map(show).collect()
@@ -29,22 +40,18 @@ fn record(history: &mut History, calls: impl IntoIterator<Item = RecordedCall>) 
 #[test]
 fn without_a_tree_keys_are_joined_and_idle_moves_and_failures_are_left_out() {
     let calls = [
-        call("move", json!({ "x": 1.0, "y": 2.0 })),
-        call("click", json!({ "x": 10.0, "y": 20.0, "scale": 0.5 })),
-        RecordedCall {
-            succeeded: false,
-            was_sent: false,
-            ..call("click", json!({ "x": -1, "y": 0 }))
-        },
-        call("key", json!({ "chord": "a" })),
-        call("type", json!({ "text": "bc" })),
-        call("key", json!({ "chord": "ctrl+s" })),
-        RecordedCall { succeeded: false, ..call("drag", json!({})) },
+        call(Command::new("move"), Intent::Move),
+        click(20),
+        RecordedCall { succeeded: false, was_sent: false, ..click(-1) },
+        key("a"),
+        call(Command::type_text(Some("bc")), Intent::Type),
+        key("ctrl+s"),
+        RecordedCall { succeeded: false, ..call(Command::new("drag"), Intent::Other) },
     ];
     let expected = [
-        r#"click {"x":20,"y":40}"#,
-        r#"type {"text":"abc"}"#,
-        r#"key {"chord":"ctrl+s"}"#,
+        "- click: {x: 20}",
+        "- type: abc",
+        "- key: ctrl+s",
         "Left out: a drag that failed after it had sent input.",
     ];
     assert_eq!(record(&mut History::default(), calls), expected);
@@ -52,46 +59,40 @@ fn without_a_tree_keys_are_joined_and_idle_moves_and_failures_are_left_out() {
 
 #[test]
 fn a_restart_begins_anew_unless_a_recording_spans_it() {
-    let key = |chord| call("key", json!({ "chord": chord }));
-    let steps = || [key("F1"), call("restart", json!({})), key("F2")];
+    let steps = || [key("F1"), call(Command::new("restart"), Intent::Launch), key("F2")];
     let mut history = History::default();
-    assert_eq!(record(&mut history, steps()), [r#"key {"chord":"F2"}"#]);
+    assert_eq!(record(&mut history, steps()), ["- key: F2"]);
     history.mark();
-    assert_eq!(
-        record(&mut history, steps()),
-        [r#"key {"chord":"F1"}"#, "restart {}", r#"key {"chord":"F2"}"#]
-    );
+    assert_eq!(record(&mut history, steps()), ["- key: F1", "- restart", "- key: F2"]);
 }
 
 #[test]
 fn a_wait_that_ends_during_an_action_is_expected_after_it() {
     let mut overlap = Overlap::default();
-    let before = overlap.lull();
+    let before = overlap.idle_mark();
     overlap.begin();
-    assert_eq!(overlap.lull(), None);
-    let wait =
-        RecordedCall { kind: Kind::Wait, ..call("wait_for_log", json!({ "contains": "saved" })) };
+    assert_eq!(overlap.idle_mark(), None);
+    let logged = Intent::Expect(Predicate::Log("saved".into()).into());
+    let wait = RecordedCall { kind: Kind::Wait, ..call(Command::new("wait_for_log"), logged) };
     let mut due = overlap.end(wait, false);
-    due.extend(overlap.end(call("key", json!({ "chord": "F2" })), true));
-    assert_eq!(
-        record(&mut History::default(), due),
-        [r#"key {"chord":"F2"}"#, r#"{"expect":"log","expected":"saved"}"#]
-    );
-    assert!(overlap.lull().is_some() && overlap.lull() != before);
+    due.extend(overlap.end(key("F2"), true));
+    assert_eq!(record(&mut History::default(), due), ["- key: F2", r#"Log("saved")"#]);
+    assert!(overlap.idle_mark().is_some() && overlap.idle_mark() != before);
 }
 
 #[test]
 fn the_history_is_bounded_and_says_what_it_lost() {
     let mut history = History::default();
-    let clicks = (0..MAX_ENTRIES + 3).map(|x| call("click", json!({ "x": x, "y": 0 })));
+    let clicks = (0..MAX_ENTRIES as i32 + 3).map(click);
     let lines = record(&mut history, clicks);
     assert_eq!(lines.len(), MAX_ENTRIES + 1);
     assert_eq!(
         lines[..2],
-        ["Left out: the first 3 steps, which are no longer kept.", r#"click {"x":3,"y":0}"#]
+        ["Left out: the first 3 steps, which are no longer kept.", "- click: {x: 3}"]
     );
 
-    let copies = (0..50).map(|_| call("clipboard_set", json!({ "text": "x".repeat(400_000) })));
+    let copy = Command::new("clipboard_set").with("text", Argument::Text("x".repeat(400_000)));
+    let copies = (0..50).map(|_| call(copy.clone(), Intent::Copy));
     assert!(record(&mut history, copies).concat().len() <= MAX_BYTES);
 }
 

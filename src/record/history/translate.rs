@@ -1,50 +1,31 @@
-//! Puts a call in words that still hold in the app's next run: no ids, and few coordinates.
+//! Turns a call into lines that still hold in the app's next run: no ids, and few coordinates.
 
 use std::time::Duration;
 
-use serde_json::{Map, Value, json};
-
 use super::facts::Check;
-use super::{Action, Entry, Line, RecordedCall, bytes_of, object};
+use super::{Entry, RecordedCall};
 use crate::a11y::{Item, State};
 use crate::element::UiState;
+use crate::record::script::{
+    Argument, Arguments, Assertion, Command, Intent, Line, Predicate, Secret,
+};
 use crate::record::scrub::Fingerprint;
-use crate::{ElementId, Point, Role, Selector};
+use crate::{ElementId, Role, Selector, WindowId};
 
 const USUAL_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_ARGUMENT_BYTES: usize = 512 << 10;
-const POINTS: [(&str, &str); 3] = [("x", "y"), ("x1", "y1"), ("x2", "y2")];
-
-/// The pixels of the window that a pointer action names.
-pub(in crate::record) fn points_of(tool: &str, args: &Map<String, Value>) -> Vec<Point> {
-    if !matches!(tool, "click" | "move" | "drag" | "scroll") {
-        return Vec::new();
-    }
-    let scale = args.get("scale").and_then(Value::as_f64).unwrap_or(1.0);
-    let pixel = |name: &str| Some((args.get(name)?.as_f64()? / scale).round() as i32);
-    POINTS.iter().filter_map(|(x, y)| Some(Point::new(pixel(x)?, pixel(y)?))).collect()
-}
 
 impl RecordedCall {
     pub(super) fn ui_state(&self) -> Option<&UiState> {
-        self.moment.as_ref()?.ui.as_ref()
+        self.state.as_ref()?.ui.as_ref()
     }
 
     pub(super) fn text(&self, argument: &str) -> Option<&str> {
-        self.args.get(argument)?.as_str()
-    }
-
-    /// Its `target` or `id`, as given.
-    pub(super) fn subject(&self) -> Option<Selector> {
-        let by_id = || Some(ElementId(self.args.get("id")?.as_u64()?).into());
-        match self.name {
-            "select_window" | "window" => None,
-            _ => self.text("target").and_then(|target| target.parse().ok()).or_else(by_id),
-        }
+        self.recording.command.as_ref()?.arguments.get(argument)?.text()
     }
 
     pub(super) fn element(&self) -> Option<Item<'_>> {
-        self.ui_state()?.one(&self.subject()?).ok()?
+        self.ui_state()?.one(self.target.as_ref()?).ok()?
     }
 
     /// The caller's own selector, unless that names an id.
@@ -56,32 +37,46 @@ impl RecordedCall {
         ui.lasting_selector(ui.one(&selector).ok()??.id())
     }
 
-    /// The call itself, with a lasting target. `None` if there is none to be had.
-    pub(super) fn action(&self) -> Option<Action> {
-        let mut args = Map::new();
-        if let Some(subject) = self.subject() {
-            args.insert("target".into(), json!(self.lasting(subject)?));
+    /// Makes the selectors among `arguments` last, and gives its target likewise. `None` if one of them
+    /// cannot be made to.
+    fn lasting_target(&self, arguments: &mut Arguments) -> Option<Option<Selector>> {
+        for argument in arguments.values_mut() {
+            if let Argument::Locator(selector) = argument {
+                *selector = self.lasting(selector.clone())?;
+            }
         }
-        let is_dropped =
-            |name: &str| ["target", "id", "expected_revision", "scale", "onto"].contains(&name);
-        let kept = self.args.iter().filter(|(name, value)| !is_dropped(name) && **value != false);
-        args.extend(kept.map(|(name, value)| (name.clone(), value.clone())));
-        let names = POINTS.iter().filter(|(x, _)| self.args.contains_key(*x));
-        for ((x, y), point) in names.zip(points_of(self.name, &self.args)) {
-            args.extend([((*x).to_owned(), json!(point.x)), ((*y).to_owned(), json!(point.y))]);
-        }
-        if self.text("op") == Some("drag_to") {
-            let onto = self.text("onto").or(self.text("value"))?.parse().ok()?;
-            args.insert("value".into(), json!(self.lasting(onto)?));
-        }
-        if let Some(timeout) = self.timeout.filter(|timeout| *timeout > USUAL_TIMEOUT) {
-            args.insert("timeout_ms".into(), json!(crate::runtime::millis(timeout)));
-        }
-        let secret = self.secret_argument.and_then(|name| {
-            let text = args.shift_remove(name)?;
-            Some((name, Fingerprint::of(text.as_str()?)))
+        self.target.clone().map_or(Some(None), |target| self.lasting(target).map(Some))
+    }
+
+    /// The call itself, with lasting selectors. `None` if there are none to be had.
+    pub(super) fn command(&self) -> Option<Command> {
+        let mut command = self.recording.command.clone()?;
+        command.target = self.lasting_target(&mut command.arguments)?;
+        command.secret = self.secret_argument.and_then(|argument| {
+            let secret = Secret::password(
+                argument,
+                Fingerprint::of(command.arguments.take(argument)?.text()?),
+            );
+            Some(match self.recording.intent {
+                Intent::Browser => Secret { stem: "SECRET", ..secret },
+                _ => secret,
+            })
         });
-        Some(Action { tool: self.name, args, secret })
+        let timeout = self.timeout.filter(|timeout| *timeout > USUAL_TIMEOUT);
+        Some(command.with("timeout", timeout.map(Argument::Duration)))
+    }
+
+    fn assertion(&self, assertion: &Assertion) -> Option<Assertion> {
+        let mut assertion = assertion.clone();
+        assertion.target = self.lasting_target(&mut assertion.options)?;
+        Some(assertion)
+    }
+
+    /// A pointer action at coordinates as one on the elements there, where that does the same.
+    fn on_elements(&self, command: &Command) -> Option<Command> {
+        let (convert, target) = (self.recording.on_elements?, self.selector_at(0)?);
+        let second = self.selector_at(1).filter(|second| *second != target);
+        Some(convert(command.clone(), second)?.on(target))
     }
 
     /// The selector of the element at one of its points, if it does not matter where in that
@@ -102,76 +97,54 @@ impl RecordedCall {
         ui.lasting_selector(item.id()).filter(|_| is_one_spot && !item.is_disabled())
     }
 
-    fn is_plain(&self) -> bool {
-        !self.args.contains_key("modifiers") && self.text("button").is_none_or(|it| it == "left")
-    }
-
-    /// Pointing at a window brings it to the front, and needs no id.
-    fn window_switch(&self) -> Option<Action> {
-        let (ui, id) = (self.ui_state()?, self.args.get("id")?.as_u64()?);
-        let window = ui.windows().find(|root| root.surface().is_some_and(|it| it.0 == id))?;
-        let target = ui.lasting_selector(window.id())?;
-        Some(Action::new("act", json!({ "target": target, "op": "hover" })))
+    /// The command that brings a window to the front by pointing at it, which needs no id.
+    fn window_switch(&self, id: WindowId) -> Option<Command> {
+        let ui = self.ui_state()?;
+        let window = ui.windows().find(|root| root.surface() == Some(id))?;
+        Some(Command::act("hover").on(ui.lasting_selector(window.id())?))
     }
 }
 
-/// No lines for a call that a test can do without.
+/// The entry for an action that succeeded. It has no lines if a test can do without it.
 pub(super) fn entry(call: &RecordedCall) -> Entry {
     let mut entry = Entry::default();
-    let actions = match (call.name, call.text("op")) {
-        ("act", Some("highlight")) | ("window", Some("geometry")) => Some(Vec::new()),
-        ("select_window", _) | ("window", Some("focus")) if call.args.contains_key("id") => {
-            call.window_switch().map(|switch| vec![switch])
-        }
-        ("window", Some("focus")) => Some(Vec::new()),
-        ("window", _) if call.args.contains_key("id") => {
-            call.window_switch().zip(call.action()).map(Into::<[_; 2]>::into).map(Vec::from)
-        }
-        _ => call.action().map(|action| vec![by_element(call, action)]),
+    let switch = match call.recording.intent {
+        Intent::Window(id) => Some(call.window_switch(id)),
+        _ => None,
     };
-    match call.name {
-        "click" if call.is_plain() => entry.clicked = call.under.first().copied().flatten(),
-        "click_element" if call.is_plain() => {
-            let field = call.element().filter(|item| item.role().is_field());
-            entry.clicked = field.map(Item::id);
+    let own = call
+        .recording
+        .command
+        .as_ref()
+        .map(|_| call.command().map(|command| call.on_elements(&command).unwrap_or(command)));
+    let commands: Option<Vec<_>> = switch.into_iter().chain(own).collect();
+    match call.recording.intent {
+        Intent::Click { is_plain: true } if call.target.is_none() => {
+            entry.clicked = call.under.first().copied().flatten()
         }
-        "set_value" => entry.verified = call.element().map(Item::id),
-        "move" => entry.is_idle = true,
+        Intent::Click { is_plain: true } => {
+            entry.clicked = call.element().filter(|item| item.role().is_field()).map(Item::id)
+        }
+        Intent::Fill => entry.verified = call.element().map(Item::id),
+        Intent::Move => entry.is_idle = true,
+        Intent::Key => entry.is_key = true,
+        Intent::Copy => entry.is_copy = true,
         _ => {}
     }
-    entry.bytes = actions.iter().flatten().map(|action| bytes_of(&action.args)).sum();
-    entry.lines = match actions {
+    entry.bytes = commands.iter().flatten().map(Command::bytes).sum();
+    entry.lines = match commands {
         Some(_) if entry.bytes > MAX_ARGUMENT_BYTES => {
             entry.bytes = 0;
             vec![Line::Note(format!("Left out: a {} of too long a text.", call.name))]
         }
-        Some(actions) => actions.into_iter().map(Line::Action).collect(),
+        Some(commands) => commands.into_iter().map(Line::Command).collect(),
         None => vec![Line::Note(format!("Left out: a {} of what only an id names.", call.name))],
     };
     entry
 }
 
-/// A pointer action at coordinates as one on the element there, where that does the same.
-fn by_element(call: &RecordedCall, mut action: Action) -> Action {
-    let Some(target) = call.selector_at(0) else { return action };
-    match action.tool {
-        "click" => {
-            action.args.retain(|name, _| name != "x" && name != "y");
-            action.args.shift_insert(0, "target".into(), json!(target));
-            Action { tool: "click_element", ..action }
-        }
-        "move" if call.is_plain() => Action::new("act", json!({ "target": target, "op": "hover" })),
-        "drag" if call.is_plain() => match call.selector_at(1).filter(|onto| *onto != target) {
-            Some(onto) => {
-                Action::new("act", json!({ "target": target, "op": "drag_to", "value": onto }))
-            }
-            None => action,
-        },
-        _ => action,
-    }
-}
-
-/// A click that has opened or closed a row was on its arrow, which a click on the row would miss.
+/// The line for a click that has opened or closed a row. That was on the row's arrow, which a click
+/// on the row would miss.
 pub(super) fn expander(id: ElementId, old: &UiState, new: &UiState) -> Option<Line> {
     let (was, now) = (old.view.get(id)?, new.view.get(id)?);
     if !now.role().is_item() || was.is(State::Expanded) == now.is(State::Expanded) {
@@ -179,48 +152,24 @@ pub(super) fn expander(id: ElementId, old: &UiState, new: &UiState) -> Option<Li
     }
     let op = if now.is(State::Expanded) { "expand" } else { "collapse" };
     let target = old.lasting_selector(id)?;
-    Some(Line::Action(Action::new("act", json!({ "target": target, "op": op }))))
+    Some(Line::Command(Command::act(op).on(target)))
 }
 
 /// A wait that matched, or an expectation that held, as an expectation.
 pub(super) fn wait(call: &RecordedCall) -> Option<Check> {
-    let args = match call.name {
-        "wait_for_log" => match call.text("regex") {
-            Some(regex) => json!({ "expect": "log_matches", "expected": regex }),
-            None => json!({ "expect": "log", "expected": call.text("contains")? }),
-        },
-        "wait_for_element" => return element_wait(call),
-        // A baseline lies beside the file that made it.
-        "expect" if !call.args.contains_key("name") => {
-            let mut args = call.action()?.args;
-            args.retain(|name, _| name != "cursor" && name != "timeout_ms");
-            for it in args.get_mut("ignore").and_then(Value::as_array_mut).into_iter().flatten() {
-                let by_id = || Some(ElementId(it.as_u64()?).into());
-                let selector = it.as_str().and_then(|it| it.parse().ok()).or_else(by_id)?;
-                *it = json!(call.lasting(selector)?);
-            }
-            let is_since_cursor = call.args.contains_key("cursor") && args.contains_key("not");
-            (!is_since_cursor).then_some(Value::Object(args))?
+    match &call.recording.intent {
+        Intent::Expect(assertion) => call.assertion(assertion).map(Check::of),
+        Intent::WaitForElement(assertion) => {
+            let assertion = call.assertion(assertion.as_ref()?)?;
+            // A wait takes any of several matches, and an expectation needs one.
+            let holds = match assertion.predicate {
+                Predicate::Hidden => {
+                    call.ui_state()?.find(assertion.target.as_ref()?).ok()?.ids.is_empty()
+                }
+                _ => call.element()?.is(State::Visible),
+            };
+            holds.then(|| Check::of(assertion))
         }
-        _ => return None,
-    };
-    Some(Check { args: object(args), element: None })
-}
-
-fn element_wait(call: &RecordedCall) -> Option<Check> {
-    let target = call.lasting(call.subject()?)?;
-    let (claim, not) = match call.text("condition")? {
-        _ if call.args.contains_key("value_contains") => return None,
-        "disappears" | "hidden" if call.ui_state()?.find(&target).ok()?.ids.is_empty() => {
-            ("hidden", None)
-        }
-        // A wait takes any of several matches, and an expectation needs one.
-        _ if !call.element()?.is(State::Visible) => return None,
-        "appears" | "visible" => ("visible", None),
-        "unchecked" => ("checked", Some(true)),
-        same @ ("enabled" | "disabled" | "checked" | "focused") => (same, None),
-        _ => return None,
-    };
-    let args = object(json!({ "expect": claim, "target": target, "not": not }));
-    Some(Check { args, element: None })
+        _ => None,
+    }
 }

@@ -1,18 +1,18 @@
 //! A run of keys in one field, which becomes a fill if that has the same result.
 
-use serde_json::json;
-
-use super::{Action, RecordedCall, bytes_of};
+use super::RecordedCall;
 use crate::a11y::{Item, State};
 use crate::element::UiState;
 use crate::input::Keysym;
 use crate::input::keys::{self, Chord};
+use crate::record::script::{Argument, Command, Intent, Secret};
 use crate::record::scrub::Fingerprint;
 use crate::{ElementId, Modifier, Role, Selector};
 
 /// Longer runs are split, which keeps each within what one call takes.
 const MAX_RUN_BYTES: usize = 20_000;
 
+/// The text field that keys went to.
 #[derive(Clone)]
 struct Field {
     id: ElementId,
@@ -23,12 +23,13 @@ struct Field {
     after: Option<String>,
 }
 
+/// Calls in a row that typed and edited in one place.
 #[derive(Clone)]
 pub(super) struct Typing {
     /// `None` where the keys went to something else, or to an app with no tree.
     field: Option<Field>,
     /// The calls, each with its text if it typed nothing else. Empty for a password.
-    calls: Vec<(Action, Option<String>)>,
+    calls: Vec<(Command, Option<String>)>,
     /// The characters, in order. Empty for a password.
     typed: String,
     secret: Option<Fingerprint>,
@@ -38,9 +39,9 @@ pub(super) struct Typing {
 }
 
 fn chords(call: &RecordedCall) -> Option<Vec<Chord>> {
-    match call.name {
-        "type" => keys::of_text(call.text("text")?).ok(),
-        "key" => keys::parse(call.text("chord")?).ok(),
+    match call.recording.intent {
+        Intent::Type => keys::of_text(call.text("text")?).ok(),
+        Intent::Key => keys::parse(call.text("chord")?).ok(),
         _ => None,
     }
 }
@@ -49,7 +50,7 @@ fn chords(call: &RecordedCall) -> Option<Vec<Chord>> {
 fn recipient(call: &RecordedCall) -> Option<Item<'_>> {
     let ui = call.ui_state()?;
     let has_keys = |it: &Item<'_>| it.is(State::Focused) && !it.is_hidden() && ui.is_active(*it);
-    let item = match call.subject() {
+    let item = match call.target {
         Some(_) => call.element()?,
         None => ui.view.items().rfind(has_keys)?,
     };
@@ -79,7 +80,7 @@ pub(super) fn pastes_password(call: &RecordedCall) -> bool {
 }
 
 impl Typing {
-    /// `None` for a call that does more than type and edit.
+    /// The run that `call` begins, or `None` if it does more than type and edit.
     pub(super) fn of(call: &RecordedCall) -> Option<Self> {
         let mut chords = chords(call)?;
         let is_secret = call.secret_argument.is_some();
@@ -94,7 +95,7 @@ impl Typing {
             })
         });
         // With no field to name, a target would be lost.
-        if field.is_none() && call.subject().is_some() {
+        if field.is_none() && call.target.is_some() {
             return None;
         }
         let takes_lines = item.is_some_and(|item| item.is(State::Multiline));
@@ -122,14 +123,13 @@ impl Typing {
         let secret = is_secret.then(|| Fingerprint::of(&std::mem::take(&mut typed)));
         let calls = match is_secret {
             true => Vec::new(),
-            false => vec![(call.action()?, is_text.then(|| typed.clone()))],
+            false => vec![(call.command()?, is_text.then(|| typed.clone()))],
         };
         Some(Self { field, calls, typed, secret, has_edits, last_key })
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.typed.len()
-            + self.calls.iter().map(|(call, _)| 64 + bytes_of(&call.args)).sum::<usize>()
+        self.typed.len() + self.calls.iter().map(|(call, _)| 64 + call.bytes()).sum::<usize>()
     }
 
     /// Takes in `more`, if that goes on in the same field.
@@ -150,8 +150,7 @@ impl Typing {
             match (self.calls.last_mut(), text) {
                 (Some((last, Some(so_far))), Some(text)) => {
                     so_far.push_str(text);
-                    let target = last.args.get("target");
-                    *last = Action::new("type", json!({ "target": target, "text": so_far }));
+                    *last = Command::type_text(Some(so_far)).on(last.target.take());
                 }
                 _ => self.calls.push((call.clone(), text.clone())),
             }
@@ -167,11 +166,11 @@ impl Typing {
 
     /// The field and the calls that fill it. `None` if the app made something else of the keys,
     /// as by completing or reformatting them, which a fill would not test.
-    pub(super) fn as_fill(&self) -> Option<(ElementId, Vec<Action>)> {
+    pub(super) fn as_fill(&self) -> Option<(ElementId, Vec<Command>)> {
         let field = self.field.as_ref()?;
-        let mut fill = Action::new("set_value", json!({ "target": field.selector }));
+        let mut fill = Command::fill(None).on(field.selector.clone());
         if field.is_password {
-            fill.secret = Some(("text", self.secret?));
+            fill.secret = Some(Secret::password("text", self.secret?));
         } else {
             let (before, after) = (field.before.as_ref()?, field.after.as_ref()?);
             let is_as_typed = match self.has_edits {
@@ -185,20 +184,21 @@ impl Typing {
             if !is_as_typed || after == before {
                 return None;
             }
-            fill.args.insert("text".into(), json!(after));
+            fill.arguments.set("text", Argument::Text(after.clone()));
         }
         Some((field.id, [fill].into_iter().chain(self.ending()).collect()))
     }
 
-    pub(super) fn as_typed(&self) -> Vec<Action> {
+    pub(super) fn as_typed(&self) -> Vec<Command> {
         let Some(secret) = self.secret else {
             return self.calls.iter().map(|(call, _)| call.clone()).collect();
         };
-        let typed = Action { secret: Some(("text", secret)), ..Action::new("type", json!({})) };
+        let typed =
+            Command { secret: Some(Secret::password("text", secret)), ..Command::type_text(None) };
         [typed].into_iter().chain(self.ending()).collect()
     }
 
-    fn ending(&self) -> Option<Action> {
-        self.last_key.map(|key| Action::new("key", json!({ "chord": key })))
+    fn ending(&self) -> Option<Command> {
+        self.last_key.map(Command::key)
     }
 }

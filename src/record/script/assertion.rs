@@ -1,0 +1,132 @@
+//! An expectation as a line of a test.
+
+use super::{Argument, Arguments};
+use crate::Selector;
+
+/// What a test expects of an element, or with no target of the app.
+#[derive(Clone, Debug)]
+pub(crate) struct Assertion {
+    pub predicate: Predicate,
+    pub target: Option<Selector>,
+    pub is_negated: bool,
+    pub options: Arguments,
+}
+
+/// The expectations that an exported test can have, each with its expected value.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Predicate {
+    Visible,
+    Hidden,
+    Enabled,
+    Disabled,
+    Checked,
+    Focused,
+    Text(String),
+    ContainsText(String),
+    TextMatches(String),
+    Value(String),
+    Count(usize),
+    Log(String),
+    LogMatches(String),
+    Exit,
+    ExitCode(i32),
+    ExitSignal(String),
+    Lint,
+    Outline(String),
+}
+
+/// The names of a predicate.
+pub(crate) struct Names {
+    pub wire: &'static str,
+    pub rust: &'static str,
+    /// TypeScript has the same, in camel case.
+    pub python: &'static str,
+    pub flow: &'static str,
+}
+
+impl Predicate {
+    pub(in crate::record) fn names(&self) -> Names {
+        let names = |wire, python| Names { wire, rust: wire, python, flow: wire };
+        let exit = names("exit", "to_have_exited");
+        match self {
+            Self::Visible => names("visible", "to_be_visible"),
+            Self::Hidden => names("hidden", "to_be_hidden"),
+            Self::Enabled => names("enabled", "to_be_enabled"),
+            Self::Disabled => names("disabled", "to_be_disabled"),
+            Self::Checked => names("checked", "to_be_checked"),
+            Self::Focused => names("focused", "to_be_focused"),
+            Self::Text(_) => names("text", "to_have_text"),
+            Self::ContainsText(_) => names("contains_text", "to_contain_text"),
+            Self::TextMatches(_) => names("text_matches", "to_have_text"),
+            Self::Value(_) => names("value", "to_have_value"),
+            Self::Count(_) => names("count", "to_have_count"),
+            Self::Log(_) => names("log", "to_have_log"),
+            Self::LogMatches(_) => names("log_matches", "to_have_log"),
+            Self::Exit => exit,
+            Self::ExitCode(_) => Names { rust: "exit_code", ..exit },
+            Self::ExitSignal(_) => Names { rust: "exit_signal", ..exit },
+            Self::Lint => Names { flow: "lint", ..names("to_pass_lint", "to_pass_lint") },
+            Self::Outline(_) => {
+                Names { flow: "outline", ..names("to_match_outline", "to_match_outline") }
+            }
+        }
+    }
+
+    /// The expected value, and its name on the wire.
+    pub(in crate::record) fn expected(&self) -> Option<(&'static str, Argument)> {
+        use Predicate::*;
+        match self {
+            Visible | Hidden | Enabled | Disabled | Checked | Focused | Exit | Lint => None,
+            Text(text) | ContainsText(text) | TextMatches(text) | Value(text) | Log(text)
+            | LogMatches(text) | Outline(text) => Some(("expected", text.as_str().into())),
+            Count(count) => Some(("expected", Argument::Number((*count).into()))),
+            ExitCode(code) => Some(("code", (*code).into())),
+            ExitSignal(name) => Some(("signal", name.as_str().into())),
+        }
+    }
+
+    /// The expected value, if that is a regular expression.
+    pub(in crate::record) fn regex(&self) -> Option<&str> {
+        match self {
+            Self::TextMatches(pattern) | Self::LogMatches(pattern) => Some(pattern),
+            _ => None,
+        }
+    }
+
+    pub(in crate::record) fn of(self, target: Selector) -> Assertion {
+        Assertion { target: Some(target), ..self.into() }
+    }
+}
+
+impl From<Predicate> for Assertion {
+    fn from(predicate: Predicate) -> Self {
+        Self { predicate, target: None, is_negated: false, options: Arguments::default() }
+    }
+}
+
+impl Assertion {
+    /// Sets an option, unless `value` is `None`.
+    pub(crate) fn with(mut self, name: &str, value: impl Into<Option<Argument>>) -> Self {
+        self.options.set(name, value);
+        self
+    }
+
+    /// Its selector and its expected text, as far as it has them.
+    pub(in crate::record) fn texts(&self) -> impl Iterator<Item = String> {
+        let expected = self.predicate.expected().and_then(|(_, it)| it.text().map(String::from));
+        self.target.iter().map(Selector::to_string).chain(expected)
+    }
+
+    pub(in crate::record) fn names_other_elements(&self) -> bool {
+        self.options.clone().values_mut().any(|value| matches!(value, Argument::Locator(_)))
+    }
+}
+
+/// Selectors are equal if they are written alike, however they were built.
+impl PartialEq for Assertion {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.predicate, self.is_negated, &self.options)
+            == (&other.predicate, other.is_negated, &other.options)
+            && self.texts().eq(other.texts())
+    }
+}
