@@ -12,7 +12,6 @@ use tokio::time::{Instant, timeout_at};
 
 use super::element::{self, Quality, Question, TextComparison};
 use super::output::ExpectExit;
-
 use crate::a11y::Template;
 use crate::op::{
     Context, ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText, Kind, LintOptions,

@@ -9,8 +9,7 @@ use tokio::time::timeout_at;
 
 use super::{Reporter, harness};
 use crate::op::{Context, Invocation, Kind, Operation, Options, Stop, execute};
-use crate::runtime;
-use crate::{Error, Reply, Result};
+use crate::{Error, Reply, Result, runtime};
 
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Verify {}

@@ -167,8 +167,8 @@ impl Session {
         self.inner().app_run().ok()?.known_exit()
     }
 
-    /// Builds and launches a session that was [prepared](crate::Launch::prepare), and gives its window's
-    /// place on the display.
+    /// Builds and launches a session that was [prepared](crate::Launch::prepare), and gives its
+    /// window's place on the display.
     #[track_caller]
     pub fn start(&self) -> Call<Rect> {
         self.plain(Start::of(self.inner()))

@@ -8,9 +8,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout_at;
 
-use super::{Context, Kind, Operation};
+use super::{Context, Kind, Operation, command_by_name};
 use crate::backend::Clipboard;
-use crate::op::command_by_name;
 use crate::record::Slot::One;
 use crate::record::{Content, Intent, Recording};
 use crate::session::AppRun;

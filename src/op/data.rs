@@ -1,4 +1,4 @@
-//! Operations by name with whole results, for bindings to other languages.
+//! The whole result of an operation that was called by name, for bindings to other languages.
 
 use serde::Serialize;
 use serde_json::Value;

@@ -117,8 +117,8 @@ impl WaitForElement {
         }
     }
 
-    /// Keeps the best matches of a name, so that a state is asked of the control called "Finish", and
-    /// not of a text "Finished" beside it.
+    /// Keeps the best matches of a name, so that a state is asked of the control called "Finish",
+    /// and not of a text "Finished" beside it.
     fn narrow(&self, items: &mut Vec<Item<'_>>) {
         use Condition::*;
         let Some(name) = &self.name else { return };

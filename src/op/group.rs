@@ -1,7 +1,7 @@
 //! Tools that stand for several verbs, of which the argument `op` picks one.
 //!
-//! On the wire such a tool has one flat set of arguments, which keeps its schema small. Each verb is
-//! a struct whose fields are the arguments that it takes, and parsing refuses any other.
+//! On the wire such a tool has one flat set of arguments, which keeps its schema small. Each verb
+//! is a struct whose fields are the arguments that it takes, and parsing refuses any other.
 
 use std::borrow::Cow;
 

@@ -8,9 +8,8 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Kind, Operation};
+use super::{Context, Kind, Operation, command_by_name};
 use crate::launch::WindowHint;
-use crate::op::command_by_name;
 use crate::record::{Intent, Recording};
 use crate::session::SessionState;
 use crate::{Backend, EndedBy, Error, Interaction, Rect, Reply, Result, Sandbox, Theme};

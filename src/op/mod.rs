@@ -1,5 +1,6 @@
 //! The operations. Each type here holds one call's arguments, and selects the options that a
-//! [`Call`](crate::Call) offers. You never need to name one, and which one a method uses may change.
+//! [`Call`](crate::Call) offers. You never need to name one, and which one a method uses may
+//! change.
 
 pub(crate) mod act;
 pub(crate) mod action;
@@ -39,7 +40,6 @@ pub(crate) mod windows;
 use std::time::Duration;
 
 use async_trait::async_trait;
-
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -50,15 +50,13 @@ pub use self::batch::Batch;
 pub(crate) use self::catalog::SETTLE;
 pub(crate) use self::catalog::deserialize;
 pub use self::compare::{Compare, WaitForRegion};
-
 pub use self::element::{ClickElement, SetValue};
 pub use self::element_read::WaitForElement;
 pub(crate) use self::element_read::{FindAll, FindOne, ReadText};
 pub(crate) use self::execute::{Context, Invocation, Job, SessionContext, check_timeout, execute};
 pub(crate) use self::expected::Stored;
 pub use self::expected::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
-pub use self::inspect::ExportTest;
-pub use self::inspect::{Lint, LintOptions, Ocr};
+pub use self::inspect::{ExportTest, Lint, LintOptions, Ocr};
 pub(crate) use self::keyboard::{Key, Type};
 pub(crate) use self::lifecycle::{Start, Stop};
 pub use self::logs::{ReadLogs, WaitForLog};
@@ -84,8 +82,7 @@ pub(crate) mod types {
     pub use super::element::ClickMethod;
     pub use super::element_read::{Condition, ElementMatch};
     pub use super::events::{Action, Event};
-    pub use super::inspect::Picked;
-    pub use super::inspect::{OcrText, Stack};
+    pub use super::inspect::{OcrText, Picked, Stack};
     pub use super::logs::{LogMatch, LogPage};
     pub use super::pictures::Picture;
     pub use super::reply::{Image, Reply};
@@ -96,7 +93,7 @@ pub(crate) mod types {
 
 pub(crate) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What every operation takes beside its own arguments.
+/// The options that every operation takes beside its own arguments.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
     pub timeout: Option<Duration>,

@@ -8,8 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::act::{DragTo, ElementOperation, Hover};
 use super::action::OBSERVATION_TIME;
-use super::{ClickElement, Subject, Target};
-use super::{Context, Kind, Operation};
+use super::{ClickElement, Context, Kind, Operation, Subject, Target};
 use crate::input::gesture::{self, GestureStep};
 use crate::record::Slot::{One, Pair};
 use crate::record::{Argument, Command, Intent, OnElements, Recording};

@@ -7,9 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use super::{Context, Kind, Operation};
+use super::{Context, Kind, Operation, command_by_name};
 use crate::backend::Surface;
-use crate::op::command_by_name;
 use crate::record::Slot::One;
 use crate::record::{Intent, Recording};
 use crate::session::AppRun;

@@ -14,7 +14,6 @@ use super::script::{Intent, Recording};
 use super::scrub::InputPath;
 use super::trace::{Ending, Opening};
 use crate::input::{Delivery, Keysym, keys};
-
 use crate::runtime::{self, lock};
 use crate::session::{AppRun, Before};
 use crate::text::cut;
@@ -149,7 +148,8 @@ impl CallRecorder {
         }
     }
 
-    /// Records the end of the call. `result` is whether a wait matched, and true for any other success.
+    /// Records the end of the call. `result` is whether a wait matched, and true for any other
+    /// success.
     pub(crate) async fn close(
         &self,
         result: Result<bool, &Error>,
@@ -217,20 +217,20 @@ impl CallRecorder {
                 let is_echo = |error: &Error| {
                     error.code() == ErrorCode::InvalidInput && !error.app_text().is_empty()
                 };
-                let way = match recording.intent {
+                let path = match recording.intent {
                     Intent::Type | Intent::Key => InputPath::Keys,
                     Intent::Fill if result.map_or_else(is_echo, |_| true) => InputPath::ReadBack,
                     Intent::Browser => InputPath::Argument,
                     _ => InputPath::Whole,
                 };
-                scrubber.learn_text(if is_secret { "" } else { cut(&text, 1 << 16) }, way);
+                scrubber.learn_text(if is_secret { "" } else { cut(&text, 1 << 16) }, path);
             }
         }
         drop(scrubber);
         let call = RecordedCall {
             name: step.info.name,
             kind: step.info.kind,
-            target: step.info.target.take(),
+            target: step.info.target.clone(),
             recording,
             secret_argument: step.info.content_argument.filter(|_| is_secret),
             timeout: step.info.timeout,

@@ -1,8 +1,9 @@
 //! Records of what a session did.
 //!
-//! `execute` tells a [`CallRecorder`] of each call, in the types of `script`. The recorder notes the
-//! app's state before the input, and hands the call to the `history`, from which `export` makes a
-//! test, and to the `trace` if one is on. The audit log stands apart, since it can refuse an action.
+//! `execute` tells a [`CallRecorder`] of each call, in the types of `script`. The recorder notes
+//! the app's state before the input, and hands the call to the `history`, from which `export` makes
+//! a test, and to the `trace` if one is on. The audit log stands apart, since it can refuse an
+//! action.
 
 mod audit;
 mod audit_file;

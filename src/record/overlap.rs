@@ -35,7 +35,8 @@ impl Overlap {
         vec![call]
     }
 
-    /// A mark of this instant, or `None` during an action. Two equal marks had no input between them.
+    /// A mark of this instant, or `None` during an action. Two equal marks had no input between
+    /// them.
     pub(super) fn idle_mark(&self) -> Option<u64> {
         (self.under_way == 0).then_some(self.begun)
     }

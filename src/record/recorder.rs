@@ -14,7 +14,6 @@ use super::overlap::Overlap;
 use super::recorded_state::{RecordedState, Source};
 use super::scrub::{Fingerprint, Scrubber};
 use super::trace::{Trace, TraceBuffer};
-
 use crate::runtime::{compute, lock};
 use crate::session::SessionState;
 use crate::{AuditContent, AuditLog, Error, Result, env};
@@ -111,7 +110,8 @@ impl Recorder {
         move |text| scrubber.clean(text, content)
     }
 
-    /// The app's state with a fresh tree, unless that would keep slowing down a caller who wants none.
+    /// The app's state with a fresh tree, unless that would keep slowing down a caller who wants
+    /// none.
     pub(super) async fn current_state(&self, with_pixels: bool) -> RecordedState {
         let began = Instant::now();
         // A tree that another call has read since is no longer slow.

@@ -25,7 +25,7 @@ impl WebVerb for Accept {
         Properties { content: self.reply.clone().map(Content::Text), ..Properties::ACTION }
     }
 
-    /// The reply to a prompt may be a password.
+    /// It is no `Intent::Browser`, since the reply to a prompt may be a password.
     fn recording(&self, by_name: Command) -> Recording {
         by_name.web_method("accept_dialog", &[]).without_options().into()
     }

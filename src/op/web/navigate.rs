@@ -9,8 +9,7 @@ use tokio::time::timeout_at;
 
 use super::{PAGE_TIMEOUT, connection};
 use crate::backend::browser::{Destination, address};
-use crate::op::command_by_name;
-use crate::op::{Context, Kind, Operation};
+use crate::op::{Context, Kind, Operation, command_by_name};
 use crate::record::Slot::{Implied, One};
 use crate::record::{Content, Intent, Recording};
 use crate::{Delivered, Error, Outcome, Reply, Result};

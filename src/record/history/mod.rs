@@ -11,7 +11,6 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::time::Duration;
 
 use self::facts::Check;
-
 use self::typing::Typing;
 use super::recorded_state::RecordedState;
 use super::script::{Argument, Intent, Line, Recording, Secret};
@@ -131,8 +130,8 @@ impl History {
         }
     }
 
-    /// Records a launch or a stop. What came before a restart is about an older build, and is dropped
-    /// unless a recording spans it.
+    /// Records a launch or a stop. What came before a restart is about an older build, and is
+    /// dropped unless a recording spans it.
     fn record_launch(&mut self, call: &RecordedCall) {
         match call.recording.intent {
             Intent::Stop => self.open = None,

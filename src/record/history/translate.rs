@@ -37,8 +37,8 @@ impl RecordedCall {
         ui.lasting_selector(ui.one(&selector).ok()??.id())
     }
 
-    /// Makes the selectors among `arguments` last, and gives its target likewise. `None` if one of them
-    /// cannot be made to.
+    /// Makes the selectors among `arguments` last, and gives its target likewise. `None` if one of
+    /// them cannot be made to.
     fn lasting_target(&self, arguments: &mut Arguments) -> Option<Option<Selector>> {
         for argument in arguments.values_mut() {
             if let Argument::Locator(selector) = argument {
