@@ -8,13 +8,11 @@ use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(crate) use self::settings::Settings;
 use crate::backend;
-pub(crate) use crate::backend::WindowHint;
+use crate::backend::WindowHint;
 use crate::backend::web::WebOptions;
 use crate::expect::Destination;
 use crate::op::{self, Start};
-use crate::record::Recorder;
 use crate::{
     AuditLog, Backend, Call, Interaction, Result, Sandbox, Session, Size, Theme, Window, env,
 };
@@ -356,7 +354,7 @@ impl Launch {
         overrides.clone().during(|| {
             let (trace, in_memory) = (self.trace.clone(), self.traces_in_memory);
             let session = self.resolve(overrides)?;
-            Recorder::prepare(session.inner(), trace.as_deref(), in_memory).map(|()| session)
+            session.prepare_trace(trace.as_deref(), in_memory).map(|()| session)
         })
     }
 }

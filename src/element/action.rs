@@ -42,7 +42,7 @@ pub(crate) trait ActionContext: Sync {
 /// Performs one element action.
 pub(crate) struct ElementAction<'a> {
     pub(super) cx: &'a dyn ActionContext,
-    pub(super) run: &'a AppRun,
+    pub run: &'a AppRun,
     pub(super) watcher: TreeWatcher<'a>,
     /// The revision that the tree must have until glass itself changes something.
     pub(super) revision: Option<u64>,

@@ -1,95 +1,25 @@
 //! Comparing the pixels with a stored baseline.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::claim::Check;
 use super::evidence::Attachments;
-use super::stored::{Baseline, Stored};
-use super::{png, target_of};
+use super::png;
+use super::stored::Baseline;
 use crate::element::TreeWatcher;
-use crate::op::{Target, check_timeout};
+use crate::op::{ExpectScreenshot, Stored, check_timeout};
 use crate::runtime::compute;
 use crate::session::{AppRun, Watch, WindowSet};
-use crate::{Call, DiffMode, DiffOptions, Error, Frame, Locator, Rect, Result, Selector};
+use crate::{DiffOptions, Error, Frame, Rect, Result, Selector};
 
 const DEFAULT_QUIET: Duration = Duration::from_millis(200);
 const MASK_COLOUR: [u8; 3] = [255, 0, 255];
 
-/// The arguments of a comparison with a stored screenshot.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub struct ExpectScreenshot {
-    #[serde(flatten)]
-    pub(super) stored: Stored,
-    #[serde(default)]
-    mask: Vec<Target>,
-    #[serde(flatten)]
-    options: DiffOptions,
-    #[serde(default)]
-    max_diff_pixels: u64,
-    quiet_ms: Option<u64>,
-}
-
-impl Call<(), ExpectScreenshot> {
-    /// Leaves out every element that `locator` finds, such as a clock or a spinner.
-    pub fn mask(self, locator: &Locator) -> Self {
-        self.with(|picture| picture.mask.push(target_of(locator)))
-    }
-
-    /// Leaves out this part of the window.
-    pub fn ignore(self, area: Rect) -> Self {
-        self.with(|picture| picture.options.ignore.push(area))
-    }
-
-    /// Takes only this part of the window.
-    pub fn region(self, region: Rect) -> Self {
-        self.with(|picture| picture.options.region = Some(region))
-    }
-
-    /// What counts as a changed pixel. The default is [`DiffMode::Perceptual`].
-    pub fn mode(self, mode: DiffMode) -> Self {
-        self.with(|picture| picture.options.mode = mode)
-    }
-
-    /// In perceptual mode, the colour distance to forgive, from 0 to 1.
-    pub fn threshold(self, threshold: f64) -> Self {
-        self.with(|picture| picture.options.threshold = Some(threshold))
-    }
-
-    /// In exact mode, the difference in a channel to forgive.
-    pub fn tolerance(self, tolerance: u8) -> Self {
-        self.with(|picture| picture.options.tolerance = Some(tolerance))
-    }
-
-    /// How many changed pixels to forgive. The default is none. Another size never matches.
-    pub fn max_diff_pixels(self, count: u64) -> Self {
-        self.with(|picture| picture.max_diff_pixels = count)
-    }
-
-    /// How long the pixels have to hold still. The default is 200 ms.
-    pub fn quiet(self, quiet: Duration) -> Self {
-        self.with(|picture| picture.quiet_ms = Some(crate::op::millis(quiet)))
-    }
-
-    /// Keeps the baseline in `folder`, and not beside the test.
-    pub fn folder(self, folder: impl Into<PathBuf>) -> Self {
-        self.with(|picture| picture.stored.folder = Some(folder.into()))
-    }
-
-    /// Whether to write the baseline in place of comparing. The default is
-    /// `GLASS_UPDATE_SNAPSHOTS`.
-    pub fn update(self, update: bool) -> Self {
-        self.with(|picture| picture.stored.update = Some(update))
-    }
-}
-
-/// What the app showed at one moment.
+/// The pixels to compare with a baseline.
 #[derive(Clone)]
-struct Picture {
+struct MaskedCapture {
     /// With the masks painted over.
     frame: Frame,
     /// Where it lies in the window.
@@ -101,7 +31,7 @@ struct Picture {
 }
 
 impl ExpectScreenshot {
-    pub(super) fn of(stored: Stored) -> Self {
+    pub(crate) fn of(stored: Stored) -> Self {
         let (mask, options, max_diff_pixels, quiet_ms) = Default::default();
         Self { stored, mask, options, max_diff_pixels, quiet_ms }
     }
@@ -126,7 +56,7 @@ impl ExpectScreenshot {
         if expected.is_none() {
             run.wait_for_reaction(false).await?;
         }
-        let mut camera = Camera::new(&run, self, target, check.cx.deadline)?;
+        let mut camera = Capturer::new(&run, self, target, check.cx.deadline)?;
         let mut picture = camera.capture().await?;
         let mut still_at = Instant::now() + self.quiet();
         camera.allow_until(still_at);
@@ -170,11 +100,11 @@ impl ExpectScreenshot {
     /// What keeps `picture` from meeting the expectation, or from being a baseline.
     async fn fault(
         &self,
-        picture: &Picture,
+        picture: &MaskedCapture,
         expected: Option<&Frame>,
         wanted: bool,
     ) -> Result<Option<String>> {
-        let (Picture { frame, area, options, window }, expected) =
+        let (MaskedCapture { frame, area, options, window }, expected) =
             (picture.clone(), expected.cloned());
         let allowed = self.max_diff_pixels;
         compute(move || {
@@ -208,7 +138,7 @@ fn is_blank(frame: &Frame) -> bool {
     frame.pixel(0, 0).is_none_or(|rgb| frame.with_filled(&[frame.size().into()], rgb) == *frame)
 }
 
-async fn write(baseline: &Baseline, picture: Picture) -> Result<()> {
+async fn write(baseline: &Baseline, picture: MaskedCapture) -> Result<()> {
     let old = baseline.content.clone();
     let file = compute(move || match old.and_then(|old| png::decode(&old).ok()) {
         Some(old) if old == picture.frame => Ok(None),
@@ -223,7 +153,7 @@ async fn write(baseline: &Baseline, picture: Picture) -> Result<()> {
 async fn with_pictures(
     error: Error,
     baseline: &Baseline,
-    Picture { frame, options, .. }: Picture,
+    MaskedCapture { frame, options, .. }: MaskedCapture,
     expected: Option<Frame>,
 ) -> Error {
     let mut pictures = vec![("actual.png", frame.clone())];
@@ -238,7 +168,7 @@ async fn with_pictures(
 }
 
 /// Takes one masked picture after another. It needs a tree only to find elements.
-struct Camera<'a> {
+struct Capturer<'a> {
     run: &'a AppRun,
     arguments: &'a ExpectScreenshot,
     target: Option<&'a Selector>,
@@ -247,7 +177,7 @@ struct Camera<'a> {
     deadline: Instant,
 }
 
-impl<'a> Camera<'a> {
+impl<'a> Capturer<'a> {
     fn new(
         run: &'a AppRun,
         arguments: &'a ExpectScreenshot,
@@ -274,12 +204,12 @@ impl<'a> Camera<'a> {
         };
     }
 
-    async fn capture(&mut self) -> Result<Picture> {
+    async fn capture(&mut self) -> Result<MaskedCapture> {
         let mut windows = self.run.uncovered_windows(self.deadline).await?;
         let mut region = self.arguments.options.region;
         if let Some((watcher, selector)) = self.watcher.as_mut().zip(self.target) {
-            let (its_scene, area) = watcher.area(selector).await?;
-            (windows, region) = (its_scene, Some(area));
+            let (its_windows, area) = watcher.area(selector).await?;
+            (windows, region) = (its_windows, Some(area));
         }
         let masks = self.masks(&windows).await?;
         let window = windows.capture(self.run.screen(), None).await?;
@@ -290,10 +220,10 @@ impl<'a> Camera<'a> {
         let ignore: Vec<_> = masks.iter().map(|m| m.relative_to(capture.area.origin())).collect();
         let frame = capture.frame.with_filled(&ignore, MASK_COLOUR);
         let options = DiffOptions { region: None, ignore, ..self.arguments.options.clone() };
-        Ok(Picture { frame, area: capture.area, options, window: window.frame })
+        Ok(MaskedCapture { frame, area: capture.area, options, window: window.frame })
     }
 
-    /// In the coordinates of `windows`.
+    /// The areas to leave out, in the coordinates of `windows`.
     async fn masks(&mut self, windows: &WindowSet) -> Result<Vec<Rect>> {
         let mut masks = self.arguments.options.ignore.clone();
         let Some(watcher) = self.watcher.as_mut().filter(|_| !self.arguments.mask.is_empty())

@@ -4,30 +4,13 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
-use super::{Launch, WindowHint};
-use crate::backend::{self, Request, Selection};
-use crate::expect::Destination;
+use super::Launch;
+use crate::backend::{self, Request};
 use crate::name::check_name;
 use crate::process::{AppSpec, Home};
+use crate::session::Settings;
 use crate::text::quote;
-use crate::{AuditLog, Error, Interaction, Result, Session, env, op};
-
-/// A checked [`Launch`], with every default filled in.
-pub(crate) struct Settings {
-    pub name: String,
-    pub app: AppSpec,
-    pub build: Option<String>,
-    pub backend: Selection,
-    pub hint: WindowHint,
-    pub timeout: Option<Duration>,
-    pub dwell: Duration,
-    pub interaction: Interaction,
-    pub audit: Option<AuditLog>,
-    pub evidence: Destination,
-    pub overrides: env::Overrides,
-    /// The arguments of `start` that would launch it again.
-    pub recipe: serde_json::Map<String, serde_json::Value>,
-}
+use crate::{AuditLog, Error, Result, Session, env, op};
 
 impl Launch {
     pub(super) fn resolve(mut self, overrides: env::Overrides) -> Result<Session> {
@@ -66,7 +49,7 @@ impl Launch {
             env: self.env,
             sandbox: backend.sandbox,
         };
-        Ok(Session::new(Settings {
+        let settings = Settings {
             name: self.name,
             app,
             build: self.build.filter(|command| !command.trim().is_empty()),
@@ -75,11 +58,11 @@ impl Launch {
             interaction: self.interaction,
             timeout: self.timeout.map(op::check_timeout).transpose()?,
             dwell: Duration::from_millis(env::TYPE_DWELL_MS.parse::<u16>()?.unwrap_or(0).into()),
-            audit: self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?,
-            evidence: self.evidence,
             overrides,
             recipe,
-        }))
+        };
+        let audit = self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?;
+        Ok(Session::new(settings, audit, self.evidence))
     }
 
     fn request<'a>(&'a self, cwd: &'a Path) -> Request<'a> {

@@ -113,13 +113,12 @@ impl Context<'_> {
     /// Observes the effects of an element action that worked.
     pub(crate) async fn finish(
         &self,
-        run: &AppRun,
         action: ElementAction<'_>,
         ElementOutcome { element, method, unverified, capture }: ElementOutcome,
     ) -> Result<Outcome> {
         let screenshot = capture.map(Into::into);
         let outcome = Outcome { element, method, unverified, screenshot, ..Outcome::default() };
-        self.after(run, action.into_before().await?, outcome).await
+        self.after(action.run, action.into_before().await?, outcome).await
     }
 
     /// Performs an action, and observes its effects as the caller asked.

@@ -8,10 +8,10 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Context, Kind, Operation, Step, catalog};
+use super::{Context, Invocation, Kind, Operation, catalog};
 use crate::element::ActionContext;
 use crate::text::quote;
-use crate::{Call, Delivered, Error, ErrorCode, Observe, Outcome, Reply, Result, Session};
+use crate::{Delivered, Error, ErrorCode, Outcome, Reply, Result};
 
 const MAX_STEPS: usize = 1000;
 /// What `then` can ask for, in the order in which it is done, and the operation behind each.
@@ -27,9 +27,9 @@ const AFTERWARDS: &[(&str, &str)] = &[
 #[serde(from = "Arguments")]
 pub struct Batch {
     #[serde(skip)]
-    steps: Vec<Result<Step>>,
+    pub(crate) steps: Vec<Result<Invocation>>,
     #[serde(skip)]
-    then: Vec<Result<(&'static str, Step)>>,
+    then: Vec<Result<(&'static str, Invocation)>>,
 }
 
 #[derive(Deserialize)]
@@ -103,13 +103,13 @@ pub struct BatchOutcome {
 }
 
 impl Batch {
-    fn checked_steps(&self) -> Result<Vec<&Step>> {
+    fn checked_steps(&self) -> Result<Vec<&Invocation>> {
         match self.steps.len() {
             0 => return Err(Error::invalid_input("actions is empty")),
             1..=MAX_STEPS => {}
             _ => return Err(Error::invalid_input("actions is over the limit of 1,000 steps")),
         }
-        let check = |(index, step): (usize, &Result<Step>)| {
+        let check = |(index, step): (usize, &Result<Invocation>)| {
             let checked = step.clone().and_then(|step| match step.kind {
                 Kind::Action | Kind::Wait => step.validate(),
                 _ if step.name == "baseline_save" => step.validate(),
@@ -180,18 +180,18 @@ impl Operation for Batch {
 
     fn validate(&self) -> Result<()> {
         self.checked_steps()?;
-        let check = |then: &Result<(&str, Step)>| then.clone()?.1.validate();
+        let check = |then: &Result<(&str, Invocation)>| then.clone()?.1.validate();
         self.then.iter().try_for_each(check).map_err(|error| error.context("then"))
     }
 
-    /// Its timeout has to hold the overtime of its steps too.
+    /// Three for each step, since its timeout has to hold the overtime of its steps too.
     fn calls(&self) -> u32 {
         3 * (self.steps.len() + self.then.len()) as u32
     }
 
     fn timeout(&self) -> Duration {
         let afterwards = self.then.iter().flatten().map(|(_, step)| step);
-        self.steps.iter().flatten().chain(afterwards).map(Step::duration).sum()
+        self.steps.iter().flatten().chain(afterwards).map(Invocation::duration).sum()
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<BatchOutcome> {
@@ -221,38 +221,5 @@ impl Operation for Batch {
     async fn reply(&self, batch: BatchOutcome) -> Result<Reply> {
         let reply = Reply::default().field("executed", batch.executed);
         Ok(reply.merge(batch.outcome.into_reply()).merge(batch.extra))
-    }
-}
-
-impl Session {
-    /// Runs actions and waits in order. All are validated before the first one runs, and a
-    /// failure, or a wait that does not match, stops the rest; [`Error::step`] tells which.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.batch()
-    ///     .step(app.type_text("Ada"))
-    ///     .step(app.key("Return"))
-    ///     .step(app.wait_for_log("saved"))
-    ///     .run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn batch(&self) -> Call<BatchOutcome, Batch> {
-        self.typed(Batch::default())
-    }
-}
-
-impl Call<BatchOutcome, Batch> {
-    /// Adds an action or a wait of the same session.
-    pub fn step<T: Send + 'static, O: Send + 'static>(self, call: Call<T, O>) -> Self {
-        let step = call.into_step(self.session());
-        self.with(|batch| batch.steps.push(step))
-    }
-
-    /// What to wait for and report after the last step. The default is [`Observe::None`].
-    pub fn observe(mut self, observe: Observe) -> Self {
-        self.options.observe = observe;
-        self
     }
 }

@@ -8,6 +8,7 @@ use super::target::Target;
 use super::{Context, Kind, Operation};
 use crate::a11y::{Item, Pattern, State, gap_note};
 use crate::element::{TreeWatcher, UiState};
+use crate::record::{Assertion, Intent, Predicate, Recording};
 use crate::text::cut;
 use crate::{Element, Error, ErrorCode, Reply, Result, Role, Selector};
 
@@ -75,12 +76,12 @@ impl Condition {
 /// Wait until an element (a target, or part of a name and/or a role) meets a condition.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct WaitForElement {
-    target: Option<Target>,
-    name: Option<String>,
-    role: Option<String>,
+    pub(crate) target: Option<Target>,
+    pub(crate) name: Option<String>,
+    pub(crate) role: Option<String>,
     #[serde(default)]
-    condition: Condition,
-    value_contains: Option<String>,
+    pub(crate) condition: Condition,
+    pub(crate) value_contains: Option<String>,
 }
 
 /// How a wait for an element ended.
@@ -116,7 +117,8 @@ impl WaitForElement {
         }
     }
 
-    /// A state is asked of the control called "Finish", not of a text "Finished" beside it.
+    /// Keeps the best matches of a name, so that a state is asked of the control called "Finish",
+    /// and not of a text "Finished" beside it.
     fn narrow(&self, items: &mut Vec<Item<'_>>) {
         use Condition::*;
         let Some(name) = &self.name else { return };
@@ -211,6 +213,24 @@ impl Operation for WaitForElement {
         &found.last_seen
     }
 
+    fn recording(&self) -> Recording {
+        let predicate = match self.condition {
+            _ if self.value_contains.is_some() => None,
+            Condition::Disappears | Condition::Hidden => Some(Predicate::Hidden),
+            Condition::Appears | Condition::Visible => Some(Predicate::Visible),
+            Condition::Checked | Condition::Unchecked => Some(Predicate::Checked),
+            Condition::Enabled => Some(Predicate::Enabled),
+            Condition::Disabled => Some(Predicate::Disabled),
+            Condition::Focused => Some(Predicate::Focused),
+            _ => None,
+        };
+        let is_negated = self.condition == Condition::Unchecked;
+        Intent::WaitForElement(
+            predicate.map(|predicate| Assertion { is_negated, ..predicate.into() }),
+        )
+        .into()
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<ElementMatch> {
         let run = cx.session.app_run()?;
         let found = match self.wait(&mut TreeWatcher::new(&run, cx.deadline)?).await {
@@ -228,11 +248,6 @@ impl Operation for WaitForElement {
         Ok(reply.field("elapsed_ms", found.elapsed_ms).lines(line).lines(found.last_seen))
     }
 }
-
-option_setters! { WaitForElement => {
-    /// Counts only an element whose value, or else whose text, holds `part` in any case.
-    fn value_contains(op, part: impl Into<String>) { op.value_contains = Some(part.into()) }
-}}
 
 pub(super) async fn read_text(
     cx: &Context<'_>,

@@ -10,9 +10,9 @@ use super::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target};
 use crate::a11y::{Node, States};
 use crate::element::ElementAction;
 use crate::input::keys::{self, Chord};
-use crate::record::Content;
+use crate::record::{Command, Content, Intent, Recording};
 use crate::session::AppRun;
-use crate::{Call, Outcome, Reply, Result, Session, env};
+use crate::{Outcome, Reply, Result, env};
 
 /// What a slow app may need for each key.
 const TIME_PER_KEY: Duration = Duration::from_millis(20);
@@ -45,13 +45,12 @@ async fn press(cx: &Context<'_>, target: &Option<Target>, chords: &[Chord]) -> R
     if let Some(selector) = Target::check(target)? {
         let mut action = ElementAction::new(cx, &run, selector.expected_revision())?;
         let outcome = action.press(selector, chords).await;
-        return cx.finish(&run, action, outcome?).await;
+        return cx.finish(action, outcome?).await;
     }
     let perform = async {
         let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
         windows.check_unblocked()?;
-        let is_watched =
-            cx.session.settings.audit.is_some() || cx.session.announcer.has_listeners();
+        let is_watched = cx.session.audit.is_some() || cx.session.announcer.has_listeners();
         // The history keeps typed text in any case.
         if is_watched || chords.iter().any(Chord::is_text) {
             note_recipient(cx, &run, chords).await;
@@ -104,6 +103,10 @@ impl Operation for Type {
         Some(Content::Text(self.text.clone()))
     }
 
+    fn recording(&self) -> Recording {
+        Recording::new(Command::type_text(Some(&self.text)), Intent::Type)
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         press(cx, &self.target, &keys::of_text(&self.text)?).await
     }
@@ -143,31 +146,15 @@ impl Operation for Key {
         self.holds_text().then(|| Content::Text(self.chord.clone()))
     }
 
+    fn recording(&self) -> Recording {
+        Recording::new(Command::key(&self.chord), Intent::Key)
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         press(cx, &self.target, &keys::parse(&self.chord)?).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
         Ok(outcome.into_reply())
-    }
-}
-
-impl Session {
-    /// Types any Unicode text with real key presses. A newline is Return and a tab is Tab.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` for other control characters, or more than 100,000 characters.
-    #[track_caller]
-    pub fn type_text(&self, text: impl Into<String>) -> Call<Outcome> {
-        self.plain(Type { text: text.into(), target: None })
-    }
-
-    /// Presses a chord such as `ctrl+s` or `Return`, or a sequence such as `{CTRL+A}text{TAB 3}`.
-    ///
-    /// Names are X11's or the usual aliases, in any case. `mod` is the platform's shortcut key.
-    #[track_caller]
-    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
-        self.plain(Key { chord: chord.into(), target: None })
     }
 }

@@ -6,80 +6,83 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Kind, Operation};
+use super::act::{DragTo, ElementOperation, Hover};
+use super::{ClickElement, Context, Kind, Operation, Subject, Target};
 use crate::input::gesture::{self, GestureStep};
+use crate::record::Slot::{One, Pair};
+use crate::record::{Argument, Command, Intent, OnElements, Recording};
 use crate::session::WindowSet;
 use crate::timing::OBSERVATION_TIME;
-use crate::{Button, Call, Error, Modifier, Outcome, Point, Reply, Result, Session, Size};
+use crate::{Button, Error, Modifier, Outcome, Point, Reply, Result, Size};
 
 const MAX_CLICKS: u32 = 100;
 const MAX_NOTCHES: u64 = 1000;
 const MAX_GESTURE_MS: u64 = 60_000;
-pub(super) const DEFAULT_DRAG_MS: u64 = 200;
+pub(crate) const DEFAULT_DRAG_MS: u64 = 200;
 
 /// Click at x,y in the active window.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Click {
-    x: f64,
-    y: f64,
-    button: Option<Button>,
-    count: Option<u32>,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+    pub(crate) button: Option<Button>,
+    pub(crate) count: Option<u32>,
     /// ctrl, shift, alt, super
     #[serde(default)]
-    modifiers: Vec<Modifier>,
+    pub(crate) modifiers: Vec<Modifier>,
     /// Of the screenshot that x,y come from
-    scale: Option<f64>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Move the pointer to x,y.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Move {
-    x: f64,
-    y: f64,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
     #[serde(default)]
-    modifiers: Vec<Modifier>,
-    scale: Option<f64>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Press at x1,y1, move to x2,y2, release.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Drag {
-    x1: f64,
-    y1: f64,
-    x2: f64,
-    y2: f64,
-    button: Option<Button>,
-    duration_ms: Option<u64>,
+    pub(crate) x1: f64,
+    pub(crate) y1: f64,
+    pub(crate) x2: f64,
+    pub(crate) y2: f64,
+    pub(crate) button: Option<Button>,
+    pub(crate) duration_ms: Option<u64>,
     #[serde(default)]
-    modifiers: Vec<Modifier>,
-    scale: Option<f64>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Turn the wheel at x,y by dx,dy notches; positive is right and down.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Scroll {
-    x: f64,
-    y: f64,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
     #[serde(default)]
-    dx: i32,
+    pub(crate) dx: i32,
     #[serde(default)]
-    dy: i32,
+    pub(crate) dy: i32,
     #[serde(default)]
-    modifiers: Vec<Modifier>,
-    scale: Option<f64>,
+    pub(crate) modifiers: Vec<Modifier>,
+    pub(crate) scale: Option<f64>,
 }
 
 /// Multi-touch with 2 to 10 fingers, on backends that have touch.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Gesture {
-    pointers: Vec<Finger>,
-    duration_ms: Option<u64>,
+    pub(crate) pointers: Vec<Finger>,
+    pub(crate) duration_ms: Option<u64>,
 }
 
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
-struct Finger {
-    from: Point,
-    to: Point,
+pub(crate) struct Finger {
+    pub from: Point,
+    pub to: Point,
 }
 
 /// The window's pixel for `x`, `y` of a screenshot that was shrunk by `scale`.
@@ -102,6 +105,11 @@ pub(super) fn check_click_count(count: Option<u32>) -> Result<u32> {
         count @ 1..=MAX_CLICKS => Ok(count),
         count => Err(Error::invalid_input(format!("count is {count}; use 1 to 100 clicks"))),
     }
+}
+
+/// Whether it is the left button, with no key held.
+pub(super) fn is_plain(button: Option<Button>, modifiers: &[Modifier]) -> bool {
+    button.unwrap_or_default() == Button::Left && modifiers.is_empty()
 }
 
 fn check_duration(duration_ms: Option<u64>) -> Result<Duration> {
@@ -136,6 +144,23 @@ impl Operation for Click {
         point(self.x, self.y, self.scale).and(check_click_count(self.count)).map(drop)
     }
 
+    fn recording(&self) -> Recording {
+        let at = point(self.x, self.y, self.scale).unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("click", &[One("x"), One("y")])
+            .with("x", Argument::from(at.x))
+            .with("y", Argument::from(at.y))
+            .with("button", self.button.map(Argument::from))
+            .with("count", self.count.map(Argument::from))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        let on_elements: OnElements = |mut click, _| {
+            click.arguments.retain(|(name, _)| name != "x" && name != "y");
+            Some(Command { arguments: click.arguments, ..ClickElement::default().command() })
+        };
+        let intent = Intent::Click { is_plain: is_plain(self.button, &self.modifiers) };
+        Recording::new(command, intent).at([at], Some(on_elements))
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (at, count) = (point(self.x, self.y, self.scale)?, check_click_count(self.count)?);
         let button = self.button.unwrap_or_default();
@@ -156,6 +181,18 @@ impl Operation for Move {
 
     fn validate(&self) -> Result<()> {
         point(self.x, self.y, self.scale).map(drop)
+    }
+
+    fn recording(&self) -> Recording {
+        let at = point(self.x, self.y, self.scale).unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("move_to", &[One("x"), One("y")])
+            .with("x", Argument::from(at.x))
+            .with("y", Argument::from(at.y))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        let hover: OnElements =
+            |_, _| ElementOperation::from(Hover { target: Subject::default() }).recording().command;
+        Recording::new(command, Intent::Move).at([at], self.modifiers.is_empty().then_some(hover))
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
@@ -190,6 +227,25 @@ impl Operation for Drag {
         OBSERVATION_TIME + check_duration(self.duration_ms).unwrap_or_default() * 2
     }
 
+    fn recording(&self) -> Recording {
+        let (from, to, duration) = self.plan().unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("drag", &[Pair("x1", "y1"), Pair("x2", "y2")])
+            .with("x1", Argument::from(from.x))
+            .with("y1", Argument::from(from.y))
+            .with("x2", Argument::from(to.x))
+            .with("y2", Argument::from(to.y))
+            .with("button", self.button.map(Argument::from))
+            .with("duration", self.duration_ms.map(|_| Argument::Duration(duration)))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        let drag_to: OnElements = |_, onto| {
+            let drag = DragTo { target: Subject::default(), onto: Target::Parsed(onto?) };
+            ElementOperation::from(drag).recording().command
+        };
+        Recording::from(command)
+            .at([from, to], is_plain(self.button, &self.modifiers).then_some(drag_to))
+    }
+
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (from, to, duration) = self.plan()?;
         let button = self.button.unwrap_or_default();
@@ -215,6 +271,19 @@ impl Operation for Scroll {
             1..=MAX_NOTCHES => Ok(()),
             n => Err(Error::invalid_input(format!("{n} notches is over the limit of 1,000"))),
         }
+    }
+
+    fn recording(&self) -> Recording {
+        let at = point(self.x, self.y, self.scale).unwrap_or_default();
+        let command = Command::new(Self::NAME)
+            .method("scroll", &[One("x"), One("y")])
+            .rust_slots(&[Pair("x", "y"), One("dx"), One("dy")])
+            .with("x", Argument::from(at.x))
+            .with("y", Argument::from(at.y))
+            .with("dx", Argument::from(self.dx))
+            .with("dy", Argument::from(self.dy))
+            .with("modifiers", Argument::modifiers(&self.modifiers));
+        Recording::from(command).at([at], None)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
@@ -270,88 +339,3 @@ impl Operation for Gesture {
         Ok(outcome.into_reply())
     }
 }
-
-impl Session {
-    /// Clicks at a pixel of the active window or of one of its popups.
-    ///
-    /// ```no_run
-    /// # use glass::{Button, Modifier};
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.click(120, 40).run()?;
-    /// app.click(120, 40).button(Button::Right).modifiers([Modifier::Ctrl]).run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` if the point is outside the window, or under another one.
-    #[track_caller]
-    pub fn click(&self, x: i32, y: i32) -> Call<Outcome, Click> {
-        self.typed(Click { x: x.into(), y: y.into(), ..Click::default() })
-    }
-
-    /// Moves the pointer to a pixel of the active window.
-    #[track_caller]
-    pub fn move_to(&self, x: i32, y: i32) -> Call<Outcome, Move> {
-        self.typed(Move { x: x.into(), y: y.into(), ..Move::default() })
-    }
-
-    /// Presses at `from`, moves in small steps, and releases at `to`, which may be in any window
-    /// of the app.
-    #[track_caller]
-    pub fn drag(&self, from: impl Into<Point>, to: impl Into<Point>) -> Call<Outcome, Drag> {
-        let (from, to) = (from.into(), to.into());
-        let [x1, y1, x2, y2] = [from.x, from.y, to.x, to.y].map(f64::from);
-        self.typed(Drag { x1, y1, x2, y2, ..Drag::default() })
-    }
-
-    /// Moves 2 to 10 fingers at once, each from its first point to its second.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::android("com.example.maps").start().run()?;
-    /// app.gesture([((500, 900), (200, 900)), ((580, 900), (880, 900))]).run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// `unsupported` on a backend with no touch screen.
-    #[track_caller]
-    pub fn gesture<P: Into<Point>>(
-        &self,
-        fingers: impl IntoIterator<Item = (P, P)>,
-    ) -> Call<Outcome, Gesture> {
-        let finger = |(from, to): (P, P)| Finger { from: from.into(), to: to.into() };
-        self.typed(Gesture {
-            pointers: fingers.into_iter().map(finger).collect(),
-            duration_ms: None,
-        })
-    }
-
-    /// Turns the wheel over `at`, by whole notches; positive is right and down.
-    #[track_caller]
-    pub fn scroll(&self, at: impl Into<Point>, dx: i32, dy: i32) -> Call<Outcome, Scroll> {
-        let at = at.into();
-        self.typed(Scroll { x: at.x.into(), y: at.y.into(), dx, dy, ..Scroll::default() })
-    }
-}
-
-option_setters! { Click, Drag => {
-    /// The button to press, in place of the left one.
-    fn button(op, button: Button) { op.button = Some(button) }
-}}
-
-option_setters! { Click, Move, Drag, Scroll => {
-    /// Keys to hold throughout.
-    fn modifiers(op, keys: impl IntoIterator<Item = Modifier>) { op.modifiers.extend(keys) }
-}}
-
-option_setters! { Click => {
-    /// How often to click: 2 is a double click.
-    fn count(op, count: u32) { op.count = Some(count) }
-}}
-
-option_setters! { Drag, Gesture => {
-    /// How long the movement takes. The default is 200 ms.
-    fn duration(op, duration: Duration) { op.duration_ms = Some(super::millis(duration)) }
-}}

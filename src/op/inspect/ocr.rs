@@ -1,22 +1,24 @@
-//! The op `ocr`.
+//! The verb `ocr`.
 
 use std::fmt;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::Found;
 use crate::element::TreeWatcher;
 use crate::op::screenshot::check_region;
 use crate::op::{Context, Kind, Operation, Target};
 use crate::vision::in_reading_order;
-use crate::{Call, Error, Locator, Rect, Reply, Result, Session, TextLine};
+use crate::{Error, Rect, Reply, Result, TextLine};
 
-/// The arguments of [`Session::ocr`].
-#[derive(Debug, Default, Serialize)]
+/// The arguments of [`Session::ocr`](crate::Session::ocr).
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Ocr {
-    pub(super) target: Option<Target>,
-    pub(super) region: Option<Rect>,
+    pub(crate) target: Option<Target>,
+    pub(crate) region: Option<Rect>,
 }
 
 /// The text in some pixels. It prints as that text, with a line for each row.
@@ -60,10 +62,10 @@ impl Operation for Ocr {
         let run = cx.session.app_run()?;
         let (mut windows, mut region) = (run.uncovered_windows(cx.deadline).await?, self.region);
         if let Some(selector) = Target::check(&self.target)? {
-            let (its_scene, area) = TreeWatcher::new(&run, cx.deadline)?.area(selector).await?;
+            let (its_windows, area) = TreeWatcher::new(&run, cx.deadline)?.area(selector).await?;
             // Letters may touch its edge, and need some ground around them to be told.
             let around = Rect::new(area.x - 2, area.y - 2, area.width + 4, area.height + 4);
-            (windows, region) = (its_scene, Some(around));
+            (windows, region) = (its_windows, Some(around));
         }
         let mut lines = run.read_text(&windows.capture(run.screen(), region).await?).await?;
         lines.retain(TextLine::is_legible);
@@ -79,27 +81,8 @@ impl Operation for Ocr {
     }
 }
 
-option_setters! { Ocr => {
-    /// Reads only this part of the window.
-    fn region(op, region: Rect) { op.region = Some(region) }
-}}
-
-impl Session {
-    /// Reads the text in the active window's pixels, with Tesseract. It needs no tree.
-    ///
-    /// # Errors
-    ///
-    /// `missing_dependency` if Tesseract is not installed.
-    #[track_caller]
-    pub fn ocr(&self) -> Call<OcrText, Ocr> {
-        self.typed(Ocr::default())
-    }
-}
-
-impl Locator {
-    /// Like [`Session::ocr`], for the pixels of the element.
-    #[track_caller]
-    pub fn ocr(&self) -> Call<OcrText> {
-        self.session().plain(Ocr { target: Some(self.to_string().into()), region: None })
+impl From<OcrText> for Found {
+    fn from(found: OcrText) -> Self {
+        Self::Ocr(found)
     }
 }

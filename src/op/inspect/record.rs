@@ -1,29 +1,29 @@
-//! The ops `trace` and `export_test`, and their typed calls.
+//! The verbs `trace` and `export_test`, and finding the selector that a test would use.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
-use super::Inspect;
+use super::Found;
 use crate::element::{TreeWatcher, UiState};
 use crate::op::clipboard::page_of_text;
 use crate::op::screenshot::picture;
 use crate::op::{Context, Kind, Operation};
-use crate::record::Recorder;
 use crate::runtime::compute;
 use crate::{
-    Call, Element, ElementId, Error, ExportedTest, Frame, Language, Point, Reply, Result,
-    Screenshot, Selector, Session, Trace,
+    Element, ElementId, Error, ExportedTest, Frame, Language, Point, Reply, Result, Screenshot,
+    Selector,
 };
 
-/// For a look at the app, and for encoding all the frames of a long trace.
-pub(super) const OVERTIME: Duration = Duration::from_secs(120);
+/// The time for a look at the app, and for encoding all the frames of a long trace.
+const OVERTIME: Duration = Duration::from_secs(120);
 
-/// What either op gives. Each sets its own fields.
+/// The result of `trace` or `export_test`. Each sets its own fields.
 #[derive(Default, Serialize)]
-pub(in crate::op) struct Answer {
+pub(crate) struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<bool>,
     /// The file that was written, or is recorded in.
@@ -81,50 +81,96 @@ impl Answer {
     }
 }
 
-pub(super) async fn trace(arguments: &Inspect, cx: &Context<'_>) -> Result<Answer> {
-    let Inspect { record, step, .. } = *arguments;
-    let path = arguments.path.clone();
-    let answer = Answer { recording: record, ..Answer::about(path.as_deref()) };
-    if record.is_some() && step.is_some() {
-        return Err(Error::invalid_input("give record or step, not both"));
-    }
-    if record == Some(true) {
-        return Recorder::start_trace(cx.session, path.as_deref()).map(|()| answer);
-    }
-    let trace = Recorder::trace(cx.session, record == Some(false)).await?;
-    compute(move || {
-        let (text, brief, frame) = match step {
-            Some(step) => (trace.step(step)?, trace.step(step)?, trace.frame(step)?),
-            None => (trace.to_string(), trace.summary(), None),
-        };
-        path.iter().try_for_each(|path| trace.save(path))?;
-        Ok(Answer { trace: Some(Shown { steps: trace.len(), text, brief, frame }), ..answer })
-    })
-    .await
+/// Turns the trace on or off with `record`, or else shows it or one `step` of it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct ShowTrace {
+    path: Option<PathBuf>,
+    record: Option<bool>,
+    step: Option<u64>,
 }
 
-pub(super) async fn export_test(arguments: &Inspect, cx: &Context<'_>) -> Result<Answer> {
-    let Inspect { record, language, name, path, .. } = arguments;
-    if *record == Some(true) {
-        if language.is_some() || name.is_some() || path.is_some() {
-            return Err(Error::invalid_input(
-                "record only marks where the test begins; give it alone",
-            ));
+#[async_trait]
+impl Operation for ShowTrace {
+    type Output = Answer;
+    const NAME: &'static str = "trace";
+    const KIND: Kind = Kind::Read;
+
+    fn overtime(&self) -> Duration {
+        OVERTIME
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Answer> {
+        let (path, record, step) = (self.path.clone(), self.record, self.step);
+        let answer = Answer { recording: record, ..Answer::about(path.as_deref()) };
+        if record.is_some() && step.is_some() {
+            return Err(Error::invalid_input("give record or step, not both"));
         }
-        cx.session.recorder.start_recording();
-        return Ok(Answer { recording: Some(true), ..Answer::default() });
+        if record == Some(true) {
+            return cx.session.recorder.start_trace(path.as_deref()).map(|()| answer);
+        }
+        let trace = cx.session.recorder.trace(record == Some(false)).await?;
+        compute(move || {
+            let (text, brief, frame) = match step {
+                Some(step) => (trace.step(step)?, trace.step(step)?, trace.frame(step)?),
+                None => (trace.to_string(), trace.summary(), None),
+            };
+            path.iter().try_for_each(|path| trace.save(path))?;
+            Ok(Answer { trace: Some(Shown { steps: trace.len(), text, brief, frame }), ..answer })
+        })
+        .await
     }
-    let language = language.or_else(|| Language::of_path(path.as_deref()?)).unwrap_or_default();
-    let test = ExportTest { language, name: name.clone(), path: path.clone() }.run(cx).await?;
-    Ok(Answer { test: Some(test), ..Answer::about(path.as_deref()) })
+
+    async fn reply(&self, answer: Answer) -> Result<Reply> {
+        answer.into_reply().await
+    }
 }
 
-/// The options of [`Session::export_test`].
+/// Marks where a test begins with `record`, or else exports it.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(super) struct RecordTest {
+    path: Option<PathBuf>,
+    record: Option<bool>,
+    language: Option<Language>,
+    name: Option<String>,
+}
+
+#[async_trait]
+impl Operation for RecordTest {
+    type Output = Answer;
+    const NAME: &'static str = "export_test";
+    const KIND: Kind = Kind::Read;
+
+    fn overtime(&self) -> Duration {
+        OVERTIME
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Answer> {
+        let Self { path, record, language, name } = self;
+        if *record == Some(true) {
+            if language.is_some() || name.is_some() || path.is_some() {
+                return Err(Error::invalid_input(
+                    "record only marks where the test begins; give it alone",
+                ));
+            }
+            cx.session.recorder.start_recording();
+            return Ok(Answer { recording: Some(true), ..Answer::default() });
+        }
+        let language = language.or_else(|| Language::of_path(path.as_deref()?)).unwrap_or_default();
+        let test = ExportTest { language, name: name.clone(), path: path.clone() }.run(cx).await?;
+        Ok(Answer { test: Some(test), ..Answer::about(path.as_deref()) })
+    }
+
+    async fn reply(&self, answer: Answer) -> Result<Reply> {
+        answer.into_reply().await
+    }
+}
+
+/// The options of [`Session::export_test`](crate::Session::export_test).
 #[derive(Debug, Serialize)]
 pub struct ExportTest {
-    language: Language,
-    name: Option<String>,
-    path: Option<PathBuf>,
+    pub(crate) language: Language,
+    pub(crate) name: Option<String>,
+    pub(crate) path: Option<PathBuf>,
 }
 
 #[async_trait]
@@ -140,20 +186,13 @@ impl Operation for ExportTest {
     async fn run(&self, cx: &Context<'_>) -> Result<ExportedTest> {
         let stem = self.path.as_deref().and_then(|path| path.file_stem()?.to_str());
         let name = self.name.as_deref().or(stem);
-        Recorder::export(cx.session, self.language, name, self.path.clone()).await
+        cx.session.recorder.export(self.language, name, self.path.clone()).await
     }
 
     async fn reply(&self, test: ExportedTest) -> Result<Reply> {
         Answer { test: Some(test), ..Answer::default() }.into_reply().await
     }
 }
-
-option_setters! { ExportTest => {
-    /// Names the test. The default is the name of its file, else `recorded`.
-    fn name(op, name: impl Into<String>) { op.name = Some(name.into()) }
-    /// Also writes the test to this file, and has it find the app's folder from there.
-    fn path(op, file: impl Into<PathBuf>) { op.path = Some(file.into()) }
-}}
 
 /// An element, and how a test would name it.
 #[derive(Clone, Debug, Serialize)]
@@ -174,7 +213,7 @@ impl Picked {
 }
 
 #[derive(Serialize)]
-struct Pick(ElementId);
+pub(crate) struct Pick(pub ElementId);
 
 #[async_trait]
 impl Operation for Pick {
@@ -193,7 +232,7 @@ impl Operation for Pick {
 }
 
 #[derive(Serialize)]
-struct PickAt(Point);
+pub(crate) struct PickAt(pub Point);
 
 #[async_trait]
 impl Operation for PickAt {
@@ -212,85 +251,8 @@ impl Operation for PickAt {
     }
 }
 
-impl Session {
-    /// Begins a [`Trace`] in `file`, whose name ends in `.jsonl`, in place of any other trace.
-    /// [`Launch::trace`](crate::Launch::trace) does so from the start.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` if the file cannot be written, or holds something else than a trace.
-    #[track_caller]
-    pub fn start_trace(&self, file: impl Into<PathBuf>) -> Call<()> {
-        let (session, file) = (self.inner().clone(), file.into());
-        let start = move || {
-            session.settings.overrides.during(|| Recorder::start_trace(&session, Some(&file)))
-        };
-        Call::of("start_trace", |_| compute(start)).keeping(self)
-    }
-
-    /// The trace so far, also after the app has been stopped.
-    ///
-    /// # Errors
-    ///
-    /// `invalid_input` if none was begun, or if its file could not be written to the end.
-    #[track_caller]
-    pub fn trace(&self) -> Call<Trace> {
-        let session = self.inner().clone();
-        Call::of("trace", |_| async move { Recorder::trace(&session, false).await }).keeping(self)
-    }
-
-    /// Like [`trace`](Self::trace), and no later step is added to it.
-    #[track_caller]
-    pub fn stop_trace(&self) -> Call<Trace> {
-        let session = self.inner().clone();
-        Call::of("stop_trace", |_| async move { Recorder::trace(&session, true).await })
-            .keeping(self)
-    }
-
-    /// Has [`export_test`](Self::export_test) leave out the steps so far. The test still starts
-    /// with a fresh launch. Without this call it holds the steps since the last start or restart.
-    #[track_caller]
-    pub fn start_recording(&self) -> Call<()> {
-        let session = self.inner().clone();
-        let mark = |_| async move {
-            session.recorder.start_recording();
-            Ok(())
-        };
-        Call::of("start_recording", mark).keeping(self)
-    }
-
-    /// The successful steps as a test, with selectors in place of ids and coordinates, and with
-    /// expectations from what each step changed. It needs no trace.
-    ///
-    /// ```no_run
-    /// # let app = glass::Launch::new("app").start().run()?;
-    /// app.click(120, 40).run()?;
-    /// app.export_test(glass::Language::Rust).path("tests/saving.rs").run()?;
-    /// # Ok::<(), glass::Error>(())
-    /// ```
-    #[track_caller]
-    pub fn export_test(&self, language: Language) -> Call<ExportedTest, ExportTest> {
-        self.typed(ExportTest { language, name: None, path: None })
-    }
-
-    /// The element that a click at this pixel of the active window would reach, if any.
-    ///
-    /// # Errors
-    ///
-    /// `no_accessibility` if the app offers no tree.
-    #[track_caller]
-    pub fn element_at(&self, x: i32, y: i32) -> Call<Option<Picked>> {
-        self.plain(PickAt(Point::new(x, y)))
-    }
-
-    /// The element with this id, and the selector that an exported test would use for it.
-    ///
-    /// # Errors
-    ///
-    /// `stale` if it is gone.
-    #[track_caller]
-    #[doc(hidden)]
-    pub fn pick(&self, id: ElementId) -> Call<Picked> {
-        self.plain(Pick(id))
+impl From<Answer> for Found {
+    fn from(found: Answer) -> Self {
+        Self::Record(found)
     }
 }

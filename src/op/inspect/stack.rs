@@ -1,17 +1,19 @@
-//! The op `stack`.
+//! The verb `stack`.
 
 use std::fmt;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use serde::Serialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
+use super::Found;
 use crate::op::{Context, Kind, Operation};
 use crate::process::Thread;
-use crate::{Call, Error, Reply, Result, Session};
+use crate::{Error, Reply, Result};
 
-#[derive(Serialize)]
-pub(super) struct TakeStack;
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct TakeStack {}
 
 /// Where the app's threads are. It prints as its text.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -81,15 +83,8 @@ impl Operation for TakeStack {
     }
 }
 
-impl Session {
-    /// Asks a debugger where the process of the active window is, as when the app is not
-    /// responding. The process is suspended meanwhile, and then goes on.
-    ///
-    /// # Errors
-    ///
-    /// `missing_dependency` with no debugger, and `backend_failed` if it may not attach.
-    #[track_caller]
-    pub fn stack(&self) -> Call<Stack> {
-        self.plain(TakeStack)
+impl From<Stack> for Found {
+    fn from(found: Stack) -> Self {
+        Self::Stack(found)
     }
 }

@@ -1,27 +1,32 @@
-//! The browser's own operations: the tools `navigate` and `web`, and the typed [`Web`].
+//! The browser's own operations: the tools `navigate` and `web`.
 
-mod api;
+mod content;
+mod dialog;
+mod emulation;
+mod files;
 mod navigate;
-mod perform;
+mod storage;
+mod tab;
 mod tool;
+mod wait;
 
 use std::sync::Arc;
 
 use tokio::time::timeout_at;
 
-pub use self::api::{Consent, Storage, Web};
-pub(super) use self::navigate::Navigate;
-pub(super) use self::tool::WebOperation;
+pub(crate) use self::navigate::{Go, Navigate};
+pub(crate) use self::tool::{Answer, WebOperation};
+pub(crate) use self::{content::*, dialog::*, emulation::*, files::*, storage::*, wait::*};
 use super::Context;
-use crate::backend::web;
+use crate::backend::web::Web;
 use crate::session::AppRun;
 use crate::{Error, Result};
 
 /// How long a page gets to load, or to arrive at what a caller waits for.
-pub(super) const PAGE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
+pub(crate) const PAGE_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 
 /// The running app and its browser, with the page of the active window in front.
-async fn connection(cx: &Context<'_>) -> Result<(Arc<AppRun>, Arc<dyn web::Web>)> {
+async fn connection(cx: &Context<'_>) -> Result<(Arc<AppRun>, Arc<dyn Web>)> {
     let run = cx.session.app_run()?;
     let browser = run.web.clone().ok_or_else(|| {
         Error::unsupported("this needs backend browser, or an Electron app started with web")

@@ -9,22 +9,23 @@ use tokio::time::timeout_at;
 
 use super::{PAGE_TIMEOUT, connection};
 use crate::backend::web::{Destination, address};
-use crate::op::{Context, Kind, Operation};
-use crate::record::Content;
+use crate::op::{Context, Kind, Operation, command_by_name};
+use crate::record::Slot::{Implied, One};
+use crate::record::{Content, Intent, Recording};
 use crate::{Delivered, Error, Outcome, Reply, Result};
 
 /// Browser: open url, or go through the history. Waits for load.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
-pub(in crate::op) struct Navigate {
-    pub(super) url: Option<String>,
-    pub(super) go: Option<Go>,
+pub(crate) struct Navigate {
+    pub url: Option<String>,
+    pub go: Option<Go>,
     #[serde(default)]
-    pub(super) new_tab: bool,
+    pub new_tab: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Go {
+pub(crate) enum Go {
     Back,
     Forward,
     Reload,
@@ -64,6 +65,18 @@ impl Operation for Navigate {
     /// Addresses carry tokens.
     fn content(&self) -> Option<Content> {
         self.url.clone().map(Content::Text)
+    }
+
+    fn recording(&self) -> Recording {
+        let by_name = command_by_name(self).flow(Self::NAME, Some("url"));
+        let command = match self.go {
+            Some(Go::Back) => by_name.web_method("back", &[Implied("go")]),
+            Some(Go::Forward) => by_name.web_method("forward", &[Implied("go")]),
+            Some(Go::Reload) => by_name.web_method("reload", &[Implied("go")]),
+            None if self.new_tab => by_name,
+            None => by_name.web_method("navigate", &[One("url")]),
+        };
+        Recording::new(command, Intent::Browser)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {

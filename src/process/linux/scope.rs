@@ -85,6 +85,7 @@ impl Scope {
     }
 
     /// Starts the log of each later app with a line on something that its display lacks.
+    #[cfg(feature = "wayland")]
     pub(crate) fn warn_at_launch(&self, warning: String) {
         if let Some(open) = lock(&self.open).as_mut() {
             open.launch_warning = Some(warning);

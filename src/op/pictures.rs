@@ -9,7 +9,9 @@ use tokio::sync::{broadcast, watch};
 use tokio::time::{Instant, sleep_until, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Action, AppRun, Capture, Owner, Session, SessionState, Window};
+use super::SessionContext;
+use super::events::Action;
+use crate::session::{AppRun, Capture, Window};
 use crate::{Rect, Result, Screenshot, runtime};
 
 /// The least time between two looks.
@@ -21,7 +23,7 @@ const SLOWEST: Duration = Duration::from_secs(1);
 const SHARE: u32 = 4;
 const TIMEOUT: Duration = Duration::from_secs(5);
 
-/// What an app shows at one moment. See [`Session::pictures`].
+/// What an app shows at one moment. See [`Session::pictures`](crate::Session::pictures).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 #[doc(hidden)]
@@ -34,15 +36,16 @@ pub struct Picture {
     pub windows: Vec<Window>,
 }
 
+/// What the active window showed at one look.
 #[derive(Default)]
-struct Seen {
+struct WindowState {
     capture: Option<Capture>,
     covered: bool,
     windows: Vec<Window>,
 }
 
-impl Seen {
-    /// Unlike a screenshot, it never raises the window.
+impl WindowState {
+    /// Captures the active window. Unlike a screenshot, it never raises the window.
     async fn of(run: &AppRun) -> Result<Self> {
         let Some(windows) = run.look().await? else { return Ok(Self::default()) };
         let capture = match windows.active.bounds.intersection(windows.display) {
@@ -52,7 +55,7 @@ impl Seen {
         Ok(Self { capture, covered: windows.is_covered(), windows: windows.windows() })
     }
 
-    /// `None` if there is nothing new.
+    /// The picture to pass on, or `None` if nothing differs from `earlier`.
     fn since(&self, earlier: Option<&Self>) -> Option<Picture> {
         let old = earlier.and_then(|earlier| earlier.capture.as_ref());
         let changed = self.capture.as_ref().and_then(|capture| match old {
@@ -72,21 +75,22 @@ impl Seen {
     }
 }
 
-struct Viewer {
-    session: Arc<SessionState>,
-    owner: Weak<Owner>,
+/// The state of one stream of pictures.
+struct PictureStream {
+    session: Arc<SessionContext>,
+    owner: Weak<dyn Send + Sync>,
     states: watch::Receiver<()>,
     actions: broadcast::Receiver<Arc<Action>>,
     /// `None` while no app runs.
     damage: Option<watch::Receiver<()>>,
-    last: Option<Seen>,
+    last: Option<WindowState>,
     /// No look comes before the first, and only an action or a new state brings one before the
     /// second.
     rest: (Instant, Instant),
     still_pause: Duration,
 }
 
-impl Viewer {
+impl PictureStream {
     async fn next(mut self) -> Option<(Picture, Self)> {
         loop {
             if self.last.is_some() {
@@ -109,14 +113,17 @@ impl Viewer {
         self.damage.iter_mut().for_each(watch::Receiver::mark_unchanged);
         let began = Instant::now();
         let seen = match &run {
-            Some(run) => timeout(TIMEOUT, Seen::of(run)).await.ok().and_then(Result::ok),
-            None => Some(Seen::default()),
+            Some(run) => timeout(TIMEOUT, WindowState::of(run)).await.ok().and_then(Result::ok),
+            None => Some(WindowState::default()),
         };
         let soonest = began + (began.elapsed() * SHARE).clamp(INTERVAL, SLOWEST);
         let Some(seen) = seen else {
             self.damage.iter_mut().for_each(watch::Receiver::mark_changed);
             self.rest = (soonest, Instant::now() + SLOWEST);
-            return self.last.is_none().then(|| self.last.insert(Seen::default()).since(None))?;
+            return self
+                .last
+                .is_none()
+                .then(|| self.last.insert(WindowState::default()).since(None))?;
         };
         let picture = seen.since(self.last.as_ref());
         let is_still_page = picture.is_none() && run.is_some_and(|it| !it.timing.reports_damage);
@@ -144,28 +151,23 @@ impl Viewer {
     }
 }
 
-impl Session {
-    /// What the app shows now, and then each time that it shows something else, across restarts.
-    ///
-    /// A picture is only taken when the stream is polled, so a slow reader skips some and holds
-    /// nothing up. Watching sends the app nothing, and is in no trace, audit log or exported test.
-    /// The stream does not keep the session alive: it ends when the last handle is dropped.
-    #[doc(hidden)]
-    pub fn pictures(&self) -> BoxStream<'static, Picture> {
-        let session = self.inner().clone();
-        let viewer = Viewer {
-            owner: Arc::downgrade(&self.0),
-            states: session.state_changes(),
-            actions: session.announcer.listen(),
-            damage: None,
-            last: None,
-            rest: (Instant::now(), Instant::now()),
-            still_pause: INTERVAL,
-            session,
-        };
-        let next = |viewer: Viewer| async {
-            AbortOnDropHandle::new(runtime::handle().ok()?.spawn(viewer.next())).await.ok()?
-        };
-        unfold(viewer, next).boxed()
-    }
+/// The session's pictures from now on, until `owner` is gone.
+pub(crate) fn stream(
+    session: Arc<SessionContext>,
+    owner: Weak<dyn Send + Sync>,
+) -> BoxStream<'static, Picture> {
+    let viewer = PictureStream {
+        owner,
+        states: session.state_changes(),
+        actions: session.announcer.listen(),
+        damage: None,
+        last: None,
+        rest: (Instant::now(), Instant::now()),
+        still_pause: INTERVAL,
+        session,
+    };
+    let next = |viewer: PictureStream| async {
+        AbortOnDropHandle::new(runtime::handle().ok()?.spawn(viewer.next())).await.ok()?
+    };
+    unfold(viewer, next).boxed()
 }

@@ -1,0 +1,22 @@
+//! What a session was launched with.
+
+use std::time::Duration;
+
+use crate::backend::{Selection, WindowHint};
+use crate::process::AppSpec;
+use crate::{Interaction, env};
+
+/// A checked launch, with every default filled in.
+pub(crate) struct Settings {
+    pub name: String,
+    pub app: AppSpec,
+    pub build: Option<String>,
+    pub backend: Selection,
+    pub hint: WindowHint,
+    pub timeout: Option<Duration>,
+    pub dwell: Duration,
+    pub interaction: Interaction,
+    pub overrides: env::Overrides,
+    /// The arguments of `start` that would launch it again.
+    pub recipe: serde_json::Map<String, serde_json::Value>,
+}
