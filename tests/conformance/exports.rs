@@ -42,11 +42,7 @@ fn id(app: &Session, selector: &str) -> String {
 fn assert_exports(app: &Session, name: &str, file: &str) {
     let source = app.export_test(Language::Rust).name(name).run().unwrap().source;
     let source = source.replace(&format!("\n        .cwd({ROOT:?})"), "");
-    let file = format!("{ROOT}/tests/conformance/exported/{file}");
-    if std::env::var_os("GLASS_UPDATE_SNAPSHOTS").is_some() {
-        std::fs::write(&file, &source).unwrap();
-    }
-    assert!(source == std::fs::read_to_string(&file).unwrap(), "{file} is not:\n{source}");
+    crate::snapshot::assert_stored(&format!("tests/conformance/exported/{file}"), &source);
 }
 
 fn flow_steps(app: &Session) -> String {

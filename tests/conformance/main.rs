@@ -49,6 +49,9 @@ mod pointer;
 mod reports;
 #[cfg(target_os = "linux")]
 mod resolve;
+#[cfg(target_os = "linux")]
+#[path = "../surface/snapshot.rs"]
+mod snapshot;
 mod support;
 #[cfg(target_os = "linux")]
 mod toolkits;
