@@ -62,8 +62,8 @@ test("exported tests run against the server, and fail on an app that has changed
   assert.ok(!source.includes(project) && source.includes("{ timeout: 9000 }"), source);
   await app.close();
 
-  const types = ["--types", "node", "--typeRoots", join(ROOT, "node_modules/@types")];
-  await succeed(join(ROOT, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", "--lib", "es2022", ...types, "tests/form.test.ts");
+  const types = ["--types", "node", "--typeRoots", join(PACKAGE, "node_modules/@types")];
+  await succeed(join(PACKAGE, "node_modules/.bin/tsc"), "--strict", "--module", "nodenext", "--lib", "es2022", ...types, "tests/form.test.ts");
   const exported = [[process.execPath, "--test", "tests/form.test.js"], ["sh", "form.sh"]];
   await Promise.all(exported.map((command) => succeed(...command)));
 

@@ -1,3 +1,5 @@
+// For all JavaScript in the repository. Paths start at its root, from where scripts/test runs ESLint.
+
 import { readdirSync, readFileSync } from "node:fs";
 import js from "@eslint/js";
 import globals from "globals";
@@ -8,7 +10,7 @@ const DECLARATION = /^(?:declare )?(const|let|class|function)\*? (\w+)/gm;
 
 // The files in that folder make up the body of one function, so each sees what the others declare.
 function pageScriptGlobals() {
-  const folder = new URL(PAGE_SCRIPT, import.meta.url);
+  const folder = new URL(`../../${PAGE_SCRIPT}`, import.meta.url);
   const code = readdirSync(folder).map((name) => readFileSync(new URL(name, folder), "utf8"));
   const declared = [...code.join("\n").matchAll(DECLARATION)];
   return Object.fromEntries(declared.map(([, kind, name]) => [name, kind === "let" ? "writable" : "readonly"]));
@@ -19,7 +21,7 @@ export default [
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["**/*.ts"] })),
   { files: ["src/**/*.js", "adapters/http/page/*.js"], languageOptions: { globals: globals.browser } },
-  { files: ["*.js", "bindings/typescript/tests/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["bindings/typescript/**/*.js"], languageOptions: { globals: globals.node } },
   {
     files: [`${PAGE_SCRIPT}*.js`],
     languageOptions: { sourceType: "script", globals: pageScriptGlobals() },
