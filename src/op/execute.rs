@@ -112,8 +112,11 @@ async fn perform<O: Operation>(
     });
     let was_stopped = O::KIND != Kind::Lifecycle && stops.has_changed().unwrap_or(true);
     let result = match result {
-        // A stop takes the display and the buses away, which is no fault of theirs.
-        Err(error) if was_stopped && error.code() == ErrorCode::BackendFailed => {
+        // A stop takes the display, the buses and the pages away, which is no fault of theirs.
+        Err(error)
+            if was_stopped
+                && matches!(error.code(), ErrorCode::BackendFailed | ErrorCode::Stale) =>
+        {
             let name = &session.settings.name;
             Err(Error::no_session(format!("session {name:?} was stopped during the call")))
         }

@@ -5,6 +5,7 @@ F3 toggles the square a little later  F4 opens a popup that overhangs
 F5 opens a second window              F6 aborts
 F7 exits                              F8 floods the log
 F9 opens a popup to the left          F11 tints the square's corner by one shade
+F13 minimises
 """
 
 import argparse
@@ -103,6 +104,7 @@ COMMANDS = {
     "F8": flood,
     "F9": lambda: open_popup(-60),
     "F11": lambda: square(10, 10, 5, "#fe0000", "square"),
+    "F13": root.iconify,
 }
 
 

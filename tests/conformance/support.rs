@@ -2,21 +2,16 @@
 
 use std::fmt::Debug;
 
-use glass::{Error, ErrorCode, Launch, Result, Session};
+use glass::{Error, ErrorCode, Result, Session};
 
 /// Long enough for a loaded machine. Only a failing test waits it out.
 pub const TIMEOUT: std::time::Duration = std::time::Duration::from_secs(30);
 
-/// The distribution's Python, which has the toolkits.
-pub const PYTHON: &str = "/usr/bin/python3";
+#[cfg(target_os = "linux")]
+pub use crate::linux::{PYTHON, script};
 
 /// The folder of the apps that are written for these tests.
 pub const APPS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/apps");
-
-/// A launch of one of the Python apps in [`APPS`].
-pub fn script(name: &str) -> Launch {
-    Launch::new(PYTHON).args(["-B", name]).cwd(APPS)
-}
 
 /// Asserts that the app logs a line that holds `text`, or has, and gives that line.
 #[track_caller]
@@ -39,31 +34,7 @@ pub fn refused<T: Debug>(result: Result<T>, code: ErrorCode) -> Error {
     error
 }
 
-/// The canvas that prints its input: Tk on Linux.
-pub fn board() -> Launch {
-    stand_in("board")
-}
-
-/// The text editor: GTK 3 on Linux.
-pub fn pad() -> Launch {
-    stand_in("pad")
-}
-
-/// An app that is written once for each system.
-fn stand_in(name: &str) -> Launch {
-    cfg_select! {
-        windows => crate::win32::program(name),
-        _ => script(&format!("{name}.py")),
-    }
-}
-
-/// A shell script, in which `$BOARD` runs the Tk canvas.
-pub fn shell(command: &str) -> Launch {
-    let board = format!("{PYTHON} -B board.py");
-    Launch::new("sh").args(["-c", command]).env("BOARD", board).cwd(APPS)
-}
-
-/// What the Tk canvas prints during `act`. A key that is sent afterwards marks the end.
+/// What the board reports during `act`. A key that is sent afterwards marks the end.
 #[track_caller]
 pub fn events<T>(app: &Session, act: impl FnOnce() -> Result<T>) -> Vec<String> {
     let cursor = app.logs().run().unwrap().cursor;
@@ -94,4 +65,13 @@ pub fn active(app: &Session, title: &str) -> glass::Window {
         found.as_ref().is_some_and(|window| window.title == title)
     });
     found.unwrap()
+}
+
+/// Asserts that `text` holds each of `parts`.
+#[track_caller]
+pub fn assert_says(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
 }

@@ -1,13 +1,19 @@
-//! What only makes sense on Wayland.
+//! The Wayland backend: the scenarios, and what only it has.
 
 use std::path::Path;
 
 use glass::{Backend, ErrorCode, Launch, Result, Sandbox, Session, Size};
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::leftovers::{folder_of, processes_in};
-use crate::support::{APPS, TIMEOUT, script, shell};
-use crate::support::{PYTHON, active, board, events, eventually, logged, pad, refused};
+use crate::linux::leftovers::{folder_of, processes_in};
+use crate::linux::{PYTHON, board, pad, script, shell};
+use crate::support::{APPS, TIMEOUT, active, events, eventually, logged, refused};
+
+inherit_scenarios! {
+    backend: Backend::Wayland,
+    apps: crate::linux::apps,
+    lacks: [Minimising],
+}
 
 fn on_wayland(launch: Launch) -> Result<Session> {
     launch.backend(Backend::Wayland).start().run()
@@ -73,8 +79,8 @@ fn coordinates_stay_pixels_at_a_scale() -> Result<()> {
         app.locator(r#"button "A""#).click().run()?;
         app.locator(r#""Item 3""#).click().run()?;
         logged(&app, "chose Item 3");
+        refused(board().backend(backend).scale(0.5).start().run(), ErrorCode::InvalidInput);
     }
-    refused(board().scale(0.5).start().run(), ErrorCode::InvalidInput);
     Ok(())
 }
 

@@ -1,11 +1,16 @@
-//! What only makes sense on X11.
-
-use std::time::Duration;
+//! The X11 backend: the scenarios, and what only it has.
 
 use glass::{Backend, EndedBy, ErrorCode, Launch, Result};
 
-use crate::leftovers::{folder_of, processes_in};
-use crate::support::{PYTHON, board, events, eventually, log, logged, refused, script};
+use crate::linux::leftovers::{folder_of, processes_in};
+use crate::linux::{board, script};
+use crate::support::{events, eventually, log, logged};
+
+inherit_scenarios! {
+    backend: Backend::X11,
+    apps: crate::linux::apps,
+    lacks: [],
+}
 
 #[test]
 fn xev_is_found_and_gets_real_events() -> Result<()> {
@@ -65,23 +70,5 @@ fn restart_replaces_a_display_that_died() -> Result<()> {
     assert_eq!(events(&app, || app.key("a").run()), ["key a"]);
     assert_eq!(app.diff("first").run()?.changed_pixels, 0);
     assert!(!folder.exists());
-    Ok(())
-}
-
-#[test]
-fn a_minimised_window_can_be_selected() -> Result<()> {
-    const APP: &str = "import tkinter; root = tkinter.Tk()\n\
-        root.bind('m', lambda _: root.iconify()); root.bind('a', lambda _: print('back'))\n\
-        root.mainloop()";
-    let app = Launch::new(PYTHON).args(["-c", APP]).backend(Backend::X11).start().run()?;
-    let id = app.list_windows().run()?[0].id;
-    app.key("m").run()?;
-    eventually("it is minimised", || app.list_windows().run().unwrap().is_empty());
-    let error =
-        refused(app.geometry().timeout(Duration::from_millis(500)).run(), ErrorCode::Timeout);
-    assert!(error.message().contains(&format!("window {id} is minimised")), "{error}");
-    assert!(app.select_window(id).run()?.window.is_some());
-    app.key("a").run()?;
-    logged(&app, "back");
     Ok(())
 }

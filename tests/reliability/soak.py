@@ -114,7 +114,7 @@ def conformance(options):
     if not options.filter:
         typists.build_egui_form()
     # The browser's tests are among those of X11.
-    skips = {"x11": [], "wayland": ["--skip", "browser::", "--skip", "browser_web::"]}
+    skips = {"x11": ["--skip", "wayland::"], "wayland": ["--skip", "x11::", "--skip", "browser::"]}
     threads = f"--test-threads={TESTS_PER_CORE * len(os.sched_getaffinity(0))}"
     for backend in (it for it in options.backends if it in skips):
         command = [*cargo, "--", threads, *options.filter, *skips[backend]]

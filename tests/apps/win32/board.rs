@@ -1,5 +1,5 @@
 //! A white 400x300 canvas with no frame, which prints its input in the words of `board.py` and has
-//! that one's function keys. Besides, F13 minimises it and F14 freezes it for good.
+//! that one's function keys. Besides, F14 freezes it for good.
 
 use std::cell::Cell;
 use std::time::Duration;

@@ -176,6 +176,7 @@ fn press(id: usize) {
             let area = [x + 150, y + 100, 240, 140];
             let (dialog, root) = open_window(Kind::Window, "Sure?", area, Some(window));
             form().add(root, Kind::Button, "Yes", [20, 20, 100, ROW]);
+            form().add(root, Kind::Button, "Later", [20, 50, 100, ROW]);
             let _ = unsafe { EnableWindow(main, false) };
             show(dialog);
         }

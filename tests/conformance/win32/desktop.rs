@@ -10,10 +10,8 @@ use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::{FindWindowW, SetForegroundWindow};
 use windows::core::w;
 
-use super::Stranger;
-use crate::support::{TIMEOUT, active, board, events, eventually, log, logged, pad, refused};
-
-const BRIEFLY: Duration = Duration::from_millis(500);
+use super::{Stranger, board, pad};
+use crate::support::{TIMEOUT, active, events, eventually, log, logged, refused};
 
 /// Presses or releases a key as a person would, behind glass's back.
 fn finger(key: VIRTUAL_KEY, down: bool) {
@@ -23,18 +21,9 @@ fn finger(key: VIRTUAL_KEY, down: bool) {
 }
 
 #[test]
-fn keys_arrive_with_their_modifiers_and_from_the_right_block() -> Result<()> {
+fn the_keypad_and_a_sideways_wheel_arrive_and_system_chords_do_not() -> Result<()> {
     let app = board().start().run()?;
-    for (chord, seen) in [
-        ("CTRL+S", "key s ctrl"),
-        ("mod+shift+z", "key Z ctrl shift"),
-        ("alt+Left", "key Left alt"),
-        ("shift+PgDn", "key Next shift"),
-        ("KP_Left", "key KP_Left"),
-        ("enter", "key Return"),
-        ("KP_Enter", "key KP_Enter"),
-        ("A", "key A shift"),
-    ] {
+    for (chord, seen) in [("KP_Left", "key KP_Left"), ("KP_Enter", "key KP_Enter")] {
         assert_eq!(events(&app, || app.key(chord).run()), [seen]);
     }
     // Wine gets the position of a sideways turn wrong.
@@ -120,37 +109,6 @@ fn a_menu_is_part_of_its_window_and_a_message_box_takes_over() -> Result<()> {
     app.key("{Escape}back{ctrl+d}").run()?;
     logged(&app, "answer no");
     assert_eq!(logged(&app, "text "), r#"text "back""#);
-    Ok(())
-}
-
-#[test]
-fn the_clipboard_carries_text_both_ways() -> Result<()> {
-    let app = pad().start().run()?;
-    app.clipboard_set("Ærø 東京 🚀").run()?;
-    app.key("{ctrl+v}{Home}>{ctrl+a}{ctrl+c}").observe(Observe::Settle).run()?;
-    assert_eq!(app.clipboard_get().run()?.as_deref(), Some(">Ærø 東京 🚀"));
-    let large = "å123\n".repeat(1_000_000);
-    app.clipboard_set(&large).run()?;
-    refused(app.clipboard_set("a\0b").run(), ErrorCode::InvalidInput);
-    assert!(app.clipboard_get().run()? == Some(large));
-    Ok(())
-}
-
-#[test]
-fn a_minimised_window_is_an_error_until_it_is_selected() -> Result<()> {
-    let app = board().start().run()?;
-    let window = active(&app, "Board");
-    app.key("{F1}{F13}").run()?;
-    eventually("it is minimised", || app.list_windows().run().unwrap().is_empty());
-    let error = refused(app.screenshot().timeout(BRIEFLY).run(), ErrorCode::Timeout);
-    assert!(error.message().contains(&format!("window {} is minimised", window.id)), "{error}");
-    let error = refused(app.key("a").timeout(BRIEFLY).run(), ErrorCode::Timeout);
-    assert_eq!(error.delivered(), Some(Delivered::None));
-
-    app.select_window(window.id).observe(Observe::Settle).run()?;
-    assert_eq!(app.screenshot().run()?.pixel(15, 15), Some([255, 0, 0]));
-    app.key("F13").run()?;
-    assert_eq!(app.stop().run()?, glass::EndedBy::Close);
     Ok(())
 }
 
@@ -243,5 +201,14 @@ fn a_desktop_that_is_not_shown_is_an_error() -> Result<()> {
     }
     assert_eq!(events(&app, || app.key("b").run()), ["key b"]);
     assert!(!log(&app).contains("key a"));
+    Ok(())
+}
+
+#[test]
+fn the_clipboard_refuses_a_nul_and_keeps_what_it_held() -> Result<()> {
+    let app = board().start().run()?;
+    app.clipboard_set("kept").run()?;
+    refused(app.clipboard_set("a\0b").run(), ErrorCode::InvalidInput);
+    assert_eq!(app.clipboard_get().run()?.as_deref(), Some("kept"));
     Ok(())
 }

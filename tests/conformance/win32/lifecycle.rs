@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use glass::{Backend, EndedBy, ErrorCode, Launch, Observe, Result};
 
-use super::{Stranger, launch, program};
-use crate::support::{active, board, events, log, logged, refused};
+use super::{Stranger, board, launch, program};
+use crate::support::{active, log, logged, refused};
 
 #[test]
 fn a_stop_asks_before_it_terminates() -> Result<()> {
     let app = board().start().run()?;
-    assert_eq!(app.backend(), Backend::Windows);
     app.restart().run()?;
-    assert_eq!(events(&app, || app.key("a").run()), ["key a"]);
+    // A minimised window is asked too.
+    app.key("F13").run()?;
     assert_eq!(app.stop().run()?, EndedBy::Close);
     assert_eq!(log(&app).matches("closing").count(), 2);
 
@@ -33,14 +33,6 @@ fn a_frozen_app_is_said_to_be_so() -> Result<()> {
         refused(app.a11y_snapshot().timeout(Duration::from_secs(1)).run(), ErrorCode::Timeout);
     assert!(error.message().contains("not responding"), "{error}");
     assert!(app.wait_stable().optional().timeout(Duration::from_secs(1)).run()?.not_responding);
-    Ok(())
-}
-
-#[test]
-fn the_window_of_a_launchers_child_is_the_apps() -> Result<()> {
-    let app = program("launcher").arg("board").start().run()?;
-    assert_eq!(events(&app, || app.key("a").run()), ["key a"]);
-    assert_eq!(app.stop().run()?, EndedBy::Close);
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! What only the Windows backend has, and the programs in `tests/apps/win32`.
+//! The Windows backend: the scenarios on the programs in `tests/apps/win32`, and what only it has.
 
 mod desktop;
 mod elements;
@@ -9,7 +9,32 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use glass::{Launch, Sandbox};
+use glass::{Backend, Launch, Sandbox};
+
+use crate::fixture::App;
+
+inherit_scenarios! {
+    backend: Backend::Windows,
+    apps: apps,
+    lacks: [AnyChord, Isolation, QuickTree],
+}
+
+fn apps(app: App) -> Launch {
+    match app {
+        App::Board => board(),
+        App::Pad => pad(),
+        App::Form => program("form"),
+        App::Launcher => program("launcher").arg("board"),
+    }
+}
+
+fn board() -> Launch {
+    program("board")
+}
+
+fn pad() -> Launch {
+    program("pad")
+}
 
 /// Has the calling test keep the one desktop to itself until its thread ends.
 fn take_desktop() {
@@ -28,12 +53,12 @@ fn executable() -> PathBuf {
     std::path::absolute(path).unwrap()
 }
 
-pub fn launch(program: impl AsRef<std::ffi::OsStr>) -> Launch {
+fn launch(program: impl AsRef<std::ffi::OsStr>) -> Launch {
     take_desktop();
     Launch::new(program).sandbox(Sandbox::Off)
 }
 
-pub fn program(name: &str) -> Launch {
+fn program(name: &str) -> Launch {
     launch(executable()).arg(name)
 }
 

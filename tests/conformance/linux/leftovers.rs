@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use glass::{Result, Sandbox, Session};
 
-use crate::support::{eventually, logged, shell};
+use super::shell;
+use crate::support::{eventually, logged};
 
 /// The folder that holds all of a session's files.
 pub fn folder_of(app: &Session) -> PathBuf {

@@ -5,17 +5,16 @@ use std::time::Duration;
 use glass::{DiffMode, ErrorCode, Frame, Observe, Point, Rect, Result, Session, Size, Until};
 use serde_json::json;
 
-use crate::support::{TIMEOUT, board, events, eventually, logged, refused};
+use crate::fixture::{App, Fixture, SPINNER, SQUARE};
+use crate::support::{TIMEOUT, eventually, logged, refused};
 
-pub const SQUARE: Rect = Rect::new(10, 10, 20, 20);
-const SPINNER: Rect = Rect::new(300, 10, 20, 20);
 const BRIEFLY: Duration = Duration::from_millis(400);
 const WHITE: Option<[u8; 3]> = Some([255, 255, 255]);
 const RED: Option<[u8; 3]> = Some([255, 0, 0]);
 const BLUE: Option<[u8; 3]> = Some([0, 0, 255]);
 
 /// Presses a key, and waits for what it draws.
-fn draw(app: &Session, key: &str) -> Result<()> {
+pub(super) fn draw(app: &Session, key: &str) -> Result<()> {
     app.baseline_save("undrawn").run()?;
     app.key(key).run()?;
     let wait = app.wait_for_region(Until::Changes).baseline("undrawn").mode(DiffMode::Exact);
@@ -23,9 +22,8 @@ fn draw(app: &Session, key: &str) -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn a_screenshot_shows_the_window_or_a_region_in_any_format() -> Result<()> {
-    let app = board().start().run()?;
+pub fn a_screenshot_shows_the_window_or_a_region_in_any_format(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     let first = app.screenshot().run()?;
     assert_eq!((first.size(), first.clipped), (Size::new(400, 300), false));
     assert!(first.to_rgb().iter().all(|&channel| channel == 255));
@@ -52,28 +50,8 @@ fn a_screenshot_shows_the_window_or_a_region_in_any_format() -> Result<()> {
     Ok(())
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn a_shrunk_screenshot_gives_the_scale_to_click_by() -> Result<()> {
-    let app = board().args(["--size", "3136x400"]).size(3200, 600).start().run()?;
-    let shot = app.call("screenshot", json!({})).run()?.result;
-    assert_eq!(json!(shot), json!({ "width": 1568, "height": 200, "scale": 0.5 }));
-    let click = || app.call("click", json!({ "x": 1500, "y": 100, "scale": shot["scale"] })).run();
-    assert_eq!(events(&app, click)[0], "press 1 at 3000,200");
-
-    // The last pixel of a picture is inside the window, whatever the rounding.
-    for max_size in [7, 100, 333, 1001] {
-        let shot = app.call("screenshot", json!({ "max_size": max_size })).run()?.result;
-        let last = |side: &str| shot[side].as_u64().unwrap() - 1;
-        let corner = json!({ "x": last("width"), "y": last("height"), "scale": shot["scale"] });
-        app.call("move", corner).run()?;
-    }
-    Ok(())
-}
-
-#[test]
-fn popups_are_part_of_the_window_where_they_overhang() -> Result<()> {
-    let app = board().start().run()?;
+pub fn popups_are_part_of_the_window_where_they_overhang(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     app.move_window(200, 100).run()?;
     app.key("F4").run()?;
     eventually("the popup shows", || app.screenshot().run().unwrap().pixel(470, 110) == BLUE);
@@ -90,21 +68,8 @@ fn popups_are_part_of_the_window_where_they_overhang() -> Result<()> {
     Ok(())
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn what_is_off_the_display_is_neither_shown_nor_clicked() -> Result<()> {
-    let app = board().start().run()?;
-    app.move_window(1000, 100).observe(Observe::Settle).run()?;
-    let shot = app.screenshot().run()?;
-    assert_eq!((shot.size(), shot.clipped), (Size::new(280, 300), true));
-    let error = refused(app.click(300, 10).run(), ErrorCode::InvalidInput);
-    assert!(error.message().contains("off the 1280x800 display"), "{error}");
-    Ok(())
-}
-
-#[test]
-fn a_diff_counts_and_bounds_what_changed() -> Result<()> {
-    let app = board().start().run()?;
+pub fn a_diff_counts_and_bounds_what_changed(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     app.baseline_save("blank").run()?;
     assert_eq!(app.diff("blank").run()?.bbox, None);
     draw(&app, "F1")?;
@@ -131,9 +96,8 @@ fn a_diff_counts_and_bounds_what_changed() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn waits_see_late_changes_and_endless_motion() -> Result<()> {
-    let app = board().start().run()?;
+pub fn waits_see_late_changes_and_endless_motion(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     app.baseline_save("blank").run()?;
     let still = app.wait_stable().run()?;
     assert!(still.settled && !still.saw_motion);

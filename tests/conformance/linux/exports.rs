@@ -5,7 +5,8 @@ use std::process::Command;
 use glass::{Button, ErrorCode, Language, Launch, Modifier, Observe, Point, Session, Trace};
 use serde_json::json;
 
-use crate::support::{PYTHON, TIMEOUT, board, logged, refused, script};
+use super::{PYTHON, board, script};
+use crate::support::{TIMEOUT, logged, refused};
 
 include!("exported/tip.rs");
 include!("exported/controls.rs");
@@ -42,7 +43,7 @@ fn id(app: &Session, selector: &str) -> String {
 fn assert_exports(app: &Session, name: &str, file: &str) {
     let source = app.export_test(Language::Rust).name(name).run().unwrap().source;
     let source = source.replace(&format!("\n        .cwd({ROOT:?})"), "");
-    crate::snapshot::assert_stored(&format!("tests/conformance/exported/{file}"), &source);
+    crate::snapshot::assert_stored(&format!("tests/conformance/linux/exported/{file}"), &source);
 }
 
 fn flow_steps(app: &Session) -> String {
@@ -69,8 +70,11 @@ fn clicks_keys_and_ids_become_fills_and_selectors() {
 #[test]
 fn the_export_fails_on_the_planted_bug_and_keeps_its_trace() {
     let mut test = Command::new(std::env::current_exe().unwrap());
-    let output =
-        test.args(["--exact", "exports::the_tip_is_shared"]).env("KEEP_BUG", "1").output().unwrap();
+    let output = test
+        .args(["--exact", "linux::exports::the_tip_is_shared"])
+        .env("KEEP_BUG", "1")
+        .output()
+        .unwrap();
     let said = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     assert!(
         !output.status.success() && said.contains(r#"expect text "Each pays 44.00""#),

@@ -6,8 +6,8 @@ use std::time::Duration;
 use glass::{AuditLog, Consent, ErrorCode, Launch, Storage};
 use serde_json::json;
 
-use crate::browser::click;
-use crate::browser_site::Site;
+use super::pages::click;
+use super::site::Site;
 use crate::support::{TIMEOUT, eventually, log, logged, refused};
 
 const MOMENT: Duration = Duration::from_millis(200);

@@ -3,7 +3,8 @@
 use glass::{ErrorCode, Exit, Observe, Sandbox};
 use serde_json::json;
 
-use crate::support::{log, logged, refused, script};
+use super::script;
+use crate::support::{log, logged, refused};
 
 #[test]
 fn a_hung_app_gives_its_stack_with_and_without_the_sandbox() {
@@ -62,7 +63,7 @@ fn panicking() {
 fn a_rust_panic_is_whole_with_its_backtrace() {
     let program = std::env::current_exe().unwrap();
     let launch = script("trouble.py").arg(&program).env("RUST_BACKTRACE", "full");
-    let launch = launch.args(["--ignored", "--nocapture", "hangs::panicking"]);
+    let launch = launch.args(["--ignored", "--nocapture", "linux::hangs::panicking"]);
     let app = launch.readable(&program).start().run().unwrap();
     let outcome = app.key("p").observe(Observe::Changes).run().unwrap();
     let traceback = outcome.traceback.unwrap();

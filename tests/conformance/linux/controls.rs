@@ -3,8 +3,8 @@
 use glass::{Condition, Delivered, ErrorCode, Locator, Method, Role, Session};
 use serde_json::json;
 
-use crate::elements::{BRIEF, assert_says, controls, press};
-use crate::support::{TIMEOUT, log, logged, refused};
+use super::elements::{BRIEF, controls, press};
+use crate::support::{TIMEOUT, assert_says, log, logged, refused};
 
 /// Runs each function as a test for each version of GTK.
 macro_rules! in_both_toolkits {

@@ -1,11 +1,11 @@
-//! What works on every backend, on web pages.
+//! What only pages have: frames, shadow trees, navigation, alerts and CSS.
 
 use std::time::Duration;
 
-use glass::{Delivered, ErrorCode, Interaction, Observe, Rect, Session, Verdict};
+use glass::{Delivered, ErrorCode, Interaction, Observe, Session};
 use serde_json::{Value, json};
 
-use crate::browser_site::Site;
+use super::site::Site;
 use crate::support::{TIMEOUT, active, log, logged, refused};
 
 #[track_caller]
@@ -184,51 +184,27 @@ fn a_dialog_is_reported_and_holds_up_nothing() {
 }
 
 #[test]
-fn the_clipboard_is_the_one_that_pages_paste_from() {
-    let app = Site::new().open("form.html");
-    let field = app.locator(r#"textbox "Name""#);
-    app.clipboard_set("pâte").timeout(TIMEOUT).run().unwrap();
-    click(&app, r#"textbox "Name""#);
-    app.key("{CTRL+V}!{CTRL+A}{CTRL+C}").run().unwrap();
-    assert_eq!(field.text().run().unwrap(), "pâte!");
-    assert_eq!(app.clipboard_get().run().unwrap().as_deref(), Some("pâte!"));
-}
-
-#[test]
-fn waits_diffs_and_expectations_see_a_page() -> glass::Result<()> {
+fn expectations_see_a_page() -> glass::Result<()> {
     let (app, baselines) = (Site::new().open("second.html"), tempfile::tempdir().unwrap());
     let looks = || app.expect().to_match_screenshot("page").folder(baselines.path());
     looks().update(true).timeout(TIMEOUT).run()?;
     looks().update(false).timeout(TIMEOUT).run()?;
-    app.baseline_save("green").run()?;
-    assert_eq!(app.diff("green").run()?.diff.changed_pixels, 0);
 
-    let square = "<p style='position:fixed; margin:0; inset:100px auto auto 200px; \
-                  width:50px; height:40px; background:red'>Late";
-    let add = format!("document.body.insertAdjacentHTML('beforeend', {square:?})");
+    let add = r#"document.body.insertAdjacentHTML("beforeend", "<p style='background:red'>Late")"#;
     app.web().evaluate(format!("void setTimeout(() => {add}, 100)")).run()?;
     app.get_by_text("Late").expect().visible().timeout(TIMEOUT).run()?;
-    assert!(app.wait_stable().timeout(TIMEOUT).run()?.settled);
-    assert_eq!(app.diff("green").run()?.diff.bbox, Some(Rect::new(200, 100, 50, 40)));
     assert!(looks().update(false).timeout(Duration::from_millis(300)).run().is_err());
-    app.expect().to_match_outline(r#"button "Press""#).run()?;
-
-    app.web().evaluate("void setTimeout(() => document.querySelector('p').remove(), 100)").run()?;
-    let again = json!({"until": "matches", "baseline": "green", "timeout_ms": 30_000});
-    assert_eq!(app.call("wait_for_region", again).run()?.result["matched"], true);
-    Ok(())
+    app.expect().to_match_outline(r#"button "Press""#).run()
 }
 
 #[test]
-fn loose_words_resolve_and_a_human_pointer_curves() -> glass::Result<()> {
+fn a_human_pointer_curves() -> glass::Result<()> {
     let app = Site::new().launch("form.html").interaction(Interaction::Human).start().run()?;
-    let found = app.resolve("the send button").run()?;
-    assert_eq!(found.verdict, Verdict::Exact);
     app.move_to(900, 700).run()?;
     app.web().evaluate("way = []; void (onmousemove = (to) => way.push(to.y))").run()?;
     app.click(100, 700).run()?;
     assert_eq!(app.web().evaluate("new Set(way).size > 1 && way.at(-1)").run()?, 700);
-    click(&app, &found.best().unwrap().selector.to_string());
+    click(&app, r#"button "Send""#);
     logged(&app, "sent");
     Ok(())
 }

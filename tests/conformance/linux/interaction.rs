@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use glass::{Interaction, Result, Session};
 
-use crate::support::{log, logged, script};
+use super::script;
+use crate::support::{log, logged};
 
 fn start(interaction: Interaction) -> Result<Session> {
     script("pointing.py").interaction(interaction).start().run()

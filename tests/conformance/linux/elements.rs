@@ -8,7 +8,8 @@ use glass::{
 };
 use serde_json::json;
 
-use crate::support::{TIMEOUT, active, board, log, logged, refused, script};
+use super::{board, script};
+use crate::support::{TIMEOUT, active, assert_says, log, logged, refused};
 
 /// For calls that are meant to time out.
 pub const BRIEF: Duration = Duration::from_millis(1500);
@@ -28,14 +29,6 @@ pub fn controls(gtk: u8, page: &str) -> Session {
 pub fn press(app: &Session, name: &str) {
     app.get_by_role(Role::Button, name).click().timeout(TIMEOUT).run().unwrap();
     logged(app, &format!("pressed {name};"));
-}
-
-#[track_caller]
-pub fn assert_says(text: impl ToString, parts: &[&str]) {
-    let text = text.to_string();
-    for part in parts {
-        assert!(text.contains(part), "{part:?} is not in:\n{text}");
-    }
 }
 
 #[test]
@@ -101,7 +94,7 @@ fn a_click_waits_until_its_target_is_enabled_and_still() {
     let start = r#"click button "Send": timed out after 1.5s"#;
     assert_says(
         error,
-        &[start, "\n  at tests/conformance/elements.rs:", "\n  matched #", "[disabled]"],
+        &[start, "\n  at tests/conformance/linux/elements.rs:", "\n  matched #", "[disabled]"],
     );
 
     // The wait holds up no other input.
@@ -129,41 +122,6 @@ fn the_pointer_clicks_hovers_and_drags() {
         app.get_by_text("Apply").click().method(ClickMethod::Accessibility).run().unwrap();
     assert_eq!(outcome.method, Some(Method::Accessibility));
     logged(&app, "pressed Apply;");
-}
-
-#[test]
-fn what_is_gone_or_from_an_old_revision_is_stale() {
-    let app = controls(3, "flow");
-    let id = app.get_by_text("Vanish").element().run().unwrap().id.0;
-    let old = app.a11y_snapshot().run().unwrap().revision;
-    press(&app, "Vanish");
-    assert!(app.get_by_text("Vanish").wait_for(Condition::Disappears).run().unwrap().matched);
-    refused(app.locator(format!("#{id}")).click().run(), ErrorCode::Stale);
-
-    let apply = app.get_by_text("Apply");
-    refused(apply.click().expected_revision(old).run(), ErrorCode::Stale);
-    let id = apply.element().run().unwrap().id.0;
-    refused(app.locator(format!("r{old}:b{id}")).click().run(), ErrorCode::Stale);
-    assert!(!log(&app).contains("pressed Apply"));
-    app.wait_stable().run().unwrap();
-    apply.click().expected_revision(app.a11y_snapshot().run().unwrap().revision).run().unwrap();
-    logged(&app, "pressed Apply;");
-}
-
-#[test]
-fn a_modal_dialog_comes_first_and_blocks_the_rest() {
-    let app = controls(3, "flow");
-    press(&app, "Ask");
-    active(&app, "Question");
-    let outline = app.a11y_snapshot().run().unwrap().text;
-    assert_says(&outline, &[r#"dialog "Question""#, "… behind a modal dialog"]);
-    assert!(!outline.contains("Prepare"), "{outline}");
-    let behind = app.get_by_text("Prepare").click().timeout(BRIEF).run();
-    assert_says(refused(behind, ErrorCode::Timeout), &[r#"covered by dialog "Question""#]);
-    let apply = app.get_by_text("Apply").element().run().unwrap();
-    assert_eq!(apply.id, app.locator("dialog").get_by_text("Apply").element().run().unwrap().id);
-    press(&app, "Close Question");
-    press(&app, "Prepare");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
-use glass::{Launch, Session};
+use glass::{Launch, Result, Session};
 
 use crate::support::{APPS, TIMEOUT};
 

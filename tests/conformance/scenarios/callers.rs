@@ -4,13 +4,15 @@ use std::time::Duration;
 
 use glass::{ErrorCode, Modifier, Result, Until};
 
-use crate::support::{TIMEOUT, board, events, log, logged, refused};
+use crate::fixture::{App, Fixture};
+use crate::support::{TIMEOUT, events, log, logged, refused};
 
-#[test]
-fn a_session_serves_every_kind_of_caller_and_outlives_its_runtime() -> Result<()> {
+pub fn a_session_serves_every_kind_of_caller_and_outlives_its_runtime(
+    fixture: &Fixture,
+) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().build().unwrap();
     let app = runtime.block_on(async {
-        let app = board().start().await?;
+        let app = fixture.launch(App::Board).start().await?;
         app.key("a").await?;
         app.key("b").run()?;
         Result::<_>::Ok(app)
@@ -25,10 +27,10 @@ fn a_session_serves_every_kind_of_caller_and_outlives_its_runtime() -> Result<()
     Ok(())
 }
 
-#[tokio::test]
-async fn sessions_run_side_by_side_and_share_nothing() -> Result<()> {
+#[tokio::main(flavor = "current_thread")]
+pub async fn sessions_run_side_by_side_and_share_nothing(fixture: &Fixture) -> Result<()> {
     let drive = async |letter: &str| {
-        let app = board().start().await?;
+        let app = fixture.launch(App::Board).start().await?;
         app.clipboard_set(letter).await?;
         app.type_text(letter.repeat(30) + "\n").await?;
         Result::<_>::Ok(app)
@@ -44,9 +46,8 @@ async fn sessions_run_side_by_side_and_share_nothing() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn cancelled_input_leaves_nothing_held() -> Result<()> {
-    let app = board().start().run()?;
+pub fn cancelled_input_leaves_nothing_held(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     let drag = app.drag((10, 10), (390, 290)).duration(Duration::from_secs(60));
     let drag = drag.modifiers([Modifier::Shift]).into_future();
     logged(&app, "drag at");
@@ -62,13 +63,12 @@ fn cancelled_input_leaves_nothing_held() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn input_from_two_calls_is_not_mixed() -> Result<()> {
-    let app = board().start().run()?;
+pub fn input_from_two_calls_is_not_mixed(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     let mut keys = events(&app, || {
         std::thread::scope(|threads| {
-            let other = threads.spawn(|| app.type_text("a".repeat(300)).run());
-            app.type_text("b".repeat(300)).run().and(other.join().unwrap())
+            let other = threads.spawn(|| app.type_text("a".repeat(300)).timeout(TIMEOUT * 4).run());
+            app.type_text("b".repeat(300)).timeout(TIMEOUT * 4).run().and(other.join().unwrap())
         })
     });
     assert_eq!(keys.len(), 600);
@@ -77,9 +77,9 @@ fn input_from_two_calls_is_not_mixed() -> Result<()> {
     Ok(())
 }
 
-#[tokio::test]
-async fn waits_block_no_other_call_and_end_with_the_session() -> Result<()> {
-    let app = board().start().await?;
+#[tokio::main(flavor = "current_thread")]
+pub async fn waits_block_no_other_call_and_end_with_the_session(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().await?;
     app.baseline_save("blank").await?;
     let hour = Duration::from_secs(3600);
     let waits = || {

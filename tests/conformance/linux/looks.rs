@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use glass::{Backend, ErrorCode, Frame, Launch, Sandbox, Session, Size, Theme};
 
-use crate::support::{APPS, TIMEOUT, logged, refused, script};
+use super::script;
+use crate::support::{APPS, TIMEOUT, logged, refused};
 
 /// Longer than any toolkit leaves a blinking caret on or off.
 const BLINK: Duration = Duration::from_millis(1300);

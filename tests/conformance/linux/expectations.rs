@@ -7,7 +7,8 @@ use std::time::Duration;
 use glass::{Call, Error, ErrorCode, Exit, Frame, Launch, Locator, Rect, Session, Stream};
 use serde_json::json;
 
-use crate::support::{TIMEOUT, board, logged, refused, script};
+use super::{board, script};
+use crate::support::{TIMEOUT, logged, refused};
 
 /// For what is not going to hold.
 const BRIEFLY: Duration = Duration::from_millis(300);
@@ -363,7 +364,8 @@ fn the_environment_decides_whether_a_baseline_is_written() {
     let app = with(script("errands.py"), &[("CI", "true")]);
     fails(picture(&app), ErrorCode::NotFound, "while CI is set");
     assert_eq!(files(folder.path()), [""; 0]);
-    let beside = format!("tests/conformance/snapshots/expectations/b.{}.outline", app.backend());
+    let beside =
+        format!("tests/conformance/linux/snapshots/expectations/b.{}.outline", app.backend());
     fails(app.expect().to_match_outline_file("b"), ErrorCode::NotFound, &beside);
 
     let app = with(script("errands.py"), &[("GLASS_UPDATE_SNAPSHOTS", "maybe")]);

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use glass::{Condition, ErrorCode, Launch, Rect, Session};
 
-use crate::support::{APPS, TIMEOUT, log, logged, refused, script};
+use super::script;
+use crate::support::{APPS, TIMEOUT, log, logged, refused};
 
 fn click(app: &Session, selector: &str, line: &str) {
     app.locator(selector).click().timeout(TIMEOUT).run().unwrap();

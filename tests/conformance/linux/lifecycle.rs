@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use glass::{EndedBy, ErrorCode, Exit, Launch, Observe, Result, Size, State, Stream};
 
-use crate::support::{APPS, PYTHON, TIMEOUT, active, board, events, log, logged, refused, shell};
+use super::{PYTHON, board, shell};
+use crate::support::{APPS, TIMEOUT, active, events, log, logged, refused};
 
 /// The Tk canvas, behind a build that runs the file `build.sh` in `folder`.
 fn built_in(folder: &tempfile::TempDir, build: &str) -> Launch {
@@ -56,7 +57,7 @@ async fn a_build_ends_on_stop_and_on_its_timeout() -> Result<()> {
     assert_eq!(app.state(), State::Stopped);
 
     refused(launch.timeout(Duration::from_millis(300)).start().await, ErrorCode::Timeout);
-    assert_eq!(crate::leftovers::processes_in(folder.path()), []);
+    assert_eq!(super::leftovers::processes_in(folder.path()), []);
     Ok(())
 }
 
@@ -98,11 +99,7 @@ fn the_active_window_follows_the_app_past_a_first_window() -> Result<()> {
 }
 
 #[test]
-fn a_launcher_may_exit_before_or_after_the_window_shows() -> Result<()> {
-    let app = shell("setsid $BOARD &").start().run()?;
-    assert_eq!(events(&app, || app.key("a").run()), ["key a"]);
-    assert_eq!(app.stop().run()?, EndedBy::Close);
-
+fn a_launcher_may_exit_after_the_window_shows() -> Result<()> {
     let folder = tempfile::tempdir().unwrap();
     let launcher = r#"$BOARD --first window & until [ -e "$GO" ]; do sleep 0.02; done"#;
     let go = folder.path().join("go");
@@ -158,18 +155,5 @@ async fn a_crash_is_in_the_next_reply_and_restart_recovers() -> Result<()> {
     assert_eq!(reply.result["app_exited"], "SIGABRT");
     assert!(reply.app_text.unwrap().contains("about to abort"));
     refused(app.verify().run(), ErrorCode::AppExited);
-    Ok(())
-}
-
-#[test]
-fn an_action_that_ends_the_app_is_a_success() -> Result<()> {
-    let app = board().start().run()?;
-    let outcome = app.key("F7").observe(Observe::Changes).run()?;
-    assert_eq!(outcome.changes.unwrap().closed[0].title, "Board");
-    assert_eq!(
-        app.wait_for_log("never").optional().timeout(TIMEOUT).run()?.exit,
-        Some(Exit::Code(0))
-    );
-    assert_eq!(app.stop().run()?, EndedBy::Exited);
     Ok(())
 }

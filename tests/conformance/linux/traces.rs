@@ -6,7 +6,8 @@ use std::time::Duration;
 use glass::{ErrorCode, Launch, Session, Trace};
 use serde_json::{Value, json};
 
-use crate::support::{APPS, PYTHON, TIMEOUT, board, logged, refused, script};
+use super::{PYTHON, board, script};
+use crate::support::{APPS, TIMEOUT, logged, refused};
 
 const STORED: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/src/record/trace/samples/format-1.jsonl");

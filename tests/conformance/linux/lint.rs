@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use glass::{ErrorCode, Launch, Rule, Theme};
 
-use crate::support::{APPS, TIMEOUT, board, refused, script};
+use super::{board, script};
+use crate::support::{APPS, TIMEOUT, refused};
 
 const PLANTED: [(Rule, &str); 7] = [
     (Rule::NoName, ""),

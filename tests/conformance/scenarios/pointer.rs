@@ -5,41 +5,50 @@ use std::time::Duration;
 use glass::{Button, Delivered, ErrorCode, Modifier, Result};
 use serde_json::json;
 
-use crate::support::{board, events, logged, pad, refused};
+use crate::fixture::{App, Fixture};
+use crate::support::{TIMEOUT, events, eventually, logged, refused};
 
-#[test]
-fn clicks_land_on_their_pixel_with_their_modifiers() -> Result<()> {
-    let app = board().start().run()?;
+pub fn clicks_land_on_their_pixel_with_their_modifiers(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     assert_eq!(events(&app, || app.click(0, 0).run()), ["press 1 at 0,0", "release 1 at 0,0 left"]);
     let corner = events(&app, || app.click(399, 299).button(Button::Right).run());
     assert_eq!(corner, ["press 3 at 399,299", "release 3 at 399,299"]);
     let held = [Modifier::Ctrl, Modifier::Shift];
     let click = events(&app, || app.click(5, 6).button(Button::Middle).modifiers(held).run());
     assert_eq!(click, ["press 2 at 5,6 ctrl shift", "release 2 at 5,6 ctrl shift"]);
-    assert_eq!(events(&app, || app.click(9, 9).count(100).run()).len(), 200);
+    assert_eq!(events(&app, || app.click(9, 9).count(100).timeout(TIMEOUT).run()).len(), 200);
     assert_eq!(events(&app, || app.move_to(20, 20).run()), [""; 0]);
     Ok(())
 }
 
-#[test]
-fn a_toolkit_sees_a_double_click() -> Result<()> {
-    let app = pad().start().run()?;
+pub fn a_double_click_is_seen_as_one(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Pad).start().run()?;
     app.click(60, 200).count(2).run()?;
     logged(&app, "double click at 60,");
     Ok(())
 }
 
-#[test]
-fn drags_are_paced_and_the_wheel_counts_notches() -> Result<()> {
-    let app = board().start().run()?;
+pub fn drags_are_paced_and_the_wheel_counts_notches(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     let drag = events(&app, || app.drag((10, 20), (300, 200)).modifiers([Modifier::Shift]).run());
     assert_eq!(drag[0], "press 1 at 10,20 shift");
     assert_eq!(drag[drag.len() - 2..], ["drag at 300,200", "release 1 at 300,200 shift left"]);
     assert!(drag.len() > 3, "{drag:?}");
 
-    let turns = |dy, modifiers: &[Modifier]| {
-        let turn = || app.scroll((7, 8), 0, dy).modifiers(modifiers.iter().copied()).run();
-        Vec::from_iter(events(&app, turn).into_iter().filter(|line| line.starts_with("press")))
+    let turns = |dy: i32, modifiers: &[Modifier]| {
+        let presses =
+            || app.logs().cursor(0).contains("press").max_lines(2000).run().unwrap().lines;
+        let expected = presses().len() + dy.unsigned_abs() as usize;
+        let seen = events(&app, || {
+            app.scroll((7, 8), 0, dy)
+                .modifiers(modifiers.iter().copied())
+                .timeout(TIMEOUT * 4)
+                .run()?;
+            // In a browser, the key that marks the end could overtake the wheel.
+            eventually("each notch has arrived", || presses().len() >= expected);
+            Ok(())
+        });
+        Vec::from_iter(seen.into_iter().filter(|line| line.starts_with("press")))
     };
     assert_eq!(turns(3, &[]), ["press 5 at 7,8"; 3]);
     assert_eq!(turns(-1, &[Modifier::Ctrl]), ["press 4 at 7,8 ctrl"]);
@@ -47,9 +56,8 @@ fn drags_are_paced_and_the_wheel_counts_notches() -> Result<()> {
     Ok(())
 }
 
-#[test]
-fn a_refused_call_sends_nothing() -> Result<()> {
-    let app = board().start().run()?;
+pub fn a_refused_call_sends_nothing(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
     let sent = events(&app, || {
         let too_long = Duration::from_millis(60_001);
         for (result, names) in [

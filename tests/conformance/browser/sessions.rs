@@ -3,9 +3,9 @@
 use glass::{Backend, EndedBy, ErrorCode, Launch, Sandbox, State};
 use serde_json::json;
 
-use crate::browser::click;
-use crate::browser_site::Site;
-use crate::browser_web::with_variable;
+use super::pages::click;
+use super::site::Site;
+use super::web::with_variable;
 use crate::support::{APPS, TIMEOUT, eventually, logged, refused};
 
 /// Chromium as an ordinary app on X11, which is what an Electron app is.

@@ -6,7 +6,8 @@ use std::time::Duration;
 use glass::{Condition, ErrorCode, Exit, Launch, Result, Session, State, Until};
 use serde_json::json;
 
-use crate::support::{APPS, TIMEOUT, refused, script};
+use super::script;
+use crate::support::{APPS, TIMEOUT, refused};
 
 /// The app, just after the click that runs `on_click`.
 fn clicked(on_click: &str, on_close: &str) -> Session {

@@ -1,42 +1,40 @@
-//! Windows and dialogs.
+//! The edges of the display, and the dialogs and menus of GTK and Qt.
 
-use glass::{ErrorCode, Observe, Point, Rect, Result, Size, Until, WindowId};
+use glass::{ErrorCode, Observe, Point, Rect, Result, Size, Until};
+use serde_json::json;
 
-use crate::support::{TIMEOUT, active, board, events, eventually, logged, pad, refused};
+use super::{board, pad};
+use crate::support::{TIMEOUT, active, events, eventually, logged, refused};
 
 #[test]
-fn windows_are_listed_selected_arranged_and_closed() -> Result<()> {
-    let app = board().start().run()?;
-    let main = active(&app, "Board");
-    assert_eq!(main.class, "Board");
-    assert_eq!(app.move_window(50, 60).run()?.window, Some(Rect::new(50, 60, 400, 300)));
-    assert_eq!(app.resize_window(500, 420).run()?.window, Some(Rect::new(50, 60, 500, 420)));
-    assert_eq!(events(&app, || app.click(499, 419).run())[0], "press 1 at 499,419");
+fn a_shrunk_screenshot_gives_the_scale_to_click_by() -> Result<()> {
+    let app = board().args(["--size", "3136x400"]).size(3200, 600).start().run()?;
+    let shot = app.call("screenshot", json!({})).run()?.result;
+    assert_eq!(json!(shot), json!({ "width": 1568, "height": 200, "scale": 0.5 }));
+    let click = || app.call("click", json!({ "x": 1500, "y": 100, "scale": shot["scale"] })).run();
+    assert_eq!(events(&app, click)[0], "press 1 at 3000,200");
 
-    app.key("F5").run()?;
-    let second = active(&app, "Second");
-    app.key("a").run()?;
-    app.click(3, 4).run()?;
-    logged(&app, "second key a");
-    logged(&app, "second press 1 at 3,4");
-    assert_eq!(app.screenshot().run()?.size(), Size::new(200, 150));
-    assert_eq!(app.screenshot().window(main.id).run()?.size(), Size::new(500, 420));
-
-    app.select_window(main.id).run()?;
-    assert_eq!(events(&app, || app.click(150, 150).run())[0], "press 1 at 150,150");
-    let error = refused(app.select_window(WindowId(1 << 40)).run(), ErrorCode::NotFound);
-    assert!(error.to_string().contains("\"Second\""), "{error}");
-
-    app.select_window(second.id).run()?;
-    assert_eq!(app.close_window().run()?.window, None);
-    assert_eq!(app.list_windows().run()?.len(), 1);
-    let error = refused(app.select_window(second.id).run(), ErrorCode::NotFound);
-    assert!(error.to_string().contains("\"Board\""), "{error}");
-    assert_eq!(events(&app, || app.key("b").run()), ["key b"]);
+    // The last pixel of a picture is inside the window, whatever the rounding.
+    for max_size in [7, 100, 333, 1001] {
+        let shot = app.call("screenshot", json!({ "max_size": max_size })).run()?.result;
+        let last = |side: &str| shot[side].as_u64().unwrap() - 1;
+        let corner = json!({ "x": last("width"), "y": last("height"), "scale": shot["scale"] });
+        app.call("move", corner).run()?;
+    }
     Ok(())
 }
 
-#[cfg(target_os = "linux")]
+#[test]
+fn what_is_off_the_display_is_neither_shown_nor_clicked() -> Result<()> {
+    let app = board().start().run()?;
+    app.move_window(1000, 100).observe(Observe::Settle).run()?;
+    let shot = app.screenshot().run()?;
+    assert_eq!((shot.size(), shot.clipped), (Size::new(280, 300), true));
+    let error = refused(app.click(300, 10).run(), ErrorCode::InvalidInput);
+    assert!(error.message().contains("off the 1280x800 display"), "{error}");
+    Ok(())
+}
+
 #[test]
 fn a_file_dialog_fits_the_display_and_gives_focus_back() -> Result<()> {
     let app = pad().start().run()?;
@@ -65,7 +63,6 @@ fn a_file_dialog_fits_the_display_and_gives_focus_back() -> Result<()> {
     Ok(())
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_file_dialog_takes_a_name_and_return_in_one_go() -> Result<()> {
     let app = pad().start().run()?;
@@ -79,7 +76,6 @@ fn a_file_dialog_takes_a_name_and_return_in_one_go() -> Result<()> {
     Ok(())
 }
 
-#[cfg(target_os = "linux")]
 #[test]
 fn a_mnemonic_opens_a_qt_menu() -> Result<()> {
     let app = glass::Launch::new("featherpad").start().run()?;
