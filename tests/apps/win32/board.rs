@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::time::Duration;
 
 use windows::Win32::Foundation::*;
+use windows::Win32::Graphics::Gdi::UpdateWindow;
 use windows::Win32::UI::Input::KeyboardAndMouse::*;
 use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::w;
@@ -82,7 +83,10 @@ fn on_key(window: HWND, code: WPARAM, details: LPARAM) {
             let (style, extended) = (WS_POPUP, WS_EX_APPWINDOW);
             show(Window { class, title, style, extended, area, owner: None }.create(second));
         }
-        VK_F7 => unsafe { PostQuitMessage(0) },
+        VK_F7 => unsafe {
+            let _ = DestroyWindow(window);
+            return PostQuitMessage(0);
+        },
         VK_F9 => open_popup(-60),
         VK_F11 => TINT.set(true),
         VK_F13 => drop(unsafe { ShowWindow(window, SW_MINIMIZE) }),
@@ -100,6 +104,8 @@ fn on_key(window: HWND, code: WPARAM, details: LPARAM) {
         }
     }
     redraw(window);
+    // Drawn at once, the change is there when the key has been handled.
+    let _ = unsafe { UpdateWindow(window) };
 }
 
 extern "system" fn board(window: HWND, message: u32, w: WPARAM, l: LPARAM) -> LRESULT {

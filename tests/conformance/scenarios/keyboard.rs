@@ -57,8 +57,8 @@ pub fn the_clipboard_carries_text_both_ways(fixture: &Fixture) -> Result<()> {
     }
     app.clipboard_set("Ærø\n東京 🚀").timeout(TIMEOUT).run()?;
     app.key("ctrl+v").observe(Observe::Settle).run()?;
-    app.key("{ctrl+Home}>{ctrl+a}{ctrl+c}").run()?;
-    assert_eq!(app.clipboard_get().run()?.as_deref(), Some(">Ærø\n東京 🚀"));
+    app.key("{ctrl+Home}>{ctrl+a}{ctrl+c}").observe(Observe::Settle).run()?;
+    assert_eq!(app.clipboard_get().timeout(TIMEOUT).run()?.as_deref(), Some(">Ærø\n東京 🚀"));
     assert_eq!(text_of(&app)?, ">Ærø\n東京 🚀");
 
     let large = "å123\n".repeat(1_000_000);
