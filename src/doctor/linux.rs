@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::probes::{Finding, Gap};
-use crate::process::{Package, Scope};
+use crate::process::Package;
 
 pub(super) const FONTS: Package = Package([
     "fonts-dejavu-core",

@@ -19,6 +19,6 @@ mod verify;
 #[cfg(test)]
 pub(crate) use self::claim::all_claims;
 pub(crate) use self::claim::{Claim, Expectation, Expected, Nothing};
-pub(crate) use self::evidence::{Attachments, Destination, Reporter, SaveEvidence, report_panic};
+pub(crate) use self::evidence::{Destination, Reporter, SaveEvidence, report_panic};
 pub(crate) use self::output::ExpectExit;
 pub(crate) use self::verify::{Verify, close, close_in_test};
