@@ -12,7 +12,6 @@ use crate::{Error, Result};
 
 /// An environment variable that glass reads.
 #[derive(Clone, Copy, Debug)]
-#[doc(hidden)]
 pub struct Variable {
     name: &'static str,
     meaning: &'static str,

@@ -75,7 +75,9 @@ error_codes! {
 }
 
 /// How much of a failed action's input reached the app.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, schemars::JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Delivered {
     /// Nothing was sent, so the action is safe to repeat.
@@ -87,11 +89,14 @@ pub enum Delivered {
 }
 
 /// Why a call failed. `Debug` and `Display` both print the whole report.
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, schemars::JsonSchema)]
+#[schemars(transparent)]
 pub struct Error(Box<Report>);
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, schemars::JsonSchema)]
+#[schemars(inline)]
 struct Report {
+    #[schemars(with = "String")]
     code: ErrorCode,
     message: String,
     app_text: Vec<String>,

@@ -312,8 +312,7 @@ impl Launch {
 
     /// Keeps a trace in memory as a session that saves evidence does, for a caller that will ask
     /// for [the evidence](Session::save_evidence) itself.
-    #[doc(hidden)]
-    pub fn trace_in_memory(mut self) -> Self {
+    pub(crate) fn trace_in_memory(mut self) -> Self {
         self.traces_in_memory = true;
         self
     }

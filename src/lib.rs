@@ -83,9 +83,12 @@
 //! # Stability
 //!
 //! What these pages show keeps working, except for the `JsonSchema` implementations and the types in
-//! [`op`], which you never need to name. Items marked `#[doc(hidden)]` serve glass's own adapters
-//! and are no part of the API.
+//! [`op`], which you never need to name. The hidden module `__private` serves glass's own adapters
+//! and is no part of the API.
 
+#[doc(hidden)]
+#[path = "private.rs"]
+pub mod __private;
 mod a11y;
 mod atomic_file;
 mod backend;
@@ -112,6 +115,7 @@ mod process;
 mod record;
 mod runtime;
 mod session;
+mod steps;
 mod text;
 mod vision;
 
@@ -122,11 +126,8 @@ pub use backend::browser::{Cookie, Download, Page, Profile};
 pub use backend::{Backend, WindowId};
 pub use call::{Call, Pending};
 pub use doctor::doctor;
-pub use env::Variable;
 pub use error::{Delivered, Error, ErrorCode, Result};
 pub use expect::Expect;
-#[doc(hidden)]
-pub use file_kind::FileKind;
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
 pub use input::{Button, Interaction, Modifier};
@@ -141,13 +142,3 @@ pub use record::{AuditContent, AuditLog, ExportedTest, Language, Trace};
 pub use session::desktop_windows;
 pub use session::{Action, Changes, EndedBy, Event, Picture, Session, Stability, State, Window};
 pub use vision::TextLine;
-
-/// What the adapters need to keep a secret for this user alone. It is no part of the API.
-#[doc(hidden)]
-pub mod owner_only {
-    #[cfg(target_os = "linux")]
-    pub use crate::process::check_peer;
-    pub use crate::process::disk::{create_owner_only, create_private_folder, is_exposed};
-    #[cfg(windows)]
-    pub use crate::process::security::{OwnerOnly, Principal};
-}

@@ -26,7 +26,7 @@ pub enum Stream {
 }
 
 /// One line of output, without its line ending or ANSI escapes.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LogLine {
     /// Its position: lines are numbered from 0, and a cursor is the number of the next to read.

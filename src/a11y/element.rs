@@ -13,12 +13,14 @@ pub(super) const TEXT_LIMIT: usize = 120;
 pub(super) const HINT_LIMIT: usize = 40;
 
 /// An element as it was at one moment. `Display` prints its outline line, which is a selector.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, schemars::JsonSchema)]
 #[non_exhaustive]
+#[schemars(rename = "SessionElement", transform = with_line)]
 pub struct Element {
     /// Its id for the whole session.
     pub id: ElementId,
     /// What kind of thing it is.
+    #[schemars(with = "String")]
     pub role: Role,
     /// The toolkit's own word for the role.
     pub native: String,
@@ -34,8 +36,12 @@ pub struct Element {
     pub level: Option<u32>,
     /// The part that is in view, relative to the active window.
     pub bounds: Option<Rect>,
+    #[schemars(skip)]
     value_is_cut: bool,
+    /// Each state that holds, in a selector's words, such as `enabled`.
+    #[schemars(with = "Vec<String>")]
     states: States,
+    #[schemars(skip)]
     visibility: Visibility,
 }
 
@@ -187,6 +193,19 @@ impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "#{} ", self.id.0)?;
         self.write_body(f)
+    }
+}
+
+/// Adds the field that an element has only when it is serialized.
+fn with_line(schema: &mut schemars::Schema) {
+    let line = serde_json::json!({
+        "type": "string", "description": "Its outline line, which is a selector.",
+    });
+    if let Some(serde_json::Value::Object(fields)) = schema.get_mut("properties") {
+        fields.insert("line".to_owned(), line);
+    }
+    if let Some(serde_json::Value::Array(required)) = schema.get_mut("required") {
+        required.push("line".into());
     }
 }
 

@@ -5,9 +5,10 @@ use std::fmt;
 use serde::Serialize;
 
 /// How one check went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[schemars(inline)]
 pub enum Status {
     /// It works.
     Ok,
@@ -18,7 +19,7 @@ pub enum Status {
 }
 
 /// One thing that was checked.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Check {
     /// What it was: a program, a variable or a part of a session.
@@ -33,7 +34,7 @@ pub struct Check {
 }
 
 /// What one backend can do on this machine.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Support {
     /// The backend's name, such as `x11`.
@@ -43,7 +44,7 @@ pub struct Support {
 }
 
 /// Every check, and what follows for each backend. `Display` prints it for a terminal.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Report {
     healthy: bool,

@@ -263,8 +263,7 @@ impl Expect<Locator> {
 
 impl Expect<Session> {
     /// Checks what [`named`](Self::named) would before it turns to the app. It needs no session.
-    #[doc(hidden)]
-    pub fn validate(name: &str, arguments: Value) -> Result<()> {
+    pub(crate) fn validate(name: &str, arguments: Value) -> Result<()> {
         let (expectation, timeout) = Expectation::from_json(name, arguments, None, false)?;
         timeout.map(check_timeout).transpose().and(expectation.validate())
     }

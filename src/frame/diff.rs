@@ -13,7 +13,7 @@ const CHANGED: Pixel = [0, 0, 255, 255];
 const BATCH: usize = 512;
 
 /// How two images differ.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Diff {
     /// Pixels that differ.

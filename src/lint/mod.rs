@@ -67,7 +67,7 @@ impl Rule {
 }
 
 /// One fault of one element.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// Which kind it is.
@@ -83,7 +83,7 @@ pub struct Finding {
 }
 
 /// What a lint found. It prints as one line for each finding, under its rule and remedy.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LintReport {
     /// By rule, and then in the order of the outline.

@@ -69,20 +69,19 @@ impl TextMatch {
 
 /// The selectors of the `get_by_` methods, for callers with no [`Session`] at hand.
 /// Each fails with `invalid_input` for a bad regular expression.
-#[doc(hidden)]
 impl Selector {
     /// What [`Session::get_by_role`] looks for.
-    pub fn for_role(role: Role, name: impl Into<TextMatch>) -> Result<Self> {
+    pub(crate) fn for_role(role: Role, name: impl Into<TextMatch>) -> Result<Self> {
         name.into().into_role(role).selector().cloned()
     }
 
     /// What [`Session::get_by_text`] looks for.
-    pub fn for_text(text: impl Into<TextMatch>) -> Result<Self> {
+    pub(crate) fn for_text(text: impl Into<TextMatch>) -> Result<Self> {
         text.into().into_text().selector().cloned()
     }
 
     /// What [`Session::get_by_label`] looks for.
-    pub fn for_label(label: impl Into<TextMatch>) -> Result<Self> {
+    pub(crate) fn for_label(label: impl Into<TextMatch>) -> Result<Self> {
         label.into().into_label().selector().cloned()
     }
 }

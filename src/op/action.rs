@@ -37,7 +37,7 @@ pub enum Observe {
 }
 
 /// How an action reached its element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Method {
@@ -52,15 +52,18 @@ pub enum Method {
 }
 
 /// What came of an action.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Outcome {
     /// With [`Observe::Changes`], what changed.
+    #[schemars(description = "If changes were asked for, what changed.")]
     pub changes: Option<Changes>,
     /// With [`Observe::Settle`], whether the pixels came to rest.
+    #[schemars(description = "If settling was asked for, whether the pixels came to rest.")]
     pub settled: Option<bool>,
     /// With [`Observe::Snapshot`], the outline afterwards. Where the app gives none, `changes`
     /// is set in its place.
+    #[schemars(description = "If a snapshot was asked for, the outline afterwards.")]
     pub snapshot: Option<Snapshot>,
     /// The element that was acted on, as it was last seen.
     pub element: Option<Element>,

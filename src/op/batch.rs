@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Context, Kind, Operation, Step, catalog};
+use crate::steps::{BatchPolicy, BatchStep, MAX_STEPS, check_steps, run_steps};
 use crate::text::quote;
 use crate::{Call, Delivered, Error, ErrorCode, Observe, Outcome, Reply, Result, Session};
 
-const MAX_STEPS: usize = 1000;
 /// What `then` can ask for, in the order in which it is done, and the operation behind each.
 const AFTERWARDS: &[(&str, &str)] = &[
     ("settle", "settle"),
@@ -89,7 +89,7 @@ impl From<Arguments> for Batch {
 }
 
 /// What came of a batch.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct BatchOutcome {
     /// How many steps ran, which is all of them.
@@ -103,66 +103,63 @@ pub struct BatchOutcome {
 
 impl Batch {
     fn checked_steps(&self) -> Result<Vec<&Step>> {
-        match self.steps.len() {
-            0 => return Err(Error::invalid_input("actions is empty")),
-            1..=MAX_STEPS => {}
-            _ => return Err(Error::invalid_input("actions is over the limit of 1,000 steps")),
-        }
-        let check = |(index, step): (usize, &Result<Step>)| {
-            let checked = step.clone().and_then(|step| match step.kind {
-                Kind::Action | Kind::Wait => step.validate(),
-                _ if step.name == "baseline_save" => step.validate(),
-                _ => Err(Error::invalid_input(format!(
+        check_steps(self.steps.iter().map(|step| {
+            let step = step.as_ref().map_err(Error::clone)?;
+            if !matches!(step.kind, Kind::Action | Kind::Wait) && step.name != "baseline_save" {
+                return Err(Error::invalid_input(format!(
                     "{} is no action or wait; see then for a picture or a diff",
                     quote(step.name)
-                ))),
-            });
-            checked.map_err(|error| error.context(format_args!("step {index}")).with_step(index))
-        };
-        self.steps.iter().enumerate().try_for_each(check)?;
-        Ok(self.steps.iter().flatten().collect())
+                )));
+            }
+            step.validate().map(|()| step)
+        }))
     }
 
     async fn run_steps(&self, cx: &Context<'_>) -> Result<Reply> {
-        let mut extra = Reply::default();
-        let mut acted = false;
-        for (index, step) in self.checked_steps()?.into_iter().enumerate() {
-            let reply = match step.execute(cx.session).await {
-                // An app that has ended is as settled as it will get.
-                Err(e) if step.name == "settle" && e.code() == ErrorCode::AppExited && acted => {
-                    Ok(Reply::default())
-                }
-                Ok(reply)
-                    if reply.unmatched
-                        && let Some(error) = exit_error(cx) =>
-                {
-                    Err(error)
-                }
-                Ok(reply) if reply.unmatched => {
-                    let seen = Value::Object(reply.result);
-                    let lines =
-                        reply.app_text.iter().flat_map(|text| text.lines().map(String::from));
-                    Err(Error::timeout(format!("it did not match: {seen}")).with_app_text(lines))
-                }
-                other => other,
-            };
-            let sent = reply.as_ref().map_or_else(
-                |error| error.delivered().is_some_and(|sent| sent != Delivered::None),
-                |_| step.kind == Kind::Action,
-            );
-            if sent {
-                acted = true;
-                cx.delivery.set(Delivered::Partial);
+        let steps: Vec<_> = self.checked_steps()?.into_iter().map(|it| InSession(it, cx)).collect();
+        let on_input = || cx.delivery.set(Delivered::Partial);
+        let results = run_steps(&steps, BatchPolicy::default(), on_input).await;
+        let lines = results.each.into_iter().flatten().flatten();
+        results.failure.map_or_else(|| Ok(Reply::default().lines(lines)), Err)
+    }
+}
+
+/// A step, with the context of the batch that runs it.
+struct InSession<'a>(&'a Step, &'a Context<'a>);
+
+impl BatchStep for InSession<'_> {
+    /// The app's text that the step adds to the batch's reply.
+    type Output = Option<String>;
+
+    fn is_action(&self) -> bool {
+        self.0.kind == Kind::Action
+    }
+
+    fn name(&self) -> Option<&str> {
+        Some(self.0.name)
+    }
+
+    async fn run(&self) -> Result<Option<String>> {
+        let Self(step, cx) = self;
+        let has_acted = cx.delivery.get() != Delivered::None;
+        let reply = match step.execute(cx.session).await {
+            // An app that has ended is as settled as it will get.
+            Err(e) if step.name == "settle" && e.code() == ErrorCode::AppExited && has_acted => {
+                return Ok(None);
             }
-            let failed = |e: Error| e.context(format_args!("step {index} ({})", step.name));
-            let reply = reply.map_err(|error| failed(error).with_step(index))?;
-            // The batch reports the app's exit or traceback itself, with the same lines.
-            let is_repeated = ["app_exited", "traceback"].map(|it| reply.result.contains_key(it));
-            if step.kind == Kind::Action && !is_repeated.contains(&true) {
-                extra = extra.lines(reply.app_text);
-            }
+            reply => reply?,
+        };
+        if reply.unmatched {
+            return Err(exit_error(cx).unwrap_or_else(|| {
+                let seen = Value::Object(reply.result);
+                let lines = reply.app_text.iter().flat_map(|text| text.lines().map(String::from));
+                Error::timeout(format!("it did not match: {seen}")).with_app_text(lines)
+            }));
         }
-        Ok(extra)
+        // The batch reports the app's exit or traceback itself, with the same lines.
+        let is_repeated =
+            ["app_exited", "traceback"].iter().any(|it| reply.result.contains_key(*it));
+        Ok(reply.app_text.filter(|_| self.is_action() && !is_repeated))
     }
 }
 

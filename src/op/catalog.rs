@@ -6,7 +6,7 @@ mod stable;
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -67,6 +67,8 @@ static SETTLE: LazyLock<Tool> = LazyLock::new(Tool::of::<stability::Settle>);
 struct Parser {
     step: fn(Map<String, Value>) -> Result<Step>,
     data: fn(&Session, Map<String, Value>) -> Result<Call<Data>>,
+    /// The schema of what `data` gives.
+    output: fn(&mut SchemaGenerator) -> Schema,
 }
 
 /// An operation as JSON callers know it.
@@ -110,8 +112,7 @@ impl Tool {
 
     /// A tool of an adapter's own, which takes the fields of `A` and changes nothing.
     /// Its description is the doc comment of `A`.
-    #[doc(hidden)]
-    pub fn custom<A: JsonSchema>(name: &'static str) -> Self {
+    pub(crate) fn custom<A: JsonSchema>(name: &'static str) -> Self {
         Self::new::<A>(name, Kind::Read, false, None)
     }
 
@@ -119,6 +120,7 @@ impl Tool {
         let parser = Parser {
             step: |arguments| Ok(Step::new(Arc::new(deserialize::<O>(arguments)?))),
             data: |session, arguments| Ok(session.whole(deserialize::<O>(arguments)?)),
+            output: SchemaGenerator::subschema_for::<O::Output>,
         };
         Self::new::<O>(O::NAME, O::KIND, O::WAITS, Some(parser))
     }
@@ -183,14 +185,18 @@ impl Tool {
         &self.shape().published
     }
 
+    /// The schema of what [`Session::call_data`] gives for it.
+    pub(crate) fn output_schema(&self, generator: &mut SchemaGenerator) -> Option<Schema> {
+        self.parser.map(|parser| (parser.output)(generator))
+    }
+
     /// Whether it leaves the app as it is.
     pub fn is_read_only(&self) -> bool {
         matches!(self.kind, Kind::Read | Kind::Wait)
     }
 
     /// Whether it is an action or a wait, which are what a batch is made of.
-    #[doc(hidden)]
-    pub fn is_step(&self) -> bool {
+    pub(crate) fn is_step(&self) -> bool {
         matches!(self.kind, Kind::Action | Kind::Wait)
     }
 
@@ -199,8 +205,7 @@ impl Tool {
     /// # Errors
     ///
     /// `invalid_input`, which names the argument, or for an unknown one the nearest.
-    #[doc(hidden)]
-    pub fn check(&self, arguments: Value) -> Result<Map<String, Value>> {
+    pub(crate) fn check(&self, arguments: Value) -> Result<Map<String, Value>> {
         let arguments = loose::unquote(arguments);
         for name in arguments.as_object().into_iter().flat_map(Map::keys) {
             if let Some(hint) = hint::for_argument(self.name, name) {

@@ -61,7 +61,7 @@ pub enum Until {
 }
 
 /// How the window differs from a baseline. It dereferences to its [`Diff`].
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Comparison {
     /// The counts, with the bounding box in the window's coordinates.
@@ -85,7 +85,7 @@ impl std::ops::Deref for Comparison {
 }
 
 /// How a wait for pixels ended.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct RegionMatch {
     /// False if it timed out.

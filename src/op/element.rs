@@ -189,7 +189,8 @@ impl Operation for SetValue {
 }
 
 /// What came of an [`Act`].
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
+#[schemars(rename = "ActResult")]
 pub(crate) struct Acted {
     #[serde(flatten)]
     pub outcome: Outcome,

@@ -84,7 +84,7 @@ pub struct WaitForElement {
 }
 
 /// How a wait for an element ended.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ElementMatch {
     /// False if an optional wait timed out.

@@ -177,7 +177,7 @@ impl Operation for Restart {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub(crate) struct Stopped {
     ended_by: EndedBy,
     /// The reply's account of an app that had ended by itself, or failed while closing.

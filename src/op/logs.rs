@@ -34,7 +34,7 @@ pub struct WaitForLog {
 }
 
 /// A stretch of the app's output. It prints as its lines.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LogPage {
     /// The lines, oldest first.
@@ -56,7 +56,7 @@ impl std::fmt::Display for LogPage {
 }
 
 /// How a wait for a log line ended.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LogMatch {
     /// False if an optional wait timed out, or the app ended without writing the line.

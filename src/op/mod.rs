@@ -216,11 +216,11 @@ pub(crate) trait Operation: Serialize + Send + Sync + Sized + 'static {
 
 /// An operation that JSON callers can name.
 pub(crate) trait Listed:
-    Operation<Output: Serialize> + DeserializeOwned + JsonSchema
+    Operation<Output: Serialize + JsonSchema> + DeserializeOwned + JsonSchema
 {
 }
 
-impl<O: Operation<Output: Serialize> + DeserializeOwned + JsonSchema> Listed for O {}
+impl<O: Operation<Output: Serialize + JsonSchema> + DeserializeOwned + JsonSchema> Listed for O {}
 
 /// Lets the calls of waits end without an error.
 macro_rules! optional_waits {

@@ -32,8 +32,7 @@ pub struct Image {
 
 impl Reply {
     /// The most app text that an operation returns. It leaves room for the rest within 25 kB.
-    #[doc(hidden)]
-    pub const MAX_TEXT: usize = 23_000;
+    pub(crate) const MAX_TEXT: usize = 23_000;
 
     /// A reply with the fields of `value`.
     pub(crate) fn of(value: impl Serialize) -> Self {

@@ -35,7 +35,7 @@ pub struct TakeScreenshot {
 }
 
 /// A picture of a window. It dereferences to its [`Frame`].
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Screenshot {
     /// The pixels.

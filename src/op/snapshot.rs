@@ -45,7 +45,7 @@ pub struct TakeSnapshot {
 }
 
 /// The app as an outline. `Display` prints the text.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Snapshot {
     /// One line for each element, indented.
@@ -179,7 +179,7 @@ impl Operation for TakeSnapshot {
 pub(super) struct TakeMarks {}
 
 /// A screenshot in which each control has a box with its id.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Marks {
     /// The active window with the boxes.

@@ -49,7 +49,8 @@ impl WaitStable {
 }
 
 /// How the wait ended, with the picture if one was asked for.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "WaitStableResult")]
 pub(crate) struct Waited {
     #[serde(flatten)]
     stability: Stability,

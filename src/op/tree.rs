@@ -10,9 +10,8 @@ use crate::a11y::{Gap, Item, State, States};
 use crate::element::{TreeWatcher, UiState, selectable};
 use crate::{Call, Element, ElementId, Error, Reply, Result, Role, Session, WindowId};
 
-/// See [`Session::a11y_tree`].
+/// The options of [`Session::a11y_tree`].
 #[derive(Debug, Default, Serialize)]
-#[doc(hidden)]
 pub struct ReadTree {
     window: Option<WindowId>,
     contains: Option<String>,
@@ -23,9 +22,9 @@ pub struct ReadTree {
 }
 
 /// The elements of an app that match, with the windows that they are in.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
-#[doc(hidden)]
+#[schemars(rename = "Tree")]
 pub struct ElementTree {
     /// The active window first, and each element after its parent.
     pub nodes: Vec<TreeNode>,
@@ -34,9 +33,8 @@ pub struct ElementTree {
 }
 
 /// An element of an [`ElementTree`]. Its bounds are relative to its own window.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct TreeNode {
     /// The element.
     pub element: Element,
@@ -176,7 +174,6 @@ impl Session {
     /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
-    #[doc(hidden)]
     pub fn a11y_tree(&self) -> Call<ElementTree, ReadTree> {
         self.typed(ReadTree::default())
     }
@@ -184,18 +181,13 @@ impl Session {
 
 option_setters! { ReadTree => {
     /// Only this window, with its popups if it is the active one.
-    #[doc(hidden)]
     fn window(op, id: WindowId) { op.window = Some(id) }
     /// Only elements whose name, label, value or developer's id holds `text`, in any case.
-    #[doc(hidden)]
     fn contains(op, text: impl Into<String>) { op.contains = Some(text.into()) }
     /// Only elements of this role.
-    #[doc(hidden)]
     fn role(op, role: Role) { op.role = Some(role) }
     /// Whether to keep only what can be clicked or typed in.
-    #[doc(hidden)]
     fn interactive(op, only: bool) { op.interactive = only }
     /// Waits until something matches, or with false until nothing does. Else it is a `timeout`.
-    #[doc(hidden)]
     fn until_found(op, found: bool) { op.until_found = Some(found) }
 }}

@@ -1,7 +1,7 @@
 //! How a process ended.
 
 /// How a process ended. Prints as `exit code 3` or `SIGABRT`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Exit {
@@ -12,6 +12,7 @@ pub enum Exit {
     Signal(&'static str),
     /// glass had attached to it, and only its parent knows how it ended.
     #[serde(rename = "code", serialize_with = "serde::Serializer::serialize_none")]
+    #[schemars(with = "()")]
     Unknown,
 }
 

@@ -22,7 +22,7 @@ const TREE_BUDGET_BEFORE: Duration = Duration::from_millis(500);
 const TREE_BUDGET_AFTER: Duration = Duration::from_millis(1500);
 
 /// What changed during an action. It prints as a report of at most 20 lines.
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Changes {
     /// Outline lines that were added (`+`), removed (`-`) or changed (`~`).

@@ -17,7 +17,7 @@ const BACKLOG: usize = 1024;
 const LINES_AT_ONCE: usize = 200;
 
 /// Something that happened in a session. See [`Session::events`].
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[serde(tag = "event", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Event {
@@ -48,7 +48,7 @@ pub enum Event {
 }
 
 /// An action that has ended.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Action {
     /// The name of its [`Tool`](crate::Tool), or `launch`.

@@ -76,7 +76,7 @@ pub(crate) struct SessionState {
 }
 
 /// Where a session is in its life.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum State {
@@ -137,14 +137,12 @@ impl Session {
 
     /// What tells its baselines from those of other backends and looks: the `x11.dark` of
     /// `form.x11.dark.png`.
-    #[doc(hidden)]
-    pub fn variant(&self) -> String {
+    pub(crate) fn variant(&self) -> String {
         self.inner().settings.desktop.variant()
     }
 
     /// `text` without whatever has been typed in this session that may be a password.
-    #[doc(hidden)]
-    pub fn redact(&self, text: &str) -> String {
+    pub(crate) fn redact(&self, text: &str) -> String {
         Recorder::redactor(self.inner())(text)
     }
 
@@ -155,8 +153,7 @@ impl Session {
 
     /// A random number for this run of the app, which changes with each start and restart. Keep
     /// it with an [`ElementId`](crate::ElementId) that has to be told from those of other runs.
-    #[doc(hidden)]
-    pub fn run_id(&self) -> Option<u32> {
+    pub(crate) fn run_id(&self) -> Option<u32> {
         Some(self.inner().app_run().ok()?.id)
     }
 

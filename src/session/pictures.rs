@@ -24,7 +24,6 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 /// What an app shows at one moment. See [`Session::pictures`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Picture {
     /// The active window with its popups. `None` if no app runs, or it has no window on display.
     pub screenshot: Option<Screenshot>,
@@ -150,7 +149,18 @@ impl Session {
     /// A picture is only taken when the stream is polled, so a slow reader skips some and holds
     /// nothing up. Watching sends the app nothing, and is in no trace, audit log or exported test.
     /// The stream does not keep the session alive: it ends when the last handle is dropped.
-    #[doc(hidden)]
+    ///
+    /// ```no_run
+    /// # use futures_util::StreamExt;
+    /// # async fn watch(app: glass::Session) -> glass::Result<()> {
+    /// let mut pictures = app.pictures();
+    /// while let Some(picture) = pictures.next().await {
+    ///     if let Some(screenshot) = picture.screenshot {
+    ///         screenshot.save("latest.png")?;
+    ///     }
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn pictures(&self) -> BoxStream<'static, Picture> {
         let session = self.inner().clone();
         let viewer = Viewer {

@@ -93,7 +93,7 @@ pub(crate) struct Stillness<'a> {
 }
 
 /// Whether the pixels came to rest.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Stability {
     /// The app has handled all input, and nothing changed for the quiet period.

@@ -7,8 +7,9 @@ use crate::text::{quote, shorten};
 use crate::{Error, Frame, Point, Rect, Result, Size, WindowId};
 
 /// One of the app's windows.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
+#[schemars(rename = "SessionWindow")]
 pub struct Window {
     /// Its id, for as long as it is open.
     pub id: WindowId,

@@ -28,7 +28,7 @@ impl Word {
 }
 
 /// Words that stand together on one line. It prints as `ocr="Save" (12,8 31x10)`, a selector.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct TextLine {
     /// What they were read as.

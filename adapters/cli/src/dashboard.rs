@@ -59,7 +59,7 @@ pub fn run(request: &Request, printer: Printer) -> Result<Status> {
     Ok(printer.report(json!({ "url": url, "token_file": file }), &text))
 }
 
-/// The inner failure is that there is no browser to open it in.
+/// Opens the dashboard in a browser. The inner failure is that there is no browser to open it in.
 fn open(url: &str, token: &Token) -> Result<Result<(), String>> {
     let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
     let browser = match setting("BROWSER") {
@@ -91,7 +91,7 @@ struct Serving {
 }
 
 impl Dashboard {
-    /// Gives its URL.
+    /// Serves the dashboard if it does not yet, and gives its URL.
     pub fn show(&self, host: &Arc<Host>, port: Option<u16>, token: &str) -> Result<String> {
         let mut serving = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(serving) = &*serving {

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use glass::__private::trace_summary;
 use glass::{DiffOptions, Error, ErrorCode, Frame, ImageFormat, Result, Trace};
 use serde_json::json;
 
@@ -53,7 +54,7 @@ pub fn trace(request: &TraceRequest) -> Result<Answer> {
             let text = match step {
                 Some(number) => trace.step(*number)?,
                 None if *all => trace.to_string(),
-                None => trace.summary(),
+                None => trace_summary(&trace),
             };
             Ok(Answer { app_text: Some(text), ..Answer::of(json!({})) })
         }
@@ -64,7 +65,7 @@ pub fn trace(request: &TraceRequest) -> Result<Answer> {
     }
 }
 
-/// Files that differ are an unmatched answer.
+/// Compares two image files. Files that differ are an unmatched answer.
 pub fn diff(files: &[PathBuf; 2], options: &DiffOptions, out: Option<&Path>) -> Result<Answer> {
     let [expected, actual] = files;
     let (expected, actual) = std::thread::scope(|scope| {

@@ -63,7 +63,8 @@ fn ask(call: &Call, printer: Printer) -> Answer {
     daemon::call(call, progress, |warning| printer.note(warning)).unwrap_or_else(Answer::from)
 }
 
-/// Runs here and not in the daemon, so that it is the caller's settings that are checked.
+/// Runs `doctor` in this process and not in the daemon, so that it is the caller's settings that
+/// are checked.
 fn doctor(deep: bool, printer: Printer) -> Result<Status> {
     let report = glass::doctor().deep(deep).run()?;
     let printed = printer.report(json!(report), &report);

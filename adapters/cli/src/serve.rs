@@ -14,7 +14,7 @@ use crate::command;
 use crate::show::Printer;
 
 /// How long apps get to close. What is left after that is killed.
-const SHUTDOWN_TIME: Duration = Duration::from_secs(6);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(6);
 
 #[derive(Debug, Args)]
 #[group(skip)]
@@ -61,7 +61,7 @@ pub fn run(request: &Request, printer: Printer) -> Result<()> {
         printer.report(json!({ "url": url, "token_file": file }), &text);
         let served = server.serve(Api::new(host.clone()).desktop(request.desktop).routes(), stop);
         let served = served.await;
-        let _ = tokio::time::timeout(SHUTDOWN_TIME, host.shut_down()).await;
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, host.shut_down()).await;
         served
     });
     runtime.shutdown_timeout(Duration::from_secs(1));

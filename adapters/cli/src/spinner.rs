@@ -6,17 +6,17 @@ use crate::show::harmless;
 
 const FRAMES: &str = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const CLEAR: &str = "\r\x1b[2K";
-/// With wrapping off, a line of any length stays on one row.
+/// Turns wrapping off, so that a line of any length stays on one row.
 const NO_WRAP: &str = "\x1b[?7l";
 const WRAP: &str = "\x1b[?7h";
 
-/// Dropping it clears the line.
+/// A line of progress on standard error. Dropping it clears the line.
 pub struct Spinner {
     turns: usize,
 }
 
 impl Spinner {
-    /// `None` unless standard error is a terminal that can redraw a line.
+    /// A spinner, if standard error is a terminal that can redraw a line.
     pub fn new() -> Option<Self> {
         let is_dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
         (io::stderr().is_terminal() && !is_dumb).then(|| Self { turns: 0 })

@@ -74,7 +74,7 @@ fn start_daemon(user: &User) -> (PathBuf, HANDLE) {
 
 /// Every build has to arrive at this same name.
 fn pipe_of(user: &User) -> PathBuf {
-    let own = glass::owner_only::Principal::of(std::process::id()).unwrap();
+    let own = glass::__private::owner_only::Principal::of(std::process::id()).unwrap();
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
     for byte in user.0.path().to_str().unwrap().to_lowercase().bytes() {
         hash = (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);

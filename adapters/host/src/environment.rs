@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use glass::Variable;
+use glass::__private::Variable;
 use serde_json::{Value, json};
 
-/// Prints as a table.
+/// The `GLASS_*` variables with their values. It prints as a table.
 #[derive(Clone, Copy, Debug)]
 pub struct Environment;
 

@@ -9,7 +9,7 @@ use glass::{Event, Session};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 /// How many events one session gives before the next has its turn.
-const TURN: usize = 8;
+const MAX_EVENTS_IN_A_ROW: usize = 8;
 
 type Source = (String, BoxStream<'static, Event>);
 
@@ -52,7 +52,7 @@ impl Stream for Feed {
                 sources.push(source);
             }
             sources.retain_mut(|(name, events)| {
-                for _ in 0..TURN {
+                for _ in 0..MAX_EVENTS_IN_A_ROW {
                     match events.poll_next_unpin(context) {
                         Poll::Ready(Some(event)) => ready.push_back((name.clone(), event)),
                         Poll::Ready(None) => return false,

@@ -17,9 +17,12 @@ mod tools;
 use std::sync::Mutex;
 
 use futures_util::future::join_all;
+use glass::__private::{check_arguments, is_step};
 use glass::{
-    AuditLog, Data, Error, ErrorCode, Launch, Reply, Result, Session, State, Stream, Tool,
+    AuditLog, Data, Error, ErrorCode, Launch, Rect, Reply, Result, Session, State, Stream, Tool,
 };
+use schemars::JsonSchema;
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 pub use self::environment::Environment;
@@ -35,6 +38,21 @@ pub const MAX_REQUEST: usize = 400 << 20;
 
 /// The name of a session that was started without one.
 const DEFAULT_NAME: &str = "default";
+
+/// A session that has started, with the place of its first window on the display.
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Started<'a> {
+    /// Its name.
+    session: &'a str,
+    #[serde(flatten)]
+    window: Rect,
+    /// The app's home folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    home: Option<String>,
+    /// What to know about how it is run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<&'a str>,
+}
 
 /// Runs tools by name. Any number of calls may be under way, and dropping one cancels it.
 #[derive(Debug, Default)]
@@ -63,7 +81,7 @@ impl Host {
     ) -> Response {
         let mut response = Response::from(self.dispatch(name, arguments, adjust).await);
         // An action that was refused here never got as far as a session.
-        let is_action = |tool: &Tool| (tool.is_step() && !tool.is_read_only()) || name == "do";
+        let is_action = |tool: &Tool| (is_step(tool) && !tool.is_read_only()) || name == "do";
         if let Some(Value::Object(error)) = response.envelope.get_mut("error")
             && Tool::named(name).is_ok_and(is_action)
         {
@@ -86,10 +104,10 @@ impl Host {
                 self.start(session.as_deref().unwrap_or(DEFAULT_NAME), launch).await
             }
             "sessions" => {
-                tools::SESSIONS.check(arguments.into())?;
+                check_arguments(&tools::SESSIONS, arguments.into())?;
                 Ok(self.list())
             }
-            "doctor" => doctor(tools::DOCTOR.check(arguments.into())?).await,
+            "doctor" => doctor(check_arguments(&tools::DOCTOR, arguments.into())?).await,
             // Profiles are there with no session running, so one that is never started will do.
             _ if is_about_profiles(name, &arguments) => {
                 let launch = adjust(Launch::browser("about:blank"));
@@ -107,7 +125,8 @@ impl Host {
         }
     }
 
-    /// Nothing is stopped until the arguments have proved good.
+    /// Starts a session in place of any of that name. Nothing is stopped until the arguments have
+    /// proved good.
     async fn start(&self, name: &str, launch: Launch) -> Result<Reply> {
         let launch = launch.name(name);
         let session = self.audit.iter().cloned().fold(launch, Launch::audit_log).prepare()?;
@@ -116,14 +135,8 @@ impl Host {
             old.stop().await?;
         }
         let window = session.start().await?;
-        let mut started = reply(json!({
-            "session": name,
-            "x": window.x, "y": window.y, "width": window.width, "height": window.height,
-        }));
-        let home = session.home().map(|home| json!(home.to_string_lossy()));
-        started.result.extend(home.map(|home| ("home".to_owned(), home)));
-        started.result.extend(session.warning().map(|text| ("warning".to_owned(), text.into())));
-        Ok(started)
+        let home = session.home().map(|home| home.display().to_string());
+        Ok(reply(json!(Started { session: name, window, home, warning: session.warning() })))
     }
 
     fn list(&self) -> Reply {

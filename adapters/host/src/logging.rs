@@ -29,7 +29,8 @@ pub fn level() -> Option<&'static str> {
     LEVEL.get().map(String::as_str)
 }
 
-/// Other crates' events are left out: they hold whole requests, with whatever was typed.
+/// Installs the subscriber. Other crates' events are left out: they hold whole requests, with
+/// whatever was typed.
 fn install(level: Level, writer: impl for<'a> MakeWriter<'a> + Send + Sync + 'static) {
     // Whoever reads standard error may be gone, and reporting that would panic.
     let lines = fmt::layer().with_writer(writer).log_internal_errors(false);
@@ -44,7 +45,7 @@ pub struct Subscription {
 }
 
 impl Subscription {
-    /// `None` unless `level` is one of [`LEVELS`].
+    /// A subscription, if `level` is one of [`LEVELS`].
     pub fn new(level: &str) -> Option<Self> {
         let level = level.parse().ok()?;
         install(Level::TRACE, Broadcast(Level::TRACE));

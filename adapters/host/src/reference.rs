@@ -1,6 +1,6 @@
 //! The tool reference, written from the catalog.
 
-use glass::Variable;
+use glass::__private::Variable;
 use serde_json::Value;
 
 use crate::{Listing, ToolSet};

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use glass::__private::{custom_tool, is_step};
 use glass::Tool;
 use schemars::JsonSchema;
 use serde_json::{Map, Value, json};
@@ -19,8 +20,8 @@ struct Doctor {
 }
 
 pub(crate) static SESSIONS: LazyLock<Tool> =
-    LazyLock::new(|| Tool::custom::<ListSessions>("sessions"));
-pub(crate) static DOCTOR: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Doctor>("doctor"));
+    LazyLock::new(|| custom_tool::<ListSessions>("sessions"));
+pub(crate) static DOCTOR: LazyLock<Tool> = LazyLock::new(|| custom_tool::<Doctor>("doctor"));
 
 const MINIMAL: &[&str] = &["start", "do", "a11y_snapshot", "screenshot", "logs", "stop"];
 
@@ -80,7 +81,7 @@ impl ToolSet {
         }
         let mut description = tool.description().to_owned();
         if self == Self::Minimal && tool.name() == "do" {
-            let steps: Vec<_> = Tool::all().iter().filter(|t| t.is_step()).map(signature).collect();
+            let steps: Vec<_> = Tool::all().iter().filter(|t| is_step(t)).map(signature).collect();
             description = format!("{description} Actions: {}", steps.join(" "));
         }
         let read_only = tool.is_read_only() && schema["properties"].get("path").is_none();

@@ -7,7 +7,8 @@ use axum::http::{Method, StatusCode, Uri};
 use axum::routing::get;
 use glass::{Error, ErrorCode};
 use glass_host::Host;
-use serde_json::json;
+use schemars::JsonSchema;
+use serde::Serialize;
 
 use crate::reply::{Failure, Success};
 use crate::{Routes, dashboard, events, interact, machine, openapi, sessions, windows};
@@ -61,8 +62,17 @@ impl Api {
     }
 }
 
+/// A server that is up.
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub(crate) struct Health {
+    #[schemars(extend("const" = "ok"))]
+    status: &'static str,
+    version: &'static str,
+}
+
 async fn health() -> Success {
-    Success::of(json!({ "status": "ok", "version": env!("CARGO_PKG_VERSION") }))
+    Success::of(Health { status: "ok", version: env!("CARGO_PKG_VERSION") })
 }
 
 async fn unknown_path(uri: Uri) -> Failure {

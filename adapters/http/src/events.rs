@@ -20,7 +20,7 @@ async fn relay(api: Api, mut socket: WebSocket) {
     let _listening = api.listeners.subscribe();
     // Opened first, so that nothing falls between the list and the events.
     let mut feed = api.host.feed();
-    let sessions: Value = api.host.all_sessions().iter().map(sessions::describe).collect();
+    let sessions = sessions::Status::all(&api);
     let mut next = Some(text(json!({ "event": "hello", "sessions": sessions })));
     let mut pings = socket::pings();
     loop {

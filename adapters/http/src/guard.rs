@@ -21,8 +21,9 @@ use crate::{Token, peer};
 const MAX_BODY: usize = 8 << 20;
 const MAX_CONNECTIONS: u16 = 256;
 const BODY_TIMEOUT: Duration = Duration::from_secs(60);
-/// Browsers cannot set a header on a WebSocket, and a URL would end up in logs and histories.
-/// So the token goes in a subprotocol: this, then the token in base64url.
+/// The prefix of the subprotocol that holds the token. Browsers cannot set a header on a WebSocket,
+/// and a URL would end up in logs and histories. So the token goes in a subprotocol: this, then the
+/// token in base64url.
 const TOKEN_PROTOCOL: &str = "bearer.";
 
 /// Who may call a server, and how much. It is the command-line flags that both servers share.
@@ -126,7 +127,8 @@ fn denied(message: String) -> Failure {
     Failure::new(ErrorCode::Denied, message)
 }
 
-/// A header that is given twice, or is not text, counts as one that matches nothing.
+/// The one value of a header. A header that is given twice, or is not text, counts as one that
+/// matches nothing.
 fn sole<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<&'a str> {
     let mut values = headers.get_all(name).iter();
     let first = values.next()?.to_str().ok();
@@ -134,7 +136,8 @@ fn sole<'a>(headers: &'a HeaderMap, name: &HeaderName) -> Option<&'a str> {
 }
 
 impl Guard {
-    /// A page whose own name was made to resolve to this machine still sends that name.
+    /// Checks the Host header. A page whose own name was made to resolve to this machine still
+    /// sends that name.
     fn check_host(&self, request: &Request) -> Answer<()> {
         let name = sole(request.headers(), &header::HOST).and_then(host_name).unwrap_or_default();
         let local =
@@ -153,7 +156,8 @@ impl Guard {
         )))
     }
 
-    /// Gives the origin if it is another than the server's own, and so needs CORS headers.
+    /// Checks the Origin header. Gives the origin if it is another than the server's own, and so
+    /// needs CORS headers.
     fn check_origin(&self, headers: &HeaderMap) -> Answer<Option<HeaderValue>> {
         let Some(origin) = sole(headers, &header::ORIGIN) else { return Ok(None) };
         let own = origin_authority(origin).zip(sole(headers, &header::HOST));
@@ -199,7 +203,8 @@ impl Guard {
     }
 }
 
-/// For every route: Host and Origin, and the headers that all replies carry.
+/// The middleware of every route: checks Host and Origin, and adds the headers that all replies
+/// carry.
 pub(crate) async fn admit(
     State(guard): State<Arc<Guard>>,
     request: Request,
@@ -235,7 +240,8 @@ async fn across_origins(origin: HeaderValue, request: Request, next: Next) -> Re
     response
 }
 
-/// For all but the open routes: the token or else the caller, and only then the body.
+/// The middleware of all but the open routes: checks the token or else the caller, and only then
+/// reads the body.
 pub(crate) async fn authorize(
     State(guard): State<Arc<Guard>>,
     request: Request,

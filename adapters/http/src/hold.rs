@@ -15,13 +15,14 @@ use crate::Api;
 use crate::reply::{Answer, Success};
 use crate::request::Path;
 
-/// Writing finds a client that vanished, and keeps proxies from closing a quiet connection.
-const BEAT: Duration = Duration::from_secs(20);
+/// How often a line break is sent. Writing finds a client that vanished, and keeps proxies from
+/// closing a quiet connection.
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(20);
 
 /// Stops the session as it is dropped. A later one of the same name is another.
-struct Held(Session);
+struct StopOnDrop(Session);
 
-impl Drop for Held {
+impl Drop for StopOnDrop {
     fn drop(&mut self) {
         if self.0.state() != glass::State::Stopped
             && let Ok(runtime) = tokio::runtime::Handle::try_current()
@@ -33,11 +34,11 @@ impl Drop for Held {
 
 /// Answers with an envelope and then line breaks, for as long as the client listens.
 pub(crate) async fn hold(State(api): State<Api>, Path(name): Path<String>) -> Answer<Response> {
-    let beats = stream::unfold(Held(api.host.session(&name)?), |held| async {
-        tokio::time::sleep(BEAT).await;
+    let heartbeats = stream::unfold(StopOnDrop(api.host.session(&name)?), |held| async {
+        tokio::time::sleep(HEARTBEAT_INTERVAL).await;
         Some(("\n".to_owned(), held))
     });
-    let body = stream::iter([format!("{}\n", Success(Value::Null).envelope())]).chain(beats);
+    let body = stream::iter([format!("{}\n", Success(Value::Null).envelope())]).chain(heartbeats);
     let body = Body::from_stream(body.map(Ok::<_, Infallible>));
     Ok(([(header::CONTENT_TYPE, "application/json")], body).into_response())
 }

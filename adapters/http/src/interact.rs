@@ -8,17 +8,17 @@ use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::Response;
 use axum::routing::{get, post};
-use glass::{Delivered, ErrorCode, Rect, Session, Tool};
+use glass::__private::{BatchPolicy, BatchResults, BatchStep, check_steps, custom_tool, run_steps};
+use glass::{Delivered, Error, ErrorCode, Exit, Method, Rect, Session, Tool};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::Api;
-use crate::places::Handle;
+use crate::places::ElementHandle;
 use crate::reply::{self, Answer, Failure, Success};
 use crate::request::{Body, Path, checked};
 
-const MAX_STEPS: usize = 1000;
 const MAX_DELAY_MS: u64 = 60_000;
 const NOTCHES: u16 = 3;
 
@@ -61,8 +61,33 @@ verbs! {
     "highlight" "highlight" [] ["duration_ms"] "Box it in screenshots";
 }
 
-pub(crate) fn name_of(offered: &str) -> Option<&'static str> {
-    VERBS.iter().find(|verb| verb.offered_as == offered).map(|verb| verb.name)
+/// The name of an action.
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline, extend("enum" = VERBS.iter().map(|verb| verb.name).collect::<Vec<_>>()))]
+pub(crate) struct ActionName(&'static str);
+
+impl ActionName {
+    /// The name for a word among an element's [`actions`](glass::TreeNode::actions).
+    pub(crate) fn of(offered: &str) -> Option<Self> {
+        VERBS.iter().find(|verb| verb.offered_as == offered).map(|verb| Self(verb.name))
+    }
+}
+
+/// What came of an action on an element.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Acted {
+    id: ElementHandle,
+    action: ActionName,
+    #[schemars(with = "Option<Method>")]
+    method: Value,
+    #[schemars(with = "bool")]
+    unverified: Value,
+    #[schemars(with = "bool")]
+    not_responding: Value,
+    #[schemars(with = "Option<Exit>")]
+    exit: Value,
+    #[schemars(with = "Option<String>")]
+    traceback: Value,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -97,8 +122,8 @@ struct Batch {
     delay_ms: Option<u64>,
 }
 
-pub(crate) static ARGUMENTS: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Arguments>("action"));
-pub(crate) static BATCH: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Batch>("batch"));
+pub(crate) static ARGUMENTS: LazyLock<Tool> = LazyLock::new(|| custom_tool::<Arguments>("action"));
+pub(crate) static BATCH: LazyLock<Tool> = LazyLock::new(|| custom_tool::<Batch>("batch"));
 
 pub(crate) fn routes() -> Router<Api> {
     Router::new()
@@ -108,8 +133,8 @@ pub(crate) fn routes() -> Router<Api> {
 }
 
 /// An action that has been checked, as a call of the catalog.
-struct Step {
-    handle: Handle,
+struct Interaction {
+    handle: ElementHandle,
     verb: &'static Verb,
     session: Session,
     tool: &'static str,
@@ -125,20 +150,20 @@ fn verb(name: &str) -> Answer<&'static Verb> {
     })
 }
 
-/// A word that names no key, with nothing of a chord or sequence about it, is text.
+/// Whether `keys` is text: a word that names no key, with nothing of a chord or sequence about it.
 fn is_text(keys: &str) -> bool {
     let is_chord = |key: &Tool| key.validate(json!({ "chord": keys })).is_ok();
     !keys.is_empty() && !keys.contains(['{', '+']) && !Tool::named("key").is_ok_and(is_chord)
 }
 
-impl Step {
+impl Interaction {
     fn plan(
         api: &Api,
         id: &str,
         verb: &'static Verb,
         mut body: Map<String, Value>,
     ) -> Answer<Self> {
-        let (handle, name): (Handle, _) = (id.parse()?, verb.name);
+        let (handle, name): (ElementHandle, _) = (id.parse()?, verb.name);
         body.retain(|_, value| !value.is_null());
         let given: Arguments = checked(&ARGUMENTS, body.clone())?;
         if let Some(extra) = body.keys().find(|argument| !verb.fits(argument)) {
@@ -175,21 +200,37 @@ impl Step {
         wheel.iter().try_for_each(|wheel| Tool::named("scroll")?.validate(wheel.clone()))?;
         Ok(Self { handle, verb, session: api.owner_of(handle)?, tool, arguments, wheel })
     }
+}
 
-    async fn perform(self) -> Answer<Value> {
-        let mut outcome = self.session.call_data(self.tool, self.arguments).await?.value;
-        if let Some(mut wheel) = self.wheel {
+impl BatchStep for Interaction {
+    type Output = Acted;
+
+    fn is_action(&self) -> bool {
+        true
+    }
+
+    fn name(&self) -> Option<&str> {
+        None
+    }
+
+    async fn run(&self) -> glass::Result<Acted> {
+        let mut outcome = self.session.call_data(self.tool, self.arguments.clone()).await?.value;
+        if let Some(mut wheel) = self.wheel.clone() {
             let area: Rect = serde_json::from_value(outcome["element"]["bounds"].take())
-                .map_err(|_| Failure::new(ErrorCode::Unsupported, "the element has no place"))?;
+                .map_err(|_| Error::new(ErrorCode::Unsupported, "the element has no place"))?;
             (wheel["x"], wheel["y"]) = (area.center().x.into(), area.center().y.into());
             outcome = self.session.call_data("scroll", wheel).await?.value;
-            outcome["method"] = json!(glass::Method::Pointer);
+            outcome["method"] = json!(Method::Pointer);
         }
-        let mut result = json!({ "id": self.handle.to_string(), "action": self.verb.name });
-        for field in ["method", "unverified", "not_responding", "exit", "traceback"] {
-            result[field] = outcome[field].take();
-        }
-        Ok(result)
+        Ok(Acted {
+            id: self.handle,
+            action: ActionName(self.verb.name),
+            method: outcome["method"].take(),
+            unverified: outcome["unverified"].take(),
+            not_responding: outcome["not_responding"].take(),
+            exit: outcome["exit"].take(),
+            traceback: outcome["traceback"].take(),
+        })
     }
 }
 
@@ -199,8 +240,8 @@ async fn single(
     Body(body): Body,
 ) -> Answer {
     let verb = verb(&action).map_err(|refusal| refusal.with_status(StatusCode::NOT_FOUND))?;
-    let step = Step::plan(&api, &id, verb, body).map_err(nothing_sent)?;
-    Ok(Success(step.perform().await?))
+    let step = Interaction::plan(&api, &id, verb, body).map_err(nothing_sent)?;
+    Ok(Success::of(step.run().await?))
 }
 
 fn nothing_sent(failure: Failure) -> Failure {
@@ -212,15 +253,12 @@ async fn screenshot(
     Path(id): Path<String>,
     headers: HeaderMap,
 ) -> Answer<Response> {
-    let handle: Handle = id.parse()?;
+    let handle: ElementHandle = id.parse()?;
     reply::picture(api.owner_of(handle)?.locator(handle.selector()).screenshot().await?, &headers)
         .await
 }
 
-fn plan_batch(api: &Api, batch: Batch) -> Answer<Vec<Step>> {
-    if !(1..=MAX_STEPS).contains(&batch.actions.len()) {
-        return Err(Failure::invalid("actions must hold 1 to 1,000 steps"));
-    }
+fn plan_batch(api: &Api, batch: Batch) -> Answer<Vec<Interaction>> {
     if batch.delay_ms > Some(MAX_DELAY_MS) {
         return Err(Failure::invalid("delay_ms is over the limit of 60,000"));
     }
@@ -230,42 +268,26 @@ fn plan_batch(api: &Api, batch: Batch) -> Answer<Vec<Step>> {
         else {
             return Err(Failure::invalid("a step needs an id and an action"));
         };
-        Step::plan(api, &id, verb(&action)?, step)
+        Interaction::plan(api, &id, verb(&action)?, step)
     };
-    let steps = batch.actions.into_iter().enumerate();
-    steps.map(|(index, step)| plan(step).map_err(|refusal| refusal.in_step(index))).collect()
+    Ok(check_steps(batch.actions.into_iter().map(|step| plan(step).map_err(|it| it.error)))?)
 }
 
 async fn batch(State(api): State<Api>, Body(body): Body) -> Answer {
     let batch: Batch = checked(&BATCH, body).map_err(nothing_sent)?;
-    let (stops, delay) =
-        (batch.stop_on_error != Some(false), batch.delay_ms.map(Duration::from_millis));
-    let steps = plan_batch(&api, batch).map_err(nothing_sent)?;
-    let (mut results, mut first_failure, mut has_sent) = (Vec::new(), None, false);
-    for (index, step) in steps.into_iter().enumerate() {
-        if let Some(delay) = delay.filter(|_| index > 0) {
-            tokio::time::sleep(delay).await;
-        }
-        match step.perform().await {
-            Ok(result) => {
-                has_sent = true;
-                results.push(Success(result).envelope());
-            }
-            Err(failure) => {
-                has_sent |= failure.error.delivered() > Some(Delivered::None);
-                results.push(failure.clone().envelope());
-                first_failure.get_or_insert(failure.in_step(index));
-                if stops {
-                    break;
-                }
-            }
-        }
-    }
-    let Some(failure) = first_failure else {
-        return Ok(Success(json!({ "executed": results.len(), "results": results })));
+    let policy = BatchPolicy {
+        continues_on_error: batch.stop_on_error == Some(false),
+        delay: batch.delay_ms.map(Duration::from_millis),
     };
-    let delivered = if has_sent { Delivered::Partial } else { Delivered::None };
-    Err((failure.with_detail("delivered", delivered))
-        .with_detail("executed", results.len())
-        .with_detail("results", results))
+    let steps = plan_batch(&api, batch).map_err(nothing_sent)?;
+    let BatchResults { each, failure } = run_steps(&steps, policy, || ()).await;
+    let envelope = |result| match result {
+        Ok(acted) => Success::of(acted).envelope(),
+        Err(error) => Failure::from(error).envelope(),
+    };
+    let (executed, results): (_, Vec<_>) = (each.len(), each.into_iter().map(envelope).collect());
+    match failure.map(Failure::from) {
+        None => Ok(Success(json!({ "executed": executed, "results": results }))),
+        Some(it) => Err(it.with_detail("executed", executed).with_detail("results", results)),
+    }
 }

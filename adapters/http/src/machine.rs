@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use axum::Router;
 use axum::extract::State;
 use axum::routing::{delete, get};
+use glass::__private::custom_tool;
 use glass::Tool;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::Api;
@@ -20,7 +21,16 @@ struct Doctor {
     deep: Option<bool>,
 }
 
-pub(crate) static DOCTOR: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Doctor>("doctor"));
+pub(crate) static DOCTOR: LazyLock<Tool> = LazyLock::new(|| custom_tool::<Doctor>("doctor"));
+
+/// What `doctor` found. It is `healthy` if no check failed.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Diagnosis {
+    #[serde(flatten)]
+    report: glass::doctor::Report,
+    /// All of it, to print.
+    text: String,
+}
 
 pub(crate) fn routes() -> Router<Api> {
     Router::new()
@@ -32,9 +42,7 @@ pub(crate) fn routes() -> Router<Api> {
 async fn doctor(Query(query): Query) -> Answer {
     let Doctor { deep } = checked(&DOCTOR, query)?;
     let report = glass::doctor().deep(deep == Some(true)).await?;
-    let mut fields = json!(report);
-    fields["text"] = report.to_string().into();
-    Ok(Success(fields))
+    Ok(Success::of(Diagnosis { text: report.to_string(), report }))
 }
 
 async fn profiles(State(api): State<Api>) -> Answer {
@@ -45,7 +53,7 @@ async fn delete_profile(State(api): State<Api>, Path(name): Path<String>) -> Ans
     web(&api, "delete_profile", Some(name)).await.map(|_| Success(Value::Null))
 }
 
-/// Through the host, whose audit log is to have it.
+/// Calls `web` through the host, so that the call is in its audit log.
 async fn web(api: &Api, op: &str, name: Option<String>) -> Answer<Map<String, Value>> {
     let arguments = Map::from_iter([("op".into(), json!(op)), ("name".into(), json!(name))]);
     Ok(api.host.dispatch("web", arguments, |launch| launch).await?.result)

@@ -4,7 +4,8 @@ use axum::Json;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use glass::{Error, ErrorCode, Frame, ImageFormat, Screenshot};
+use glass::{Error, ErrorCode, Frame, ImageFormat, Screenshot, Size};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -43,7 +44,7 @@ impl IntoResponse for Success {
 pub(crate) struct Failure {
     pub error: Error,
     status: StatusCode,
-    /// These go over the error's own.
+    /// Fields of `data` that add to the error's own, or replace them.
     details: Vec<(&'static str, Value)>,
 }
 
@@ -69,12 +70,6 @@ impl Failure {
         self
     }
 
-    /// The failure of a batch, from that of one of its steps.
-    pub(crate) fn in_step(self, index: usize) -> Self {
-        let message = format!("step {index}: {}", self.error.message());
-        self.with_detail("message", message).with_detail("step", index)
-    }
-
     pub(crate) fn envelope(self) -> Value {
         let mut data = json!(self.error);
         self.details.into_iter().for_each(|(name, value)| data[name] = value);
@@ -94,7 +89,8 @@ impl IntoResponse for Failure {
     }
 }
 
-/// A timeout is not 408, because browsers answer that by sending the request again.
+/// The HTTP status for an error's code. A timeout is not 408, because browsers answer that by
+/// sending the request again.
 fn status_of(code: ErrorCode) -> StatusCode {
     match code {
         ErrorCode::InvalidInput => StatusCode::BAD_REQUEST,
@@ -128,8 +124,30 @@ pub(crate) async fn png(frame: Frame) -> glass::Result<Vec<u8>> {
 }
 
 /// An image file as JSON holds it.
-pub(crate) fn image(format: ImageFormat, bytes: &[u8]) -> Value {
-    json!({ "mime_type": format.mime_type(), "base64": BASE64_STANDARD.encode(bytes) })
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub(crate) struct Image {
+    mime_type: &'static str,
+    base64: String,
+}
+
+impl Image {
+    pub(crate) fn new(format: ImageFormat, bytes: &[u8]) -> Self {
+        Self { mime_type: format.mime_type(), base64: BASE64_STANDARD.encode(bytes) }
+    }
+}
+
+/// A screenshot, for a client that accepts only JSON.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Picture")]
+pub(crate) struct JsonScreenshot {
+    #[serde(flatten)]
+    size: Size,
+    /// Whether a part was left out because it is off the display.
+    clipped: bool,
+    /// Whether another window lies over this one, and so shows in the picture.
+    covered: bool,
+    image: Image,
 }
 
 /// A PNG file, or an envelope for a client that accepts only JSON.
@@ -141,11 +159,8 @@ pub(crate) async fn picture(shot: Screenshot, request: &HeaderMap) -> Answer<Res
     let Screenshot { frame, clipped, covered, .. } = shot;
     let (size, bytes) = (frame.size(), png(frame).await?);
     if wants_json {
-        let data = json!({
-            "width": size.width, "height": size.height, "clipped": clipped, "covered": covered,
-            "image": image(ImageFormat::Png, &bytes),
-        });
-        return Ok(Success(data).into_response());
+        let image = Image::new(ImageFormat::Png, &bytes);
+        return Ok(Success::of(JsonScreenshot { size, clipped, covered, image }).into_response());
     }
     let flags = [("glass-clipped", clipped.to_string()), ("glass-covered", covered.to_string())];
     Ok(([(header::CONTENT_TYPE, ImageFormat::Png.mime_type())], flags, bytes).into_response())

@@ -3,6 +3,7 @@
 use axum::body::Bytes;
 use axum::extract::{self, FromRequest, FromRequestParts, Request};
 use axum::http::request::Parts;
+use glass::__private::check_arguments;
 use glass::Tool;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
@@ -70,7 +71,7 @@ pub(crate) fn checked<T: DeserializeOwned>(
             "timeout_ms has no meaning here; a step or an operation's body takes it",
         ));
     }
-    let arguments = tool.check(arguments.into())?;
+    let arguments = check_arguments(tool, arguments.into())?;
     serde_json::from_value(arguments.into()).map_err(|cause| refusal(&cause.to_string()))
 }
 

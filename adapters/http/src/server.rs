@@ -119,7 +119,8 @@ impl Server {
         if !self.address.ip().to_canonical().is_loopback() {
             warnings.push("nothing is encrypted, not even the token; use a tunnel".to_owned());
         }
-        if let Some(file) = token_file.filter(|file| glass::owner_only::is_exposed(file)) {
+        if let Some(file) = token_file.filter(|file| glass::__private::owner_only::is_exposed(file))
+        {
             warnings.push(format!("other users can read {file:?}; chmod 600 it"));
         }
         warnings.into_iter().map(|warning| format!("warning: {warning}")).collect()

@@ -7,12 +7,13 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::routing::{get, post};
-use glass::{Data, ErrorCode, ImageFormat, Launch, Reply, Session, Tool};
+use glass::__private::{custom_tool, trace_in_memory, variant};
+use glass::{Backend, Data, ErrorCode, Exit, ImageFormat, Launch, Reply, Session, Tool};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::reply::{self, Answer, Failure, Success};
+use crate::reply::{self, Answer, Failure, Image, Success};
 use crate::request::{Body, Path, Query, checked};
 use crate::transfer::{self, Transfer};
 use crate::{Api, hold};
@@ -22,27 +23,23 @@ const SHAPING: &[(&str, &[&str])] =
     &[("screenshot", &["path", "max_size", "format"]), ("do", &["then"])];
 
 /// The operations that [`Session::call_data`] has beside the tools.
-pub(crate) const READS: [(&str, &str); 3] = [
-    ("find", "The one element that matches"),
-    ("find_all", "Every element that matches now"),
-    ("read", "The whole text of an element"),
-];
+const OTHER_OPERATIONS: [&str; 4] = ["verify", "find", "find_all", "read"];
 
 #[derive(Deserialize, JsonSchema)]
-struct Shape {
+struct CallQuery {
     /// Answer as the MCP tool does: bounded, with the app's part as text
     brief: Option<bool>,
 }
 
-pub(crate) static SHAPE: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Shape>("shape"));
+pub(crate) static CALL_QUERY: LazyLock<Tool> = LazyLock::new(|| custom_tool::<CallQuery>("shape"));
 
 #[derive(Deserialize, JsonSchema)]
-struct Keep {
+struct StartQuery {
     /// Keep a trace in memory from the launch on, for the evidence
     trace: Option<bool>,
 }
 
-pub(crate) static KEEP: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Keep>("keep"));
+pub(crate) static START_QUERY: LazyLock<Tool> = LazyLock::new(|| custom_tool::<StartQuery>("keep"));
 
 pub(crate) fn routes() -> Router<Api> {
     Router::new()
@@ -54,21 +51,48 @@ pub(crate) fn routes() -> Router<Api> {
         .route("/sessions/{name}/{operation}", post(operate))
 }
 
-pub(crate) fn describe(session: &Session) -> Value {
-    let (name, backend, state) = (session.name(), session.backend(), session.state());
-    json!({
-        "name": name, "backend": backend, "state": state, "exit": session.exit(),
-        "warning": session.warning(), "variant": session.variant(),
-        "home": session.home().map(|home| home.display().to_string()),
-    })
+/// A session's state at one moment.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Session")]
+pub(crate) struct Status {
+    name: String,
+    #[schemars(with = "String")]
+    backend: Backend,
+    state: glass::State,
+    /// How the app ended, if it ended by itself.
+    exit: Option<Exit>,
+    /// What to know about how it is run, such as that Chromium's own sandbox is off.
+    warning: Option<String>,
+    /// What tells its baselines from those of other backends and looks, such as `x11.dark`.
+    variant: String,
+    /// The app's home folder. One that the launch was not given is removed when the session stops.
+    home: Option<String>,
+}
+
+impl Status {
+    fn of(session: &Session) -> Self {
+        Self {
+            name: session.name().to_owned(),
+            backend: session.backend(),
+            state: session.state(),
+            exit: session.exit(),
+            warning: session.warning().map(str::to_owned),
+            variant: variant(session),
+            home: session.home().map(|home| home.display().to_string()),
+        }
+    }
+
+    pub(crate) fn all(api: &Api) -> Vec<Self> {
+        api.host.all_sessions().iter().map(Self::of).collect()
+    }
 }
 
 async fn list(State(api): State<Api>) -> Success {
-    Success(api.host.all_sessions().iter().map(describe).collect())
+    Success::of(Status::all(&api))
 }
 
 async fn status(State(api): State<Api>, Path(name): Path<String>) -> Answer {
-    Ok(Success(describe(&api.host.session(&name)?)))
+    Ok(Success::of(Status::of(&api.host.session(&name)?)))
 }
 
 async fn start(
@@ -80,8 +104,8 @@ async fn start(
         let message = "this server only reaches apps that it launched; serve with --desktop";
         return Err(Failure::new(ErrorCode::Denied, message));
     }
-    let traces = checked::<Keep>(&KEEP, query)?.trace == Some(true);
-    let adjust = |launch: Launch| if traces { launch.trace_in_memory() } else { launch };
+    let traces = checked::<StartQuery>(&START_QUERY, query)?.trace == Some(true);
+    let adjust = |launch: Launch| if traces { trace_in_memory(launch) } else { launch };
     let started = api.host.dispatch("start", arguments, adjust).await?;
     Ok((StatusCode::CREATED, Success(started.result.into())))
 }
@@ -96,7 +120,7 @@ async fn operate(
     Query(query): Query,
     Body(mut arguments): Body,
 ) -> Answer<Response> {
-    if operation != "verify" && READS.iter().all(|(name, _)| *name != operation) {
+    if !OTHER_OPERATIONS.contains(&operation.as_str()) {
         Tool::named(&operation)
             .map_err(|error| Failure::from(error).with_status(StatusCode::NOT_FOUND))?;
     }
@@ -105,7 +129,7 @@ async fn operate(
             "POST /sessions starts a session, and restart starts it anew",
         ));
     }
-    let is_brief = checked::<Shape>(&SHAPE, query)?.brief == Some(true);
+    let is_brief = checked::<CallQuery>(&CALL_QUERY, query)?.brief == Some(true);
     let transfer = Transfer::open(&mut arguments).await?;
     Transfer::close(transfer, call(&api, name, &operation, arguments, is_brief).await).await
 }
@@ -128,7 +152,7 @@ async fn call(
         api.host.call_data(&name, operation, arguments.into()).await?;
     if let Some((frame, fields)) = frame.zip(value.as_object_mut()) {
         let png = reply::png(frame).await?;
-        fields.insert("image".to_owned(), reply::image(ImageFormat::Png, &png));
+        fields.insert("image".to_owned(), json!(Image::new(ImageFormat::Png, &png)));
     }
     Ok(Success(value))
 }
@@ -144,7 +168,7 @@ async fn briefly(
     }
     let Reply { mut result, app_text, images, .. } =
         api.host.dispatch(operation, arguments, |launch| launch).await?;
-    let images: Vec<_> = images.iter().map(|it| reply::image(it.format, &it.bytes)).collect();
+    let images: Vec<_> = images.iter().map(|it| json!(Image::new(it.format, &it.bytes))).collect();
     result.extend(app_text.map(|text| ("text".to_owned(), text.into())));
     result.extend((!images.is_empty()).then(|| ("images".to_owned(), images.into())));
     Ok(Success(result.into()))

@@ -12,7 +12,7 @@ use crate::reply::{Answer, Failure};
 /// The subprotocol that is answered, so that the one that holds the token is never sent back.
 const PROTOCOL: &str = "glass";
 const MAX_MESSAGE: usize = 1 << 20;
-/// A client that takes nothing for this long is dropped, and so is not waited for without end.
+/// How long a client may take nothing before it is dropped.
 const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 const PING_INTERVAL: Duration = Duration::from_secs(20);
 
@@ -21,7 +21,7 @@ pub(crate) fn pings() -> Interval {
     interval_at(Instant::now() + PING_INTERVAL, PING_INTERVAL)
 }
 
-/// False if the client is gone.
+/// Sends a message, and gives false if the client is gone.
 pub(crate) async fn send(socket: &mut WebSocket, message: Message) -> bool {
     matches!(timeout(SEND_TIMEOUT, socket.send(message)).await, Ok(Ok(())))
 }

@@ -5,7 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
-use glass::{Error, ErrorCode, FileKind, Result, owner_only};
+use glass::__private::{FileKind, owner_only};
+use glass::{Error, ErrorCode, Result};
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tempfile::{Builder, NamedTempFile};
@@ -78,7 +79,8 @@ impl Token {
         &self.0
     }
 
-    /// Digests are compared, so that the time tells nothing of the length either.
+    /// Whether a caller has shown this token. Digests are compared, so that the time tells nothing
+    /// of the length either.
     pub(crate) fn matches(&self, shown: &[u8]) -> bool {
         Sha256::digest(shown)[..].ct_eq(&Sha256::digest(&self.0)[..]).into()
     }

@@ -13,13 +13,14 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use glass::{Error, ErrorCode, Result};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tempfile::TempDir;
 
 use crate::reply::{self, Answer};
 
-/// The argument that asks for it.
+/// The argument that asks for a transfer.
 pub(crate) const ARGUMENT: &str = "transfer";
 
 #[derive(Deserialize)]
@@ -32,7 +33,9 @@ struct Request {
     files: Vec<File>,
 }
 
-#[derive(Deserialize, Serialize)]
+/// A file that travels with a call.
+#[derive(Deserialize, Serialize, JsonSchema)]
+#[schemars(extend("required" = ["name", "base64"]))]
 pub(crate) struct File {
     /// Its path from the folder, with `/` between the parts.
     name: String,
@@ -107,8 +110,9 @@ pub(crate) fn temporary_folder() -> Result<TempDir> {
     private().tempdir().map_err(failed)
 }
 
-/// One folder of the client's has one path in every call, unless another call is using it. So a
-/// session's history shows that an import read the file that an export wrote.
+/// A temporary folder for the client's folder `alias`. One folder of the client's has one path in
+/// every call, unless another call is using it. So a session's history shows that an import read
+/// the file that an export wrote.
 fn folder_for(alias: &str) -> Result<TempDir> {
     static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
     if matches!(alias, "" | ".") {
@@ -118,7 +122,7 @@ fn folder_for(alias: &str) -> Result<TempDir> {
     private().prefix(&name).rand_bytes(0).tempdir().or_else(|_| temporary_folder())
 }
 
-/// What travels may hold cookies.
+/// A builder of folders that only their owner can read, since what travels may hold cookies.
 fn private<'a>() -> tempfile::Builder<'a, 'a> {
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
@@ -159,7 +163,7 @@ fn is_private(_: &fs::Metadata) -> bool {
     true
 }
 
-/// `.` is the folder itself.
+/// The path of `name` in `folder`. `.` is the folder itself.
 fn inside(folder: &Path, name: &str) -> Result<PathBuf> {
     if name == "." {
         return Ok(folder.to_owned());

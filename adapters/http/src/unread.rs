@@ -11,14 +11,15 @@ use http_body_util::BodyExt;
 use tokio::sync::Notify;
 use tokio::time::{Instant, sleep};
 
-/// A smaller part of a reply is not counted. The cap on connections bounds those.
+/// The least size of a part that is counted. A smaller part of a reply is not counted. The cap on
+/// connections bounds those.
 const MIN_BYTES: usize = 64 << 10;
-/// While all connections together hold more, a client may pause only briefly.
+/// The bytes that all connections together may hold before a client may pause only briefly.
 const BUDGET: usize = 32 << 20;
 const BRIEF_PAUSE: Duration = Duration::from_secs(2);
 const LONG_PAUSE: Duration = Duration::from_secs(60);
 const CHECK_INTERVAL: Duration = Duration::from_millis(250);
-/// After a reply of this size, freed memory goes back to the system.
+/// The size of reply after which freed memory goes back to the system.
 const TRIM_BYTES: usize = 4 << 20;
 
 static TOTAL: AtomicUsize = AtomicUsize::new(0);

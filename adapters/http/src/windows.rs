@@ -10,16 +10,20 @@ use axum::http::HeaderMap;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
+use glass::__private::{custom_tool, run_id};
 use glass::op::ReadTree;
-use glass::{Call, ElementId, ElementTree, ErrorCode, Session, Tool, TreeNode, WindowId};
+use glass::{
+    Call, ElementId, ElementTree, ErrorCode, Rect, Role, Session, Tool, TreeNode, WindowId,
+};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::places::{Handle, Listed, Place};
+use crate::Api;
+use crate::interact::ActionName;
+use crate::places::{ElementHandle, WindowAddress, WindowEntry};
 use crate::reply::{self, Answer, Failure, Success};
 use crate::request::{Path, Query, checked};
-use crate::{Api, interact};
 
 const DEFAULT_LIMIT: usize = 2000;
 
@@ -49,7 +53,7 @@ enum Until {
     Disappears,
 }
 
-pub(crate) static SEARCH: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Search>("search"));
+pub(crate) static SEARCH: LazyLock<Tool> = LazyLock::new(|| custom_tool::<Search>("search"));
 
 pub(crate) fn routes() -> Router<Api> {
     let of_window = |router: Router<Api>, window: &str| {
@@ -65,7 +69,7 @@ pub(crate) fn routes() -> Router<Api> {
     ["/windows/{pid}", "/hwnd/{id}"].into_iter().fold(router, of_window)
 }
 
-impl<S: Send + Sync> FromRequestParts<S> for Place {
+impl<S: Send + Sync> FromRequestParts<S> for WindowAddress {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Answer<Self> {
@@ -81,7 +85,48 @@ impl<S: Send + Sync> FromRequestParts<S> for Place {
 }
 
 async fn list(State(api): State<Api>) -> Answer {
-    Ok(Success(api.windows().await?.iter().map(Listed::describe).collect()))
+    let windows = api.windows().await?.into_iter().map(WindowEntry::from);
+    Ok(Success::of(windows.collect::<Vec<_>>()))
+}
+
+/// An element of a window.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Element<'a> {
+    id: ElementHandle,
+    #[serde(rename = "type")]
+    #[schemars(with = "String")]
+    role: Role,
+    /// Its name, or else the text that labels it.
+    label: &'a str,
+    value: Option<&'a str>,
+    enabled: bool,
+    /// The part that is in view, relative to its window.
+    rect: Option<Rect>,
+    /// What suits it now.
+    actions: Vec<ActionName>,
+    #[schemars(with = "Vec<String>")]
+    states: Value,
+    description: &'a str,
+    /// The toolkit's own word for its type.
+    native: &'a str,
+    /// In a tree, the elements inside it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Vec<Element>")]
+    children: Option<Value>,
+}
+
+/// A window that has been focused.
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub(crate) struct Focused {
+    rect: Option<Rect>,
+}
+
+/// A window that has been asked to close.
+#[derive(Serialize, JsonSchema)]
+#[schemars(inline)]
+pub(crate) struct Closed {
+    closed: bool,
 }
 
 /// The elements that a search found in one run of an app.
@@ -110,10 +155,10 @@ impl Search {
         }
     }
 
-    async fn run(self, api: &Api, place: Place) -> Answer<Found> {
+    async fn run(self, api: &Api, place: WindowAddress) -> Answer<Found> {
         let role = self.role.as_deref().map(str::parse).transpose()?;
         let (session, window) = api.reach(place).await?;
-        let run = session.run_id().unwrap_or_default();
+        let run = run_id(&session).unwrap_or_default();
         let mut call = session.a11y_tree().interactive(self.interactive == Some(true));
         call = window.into_iter().fold(call, Call::<_, ReadTree>::window);
         call = role.into_iter().fold(call, Call::<_, ReadTree>::role);
@@ -127,20 +172,25 @@ impl Search {
 }
 
 impl Found {
-    fn describe(&self, TreeNode { element, actions, .. }: &TreeNode) -> Value {
+    fn describe(&self, node: &TreeNode, children: Option<Value>) -> Value {
+        let TreeNode { element, actions, .. } = node;
         let label = element.label.as_ref().filter(|_| element.name.is_empty());
-        json!({
-            "id": Handle { run: self.run, element: element.id }.to_string(),
-            "type": element.role,
-            "label": label.unwrap_or(&element.name),
-            "value": element.value,
-            "enabled": element.is_enabled(),
-            "rect": element.bounds,
-            "actions": actions.iter().filter_map(|it| interact::name_of(it)).collect::<Vec<_>>(),
-            "states": json!(element)["states"].take(),
-            "description": element.description,
-            "native": element.native,
-        })
+        let mut described = json!(Element {
+            id: ElementHandle { run: self.run, element: element.id },
+            role: element.role,
+            label: label.unwrap_or(&element.name),
+            value: element.value.as_deref(),
+            enabled: element.is_enabled(),
+            rect: element.bounds,
+            actions: actions.iter().filter_map(|it| ActionName::of(it)).collect(),
+            states: json!(element)["states"].take(),
+            description: &element.description,
+            native: &element.native,
+            children: None,
+        });
+        // Moved in, since serializing would copy each subtree once for each level above it.
+        children.into_iter().for_each(|children| described["children"] = children);
+        described
     }
 
     /// Keeps the first `limit` nodes, and answers with what `arrange` makes of them.
@@ -157,7 +207,9 @@ impl Found {
 
     fn list(mut self) -> Response {
         self.tree.nodes.retain(|node| node.matches);
-        self.answer(|found| found.tree.nodes.iter().map(|node| found.describe(node)).collect())
+        self.answer(|found| {
+            found.tree.nodes.iter().map(|node| found.describe(node, None)).collect()
+        })
     }
 
     /// The first window, with its free-standing popups as its last children.
@@ -166,9 +218,8 @@ impl Found {
         let mut children: HashMap<ElementId, Vec<Value>> = HashMap::new();
         let mut whole = Value::Null;
         for (index, node) in nodes.iter().enumerate().rev() {
-            let mut described = self.describe(node);
             let own = children.remove(&node.element.id).unwrap_or_default();
-            described["children"] = own.into_iter().rev().collect();
+            let described = self.describe(node, Some(own.into_iter().rev().collect()));
             match node.parent.or((index > 0).then(|| nodes[0].element.id)) {
                 Some(parent) => children.entry(parent).or_default().push(described),
                 None => whole = described,
@@ -178,7 +229,7 @@ impl Found {
     }
 }
 
-async fn tree(State(api): State<Api>, place: Place, query: Query) -> Answer<Response> {
+async fn tree(State(api): State<Api>, place: WindowAddress, query: Query) -> Answer<Response> {
     let mut found = Search::of(query, false)?.run(&api, place).await?;
     if found.tree.nodes.iter().any(|node| node.active) {
         found.tree.nodes.retain(|node| node.active);
@@ -186,15 +237,19 @@ async fn tree(State(api): State<Api>, place: Place, query: Query) -> Answer<Resp
     Ok(found.answer(Found::nest))
 }
 
-async fn find(State(api): State<Api>, place: Place, query: Query) -> Answer<Response> {
+async fn find(State(api): State<Api>, place: WindowAddress, query: Query) -> Answer<Response> {
     Ok(Search::of(query, false)?.run(&api, place).await?.list())
 }
 
-async fn wait(State(api): State<Api>, place: Place, query: Query) -> Answer<Response> {
+async fn wait(State(api): State<Api>, place: WindowAddress, query: Query) -> Answer<Response> {
     Ok(Search::of(query, true)?.run(&api, place).await?.list())
 }
 
-async fn screenshot(State(api): State<Api>, place: Place, headers: HeaderMap) -> Answer<Response> {
+async fn screenshot(
+    State(api): State<Api>,
+    place: WindowAddress,
+    headers: HeaderMap,
+) -> Answer<Response> {
     let (session, window) = api.reach(place).await?;
     let call = window.into_iter().fold(session.screenshot(), |call, id| call.window(id));
     reply::picture(call.await?, &headers).await
@@ -205,17 +260,17 @@ async fn active_window(session: &Session) -> Answer<WindowId> {
     Ok(active.ok_or_else(|| Failure::new(ErrorCode::NotFound, "the window has closed"))?.id)
 }
 
-async fn focus(State(api): State<Api>, place: Place) -> Answer {
+async fn focus(State(api): State<Api>, place: WindowAddress) -> Answer {
     let (session, window) = api.reach(place).await?;
     let window = match window {
         Some(window) => window,
         None => active_window(&session).await?,
     };
-    Ok(Success(json!({ "rect": session.select_window(window).await?.window })))
+    Ok(Success::of(Focused { rect: session.select_window(window).await?.window }))
 }
 
-async fn close(State(api): State<Api>, place: Place) -> Answer {
+async fn close(State(api): State<Api>, place: WindowAddress) -> Answer {
     let (session, window) = api.reach(place).await?;
     let outcome = session.call_data("window", json!({ "op": "close", "id": window })).await?;
-    Ok(Success(json!({ "closed": outcome.value["window"].is_null() })))
+    Ok(Success::of(Closed { closed: outcome.value["window"].is_null() }))
 }

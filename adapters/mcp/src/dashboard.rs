@@ -8,7 +8,8 @@ use glass::Result;
 use glass_host::Host;
 use glass_http::{Access, Api, Server, Token};
 
-/// Each agent has a server of its own, so only the first gets the usual port.
+/// The address that is tried first. Each agent has a server of its own, so only the first gets the
+/// usual port.
 const USUAL_ADDRESS: &str = "127.0.0.1:7301";
 const ANY_ADDRESS: &str = "127.0.0.1:0";
 

@@ -12,7 +12,7 @@ use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use crate::server::Server;
 
 /// How long a silent client is remembered. Many cannot start anew when they are told to.
-const MEMORY: Duration = Duration::from_secs(24 * 60 * 60);
+const CLIENT_IDLE_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Default, clap::Args)]
 #[group(skip)]
@@ -30,7 +30,7 @@ pub struct Options {
     pub access: Access,
 }
 
-/// Returns on SIGTERM, SIGINT or SIGHUP.
+/// Serves MCP over HTTP until SIGTERM, SIGINT or SIGHUP.
 pub async fn serve(server: Server, options: &Options) -> Result<(), Box<dyn Error>> {
     let stop = glass_host::termination()?;
     let given = options.token_file.as_deref();
@@ -51,7 +51,7 @@ pub async fn serve(server: Server, options: &Options) -> Result<(), Box<dyn Erro
     let mut config = StreamableHttpServerConfig::default().disable_allowed_hosts();
     config.max_request_body_bytes = options.access.max_body;
     let mut clients = LocalSessionManager::default();
-    clients.session_config.keep_alive = Some(MEMORY);
+    clients.session_config.keep_alive = Some(CLIENT_IDLE_TIMEOUT);
     let service = StreamableHttpService::new(move || Ok(server.clone()), clients.into(), config);
     Ok(listener.serve(Routes::of_service(&["/mcp", "/"], service), stop).await?)
 }

@@ -28,7 +28,7 @@ use crate::server::Server;
 
 /// How long apps get to close when the server ends. What is left after that is killed.
 /// It outlasts the time that a stop gives a close request, so that SIGTERM has its turn.
-const SHUTDOWN_TIME: Duration = Duration::from_secs(4);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(4);
 
 const SANDBOXES: [&str; 3] = ["off", "default", "strict"];
 
@@ -165,7 +165,7 @@ fn serve(arguments: &Arguments, transport: &Transport) -> Result<(), Box<dyn Err
             dashboard::spawn(host.clone(), address.as_deref(), access, token_file.as_deref())?;
         }
         let served = transport.serve(Server::new(host.clone(), tools)).await;
-        let _ = tokio::time::timeout(SHUTDOWN_TIME, host.shut_down()).await;
+        let _ = tokio::time::timeout(SHUTDOWN_TIMEOUT, host.shut_down()).await;
         served
     });
     // The thread that reads standard input cannot be woken, so it is not waited for.

@@ -102,7 +102,8 @@ fn tool(listing: Listing) -> Tool {
         .with_annotations(ToolAnnotations::new().read_only(listing.read_only))
 }
 
-/// There is no `structuredContent`, since clients that see it drop the blocks, images and all.
+/// A response as MCP content. There is no `structuredContent`, since clients that see it drop the
+/// blocks, images and all.
 fn result(response: Response) -> CallToolResult {
     let mut blocks = vec![ContentBlock::text(response.envelope.to_string())];
     blocks.extend(response.fenced_app_text().map(ContentBlock::text));

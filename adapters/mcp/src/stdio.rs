@@ -14,9 +14,9 @@ use tokio::sync::Notify;
 use crate::server::Server;
 
 /// How long calls that are under way get to answer once the input has ended.
-const LAST_ANSWERS: Duration = Duration::from_secs(1);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// Returns at the end of the input, or when the process is told to end.
+/// Serves MCP on stdio until the input ends, or the process is told to end.
 pub async fn serve(server: Server) -> io::Result<()> {
     let stop = glass_host::termination()?;
     let ended = Arc::new(Notify::new());
@@ -32,7 +32,7 @@ pub async fn serve(server: Server) -> io::Result<()> {
     };
     let abandoned = async {
         ended.notified().await;
-        tokio::time::sleep(LAST_ANSWERS).await;
+        tokio::time::sleep(DRAIN_TIMEOUT).await;
     };
     tokio::select! {
         served = serving => return served,

@@ -9,7 +9,7 @@ use crate::{failure, invalid};
 #[pyclass(frozen, str = "{0}", module = "glass_gui._native")]
 pub(crate) struct Selector(glass::Selector);
 
-/// `how` is `plain`, `exact`, `contains` or `regex`.
+/// A text and the way to match it. `how` is `plain`, `exact`, `contains` or `regex`.
 fn text_match((how, text): (String, String)) -> PyResult<TextMatch> {
     match how.as_str() {
         "plain" => Ok(text.into()),
@@ -30,18 +30,18 @@ impl Selector {
     #[staticmethod]
     fn for_role(role: &str, name: Option<(String, String)>) -> PyResult<Self> {
         let name = name.map(text_match).transpose()?.unwrap_or(None.into());
-        let selector = role.parse().and_then(|role| glass::Selector::for_role(role, name));
+        let selector = role.parse().and_then(|role| glass::__private::role_selector(role, name));
         selector.map(Self).map_err(failure)
     }
 
     #[staticmethod]
     fn for_text(text: (String, String)) -> PyResult<Self> {
-        glass::Selector::for_text(text_match(text)?).map(Self).map_err(failure)
+        glass::__private::text_selector(text_match(text)?).map(Self).map_err(failure)
     }
 
     #[staticmethod]
     fn for_label(label: (String, String)) -> PyResult<Self> {
-        glass::Selector::for_label(text_match(label)?).map(Self).map_err(failure)
+        glass::__private::label_selector(text_match(label)?).map(Self).map_err(failure)
     }
 
     fn then(&self, inner: &Self) -> Self {

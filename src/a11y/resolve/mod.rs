@@ -19,7 +19,7 @@ const LEAD: f64 = 0.12;
 const LOOSE_LEAD: f64 = 0.2;
 
 /// What a description comes to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Verdict {
@@ -34,7 +34,7 @@ pub enum Verdict {
 }
 
 /// What speaks for a candidate.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Clue {
@@ -55,7 +55,7 @@ pub enum Clue {
 }
 
 /// An element that a description may mean.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Candidate {
     /// The element.
@@ -68,9 +68,9 @@ pub struct Candidate {
     pub evidence: Vec<Clue>,
 }
 
-/// The result of [`Session::resolve`](crate::Session::resolve). `Display` prints a line for each
-/// candidate.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The elements that loose words may mean. See [`Session::resolve`](crate::Session::resolve).
+/// `Display` prints a line for each candidate.
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Resolution {
     /// Whether the first candidate can be taken for what was meant.

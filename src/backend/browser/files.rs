@@ -15,7 +15,7 @@ use crate::text::quote;
 use crate::{ElementId, Error, ErrorCode, Result, runtime};
 
 /// A file that a page has downloaded.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Download {
     /// Where it came from.

@@ -16,7 +16,7 @@ use crate::{Error, Result, WindowId};
 const QUIET: Duration = Duration::from_millis(500);
 
 /// Where a page is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Page {
     /// Its address.

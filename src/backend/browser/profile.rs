@@ -14,7 +14,7 @@ const LAYOUT: &str = "v1";
 
 /// A named browser profile, which keeps cookies and storage from one session to the next.
 /// [`Launch::profile`](crate::Launch::profile) makes one.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Profile {
     /// Its name.

@@ -20,7 +20,7 @@ const FILL_STORAGE: &str = "([expected, entries]) => {
 }";
 
 /// A cookie. Its JSON form is the browser's own.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Cookie {

@@ -6,10 +6,11 @@ mod stored;
 use serde_json::{Map, Value, json};
 
 use super::{SETTLE, Tool};
+use crate::env::Variable;
 use crate::op::{DEFAULT_TIMEOUT, action, logs, millis, pointer, screenshot, stability, web};
 use crate::{
     Button, ClickMethod, Condition, DiffMode, ImageFormat, Interaction, Language, OutlineLevel,
-    Sandbox, Until, Variable, expect,
+    Sandbox, Until, expect,
 };
 
 /// A line for each argument and each choice, so that only a break takes a line away.

@@ -70,8 +70,9 @@ impl Topic {
 }
 
 /// What an op found. It serializes as the value inside, which is what bindings get.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
+#[schemars(rename = "InspectResult")]
 pub(super) enum Found {
     Lint(LintReport),
     Ocr(OcrText),

@@ -20,7 +20,7 @@ pub struct Ocr {
 }
 
 /// The text in some pixels. It prints as that text, with a line for each row.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct OcrText {
     /// All of it, with a space between what stands side by side.

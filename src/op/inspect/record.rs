@@ -22,7 +22,8 @@ use crate::{
 pub(super) const OVERTIME: Duration = Duration::from_secs(120);
 
 /// What either op gives. Each sets its own fields.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, schemars::JsonSchema)]
+#[schemars(rename = "RecordResult")]
 pub(in crate::op) struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<bool>,
@@ -35,7 +36,7 @@ pub(in crate::op) struct Answer {
     trace: Option<Shown>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Shown {
     steps: usize,
     text: String,
@@ -156,7 +157,7 @@ option_setters! { ExportTest => {
 }}
 
 /// An element, and how a test would name it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Picked {
     /// The element.
@@ -288,8 +289,14 @@ impl Session {
     /// # Errors
     ///
     /// `stale` if it is gone.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let save = app.locator("button").first().element().run()?;
+    /// println!("{}", app.pick(save.id).run()?.selector);
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
-    #[doc(hidden)]
     pub fn pick(&self, id: ElementId) -> Call<Picked> {
         self.plain(Pick(id))
     }

@@ -14,7 +14,7 @@ use crate::{Call, Error, Reply, Result, Session};
 pub(super) struct TakeStack;
 
 /// Where the app's threads are. It prints as its text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Stack {
     /// The program that told: `gdb`, `eu-stack` or `py-spy`.

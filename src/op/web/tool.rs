@@ -97,7 +97,8 @@ impl Verb {
 }
 
 /// What a web operation gives. Each verb sets its own fields.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[schemars(rename = "WebResult")]
 pub(crate) struct Answer {
     pub(super) outcome: Option<Outcome>,
     pub(super) page: Option<Page>,

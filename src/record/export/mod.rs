@@ -79,7 +79,7 @@ impl FromStr for Language {
 }
 
 /// A session's steps as a test. `Display` prints the source.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct ExportedTest {
     /// The whole file.

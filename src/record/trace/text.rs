@@ -116,8 +116,7 @@ impl Trace {
     }
 
     /// As it prints, but with only as many of the last steps as fit in a reply of 25 kB.
-    #[doc(hidden)]
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let mut room = Reply::MAX_TEXT - 1500;
         let fits = |text: String| {
             let text = shorten(&text, 8000);

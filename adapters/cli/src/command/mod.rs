@@ -2,9 +2,9 @@
 
 mod flags;
 mod forms;
+pub mod mistakes;
 mod paths;
 mod run;
-pub mod slips;
 #[cfg(test)]
 mod tests;
 mod tool;

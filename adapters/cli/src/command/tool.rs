@@ -29,7 +29,7 @@ pub(super) fn takes(listing: &Listing, argument: &str) -> bool {
 }
 
 impl ToolCommand {
-    /// In the catalog's order.
+    /// Every command that stands for a tool, in the catalog's order.
     pub fn all() -> impl Iterator<Item = Self> {
         ToolSet::All.listings().into_iter().flat_map(|listing| {
             let tool = listing.name;
@@ -39,7 +39,7 @@ impl ToolCommand {
         })
     }
 
-    /// By its own name or its tool's, with dashes or underscores.
+    /// The command with this name or this tool's name, with dashes or underscores.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.replace('-', "_");
         let form = FORMS.iter().copied().find(|form| form.name == name);
@@ -65,7 +65,7 @@ impl ToolCommand {
         self.slots_from(first).into_iter().map(bare).collect()
     }
 
-    /// Flags are only worked out for the command that is used.
+    /// Declares the command. Flags are only worked out for the command that is used.
     pub fn declare(&self) -> Command {
         let Form { name, tool, op, .. } = self.form;
         let mut aliases = vec![name.to_owned()];

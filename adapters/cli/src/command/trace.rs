@@ -48,7 +48,7 @@ pub fn declare() -> Command {
         ))
 }
 
-/// The error is a message about bad usage.
+/// The task that the command line asks for. The error is a message about bad usage.
 pub fn task(matches: &ArgMatches) -> Result<Task, String> {
     let (verb, given) = matches.subcommand().ok_or("say start, stop, show or view")?;
     let path = |name| given.try_get_one::<PathBuf>(name).ok().flatten().cloned();

@@ -4,19 +4,20 @@ use std::io::Read;
 use std::path::PathBuf;
 
 use clap::ArgMatches;
+use glass::__private::check_arguments;
 use glass::Tool;
 use serde_json::{Map, Value, json};
 
 use super::flags::{self, dashed};
 use super::paths::anchor_paths;
 use super::tool::{Arguments, NOT_OF_MOVE, ToolCommand, WORDS, bare, takes};
-use super::{Call, Task, slips};
+use super::{Call, Task, mistakes};
 
-/// Above the longest text that any tool takes.
+/// The most bytes that are read from a file or standard input. It is more than any tool takes.
 const MAX_INPUT: u64 = 65 << 20;
 
 impl ToolCommand {
-    /// The error is a message about bad usage.
+    /// The task that the command line asks for. The error is a message about bad usage.
     pub fn task(&self, matches: &ArgMatches, input: &mut dyn Read) -> Result<Task, String> {
         let mut arguments = Arguments::new();
         for (name, field) in self.fields() {
@@ -42,8 +43,8 @@ impl ToolCommand {
         let slots = this.words(words.first().copied());
         let is_named = arguments.contains_key("target") || arguments.contains_key("id");
         if slots.first() == Some(&"target") && !is_named {
-            let pause = words.first().and_then(|word| slips::pause(this.form.tool, word));
-            pause.or_else(|| slips::lost_quotes(&words, slots.len() - 1)).map_or(Ok(()), Err)?;
+            let pause = words.first().and_then(|word| mistakes::pause(this.form.tool, word));
+            pause.or_else(|| mistakes::lost_quotes(&words, slots.len() - 1)).map_or(Ok(()), Err)?;
         }
         this.place(&words, &mut arguments, input)?;
         if let Some(flag) = this.flag_after_address(&words, &arguments) {
@@ -65,7 +66,8 @@ impl ToolCommand {
             then.entry("screenshot").or_insert(json!({}));
         }
         if let Ok(tool) = Tool::named(this.form.tool) {
-            arguments = tool.check(arguments.into()).map_err(|error| error.message().to_owned())?;
+            arguments = check_arguments(tool, arguments.into())
+                .map_err(|error| error.message().to_owned())?;
         }
         anchor_paths(&mut arguments)?;
         let session =
@@ -162,7 +164,7 @@ fn diff_files(
         return Err(format!("--{} is for a baseline, not for two files", dashed(name)));
     }
     options.insert("name".to_owned(), "files".into());
-    let checked = Tool::named("diff").and_then(|tool| tool.check(options.into()));
+    let checked = Tool::named("diff").and_then(|tool| check_arguments(tool, options.into()));
     let checked = checked.map_err(|error| error.message().to_owned())?;
     let options = serde_json::from_value(checked.into()).map_err(|cause| cause.to_string())?;
     Ok(Task::DiffFiles { files: files.map(PathBuf::from), options, out })

@@ -4,7 +4,8 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::process::Command;
 use std::time::{Duration, UNIX_EPOCH};
 
-use glass::{Error, ErrorCode, ImageFormat, Result, Sandbox, Variable};
+use glass::__private::Variable;
+use glass::{Error, ErrorCode, ImageFormat, Result, Sandbox};
 use serde::de::DeserializeOwned;
 use serde_json::json;
 
@@ -14,7 +15,7 @@ use crate::answer::Answer;
 use crate::command::{Call, DAEMON};
 use crate::files;
 
-/// A daemon that is silent for this long is frozen: at work, it speaks every second.
+/// How long a daemon may be silent before it counts as frozen. At work, it speaks every second.
 const TIMEOUT: Duration = Duration::from_secs(10);
 const DEFAULT_IDLE_MS: u64 = 300_000;
 const FLOOR: &str = "GLASS_SANDBOX_FLOOR";
@@ -206,7 +207,8 @@ fn build() -> String {
     format!("{}+{}", env!("CARGO_PKG_VERSION"), built.as_micros())
 }
 
-/// Of glass's variables the daemon keeps only the sandbox floor; each `start` brings its own.
+/// The command that starts a daemon. Of glass's variables the daemon keeps only the sandbox floor;
+/// each `start` brings its own.
 fn daemon(build: &str) -> Result<Command> {
     let idle_ms = setting("GLASS_DAEMON_IDLE_MS")?.unwrap_or(DEFAULT_IDLE_MS);
     setting::<Sandbox>(FLOOR)?;

@@ -15,14 +15,14 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::platform::{AsyncStream, Listener};
 use super::wire::{self, Caller, Event, Hello, PROTOCOL, Request};
 
-/// How often it looks whether it is still needed and reachable.
-const LOOK_AROUND: Duration = Duration::from_millis(500);
-/// How often a call gives a sign of life, and a launch tells of its build.
-const SIGN_OF_LIFE: Duration = Duration::from_secs(1);
+/// How often the daemon checks that it is still needed and reachable.
+const CHECK_INTERVAL: Duration = Duration::from_millis(500);
+/// How often a running call sends a heartbeat, and a launch reports on its build.
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 const PROGRESS: Duration = Duration::from_millis(100);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// How long apps get to close. What is left after that is killed.
-const SHUTDOWN_TIME: Duration = Duration::from_secs(6);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(6);
 
 type Client = BufReader<AsyncStream>;
 
@@ -45,7 +45,7 @@ impl Daemon {
 }
 
 /// A client that asks the daemon to end, and learns that it has when the connection closes.
-struct Farewell {
+struct ShutdownRequest {
     client: Client,
     only_if_unused: bool,
 }
@@ -56,10 +56,10 @@ pub fn serve(build: String, idle: Duration) -> io::Result<()> {
     super::platform::close_inherited_descriptors();
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
-    let farewell = runtime.block_on(listen(build, idle));
+    let shutdown = runtime.block_on(listen(build, idle));
     runtime.shutdown_timeout(Duration::from_secs(1));
     // The connection closes with the process, not before it.
-    farewell.map(std::mem::forget)
+    shutdown.map(std::mem::forget)
 }
 
 async fn listen(build: String, idle: Duration) -> io::Result<Option<Client>> {
@@ -74,26 +74,26 @@ async fn listen(build: String, idle: Duration) -> io::Result<Option<Client>> {
     });
     let mut clients = JoinSet::new();
     let mut last_used = Instant::now();
-    let mut next_look = Instant::now() + LOOK_AROUND;
-    let farewell = loop {
+    let mut next_check = Instant::now() + CHECK_INTERVAL;
+    let shutdown = loop {
         tokio::select! {
             biased;
             () = &mut termination => break None,
             Some(ended) = clients.join_next() => {
                 last_used = Instant::now();
-                if let Ok(Ok(Some(Farewell { client, only_if_unused }))) = ended
+                if let Ok(Ok(Some(ShutdownRequest { client, only_if_unused }))) = ended
                     && (!only_if_unused || clients.is_empty() && host.running_apps() == 0)
                 {
                     break Some(client);
                 }
             }
             accepted = listener.accept() => match accepted {
-                Ok(stream) => drop(clients.spawn(attend(stream, daemon.clone()))),
+                Ok(stream) => drop(clients.spawn(serve_client(stream, daemon.clone()))),
                 // Out of descriptors, most likely, until a call ends.
                 Err(_) => sleep(PROGRESS).await,
             },
-            () = sleep_until(next_look) => {
-                next_look = Instant::now() + LOOK_AROUND;
+            () = sleep_until(next_check) => {
+                next_check = Instant::now() + CHECK_INTERVAL;
                 if !clients.is_empty() || daemon.is_in_use() {
                     last_used = Instant::now();
                 } else if last_used.elapsed() >= idle {
@@ -106,14 +106,17 @@ async fn listen(build: String, idle: Duration) -> io::Result<Option<Client>> {
         }
     };
     drop(listener);
-    let _ = timeout(SHUTDOWN_TIME, host.shut_down()).await;
+    let _ = timeout(SHUTDOWN_TIMEOUT, host.shut_down()).await;
     // Calls that the stop has ended get to say so.
-    let _ = timeout(LOOK_AROUND, async { while clients.join_next().await.is_some() {} }).await;
+    let _ = timeout(CHECK_INTERVAL, async { while clients.join_next().await.is_some() {} }).await;
     clients.shutdown().await;
-    Ok(farewell)
+    Ok(shutdown)
 }
 
-async fn attend(stream: AsyncStream, daemon: Arc<Daemon>) -> io::Result<Option<Farewell>> {
+async fn serve_client(
+    stream: AsyncStream,
+    daemon: Arc<Daemon>,
+) -> io::Result<Option<ShutdownRequest>> {
     let Daemon { host, build, .. } = &*daemon;
     let mut client = BufReader::new(stream);
     let hello = Hello { protocol: PROTOCOL, build: build.clone(), running: host.running_apps() };
@@ -122,8 +125,10 @@ async fn attend(stream: AsyncStream, daemon: Arc<Daemon>) -> io::Result<Option<F
     timeout(REQUEST_TIMEOUT, (&mut client).take(MAX_REQUEST as u64).read_until(b'\n', &mut line))
         .await??;
     let mut response = match serde_json::from_slice(&line) {
-        Ok(Request::Shutdown) => return Ok(Some(Farewell { client, only_if_unused: false })),
-        Ok(Request::Retire) => return Ok(Some(Farewell { client, only_if_unused: true })),
+        Ok(Request::Shutdown) => {
+            return Ok(Some(ShutdownRequest { client, only_if_unused: false }));
+        }
+        Ok(Request::Retire) => return Ok(Some(ShutdownRequest { client, only_if_unused: true })),
         Ok(Request::Call { tool, arguments, caller, log }) => {
             let log = log.as_deref().and_then(Subscription::new);
             call(&mut client, host, &tool, arguments, caller, log).await?
@@ -177,7 +182,7 @@ async fn call(
             }
             response = &mut call => return Ok(response),
             _ = reader.read_u8() => return Err(io::ErrorKind::ConnectionAborted.into()),
-            () = sleep(if builds { PROGRESS } else { SIGN_OF_LIFE }) => {
+            () = sleep(if builds { PROGRESS } else { HEARTBEAT_INTERVAL }) => {
                 let line = if builds { host.build_line(session.as_deref()).await } else { None };
                 writer.write_all(&wire::line(&Event::Working(line))?).await?;
             }

@@ -35,7 +35,8 @@ pub struct Address {
 }
 
 impl Address {
-    /// `TMPDIR` does not count, since two shells of one user often differ in it.
+    /// The address of this user's daemon. `TMPDIR` does not count, since two shells of one user
+    /// often differ in it.
     pub fn of_user() -> io::Result<Self> {
         let base = std::env::var_os("GLASS_DAEMON_DIR").filter(|base| !base.is_empty());
         let base = std::path::absolute(base.unwrap_or_else(|| "/tmp".into()))?;
@@ -50,7 +51,7 @@ impl Address {
         &self.socket
     }
 
-    /// `None` if no daemon listens.
+    /// Connects to the daemon, or gives `None` if none listens.
     pub fn connect(&self) -> io::Result<Option<Stream>> {
         match self.check_folder().and_then(|()| Stream::connect(&self.socket)) {
             Ok(stream) if peer(&stream)?.uid == own_uid() => Ok(Some(stream)),
@@ -91,7 +92,7 @@ impl Address {
         }
     }
 
-    /// `None` if a daemon listens already.
+    /// Binds the socket, or gives `None` if a daemon listens already.
     fn bind(&self) -> io::Result<Option<UnixListener>> {
         let attempt = || {
             let _lock = self.lock()?;

@@ -11,7 +11,8 @@ use serde_json::{Map, Value};
 
 use crate::answer::Answer;
 
-/// Grows when [`Request::Call`] or [`Event`] changes in a way that an older side cannot follow.
+/// The protocol's version. It grows when [`Request::Call`] or [`Event`] changes in a way that an
+/// older side cannot follow.
 pub const PROTOCOL: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -42,7 +43,7 @@ pub enum Request {
     Retire,
 }
 
-/// The surroundings of a `start` command.
+/// The context in which a `start` command was run.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Caller {
     pub folder: OsString,

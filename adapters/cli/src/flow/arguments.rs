@@ -47,8 +47,8 @@ impl Reader<'_> {
         self.variables.expand(text, syntax).map_err(|message| node.place.fault(message))
     }
 
-    /// Scalars stay text, since the operation gives them their types. `special` says which
-    /// arguments have another syntax than their name suggests.
+    /// Reads the arguments of a step. Scalars stay text, since the operation gives them their
+    /// types. `special` says which arguments have another syntax than their name suggests.
     pub fn arguments(
         &mut self,
         entries: &[Entry],
@@ -107,7 +107,8 @@ impl Reader<'_> {
     }
 }
 
-/// The selector's own caret becomes the place, where the file holds the selector as it is.
+/// The fault for a selector that does not parse. The selector's own caret becomes the place, where
+/// the file holds the selector as it is.
 fn bad_selector(node: &Node, selector: &str, error: &Error) -> Fault {
     let mut lines = error.message().lines();
     let problem = lines.next().unwrap_or_default();

@@ -10,7 +10,7 @@ use super::source::{Checked, Fault, Place, Source, quote, shorten, suggestion};
 use super::step::{self, Defaults};
 use super::tree::{self, Content, Entry, Node};
 use super::variables::{Syntax, Variables, is_name};
-use super::{Action, Flow, Refusal, Step, launch, stem};
+use super::{Action, Flow, FlowStep, Refusal, launch, stem};
 
 /// The newest format that this glass reads.
 const VERSION: u32 = 1;
@@ -19,7 +19,7 @@ const MAX_STEPS: usize = 10_000;
 const MAX_FAULTS: usize = 20;
 
 /// A flow's name, its launch if that is sound, its steps, and the names of its variables.
-type Parts = (String, Option<Launch>, Vec<Step>, Vec<String>);
+type Parts = (String, Option<Launch>, Vec<FlowStep>, Vec<String>);
 
 /// The flow and the names of its variables. `given` are values that go before its own.
 pub fn flow(source: Source, given: &[(String, String)]) -> Result<(Flow, Vec<String>), Refusal> {
@@ -35,7 +35,8 @@ pub fn flow(source: Source, given: &[(String, String)]) -> Result<(Flow, Vec<Str
     Err(Refusal { source, faults })
 }
 
-/// A fault that leaves the rest readable goes to `faults`, and any other is the error.
+/// Reads the parts of a flow. A fault that leaves the rest readable goes to `faults`, and any other
+/// is the error.
 fn parts(source: &Source, given: &[(String, String)], faults: &mut Vec<Fault>) -> Checked<Parts> {
     let root = tree::parse(source)?;
     let top = root.fields("a flow, which has version, launch and steps")?;
@@ -71,7 +72,7 @@ fn parts(source: &Source, given: &[(String, String)], faults: &mut Vec<Fault>) -
         }
     };
     let mut steps =
-        vec![Step { place: start.place, title: "launch".into(), action: Action::Launch }];
+        vec![FlowStep { place: start.place, title: "launch".into(), action: Action::Launch }];
     for item in items {
         match step::read(item, &mut reader, &defaults) {
             Ok(step) => steps.push(step),
@@ -82,7 +83,7 @@ fn parts(source: &Source, given: &[(String, String)], faults: &mut Vec<Fault>) -
         }
     }
     let place = steps.last().map_or(start.place, |last| last.place);
-    steps.push(Step { place, title: "end".into(), action: Action::End });
+    steps.push(FlowStep { place, title: "end".into(), action: Action::End });
 
     let declared = entry("vars").into_iter().flat_map(|vars| declarations(&vars.value));
     let known = declared.map(|entry| entry.key.clone()).chain(reader.variables.used).collect();

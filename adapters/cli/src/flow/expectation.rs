@@ -1,6 +1,6 @@
 //! An `expect` step, as the library's expectations.
 
-use glass::{Expect, Session};
+use glass::__private::validate_expectation;
 
 use super::Action;
 use super::arguments::{Arguments, Reader, blame, truth};
@@ -57,7 +57,7 @@ pub fn read(
         shared.entry("timeout_ms").or_insert(timeout.clone());
     }
     let check = |name: &'static str, arguments: Arguments, place| {
-        let checked = Expect::<Session>::validate(name, arguments.clone().into());
+        let checked = validate_expectation(name, arguments.clone().into());
         checked.map(|()| (name, arguments.into())).map_err(|error| blame(&error, &options, place))
     };
 

@@ -1,34 +1,16 @@
 //! Results as JUnit XML: a suite for each run, and a case for each step.
 
-use std::io;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use glass::FileKind;
-use quick_xml::Writer;
-use quick_xml::events::{BytesDecl, BytesText, Event};
+use glass::__private::FileKind;
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::play::Run;
 use super::report::{failure_text, refusal_text};
 use super::{Flow, Refusal, stem};
 use crate::show::harmless;
-
-struct Suite {
-    name: String,
-    file: String,
-    cases: Vec<Case>,
-}
-
-struct Case {
-    name: String,
-    line: usize,
-    time: Duration,
-    /// `failure`, `error` or `skipped`, unless it passed.
-    verdict: Option<&'static str>,
-    code: &'static str,
-    message: String,
-    text: String,
-}
 
 /// Makes `path` an empty file.
 pub fn clear(path: &Path, flows: &[PathBuf]) -> Result<(), String> {
@@ -46,7 +28,7 @@ pub fn clear(path: &Path, flows: &[PathBuf]) -> Result<(), String> {
     folder.and_then(|()| std::fs::write(path, "")).map_err(|cause| unwritable(path, &cause))
 }
 
-fn unwritable(path: &Path, cause: &io::Error) -> String {
+fn unwritable(path: &Path, cause: &dyn Display) -> String {
     format!("cannot write the report {path:?}: {cause}")
 }
 
@@ -58,117 +40,78 @@ pub fn write(path: &Path, played: &[(Flow, Vec<Run>)]) -> Result<(), String> {
             } else {
                 flow.name.clone()
             };
-            Suite { name, file: flow.source.path.display().to_string(), cases: cases(flow, run) }
+            suite(&name, &flow.source.path, cases(flow, run))
         })
     });
-    save(path, &suites.collect::<Vec<_>>())
+    save(path, suites)
 }
 
-fn cases(flow: &Flow, run: &Run) -> Vec<Case> {
+fn cases(flow: &Flow, run: &Run) -> Vec<TestCase> {
     let width = flow.steps.len().to_string().len();
     let each = flow.steps.iter().enumerate().map(|(index, step)| {
         let outcome = run.outcomes.get(index);
-        let failure = outcome.and_then(|outcome| outcome.failure.as_ref());
-        Case {
-            name: format!("{index:0width$} {}", step.title),
-            line: step.place.line,
-            time: outcome.map(|outcome| outcome.time).unwrap_or_default(),
-            verdict: if outcome.is_none() { Some("skipped") } else { failure.map(|_| "failure") },
-            code: failure.map_or("", |failure| failure.code.as_str()),
-            message: failure
-                .map_or("an earlier step failed", |failure| &failure.message)
-                .to_owned(),
-            text: failure.map(|failure| failure_text(flow, step, failure)).unwrap_or_default(),
-        }
+        let status = match outcome.map(|outcome| &outcome.failure) {
+            Some(None) => TestCaseStatus::success(),
+            Some(Some(failure)) => {
+                let (code, text) = (failure.code.as_str(), failure_text(flow, step, failure));
+                unsuccessful(NonSuccessKind::Failure, code, &failure.message, &text)
+            }
+            None => {
+                let mut skipped = TestCaseStatus::skipped();
+                skipped.set_message("an earlier step failed");
+                skipped
+            }
+        };
+        let time = outcome.map(|outcome| outcome.time).unwrap_or_default();
+        case(&format!("{index:0width$} {}", step.title), step.place.line, time, status)
     });
     each.collect()
 }
 
 pub fn write_refusals(path: &Path, refusals: &[Refusal]) -> Result<(), String> {
-    let suite = |refusal: &Refusal| {
-        let first = refusal.faults.first();
-        let case = Case {
-            name: "check".to_owned(),
-            line: first.and_then(|fault| fault.place).map_or(1, |place| place.line),
-            time: Duration::ZERO,
-            verdict: Some("error"),
-            code: "invalid_input",
-            message: first.map(|fault| fault.message.clone()).unwrap_or_default(),
-            text: refusal_text(refusal),
-        };
-        let path = &refusal.source.path;
-        Suite { name: stem(path), file: path.display().to_string(), cases: vec![case] }
-    };
-    save(path, &refusals.iter().map(suite).collect::<Vec<_>>())
+    let suites = refusals.iter().map(|refusal| {
+        let (first, file) = (refusal.faults.first(), &refusal.source.path);
+        let line = first.and_then(|fault| fault.place).map_or(1, |place| place.line);
+        let (message, text) = (first.map_or("", |fault| &fault.message), refusal_text(refusal));
+        let status = unsuccessful(NonSuccessKind::Error, "invalid_input", message, &text);
+        suite(&stem(file), file, vec![case("check", line, Duration::ZERO, status)])
+    });
+    save(path, suites)
 }
 
-/// XML cannot hold most control characters, nor U+FFFE and U+FFFF, even as references.
+/// `text` with what XML cannot hold spelled out: most control characters, U+FFFE and U+FFFF.
+/// A tab becomes a space, since `quick_junit` would drop it.
 fn legal(text: &str) -> String {
-    harmless(text).replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff")
+    harmless(text).replace('\u{fffe}', "\\ufffe").replace('\u{ffff}', "\\uffff").replace('\t', " ")
 }
 
-fn totals<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> Vec<(&'static str, String)> {
-    let count =
-        |verdict| cases.clone().filter(|case| case.verdict == Some(verdict)).count().to_string();
-    vec![
-        ("tests", cases.clone().count().to_string()),
-        ("failures", count("failure")),
-        ("errors", count("error")),
-        ("skipped", count("skipped")),
-        ("time", seconds(cases.clone().map(|case| case.time).sum())),
-    ]
+fn unsuccessful(kind: NonSuccessKind, code: &str, message: &str, text: &str) -> TestCaseStatus {
+    let mut status = TestCaseStatus::non_success(kind);
+    status.set_type(code).set_message(legal(message)).set_description(legal(text));
+    status
 }
 
-fn seconds(time: Duration) -> String {
-    format!("{:.3}", time.as_secs_f64())
+fn case(name: &str, line: usize, time: Duration, status: TestCaseStatus) -> TestCase {
+    let mut case = TestCase::new(legal(name), status);
+    case.set_time(time).extra.insert("line".into(), line.to_string().into());
+    case
 }
 
-type Xml = Writer<Vec<u8>>;
-
-fn element(
-    xml: &mut Xml,
-    name: &str,
-    attributes: &[(&str, String)],
-    inside: impl FnOnce(&mut Xml) -> io::Result<()>,
-) -> io::Result<()> {
-    let values: Vec<_> = attributes.iter().map(|(name, value)| (*name, legal(value))).collect();
-    let values = values.iter().map(|(name, value)| (*name, value.as_str()));
-    xml.create_element(name).with_attributes(values).write_inner_content(inside).map(drop)
+fn suite(name: &str, file: &Path, cases: Vec<TestCase>) -> TestSuite {
+    let mut suite = TestSuite::new(legal(name));
+    suite.set_time(cases.iter().filter_map(|case| case.time).sum());
+    for mut case in cases {
+        case.set_classname(legal(name));
+        case.extra.insert("file".into(), legal(&file.to_string_lossy()).into());
+        suite.add_test_case(case);
+    }
+    suite
 }
 
-fn write_case(xml: &mut Xml, suite: &Suite, case: &Case) -> io::Result<()> {
-    let attributes = [
-        ("name", case.name.clone()),
-        ("classname", suite.name.clone()),
-        ("file", suite.file.clone()),
-        ("line", case.line.to_string()),
-        ("time", seconds(case.time)),
-    ];
-    element(xml, "testcase", &attributes, |xml| {
-        let Some(verdict) = case.verdict else { return Ok(()) };
-        let mut attributes = vec![("message", case.message.clone())];
-        attributes.extend((!case.code.is_empty()).then(|| ("type", case.code.to_owned())));
-        element(xml, verdict, &attributes, |xml| {
-            xml.write_event(Event::Text(BytesText::new(&legal(&case.text))))
-        })
-    })
-}
-
-fn save(path: &Path, suites: &[Suite]) -> Result<(), String> {
-    let mut xml = Writer::new_with_indent(Vec::new(), ' ', 2);
-    let write_suite = |xml: &mut Xml, suite: &Suite| {
-        let attributes = [vec![("name", suite.name.clone())], totals(suite.cases.iter())].concat();
-        element(xml, "testsuite", &attributes, |xml| {
-            suite.cases.iter().try_for_each(|case| write_case(xml, suite, case))
-        })
-    };
-    let all = totals(suites.iter().flat_map(|suite| &suite.cases));
-    (xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None))))
-        .and_then(|()| {
-            element(&mut xml, "testsuites", &all, |xml| {
-                suites.iter().try_for_each(|it| write_suite(xml, it))
-            })
-        })
-        .and_then(|()| std::fs::write(path, [xml.get_ref().as_slice(), b"\n"].concat()))
-        .map_err(|cause| unwritable(path, &cause))
+fn save(path: &Path, suites: impl Iterator<Item = TestSuite>) -> Result<(), String> {
+    let mut report = Report::unnamed();
+    report.add_test_suites(suites);
+    report.set_time(report.test_suites.iter().filter_map(|suite| suite.time).sum());
+    let xml = report.to_string().map_err(|cause| unwritable(path, &cause))?;
+    std::fs::write(path, xml).map_err(|cause| unwritable(path, &cause))
 }

@@ -1,5 +1,6 @@
 //! A flow's `launch`.
 
+use glass::__private::check_arguments;
 use glass::{ErrorCode, Launch, Tool};
 use serde_json::{Value, json};
 
@@ -48,7 +49,8 @@ fn command(run: &Node, reader: &mut Reader<'_>) -> Checked<Vec<String>> {
         (Content::List(words), _) => words.clone(),
         (_, Some(line)) if reader.folder.join(line).is_file() => vec![run.clone()],
         (_, Some(line)) => {
-            let split = Tool::named("start").and_then(|start| start.check(json!({ "run": line })));
+            let split = Tool::named("start")
+                .and_then(|start| check_arguments(start, json!({ "run": line })));
             let split = split.map_err(|error| run.place.fault(error.message()))?;
             let words = split.get("run").and_then(Value::as_array).into_iter().flatten();
             let node = |text: &str| Node {

@@ -46,10 +46,10 @@ struct Flow {
     source: Source,
     launch: Launch,
     /// The launch first and the end last, with the file's steps between them.
-    steps: Vec<Step>,
+    steps: Vec<FlowStep>,
 }
 
-struct Step {
+struct FlowStep {
     place: Place,
     /// As it is written, so without the values of variables.
     title: String,

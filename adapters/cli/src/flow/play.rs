@@ -9,7 +9,7 @@ use glass::{Delivered, Error, ErrorCode, Reply, Result, Session, State};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Action, Flow, Step};
+use super::{Action, Flow, FlowStep};
 
 const LAST_LINES: usize = 5;
 
@@ -50,7 +50,7 @@ impl Failure {
     }
 }
 
-pub fn once(flow: &Flow, evidence: &Path, mut tell: impl FnMut(&Step, &Outcome)) -> Run {
+pub fn once(flow: &Flow, evidence: &Path, mut tell: impl FnMut(&FlowStep, &Outcome)) -> Run {
     let session = flow.launch.clone().evidence(evidence).prepare();
     let mut outcomes = Vec::new();
     for step in &flow.steps {
@@ -92,17 +92,26 @@ fn perform(app: &Session, action: &Action) -> Result<()> {
     }
 }
 
-/// A wait that timed out is a failure here.
+/// The result of a step's call, in which a wait that timed out is a failure.
 fn matched(app: &Session, reply: Reply) -> Result<()> {
     if !reply.unmatched {
         return Ok(());
     }
     let code = if app.exit().is_some() { ErrorCode::AppExited } else { ErrorCode::Timeout };
-    let seen = reply.app_text.map(|text| format!("\n{}", app.redact(&text))).unwrap_or_default();
+    let seen = reply
+        .app_text
+        .map(|text| format!("\n{}", glass::__private::redact(app, &text)))
+        .unwrap_or_default();
     Err(Error::new(code, format!("the wait did not match: {}{seen}", Value::Object(reply.result))))
 }
 
-fn explain(error: &Error, flow: &Flow, step: &Step, app: Option<&Session>, base: &Path) -> Failure {
+fn explain(
+    error: &Error,
+    flow: &Flow,
+    step: &FlowStep,
+    app: Option<&Session>,
+    base: &Path,
+) -> Failure {
     let mut lines = error.message().lines().map(str::to_owned);
     let mut message = lines.next().unwrap_or_default();
     message.push_str(match error.delivered() {
@@ -111,7 +120,8 @@ fn explain(error: &Error, flow: &Flow, step: &Step, app: Option<&Session>, base:
         _ => "",
     });
     let mut app_text: Vec<_> = lines.chain(error.app_text().iter().cloned()).collect();
-    let redact = |text: &str| app.map_or_else(|| text.to_owned(), |app| app.redact(text));
+    let redact =
+        |text: &str| app.map_or_else(|| text.to_owned(), |app| glass::__private::redact(app, text));
     let log = app.and_then(|app| app.logs().max_lines(LAST_LINES).run().ok());
     let log = log
         .into_iter()
@@ -135,8 +145,8 @@ fn explain(error: &Error, flow: &Flow, step: &Step, app: Option<&Session>, base:
     Failure { code: error.code(), message, app_text, evidence }
 }
 
-/// As the library does for an expectation: in `base`, or the first of `base/2`, `base/3`… that
-/// holds no failure yet.
+/// Saves a failure's evidence as the library does: in `base`, or the first of `base/2`, `base/3`…
+/// that holds no failure yet.
 fn save_evidence(app: &Session, base: &Path, report: &str) -> io::Result<PathBuf> {
     let base = std::path::absolute(base)?;
     for number in 1..=1000 {

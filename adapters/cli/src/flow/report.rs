@@ -7,19 +7,19 @@ use glass::{Error, ErrorCode};
 use serde_json::{Value, json};
 
 use super::play::{Failure, Outcome, Run};
-use super::{Action, Flow, Refusal, Step, verdict};
+use super::{Action, Flow, FlowStep, Refusal, verdict};
 use crate::Status;
 use crate::answer::Answer;
 use crate::show::{Layout, Printer};
 
 /// How one step fared over all runs.
-struct Tally {
+struct StepStats {
     ran: usize,
     /// The times of those that passed, shortest first.
     times: Vec<Duration>,
 }
 
-impl Tally {
+impl StepStats {
     fn of(index: usize, runs: &[Run]) -> Self {
         let outcomes = runs.iter().filter_map(|run| run.outcomes.get(index));
         let passed = outcomes.clone().filter(|outcome| outcome.failure.is_none());
@@ -82,7 +82,7 @@ fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-pub fn failure_text(flow: &Flow, step: &Step, failure: &Failure) -> String {
+pub fn failure_text(flow: &Flow, step: &FlowStep, failure: &Failure) -> String {
     let head =
         flow.source.point_at(Some(step.place), &format!("{}: {}", failure.code, failure.message));
     [head]
@@ -115,7 +115,7 @@ impl<'a> Progress<'a> {
         }
     }
 
-    pub fn step(&self, step: &Step, outcome: &Outcome) {
+    pub fn step(&self, step: &FlowStep, outcome: &Outcome) {
         if self.repeat == 1 && (step.action != Action::End || outcome.failure.is_some()) {
             let word = if outcome.failure.is_some() { "fail" } else { "ok" };
             let (line, time) = (step.place.line, outcome.time.as_millis());
@@ -152,7 +152,7 @@ impl<'a> Progress<'a> {
         }
         self.say("\n             passed   min ms   median      max  line  step");
         for (index, step) in self.flow.steps.iter().enumerate() {
-            let tally = Tally::of(index, runs);
+            let tally = StepStats::of(index, runs);
             let [min, median, max] =
                 tally.spread().map(|ms| ms.map_or("-".into(), |ms| ms.to_string()));
             let percent = (tally.times.len() * 100).checked_div(tally.ran);
@@ -182,8 +182,8 @@ pub fn conclusion(played: &[(Flow, Vec<Run>)], printer: Printer) -> Status {
 }
 
 fn describe(flow: &Flow, runs: &[Run]) -> Value {
-    let step = |(index, step): (usize, &Step)| {
-        let tally = Tally::of(index, runs);
+    let step = |(index, step): (usize, &FlowStep)| {
+        let tally = StepStats::of(index, runs);
         let [min, median, max] = tally.spread();
         let failures = runs.iter().filter_map(|run| run.outcomes.get(index)?.failure.as_ref());
         json!({

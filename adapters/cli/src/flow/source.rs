@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
 use ratatui::text::Span;
 
 use super::Refusal;
@@ -11,7 +13,7 @@ use crate::show::harmless;
 const MAX_BYTES: u64 = 4 << 20;
 /// How many characters of a line are shown on each side of a place.
 const CONTEXT: usize = 70;
-/// A message may quote a value of any length.
+/// The most bytes in a fault's message. A message may quote a value of any length.
 const MAX_MESSAGE_BYTES: usize = 1000;
 
 /// A line and a column in characters, both from 1.
@@ -34,7 +36,7 @@ pub type Checked<T> = Result<T, Fault>;
 impl Place {
     pub const START: Self = Self { line: 1, column: 1 };
 
-    /// A long message loses its middle.
+    /// A fault at this place. A long message loses its middle.
     pub fn fault(self, message: impl Into<String>) -> Fault {
         let (mut message, half) = (message.into(), MAX_MESSAGE_BYTES / 2);
         if message.len() > MAX_MESSAGE_BYTES {
@@ -71,37 +73,30 @@ impl Source {
     }
 
     pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self, Refusal> {
-        let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-            let (pairs, rest) = bytes.as_chunks();
-            let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-            String::from_utf16(&units).ok().filter(|_| rest.is_empty())
+        // A byte order mark decides. Without one, YAML tells UTF-16 by its first zero byte.
+        let assumed = match bytes {
+            [1..=255, 0, ..] => UTF_16LE,
+            [0, 1..=255, ..] => UTF_16BE,
+            _ => UTF_8,
         };
-        let text = match bytes {
-            [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-            [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-            _ => match str::from_utf8(bytes) {
-                Ok(text) => Some(text.to_owned()),
-                Err(cause) => {
-                    let lossy = |bytes| Self::of(path, &String::from_utf8_lossy(bytes));
-                    let place = Place::after(&lossy(bytes.split_at(cause.valid_up_to()).0).text);
-                    let message = "this is not UTF-8, but perhaps Windows-1252 or Latin-1; save the file as UTF-8";
-                    return Err(lossy(bytes).refuse(place.fault(message)));
-                }
-            },
-        };
-        match text.filter(|text| !text.contains('\0')) {
-            Some(text) => Ok(Self::of(path, &text)),
-            None => {
-                let message =
-                    "the file is not text in UTF-8 or UTF-16; save it as UTF-8".to_owned();
-                Err(Self::of(path, "").refuse(Fault { place: None, message }))
-            }
+        let (text, encoding, is_malformed) = assumed.decode(bytes);
+        let source = Self::of(path, &text);
+        if is_malformed && encoding == UTF_8 {
+            let place = Place::after(source.text.split('\u{fffd}').next().unwrap_or_default());
+            let message =
+                "this is not UTF-8, but perhaps Windows-1252 or Latin-1; save the file as UTF-8";
+            return Err(source.refuse(place.fault(message)));
         }
+        if is_malformed || text.contains('\0') {
+            let message = "the file is not text in UTF-8 or UTF-16; save it as UTF-8".to_owned();
+            return Err(Self::of(path, "").refuse(Fault { place: None, message }));
+        }
+        Ok(source)
     }
 
     fn of(path: &Path, text: &str) -> Self {
         // DOS tools end a file with Ctrl-Z.
-        let text = text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}');
+        let text = text.trim_end_matches('\u{1a}');
         Self { path: path.to_owned(), text: text.replace("\r\n", "\n").replace('\r', "\n") }
     }
 

@@ -1,5 +1,6 @@
 //! One item of `steps`, as a call or an expectation.
 
+use glass::__private::is_step;
 use glass::Tool;
 use serde_json::{Value, json};
 
@@ -7,8 +8,8 @@ use super::arguments::{Reader, blame, is_switch};
 use super::source::{Checked, Place, quote, shorten, suggestion};
 use super::tree::{Content, Entry, Node, snake_case, unique};
 use super::variables::Syntax;
-use super::{Action, Step, expectation};
-use crate::command::{ToolCommand, slips};
+use super::{Action, FlowStep, expectation};
+use crate::command::{ToolCommand, mistakes};
 
 const EXPECT: &str = "expect";
 /// The steps that are neither actions nor waits.
@@ -26,7 +27,7 @@ pub fn is_operation(name: &str) -> bool {
     name == EXPECT || ToolCommand::named(name).is_some()
 }
 
-pub fn read(node: &Node, reader: &mut Reader<'_>, defaults: &Defaults) -> Checked<Step> {
+pub fn read(node: &Node, reader: &mut Reader<'_>, defaults: &Defaults) -> Checked<FlowStep> {
     let mut beside = match node.text() {
         Some(name) if name.contains([':', ' ']) => {
             return Err(node.place.fault(
@@ -46,7 +47,7 @@ pub fn read(node: &Node, reader: &mut Reader<'_>, defaults: &Defaults) -> Checke
     else {
         let (name, place) = beside.first().map_or(("", node.place), |it| (&it.key, it.place));
         if matches!(name, "sleep" | "pause" | "delay") {
-            return Err(place.fault(slips::NO_PAUSE));
+            return Err(place.fault(mistakes::NO_PAUSE));
         }
         let names: Vec<_> = ToolCommand::all().map(|command| command.name()).collect();
         let near = suggestion(name, names.into_iter().chain([EXPECT]));
@@ -58,7 +59,7 @@ pub fn read(node: &Node, reader: &mut Reader<'_>, defaults: &Defaults) -> Checke
         Some(command) => call(command, &head, beside, reader, defaults)?,
         None => expectation::read(&head, beside, reader, defaults)?,
     };
-    Ok(Step { place: head.place, title, action })
+    Ok(FlowStep { place: head.place, title, action })
 }
 
 /// The arguments under a step's name and beside it. Bare values go to `slots`, in order.
@@ -106,7 +107,7 @@ fn call(
 ) -> Checked<Action> {
     let command = command.twin().filter(|_| !is_at_point(head, &beside)).unwrap_or(command);
     let tool = Tool::named(command.tool()).ok();
-    let tool = tool.filter(|tool| tool.is_step() || OTHER_STEPS.contains(&tool.name()));
+    let tool = tool.filter(|tool| is_step(tool) || OTHER_STEPS.contains(&tool.name()));
     let Some(tool) = tool.filter(|_| command.op() != Some("read")) else {
         let instead = match command.tool() {
             "start" => "the app is started by launch, and again by restart",
@@ -119,7 +120,7 @@ fn call(
         Content::List(values) => values.first(),
         _ => Some(&head.value),
     };
-    if let Some(message) = first.and_then(|first| slips::pause(tool.name(), first.text()?)) {
+    if let Some(message) = first.and_then(|first| mistakes::pause(tool.name(), first.text()?)) {
         return Err(fallback(head).fault(message));
     }
     let slots = command.words(first.and_then(Node::text));
@@ -148,7 +149,7 @@ fn call(
             arguments.entry(name).or_insert(least);
         }
     }
-    if let Some(timeout) = defaults.timeout_ms.as_ref().filter(|_| tool.is_step()) {
+    if let Some(timeout) = defaults.timeout_ms.as_ref().filter(|_| is_step(tool)) {
         arguments.entry("timeout_ms").or_insert(timeout.clone());
     }
     let is_pathless = arguments.get("path").is_none_or(Value::is_null);

@@ -155,6 +155,20 @@ fn a_file_that_is_no_flow_says_why() {
 }
 
 #[test]
+fn a_file_is_utf8_or_utf16_with_or_without_a_byte_order_mark() {
+    let decode = |bytes: &[u8]| Source::decode(Path::new("f"), bytes).ok().map(|it| it.text);
+    let plain = "name: Åsa 😀";
+    for text in [plain.to_owned(), format!("\u{feff}{plain}")] {
+        assert_eq!(decode(text.as_bytes()).unwrap(), plain);
+        for order in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes: Vec<_> = text.encode_utf16().flat_map(order).collect();
+            assert_eq!(decode(&bytes).unwrap(), plain);
+            assert_eq!(decode(&bytes[..bytes.len() - 1]), None);
+        }
+    }
+}
+
+#[test]
 fn a_fault_does_not_repeat_a_long_value() {
     let flow = format!("version: 1\nlaunch: app\nsteps: [screenshot: {}]", "é".repeat(50_000));
     let message = read(flow.as_bytes()).err().unwrap();

@@ -95,7 +95,8 @@ impl Variables {
         }
     }
 
-    /// The value never enters the command: the shell reads it from the environment.
+    /// Writes a use of a variable into a shell command. The value never enters the command: the
+    /// shell reads it from the environment.
     fn in_shell(&mut self, name: &str, value: String, open: Option<char>) -> String {
         let name = format!("FLOW_{name}");
         let reference = match open {
@@ -107,7 +108,8 @@ impl Variables {
         reference
     }
 
-    /// cmd parses a value after it has put that in, so only quotes keep it from being a command.
+    /// Writes a use of a variable into a command for cmd. cmd parses a value after it has put that
+    /// in, so only quotes keep it from being a command.
     fn in_cmd(&mut self, name: &str, value: String, open: Option<char>) -> Result<String, String> {
         if value.contains(['"', '\n', '\r']) || value.ends_with('\\') {
             return Err(format!(

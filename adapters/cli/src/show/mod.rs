@@ -16,7 +16,7 @@ use crate::command::Call;
 
 const BAD: Style = AnsiColor::Red.on_default();
 const GOOD: Style = AnsiColor::Green.on_default();
-const ODD: Style = AnsiColor::Yellow.on_default();
+const WARNING: Style = AnsiColor::Yellow.on_default();
 const ID: Style = AnsiColor::Cyan.on_default();
 const QUIET: Style = Style::new().dimmed();
 
@@ -75,7 +75,7 @@ impl Paint {
         let style = match first {
             "+" | "ok" => GOOD,
             "-" | "fail" => BAD,
-            "~" | "warn" | "flaky" => ODD,
+            "~" | "warn" | "flaky" => WARNING,
             _ if first.starts_with('#') => ID,
             _ => return line.to_owned(),
         };
@@ -110,7 +110,7 @@ impl Printer {
         }
     }
 
-    /// A result that has a text of its own.
+    /// Prints a result that has a text of its own.
     pub fn report(self, result: Value, text: &dyn Display) -> Status {
         let text = match self.json {
             true => document(&Answer::of(result)),
@@ -119,7 +119,8 @@ impl Printer {
         self.raw(text.as_bytes())
     }
 
-    /// A part of a log that is being followed. The error is how to end, if nobody takes more.
+    /// Prints a part of a log that is being followed. The error is how to end, if nobody takes
+    /// more.
     pub fn log_page(self, page: &Answer) -> Result<(), Status> {
         if let Some(count @ 1..) = page.result()["dropped"].as_u64() {
             self.note(&format!("{count} lines were dropped"));
@@ -131,7 +132,7 @@ impl Printer {
         }
     }
 
-    /// Help, the version, or a complaint about the command line.
+    /// Prints help, the version, or a complaint about the command line.
     pub fn usage(self, error: &clap::Error) -> Status {
         let status = if error.exit_code() == 0 { Status::Success } else { Status::BadUsage };
         if self.json && status == Status::BadUsage {
@@ -147,7 +148,7 @@ impl Printer {
     }
 
     pub fn note(self, text: &str) {
-        let _ = writeln!(io::stderr(), "{}", self.err.with(ODD, &harmless(text)));
+        let _ = writeln!(io::stderr(), "{}", self.err.with(WARNING, &harmless(text)));
     }
 
     /// Writes glass's own text as it is.
@@ -155,7 +156,7 @@ impl Printer {
         self.write(bytes).err().unwrap_or(Status::Success)
     }
 
-    /// A reader that has gone is no failure, but a full disk is.
+    /// Writes to a stream. A reader that has gone is no failure, but a full disk is.
     fn write(self, bytes: &[u8]) -> Result<(), Status> {
         let mut out = io::stdout().lock();
         out.write_all(bytes).and_then(|()| out.flush()).map_err(|cause| {

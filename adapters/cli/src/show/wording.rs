@@ -30,7 +30,7 @@ pub fn fields(result: &Value, keep: impl Fn(&str) -> bool) -> String {
     kept.map(|(name, value)| format!("{name}={}", brief(value))).collect::<Vec<_>>().join(" ")
 }
 
-/// A rectangle is written the way that flags take it.
+/// A value in short. A rectangle is written the way that flags take it.
 fn brief(value: &Value) -> String {
     match value {
         Value::String(word) if !word.is_empty() && !word.contains(char::is_whitespace) => {

@@ -11,9 +11,9 @@ use serde_json::Value;
 
 use super::Message;
 use super::job::Job;
-use super::picture::{Palette, Picture};
+use super::picture::{Palette, Thumbnail};
 use super::prompt::Prompt;
-use super::watch::{Focus, Sight, Watchers};
+use super::watch::{PaneUpdate, WatchTarget, Watchers};
 use crate::command::{self, Task};
 
 const MAX_OUTPUT_LINES: usize = 2000;
@@ -54,7 +54,7 @@ pub struct App {
     pub sessions: Vec<Value>,
     pub outline: Result<String, String>,
     pub logs: Result<String, String>,
-    pub picture: Result<Picture, String>,
+    pub picture: Result<Thumbnail, String>,
     pub output: VecDeque<(Origin, String)>,
     pub help: String,
     pub palette: Option<Palette>,
@@ -71,7 +71,7 @@ pub struct App {
     sender: SyncSender<Message>,
 }
 
-/// Standard input is the keyboard here.
+/// A reader that refuses, for commands: standard input is the keyboard here.
 struct NoInput;
 
 impl io::Read for NoInput {
@@ -95,7 +95,7 @@ impl App {
             scrolls: Default::default(),
             prompt: Prompt::default(),
             job: None,
-            watchers: Watchers::start(Focus { session, ..Focus::default() }, &sender)?,
+            watchers: Watchers::start(WatchTarget { session, ..WatchTarget::default() }, &sender)?,
             queue: VecDeque::new(),
             jobs: 0,
             sender,
@@ -120,10 +120,10 @@ impl App {
                 }
             }
             Message::Terminal(_) => {}
-            Message::Seen(Sight::Sessions(sessions)) => self.sessions = sessions,
-            Message::Seen(Sight::Outline(outline)) => self.outline = outline,
-            Message::Seen(Sight::Logs(logs)) => self.logs = logs,
-            Message::Seen(Sight::Picture(picture)) => self.picture = picture,
+            Message::Update(PaneUpdate::Sessions(sessions)) => self.sessions = sessions,
+            Message::Update(PaneUpdate::Outline(outline)) => self.outline = outline,
+            Message::Update(PaneUpdate::Logs(logs)) => self.logs = logs,
+            Message::Update(PaneUpdate::Picture(picture)) => self.picture = picture,
             Message::Output(number, _)
                 if self.job.as_ref().is_none_or(|job| job.number != number) => {}
             Message::Output(_, Some(line)) => self.say(Origin::Printed, &line),
@@ -138,7 +138,8 @@ impl App {
             self.scrolls[Pane::Output as usize].away = 0;
             self.say(Origin::Typed, &format!("> {line}"));
             self.leave_help();
-            self.job = self.start(&line).map_err(|message| self.give_up(&message)).unwrap_or(None);
+            self.job =
+                self.start(&line).map_err(|message| self.drop_queue(&message)).unwrap_or(None);
         }
         Continue(())
     }
@@ -148,7 +149,7 @@ impl App {
             (key.modifiers == KeyModifiers::CONTROL, self.prompt.input.value().is_empty());
         let cancels = key.code == KeyCode::Esc || (is_ctrl && key.code == KeyCode::Char('c'));
         match key.code {
-            _ if cancels && self.job.take().is_some() => self.give_up("cancelled"),
+            _ if cancels && self.job.take().is_some() => self.drop_queue("cancelled"),
             _ if cancels && self.pane == Pane::Help => self.leave_help(),
             KeyCode::Char('c' | 'd') if is_ctrl && is_empty => return Break(()),
             _ if cancels => drop(self.prompt.clear()),
@@ -193,15 +194,15 @@ impl App {
         self.output.drain(..self.output.len().saturating_sub(MAX_OUTPUT_LINES));
     }
 
-    /// What was typed ahead counted on this command, so it does not run.
-    fn give_up(&mut self, message: &str) {
+    /// Drops the queued lines, which counted on the command that has just ended.
+    fn drop_queue(&mut self, message: &str) {
         self.say(Origin::Trouble, message);
         for line in std::mem::take(&mut self.queue) {
             self.say(Origin::Trouble, &format!("not run: {line}"));
         }
     }
 
-    /// Help needs no job.
+    /// Starts the command in a line. Help is shown at once, with no job.
     fn start(&mut self, line: &str) -> Result<Option<Job>, String> {
         let mut words = split(line).ok_or("a quote is not closed")?;
         words.drain(..usize::from(words.first().is_some_and(|word| word == "glass")));
@@ -241,9 +242,9 @@ impl App {
 
     fn finish(&mut self) {
         if self.job.take().is_some_and(|mut job| !job.succeeded()) {
-            self.give_up("failed");
+            self.drop_queue("failed");
         }
-        self.watchers.change(|focus| focus.nudges += 1);
+        self.watchers.change(|focus| focus.refreshes += 1);
     }
 }
 

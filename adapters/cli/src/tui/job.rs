@@ -7,10 +7,10 @@ use std::sync::mpsc::SyncSender;
 
 use super::Message;
 
-/// A longer line arrives in pieces.
+/// The most bytes in a line of output. A longer line arrives in pieces.
 const MAX_LINE: u64 = 32 << 10;
 
-/// Dropping it cancels the command.
+/// A command that runs in a process of its own. Dropping it cancels the command.
 pub struct Job {
     pub number: u64,
     pub line: String,
@@ -44,7 +44,8 @@ impl Job {
         Ok(job)
     }
 
-    /// To be called once its output has ended, which it does as the process exits.
+    /// Whether the command succeeded. Call it once its output has ended, which it does as the
+    /// process exits.
     pub fn succeeded(&mut self) -> bool {
         self.child.wait().is_ok_and(|status| status.success())
     }

@@ -19,23 +19,23 @@ use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPast
 use ratatui::crossterm::execute;
 
 use self::app::App;
-use self::watch::Sight;
+use self::watch::PaneUpdate;
 
 /// How many messages may wait, and how many are handled before the next drawing.
 const BACKLOG: usize = 256;
 
 enum Message {
     Terminal(Event),
-    Seen(Sight),
+    Update(PaneUpdate),
     /// A line from the command with this number, or the end of its output.
     Output(u64, Option<String>),
     Quit,
 }
 
 /// Gives the terminal back as it was when dropped.
-struct Restore;
+struct TerminalGuard;
 
-impl Drop for Restore {
+impl Drop for TerminalGuard {
     fn drop(&mut self) {
         // A terminal that has gone needs no restoring.
         let _ = execute!(io::stdout(), DisableBracketedPaste);
@@ -57,7 +57,7 @@ pub fn run(session: Option<String>) -> Result<()> {
 fn show(session: Option<String>) -> io::Result<()> {
     let (sender, messages) = mpsc::sync_channel(BACKLOG);
     quit_on_signals(sender.clone())?;
-    let _restore = Restore;
+    let _restore = TerminalGuard;
     let mut terminal = ratatui::try_init()?;
     execute!(io::stdout(), EnableBracketedPaste)?;
     let keys = sender.clone();

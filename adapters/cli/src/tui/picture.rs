@@ -55,13 +55,13 @@ impl Palette {
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Picture {
+pub struct Thumbnail {
     width: usize,
     height: usize,
     rgb: Arc<[u8]>,
 }
 
-impl Picture {
+impl Thumbnail {
     pub fn of(frame: &Frame) -> Self {
         Self {
             width: frame.width() as usize,
@@ -113,7 +113,7 @@ mod tests {
 
     #[test]
     fn a_cell_holds_two_pixels_and_any_area_will_do() {
-        let picture = Picture { width: 1, height: 2, rgb: [255, 0, 0, 128, 128, 128].into() };
+        let picture = Thumbnail { width: 1, height: 2, rgb: [255, 0, 0, 128, 128, 128].into() };
         let mut buffer = Buffer::empty(Rect::new(0, 0, 5, 5));
         for (width, height) in [(0, 0), (0, 3), (3, 0), (5, 5), (1, 1)] {
             picture.draw(Rect::new(0, 0, width, height), &mut buffer, Palette::Indexed);

@@ -6,7 +6,8 @@ use tui_input::{Input, InputRequest};
 
 const MAX_PASTE: usize = 4096;
 
-/// The history is not saved, since a command may hold a password.
+/// The line being typed, and those before it. The history is not saved, since a command may hold a
+/// password.
 #[derive(Default)]
 pub struct Prompt {
     pub input: Input,
@@ -21,7 +22,7 @@ impl Prompt {
         self.input.handle_event(event);
     }
 
-    /// A line break in it runs nothing. False if it is too long to take.
+    /// Inserts pasted text. A line break in it runs nothing. False if it is too long to take.
     pub fn paste(&mut self, text: &str) -> bool {
         let fits = text.len() <= MAX_PASTE;
         for c in text.trim_end_matches(['\r', '\n']).chars().filter(|_| fits) {

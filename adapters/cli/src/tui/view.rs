@@ -9,7 +9,7 @@ use ratatui::widgets::{Block, BorderType, Paragraph, Wrap};
 use super::app::{App, Origin, Pane};
 use crate::show::harmless;
 
-/// Below this size there is one pane, with no border.
+/// The least size for several panes. Below it there is one, with no border.
 const MIN_FOR_PANES: (u16, u16) = (50, 14);
 const KEYS: &str = "Tab pane  PgUp/PgDn scroll  ↑↓ history  F2 picture  F3 session  Ctrl-D quit";
 
@@ -56,7 +56,7 @@ pub fn draw(frame: &mut Frame<'_>, app: &mut App) {
     }
 }
 
-/// Gives what is left inside it.
+/// Draws a border, and gives the area inside it.
 fn border(frame: &mut Frame<'_>, title: &str, is_chosen: bool, area: Rect) -> Rect {
     let block = Block::bordered().title(format!(" {title} "));
     let block = match is_chosen {

@@ -10,7 +10,7 @@ use glass::{Error, ErrorCode, Frame};
 use serde_json::{Value, json};
 
 use super::Message;
-use super::picture::Picture;
+use super::picture::Thumbnail;
 use crate::answer::Answer;
 use crate::command::Call;
 use crate::daemon;
@@ -20,34 +20,34 @@ const MAX_PAUSE: Duration = Duration::from_millis(1200);
 /// How long a frozen app is waited for before the pane says so.
 const TIMEOUT_MS: u64 = 1500;
 const LOG_LINES: usize = 1000;
-/// More than a pane has columns.
+/// The longer side of the picture that is fetched, which is more than a pane has columns.
 const PICTURE_SIDE: u32 = 320;
 
-/// What was seen, or why nothing was.
+/// A pane's new content, or why there is none.
 #[derive(Clone, PartialEq)]
-pub enum Sight {
+pub enum PaneUpdate {
     Sessions(Vec<Value>),
     Outline(Result<String, String>),
     Logs(Result<String, String>),
-    Picture(Result<Picture, String>),
+    Picture(Result<Thumbnail, String>),
 }
 
-/// What to look at.
+/// What the watchers fetch.
 #[derive(Clone, Default, PartialEq)]
-pub struct Focus {
+pub struct WatchTarget {
     /// `None` for the last one started.
     pub session: Option<String>,
     pub wants_picture: bool,
-    /// Grows to ask for a look at once.
-    pub nudges: u64,
+    /// A counter that grows to ask for a refresh at once.
+    pub refreshes: u64,
 }
 
 #[derive(Clone)]
-pub struct Watchers(Arc<(Mutex<Focus>, Condvar)>);
+pub struct Watchers(Arc<(Mutex<WatchTarget>, Condvar)>);
 
 impl Watchers {
-    /// One thread for each pane, so that a frozen app's logs still come.
-    pub fn start(focus: Focus, sender: &SyncSender<Message>) -> io::Result<Self> {
+    /// Starts one thread for each pane, so that a frozen app's logs still come.
+    pub fn start(focus: WatchTarget, sender: &SyncSender<Message>) -> io::Result<Self> {
         let watchers = Self(Arc::new((Mutex::new(focus), Condvar::new())));
         for look in [sessions, outline, logs, picture] {
             let (watchers, sender) = (watchers.clone(), sender.clone());
@@ -56,16 +56,16 @@ impl Watchers {
         Ok(watchers)
     }
 
-    pub fn focus(&self) -> Focus {
+    pub fn focus(&self) -> WatchTarget {
         self.0.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    pub fn change(&self, change: impl FnOnce(&mut Focus)) {
+    pub fn change(&self, change: impl FnOnce(&mut WatchTarget)) {
         change(&mut self.0.0.lock().unwrap_or_else(PoisonError::into_inner));
         self.0.1.notify_all();
     }
 
-    fn watch(&self, look: fn(&Focus) -> Sight, sender: &SyncSender<Message>) {
+    fn watch(&self, look: fn(&WatchTarget) -> PaneUpdate, sender: &SyncSender<Message>) {
         let (mut last, mut pause) = (None, SHORTEST_PAUSE);
         // A blinking caret is a change that goes on for ever, so one change only shortens the pause.
         loop {
@@ -76,7 +76,7 @@ impl Watchers {
             }
             if last.as_ref() == Some(&seen) {
                 pause = (pause * 2).min(MAX_PAUSE);
-            } else if sender.send(Message::Seen(seen.clone())).is_ok() {
+            } else if sender.send(Message::Update(seen.clone())).is_ok() {
                 (last, pause) = (Some(seen), (pause / 2).max(SHORTEST_PAUSE));
             } else {
                 return;
@@ -116,35 +116,35 @@ fn ask(
     }
 }
 
-fn text(tool: &'static str, focus: &Focus, arguments: Value) -> Result<String, String> {
+fn text(tool: &'static str, focus: &WatchTarget, arguments: Value) -> Result<String, String> {
     ask(tool, focus.session.as_ref(), arguments)
         .map(|(answer, _)| answer.app_text.unwrap_or_default())
 }
 
-fn sessions(_: &Focus) -> Sight {
+fn sessions(_: &WatchTarget) -> PaneUpdate {
     let listed = ask("sessions", None, json!({})).ok();
     let all = listed.and_then(|(answer, _)| answer.result()["sessions"].as_array().cloned());
-    Sight::Sessions(all.unwrap_or_default())
+    PaneUpdate::Sessions(all.unwrap_or_default())
 }
 
-fn outline(focus: &Focus) -> Sight {
-    Sight::Outline(text(
+fn outline(focus: &WatchTarget) -> PaneUpdate {
+    PaneUpdate::Outline(text(
         "a11y_snapshot",
         focus,
         json!({ "bounds": false, "timeout_ms": TIMEOUT_MS }),
     ))
 }
 
-fn logs(focus: &Focus) -> Sight {
-    Sight::Logs(text("logs", focus, json!({ "max_lines": LOG_LINES })))
+fn logs(focus: &WatchTarget) -> PaneUpdate {
+    PaneUpdate::Logs(text("logs", focus, json!({ "max_lines": LOG_LINES })))
 }
 
-fn picture(focus: &Focus) -> Sight {
+fn picture(focus: &WatchTarget) -> PaneUpdate {
     if !focus.wants_picture {
-        return Sight::Picture(Err(String::new()));
+        return PaneUpdate::Picture(Err(String::new()));
     }
     let arguments = json!({ "max_size": PICTURE_SIDE, "timeout_ms": TIMEOUT_MS });
     let frame = ask("screenshot", focus.session.as_ref(), arguments)
         .and_then(|(_, bytes)| Frame::decode(&bytes).map_err(|error| error.message().to_owned()));
-    Sight::Picture(frame.map(|frame| Picture::of(&frame)))
+    PaneUpdate::Picture(frame.map(|frame| Thumbnail::of(&frame)))
 }

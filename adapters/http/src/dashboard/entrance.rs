@@ -64,7 +64,8 @@ fn check_listeners(origin: &str) -> Result<()> {
     })
 }
 
-/// The other end has an owner only once it has been accepted, which an answer shows.
+/// Checks who listens at one address. The other end has an owner only once it has been accepted,
+/// which an answer shows.
 fn ask(address: SocketAddr) -> io::Result<Result<(), &'static str>> {
     let mut stream = TcpStream::connect_timeout(&address, ANSWER_TIMEOUT)?;
     stream.set_read_timeout(Some(ANSWER_TIMEOUT))?;

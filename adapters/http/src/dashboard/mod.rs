@@ -10,6 +10,7 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::routing::{get, post};
 use axum::{Extension, Router};
+use glass::__private::custom_tool;
 use glass::{ElementId, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -21,7 +22,7 @@ use crate::reply::{Answer, Failure, Success};
 use crate::request::{Path, Query, checked};
 
 #[derive(Deserialize, JsonSchema)]
-struct Reading {
+struct ElementQuery {
     /// An element's number in its session
     id: Option<u64>,
     /// A pixel of the active window
@@ -31,9 +32,10 @@ struct Reading {
     timeout_ms: Option<u64>,
 }
 
-pub(crate) static READING: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Reading>("reading"));
+pub(crate) static ELEMENT_QUERY: LazyLock<Tool> =
+    LazyLock::new(|| custom_tool::<ElementQuery>("reading"));
 
-impl Reading {
+impl ElementQuery {
     fn timeout(&self) -> Duration {
         Duration::from_millis(self.timeout_ms.unwrap_or(5000))
     }
@@ -53,15 +55,15 @@ async fn ticket(Extension(guard): Extension<Arc<Guard>>) -> Success {
 }
 
 async fn tree(State(api): State<Api>, Path(name): Path<String>, Query(query): Query) -> Answer {
-    let reading: Reading = checked(&READING, query)?;
-    if !matches!(reading, Reading { id: None, x: None, y: None, .. }) {
+    let reading: ElementQuery = checked(&ELEMENT_QUERY, query)?;
+    if !matches!(reading, ElementQuery { id: None, x: None, y: None, .. }) {
         return Err(Failure::invalid("tree takes only timeout_ms"));
     }
     Ok(Success::of(api.host.session(&name)?.a11y_tree().timeout(reading.timeout()).await?))
 }
 
 async fn element(State(api): State<Api>, Path(name): Path<String>, Query(query): Query) -> Answer {
-    let reading: Reading = checked(&READING, query)?;
+    let reading: ElementQuery = checked(&ELEMENT_QUERY, query)?;
     let session = api.host.session(&name)?;
     let picked = match (reading.id, reading.x, reading.y) {
         (Some(id), None, None) => {

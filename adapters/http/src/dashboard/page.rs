@@ -6,7 +6,8 @@ use axum::routing::get;
 
 use crate::Api;
 
-/// Nothing from elsewhere, nothing inline, no framing, and no way to turn a string into markup.
+/// The page's content security policy: nothing from elsewhere, nothing inline, no framing, and no
+/// way to turn a string into markup.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'; trusted-types 'none'";

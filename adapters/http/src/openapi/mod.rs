@@ -1,4 +1,4 @@
-//! `/openapi.json`. Operations and arguments come from the same tables that serve them.
+//! `/openapi.json`. Operations, arguments and replies come from the types that serve them.
 
 mod schemas;
 #[cfg(test)]
@@ -8,12 +8,18 @@ use std::sync::LazyLock;
 
 use axum::http::header;
 use axum::response::IntoResponse;
-use glass::Tool;
-use glass_host::ToolSet;
+use glass::__private::output_schema;
+use glass::{ElementTree, Picked, Profile, Tool};
+use glass_host::{Started, ToolSet};
+use schemars::{JsonSchema, SchemaGenerator};
 use serde_json::{Map, Value, json};
 
 use self::schemas::{list, named, object};
-use crate::places::Handle;
+use crate::api::Health;
+use crate::interact::{Acted, ActionName};
+use crate::places::{ElementHandle, WindowEntry};
+use crate::reply::JsonScreenshot;
+use crate::sessions::Status;
 use crate::{dashboard, interact, machine, sessions, transfer, windows};
 
 static DOCUMENT: LazyLock<String> = LazyLock::new(|| document().to_string());
@@ -25,12 +31,25 @@ pub(crate) async fn serve() -> impl IntoResponse {
 /// One method of one path, as it is being described.
 struct Route<'a>(&'a mut Value);
 
-#[derive(Default)]
-struct Paths(Value);
+/// The routes so far, and the definitions that their replies refer to.
+struct Paths {
+    routes: Value,
+    generator: SchemaGenerator,
+}
 
 impl Paths {
-    /// A route whose reply has `data`.
-    fn add(&mut self, request: &str, summary: &str, data: Value) -> Route<'_> {
+    fn schema<T: JsonSchema>(&mut self) -> Value {
+        self.generator.subschema_for::<T>().into()
+    }
+
+    /// Adds a route whose reply has a `T` as its `data`.
+    fn add<T: JsonSchema>(&mut self, request: &str, summary: &str) -> Route<'_> {
+        let data = self.schema::<T>();
+        self.add_with(request, summary, data)
+    }
+
+    /// Adds a route whose reply has `data`.
+    fn add_with(&mut self, request: &str, summary: &str, data: Value) -> Route<'_> {
         let (method, path) = request.split_once(' ').unwrap_or_default();
         let words: Vec<_> =
             request.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
@@ -39,13 +58,13 @@ impl Paths {
             let schema = match name {
                 "name" => json!({ "type": "string", "minLength": 1 }),
                 "id" if path.starts_with("/interact") => {
-                    json!({ "type": "string", "pattern": Handle::PATTERN })
+                    json!({ "type": "string", "pattern": ElementHandle::PATTERN })
                 }
                 _ => json!({ "type": "integer", "minimum": 0 }),
             };
             json!({ "name": name, "in": "path", "required": true, "schema": schema })
         };
-        let route = &mut self.0[path][method];
+        let route = &mut self.routes[path][method];
         *route = json!({
             "operationId": words.join("_"),
             "summary": summary,
@@ -107,23 +126,28 @@ fn properties(tool: &Tool, keep: impl Fn(&str) -> bool) -> Map<String, Value> {
     all
 }
 
+/// The schema of what an operation gives.
+fn output(paths: &mut Paths, tool: &Tool) -> Value {
+    output_schema(tool, &mut paths.generator).map_or(json!({}), Value::from)
+}
+
 fn add_sessions(paths: &mut Paths) {
     let start = ToolSet::All.find("start").map(|tool| tool.schema).unwrap_or_default();
-    (paths.add("post /sessions", "Start a session", named("Started")).body(start.into()))
-        .query(&sessions::KEEP, |_| true)
+    (paths.add::<Started>("post /sessions", "Start a session").body(start.into()))
+        .query(&sessions::START_QUERY, |_| true)
         .status("201");
-    paths.add("get /sessions", "List the sessions", list(named("Session")));
-    paths.add("get /sessions/{name}", "A session's state", named("Session"));
-    let stopped = object(json!({ "ended_by": { "type": "string" } }));
-    paths.add("delete /sessions/{name}", "Stop a session", stopped);
+    paths.add::<Vec<Status>>("get /sessions", "List the sessions");
+    paths.add::<Status>("get /sessions/{name}", "A session's state");
+    let stopped = Tool::named("stop").map(|stop| output(paths, stop)).unwrap_or_default();
+    paths.add_with("delete /sessions/{name}", "Stop a session", stopped);
     let summary = "A screenshot, the outline, the logs and any trace";
-    paths.add("get /sessions/{name}/evidence", summary, list(named("File")));
+    paths.add::<Vec<transfer::File>>("get /sessions/{name}/evidence", summary);
     let summary = "Stop the session when this connection closes. The reply never ends.";
-    paths.add("post /sessions/{name}/hold", summary, json!({ "type": "null" }));
+    paths.add::<()>("post /sessions/{name}/hold", summary);
     let mut expectation = object(json!({ "expect": { "type": "string" } }));
     expectation["properties"][transfer::ARGUMENT] = named("Transfer");
     expectation["additionalProperties"] = true.into();
-    (paths.add("post /sessions/{name}/expect", "Wait until something holds", json!({})))
+    (paths.add::<()>("post /sessions/{name}/expect", "Wait until something holds"))
         .body(expectation);
 
     let with_timeout = |mut schema: Value| {
@@ -135,90 +159,89 @@ fn add_sessions(paths: &mut Paths) {
     };
     for tool in Tool::all().iter().filter(|tool| tool.name() != "start") {
         let request = format!("post /sessions/{{name}}/{}", tool.name());
-        (paths.add(&request, tool.description(), json!({})).query(&sessions::SHAPE, |_| true))
+        let data = json!({ "anyOf": [output(paths, tool), named("Brief")] });
+        (paths.add_with(&request, tool.description(), data).query(&sessions::CALL_QUERY, |_| true))
             .body(with_timeout(tool.schema().clone().into()));
     }
-    paths.add(
-        "post /ticket",
-        "A secret that stands for the token until this server ends",
-        json!({ "type": "string" }),
-    );
+    paths
+        .add::<String>("post /ticket", "A secret that stands for the token until this server ends");
     let verify = "Fail if the app has crashed, exited with an error or had an uncaught exception";
-    (paths.add("post /sessions/{name}/verify", verify, json!({})))
-        .body(with_timeout(object(json!({}))));
-    for (name, summary) in sessions::READS {
-        (paths.add(&format!("post /sessions/{{name}}/{name}"), summary, json!({})))
+    paths.add::<()>("post /sessions/{name}/verify", verify).body(with_timeout(object(json!({}))));
+    for (name, summary, data) in [
+        ("find", "The one element that matches", paths.schema::<glass::Element>()),
+        ("find_all", "Every element that matches now", paths.schema::<Vec<glass::Element>>()),
+        ("read", "The whole text of an element", paths.schema::<String>()),
+    ] {
+        (paths.add_with(&format!("post /sessions/{{name}}/{name}"), summary, data))
             .body(with_timeout(object(json!({ "target": { "type": "string" } }))));
     }
 }
 
 fn add_machine(paths: &mut Paths) {
-    (paths.add("get /doctor", "Check the server's machine", named("Diagnosis")))
+    (paths.add::<machine::Diagnosis>("get /doctor", "Check the server's machine"))
         .query(&machine::DOCTOR, |_| true);
-    paths.add("get /profiles", "List the browser's profiles", list(named("Profile")));
-    paths.add("delete /profiles/{name}", "Remove a profile", json!({ "type": "null" }));
+    paths.add::<Vec<Profile>>("get /profiles", "List the browser's profiles");
+    paths.add::<()>("delete /profiles/{name}", "Remove a profile");
 }
 
 fn add_dashboard(paths: &mut Paths) {
-    paths.add("get /sessions/{name}/live", "A WebSocket of the live picture", json!({})).socket(
+    paths.add::<()>("get /sessions/{name}/live", "A WebSocket of the live picture").socket(
         "Each message is a line of JSON, then a PNG file of what changed. Answer with any text \
          to get the next.",
     );
-    (paths.add("get /sessions/{name}/tree", "The elements of all its windows", named("Tree")))
-        .query(&dashboard::READING, |parameter| parameter == "timeout_ms");
+    (paths.add::<ElementTree>("get /sessions/{name}/tree", "The elements of all its windows"))
+        .query(&dashboard::ELEMENT_QUERY, |parameter| parameter == "timeout_ms");
     let summary = "The element with an id or at a pixel, and its best selector";
-    (paths.add("get /sessions/{name}/element", summary, schemas::optional(named("Picked"))))
-        .query(&dashboard::READING, |_| true);
+    (paths.add::<Option<Picked>>("get /sessions/{name}/element", summary))
+        .query(&dashboard::ELEMENT_QUERY, |_| true);
 }
 
 fn add_windows(paths: &mut Paths) {
-    paths.add("get /windows", "List the windows", list(named("Window")));
+    paths.add::<Vec<WindowEntry>>("get /windows", "List the windows");
+    let element = paths.schema::<windows::Element>();
     for window in ["/windows/{pid}", "/hwnd/{id}"] {
         for (name, summary, data) in [
-            ("tree", "The window's elements, nested", named("Element")),
-            ("find", "The elements that match now", list(named("Element"))),
-            ("wait", "Wait until an element appears, or all are gone", list(named("Element"))),
+            ("tree", "The window's elements, nested", element.clone()),
+            ("find", "The elements that match now", list(element.clone())),
+            ("wait", "Wait until an element appears, or all are gone", list(element.clone())),
         ] {
-            (paths.add(&format!("get {window}/{name}"), summary, data))
+            (paths.add_with(&format!("get {window}/{name}"), summary, data))
                 .query(&windows::SEARCH, |parameter| parameter != "until" || name == "wait");
         }
-        paths.add(&format!("get {window}/screenshot"), "Its pixels", named("Picture")).picture();
-        let rect = object(json!({ "rect": schemas::optional(named("Rect")) }));
-        paths.add(&format!("post {window}/focus"), "Raise and focus it", rect);
-        let closed = object(json!({ "closed": { "type": "boolean" } }));
-        paths.add(&format!("post {window}/close"), "Ask it to close", closed);
+        paths.add::<JsonScreenshot>(&format!("get {window}/screenshot"), "Its pixels").picture();
+        paths.add::<windows::Focused>(&format!("post {window}/focus"), "Raise and focus it");
+        paths.add::<windows::Closed>(&format!("post {window}/close"), "Ask it to close");
     }
 }
 
 fn add_interactions(paths: &mut Paths) {
     for verb in interact::VERBS {
         let fields = properties(&interact::ARGUMENTS, |name| verb.fits(name));
-        (paths.add(&format!("post /interact/{{id}}/{}", verb.name), verb.summary, named("Acted")))
+        (paths.add::<Acted>(&format!("post /interact/{{id}}/{}", verb.name), verb.summary))
             .body(json!({ "type": "object", "properties": fields, "required": verb.needs }));
     }
-    paths.add("get /interact/{id}/screenshot", "Its pixels", named("Picture")).picture();
+    paths.add::<JsonScreenshot>("get /interact/{id}/screenshot", "Its pixels").picture();
 
-    let names: Vec<_> = interact::VERBS.iter().map(|verb| verb.name).collect();
-    let mut step = object(json!({
-        "id": { "type": "string", "pattern": Handle::PATTERN }, "action": { "enum": names },
-    }));
+    let mut step = object(
+        json!({ "id": paths.schema::<ElementHandle>(), "action": paths.schema::<ActionName>() }),
+    );
     for (name, schema) in properties(&interact::ARGUMENTS, |_| true) {
         step["properties"][name] = schema;
     }
     let mut batch = Value::from(interact::BATCH.schema().clone());
     batch["properties"]["actions"] = list(step);
-    let done = object(json!({
-        "executed": { "type": "integer" }, "results": list(schemas::success(named("Acted"))),
-    }));
-    paths.add("post /interact/batch", "Check several actions, then run them", done).body(batch);
+    let results = list(schemas::success(paths.schema::<Acted>()));
+    let done = object(json!({ "executed": { "type": "integer" }, "results": results }));
+    paths
+        .add_with("post /interact/batch", "Check several actions, then run them", done)
+        .body(batch);
 }
 
 fn document() -> Value {
-    let mut paths = Paths::default();
-    let health = object(json!({ "status": { "const": "ok" }, "version": { "type": "string" } }));
-    paths.add("get /health", "Whether the server is up", health).0["security"] = json!([]);
-    (paths.add("get /ws", "A WebSocket of live events", json!({})))
-        .socket("Each message is one event, as JSON");
+    let mut paths = Paths { routes: json!({}), generator: schemas::generator() };
+    paths.add::<Health>("get /health", "Whether the server is up").0["security"] = json!([]);
+    (paths.add::<()>("get /ws", "A WebSocket of live events"))
+        .socket("The first message is hello, and each other one an Event with its session and ts");
     add_sessions(&mut paths);
     add_machine(&mut paths);
     add_dashboard(&mut paths);
@@ -234,7 +257,7 @@ fn document() -> Value {
         },
         "servers": [{ "url": "/" }],
         "security": [{ "token": [] }],
-        "paths": paths.0,
+        "paths": paths.routes,
         "components": {
             "securitySchemes": { "token": { "type": "http", "scheme": "bearer" } },
             "responses": {
@@ -243,7 +266,7 @@ fn document() -> Value {
                     "content": { "application/json": { "schema": named("Failure") } },
                 },
             },
-            "schemas": schemas::all(),
+            "schemas": schemas::definitions(paths.generator),
         },
     })
 }

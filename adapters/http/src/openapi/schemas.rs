@@ -1,9 +1,9 @@
-//! The shapes of replies.
+//! The schemas of replies: the envelope, and the definitions that result structs derive.
 
-use serde_json::{Value, json};
-
-use crate::interact::VERBS;
-use crate::places::Handle;
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::{Map, Value, json};
 
 pub(super) fn named(name: &str) -> Value {
     json!({ "$ref": format!("#/components/schemas/{name}") })
@@ -13,16 +13,13 @@ pub(super) fn list(items: Value) -> Value {
     json!({ "type": "array", "items": items })
 }
 
-pub(super) fn optional(schema: Value) -> Value {
-    json!({ "anyOf": [schema, { "type": "null" }] })
-}
-
 /// An object that has all of `properties`.
 pub(super) fn object(properties: Value) -> Value {
     let names: Vec<_> = properties.as_object().into_iter().flat_map(|it| it.keys()).collect();
     json!({ "type": "object", "required": names, "properties": properties })
 }
 
+/// The envelope of a reply that worked.
 pub(super) fn success(data: Value) -> Value {
     let nothing = json!({ "type": "null" });
     let mut envelope = object(json!({
@@ -33,85 +30,47 @@ pub(super) fn success(data: Value) -> Value {
     envelope
 }
 
-pub(super) fn all() -> Value {
-    let [text, integer, flag] = ["string", "integer", "boolean"].map(|it| json!({ "type": it }));
-    let some_text = optional(text.clone());
-    let id = json!({ "type": "string", "pattern": Handle::PATTERN });
-    let action = json!({ "enum": VERBS.iter().map(|verb| verb.name).collect::<Vec<_>>() });
-    let rect = json!({ "x": integer, "y": integer, "width": integer, "height": integer });
-    let mut started = rect.clone();
-    started["session"] = text.clone();
-    let mut started = object(started);
-    started["properties"]["home"] = text.clone();
-    let mut file = object(json!({ "name": text, "base64": text }));
-    file["properties"]["private"] = flag.clone();
-    let mut element = object(json!({
-        "id": id, "type": text, "label": text, "value": some_text, "enabled": flag,
-        "rect": optional(named("Rect")), "actions": list(action.clone()),
-        "states": list(text.clone()), "description": text, "native": text,
+pub(super) fn generator() -> SchemaGenerator {
+    SchemaSettings::draft2020_12()
+        .for_serialize()
+        .with(|settings| settings.definitions_path = "/components/schemas".into())
+        .with_transform(RecursiveTransform(without_rust))
+        .into_generator()
+}
+
+/// Removes the sentences of a doc comment that are about the Rust type alone.
+fn without_rust(schema: &mut Schema) {
+    let Some(Value::String(text)) = schema.get_mut("description") else { return };
+    let is_general = |sentence: &&str| {
+        !["[`", "prints", "Prints", "dereferences"].iter().any(|it| sentence.contains(it))
+    };
+    let line = text.replace('\n', " ").replace("`None` if", "There is none if");
+    *text = line.split_inclusive(". ").filter(is_general).collect::<String>().trim().to_owned();
+}
+
+/// Every definition that `generator` has made, and those that no struct stands for.
+pub(super) fn definitions(mut generator: SchemaGenerator) -> Map<String, Value> {
+    // These occur only flattened into other results, but the bindings have a type for each.
+    generator
+        .subschema_for::<(glass::Diff, glass::ExportedTest, glass::Resolution, glass::Stability)>();
+    generator.subschema_for::<glass::Event>();
+    let text = json!({ "type": "string" });
+    let failure = object(json!({
+        "success": { "const": false }, "error": text, "code": text,
+        "data": generator.subschema_for::<glass::Error>(),
     }));
-    element["properties"]["children"] = list(named("Element"));
-    let node = object(json!({
-        "element": named("SessionElement"), "parent": optional(integer.clone()),
-        "matches": flag, "active": flag, "actions": list(text.clone()),
-    }));
-    let mut check = object(json!({
-        "name": text, "status": { "enum": ["ok", "warn", "fail"] }, "detail": text,
-    }));
-    check["properties"]["remedy"] = text.clone();
-    let support = object(json!({ "backend": text, "capabilities": list(text.clone()) }));
-    json!({
-        "Diagnosis": object(json!({
-            "healthy": flag, "checks": list(check), "backends": list(support), "text": text,
-            "install": some_text,
-        })),
-        "Profile": object(json!({ "name": text, "in_use": flag })),
-        "Rect": object(rect),
-        "Started": started,
-        "Exit": { "anyOf": [
-            object(json!({ "code": optional(integer.clone()) })),
-            object(json!({ "signal": text })),
-            { "type": "null" },
-        ] },
-        "Session": object(json!({
-            "name": text, "backend": text, "exit": named("Exit"),
-            "warning": some_text, "variant": text, "home": some_text,
-            "state": { "enum": ["starting", "running", "exited", "stopped"] },
-        })),
-        "Window": object(json!({
-            "id": integer, "pid": optional(integer.clone()), "title": text, "class": text,
-            "rect": named("Rect"), "active": flag, "session": some_text, "window_id": integer,
-        })),
-        "Element": element,
-        "SessionElement": object(json!({
-            "id": integer, "role": text, "native": text, "name": text, "label": some_text,
-            "description": text, "value": some_text, "level": optional(integer.clone()),
-            "bounds": optional(named("Rect")), "states": list(text.clone()), "line": text,
-        })),
-        "Picked": object(json!({ "element": named("SessionElement"), "selector": text })),
-        "Tree": object(json!({ "nodes": list(node), "partial": flag })),
-        "File": file,
-        "Transfer": {
-            "description": "Makes path, files and folder names in a folder that travels both ways",
-            "type": "object", "additionalProperties": false,
-            "properties": { "folder": text, "files": list(named("File")) },
-        },
-        "Picture": object(json!({
-            "width": integer, "height": integer, "clipped": flag, "covered": flag,
-            "image": object(json!({ "mime_type": text, "base64": text })),
-        })),
-        "Acted": object(json!({
-            "id": id, "action": action, "method": some_text, "unverified": flag,
-            "not_responding": flag, "exit": named("Exit"), "traceback": some_text,
-        })),
-        "Failure": object(json!({
-            "success": { "const": false }, "error": text, "code": text,
-            "data": object(json!({
-                "code": text, "message": text, "app_text": list(text.clone()),
-                "last_log": list(text.clone()), "exit": named("Exit"),
-                "delivered": { "enum": ["none", "partial", "all", null] },
-                "step": optional(integer.clone()), "failed_expectation": flag,
-            })),
-        })),
-    })
+    let transfer = json!({
+        "description": "Makes path, files and folder names in a folder that travels both ways",
+        "type": "object", "additionalProperties": false,
+        "properties": { "folder": text, "files": list(named("File")) },
+    });
+    let brief = json!({
+        "description": "The reply of the MCP tool: with brief, or with an argument that shapes it",
+        "type": "object",
+    });
+    let mut all = generator.take_definitions(true);
+    let others = [("Failure", failure), ("Transfer", transfer), ("Brief", brief)];
+    all.extend(others.map(|(name, schema)| (name.to_owned(), schema)));
+    all.sort_keys();
+    all
 }

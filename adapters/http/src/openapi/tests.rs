@@ -19,14 +19,19 @@ fn fields(schema: &Value) -> Vec<String> {
 }
 
 fn shape(schema: &Value) -> String {
-    let mut choices: Vec<_> = items(&schema["anyOf"]).map(shape).collect();
+    let of_type = |name: &Value| match name.as_str().unwrap_or("any") {
+        "array" => format!("[{}]", shape(&schema["items"])),
+        "object" => format!("{{{}}}", fields(schema).join(", ")),
+        plain => plain.to_owned(),
+    };
+    let mut choices: Vec<_> =
+        items(&schema["anyOf"]).chain(items(&schema["oneOf"])).map(shape).collect();
     choices.extend(items(&schema["enum"]).chain(schema.get("const")).map(Value::to_string));
-    match (schema["$ref"].as_str(), schema["type"].as_str().unwrap_or("any")) {
+    match (schema["$ref"].as_str(), &schema["type"]) {
         (Some(path), _) => path.rsplit('/').next().unwrap().to_owned(),
         _ if !choices.is_empty() => choices.join(" | "),
-        (_, "array") => format!("[{}]", shape(&schema["items"])),
-        (_, "object") => format!("{{{}}}", fields(schema).join(", ")),
-        (_, plain) => plain.to_owned(),
+        (_, Value::Array(names)) => names.iter().map(of_type).collect::<Vec<_>>().join(" | "),
+        (_, name) => of_type(name),
     }
 }
 

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::os::windows::io::AsRawHandle;
 
-use glass::owner_only::{OwnerOnly, Principal};
+use glass::__private::owner_only::{OwnerOnly, Principal};
 use tokio::net::windows::named_pipe::{NamedPipeServer, ServerOptions};
 use tokio::task::JoinSet;
 use windows::Win32::Foundation::HANDLE;
@@ -12,10 +12,10 @@ use windows::Win32::System::Pipes::GetNamedPipeClientProcessId;
 
 use super::PIPE_VARIABLE;
 
-/// So many clients can connect while the daemon does nothing. One has to, to end a frozen daemon.
+/// How many clients can connect while the daemon does nothing. One has to, to end a frozen daemon.
 const BACKLOG: usize = 16;
 
-/// Dropping it closes the instances of the pipe that have no client.
+/// The daemon's end of the pipe. Dropping it closes the instances of the pipe that have no client.
 pub struct Listener {
     pipe: OsString,
     owner: Principal,
@@ -58,7 +58,7 @@ impl Listener {
         }
     }
 
-    /// Nothing can remove a pipe.
+    /// Whether clients can reach this daemon. They always can, since nothing removes a pipe.
     pub fn stay_reachable(&mut self) -> bool {
         true
     }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use glass::owner_only::Principal;
+use glass::__private::owner_only::Principal;
 pub use tokio::net::windows::named_pipe::NamedPipeServer as AsyncStream;
 use windows::Win32::Foundation::ERROR_PIPE_BUSY;
 
@@ -23,10 +23,10 @@ pub use self::stream::{Stream, kill_peer};
 /// What to do about an address that cannot be used.
 pub const REMEDY: &str = "end the glass.exe that holds it, or set GLASS_DAEMON_DIR to another name";
 
-/// For a daemon that is starting, or is ending and takes no more clients.
+/// How long to wait for a daemon that is starting, or is ending and takes no more clients.
 const TIMEOUT: Duration = Duration::from_secs(20);
 const POLL: Duration = Duration::from_millis(5);
-/// How a client tells a new daemon its pipe.
+/// The variable in which a client tells a new daemon its pipe.
 const PIPE_VARIABLE: &str = "GLASS_DAEMON_PIPE";
 
 /// Where the daemon listens.
@@ -37,7 +37,8 @@ pub struct Address {
 }
 
 impl Address {
-    /// `GLASS_DAEMON_DIR` holds nothing here; it only tells daemons apart.
+    /// The address of this user's daemon. `GLASS_DAEMON_DIR` holds nothing here; it only tells
+    /// daemons apart.
     pub fn of_user() -> io::Result<Self> {
         let owner = Principal::of(std::process::id())?;
         let base = std::env::var_os("GLASS_DAEMON_DIR").filter(|base| !base.is_empty());
@@ -49,7 +50,7 @@ impl Address {
         &self.pipe
     }
 
-    /// `None` if no daemon listens.
+    /// Connects to the daemon, or gives `None` if none listens.
     pub fn connect(&self) -> io::Result<Option<Stream>> {
         let deadline = Instant::now() + TIMEOUT;
         let is_busy = |it: &io::Error| it.raw_os_error() == Some(ERROR_PIPE_BUSY.0.cast_signed());
@@ -96,7 +97,7 @@ impl Address {
         Err(io::Error::other("the daemon has started, but does not listen"))
     }
 
-    /// A dead daemon leaves nothing.
+    /// Does nothing, since a dead daemon leaves no pipe behind.
     pub fn remove_stale(&self) {}
 }
 
