@@ -8,7 +8,7 @@ import { Server } from "./server.js";
 import { Session } from "./session.js";
 import { camelCased, millis, segment, toArguments } from "./wire.js";
 
-const PATIENCE = 30_000;
+const DEFAULT_TIMEOUT = 30_000;
 
 /**
  * Reaches a machine that runs `glass serve`, and checks the token.
@@ -17,7 +17,7 @@ const PATIENCE = 30_000;
  * @param token The default is `GLASS_TOKEN`, or else for this machine the one that the server keeps.
  */
 export async function connect(url?: string, token?: string, options: ConnectOptions = {}): Promise<Remote> {
-  const timeout = millis("timeout", options.timeout ?? PATIENCE);
+  const timeout = millis("timeout", options.timeout ?? DEFAULT_TIMEOUT);
   if (timeout === 0) throw new InvalidInputError("timeout must be more than 0 milliseconds");
   const server = new Server(url, token, timeout);
   await server.request("GET", "/sessions", undefined, options.signal);
@@ -26,7 +26,7 @@ export async function connect(url?: string, token?: string, options: ConnectOpti
 
 /** `Remote.launch`, on the server that `connect()` finds by default. */
 export async function launch(run: string | string[], options: LaunchOptions = {}): Promise<Session> {
-  return new Remote(new Server(undefined, undefined, PATIENCE)).launch(run, options);
+  return new Remote(new Server(undefined, undefined, DEFAULT_TIMEOUT)).launch(run, options);
 }
 
 /** A machine that runs `glass serve`. The sessions that it starts end when this process does. */

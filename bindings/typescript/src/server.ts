@@ -2,19 +2,18 @@
 //
 // They do not use `fetch`, which gives up on a reply after five minutes: a build may take longer.
 
-import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import http from "node:http";
 import https from "node:https";
-import type { Socket } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 
+import { createWebSocketStream, WebSocket } from "ws";
+
 import { BackendFailedError, CallCancelledError, DeniedError, GlassError, InvalidInputError, TimedOutError } from "./errors.js";
 import type { File } from "./files.js";
 import { errorOf, type Report } from "./report.js";
-import { messages } from "./websocket.js";
 import { camelCased, encode } from "./wire.js";
 
 const DEFAULT_URL = "http://127.0.0.1:7878";
@@ -26,7 +25,6 @@ interface Request {
   method: string;
   path: string;
   body?: string;
-  headers?: Record<string, string>;
   signal?: AbortSignal;
 }
 
@@ -51,14 +49,15 @@ export class Server {
   }
 
   async exchange(method: string, path: string, body?: object, signal?: AbortSignal): Promise<Envelope> {
-    const request = { method, path, body: body && encode(body), signal };
-    return this.#attend(request, async (reply) => this.#parse(reply, await buffer(reply)));
+    const request = { method, path, body: body && encode(body) };
+    return this.#whileAlive(signal, async (signal) => this.#read(await this.#send({ ...request, signal })));
   }
 
   /** Makes a request whose reply never ends, and gives the way to hang up. It keeps no process alive. */
   async hold(path: string): Promise<() => void> {
-    return this.#attend({ method: "POST", path }, async (reply) => {
-      if (reply.statusCode !== 200) dataOf(this.#parse(reply, await buffer(reply)));
+    return this.#whileAlive(undefined, async (signal) => {
+      const reply = await this.#send({ method: "POST", path, signal });
+      if (reply.statusCode !== 200) dataOf(await this.#read(reply));
       const { socket } = reply.on("error", () => {}).resume();
       socket.unref();
       return () => void socket.destroy();
@@ -67,30 +66,28 @@ export class Server {
 
   /** The text of each message on a WebSocket, until `signal` is aborted. */
   async *listen(path: string, signal?: AbortSignal): AsyncGenerator<string> {
-    const key = randomBytes(16).toString("base64");
-    const headers = { Connection: "Upgrade", Upgrade: "websocket", "Sec-WebSocket-Version": "13", "Sec-WebSocket-Key": key };
-    let socket: Socket | undefined;
-    const hangUp = () => socket?.destroy();
-    try {
-      socket = await this.#attend({ method: "GET", path, headers, signal }, async (reply) => {
-        if (reply.statusCode !== 101) dataOf(this.#parse(reply, await buffer(reply)));
-        return reply.socket;
+    if (signal?.aborted) return;
+    const socket = new WebSocket(this.url + path, { headers: { Authorization: `Bearer ${this.#token}` }, perMessageDeflate: false });
+    const messages = createWebSocketStream(socket, { readableObjectMode: true, signal }).on("error", () => {});
+    const opened = (giveUp: AbortSignal) =>
+      new Promise((resolve, reject) => {
+        giveUp.addEventListener("abort", reject);
+        socket.on("open", resolve).on("error", reject);
+        socket.on("unexpected-response", (_, reply) => this.#read(reply).then(dataOf).then(reject, reject));
       });
-      signal?.addEventListener("abort", hangUp);
-      signal?.throwIfAborted();
-      yield* messages(socket);
+    try {
+      await this.#whileAlive(signal, opened);
+      yield* messages;
       throw new Error("it has closed the connection");
     } catch (cause) {
       if (!signal?.aborted) throw this.#failure(cause);
     } finally {
-      signal?.removeEventListener("abort", hangUp);
-      hangUp();
+      messages.destroy();
     }
   }
 
-  /** Waits for a reply and for `read`, however long they take, for as long as the server shows life. */
-  async #attend<T>(request: Request, read: (reply: http.IncomingMessage) => Promise<T>): Promise<T> {
-    const { signal } = request;
+  /** Waits for `work`, however long it takes, for as long as the server shows life. */
+  async #whileAlive<T>(signal: AbortSignal | undefined, work: (giveUp: AbortSignal) => Promise<T>): Promise<T> {
     if (signal?.aborted) throw new CallCancelledError("the call was aborted", { cause: signal.reason, delivered: "none" });
     const [giveUp, done] = [new AbortController(), new AbortController()];
     const abort = () => giveUp.abort(new CallCancelledError("the call was aborted", { cause: signal?.reason }));
@@ -98,7 +95,7 @@ export class Server {
     const probe = () => this.#checkAlive(done.signal).catch((error) => done.signal.aborted || giveUp.abort(error));
     const probes = setInterval(probe, this.#timeout);
     try {
-      return await read(await this.#send({ ...request, signal: giveUp.signal }));
+      return await work(giveUp.signal);
     } catch (cause) {
       throw this.#failure(giveUp.signal.aborted ? giveUp.signal.reason : cause);
     } finally {
@@ -123,23 +120,20 @@ export class Server {
     }
   }
 
-  #send({ method, path, body, headers, signal }: Request): Promise<http.IncomingMessage> {
+  #send({ method, path, body, signal }: Request): Promise<http.IncomingMessage> {
     const url = new URL(this.url + path);
-    const own = { Authorization: `Bearer ${this.#token}`, "Content-Type": "application/json", Connection: "keep-alive" };
+    const headers = { Authorization: `Bearer ${this.#token}`, "Content-Type": "application/json", Connection: "keep-alive" };
     return new Promise((resolve, reject) => {
       (url.protocol === "https:" ? https : http)
-        .request(url, { method, signal, agent: false, headers: { ...own, ...headers } })
+        .request(url, { method, signal, agent: false, headers })
         .on("error", reject)
         .on("response", resolve)
-        .on("upgrade", (reply, socket, head) => {
-          socket.unshift(head);
-          resolve(reply);
-        })
         .end(body);
     });
   }
 
-  #parse(reply: http.IncomingMessage, body: Buffer): Envelope {
+  async #read(reply: http.IncomingMessage): Promise<Envelope> {
+    const body = await buffer(reply);
     try {
       const envelope = JSON.parse(body.toString());
       if (typeof envelope.success === "boolean" && "data" in envelope && "code" in envelope) return camelCased(envelope) as Envelope;

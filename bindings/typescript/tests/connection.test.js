@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import * as glass from "glass-gui";
 
-import { failure, FORM, PATIENCE, ROOT, serve, TOKEN } from "./support.js";
+import { failure, FORM, TIMEOUT, ROOT, serve, TOKEN } from "./support.js";
 
 /** The events up to the first that is wanted. */
 async function until(events, isWanted) {
@@ -39,6 +39,31 @@ test("what keeps a client from its server is named", async (t) => {
   other.close();
 });
 
+test("events that cannot be had are an error, and an abort only ends them", async (t) => {
+  const { url, server } = await serve(t);
+  const remote = await glass.connect(url, TOKEN);
+  assert.ok((await remote.events({ signal: AbortSignal.abort() }).next()).done);
+  const stop = new AbortController();
+  const connecting = remote.events({ signal: stop.signal }).next();
+  stop.abort();
+  assert.ok((await connecting).done);
+
+  const events = remote.events();
+  assert.equal((await events.next()).value.event, "hello");
+  server.kill();
+  assert.match((await failure(events.next(), glass.BackendFailedError)).message, /closed the connection/);
+
+  const refusal = { success: false, code: "denied", data: { code: "denied", message: "no sockets" } };
+  const picky = createServer((request, reply) => {
+    if (request.url === "/ws") reply.writeHead(403).end(JSON.stringify(refusal));
+    else reply.end(JSON.stringify({ success: true, code: null, data: [] }));
+  }).listen(0, "127.0.0.1");
+  t.after(() => picky.close());
+  await once(picky, "listening");
+  const refused = await glass.connect(`http://127.0.0.1:${picky.address().port}`, TOKEN);
+  assert.match((await failure(refused.events().next(), glass.DeniedError)).message, /no sockets/);
+});
+
 test("a call may outlast the timeout, but a frozen server is given up", async (t) => {
   const { url, server } = await serve(t);
   const remote = await glass.connect(url, TOKEN, { timeout: 2000 });
@@ -52,7 +77,7 @@ test("events tell what happens, and an app ends with the process that launched i
   const remote = await glass.connect(url, TOKEN);
   const stop = new AbortController();
   const events = remote.events({ signal: stop.signal });
-  const guard = setTimeout(() => stop.abort(), 2 * PATIENCE);
+  const guard = setTimeout(() => stop.abort(), 2 * TIMEOUT);
   t.after(() => clearTimeout(guard));
   assert.deepEqual((await events.next()).value.sessions, []);
 

@@ -35,9 +35,10 @@ test("exported tests run against the server, and fail on an app that has changed
 
   writeFileSync(join(project, "package.json"), '{ "type": "module" }');
   // The other test files are using the build that its script would make anew.
-  await succeed("npm", "pack", "--ignore-scripts", PACKAGE);
-  await succeed("npm", "install", "--offline", "--no-audit", `./${readdirSync(project).find((name) => name.endsWith(".tgz"))}`);
-  assert.deepEqual(readdirSync(join(project, "node_modules")).filter((name) => !name.startsWith(".")), ["glass-gui"]);
+  await succeed("npm", "pack", "--ignore-scripts", PACKAGE, join(PACKAGE, "node_modules/ws"));
+  const archives = readdirSync(project).filter((name) => name.endsWith(".tgz"));
+  await succeed("npm", "install", "--offline", "--no-audit", ...archives.map((name) => `./${name}`));
+  assert.deepEqual(readdirSync(join(project, "node_modules")).filter((name) => !name.startsWith(".")), ["glass-gui", "ws"]);
   assert.equal(read(project, "node_modules/glass-gui/LICENSE-MIT"), read(ROOT, "LICENSE-MIT"));
 
   writeFileSync(join(project, "form.py"), read(FORM[1]));

@@ -8,7 +8,7 @@ import { test } from "node:test";
 import * as glass from "glass-gui";
 import { expect } from "glass-gui";
 
-import { failure, FORM, PATIENCE, ROOT, serve, temporaryFolder, texts, TOKEN } from "./support.js";
+import { failure, FORM, TIMEOUT, ROOT, serve, temporaryFolder, texts, TOKEN } from "./support.js";
 
 test("a desktop app", async (t) => {
   const remote = await glass.connect((await serve(t)).url, TOKEN);
@@ -224,7 +224,7 @@ test("a desktop app", async (t) => {
   await withForm("lets go of the button when a drag is aborted", async (app) => {
     const stop = new AbortController();
     const drag = failure(app.drag([20, 20], [300, 20], { duration: 60_000, signal: stop.signal }), glass.CallCancelledError);
-    await expect(app).toHaveLog("button-press", { timeout: PATIENCE });
+    await expect(app).toHaveLog("button-press", { timeout: TIMEOUT });
     stop.abort("enough");
     assert.equal((await drag).cause, "enough");
     await expect(app).toHaveLog("button-release", { timeout: 20_000 });

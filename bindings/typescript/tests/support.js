@@ -13,7 +13,7 @@ export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const FORM = ["/usr/bin/python3", join(ROOT, "bindings/python/tests/form.py")];
 export const TOKEN = "made/up+token=";
 /** For what is sure to happen. */
-export const PATIENCE = 60_000;
+export const TIMEOUT = 60_000;
 
 const GLASS = join(process.env.GLASS_BINARIES ?? join(ROOT, "target/debug"), "glass");
 
