@@ -8,7 +8,7 @@ import pytest
 import glass_gui
 
 sys.path.append(str(Path(__file__).parents[3] / "adapters/http/tests/api"))
-from serving import PATIENCE, REST, TOKEN, serving
+from serving import REST, TIMEOUT, TOKEN, serving
 
 pytest_plugins = ["pytester"]
 
@@ -41,7 +41,7 @@ def server_url(tmp_path_factory):
         yield f"http://127.0.0.1:{server.port}"
         # bwrap passes no signal on.
         os.kill(inner, signal.SIGTERM)
-        server.process.wait(PATIENCE)
+        server.process.wait(TIMEOUT)
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ import glass_gui
 
 # Longer than anything here is waited for, so that a wait which cannot be ended fails its test.
 FOREVER = 600
-PATIENCE = 60
+TIMEOUT = 60
 
 
 def descendants(pid):
@@ -33,7 +33,7 @@ def is_running(pid):
 
 
 def eventually(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -64,14 +64,14 @@ def script(form):
 
 
 def assert_ends_cleanly(process, output):
-    assert process.communicate(timeout=PATIENCE) == (output, "")
+    assert process.communicate(timeout=TIMEOUT) == (output, "")
     assert process.returncode == 0
     eventually(lambda: not any(map(is_running, process.helpers)))
 
 
 def test_a_wait_blocks_neither_other_threads_nor_other_calls(app):
     with ThreadPoolExecutor() as pool:
-        waits = [pool.submit(app.wait_for_log, "up F7", cursor=0, timeout=PATIENCE) for _ in "ab"]
+        waits = [pool.submit(app.wait_for_log, "up F7", cursor=0, timeout=TIMEOUT) for _ in "ab"]
         eventually(lambda: all(wait.running() for wait in waits))
         app.key("F7")
         assert all(wait.result() for wait in waits)
@@ -98,7 +98,7 @@ def interrupted(call, interrupt):
 
 def test_ctrl_c_cancels_the_call_and_releases_what_it_held(app):
     def interrupt():
-        app.wait_for_log("button-press", cursor=0, timeout=PATIENCE)
+        app.wait_for_log("button-press", cursor=0, timeout=TIMEOUT)
         os.kill(os.getpid(), signal.SIGINT)
 
     interrupted(lambda: app.drag((20, 20), (300, 20), duration=60), interrupt)

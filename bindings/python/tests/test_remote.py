@@ -9,7 +9,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from serving import PATIENCE, REST, TOKEN, eventually, serving
+from serving import REST, TIMEOUT, TOKEN, eventually, serving
 
 import glass_gui
 from glass_gui import expect
@@ -90,9 +90,7 @@ app = glass_gui.connect().launch({form!r}, name="killed")
 os.kill(os.getpid(), 9)
 """
     env = {**os.environ, "GLASS_URL": server_url, "GLASS_TOKEN": TOKEN}
-    assert (
-        subprocess.run([sys.executable, "-c", script], env=env, timeout=PATIENCE).returncode == -9
-    )
+    assert subprocess.run([sys.executable, "-c", script], env=env, timeout=TIMEOUT).returncode == -9
     eventually(lambda: remote.session("killed").state == "stopped")
 
 

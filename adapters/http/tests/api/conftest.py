@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 pytest.register_assert_rewrite("serving", "viewing")
-from serving import PATIENCE, REST, ROOT, environment, serving, settings
+from serving import REST, ROOT, TIMEOUT, environment, serving, settings
 from viewing import Dashboard
 
 
@@ -36,7 +36,7 @@ def page(browser):
     """A test fails if the page throws, or does something that its policy forbids."""
     faults = []
     with browser.new_context(viewport={"width": 1280, "height": 800}) as context:
-        context.set_default_timeout(PATIENCE * 1000)
+        context.set_default_timeout(TIMEOUT * 1000)
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda it: "Security Policy" in it.text and faults.append(it.text))

@@ -18,7 +18,7 @@ BINARIES = Path(os.environ.get("GLASS_BINARIES", ROOT / "target/debug"))
 GLASS, GLASS_MCP = BINARIES / "glass", BINARIES / "glass-mcp"
 REST, MCP = [GLASS, "serve"], [GLASS_MCP, "serve", "--http"]
 TOKEN = "made/up+token="
-PATIENCE = 60
+TIMEOUT = 60
 
 
 def settings(title="Settings"):
@@ -31,7 +31,7 @@ def environment(home, **more):
 
 
 def eventually(look):
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (found := look()):
         assert time.monotonic() < deadline, "it never happened"
         time.sleep(0.02)
@@ -67,7 +67,7 @@ class Server:
     token: str | None
 
     def connection(self):
-        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE)
+        return http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT)
 
     def request(self, method, path, body=None, headers=None):
         """A header that is None is left out."""
@@ -90,7 +90,7 @@ class Server:
 
     def logged(self, session, text):
         path = f"/sessions/{session}/wait_for_log"
-        return self.post(path, contains=text, cursor=0, timeout_ms=PATIENCE * 1000).data["matched"]
+        return self.post(path, contains=text, cursor=0, timeout_ms=TIMEOUT * 1000).data["matched"]
 
     def events(self, token=TOKEN, path="/ws", **options):
         """Shows the token as a browser has to."""
@@ -115,5 +115,5 @@ def serving(command, home, *flags, token=TOKEN, env=None):
         yield Server(process, log, int(eventually(address)[1]), token)
     finally:
         process.terminate()
-        status = process.wait(PATIENCE)
+        status = process.wait(TIMEOUT)
     assert status == 0 and "panicked" not in log.read_text(), log.read_text()

@@ -5,7 +5,7 @@ import shlex
 import subprocess
 
 import pytest
-from serving import MCP, PATIENCE, settings
+from serving import MCP, TIMEOUT, settings
 from test_mcp import converse
 
 # Prints the status of a request. `hidden` makes its descriptors unreadable, as those of sshd are.
@@ -27,7 +27,7 @@ def caller(server, *words):
 
 
 def output(command):
-    return subprocess.check_output([*MODEST, *command], text=True, timeout=PATIENCE, cwd="/")
+    return subprocess.check_output([*MODEST, *command], text=True, timeout=TIMEOUT, cwd="/")
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from playwright.sync_api import expect
-from serving import GLASS, PATIENCE, REST, ROOT, TOKEN, environment, eventually, settings
+from serving import GLASS, REST, ROOT, TIMEOUT, TOKEN, environment, eventually, settings
 from viewing import Dashboard, script
 
 HOSTILE = "<img src=x onerror=alert(1)></div><script>alert(2)</script>&amp;"
@@ -47,7 +47,7 @@ def test_signing_in_and_each_state_of_a_session(dashboard, api, page, tmp_path):
 
     api.process.terminate()
     expect(page.get_by_role("alert")).to_contain_text("The server is gone")
-    api.process.wait(PATIENCE)
+    api.process.wait(TIMEOUT)
     again = [*REST, "--addr", f"127.0.0.1:{api.port}"]
     offered = []
     page.on("request", lambda request: offered.append(request.headers.get("authorization")))
@@ -200,7 +200,7 @@ def test_a_recording_replays(dashboard, api, page, tmp_path):
     env = environment(tmp_path, GLASS_URL=url, GLASS_TOKEN=TOKEN, PASSWORD="other")
     flow = [GLASS, "run", files["flow"], "--var", "PASSWORD=other"]
     for replay in [["sh", files["curl"]], flow]:
-        subprocess.run(replay, env=env, cwd=tmp_path, timeout=PATIENCE, check=True)
+        subprocess.run(replay, env=env, cwd=tmp_path, timeout=TIMEOUT, check=True)
     assert api.logged("recorded", "hello Ada Ł")
 
 

@@ -19,7 +19,7 @@ from serving import (
     GLASS,
     GLASS_MCP,
     MCP,
-    PATIENCE,
+    TIMEOUT,
     TOKEN,
     Server,
     environment,
@@ -59,12 +59,12 @@ def test_a_viewer_gets_only_changes_and_only_when_it_asks(api):
 
     def following():
         live.send("next")
-        head, _, png = live.recv(PATIENCE).partition(b"\n")
+        head, _, png = live.recv(TIMEOUT).partition(b"\n")
         return json.loads(head)["changed"], png and Image.open(io.BytesIO(png)).getcolors()
 
     api.post("/sessions", session="app", run=script("board.py")).data  # noqa: B018
     with api.events(path="/sessions/app/live") as live:
-        first = json.loads(live.recv(PATIENCE).partition(b"\n")[0])
+        first = json.loads(live.recv(TIMEOUT).partition(b"\n")[0])
         assert first["area"] == first["changed"] == {"x": 0, "y": 0, "width": 400, "height": 300}
         assert [window["title"] for window in first["windows"]] == ["Board"]
         for _ in range(3):
@@ -112,7 +112,7 @@ def test_mcp_on_stdio_keeps_stdout_to_itself(page, tmp_path):
             print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
         expect(dashboard.row("By an agent")).to_be_visible()
         expect(page.locator("#feed")).to_contain_text("launch")
-        output, _ = server.communicate(timeout=PATIENCE)
+        output, _ = server.communicate(timeout=TIMEOUT)
     assert [json.loads(line)["id"] for line in output.splitlines()] == [1, 2]
     assert server.returncode == 0 and token not in log.read_text()
     assert "token" not in page.url
@@ -128,7 +128,7 @@ def glass(tmp_path):
 
         def run(*words, **more):
             env = environment(tmp_path, GLASS_DAEMON_DIR=folder, BROWSER=str(browser), **more)
-            options = {"capture_output": True, "text": True, "timeout": PATIENCE}
+            options = {"capture_output": True, "text": True, "timeout": TIMEOUT}
             return subprocess.run([GLASS, *words], env=env, cwd=tmp_path, **options)
 
         yield run

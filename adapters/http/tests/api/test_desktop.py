@@ -2,7 +2,7 @@
 
 import subprocess
 
-from serving import GLASS, MCP, PATIENCE, REST, environment, eventually
+from serving import GLASS, MCP, REST, TIMEOUT, environment, eventually
 from test_mcp import converse
 
 
@@ -14,7 +14,7 @@ def test_serve_reaches_the_desktop_only_when_told_to(serve, desktop, app):
     for path in [f"/windows/{app.pid}/tree", f"/hwnd/{window['id']}/screenshot"]:
         assert closed.get(path).failure == (404, "not_found")
 
-    [agree] = api.get(f"/hwnd/{window['id']:#x}/wait?q=agree&timeout={PATIENCE * 1000}").data
+    [agree] = api.get(f"/hwnd/{window['id']:#x}/wait?q=agree&timeout={TIMEOUT * 1000}").data
     assert api.post(f"/interact/{agree['id']}/toggle").data
     assert app.stdout.readline() == "agree True\n"
     assert closed.post(f"/interact/{agree['id']}/toggle").failure == (410, "stale")
@@ -23,11 +23,11 @@ def test_serve_reaches_the_desktop_only_when_told_to(serve, desktop, app):
     assert (attached["id"], attached["session"]) == (window["id"], f"desktop-{app.pid}")
 
     api.process.terminate()
-    api.process.wait(PATIENCE)
+    api.process.wait(TIMEOUT)
     again = serve(REST, "--desktop", env=desktop)
     assert again.post(f"/windows/{app.pid}/focus").data["rect"] == window["rect"]
     assert again.post(f"/windows/{app.pid}/close").data == {"closed": True}
-    assert app.wait(PATIENCE) == 0
+    assert app.wait(TIMEOUT) == 0
     assert again.get("/windows").data == []
 
 
@@ -35,8 +35,8 @@ def test_mcp_attaches(serve, desktop, app):
     server = serve(MCP, env=desktop)
     *_, stopped = converse(
         server,
-        ("start", {"attach": {"pid": app.pid}, "timeout_ms": PATIENCE * 1000}),
-        ("click_element", {"target": "checkbox", "timeout_ms": PATIENCE * 1000}),
+        ("start", {"attach": {"pid": app.pid}, "timeout_ms": TIMEOUT * 1000}),
+        ("click_element", {"target": "checkbox", "timeout_ms": TIMEOUT * 1000}),
         ("stop", {}),
     )
     assert app.stdout.readline() == "agree True\n"
@@ -46,7 +46,7 @@ def test_mcp_attaches(serve, desktop, app):
 def test_the_command_line_attaches(desktop, app, tmp_path_factory):
     home = tmp_path_factory.mktemp("cli")
     env = environment(home, **desktop, GLASS_DAEMON_DIR=str(home))
-    patience = ["--timeout-ms", str(PATIENCE * 1000)]
+    patience = ["--timeout-ms", str(TIMEOUT * 1000)]
     try:
         subprocess.run([GLASS, "start", "--attach", "title:mine", *patience], env=env, check=True)
         subprocess.run([GLASS, "check", "checkbox", *patience], env=env, check=True)

@@ -2,9 +2,9 @@ import struct
 from urllib.parse import quote
 
 import pytest
-from serving import PATIENCE
+from serving import TIMEOUT
 
-LONG = PATIENCE * 1000
+LONG = TIMEOUT * 1000
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import json
 import httpx2
 from mcp import ClientSession
 from mcp.client.streamable_http import streamable_http_client
-from serving import MCP, PATIENCE, settings
+from serving import MCP, TIMEOUT, settings
 
 
 def converse(server, *calls):
@@ -15,7 +15,7 @@ def converse(server, *calls):
     async def talk():
         headers = {"Authorization": f"Bearer {server.token}"}
         async with (
-            httpx2.AsyncClient(headers=headers, timeout=PATIENCE, trust_env=False) as http,
+            httpx2.AsyncClient(headers=headers, timeout=TIMEOUT, trust_env=False) as http,
             streamable_http_client(
                 f"http://127.0.0.1:{server.port}/mcp", http_client=http
             ) as pipes,
@@ -24,7 +24,7 @@ def converse(server, *calls):
             await client.initialize()
             return [await client.call_tool(f"glass_{name}", arguments) for name, arguments in calls]
 
-    replies = asyncio.run(asyncio.wait_for(talk(), PATIENCE))
+    replies = asyncio.run(asyncio.wait_for(talk(), TIMEOUT))
     envelopes = [json.loads(reply.content[0].text) for reply in replies]
     assert all(envelope["ok"] for envelope in envelopes), replies
     return [envelope["result"] for envelope in envelopes]

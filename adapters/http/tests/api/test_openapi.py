@@ -4,12 +4,16 @@ Generated values must never become a command, a file or an address. So `BY_HAND`
 the requests written here, and all other bodies go to a server that has no session.
 """
 
+import os
+import runpy
+
+import jsonschema
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from schemathesis import GenerationMode
 from schemathesis.checks import CHECKS, load_all_checks
-from serving import PATIENCE, TOKEN
+from serving import ROOT, TIMEOUT, TOKEN
 from serving import settings as app
 
 AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
@@ -30,7 +34,7 @@ def check(case):
     load_all_checks()
     names = ["status_code_conformance", "content_type_conformance", "response_schema_conformance"]
     reply = case.call_and_validate(
-        headers=AUTHORIZED, checks=CHECKS.get_by_names(names), timeout=PATIENCE
+        headers=AUTHORIZED, checks=CHECKS.get_by_names(names), timeout=TIMEOUT
     )
     assert reply.status_code < 500 or reply.json()["code"] == "timeout", reply.text
     assert reply.status_code != 405, "the route is documented, but not served"
@@ -64,6 +68,43 @@ def test_the_document_is_valid(schema):
     assert len(set(ids)) == len(ids) > 60
 
 
+def test_the_result_types_of_the_bindings_are_current(api):
+    files = runpy.run_path(ROOT / "bindings/result_types.py")["files"]
+    for path, text in files(api.get("/openapi.json").json).items():
+        if os.environ.get("GLASS_UPDATE_SNAPSHOTS") == "1":
+            path.write_text(text, encoding="utf-8")
+        assert path.read_text(encoding="utf-8") == text, "run this with GLASS_UPDATE_SNAPSHOTS=1"
+
+
+def test_whole_results_fit_the_schemas_of_their_operations(api):
+    document = api.get("/openapi.json").json
+    api.start("app")
+    for operation, body in [
+        ("wait_for_element", {"target": 'checkbox "Agree"', "timeout_ms": TIMEOUT * 1000}),
+        ("click_element", {"target": 'checkbox "Agree"', "return": "changes"}),
+        ("act", {"target": 'checkbox "Agree"', "op": "highlight"}),
+        ("do", {"actions": [{"action": "key", "chord": "Tab"}], "return": "snapshot"}),
+        ("a11y_snapshot", {"find": "agree"}),
+        ("a11y_marks", {}),
+        ("find_all", {"target": "button"}),
+        ("baseline_save", {"name": "form"}),
+        ("diff", {"name": "form"}),
+        ("wait_stable", {"timeout_ms": 0}),
+        ("wait_for_log", {"contains": "never", "timeout_ms": 0}),
+        ("logs", {}),
+        ("list_windows", {}),
+        ("inspect", {"op": "lint"}),
+        ("inspect", {"op": "export_test"}),
+        ("stop", {}),
+    ]:
+        reply = document["paths"][f"/sessions/{{name}}/{operation}"]["post"]["responses"]["200"]
+        data = reply["content"]["application/json"]["schema"]["properties"]["data"]
+        # The other choice is a brief reply, which may be any object.
+        whole = {**data.get("anyOf", [data])[0], "components": document["components"]}
+        result = api.post(f"/sessions/app/{operation}", **body).data
+        jsonschema.Draft202012Validator(whole).validate(result)
+
+
 @pytest.mark.parametrize("mode", GenerationMode)
 def test_generated_requests_get_documented_replies(schema, mode):
     def probe(case):
@@ -88,7 +129,7 @@ def test_replies_about_a_real_app_are_as_documented(api, schema):
     assert call("POST /sessions", {"session": "real", "run": app()}).status_code == 201
     try:
         [window] = call("GET /windows").json()["data"]
-        [box] = api.get(f"/hwnd/{window['id']}/wait?q=Agree&timeout={PATIENCE * 1000}").data
+        [box] = api.get(f"/hwnd/{window['id']}/wait?q=Agree&timeout={TIMEOUT * 1000}").data
         succeeded = set()
 
         def probe(case):

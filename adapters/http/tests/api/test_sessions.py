@@ -4,7 +4,7 @@ import json
 import struct
 from pathlib import Path
 
-from serving import PATIENCE, TOKEN, eventually, settings
+from serving import TIMEOUT, TOKEN, eventually, settings
 
 
 def png_size(image):
@@ -17,7 +17,7 @@ def until(socket, **wanted):
     """The events up to the first that has these fields."""
     seen = []
     while not seen or not wanted.items() <= seen[-1].items():
-        seen.append(json.loads(socket.recv(PATIENCE)))
+        seen.append(json.loads(socket.recv(TIMEOUT)))
     return seen
 
 
@@ -117,5 +117,5 @@ def test_hanging_up_cancels_a_call_and_a_signal_stops_the_apps(api):
         connection.close()
         assert until(socket, action="launch")[-1]["error"]["code"] == "cancelled"
         api.process.terminate()
-        api.process.wait(PATIENCE)
+        api.process.wait(TIMEOUT)
     eventually(lambda: not Path(f"/proc/{window['pid']}").exists())

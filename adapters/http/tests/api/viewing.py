@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from PIL import Image
 from playwright.sync_api import Page, expect
-from serving import PATIENCE, ROOT, Server
+from serving import ROOT, TIMEOUT, Server
 
-expect.set_options(timeout=PATIENCE * 1000)
+expect.set_options(timeout=TIMEOUT * 1000)
 
 
 def script(name):

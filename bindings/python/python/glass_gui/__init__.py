@@ -10,7 +10,7 @@ with glass_gui.launch(["python3", "app.py"]) as app:
 """
 
 from . import _native
-from ._doctor import Check, Diagnosis, doctor
+from ._doctor import doctor
 from ._errors import (
     AmbiguousError,
     AppExitedError,
@@ -32,34 +32,45 @@ from ._errors import (
     UnsupportedError,
 )
 from ._expect import LocatorAssertions, SessionAssertions, expect
-from ._image import Diff, Image, Screenshot
+from ._image import Image, Screenshot
 from ._launch import attach, launch
 from ._locator import Locator
 from ._profiles import delete_profile, list_profiles
-from ._record import ExportedTest, Trace
 from ._remote import Remote, connect
 from ._results import (
     Candidate,
     Changes,
+    Check,
     Comparison,
+    Cookie,
+    Diagnosis,
+    Diff,
+    Download,
     Element,
     ElementMatch,
+    ExportedTest,
+    Finding,
+    LintReport,
     LogLine,
     LogMatch,
     Logs,
     Marks,
+    OcrText,
     Outcome,
     Page,
+    Profile,
     RegionMatch,
     Resolution,
     Snapshot,
     Stability,
+    Stack,
+    TextLine,
+    Trace,
     Window,
 )
 from ._session import Session
-from ._sight import Finding, LintReport, OcrText, Stack, TextLine
 from ._values import Exit, Point, Rect, Size
-from ._web import Cookie, Download, Profile, Web
+from ._web import Web
 
 __version__ = _native.VERSION
 

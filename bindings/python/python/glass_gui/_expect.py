@@ -10,9 +10,9 @@ from typing import overload
 from ._errors import calling_frame
 from ._image import diff_options
 from ._locator import Locator
+from ._results import Rule, Stream
 from ._session import Session
-from ._sight import Rule
-from ._values import Area, DiffMode, Stream, Text
+from ._values import Area, DiffMode, Text
 from ._wire import millis, regex
 
 __tracebackhide__ = True

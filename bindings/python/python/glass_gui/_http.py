@@ -83,7 +83,7 @@ class Server:
         # A server that refuses a body hangs up on it, and its reply says why.
         with suppress(BrokenPipeError, ConnectionResetError):
             connection.request(method, self._prefix + path, body and body.encode(), headers)
-        reader = _PatientReader(connection.sock, self._check_alive)
+        reader = _RetryingReader(connection.sock, self._check_alive)
         reply = http.client.HTTPResponse(cast(socket.socket, reader), method=method)
         reply.begin()
         return reply
@@ -112,7 +112,7 @@ class Server:
             raise BackendFailedError(message) from None
 
 
-class _PatientReader(io.RawIOBase):
+class _RetryingReader(io.RawIOBase):
     """Reads from a socket, and at each timeout goes on unless `check` raises."""
 
     def __init__(self, source: socket.socket, check: Callable[[], None]) -> None:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
 from ._errors import native
-from ._values import Area, DiffMode, Point, Rect, Size, StrPath
+from ._values import Area, DiffMode, Point, Size, StrPath
 from ._wire import decode, encode, rect
 
 if TYPE_CHECKING:
     import PIL.Image
+
+    from ._results import Diff
 
 __tracebackhide__ = True
 
@@ -96,6 +98,8 @@ class Image:
         include_image: bool = False,
     ) -> Diff:
         """Compares it with another image. The options are those of `Session.diff`."""
+        from ._results import Diff  # That module needs this one.
+
         options = encode(diff_options(mode, threshold, tolerance, region, ignore))
         counts, frame = native(self._frame.diff, expected._frame, options, include_image)
         return replace(decode(Diff, json.loads(counts)), image=frame and Image(frame))
@@ -136,18 +140,6 @@ class Screenshot(Image):
         shot.origin = Point(**value["origin"])
         shot.clipped, shot.covered = value["clipped"], value["covered"]
         return shot
-
-
-@dataclass(frozen=True)
-class Diff:
-    """How two images differ. `bbox` is around the changed pixels, which `image` marks if asked."""
-
-    changed_pixels: int
-    total_pixels: int
-    changed_pct: float
-    ignored_pixels: int
-    bbox: Rect | None
-    image: Image | None = None
 
 
 def diff_options(

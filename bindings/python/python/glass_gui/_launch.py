@@ -16,7 +16,7 @@ from ._wire import LocalChannel, encode, millis
 __tracebackhide__ = True
 
 
-class Surroundings(NamedTuple):
+class SessionOptions(NamedTuple):
     """The options of a launch that are not arguments of the `start` tool."""
 
     name: str | None
@@ -131,8 +131,10 @@ class Host:
             "trace": trace,
             "timeout_ms": millis(timeout),
         }
-        around = Surroundings(name, inherit_env, audit_log, absolute(evidence), absolute(baselines))
-        session = self._prepare(arguments, around)
+        options = SessionOptions(
+            name, inherit_env, audit_log, absolute(evidence), absolute(baselines)
+        )
+        session = self._prepare(arguments, options)
         if start:
             session.start()
         return session
@@ -173,18 +175,20 @@ class Host:
             "interaction": interaction,
             "timeout_ms": millis(timeout),
         }
-        around = Surroundings(name, inherit_env, audit_log, absolute(evidence), absolute(baselines))
-        session = self._prepare(arguments, around)
+        options = SessionOptions(
+            name, inherit_env, audit_log, absolute(evidence), absolute(baselines)
+        )
+        session = self._prepare(arguments, options)
         session.start()
         return session
 
-    def _prepare(self, arguments: Mapping[str, object], around: Surroundings) -> Session:
+    def _prepare(self, arguments: Mapping[str, object], options: SessionOptions) -> Session:
         raise NotImplementedError
 
 
 class _ThisProcess(Host):
-    def _prepare(self, arguments: Mapping[str, object], around: Surroundings) -> Session:
-        name, inherit_env, audit_log, evidence, baselines = around
+    def _prepare(self, arguments: Mapping[str, object], options: SessionOptions) -> Session:
+        name, inherit_env, audit_log, evidence, baselines = options
         inherited = None if inherit_env is None else dict(inherit_env)
         prepared = native(_native.Session, encode(arguments), name, inherited, audit_log, evidence)
         return Session(LocalChannel(prepared), evidence=evidence, baselines=baselines)

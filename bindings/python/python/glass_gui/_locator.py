@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _native
 from ._errors import native
 from ._image import Screenshot
-from ._results import Element, ElementMatch, Outcome, Snapshot
-from ._sight import LintReport, OcrText, Rule
+from ._results import Element, ElementMatch, LintReport, OcrText, Outcome, Rule, Snapshot
 from ._values import Button, Condition, Modifier, Observe, OutlineLevel, StrPath, Text
 from ._wire import regex
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ._launch import launch
-from ._web import Profile, Web
+from ._results import Profile
+from ._web import Web
 from ._wire import decode
 
 __tracebackhide__ = True

@@ -8,14 +8,14 @@ from collections.abc import Mapping
 from contextlib import ExitStack
 from urllib.parse import quote
 
-from ._doctor import Diagnosis, diagnosis
+from ._doctor import diagnosis
 from ._errors import InvalidInputError, UnsupportedError
 from ._http import Server
-from ._launch import Host, Surroundings, absolute
+from ._launch import Host, SessionOptions, absolute
 from ._remote_channel import NO_TRACE_FILE, RemoteChannel
+from ._results import Diagnosis, Profile
 from ._session import Session
 from ._values import StrPath
-from ._web import Profile
 from ._wire import decode, millis
 
 __tracebackhide__ = True
@@ -96,19 +96,19 @@ class Remote(Host):
         """Removes a profile there. One that is in use raises `InvalidInputError`."""
         self._server.request("DELETE", f"/profiles/{quote(name, safe='', errors='replace')}")
 
-    def _prepare(self, arguments: Mapping[str, object], around: Surroundings) -> Session:
+    def _prepare(self, arguments: Mapping[str, object], options: SessionOptions) -> Session:
         if arguments.get("trace") is not None:
             raise UnsupportedError(NO_TRACE_FILE)
-        if around.audit_log is not None:
+        if options.audit_log is not None:
             raise UnsupportedError("the server keeps the audit log: glass serve --audit-log FILE")
-        if around.inherit_env is not None:
+        if options.inherit_env is not None:
             raise UnsupportedError(
                 "a remote app inherits the server's environment; add to it with env"
             )
-        name = f"python-{uuid.uuid4().hex[:12]}" if around.name is None else around.name
+        name = f"python-{uuid.uuid4().hex[:12]}" if options.name is None else options.name
         if not name:
             raise InvalidInputError("a session's name cannot be empty")
-        channel = RemoteChannel(self._server, name, arguments, around.evidence)
-        session = Session(channel, evidence=around.evidence, baselines=around.baselines)
+        channel = RemoteChannel(self._server, name, arguments, options.evidence)
+        session = Session(channel, evidence=options.evidence, baselines=options.baselines)
         self._launched.add(session)
         return session

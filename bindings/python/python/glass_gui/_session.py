@@ -19,32 +19,37 @@ from ._errors import (
 )
 from ._image import Image, Screenshot, diff_options
 from ._locator import Finder, Locator
-from ._record import ExportedTest, Language, Trace
 from ._results import (
     Comparison,
+    ExportedTest,
+    LintReport,
     LogMatch,
     Logs,
     Marks,
+    OcrText,
     Outcome,
     RegionMatch,
     Resolution,
+    Rule,
     Snapshot,
     Stability,
+    Stack,
+    Stream,
+    Trace,
     Window,
 )
-from ._sight import LintReport, OcrText, Rule, Stack
 from ._values import (
     Area,
     Button,
     DiffMode,
     Exit,
+    Language,
     Modifier,
     Observe,
     OutlineLevel,
     Point,
     Rect,
     Size,
-    Stream,
     StrPath,
     Text,
 )

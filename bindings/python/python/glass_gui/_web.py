@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import InvalidInputError
 from ._image import Image
 from ._locator import Locator
-from ._results import Outcome, Page
+from ._results import Cookie, Download, Outcome, Page
 from ._values import Observe, StrPath
 from ._wire import decode
 
@@ -20,43 +19,6 @@ if TYPE_CHECKING:
 __tracebackhide__ = True
 
 _Store = Literal["local", "session"]
-
-
-@dataclass(frozen=True)
-class Cookie:
-    """A cookie. `expires` is in seconds since 1970, and negative for the end of the session."""
-
-    name: str
-    value: str
-    domain: str
-    path: str
-    expires: float
-    http_only: bool
-    secure: bool
-    same_site: str | None
-
-    @classmethod
-    def _from_wire(cls, value: dict[str, Any], frame: object) -> Cookie:
-        names = ("name", "value", "domain", "path", "expires", "httpOnly", "secure")
-        name, text, domain, path, expires, http_only, secure = (value[it] for it in names)
-        return cls(name, text, domain, path, expires, http_only, secure, value.get("sameSite"))
-
-
-@dataclass(frozen=True)
-class Download:
-    """A file that a page has downloaded, with the `name` that it suggested."""
-
-    url: str
-    name: str
-    bytes: int
-
-
-@dataclass(frozen=True)
-class Profile:
-    """A named browser profile, and whether a session has it open."""
-
-    name: str
-    in_use: bool
 
 
 class Web:

@@ -1,0 +1,441 @@
+// The results that the server gives. bindings/result_types.py writes this file.
+
+import type { Exit, Image } from "./results.js";
+
+/** The step of a stop that ended the app. */
+export type EndedBy = "close" | "term" | "kill" | "exited" | "detached";
+
+export type Rule = "no_name" | "no_label" | "no_keyboard" | "overlap" | "cut_off" | "tiny_target" | "low_contrast";
+
+/** Where a session is in its life. */
+export type State = "starting" | "running" | "exited" | "stopped";
+
+/** Where a log line came from. */
+export type Stream = "stdout" | "stderr" | "build";
+
+/** An action that has ended. */
+export interface Action {
+  action: string;
+  /** Its arguments. A text is cut after 2 kB. */
+  arguments: Record<string, unknown>;
+  /** Whether a text is left out of the arguments, because it may be a password. */
+  redacted: boolean;
+  /** How long it took. */
+  elapsedMs: number;
+  /** Why it failed, if it did. */
+  error: { code: string; message: string } | null;
+  /** The element that it acted on. */
+  element: Element | null;
+  /** How it reached that element. */
+  method: "pointer" | "keyboard" | "paste" | "accessibility" | null;
+  /** What it changed, if its caller asked for that. */
+  changes: Changes | null;
+}
+
+/** An element that a description may mean. */
+export interface Candidate {
+  /** The element. */
+  element: Element;
+  /** Picks this element and no other. */
+  selector: string;
+  /** From 0 to 1. It orders candidates, and is no probability. */
+  score: number;
+  /** What speaks for it. */
+  evidence: string[];
+}
+
+/** What changed during an action. */
+export interface Changes {
+  /** Outline lines that were added (`+`), removed (`-`) or changed (`~`). */
+  elements: string[];
+  /** The rectangle around the pixels that changed in the active window, unless `elements` tells more than that the focus moved. */
+  bbox: Rect | null;
+  /** Windows that appeared. */
+  opened: Window[];
+  /** Windows that went away. */
+  closed: Window[];
+  /** The newest of the lines that the app logged. */
+  logs: LogLine[];
+  /** How many lines it logged before those. */
+  earlierLogs: number;
+}
+
+/** One thing that was checked. */
+export interface Check {
+  /** What it was: a program, a variable or a part of a session. */
+  name: string;
+  /** How it went. */
+  status: "ok" | "warn" | "fail";
+  /** What was found. */
+  detail: string;
+  /** What to do, unless the status is `Ok`. */
+  remedy?: string;
+}
+
+/** How the window differs from a baseline. */
+export interface Comparison {
+  /** Pixels that differ. */
+  changedPixels: number;
+  /** Pixels that were compared. */
+  totalPixels: number;
+  /** `changedPixels` as a percentage of `totalPixels`; zero only if none changed. */
+  changedPct: number;
+  /** Pixels in the region that were left out. */
+  ignoredPixels: number;
+  /** The smallest rectangle around the changed pixels, in the images' coordinates. */
+  bbox: Rect | null;
+  /** The baseline's size, if the window's is another now. */
+  baselineSize?: Size | null;
+  /** The elements, at most eight, that share most with the bounding box. */
+  elements: Element[];
+  /** With `includeImage`, the changed pixels marked. */
+  image?: Image;
+}
+
+/** A cookie. Its JSON form is the browser's own. */
+export interface Cookie {
+  /** Its name. */
+  name: string;
+  /** Its value. */
+  value: string;
+  /** Its host; with a leading dot, also the hosts below that. */
+  domain: string;
+  /** The path below which it is sent. */
+  path: string;
+  /** When it expires, in seconds since 1970. Negative for the end of the session. */
+  expires: number;
+  /** Whether scripts are kept from it. */
+  httpOnly: boolean;
+  /** Whether it is for secure connections only. */
+  secure: boolean;
+  /** `Strict`, `Lax` or `None`, if it says. */
+  sameSite?: string | null;
+}
+
+/** What `doctor` found. It is `healthy` if no check failed. */
+export interface Diagnosis {
+  healthy: boolean;
+  /** The checks. */
+  checks: Check[];
+  /** What each backend can do here. */
+  backends: Record<string, string[]>;
+  /** The one command that installs every package that is missing. */
+  install: string | null;
+  /** All of it, to print. */
+  text: string;
+}
+
+/** A file that a page has downloaded. */
+export interface Download {
+  /** Where it came from. */
+  url: string;
+  /** The name that the page suggested. */
+  name: string;
+  /** Its length. */
+  bytes: number;
+}
+
+/** An element as it was at one moment. */
+export interface Element {
+  /** Its id for the whole session. */
+  id: number;
+  /** What kind of thing it is. */
+  role: string;
+  /** The toolkit's own word for the role. */
+  native: string;
+  /** Its name, which for a text is the text. Empty if it has none. */
+  name: string;
+  /** The text that labels it, as the app states it or as the layout suggests. */
+  label: string | null;
+  /** Its description or tooltip. Empty if it has none. */
+  description: string;
+  /** Its text, choice or number; only the start of a long text, and never a password. */
+  value: string | null;
+  /** The level of a heading or tree item, from 1. */
+  level: number | null;
+  /** The part that is in view, relative to the active window. */
+  bounds: Rect | null;
+  /** Each state that holds, in a selector's words, such as `enabled`. */
+  states: string[];
+  /** Its outline line, which is a selector. */
+  line: string;
+}
+
+/** How a wait for an element ended. */
+export interface ElementMatch {
+  /** False if an optional wait timed out. */
+  matched: boolean;
+  /** The element that met the condition, unless that was an absence. */
+  element: Element | null;
+  /** If it timed out, what was there at the last look. */
+  lastSeen: string[];
+  /** How long it took. */
+  elapsedMs: number;
+}
+
+/** A session's steps as a test. */
+export interface ExportedTest {
+  /** The whole file. */
+  source: string;
+  /** How many actions it takes. */
+  steps: number;
+  /** How many expectations it has. With none, it only proves that the steps can be taken. */
+  expectations: number;
+  /** The variables that it reads secrets from, and the paths of files that are gone. */
+  variables: string[];
+}
+
+/** One fault of one element. */
+export interface Finding {
+  /** Which kind it is. */
+  rule: Rule;
+  /** Picks the element, also in the app's next run. */
+  selector: string;
+  /** What was seen, with the measurements. */
+  detail: string;
+  /** What to do about it. */
+  remedy: string;
+  /** The element. */
+  element: Element;
+}
+
+/** What a lint found. */
+export interface LintReport {
+  /** By rule, and then in the order of the outline. */
+  findings: Finding[];
+  /** How many elements were looked at. */
+  checked: number;
+  /** Notes on parts of the tree that could not be read, and so were not checked. */
+  unread: string[];
+}
+
+/** One line of output, without its line ending or ANSI escapes. */
+export interface LogLine {
+  /** Its position: lines are numbered from 0, and a cursor is the number of the next to read. */
+  index: number;
+  /** Where it came from. */
+  stream: Stream;
+  /** The text. */
+  text: string;
+}
+
+/** How a wait for a log line ended. */
+export interface LogMatch {
+  /** False if an optional wait timed out, or the app ended without writing the line. */
+  matched: boolean;
+  /** The line. */
+  line: LogLine | null;
+  /** The cursor from which to wait for the next one. */
+  cursor: number;
+  /** How many lines were dropped before they could be looked at. */
+  dropped: number;
+  /** How the app ended, if it has. */
+  exit: Exit | null;
+}
+
+/** A stretch of the app's output. */
+export interface Logs {
+  /** The lines, oldest first. */
+  lines: LogLine[];
+  /** The cursor from which to read on. */
+  cursor: number;
+  /** How many lines after the caller's cursor were no longer kept. */
+  dropped: number;
+  /** Whether the limit on lines left some out. */
+  more: boolean;
+  /** How the app ended, if it has. */
+  exit: Exit | null;
+}
+
+/** A screenshot in which each control has a box with its id. */
+export interface Marks {
+  /** The active window with the boxes. */
+  screenshot: Screenshot;
+  /** The elements that have a box. */
+  elements: Element[];
+  /** How many more there are than a picture can usefully show. */
+  cut: number;
+  /** The revision of the tree. */
+  revision: number;
+}
+
+/** The text in some pixels. */
+export interface OcrText {
+  /** All of it, with a space between what stands side by side. */
+  text: string;
+  /** Its pieces, row by row. */
+  lines: TextLine[];
+}
+
+/** What came of an action. */
+export interface Outcome {
+  /** If changes were asked for, what changed. */
+  changes?: Changes | null;
+  /** If settling was asked for, whether the pixels came to rest. */
+  settled?: boolean | null;
+  /** If a snapshot was asked for, the outline afterwards. */
+  snapshot?: Snapshot | null;
+  /** The element that was acted on, as it was last seen. */
+  element?: Element | null;
+  /** How the action reached it. There is none if it already was as asked, and nothing was sent. */
+  method?: "pointer" | "keyboard" | "paste" | "accessibility" | null;
+  /** The result could not be read back: it is a password, or the element went away. */
+  unverified?: boolean;
+  /** After a highlight, the window with the element boxed. */
+  screenshot?: Screenshot | null;
+  /** After an action on a window that is still open, its place on the display. */
+  window?: Rect | null;
+  /** In a browser, the page that the action led to, if that is another. */
+  page?: Page | null;
+  /** In a browser, the next page has been asked for, but has not arrived yet. */
+  navigating?: boolean;
+  /** How the app ended, if it did. An action that makes it exit is a success. */
+  exit?: Exit | null;
+  /** The input was sent, but the app has not got round to it within a second. */
+  notResponding?: boolean;
+  /** The Rust panic or Python traceback that the app printed during the action, whole. */
+  traceback?: string | null;
+}
+
+/** Where a page is. */
+export interface Page {
+  /** Its address. */
+  url: string;
+  /** Its title. */
+  title: string;
+  /** The HTTP status of its document, if it came by HTTP while glass was watching. */
+  status: number | null;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+/** A named browser profile, which keeps cookies and storage from one session to the next. */
+export interface Profile {
+  /** Its name. */
+  name: string;
+  /** Whether a session has it open. */
+  inUse: boolean;
+}
+
+export interface Rect {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** How a wait for pixels ended. */
+export interface RegionMatch {
+  /** False if it timed out. */
+  matched: boolean;
+  /** The share of pixels that differed at the last look. */
+  changedPct: number;
+  /** The rectangle around them. */
+  bbox: Rect | null;
+  /** How long it took. */
+  elapsedMs: number;
+}
+
+/** The elements that loose words may mean. */
+export interface Resolution {
+  /** Whether the first candidate can be taken for what was meant. */
+  verdict: "exact" | "unique" | "ambiguous" | "none";
+  /** The best first. */
+  candidates: Candidate[];
+  /** How many more there are. */
+  more: number;
+  /** Whether the tree lacks elements, such as rows that only scrolling creates. */
+  incomplete: boolean;
+}
+
+/** A picture of a window. */
+export interface Screenshot extends Image {
+  /** Where its top-left pixel is in the window: not 0,0 for a region, or if a popup overhangs to the left or above. */
+  origin: Point;
+  /** Whether a part was left out because it is off the display. */
+  clipped: boolean;
+  /** Whether another window lies over this one, and so shows in the picture. */
+  covered: boolean;
+}
+
+/** A width and height in pixels. */
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** The app as an outline. */
+export interface Snapshot {
+  /** One line for each element, indented. */
+  text: string;
+  /** Grows whenever the tree changes. */
+  revision: number;
+  /** How many elements a cap left out. */
+  cut: number;
+}
+
+/** Whether the pixels came to rest. */
+export interface Stability {
+  /** The app has handled all input, and nothing changed for the quiet period. */
+  settled: boolean;
+  /** Something changed during the wait. */
+  sawMotion: boolean;
+  /** If it did not settle, the rectangle that kept moving. */
+  moving?: Rect | null;
+  /** The app never got round to the input that it was sent. */
+  notResponding?: boolean;
+}
+
+/** Where the app's threads are. */
+export interface Stack {
+  /** The program that told: `gdb`, `eu-stack` or `py-spy`. */
+  debugger: string;
+  /** The process, as this one numbers it. */
+  pid: number;
+  /** Each thread's calls, the innermost first, beginning with the main thread. Threads that are in the same place are listed once. */
+  text: string;
+}
+
+/** A session's state at one moment. */
+export interface Status {
+  name: string;
+  backend: string;
+  state: State;
+  /** How the app ended, if it ended by itself. */
+  exit: Exit | null;
+  /** What to know about how it is run, such as that Chromium's own sandbox is off. */
+  warning: string | null;
+  /** What tells its baselines from those of other backends and looks, such as `x11.dark`. */
+  variant: string;
+  /** The app's home folder. One that the launch was not given is removed when the session stops. */
+  home: string | null;
+}
+
+/** Words that stand together on one line. */
+export interface TextLine {
+  /** What they were read as. */
+  text: string;
+  /** Where they are, relative to the active window. */
+  bounds: Rect;
+}
+
+/** One of the app's windows. */
+export interface Window {
+  /** Its id, for as long as it is open. */
+  id: number;
+  /** Its title. */
+  title: string;
+  /** The class or app id that its toolkit gave it. */
+  class: string;
+  /** The process that shows it, where the display can tell. */
+  pid?: number | null;
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  /** Whether input and screenshots go to this one. */
+  active: boolean;
+}
