@@ -24,7 +24,7 @@ pub struct Point {
 /// assert_eq!(size, glass::Size::new(1280, 800));
 /// # Ok::<(), glass::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[allow(missing_docs)]
 pub struct Size {
     pub width: u32,

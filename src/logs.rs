@@ -36,7 +36,7 @@ pub enum Stream {
 /// }
 /// # Ok::<(), glass::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LogLine {
     /// The line's number, from 0. A cursor is the number of the next line to read.

@@ -7,13 +7,13 @@ use regex::Regex;
 
 /// The top-level modules, from the lowest floor up. Each may use only those before it.
 const ORDER: &str = "
-    text exit error runtime env name geometry window_id timing looks logs process atomic_file file_kind
+    text exit error steps runtime env name geometry window_id timing looks logs process atomic_file file_kind
     frame a11y input vision lint
     backend
     session
     element
     record op expect
-    handles launch doctor";
+    handles launch doctor private";
 
 /// Each source file outside the tests: its path below `src`, and its code without comments and strings.
 fn sources() -> Vec<(String, String)> {

@@ -5,10 +5,11 @@ mod stored;
 
 use serde_json::{Map, Value, json};
 
+use crate::env::Variable;
 use crate::op::{DEFAULT_TIMEOUT, SETTLE, logs, millis, pointer, screenshot, stability, web};
 use crate::{
     Button, ClickMethod, Condition, DiffMode, ImageFormat, Interaction, Language, OutlineLevel,
-    Sandbox, Tool, Until, Variable, expect,
+    Sandbox, Tool, Until, expect,
 };
 
 /// A line for each argument and each choice, so that only a break takes a line away.

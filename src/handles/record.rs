@@ -83,8 +83,14 @@ impl Session {
     /// # Errors
     ///
     /// `stale` if it is gone.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let save = app.locator("button").first().element().run()?;
+    /// println!("{}", app.pick(save.id).run()?.selector);
+    /// # Ok::<(), glass::Error>(())
+    /// ```
     #[track_caller]
-    #[doc(hidden)]
     pub fn pick(&self, id: ElementId) -> Call<Picked> {
         self.plain(Pick(id))
     }

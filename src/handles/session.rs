@@ -139,14 +139,12 @@ impl Session {
 
     /// What tells its baselines from those of other backends and looks: the `x11.dark` of
     /// `form.x11.dark.png`.
-    #[doc(hidden)]
-    pub fn variant(&self) -> String {
+    pub(crate) fn variant(&self) -> String {
         self.inner().settings.backend.desktop.variant()
     }
 
     /// `text` without whatever has been typed in this session that may be a password.
-    #[doc(hidden)]
-    pub fn redact(&self, text: &str) -> String {
+    pub(crate) fn redact(&self, text: &str) -> String {
         self.inner().recorder.redactor()(text)
     }
 
@@ -157,8 +155,7 @@ impl Session {
 
     /// A random number for this run of the app, which changes with each start and restart. Keep
     /// it with an [`ElementId`](crate::ElementId) that has to be told from those of other runs.
-    #[doc(hidden)]
-    pub fn run_id(&self) -> Option<u32> {
+    pub(crate) fn run_id(&self) -> Option<u32> {
         Some(self.inner().app_run().ok()?.id)
     }
 
@@ -248,7 +245,18 @@ impl Session {
     /// A picture is only taken when the stream is polled, so a slow reader skips some and holds
     /// nothing up. Watching sends the app nothing, and is in no trace, audit log or exported test.
     /// The stream does not keep the session alive: it ends when the last handle is dropped.
-    #[doc(hidden)]
+    ///
+    /// ```no_run
+    /// # use futures_util::StreamExt;
+    /// # async fn watch(app: glass::Session) -> glass::Result<()> {
+    /// let mut pictures = app.pictures();
+    /// while let Some(picture) = pictures.next().await {
+    ///     if let Some(screenshot) = picture.screenshot {
+    ///         screenshot.save("latest.png")?;
+    ///     }
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn pictures(&self) -> BoxStream<'static, Picture> {
         pictures::stream(self.inner().clone(), Arc::downgrade(&self.0) as _)
     }

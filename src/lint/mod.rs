@@ -67,7 +67,7 @@ impl Rule {
 }
 
 /// One fault of one element.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
     /// The rule that the element breaks.
@@ -91,7 +91,7 @@ pub struct Finding {
 /// }
 /// # Ok::<(), glass::Error>(())
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct LintReport {
     /// The findings, by rule and then in the order of the outline.

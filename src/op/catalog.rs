@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::Duration;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
@@ -65,6 +65,8 @@ pub(crate) static SETTLE: LazyLock<Tool> = LazyLock::new(Tool::of::<stability::S
 struct Parser {
     step: fn(Map<String, Value>) -> Result<Invocation>,
     whole: fn(Map<String, Value>) -> Result<Job<Data>>,
+    /// The schema of what `whole` gives.
+    output: fn(&mut SchemaGenerator) -> Schema,
 }
 
 /// An operation as JSON callers know it.
@@ -109,8 +111,7 @@ impl Tool {
 
     /// A tool of an adapter's own, which takes the fields of `A` and changes nothing.
     /// Its description is the doc comment of `A`.
-    #[doc(hidden)]
-    pub fn custom<A: JsonSchema>(name: &'static str) -> Self {
+    pub(crate) fn custom<A: JsonSchema>(name: &'static str) -> Self {
         Self::new::<A>(name, Kind::Read, false, None)
     }
 
@@ -122,6 +123,7 @@ impl Tool {
                 Ok(job
                     .map(|output| Data { frame: O::frame(&output).cloned(), ..Data::of(&output) }))
             },
+            output: SchemaGenerator::subschema_for::<O::Output>,
         };
         Self::new::<O>(O::NAME, O::KIND, O::WAITS, Some(parser))
     }
@@ -186,14 +188,18 @@ impl Tool {
         &self.shape().published
     }
 
+    /// The schema of what [`Session::call_data`] gives for it.
+    pub(crate) fn output_schema(&self, generator: &mut SchemaGenerator) -> Option<Schema> {
+        self.parser.map(|parser| (parser.output)(generator))
+    }
+
     /// Whether it leaves the app as it is.
     pub fn is_read_only(&self) -> bool {
         matches!(self.kind, Kind::Read | Kind::Wait)
     }
 
     /// Whether it is an action or a wait, which are what a batch is made of.
-    #[doc(hidden)]
-    pub fn is_step(&self) -> bool {
+    pub(crate) fn is_step(&self) -> bool {
         matches!(self.kind, Kind::Action | Kind::Wait)
     }
 
@@ -202,8 +208,7 @@ impl Tool {
     /// # Errors
     ///
     /// `invalid_input`, which names the argument, or for an unknown one the nearest.
-    #[doc(hidden)]
-    pub fn check(&self, arguments: Value) -> Result<Map<String, Value>> {
+    pub(crate) fn check(&self, arguments: Value) -> Result<Map<String, Value>> {
         let arguments = loose::unquote(arguments);
         for name in arguments.as_object().into_iter().flat_map(Map::keys) {
             if let Some(hint) = hint::for_argument(self.name, name) {

@@ -154,7 +154,8 @@ impl Operation for SetValue {
 }
 
 /// The result of a verb of the `act` tool. Only `read` sets `text`.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
+#[schemars(rename = "ActResult")]
 pub(crate) struct Acted {
     #[serde(flatten)]
     pub outcome: Outcome,

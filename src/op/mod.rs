@@ -203,8 +203,8 @@ fn command_by_name<O: Operation>(op: &O) -> Command {
 
 /// An operation that JSON callers can name.
 pub(crate) trait Listed:
-    Operation<Output: Serialize> + DeserializeOwned + JsonSchema
+    Operation<Output: Serialize + JsonSchema> + DeserializeOwned + JsonSchema
 {
 }
 
-impl<O: Operation<Output: Serialize> + DeserializeOwned + JsonSchema> Listed for O {}
+impl<O: Operation<Output: Serialize + JsonSchema> + DeserializeOwned + JsonSchema> Listed for O {}

@@ -26,7 +26,6 @@ const TIMEOUT: Duration = Duration::from_secs(5);
 /// What an app shows at one moment. See [`Session::pictures`](crate::Session::pictures).
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Picture {
     /// The active window with its popups. `None` if no app runs, or it has no window on display.
     pub screenshot: Option<Screenshot>,

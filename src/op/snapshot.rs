@@ -43,7 +43,7 @@ pub struct TakeSnapshot {
 }
 
 /// The app as an outline. `Display` prints the text.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Snapshot {
     /// One line for each element, indented.
@@ -177,7 +177,7 @@ impl Operation for TakeSnapshot {
 pub(crate) struct TakeMarks {}
 
 /// A screenshot in which each control has a box with its id.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Marks {
     /// The active window with the boxes.

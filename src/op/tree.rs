@@ -12,7 +12,6 @@ use crate::{Element, ElementId, Error, Reply, Result, Role, WindowId};
 
 /// See [`Session::a11y_tree`](crate::Session::a11y_tree).
 #[derive(Debug, Default, Serialize)]
-#[doc(hidden)]
 pub struct ReadTree {
     pub(crate) window: Option<WindowId>,
     pub(crate) contains: Option<String>,
@@ -23,9 +22,9 @@ pub struct ReadTree {
 }
 
 /// The elements of an app that match, with the windows that they are in.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
-#[doc(hidden)]
+#[schemars(rename = "Tree")]
 pub struct ElementTree {
     /// The active window first, and each element after its parent.
     pub nodes: Vec<TreeNode>,
@@ -34,9 +33,8 @@ pub struct ElementTree {
 }
 
 /// An element of an [`ElementTree`]. Its bounds are relative to its own window.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct TreeNode {
     /// The element.
     pub element: Element,

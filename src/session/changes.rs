@@ -19,7 +19,7 @@ const MAX_WINDOW_LINES: usize = 4;
 const MAX_LOG_LINES: usize = 8;
 
 /// What changed during an action. It prints as a report of at most 20 lines.
-#[derive(Clone, Debug, Default, serde::Serialize)]
+#[derive(Clone, Debug, Default, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Changes {
     /// Outline lines that were added (`+`), removed (`-`) or changed (`~`).

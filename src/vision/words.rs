@@ -36,7 +36,7 @@ impl Word {
 /// }
 /// # Ok::<(), glass::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct TextLine {
     /// The text as it was read.

@@ -148,7 +148,7 @@ pub(crate) trait App: Send + Sync {
 }
 
 /// The step of a stop that ended the app.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum EndedBy {

@@ -6,7 +6,7 @@ use crate::text::{quote, shorten};
 use crate::{Size, Theme};
 
 /// Where a page is.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Page {
     /// Its address.
@@ -33,7 +33,7 @@ pub(crate) enum Destination {
 }
 
 /// A file that a page has downloaded.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Download {
     /// Where it came from.

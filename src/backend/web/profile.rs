@@ -21,7 +21,7 @@ const LAYOUT: &str = "v1";
 /// }
 /// # Ok::<(), glass::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Profile {
     /// Its name.

@@ -10,7 +10,7 @@ use crate::{Error, Result};
 pub(in crate::backend) const FORMAT_VERSION: u32 = 1;
 
 /// A cookie. Its JSON form is the browser's own.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Cookie {

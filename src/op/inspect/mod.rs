@@ -57,8 +57,9 @@ pub(crate) struct InspectArguments {
 }
 
 /// The result of a verb. It serializes as the value inside, which is what bindings get.
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(untagged)]
+#[schemars(rename = "InspectResult")]
 pub(crate) enum Found {
     Lint(LintReport),
     Ocr(OcrText),

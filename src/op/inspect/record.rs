@@ -22,7 +22,8 @@ use crate::{
 const OVERTIME: Duration = Duration::from_secs(120);
 
 /// The result of `trace` or `export_test`. Each sets its own fields.
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
+#[schemars(rename = "RecordResult")]
 pub(crate) struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     recording: Option<bool>,
@@ -35,7 +36,7 @@ pub(crate) struct Answer {
     trace: Option<Shown>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, schemars::JsonSchema)]
 struct Shown {
     steps: usize,
     text: String,
@@ -195,7 +196,7 @@ impl Operation for ExportTest {
 }
 
 /// An element, and how a test would name it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Picked {
     /// The element.

@@ -16,7 +16,7 @@ use crate::{Error, Reply, Result};
 pub(crate) struct TakeStack {}
 
 /// Where the app's threads are. It prints as its text.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]
 #[non_exhaustive]
 pub struct Stack {
     /// The program that told: `gdb`, `eu-stack` or `py-spy`.

@@ -122,7 +122,8 @@ impl Properties<'_> {
 pub(crate) type WebOperation = Grouped<WebArguments>;
 
 /// What a web operation gives. Each verb sets its own fields.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
+#[schemars(rename = "WebResult")]
 pub(crate) struct Answer {
     pub outcome: Option<Outcome>,
     pub page: Option<Page>,

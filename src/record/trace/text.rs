@@ -117,8 +117,7 @@ impl Trace {
 
     /// The trace as `Display` prints it, but with only as many of the last steps as fit in a reply
     /// of 25 kB.
-    #[doc(hidden)]
-    pub fn summary(&self) -> String {
+    pub(crate) fn summary(&self) -> String {
         let mut room = MAX_REPLY_TEXT - 1500;
         let fits = |text: String| {
             let text = shorten(&text, 8000);
