@@ -38,13 +38,14 @@ pub(super) fn generator() -> SchemaGenerator {
         .into_generator()
 }
 
-/// Removes the sentences of a doc comment that are about the Rust type alone.
+/// Removes the example of a doc comment, and the sentences that are about the Rust type alone.
 fn without_rust(schema: &mut Schema) {
     let Some(Value::String(text)) = schema.get_mut("description") else { return };
     let is_general = |sentence: &&str| {
         !["[`", "prints", "Prints", "dereferences"].iter().any(|it| sentence.contains(it))
     };
-    let line = text.replace('\n', " ").replace("`None` if", "There is none if");
+    let prose = text.split("```").next().unwrap_or_default();
+    let line = prose.replace('\n', " ").replace("`None` if", "There is none if");
     *text = line.split_inclusive(". ").filter(is_general).collect::<String>().trim().to_owned();
 }
 
