@@ -67,6 +67,8 @@ pub enum Ability {
     Minimising,
     /// An app that is a process, which can start others and has an exit code.
     Process,
+    /// A wheel that turns faster than one notch a frame.
+    QuickWheel,
     /// A tree that is read in a moment, so that a brief wait ends with its reason known.
     QuickTree,
 }

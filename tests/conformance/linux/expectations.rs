@@ -224,7 +224,7 @@ fn a_failure_gives_the_line_the_last_sight_the_log_and_evidence() {
     let report = error.to_string();
     assert!(report.starts_with(&start) && report.contains("\n  app stdout: ready\n"), "{report}");
     assert!(report.ends_with(&format!("evidence: {}/", folder.display())), "{report}");
-    assert!(report.contains("/glass/expectations-a_failure_gives_the_line_"), "{report}");
+    assert!(report.contains("/glass/linux-expectations-a_failure_gives_the_line_"), "{report}");
     assert_eq!(
         files(folder),
         [

@@ -5,7 +5,7 @@ use std::time::Duration;
 use glass::{Button, Delivered, ErrorCode, Modifier, Result};
 use serde_json::json;
 
-use crate::fixture::{App, Fixture};
+use crate::fixture::{Ability, App, Fixture};
 use crate::support::{TIMEOUT, events, eventually, logged, refused};
 
 pub fn clicks_land_on_their_pixel_with_their_modifiers(fixture: &Fixture) -> Result<()> {
@@ -52,7 +52,8 @@ pub fn drags_are_paced_and_the_wheel_counts_notches(fixture: &Fixture) -> Result
     };
     assert_eq!(turns(3, &[]), ["press 5 at 7,8"; 3]);
     assert_eq!(turns(-1, &[Modifier::Ctrl]), ["press 4 at 7,8 ctrl"]);
-    assert_eq!(turns(1000, &[]).len(), 1000);
+    let many = if fixture.has(Ability::QuickWheel) { 1000 } else { 20 };
+    assert_eq!(turns(many, &[]).len(), many as usize);
     Ok(())
 }
 
