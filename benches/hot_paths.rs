@@ -16,6 +16,7 @@ fn main() -> Result<()> {
     let frame = window(1920, 1080)?;
     diffs(&mut criterion, &frame)?;
     pictures(&mut criterion, &frame)?;
+    png_encoders(&mut criterion)?;
     selectors(&mut criterion)?;
     criterion.final_summary();
     Ok(())
@@ -48,6 +49,36 @@ fn pictures(criterion: &mut Criterion, frame: &Frame) -> Result<()> {
     }
     criterion.bench_function("shrink", |b| b.iter(|| frame.shrink_to(1568)));
     Ok(())
+}
+
+/// glass's own compression beside the `png` crate's fastest, on real screenshots.
+fn png_encoders(criterion: &mut Criterion) -> Result<()> {
+    let mut group = criterion.benchmark_group("png");
+    for (name, file) in [
+        ("widget-factory", &include_bytes!("screenshots/widget-factory.png")[..]),
+        ("dashboard", include_bytes!("../docs/dashboard.png")),
+    ] {
+        let frame = Frame::decode(file)?;
+        let own = || frame.encode(ImageFormat::Png);
+        println!("png/{name}/glass writes {} bytes", own()?.len());
+        group.bench_function(format!("{name}/glass"), |b| b.iter(own));
+        for filter in [png::Filter::Up, png::Filter::Paeth] {
+            let library = || encode_with_crate(&frame, filter);
+            println!("png/{name}/{filter:?} writes {} bytes", library()?.len());
+            group.bench_function(format!("{name}/{filter:?}"), |b| b.iter(library));
+        }
+    }
+    Ok(())
+}
+
+fn encode_with_crate(frame: &Frame, filter: png::Filter) -> Result<Vec<u8>> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, frame.width(), frame.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fastest);
+    encoder.set_filter(filter);
+    encoder.write_header()?.write_image_data(&frame.to_rgb())?;
+    Ok(file)
 }
 
 fn selectors(criterion: &mut Criterion) -> Result<()> {

@@ -1,24 +1,20 @@
 //! A screenshot baseline: a PNG with the version of its format in a `tEXt` chunk.
 
-use crate::{Error, Frame, ImageFormat, Result};
+use std::io::Cursor;
 
-/// The chunk's type and keyword, which the version follows.
-const LABEL: &[u8] = b"tEXtglass baseline format\0";
-const FORMAT: &[u8] = b"1";
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
-/// The signature and the header chunk, which has to come first.
-const HEADER_BYTES: usize = 33;
+use crate::frame::encode_png;
+use crate::{Error, Frame, Result};
+
+/// The keyword of the chunk, whose text is the version.
+const KEYWORD: &str = "glass baseline format";
+const FORMAT: &str = "1";
 
 pub(super) fn encode(frame: &Frame) -> Result<Vec<u8>> {
-    let body = [LABEL, FORMAT].concat();
-    let length = (body.len() as u32 - 4).to_be_bytes();
-    let chunk = [&length[..], &body, &crc32fast::hash(&body).to_be_bytes()].concat();
-    let mut file = frame.encode(ImageFormat::Png)?;
-    file.splice(HEADER_BYTES..HEADER_BYTES, chunk);
-    Ok(file)
+    encode_png(frame, &[(KEYWORD, FORMAT)])
+        .map_err(|cause| Error::invalid_input(format!("cannot encode the baseline: {cause}")))
 }
 
-/// A file without the chunk, as editors and optimisers leave it, is of version 1.
+/// Reads a baseline. One without the chunk, as editors and optimisers leave it, is of version 1.
 pub(super) fn decode(file: &[u8]) -> Result<Frame> {
     if file.starts_with(b"version https://git-lfs") {
         return Err(Error::invalid_input("this is a Git LFS pointer; run `git lfs pull`"));
@@ -31,43 +27,37 @@ pub(super) fn decode(file: &[u8]) -> Result<Frame> {
     Frame::decode(file)
 }
 
-fn version(file: &[u8]) -> Option<&[u8]> {
-    let mut rest = file.strip_prefix(SIGNATURE)?;
-    loop {
-        let (length, chunk) = rest.split_first_chunk()?;
-        let length = usize::try_from(u32::from_be_bytes(*length)).ok()?;
-        let (body, after) = chunk.split_at_checked(length.checked_add(4)?)?;
-        if let Some(version) = body.strip_prefix(LABEL) {
-            return Some(version);
-        }
-        rest = after.get(4..)?;
-    }
+fn version(file: &[u8]) -> Option<String> {
+    let reader = png::Decoder::new(Cursor::new(file)).read_info().ok()?;
+    let mut chunks = reader.info().uncompressed_latin1_text.iter();
+    chunks.find(|chunk| chunk.keyword == KEYWORD).map(|chunk| chunk.text.clone())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ImageFormat;
     use crate::fuzz::Fuzz;
 
     const SAMPLE: &[u8] = include_bytes!("samples/format-1.png");
-    const VERSION_AT: usize = HEADER_BYTES + 4 + LABEL.len();
+    /// Where the signature, the header and the `tEXt` chunk end.
+    const PIXELS_AT: usize = 68;
 
     #[test]
     fn format_1_opens_and_is_what_is_written() {
         let frame = decode(SAMPLE).unwrap();
         assert_eq!(frame.to_rgb(), [10, 20, 30, 255, 0, 255]);
         let written = encode(&frame).unwrap();
-        assert_eq!(written[..VERSION_AT + 5], SAMPLE[..VERSION_AT + 5]);
+        assert_eq!(written[..PIXELS_AT], SAMPLE[..PIXELS_AT]);
         assert_eq!(Frame::decode(&written).unwrap(), frame);
         assert_eq!(decode(&frame.encode(ImageFormat::Png).unwrap()).unwrap(), frame);
     }
 
     #[test]
     fn a_later_format_and_a_file_that_is_cut_short_are_refused() {
-        let mut later = SAMPLE.to_vec();
-        later[VERSION_AT] = b'2';
+        let later = encode_png(&decode(SAMPLE).unwrap(), &[(KEYWORD, "2")]).unwrap();
         assert!(decode(&later).unwrap_err().message().contains("only format 1"));
-        assert!((0..VERSION_AT + 16).all(|length| decode(&SAMPLE[..length]).is_err()));
+        assert!((0..PIXELS_AT + 11).all(|length| decode(&SAMPLE[..length]).is_err()));
     }
 
     #[test]

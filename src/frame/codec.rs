@@ -17,7 +17,7 @@ use crate::{Error, ErrorCode, Result, Size};
 
 /// The most that a file or its pixels may take in memory: twice an 8K screen.
 const MAX_BYTES: u64 = 256 << 20;
-/// High enough to keep small text sharp.
+/// The quality of a JPEG, high enough to keep small text sharp.
 const JPEG_QUALITY: u8 = 85;
 
 /// A file format for images.
@@ -64,7 +64,7 @@ impl Frame {
             .map_err(|error| error.context(format_args!("cannot read {}", path.display())))
     }
 
-    /// Like `open`, with how opaque each pixel is in the file.
+    /// Reads an image file as `open` does, and also gives the alpha of each pixel.
     pub(crate) fn open_with_opacity(path: &Path) -> Result<(Frame, Vec<u8>)> {
         let read = || {
             let bytes = read_file(path)?;
@@ -111,7 +111,7 @@ impl Frame {
         let (width, height, colour) = (self.width(), self.height(), ExtendedColorType::Rgb8);
         match format {
             ImageFormat::Png => {
-                png::encode(self).map(|png| file = png).map_err(ImageError::IoError)
+                png::encode(self, &[]).map(|png| file = png).map_err(ImageError::IoError)
             }
             ImageFormat::Webp => WebPEncoder::new_lossless(&mut file).write_image(
                 &self.to_rgb(),

@@ -20,7 +20,7 @@ vectorised! {
 }
 
 vectorised! {
-    /// Works in place, from the end, since fresh memory costs more than converting does.
+    /// Widens RGB to BGRX. It works in place, from the end, since fresh memory costs more.
     pub(super) fn rgb_to_bgrx(rgb: Vec<u8>) -> Vec<u8> {
         const AT_ONCE: usize = 1024;
         let (mut bytes, mut spare) = (rgb, [[0; 3]; AT_ONCE]);
@@ -53,7 +53,7 @@ vectorised! {
 }
 
 vectorised! {
-    /// Blends on white.
+    /// Converts RGBA to BGRX, blending it on white.
     pub(super) fn rgba_to_bgrx(rgba: Vec<u8>) -> Vec<u8> {
         let mut bytes = rgba;
         let (pixels, mut i) = (bytes.as_chunks_mut::<4>().0, 0);

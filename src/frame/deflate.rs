@@ -8,9 +8,9 @@ use std::collections::BinaryHeap;
 use std::sync::LazyLock;
 
 const END_OF_BLOCK: usize = 256;
-/// The symbols after `END_OF_BLOCK` stand for the length of a repeat, and the last for the longest.
+/// The size of the alphabet. The symbols after `END_OF_BLOCK` stand for the length of a repeat.
 const SYMBOLS: usize = 286;
-const SHORTEST_REPEAT: usize = 3;
+const MIN_REPEAT: usize = 3;
 const MAX_REPEAT: usize = 258;
 const ADLER_MODULUS: u64 = 65_521;
 
@@ -26,7 +26,7 @@ impl Code {
         Self { bits: bits as u64, length }
     }
 
-    /// Huffman codes are written highest bit first.
+    /// A Huffman code, which is written highest bit first.
     fn huffman(number: usize, length: u32) -> Self {
         Self::new(number.reverse_bits() >> (usize::BITS - length), length)
     }
@@ -39,16 +39,16 @@ impl Code {
 
 struct Codes {
     symbols: [Code; SYMBOLS],
-    /// For each count of zeros up to the longest repeat.
+    /// The code for each count of zeros up to the longest repeat.
     zeros: [Code; MAX_REPEAT + 1],
-    /// Repeats the last byte as often as one code can.
+    /// The code that repeats the last byte `MAX_REPEAT` times.
     longest_repeat: Code,
 }
 
 static CODES: LazyLock<Codes> = LazyLock::new(|| {
     let symbols = canonical(huffman_lengths(std::array::from_fn(weight)));
     let zeros = std::array::from_fn(|count| match count {
-        ..=SHORTEST_REPEAT => (0..count).fold(Code::default(), |code, _| code.then(symbols[0])),
+        ..=MIN_REPEAT => (0..count).fold(Code::default(), |code, _| code.then(symbols[0])),
         _ => symbols[0].then(repeat(&symbols, count - 1)),
     });
     Codes { symbols, zeros, longest_repeat: repeat(&symbols, MAX_REPEAT) }
@@ -90,23 +90,23 @@ fn canonical(lengths: [u32; SYMBOLS]) -> [Code; SYMBOLS] {
     codes
 }
 
-/// The last byte, `count` times more.
+/// The code that repeats the last byte `count` times.
 fn repeat(symbols: &[Code; SYMBOLS], count: usize) -> Code {
     let one_byte_back = Code::new(0, 1);
     if count == MAX_REPEAT {
         return symbols[SYMBOLS - 1].then(one_byte_back);
     }
     // Each four symbols cover twice as many lengths as the four before.
-    let offset = count - SHORTEST_REPEAT;
+    let offset = count - MIN_REPEAT;
     let extra = offset.max(4).ilog2() - 2;
     let symbol = END_OF_BLOCK + 1 + 4 * extra as usize + (offset >> extra);
     symbols[symbol].then(Code::new(offset % (1 << extra), extra)).then(one_byte_back)
 }
 
-/// Appends a stream to a file. Each row must begin with `make_room`.
+/// A zlib stream that is being written. Each row must begin with `make_room`.
 pub(super) struct Deflate {
     codes: &'static Codes,
-    /// Longer than what has been written, which ends at `end` and in `pending`.
+    /// The output, with room to spare. What has been written ends at `end` and in `pending`.
     file: Vec<u8>,
     end: usize,
     pending: Code,
@@ -116,8 +116,9 @@ pub(super) struct Deflate {
 }
 
 impl Deflate {
-    pub(super) fn after(file: Vec<u8>) -> Self {
-        let mut this = Self { end: file.len(), file, sum: 1, ..Self::part() };
+    /// A new stream, which holds its header and its Huffman code.
+    pub(super) fn start() -> Self {
+        let mut this = Self { sum: 1, ..Self::part() };
         this.make_room(SYMBOLS);
         let (zlib_header, last_block, own_codes) = (0x0178, 1, 2);
         // The counts of symbols, of distances and of code lengths are each less their minimum.
@@ -140,7 +141,7 @@ impl Deflate {
         Self { codes: &CODES, file, end: 0, pending, sum: 0, sum_of_sums: 0 }
     }
 
-    /// Goes on with a part that was given `count` bytes.
+    /// Appends a part that was given `count` bytes.
     pub(super) fn append(&mut self, part: &Self, count: usize) {
         self.make_room(part.end / 2 + 1);
         let (words, rest) = part.file[..part.end].as_chunks::<4>();
@@ -200,7 +201,7 @@ impl Deflate {
         self.file
     }
 
-    /// Takes up to 56 bits.
+    /// Writes a code of up to 56 bits.
     #[inline(always)]
     fn put(&mut self, code: Code) {
         let Code { bits, length } = self.pending.then(code);
@@ -223,7 +224,7 @@ mod tests {
 
     #[test]
     fn parts_of_any_length_join_to_the_same_stream() {
-        let (mut whole, mut joined) = (Deflate::after(Vec::new()), Deflate::after(Vec::new()));
+        let (mut whole, mut joined) = (Deflate::start(), Deflate::start());
         for count in 0..100 {
             let mut part = Deflate::part();
             for stream in [&mut whole, &mut part] {
@@ -238,7 +239,7 @@ mod tests {
 
     #[test]
     fn every_count_of_zeros_and_every_byte_is_read_back() {
-        let (mut stream, mut plain) = (Deflate::after(Vec::new()), Vec::new());
+        let (mut stream, mut plain) = (Deflate::start(), Vec::new());
         for count in 0..3 * MAX_REPEAT {
             stream.make_room(count + 1);
             stream.zeros(count);

@@ -2,14 +2,14 @@
 
 use serde::Serialize;
 
-use super::perceptual::{Judge, keep_noticeable};
+use super::perceptual::{Comparison, keep_noticeable};
 use super::scan::{self, Block};
 use super::spans::for_each_span;
 use super::{DiffMode, DiffOptions, Frame, Pixel};
 use crate::{Error, Rect, Result, Size};
 
 const CHANGED: Pixel = [0, 0, 255, 255];
-/// Blocks are judged this many at a time, when the rows below them have come into the cache.
+/// How many blocks are filtered at a time. By then the rows below them are in the cache.
 const BATCH: usize = 512;
 
 /// How two images differ.
@@ -73,10 +73,11 @@ impl Frame {
         let present = |frame: &Frame| area.intersection(frame.size.into());
         let (ours, theirs) = (present(self), present(expected));
         let shared = ours.zip(theirs).and_then(|(a, b)| a.intersection(b));
-        let judge = shared
-            .filter(|_| options.mode == DiffMode::Perceptual)
-            .map(|shared| Judge::new([self, expected], shared, &options.ignore, options.threshold));
-        let tolerance = judge.as_ref().map_or(options.tolerance.unwrap_or(0), Judge::tolerance);
+        let comparison = shared.filter(|_| options.mode == DiffMode::Perceptual).map(|shared| {
+            Comparison::new([self, expected], shared, &options.ignore, options.threshold)
+        });
+        let tolerance =
+            comparison.as_ref().map_or(options.tolerance.unwrap_or(0), Comparison::tolerance);
         let identical = self.shares_pixels(expected);
 
         let (mut changed_pixels, mut total_pixels, mut bbox) = (0, 0, None::<Rect>);
@@ -87,8 +88,8 @@ impl Frame {
             on_change(block);
         };
         let mut found = Vec::new();
-        let mut judge_found = |found: &mut Vec<Block>| {
-            judge.iter().for_each(|judge| keep_noticeable(judge, found));
+        let mut filter_found = |found: &mut Vec<Block>| {
+            comparison.iter().for_each(|comparison| keep_noticeable(comparison, found));
             found.drain(..).for_each(&mut count);
         };
         let mut unmatched = Vec::new();
@@ -105,13 +106,13 @@ impl Frame {
                 });
             }
             if found.len() >= BATCH {
-                judge_found(&mut found);
+                filter_found(&mut found);
             }
             if both_end < either_end {
                 unmatched.push((y, both_end..either_end));
             }
         });
-        judge_found(&mut found);
+        filter_found(&mut found);
         unmatched.into_iter().flat_map(|(y, columns)| Block::covering(y, columns)).for_each(count);
 
         let pixels = |rect: Option<Rect>| rect.map_or(0, Rect::area);

@@ -19,13 +19,13 @@ const DIGITS: [&[u8]; 9] = [
 ];
 const DIGIT_WIDTH: u32 = 6;
 const PADDING: u32 = 2;
-/// Screenshots are usually shrunk to this, so marks on a larger one are drawn larger.
+/// The side that screenshots are usually shrunk to. Marks on a larger one are drawn larger.
 const USUAL_SIDE: u32 = 1568;
-/// Dark enough for white digits, and unlike each other, so that a label shows which box it names.
+/// The colours of marks: dark enough for white digits, and distinct, to pair a label with its box.
 const COLOURS: [[u8; 3]; 6] =
     [[208, 0, 32], [0, 80, 224], [0, 120, 48], [160, 0, 176], [176, 80, 0], [0, 112, 128]];
 /// The difference between neighbouring pixels that is taken for text or a line.
-const DETAIL: u32 = 20;
+const MIN_DETAIL: u32 = 20;
 
 impl Frame {
     /// This image with a numbered box around each rectangle that is at least partly in it.
@@ -39,7 +39,7 @@ impl Frame {
 
         let mut canvas = Canvas::copy_of(self);
         boxes.iter().rev().for_each(|&(_, area, rgb)| canvas.outline(area, scale, rgb));
-        let mut layout = Layout { frame: self, taken: vec![false; self.pixels().len()] };
+        let mut layout = LabelPlacer { frame: self, taken: vec![false; self.pixels().len()] };
         for (id, area, rgb) in boxes {
             let number = id.to_string();
             let label = layout.place(label_size(&number, scale), area);
@@ -70,13 +70,13 @@ fn draw_number(canvas: &mut Canvas, number: &str, label: Point, scale: u32) {
 }
 
 /// Chooses where labels go.
-struct Layout<'a> {
+struct LabelPlacer<'a> {
     frame: &'a Frame,
     /// For each pixel, whether a label covers it.
     taken: Vec<bool>,
 }
 
-impl Layout<'_> {
+impl LabelPlacer<'_> {
     /// Takes the place on the border of `area`, within the image, that hides least.
     fn place(&mut self, size: Size, area: Rect) -> Rect {
         let (width, height) = (size.width as i32, size.height as i32);
@@ -121,9 +121,9 @@ impl Layout<'_> {
         for y in label.y as usize..label.bottom() as usize {
             let (row, above) = (self.frame.row(y), self.frame.row(y.saturating_sub(1)));
             for x in label.x as usize..label.right() as usize {
-                let across = channel_change(row[x], row[x.saturating_sub(1)]) > DETAIL
+                let across = channel_change(row[x], row[x.saturating_sub(1)]) > MIN_DETAIL
                     && !on_border(x as i32, area.x, area.right());
-                let down = channel_change(row[x], above[x]) > DETAIL
+                let down = channel_change(row[x], above[x]) > MIN_DETAIL
                     && !on_border(y as i32, area.y, area.bottom());
                 cost += match (self.taken[y * row.len() + x], across, down) {
                     (true, ..) => 64,

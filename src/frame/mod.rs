@@ -1,13 +1,12 @@
 //! Pixels: comparing, resizing and encoding them.
 
+mod animation;
 mod codec;
 mod colour;
 mod convert;
-mod cores;
 mod deflate;
 mod diff;
 mod draw;
-mod film;
 mod marks;
 mod options;
 mod perceptual;
@@ -20,20 +19,22 @@ mod spans;
 mod testing;
 #[cfg(test)]
 mod tests;
+mod threads;
 
 use std::fmt;
 use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
+pub(crate) use self::png::encode as encode_png;
+pub(crate) use animation::GifWriter;
 pub use codec::ImageFormat;
 pub use diff::Diff;
 pub(crate) use draw::{Canvas, GLYPH};
-pub(crate) use film::Film;
 pub use options::{DiffMode, DiffOptions};
 
 use crate::{Error, Rect, Result, Size};
 
-/// Blue, green, red and a byte that never counts.
+/// One pixel: blue, green, red and a byte that is ignored.
 type Pixel = [u8; 4];
 
 /// An opaque image. Cloning is cheap. Equality compares size and colour.
@@ -49,13 +50,13 @@ pub(crate) trait Storage: AsRef<[u8]> + Send + Sync + RefUnwindSafe + 'static {}
 impl<T: AsRef<[u8]> + Send + Sync + RefUnwindSafe + 'static> Storage for T {}
 
 impl Frame {
-    /// Like `from_bgrx`, with red first.
+    /// A frame from rows as `from_bgrx` takes them, but with red first.
     pub(crate) fn from_rgbx(size: Size, mut pixels: Vec<u8>) -> Result<Self> {
         convert::swap_red_and_blue(pixels.as_chunks_mut().0);
         Self::from_bgrx(size, pixels)
     }
 
-    /// Takes unpadded rows of blue, green, red and one byte that is never looked at.
+    /// A frame from unpadded rows of blue, green, red and one byte that is ignored.
     pub(crate) fn from_bgrx(size: Size, pixels: impl Storage) -> Result<Self> {
         check_size(size)?;
         let (needed, given) = (Rect::from(size).area() * 4, pixels.as_ref().len());

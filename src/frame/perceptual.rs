@@ -1,4 +1,4 @@
-//! Which differing pixels a person would notice.
+//! The perceptual comparison, which keeps the differing pixels that a person would notice.
 //!
 //! A pixel is forgiven if its two colours are too close to tell apart, or if it is rendering
 //! noise. Noise is faint beside an edge that both images have, and sparse: a shape that moved
@@ -15,23 +15,23 @@ use super::simd::{channel_changes, four, vectorised};
 use super::{Frame, Pixel};
 use crate::Rect;
 
-/// One ΔE, the usual figure for a just noticeable difference.
+/// The default threshold: one ΔE, the usual figure for a just noticeable difference.
 const DEFAULT_THRESHOLD: f64 = 0.01;
 /// How far from an edge noise reaches: one logical pixel at a scale of 2.
 const EDGE_REACH: usize = 2;
-/// Noise changes a pixel by at most the edge's contrast over this.
+/// The least ratio of an edge's contrast to the change that noise makes in a pixel.
 const FAINTNESS: u32 = 3;
-/// No edge has the contrast to excuse a larger change, which is always several ΔE.
-const STRONG: u8 = (255 / FAINTNESS) as u8;
+/// The largest change in a channel that can be noise. A larger one is always several ΔE.
+const STRONG_CHANGE: u8 = (255 / FAINTNESS) as u8;
 /// How far around a pixel changes are added up: about a glyph.
 const SUM_REACH: usize = 4;
-/// Noise adds up to at most this many pixels at the edge's contrast.
-const SUM_LIMIT: u32 = 2;
+/// The most that noise adds up to, in pixels at the edge's contrast.
+const MAX_NOISE_SUM: u32 = 2;
 
-/// Up to this many pixels of a block are judged one by one.
-const FEW: u32 = 4;
-/// A screen has few colours, so the verdicts on the last pairs are kept: 2 to the power of this.
-const VERDICT_BITS: u32 = 10;
+/// The most pixels of a block that are compared one by one, and not as vectors.
+const FEW_PIXELS: u32 = 4;
+/// The size of the cache of colour pairs, as a power of 2. A screen has few colours.
+const CACHE_BITS: u32 = 10;
 
 const EDGE_SPAN: usize = LANES + 2 * EDGE_REACH;
 const SUM_SPAN: usize = LANES + 2 * SUM_REACH;
@@ -57,17 +57,17 @@ impl<'a> Rows<'a> {
 }
 
 /// A perceptual comparison of two frames.
-pub(super) struct Judge<'a> {
+pub(super) struct Comparison<'a> {
     frames: [Rows<'a>; 2],
     /// The pixels being compared, but for `ignore`. Both frames have them.
     area: Rect,
     ignore: &'a [Rect],
     threshold: f32,
-    /// A pair of colours, and whether they can be told apart. Black and black cannot.
-    verdicts: [Cell<(u64, bool)>; 1 << VERDICT_BITS],
+    /// Recent pairs of colours, and whether each looks different. It starts as black against black.
+    cache: [Cell<(u64, bool)>; 1 << CACHE_BITS],
 }
 
-impl<'a> Judge<'a> {
+impl<'a> Comparison<'a> {
     pub fn new(
         frames: [&'a Frame; 2],
         area: Rect,
@@ -75,19 +75,19 @@ impl<'a> Judge<'a> {
         threshold: Option<f64>,
     ) -> Self {
         let threshold = threshold.unwrap_or(DEFAULT_THRESHOLD) as f32;
-        let verdicts = [const { Cell::new((0, false)) }; _];
-        Self { frames: frames.map(Rows::of), area, ignore, threshold, verdicts }
+        let cache = [const { Cell::new((0, false)) }; _];
+        Self { frames: frames.map(Rows::of), area, ignore, threshold, cache }
     }
 
     #[inline(always)]
-    fn tells_apart(&self, a: Pixel, b: Pixel) -> bool {
+    fn looks_different(&self, a: Pixel, b: Pixel) -> bool {
         let pair = u64::from(u32::from_ne_bytes(a)) << 32 | u64::from(u32::from_ne_bytes(b));
-        let hash = pair.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - VERDICT_BITS);
-        let verdict = &self.verdicts[hash as usize];
-        if verdict.get().0 != pair {
-            verdict.set((pair, LAB.distance(a, b) > self.threshold));
+        let hash = pair.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - CACHE_BITS);
+        let entry = &self.cache[hash as usize];
+        if entry.get().0 != pair {
+            entry.set((pair, LAB.distance(a, b) > self.threshold));
         }
-        verdict.get().1
+        entry.get().1
     }
 
     /// The channel difference that is never noticed: rounding, unless asked to be stricter.
@@ -98,57 +98,58 @@ impl<'a> Judge<'a> {
 
 vectorised! {
     /// Keeps, of the blocks' differing pixels, those that count as changed.
-    pub(super) fn keep_noticeable(judge: &Judge<'_>, blocks: &mut [Block]) {
+    pub(super) fn keep_noticeable(comparison: &Comparison<'_>, blocks: &mut [Block]) {
         for block in blocks {
-            block.bits = noticeable(judge, *block);
+            block.bits = noticeable(comparison, *block);
         }
     }
 }
 
 #[inline(always)]
-fn noticeable(judge: &Judge<'_>, block: Block) -> u32 {
-    let ours = &judge.frames[0].row(block.y)[block.x..];
-    let theirs = &judge.frames[1].row(block.y)[block.x..];
+fn noticeable(comparison: &Comparison<'_>, block: Block) -> u32 {
+    let ours = &comparison.frames[0].row(block.y)[block.x..];
+    let theirs = &comparison.frames[1].row(block.y)[block.x..];
     let (mut noticed, mut rest) = (0, block.bits);
-    if rest.count_ones() <= FEW {
+    if rest.count_ones() <= FEW_PIXELS {
         while rest != 0 {
             let lane = rest.trailing_zeros() as usize;
             rest &= rest - 1;
             let change = channel_change(ours[lane], theirs[lane]);
-            let counts = judge.tells_apart(ours[lane], theirs[lane])
-                && (change > STRONG as u32 || !is_noise(judge, block.x + lane, block.y, change));
+            let counts = comparison.looks_different(ours[lane], theirs[lane])
+                && (change > STRONG_CHANGE as u32
+                    || !is_noise(comparison, block.x + lane, block.y, change));
             noticed |= (counts as u32) << lane;
         }
         return noticed;
     }
 
-    let strong = block.bits & differing(ours, theirs, STRONG);
-    if judge.threshold <= DEFAULT_THRESHOLD as f32 {
+    let strong = block.bits & differing(ours, theirs, STRONG_CHANGE);
+    if comparison.threshold <= DEFAULT_THRESHOLD as f32 {
         (noticed, rest) = (strong, rest & !strong);
     }
     while rest != 0 {
         let lane = rest.trailing_zeros() as usize;
         rest &= rest - 1;
-        noticed |= (judge.tells_apart(ours[lane], theirs[lane]) as u32) << lane;
+        noticed |= (comparison.looks_different(ours[lane], theirs[lane]) as u32) << lane;
     }
     match noticed & !strong {
         0 => noticed,
-        bits => noticed & !noise(judge, Block { bits, ..block }),
+        bits => noticed & !noise(comparison, Block { bits, ..block }),
     }
 }
 
-/// As `noise`, for one pixel with this `change`.
+/// Whether one pixel with this `change` is rendering noise.
 #[inline(always)]
-fn is_noise(judge: &Judge<'_>, x: usize, y: usize, change: u32) -> bool {
+fn is_noise(comparison: &Comparison<'_>, x: usize, y: usize, change: u32) -> bool {
     let mut contrast = u32::MAX;
-    for frame in judge.frames {
+    for frame in comparison.frames {
         contrast = contrast.min(contrast_at(frame, x, y));
         if change * FAINTNESS > contrast {
             return false;
         }
     }
-    let columns = changes_by_column::<{ 3 * SUM_REACH }>(judge, x, y);
-    columns[..2 * SUM_REACH + 1].iter().sum::<u32>() <= SUM_LIMIT * contrast
+    let columns = changes_by_column::<{ 3 * SUM_REACH }>(comparison, x, y);
+    columns[..2 * SUM_REACH + 1].iter().sum::<u32>() <= MAX_NOISE_SUM * contrast
 }
 
 /// The widest range of a channel within `EDGE_REACH` of one pixel.
@@ -174,14 +175,14 @@ fn contrast_at(frame: Rows<'_>, x: usize, y: usize) -> u32 {
 
 /// Those of the block's pixels that are rendering noise.
 #[inline(always)]
-fn noise(judge: &Judge<'_>, block: Block) -> u32 {
-    let [ours, theirs] = judge.frames;
+fn noise(comparison: &Comparison<'_>, block: Block) -> u32 {
+    let [ours, theirs] = comparison.frames;
     let (mut our_spare, mut their_spare) = ([[0; 4]; LANES], [[0; 4]; LANES]);
     let our_row = strip(ours, block.x as isize, block.y, &mut our_spare);
     let their_row = strip(theirs, block.x as isize, block.y, &mut their_spare);
 
     let (mut faint, mut contrast) = (block.bits, [i32x4::MAX; LANES / 4]);
-    for frame in judge.frames {
+    for frame in comparison.frames {
         let Some(own) = contrast_around(frame, block.x, block.y) else {
             return 0;
         };
@@ -199,18 +200,18 @@ fn noise(judge: &Judge<'_>, block: Block) -> u32 {
         }
     }
 
-    let columns = changes_by_column::<SUM_SPAN>(judge, block.x, block.y);
+    let columns = changes_by_column::<SUM_SPAN>(comparison, block.x, block.y);
     let contrast: [u32; LANES] = cast(contrast);
     let (mut sum, mut sparse) = (columns[..2 * SUM_REACH].iter().sum::<u32>(), 0);
     for lane in 0..LANES {
         sum += columns[lane + 2 * SUM_REACH];
-        sparse |= ((sum <= SUM_LIMIT * contrast[lane]) as u32) << lane;
+        sparse |= ((sum <= MAX_NOISE_SUM * contrast[lane]) as u32) << lane;
         sum -= columns[lane];
     }
     faint & sparse
 }
 
-/// As `contrast_at`, for a block from `x`, `y`. `None` if all is flat.
+/// The contrast at each pixel of the block from `x`, `y`, or `None` if all is flat.
 #[inline(always)]
 fn contrast_around(frame: Rows<'_>, x: usize, y: usize) -> Option<[i32x4; LANES / 4]> {
     let (left, mut spare) = (x as isize - EDGE_REACH as isize, [[0; 4]; EDGE_SPAN]);
@@ -248,19 +249,19 @@ fn contrast_around(frame: Rows<'_>, x: usize, y: usize) -> Option<[i32x4; LANES 
 /// The changes of compared pixels within `SUM_REACH` of row `y`, added up for each of `N` columns.
 /// The first is that far left of `x`.
 #[inline(always)]
-fn changes_by_column<const N: usize>(judge: &Judge<'_>, x: usize, y: usize) -> [u32; N] {
+fn changes_by_column<const N: usize>(comparison: &Comparison<'_>, x: usize, y: usize) -> [u32; N] {
     let (left, top) = (x as i32 - SUM_REACH as i32, y as i32 - SUM_REACH as i32);
     let mut sums = [0u32; N];
     let around = Rect::new(left, top, N as u32, 2 * SUM_REACH as u32 + 1);
-    let Some(around) = around.intersection(judge.area) else { return sums };
+    let Some(around) = around.intersection(comparison.area) else { return sums };
     let columns = |rect: Rect| (rect.x - left) as usize..(rect.right() - left) as usize;
     let holes: Vec<Rect> =
-        judge.ignore.iter().filter_map(|hole| hole.intersection(around)).collect();
+        comparison.ignore.iter().filter_map(|hole| hole.intersection(around)).collect();
 
     let (mut our_spare, mut their_spare) = ([[0; 4]; N], [[0; 4]; N]);
     for y in around.y..around.bottom() {
-        let ours = strip(judge.frames[0], left as isize, y as usize, &mut our_spare);
-        let theirs = strip(judge.frames[1], left as isize, y as usize, &mut their_spare);
+        let ours = strip(comparison.frames[0], left as isize, y as usize, &mut our_spare);
+        let theirs = strip(comparison.frames[1], left as isize, y as usize, &mut their_spare);
         let (before, mut i) = (sums, 0);
         while i < N {
             let sum = &mut sums.as_chunks_mut::<4>().0[i / 4];
@@ -369,22 +370,22 @@ mod tests {
     fn a_pixel_is_judged_alone_as_it_is_in_its_block() {
         let (ink, paper) = THEMES[3];
         let fine = sampled(9, ring, ink, paper);
-        let mut verdicts = [0, 0];
+        let mut counts = [0, 0];
         for coarse in [1, 2, 4].map(|samples| sampled(samples, ring, ink, paper)) {
-            let judge = Judge::new([&coarse, &fine], coarse.size().into(), &[], None);
+            let comparison = Comparison::new([&coarse, &fine], coarse.size().into(), &[], None);
             for y in 0..coarse.height() as usize {
                 let bits = differing(&coarse.row(y)[8..], &fine.row(y)[8..], 0);
                 let block = Block { x: 8, y, bits };
-                let together = noise(&judge, block);
+                let together = noise(&comparison, block);
                 for x in block.columns() {
                     let change = channel_change(coarse.row(y)[x], fine.row(y)[x]);
-                    let alone = is_noise(&judge, x, y, change);
+                    let alone = is_noise(&comparison, x, y, change);
                     assert_eq!(alone, together >> (x - 8) & 1 == 1, "{x},{y}");
-                    verdicts[usize::from(alone)] += 1;
+                    counts[usize::from(alone)] += 1;
                 }
             }
         }
-        assert!(!verdicts.contains(&0), "{verdicts:?}");
+        assert!(!counts.contains(&0), "{counts:?}");
     }
 
     #[test]
@@ -402,7 +403,7 @@ mod tests {
         for (channel, i) in (0..3).flat_map(|channel| (0..4096).map(move |i| (channel, i))) {
             let from = [i % 16 * 17, i / 16 % 16 * 17, i / 256 * 17, 0].map(|level| level as u8);
             let mut to = from;
-            let Some(level) = to[channel].checked_add(STRONG) else { continue };
+            let Some(level) = to[channel].checked_add(STRONG_CHANGE) else { continue };
             to[channel] = level;
             assert!(LAB.distance(from, to) > DEFAULT_THRESHOLD as f32, "{from:?} {to:?}");
         }

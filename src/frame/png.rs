@@ -1,4 +1,7 @@
-//! Writing PNG at about the speed of reading the pixels.
+//! The PNG encoder for screenshots.
+//!
+//! The `png` crate writes the file, and this module filters and compresses its pixels, which is
+//! about twice as fast as the crate's fastest setting. `scripts/bench criterion png` compares them.
 //!
 //! On a screen most of a row repeats the row above. The Paeth filter turns such a stretch into
 //! zeros, so only the rest is computed, and no copy of the image is made.
@@ -6,61 +9,56 @@
 use std::io;
 
 use bytemuck::cast;
+use png::{ColorType, Encoder, chunk};
 use wide::u8x16;
 
-use super::cores::share_out;
 use super::deflate::Deflate;
 use super::scan::any_differs;
 use super::simd::{colours, distance, four, vectorised, zeros};
+use super::threads::map_in_parallel;
 use super::{Frame, Pixel};
 
-const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
-/// Bit depth, colour type, compression, filtering and interlacing.
-const PLAIN_RGB: [u8; 5] = [8, 2, 0, 0, 0];
-/// Two of the filters. `UP` is much the quicker to undo.
+/// The bytes to reserve for all of a file but its pixels.
+const ROOM_FOR_CHUNKS: usize = 256;
+/// The codes of two of PNG's filters. `UP` is much the quicker to undo.
 const UP: u8 = 2;
 const PAETH: u8 = 4;
 /// How many pixels are skipped or filtered at a time.
 const STRETCH: usize = 32;
 /// About how many pixels, in whole rows, a thread takes at a time.
 const BAND: usize = 1 << 16;
-/// Fewer are done sooner than a thread is woken.
+/// The fewest bands that are worth waking a thread for.
 const BANDS_PER_THREAD: usize = 3;
 
-/// A stretch, after the pixel to its left.
+/// `STRETCH` pixels of a row, after the pixel to its left.
 type Stretch = [Pixel; STRETCH + 1];
 
-pub(super) fn encode(frame: &Frame) -> io::Result<Vec<u8>> {
-    let header = [&frame.width().to_be_bytes()[..], &frame.height().to_be_bytes(), &PLAIN_RGB];
-    let file = chunk(SIGNATURE.to_vec(), b"IHDR", |file| [file, header.concat()].concat())?;
-    let file = chunk(file, b"IDAT", |file| compress(frame, file))?;
-    chunk(file, b"IEND", |file| file)
-}
-
-fn chunk(
-    mut file: Vec<u8>,
-    name: &[u8; 4],
-    append_body: impl FnOnce(Vec<u8>) -> Vec<u8>,
-) -> io::Result<Vec<u8>> {
-    let start = file.len();
-    file.extend([[0; 4], *name].as_flattened());
-    let mut file = append_body(file);
-    let length = u32::try_from(file.len() - start - 8).map_err(io::Error::other)?;
-    file[start..start + 4].copy_from_slice(&length.to_be_bytes());
-    file.extend(crc32fast::hash(&file[start + 4..]).to_be_bytes());
+/// The frame as a PNG file, with a `tEXt` chunk for each keyword and text in `labels`.
+pub(crate) fn encode(frame: &Frame, labels: &[(&str, &str)]) -> io::Result<Vec<u8>> {
+    let pixels = compress(frame);
+    let mut file = Vec::with_capacity(pixels.len() + ROOM_FOR_CHUNKS);
+    let mut encoder = Encoder::new(&mut file, frame.width(), frame.height());
+    encoder.set_color(ColorType::Rgb);
+    for &(keyword, text) in labels {
+        encoder.add_text_chunk(keyword.into(), text.into())?;
+    }
+    let mut writer = encoder.write_header()?;
+    writer.write_chunk(chunk::IDAT, &pixels)?;
+    writer.finish()?;
     Ok(file)
 }
 
-fn compress(frame: &Frame, file: Vec<u8>) -> Vec<u8> {
+/// The zlib stream of the filtered rows.
+fn compress(frame: &Frame) -> Vec<u8> {
     let width = frame.width() as usize;
     let band_height = BAND.div_ceil(width);
     let bands: Vec<_> = frame.pixels().chunks(band_height * width).collect();
     let black = vec![[0; 4]; width];
-    let parts = share_out(bands.len(), bands.len() / BANDS_PER_THREAD, |at| {
+    let parts = map_in_parallel(bands.len(), bands.len() / BANDS_PER_THREAD, |at| {
         let before = at.checked_sub(1).map_or(&black[..], |at| bands[at]);
         compress_band(bands[at], &before[before.len() - width..])
     });
-    let mut stream = Deflate::after(file);
+    let mut stream = Deflate::start();
     for (band, part) in bands.iter().zip(parts) {
         stream.append(&part, band.len() / width + 3 * band.len());
     }
@@ -168,14 +166,14 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(1);
         let noise: Vec<_> = std::iter::repeat_with(|| random.u8(..)).take(16_384 * 4 * 8).collect();
         let frame = Frame::from_bgrx(crate::Size::new(16_384, 8), noise).unwrap();
-        assert_eq!(Frame::decode(&encode(&frame).unwrap()).unwrap(), frame);
+        assert_eq!(Frame::decode(&encode(&frame, &[]).unwrap()).unwrap(), frame);
     }
 
     #[test]
     fn a_picture_that_threads_share_is_read_back() {
         let frame =
             painted(1000, 900, 1, |x, y| [(x / 7) as u8, (y / 5) as u8, (x * y / 999) as u8]);
-        let read = image::load_from_memory(&encode(&frame).unwrap()).unwrap();
+        let read = image::load_from_memory(&encode(&frame, &[]).unwrap()).unwrap();
         assert!(read.into_rgb8().into_raw() == frame.to_rgb());
     }
 
@@ -193,7 +191,7 @@ mod tests {
                 let speck = specks.iter().find(|speck| (speck.0, speck.1) == (x, y));
                 speck.map_or(colours[(x / 16 + y / 3) as usize], |speck| speck.2)
             });
-            let read = image::load_from_memory(&encode(&frame).unwrap()).unwrap();
+            let read = image::load_from_memory(&encode(&frame, &[]).unwrap()).unwrap();
             prop_assert_eq!(read.into_rgb8().into_raw(), frame.to_rgb());
         }
     }

@@ -35,7 +35,7 @@ fn plain(item: Item<'_>) -> Selector {
     Selector::by_role(Some(item.role()), name.map(|name| Pattern::up_to(TEXT_LIMIT, name)))
 }
 
-/// Ways to say what an element is, the most telling first.
+/// Ways to say what an element is, the most specific first.
 fn descriptions(item: Item<'_>) -> Vec<Selector> {
     let (node, is_named) = (item.node(), !item.name().is_empty());
     let with = |key: Key, limit: usize, text: &str| {

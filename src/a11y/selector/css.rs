@@ -1,6 +1,9 @@
-//! The syntax of CSS selectors, so that a bad one is refused before there is a page.
+//! A check of CSS selectors, so that a bad one is refused before there is a page.
 //!
-//! It refuses only what a browser does. Which pseudo-classes exist is for the browser to say.
+//! `cssparser` reads the tokens and blocks, and this is the grammar of selectors over them. It
+//! refuses only what a browser does. Which pseudo-classes exist is for the browser to say.
+
+use cssparser::{ParseError, ParseErrorKind, Parser, Token};
 
 use super::MAX_NESTING;
 use crate::text::quote;
@@ -12,203 +15,169 @@ const FOREIGN: &[(&[&str], &str)] = &[
     (&["hidden", "visible"], "add `>> :scope [visible]` or `[!visible]`"),
 ];
 
-type Checked = Result<(), String>;
+const COMBINATORS: [Token<'_>; 3] = [Token::Delim('>'), Token::Delim('+'), Token::Delim('~')];
+/// The ways to compare an attribute with a value.
+const OPERATORS: [Token<'_>; 6] = [
+    Token::Delim('='),
+    Token::IncludeMatch,
+    Token::DashMatch,
+    Token::PrefixMatch,
+    Token::SuffixMatch,
+    Token::SubstringMatch,
+];
+const NAME: &str = "a name that starts with no digit";
 
-/// The error says what is wrong.
-pub(super) fn check(css: &str) -> Checked {
-    // A comment may stand between any two signs, and is too rare to be worth reading.
-    if css.contains("/*") {
+enum Fault {
+    /// What should have come, and at which byte.
+    Expected(&'static str, usize),
+    /// A message about one of `FOREIGN`.
+    Foreign(String),
+}
+
+type Checked = Result<(), ParseError<Fault>>;
+
+/// Checks a list of selectors. The error says what is wrong.
+pub(super) fn check(css: &str) -> Result<(), String> {
+    list(&mut Parser::new(css), false, 0).map_err(|error| match error.kind {
+        ParseErrorKind::Custom(Fault::Foreign(message)) => message,
+        ParseErrorKind::Custom(Fault::Expected(what, at)) => match css.get(at..) {
+            Some("") | None => format!("expected {what} at its end"),
+            Some(rest) => format!("expected {what} at {}", quote(rest)),
+        },
+        ParseErrorKind::Basic(kind) => kind.to_string(),
+    })
+}
+
+/// Selectors with commas between. In a relative list, as in `:has`, a combinator may come first.
+fn list(input: &mut Parser<'_>, is_relative: bool, depth: usize) -> Checked {
+    loop {
+        if is_relative {
+            space(input);
+            eat(input, |token| COMBINATORS.contains(token));
+        }
+        loop {
+            space(input);
+            compound(input, depth)?;
+            let is_spaced = space(input);
+            if input.is_exhausted() {
+                return Ok(());
+            } else if eat(input, |token| *token == Token::Comma) {
+                break;
+            } else if !eat(input, |token| COMBINATORS.contains(token)) && !is_spaced {
+                return expected(input, "a space, `>`, `+`, `~` or `,`");
+            }
+        }
+    }
+}
+
+/// What describes one element, such as `a.big[href]:hover`.
+fn compound(input: &mut Parser<'_>, depth: usize) -> Checked {
+    let start = input.position();
+    namespace(input);
+    eat(input, |token| matches!(token, Token::Ident(_) | Token::Delim('*')));
+    loop {
+        let before = input.state();
+        match input.next_including_whitespace().cloned() {
+            Ok(Token::IDHash(_)) => {}
+            Ok(Token::Delim('.')) => require(input, is_name, NAME)?,
+            Ok(Token::Delim('&')) => _ = eat(input, is_name),
+            Ok(Token::SquareBracketBlock) => input.parse_nested_block(attribute)?,
+            Ok(Token::Colon) => pseudo(input, depth)?,
+            _ if input.slice_from(before.position()).starts_with(['#', '.']) => {
+                let at = before.position().byte_index() + 1;
+                return Err(ParseError::custom(Fault::Expected(NAME, at)));
+            }
+            _ => {
+                input.reset(&before);
+                return match before.position() == start {
+                    true => expected(input, "a tag, #id, .class, [attribute] or :pseudo-class"),
+                    false => Ok(()),
+                };
+            }
+        }
+    }
+}
+
+/// Passes `*|` or `|`. Any other namespace would have to be declared.
+fn namespace(input: &mut Parser<'_>) {
+    let before = input.state();
+    eat(input, |token| *token == Token::Delim('*'));
+    if !eat(input, |token| *token == Token::Delim('|')) {
+        input.reset(&before);
+    }
+}
+
+/// What stands between `[` and `]`.
+fn attribute(input: &mut Parser<'_>) -> Checked {
+    space(input);
+    namespace(input);
+    require(input, is_name, NAME)?;
+    space(input);
+    if eat(input, |token| OPERATORS.contains(token)) {
+        space(input);
+        let is_value =
+            |token: &Token<'_>| matches!(token, Token::Ident(_) | Token::QuotedString(_));
+        require(input, is_value, "a name, or a value in quotes")?;
+        space(input);
+        eat(
+            input,
+            |it| matches!(it, Token::Ident(flag) if matches!(&**flag, "i" | "I" | "s" | "S")),
+        );
+    }
+    if input.is_exhausted() { Ok(()) } else { expected(input, "`]`") }
+}
+
+/// A pseudo-class or pseudo-element, after its first colon.
+fn pseudo(input: &mut Parser<'_>, depth: usize) -> Checked {
+    eat(input, |token| *token == Token::Colon);
+    let before = input.state();
+    let (name, has_arguments) = match input.next_including_whitespace() {
+        Ok(Token::Ident(name)) => (name.to_ascii_lowercase(), false),
+        Ok(Token::Function(name)) => (name.to_ascii_lowercase(), true),
+        _ => {
+            input.reset(&before);
+            return expected(input, "a name");
+        }
+    };
+    if let Some((_, instead)) = FOREIGN.iter().find(|(names, _)| names.contains(&&*name)) {
+        let message = format!("browsers have no :{name}; {instead}");
+        return Err(ParseError::custom(Fault::Foreign(message)));
+    }
+    if !has_arguments {
         return Ok(());
     }
-    let mut reader = Reader { rest: css, depth: 0 };
-    reader.list(false)?;
-    if reader.rest.is_empty() { Ok(()) } else { reader.expected("the end") }
+    input.parse_nested_block(|arguments| {
+        if matches!(&*name, "not" | "has") && depth < MAX_NESTING {
+            return list(arguments, name == "has", depth + 1);
+        }
+        while arguments.next().is_ok() {}
+        Ok(())
+    })
 }
 
-struct Reader<'a> {
-    rest: &'a str,
-    depth: usize,
+fn is_name(token: &Token<'_>) -> bool {
+    matches!(token, Token::Ident(_))
 }
 
-impl<'a> Reader<'a> {
-    /// In a relative list, such as that of `:has`, a selector may start with a combinator.
-    fn list(&mut self, is_relative: bool) -> Checked {
-        loop {
-            self.space();
-            if is_relative {
-                self.eat_any(&[">", "+", "~"]);
-            }
-            loop {
-                self.space();
-                self.compound()?;
-                let is_spaced = self.space();
-                let has_ended = self.rest.is_empty() || self.rest.starts_with([',', ')']);
-                if has_ended {
-                    break;
-                }
-                if !self.eat_any(&[">", "+", "~"]) && !is_spaced {
-                    return self.expected("a space, `>`, `+`, `~` or `,`");
-                }
-            }
-            if !self.eat(",") {
-                return Ok(());
-            }
-        }
-    }
+/// Passes white space and comments, and says whether there was white space.
+fn space(input: &mut Parser<'_>) -> bool {
+    let is_spaced = eat(input, |token| matches!(token, Token::WhiteSpace(_)));
+    input.skip_whitespace();
+    is_spaced
+}
 
-    fn compound(&mut self) -> Checked {
-        let length = self.rest.len();
-        self.eat_any(&["*|", "|"]);
-        if !self.eat("*") {
-            self.name();
-        }
-        loop {
-            if self.eat_any(&["#", "."]) {
-                self.needed_name()?;
-            } else if self.eat("[") {
-                self.attribute()?;
-            } else if self.eat_any(&["::", ":"]) {
-                self.pseudo()?;
-            } else if self.eat("&") {
-                self.name();
-            } else if self.rest.len() == length {
-                return self.expected("a tag, #id, .class, [attribute] or :pseudo-class");
-            } else {
-                return Ok(());
-            }
-        }
-    }
+/// Takes the next token if `accepts` holds for it.
+fn eat<'i>(input: &mut Parser<'i>, accepts: impl Fn(&Token<'i>) -> bool) -> bool {
+    let taken = |input: &mut Parser<'i>| input.next_including_whitespace().is_ok_and(&accepts);
+    input.try_parse(|input| taken(input).then_some(()).ok_or(())).is_ok()
+}
 
-    fn attribute(&mut self) -> Checked {
-        self.space();
-        self.eat_any(&["*|", "|"]);
-        self.needed_name()?;
-        self.space();
-        if self.eat_any(&["=", "~=", "|=", "^=", "$=", "*="]) {
-            self.space();
-            if !self.string() && self.name().is_none() {
-                return self.expected("a name, or a value in quotes");
-            }
-            self.space();
-            self.eat_any(&["i", "I", "s", "S"]);
-            self.space();
-        }
-        self.close("]")
-    }
+fn require(input: &mut Parser<'_>, accepts: fn(&Token<'_>) -> bool, what: &'static str) -> Checked {
+    if eat(input, accepts) { Ok(()) } else { expected(input, what) }
+}
 
-    fn pseudo(&mut self) -> Checked {
-        let Some(name) = self.name().map(str::to_ascii_lowercase) else {
-            return self.expected("a name");
-        };
-        if let Some((_, instead)) = FOREIGN.iter().find(|(names, _)| names.contains(&&*name)) {
-            return Err(format!("browsers have no :{name}; {instead}"));
-        }
-        if !self.eat("(") {
-            return Ok(());
-        }
-        if matches!(&*name, "not" | "has") && self.depth < MAX_NESTING {
-            self.depth += 1;
-            self.list(name == "has")?;
-            self.depth -= 1;
-        } else {
-            self.skip_arguments();
-        }
-        self.close(")")
-    }
-
-    /// Goes on to the parenthesis that closes the one just read.
-    fn skip_arguments(&mut self) {
-        let mut open = 0_usize;
-        while self.rest.starts_with(|c| c != ')' || open > 0) {
-            if !self.string() && !self.escape() {
-                match self.next() {
-                    Some('(') => open += 1,
-                    Some(')') => open -= 1,
-                    _ => {}
-                }
-            }
-        }
-    }
-
-    /// As in a browser, the end closes whatever is open.
-    fn close(&mut self, sign: &str) -> Checked {
-        if self.rest.is_empty() || self.eat(sign) {
-            Ok(())
-        } else {
-            self.expected(&format!("`{sign}`"))
-        }
-    }
-
-    fn needed_name(&mut self) -> Checked {
-        match self.name() {
-            Some(_) => Ok(()),
-            None => self.expected("a name that starts with no digit"),
-        }
-    }
-
-    fn name(&mut self) -> Option<&'a str> {
-        let is_letter = |c: char| c.is_ascii_alphabetic() || "_-\0".contains(c) || !c.is_ascii();
-        let start = self.rest;
-        let unsigned = start.strip_prefix('-').unwrap_or(start);
-        if !unsigned.starts_with(|c| is_letter(c) || c == '\\') {
-            return None;
-        }
-        while self.escape() || self.eat_if(|c| is_letter(c) || c.is_ascii_digit()) {}
-        start.strip_suffix(self.rest)
-    }
-
-    fn string(&mut self) -> bool {
-        let Some(mark) = ["\"", "'"].into_iter().find(|mark| self.eat(mark)) else { return false };
-        while !self.eat(mark) && (self.escape() || self.next().is_some()) {}
-        true
-    }
-
-    /// A backslash, then a character or up to six hexadecimal digits and a space.
-    fn escape(&mut self) -> bool {
-        if !self.eat("\\") {
-            return false;
-        }
-        match (0..6).take_while(|_| self.eat_if(|c| c.is_ascii_hexdigit())).count() {
-            0 => self.next().is_some(),
-            _ => self.eat("\r\n") || self.eat_if(|c| c.is_ascii_whitespace()),
-        };
-        true
-    }
-
-    /// Whether there was white space.
-    fn space(&mut self) -> bool {
-        let mut is_spaced = false;
-        while self.eat_if(|c| c.is_ascii_whitespace()) {
-            is_spaced = true;
-        }
-        is_spaced
-    }
-
-    fn next(&mut self) -> Option<char> {
-        let mut characters = self.rest.chars();
-        let next = characters.next();
-        self.rest = characters.as_str();
-        next
-    }
-
-    fn eat_if(&mut self, accepts: impl Fn(char) -> bool) -> bool {
-        self.rest.strip_prefix(accepts).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn eat(&mut self, sign: &str) -> bool {
-        self.rest.strip_prefix(sign).map(|rest| self.rest = rest).is_some()
-    }
-
-    fn eat_any(&mut self, signs: &[&str]) -> bool {
-        signs.iter().any(|sign| self.eat(sign))
-    }
-
-    fn expected(&self, what: &str) -> Checked {
-        Err(match self.rest {
-            "" => format!("expected {what} at its end"),
-            rest => format!("expected {what} at {}", quote(rest)),
-        })
-    }
+fn expected(input: &Parser<'_>, what: &'static str) -> Checked {
+    Err(ParseError::custom(Fault::Expected(what, input.position().byte_index())))
 }
 
 #[cfg(test)]
@@ -242,7 +211,9 @@ mod tests {
             ("> a", "expected a tag"),
             ("a >", "expected a tag"),
             ("a,", "expected a tag"),
-            ("a)", "expected the end"),
+            ("a)", "at \")\""),
+            ("a/**/b", "expected a space"),
+            ("a.5", "no digit at \"5\""),
             ("a!", "expected a space"),
             ("//div", "expected a tag"),
             ("[width=5]", "a value in quotes"),

@@ -23,7 +23,9 @@ impl Selector {
         }
     }
 
-    /// `stale`, `not_found` with near misses, or `ambiguous` with a unique selector for each
+    /// The error for `matches` that are not exactly one.
+    ///
+    /// It is `stale`, `not_found` with near misses, or `ambiguous` with a unique selector for each
     /// match (or, for one match, with the gaps that leave it unproven). It costs many searches,
     /// so a wait calls it once, when it gives up.
     pub(crate) fn explain(&self, view: &View, matches: &Matches) -> Error {
@@ -160,7 +162,7 @@ fn reason(step: &Step, item: Item<'_>, is_inside: bool) -> String {
     }
 }
 
-/// Its line, with what the step asks about even where an outline leaves that out.
+/// The element's outline line, with what the step asks about even where an outline leaves that out.
 fn line(step: &Step, item: Item<'_>) -> String {
     let mut line = item.line(None);
     for filter in &step.filters {

@@ -1,4 +1,4 @@
-//! From a selector to the elements that it picks. Each step scans the view once.
+//! Matching a selector against a view. Each step scans the view once.
 
 use std::ops::Range;
 
@@ -11,10 +11,10 @@ use crate::{Error, Result};
 /// What a selector picks in one view.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Matches {
-    /// In document order.
+    /// The elements that match, in document order.
     pub ids: Vec<ElementId>,
-    /// Where more could match unseen. A text of which the tree holds only the start, tested by
-    /// `[value…]`, counts as `Truncated`.
+    /// The unread parts in which more could match. A text of which the tree holds only the start,
+    /// tested by `[value…]`, counts as `Truncated`.
     pub gaps: Vec<(ElementId, Gap)>,
     /// An id in the selector that the view does not hold.
     pub gone: Option<ElementId>,
@@ -38,14 +38,16 @@ impl Matches {
         self.gaps.iter().any(|(_, gap)| *gap == Gap::Truncated)
     }
 
-    /// Whether part of what was searched could not be read, which no scrolling mends.
+    /// Whether part of what was searched could not be read, even by scrolling.
     pub(crate) fn is_truncated(&self) -> bool {
         self.gaps.iter().any(|(_, gap)| !matches!(gap, Gap::Virtual(_)))
     }
 }
 
 impl Selector {
-    /// `unsupported` for an engine that the tree has no answer from; finding nothing is not an error.
+    /// The elements that it picks in `view`, which may be none.
+    ///
+    /// An engine that the tree has no answer from is `unsupported`.
     pub(crate) fn find(&self, view: &View) -> Result<Matches> {
         self.check(0, Some(view))?;
         let id = |at: usize| view.item(at).id();
@@ -165,7 +167,7 @@ impl Step {
 /// A step with all that does not depend on the steps before it worked out.
 struct Prepared<'a> {
     step: &'a Step,
-    /// What passes its head and the filters before any `nth`.
+    /// The elements that pass its head and the filters before any `nth`.
     fitting: Vec<usize>,
     later: Vec<Later>,
 }
@@ -228,7 +230,7 @@ impl<'a> Prepared<'a> {
     }
 }
 
-/// Those of `found`, which is in document order, that hold no other.
+/// The elements of `found`, which is in document order, that hold no other.
 pub(in crate::a11y) fn innermost(view: &View, found: &[usize]) -> Vec<usize> {
     let holds_next = |index: usize, at: usize| {
         found.get(index + 1).is_some_and(|&next| next < view.entries[at].end)

@@ -38,7 +38,7 @@ const MAX_NESTING: usize = 16;
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Selector {
-    /// Never empty.
+    /// The steps of the chain, at least one.
     steps: Vec<Step>,
 }
 
@@ -118,7 +118,7 @@ impl Selector {
         Self::of(Step { id: Some(id), ..Step::default() })
     }
 
-    /// With neither, any element that has a line.
+    /// The elements with this role and name. With neither, any element that an outline shows.
     pub(crate) fn by_role(role: Option<Role>, name: Option<Pattern>) -> Self {
         Self::of(Step { role, name, ..Step::default() })
     }
@@ -163,7 +163,7 @@ impl Selector {
         self
     }
 
-    /// The 7 of `r7:b42`. Matching does not check it.
+    /// The revision that it names, such as the 7 of `r7:b42`. Matching does not check it.
     pub(crate) fn expected_revision(&self) -> Option<u64> {
         self.steps.iter().filter_map(|step| step.revision).min()
     }
@@ -196,7 +196,7 @@ impl Selector {
         matches!(&self.steps[..], [only] if only.role.is_some_and(Role::is_window))
     }
 
-    /// The label, content or name that tells its match from others, as a hint of where that is.
+    /// The label, content or name that sets its match apart, as a hint of where to scroll.
     pub(crate) fn telling_text(&self) -> Option<&str> {
         let filters = self.steps.iter().rev().flat_map(|step| &step.filters);
         let mut by_filter = filters.filter_map(|filter| match filter {
@@ -230,7 +230,7 @@ impl Selector {
         }
     }
 
-    /// What it asks `ocr=` and `image=` for.
+    /// The queries of its `ocr=` and `image=` steps.
     pub(crate) fn pixel_queries(&self) -> Vec<(Engine, String)> {
         let of_step = |step: &Step| {
             let inner = step.filters.iter().flat_map(|filter| match filter {
@@ -253,7 +253,7 @@ impl Selector {
         self.steps.last().is_some_and(Step::is_in_pixels)
     }
 
-    /// Refuses one that picks pixels, for a question about a state.
+    /// Refuses a selector that picks pixels, since those have no states.
     pub(crate) fn check_has_states(&self) -> Result<()> {
         if self.picks_pixels() || self.id().is_some_and(ElementId::is_spot) {
             return Err(Error::unsupported(
@@ -263,7 +263,7 @@ impl Selector {
         Ok(())
     }
 
-    /// As a line of a template, where an id counts for nothing. `None` if it is not one step.
+    /// The selector as a line of a template, which ignores ids. `None` if it is not one step.
     pub(super) fn into_template_line(mut self) -> Option<Self> {
         let [step] = self.steps.as_mut_slice() else { return None };
         (step.id, step.revision) = (None, None);

@@ -100,7 +100,7 @@ impl<'a> Parser<'a> {
         found
     }
 
-    /// `css=…`, `text=Save`, `name=Save`, `role=button;name=Save` and the like.
+    /// Reads a head such as `css=…`, `text=Save` or `role=button;name=Save`, if one is next.
     fn keyed_head(&mut self, step: &mut Step) -> Result<bool> {
         if let Some((_, engine)) = Engine::ALL.into_iter().find(|(word, _)| self.eat_key(word)) {
             let (start, quoted) = (self.input, self.input.at_quote());
@@ -193,7 +193,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Text without quotes, up to `end`, the next step or the end of the enclosing `has`.
+    /// Reads text without quotes, up to `end`, the next step or the end of the enclosing `has`.
     fn bare(&mut self, end: &str) -> Result<&'a str> {
         let start = self.input;
         let nested = self.nesting > 0;
@@ -207,7 +207,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads `(x,y WxH)`, which counts for nothing.
+    /// Reads `(x,y WxH)`, which is ignored.
     fn bounds(&mut self) -> Result<()> {
         if self.input.eat("(") {
             for separator in [",", "", "x", ")"] {
@@ -267,7 +267,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// The `=true` or `=false` that may follow a state.
+    /// Reads the `=true` or `=false` that may follow a state.
     fn truth(&mut self) -> Result<bool> {
         if !self.input.eat("=") {
             return Ok(true);

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// The most memory that one compiled regular expression may take.
 const MAX_REGEX_BYTES: usize = 2 << 20;
 
-/// `"exact"`, `~"substring, any case"` or `/regex/flags`.
+/// A test of a text: `"exact"`, `~"substring, any case"` or `/regex/flags`.
 #[derive(Clone, Debug)]
 pub(crate) struct Pattern {
     pub(super) source: String,
@@ -20,12 +20,12 @@ pub(crate) struct Pattern {
 
 #[derive(Clone, Debug)]
 enum Form {
-    /// With what counts in it as a caption, and as data.
+    /// The whole text, normalised as a caption and as data.
     Exact {
         caption: String,
         data: String,
     },
-    /// With it folded, as it stands and as a name.
+    /// A part of the text, case-folded as it stands and as a name.
     Part {
         folded: String,
         key: String,
@@ -42,19 +42,19 @@ impl Pattern {
         Self { source: source.to_owned(), form: Form::Exact { caption, data } }
     }
 
-    /// A `…` at the end stands for the rest of the text.
+    /// Matches a part, in any case. A `…` at the end stands for the rest of the text.
     pub(crate) fn contains(source: &str) -> Self {
         let part = source.strip_suffix('…').filter(|start| !start.is_empty()).unwrap_or(source);
         let (folded, key) = (text::fold(part), text::fold(&text::name_key(part, true)));
         Self { source: source.to_owned(), form: Form::Part { folded, key } }
     }
 
-    /// Exact, unless that would take more than `limit` characters.
+    /// An exact pattern, or one for the start of a text of more than `limit` characters.
     pub(super) fn up_to(limit: usize, source: &str) -> Self {
         text::cut(source, limit, false).map_or_else(|| Self::exact(source), |s| Self::contains(&s))
     }
 
-    /// `flags` are any of `i`, `m` and `s`.
+    /// Matches a regular expression. `flags` are any of `i`, `m` and `s`.
     pub(crate) fn regex(source: &str, flags: &str) -> Result<Self> {
         if let Some(flag) = flags.chars().find(|flag| !"ims".contains(*flag)) {
             return Err(Error::invalid_input(format!("unknown flag {flag:?}; use i, m or s")));

@@ -9,6 +9,7 @@ use crate::{Error, Result};
 /// How many characters an error shows on each side of the place.
 const CONTEXT: usize = 50;
 
+/// A position in a selector's source.
 #[derive(Clone, Copy)]
 pub(super) struct Scanner<'a> {
     source: &'a str,
@@ -63,7 +64,7 @@ impl<'a> Scanner<'a> {
         self.until(|rest| !rest.starts_with(&accepts))
     }
 
-    /// Empty if no word is next.
+    /// Takes the next word, which is empty if something else is next.
     pub(super) fn word(&mut self) -> &'a str {
         if !self.peek().is_some_and(char::is_alphabetic) {
             return "";

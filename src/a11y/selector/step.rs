@@ -17,7 +17,7 @@ impl Step {
         }
     }
 
-    /// Everything but the filters.
+    /// Whether the element fits all of the step but its filters.
     pub(super) fn head_fits(&self, item: Item<'_>) -> bool {
         self.role_fits(item)
             && (!item.is_hidden() || self.wants_hidden())
@@ -43,7 +43,8 @@ impl Step {
         })
     }
 
-    /// What the outline leaves out matches only a step that clearly asks for it.
+    /// Whether the step can pick this kind of element. What an outline leaves out matches only a
+    /// step that clearly asks for it.
     fn kind_fits(&self, item: Item<'_>) -> bool {
         let (entry, role) = (item.entry(), item.role());
         if self.engine.is_some() {
@@ -74,7 +75,7 @@ impl Step {
         }
     }
 
-    /// True for `has` and `nth`, which depend on other elements.
+    /// Whether the element passes a filter. `has` and `nth` depend on others, and pass here.
     pub(super) fn filter_fits(&self, filter: &Filter, item: Item<'_>) -> bool {
         let node = item.node();
         match filter {

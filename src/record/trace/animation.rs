@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Trace;
 use super::format::{Look, Step};
-use crate::frame::{Canvas, Film, GLYPH};
+use crate::frame::{Canvas, GLYPH, GifWriter};
 use crate::{Error, Point, Rect, Result, Size};
 
 const MAX_STEPS: usize = 200;
@@ -157,7 +157,7 @@ impl Trace {
         let last =
             steps.last().ok_or_else(|| Error::invalid_input("the trace has no step to show"))?;
         let layout = Layout::of(&steps);
-        let (mut film, mut rows, mut shown) = (Film::new(layout.size)?, Vec::new(), None);
+        let (mut film, mut rows, mut shown) = (GifWriter::new(layout.size)?, Vec::new(), None);
         for step in &steps {
             rows.extend(headline(step));
             if step.before.is_some() && (step.element.is_some() || !step.pointer.is_empty()) {

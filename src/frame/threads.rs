@@ -1,35 +1,35 @@
-//! Sharing pixel work between cores.
+//! A thread pool for work on pixels.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{LazyLock, OnceLock};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder};
 
-/// More would only wait for memory.
+/// The most threads on one picture. More would only wait for memory.
 const MAX_THREADS: usize = 8;
 
-/// They are kept, since a new thread may wait milliseconds for the core of the one that made it.
-static HELPERS: LazyLock<Option<Helpers>> = LazyLock::new(|| {
+/// The pool, if there is a second core. It is kept, since a new thread can take milliseconds.
+static POOL: LazyLock<Option<Pool>> = LazyLock::new(|| {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     let count = Some(cores.min(MAX_THREADS) - 1).filter(|count| *count > 0)?;
     let pool = ThreadPoolBuilder::new().num_threads(count).thread_name(|_| "glass-pixels".into());
-    Some(Helpers { pool: pool.build().ok()?, process: std::process::id() })
+    Some(Pool { pool: pool.build().ok()?, process: std::process::id() })
 });
 
-struct Helpers {
+struct Pool {
     pool: ThreadPool,
-    /// A fork of it has no such threads.
+    /// The process that made the pool. A fork of it does not have the threads.
     process: u32,
 }
 
 /// The result for each number below `count`, in order, worked out by up to `threads` threads.
-pub(super) fn share_out<T: Send + Sync>(
+pub(super) fn map_in_parallel<T: Send + Sync>(
     count: usize,
     threads: usize,
     work: impl Fn(usize) -> T + Sync,
 ) -> Vec<T> {
-    let helpers = (threads > 1).then(|| HELPERS.as_ref()).flatten();
-    let Some(Helpers { pool, .. }) = helpers.filter(|it| it.process == std::process::id()) else {
+    let pool = (threads > 1).then(|| POOL.as_ref()).flatten();
+    let Some(Pool { pool, .. }) = pool.filter(|it| it.process == std::process::id()) else {
         return (0..count).map(work).collect();
     };
     let results: Vec<_> = (0..count).map(|_| OnceLock::new()).collect();

@@ -8,13 +8,15 @@ use crate::{Error, Rect, Result, Size};
 
 type Rgb = [u8; 3];
 
-/// Frames of one size, each stored as the part that changed, with a palette of its own.
-pub(crate) struct Film {
+/// An animated GIF in the making.
+///
+/// Its frames have one size. Each is stored as the part that changed, with a palette of its own.
+pub(crate) struct GifWriter {
     encoder: gif::Encoder<Vec<u8>>,
     last: Option<Frame>,
 }
 
-impl Film {
+impl GifWriter {
     pub(crate) fn new(size: Size) -> Result<Self> {
         size.check_sides()?;
         let encoder = gif::Encoder::new(Vec::new(), size.width as u16, size.height as u16, &[]);
@@ -48,8 +50,10 @@ impl Film {
     }
 }
 
-/// At most 256 colours, and each pixel's. The commonest stay exact, where a quantiser for photos
-/// would shift a flat background from one part of the film to the next.
+/// A palette of at most 256 colours, and each pixel's index in it.
+///
+/// The commonest stay exact, where a quantiser for photos
+/// would shift a flat background from one part of the animation to the next.
 fn quantise(pixels: &[Rgb]) -> (Vec<Rgb>, Vec<u8>) {
     let runs = || pixels.chunk_by(|a, b| a == b);
     let mut counts = HashMap::<Rgb, usize>::new();
