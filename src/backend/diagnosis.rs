@@ -14,6 +14,9 @@ use crate::process::{Package, Scope, Tool};
 /// The text that each trial app shows.
 const TEXT: &str = "glass-doctor";
 
+type StartDisplay = for<'a> fn(&'a Scope) -> BoxFuture<'a, Result<String>>;
+type TakeSurvey = for<'a> fn(Option<&'a Scope>, bool) -> BoxFuture<'a, Survey>;
+
 /// How to tell whether one backend works.
 pub(crate) struct Diagnosis {
     pub backend: Backend,
@@ -23,7 +26,7 @@ pub(crate) struct Diagnosis {
     /// Each capability beyond the basic ones, and the tools that it needs besides.
     pub offers: &'static [(&'static str, &'static [Tool])],
     /// Starts the backend's display and describes it, if it has one apart from the app.
-    pub display: Option<for<'a> fn(&'a Scope) -> BoxFuture<'a, Result<String>>>,
+    pub display: Option<StartDisplay>,
     /// What to try if the display or the app does not start.
     pub remedy: fn() -> String,
     /// Small apps, of which the first that the machine has and allows is launched.
@@ -32,7 +35,7 @@ pub(crate) struct Diagnosis {
     pub trial_package: Option<Package>,
     /// A check that starts nothing, for a backend that is only inspected. It is told whether the
     /// backend is the chosen one, and replaces all the fields above.
-    pub survey: Option<for<'a> fn(Option<&'a Scope>, bool) -> BoxFuture<'a, Survey>>,
+    pub survey: Option<TakeSurvey>,
 }
 
 /// An app that proves a backend to work.

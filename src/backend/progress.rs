@@ -13,7 +13,7 @@ const LIMIT: Duration = Duration::from_millis(500);
 const BUSY_LIMIT: Duration = Duration::from_secs(3);
 
 /// Returns once the main thread of `pid` sleeps, or has run for a moment more.
-pub(super) async fn moved_on(pid: u32) {
+pub(super) async fn await_progress(pid: u32) {
     let (began, before) = (Instant::now(), run_time(pid));
     while is_runnable(pid) && run_time(pid) < before + ENOUGH && began.elapsed() < LIMIT {
         tokio::time::sleep(Duration::from_millis(1)).await;
@@ -22,7 +22,7 @@ pub(super) async fn moved_on(pid: u32) {
 
 /// Returns once the main thread of `pid` has slept through a `round_trip` to the server. Sleep
 /// alone proves little, since it also sleeps while it waits for a reply.
-pub(super) async fn at_rest<F>(pid: u32, round_trip: impl Fn() -> F) -> Result<()>
+pub(super) async fn await_idle<F>(pid: u32, round_trip: impl Fn() -> F) -> Result<()>
 where
     F: Future<Output = Result<()>>,
 {

@@ -101,7 +101,7 @@ pub(super) fn left_out(backend: Backend) -> Error {
 
 fn desktop_spec(backend: Option<Backend>, request: &Request<'_>) -> Result<DesktopSpec> {
     let &Request { size, scale, theme, locale, accessibility, .. } = request;
-    DesktopSpec::resolve(backend, size, accessibility)?.with_looks(scale, theme, locale)
+    DesktopSpec::resolve(backend, size, accessibility)?.with_appearance(scale, theme, locale)
 }
 
 /// The backend that the launch implies, if it names none.

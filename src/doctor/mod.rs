@@ -145,7 +145,7 @@ async fn examine(deep: bool) -> Report {
         }
         let mut starts = scope.is_some() && have(&(backend.needs)());
         if starts && (deep || is_chosen) {
-            let (display, app) = try_out(backend).await;
+            let (display, app) = try_backend(backend).await;
             starts = !matches!((&display, &app), (Some(Err(_)), _) | (_, Some(Err(_))));
             is_proven |= is_chosen && matches!(app, Some(Ok(_)));
             let named = |part| format!("{name} {part}");
@@ -169,7 +169,7 @@ async fn examine(deep: bool) -> Report {
 }
 
 /// Starts a backend's display and then launches an app, and returns the finding of each.
-async fn try_out(backend: &Diagnosis) -> (Option<Finding>, Option<Finding>) {
+async fn try_backend(backend: &Diagnosis) -> (Option<Finding>, Option<Finding>) {
     let mut display = None;
     if let Some(start) = backend.display {
         display = Some(match Scope::new().await {

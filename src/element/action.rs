@@ -200,6 +200,6 @@ pub(super) fn done(ui: &UiState, id: ElementId, method: Option<Method>) -> Resul
 }
 
 /// The error for an element of the wrong kind.
-pub(super) fn unfit(item: Item<'_>, message: &str) -> Error {
+pub(super) fn unsuitable(item: Item<'_>, message: &str) -> Error {
     Error::invalid_input(message).with_app_text([format!("matched {}", item.line(None))])
 }

@@ -11,7 +11,7 @@ use crate::a11y::{Engine, Item, Node, Tree, View};
 use crate::backend::SurfaceKind;
 use crate::runtime::compute;
 use crate::session::{AppRun, Capture, Clue, Spot, Views, WindowSet};
-use crate::vision::{Picture, TextLine, find_text, near_misses};
+use crate::vision::{ImagePattern, TextLine, find_text, near_misses};
 use crate::{ElementId, Result, Role};
 
 impl AppRun {
@@ -35,7 +35,7 @@ impl AppRun {
             let found = match clue {
                 (Engine::Image, path) => {
                     let (file, frame) = (self.spots.folder.join(path), capture.frame.clone());
-                    let places = compute(move || Picture::open(&file)?.find(&frame)).await?;
+                    let places = compute(move || ImagePattern::open(&file)?.find(&frame)).await?;
                     places
                         .iter()
                         .map(|it| (path.clone(), it.offset(capture.area.origin())))
@@ -57,7 +57,7 @@ impl AppRun {
                 let surface = surface
                     .filter(|it| it.id == windows.active.id || it.kind == SurfaceKind::Popup);
                 let spot = surface.map(|surface| self.spots.spot(clue, name, bounds, surface.id));
-                ids.extend(spot.and_then(|spot| graft(&mut tree, view, &windows, spot)));
+                ids.extend(spot.and_then(|spot| insert_spot(&mut tree, view, &windows, spot)));
             }
             ids.sort_unstable();
             tree.spots.insert(clue.clone(), ids);
@@ -86,7 +86,7 @@ fn bare_window(windows: &WindowSet) -> Tree {
 
 /// Adds a spot to the tree, under the smallest element that contains it. Returns `None` if the tree
 /// lacks its window.
-fn graft(
+fn insert_spot(
     tree: &mut Tree,
     view: Option<&View>,
     windows: &WindowSet,

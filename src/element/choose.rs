@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::ElementOutcome;
-use super::action::{done, unfit};
+use super::action::{done, unsuitable};
 use super::aim::Need;
 use super::fill::{VALUE_TIMEOUT, mismatch};
 use super::focus::{editor, is_typed_in};
@@ -45,7 +45,7 @@ fn is_chosen(item: Item<'_>) -> bool {
 
 /// Whether a combo box is closed and reports no value. AccessKit does not pass on what a closed one
 /// shows.
-fn is_mute(combo_box: Item<'_>) -> bool {
+fn hides_its_value(combo_box: Item<'_>) -> bool {
     combo_box.value().is_none() && !combo_box.is(State::Expanded)
 }
 
@@ -69,7 +69,7 @@ impl ElementAction<'_> {
                 self.select_item(Query::Named(name, &Among::Options(id))).await
             }
             (Some(_), None) => {
-                Err(unfit(item, "the element has no options; to select it, give no value"))
+                Err(unsuitable(item, "the element has no options; to select it, give no value"))
             }
             (None, _) => self.select_item(Query::Selector(selector)).await,
         }
@@ -80,7 +80,7 @@ impl ElementAction<'_> {
         if selectable(ui.item(id)?).is_none() {
             let advice =
                 "the element cannot be selected; for an option in it, give its name as value";
-            return Err(unfit(ui.item(id)?, advice));
+            return Err(unsuitable(ui.item(id)?, advice));
         }
         if let Some(ui) = self.confirm(id, is_chosen).await? {
             return done(&ui, id, None);
@@ -113,7 +113,7 @@ impl ElementAction<'_> {
             let exact = options().find(|option| option.name() == name);
             match exact.or_else(|| options().find(|option| same_name(option.name(), name))) {
                 Some(option) if option.is_disabled() => {
-                    return Err(unfit(option, "the option is disabled"));
+                    return Err(unsuitable(option, "the option is disabled"));
                 }
                 Some(option) => break option.id(),
                 None if self.watcher.changed().await => {}
@@ -167,8 +167,10 @@ impl ElementAction<'_> {
         if self.confirm(id, |item| item.states().contains(States::OPAQUE)).await?.is_some() {
             return self.choose_by_request(id, name).await;
         }
-        let tells =
-            self.confirm(id, |item| !is_mute(item) && !item.is(State::Expanded)).await?.is_some();
+        let tells = self
+            .confirm(id, |item| !hides_its_value(item) && !item.is(State::Expanded))
+            .await?
+            .is_some();
         if self.confirm(id, |item| item.is(State::Expanded)).await?.is_none() {
             self.open_combo_box(id).await?;
             self.catch_up().await?;
@@ -186,14 +188,14 @@ impl ElementAction<'_> {
         let picked = pick.await;
         let (method, option) = self.or_close_menus(picked).await?;
         let is_set = |ui: &UiState, item: Item<'_>| {
-            (shows(item, &option) || shows(item, name) || (!tells && is_mute(item)))
+            (shows(item, &option) || shows(item, name) || (!tells && hides_its_value(item)))
                 && !(item.is(State::Expanded) && ui.windows.has_popup())
         };
         let outcome = match self.read_back(id, Some(VALUE_TIMEOUT), is_set).await? {
             Reading::Otherwise(ui) => {
                 Err(mismatch(name, &ui.item(id)?.value().unwrap_or_default()))
             }
-            Reading::AsWanted(ui) if is_mute(ui.item(id)?) => {
+            Reading::AsWanted(ui) if hides_its_value(ui.item(id)?) => {
                 Ok(ElementOutcome { unverified: true, ..done(&ui, id, Some(method))? })
             }
             reading => self.conclude(id, method, reading, name),

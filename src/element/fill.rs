@@ -6,7 +6,7 @@ use tokio::time::{Instant, timeout};
 
 use super::ElementAction;
 use super::ElementOutcome;
-use super::action::{ReadyElement, done, unfit};
+use super::action::{ReadyElement, done, unsuitable};
 use super::aim::Need;
 use super::focus::{editor, is_typed_in};
 use super::query::Query;
@@ -30,13 +30,13 @@ const EXCERPT: usize = 200;
 /// Fails if `text` holds a key that would leave the field or submit it, and not be entered.
 fn check_fits(field: Item<'_>, text: &str) -> Result<()> {
     if text.contains('\n') && !field.is(State::Multiline) {
-        return Err(unfit(
+        return Err(unsuitable(
             field,
             "the field holds one line; to submit it, fill it and press Return",
         ));
     }
     if text.contains('\t') && field.is(State::Password) {
-        return Err(unfit(field, "a tab would leave the password field"));
+        return Err(unsuitable(field, "a tab would leave the password field"));
     }
     Ok(())
 }
@@ -74,7 +74,7 @@ impl ElementAction<'_> {
         let ready = self.wait_until_ready(query, Need::Write).await?;
         if !self.request(ready.id, NativeAction::SetText(text.to_owned())).await? {
             let forms = "the field takes a value such as 2031-12-24, 18:30 or #00ff00";
-            return Err(unfit(ready.item()?, forms));
+            return Err(unsuitable(ready.item()?, forms));
         }
         let is_set = |_: &super::UiState, item: Item<'_>| {
             item.value().unwrap_or_default().eq_ignore_ascii_case(text)
@@ -133,10 +133,10 @@ impl ElementAction<'_> {
                 return self.set_checked(selector, Some(checked)).await;
             }
             _ if is_toggle => {
-                return Err(unfit(field, "give true or false, or use check or uncheck"));
+                return Err(unsuitable(field, "give true or false, or use check or uncheck"));
             }
             _ => {
-                return Err(unfit(
+                return Err(unsuitable(
                     field,
                     "the element is no field; click it and type, if it takes text",
                 ));

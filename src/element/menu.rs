@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::ElementOutcome;
-use super::action::{STEP_TIMEOUT, done, unfit};
+use super::action::{STEP_TIMEOUT, done, unsuitable};
 use super::aim::{Need, inner_modals};
 use super::query::{Among, Query, is_in_menu_bar, is_menu_item};
 use super::read_back::Reading;
@@ -162,7 +162,7 @@ impl ElementAction<'_> {
             return Ok(among);
         }
         if is_menu_item(item) && !opens_menu(item) && !is_in_menu_bar(item) {
-            let refusal = unfit(item, "the menu item has no submenu; end the path there");
+            let refusal = unsuitable(item, "the menu item has no submenu; end the path there");
             if ready.ui.is_in_popup(item) {
                 return Err(refusal);
             }

@@ -15,12 +15,12 @@ const INSTEAD: &str =
     "screenshot, click, type, key and the selectors ocr= and image= work without it";
 
 /// Stands in for the tree in a session that has none.
-pub(super) enum Absent {
+pub(super) enum NoTree {
     TurnedOff,
     OnForeignDesktop,
 }
 
-impl Absent {
+impl NoTree {
     pub(super) fn in_session(run: &AppRun) -> &'static Self {
         if run.is_foreign() { &Self::OnForeignDesktop } else { &Self::TurnedOff }
     }
@@ -39,7 +39,7 @@ impl Absent {
 }
 
 #[async_trait]
-impl Accessibility for Absent {
+impl Accessibility for NoTree {
     fn changes(&self) -> watch::Receiver<()> {
         watch::channel(()).1
     }

@@ -1,7 +1,7 @@
 //! Spin buttons and sliders.
 
 use super::ElementOutcome;
-use super::action::{ReadyElement, done, unfit};
+use super::action::{ReadyElement, done, unsuitable};
 use super::aim::Need;
 use super::fill::{VALUE_TIMEOUT, mismatch};
 use super::query::Query;
@@ -25,10 +25,10 @@ fn parse(text: &str) -> Option<f64> {
 
 fn number_for(item: Item<'_>, text: &str) -> Result<f64> {
     let number =
-        parse(text).ok_or_else(|| unfit(item, "the text is no number, such as 12 or 0.5"))?;
+        parse(text).ok_or_else(|| unsuitable(item, "the text is no number, such as 12 or 0.5"))?;
     match item.node().range {
         Some(Range { min, max, .. }) if min < max && !(min..=max).contains(&number) => {
-            Err(unfit(item, &format!("{number} is out of range; use {min} to {max}")))
+            Err(unsuitable(item, &format!("{number} is out of range; use {min} to {max}")))
         }
         _ => Ok(number),
     }
@@ -55,7 +55,7 @@ impl ElementAction<'_> {
         let number =
             (shows_number || parse(text).is_some()).then(|| number_for(item, text)).transpose()?;
         if text.contains(['\n', '\t']) && number.is_none() {
-            return Err(unfit(item, "a spin button takes no line break or tab"));
+            return Err(unsuitable(item, "a spin button takes no line break or tab"));
         }
         let text = text.trim();
         let is_set = |item: Item<'_>| {

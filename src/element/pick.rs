@@ -34,7 +34,7 @@ fn stacked_at(ui: &UiState, point: Point) -> Vec<Item<'_>> {
 }
 
 /// The control that a caption or an icon is a piece of.
-fn whole(item: Item<'_>) -> Item<'_> {
+fn owning_control(item: Item<'_>) -> Item<'_> {
     let is_control = |up: &Item<'_>| up.role().is_control() || up.role() == Role::Tab;
     item.ancestors().filter(|_| !item.is_interactive()).find(is_control).unwrap_or(item)
 }
@@ -43,7 +43,8 @@ impl AppRun {
     /// The element at `point` of the active window.
     pub(crate) async fn element_under(&self, ui: &UiState, point: Point) -> Option<ElementId> {
         let point = point.offset(ui.windows.origin());
-        let stacked: Vec<_> = stacked_at(ui, point).into_iter().map(|it| whole(it).id()).collect();
+        let stacked: Vec<_> =
+            stacked_at(ui, point).into_iter().map(|it| owning_control(it).id()).collect();
         let accessibility = self.desktop.accessibility.as_ref()?;
         for id in stacked.into_iter().take(MAX_TRIED) {
             if let Ok(Ok(None)) = timeout(HIT_TEST_TIMEOUT, accessibility.cover(id, point)).await {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::ElementAction;
 use super::ElementOutcome;
-use super::action::{done, unfit};
+use super::action::{done, unsuitable};
 use super::aim::{Need, Obstacle, spot, visible_part};
 use super::query::Query;
 use crate::input::gesture;
@@ -81,8 +81,8 @@ impl ElementAction<'_> {
     ) -> Result<ElementOutcome> {
         let (ui, id) = self.wait(Query::Selector(selector), Need::InView).await?;
         let item = ui.item(id)?;
-        let area =
-            visible_part(&ui, item).map_err(|_| unfit(item, "the app does not say where it is"))?;
+        let area = visible_part(&ui, item)
+            .map_err(|_| unsuitable(item, "the app does not say where it is"))?;
         self.begin().await?;
         self.run.highlight.set(id, area, lasts);
         let windows = ui.windows_of(item)?;

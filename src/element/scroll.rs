@@ -77,7 +77,7 @@ impl Pane {
     }
 
     /// The ids and bounds of the visible content, which differ whenever it has moved.
-    fn picture(self, ui: &UiState) -> Vec<(ElementId, Option<Rect>)> {
+    fn content_layout(self, ui: &UiState) -> Vec<(ElementId, Option<Rect>)> {
         let shown = self.content(ui).filter(|item| item.visibility().rect().is_some());
         shown.map(|item| (item.id(), item.node().bounds)).collect()
     }
@@ -180,14 +180,14 @@ fn sign(direction: Direction) -> i32 {
 
 /// The state of scrolling to one element.
 #[derive(Default)]
-pub(super) struct Approach {
+pub(super) struct ScrollProgress {
     asked_natively: bool,
     nudges: u32,
-    course: Option<Course>,
+    axis_progress: Option<AxisProgress>,
 }
 
 /// What has been measured while scrolling one pane along one axis.
-struct Course {
+struct AxisProgress {
     of: (ElementId, bool),
     notch: f64,
     /// The distance before the last turn, and its notches.
@@ -202,7 +202,7 @@ impl ElementAction<'_> {
     /// Scrolls one step towards `item`. Returns false if that did nothing.
     pub(super) async fn approach(
         &mut self,
-        approach: &mut Approach,
+        approach: &mut ScrollProgress,
         ui: &UiState,
         item: Item<'_>,
         pane: Pane,
@@ -215,31 +215,31 @@ impl ElementAction<'_> {
             }
         }
         let of = (pane.id, is_vertical(direction));
-        approach.course.take_if(|course| course.of != of);
+        approach.axis_progress.take_if(|axis_progress| axis_progress.of != of);
         let fresh =
-            Course { of, notch: USUAL_NOTCH, last: None, is_reversed: false, stuck_at: None };
-        let course = approach.course.get_or_insert(fresh);
-        if course.stuck_at == Some(ui.view.revision()) {
+            AxisProgress { of, notch: USUAL_NOTCH, last: None, is_reversed: false, stuck_at: None };
+        let axis_progress = approach.axis_progress.get_or_insert(fresh);
+        if axis_progress.stuck_at == Some(ui.view.revision()) {
             return Ok(false);
         }
         let is_guess = item.node().bounds.is_none();
         let distance = pane.distance(ui, item, direction)
-            * if course.is_reversed && is_guess { -1.0 } else { 1.0 };
-        if let Some((before, notches)) = course.last
+            * if axis_progress.is_reversed && is_guess { -1.0 } else { 1.0 };
+        if let Some((before, notches)) = axis_progress.last
             && let moved @ 1.0.. = (before - distance) / f64::from(notches)
         {
-            course.notch = moved;
+            axis_progress.notch = moved;
         }
-        let count = ((distance.abs() / course.notch).round() as i32).clamp(1, MAX_NOTCHES);
+        let count = ((distance.abs() / axis_progress.notch).round() as i32).clamp(1, MAX_NOTCHES);
         let wanted = count * distance.signum() as i32;
         let (notches, after) = self.turn(ui, pane, of.1, wanted).await?;
-        course.last = after.is_some().then_some((distance, notches));
+        axis_progress.last = after.is_some().then_some((distance, notches));
         if after.is_none() {
-            if is_guess && !course.is_reversed {
-                course.is_reversed = true;
+            if is_guess && !axis_progress.is_reversed {
+                axis_progress.is_reversed = true;
                 return Ok(true);
             }
-            course.stuck_at = Some(ui.view.revision());
+            axis_progress.stuck_at = Some(ui.view.revision());
         }
         Ok(after.is_some())
     }
@@ -248,7 +248,7 @@ impl ElementAction<'_> {
     /// do.
     pub(super) async fn show_more(
         &mut self,
-        approach: &mut Approach,
+        approach: &mut ScrollProgress,
         ui: &UiState,
         item: Item<'_>,
         need: Need,
@@ -334,12 +334,14 @@ impl ElementAction<'_> {
             .min(Instant::now() + super::action::STEP_TIMEOUT);
         let rest_by = (Instant::now() + MAX_GLIDE).min(deadline);
         let mut until = Instant::now() + MOVEMENT_TIMEOUT;
-        let (start, mut last) = (pane.picture(before), None);
+        let (start, mut last) = (pane.content_layout(before), None);
         loop {
             let ui = self.watcher.ui_state().await?;
-            let picture = pane.picture(&ui);
-            if picture != start {
-                if last.replace(picture.clone()) == Some(picture) || Instant::now() >= rest_by {
+            let content_layout = pane.content_layout(&ui);
+            if content_layout != start {
+                if last.replace(content_layout.clone()) == Some(content_layout)
+                    || Instant::now() >= rest_by
+                {
                     return Ok(Some(ui));
                 }
                 self.run.frame().await;

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::collections::HashSet;
 
 use super::aim::{Need, Obstacle, assess, visible_part};
-use super::scroll::{Approach, MAX_NOTCHES, Pane};
+use super::scroll::{MAX_NOTCHES, Pane, ScrollProgress};
 use super::{ElementAction, UiState};
 use crate::a11y::{Item, Matches};
 use crate::{ElementId, Error, Result, Role};
@@ -24,13 +24,13 @@ const MIN_SORTED_ROWS: usize = 5;
 #[derive(Default)]
 pub(super) struct Search {
     finished: HashSet<ElementId>,
-    pace: Pace,
+    pace: SearchMode,
 }
 
 /// How a search moves through its list.
 #[derive(Clone, Copy)]
-enum Pace {
-    Leaping(Leaps),
+enum SearchMode {
+    Jumping(ScrollJumps),
     /// Page by page, with the notches of the next step, and how far down the steps have come.
     Paging {
         step: i32,
@@ -40,7 +40,7 @@ enum Pace {
 
 /// The state of the jumps through a sorted list.
 #[derive(Clone, Copy, Default)]
-struct Leaps {
+struct ScrollJumps {
     /// The notches of the last jump.
     last: i32,
     /// Whether a jump has gone too far, so that they now halve.
@@ -49,13 +49,13 @@ struct Leaps {
     restarts: u32,
 }
 
-impl Default for Pace {
+impl Default for SearchMode {
     fn default() -> Self {
-        Self::Leaping(Leaps::default())
+        Self::Jumping(ScrollJumps::default())
     }
 }
 
-impl Pace {
+impl SearchMode {
     const FIRST_PAGE: Self = Self::Paging { step: 1, travelled: 0 };
 }
 
@@ -76,7 +76,7 @@ impl Search {
 
     fn finish(&mut self, list: Item<'_>) {
         self.finished.insert(list.id());
-        self.pace = Pace::default();
+        self.pace = SearchMode::default();
     }
 }
 
@@ -141,15 +141,15 @@ impl ElementAction<'_> {
         name: Option<&str>,
     ) -> Result<()> {
         let pace = match (visible_part(ui, list), search.pace) {
-            (Ok(area), Pace::Leaping(leaps)) => {
+            (Ok(area), SearchMode::Jumping(jumps)) => {
                 let side = name.and_then(|name| side_of(&rows(ui, list.id()), name));
-                Some(self.leap(ui, Pane::of_list(list, area), side, leaps).await?)
+                Some(self.jump(ui, Pane::of_list(list, area), side, jumps).await?)
             }
-            (Ok(area), Pace::Paging { step, travelled }) => {
+            (Ok(area), SearchMode::Paging { step, travelled }) => {
                 self.page(ui, list.id(), Pane::of_list(list, area), step, travelled).await?
             }
             (Err(Obstacle::OutOfView(outer, direction)), pace) => {
-                let approach = &mut Approach::default();
+                let approach = &mut ScrollProgress::default();
                 self.approach(approach, ui, list, outer, direction).await?.then_some(pace)
             }
             (Err(_), _) => None,
@@ -161,18 +161,18 @@ impl ElementAction<'_> {
         Ok(())
     }
 
-    async fn leap(
+    async fn jump(
         &mut self,
         ui: &UiState,
         pane: Pane,
         side: Option<i32>,
-        Leaps { last, mut overshot, mut restarts }: Leaps,
-    ) -> Result<Pace> {
-        let Some(side) = side else { return Ok(Pace::FIRST_PAGE) };
+        ScrollJumps { last, mut overshot, mut restarts }: ScrollJumps,
+    ) -> Result<SearchMode> {
+        let Some(side) = side else { return Ok(SearchMode::FIRST_PAGE) };
         if last.abs() == 1 {
             // A bisection that ends without a find has been misled.
             if last != side || restarts == MAX_RESTARTS {
-                return Ok(Pace::FIRST_PAGE);
+                return Ok(SearchMode::FIRST_PAGE);
             }
             (overshot, restarts) = (false, restarts + 1);
         }
@@ -183,8 +183,8 @@ impl ElementAction<'_> {
             (last.abs().max(2) * GROWTH).min(MAX_NOTCHES)
         };
         Ok(match self.turn(ui, pane, true, size * side).await? {
-            (last, Some(_)) => Pace::Leaping(Leaps { last, overshot, restarts }),
-            (_, None) => Pace::FIRST_PAGE,
+            (last, Some(_)) => SearchMode::Jumping(ScrollJumps { last, overshot, restarts }),
+            (_, None) => SearchMode::FIRST_PAGE,
         })
     }
 
@@ -196,14 +196,14 @@ impl ElementAction<'_> {
         pane: Pane,
         step: i32,
         travelled: i32,
-    ) -> Result<Option<Pace>> {
+    ) -> Result<Option<SearchMode>> {
         let (notches, after) = self.turn(ui, pane, true, step).await?;
         let Some(after) = after else {
             // The last step down may have been short, so one step less is sure to skip nothing.
             if step > 0 && travelled > step {
                 self.turn(ui, pane, true, step - travelled).await?;
             }
-            return Ok((step > 0).then_some(Pace::Paging { step: -step, travelled: 0 }));
+            return Ok((step > 0).then_some(SearchMode::Paging { step: -step, travelled: 0 }));
         };
         let (old, new) = (rows(ui, list), rows(&after, list));
         let arrived = new.iter().filter(|row| !old.contains(row)).count();
@@ -215,7 +215,7 @@ impl ElementAction<'_> {
             let share = new.len() as f64 * PAGE_SHARE / arrived.max(1) as f64;
             ((f64::from(notches.abs()) * share.min(GROWTH.into())) as i32, travelled + notches)
         };
-        Ok(Some(Pace::Paging { step: size.clamp(1, MAX_NOTCHES) * step.signum(), travelled }))
+        Ok(Some(SearchMode::Paging { step: size.clamp(1, MAX_NOTCHES) * step.signum(), travelled }))
     }
 }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::ElementAction;
 use super::ElementOutcome;
-use super::action::{done, unfit};
+use super::action::{done, unsuitable};
 use super::aim::Need;
 use super::query::Query;
 use super::read_back::Reading;
@@ -37,7 +37,7 @@ impl ElementAction<'_> {
         };
         let item = ui.item(id)?;
         let item = part_that(item, is_toggle).ok_or_else(|| {
-            unfit(item, "the element does not say that it can be checked; click it instead")
+            unsuitable(item, "the element does not say that it can be checked; click it instead")
         })?;
         let query = if item.id() == id { Query::Selector(selector) } else { Query::Id(item.id()) };
         let is =
@@ -51,7 +51,7 @@ impl ElementAction<'_> {
             && item.is(State::Checked)
             && wanted != Some(true)
         {
-            return Err(unfit(item, "a radio button is unchecked by checking another"));
+            return Err(unsuitable(item, "a radio button is unchecked by checking another"));
         }
 
         let mut ready = self.wait_until_ready(query, Need::ClickIfPlaced).await?;
@@ -98,7 +98,7 @@ impl ElementAction<'_> {
         };
         let item = part_that(item, expands)
             .or_else(owner)
-            .ok_or_else(|| unfit(item, "the element does not expand"))?;
+            .ok_or_else(|| unsuitable(item, "the element does not expand"))?;
         let (id, word) = (item.id(), if wanted { "expanded" } else { "collapsed" });
         let is_done = move |item: Item<'_>| item.is(State::Expanded) == wanted;
         if let Some(ui) = self.confirm(id, is_done).await? {

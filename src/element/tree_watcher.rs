@@ -48,7 +48,7 @@ pub(crate) struct TreeWatcher<'a> {
 impl<'a> TreeWatcher<'a> {
     pub(crate) fn new(run: &'a AppRun, deadline: Instant) -> Result<Self> {
         let accessibility =
-            run.desktop.accessibility.as_deref().unwrap_or(no_tree::Absent::in_session(run));
+            run.desktop.accessibility.as_deref().unwrap_or(no_tree::NoTree::in_session(run));
         let watch = run.watch().also(accessibility.changes());
         Ok(Self {
             run,

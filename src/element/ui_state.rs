@@ -11,7 +11,7 @@ use crate::{Element, ElementId, Error, Result, Selector};
 
 /// A window's rank in a search. A selector takes its matches from the first rank that has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Reach {
+pub(crate) enum WindowRank {
     /// The active window and its popups.
     Active,
     Other,
@@ -29,7 +29,7 @@ pub(crate) struct UiState {
     /// Text in the pixels that is like what `ocr=` was asked for.
     pub(super) hints: Vec<String>,
     earlier: Option<(Arc<View>, Instant)>,
-    /// The windows of each [`Reach`] that has any, in search order.
+    /// The windows of each [`WindowRank`] that has any, in search order.
     groups: Vec<Arc<View>>,
 }
 
@@ -38,8 +38,8 @@ impl UiState {
         let (view, since) = views.whole(tree);
         let earlier = views.earlier();
         let mut ui = Self { view, windows, since, hints: Vec::new(), earlier, groups: Vec::new() };
-        for reach in [Reach::Active, Reach::Other, Reach::BehindDialog] {
-            let roots = ui.roots(reach);
+        for rank in [WindowRank::Active, WindowRank::Other, WindowRank::BehindDialog] {
+            let roots = ui.roots(rank);
             if !roots.is_empty() {
                 ui.groups.push(views.part(&ui.view, roots));
             }
@@ -63,31 +63,35 @@ impl UiState {
         roots.filter(|root| !root.is_hidden())
     }
 
-    pub(crate) fn reach(&self, item: Item<'_>) -> Reach {
+    pub(crate) fn rank(&self, item: Item<'_>) -> WindowRank {
         match item.window().surface().and_then(|id| self.windows.window(id).ok()) {
-            None => Reach::Active,
-            Some(surface) if surface.id == self.windows.active.id => Reach::Active,
-            Some(s) if matches!(s.kind, SurfaceKind::Popup | SurfaceKind::Tooltip) => Reach::Active,
-            Some(surface) if self.windows.blocker_of(surface.id).is_some() => Reach::BehindDialog,
-            Some(_) => Reach::Other,
+            None => WindowRank::Active,
+            Some(surface) if surface.id == self.windows.active.id => WindowRank::Active,
+            Some(s) if matches!(s.kind, SurfaceKind::Popup | SurfaceKind::Tooltip) => {
+                WindowRank::Active
+            }
+            Some(surface) if self.windows.blocker_of(surface.id).is_some() => {
+                WindowRank::BehindDialog
+            }
+            Some(_) => WindowRank::Other,
         }
     }
 
-    fn roots(&self, reach: Reach) -> Vec<ElementId> {
-        self.windows().filter(|root| self.reach(*root) == reach).map(Item::id).collect()
+    fn roots(&self, rank: WindowRank) -> Vec<ElementId> {
+        self.windows().filter(|root| self.rank(*root) == rank).map(Item::id).collect()
     }
 
     /// The roots of the active window and its popups.
     pub(crate) fn active_roots(&self) -> Vec<ElementId> {
-        self.roots(Reach::Active)
+        self.roots(WindowRank::Active)
     }
 
     pub(crate) fn is_active(&self, item: Item<'_>) -> bool {
-        self.reach(item) == Reach::Active
+        self.rank(item) == WindowRank::Active
     }
 
     pub(crate) fn is_behind_dialog(&self, item: Item<'_>) -> bool {
-        self.reach(item) == Reach::BehindDialog
+        self.rank(item) == WindowRank::BehindDialog
     }
 
     /// What `selector` picks in the active window and its popups; else in the other windows; else
@@ -188,7 +192,7 @@ impl UiState {
     /// The window set, with coordinates relative to the window that holds `item`.
     pub(crate) fn windows_of(&self, item: Item<'_>) -> Result<WindowSet> {
         match item.window().surface().filter(|_| !self.is_active(item)) {
-            Some(window) => self.windows.seen_from(window),
+            Some(window) => self.windows.relative_to_window(window),
             None => Ok(self.windows.clone()),
         }
     }

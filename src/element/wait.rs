@@ -7,7 +7,7 @@ use tokio::time::{Instant, timeout};
 use super::action::ReadyElement;
 use super::aim::{Need, Obstacle, assess, spread, visible_part};
 use super::query::Query;
-use super::scroll::Approach;
+use super::scroll::ScrollProgress;
 use super::search::Search;
 use super::tree_watcher::AMBIGUITY_TIMEOUT;
 use super::{ElementAction, UiState};
@@ -30,12 +30,12 @@ const REREAD_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Tracks whether an element has stopped moving.
 #[derive(Default)]
-struct Rest {
+struct MotionTracker {
     place: Option<(ElementId, Option<Rect>, Instant)>,
     has_moved: bool,
 }
 
-impl Rest {
+impl MotionTracker {
     /// When the element will have been still for long enough.
     fn reached_at(&mut self, ui: &UiState, item: Item<'_>) -> Instant {
         let (id, bounds) = (item.id(), item.node().bounds);
@@ -65,7 +65,7 @@ impl<'a> ElementAction<'a> {
         }
         let began = Instant::now();
         let (mut rest, mut approach, mut search) =
-            (Rest::default(), Approach::default(), Search::default());
+            (MotionTracker::default(), ScrollProgress::default(), Search::default());
         let mut cleared = Vec::new();
         // Since when the matches have been wrong in a way that waiting seldom mends.
         let mut hopeless_since = None;
@@ -111,7 +111,7 @@ impl<'a> ElementAction<'a> {
                     return Ok((ui.clone(), item.id()));
                 }
                 Ok(_) if self.show_more(&mut approach, &ui, item, need).await? => {
-                    rest = Rest::default();
+                    rest = MotionTracker::default();
                     continue;
                 }
                 Ok(_) if looked_at >= still_at => return Ok((ui.clone(), item.id())),
@@ -149,12 +149,12 @@ impl<'a> ElementAction<'a> {
                     cleared.push(obstacle.clone());
                     let scroll = NativeAction::ScrollIntoView;
                     let scroll = self.watcher.accessibility.perform(item.id(), scroll);
-                    matches!(timeout(self.recheck_patience(), scroll).await, Ok(Ok(true)))
+                    matches!(timeout(self.recheck_timeout(), scroll).await, Ok(Ok(true)))
                 }
                 _ => false,
             };
             if is_cleared {
-                rest = Rest::default();
+                rest = MotionTracker::default();
             } else if !self.watcher.changed().await {
                 return Err(self.blocked(item, &obstacle));
             }
@@ -176,7 +176,7 @@ impl<'a> ElementAction<'a> {
         let mut first_cover = None;
         for point in [best].into_iter().chain(spread(visible_part(ui, item)?)) {
             let cover = self.watcher.accessibility.cover(item.id(), point);
-            match timeout(self.recheck_patience(), cover).await {
+            match timeout(self.recheck_timeout(), cover).await {
                 Ok(Ok(None)) => return Ok(Some(point)),
                 Ok(Ok(Some(cover))) => first_cover = first_cover.or(Some(cover)),
                 // The next read tells what became of it.
@@ -210,7 +210,7 @@ impl<'a> ElementAction<'a> {
             let mut input = self.lock_input().await?;
             let start = match has_travelled {
                 true => None,
-                false => self.travel(&mut input, &seen, id, need).await?,
+                false => self.move_pointer_to(&mut input, &seen, id, need).await?,
             };
             input.go_directly();
             self.watcher.accessibility.invalidate(Some(id));
@@ -240,7 +240,7 @@ impl<'a> ElementAction<'a> {
 
     /// Moves the pointer to an element as a person would, if the session asks for that, and returns
     /// where it was. The time that this takes is not waiting, so the deadline moves with it.
-    async fn travel(
+    async fn move_pointer_to(
         &mut self,
         input: &mut InputGuard<'a>,
         ui: &UiState,
@@ -261,7 +261,7 @@ impl<'a> ElementAction<'a> {
         Ok(start)
     }
 
-    fn recheck_patience(&self) -> Duration {
+    fn recheck_timeout(&self) -> Duration {
         RECHECK_TIMEOUT + self.run.lag()
     }
 }

@@ -184,7 +184,7 @@ impl ExpectExit {
         loop {
             match exit_of(&run).await? {
                 // What `stop` or `restart` ended did not end by itself.
-                Some(_) if run.dismissed.load(Ordering::Relaxed) => {
+                Some(_) if run.stop_requested.load(Ordering::Relaxed) => {
                     return Err(Error::cancelled("the session was stopped or restarted"));
                 }
                 Some(exit) if self.accepts(exit) => {

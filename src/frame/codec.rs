@@ -4,9 +4,11 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
-use image::codecs::jpeg::JpegEncoder;
-use image::codecs::webp::WebPEncoder;
-use image::{DynamicImage, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError, ImageReader};
+#[cfg(feature = "image-formats")]
+use image::codecs::{jpeg::JpegEncoder, webp::WebPEncoder};
+use image::{DynamicImage, ImageDecoder, ImageError, ImageReader};
+#[cfg(feature = "image-formats")]
+use image::{ExtendedColorType::Rgb8, ImageEncoder};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -18,6 +20,7 @@ use crate::{Error, ErrorCode, Result, Size};
 /// The most that a file or its pixels may take in memory: twice an 8K screen.
 const MAX_BYTES: u64 = 256 << 20;
 /// The quality of a JPEG, high enough to keep small text sharp.
+#[cfg(feature = "image-formats")]
 const JPEG_QUALITY: u8 = 85;
 
 /// A file format for images.
@@ -85,6 +88,9 @@ impl Frame {
         let Ok(format @ (Png | Jpeg | WebP)) = image::guess_format(bytes) else {
             return Err(Error::invalid_input("not a PNG, JPEG or WebP image"));
         };
+        if !format.reading_enabled() {
+            return Err(left_out());
+        }
         let broken = |cause| Error::invalid_input(format!("the image is damaged: {cause}"));
         let header =
             ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
@@ -108,19 +114,22 @@ impl Frame {
     /// The image as a file's bytes.
     pub fn encode(&self, format: ImageFormat) -> Result<Vec<u8>> {
         let mut file = Vec::new();
-        let (width, height, colour) = (self.width(), self.height(), ExtendedColorType::Rgb8);
         match format {
             ImageFormat::Png => {
                 png::encode(self, &[]).map(|png| file = png).map_err(ImageError::IoError)
             }
+            #[cfg(not(feature = "image-formats"))]
+            ImageFormat::Webp | ImageFormat::Jpeg => return Err(left_out()),
+            #[cfg(feature = "image-formats")]
             ImageFormat::Webp => WebPEncoder::new_lossless(&mut file).write_image(
                 &self.to_rgb(),
-                width,
-                height,
-                colour,
+                self.width(),
+                self.height(),
+                Rgb8,
             ),
+            #[cfg(feature = "image-formats")]
             ImageFormat::Jpeg => JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY)
-                .write_image(&self.to_rgb(), width, height, colour),
+                .write_image(&self.to_rgb(), self.width(), self.height(), Rgb8),
         }
         .map_err(|cause| {
             let (size, kind) = (self.size, format.mime_type());
@@ -171,4 +180,8 @@ fn jpeg_is_whole(bytes: &[u8]) -> bool {
 fn too_large(what: impl std::fmt::Display) -> Error {
     let limit = MAX_BYTES >> 20;
     Error::invalid_input(format!("{what} is over the limit of {limit} MiB in memory; crop it"))
+}
+
+fn left_out() -> Error {
+    Error::unsupported("this build has only PNG; turn on the feature `image-formats` of glass-gui")
 }

@@ -1,5 +1,6 @@
 //! Pixels: comparing, resizing and encoding them.
 
+#[cfg(feature = "gif")]
 mod animation;
 mod codec;
 mod colour;
@@ -26,6 +27,7 @@ use std::panic::RefUnwindSafe;
 use std::sync::Arc;
 
 pub(crate) use self::png::encode as encode_png;
+#[cfg(feature = "gif")]
 pub(crate) use animation::GifWriter;
 pub use codec::ImageFormat;
 pub use diff::Diff;

@@ -10,7 +10,7 @@ pub(crate) mod path;
 pub(crate) use delivery::Delivery;
 pub(crate) use event::{InputEvent, KeyCode, Keystroke};
 pub use path::Interaction;
-pub(crate) use path::Trail;
+pub(crate) use path::PointerPosition;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 pub(crate) use xkeysym::Keysym;

@@ -29,9 +29,9 @@ pub enum Interaction {
 
 /// Where the pointer was last sent.
 #[derive(Default)]
-pub(crate) struct Trail(Mutex<Option<Point>>);
+pub(crate) struct PointerPosition(Mutex<Option<Point>>);
 
-impl Trail {
+impl PointerPosition {
     /// The pointer's last position. One that has not moved yet is in the bottom right corner.
     pub(crate) fn last(&self, display: Size) -> Point {
         lock(&self.0).unwrap_or_else(|| far_corner(display))

@@ -1,6 +1,6 @@
 //! The contrast of text as it is drawn, by WCAG's formula.
 
-use super::{Fault, Rule, Subject};
+use super::{Fault, LintInput, Rule};
 use crate::Rect;
 use crate::a11y::{Item, Role};
 use crate::vision::{Ink, text_areas};
@@ -17,7 +17,7 @@ const ALLOWANCE: f64 = 0.93;
 /// The least step in colour that is taken for the edge of a letter.
 const FAINTEST: u8 = 8;
 
-pub(super) fn check<'a>(subject: &Subject<'a>) -> Vec<Fault<'a>> {
+pub(super) fn check<'a>(subject: &LintInput<'a>) -> Vec<Fault<'a>> {
     let fault = |item: &Item<'a>| {
         let detail = too_faint(subject, *item, &drawn_text(*item)?)?;
         let owner = [*item].into_iter().chain(item.ancestors()).find(|it| it.has_line())?;
@@ -42,7 +42,7 @@ fn drawn_text(item: Item<'_>) -> Option<String> {
     (!item.is_disabled() && !is_passed_on && text.contains(char::is_alphanumeric)).then_some(text)
 }
 
-fn too_faint(subject: &Subject<'_>, item: Item<'_>, text: &str) -> Option<String> {
+fn too_faint(subject: &LintInput<'_>, item: Item<'_>, text: &str) -> Option<String> {
     let area = item.visibility().rect().filter(|area| !(subject.covers)(item, *area))?;
     // Letters may touch its edge, and need some ground around them to be told.
     let around = Rect::new(area.x - 2, area.y - 2, area.width + 4, area.height + 4);

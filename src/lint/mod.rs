@@ -124,7 +124,7 @@ impl fmt::Display for LintReport {
 }
 
 /// A window to check.
-pub(crate) struct Subject<'a> {
+pub(crate) struct LintInput<'a> {
     pub view: &'a View,
     /// The elements to check, in document order.
     pub items: Vec<Item<'a>>,
@@ -140,7 +140,7 @@ pub(crate) struct Subject<'a> {
 
 type Fault<'a> = (Rule, Item<'a>, String);
 
-impl<'a> Subject<'a> {
+impl<'a> LintInput<'a> {
     /// The elements that are showing at and below `roots`. An open dialog inside a window stands
     /// for that window.
     pub(crate) fn items(view: &'a View, roots: &[ElementId]) -> Vec<Item<'a>> {

@@ -1,10 +1,10 @@
 //! The rules for screen readers and keyboards: names, labels and focus.
 
-use super::{Fault, Rule, Subject, is_in_page};
+use super::{Fault, LintInput, Rule, is_in_page};
 use crate::a11y::{Item, Quoted, Role, States};
 use crate::text::shorten;
 
-pub(super) fn check<'a>(subject: &Subject<'a>) -> Vec<Fault<'a>> {
+pub(super) fn check<'a>(subject: &LintInput<'a>) -> Vec<Fault<'a>> {
     let mut faults = Vec::new();
     for item in subject.controls() {
         if !is_named(item) {

@@ -1,7 +1,7 @@
 //! The rules for pointers: controls must be whole, apart and large enough.
 
 use super::naming::is_window_button;
-use super::{Fault, Rule, Subject, is_in_page, is_inline_link};
+use super::{Fault, LintInput, Rule, is_in_page, is_inline_link};
 use crate::Rect;
 use crate::a11y::{Item, Role, States, Visibility, best_selector};
 
@@ -14,7 +14,7 @@ const ICON: u32 = 16;
 /// By how much borders and shadows reach past their place.
 const SLACK: u32 = 4;
 
-pub(super) fn check<'a>(subject: &Subject<'a>) -> Vec<Fault<'a>> {
+pub(super) fn check<'a>(subject: &LintInput<'a>) -> Vec<Fault<'a>> {
     let slack = subject.pixels(SLACK);
     let controls = subject.controls().filter(|item| !is_inline_link(*item));
     let placed = controls.filter_map(|item| Some((item, item.node().bounds?)));
@@ -46,7 +46,7 @@ pub(super) fn check<'a>(subject: &Subject<'a>) -> Vec<Fault<'a>> {
     faults
 }
 
-fn is_tiny(subject: &Subject<'_>, item: Item<'_>, bounds: Rect) -> bool {
+fn is_tiny(subject: &LintInput<'_>, item: Item<'_>, bounds: Rect) -> bool {
     let (short, long) = (bounds.width.min(bounds.height), bounds.width.max(bounds.height));
     let is_in_tab_bar = item
         .ancestors()

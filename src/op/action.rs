@@ -159,7 +159,7 @@ impl Context<'_> {
             outcome.changes = Some(before.changes(run, responds).await?);
         }
         if let Some(browser) = &run.web {
-            outcome.page = browser.news().await?.or(outcome.page);
+            outcome.page = browser.page_after_action().await?.or(outcome.page);
             outcome.navigating = browser.is_between_documents();
         }
         outcome.exit = run.exit().await?;

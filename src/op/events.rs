@@ -108,7 +108,7 @@ struct Listener {
 
 /// Whether a stop has ended the app, which then did not exit by itself.
 fn is_dismissed(run: &AppRun) -> bool {
-    run.dismissed.load(Ordering::Relaxed)
+    run.stop_requested.load(Ordering::Relaxed)
 }
 
 impl Listener {

@@ -175,7 +175,7 @@ impl Operation for TakeScreenshot {
             None => (windows, self.region),
         };
         if let Some(id) = self.window_id {
-            windows = windows.seen_from(id)?;
+            windows = windows.relative_to_window(id)?;
         }
         let capture = run.highlight.draw(&windows, windows.capture(run.screen(), region).await?);
         Ok(Screenshot { covered: windows.is_covered(), ..capture.into() })

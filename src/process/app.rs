@@ -56,7 +56,7 @@ impl App {
     }
 
     /// The oldest remaining process, which at first is the launched program.
-    pub(crate) fn eldest(&self) -> Option<u32> {
+    pub(crate) fn oldest_pid(&self) -> Option<u32> {
         self.family.members().first().copied()
     }
 
@@ -139,7 +139,7 @@ async fn supervise(
     if exit.is_some() {
         flush(&outputs).await;
         // With no survivor, the exit is announced only together with the end.
-        family.extinct(|| report.send_modify(|progress| progress.exit = exit)).await;
+        family.wait_until_empty(|| report.send_modify(|progress| progress.exit = exit)).await;
     }
     end(&family).await;
     flush(&outputs).await;

@@ -20,7 +20,7 @@ pub(crate) struct CommandOutput {
 
 impl CommandOutput {
     /// The last few lines of standard error, for an error message.
-    pub(crate) fn complaints(&self) -> impl Iterator<Item = String> {
+    pub(crate) fn error_lines(&self) -> impl Iterator<Item = String> {
         let lines = self.errors.iter().filter(|line| !line.trim().is_empty());
         let earlier = lines.clone().count().saturating_sub(5);
         lines.skip(earlier).map(|line| crate::text::shorten(line, 400))

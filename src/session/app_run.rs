@@ -17,7 +17,7 @@ use super::{Highlight, Recipient, SessionState, Spots, Views, Watch};
 use crate::a11y::View;
 use crate::backend::web::Web;
 use crate::backend::{App, Desktop, Origin, Placement, Running, Screen, Surface, Touch};
-use crate::input::{Delivery, Trail};
+use crate::input::{Delivery, PointerPosition};
 use crate::logs::Logs;
 use crate::process::{self, Scope};
 use crate::runtime::lock;
@@ -40,16 +40,16 @@ pub(crate) struct AppRun {
     pub timing: Timing,
     origin: Origin,
     /// The pointer's last position, if it moves as a person's does.
-    trail: Option<Arc<Trail>>,
+    pointer_position: Option<Arc<PointerPosition>>,
     pub logs: Logs,
     pub views: Views,
     pub highlight: Highlight,
     pub spots: Spots,
     scope: Weak<Scope>,
     /// Whether a stop or restart has begun to end this run.
-    pub dismissed: AtomicBool,
+    pub stop_requested: AtomicBool,
     /// Whether the exit has been accepted, or noted as a fault.
-    pub exit_is_judged: AtomicBool,
+    pub exit_is_recorded: AtomicBool,
     /// Tells this run from any other.
     pub id: u32,
     /// The log line at which this run's output begins.
@@ -58,7 +58,7 @@ pub(crate) struct AppRun {
     /// Whether the launched program has exited with success, and left another to show the windows.
     handed_off: AtomicBool,
     /// The processes that have shown a window. The app lives for as long as one of them does.
-    presenters: Mutex<HashSet<u32>>,
+    window_owners: Mutex<HashSet<u32>>,
     exit: Mutex<Option<Exit>>,
     debounce: Debounce,
     /// Whether the app never goes idle, like a game, so that its being busy tells nothing.
@@ -74,11 +74,12 @@ impl AppRun {
         running: Running,
         session: &SessionState,
         scope: &Arc<Scope>,
-        trail: Option<Arc<Trail>>,
+        pointer_position: Option<Arc<PointerPosition>>,
     ) -> Arc<Self> {
         let Running { app, desktop, web, processes, origin, .. } = running;
-        let (views, highlight, recency, handed_off, presenters, exit) = Default::default();
-        let (debounce, restless, busy_before_input, dismissed, exit_is_judged) = Default::default();
+        let (views, highlight, recency, handed_off, window_owners, exit) = Default::default();
+        let (debounce, restless, busy_before_input, stop_requested, exit_is_recorded) =
+            Default::default();
         let run = Arc::new(Self {
             app,
             desktop,
@@ -86,19 +87,19 @@ impl AppRun {
             processes,
             timing: session.settings.backend.timing,
             origin,
-            trail,
+            pointer_position,
             logs: session.logs.clone(),
             views,
             highlight,
             spots: Spots::new(session.settings.app.cwd.clone()),
             scope: Arc::downgrade(scope),
-            dismissed,
-            exit_is_judged,
+            stop_requested,
+            exit_is_recorded,
             id: fastrand::u32(..),
             first_line: session.launch_cursor(),
             recency,
             handed_off,
-            presenters,
+            window_owners,
             exit,
             debounce,
             restless,
@@ -192,17 +193,17 @@ impl AppRun {
 
     /// How the app ended, given what it still shows. A stray child does not keep it alive.
     pub(super) fn exit_given(&self, surfaces: &[Surface]) -> Option<Exit> {
-        let mut presenters = lock(&self.presenters);
+        let mut window_owners = lock(&self.window_owners);
         for pid in surfaces.iter().filter_map(|surface| surface.pid) {
-            if !presenters.contains(&pid) && self.app.owns(pid) {
-                presenters.insert(pid);
+            if !window_owners.contains(&pid) && self.app.owns(pid) {
+                window_owners.insert(pid);
             }
         }
         let exit = self.app.exit()?;
         // Where the display cannot tell whose a window is, any survivor of a launcher may be it.
-        let presented = match presenters.is_empty() {
+        let presented = match window_owners.is_empty() {
             true => self.handed_off.load(Ordering::Relaxed),
-            false => presenters.iter().any(|&pid| self.app.owns(pid)),
+            false => window_owners.iter().any(|&pid| self.app.owns(pid)),
         };
         if presented && exit == Exit::Code(0) {
             self.handed_off.store(true, Ordering::Relaxed);

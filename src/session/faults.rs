@@ -27,8 +27,8 @@ impl AppRun {
 
 impl SessionState {
     /// Notes how a run has ended, unless its exit has already been accepted or noted.
-    pub(super) fn judge_exit(&self, run: &AppRun, exit: Option<Exit>, ended_by: EndedBy) {
-        let is_new = !run.exit_is_judged.swap(true, Ordering::Relaxed);
+    pub(super) fn record_exit(&self, run: &AppRun, exit: Option<Exit>, ended_by: EndedBy) {
+        let is_new = !run.exit_is_recorded.swap(true, Ordering::Relaxed);
         let Some(exit) = exit.filter(|exit| is_new && run.is_failure(*exit, ended_by)) else {
             return;
         };
@@ -45,7 +45,7 @@ impl SessionState {
     /// Accepts the end of a run as expected. After a failure, also accepts what the app printed of
     /// it from `cursor` on.
     pub(crate) fn accept_exit(&self, run: &AppRun, cursor: u64) {
-        run.exit_is_judged.store(true, Ordering::Relaxed);
+        run.exit_is_recorded.store(true, Ordering::Relaxed);
         if run.known_exit() != Some(Exit::Code(0)) {
             self.logs.uncaught(|uncaught| uncaught.accept_since(cursor));
         }
@@ -55,9 +55,9 @@ impl SessionState {
     pub(crate) fn take_faults(&self) -> Result<()> {
         if let Ok(run) = self.app_run()
             && let Some(exit) = run.known_exit()
-            && !run.dismissed.load(Ordering::Relaxed)
+            && !run.stop_requested.load(Ordering::Relaxed)
         {
-            self.judge_exit(&run, Some(exit), EndedBy::Exited);
+            self.record_exit(&run, Some(exit), EndedBy::Exited);
         }
         let reports = self.logs.uncaught(|uncaught| uncaught.take());
         let what = match (lock(&self.bad_exit).take(), reports.len()) {

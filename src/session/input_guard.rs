@@ -7,7 +7,7 @@ use async_trait::async_trait;
 use crate::backend::{InputDevice, InputLock};
 use crate::input::gesture::GestureStep;
 use crate::input::keys::Chord;
-use crate::input::{Delivery, InputEvent, Keystroke, Keysym, Modifier, Trail, path};
+use crate::input::{Delivery, InputEvent, Keystroke, Keysym, Modifier, PointerPosition, path};
 use crate::{Delivered, Error, Point, Result, Size, runtime};
 
 /// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
@@ -68,7 +68,7 @@ pub(crate) struct InputGuard<'a> {
     releases: Vec<InputEvent>,
     turn: Option<InputLock>,
     /// The pointer's last position and the display's size, if it moves as a person's does.
-    trail: Option<(&'a Trail, Size)>,
+    pointer_position: Option<(&'a PointerPosition, Size)>,
     direct: bool,
 }
 
@@ -80,12 +80,13 @@ impl<'a> InputGuard<'a> {
         turn: impl Send + Sync + 'static,
     ) -> Self {
         let (releases, turn) = (Vec::new(), Some(Box::new(turn) as InputLock));
-        Self { input, app, delivery, releases, turn, trail: None, direct: false }
+        Self { input, app, delivery, releases, turn, pointer_position: None, direct: false }
     }
 
     /// Makes the pointer take a person's path to where each gesture starts. `None` turns that off.
-    pub(crate) fn follow(&mut self, trail: Option<&'a Trail>, display: Size) {
-        self.trail = trail.map(|trail| (trail, display));
+    pub(crate) fn follow(&mut self, pointer_position: Option<&'a PointerPosition>, display: Size) {
+        self.pointer_position =
+            pointer_position.map(|pointer_position| (pointer_position, display));
     }
 
     /// Turns such paths off from now on, for when what they cross would react, as a menu does.
@@ -96,8 +97,11 @@ impl<'a> InputGuard<'a> {
     /// Moves the pointer along a path to `to`, if there is one to take, and returns where it began.
     /// This does not count as input: the action stays safe to repeat.
     pub(crate) async fn approach(&mut self, to: Point) -> Result<Option<Point>> {
-        let Some((trail, display)) = self.trail.filter(|_| !self.direct) else { return Ok(None) };
-        let (from, began) = (trail.last(display), tokio::time::Instant::now());
+        let Some((pointer_position, display)) = self.pointer_position.filter(|_| !self.direct)
+        else {
+            return Ok(None);
+        };
+        let (from, began) = (pointer_position.last(display), tokio::time::Instant::now());
         for (step, point) in (1..).zip(path::curve(from, to, display)) {
             if began.elapsed() > PATH_TIMEOUT {
                 self.put(to).await?;
@@ -111,7 +115,9 @@ impl<'a> InputGuard<'a> {
 
     /// Moves the pointer in one step. This does not count as input either.
     pub(crate) async fn put(&mut self, at: Point) -> Result<()> {
-        self.trail.iter().for_each(|(trail, _)| trail.moved_to(at));
+        self.pointer_position
+            .iter()
+            .for_each(|(pointer_position, _)| pointer_position.moved_to(at));
         match &self.input {
             InputDevice::Events(input) => input.send(&[InputEvent::Move(at)]).await,
             // A finger that is not down is nowhere, so there is nothing to move.
@@ -165,7 +171,7 @@ impl<'a> InputGuard<'a> {
             let _ = tokio::time::timeout(NOTICE_TIMEOUT, self.app.catch_up()).await;
             self.send(&[motion]).await?;
         }
-        self.let_go(held).await
+        self.release_held(held).await
     }
 
     /// Presses each chord in turn, with a pause of `dwell` after each character.
@@ -230,9 +236,9 @@ impl<'a> InputGuard<'a> {
             self.app.await_earlier_keys().await;
         }
         for stroke in strokes {
-            self.push_down(&stroke).await?;
+            self.press_down(&stroke).await?;
         }
-        self.let_go(held).await
+        self.release_held(held).await
     }
 
     /// Keystrokes for at least the first of `symbols`.
@@ -252,13 +258,13 @@ impl<'a> InputGuard<'a> {
     async fn hold(&mut self, modifiers: &[Modifier]) -> Result<usize> {
         for modifier in modifiers {
             for stroke in self.keystrokes(&[modifier.symbol()]).await? {
-                self.push_down(&stroke).await?;
+                self.press_down(&stroke).await?;
             }
         }
         Ok(self.releases.len())
     }
 
-    async fn push_down(&mut self, stroke: &Keystroke) -> Result<()> {
+    async fn press_down(&mut self, stroke: &Keystroke) -> Result<()> {
         let presses: Vec<_> = (stroke.levels.iter().chain([&stroke.key]))
             .filter(|&&code| !self.releases.contains(&InputEvent::Key { code, down: false }))
             .map(|&code| InputEvent::Key { code, down: true })
@@ -267,7 +273,7 @@ impl<'a> InputGuard<'a> {
     }
 
     /// Releases what is held, once the app has had a frame in which to see it down.
-    async fn let_go(&mut self, modifiers: usize) -> Result<()> {
+    async fn release_held(&mut self, modifiers: usize) -> Result<()> {
         self.release_down_to(modifiers).await?;
         if modifiers > 0 {
             // egui takes the modifiers of a whole frame from its last event, however late that is.
@@ -291,8 +297,10 @@ impl<'a> InputGuard<'a> {
         self.releases.extend(events.iter().filter_map(release_of));
         self.delivery.set(Delivered::Partial);
         let last_move = events.iter().rfind(|event| matches!(event, InputEvent::Move(_)));
-        if let (Some((trail, _)), Some(InputEvent::Move(to))) = (self.trail, last_move) {
-            trail.moved_to(*to);
+        if let (Some((pointer_position, _)), Some(InputEvent::Move(to))) =
+            (self.pointer_position, last_move)
+        {
+            pointer_position.moved_to(*to);
         }
         self.input.events()?.send(events).await?;
         self.releases.retain(|release| !events.contains(release));

@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout};
 
 use super::{AppRun, SessionState, State};
 use crate::backend::{CLOSE_GRACE, EndedBy, Environment, LaunchContext, Running, TERM_GRACE};
-use crate::input::Trail;
+use crate::input::PointerPosition;
 use crate::process::{Home, Scope};
 use crate::runtime::{self, lock};
 use crate::{Error, Exit, Interaction, Rect, Result};
@@ -36,16 +36,16 @@ struct Parts {
     /// What the app runs on. It is dropped after the scope has closed.
     environment: Option<Arc<dyn Environment>>,
     /// Where the pointer has been, which lasts as long as the environment.
-    trail: Arc<Trail>,
+    pointer_position: Arc<PointerPosition>,
     run: Option<Arc<AppRun>>,
     launching: bool,
 }
 
 /// A guard that cleans up after a launch, however it ends. If there is no app by then, it closes
 /// everything that was started for one.
-struct Launching<'a>(&'a Lifecycle);
+struct LaunchGuard<'a>(&'a Lifecycle);
 
-impl Drop for Launching<'_> {
+impl Drop for LaunchGuard<'_> {
     fn drop(&mut self) {
         let unused = self.0.update(|parts| {
             parts.launching = false;
@@ -118,7 +118,7 @@ impl SessionState {
         let launch = async {
             let _turn = self.lifecycle.turn.lock().await;
             self.lifecycle.update(|parts| parts.launching = true);
-            let _launching = Launching(&self.lifecycle);
+            let _launching = LaunchGuard(&self.lifecycle);
             self.build_and_launch(limit.or(self.settings.timeout)).await
         };
         tokio::select! {
@@ -161,9 +161,10 @@ impl SessionState {
         self.launch_cursor.store(first_line, Ordering::Relaxed);
         let mut running = self.environment(&cx).await?.launch(&cx).await?;
         let hand_off = running.hand_off.take();
-        let trail = lock(&self.lifecycle.parts).trail.clone();
-        let trail = Some(trail).filter(|_| settings.interaction == Interaction::Human);
-        let begin = |running: Running| AppRun::new(running, self, &scope, trail.clone());
+        let pointer_position = lock(&self.lifecycle.parts).pointer_position.clone();
+        let pointer_position =
+            Some(pointer_position).filter(|_| settings.interaction == Interaction::Human);
+        let begin = |running: Running| AppRun::new(running, self, &scope, pointer_position.clone());
         let mut run = begin(running);
         let mut ready = run.ready(cx.hint, cx.deadline).await;
         if ready.as_ref().is_err_and(|error| error.exit() == Some(Exit::Code(0)))
@@ -227,7 +228,7 @@ impl SessionState {
     /// Stops one run of the app, and notes a fault if it ended badly.
     async fn end(&self, run: &AppRun) -> EndedBy {
         let (ended_by, exit) = run.stop().await;
-        self.judge_exit(run, exit, ended_by);
+        self.record_exit(run, exit, ended_by);
         ended_by
     }
 

@@ -82,7 +82,7 @@ impl WindowSet {
     }
 
     /// The same windows, with coordinates relative to another one.
-    pub(crate) fn seen_from(&self, id: WindowId) -> Result<WindowSet> {
+    pub(crate) fn relative_to_window(&self, id: WindowId) -> Result<WindowSet> {
         Ok(WindowSet { active: self.window(id)?.clone(), ..self.clone() })
     }
 

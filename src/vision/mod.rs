@@ -14,7 +14,7 @@ mod words;
 
 pub(crate) use self::ink::Ink;
 pub(crate) use self::layout::text_areas;
-pub(crate) use self::picture::Picture;
+pub(crate) use self::picture::ImagePattern;
 pub(crate) use self::reader::Reader;
 pub use self::words::TextLine;
 pub(crate) use self::words::{find_text, in_reading_order, near_misses};

@@ -15,7 +15,7 @@ const QUICK_PROBES: usize = 8;
 const MAX_PLACES: usize = 1000;
 
 /// A picture to look for.
-pub(crate) struct Picture {
+pub(crate) struct ImagePattern {
     width: usize,
     height: usize,
     /// The pixels to test, the most distinctive first.
@@ -32,7 +32,7 @@ struct Probe {
     is_wanted: bool,
 }
 
-impl Picture {
+impl ImagePattern {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         // Not `not_found`, which would say that the app lacks it.
         let (frame, opacity) = Frame::open_with_opacity(path)

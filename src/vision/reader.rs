@@ -118,7 +118,7 @@ async fn recognise(scope: &Scope, program: &Path, inks: Vec<Arc<Ink>>) -> Result
             output.exit,
             env::OCR_LANGUAGE.name()
         );
-        return Err(Error::missing_dependency(message).with_app_text(output.complaints()));
+        return Err(Error::missing_dependency(message).with_app_text(output.error_lines()));
     }
 
     let table = fs::read(result.with_extension("tsv")).map_err(failed)?;

@@ -54,9 +54,9 @@ fn a_clear_ground_matches_any_but_a_shape_is_not_part_of_another() {
     let opacity: Vec<_> = pixels(&icon).iter().map(|pixel| 255 - pixel[0]).collect();
     let (plus, block) = ([minus(40, 10), Rect::new(45, 10, 2, 12)], Rect::new(70, 5, 25, 25));
     let frame = drawn(Size::new(100, 40), 150, &[minus(10, 10), plus[0], plus[1], block]);
-    let found = Picture::new(&icon, &opacity).unwrap().find(&frame).unwrap();
+    let found = ImagePattern::new(&icon, &opacity).unwrap().find(&frame).unwrap();
     assert_eq!(found, [Rect::new(10, 10, 12, 12)]);
-    assert_eq!(Picture::new(&icon, &[255; 144]).unwrap().find(&frame).unwrap(), []);
-    assert_eq!(Picture::new(&frame, &[255; 4000]).unwrap().find(&icon).unwrap(), []);
-    assert!(Picture::new(&icon, &[0; 144]).is_err());
+    assert_eq!(ImagePattern::new(&icon, &[255; 144]).unwrap().find(&frame).unwrap(), []);
+    assert_eq!(ImagePattern::new(&frame, &[255; 4000]).unwrap().find(&icon).unwrap(), []);
+    assert!(ImagePattern::new(&icon, &[0; 144]).is_err());
 }

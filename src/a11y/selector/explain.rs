@@ -1,6 +1,6 @@
 //! Why a selector did not pick exactly one element, and what to write instead.
 
-use super::{Filter, Key, Matches, Selector, Step, best_selector};
+use super::{Filter, Key, Matches, Selector, SelectorStep, best_selector};
 use crate::Error;
 use crate::a11y::element::{HINT_LIMIT, write_property};
 use crate::a11y::outline::gap_note;
@@ -102,7 +102,7 @@ pub(in crate::a11y) fn closest<'a>(
 }
 
 fn near_misses<'a>(
-    step: &Step,
+    step: &SelectorStep,
     items: impl Iterator<Item = Item<'a>>,
     is_inside: impl Fn(Item<'a>) -> bool,
 ) -> Vec<Item<'a>> {
@@ -120,7 +120,7 @@ fn near_misses<'a>(
 }
 
 /// How much an element's name and label resemble what the step asks for; `None` if too little.
-fn likeness(step: &Step, item: Item<'_>) -> Option<f64> {
+fn likeness(step: &SelectorStep, item: Item<'_>) -> Option<f64> {
     let like = |wanted: &str, actual: &str| {
         if actual.is_empty() { 0.0 } else { text::similarity(wanted, actual) }
     };
@@ -144,7 +144,7 @@ fn likeness(step: &Step, item: Item<'_>) -> Option<f64> {
     }
 }
 
-fn reason(step: &Step, item: Item<'_>, is_inside: bool) -> String {
+fn reason(step: &SelectorStep, item: Item<'_>, is_inside: bool) -> String {
     let by_id = step.id.is_some();
     let failed = step.filters.iter().find(|filter| !by_id && !step.filter_fits(filter, item));
     match failed {
@@ -163,7 +163,7 @@ fn reason(step: &Step, item: Item<'_>, is_inside: bool) -> String {
 }
 
 /// The element's outline line, with what the step asks about even where an outline leaves that out.
-fn line(step: &Step, item: Item<'_>) -> String {
+fn line(step: &SelectorStep, item: Item<'_>) -> String {
     let mut line = item.line(None);
     for filter in &step.filters {
         let (key, text) = match filter {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Engine, Filter, Key, MAX_NESTING, Selector, Step, word_for};
+use super::{Engine, Filter, Key, MAX_NESTING, Selector, SelectorStep, word_for};
 use crate::a11y::view::Kind;
 use crate::a11y::{ElementId, Gap, Role, View};
 use crate::text::quote;
@@ -124,7 +124,7 @@ impl Selector {
     }
 }
 
-impl Step {
+impl SelectorStep {
     /// The gaps in what this step searches, given what the steps before it picked.
     fn gaps(&self, view: &View, scope: Option<&[usize]>) -> Vec<(usize, Gap)> {
         if self.id.is_some() {
@@ -166,7 +166,7 @@ impl Step {
 
 /// A step with all that does not depend on the steps before it worked out.
 struct Prepared<'a> {
-    step: &'a Step,
+    step: &'a SelectorStep,
     /// The elements that pass its head and the filters before any `nth`.
     fitting: Vec<usize>,
     later: Vec<Later>,
@@ -178,7 +178,7 @@ enum Later {
 }
 
 impl<'a> Prepared<'a> {
-    fn new(view: &View, step: &'a Step) -> Self {
+    fn new(view: &View, step: &'a SelectorStep) -> Self {
         if let Some(id) = step.id {
             let item = view.get(id).filter(|item| !item.is_hidden() || step.wants_hidden());
             return Self { step, fitting: Vec::from_iter(item.map(|item| item.at)), later: vec![] };

@@ -1,6 +1,7 @@
 //! The language that picks elements.
 
 mod best;
+#[cfg(feature = "browser")]
 mod css;
 mod explain;
 mod matching;
@@ -39,11 +40,11 @@ const MAX_NESTING: usize = 16;
 #[derive(Clone, PartialEq)]
 pub struct Selector {
     /// The steps of the chain, at least one.
-    steps: Vec<Step>,
+    steps: Vec<SelectorStep>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Step {
+struct SelectorStep {
     /// Whether `>` and not `>>` leads to it.
     is_child: bool,
     id: Option<ElementId>,
@@ -110,22 +111,22 @@ fn meaning_of<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
 }
 
 impl Selector {
-    fn of(step: Step) -> Self {
+    fn of(step: SelectorStep) -> Self {
         Self { steps: vec![step] }
     }
 
     pub(crate) fn by_id(id: ElementId) -> Self {
-        Self::of(Step { id: Some(id), ..Step::default() })
+        Self::of(SelectorStep { id: Some(id), ..SelectorStep::default() })
     }
 
     /// The elements with this role and name. With neither, any element that an outline shows.
     pub(crate) fn by_role(role: Option<Role>, name: Option<Pattern>) -> Self {
-        Self::of(Step { role, name, ..Step::default() })
+        Self::of(SelectorStep { role, name, ..SelectorStep::default() })
     }
 
     /// The innermost elements that draw this text.
     pub(crate) fn by_text(text: Pattern) -> Self {
-        Self::of(Step { name: Some(text), is_text: true, ..Step::default() })
+        Self::of(SelectorStep { name: Some(text), is_text: true, ..SelectorStep::default() })
     }
 
     pub(crate) fn by_label(label: Pattern) -> Self {
@@ -223,7 +224,7 @@ impl Selector {
     /// The engine and its query, if that is all there is to it.
     pub(crate) fn engine(&self) -> Option<(Engine, &str)> {
         match self.steps.as_slice() {
-            [Step { engine: Some((engine, query)), filters, .. }] if filters.is_empty() => {
+            [SelectorStep { engine: Some((engine, query)), filters, .. }] if filters.is_empty() => {
                 Some((*engine, query))
             }
             _ => None,
@@ -232,7 +233,7 @@ impl Selector {
 
     /// The queries of its `ocr=` and `image=` steps.
     pub(crate) fn pixel_queries(&self) -> Vec<(Engine, String)> {
-        let of_step = |step: &Step| {
+        let of_step = |step: &SelectorStep| {
             let inner = step.filters.iter().flat_map(|filter| match filter {
                 Filter::Has(inner) => inner.pixel_queries(),
                 _ => Vec::new(),
@@ -250,7 +251,7 @@ impl Selector {
 
     /// Whether what it picks is found in the pixels.
     pub(crate) fn picks_pixels(&self) -> bool {
-        self.steps.last().is_some_and(Step::is_in_pixels)
+        self.steps.last().is_some_and(SelectorStep::is_in_pixels)
     }
 
     /// Refuses a selector that picks pixels, since those have no states.
@@ -271,7 +272,7 @@ impl Selector {
     }
 }
 
-impl Step {
+impl SelectorStep {
     fn is_in_pixels(&self) -> bool {
         self.engine.as_ref().is_some_and(|(engine, _)| *engine != Engine::Css)
     }

@@ -1,7 +1,9 @@
 //! The grammar of selectors, with the other spellings that it accepts.
 
 use super::scanner::Scanner;
-use super::{Engine, Filter, Key, MAX_BYTES, MAX_NESTING, Pattern, Selector, Step, meaning_of};
+use super::{
+    Engine, Filter, Key, MAX_BYTES, MAX_NESTING, Pattern, Selector, SelectorStep, meaning_of,
+};
 use crate::a11y::{ElementId, Role, State, text};
 use crate::{Error, Result};
 
@@ -52,16 +54,16 @@ impl<'a> Parser<'a> {
             } else if !is_child && self.input.eat(":scope") {
                 selector.steps.last_mut().map(|last| self.filters(last)).transpose()?;
             } else {
-                selector.steps.push(Step { is_child, ..self.step()? });
+                selector.steps.push(SelectorStep { is_child, ..self.step()? });
             }
         }
         Ok(selector)
     }
 
-    fn step(&mut self) -> Result<Step> {
+    fn step(&mut self) -> Result<SelectorStep> {
         self.input.peek();
         let start = self.input;
-        let mut step = Step::default();
+        let mut step = SelectorStep::default();
         if !self.keyed_head(&mut step)? {
             self.id(&mut step)?;
             if !self.input.eat("*") && self.input.peek().is_some_and(char::is_alphabetic) {
@@ -77,7 +79,7 @@ impl<'a> Parser<'a> {
         Ok(step)
     }
 
-    fn filters(&mut self, step: &mut Step) -> Result<()> {
+    fn filters(&mut self, step: &mut SelectorStep) -> Result<()> {
         while self.input.eat("[") {
             let (before, filter) = (self.input, self.filter()?);
             let is_seen = matches!(filter, Filter::Nth(_) | Filter::State(State::Visible, _));
@@ -101,12 +103,13 @@ impl<'a> Parser<'a> {
     }
 
     /// Reads a head such as `css=…`, `text=Save` or `role=button;name=Save`, if one is next.
-    fn keyed_head(&mut self, step: &mut Step) -> Result<bool> {
+    fn keyed_head(&mut self, step: &mut SelectorStep) -> Result<bool> {
         if let Some((_, engine)) = Engine::ALL.into_iter().find(|(word, _)| self.eat_key(word)) {
             let (start, quoted) = (self.input, self.input.at_quote());
             let query = if quoted { self.input.string()? } else { self.bare(">>")?.to_owned() };
             if engine == Engine::Css {
                 let invalid = |fault| start.error(format!("this is not valid CSS: {fault}"));
+                #[cfg(feature = "browser")]
                 super::css::check(&query).map_err(invalid)?;
             } else if query.trim().is_empty() {
                 return Err(self.input.error("expected a text to read, or the path of a picture"));
@@ -144,7 +147,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn id(&mut self, step: &mut Step) -> Result<()> {
+    fn id(&mut self, step: &mut SelectorStep) -> Result<()> {
         let mut ahead = self.input;
         if ahead.eat("r") && ahead.rest.starts_with(|c: char| c.is_ascii_digit()) {
             self.input = ahead;

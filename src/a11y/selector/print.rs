@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Engine, Filter, Key, Selector, Step, word_for};
+use super::{Engine, Filter, Key, Selector, SelectorStep, word_for};
 use crate::a11y::text::Quoted;
 
 impl fmt::Display for Selector {
@@ -23,7 +23,7 @@ impl fmt::Debug for Selector {
     }
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for SelectorStep {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let id = self.id.map(|id| match self.revision {
             Some(revision) => format!("r{revision}:b{}", id.0),

@@ -1,10 +1,10 @@
 //! Whether one element fits one step, apart from what surrounds it.
 
-use super::{Engine, Filter, Key, Pattern, Step};
+use super::{Engine, Filter, Key, Pattern, SelectorStep};
 use crate::a11y::view::Kind;
 use crate::a11y::{ElementId, Item, Role, State, States, View, text};
 
-impl Step {
+impl SelectorStep {
     pub(super) fn wants_hidden(&self) -> bool {
         self.filters.contains(&Filter::State(State::Hidden, true))
     }

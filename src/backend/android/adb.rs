@@ -150,7 +150,7 @@ impl Output {
     }
 
     /// The first lines of both streams, for an error.
-    pub(super) fn complaints(&self) -> Vec<String> {
+    pub(super) fn error_lines(&self) -> Vec<String> {
         let start = |bytes: &[u8]| String::from_utf8_lossy(&bytes[..bytes.len().min(8192)]).into();
         let both: [String; 2] = [start(&self.stderr), start(&self.stdout)];
         let lines = both.iter().flat_map(|text| text.lines()).filter(|it| !it.trim().is_empty());
@@ -164,7 +164,7 @@ impl Output {
                 .iter()
                 .any(|it| line.starts_with(it))
         };
-        self.code != 0 || self.complaints().iter().any(is_error)
+        self.code != 0 || self.error_lines().iter().any(is_error)
     }
 }
 
@@ -261,6 +261,6 @@ impl Adb {
             return Ok(());
         }
         Err(Error::launch_failed(format!("the device refused to install {}", apk.display()))
-            .with_app_text(said.complaints()))
+            .with_app_text(said.error_lines()))
     }
 }

@@ -59,19 +59,19 @@ impl AndroidApp {
     pub(super) async fn inject(&self, command: String, duration: Duration) -> Result<()> {
         let app = self.this.upgrade().ok_or_else(|| Error::no_session("the app was stopped"))?;
         let mut failure = self.injector.turn.clone().lock_owned().await;
-        let mut fate = self.logcat.fate.clone();
-        let freezes = fate.borrow().freezes;
+        let mut status = self.logcat.status.clone();
+        let freezes = status.borrow().freezes;
         self.injector.note_input();
         let task = runtime::handle()?.spawn(async move {
             let output = tokio::select! {
                 output = app.device.adb.shell(&command) => Some(output),
                 // The system has given up on the events, and now wants an answer to its dialog.
-                _ = fate.wait_for(|fate| fate.freezes > freezes) => None,
+                _ = status.wait_for(|status| status.freezes > freezes) => None,
             };
             *failure = match output {
                 Some(Ok(output)) if output.has_failed() => Some(
                     Error::backend_failed("the device refused the input")
-                        .with_app_text(output.complaints()),
+                        .with_app_text(output.error_lines()),
                 ),
                 Some(Err(error)) => Some(error),
                 _ => None,

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 use super::AndroidApp;
 use super::control::Remote;
 use super::gestures::{self, Gesture, Swipe};
-use super::keys::{self, Step};
+use super::keys::{self, TypingStep};
 use super::layout::Purpose;
 use crate::a11y::Node;
 use crate::backend::{Clipboard, Touch, clipboard_is_too_large};
@@ -27,7 +27,7 @@ const TAP_TIME: Duration = Duration::from_millis(60);
 const MIN_MOVES: u32 = 10;
 /// How long input and clipboard text get to pass through the emulator's control service. The
 /// service returns before the system has them, and offers no way to ask.
-const HAND_OVER: Duration = Duration::from_millis(200);
+const DELIVERY_DELAY: Duration = Duration::from_millis(200);
 
 /// The fingers that are down on the panel. They are lifted however the gesture ends.
 struct Fingers {
@@ -58,10 +58,10 @@ impl Drop for Fingers {
 }
 
 /// The clipboard's text from before a paste. It is restored however the paste ends.
-struct Loan(Option<(Remote, String)>);
+struct ClipboardGuard(Option<(Remote, String)>);
 
-impl Loan {
-    async fn repay(mut self) -> Result<()> {
+impl ClipboardGuard {
+    async fn restore_text(mut self) -> Result<()> {
         let Some((remote, kept)) = self.0.clone() else { return Ok(()) };
         remote.set_clipboard(kept).await?;
         self.0 = None;
@@ -69,7 +69,7 @@ impl Loan {
     }
 }
 
-impl Drop for Loan {
+impl Drop for ClipboardGuard {
     fn drop(&mut self) {
         if let Some((remote, kept)) = self.0.take() {
             runtime::detach(async move { drop(remote.set_clipboard(kept).await) });
@@ -99,8 +99,8 @@ impl AndroidApp {
     }
 
     /// Waits for queued input to reach the system.
-    async fn hand_over(&self) {
-        sleep(HAND_OVER).await;
+    async fn await_delivery(&self) {
+        sleep(DELIVERY_DELAY).await;
         self.injector.note_input();
     }
 
@@ -116,37 +116,37 @@ impl AndroidApp {
             fingers.lift().await?;
             sleep(TAP_TIME).await;
         }
-        self.hand_over().await;
+        self.await_delivery().await;
         Ok(())
     }
 
-    async fn check_steps(&self, steps: &[Step]) -> Result<()> {
-        if steps.iter().any(|step| matches!(step, Step::Paste(_))) {
+    async fn check_steps(&self, steps: &[TypingStep]) -> Result<()> {
+        if steps.iter().any(|step| matches!(step, TypingStep::Paste(_))) {
             let remote = self.device.control.connect().await;
             remote.map_err(|error| error.context("text beyond ASCII has to be pasted"))?;
         }
         Ok(())
     }
 
-    async fn take_step(&self, step: &Step, delivery: &Delivery) -> Result<()> {
+    async fn take_step(&self, step: &TypingStep, delivery: &Delivery) -> Result<()> {
         let text = match step {
-            Step::Paste(text) => text,
-            Step::Run(command) => {
+            TypingStep::Paste(text) => text,
+            TypingStep::Run(command) => {
                 delivery.set(Delivered::Partial);
                 return self.inject(command.clone(), Duration::ZERO).await;
             }
         };
         let remote = self.device.control.connect().await?;
-        let loan = Loan(Some((remote.clone(), remote.clipboard().await?)));
+        let guard = ClipboardGuard(Some((remote.clone(), remote.clipboard().await?)));
         remote.set_clipboard(text.clone()).await?;
-        sleep(HAND_OVER).await;
+        sleep(DELIVERY_DELAY).await;
         delivery.set(Delivered::Partial);
         self.inject(keys::keyevent(&[keys::PASTE]), Duration::ZERO).await?;
         self.injector.finish().await?;
-        loan.repay().await
+        guard.restore_text().await
     }
 
-    async fn take_steps(&self, steps: Vec<Step>, delivery: &Delivery) -> Result<()> {
+    async fn take_steps(&self, steps: Vec<TypingStep>, delivery: &Delivery) -> Result<()> {
         for step in steps {
             self.take_step(&step, delivery).await?;
         }
@@ -155,7 +155,12 @@ impl AndroidApp {
 
     /// Pastes `text`, and checks it in the focused field. Only a field takes a paste, and only the
     /// field shows whether the clipboard's text had arrived.
-    async fn paste_and_check(&self, step: &Step, text: &str, delivery: &Delivery) -> Result<()> {
+    async fn paste_and_check(
+        &self,
+        step: &TypingStep,
+        text: &str,
+        delivery: &Delivery,
+    ) -> Result<()> {
         let before = self.focused_field().await?.ok_or_else(|| {
             Error::unsupported("text beyond ASCII is pasted, so a text field needs the focus")
         })?;
@@ -219,7 +224,7 @@ impl Touch for AndroidApp {
                 // A swipe over the keys would type a word.
                 if swipes.iter().any(|swipe| layout.keyboard_at(swipe.from)) {
                     self.hide_keyboard().await?;
-                    self.hand_over().await;
+                    self.await_delivery().await;
                 }
                 swipes
             }
@@ -249,7 +254,7 @@ impl Touch for AndroidApp {
             fingers.put(strokes.iter().map(place).collect()).await?;
         }
         fingers.lift().await?;
-        self.hand_over().await;
+        self.await_delivery().await;
         Ok(())
     }
 
@@ -261,12 +266,12 @@ impl Touch for AndroidApp {
         let steps = keys::plan(chords, self.device.api)?;
         for step in &steps {
             match step {
-                Step::Paste(text) => self.paste_and_check(step, text, delivery).await?,
-                Step::Run(_) => self.take_step(step, delivery).await?,
+                TypingStep::Paste(text) => self.paste_and_check(step, text, delivery).await?,
+                TypingStep::Run(_) => self.take_step(step, delivery).await?,
             }
         }
-        if steps.last().is_some_and(Step::is_only_queued) {
-            self.hand_over().await;
+        if steps.last().is_some_and(TypingStep::is_only_queued) {
+            self.await_delivery().await;
         }
         Ok(())
     }
@@ -288,7 +293,7 @@ impl Touch for AndroidApp {
         let would_show = text.trim().chars().nth(1).is_some() && !self.layout().await?.is_secure();
         let empty = OptionFuture::from(would_show.then(|| self.frame())).await.transpose()?;
         let steps = keys::of_text(text);
-        let is_pasted = steps.iter().any(|step| matches!(step, Step::Paste(_)));
+        let is_pasted = steps.iter().any(|step| matches!(step, TypingStep::Paste(_)));
         self.take_steps(steps, delivery).await?;
         if is_pasted {
             self.check_pasted_password(field, text).await?;
@@ -318,7 +323,7 @@ impl Clipboard for AndroidApp {
     async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
         let remote = self.device.control.connect().await?;
         // What the app has just copied may still be on its way out.
-        sleep(HAND_OVER).await;
+        sleep(DELIVERY_DELAY).await;
         match remote.clipboard().await? {
             text if text.len() > max_bytes => Err(clipboard_is_too_large(max_bytes)),
             text => Ok(Some(text).filter(|text| !text.is_empty())),
@@ -337,7 +342,7 @@ impl Clipboard for AndroidApp {
                  `sdkmanager emulator`",
             ));
         }
-        self.hand_over().await;
+        self.await_delivery().await;
         Ok(())
     }
 }

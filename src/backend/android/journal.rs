@@ -45,7 +45,7 @@ impl<'a> Entry<'a> {
 
 /// What is known of the app's first process, which is the one that shows its activity.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Fate {
+pub(super) struct ProcessStatus {
     /// Its id and name.
     pub process: Option<(u32, String)>,
     /// How it has begun to end, if it has.
@@ -55,7 +55,7 @@ pub(super) struct Fate {
     pub freezes: u32,
 }
 
-impl Fate {
+impl ProcessStatus {
     /// Whether `process` is the name of one of the app's.
     ///
     /// Unless its manifest says otherwise, an app's processes are `package` or `package:name`.
@@ -69,7 +69,7 @@ impl Fate {
 pub(super) struct Journal {
     package: String,
     logs: Logs,
-    pub fate: Fate,
+    pub status: ProcessStatus,
     pids: HashSet<u32>,
     backlog: VecDeque<(u32, Stream, String)>,
     /// The process that is printing the app's tombstone.
@@ -90,8 +90,8 @@ fn number_after(text: &str, start: &str) -> Option<u32> {
 
 impl Journal {
     pub(super) fn new(package: &str, logs: Logs) -> Self {
-        let (fate, pids, backlog, tombstone_pid, is_in_anr) = Default::default();
-        Self { package: package.into(), logs, fate, pids, backlog, tombstone_pid, is_in_anr }
+        let (status, pids, backlog, tombstone_pid, is_in_anr) = Default::default();
+        Self { package: package.into(), logs, status, pids, backlog, tombstone_pid, is_in_anr }
     }
 
     pub(super) fn read(&mut self, entry: &Entry<'_>) {
@@ -107,7 +107,7 @@ impl Journal {
     }
 
     fn is_first(&self, pid: Option<u32>) -> bool {
-        self.fate.process.as_ref().is_some_and(|(first, _)| Some(*first) == pid)
+        self.status.process.as_ref().is_some_and(|(first, _)| Some(*first) == pid)
     }
 
     fn is_component(&self, word: &str) -> bool {
@@ -115,7 +115,7 @@ impl Journal {
     }
 
     fn is_own(&self, process: &str) -> bool {
-        self.fate.is_of(&self.package, process)
+        self.status.is_of(&self.package, process)
     }
 
     fn note_crash(&mut self, entry: &Entry<'_>) {
@@ -128,7 +128,7 @@ impl Journal {
                 .and_then(|code| Some(Exit::Code(code.try_into().ok()?))),
         };
         if self.is_first(Some(entry.pid)) {
-            self.fate.ending = self.fate.ending.or(exit);
+            self.status.ending = self.status.ending.or(exit);
         }
     }
 
@@ -141,8 +141,8 @@ impl Journal {
                 let code = number_after(text, "exited cleanly (").and_then(|it| it.try_into().ok());
                 let killer = number_after(text, "signal ").or(number_after(text, "signal ("));
                 if let Some(exit) = code.map(Exit::Code).or(killer.map(signal)) {
-                    self.fate.ending = self.fate.ending.or(Some(exit));
-                    self.fate.has_died = true;
+                    self.status.ending = self.status.ending.or(Some(exit));
+                    self.status.has_died = true;
                 }
                 false
             }
@@ -167,15 +167,15 @@ impl Journal {
             }
         } else if let Some(rest) = text.strip_prefix("ANR in ") {
             self.is_in_anr = rest.split(' ').next().is_some_and(|name| self.is_own(name));
-            self.fate.freezes = self.fate.freezes.saturating_add(self.is_in_anr.into());
+            self.status.freezes = self.status.freezes.saturating_add(self.is_in_anr.into());
             return self.is_in_anr;
         } else if text.starts_with("Reason: ") {
             return std::mem::take(&mut self.is_in_anr);
         } else if text.contains(") has died") && self.is_first(number_after(text, "(pid ")) {
-            self.fate.has_died = true;
+            self.status.has_died = true;
         } else if self.is_first(number_after(text, "Killing ")) {
-            self.fate.ending = self.fate.ending.or(Some(Exit::Signal("SIGKILL")));
-            self.fate.has_died = true;
+            self.status.ending = self.status.ending.or(Some(Exit::Signal("SIGKILL")));
+            self.status.has_died = true;
             return true;
         }
         false
@@ -183,7 +183,7 @@ impl Journal {
 
     fn adopt(&mut self, pid: u32, name: &str) {
         self.pids.insert(pid);
-        self.fate.process.get_or_insert_with(|| (pid, name.to_owned()));
+        self.status.process.get_or_insert_with(|| (pid, name.to_owned()));
         for (_, stream, line) in self.backlog.iter().filter(|(from, ..)| *from == pid) {
             self.logs.append(*stream, &clean_lines(line));
         }

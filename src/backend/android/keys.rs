@@ -70,13 +70,13 @@ const CODES: &[(Keysym, u16)] = &[
 
 /// One step of typing: a shell command, or a paste.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Step {
+pub(super) enum TypingStep {
     Run(String),
     /// Text that the device's keyboard has no keys for.
     Paste(String),
 }
 
-impl Step {
+impl TypingStep {
     /// Whether its command returns before the app has the keys, as only that for a chord does.
     pub(super) fn is_only_queued(&self) -> bool {
         matches!(self, Self::Run(command) if command.starts_with("input keycombination"))
@@ -103,18 +103,18 @@ pub(super) fn keyevent(codes: &[u16]) -> String {
 }
 
 /// Types `text` if every character has a key, and else pastes it.
-pub(super) fn of_text(text: &str) -> Vec<Step> {
+pub(super) fn of_text(text: &str) -> Vec<TypingStep> {
     if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        return vec![Step::Paste(text.into())];
+        return vec![TypingStep::Paste(text.into())];
     }
     // `input` reads `%s` as a space, and has no escape for it.
     let pieces = text.as_bytes().chunk_by(|a, b| (*a, *b) != (b'%', b's'));
     let pieces = pieces.flat_map(|piece| piece.chunks(KEYS_AT_ONCE)).map(String::from_utf8_lossy);
-    pieces.map(|piece| Step::Run(format!("input text {}", word(&piece)))).collect()
+    pieces.map(|piece| TypingStep::Run(format!("input text {}", word(&piece)))).collect()
 }
 
 /// Empties the focused field, which holds `length` characters if that is known.
-pub(super) fn clear(length: Option<usize>, api: u32) -> Vec<Step> {
+pub(super) fn clear(length: Option<usize>, api: u32) -> Vec<TypingStep> {
     let commands = if api >= CHORD_API {
         vec![numbered("keycombination", &[CTRL, LETTER_A]), keyevent(&[BACKSPACE])]
     } else {
@@ -122,7 +122,7 @@ pub(super) fn clear(length: Option<usize>, api: u32) -> Vec<Step> {
         let keys = [BACKSPACE, DELETE].repeat(length.unwrap_or(MAX_SECRET));
         keys.chunks(KEYS_AT_ONCE * 2).map(keyevent).collect()
     };
-    commands.into_iter().map(Step::Run).collect()
+    commands.into_iter().map(TypingStep::Run).collect()
 }
 
 fn of_chord(chord: &Chord, api: u32) -> Result<String> {
@@ -165,11 +165,13 @@ fn character(chord: &Chord) -> Option<char> {
     }
 }
 
-pub(super) fn plan(chords: &[Chord], api: u32) -> Result<Vec<Step>> {
+pub(super) fn plan(chords: &[Chord], api: u32) -> Result<Vec<TypingStep>> {
     let mut steps = Vec::new();
     for run in chords.chunk_by(|a, b| character(a).and(character(b)).is_some()) {
         match run {
-            [chord] if character(chord).is_none() => steps.push(Step::Run(of_chord(chord, api)?)),
+            [chord] if character(chord).is_none() => {
+                steps.push(TypingStep::Run(of_chord(chord, api)?))
+            }
             _ => steps.extend(of_text(&run.iter().filter_map(character).collect::<String>())),
         }
     }

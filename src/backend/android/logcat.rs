@@ -8,7 +8,7 @@ use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
 use super::adb::{Adb, Packet, read_packet, word};
-use super::journal::{Entry, Fate, Journal};
+use super::journal::{Entry, Journal, ProcessStatus};
 use crate::logs::Logs;
 use crate::{Exit, Result, runtime};
 
@@ -28,7 +28,7 @@ pub(super) struct Logcat {
     prefix: String,
     marks_sent: AtomicU64,
     marks_seen: watch::Receiver<u64>,
-    pub fate: watch::Receiver<Fate>,
+    pub status: watch::Receiver<ProcessStatus>,
     /// How the process ended, which is set once all of its output is in the log.
     pub exit: watch::Sender<Option<Exit>>,
     task: AbortOnDropHandle<()>,
@@ -39,7 +39,7 @@ struct Reader {
     journal: Journal,
     prefix: String,
     marks: watch::Sender<u64>,
-    fate: watch::Sender<Fate>,
+    status: watch::Sender<ProcessStatus>,
     /// The time of the last line, and all lines of that time.
     latest: (String, Vec<String>),
 }
@@ -78,37 +78,37 @@ impl Reader {
         } else if *self.marks.borrow() > 0 {
             // What comes before the first mark is of an earlier run.
             self.journal.read(&entry);
-            if *self.fate.borrow() != self.journal.fate {
-                self.fate.send_replace(self.journal.fate.clone());
+            if *self.status.borrow() != self.journal.status {
+                self.status.send_replace(self.journal.status.clone());
             }
         }
     }
 }
 
 /// Waits for the process to end, and for the log to say how.
-async fn outcome(mut fate: watch::Receiver<Fate>) -> Exit {
-    let _ = fate.wait_for(|fate| fate.has_died || fate.ending.is_some()).await;
-    let _ = timeout(CRASH_TIMEOUT, fate.wait_for(|fate| fate.has_died)).await;
-    let _ = timeout(CAUSE_TIMEOUT, fate.wait_for(|fate| fate.ending.is_some())).await;
-    fate.borrow().ending.unwrap_or(Exit::Unknown)
+async fn outcome(mut status: watch::Receiver<ProcessStatus>) -> Exit {
+    let _ = status.wait_for(|status| status.has_died || status.ending.is_some()).await;
+    let _ = timeout(CRASH_TIMEOUT, status.wait_for(|status| status.has_died)).await;
+    let _ = timeout(CAUSE_TIMEOUT, status.wait_for(|status| status.ending.is_some())).await;
+    status.borrow().ending.unwrap_or(Exit::Unknown)
 }
 
 impl Logcat {
     /// Starts following the log, and returns once nothing that is logged from now on can be missed.
     pub(super) async fn start(adb: &Adb, package: &str, logs: &Logs) -> Result<Self> {
         let prefix = format!("mark {:08x} ", fastrand::u32(..));
-        let ((marks, marks_seen), (fates, fate)) =
-            (watch::channel(0), watch::channel(Fate::default()));
+        let ((marks, marks_seen), (statuses, status)) =
+            (watch::channel(0), watch::channel(ProcessStatus::default()));
         let journal = Journal::new(package, logs.clone());
         let mut reader = Reader {
             journal,
             prefix: prefix.clone(),
             marks,
-            fate: fates,
+            status: statuses,
             latest: Default::default(),
         };
         let exit = watch::Sender::new(None);
-        let (device, ending, verdict) = (adb.clone(), outcome(fate.clone()), exit.clone());
+        let (device, ending, verdict) = (adb.clone(), outcome(status.clone()), exit.clone());
         let task = AbortOnDropHandle::new(runtime::handle()?.spawn(async move {
             let follow = async {
                 loop {
@@ -119,7 +119,7 @@ impl Logcat {
             tokio::join!(follow, async { declare(&verdict, ending.await) });
         }));
         let marks_sent = AtomicU64::new(0);
-        let logcat = Self { adb: adb.clone(), prefix, marks_sent, marks_seen, fate, exit, task };
+        let logcat = Self { adb: adb.clone(), prefix, marks_sent, marks_seen, status, exit, task };
         while !logcat.flush().await? {}
         Ok(logcat)
     }
@@ -140,7 +140,7 @@ impl Logcat {
 
     /// If the log so far shows the process on its way out, waits for the end of that.
     pub(super) async fn await_ending(&self) {
-        let Fate { has_died, ending, .. } = *self.fate.borrow();
+        let ProcessStatus { has_died, ending, .. } = *self.status.borrow();
         if has_died || ending.is_some() {
             self.exited().await;
         }

@@ -35,11 +35,11 @@ pub(super) struct Mirror {
     windows: HashMap<WindowId, Widget>,
     tree: Arc<Tree>,
     /// What the device was like just before the tree was dumped.
-    basis: Option<Basis>,
+    dump_conditions: Option<DumpConditions>,
 }
 
 /// The device's state at a dump, which decides whether that dump can be reused.
-struct Basis {
+struct DumpConditions {
     epoch: u64,
     surfaces: Vec<Surface>,
     frame: Option<Frame>,
@@ -61,7 +61,7 @@ fn flatten(widget: &Widget, parent: Option<ElementId>, nodes: &mut HashMap<Eleme
 
 impl Mirror {
     /// Whether two frames differ in no more than a blinking caret.
-    fn look_alike(&self, then: &Frame, now: &Frame, layout: &Layout) -> bool {
+    fn differ_only_in_caret(&self, then: &Frame, now: &Frame, layout: &Layout) -> bool {
         if then.size() != now.size() {
             return false;
         }
@@ -108,14 +108,14 @@ impl AndroidApp {
         let (epoch, layout) = (self.injector.epoch(), self.layout().await?);
         let surfaces = self.plain_surfaces(&layout);
         if surfaces.is_empty() || self.exit().is_some() {
-            mirror.basis = None;
+            mirror.dump_conditions = None;
             mirror.publish(&[], None);
             return Ok(Ok(mirror.tree.clone()));
         }
         let frame = if layout.is_secure() { None } else { self.frame().await.ok() };
-        let is_current = mirror.basis.as_ref().is_some_and(|was| {
+        let is_current = mirror.dump_conditions.as_ref().is_some_and(|was| {
             let is_unchanged = match (&was.frame, &frame) {
-                (Some(then), Some(now)) => mirror.look_alike(then, now, &layout),
+                (Some(then), Some(now)) => mirror.differ_only_in_caret(then, now, &layout),
                 _ => was.ended.elapsed() < MAX_BLIND_AGE,
             };
             (was.epoch, &was.surfaces) == (epoch, &surfaces)
@@ -127,7 +127,8 @@ impl AndroidApp {
             if let Err(complaints) = self.dump(mirror, &layout).await? {
                 return Ok(Err(complaints));
             }
-            mirror.basis = Some(Basis { epoch, surfaces, frame, ended: Instant::now() });
+            mirror.dump_conditions =
+                Some(DumpConditions { epoch, surfaces, frame, ended: Instant::now() });
         }
         Ok(Ok(mirror.tree.clone()))
     }
@@ -141,7 +142,7 @@ impl AndroidApp {
         let xml = std::mem::take(&mut output.stdout);
         let view =
             runtime::compute(move || Ok(View::parse(&String::from_utf8_lossy(&xml)))).await?;
-        let Some(view) = view else { return Ok(Err(output.complaints())) };
+        let Some(view) = view else { return Ok(Err(output.error_lines())) };
 
         let layout = self.layout().await?;
         let surfaces = self.surfaces_in(&layout);

@@ -45,7 +45,7 @@ use self::layout::Layout;
 use self::logcat::Logcat;
 use self::mirror::Mirror;
 use self::recent::Recent;
-use self::screen::Names;
+use self::screen::WindowIds;
 use self::spec::AndroidSpec;
 pub(super) use self::spec::is_implied_by;
 use super::App;
@@ -65,7 +65,7 @@ pub(crate) struct AndroidApp {
     launchers: OnceLock<Vec<String>>,
     logcat: Logcat,
     injector: Injector,
-    names: Mutex<Names>,
+    names: Mutex<WindowIds>,
     layout: Recent<Arc<Layout>>,
     frame: Recent<Frame>,
     flushed: Recent<()>,
@@ -98,7 +98,7 @@ impl AndroidApp {
         let started = adb.shell(&start_command).await?;
         if started.has_failed() {
             return Err(Error::launch_failed(format!("the device did not start {component}"))
-                .with_app_text(started.complaints()));
+                .with_app_text(started.error_lines()));
         }
         Ok(Arc::new_cyclic(|this| Self {
             device,
@@ -140,7 +140,7 @@ async fn launcher_activity(device: &Device, package: &str) -> Result<String> {
             "{package} is not installed, or has no one launcher activity; give its .apk and \
              package/.Activity"
         ))
-        .with_app_text(answer.complaints())
+        .with_app_text(answer.error_lines())
     })
 }
 

@@ -25,7 +25,7 @@ const HOME_TIMEOUT: Duration = Duration::from_secs(1);
 
 /// The window ids and the display size, kept from the last listing of windows.
 #[derive(Default)]
-pub(super) struct Names {
+pub(super) struct WindowIds {
     ids: HashMap<String, WindowId>,
     size: Option<Size>,
 }
@@ -54,7 +54,7 @@ impl AndroidApp {
             let output = self.device.adb.shell(layout::COMMAND).await?;
             let layout = Layout::parse(&output.text()).ok_or_else(|| {
                 Error::backend_failed("the device's window manager gives no list of windows")
-                    .with_app_text(output.complaints())
+                    .with_app_text(output.error_lines())
             })?;
             lock(&self.names).size = Some(layout.size);
             self.injector.prompt_later();
@@ -70,7 +70,7 @@ impl AndroidApp {
             let raw = std::mem::take(&mut output.stdout);
             runtime::compute(move || Ok(capture::decode(raw))).await?.ok_or_else(|| {
                 Error::backend_failed("screencap gave no whole picture")
-                    .with_app_text(output.complaints())
+                    .with_app_text(output.error_lines())
             })
         };
         self.frame.get(self.injector.epoch(), ask).await
@@ -87,7 +87,7 @@ impl AndroidApp {
     ///
     /// Those of other apps do, since the app leads to them: a permission prompt, or a file picker.
     /// Those of the home screen do not.
-    fn counts(&self, window: &Window) -> bool {
+    fn counts_as_app(&self, window: &Window) -> bool {
         window.package == self.package
             || self.launchers.get().is_some_and(|homes| !homes.contains(&window.package))
     }
@@ -97,7 +97,7 @@ impl AndroidApp {
         let ids = &mut lock(&self.names).ids;
         ids.retain(|handle, _| layout.windows.iter().any(|window| window.handle == *handle));
         let (mut surfaces, mut beneath) = (Vec::new(), None);
-        for window in layout.windows.iter().filter(|it| it.is_shown && self.counts(it)) {
+        for window in layout.windows.iter().filter(|it| it.is_shown && self.counts_as_app(it)) {
             let bounds = window.frame.intersection(layout.size.into());
             let (Some(kind), Some(bounds)) = (kind_of(window), bounds) else { continue };
             let next = || WindowId(self.device.window_ids.fetch_add(1, Ordering::Relaxed) + 1);
@@ -126,7 +126,7 @@ impl AndroidApp {
     /// up by name.
     async fn check_alive(&self) -> Result<()> {
         self.logcat.await_ending().await;
-        let process = self.logcat.fate.borrow().process.clone();
+        let process = self.logcat.status.borrow().process.clone();
         let Some((pid, name)) = process.filter(|_| self.exit().is_none()) else { return Ok(()) };
         let pids = self.device.adb.shell(&format!("pidof {}", word(&name))).await?.text();
         if !pids.split_whitespace().any(|found| found.parse() == Ok(pid)) {
@@ -152,7 +152,7 @@ impl AndroidApp {
         let deadline = Instant::now() + HOME_TIMEOUT;
         while self.surfaces().await?.is_empty() && self.exit().is_none() {
             let layout = self.layout().await?;
-            if layout.focused().is_none_or(|window| self.counts(window)) {
+            if layout.focused().is_none_or(|window| self.counts_as_app(window)) {
                 break;
             } else if Instant::now() >= deadline {
                 return Err(self.at_home(&layout));
@@ -173,13 +173,13 @@ impl AndroidApp {
 
     /// Whether the system shows its "not responding" dialog for this app. A slow emulator often
     /// shows one for its own System UI, which is then only a window in the way.
-    fn is_said_to_be_frozen(&self, layout: &Layout) -> bool {
+    fn shows_not_responding(&self, layout: &Layout) -> bool {
         let mut frozen = layout.windows.iter().filter_map(Window::frozen_process);
-        frozen.any(|process| self.logcat.fate.borrow().is_of(&self.package, process))
+        frozen.any(|process| self.logcat.status.borrow().is_of(&self.package, process))
     }
 
     /// Brings the app back from behind the home screen.
-    async fn bring_back(&self, id: WindowId) -> Result<()> {
+    async fn bring_to_front(&self, id: WindowId) -> Result<()> {
         if !self.knows_window(id) {
             return Err(window_gone());
         }
@@ -241,7 +241,7 @@ impl Screen for AndroidApp {
     /// top, and nothing raises another.
     async fn focus(&self, window: WindowId) -> Result<()> {
         if self.is_on_top(window).await?.is_none() {
-            self.bring_back(window).await?;
+            self.bring_to_front(window).await?;
         }
         let deadline = Instant::now() + FOCUS_TIMEOUT;
         while self.layout().await?.focused().is_none() && Instant::now() < deadline {
@@ -263,7 +263,7 @@ impl Screen for AndroidApp {
         self.injector.finish().await?;
         self.flush_output().await;
         self.logcat.await_ending().await;
-        while self.exit().is_none() && self.is_said_to_be_frozen(&*self.layout().await?) {
+        while self.exit().is_none() && self.shows_not_responding(&*self.layout().await?) {
             sleep(WINDOW_INTERVAL).await;
         }
         Ok(true)

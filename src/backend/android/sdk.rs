@@ -110,7 +110,7 @@ pub(super) async fn avds(scope: &Scope, environment: &Environment) -> Result<Vec
     let listing = scope.run_tool(&EMULATOR.find()?, ["-list-avds"], &variables).await?;
     if listing.exit != Exit::Code(0) {
         let message = format!("emulator -list-avds ended with {}; repair the SDK", listing.exit);
-        return Err(Error::missing_dependency(message).with_app_text(listing.complaints()));
+        return Err(Error::missing_dependency(message).with_app_text(listing.error_lines()));
     }
     Ok(avd_names(&listing.output))
 }

@@ -172,7 +172,7 @@ impl Content for Browser {
         size.check_sides().map_err(|error| error.context("the page is too large; use pdf"))?;
         let clip =
             json!({ "x": 0, "y": 0, "width": size.width, "height": size.height, "scale": 1 });
-        self.picture(json!({ "captureBeyondViewport": true, "clip": clip })).await
+        self.capture_screenshot(json!({ "captureBeyondViewport": true, "clip": clip })).await
     }
 
     async fn pdf(&self) -> Result<Vec<u8>> {

@@ -11,7 +11,7 @@ use tokio::time::timeout;
 use super::launch::Launcher;
 use super::policy::Policy;
 use super::spec::Source;
-use super::{Browser, Numbers};
+use super::{Browser, IdCounters};
 use crate::backend::web::Web;
 use crate::backend::{
     Accessibility, App, CLOSE_GRACE, Desktop, DesktopSpec, Display, Driver, EndedBy, Environment,
@@ -37,7 +37,7 @@ pub(in crate::backend) fn select(request: &Request<'_>, desktop: DesktopSpec) ->
     let policy = Policy::from_env()?;
     let source = Arc::new(Source::resolve(request, &policy)?);
     let starts_process = matches!(*source, Source::Launch(_));
-    let driver = BrowserDriver { source, policy, numbers: Numbers::default() };
+    let driver = BrowserDriver { source, policy, numbers: IdCounters::default() };
     let selection = Selection::new(request, desktop, driver, TIMING)?;
     if starts_process && process::is_root() {
         let warning = "running as root, so Chromium has --no-sandbox: its own sandbox is off";
@@ -51,7 +51,7 @@ pub(in crate::backend) fn select(request: &Request<'_>, desktop: DesktopSpec) ->
 struct BrowserDriver {
     source: Arc<Source>,
     policy: Policy,
-    numbers: Numbers,
+    numbers: IdCounters,
 }
 
 #[async_trait]
@@ -145,12 +145,12 @@ impl App for Pages {
 #[derive(Clone)]
 pub(in crate::backend) struct Embedded {
     policy: Policy,
-    numbers: Numbers,
+    numbers: IdCounters,
 }
 
 impl Embedded {
     pub(in crate::backend) fn new() -> Result<Self> {
-        Ok(Self { policy: Policy::from_env()?, numbers: Numbers::default() })
+        Ok(Self { policy: Policy::from_env()?, numbers: IdCounters::default() })
     }
 
     /// Launches the app and connects to its browser. `access` is to the desktop that it runs on.

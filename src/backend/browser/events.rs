@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::link::{Event, text};
 use super::state::{Attachment, Dialog, State, Tab};
 use super::world::World;
-use super::{Browser, Series, Tie, console};
+use super::{Browser, ConnectionKind, IdKind, console};
 use crate::backend::web::Navigation;
 use crate::text::{quote, shorten};
 use crate::{ElementId, Exit, Size, Stream, WindowId};
@@ -98,7 +98,7 @@ impl Browser {
         let is_page = kind == "page" && text(&info["subtype"]).is_empty();
         let url = text(&info["url"]);
         // A page that was open before glass came has not been through the allow-list.
-        let is_barred = self.tie == Tie::Attached
+        let is_barred = self.connection_kind == ConnectionKind::Attached
             && params["waitingForDebugger"] != true
             && !(url.is_empty() || self.policy.allows(url));
         let tab = match is_page && !is_barred && !url.starts_with("devtools:") {
@@ -118,7 +118,7 @@ impl Browser {
                 tell("Performance.enable", json!({}));
                 let name = &self.world_name;
                 tell("Runtime.addBinding", json!({ "name": name, "executionContextName": name }));
-                if self.tie == Tie::Launched {
+                if self.connection_kind == ConnectionKind::Launched {
                     tell("Page.setInterceptFileChooserDialog", json!({ "enabled": true }));
                     let script = json!({ "source": STEADY_CARET, "worldName": "glass-caret" });
                     tell("Page.addScriptToEvaluateOnNewDocument", script);
@@ -135,14 +135,14 @@ impl Browser {
     }
 
     fn add_tab(&self, state: &mut State, session: &str, info: &Value) -> WindowId {
-        let id = WindowId(self.numbers.next(Series::Window));
+        let id = WindowId(self.numbers.next(IdKind::Window));
         let size = state.emulation.viewport.or(state.tabs.last().map(|tab| tab.size));
         state.tabs.iter_mut().for_each(|opener| opener.wants_to_leave = None);
         let is_popup = info["openerId"].is_string() && text(&info["url"]) != "about:blank";
         state.has_had_tab = true;
         state.tabs.push(Tab {
             id,
-            root: ElementId(self.numbers.next(Series::Element)),
+            root: ElementId(self.numbers.next(IdKind::Element)),
             target: text(&info["targetId"]).to_owned(),
             session: session.to_owned(),
             title: text(&info["title"]).to_owned(),
@@ -237,13 +237,13 @@ impl Browser {
             return;
         };
         state.later_dialogs.push_back(Dialog {
-            id: WindowId(self.numbers.next(Series::Window)),
+            id: WindowId(self.numbers.next(IdKind::Window)),
             tab,
             session,
             kind: text(&params["type"]).to_owned(),
             message: text(&params["message"]).to_owned(),
             reply: text(&params["defaultPrompt"]).to_owned(),
-            elements: [(); 4].map(|()| ElementId(self.numbers.next(Series::Element))),
+            elements: [(); 4].map(|()| ElementId(self.numbers.next(IdKind::Element))),
         });
         state.drop_dialogs(|_| false);
     }

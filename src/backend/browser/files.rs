@@ -51,7 +51,7 @@ impl Browser {
 }
 
 /// The path at which the browser can read `file`.
-fn offer(file: &Path, exchange: Option<&Path>) -> Result<String> {
+fn share_with_browser(file: &Path, exchange: Option<&Path>) -> Result<String> {
     let copy = || {
         let Some(exchange) = exchange else { return std::path::absolute(file) };
         let folder = tempfile::Builder::new().prefix("upload").tempdir_in(exchange)?.keep();
@@ -134,7 +134,10 @@ impl Transfers for Browser {
         }
         let exchange = self.exchange.clone();
         let files = runtime::compute(move || {
-            files.iter().map(|file| offer(file, exchange.as_deref())).collect::<Result<Vec<_>>>()
+            files
+                .iter()
+                .map(|file| share_with_browser(file, exchange.as_deref()))
+                .collect::<Result<Vec<_>>>()
         });
         let params = json!({ "files": files.await?, "objectId": field.id });
         match self.ask(&field.session, "DOM.setFileInputFiles", params).await {

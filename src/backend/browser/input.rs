@@ -23,7 +23,7 @@ const ANSWER_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The state of the keyboard and pointer, which the protocol wants in every event.
 #[derive(Default)]
-pub(super) struct Hands {
+pub(super) struct InputState {
     modifiers: u8,
     at: Point,
     held: Vec<Button>,
@@ -40,7 +40,7 @@ fn name_and_bit(button: Button) -> (&'static str, u8) {
     }
 }
 
-impl Hands {
+impl InputState {
     fn command(&mut self, event: InputEvent, scale: f64) -> (&'static str, Value) {
         let mut params = match event {
             InputEvent::Key { code, down } => {
@@ -137,7 +137,7 @@ impl Browser {
                     self.answer_dialog(false, None).await?;
                 }
                 InputEvent::Key { down: false, .. } | InputEvent::Button { down: false, .. } => {
-                    lock(&self.hands).command(event, 1.0);
+                    lock(&self.input_state).command(event, 1.0);
                 }
                 _ => self.state().check_unblocked()?,
             }
@@ -163,7 +163,7 @@ impl Input for Browser {
         }
         let scale = self.state().scale.factor();
         let commands: Vec<_> =
-            events.iter().map(|&it| lock(&self.hands).command(it, scale)).collect();
+            events.iter().map(|&it| lock(&self.input_state).command(it, scale)).collect();
         // Input that ends the page is a success, and the session reports the end.
         let Ok((window, session)) = self.front() else { return Ok(()) };
         let sent: Vec<_> =

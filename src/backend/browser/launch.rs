@@ -9,7 +9,7 @@ use tokio::time::timeout;
 
 use super::policy::Policy;
 use super::spec::{Program, Source};
-use super::{Browser, Numbers, Setup, Tie, transport};
+use super::{Browser, ConnectionKind, IdCounters, Setup, transport};
 use crate::backend::web::{Destination, Emulation, Navigation, ProfileLock};
 use crate::backend::{Desktop, DesktopSpec, LaunchContext};
 use crate::logs::Logs;
@@ -52,15 +52,15 @@ const NO_OWN_SANDBOX: &str =
 pub(super) struct Launcher<'a> {
     pub cx: &'a LaunchContext<'a>,
     pub policy: &'a Policy,
-    pub numbers: &'a Numbers,
+    pub numbers: &'a IdCounters,
 }
 
 impl Launcher<'_> {
-    fn setup(&self, tie: Tie, exchange: Option<PathBuf>) -> Setup {
+    fn setup(&self, connection_kind: ConnectionKind, exchange: Option<PathBuf>) -> Setup {
         let (policy, logs) = (self.policy.clone(), self.cx.logs.clone());
         let (numbers, (emulation, scale, claim, display)) =
             (self.numbers.clone(), Default::default());
-        Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display }
+        Setup { connection_kind, policy, logs, numbers, exchange, emulation, scale, claim, display }
     }
 
     fn new_folder(&self) -> Result<PathBuf> {
@@ -77,7 +77,7 @@ impl Launcher<'_> {
             Source::Launch(program) => return launch(program, self).await,
             Source::Attach { endpoint, url } => (endpoint, url),
         };
-        let setup = self.setup(Tie::Attached, None);
+        let setup = self.setup(ConnectionKind::Attached, None);
         let browser = Browser::connect(endpoint.connect().await?, setup).await?;
         let has_page = browser.front().is_ok();
         if let Some(url) = url.clone().or((!has_page).then(|| "about:blank".to_owned())) {
@@ -94,7 +94,7 @@ impl Launcher<'_> {
         app.argv.push(PIPE.into());
         app.argv.extend(self.policy.resolver_flag().map(Into::into));
         let (app, pipe) = self.cx.scope.launch_with_pipe(&app, access, self.cx.logs).await?;
-        let setup = self.setup(Tie::Embedded, Some(self.new_folder()?));
+        let setup = self.setup(ConnectionKind::Embedded, Some(self.new_folder()?));
         match Browser::connect(transport::pipe(pipe), setup).await {
             Ok(browser) => Ok((app, browser)),
             Err(error) => Err(failure(error, &app, self.cx.logs).await),
@@ -112,21 +112,21 @@ async fn launch(program: &Program, launcher: &Launcher<'_>) -> Result<(Option<Ap
         cx.warning.get_or_init(|| NO_OWN_SANDBOX);
     }
     let mut launched = launch_once(program, launcher).await;
-    if launched.as_ref().is_err_and(blames_its_sandbox) && cx.warning.set(NO_OWN_SANDBOX).is_ok() {
+    if launched.as_ref().is_err_and(is_sandbox_failure) && cx.warning.set(NO_OWN_SANDBOX).is_ok() {
         tracing::info!("the browser cannot set up its own sandbox, and is started without it");
         launched = launch_once(program, launcher).await;
     }
     launched.inspect_err(|error| {
-        let chatter = error.app_text().iter().filter(|_| error.exit().is_some());
-        chatter.for_each(|line| cx.logs.append(Stream::Stderr, line));
+        let browser_output = error.app_text().iter().filter(|_| error.exit().is_some());
+        browser_output.for_each(|line| cx.logs.append(Stream::Stderr, line));
     })
 }
 
 /// Whether the browser exited at startup because of its sandbox. It has no exit code for that.
-fn blames_its_sandbox(error: &Error) -> bool {
-    const COMPLAINTS: [&str; 4] =
+fn is_sandbox_failure(error: &Error) -> bool {
+    const SANDBOX_ERRORS: [&str; 4] =
         ["No usable sandbox", "SUID sandbox", "setuid sandbox", "Failed to move to new namespace"];
-    let complains = |line: &String| COMPLAINTS.iter().any(|text| line.contains(text));
+    let complains = |line: &String| SANDBOX_ERRORS.iter().any(|text| line.contains(text));
     error.exit().is_some() && error.app_text().iter().any(complains)
 }
 
@@ -144,7 +144,7 @@ async fn launch_once(
     let mut spec = cx.app.clone();
     spec.argv = command_line(&chrome, program, policy, &profile);
     spec.argv.extend(cx.warning.get().map(|_| "--no-sandbox".into()));
-    spec.argv.extend(looks(cx.desktop).map(Into::into));
+    spec.argv.extend(appearance_flags(cx.desktop).map(Into::into));
     spec.argv.push("about:blank".into());
     spec.writable.extend(claim.iter().map(|claim| claim.data.clone()));
     spec.readable.extend(program.folder.clone().filter(|folder| folder.is_dir()));
@@ -164,13 +164,18 @@ async fn launch_once(
     }
 
     // The session's logs are the page's. The browser's own output matters only if it fails.
-    let chatter = Logs::default();
-    let (app, pipe) = cx.scope.launch_with_pipe(&spec, &access, &chatter).await?;
+    let browser_output = Logs::default();
+    let (app, pipe) = cx.scope.launch_with_pipe(&spec, &access, &browser_output).await?;
     let viewport = (!program.headed).then(|| cx.desktop.size());
     let locale = locale.map(|locale| locale.to_string());
     let emulation = Emulation { viewport, locale, theme, ..Emulation::default() };
-    let setup =
-        Setup { emulation, scale, claim, display, ..launcher.setup(Tie::Launched, Some(folder)) };
+    let setup = Setup {
+        emulation,
+        scale,
+        claim,
+        display,
+        ..launcher.setup(ConnectionKind::Launched, Some(folder))
+    };
     let open = async {
         let browser = Browser::connect(transport::pipe(pipe), setup).await?;
         browser.until(|state| state.tabs.last().map(drop)).await?;
@@ -179,12 +184,12 @@ async fn launch_once(
     };
     match open.await {
         Ok(browser) => Ok((Some(app), browser)),
-        Err(error) => Err(failure(error, &app, &chatter).await),
+        Err(error) => Err(failure(error, &app, &browser_output).await),
     }
 }
 
 /// The flags for the size, scale and language.
-fn looks(desktop: &DesktopSpec) -> impl Iterator<Item = String> {
+fn appearance_flags(desktop: &DesktopSpec) -> impl Iterator<Item = String> {
     let size = desktop.scale.to_logical(desktop.size().into());
     let locale = desktop.locale.iter();
     let language = locale.flat_map(|it| [format!("--lang={it}"), format!("--accept-lang={it}")]);

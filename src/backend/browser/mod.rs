@@ -44,25 +44,25 @@ use crate::{Exit, Result, WindowId};
 
 /// The counters of element ids, window ids and revisions, shared by all runs of one session.
 #[derive(Clone, Default)]
-pub(crate) struct Numbers(Arc<[AtomicU64; 3]>);
+pub(crate) struct IdCounters(Arc<[AtomicU64; 3]>);
 
-/// One of the counters in [`Numbers`].
+/// One of the counters in [`IdCounters`].
 #[derive(Clone, Copy)]
-enum Series {
+enum IdKind {
     Element,
     Window,
     Revision,
 }
 
-impl Numbers {
-    fn next(&self, series: Series) -> u64 {
+impl IdCounters {
+    fn next(&self, series: IdKind) -> u64 {
         self.0[series as usize].fetch_add(1, Ordering::Relaxed) + 1
     }
 }
 
 /// How a session is connected to its browser.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Tie {
+enum ConnectionKind {
     Launched,
     /// A browser that glass did not start, and leaves running.
     Attached,
@@ -72,10 +72,10 @@ enum Tie {
 
 /// The settings of a connection, apart from its transport.
 struct Setup {
-    tie: Tie,
+    connection_kind: ConnectionKind,
     policy: Policy,
     logs: Logs,
-    numbers: Numbers,
+    numbers: IdCounters,
     /// A folder that both glass and the browser can write to.
     exchange: Option<PathBuf>,
     emulation: Emulation,
@@ -87,10 +87,10 @@ struct Setup {
 /// A connection to a browser.
 pub(crate) struct Browser {
     link: Link,
-    tie: Tie,
+    connection_kind: ConnectionKind,
     policy: Policy,
     logs: Logs,
-    numbers: Numbers,
+    numbers: IdCounters,
     exchange: Option<PathBuf>,
     claim: Mutex<Option<ProfileLock>>,
     /// The desktop of a headed browser, held only to keep it running.
@@ -103,7 +103,7 @@ pub(crate) struct Browser {
     /// Signals when what a page shows may have changed.
     changed: watch::Sender<()>,
     mirror: tree::Mirror,
-    hands: Mutex<input::Hands>,
+    input_state: Mutex<input::InputState>,
     hang_up: CancellationToken,
 }
 
@@ -118,12 +118,21 @@ impl Drop for Browser {
 impl Browser {
     /// Connects, and attaches to every present and future page.
     async fn connect(transport: Transport, setup: Setup) -> Result<Arc<Self>> {
-        let Setup { tie, policy, logs, numbers, exchange, emulation, scale, claim, display } =
-            setup;
+        let Setup {
+            connection_kind,
+            policy,
+            logs,
+            numbers,
+            exchange,
+            emulation,
+            scale,
+            claim,
+            display,
+        } = setup;
         let (link, pump) = Link::new(transport);
         let browser = Arc::new(Self {
             link,
-            tie,
+            connection_kind,
             policy,
             logs,
             numbers,
@@ -135,7 +144,7 @@ impl Browser {
             progress: watch::Sender::default(),
             changed: watch::Sender::default(),
             mirror: tree::Mirror::default(),
-            hands: Mutex::default(),
+            input_state: Mutex::default(),
             hang_up: CancellationToken::new(),
         });
         let (weak, hang_up) = (Arc::downgrade(&browser), browser.hang_up.clone());
@@ -226,7 +235,7 @@ impl Browser {
 
     /// Asks a browser that glass launched to exit.
     fn quit(&self) {
-        if self.tie == Tie::Launched {
+        if self.connection_kind == ConnectionKind::Launched {
             self.link.tell("", "Browser.close", json!({}));
         }
     }
@@ -234,11 +243,11 @@ impl Browser {
     /// How the pages ended: the one in front crashed, or the last one closed. The exit of the
     /// browser itself comes from its process, if there is one.
     fn exit(&self) -> Option<Exit> {
-        self.state().exit(self.tie)
+        self.state().exit(self.connection_kind)
     }
 
     async fn exited(&self) -> Exit {
-        match self.until(|state| state.exit(self.tie)).await {
+        match self.until(|state| state.exit(self.connection_kind)).await {
             Ok(exit) => exit,
             Err(_) => std::future::pending().await,
         }

@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::link::{items, text};
 use super::state::{State, Tab};
-use super::{Browser, Tie, policy};
+use super::{Browser, ConnectionKind, policy};
 use crate::backend::web::Navigation;
 use crate::backend::web::{Destination, Page};
 use crate::text::quote;
@@ -20,14 +20,14 @@ const QUIET: Duration = Duration::from_millis(500);
 
 /// Identifies one document of one page.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Mark(WindowId, u64);
+pub(crate) struct DocumentKey(WindowId, u64);
 
-fn mark(tab: &Tab) -> Mark {
-    Mark(tab.id, tab.arrivals)
+fn mark(tab: &Tab) -> DocumentKey {
+    DocumentKey(tab.id, tab.arrivals)
 }
 
 impl Browser {
-    async fn travel(&self, destination: &Destination) -> Result<()> {
+    async fn navigate_and_wait(&self, destination: &Destination) -> Result<()> {
         if let Destination::NewTab(_) = destination {
             let created = self.call("Target.createTarget", json!({ "url": "about:blank" })).await?;
             let is_it = |tab: &Tab| created["targetId"] == tab.target;
@@ -39,13 +39,13 @@ impl Browser {
             self.measure(window, &session).await?;
         }
         let (arrivals, stops) = self.state().front().map(|tab| (tab.arrivals, tab.stops))?;
-        self.state().set_out_from = Some(Mark(window, arrivals));
-        let set_out = self.set_out(&session, destination).await;
+        self.state().navigating_from = Some(DocumentKey(window, arrivals));
+        let start_navigation = self.start_navigation(&session, destination).await;
         if self.state().dialog.is_some() {
             return Ok(());
         }
         self.state().check_allowed()?;
-        let Some(must_arrive) = set_out? else { return Ok(()) };
+        let Some(must_arrive) = start_navigation? else { return Ok(()) };
         self.until(|state| {
             let is_over = |tab: &mut Tab| {
                 !tab.is_loading && (tab.arrivals > arrivals || (!must_arrive && tab.stops > stops))
@@ -63,7 +63,11 @@ impl Browser {
 
     /// Starts a navigation, and returns whether a new document is sure to come. `None` if the
     /// address was a download.
-    async fn set_out(&self, session: &str, destination: &Destination) -> Result<Option<bool>> {
+    async fn start_navigation(
+        &self,
+        session: &str,
+        destination: &Destination,
+    ) -> Result<Option<bool>> {
         match destination {
             Destination::Address(url) | Destination::NewTab(url) => {
                 let answer = self.ask(session, "Page.navigate", json!({ "url": url })).await?;
@@ -115,7 +119,7 @@ fn unreachable(url: &str, cause: &str) -> Error {
 #[async_trait]
 impl Navigation for Browser {
     fn is_the_app(&self) -> bool {
-        self.tie != Tie::Embedded
+        self.connection_kind != ConnectionKind::Embedded
     }
 
     async fn current_page(&self) -> Result<Page> {
@@ -142,7 +146,7 @@ impl Navigation for Browser {
         state.before_action = state.tabs.last().map(mark);
     }
 
-    async fn news(&self) -> Result<Option<Page>> {
+    async fn page_after_action(&self) -> Result<Option<Page>> {
         let has_moved = {
             let mut state = self.state();
             state.check_allowed()?;
@@ -159,14 +163,14 @@ impl Navigation for Browser {
     }
 
     async fn navigate(&self, destination: &Destination) -> Result<()> {
-        let outcome = self.travel(destination).await;
-        self.state().set_out_from = None;
+        let outcome = self.navigate_and_wait(destination).await;
+        self.state().navigating_from = None;
         outcome
     }
 
-    fn turn_back(&self) {
+    fn cancel_navigation(&self) {
         let mut state = self.state();
-        let origin = state.set_out_from.take();
+        let origin = state.navigating_from.take();
         let is_under_way = |tab: &&Tab| tab.is_between_documents || origin == Some(mark(tab));
         if let Some(tab) = state.tabs.last().filter(is_under_way) {
             self.link.tell(&tab.session, "Page.stopLoading", json!({}));

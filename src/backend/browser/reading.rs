@@ -22,7 +22,7 @@ const MAX_DEPARTED: usize = 5000;
 
 /// A reading, and what it depends on.
 #[derive(Clone)]
-pub(super) struct Look {
+pub(super) struct CachedReading {
     pub reading: Arc<Reading>,
     /// The matches of each CSS selector, or `None` for one that is not valid.
     pub matches: Vec<Option<Vec<u32>>>,
@@ -80,7 +80,7 @@ pub(super) struct Detail {
 /// A frame that has been read, with those in it by their element.
 pub(super) struct Framed {
     pub world: Arc<World>,
-    pub look: Look,
+    pub look: CachedReading,
     pub inner: HashMap<u32, Framed>,
     /// Whether the frames inside it lie too deep to be read.
     pub is_deepest: bool,
@@ -89,7 +89,7 @@ pub(super) struct Framed {
 impl Framed {
     /// Forgets the elements that have left each document, once there are many of them.
     pub(super) fn forget_departed(&self) {
-        let Look { reading, matches, .. } = &self.look;
+        let CachedReading { reading, matches, .. } = &self.look;
         let memory = &mut *lock(&self.world.memory);
         if memory.ids.len() > 2 * reading.rows.len() + MAX_DEPARTED {
             let rows = reading.rows.iter().map(|row| row.0);
@@ -109,7 +109,7 @@ impl Framed {
 }
 
 impl Browser {
-    async fn look(&self, world: &World, selectors: &[Arc<str>]) -> Result<Look> {
+    async fn look(&self, world: &World, selectors: &[Arc<str>]) -> Result<CachedReading> {
         let garbled = |cause| Error::backend_failed(format!("cannot read the page: {cause}"));
         let selectors: Vec<_> = selectors.iter().map(|selector| selector.to_string()).collect();
         let mut last = lock(&world.memory).last.clone();
@@ -131,7 +131,7 @@ impl Browser {
                 (text, _) => Arc::new(parse(text.unwrap_or_default().as_bytes()).map_err(garbled)?),
             };
             if !has_unexamined || !self.open_shadow_roots(world).await? {
-                let look = Look { reading, matches, selectors, pulse, serial };
+                let look = CachedReading { reading, matches, selectors, pulse, serial };
                 lock(&world.memory).last = Some(look.clone());
                 return Ok(look);
             }
@@ -179,7 +179,8 @@ mod tests {
             is_cut: false,
         });
         let (selectors, pulse, serial) = Default::default();
-        let look = Look { reading, matches: vec![Some(vec![2])], selectors, pulse, serial };
+        let look =
+            CachedReading { reading, matches: vec![Some(vec![2])], selectors, pulse, serial };
         let framed =
             Framed { world: world.clone(), look, inner: HashMap::new(), is_deepest: false };
         for own in 1..=4 * MAX_DEPARTED as u32 {

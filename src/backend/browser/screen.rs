@@ -31,7 +31,7 @@ pub(super) fn data(answer: &Value) -> Result<Vec<u8>> {
 }
 
 impl Browser {
-    pub(super) async fn picture(&self, mut params: Value) -> Result<Frame> {
+    pub(super) async fn capture_screenshot(&self, mut params: Value) -> Result<Frame> {
         params["optimizeForSpeed"] = true.into();
         // A request that meets a navigation is refused, or never answered.
         let answer = loop {
@@ -124,7 +124,7 @@ impl Screen for Browser {
         let is_void = self.state().front().map(|tab| tab.is_void() && !tab.is_leaving())?;
         let mut frame = match is_void {
             true => Frame::from_bgrx(size, vec![0xff_u8; Rect::from(size).area() as usize * 4])?,
-            false => self.picture(json!({})).await?,
+            false => self.capture_screenshot(json!({})).await?,
         };
         // A browser that is not glass's may have more than one pixel to a CSS pixel.
         if frame.width() > size.width {
@@ -156,7 +156,7 @@ impl Screen for Browser {
 
     async fn round_trip(&self, window: WindowId) -> Result<bool> {
         let Ok((session, _)) = self.page(window) else { return Ok(true) };
-        let has_scrolled = std::mem::take(&mut lock(&self.hands).has_scrolled);
+        let has_scrolled = std::mem::take(&mut lock(&self.input_state).has_scrolled);
         let answered = async {
             if has_scrolled {
                 let params = json!({ "expression": AFTER_TWO_FRAMES, "awaitPromise": true });

@@ -7,10 +7,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use tokio::time::Instant;
 
-use super::Tie;
+use super::ConnectionKind;
 use super::files::Transfer;
 use super::link::text;
-use super::navigation::Mark;
+use super::navigation::DocumentKey;
 use super::world::World;
 use crate::backend::Scale;
 use crate::backend::web::Emulation;
@@ -38,9 +38,9 @@ pub(super) struct State {
     pub user_agent: String,
     /// The address of the last page that was kept from loading, until that is reported.
     pub denied: Option<String>,
-    pub before_action: Option<Mark>,
+    pub before_action: Option<DocumentKey>,
     /// The document that an unfinished `navigate` has asked to leave. The browser tells of that later.
-    pub set_out_from: Option<Mark>,
+    pub navigating_from: Option<DocumentKey>,
     pub action_began: Option<Instant>,
     /// The latest exceptions, each by its session and id, with the first line of its report.
     pub thrown: VecDeque<((String, Option<u64>), String)>,
@@ -147,9 +147,9 @@ impl State {
         }
     }
 
-    pub(super) fn exit(&self, tie: Tie) -> Option<Exit> {
+    pub(super) fn exit(&self, connection_kind: ConnectionKind) -> Option<Exit> {
         let is_over = match self.is_disconnected {
-            true => tie == Tie::Attached,
+            true => connection_kind == ConnectionKind::Attached,
             false => self.has_had_tab && self.tabs.is_empty(),
         };
         self.crash.or(is_over.then_some(Exit::Code(0)))

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, Weak};
 use super::reading::{Framed, Row};
 use super::state::Dialog;
 use super::world::World;
-use super::{Browser, Series};
+use super::{Browser, IdKind};
 use crate::a11y::{Gap, Node, Range, States, Tree};
 use crate::runtime::lock;
 use crate::text::{quote, shorten};
@@ -112,12 +112,12 @@ impl Browser {
             return;
         }
         tree.revision =
-            if is_same { latest.tree.revision } else { self.numbers.next(Series::Revision) };
+            if is_same { latest.tree.revision } else { self.numbers.next(IdKind::Revision) };
         latest.tree = Arc::new(tree);
     }
 
     fn id_in(&self, ids: &mut HashMap<u32, ElementId>, own: u32) -> ElementId {
-        *ids.entry(own).or_insert_with(|| ElementId(self.numbers.next(Series::Element)))
+        *ids.entry(own).or_insert_with(|| ElementId(self.numbers.next(IdKind::Element)))
     }
 
     fn matches(&self, framed: &Framed, selector: usize) -> Option<Vec<ElementId>> {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 use tokio::sync::OnceCell;
 
 use super::link::{items, text};
-use super::reading::Look;
+use super::reading::CachedReading;
 use super::{Browser, console};
 use crate::a11y::States;
 use crate::runtime::lock;
@@ -38,7 +38,7 @@ pub(super) struct World {
 pub(super) struct Memory {
     pub ids: HashMap<u32, ElementId>,
     pub frames: HashMap<u32, String>,
-    pub last: Option<Look>,
+    pub last: Option<CachedReading>,
 }
 
 impl World {

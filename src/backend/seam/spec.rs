@@ -118,7 +118,7 @@ impl DesktopSpec {
         Ok(Self { backend, size, scale, theme, locale, existing_display, accessibility })
     }
 
-    pub(crate) fn with_looks(
+    pub(crate) fn with_appearance(
         self,
         scale: Option<f64>,
         theme: Option<Theme>,

@@ -41,7 +41,7 @@ impl Desktop {
     }
 
     /// Places windows as they appear, also between calls.
-    pub(super) async fn attend(&self, mut window_events: WindowEvents) {
+    pub(super) async fn follow_windows(&self, mut window_events: WindowEvents) {
         let native = async {
             while window_events.next().await {
                 self.activity.note();
@@ -223,7 +223,7 @@ impl Desktop {
                 return Ok(false);
             }
             if let Some(pid) = owner.pid {
-                progress::moved_on(pid).await;
+                progress::await_progress(pid).await;
             }
             return Ok(owner.ping().await);
         }

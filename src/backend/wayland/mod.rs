@@ -107,14 +107,15 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     let relay = Relay::start(&socket, compositor.socket.clone(), logical, scale, activity.clone())?;
     let manager = Mutex::new(Manager::new(logical));
     let desktop = Arc::new(Desktop { link: link.clone(), ipc, relay, xwayland, activity, manager });
-    let attendant = desktop.clone();
-    let attending = runtime::handle()?.spawn(async move { attendant.attend(window_events).await });
+    let follower = desktop.clone();
+    let following =
+        runtime::handle()?.spawn(async move { follower.follow_windows(window_events).await });
     let capture = Capture::new(link.clone(), scale != Scale::default())?;
     let wayland = Arc::new(Wayland {
         seat: Seat::new(&link, size)?.into(),
         picture: Mutex::new(CachedCapture { capture, shows: None }),
         selection: Selection::new(link.clone())?,
-        _attending: AbortOnDropHandle::new(attending),
+        _following: AbortOnDropHandle::new(following),
         compositor,
         desktop,
         size,
@@ -152,7 +153,7 @@ struct Wayland {
     selection: Selection,
     size: Size,
     scale: Scale,
-    _attending: AbortOnDropHandle<()>,
+    _following: AbortOnDropHandle<()>,
 }
 
 /// The capture, with the state of the display that its last copy shows.
@@ -217,7 +218,7 @@ impl Screen for Wayland {
     }
 
     async fn surfaces(&self) -> Result<Vec<Surface>> {
-        let windows = self.compositor.attend(self.desktop.windows()).await?;
+        let windows = self.compositor.unless_suspended(self.desktop.windows()).await?;
         let in_pixels = |surface: Surface| Surface {
             bounds: self.scale.to_pixels(surface.bounds),
             outer: self.scale.to_pixels(surface.outer),
@@ -227,20 +228,20 @@ impl Screen for Wayland {
     }
 
     async fn capture(&self, area: Rect) -> Result<Frame> {
-        self.compositor.attend(self.current_pixels(area)).await
+        self.compositor.unless_suspended(self.current_pixels(area)).await
     }
 
     async fn focus(&self, window: WindowId) -> Result<()> {
-        self.compositor.attend(self.desktop.focus(window)).await?;
-        self.compositor.attend(self.sync_xwayland()).await
+        self.compositor.unless_suspended(self.desktop.focus(window)).await?;
+        self.compositor.unless_suspended(self.sync_xwayland()).await
     }
 
     async fn close(&self, window: WindowId) -> Result<bool> {
-        self.compositor.attend(self.desktop.close(window)).await
+        self.compositor.unless_suspended(self.desktop.close(window)).await
     }
 
     async fn round_trip(&self, window: WindowId) -> Result<bool> {
-        self.compositor.attend(self.desktop.round_trip(window)).await
+        self.compositor.unless_suspended(self.desktop.round_trip(window)).await
     }
 }
 
@@ -249,7 +250,9 @@ impl Input for Wayland {
     async fn keystrokes(&self, symbols: &[Keysym], rebind: bool) -> Result<Vec<Keystroke>> {
         // A Wayland app gets keys and keymaps in one order, but an X app fetches its keymap.
         if let Some(server) = self.desktop.x_server().filter(|_| rebind) {
-            self.compositor.attend(async { unless_gone(server.recipient_at_rest().await) }).await?;
+            self.compositor
+                .unless_suspended(async { unless_gone(server.recipient_at_rest().await) })
+                .await?;
         }
         lock(&self.seat).keystrokes(symbols, rebind)
     }
@@ -257,7 +260,7 @@ impl Input for Wayland {
     async fn send(&self, events: &[InputEvent]) -> Result<()> {
         let wide = lock(&self.seat).wide_character(events).map(String::from);
         if let Some(text) = wide
-            && self.compositor.attend(self.desktop.insert(&text)).await?
+            && self.compositor.unless_suspended(self.desktop.insert(&text)).await?
         {
             return Ok(());
         }
@@ -271,7 +274,7 @@ impl Input for Wayland {
             self.desktop.activity.note();
         }
         // Waiting for Xwayland also keeps its socket from filling, for which sway would drop it.
-        self.compositor.attend(self.sync_xwayland()).await
+        self.compositor.unless_suspended(self.sync_xwayland()).await
     }
 }
 
@@ -285,7 +288,7 @@ impl Clipboard for Wayland {
                 None => self.selection.get(max_bytes).await,
             }
         };
-        self.compositor.attend(get).await
+        self.compositor.unless_suspended(get).await
     }
 
     async fn set(&self, text: String) -> Result<()> {
@@ -295,21 +298,23 @@ impl Clipboard for Wayland {
                 None => self.selection.set(text).await,
             }
         };
-        self.compositor.attend(set).await
+        self.compositor.unless_suspended(set).await
     }
 }
 
 #[async_trait]
 impl Placement for Wayland {
     async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
-        self.compositor.attend(self.desktop.place(window, self.scale.to_logical(bounds))).await
+        self.compositor
+            .unless_suspended(self.desktop.place(window, self.scale.to_logical(bounds)))
+            .await
     }
 }
 
 #[async_trait]
 impl FrameClock for Wayland {
     async fn next_frame(&self) {
-        self.desktop.relay.next_turn().await;
+        self.desktop.relay.next_frame_callback().await;
     }
 
     fn take_repaints(&self) -> Repaints {

@@ -45,12 +45,12 @@ pub(crate) trait Navigation {
     /// Brings to the front the page that a window's `title` is made from, in an app with several.
     async fn follow_window(&self, title: &str) -> Result<()>;
 
-    /// Notes where things stand before an action, for `news`.
+    /// Notes where things stand before an action, for `page_after_action`.
     fn begin_action(&self);
 
     /// The page that the action has led to, if that is another. `denied` if it led to a host
     /// that is not allowed.
-    async fn news(&self) -> Result<Option<Page>>;
+    async fn page_after_action(&self) -> Result<Option<Page>>;
 
     /// Fails if the policy refuses the address, or a dialog blocks the page.
     fn check_destination(&self, destination: &Destination) -> Result<()>;
@@ -59,7 +59,7 @@ pub(crate) trait Navigation {
     async fn navigate(&self, destination: &Destination) -> Result<()>;
 
     /// Cancels a navigation whose document has not arrived, so that the page answers again.
-    fn turn_back(&self);
+    fn cancel_navigation(&self);
 
     /// Whether the page in front waits for its next document. Until then it cannot be read.
     fn is_between_documents(&self) -> bool;

@@ -20,7 +20,7 @@ const FRAME_HOST: &str = "ApplicationFrameWindow";
 
 /// The desktop's windows, and the state that the parts of the backend share about the app.
 #[derive(Default)]
-pub(super) struct Desk {
+pub(super) struct WindowList {
     claim: Mutex<Option<SurfaceFilter>>,
     /// For each window that is shown, from when on it counts as painted.
     painted_from: Mutex<HashMap<WindowId, Instant>>,
@@ -28,15 +28,15 @@ pub(super) struct Desk {
     hosted: Mutex<HashMap<WindowId, u32>>,
     /// The windows that were minimised at the last listing.
     minimised: Mutex<Vec<Surface>>,
-    stirs: AtomicU64,
+    change_count: AtomicU64,
     /// How many input events the app has been sent since it was last seen to have caught up.
     pub backlog: AtomicU64,
 }
 
-impl Desk {
+impl WindowList {
     pub(super) fn set_claim(&self, claim: SurfaceFilter) {
         *lock(&self.claim) = Some(claim);
-        self.stir();
+        self.note_change();
     }
 
     pub(super) fn owns(&self, surface: &Surface) -> bool {
@@ -45,12 +45,12 @@ impl Desk {
     }
 
     /// Notes that the app may have changed: it was sent input, or has raised an event.
-    pub(super) fn stir(&self) {
-        self.stirs.fetch_add(1, Ordering::Relaxed);
+    pub(super) fn note_change(&self) {
+        self.change_count.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub(super) fn stirs(&self) -> u64 {
-        self.stirs.load(Ordering::Relaxed)
+    pub(super) fn change_count(&self) -> u64 {
+        self.change_count.load(Ordering::Relaxed)
     }
 
     pub(super) fn minimised(&self) -> Vec<Surface> {

@@ -19,14 +19,14 @@ mod window;
 
 use std::sync::Arc;
 
-use self::desk::Desk;
+use self::desk::WindowList;
 pub(super) use self::hand_off::watch_for_hand_off;
 use super::{Accessibility, Desktop, Display, InputDevice};
 use crate::{Error, Result};
 
 /// The desktop. The tree is that of the windows which are claimed on its screen.
 pub(crate) fn desktop(with_tree: bool) -> Result<Desktop> {
-    let desk = Arc::new(Desk::default());
+    let desk = Arc::new(WindowList::default());
     let screen = Arc::new(screen::Monitors::new(desk.clone())?);
     let input = Arc::new(input::Injector::new(desk.clone())?);
     let display = Display {

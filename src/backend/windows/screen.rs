@@ -7,8 +7,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::sync::watch;
 
-use super::capture::Camera;
-use super::desk::Desk;
+use super::capture::Capturer;
+use super::desk::WindowList;
 use super::hooks::Hooks;
 use super::threads::{Worker, blocking, unscaled};
 use super::window::virtual_screen;
@@ -20,20 +20,20 @@ use crate::{Frame, Rect, Result, Size, WindowId, runtime};
 const POLL_INTERVAL: Duration = Duration::from_millis(16);
 
 pub(super) struct Monitors {
-    desk: Arc<Desk>,
-    camera: Worker<Camera>,
+    desk: Arc<WindowList>,
+    capturer: Worker<Capturer>,
     changes: watch::Sender<()>,
     is_signal_due: Arc<AtomicBool>,
     _hooks: Hooks,
 }
 
 impl Monitors {
-    pub(super) fn new(desk: Arc<Desk>) -> Result<Self> {
+    pub(super) fn new(desk: Arc<WindowList>) -> Result<Self> {
         let changes = watch::Sender::new(());
         let frames = changes.clone();
         Ok(Self {
             desk,
-            camera: Worker::start("capture", || Camera::new(frames))?,
+            capturer: Worker::start("capture", || Capturer::new(frames))?,
             _hooks: Hooks::start(changes.clone())?,
             is_signal_due: Arc::default(),
             changes,
@@ -74,8 +74,8 @@ impl Screen for Monitors {
 
     async fn capture(&self, area: Rect) -> Result<Frame> {
         let desk = self.desk.clone();
-        let capture::Picture { frame, announces_changes } =
-            self.camera.ask(move |camera| camera.shoot(&desk, area)).await?;
+        let capture::CapturedFrame { frame, announces_changes } =
+            self.capturer.ask(move |capturer| capturer.capture(&desk, area)).await?;
         if !announces_changes {
             self.signal_soon();
         }
@@ -83,12 +83,12 @@ impl Screen for Monitors {
     }
 
     async fn focus(&self, window: WindowId) -> Result<()> {
-        self.desk.stir();
+        self.desk.note_change();
         control::focus(window.into()).await
     }
 
     async fn close(&self, window: WindowId) -> Result<bool> {
-        self.desk.stir();
+        self.desk.note_change();
         control::close(window.into()).map(|()| true)
     }
 
@@ -104,7 +104,7 @@ impl Screen for Monitors {
 #[async_trait]
 impl Placement for Monitors {
     async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
-        self.desk.stir();
+        self.desk.note_change();
         control::place(window.into(), bounds).await
     }
 }

@@ -179,7 +179,7 @@ impl X11 {
         let Some(pid) = self.desktop.call(Desktop::unpingable_recipient).await? else {
             return Ok(());
         };
-        progress::at_rest(pid, || self.desktop.call(|desktop| desktop.link.sync())).await
+        progress::await_idle(pid, || self.desktop.call(|desktop| desktop.link.sync())).await
     }
 
     fn display(self: Arc<Self>, access: Access) -> Display {
@@ -261,7 +261,7 @@ impl Screen for X11 {
         // Qt answers as it reads, and handles the input that it read only when it has read all.
         // So a second ping is needed, which must not arrive in time for the same read.
         if let Some(pid) = first.pid {
-            progress::moved_on(pid).await;
+            progress::await_progress(pid).await;
         }
         let Some(second) = self.desktop.call(ping).await? else { return Ok(false) };
         answer(second.pong).await

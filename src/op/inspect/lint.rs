@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::Found;
 use crate::a11y::{Gap, Item, gap_note};
 use crate::element::{TreeWatcher, UiState};
-use crate::lint::Subject;
+use crate::lint::LintInput;
 use crate::op::{Context, Kind, Operation, Target};
 use crate::runtime::compute;
 use crate::session::{AppRun, Capture};
@@ -96,9 +96,9 @@ fn report(
         let mut above = windows.surfaces.iter().skip_while(|surface| surface.id != own).skip(1);
         !ui.is_active(item) || above.any(|surface| surface.bounds.intersection(area).is_some())
     };
-    let subject = Subject {
+    let subject = LintInput {
         view: &ui.view,
-        items: Subject::items(&ui.view, roots),
+        items: LintInput::items(&ui.view, roots),
         frame: &capture.frame,
         area: capture.area.offset(windows.origin()),
         covers: &covers,

@@ -70,7 +70,7 @@ impl Operation for TakeStack {
             ));
         };
         let shown = windows.and_then(|windows| windows.active.pid).filter(|pid| app.owns(*pid));
-        let pid = shown.or_else(|| app.eldest());
+        let pid = shown.or_else(|| app.oldest_pid());
         let pid = pid.ok_or_else(|| Error::app_exited("the app has no process left"))?;
         let (debugger, threads) = app.stack(&*run.scope()?, pid).await?;
         Ok(Stack { debugger, pid, text: describe(&threads) })

@@ -83,11 +83,11 @@ impl Operation for Navigate {
         let (run, browser) = connection(cx).await?;
         let destination = self.destination(&cx.session.settings.app.cwd)?;
         browser.check_destination(&destination)?;
-        browser.turn_back();
+        browser.cancel_navigation();
         let perform = async {
             cx.delivery.set(Delivered::All);
             timeout_at(cx.deadline, browser.navigate(&destination)).await.map_err(|_| {
-                browser.turn_back();
+                browser.cancel_navigation();
                 Error::timeout(format!("the page had not loaded after {:?}", cx.timeout))
             })??;
             Ok(Outcome::default())

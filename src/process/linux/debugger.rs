@@ -146,7 +146,7 @@ impl App {
                  kernel.yama.ptrace_scope, a container or another debugger may rule out",
                 debugger.name()
             );
-            failure = Some(Error::backend_failed(message).with_app_text(output.complaints()));
+            failure = Some(Error::backend_failed(message).with_app_text(output.error_lines()));
         }
         Err(failure.unwrap_or_else(|| {
             Error::missing_dependency(format!("no debugger is installed; {}", Tool::Gdb.remedy()))

@@ -75,7 +75,7 @@ impl Family {
         self.root.end();
     }
 
-    pub(in crate::process) async fn extinct(&self, on_survivor: impl Fn()) {
+    pub(in crate::process) async fn wait_until_empty(&self, on_survivor: impl Fn()) {
         tokio::select! {
             biased;
             _ = self.root.ended() => {}

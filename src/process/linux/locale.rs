@@ -58,7 +58,7 @@ impl Scope {
         // With 1 it has only warned.
         if !matches!(output.exit, Exit::Code(0 | 1)) {
             let message = format!("localedef could not compile {source} ({})", output.exit);
-            return Err(Error::backend_failed(message).with_app_text(output.complaints()));
+            return Err(Error::backend_failed(message).with_app_text(output.error_lines()));
         }
         let files = Arc::new(read_files(&target, Path::new("")).map_err(cannot_keep)?);
         compiled.insert(source.to_owned(), files.clone());

@@ -42,7 +42,7 @@ impl Family {
         self.0.end();
     }
 
-    pub(in crate::process) async fn extinct(&self, on_survivor: impl Fn()) {
+    pub(in crate::process) async fn wait_until_empty(&self, on_survivor: impl Fn()) {
         if !self.members().is_empty() {
             on_survivor();
         }

@@ -117,7 +117,7 @@ impl Job {
         }
     }
 
-    pub(in crate::process) async fn extinct(&self, on_survivor: impl Fn()) {
+    pub(in crate::process) async fn wait_until_empty(&self, on_survivor: impl Fn()) {
         while let Some(&pid) = self.members().first() {
             match self.open(pid) {
                 Some(process) if process.has_ended() => tokio::time::sleep(POLL / 10).await,

@@ -3,6 +3,7 @@
 //! A `buffer` makes one, `format` says how it is stored and `file` stores it. `text`, `page` and
 //! `animation` show it.
 
+#[cfg(feature = "gif")]
 mod animation;
 mod buffer;
 mod file;
@@ -166,6 +167,12 @@ impl Trace {
         let extension = path.extension().and_then(|it| it.to_str()).map(str::to_ascii_lowercase);
         let (kind, bytes) = match extension.as_deref() {
             Some("html" | "htm") => (FileKind::TracePage, self.to_html().into_bytes()),
+            #[cfg(not(feature = "gif"))]
+            Some("gif") => {
+                let message = "this build makes no GIF; turn on the feature `gif` of glass-gui";
+                return Err(Error::unsupported(message));
+            }
+            #[cfg(feature = "gif")]
             Some("gif") => (FileKind::Image, self.to_gif()?),
             Some("jsonl") => (FileKind::Trace, self.to_lines().into_bytes()),
             _ => {

@@ -18,7 +18,7 @@ use crate::timing::{
 use crate::{Error, Result, process};
 
 /// How many times an app that is never idle has to draw to have been through its event loop.
-const DRAWINGS: u32 = 3;
+const MIN_REDRAWS: u32 = 3;
 impl AppRun {
     /// Takes the keyboard and pointer, and gives the windows that input will meet.
     pub(crate) async fn lock_input(
@@ -45,7 +45,7 @@ impl AppRun {
         let is_restless = self.restless.load(Ordering::Relaxed);
         self.busy_before_input.store(is_restless && self.app.is_busy(), Ordering::Relaxed);
         let mut input = InputGuard::new(display.input.clone(), self, delivery.clone(), turn);
-        input.follow(self.trail.as_deref(), self.screen().size());
+        input.follow(self.pointer_position.as_deref(), self.screen().size());
         if windows.popups().any(|popup| popup.kind == SurfaceKind::Popup) {
             input.go_directly();
         }
@@ -64,7 +64,7 @@ impl AppRun {
             let grace = sleep(if never_rests { Duration::ZERO } else { BUSY_GRACE });
             let rested = tokio::select! {
                 () = self.idle() => true,
-                ((), Ok(())) = async { tokio::join!(grace, self.drawings()) } => false,
+                ((), Ok(())) = async { tokio::join!(grace, self.await_redraws()) } => false,
                 () = busy_in_the_background(windows.active.pid) => false,
                 () = sleep(BUSY_TIMEOUT) => false,
             };
@@ -81,9 +81,9 @@ impl AppRun {
         true
     }
 
-    async fn drawings(&self) -> Result<()> {
+    async fn await_redraws(&self) -> Result<()> {
         let mut changes = self.screen().changes();
-        for _ in 0..DRAWINGS {
+        for _ in 0..MIN_REDRAWS {
             sleep(DRAWING_GAP).await;
             // The first call passes on what was drawn before, and the second makes sure of a
             // signal.

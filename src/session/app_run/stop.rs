@@ -15,7 +15,7 @@ impl AppRun {
     ///
     /// Returns the step that ended it, and its exit as that was before the kill.
     pub(in crate::session) async fn stop(&self) -> (EndedBy, Option<Exit>) {
-        self.dismissed.fetch_or(self.known_exit().is_none(), Ordering::Relaxed);
+        self.stop_requested.fetch_or(self.known_exit().is_none(), Ordering::Relaxed);
         let mut signalled_at = None;
         let ended_by = if self.known_exit().is_some() {
             EndedBy::Exited

@@ -123,7 +123,7 @@ impl App {
             Message::Update(PaneUpdate::Sessions(sessions)) => self.sessions = sessions,
             Message::Update(PaneUpdate::Outline(outline)) => self.outline = outline,
             Message::Update(PaneUpdate::Logs(logs)) => self.logs = logs,
-            Message::Update(PaneUpdate::Picture(picture)) => self.picture = picture,
+            Message::Update(PaneUpdate::TerminalImage(picture)) => self.picture = picture,
             Message::Output(number, _)
                 if self.job.as_ref().is_none_or(|job| job.number != number) => {}
             Message::Output(_, Some(line)) => self.say(Origin::Printed, &line),

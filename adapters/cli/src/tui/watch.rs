@@ -29,7 +29,7 @@ pub enum PaneUpdate {
     Sessions(Vec<Value>),
     Outline(Result<String, String>),
     Logs(Result<String, String>),
-    Picture(Result<Thumbnail, String>),
+    TerminalImage(Result<Thumbnail, String>),
 }
 
 /// What the watchers fetch.
@@ -141,10 +141,10 @@ fn logs(focus: &WatchTarget) -> PaneUpdate {
 
 fn picture(focus: &WatchTarget) -> PaneUpdate {
     if !focus.wants_picture {
-        return PaneUpdate::Picture(Err(String::new()));
+        return PaneUpdate::TerminalImage(Err(String::new()));
     }
     let arguments = json!({ "max_size": PICTURE_SIDE, "timeout_ms": TIMEOUT_MS });
     let frame = ask("screenshot", focus.session.as_ref(), arguments)
         .and_then(|(_, bytes)| Frame::decode(&bytes).map_err(|error| error.message().to_owned()));
-    PaneUpdate::Picture(frame.map(|frame| Thumbnail::of(&frame)))
+    PaneUpdate::TerminalImage(frame.map(|frame| Thumbnail::of(&frame)))
 }

@@ -5,15 +5,15 @@ use std::time::Duration;
 use proptest::prelude::*;
 
 use crate::backend::android::gestures::Gesture;
-use crate::backend::android::keys::{self, Step};
+use crate::backend::android::keys::{self, TypingStep};
 use crate::input::{self, gesture};
 use crate::{Button, ErrorCode, Point};
 
 fn plan(chords: &str, api: u32) -> Result<Vec<String>, ErrorCode> {
     let steps = keys::plan(&input::keys::parse(chords).unwrap(), api).map_err(|it| it.code())?;
     let describe = |step| match step {
-        Step::Run(command) => command,
-        Step::Paste(text) => format!("paste {text}"),
+        TypingStep::Run(command) => command,
+        TypingStep::Paste(text) => format!("paste {text}"),
     };
     Ok(steps.into_iter().map(describe).collect())
 }
@@ -39,7 +39,7 @@ fn a_chord_is_refused_where_its_modifier_would_be_dropped() {
 
 #[test]
 fn an_old_device_deletes_on_both_sides_of_the_caret() {
-    assert_eq!(keys::clear(Some(2), 30), [Step::Run("input keyevent 67 112 67 112".into())]);
+    assert_eq!(keys::clear(Some(2), 30), [TypingStep::Run("input keyevent 67 112 67 112".into())]);
     assert_eq!(keys::clear(Some(0), 30), []);
 }
 
@@ -62,7 +62,7 @@ proptest! {
     fn text_survives_the_shell_and_input(text in "([ -~]|%s|%|'|\\$\\(x\\)){0,90}") {
         let mut typed = String::new();
         for step in keys::of_text(&text) {
-            let Step::Run(command) = step else { panic!("{step:?}") };
+            let TypingStep::Run(command) = step else { panic!("{step:?}") };
             let [_input, _text, piece] = &shlex::split(&command).unwrap()[..] else { panic!("{command}") };
             typed += &piece.replace("%s", " ");
         }

@@ -1,7 +1,7 @@
 //! logcat.
 
 use crate::Exit;
-use crate::backend::android::journal::{Entry, Fate, Journal};
+use crate::backend::android::journal::{Entry, Journal, ProcessStatus};
 use crate::fuzz::Fuzz;
 use crate::logs::Logs;
 
@@ -16,23 +16,26 @@ const START: &str = "\
 ";
 
 /// The log and the fate after `START` and `lines`, each of which is `pid level tag: text`.
-fn after(lines: &[&str]) -> (Vec<String>, Fate) {
+fn after(lines: &[&str]) -> (Vec<String>, ProcessStatus) {
     let stamp = |line: &&str| format!("03-01 10:00:01.000 {}", line.replacen(' ', " 1 ", 1));
     read(&format!("{START}{}", lines.iter().map(stamp).collect::<Vec<_>>().join("\n")))
 }
 
-fn read(text: &str) -> (Vec<String>, Fate) {
+fn read(text: &str) -> (Vec<String>, ProcessStatus) {
     let logs = Logs::default();
     let mut journal = Journal::new("com.a", logs.clone());
     text.lines().filter_map(Entry::parse).for_each(|entry| journal.read(&entry));
-    (logs.first(0, 99, |_, _| true).0.into_iter().map(|line| line.text).collect(), journal.fate)
+    (logs.first(0, 99, |_, _| true).0.into_iter().map(|line| line.text).collect(), journal.status)
 }
 
 #[test]
 fn only_the_packages_processes_are_logged() {
-    let (lines, fate) = after(&[]);
+    let (lines, status) = after(&[]);
     assert_eq!(lines, ["I/art: early", "W/My Tag: a: b"]);
-    assert_eq!(fate, Fate { process: Some((2301, "com.a".into())), ..Fate::default() });
+    assert_eq!(
+        status,
+        ProcessStatus { process: Some((2301, "com.a".into())), ..ProcessStatus::default() }
+    );
 }
 
 #[test]
@@ -62,14 +65,14 @@ fn each_way_of_ending_is_told() {
         (&["2301 I ActivityManager: Process com.a (pid 2301) has died"], None, false),
     ];
     for (lines, ending, has_died) in cases {
-        let (_, fate) = after(lines);
-        assert_eq!((fate.ending, fate.has_died), (ending, has_died), "{lines:?}");
+        let (_, status) = after(lines);
+        assert_eq!((status.ending, status.has_died), (ending, has_died), "{lines:?}");
     }
 }
 
 #[test]
 fn what_the_system_reports_of_the_app_is_in_its_log() {
-    let (lines, fate) = after(&[
+    let (lines, status) = after(&[
         "500 E ActivityManager: ANR in com.ab (com.ab/.Main)",
         "500 E ActivityManager: Reason: another's",
         "500 E ActivityManager: ANR in com.a (com.a/.Main)",
@@ -86,17 +89,17 @@ fn what_the_system_reports_of_the_app_is_in_its_log() {
         "F/DEBUG: pid: 2301, tid: 2301, name: com.a  >>> com.a <<<",
         "F/DEBUG: backtrace:",
     ];
-    assert_eq!((&lines[2..], fate.freezes), (&wanted.map(String::from)[..], 1));
+    assert_eq!((&lines[2..], status.freezes), (&wanted.map(String::from)[..], 1));
 }
 
 #[test]
 fn a_process_that_the_manifest_has_renamed_is_the_apps() {
-    let (lines, fate) = read(
+    let (lines, status) = read(
         "\
 03-01 10:00:00.001 500 520 I ActivityManager: Start proc 7:org.ui/u0a70 for top-activity {com.a/.M}
 03-01 10:00:00.002 500 520 E ActivityManager: ANR in org.ui (com.a/.M)",
     );
-    assert_eq!((lines.len(), fate.freezes), (1, 1));
+    assert_eq!((lines.len(), status.freezes), (1, 1));
 }
 
 #[test]
@@ -110,8 +113,8 @@ fn fuzzed_logs_give_clean_lines() {
         "900 1 F DEBUG   : pid: 2301, tid: 2301, name: com.a  >>> com.a <<<",
     ];
     Fuzz::of(endings.map(|line| format!("{START}03-01 10:00:01.000 {line}\n"))).text(|text| {
-        let (lines, fate) = read(text);
+        let (lines, status) = read(text);
         assert!(!lines.concat().contains(|c: char| c.is_ascii_control() && c != '\t'));
-        fate.process.is_some()
+        status.process.is_some()
     });
 }

@@ -179,7 +179,7 @@ fn fuzzed_answers_of_commands_are_read() {
     ];
     Fuzz::of(samples).text(|text| {
         let output = Output { stdout: text.into(), ..Output::default() };
-        let _ = (output.has_failed(), output.complaints(), Server::parse(text));
+        let _ = (output.has_failed(), output.error_lines(), Server::parse(text));
         let _ = (Properties::parse(text).api(), DiscoveryFile::parse(text).port("port.serial"));
         parse_devices(text).iter().for_each(|device| drop(lease::identity(&device.serial)));
         assert!(launcher_packages(text).iter().all(|name| !name.contains(['/', '\n'])));

@@ -4,11 +4,11 @@ const APP: &str = include_str!("gtk3.py");
 
 #[tokio::test]
 async fn hidden_scrolled_and_secret_things_are_told_apart() {
-    let stage = Stage::new().await;
-    assert!(stage.tree().await.roots.is_empty());
-    let app = stage.python(APP, &[]).await;
-    let label = stage.shown(Role::Text, "Note").await;
-    let tree = stage.tree().await;
+    let desk = TestDesktop::new().await;
+    assert!(desk.tree().await.roots.is_empty());
+    let app = desk.python(APP, &[]).await;
+    let label = desk.shown(Role::Text, "Note").await;
+    let tree = desk.tree().await;
     let place = |role, name| {
         let node = find(&tree, role, name).unwrap();
         (node.states.contains(States::HIDDEN), node.bounds.is_some())
@@ -24,57 +24,57 @@ async fn hidden_scrolled_and_secret_things_are_told_apart() {
 
     let entry = tree.nodes.values().find(|node| node.labelled_by == [label.id]).unwrap();
     assert!(entry.value_is_cut);
-    assert_eq!(stage.mirror.text(entry.id).await.unwrap(), "é".repeat(2500));
-    assert!(stage.mirror.perform(entry.id, NativeAction::SetText("Åsa".into())).await.unwrap());
-    assert_eq!(stage.tree().await.get(entry.id).unwrap().value.as_deref(), Some("Åsa"));
-    assert!(!stage.mirror.perform(label.id, NativeAction::Press).await.unwrap());
+    assert_eq!(desk.mirror.text(entry.id).await.unwrap(), "é".repeat(2500));
+    assert!(desk.mirror.perform(entry.id, NativeAction::SetText("Åsa".into())).await.unwrap());
+    assert_eq!(desk.tree().await.get(entry.id).unwrap().value.as_deref(), Some("Åsa"));
+    assert!(!desk.mirror.perform(label.id, NativeAction::Press).await.unwrap());
 
     let secret = tree.nodes.values().find(|node| node.states.contains(States::PASSWORD)).unwrap();
-    assert!(secret.value.is_none() && stage.mirror.text(secret.id).await.is_err());
+    assert!(secret.value.is_none() && desk.mirror.text(secret.id).await.is_err());
     app.flush_output().await;
-    assert!(!stage.output().concat().contains("CRITICAL"), "{:#?}", stage.output());
+    assert!(!desk.output().concat().contains("CRITICAL"), "{:#?}", desk.output());
 }
 
 #[tokio::test]
 async fn one_read_shows_what_the_app_has_done_and_ids_are_never_reused() {
-    let stage = Stage::new().await;
-    let app = stage.python(APP, &[]).await;
-    let front = stage.shown(Role::Button, "Front").await;
-    let doomed = stage.shown(Role::Button, "Remove").await;
+    let desk = TestDesktop::new().await;
+    let app = desk.python(APP, &[]).await;
+    let front = desk.shown(Role::Button, "Front").await;
+    let doomed = desk.shown(Role::Button, "Remove").await;
 
-    stage.click(Role::Button, "Remove").await;
-    stage.titled("Remove").await;
-    assert!(stage.tree().await.get(doomed.id).is_none());
-    let refused = stage.mirror.perform(doomed.id, NativeAction::Press).await.unwrap_err();
+    desk.click(Role::Button, "Remove").await;
+    desk.titled("Remove").await;
+    assert!(desk.tree().await.get(doomed.id).is_none());
+    let refused = desk.mirror.perform(doomed.id, NativeAction::Press).await.unwrap_err();
     assert_eq!(refused.code(), ErrorCode::Stale);
 
-    let insert = stage.shown(Role::Button, "Insert").await;
-    assert!(stage.mirror.perform(insert.id, NativeAction::Press).await.unwrap());
-    stage.titled("Insert").await;
-    assert!(find(&*stage.tree().await, Role::Button, "Extra").is_some());
-    let extra = stage.shown(Role::Button, "Extra").await;
-    let tree = stage.tree().await;
+    let insert = desk.shown(Role::Button, "Insert").await;
+    assert!(desk.mirror.perform(insert.id, NativeAction::Press).await.unwrap());
+    desk.titled("Insert").await;
+    assert!(find(&*desk.tree().await, Role::Button, "Extra").is_some());
+    let extra = desk.shown(Role::Button, "Extra").await;
+    let tree = desk.tree().await;
     assert_eq!(tree.get(extra.parent.unwrap()).unwrap().children[0], extra.id);
     assert!(tree.get(front.id).unwrap().bounds.unwrap().y > front.bounds.unwrap().y);
 
     app.kill().await;
-    let _again = stage.python(APP, &[]).await;
-    stage.shown(Role::Button, "Remove").await;
-    assert!(stage.tree().await.nodes.keys().all(|id| *id > extra.id));
+    let _again = desk.python(APP, &[]).await;
+    desk.shown(Role::Button, "Remove").await;
+    assert!(desk.tree().await.nodes.keys().all(|id| *id > extra.id));
 }
 
 #[tokio::test]
 async fn an_unchanged_tree_is_the_same_tree_for_every_caller() {
-    let stage = Stage::new().await;
+    let desk = TestDesktop::new().await;
     let program = "import gi; gi.require_version('Gtk', '3.0'); from gi.repository import Gtk\n\
         window = Gtk.Window(title='ready', child=Gtk.Spinner(active=True))\n\
         window.show_all(); Gtk.main()";
-    let _app = stage.python(program, &[]).await;
-    stage.shown(Role::ProgressBar, "Spinner").await;
-    let first = stage.tree().await;
-    stage.mirror.invalidate(None);
-    drop(futures_util::FutureExt::now_or_never(stage.mirror.tree(LIMIT)));
-    for tree in futures_util::future::join_all((0..8).map(|_| stage.tree())).await {
+    let _app = desk.python(program, &[]).await;
+    desk.shown(Role::ProgressBar, "Spinner").await;
+    let first = desk.tree().await;
+    desk.mirror.invalidate(None);
+    drop(futures_util::FutureExt::now_or_never(desk.mirror.tree(LIMIT)));
+    for tree in futures_util::future::join_all((0..8).map(|_| desk.tree())).await {
         assert!(Arc::ptr_eq(&tree, &first));
     }
 }
@@ -82,27 +82,27 @@ async fn an_unchanged_tree_is_the_same_tree_for_every_caller() {
 #[tokio::test]
 async fn submenus_are_where_they_are_drawn_at_any_scale() {
     for scale in ["1", "2"] {
-        let stage = Stage::new().await;
-        let _app = stage.python(APP, &[("GDK_SCALE", scale)]).await;
+        let desk = TestDesktop::new().await;
+        let _app = desk.python(APP, &[("GDK_SCALE", scale)]).await;
         for item in ["File", "Recent", "Oldest"] {
-            stage.click(Role::MenuItem, item).await;
+            desk.click(Role::MenuItem, item).await;
         }
-        stage.titled("Oldest").await;
+        desk.titled("Oldest").await;
     }
 }
 
 #[tokio::test]
 async fn a_long_table_holds_only_the_cells_in_view() {
-    let stage = Stage::new().await;
-    let _app = stage.python(APP, &[]).await;
-    stage.click(Role::Button, "Jump").await;
+    let desk = TestDesktop::new().await;
+    let _app = desk.python(APP, &[]).await;
+    desk.click(Role::Button, "Jump").await;
     let still = async || {
-        let before = stage.shown(Role::Cell, "Line 7000").await;
-        let table = stage.shown(Role::Table, "").await.bounds?;
+        let before = desk.shown(Role::Cell, "Line 7000").await;
+        let table = desk.shown(Role::Table, "").await.bounds?;
         (before.bounds?.center().y.abs_diff(table.center().y) < 20).then_some(())
     };
-    stage.until("the jump", still).await;
-    let tree = stage.tree().await;
+    desk.until("the jump", still).await;
+    let tree = desk.tree().await;
     assert!(tree.nodes.len() < 200 && find(&tree, Role::Cell, "Line 0").is_none());
     assert!(matches!(find(&tree, Role::Table, "").unwrap().gap, Some(Gap::Virtual(19_900..))));
     assert!(find(&tree, Role::Cell, "").unwrap().states.contains(States::CHECKABLE));
@@ -110,12 +110,12 @@ async fn a_long_table_holds_only_the_cells_in_view() {
 
 #[tokio::test]
 async fn a_frozen_app_and_a_dead_bus_are_different_failures() {
-    let stage = Stage::new().await;
-    let app = stage.python(APP, &[]).await;
-    stage.click(Role::Button, "Freeze").await;
-    stage.titled("Freeze").await;
+    let desk = TestDesktop::new().await;
+    let app = desk.python(APP, &[]).await;
+    desk.click(Role::Button, "Freeze").await;
+    desk.titled("Freeze").await;
     let frozen = loop {
-        if let Err(error) = stage.mirror.tree(Duration::from_millis(500)).await {
+        if let Err(error) = desk.mirror.tree(Duration::from_millis(500)).await {
             break error;
         }
     };
@@ -124,20 +124,20 @@ async fn a_frozen_app_and_a_dead_bus_are_different_failures() {
         (ErrorCode::Timeout, "the app is not responding")
     );
     app.kill().await;
-    stage.until("no windows", async || stage.tree().await.roots.is_empty().then_some(())).await;
-    stage.scope.close().await;
-    assert_eq!(stage.mirror.tree(LIMIT).await.unwrap_err().code(), ErrorCode::BackendFailed);
+    desk.until("no windows", async || desk.tree().await.roots.is_empty().then_some(())).await;
+    desk.scope.close().await;
+    assert_eq!(desk.mirror.tree(LIMIT).await.unwrap_err().code(), ErrorCode::BackendFailed);
 }
 
 #[tokio::test]
 async fn scrolled_rows_and_the_popups_of_buttons_are_where_they_are_drawn() {
-    let stage = Stage::new().await;
-    let _app = stage.python(APP, &[]).await;
-    stage.click(Role::Button, "Bottom").await;
-    stage.click(Role::Button, "Row 39").await;
-    stage.titled("Row 39").await;
-    stage.click(Role::Button, "More").await;
-    stage.click(Role::MenuItem, "Archive").await;
-    stage.titled("Archive").await;
-    stage.choose_right().await;
+    let desk = TestDesktop::new().await;
+    let _app = desk.python(APP, &[]).await;
+    desk.click(Role::Button, "Bottom").await;
+    desk.click(Role::Button, "Row 39").await;
+    desk.titled("Row 39").await;
+    desk.click(Role::Button, "More").await;
+    desk.click(Role::MenuItem, "Archive").await;
+    desk.titled("Archive").await;
+    desk.choose_right().await;
 }

@@ -16,7 +16,7 @@ use crate::{Button, ErrorCode, Role, Sandbox};
 /// Turns a hang into a failure.
 const LIMIT: Duration = Duration::from_secs(60);
 
-struct Stage {
+struct TestDesktop {
     mirror: Arc<dyn Accessibility>,
     desktop: Desktop,
     logs: Logs,
@@ -32,7 +32,7 @@ fn holds(tree: &Tree, secret: &str) -> bool {
     format!("{tree:?}").contains(secret)
 }
 
-impl Stage {
+impl TestDesktop {
     async fn new() -> Self {
         let scope = Scope::for_sandbox(Sandbox::Default).await.unwrap();
         let spec = DesktopSpec::resolve(None, None, true).unwrap();

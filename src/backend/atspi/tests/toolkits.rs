@@ -4,40 +4,40 @@ use super::*;
 
 #[tokio::test]
 async fn gtk4_shows_only_what_it_draws() {
-    let stage = Stage::new().await;
-    let _app = stage.python(include_str!("gtk4.py"), &[]).await;
-    let first_line = stage.shown(Role::Text, "Line 0").await;
-    let before = stage.tree().await;
+    let desk = TestDesktop::new().await;
+    let _app = desk.python(include_str!("gtk4.py"), &[]).await;
+    let first_line = desk.shown(Role::Text, "Line 0").await;
+    let before = desk.tree().await;
     assert!(!holds(&before, "hunter2") && !holds(&before, "name: \"Gtk"));
     assert!(matches!(find(&before, Role::List, "").unwrap().gap, Some(Gap::Virtual(4_900..5_100))));
 
-    stage.click(Role::Button, "Turn").await;
-    stage.shown(Role::Button, "Second").await;
-    let tree = stage.tree().await;
+    desk.click(Role::Button, "Turn").await;
+    desk.shown(Role::Button, "Second").await;
+    let tree = desk.tree().await;
     assert!(find(&tree, Role::Button, "Turn").unwrap().states.contains(States::HIDDEN));
 
-    stage.click(Role::Button, "Jump").await;
-    let last_line = stage.shown(Role::Text, "Line 4999").await;
-    assert!(before.get(last_line.id).is_none() && stage.tree().await.get(first_line.id).is_none());
-    stage.choose_right().await;
+    desk.click(Role::Button, "Jump").await;
+    let last_line = desk.shown(Role::Text, "Line 4999").await;
+    assert!(before.get(last_line.id).is_none() && desk.tree().await.get(first_line.id).is_none());
+    desk.choose_right().await;
 }
 
 #[tokio::test]
 async fn qt6_popups_and_tables_are_read() {
-    let stage = Stage::new().await;
-    let _app = stage.python(include_str!("qt6.py"), &[]).await;
-    assert!(matches!(stage.shown(Role::Table, "").await.gap, Some(Gap::Virtual(999_000..))));
-    stage.press(Button::Right, Role::Text, "Target").await;
-    stage.click(Role::MenuItem, "Inspect").await;
-    stage.titled("Inspect").await;
+    let desk = TestDesktop::new().await;
+    let _app = desk.python(include_str!("qt6.py"), &[]).await;
+    assert!(matches!(desk.shown(Role::Table, "").await.gap, Some(Gap::Virtual(999_000..))));
+    desk.press(Button::Right, Role::Text, "Target").await;
+    desk.click(Role::MenuItem, "Inspect").await;
+    desk.titled("Inspect").await;
 }
 
 #[tokio::test]
 async fn qt5_publishes_and_survives() {
-    let stage = Stage::new().await;
-    let app = stage.launch(&["featherpad"], &[]).await;
-    stage.click(Role::MenuItem, "File").await;
-    stage.click(Role::MenuItem, "Quit").await;
+    let desk = TestDesktop::new().await;
+    let app = desk.launch(&["featherpad"], &[]).await;
+    desk.click(Role::MenuItem, "File").await;
+    desk.click(Role::MenuItem, "Quit").await;
     assert_eq!(tokio::time::timeout(LIMIT, app.exited()).await, Ok(crate::Exit::Code(0)));
 }
 
@@ -57,22 +57,22 @@ async fn chromium_publishes_its_page_without_a_flag() {
         <button id=go onclick=\"document.title='pressed'\">Go</button>";
     const COMMAND: &str = "chromium --no-sandbox --no-first-run --disable-background-networking \
         --disable-component-update --disable-sync --user-data-dir=/tmp/profile";
-    let stage = Stage::new().await;
-    let app = stage.launch(&Vec::from_iter(COMMAND.split(' ').chain([PAGE])), &[]).await;
-    stage.titled("loaded - Chromium").await;
+    let desk = TestDesktop::new().await;
+    let app = desk.launch(&Vec::from_iter(COMMAND.split(' ').chain([PAGE])), &[]).await;
+    desk.titled("loaded - Chromium").await;
     // The first reading turns the page's tree on, and a slow renderer sends that after the reading.
     signal_renderers(&app, Signal::STOP);
-    stage.shown(Role::Button, "Reload").await;
+    desk.shown(Role::Button, "Reload").await;
     // The last repaints of the window would have the page read again, and hide a lost event.
     tokio::time::sleep(Duration::from_secs(2)).await;
-    assert!(find(&*stage.tree().await, Role::Heading, "Head").is_none());
+    assert!(find(&*desk.tree().await, Role::Heading, "Head").is_none());
     signal_renderers(&app, Signal::CONT);
-    assert_eq!(stage.shown(Role::Heading, "Head").await.level, Some(2));
-    let button = stage.shown(Role::Button, "Go").await;
+    assert_eq!(desk.shown(Role::Heading, "Head").await.level, Some(2));
+    let button = desk.shown(Role::Button, "Go").await;
     assert_eq!(button.developer_id, "go");
-    let tree = stage.tree().await;
+    let tree = desk.tree().await;
     let secret = tree.nodes.values().find(|node| node.states.contains(States::PASSWORD));
     assert_eq!(secret.unwrap().value, None);
-    assert!(stage.mirror.perform(button.id, NativeAction::Press).await.unwrap());
-    stage.titled("pressed - Chromium").await;
+    assert!(desk.mirror.perform(button.id, NativeAction::Press).await.unwrap());
+    desk.titled("pressed - Chromium").await;
 }

@@ -95,9 +95,10 @@ impl Relay {
 
     /// Waits until the active window has been sent the frame callback that it is waiting for, if
     /// any.
-    pub(super) async fn next_turn(&self) {
+    pub(super) async fn next_frame_callback(&self) {
         self.catch_up();
-        let turn = |client: &Arc<Client>| client.tell(|shell, _| shell.next_turn()).flatten();
+        let turn =
+            |client: &Arc<Client>| client.tell(|shell, _| shell.next_frame_callback()).flatten();
         if let Some(turn) = self.clients().iter().find_map(turn) {
             let _ = turn.await;
             // It ends under the client's lock, and has been sent when that is free again.

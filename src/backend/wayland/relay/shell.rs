@@ -105,7 +105,7 @@ impl Shell {
 
     /// Returns a receiver that ends when the active window may draw again, if it is waiting for
     /// that. sway would keep a hidden one waiting.
-    pub(super) fn next_turn(&mut self) -> Option<oneshot::Receiver<()>> {
+    pub(super) fn next_frame_callback(&mut self) -> Option<oneshot::Receiver<()>> {
         let is_active = |pane: &Pane| match &pane.role {
             Role::Toplevel(frame) => {
                 pane.window.is_some() && frame.states.contains(&STATE_ACTIVATED)

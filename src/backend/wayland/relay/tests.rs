@@ -116,14 +116,14 @@ fn a_window_waits_for_its_turn_from_the_commit_until_sway_has_answered() {
     ask(&mut shell, 10, surface::FRAME, &[30]);
     ask(&mut shell, 20, surface::FRAME, &[31]);
     ask(&mut shell, 20, surface::COMMIT, &[]);
-    assert!(shell.next_turn().is_none());
+    assert!(shell.next_frame_callback().is_none());
     ask(&mut shell, 10, surface::COMMIT, &[]);
-    let mut turn = shell.next_turn().unwrap();
+    let mut turn = shell.next_frame_callback().unwrap();
     for (callback, state) in [(31, Empty), (30, Closed)] {
         tell(&mut shell, DISPLAY, display::ON_DELETE_ID, &[callback]);
         assert_eq!(turn.try_recv(), Err(state));
     }
-    assert!(shell.next_turn().is_none());
+    assert!(shell.next_frame_callback().is_none());
 }
 
 #[test]

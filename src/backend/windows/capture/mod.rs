@@ -14,33 +14,33 @@ use self::canvas::Canvas;
 use self::stream::Stream;
 pub(super) use self::stream::is_supported as has_graphics_capture;
 use super::access;
-use super::desk::Desk;
+use super::desk::WindowList;
 use super::window::{Window, virtual_screen};
 use crate::backend::{Surface, SurfaceKind};
 use crate::text::quote;
 use crate::{Error, Frame, Rect, Result, WindowId};
 
 /// The result of one capture.
-pub(super) struct Picture {
+pub(super) struct CapturedFrame {
     pub frame: Frame,
     /// Whether a change of its pixels will be signalled.
     pub announces_changes: bool,
 }
 
 /// Captures the app's windows, and keeps a Graphics Capture stream for each.
-pub(super) struct Camera {
+pub(super) struct Capturer {
     changes: watch::Sender<()>,
     has_graphics_capture: bool,
     /// The stream of each window, or `None` for one that Graphics Capture does not take.
     streams: HashMap<WindowId, Option<Stream>>,
 }
 
-impl Camera {
+impl Capturer {
     pub(super) fn new(changes: watch::Sender<()>) -> Self {
         Self { changes, has_graphics_capture: has_graphics_capture(), streams: HashMap::new() }
     }
 
-    pub(super) fn shoot(&mut self, desk: &Desk, area: Rect) -> Result<Picture> {
+    pub(super) fn capture(&mut self, desk: &WindowList, area: Rect) -> Result<CapturedFrame> {
         access::check_desktop()?;
         // What the app has drawn is in neither kind of picture until it has been composed.
         await_composition();
@@ -70,7 +70,7 @@ impl Camera {
                 cover.map_or(Ok(()), |cover| Err(covered(cover)))?;
             }
         }
-        Ok(Picture { frame: canvas.finish()?, announces_changes: copied.is_empty() })
+        Ok(CapturedFrame { frame: canvas.finish()?, announces_changes: copied.is_empty() })
     }
 
     /// The window's frame from Graphics Capture, if that can be used for it.

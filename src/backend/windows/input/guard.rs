@@ -8,7 +8,7 @@ use windows::Win32::UI::WindowsAndMessaging::{GetClipCursor, WS_DISABLED};
 
 use super::keys::Key;
 use crate::backend::windows::access;
-use crate::backend::windows::desk::{Desk, describe};
+use crate::backend::windows::desk::{WindowList, describe};
 use crate::backend::windows::window::{Window, to_rect};
 use crate::text::quote;
 use crate::{Error, Point, Result};
@@ -71,18 +71,18 @@ fn held_by_others(
 }
 
 /// The window that has the keyboard, if it is the app's.
-pub(super) fn keyboard(desk: &Desk) -> Result<Window> {
+pub(super) fn keyboard(desk: &WindowList) -> Result<Window> {
     within(HAND_OVER_TIMEOUT, || keyboard_now(desk))
 }
 
-pub(super) fn keyboard_now(desk: &Desk) -> Result<Window> {
+pub(super) fn keyboard_now(desk: &WindowList) -> Result<Window> {
     check(desk, Window::foreground(), "has taken the keyboard")
 }
 
 /// Fails unless a click at `aim` would reach the app.
 ///
 /// Another program that is in front may have captured the mouse, so that counts too.
-pub(super) fn pointer(desk: &Desk, aim: Point) -> Result<()> {
+pub(super) fn pointer(desk: &WindowList, aim: Point) -> Result<()> {
     keyboard(desk)?;
     let mut clip = RECT::default();
     // SAFETY: `clip` outlives the call.
@@ -92,7 +92,7 @@ pub(super) fn pointer(desk: &Desk, aim: Point) -> Result<()> {
     check(desk, Window::at(aim), "is under the pointer").map(drop)
 }
 
-fn check(desk: &Desk, window: Option<Window>, action: &str) -> Result<Window> {
+fn check(desk: &WindowList, window: Option<Window>, action: &str) -> Result<Window> {
     let surface = window.and_then(|window| describe(window, Point::default()));
     let Some(own) = surface.as_ref().filter(|surface| desk.owns(surface)) else {
         access::check_desktop()?;

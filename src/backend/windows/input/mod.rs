@@ -24,7 +24,7 @@ use windows::Win32::UI::WindowsAndMessaging::{
 
 use self::keys::Key;
 use self::layout::WindowLayout;
-use super::desk::Desk;
+use super::desk::WindowList;
 use super::threads::{Worker, blocking};
 use super::window::virtual_screen;
 use super::{access, control};
@@ -43,15 +43,15 @@ const CATCH_UP_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Sends input through a worker thread.
 pub(super) struct Injector {
-    desk: Arc<Desk>,
-    hands: Worker<Hands>,
+    desk: Arc<WindowList>,
+    state: Worker<InputState>,
 }
 
 impl Injector {
-    pub(super) fn new(desk: Arc<Desk>) -> Result<Self> {
-        let hands =
-            Hands { desk: desk.clone(), keys: HashMap::new(), buttons: Vec::new(), aim: None };
-        Ok(Self { desk, hands: Worker::start("input", || hands)? })
+    pub(super) fn new(desk: Arc<WindowList>) -> Result<Self> {
+        let state =
+            InputState { desk: desk.clone(), keys: HashMap::new(), buttons: Vec::new(), aim: None };
+        Ok(Self { desk, state: Worker::start("input", || state)? })
     }
 }
 
@@ -68,19 +68,20 @@ impl Input for Injector {
 
     async fn send(&self, events: &[InputEvent]) -> Result<()> {
         let events = events.to_vec();
-        let play = |hands: &mut Hands| events.into_iter().try_for_each(|event| hands.play(event));
-        self.hands.ask(play).await
+        let play =
+            |state: &mut InputState| events.into_iter().try_for_each(|event| state.play(event));
+        self.state.ask(play).await
     }
 }
 
 /// A turn that lasts until the app has taken its input from the queue. What is still there when
 /// another window comes to the front is lost.
-struct Lingering {
-    desk: Arc<Desk>,
+struct DrainingTurn {
+    desk: Arc<WindowList>,
     turn: Option<InputLock>,
 }
 
-impl Drop for Lingering {
+impl Drop for DrainingTurn {
     fn drop(&mut self) {
         let (desk, turn) = (self.desk.clone(), self.turn.take());
         let backlog = desk.backlog.load(Ordering::Relaxed);
@@ -97,8 +98,8 @@ impl Drop for Lingering {
 }
 
 /// The keys and buttons that glass holds down, and where it has put the pointer.
-struct Hands {
-    desk: Arc<Desk>,
+struct InputState {
+    desk: Arc<WindowList>,
     /// The keys that are down for each symbol.
     keys: HashMap<KeyCode, Vec<Key>>,
     buttons: Vec<Button>,
@@ -106,9 +107,9 @@ struct Hands {
     aim: Option<Point>,
 }
 
-impl Hands {
+impl InputState {
     fn play(&mut self, event: InputEvent) -> Result<()> {
-        self.desk.stir();
+        self.desk.note_change();
         self.desk.backlog.fetch_add(1, Ordering::Relaxed);
         match event {
             InputEvent::Key { code, down: true } => self.press(code),
@@ -238,6 +239,6 @@ impl SharedDesktop for Injector {
     async fn lock_input(&self) -> Result<InputLock> {
         let turn = turn::take().await?;
         blocking(access::check_desktop).await?;
-        Ok(Box::new(Lingering { desk: self.desk.clone(), turn: Some(turn) }))
+        Ok(Box::new(DrainingTurn { desk: self.desk.clone(), turn: Some(turn) }))
     }
 }

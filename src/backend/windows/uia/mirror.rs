@@ -11,7 +11,7 @@ use super::gone;
 use super::read::Reader;
 use crate::a11y::{ElementId, Tree};
 use crate::backend::Surface;
-use crate::backend::windows::desk::Desk;
+use crate::backend::windows::desk::WindowList;
 use crate::backend::windows::window::virtual_screen;
 use crate::{Result, WindowId};
 
@@ -41,17 +41,22 @@ impl Mirror {
         Ok(self.reader.insert(reader))
     }
 
-    pub(super) fn refresh(&mut self, desk: &Desk, suspects: &[ElementId]) -> Result<Arc<Tree>> {
-        let (began, stirs, surfaces) = (Instant::now(), desk.stirs(), desk.own_surfaces());
+    pub(super) fn refresh(
+        &mut self,
+        desk: &WindowList,
+        suspects: &[ElementId],
+    ) -> Result<Arc<Tree>> {
+        let (began, change_count, surfaces) =
+            (Instant::now(), desk.change_count(), desk.own_surfaces());
         let stands = self.stands.as_ref().is_some_and(|(until, shown, count)| {
-            began < *until && *shown == surfaces && *count == stirs
+            began < *until && *shown == surfaces && *count == change_count
         });
         if !stands || suspects.iter().any(|id| self.read_again(*id).is_err()) {
             let (windows, elements) = self.reader()?.read(&surfaces);
             (self.windows, self.elements) = (windows, elements);
             let took = began.elapsed();
             let until = Instant::now() + took;
-            self.stands = (took > SLOW_READING).then(|| (until, surfaces.clone(), stirs));
+            self.stands = (took > SLOW_READING).then(|| (until, surfaces.clone(), change_count));
         }
         let minimised: Vec<_> = desk.minimised().iter().map(|surface| surface.id).collect();
         let origin = virtual_screen().origin();

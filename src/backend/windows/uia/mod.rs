@@ -23,7 +23,7 @@ use tokio::sync::watch;
 
 use self::events::Listener;
 use self::mirror::Mirror;
-use super::desk::Desk;
+use super::desk::WindowList;
 use super::threads::{Worker, blocking};
 use super::window::Window;
 use super::{access, not_responding};
@@ -37,7 +37,7 @@ const ACTION_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The accessibility tree of the app's windows.
 pub(super) struct Automation {
-    desk: Arc<Desk>,
+    desk: Arc<WindowList>,
     changes: watch::Sender<()>,
     mirror: Worker<Mirror>,
     /// The elements that the next read must ask the app about, even if the last one is reused.
@@ -52,11 +52,11 @@ fn gone() -> Error {
 }
 
 impl Automation {
-    pub(super) fn new(desk: Arc<Desk>) -> Result<Self> {
+    pub(super) fn new(desk: Arc<WindowList>) -> Result<Self> {
         let changes = watch::Sender::new(());
-        let (stirred, signal) = (desk.clone(), changes.clone());
+        let (notified, signal) = (desk.clone(), changes.clone());
         let on_event = move || {
-            stirred.stir();
+            notified.note_change();
             signal.send_replace(());
         };
         Ok(Self {
@@ -114,7 +114,7 @@ impl Accessibility for Automation {
     fn invalidate(&self, element: Option<ElementId>) {
         match element {
             Some(element) => lock(&self.suspects).push(element),
-            None => self.desk.stir(),
+            None => self.desk.note_change(),
         }
     }
 
@@ -145,7 +145,7 @@ impl Accessibility for Automation {
             taken = worker.ask(move |()| act::perform(&element, &action)) => taken,
             taken = opened_a_window, if may_open => taken,
         };
-        self.desk.stir();
+        self.desk.note_change();
         taken
     }
 }

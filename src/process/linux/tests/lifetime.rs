@@ -30,27 +30,28 @@ fn alone(test: &str) -> std::process::Command {
 #[ignore = "a part of nothing_outlives_the_host"]
 async fn host() {
     let Ok(level) = std::env::var("LEVEL") else { return };
-    let mut rig = Rig::new(level.parse().unwrap()).await;
-    rig.home.close().unwrap();
-    rig.home = tempfile::tempdir_in(rig.scope.dir()).unwrap();
-    rig.spec.cwd = rig.scope.runtime_dir();
-    let display = crate::backend::x11::start(&rig.scope, Size::new(64, 64), Default::default())
+    let mut fixture = Fixture::new(level.parse().unwrap()).await;
+    fixture.home.close().unwrap();
+    fixture.home = tempfile::tempdir_in(fixture.scope.dir()).unwrap();
+    fixture.spec.cwd = fixture.scope.runtime_dir();
+    let display = crate::backend::x11::start(&fixture.scope, Size::new(64, 64), Default::default())
         .await
         .unwrap();
-    let frozen = rig.scope.service(Tool::Shell, &["-c".into(), "sleep 600; :".into()], &[]).await;
+    let frozen =
+        fixture.scope.service(Tool::Shell, &["-c".into(), "sleep 600; :".into()], &[]).await;
     kill_process(pid(frozen.unwrap().pid()), Signal::STOP).unwrap();
-    let _app = rig.launch(&["sh", "-c", STUBBORN, "app"]).await.unwrap();
+    let _app = fixture.launch(&["sh", "-c", STUBBORN, "app"]).await.unwrap();
     let build = format!("sh -c '{}' build", STUBBORN.replace('\'', r"'\''"));
     let running = async {
-        rig.logged("app").await;
-        rig.logged("build").await;
+        fixture.logged("app").await;
+        fixture.logged("build").await;
         let paths =
-            display.access.paths.iter().map(|path| text(path)).chain([text(rig.scope.dir())]);
+            display.access.paths.iter().map(|path| text(path)).chain([text(fixture.scope.dir())]);
         println!("\npaths {}", paths.collect::<Vec<_>>().join(" "));
         tokio::task::spawn_blocking(|| std::io::stdin().read(&mut [0])).await
     };
     tokio::select! {
-        ended = rig.scope.build(&build, &rig.spec, &rig.logs) => panic!("{ended:?}"),
+        ended = fixture.scope.build(&build, &fixture.spec, &fixture.logs) => panic!("{ended:?}"),
         _ = running => {}
     }
 }
@@ -96,22 +97,22 @@ fn nothing_outlives_the_host() {
 #[ignore = "a part of sessions_leave_no_child_or_descriptor"]
 async fn sessions_in_a_row() {
     let descriptors = || fs::read_dir("/proc/self/fd").unwrap().count();
-    drop(Rig::new(Sandbox::Off).await);
+    drop(Fixture::new(Sandbox::Off).await);
     crate::runtime::handle().unwrap();
     let before = descriptors();
     for (round, level) in LEVELS.into_iter().cycle().take(24).enumerate() {
-        let rig = Rig::new(level).await;
-        crate::backend::bus::start(&rig.scope, "bus").await.unwrap();
+        let fixture = Fixture::new(level).await;
+        crate::backend::bus::start(&fixture.scope, "bus").await.unwrap();
         // Given up at one moment or another of the start.
-        let launch = rig.launch(&["sh", "-c", "setsid sleep 600 & sleep 600"]);
+        let launch = fixture.launch(&["sh", "-c", "setsid sleep 600 & sleep 600"]);
         let app = tokio::time::timeout(Duration::from_millis(round as u64), launch).await;
-        rig.scope.close().await;
+        fixture.scope.close().await;
         assert_eq!(procfs::children(std::process::id()), [0; 0], "round {round}");
-        assert!(!rig.scope.dir().exists());
+        assert!(!fixture.scope.dir().exists());
         if let Ok(app) = app {
             bounded(app.unwrap().gone()).await;
         }
-        assert_eq!(rig.launch(&["true"]).await.err().unwrap().code(), ErrorCode::LaunchFailed);
+        assert_eq!(fixture.launch(&["true"]).await.err().unwrap().code(), ErrorCode::LaunchFailed);
     }
     bounded(async {
         while descriptors() > before {

@@ -21,7 +21,7 @@ const CONFINED: [Sandbox; 2] = [Sandbox::Default, Sandbox::Strict];
 const PYTHON: &str = "/usr/bin/python3";
 
 /// A scope, with a made-up home and a project folder in it.
-struct Rig {
+struct Fixture {
     scope: Scope,
     logs: Logs,
     spec: AppSpec,
@@ -29,7 +29,7 @@ struct Rig {
     home: TempDir,
 }
 
-impl Rig {
+impl Fixture {
     async fn new(sandbox: Sandbox) -> Self {
         let home = tempfile::tempdir().unwrap();
         let cwd = home.path().join("project");

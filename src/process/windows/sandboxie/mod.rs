@@ -123,7 +123,7 @@ impl Sandboxie {
                 return Ok(output.output);
             }
             let cause = format!("{} ended with {}", program.display(), output.exit);
-            Err(unavailable(&cause).with_app_text(output.complaints()))
+            Err(unavailable(&cause).with_app_text(output.error_lines()))
         })
     }
 
