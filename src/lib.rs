@@ -86,6 +86,17 @@
 //! [`op`], which you never need to name. The hidden module `__private` serves glass's own adapters
 //! and is no part of the API.
 
+#![cfg_attr(
+    not(all(
+        feature = "wayland",
+        feature = "windows",
+        feature = "browser",
+        feature = "android",
+        feature = "gif"
+    )),
+    allow(dead_code, unused_imports, reason = "fewer features use less of the shared code")
+)]
+
 #[doc(hidden)]
 #[path = "private.rs"]
 pub mod __private;
@@ -105,7 +116,6 @@ mod fuzz;
 mod geometry;
 mod handles;
 mod input;
-mod launch;
 mod lint;
 mod logs;
 mod looks;
@@ -132,9 +142,11 @@ pub use error::{Delivered, Error, ErrorCode, Result};
 pub use exit::Exit;
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
-pub use handles::{Call, Consent, Expect, Locator, Pending, Session, Storage, TextMatch, Web};
+pub use handles::{
+    Call, Consent, Expect, Launch, Locator, Pending, Session, Storage, TextMatch, Web,
+    desktop_windows,
+};
 pub use input::{Button, Interaction, Modifier};
-pub use launch::{Launch, desktop_windows};
 pub use lint::{Finding, LintReport, Rule};
 pub use logs::{LogLine, Stream};
 pub use looks::Theme;

@@ -81,7 +81,6 @@ impl Timing {
 
 /// What is watched to find the end of the app's reaction to input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(not(all(feature = "browser", feature = "android")), allow(dead_code))]
 pub(crate) enum Watched {
     PixelsAndTree,
     /// The tree alone, where a capture costs many times as much and tells little more.

@@ -13,7 +13,7 @@ const ORDER: &str = "
     session
     element
     record op expect
-    handles launch doctor private";
+    handles doctor private";
 
 /// Each source file outside the tests: its path below `src`, and its code without comments and strings.
 fn sources() -> Vec<(String, String)> {
@@ -116,5 +116,8 @@ fn nothing_above_the_seam_names_a_backend() {
         }
     }
     // These are the constructors by which a user names one.
-    assert_eq!(found, ["launch.rs: Backend::Browser", "launch.rs: Backend::Android"]);
+    assert_eq!(
+        found,
+        ["handles/launch.rs: Backend::Browser", "handles/launch.rs: Backend::Android"]
+    );
 }

@@ -1,9 +1,6 @@
 //! What each backend of this build needs of the machine, and how `doctor` can try it.
 
-#![cfg_attr(
-    not(all(target_os = "linux", feature = "x11")),
-    allow(dead_code, reason = "a build with fewer backends uses less of it")
-)]
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "a part serves only Linux"))]
 
 use futures_util::future::BoxFuture;
 

@@ -15,7 +15,6 @@ use crate::{Error, Result, Sandbox, Size, Theme};
 pub(crate) struct Request<'a> {
     pub backend: Option<Backend>,
     pub argv: &'a [OsString],
-    #[cfg_attr(not(any(feature = "browser", feature = "android")), allow(dead_code))]
     pub cwd: &'a Path,
     pub sandbox: Option<Sandbox>,
     pub web: &'a WebOptions,

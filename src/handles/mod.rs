@@ -22,6 +22,7 @@ mod catalog_snapshot;
 mod elements;
 mod expect;
 mod input;
+mod launch;
 mod locator;
 mod logs;
 mod pixels;
@@ -33,6 +34,7 @@ mod windows;
 
 pub use self::call::{Call, Pending};
 pub use self::expect::Expect;
+pub use self::launch::{Launch, desktop_windows};
 pub use self::locator::Locator;
 pub use self::session::Session;
 pub use self::text_match::TextMatch;

@@ -36,11 +36,11 @@ export interface Action {
 export interface Candidate {
   /** The element. */
   element: Element;
-  /** Picks this element and no other. */
+  /** A selector that matches this element and no other. */
   selector: string;
-  /** From 0 to 1. It orders candidates, and is no probability. */
+  /** The fit, from 0 to 1. It orders candidates, and is not a probability. */
   score: number;
-  /** What speaks for it. */
+  /** The reasons why it fits. */
   evidence: string[];
 }
 
@@ -137,19 +137,19 @@ export interface Download {
 
 /** An element as it was at one moment. */
 export interface Element {
-  /** Its id for the whole session. */
+  /** The element's id, which holds for the whole session. */
   id: number;
-  /** What kind of thing it is. */
+  /** The kind of element. */
   role: string;
   /** The toolkit's own word for the role. */
   native: string;
-  /** Its name, which for a text is the text. Empty if it has none. */
+  /** The accessible name, which for a text is the text itself. Empty if it has none. */
   name: string;
   /** The text that labels it, as the app states it or as the layout suggests. */
   label: string | null;
-  /** Its description or tooltip. Empty if it has none. */
+  /** The description or tooltip. Empty if it has none. */
   description: string;
-  /** Its text, choice or number; only the start of a long text, and never a password. */
+  /** The element's text, choice or number; only the start of a long text, and never a password. */
   value: string | null;
   /** The level of a heading or tree item, from 1. */
   level: number | null;
@@ -187,9 +187,9 @@ export interface ExportedTest {
 
 /** One fault of one element. */
 export interface Finding {
-  /** Which kind it is. */
+  /** The rule that the element breaks. */
   rule: Rule;
-  /** Picks the element, also in the app's next run. */
+  /** A selector that matches the element, also in the app's next run. */
   selector: string;
   /** What was seen, with the measurements. */
   detail: string;
@@ -201,7 +201,7 @@ export interface Finding {
 
 /** What a lint found. */
 export interface LintReport {
-  /** By rule, and then in the order of the outline. */
+  /** The findings, by rule and then in the order of the outline. */
   findings: Finding[];
   /** How many elements were looked at. */
   checked: number;
@@ -211,9 +211,9 @@ export interface LintReport {
 
 /** One line of output, without its line ending or ANSI escapes. */
 export interface LogLine {
-  /** Its position: lines are numbered from 0, and a cursor is the number of the next to read. */
+  /** The line's number, from 0. A cursor is the number of the next line to read. */
   index: number;
-  /** Where it came from. */
+  /** The stream that the line came from. */
   stream: Stream;
   /** The text. */
   text: string;
@@ -343,9 +343,9 @@ export interface RegionMatch {
 export interface Resolution {
   /** Whether the first candidate can be taken for what was meant. */
   verdict: "exact" | "unique" | "ambiguous" | "none";
-  /** The best first. */
+  /** The candidates, best first. */
   candidates: Candidate[];
-  /** How many more there are. */
+  /** How many further candidates were left out. */
   more: number;
   /** Whether the tree lacks elements, such as rows that only scrolling creates. */
   incomplete: boolean;
@@ -416,9 +416,9 @@ export interface Status {
 
 /** Words that stand together on one line. */
 export interface TextLine {
-  /** What they were read as. */
+  /** The text as it was read. */
   text: string;
-  /** Where they are, relative to the active window. */
+  /** The bounds, relative to the active window. */
   bounds: Rect;
 }
 

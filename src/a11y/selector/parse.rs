@@ -105,12 +105,14 @@ impl<'a> Parser<'a> {
     /// Reads a head such as `css=…`, `text=Save` or `role=button;name=Save`, if one is next.
     fn keyed_head(&mut self, step: &mut SelectorStep) -> Result<bool> {
         if let Some((_, engine)) = Engine::ALL.into_iter().find(|(word, _)| self.eat_key(word)) {
-            let (start, quoted) = (self.input, self.input.at_quote());
+            #[cfg(feature = "browser")]
+            let start = self.input;
+            let quoted = self.input.at_quote();
             let query = if quoted { self.input.string()? } else { self.bare(">>")?.to_owned() };
             if engine == Engine::Css {
-                let invalid = |fault| start.error(format!("this is not valid CSS: {fault}"));
                 #[cfg(feature = "browser")]
-                super::css::check(&query).map_err(invalid)?;
+                super::css::check(&query)
+                    .map_err(|fault| start.error(format!("this is not valid CSS: {fault}")))?;
             } else if query.trim().is_empty() {
                 return Err(self.input.error("expected a text to read, or the path of a picture"));
             }

@@ -3,10 +3,7 @@
 //! All positions here are display pixels. Every future may be dropped at any await point, which
 //! is how deadlines and cancellation reach a backend, and none blocks its thread.
 
-#![cfg_attr(
-    not(all(target_os = "linux", feature = "wayland", feature = "browser", feature = "android")),
-    allow(dead_code, reason = "a build with fewer backends uses less of it")
-)]
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "a part serves only Linux"))]
 
 mod accessibility;
 mod clipboard;

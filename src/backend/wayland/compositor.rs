@@ -59,7 +59,10 @@ impl Compositor {
     }
 
     /// Awaits `work`, unless the compositor turns out to be suspended.
-    pub(super) async fn unless_suspended<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(super) async fn unless_suspended<T>(
+        &self,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let mut work = std::pin::pin!(work);
         loop {
             match tokio::time::timeout(LOOK_AFTER, &mut work).await {

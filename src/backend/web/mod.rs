@@ -1,7 +1,5 @@
 //! The part of the seam for web pages, which a browser offers and so does an app with one inside.
 
-#![cfg_attr(not(feature = "browser"), allow(dead_code, reason = "nothing offers it in this build"))]
-
 mod address;
 mod page;
 pub(crate) mod policy;

@@ -34,13 +34,14 @@ class Element:
     """An element as it was at one moment. `str` gives its outline line, which is a selector.
 
     Attributes:
-        id: Its id for the whole session.
-        role: What kind of thing it is.
+        id: The element's id, which holds for the whole session.
+        role: The kind of element.
         native: The toolkit's own word for the role.
-        name: Its name, which for a text is the text. Empty if it has none.
+        name: The accessible name, which for a text is the text itself. Empty if it has none.
         label: The text that labels it, as the app states it or as the layout suggests.
-        description: Its description or tooltip. Empty if it has none.
-        value: Its text, choice or number; only the start of a long text, and never a password.
+        description: The description or tooltip. Empty if it has none.
+        value: The element's text, choice or number; only the start of a long text, and never a
+            password.
         level: The level of a heading or tree item, from 1.
         bounds: The part that is in view, relative to the active window.
         states: Each state that holds, in a selector's words, such as `enabled`.
@@ -151,9 +152,9 @@ class Candidate:
 
     Attributes:
         element: The element.
-        selector: Picks this element and no other.
-        score: From 0 to 1. It orders candidates, and is no probability.
-        evidence: What speaks for it.
+        selector: A selector that matches this element and no other.
+        score: The fit, from 0 to 1. It orders candidates, and is not a probability.
+        evidence: The reasons why it fits.
     """
 
     element: Element
@@ -168,8 +169,8 @@ class Resolution:
 
     Attributes:
         verdict: Whether the first candidate can be taken for what was meant.
-        candidates: The best first.
-        more: How many more there are.
+        candidates: The candidates, best first.
+        more: How many further candidates were left out.
         incomplete: Whether the tree lacks elements, such as rows that only scrolling creates.
     """
 
@@ -212,9 +213,8 @@ class LogLine:
     """A line of output.
 
     Attributes:
-        index: Its position: lines are numbered from 0, and a cursor is the number of the next to
-            read.
-        stream: Where it came from.
+        index: The line's number, from 0. A cursor is the number of the next line to read.
+        stream: The stream that the line came from.
         text: The text.
     """
 
@@ -451,8 +451,8 @@ class Finding:
     """One fault of one element.
 
     Attributes:
-        rule: Which kind it is.
-        selector: Picks the element, also in the app's next run.
+        rule: The rule that the element breaks.
+        selector: A selector that matches the element, also in the app's next run.
         detail: What was seen, with the measurements.
         remedy: What to do about it.
         element: The element.
@@ -473,7 +473,7 @@ class LintReport:
     """What a lint found. `str` gives a line for each finding.
 
     Attributes:
-        findings: By rule, and then in the order of the outline.
+        findings: The findings, by rule and then in the order of the outline.
         checked: How many elements were looked at.
         unread: Notes on parts of the tree that could not be read, and so were not checked.
     """
@@ -492,8 +492,8 @@ class TextLine:
     """Words that stand together on one line, and where they are in the active window.
 
     Attributes:
-        text: What they were read as.
-        bounds: Where they are, relative to the active window.
+        text: The text as it was read.
+        bounds: The bounds, relative to the active window.
     """
 
     text: str
