@@ -63,6 +63,9 @@ pub(crate) struct Timing {
     pub tree_may_be_late: bool,
     /// Whether a modal dialog keeps the window behind it from being read.
     pub dialog_blocks_tree: bool,
+    /// How soon after a click another in the same place makes a double click. Zero where each
+    /// click says that it is a single one.
+    pub double_click: Duration,
 }
 
 impl Timing {
@@ -76,6 +79,7 @@ impl Timing {
         capture_needs_app: false,
         tree_may_be_late: true,
         dialog_blocks_tree: false,
+        double_click: Duration::from_millis(500),
     };
 }
 

@@ -31,7 +31,7 @@ pub(crate) use {
     hit::{elements_under, markable},
     node::Range,
     outline::{OutlineOptions, gap_note, outline},
-    selector::{Engine, Matches, Pattern, best_selector},
+    selector::{DrawnQuery, Engine, Matches, Pattern, best_selector},
     template::Template,
     text::{Quoted, needs_escape, same_name},
 };

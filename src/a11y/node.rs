@@ -70,6 +70,12 @@ bitflags::bitflags! {
         const ARROWS_AT_ENDS = 1 << 22;
         /// With `SCROLLS`: it takes only one of the wheel notches that arrive within a frame.
         const DROPS_NOTCHES = 1 << 23;
+        /// It shows text that no element accounts for. No backend sets this; the pixels tell.
+        const UNREAD = 1 << 24;
+        /// A line of text or a field in such a part, which only the pixels show.
+        const DRAWN = 1 << 25;
+        /// A field that is one paragraph of a document, which is edited as a whole.
+        const PARAGRAPH = 1 << 26;
         /// With `SCROLLS`: only the app can scroll it, not a person.
         const CLIPS = 1 << 29;
         /// Only a request can set its value, not input: a web page's built-in drop-down or date
@@ -99,6 +105,8 @@ pub(crate) enum Gap {
     Truncated,
     /// The app failed to describe them.
     Unreadable,
+    /// The pixels show text there that no element accounts for.
+    Unread,
 }
 
 impl Gap {
@@ -129,6 +137,8 @@ pub(crate) struct Node {
     /// The level of a heading or tree item, from 1.
     pub level: Option<u32>,
     pub labelled_by: Vec<ElementId>,
+    /// The list that a combo box opens, where that lies elsewhere in the tree.
+    pub controls: Vec<ElementId>,
     pub states: States,
     /// The bounds in display pixels, not clipped by scrolling. `None` where the toolkit gives
     /// nothing usable, as some do for whatever is out of view.
@@ -153,6 +163,8 @@ pub(crate) struct Tree {
     pub spots: HashMap<(Engine, String), Vec<ElementId>>,
     /// Whether the backend can tell what covers an element, so that there is no need to guess.
     pub has_hit_test: bool,
+    /// Whether the pixels need to be checked against it only inside a canvas.
+    pub holds_all_text: bool,
 }
 
 impl Tree {

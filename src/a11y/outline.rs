@@ -170,7 +170,7 @@ fn render(
             }
             Content::Element(at) => {
                 open.push((view.item(*at).id(), 0));
-                &*lines[index].get_or_insert_with(|| view.item(*at).line(origin))
+                &*lines[index].get_or_insert_with(|| line(view.item(*at), origin))
             }
         };
         let _ = writeln!(text, "{:1$}{line}", "", row.depth);
@@ -186,6 +186,16 @@ fn render(
     }
     text.pop();
     text
+}
+
+/// An element's line. Text in an unread part is no element, and has the selector that finds it.
+fn line(item: Item<'_>, origin: Option<Point>) -> String {
+    if !item.is_drawn_text() {
+        return item.line(origin);
+    }
+    let bounds = item.node().bounds.zip(origin).map(|(it, origin)| it.relative_to(origin));
+    let bounds = bounds.map(|bounds| format!(" ({bounds})")).unwrap_or_default();
+    format!("ocr={}{bounds}", text::Quoted(item.name()))
 }
 
 pub(super) fn rows(view: &View, level: OutlineLevel, roots: &[ElementId]) -> Vec<Row> {
@@ -232,6 +242,7 @@ impl Walk<'_> {
         let role = item.role();
         match self.level {
             OutlineLevel::All => true,
+            _ if item.is(State::Unread) => true,
             _ if !item.has_line() => false,
             OutlineLevel::Visible => true,
             OutlineLevel::Interactive => role.is_window() || item.is_interactive(),
@@ -285,7 +296,7 @@ impl Walk<'_> {
             child = item.view.entries[child].end;
         }
         self.note_folds(parent, after);
-        if let Some(gap) = item.entry().gap.filter(|_| reached) {
+        if let Some(gap) = item.entry().gap.filter(|gap| reached && *gap != Gap::Unread) {
             self.note(parent, gap_note(item.id(), gap));
         }
     }
@@ -321,6 +332,7 @@ pub(crate) fn gap_note(ElementId(id): ElementId, gap: Gap) -> String {
         Gap::Virtual(0) | Gap::UNCOUNTED_ROWS => format!("… scrolling #{id} may bring in more"),
         Gap::Virtual(count) => format!("… {count} more in #{id} that only scrolling brings in"),
         Gap::Truncated => format!("… more in #{id} that was not read: the tree is too large"),
+        Gap::Unread => format!("… #{id} shows text that no element accounts for"),
         Gap::Unreadable => format!("… more in #{id} that the app failed to describe"),
     }
 }

@@ -25,11 +25,12 @@ pub(crate) enum State {
     Visible,
     Offscreen,
     Hidden,
+    Unread,
 }
 
 impl State {
     /// Every state with its word, in the order of an outline line.
-    pub(super) const ALL: [(&str, State); 20] = [
+    pub(super) const ALL: [(&str, State); 21] = [
         ("checked", Self::Checked),
         ("unchecked", Self::Unchecked),
         ("mixed", Self::Mixed),
@@ -50,6 +51,7 @@ impl State {
         ("visible", Self::Visible),
         ("offscreen", Self::Offscreen),
         ("hidden", Self::Hidden),
+        ("unread", Self::Unread),
     ];
 
     pub(crate) fn as_str(self) -> &'static str {
@@ -83,6 +85,7 @@ impl State {
             Self::Focused => has(States::FOCUSED),
             Self::Visible => visibility.is_showing(),
             Self::Offscreen => matches!(visibility, Visibility::ScrolledOut { .. }),
+            Self::Unread => has(States::UNREAD),
             Self::Hidden => visibility == Visibility::Hidden,
         }
     }

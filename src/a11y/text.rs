@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::{self, Write};
 
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 /// Whether `c` draws nothing, but can reorder or hide the text around it.
 fn is_invisible(c: char) -> bool {
     matches!(c,
@@ -50,14 +52,14 @@ pub(super) fn excerpt(text: &str) -> String {
     Quoted(cut(text, 40, false).as_deref().unwrap_or(text)).to_string()
 }
 
-/// `text` trimmed, with single spaces and no invisible characters.
+/// `text` trimmed, with single spaces, composed accents and no invisible characters.
 pub(super) fn squeeze(text: &str) -> Cow<'_, str> {
     let text = trim(text);
     let odd = |c: char| c != ' ' && (c.is_whitespace() || is_invisible(c));
-    if !text.contains(odd) && !text.contains("  ") {
+    if !text.contains(odd) && !text.contains("  ") && (text.is_ascii() || is_nfc(text)) {
         return Cow::Borrowed(text);
     }
-    let visible: String = text.chars().filter(|c| !is_invisible(*c)).collect();
+    let visible: String = text.chars().filter(|c| !is_invisible(*c)).nfc().collect();
     Cow::Owned(visible.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 

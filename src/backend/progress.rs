@@ -30,13 +30,14 @@ where
     // Some kernels keep no figures.
     let used =
         || if first.is_zero() { began.elapsed() } else { run_time(pid).saturating_sub(first) };
+    let is_at_work = || has_work(pid) || (is_in_timed_sleep(pid) && began.elapsed() < BUSY_LIMIT);
     while used() < BUSY_LIMIT {
         let before = run_time(pid);
-        if !has_work(pid) {
+        if !is_at_work() {
             // The server may serve the first before an older request of another client.
             round_trip().await?;
             round_trip().await?;
-            if !has_work(pid) && run_time(pid) == before {
+            if !is_at_work() && run_time(pid) == before {
                 break;
             }
         }
@@ -52,6 +53,12 @@ fn is_runnable(pid: u32) -> bool {
 /// Whether the main thread runs, or only the disk or a stop signal keeps it from running.
 pub(crate) fn has_work(pid: u32) -> bool {
     matches!(state(pid), Some(b'R' | b'D' | b'T' | b't'))
+}
+
+/// Whether the main thread sleeps for a set time, as a slow handler does, and waits for no event.
+fn is_in_timed_sleep(pid: u32) -> bool {
+    let place = std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/wchan"));
+    place.is_ok_and(|function| function.contains("nanosleep"))
 }
 
 fn state(pid: u32) -> Option<u8> {

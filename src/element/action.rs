@@ -10,7 +10,7 @@ use super::ElementOutcome;
 use super::aim::Obstacle;
 use super::{TreeWatcher, UiState};
 use crate::a11y::Item;
-use crate::backend::NativeAction;
+use crate::backend::{Landing, NativeAction};
 use crate::input::{Delivery, gesture, keys};
 use crate::session::{AppRun, Before, InputGuard};
 use crate::{Button, Delivered, ElementId, Error, Method, Point, Result};
@@ -160,8 +160,11 @@ impl<'a> ElementAction<'a> {
     /// Clicks once, or, where the element has no place, asks it to act as if clicked.
     pub(super) async fn tap(&mut self, ready: &mut ReadyElement<'_>) -> Result<Method> {
         if let Some(point) = ready.point {
-            ready.input.play(&gesture::click(point, Button::Left, 1), &[]).await?;
-            return Ok(Method::Pointer);
+            let click = gesture::click(point, Button::Left, 1);
+            return match self.press_on(ready, &click, &[]).await? {
+                Some(Landing::Withheld) => Err(self.blocked(ready.item()?, &Obstacle::Moving)),
+                _ => Ok(Method::Pointer),
+            };
         }
         match self.request(ready.id, NativeAction::Press).await? {
             true => Ok(Method::Accessibility),

@@ -1,4 +1,4 @@
-//! Decides from one [`UiState`] whether an element can take input, and at which pixel. Nothing here
+//! Decides from one [`UiState`] whether an element can take input, and in which part. Nothing here
 //! does I/O.
 
 use super::query::{is_in_menu_bar, is_menu_item};
@@ -6,13 +6,7 @@ use super::{UiState, scroll::Pane};
 use crate::a11y::{Direction, Item, State, States, Visibility};
 use crate::backend::Surface;
 use crate::text::quote;
-use crate::{Point, Rect, Role, WindowId};
-
-/// The points to try after the best one, in hundredths of the width and height.
-const SPOTS: [(u32, u32); 9] =
-    [(50, 50), (25, 50), (75, 50), (50, 20), (50, 80), (8, 20), (92, 20), (8, 80), (92, 80)];
-/// How far from an element's edge its indicator surely lies.
-const INSET: u32 = 8;
+use crate::{Rect, Role, WindowId};
 
 /// What an action needs of its element.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,8 +61,8 @@ impl Obstacle {
     }
 }
 
-/// The pixel of the display to aim at, if `need` calls for one and there is one.
-pub(super) fn assess(ui: &UiState, item: Item<'_>, need: Need) -> Result<Option<Point>, Obstacle> {
+/// The part of the element to aim at, if `need` calls for one and there is one.
+pub(super) fn assess(ui: &UiState, item: Item<'_>, need: Need) -> Result<Option<Rect>, Obstacle> {
     let is_shown = matches!(visible_part(ui, item), Ok(_) | Err(Obstacle::Unplaced));
     if need == Need::Present || (need == Need::InView && is_shown) {
         return Ok(None);
@@ -99,7 +93,7 @@ pub(super) fn assess(ui: &UiState, item: Item<'_>, need: Need) -> Result<Option<
         Err(Obstacle::OutOfView(..)) if need == Need::ClickIfPlaced && overhangs(ui, item) => {
             Ok(None)
         }
-        area => spot(ui, item, area?).map(Some),
+        area => area.map(Some),
     }
 }
 
@@ -114,7 +108,7 @@ fn is_read_only(item: Item<'_>) -> bool {
     item.is(State::ReadOnly) || (item.role().accepts_text() && !item.is(State::Editable))
 }
 
-fn describe(ui: &UiState, surface: &Surface) -> Obstacle {
+pub(super) fn describe(ui: &UiState, surface: &Surface) -> Obstacle {
     let root = ui.windows().find(|root| root.surface() == Some(surface.id));
     let kind = match root.map(Item::role) {
         _ if ui.windows.popups().any(|popup| popup.id == surface.id) => {
@@ -132,7 +126,7 @@ pub(super) fn inner_modals(window: Item<'_>) -> impl Iterator<Item = Item<'_>> {
     window.descendants().filter(|item| item.is(State::Modal) && item.visibility().rect().is_some())
 }
 
-fn check_dialogs(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
+pub(super) fn check_dialogs(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
     if let Some(dialog) = item.window().surface().and_then(|id| ui.windows.blocker_of(id)) {
         return Err(describe(ui, dialog));
     }
@@ -205,81 +199,4 @@ fn header_end(item: Item<'_>) -> Option<i32> {
     let table = item.ancestors().find(|up| up.role().is_collection())?;
     let first = table.descendants().take_while(|inner| inner.id() != item.id());
     first.filter(is_header).find_map(|header| header.visibility().rect()).map(Rect::bottom)
-}
-
-/// The best point to aim at: the middle, unless the element only reacts near its start.
-fn best_spot(item: Item<'_>, area: Rect) -> Point {
-    let start = area
-        .origin()
-        .offset(Point::new(INSET.min(area.width / 2) as i32, INSET.min(area.height / 2) as i32));
-    let expands = item.states() & (States::EXPANDABLE | States::HAS_POPUP) == States::EXPANDABLE;
-    match item.role() {
-        _ if item.states().contains(States::ARROWS_AT_ENDS) => area.center(),
-        Role::CheckBox | Role::Radio | Role::SpinButton if area.width > area.height * 2 => {
-            Point::new(area.x + (area.height / 2).min(2 * INSET) as i32, area.center().y)
-        }
-        Role::Button if expands => start,
-        _ => area.center(),
-    }
-}
-
-pub(super) fn floats(item: &Item<'_>) -> bool {
-    match item.role() {
-        Role::ListBox => item.ancestors().any(|up| up.role() == Role::ComboBox),
-        role => role == Role::Menu || item.is(State::Modal),
-    }
-}
-
-/// A pixel of `area` at which a click reaches the element, and if possible no control inside it.
-pub(super) fn spot(ui: &UiState, item: Item<'_>, area: Rect) -> Result<Point, Obstacle> {
-    let overlapping = |other: &Item<'_>| {
-        other.has_line()
-            && other.surface() == item.surface()
-            && other.visibility().rect().is_some_and(|rect| rect.intersection(area).is_some())
-    };
-    // What comes later in the tree is drawn on top, except around a button that sits in a field.
-    let lies_on_top = |other: &Item<'_>| match other.role() {
-        Role::Dialog | Role::AlertDialog | Role::Alert | Role::Menu => true,
-        role if role.is_field() => {
-            !other.visibility().rect().is_some_and(|rect| rect.encloses(area))
-        }
-        role => role.is_control(),
-    };
-    // Menus and drop-downs float over the rest, wherever in the tree they are.
-    let own_layer = [item].into_iter().chain(item.ancestors()).find(floats);
-    let is_in_layer =
-        |other: &Item<'_>| own_layer.is_none_or(|layer| layer.contains(*other)) || floats(other);
-    let earlier = item.window().descendants().take_while(|other| other.id() != item.id());
-    let earlier =
-        earlier.filter(|other| own_layer.is_none() && floats(other) && !other.contains(item));
-    let later = item.following().filter(lies_on_top).filter(is_in_layer);
-    let guesses = earlier.chain(later).take_while(|_| !ui.view.tree().has_hit_test);
-    let covers: Vec<_> = guesses.filter(overlapping).collect();
-    let is_at = |point: Point| {
-        move |other: &&Item<'_>| other.visibility().rect().is_some_and(|rect| rect.contains(point))
-    };
-    let check = |point: Point| {
-        let own = item.surface().unwrap_or(ui.windows.active.id);
-        match ui.windows.surface_at(point) {
-            Some(top) if top.id != own => Err(describe(ui, top)),
-            None => Err(Obstacle::OffDisplay),
-            Some(_) => match covers.iter().find(is_at(point)) {
-                Some(cover) => Err(Obstacle::Covered(cover.line(None))),
-                None => Ok(point),
-            },
-        }
-    };
-    let inner: Vec<_> =
-        item.descendants().filter(|i| i.role().is_control()).filter(overlapping).collect();
-    let best = best_spot(item, area);
-    let mut free = [best].into_iter().chain(spread(area)).filter(|point| check(*point).is_ok());
-    let clear = free.clone().find(|point| inner.iter().find(is_at(*point)).is_none());
-    clear.or_else(|| free.next()).map_or_else(|| check(best), Ok)
-}
-
-pub(super) fn spread(area: Rect) -> impl Iterator<Item = Point> + Clone {
-    let along = |length: u32, share: u32| (u64::from(length) * u64::from(share) / 100) as i32;
-    SPOTS.into_iter().map(move |(x, y)| {
-        area.origin().offset(Point::new(along(area.width, x), along(area.height, y)))
-    })
 }

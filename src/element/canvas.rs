@@ -8,10 +8,9 @@ use std::sync::Arc;
 
 use super::UiState;
 use crate::a11y::{Engine, Item, Node, Tree, View};
-use crate::backend::SurfaceKind;
 use crate::runtime::compute;
 use crate::session::{AppRun, Capture, Clue, Spot, Views, WindowSet};
-use crate::vision::{ImagePattern, TextLine, find_text, near_misses};
+use crate::vision::{Account, ImagePattern, TextLine, find_text, near_misses};
 use crate::{ElementId, Result, Role};
 
 impl AppRun {
@@ -29,7 +28,7 @@ impl AppRun {
         clues: &[Clue],
     ) -> Result<UiState> {
         let capture = windows.capture(self.screen(), None).await?;
-        let mut tree = view.map_or_else(|| bare_window(&windows), |view| Tree::clone(view.tree()));
+        let mut tree = view.map_or_else(|| windows.bare_tree(), |view| Tree::clone(view.tree()));
         let mut hints = Vec::new();
         for clue in clues {
             let found = match clue {
@@ -52,11 +51,8 @@ impl AppRun {
             let mut ids = Vec::new();
             for (name, bounds) in found {
                 let bounds = bounds.offset(windows.origin());
-                // Pixels that another window shows over this one do not count.
-                let surface = windows.surface_at(bounds.center());
-                let surface = surface
-                    .filter(|it| it.id == windows.active.id || it.kind == SurfaceKind::Popup);
-                let spot = surface.map(|surface| self.spots.spot(clue, name, bounds, surface.id));
+                let surface = windows.own_surface_at(bounds);
+                let spot = surface.map(|surface| self.spots.spot(clue, name, bounds, surface));
                 ids.extend(spot.and_then(|spot| insert_spot(&mut tree, view, &windows, spot)));
             }
             ids.sort_unstable();
@@ -68,22 +64,6 @@ impl AppRun {
     }
 }
 
-fn bare_window(windows: &WindowSet) -> Tree {
-    let window = Node {
-        id: ElementId::FIRST_SPOT,
-        role: Role::Window,
-        name: windows.active.title.clone(),
-        bounds: Some(windows.active.bounds),
-        surface: Some(windows.active.id),
-        ..Node::default()
-    };
-    Tree {
-        roots: vec![window.id],
-        nodes: [(window.id, Arc::new(window))].into(),
-        ..Tree::default()
-    }
-}
-
 /// Adds a spot to the tree, under the smallest element that contains it. Returns `None` if the tree
 /// lacks its window.
 fn insert_spot(
@@ -92,31 +72,36 @@ fn insert_spot(
     windows: &WindowSet,
     spot: Spot,
 ) -> Option<ElementId> {
-    let Spot { id, clue: (engine, _), name, bounds, surface } = spot;
     let parent = match view {
         None => ElementId::FIRST_SPOT,
         Some(view) => {
-            let room = |item: Item<'_>| {
-                let area = item.visibility().rect().filter(|it| it.contains(bounds.center()))?;
-                (item.surface() == Some(surface)).then_some((area.area(), item.id()))
-            };
-            let holder = view.items().rev().filter_map(room).min_by_key(|(area, _)| *area);
             let window = || view.items().find(|item| item.surface() == Some(windows.active.id));
-            holder.map(|(_, id)| id).or_else(|| window().map(Item::id))?
+            Account::holder(view, spot.bounds, spot.surface).or_else(window).map(Item::id)?
         }
     };
+    insert(tree, parent, node_of(spot))
+}
+
+pub(super) fn node_of(Spot { id, clue: (engine, _), name, bounds, surface }: Spot) -> Node {
     let is_text = engine == Engine::Ocr;
-    let node = Node {
+    Node {
         id,
-        parent: Some(parent),
         role: if is_text { Role::Text } else { Role::Img },
         native: if is_text { "ocr" } else { "image" }.into(),
         name,
         bounds: Some(bounds),
         surface: Some(surface),
         ..Node::default()
-    };
+    }
+}
+
+/// Adds `node` to the tree, as the last child of `parent`.
+pub(super) fn insert(tree: &mut Tree, parent: ElementId, node: Node) -> Option<ElementId> {
+    let id = node.id;
+    if tree.nodes.contains_key(&id) {
+        return Some(id);
+    }
     Arc::make_mut(tree.nodes.get_mut(&parent)?).children.push(id);
-    tree.nodes.insert(id, Arc::new(node));
+    tree.nodes.insert(id, Arc::new(Node { parent: Some(parent), ..node }));
     Some(id)
 }

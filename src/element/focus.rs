@@ -8,6 +8,7 @@ use super::action::{ReadyElement, done};
 use super::aim::Need;
 use super::query::Query;
 use super::read_back::Reading;
+use super::typing::Leaving;
 use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
 use crate::backend::NativeAction;
@@ -18,7 +19,7 @@ use crate::{ElementId, Error, Method, Result, Role, Selector};
 const FOCUS_TIMEOUT: Duration = Duration::from_millis(700);
 
 /// The innermost element that has the keyboard in the active window.
-fn focused(ui: &UiState) -> Option<Item<'_>> {
+pub(super) fn focused(ui: &UiState) -> Option<Item<'_>> {
     let has_it =
         |item: &Item<'_>| item.is(State::Focused) && !item.is_hidden() && ui.is_active(*item);
     ui.view.items().rfind(has_it)
@@ -37,6 +38,13 @@ pub(super) fn editor(item: Item<'_>) -> Item<'_> {
     };
     let wraps = item.role() == Role::ComboBox && !item.states().contains(States::EDITABLE);
     item.descendants().filter(|_| wraps).find(is_field).unwrap_or(item)
+}
+
+/// Whether a click gives the element the keyboard, and does nothing else.
+pub(super) fn click_only_focuses(item: Item<'_>) -> bool {
+    is_typed_in(editor(item))
+        || (item.role().is_item() && !item.states().contains(States::CHECKABLE))
+        || matches!(item.role(), Role::Generic | Role::Document)
 }
 
 impl ElementAction<'_> {
@@ -69,7 +77,7 @@ impl ElementAction<'_> {
         if let Some(end) = self.take_focus(&mut ready).await?.and(end) {
             ready.key(end).await?;
         }
-        ready.input.press(chords, self.cx.dwell()).await?;
+        self.type_into(&mut ready, chords, Leaving::ByKey).await?;
         self.check_none_dropped(&mut ready, chords).await?;
         let outcome = done(&ready.ui, ready.id, Some(Method::Keyboard))?;
         Ok(ElementOutcome { unverified: ready.id.is_spot(), ..outcome })
@@ -90,15 +98,11 @@ impl ElementAction<'_> {
             let method = self.tap(ready).await?;
             return self.catch_up().await.map(|()| Some(method));
         }
-        let role = item.role();
         let is_focusable = [item]
             .into_iter()
             .chain(item.descendants())
             .any(|i| i.states().contains(States::FOCUSABLE));
-        let click_only_focuses = is_typed_in(editor(item))
-            || (role.is_item() && !item.states().contains(States::CHECKABLE))
-            || matches!(role, Role::Generic | Role::Document);
-        let method = if click_only_focuses && ready.point.is_some() {
+        let method = if click_only_focuses(item) && ready.point.is_some() {
             Some(self.tap(ready).await?)
         } else {
             self.request(ready.id, NativeAction::Focus).await?.then_some(Method::Accessibility)

@@ -1,15 +1,18 @@
 //! Finding elements in the running app, and acting on them with real input.
 //!
 //! A [`TreeWatcher`] gives one [`UiState`] of the app after another, and a selector is resolved in
-//! each. An [`ElementAction`] waits until its target can take input (`wait`, `aim`, `scroll`,
-//! `search`), and knows how each kind of control is worked and read back.
+//! each. An [`ElementAction`] waits until its target can take input (`wait`, `aim`, `hit`,
+//! `scroll`, `search`), checks its aim (`ready`), and knows how each kind of control is worked and read back.
 
 mod action;
 mod aim;
 mod canvas;
+mod cell;
 mod choose;
+mod drawn_field;
 mod fill;
 mod focus;
+mod hit;
 mod menu;
 mod no_tree;
 mod number;
@@ -18,11 +21,15 @@ mod pick;
 mod pointer;
 mod query;
 mod read_back;
+mod ready;
+mod replace;
 mod scroll;
 mod search;
 mod toggle;
 mod tree_watcher;
+mod typing;
 mod ui_state;
+mod unread;
 mod wait;
 
 pub(crate) use self::action::{ActionContext, ElementAction};

@@ -11,8 +11,7 @@ use crate::backend::{Accessibility, NativeAction, Surface};
 use crate::session::AppRun;
 use crate::{ElementId, Error, Result};
 
-const INSTEAD: &str =
-    "screenshot, click, type, key and the selectors ocr= and image= work without it";
+const INSTEAD: &str = "screenshot, click, type, key and the selectors text=, [label=], ocr= and image= work without it";
 
 /// Stands in for the tree in a session that has none.
 pub(super) enum NoTree {

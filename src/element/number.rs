@@ -1,18 +1,25 @@
 //! Spin buttons and sliders.
 
+use std::time::Duration;
+
 use super::ElementOutcome;
 use super::action::{ReadyElement, done, unsuitable};
-use super::aim::Need;
+use super::aim::{Need, visible_part};
 use super::fill::{VALUE_TIMEOUT, mismatch};
+use super::pointer::DRAG_TIME;
 use super::query::Query;
 use super::read_back::Reading;
+use super::replace::restore_note;
 use super::{ElementAction, UiState};
 use crate::a11y::{Item, Range, States};
 use crate::backend::NativeAction;
-use crate::{Delivered, Error, ErrorCode, Method, Result};
+use crate::input::gesture;
+use crate::{Button, Delivered, Error, ErrorCode, Method, Point, Rect, Result, Size};
 
 /// The most arrow keys that are worth pressing.
 const MAX_STEPS: f64 = 100.0;
+/// The length of a slider's handle, unless the slider is thinner than that.
+const MAX_HANDLE: u32 = 16;
 
 /// Whether two numbers are equal, allowing for toolkits that keep some in 32 bits.
 fn same(a: f64, b: f64) -> bool {
@@ -42,6 +49,16 @@ fn holds(item: Item<'_>, number: f64) -> bool {
     value(item).is_some_and(|value| same(value, number))
 }
 
+/// About where the handle of a slider in `area` is at `number`.
+fn place_of(number: f64, Range { min, max, .. }: Range, area: Rect) -> Point {
+    let (middle, inset) = (area.center(), area.width.min(area.height).min(MAX_HANDLE) as i32 / 2);
+    let (least, most) = match area.height > area.width {
+        true => (Point::new(middle.x, area.bottom() - inset), Point::new(middle.x, area.y + inset)),
+        false => (Point::new(area.x + inset, middle.y), Point::new(area.right() - inset, middle.y)),
+    };
+    least.towards(most, ((number - min) / (max - min)).clamp(0.0, 1.0))
+}
+
 impl ElementAction<'_> {
     pub(super) async fn set_spin_button(
         &mut self,
@@ -49,21 +66,62 @@ impl ElementAction<'_> {
         item: Item<'_>,
         text: &str,
     ) -> Result<ElementOutcome> {
+        let shown = item.value().unwrap_or_default();
+        // A locale may write 1.5 as 1,5, and then takes a point for a mark between thousands.
+        let has_comma = shown.contains(',')
+            && parse(&shown.replace(',', ".")).is_some_and(|it| holds(item, it));
+        let plain = if has_comma { text.replace(',', ".") } else { text.to_owned() };
         // Some count months or show a time, and take such text.
-        let shows_number =
-            item.value().is_none_or(|shown| shown.is_empty() || parse(&shown).is_some());
-        let number =
-            (shows_number || parse(text).is_some()).then(|| number_for(item, text)).transpose()?;
+        let is_number = shown.is_empty() || has_comma || parse(&shown).or(parse(&plain)).is_some();
+        let number = is_number.then(|| number_for(item, &plain)).transpose()?;
         if text.contains(['\n', '\t']) && number.is_none() {
             return Err(unsuitable(item, "a spin button takes no line break or tab"));
         }
-        let text = text.trim();
+        let text = &if has_comma { plain.trim().replace('.', ",") } else { text.trim().to_owned() };
+        let mut ready = self.wait_until_ready(query, Need::Write).await?;
+        let (old, old_number) = (ready.item()?.value().unwrap_or_default(), value(ready.item()?));
+        self.take_focus(&mut ready).await?;
+        let (method, reading) = self.enter(&mut ready, text, number).await?;
+        let error = match self.conclude_number(&ready, method, reading, &plain) {
+            Err(error) if error.code() == ErrorCode::InvalidInput => error,
+            outcome => return outcome,
+        };
+        let id = ready.id;
+        drop(ready);
+        let restore = async {
+            let mut ready = self.wait_until_ready(Query::Id(id), Need::Write).await?;
+            if ready.item()?.value().unwrap_or_default() == old {
+                return Ok(true);
+            }
+            self.take_focus(&mut ready).await?;
+            let (_, reading) =
+                self.enter(&mut ready, &old, old_number.filter(|_| is_number)).await?;
+            Ok::<_, Error>(matches!(reading, Reading::AsWanted(_)))
+        };
+        let is_restored = restore.await.unwrap_or(false);
+        self.cx.delivery().set(Delivered::All);
+        Err(error.with_app_text([restore_note(is_restored)]))
+    }
+
+    /// Enters and commits the `text` of a focused spin button, which may stand for a `number`.
+    async fn enter(
+        &mut self,
+        ready: &mut ReadyElement<'_>,
+        text: &str,
+        number: Option<f64>,
+    ) -> Result<(Method, Reading)> {
         let is_set = |item: Item<'_>| {
             number.map_or_else(|| item.value().as_deref() == Some(text), |n| holds(item, n))
         };
-        let mut ready = self.wait_until_ready(query, Need::Write).await?;
-        self.take_focus(&mut ready).await?;
-        self.type_over(&mut ready, text).await?;
+        // An editor of dates takes keys one section at a time, but a pasted date whole.
+        let mut method = Method::Keyboard;
+        if number.is_none() && !text.is_empty() {
+            method = self.paste_over(ready, text).await?.0;
+        }
+        if method == Method::Keyboard || !is_set(ready.item()?) {
+            method = Method::Keyboard;
+            self.type_over(ready, text).await?;
+        }
         // egui loses text that reaches it in the same frame as a Tab.
         let shows_it = |_: &UiState, item: Item<'_>| {
             let mut parts = [item].into_iter().chain(item.descendants());
@@ -72,19 +130,16 @@ impl ElementAction<'_> {
         self.read_back(ready.id, Some(VALUE_TIMEOUT / 2), shows_it).await?;
         // Leaving commits the text. Return would too, but may submit a dialog.
         ready.key("Tab").await?;
-        let (mut method, mut reading) = (
-            Method::Keyboard,
-            self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, item| is_set(item)).await?,
-        );
+        let mut reading = self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, it| is_set(it)).await?;
         // With nowhere else for the focus to go, the text stays uncommitted.
         if let (Reading::Otherwise(ui), Some(number)) = (&reading, number)
             && ui.item(ready.id)?.has_focus()
             && self.request(ready.id, NativeAction::SetNumber(number)).await?
         {
             method = Method::Accessibility;
-            reading = self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, item| is_set(item)).await?;
+            reading = self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, it| is_set(it)).await?;
         }
-        self.conclude_number(&ready, method, reading, text)
+        Ok((method, reading))
     }
 
     pub(super) async fn set_slider(
@@ -103,16 +158,45 @@ impl ElementAction<'_> {
         if holds(ready.item()?, number) {
             return done(&ready.ui, ready.id, None);
         }
-        let method = match self.step_to(&mut ready, number).await? {
-            true => Method::Keyboard,
-            false if self.request(ready.id, NativeAction::SetNumber(number)).await? => {
-                Method::Accessibility
+        let mut is_there = self.step_to(&mut ready, number).await?;
+        if !is_there && let Some(ui) = self.drag_near(&mut ready, number).await? {
+            if holds(ui.item(ready.id)?, number) {
+                return done(&ui, ready.id, Some(Method::Pointer));
             }
-            false => Method::Keyboard,
-        };
+            ready.ui = ui;
+            is_there = self.step_to(&mut ready, number).await?;
+        }
+        let is_requested =
+            !is_there && self.request(ready.id, NativeAction::SetNumber(number)).await?;
+        let method = if is_requested { Method::Accessibility } else { Method::Keyboard };
         let reading =
             self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, item| holds(item, number)).await?;
         self.conclude_number(&ready, method, reading, text)
+    }
+
+    /// Drags a slider's handle to about where `number` lies, since an app may follow only a handle
+    /// that a person moves. Returns the state after that, or `None` if it cannot be dragged.
+    async fn drag_near(
+        &mut self,
+        ready: &mut ReadyElement<'_>,
+        number: f64,
+    ) -> Result<Option<UiState>> {
+        let ui = self.watcher.ui_state().await?;
+        let item = ui.item(ready.id)?;
+        let Some((range, area)) = item.node().range.zip(item.node().bounds) else {
+            return Ok(None);
+        };
+        let (start, end) = (place_of(range.value, range, area), place_of(number, range, area));
+        let is_reachable = visible_part(&ui, item) == Ok(area)
+            && self.aim_in(&ui, item, Rect::at(start, Size::new(1, 1)), None).await.is_ok();
+        if range.min >= range.max || !is_reachable {
+            return Ok(None);
+        }
+        ready.input.play(&gesture::drag(start, end, Button::Left, DRAG_TIME), &[]).await?;
+        Ok(match self.read_back(ready.id, Some(Duration::ZERO), |_, _| true).await? {
+            Reading::AsWanted(ui) | Reading::Otherwise(ui) => Some(ui),
+            Reading::Gone => None,
+        })
     }
 
     /// Moves a slider with the arrow keys. Returns false if they cannot get it to `number`.
@@ -166,7 +250,9 @@ impl ElementAction<'_> {
         wanted: &str,
     ) -> Result<ElementOutcome> {
         let Reading::Otherwise(ui) = &reading else {
-            return self.conclude(ready.id, method, reading, wanted);
+            let outcome = self.conclude(ready.id, method, reading, wanted)?;
+            let unverified = outcome.unverified || method == Method::Accessibility;
+            return Ok(ElementOutcome { unverified, ..outcome });
         };
         let item = ui.item(ready.id)?;
         let actual = parse(wanted)

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Element;
-use crate::session::Capture;
+use crate::session::{Capture, ReactionProbe};
 
 /// How a click reaches an element.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -43,6 +43,8 @@ pub(crate) struct ElementOutcome {
     pub method: Option<Method>,
     /// Whether the result could not be read back.
     pub unverified: bool,
+    /// After a click that could not be confirmed: it is unverified unless the app reacts.
+    pub probe: Option<ReactionProbe>,
     /// A capture of the window with the element boxed, after a highlight.
     pub capture: Option<Capture>,
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::UiState;
-use super::aim::floats;
+use super::hit::floats;
 use crate::a11y::Item;
 use crate::session::AppRun;
 use crate::{ElementId, Point, Role};

@@ -5,12 +5,14 @@ use std::time::Duration;
 use super::ElementAction;
 use super::ElementOutcome;
 use super::action::{done, unsuitable};
-use super::aim::{Need, Obstacle, spot, visible_part};
+use super::aim::{Need, Obstacle, check_dialogs, visible_part};
 use super::query::Query;
+use crate::backend::Landing;
 use crate::input::gesture;
-use crate::{Button, ClickMethod, Error, Method, Modifier, Result, Selector};
+use crate::session::ReactionProbe;
+use crate::{Button, ClickMethod, Delivered, Error, Method, Modifier, Result, Selector};
 
-const DRAG_TIME: Duration = Duration::from_millis(200);
+pub(super) const DRAG_TIME: Duration = Duration::from_millis(200);
 
 impl ElementAction<'_> {
     pub(crate) async fn click(
@@ -26,15 +28,30 @@ impl ElementAction<'_> {
             ClickMethod::Pointer => Need::Click,
             ClickMethod::Accessibility => Need::Native,
         };
-        let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
-        let method = match ready.point {
-            Some(point) => {
-                ready.input.play(&gesture::click(point, button, count), modifiers).await?;
-                Method::Pointer
-            }
-            None => self.tap(&mut ready).await?,
-        };
-        done(&ready.ui, ready.id, Some(method))
+        loop {
+            let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
+            let probe = ReactionProbe::new(self.run).await?;
+            let Some(point) = ready.point else {
+                let method = self.tap(&mut ready).await?;
+                return Ok(ElementOutcome { probe, ..done(&ready.ui, ready.id, Some(method))? });
+            };
+            let outcome = done(&ready.ui, ready.id, Some(Method::Pointer))?;
+            let click = gesture::click(point, button, count);
+            return match self.press_on(&mut ready, &click, modifiers).await? {
+                Some(Landing::Withheld) if self.has_time() => continue,
+                Some(Landing::Withheld) => Err(self.blocked(ready.item()?, &Obstacle::Moving)),
+                Some(Landing::Slipped) => {
+                    self.cx.delivery().set(Delivered::All);
+                    let message = "the press moved the element from under the pointer, so it got \
+                                   no click; click it again";
+                    Err(Error::stale(message)
+                        .with_app_text([format!("matched {}", ready.item()?.line(None))]))
+                }
+                Some(Landing::Hit) => Ok(outcome),
+                Some(Landing::Unseen) => Ok(ElementOutcome { unverified: true, ..outcome }),
+                None => Ok(ElementOutcome { probe, ..outcome }),
+            };
+        }
     }
 
     pub(crate) async fn hover(&mut self, selector: &Selector) -> Result<ElementOutcome> {
@@ -51,18 +68,31 @@ impl ElementAction<'_> {
     ) -> Result<ElementOutcome> {
         self.wait(Query::Selector(selector), Need::Present).await?;
         let (_, destination) = self.wait(Query::Selector(onto), Need::InView).await?;
-        let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Click).await?;
-        let item = ready.ui.item(destination)?;
-        let end = visible_part(&ready.ui, item).and_then(|area| spot(&ready.ui, item, area));
-        let end = end.map_err(|obstacle| match obstacle {
-            Obstacle::OutOfView(..) => {
-                Error::unsupported("the two do not fit in view at once; enlarge the window")
+        loop {
+            let mut ready = self.wait_until_ready(Query::Selector(selector), Need::Click).await?;
+            let (ui, start) = (ready.ui.clone(), ready.point);
+            let item = ui.item(destination)?;
+            let end = match check_dialogs(&ui, item).and_then(|()| visible_part(&ui, item)) {
+                Ok(area) => self.aim_in(&ui, item, area, None).await,
+                Err(obstacle) => Err(obstacle),
+            };
+            let obstacle = match end {
+                Ok(end) => {
+                    let steps = start.map(|at| gesture::drag(at, end, Button::Left, DRAG_TIME));
+                    ready.input.play(&steps.unwrap_or_default(), &[]).await?;
+                    return done(&ui, ready.id, Some(Method::Pointer));
+                }
+                Err(Obstacle::OutOfView(..)) => {
+                    let message = "the two do not fit in view at once; enlarge the window";
+                    return Err(Error::unsupported(message));
+                }
+                Err(obstacle) => obstacle,
+            };
+            drop(ready);
+            if !self.watcher.changed().await {
+                return Err(self.blocked(item, &obstacle).context("the destination"));
             }
-            other => self.blocked(item, &other).context("the destination"),
-        })?;
-        let steps = ready.point.map(|start| gesture::drag(start, end, Button::Left, DRAG_TIME));
-        ready.input.play(&steps.unwrap_or_default(), &[]).await?;
-        done(&ready.ui, ready.id, Some(Method::Pointer))
+        }
     }
 
     pub(crate) async fn scroll_into_view(&mut self, selector: &Selector) -> Result<ElementOutcome> {

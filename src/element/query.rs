@@ -64,10 +64,16 @@ impl Among {
                     item.role() == Role::Option
                         && item.ancestors().any(|up| up.role() == Role::Menu)
                 };
+                let is_in_its_list = |item: &Item<'_>| {
+                    item.ancestors().any(|up| owner.node().controls.contains(&up.id()))
+                };
                 let is_option = |item: &Item<'_>| match owner.role() {
                     Role::ComboBox => {
                         (item.role().is_item() || is_menu_item(*item))
-                            && (owner.contains(*item) || ui.is_in_popup(*item) || is_in_menu(item))
+                            && (owner.contains(*item)
+                                || is_in_its_list(item)
+                                || ui.is_in_popup(*item)
+                                || is_in_menu(item))
                     }
                     Role::TabList => {
                         let list = item.ancestors().find(|up| up.role() == Role::TabList);

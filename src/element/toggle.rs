@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::ElementAction;
-use super::ElementOutcome;
 use super::action::{done, unsuitable};
 use super::aim::Need;
 use super::query::Query;
 use super::read_back::Reading;
+use super::{ElementAction, ElementOutcome, UiState};
 use crate::a11y::{Item, State, States};
-use crate::{Method, Result, Role, Selector};
+use crate::vision::check_box_in;
+use crate::{Method, Rect, Result, Role, Selector};
 
 /// How long one key gets to show that the toolkit knows it.
 const KEY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -25,6 +25,26 @@ fn part_that<'a>(item: Item<'a>, fits: impl Fn(&Item<'a>) -> bool) -> Option<Ite
 }
 
 impl ElementAction<'_> {
+    /// The check box that is drawn in a row, or in the title of a group. No tree says where that is.
+    async fn drawn_check_box(&self, ui: &UiState, item: Item<'_>) -> Result<Option<Rect>> {
+        let Some(area) = item.visibility().rect() else { return Ok(None) };
+        let controls = item.descendants().filter(|it| it.has_line() && !item.role().is_item());
+        let content = controls.filter_map(|it| it.visibility().rect()).map(|it| it.y).min();
+        let height = content.map_or(area.height, |top| top.abs_diff(area.y).max(1));
+        // GTK 3 places a tree's first cell an arrow's width past its content.
+        let row = item.ancestors().next().filter(|row| row.role() == Role::Row);
+        let is_first =
+            row.and_then(|row| row.children().next()).is_some_and(|it| it.id() == item.id());
+        let before = if is_first { height } else { 1 };
+        let strip = Rect::new(area.x - before as i32, area.y, area.width + before, height);
+        let region = strip.relative_to(ui.windows.origin());
+        let Ok(capture) = ui.windows.capture(self.run.screen(), Some(region)).await else {
+            return Ok(None);
+        };
+        let corner = capture.area.origin().offset(ui.windows.origin());
+        Ok(check_box_in(&capture.frame).map(|found| found.offset(corner)))
+    }
+
     /// Checks or unchecks the element. With `None`, toggles it.
     pub(crate) async fn set_checked(
         &mut self,
@@ -36,9 +56,18 @@ impl ElementAction<'_> {
             item.role().is_toggle() || item.states().intersects(States::CHECKABLE | States::CHECKED)
         };
         let item = ui.item(id)?;
-        let item = part_that(item, is_toggle).ok_or_else(|| {
+        let refusal = || {
             unsuitable(item, "the element does not say that it can be checked; click it instead")
-        })?;
+        };
+        let item = match part_that(item, is_toggle) {
+            Some(part) => part,
+            // Qt tells of a row's check box only once that is checked.
+            None if item.role().is_item() && self.run.touch().is_none() => {
+                let (ui, id) = self.wait(Query::Selector(selector), Need::InView).await?;
+                self.drawn_check_box(&ui, ui.item(id)?).await?.map(|_| item).ok_or_else(refusal)?
+            }
+            None => return Err(refusal()),
+        };
         let query = if item.id() == id { Query::Selector(selector) } else { Query::Id(item.id()) };
         let is =
             |item: Item<'_>, checked| !item.is(State::Mixed) && item.is(State::Checked) == checked;
@@ -66,6 +95,16 @@ impl ElementAction<'_> {
             let (id, state) =
                 (ready.id, |item: Item<'_>| item.states() & (States::CHECKED | States::MIXED));
             let earlier = state(ready.item()?);
+            let item = ready.item()?;
+            let is_part =
+                item.role().is_item() || item.descendants().any(|it| it.role().is_control());
+            if is_part
+                && !ready.ui.view.tree().has_hit_test
+                && let Some(area) = self.drawn_check_box(&ready.ui, item).await?
+                && let Ok(point) = self.aim_in(&ready.ui, item, area, Some(area.center())).await
+            {
+                ready.point = ready.point.and(Some(point));
+            }
             let method = self.tap(&mut ready).await?;
             drop(ready);
             clicks_left -= 1;

@@ -6,10 +6,10 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::{UiState, no_tree};
-use crate::a11y::State;
+use crate::a11y::{OutlineOptions, State, outline};
 use crate::backend::Accessibility;
-use crate::session::{AppRun, Clue, Watch, WindowSet};
-use crate::{ElementId, Error, Rect, Result, Selector};
+use crate::session::{AppRun, Clue, Views, Watch, WindowSet};
+use crate::{ElementId, Error, ErrorCode, Rect, Result, Selector};
 
 /// The least time that the app gets for one answer, however near the deadline is.
 const MIN_TIMEOUT: Duration = Duration::from_millis(500);
@@ -17,6 +17,10 @@ const MIN_TIMEOUT: Duration = Duration::from_millis(500);
 const READING_OVERTIME: Duration = Duration::from_millis(1500);
 /// How long a new window's tree is waited for while other windows have theirs.
 const NEW_WINDOW_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long after a launch a tree is waited for by a selector that the pixels can answer too.
+const LATE_TREE_TIMEOUT: Duration = Duration::from_secs(3);
+/// The most bytes of drawn text that go with an error.
+const MAX_DRAWN_BYTES: usize = 12_000;
 /// How often a wait reads what is showing afresh, since toolkits miss events.
 const INVALIDATION_INTERVAL: Duration = Duration::from_secs(1);
 /// How long several matches get to become one. Waiting longer only delays the error.
@@ -43,6 +47,12 @@ pub(crate) struct TreeWatcher<'a> {
     clues: Vec<Clue>,
     /// Whether each state holds the app's tree even when the selectors need only pixels.
     needs_tree: bool,
+    /// The selectors that can match in an unread part, where the tree has no match.
+    drawn: Vec<Selector>,
+    /// Whether each state has its unread parts, whatever the selectors need.
+    checks_pixels: bool,
+    /// Whether the last state was checked against the pixels.
+    has_read_pixels: bool,
 }
 
 impl<'a> TreeWatcher<'a> {
@@ -60,6 +70,9 @@ impl<'a> TreeWatcher<'a> {
             css: Vec::new(),
             clues: Vec::new(),
             needs_tree: false,
+            drawn: Vec::new(),
+            checks_pixels: false,
+            has_read_pixels: false,
         })
     }
 
@@ -67,6 +80,9 @@ impl<'a> TreeWatcher<'a> {
     pub(crate) fn prepare_for(&mut self, selector: &Selector) {
         self.css.extend(self.run.answer_css(selector));
         self.needs_tree |= !selector.needs_no_tree();
+        if selector.drawn_query().is_some() && !self.drawn.contains(selector) {
+            self.drawn.push(selector.clone());
+        }
         let by_id = selector.id().and_then(|id| self.run.spots.clue_of(id));
         for clue in selector.pixel_queries().into_iter().chain(by_id) {
             if !self.clues.contains(&clue) {
@@ -80,21 +96,56 @@ impl<'a> TreeWatcher<'a> {
         self.needs_tree = true;
     }
 
+    /// Makes sure that later states mark what the tree does not account for, so that they can
+    /// prove an absence. Returns false if they already did.
+    pub(crate) fn check_pixels(&mut self) -> bool {
+        !std::mem::replace(&mut self.checks_pixels, true)
+    }
+
     pub(super) fn reads_pixels(&self) -> bool {
-        !self.clues.is_empty()
+        !self.clues.is_empty() || self.has_read_pixels
     }
 
     /// Reads the app's current state. A tree that is late is waited for, and one that never comes
     /// is `no_accessibility`. A frozen app is a `timeout`.
     pub(crate) async fn ui_state(&mut self) -> Result<UiState> {
-        if !self.reads_pixels() {
-            return self.ui_state_of_tree().await;
+        if self.clues.is_empty() {
+            let ui = match self.ui_state_of_tree().await {
+                Err(error)
+                    if error.code() == ErrorCode::NoAccessibility && !self.drawn.is_empty() =>
+                {
+                    self.bare_ui_state().await?
+                }
+                ui => ui?,
+            };
+            let lacks = |it: &Selector| ui.find(it).is_ok_and(|found| found.ids.is_empty());
+            self.has_read_pixels = self.checks_pixels || self.drawn.iter().any(lacks);
+            return if self.has_read_pixels { self.with_unread_parts(ui).await } else { Ok(ui) };
         }
         let (windows, view) = match self.needs_tree {
             true => self.ui_state_of_tree().await.map(|ui| (ui.windows, Some(ui.view)))?,
             false => (self.run.windows(self.deadline).await?, None),
         };
         self.run.ui_state_with_spots(windows, view.as_deref(), &self.clues).await
+    }
+
+    async fn bare_ui_state(&self) -> Result<UiState> {
+        let windows = self.run.windows(self.deadline).await?;
+        Ok(UiState::new(&Views::default(), Arc::new(windows.bare_tree()), windows))
+    }
+
+    async fn with_unread_parts(&self, ui: UiState) -> Result<UiState> {
+        let left = self.deadline.saturating_duration_since(Instant::now());
+        self.run.with_unread_parts(ui, &self.drawn, left + READING_OVERTIME).await
+    }
+
+    /// The text that the active window of an app with no tree shows, as `ocr=` lines.
+    pub(crate) async fn drawn_lines(&self) -> Result<Vec<String>> {
+        let ui = self.with_unread_parts(self.bare_ui_state().await?).await?;
+        let origin = Some(ui.windows.origin());
+        let options = OutlineOptions { origin, max_bytes: MAX_DRAWN_BYTES, ..Default::default() };
+        let text = outline(&ui.view, &options).text;
+        Ok(text.lines().skip(1).map(|line| line.trim().to_owned()).chain(ui.hints).collect())
     }
 
     async fn ui_state_of_tree(&mut self) -> Result<UiState> {
@@ -128,10 +179,15 @@ impl<'a> TreeWatcher<'a> {
                 if !self.changed_before(until).await {
                     return Ok(ui);
                 }
-            } else if cause.is_final() || !self.changed().await {
+            } else if cause.is_final() || self.can_do_without_tree() || !self.changed().await {
                 return Err(cause.error());
             }
         }
+    }
+
+    /// Whether the pixels can answer, and a tree would have come by now.
+    fn can_do_without_tree(&self) -> bool {
+        !self.drawn.is_empty() && self.run.began.elapsed() > LATE_TREE_TIMEOUT
     }
 
     /// Waits for a reason to read the state again. The deadline is one too, and after that last
@@ -205,6 +261,11 @@ impl<'a> TreeWatcher<'a> {
         let node = item.node();
         if item.is(State::Password) {
             return Err(Error::unsupported("the text of a password field is never read"));
+        }
+        if let Some(bounds) = node.bounds.filter(|_| item.is_drawn() && !item.is_drawn_text()) {
+            let mut lines = self.run.read_field(&ui.windows, bounds).await?;
+            lines.retain(|line| line.is_legible());
+            return Ok(Vec::from_iter(lines.into_iter().map(|line| line.text)).join(" "));
         }
         if id.is_spot() {
             let refusal = || Error::unsupported("a picture has no text; read it with inspect ocr");

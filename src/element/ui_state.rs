@@ -26,8 +26,9 @@ pub(crate) struct UiState {
     pub windows: WindowSet,
     /// When the tree was first seen as it is now.
     pub since: Instant,
-    /// Text in the pixels that is like what `ocr=` was asked for.
-    pub(super) hints: Vec<String>,
+    /// Notes from reading the pixels: text that is like what `ocr=` was asked for, or why an unread
+    /// part has no lines.
+    pub hints: Vec<String>,
     earlier: Option<(Arc<View>, Instant)>,
     /// The windows of each [`WindowRank`] that has any, in search order.
     groups: Vec<Arc<View>>,
@@ -129,7 +130,9 @@ impl UiState {
             Ok((_, matches)) if selector.picks_pixels() && matches.gone.is_none() => {
                 self.explain_spots(selector, &matches)
             }
-            Ok((view, matches)) => selector.explain(view, &matches),
+            Ok((view, matches)) => {
+                selector.explain(view, &matches).with_app_text(self.hints.clone())
+            }
             Err(error) => error,
         }
     }

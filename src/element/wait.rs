@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout};
 
-use super::action::ReadyElement;
-use super::aim::{Need, Obstacle, assess, spread, visible_part};
+use super::aim::{Need, Obstacle};
 use super::query::Query;
 use super::scroll::ScrollProgress;
 use super::search::Search;
@@ -13,7 +12,6 @@ use super::tree_watcher::AMBIGUITY_TIMEOUT;
 use super::{ElementAction, UiState};
 use crate::a11y::Item;
 use crate::backend::NativeAction;
-use crate::session::{InputGuard, Recipient};
 use crate::{ElementId, Point, Rect, Result, Role};
 
 /// How long an element has to keep its place, and how long once it has been seen to move.
@@ -23,10 +21,6 @@ const STILL_AFTER_MOTION: Duration = Duration::from_millis(150);
 const SEARCH_DELAY: Duration = Duration::from_millis(150);
 /// How long an open menu gets to gain the item that it lacks.
 const MENU_TIMEOUT: Duration = Duration::from_millis(700);
-/// How long the last check may keep the keyboard and pointer from other calls.
-const RECHECK_TIMEOUT: Duration = Duration::from_millis(700);
-/// The limit of `RECHECK_TIMEOUT` for a check that reads the pixels again.
-const REREAD_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Tracks whether an element has stopped moving.
 #[derive(Default)]
@@ -51,7 +45,14 @@ impl MotionTracker {
     }
 }
 
-impl<'a> ElementAction<'a> {
+/// Whether the element is a tab that reaches past the end of its bar.
+fn is_past_its_bar(item: Item<'_>) -> bool {
+    let bar = item.ancestors().next().filter(|bar| bar.role() == Role::TabList);
+    let places = bar.and_then(|bar| bar.node().bounds).zip(item.node().bounds);
+    item.role() == Role::Tab && places.is_some_and(|(bar, tab)| !bar.encloses(tab))
+}
+
+impl ElementAction<'_> {
     /// Waits until `query` picks one element that meets `need`, and clears the way to it as a
     /// person would: by scrolling, raising its window, and dismissing suggestions.
     pub(super) async fn wait(
@@ -59,6 +60,15 @@ impl<'a> ElementAction<'a> {
         query: Query<'_>,
         need: Need,
     ) -> Result<(UiState, ElementId)> {
+        self.wait_and_aim(query, need).await.map(|(ui, id, _)| (ui, id))
+    }
+
+    /// Like `wait`, and also gives the point to aim at.
+    pub(super) async fn wait_and_aim(
+        &mut self,
+        query: Query<'_>,
+        need: Need,
+    ) -> Result<(UiState, ElementId, Option<Point>)> {
         match query {
             Query::Selector(selector) => self.watcher.prepare_for(selector),
             Query::Id(_) | Query::Named(..) => self.watcher.need_tree(),
@@ -106,15 +116,15 @@ impl<'a> ElementAction<'a> {
             hopeless_since = None;
 
             let still_at = rest.reached_at(&ui, item);
-            let obstacle = match self.assess(&ui, item, need).await {
+            let obstacle = match self.aim(&ui, item, need, None).await {
                 Ok(_) if matches!(need, Need::Present | Need::Native) => {
-                    return Ok((ui.clone(), item.id()));
+                    return Ok((ui.clone(), item.id(), None));
                 }
                 Ok(_) if self.show_more(&mut approach, &ui, item, need).await? => {
                     rest = MotionTracker::default();
                     continue;
                 }
-                Ok(_) if looked_at >= still_at => return Ok((ui.clone(), item.id())),
+                Ok(point) if looked_at >= still_at => return Ok((ui.clone(), item.id(), point)),
                 // However short the timeout, an element gets the time to prove that it is still.
                 Ok(_) if self.has_time() || !rest.has_moved => {
                     self.watcher.sleep_until_changed(still_at).await;
@@ -151,6 +161,17 @@ impl<'a> ElementAction<'a> {
                     let scroll = self.watcher.accessibility.perform(item.id(), scroll);
                     matches!(timeout(self.recheck_timeout(), scroll).await, Ok(Ok(true)))
                 }
+                // A tab bar scrolls to the tab that is chosen, and a tab that is clicked will be.
+                Obstacle::OffDisplay | Obstacle::Covered(_)
+                    if is_past_its_bar(item)
+                        && matches!(need, Need::Click | Need::ClickIfPlaced)
+                        && !cleared.contains(&obstacle) =>
+                {
+                    cleared.push(obstacle.clone());
+                    self.begin().await?;
+                    self.request(item.id(), NativeAction::Press).await?
+                        && self.catch_up().await.is_ok()
+                }
                 _ => false,
             };
             if is_cleared {
@@ -159,31 +180,6 @@ impl<'a> ElementAction<'a> {
                 return Err(self.blocked(item, &obstacle));
             }
         }
-    }
-
-    /// Like [`assess`], and where the backend can tell, at a point that nothing else lies over.
-    async fn assess(
-        &self,
-        ui: &UiState,
-        item: Item<'_>,
-        need: Need,
-    ) -> Result<Option<Point>, Obstacle> {
-        let best = assess(ui, item, need)?;
-        let can_tell = ui.view.tree().has_hit_test && !item.id().is_spot();
-        let Some(best) = best.filter(|_| can_tell && need != Need::InView) else {
-            return Ok(best);
-        };
-        let mut first_cover = None;
-        for point in [best].into_iter().chain(spread(visible_part(ui, item)?)) {
-            let cover = self.watcher.accessibility.cover(item.id(), point);
-            match timeout(self.recheck_timeout(), cover).await {
-                Ok(Ok(None)) => return Ok(Some(point)),
-                Ok(Ok(Some(cover))) => first_cover = first_cover.or(Some(cover)),
-                // The next read tells what became of it.
-                _ => break,
-            }
-        }
-        Err(first_cover.map_or(Obstacle::Moving, Obstacle::Covered))
     }
 
     async fn clear(&mut self, obstacle: &Obstacle) -> Result<()> {
@@ -195,73 +191,5 @@ impl<'a> ElementAction<'a> {
             }
             _ => self.close_popups().await,
         }
-    }
-
-    /// Waits as `wait` does, takes the keyboard and pointer, and asks the app once more.
-    pub(super) async fn wait_until_ready(
-        &mut self,
-        query: Query<'_>,
-        need: Need,
-    ) -> Result<ReadyElement<'a>> {
-        let mut has_travelled = false;
-        loop {
-            let (seen, id) = self.wait(query, need).await?;
-            self.begin().await?;
-            let mut input = self.lock_input().await?;
-            let start = match has_travelled {
-                true => None,
-                false => self.move_pointer_to(&mut input, &seen, id, need).await?,
-            };
-            input.go_directly();
-            self.watcher.accessibility.invalidate(Some(id));
-            let max_wait =
-                if self.watcher.reads_pixels() { REREAD_TIMEOUT } else { RECHECK_TIMEOUT };
-            if let Ok(ui) = timeout(max_wait + self.run.lag(), self.ui_state()).await {
-                let ui = ui?;
-                let place = |ui: &UiState| ui.view.get(id).map(|item| item.node().bounds);
-                if query.find(&ui)?.ids == [id]
-                    && place(&ui) == place(&seen)
-                    && let Ok(point) = self.assess(&ui, ui.item(id)?, need).await
-                {
-                    return Ok(ReadyElement { input, ui, id, point });
-                }
-            }
-            // Leaving may have closed what the pointer held open by hovering.
-            if let Some(start) = start {
-                input.put(start).await?;
-                has_travelled = true;
-                self.extend();
-            }
-            if Instant::now() >= self.watcher.deadline + RECHECK_TIMEOUT {
-                return Err(self.blocked(seen.item(id)?, &Obstacle::Moving));
-            }
-        }
-    }
-
-    /// Moves the pointer to an element as a person would, if the session asks for that, and returns
-    /// where it was. The time that this takes is not waiting, so the deadline moves with it.
-    async fn move_pointer_to(
-        &mut self,
-        input: &mut InputGuard<'a>,
-        ui: &UiState,
-        id: ElementId,
-        need: Need,
-    ) -> Result<Option<Point>> {
-        let (item, began) = (ui.item(id)?, Instant::now());
-        let Ok(Some(point)) = assess(ui, item, need) else { return Ok(None) };
-        if item.ancestors().any(|around| around.role() == Role::Menu) {
-            return Ok(None);
-        }
-        let start = input.approach(point).await?;
-        if start.is_some() {
-            self.run.frame().await;
-            self.revision = None;
-            self.watcher.deadline += began.elapsed();
-        }
-        Ok(start)
-    }
-
-    fn recheck_timeout(&self) -> Duration {
-        RECHECK_TIMEOUT + self.run.lag()
     }
 }

@@ -76,6 +76,7 @@ macro_rules! claims {
 claims! {
     "visible" => Visible(Nothing),
     "hidden" => Hidden(Nothing),
+    "in_viewport" => InViewport(Nothing),
     "enabled" => Enabled(Nothing),
     "disabled" => Disabled(Nothing),
     "checked" => Checked(Nothing),
@@ -154,6 +155,7 @@ impl Expectation {
         match &self.claim {
             Claim::Visible(_) => is(Quality::Visible),
             Claim::Hidden(_) => is(Quality::Hidden),
+            Claim::InViewport(_) => is(Quality::InViewport),
             Claim::Enabled(_) => has(Quality::Enabled),
             Claim::Disabled(_) => has(Quality::Disabled),
             Claim::Checked(_) => has(Quality::Checked),
@@ -192,6 +194,7 @@ impl Expectation {
         let assertion = match &self.claim {
             Claim::Visible(_) => Predicate::Visible.into(),
             Claim::Hidden(_) => Predicate::Hidden.into(),
+            Claim::InViewport(_) => Predicate::InViewport.into(),
             Claim::Enabled(_) => Predicate::Enabled.into(),
             Claim::Disabled(_) => Predicate::Disabled.into(),
             Claim::Checked(_) => Predicate::Checked.into(),
@@ -231,6 +234,7 @@ impl Expectation {
         match &self.claim {
             Claim::Visible(_) => "be visible".into(),
             Claim::Hidden(_) => "be hidden".into(),
+            Claim::InViewport(_) => "be in the viewport".into(),
             Claim::Enabled(_) => "be enabled".into(),
             Claim::Disabled(_) => "be disabled".into(),
             Claim::Checked(_) => "be checked".into(),

@@ -68,10 +68,24 @@ pub(super) enum Question<'a> {
     Outline(Option<&'a Selector>, Template),
 }
 
+impl Question<'_> {
+    /// Whether the `wanted` answer says that something is not there.
+    fn rests_on_absence(&self, wanted: bool) -> bool {
+        match self {
+            Self::Is(_, Quality::Hidden) => wanted,
+            Self::Is(_, Quality::Visible | Quality::InViewport | Quality::Reads(..)) => !wanted,
+            Self::Is(..) => false,
+            Self::Count(..) => true,
+            Self::Outline(..) => !wanted,
+        }
+    }
+}
+
 /// What is expected of one element.
 pub(super) enum Quality {
     Visible,
     Hidden,
+    InViewport,
     Enabled,
     Disabled,
     Checked,
@@ -109,6 +123,9 @@ pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result
             // The mirror outlasts a freeze and misses events, so the app has to say it again.
             Verdict::Met(element) => {
                 watcher.accessibility.invalidate(element);
+                if question.rests_on_absence(check.wanted) {
+                    watcher.check_pixels();
+                }
                 is_fresh = true;
                 continue;
             }
@@ -140,7 +157,7 @@ impl TreeCheck<'_> {
 
     async fn is<'q>(&self, selector: &'q Selector, quality: &Quality) -> Result<Verdict<'q>> {
         let wants_absence = match quality {
-            Quality::Visible => !self.wanted,
+            Quality::Visible | Quality::InViewport => !self.wanted,
             Quality::Hidden => self.wanted,
             _ => false,
         };
@@ -148,13 +165,18 @@ impl TreeCheck<'_> {
             let matches = self.ui.find(selector)?;
             if matches.ids.is_empty() {
                 // Rows that only scrolling brings in are not in view.
-                return Ok(unless(self.stale(&matches, matches.is_truncated())));
+                let has_gaps = match quality {
+                    Quality::InViewport => matches.is_truncated(),
+                    _ => !matches.is_complete(),
+                };
+                return Ok(unless(self.stale(&matches, has_gaps)));
             }
         }
         let Some(item) = self.ui.one(selector)? else { return Ok(Verdict::NotOne(selector)) };
         let holds = match quality {
-            Quality::Visible => item.is(State::Visible),
-            Quality::Hidden => !item.is(State::Visible),
+            Quality::Visible => !item.is_hidden(),
+            Quality::Hidden => item.is_hidden(),
+            Quality::InViewport => item.is(State::Visible),
             Quality::Enabled => item.is(State::Enabled),
             Quality::Disabled => item.is(State::Disabled),
             Quality::Focused => item.has_focus(),
@@ -173,7 +195,11 @@ impl TreeCheck<'_> {
         how: TextComparison,
     ) -> Result<Verdict<'q>> {
         let role = item.role();
-        if how == TextComparison::Value && !role.is_field() && item.value().is_none() {
+        if how == TextComparison::Value
+            && !role.is_field()
+            && !item.is_drawn()
+            && item.value().is_none()
+        {
             return Ok(unmet(item, ["it has no value; expect its text".to_owned()]));
         }
         let text = match self.watcher.text(self.ui, item.id()).await {

@@ -58,6 +58,14 @@ impl ImageFormat {
     }
 }
 
+/// The contents of an image file.
+pub(crate) struct ImageFile {
+    pub frame: Frame,
+    /// The alpha of each pixel.
+    pub opacity: Vec<u8>,
+    pub may_be_lossy: bool,
+}
+
 impl Frame {
     /// Reads an image file, as [`decode`](Self::decode) does. A missing file is `not_found`.
     pub fn open(path: impl AsRef<Path>) -> Result<Frame> {
@@ -67,44 +75,30 @@ impl Frame {
             .map_err(|error| error.context(format_args!("cannot read {}", path.display())))
     }
 
-    /// Reads an image file as `open` does, and also gives the alpha of each pixel.
-    pub(crate) fn open_with_opacity(path: &Path) -> Result<(Frame, Vec<u8>)> {
+    /// Reads an image file as `open` does, with what a frame does not keep.
+    pub(crate) fn open_file(path: &Path) -> Result<ImageFile> {
         let read = || {
             let bytes = read_file(path)?;
-            let frame = Frame::decode(&bytes)?;
-            let image = image::load_from_memory(&bytes);
-            let image = image.map_err(|cause| Error::invalid_input(cause.to_string()))?;
-            Ok((frame, image.into_rgba8().pixels().map(|pixel| pixel[3]).collect()))
+            let image = decode_upright(&bytes)?;
+            let opacity = image.to_rgba8().pixels().map(|pixel| pixel[3]).collect();
+            let may_be_lossy = !matches!(image::guess_format(&bytes), Ok(image::ImageFormat::Png));
+            Ok(ImageFile { frame: Frame::of_image(image)?, opacity, may_be_lossy })
         };
         read().map_err(|error: Error| error.context(format_args!("cannot read {}", path.display())))
     }
 
-    /// Decodes a PNG, JPEG or WebP file. Transparent pixels are blended on white.
+    /// Decodes a PNG, JPEG or WebP file, turned as its EXIF orientation says. Transparent pixels
+    /// are blended on white.
     ///
     /// A broken file is `invalid_input`, and so is one with a side over [`Size::MAX_SIDE`] or
     /// with pixels that take more than 256 MiB.
     pub fn decode(bytes: &[u8]) -> Result<Frame> {
-        use image::ImageFormat::{Jpeg, Png, WebP};
-        let Ok(format @ (Png | Jpeg | WebP)) = image::guess_format(bytes) else {
-            return Err(Error::invalid_input("not a PNG, JPEG or WebP image"));
-        };
-        if !format.reading_enabled() {
-            return Err(left_out());
-        }
-        let broken = |cause| Error::invalid_input(format!("the image is damaged: {cause}"));
-        let header =
-            ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
-        let (width, height) = header.dimensions();
-        let size = Size::new(width, height);
-        check_size(size)?;
-        if header.total_bytes().max(u64::from(width) * u64::from(height) * 4) > MAX_BYTES {
-            return Err(too_large(format_args!("a {size} image")));
-        }
-        if format == Jpeg && !jpeg_is_whole(bytes) {
-            return Err(Error::invalid_input("the image is damaged: the file is cut short"));
-        }
-        // This entry point is not generic, so it is optimised whenever `image` is.
-        let pixels = match image::load_from_memory_with_format(bytes, format).map_err(broken)? {
+        Frame::of_image(decode_upright(bytes)?)
+    }
+
+    fn of_image(image: DynamicImage) -> Result<Frame> {
+        let size = Size::new(image.width(), image.height());
+        let pixels = match image {
             DynamicImage::ImageRgb8(rgb) => convert::rgb_to_bgrx(rgb.into_raw()),
             other => convert::rgba_to_bgrx(other.into_rgba8().into_raw()),
         };
@@ -149,6 +143,32 @@ impl Frame {
         FileKind::Image.may_replace(path)?;
         write_atomically(path, &self.encode(format)?)
     }
+}
+
+fn decode_upright(bytes: &[u8]) -> Result<DynamicImage> {
+    use image::ImageFormat::{Jpeg, Png, WebP};
+    let Ok(format @ (Png | Jpeg | WebP)) = image::guess_format(bytes) else {
+        return Err(Error::invalid_input("not a PNG, JPEG or WebP image"));
+    };
+    if !format.reading_enabled() {
+        return Err(left_out());
+    }
+    let broken = |cause| Error::invalid_input(format!("the image is damaged: {cause}"));
+    let mut header =
+        ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(broken)?;
+    let (width, height) = header.dimensions();
+    let size = Size::new(width, height);
+    check_size(size)?;
+    if header.total_bytes().max(u64::from(width) * u64::from(height) * 4) > MAX_BYTES {
+        return Err(too_large(format_args!("a {size} image")));
+    }
+    if format == Jpeg && !jpeg_is_whole(bytes) {
+        return Err(Error::invalid_input("the image is damaged: the file is cut short"));
+    }
+    // This entry point is not generic, so it is optimised whenever `image` is.
+    let mut image = image::load_from_memory_with_format(bytes, format).map_err(broken)?;
+    image.apply_orientation(header.orientation().map_err(broken)?);
+    Ok(image)
 }
 
 fn read_file(path: &Path) -> Result<Vec<u8>> {

@@ -230,3 +230,18 @@ fn damaged_files_are_errors() {
         }
     }
 }
+
+#[test]
+#[cfg(feature = "image-formats")]
+fn a_photo_is_turned_as_its_orientation_says() {
+    use image::ImageEncoder;
+    let quarter_turn = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";
+    let mut file = Vec::new();
+    let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut file);
+    encoder.set_exif_metadata(quarter_turn.to_vec()).unwrap();
+    let dark_on_the_left = Vec::from_iter((0..16 * 8).map(|at| if at % 16 < 8 { 0 } else { 255 }));
+    encoder.write_image(&dark_on_the_left, 16, 8, image::ExtendedColorType::L8).unwrap();
+    let frame = Frame::decode(&file).unwrap();
+    assert_eq!(frame.size(), Size::new(8, 16));
+    assert!(frame.pixel(4, 2).unwrap()[0] < 50 && frame.pixel(4, 13).unwrap()[0] > 200);
+}

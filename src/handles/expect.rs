@@ -165,16 +165,23 @@ impl<Subject> Expect<Subject> {
 }
 
 impl Expect<Locator> {
-    /// Exactly one element matches, and it is in view.
+    /// Exactly one element matches, and it is not hidden. It may be scrolled out of view.
     #[track_caller]
     pub fn visible(&self) -> Call<()> {
         self.call(Nothing {}, Claim::Visible).without_options()
     }
 
-    /// Nothing matches, or the one match is scrolled out of view.
+    /// Nothing matches, in a window that was read whole.
     #[track_caller]
     pub fn hidden(&self) -> Call<()> {
         self.call(Nothing {}, Claim::Hidden).without_options()
+    }
+
+    /// Exactly one element matches, and some of it is in view. The opposite also holds if nothing
+    /// matches.
+    #[track_caller]
+    pub fn in_viewport(&self) -> Call<()> {
+        self.call(Nothing {}, Claim::InViewport).without_options()
     }
 
     /// It takes input.

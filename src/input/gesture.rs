@@ -22,6 +22,15 @@ fn press(button: Button, down: bool) -> GestureStep {
     GestureStep::Send(InputEvent::Button { button, down })
 }
 
+/// Where a gesture first presses a button, if it does.
+pub(crate) fn first_press(steps: &[GestureStep]) -> Option<Point> {
+    let is_press = |step| matches!(step, &GestureStep::Send(InputEvent::Button { .. }));
+    steps[..steps.iter().position(is_press)?].iter().rev().find_map(|step| match step {
+        GestureStep::Send(InputEvent::Move(at)) => Some(*at),
+        _ => None,
+    })
+}
+
 pub(crate) fn hover(at: Point) -> Vec<GestureStep> {
     vec![GestureStep::Send(InputEvent::Move(at))]
 }

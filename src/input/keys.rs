@@ -83,6 +83,11 @@ pub(crate) struct Chord {
 }
 
 impl Chord {
+    /// Whether it is a character alone, with no modifier.
+    pub(crate) fn is_character(&self) -> bool {
+        self.modifiers.is_empty() && self.is_text()
+    }
+
     pub(crate) fn plain(symbol: Keysym) -> Self {
         Self { modifiers: Vec::new(), symbol }
     }

@@ -51,7 +51,7 @@ pub struct Outcome {
     pub element: Option<Element>,
     /// How the action reached it. `None` if it already was as asked, and nothing was sent.
     pub method: Option<Method>,
-    /// The result could not be read back: it is a password, or the element went away.
+    /// The result could not be read back, or the app showed no sign of having noticed.
     pub unverified: bool,
     /// After a highlight, the window with the element boxed.
     pub screenshot: Option<Screenshot>,
@@ -117,11 +117,19 @@ impl Context<'_> {
     pub(crate) async fn finish(
         &self,
         action: ElementAction<'_>,
-        ElementOutcome { element, method, unverified, capture }: ElementOutcome,
+        ElementOutcome { element, method, unverified, probe, capture }: ElementOutcome,
     ) -> Result<Outcome> {
         let screenshot = capture.map(Into::into);
         let outcome = Outcome { element, method, unverified, screenshot, ..Outcome::default() };
-        self.after(action.run, action.into_before().await?, outcome).await
+        let run = action.run;
+        let mut outcome = self.after(run, action.into_before().await?, outcome).await?;
+        let has_shown = outcome.exit.is_some()
+            || outcome.not_responding
+            || outcome.changes.as_ref().is_some_and(|changes| !changes.is_empty());
+        if let Some(probe) = probe.filter(|_| !has_shown) {
+            outcome.unverified |= !probe.has_reacted(run).await;
+        }
+        Ok(outcome)
     }
 
     /// Performs an action, and observes its effects as the caller asked.

@@ -46,7 +46,7 @@ pub enum Condition {
     Focused,
     /// It is in view.
     Visible,
-    /// It is scrolled out of view, hidden or gone.
+    /// It is hidden or gone. One that is only scrolled out of view is neither.
     Hidden,
 }
 
@@ -63,7 +63,8 @@ impl Condition {
             Self::Expanded => item.is(State::Expanded),
             Self::Collapsed => item.is(State::Collapsed),
             Self::Focused => item.has_focus(),
-            Self::Visible | Self::Hidden => item.is(State::Visible),
+            Self::Visible => item.is(State::Visible),
+            Self::Hidden => !item.is_hidden(),
         }
     }
 
@@ -160,11 +161,15 @@ impl WaitForElement {
                 }
             }
             let matched = match self.condition {
-                Condition::Disappears => found.is_none() && matches.is_complete(),
-                Condition::Hidden => found.is_none() && !matches.is_truncated(),
+                Condition::Disappears | Condition::Hidden => {
+                    found.is_none() && matches.is_complete()
+                }
                 _ if matches.gone.is_some() => return Err(ui.explain(&selector)),
                 _ => found.is_some(),
             };
+            if matched && self.condition.is_absence() && watcher.check_pixels() {
+                continue;
+            }
             if matched {
                 let element = found.map(|item| ui.element(item));
                 return Ok(ElementMatch { matched, element, ..ElementMatch::default() });
@@ -177,7 +182,7 @@ impl WaitForElement {
                 last_seen
                     .extend(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap)));
                 if !matches.is_truncated() {
-                    last_seen.push("none is in view, which the condition `hidden` accepts".into());
+                    last_seen.push("none is in view; add [visible] to ask only that".into());
                 }
             } else if items.is_empty() {
                 let error = ui.explain(&selector);
@@ -258,7 +263,12 @@ pub(super) async fn read_text(
     let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
     let (ui, id) = watcher.one(selector).await?;
     ui.check_revision(revision)?;
-    watcher.text(&ui, id).await
+    let (text, item) = (watcher.text(&ui, id).await?, ui.item(id)?);
+    // A part that is left out must not pass for the whole.
+    let parts = [item].into_iter().chain(item.descendants()).filter(|it| !it.is_hidden());
+    let parts = parts.filter(|_| item.role().is_container() && item.value().is_none());
+    let notes = parts.filter_map(|part| Some(gap_note(part.id(), part.gap()?))).take(MAX_SEEN);
+    Ok(Vec::from_iter([text].into_iter().chain(notes)).join("\n"))
 }
 
 /// As much of `text` as a reply holds, from character `offset` on.
@@ -320,11 +330,12 @@ async fn all(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Element>> {
     let run = cx.session.app_run()?;
     let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
     watcher.prepare_for(selector);
+    watcher.check_pixels();
     let ui = watcher.ui_state().await?;
     let matches = ui.find(selector)?;
     if !matches.is_complete() {
         return Err(Error::unsupported(format!(
-            "{} match, but the tree does not hold all that could; add [visible] for those in view",
+            "{} match, but the tree does not hold all that could; add [visible] for those in view, or start at their container",
             matches.ids.len()
         ))
         .with_app_text(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap))));

@@ -14,7 +14,7 @@ use crate::a11y::{Description, OutlineOptions, markable, outline};
 use crate::element::{TreeWatcher, UiState};
 use crate::runtime::compute;
 use crate::session::AppRun;
-use crate::{Element, Error, OutlineLevel, Reply, Resolution, Result, Role, Screenshot};
+use crate::{Element, Error, ErrorCode, OutlineLevel, Reply, Resolution, Result, Role, Screenshot};
 
 /// What is left of a reply for the outline, beside the notes on other windows and an action's log.
 const MAX_OUTLINE_BYTES: usize = Reply::MAX_TEXT - 3000;
@@ -92,8 +92,18 @@ impl TakeSnapshot {
     pub(crate) async fn take(&self, run: &AppRun, deadline: Instant) -> Result<Snapshot> {
         let mut watcher = TreeWatcher::new(run, deadline)?;
         Target::check(&self.target)?.inspect(|selector| watcher.prepare_for(selector));
+        if self.find.is_none() {
+            watcher.check_pixels();
+        }
         let (ui, roots) = loop {
-            let ui = watcher.ui_state().await?;
+            let ui = match watcher.ui_state().await {
+                Err(error) if error.code() == ErrorCode::NoAccessibility => {
+                    return Err(
+                        error.with_app_text(watcher.drawn_lines().await.unwrap_or_default())
+                    );
+                }
+                ui => ui?,
+            };
             let Some(selector) = Target::check(&self.target)? else {
                 let roots = ui.active_roots();
                 break (ui, roots);
@@ -125,7 +135,8 @@ impl TakeSnapshot {
             roots,
         };
         let outline = outline(&ui.view, &options);
-        let text = [outline.text].into_iter().chain(notes).collect::<Vec<_>>().join("\n");
+        let text =
+            [outline.text].into_iter().chain(ui.hints).chain(notes).collect::<Vec<_>>().join("\n");
         Ok(Snapshot { text, revision, cut: outline.cut, found: None })
     }
 }

@@ -106,9 +106,13 @@ impl ReadTree {
         let (mut partial, mut unread) = (false, false);
         for root in roots {
             let origin = ui.windows_of(root)?.origin();
-            for item in [root].into_iter().chain(root.descendants().filter(|it| !it.is_hidden())) {
+            for item in [root]
+                .into_iter()
+                .chain(root.descendants().filter(|it| !it.is_hidden() && !it.is_drawn()))
+            {
                 partial |= item.gap().is_some();
-                unread |= matches!(item.gap(), Some(Gap::Truncated | Gap::Unreadable));
+                unread |=
+                    matches!(item.gap(), Some(Gap::Truncated | Gap::Unreadable | Gap::Unread));
                 let matches = self.matches(item, part.as_deref());
                 if matches || item.id() == root.id() {
                     nodes.push(TreeNode {
@@ -147,6 +151,7 @@ impl Operation for ReadTree {
             let lack = match (self.until_found, !seen.is_empty()) {
                 (Some(true), false) => "nothing matches",
                 (Some(false), true) => "there is still a match",
+                (Some(false), false) if watcher.check_pixels() => continue,
                 (Some(false), false) if unread => "a part of the tree that may hold one is unread",
                 _ => return Ok(tree),
             };

@@ -12,6 +12,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::debounce::Debounce;
+use super::last_click::LastClick;
 use super::window_set::{Recency, WindowSet};
 use super::{Highlight, Recipient, SessionState, Spots, Views, Watch};
 use crate::a11y::View;
@@ -45,6 +46,8 @@ pub(crate) struct AppRun {
     pub views: Views,
     pub highlight: Highlight,
     pub spots: Spots,
+    pub last_click: LastClick,
+    pub began: Instant,
     scope: Weak<Scope>,
     /// Whether a stop or restart has begun to end this run.
     pub stop_requested: AtomicBool,
@@ -92,6 +95,11 @@ impl AppRun {
             views,
             highlight,
             spots: Spots::new(session.settings.app.cwd.clone()),
+            last_click: LastClick::new(
+                session.settings.backend.timing.double_click,
+                session.settings.backend.desktop.scale.factor(),
+            ),
+            began: Instant::now(),
             scope: Arc::downgrade(scope),
             stop_requested,
             exit_is_recorded,

@@ -9,9 +9,11 @@ use super::traceback::Traceback;
 use super::{AppRun, Capture, Window, WindowSet};
 use crate::a11y::{self, View};
 use crate::logs::{Logs, is_worth_reporting};
+use crate::runtime::compute;
 use crate::text::quote;
 use crate::timing::{TREE_TIMEOUT_AFTER, TREE_TIMEOUT_BEFORE};
-use crate::{ErrorCode, LogLine, Rect, Result};
+use crate::vision::{Account, TextLine, text_areas_near};
+use crate::{ErrorCode, LogLine, Point, Rect, Result};
 
 /// The most lines in a report.
 const MAX_LINES: usize = 20;
@@ -78,10 +80,12 @@ impl Before {
         let mut changes =
             Changes { elements: Vec::new(), bbox: None, opened, closed, logs, earlier_logs };
         let mut tree_tells = false;
-        if let Some((old, new)) = self.view.zip(after.view).filter(|(a, b)| !Arc::ptr_eq(a, b)) {
+        if let Some((old, new)) =
+            self.view.as_ref().zip(after.view.as_ref()).filter(|(a, b)| !Arc::ptr_eq(a, b))
+        {
             // One line is kept for the rectangle.
             let room = MAX_LINES.saturating_sub(changes.lines().len() + 1);
-            let found = a11y::changes(&old, &new, None, room);
+            let found = a11y::changes(old, new, None, room);
             (tree_tells, changes.elements) = (found.is_more_than_focus, found.lines);
         }
         if let (Some(old), Some(before), Some(windows)) =
@@ -90,10 +94,40 @@ impl Before {
             && !tree_tells
             && (responds || !run.timing.capture_needs_app)
         {
-            changes.bbox =
-                run.try_capture(windows).await.and_then(|new| new.changed_since(old, &[]));
+            let new = run.try_capture(windows).await;
+            changes.bbox = new.as_ref().and_then(|new| new.changed_since(old, &[]));
+            // A tree that was only too slow to come accounts for the text all the same.
+            let is_comparable = after.has_tree() || run.views.latest().is_none();
+            if let Some(changed) = changes.bbox.filter(|_| is_comparable) {
+                let after = Self { capture: new, ..after.clone() };
+                let (old, new) =
+                    tokio::join!(self.drawn_text(run, changed), after.drawn_text(run, changed));
+                let room = MAX_LINES.saturating_sub(changes.lines().len() + 1);
+                changes
+                    .elements
+                    .extend(old.zip(new).into_iter().flat_map(|it| text_changes(it, room)));
+            }
         }
         Ok(changes)
+    }
+
+    /// The text that no element accounts for, in the rows of the window that `changed` touches.
+    /// `None` if it cannot be read in time.
+    async fn drawn_text(&self, run: &AppRun, changed: Rect) -> Option<Vec<TextLine>> {
+        let (windows, capture) = self.windows.as_ref().zip(self.capture.as_ref())?;
+        let bare = || Arc::new(View::new(Arc::new(windows.bare_tree())));
+        let view =
+            Some(self.view.clone().unwrap_or_else(bare)).filter(|it| Account::may_lack_text(it))?;
+        let (frame, changed) = (capture.frame.clone(), changed.relative_to(capture.area.origin()));
+        let areas = compute(move || Ok(text_areas_near(&frame, changed))).await.ok()?;
+        let read = run.unread_parts(windows, &view, capture, areas, TREE_TIMEOUT_AFTER).await;
+        let (parts, None) = read.ok()? else { return None };
+        let lines = parts.into_iter().flat_map(|part| part.lines);
+        Some(
+            lines
+                .map(|(line, _)| line.offset(Point::default().relative_to(windows.origin())))
+                .collect(),
+        )
     }
 
     fn windows_not_in(&self, other: &Self) -> Vec<Window> {
@@ -102,6 +136,22 @@ impl Before {
             .retain(|w| other.windows.as_ref().is_none_or(|windows| windows.window(w.id).is_err()));
         windows
     }
+}
+
+/// At most `room` lines on the text that has gone and come between two readings.
+fn text_changes((old, new): (Vec<TextLine>, Vec<TextLine>), room: usize) -> Vec<String> {
+    let only_in = |mark: char, own: &[TextLine], other: &[TextLine]| {
+        let is_kept = |it: &TextLine| {
+            other.iter().any(|to| to.text == it.text && to.bounds.intersection(it.bounds).is_some())
+        };
+        Vec::from_iter(own.iter().filter(|it| !is_kept(it)).map(|it| format!("{mark} {it}")))
+    };
+    let mut lines = [only_in('+', &new, &old), only_in('-', &old, &new)].concat();
+    if lines.len() > room {
+        let rest = lines.split_off(room.saturating_sub(1)).len();
+        lines.push(format!("… and {rest} more lines of text; a snapshot shows them"));
+    }
+    lines
 }
 
 /// How many of the lines that were `logged` a report has had no room for.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use crate::backend::{InputDevice, InputLock};
-use crate::input::gesture::GestureStep;
+use crate::input::gesture::{self, GestureStep};
 use crate::input::keys::Chord;
 use crate::input::{Delivery, InputEvent, Keystroke, Keysym, Modifier, PointerPosition, path};
 use crate::{Delivered, Error, Point, Result, Size, runtime};
@@ -49,6 +49,12 @@ pub(crate) trait Recipient: Sync {
     /// Lets the keys sent so far reach their widget, where a shortcut could overtake them.
     async fn await_earlier_keys(&self) {}
 
+    /// Waits until a press at `at` would not make a double click with the one before.
+    async fn await_new_click(&self, _at: Point) {}
+
+    /// Notes that a button was pressed at `at`.
+    fn clicked(&self, _at: Point) {}
+
     /// Notes that the text in a field has changed.
     fn text_sent(&self) {}
 
@@ -56,6 +62,22 @@ pub(crate) trait Recipient: Sync {
     /// time.
     async fn await_text_check(&self) -> Result<bool> {
         Ok(false)
+    }
+}
+
+/// A check between two keys, which stops the rest by failing.
+#[async_trait]
+pub(crate) trait KeyCheck: Send {
+    /// `last` is the chord that was just sent, and that the app may have yet to handle.
+    async fn after(&mut self, last: &Chord) -> Result<()>;
+}
+
+struct NoCheck;
+
+#[async_trait]
+impl KeyCheck for NoCheck {
+    async fn after(&mut self, _: &Chord) -> Result<()> {
+        Ok(())
     }
 }
 
@@ -125,12 +147,33 @@ impl<'a> InputGuard<'a> {
         }
     }
 
-    /// Plays a pointer gesture with `modifiers` held throughout.
+    /// Moves the pointer as `put` does, and lets the app react to its arrival.
+    pub(crate) async fn point_at(&mut self, at: Point) -> Result<()> {
+        for _ in 0..1 + u8::from(self.app.may_hold_back_motion()) {
+            self.put(at).await?;
+            let _ = tokio::time::timeout(NOTICE_TIMEOUT, self.app.catch_up()).await;
+        }
+        self.app.frame().await;
+        Ok(())
+    }
+
+    /// Plays a pointer gesture with `modifiers` held throughout. Its first press never makes a
+    /// double click with an earlier gesture's.
     pub(crate) async fn play(
         &mut self,
         steps: &[GestureStep],
         modifiers: &[Modifier],
     ) -> Result<()> {
+        let Some(at) = gesture::first_press(steps) else {
+            return self.send_gesture(steps, modifiers).await;
+        };
+        self.app.await_new_click(at).await;
+        let sent = self.send_gesture(steps, modifiers).await;
+        self.app.clicked(at);
+        sent
+    }
+
+    async fn send_gesture(&mut self, steps: &[GestureStep], modifiers: &[Modifier]) -> Result<()> {
         if let Some(touch) = self.input.touch() {
             if !modifiers.is_empty() {
                 return Err(Error::unsupported("no modifier can be held during a touch"));
@@ -176,15 +219,27 @@ impl<'a> InputGuard<'a> {
 
     /// Presses each chord in turn, with a pause of `dwell` after each character.
     pub(crate) async fn press(&mut self, chords: &[Chord], dwell: Duration) -> Result<()> {
+        self.press_checked(chords, dwell, &mut NoCheck).await
+    }
+
+    /// Like `press`, with `check` between each two keys. A touch screen takes its text whole.
+    pub(crate) async fn press_checked(
+        &mut self,
+        chords: &[Chord],
+        dwell: Duration,
+        check: &mut dyn KeyCheck,
+    ) -> Result<()> {
         // Any key but a character may move the focus or end the app, so the app sees it first.
-        let runs = chords.chunk_by(|a, b| is_character(a) && is_character(b));
+        let runs = chords.chunk_by(|a, b| a.is_character() && b.is_character());
         // Once is enough for a name and Return, and spares text of many lines.
         let mut checked = false;
         if let Some(touch) = self.input.touch() {
             touch.check_keys(chords).await?;
         }
-        for (index, run) in runs.flat_map(|run| run.chunks(KEYS_IN_FLIGHT)).enumerate() {
-            if index > 0 {
+        let mut last = None;
+        for run in runs.flat_map(|run| run.chunks(KEYS_IN_FLIGHT)) {
+            let before = std::mem::replace(&mut last, run.last());
+            if before.is_some() {
                 self.app.catch_up().await?;
             }
             if let Some(touch) = self.input.touch() {
@@ -194,12 +249,15 @@ impl<'a> InputGuard<'a> {
                 }
                 continue;
             }
+            if let Some(before) = before {
+                check.after(before).await?;
+            }
             if !checked && run.iter().any(confirms) {
                 checked = self.app.await_text_check().await?;
             }
             match run {
-                [chord] if chords.len() == 1 || !is_character(chord) => self.chord(chord).await?,
-                _ => self.type_run(run, dwell).await?,
+                [chord] if chords.len() == 1 || !chord.is_character() => self.chord(chord).await?,
+                _ => self.type_run(run, dwell, check).await?,
             }
             if run.iter().any(edits) {
                 self.app.text_sent();
@@ -208,14 +266,21 @@ impl<'a> InputGuard<'a> {
         Ok(())
     }
 
-    async fn type_run(&mut self, run: &[Chord], dwell: Duration) -> Result<()> {
+    async fn type_run(
+        &mut self,
+        run: &[Chord],
+        dwell: Duration,
+        check: &mut dyn KeyCheck,
+    ) -> Result<()> {
         let symbols: Vec<_> = run.iter().map(|chord| chord.symbol).collect();
-        let mut rest = symbols.as_slice();
-        while !rest.is_empty() {
-            let strokes = self.keystrokes(rest).await?;
-            rest = rest.get(strokes.len()..).unwrap_or_default();
-            for stroke in strokes {
+        let mut sent = 0;
+        while sent < run.len() {
+            for stroke in self.keystrokes(&symbols[sent..]).await? {
+                if let Some(last) = run[..sent].last() {
+                    check.after(last).await?;
+                }
                 self.send(&tap(&stroke)).await?;
+                sent += 1;
                 if !dwell.is_zero() {
                     tokio::time::sleep(dwell).await;
                 }
@@ -323,10 +388,6 @@ impl Drop for InputGuard<'_> {
     }
 }
 
-fn is_character(chord: &Chord) -> bool {
-    chord.modifiers.is_empty() && chord.is_text()
-}
-
 /// Whether the chord may confirm a dialog: Return, or a button's mnemonic.
 fn confirms(chord: &Chord) -> bool {
     matches!(chord.symbol, Keysym::Return | Keysym::KP_Enter) || chord.modifiers == [Modifier::Alt]
@@ -360,7 +421,7 @@ mod tests {
 
     use super::*;
     use crate::backend::Input;
-    use crate::input::{KeyCode, gesture, keys};
+    use crate::input::{KeyCode, keys};
     use crate::{Button, Point};
 
     /// Records events, and hangs in the send that holds event number `hang_at`.

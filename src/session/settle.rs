@@ -105,7 +105,7 @@ impl AppRun {
 
     /// Captures the pixels if it can, for a report that can do without. A window that is off the
     /// display has none, and neither has a page that is frozen or between two documents.
-    pub(super) async fn try_capture(&self, windows: &WindowSet) -> Option<Capture> {
+    pub(crate) async fn try_capture(&self, windows: &WindowSet) -> Option<Capture> {
         let capture = windows.capture(self.screen(), None);
         if !self.timing.capture_needs_app {
             return capture.await.ok();

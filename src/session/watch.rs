@@ -2,10 +2,11 @@
 
 use futures_util::future::{self, BoxFuture, FutureExt};
 use tokio::sync::watch::Receiver;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::AppRun;
-use crate::timing::{LOOK_INTERVAL, POLL_INTERVAL};
+use crate::Result;
+use crate::timing::{LOOK_INTERVAL, POLL_INTERVAL, REACTION_QUIET};
 
 /// Wakes a wait when the app may have changed. Create it before the first check.
 pub(crate) struct Watch<'a> {
@@ -56,6 +57,37 @@ impl<'a> Watch<'a> {
         (self.saw_exit, self.saw_gone) = (app.exit().is_some(), app.is_gone());
         self.woke = Instant::now();
         true
+    }
+}
+
+/// Tells whether the app has reacted in any way since a moment: drawn, announced or logged.
+pub(crate) struct ReactionProbe {
+    sources: Vec<Receiver<()>>,
+    log_end: u64,
+}
+
+impl ReactionProbe {
+    /// Begins to listen. `None` on a display that does not report what is drawn.
+    pub(crate) async fn new(run: &AppRun) -> Result<Option<Self>> {
+        if !run.timing.reports_damage || run.touch().is_some() {
+            return Ok(None);
+        }
+        let announced = run.desktop.accessibility.iter().map(|tree| tree.changes());
+        let mut sources: Vec<_> = announced.chain([run.screen().changes()]).collect();
+        // The first call passes on what was drawn before, and the second makes sure of a signal.
+        run.screen().surfaces().await?;
+        sources.iter_mut().for_each(Receiver::mark_unchanged);
+        run.screen().surfaces().await?;
+        Ok(Some(Self { sources, log_end: run.logs.range().end }))
+    }
+
+    /// Whether the app has reacted, or does within a moment.
+    pub(crate) async fn has_reacted(mut self, run: &AppRun) -> bool {
+        let has_logged = || run.logs.range().end != self.log_end;
+        let signals = self.sources.iter_mut().map(|source| signal(source).boxed());
+        has_logged()
+            || timeout(REACTION_QUIET, future::select_all(signals)).await.is_ok()
+            || has_logged()
     }
 }
 

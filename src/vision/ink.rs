@@ -3,7 +3,7 @@
 use image::imageops::FilterType;
 use image::{DynamicImage, GrayImage};
 
-use super::{Pixel, distance, pixels};
+use super::{Pixel, distance, luma, pixels};
 use crate::{Frame, Rect};
 
 /// The height to which a line is brought, and the white margin around it.
@@ -32,10 +32,6 @@ impl Strip {
     pub(super) fn column(&self, x: u32) -> u32 {
         (f64::from(x.saturating_sub(MARGIN)) / self.zoom).round() as u32
     }
-}
-
-fn luma([blue, green, red, _]: Pixel) -> u8 {
-    ((29 * u32::from(blue) + 150 * u32::from(green) + 77 * u32::from(red)) >> 8) as u8
 }
 
 impl Ink {

@@ -1,7 +1,9 @@
 //! Finding the areas of a frame that may be lines of text.
 
+use std::collections::HashSet;
+
 use super::edges::{Edges, Shape};
-use super::{distance, pixels};
+use super::{MIN_CONTRAST, distance, pixels};
 use crate::{Frame, Rect};
 
 /// The edge strength at which text is looked for again, where a texture or a faint line has tied
@@ -11,6 +13,8 @@ const TALLEST: u32 = 200;
 const SHORTEST: u32 = 6;
 /// The greatest thickness of a line that is drawn with one stroke.
 const STROKE: u32 = 4;
+/// How many rows above and below a change are looked at with it.
+const BAND_MARGIN: u32 = 64;
 /// By how much the colour along a straight border may vary from one pixel to the next.
 const EVEN: u8 = 6;
 
@@ -18,8 +22,8 @@ const EVEN: u8 = 6;
 /// Icons are among them; borders and rules are not.
 pub(crate) fn text_areas(frame: &Frame, least: u8) -> Vec<Rect> {
     let edges = Edges::of(frame, least);
-    let mut areas = lines(frame, edges.shapes(least), least);
-    for strong in lines(frame, edges.shapes(STRONG), STRONG) {
+    let mut areas = lines(frame, &edges, least);
+    for strong in lines(frame, &edges, STRONG) {
         // Faint and strong edges outline the same text alike. Whatever is much taller is clutter.
         let is_same = |area: &Rect| {
             area.intersection(strong).is_some_and(|shared| shared.width * 2 > strong.width)
@@ -32,11 +36,26 @@ pub(crate) fn text_areas(frame: &Frame, least: u8) -> Vec<Rect> {
     areas
 }
 
-fn lines(frame: &Frame, mut shapes: Vec<Shape>, least: u8) -> Vec<Rect> {
+/// The text areas in the rows that `changed` touches. Only a band around those is looked at.
+pub(crate) fn text_areas_near(frame: &Frame, changed: Rect) -> Vec<Rect> {
+    let top = changed.y - BAND_MARGIN as i32;
+    let band = Rect::new(0, top, frame.width(), changed.height + 2 * BAND_MARGIN);
+    let Some(band) = band.intersection(frame.size().into()) else { return Vec::new() };
+    let areas = frame.crop(band).map(|part| text_areas(&part, MIN_CONTRAST)).unwrap_or_default();
+    let areas = areas.into_iter().map(|area| area.offset(band.origin()));
+    areas.filter(|area| shared_rows(*area, changed) >= 0).collect()
+}
+
+fn lines(frame: &Frame, edges: &Edges, least: u8) -> Vec<Rect> {
+    let mut shapes = edges.shapes(least);
+    let is_pane = |it: &Rect| it.height > TALLEST && !is_rule(*it);
+    let mut boxes: Vec<_> = shapes.iter().map(|shape| shape.bounds).filter(is_pane).collect();
     shapes.retain(|shape| shape.bounds.height <= TALLEST && !is_rule(shape.bounds));
     let (borders, letters): (Vec<&Shape>, _) =
         shapes.iter().partition(|shape| is_border(frame, shape, &shapes, least));
     let mut lines: Vec<_> = letters.iter().map(|shape| shape.bounds).collect();
+    boxes.extend(borders.iter().map(|border| border.bounds));
+    lines.extend(letters_at_borders(edges, &boxes, &shapes, least));
     // Letters first, so that a dot or a quote goes to its own line, and then what those connect.
     for fits in [continues, continues, is_marked, continues] {
         lines = join(lines, fits);
@@ -51,6 +70,23 @@ fn lines(frame: &Frame, mut shapes: Vec<Shape>, least: u8) -> Vec<Rect> {
     let trim =
         |line: &Rect| Rect { width: line.width.max(2) - 1, height: line.height - 1, ..*line };
     lines.iter().map(trim).collect()
+}
+
+/// The letters that touch the side of a box, and so are one shape with it. Each lies on the line of
+/// a free shape beside it, which the rest of a round corner does not.
+fn letters_at_borders(edges: &Edges, boxes: &[Rect], free: &[Shape], least: u8) -> Vec<Rect> {
+    let known: HashSet<_> = free.iter().map(|shape| shape.bounds).collect();
+    let freed = edges.shapes_inside(boxes, least).into_iter().map(|shape| shape.bounds);
+    let is_letter = |it: &Rect| {
+        let is_next = |other: &Shape| {
+            let other = other.bounds;
+            (-2..=it.height as i32 / 2).contains(&(other.x - it.right()))
+                && it.bottom().abs_diff(other.bottom()) <= it.height / 3
+                && continues(*it, other)
+        };
+        it.width > 2 && !known.contains(it) && free.iter().any(is_next)
+    };
+    freed.filter(is_letter).collect()
 }
 
 fn is_rule(bounds: Rect) -> bool {
@@ -78,7 +114,7 @@ fn is_border(frame: &Frame, shape: &Shape, all: &[Shape], least: u8) -> bool {
 }
 
 /// Whether the colour changes alike, from row `y - 1` to row `y`, all along the middle of `bounds`.
-fn is_straight(frame: &Frame, bounds: Rect, y: i32, least: u8) -> bool {
+pub(super) fn is_straight(frame: &Frame, bounds: Rect, y: i32, least: u8) -> bool {
     let (width, all) = (frame.width() as usize, pixels(frame));
     let corner = (bounds.width / 5).min(bounds.height) as usize;
     let row = y as usize * width;
@@ -115,7 +151,7 @@ fn by_height(a: Rect, b: Rect) -> (Rect, Rect) {
 }
 
 /// How many rows two pieces share; negative for those between them.
-fn shared_rows(a: Rect, b: Rect) -> i32 {
+pub(super) fn shared_rows(a: Rect, b: Rect) -> i32 {
     a.bottom().min(b.bottom()) - a.y.max(b.y)
 }
 

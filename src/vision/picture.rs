@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use super::{Pixel, distance, in_reading_order, pixels};
+use super::{Pixel, distance, in_reading_order, luma, pixels};
 use crate::{Error, Frame, Rect, Result};
 
 /// By how much a channel may differ, which allows for lossy files and a hover's tint.
@@ -12,6 +12,8 @@ const TOLERANCE: u8 = 32;
 const PIXELS_PER_FLAW: usize = 25;
 /// How many pixels, distinctive and plain by turns, are tested first to rule out most places.
 const QUICK_PROBES: usize = 8;
+/// How many pixels far a lossy file blurs a hue.
+const BLUR: usize = 2;
 const MAX_PLACES: usize = 1000;
 
 /// A picture to look for.
@@ -30,14 +32,30 @@ struct Probe {
     colour: Pixel,
     /// Whether the frame must have this colour here, or else any other.
     is_wanted: bool,
+    /// By how much more a channel may differ, if the brightness is right.
+    hue_slack: u8,
 }
 
 impl ImagePattern {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         // Not `not_found`, which would say that the app lacks it.
-        let (frame, opacity) = Frame::open_with_opacity(path)
-            .map_err(|error| Error::invalid_input(error.message()))?;
-        Self::new(&frame, &opacity).map_err(|error| error.context(path.display()))
+        let file = Frame::open_file(path).map_err(|error| Error::invalid_input(error.message()))?;
+        let pattern = Self::new(&file.frame, &file.opacity);
+        let pattern = pattern.map_err(|error| error.context(path.display()))?;
+        Ok(if file.may_be_lossy { pattern.allowing_for_blur(&file.frame) } else { pattern })
+    }
+
+    /// Allows for a lossy file, which keeps each pixel's brightness but blurs its hue with that of
+    /// its neighbours.
+    pub(super) fn allowing_for_blur(mut self, frame: &Frame) -> Self {
+        let around = |at: usize, end: usize| at.saturating_sub(BLUR)..end.min(at + BLUR + 1);
+        for probe in &mut self.probes {
+            let rows = around(probe.y, self.height);
+            let near =
+                rows.flat_map(|y| &pixels(frame)[y * self.width..][around(probe.x, self.width)]);
+            probe.hue_slack = near.map(|pixel| distance(*pixel, probe.colour)).max().unwrap_or(0);
+        }
+        self
     }
 
     /// Prepares a picture for searching.
@@ -51,6 +69,7 @@ impl ImagePattern {
             y: at / width,
             colour,
             is_wanted,
+            hue_slack: 0,
         };
         let opaque = (0..all.len()).filter(|&at| opacity[at] >= 240);
         let mut counts = HashMap::<_, usize>::new();
@@ -116,8 +135,12 @@ impl ImagePattern {
         let probes = &self.probes[..];
         while index < probes.len() {
             let probe = &probes[index];
-            let apart = distance(corner[probe.y * stride + probe.x], probe.colour);
-            if (apart <= TOLERANCE) != probe.is_wanted {
+            let pixel = corner[probe.y * stride + probe.x];
+            let apart = distance(pixel, probe.colour);
+            let is_alike = apart <= TOLERANCE
+                || (apart - TOLERANCE <= probe.hue_slack
+                    && luma(pixel).abs_diff(luma(probe.colour)) <= TOLERANCE);
+            if is_alike != probe.is_wanted {
                 flaws += 1;
                 if flaws > self.allowed_flaws || flaws > 2 + index / QUICK_PROBES {
                     return None;

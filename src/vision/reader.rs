@@ -7,14 +7,13 @@ use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
 use super::ink::{Ink, Strip};
-use super::text_areas;
+use super::layout::shared_rows;
 use super::words::{TextLine, Word};
+use super::{MIN_CONTRAST, text_areas, text_areas_near};
 use crate::process::{Scope, Tool};
 use crate::runtime::{compute, lock};
 use crate::{Error, Exit, Frame, Rect, Result, env};
 
-/// How far the colour of text has to be from that of its ground.
-const MIN_CONTRAST: u8 = 24;
 const MAX_LINES: usize = 2000;
 /// How many lines one run reads. What it has read is kept if the call then times out.
 const BATCH: usize = 150;
@@ -26,6 +25,7 @@ const MAX_REMEMBERED_BYTES: usize = 16 << 20;
 #[derive(Default)]
 pub(crate) struct Reader {
     last: Mutex<Option<(Frame, Arc<Vec<TextLine>>)>>,
+    last_areas: Mutex<Option<(Frame, Vec<Rect>)>>,
     known: Mutex<HashMap<LineKey, Arc<Vec<Word>>>>,
 }
 
@@ -40,18 +40,49 @@ impl Reader {
     /// Reads the lines in `frame`, with bounds relative to it.
     pub(crate) async fn read(&self, scope: &Scope, frame: &Frame) -> Result<Arc<Vec<TextLine>>> {
         // Checked first, since a window with no text would otherwise prove any absent.
-        let program = Tool::Tesseract.find()?;
+        Tool::Tesseract.find()?;
         if let Some((_, lines)) = lock(&self.last).as_ref().filter(|(last, _)| last == frame) {
             return Ok(lines.clone());
         }
         let whole = frame.clone();
-        let inks = compute(move || {
-            let areas = text_areas(&whole, MIN_CONTRAST);
-            if areas.len() > MAX_LINES {
-                return Err(Error::invalid_input(format!(
-                    "the picture has over {MAX_LINES} pieces that may be text; read a region"
-                )));
+        let areas = compute(move || Ok(text_areas(&whole, MIN_CONTRAST))).await?;
+        if areas.len() > MAX_LINES {
+            return Err(Error::invalid_input(format!(
+                "the picture has over {MAX_LINES} pieces that may be text; read a region"
+            )));
+        }
+        let lines = Arc::new(self.read_areas(scope, frame, areas).await?);
+        *lock(&self.last) = Some((frame.clone(), lines.clone()));
+        Ok(lines)
+    }
+
+    /// The areas of `frame` that may be text. Only the rows that differ from the last frame are
+    /// looked at.
+    pub(crate) async fn areas(&self, frame: &Frame) -> Result<Vec<Rect>> {
+        let last = lock(&self.last_areas).clone().filter(|(last, _)| last.size() == frame.size());
+        let whole = frame.clone();
+        let areas = compute(move || {
+            let Some((last, mut areas)) = last else { return Ok(text_areas(&whole, MIN_CONTRAST)) };
+            if let Some(changed) = whole.changed_area(&last, &[]) {
+                areas.retain(|area| shared_rows(*area, changed) < 0);
+                areas.extend(text_areas_near(&whole, changed));
             }
+            Ok(areas)
+        });
+        let areas = areas.await?;
+        *lock(&self.last_areas) = Some((frame.clone(), areas.clone()));
+        Ok(areas)
+    }
+
+    /// Reads the lines in some `areas` of `frame`.
+    pub(crate) async fn read_areas(
+        &self,
+        scope: &Scope,
+        frame: &Frame,
+        areas: Vec<Rect>,
+    ) -> Result<Vec<TextLine>> {
+        let (program, whole) = (Tool::Tesseract.find()?, frame.clone());
+        let inks = compute(move || {
             let inks = areas.into_iter().filter_map(|area| Ink::at(&whole, area));
             Ok(inks.map(|ink| (key(&ink), Arc::new(ink))).collect::<Vec<_>>())
         });
@@ -77,9 +108,7 @@ impl Reader {
             }
         }
         let lines = inks.iter().filter_map(|(key, ink)| TextLine::of(words.get(key)?, ink.area));
-        let lines = Arc::new(lines.collect::<Vec<_>>());
-        *lock(&self.last) = Some((frame.clone(), lines.clone()));
-        Ok(lines)
+        Ok(lines.collect())
     }
 }
 

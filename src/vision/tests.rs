@@ -60,3 +60,31 @@ fn a_clear_ground_matches_any_but_a_shape_is_not_part_of_another() {
     assert_eq!(ImagePattern::new(&frame, &[255; 4000]).unwrap().find(&icon).unwrap(), []);
     assert!(ImagePattern::new(&icon, &[0; 144]).is_err());
 }
+
+#[test]
+fn a_letter_that_touches_its_border_stays_in_its_line() {
+    let border = [(10, 10, 120, 1), (10, 32, 120, 1), (10, 10, 1, 23), (129, 10, 1, 23)];
+    let letters = [(12, 16, 7, 10), (22, 16, 4, 10), (29, 16, 4, 10)];
+    let ink = border.into_iter().chain(letters).map(|(x, y, w, h)| Rect::new(x, y, w, h));
+    let frame = drawn(Size::new(140, 50), 255, &ink.collect::<Vec<_>>());
+    assert_eq!(text_areas(&frame, 24), [Rect::new(12, 16, 21, 10)]);
+}
+
+#[test]
+fn a_lossy_picture_may_blur_its_hues_but_not_its_brightness() {
+    let halves = |seam| {
+        let red =
+            drawn(Size::new(8, 8), 255, &[]).with_filled(&[Rect::new(0, 0, 4, 8)], [255, 0, 0]);
+        red.with_filled(&[Rect::new(3, 0, 1, 8)], seam)
+    };
+    let is_found = |seam, is_lossy| {
+        let exact = ImagePattern::new(&halves(seam), &[255; 64]).unwrap();
+        let pattern = if is_lossy { exact.allowing_for_blur(&halves(seam)) } else { exact };
+        !pattern.find(&halves([255, 0, 0])).unwrap().is_empty()
+    };
+    let (greyer, lighter) = ([170, 40, 40], [255, 150, 150]);
+    assert_eq!(
+        [is_found(greyer, true), is_found(greyer, false), is_found(lighter, true)],
+        [true, false, false]
+    );
+}

@@ -71,6 +71,41 @@ impl TextLine {
     pub(crate) fn is_legible(&self) -> bool {
         !self.words.iter().all(Word::is_stray)
     }
+
+    /// The words that are surely text, and no icon or texture that was taken for some: of three
+    /// Latin letters, or two digits or other letters.
+    pub(super) fn sure_words(&self) -> impl Iterator<Item = &str> {
+        let is_sure = |word: &&Word| {
+            let weight = |c: char| {
+                if c.is_ascii_alphabetic() { 2 } else { 3 * u32::from(c.is_alphanumeric()) }
+            };
+            word.confidence >= MIN_CONFIDENCE && word.text.chars().map(weight).sum::<u32>() >= 6
+        };
+        self.words.iter().filter(is_sure).map(|word| word.text.as_str())
+    }
+
+    /// The line with the bounds of the first words that read `query`, and with `query` as their
+    /// spelling. Icons at its ends are left out.
+    pub(crate) fn narrowed_to(&self, query: &str) -> Option<Self> {
+        let run = find_text(std::slice::from_ref(self), query).into_iter().next()?;
+        let beside = |is_before: bool| {
+            let is_there = move |word: &&Word| match is_before {
+                true => word.bounds.x < run.bounds.x,
+                false => word.bounds.x >= run.bounds.right(),
+            };
+            let words: Vec<_> = self.words.iter().filter(is_there).collect();
+            let is_icon = words.iter().all(|word| word.is_stray());
+            words.into_iter().filter(move |_| !is_icon).map(|word| word.text.as_str())
+        };
+        let own = if run.text.to_lowercase() == query.to_lowercase() { &run.text } else { query };
+        let text = Vec::from_iter(beside(true).chain([own]).chain(beside(false))).join(" ");
+        Some(Self { text, bounds: run.bounds, words: Vec::new() })
+    }
+
+    /// Whether `lines` read `text`, as far as such a reading tells.
+    pub(crate) fn spell(lines: &[Self], text: &str) -> bool {
+        key(&Vec::from_iter(lines.iter().map(|line| line.text.as_str())).join(" ")) == key(text)
+    }
 }
 
 impl fmt::Display for TextLine {
@@ -83,7 +118,7 @@ impl fmt::Display for TextLine {
 ///
 /// It ignores case, spaces, punctuation around them, and which of several characters that look
 /// alike it is. A sign or point in front of a number does count.
-fn key(text: &str) -> String {
+pub(super) fn key(text: &str) -> String {
     let is_trimming = |c: char| c.is_whitespace() || ".,:;…'\"‘’“”()[]|_".contains(c);
     let inner = text.trim_end_matches(is_trimming);
     let inner = inner.trim_start_matches(|c| c != '.' && is_trimming(c));

@@ -93,14 +93,19 @@ export class SessionAssertions extends Assertions {
 
 /** Most of these need exactly one match. */
 export class LocatorAssertions extends Assertions {
-  /** It is in view. The opposite also holds if nothing matches. */
+  /** It is not hidden. It may be scrolled out of view. */
   toBeVisible(options: CallOptions = {}): Promise<void> {
     return this.check("visible", { ...options });
   }
 
-  /** It is out of view, or nothing matches. */
+  /** Nothing matches, in a window that was read whole. */
   toBeHidden(options: CallOptions = {}): Promise<void> {
     return this.check("hidden", { ...options });
+  }
+
+  /** Some of it is in view. The opposite also holds if nothing matches. */
+  toBeInViewport(options: CallOptions = {}): Promise<void> {
+    return this.check("in_viewport", { ...options });
   }
 
   /** It takes input. */

@@ -53,9 +53,13 @@ impl Selector {
         let id = |at: usize| view.item(at).id();
         let mut gaps = Vec::new();
         let mut scope: Option<Vec<usize>> = None;
-        for step in &self.steps {
-            gaps.extend(step.gaps(view, scope.as_deref()));
-            scope = Some(Prepared::new(view, step).pick(view, view.all(), scope.as_deref()));
+        for (number, step) in (1..).zip(&self.steps) {
+            let picked = Prepared::new(view, step).pick(view, view.all(), scope.as_deref());
+            // A container that the tree holds is the one that is meant.
+            let is_settled = number < self.steps.len() && !picked.is_empty();
+            let own = step.gaps(view, scope.as_deref()).into_iter();
+            gaps.extend(own.filter(|(_, gap)| !is_settled || *gap != Gap::Unread));
+            scope = Some(picked);
         }
         gaps.sort_by_key(|(at, _)| *at);
         gaps.dedup();
@@ -145,8 +149,13 @@ impl SelectorStep {
         let looks_in_rows = !self.role.is_some_and(is_frame)
             || self.filters.iter().any(|filter| matches!(filter, Filter::Has(_)));
         let gaps = view.gaps.iter().filter_map(|&at| Some((at, view.entries[at].gap?)));
-        let mut gaps: Vec<_> =
-            gaps.filter(|(_, gap)| looks_in_rows || !matches!(gap, Gap::Virtual(_))).collect();
+        let may_be_drawn = self.engine.is_none() && !self.role.is_some_and(Role::is_window);
+        let counts = |(_, gap): &(usize, Gap)| match gap {
+            Gap::Virtual(_) => looks_in_rows,
+            Gap::Unread => may_be_drawn,
+            Gap::Truncated | Gap::Unreadable => true,
+        };
+        let mut gaps: Vec<_> = gaps.filter(counts).collect();
         for filter in &self.filters {
             if let Filter::Property(Key::Value, pattern) = filter {
                 let undecided = view.items().filter(|item| {

@@ -102,6 +102,14 @@ impl Engine {
         [("css", Self::Css), ("ocr", Self::Ocr), ("image", Self::Image)];
 }
 
+/// What a selector can match in an unread part.
+#[derive(Clone, Copy)]
+pub(crate) enum DrawnQuery<'a> {
+    Text(&'a Pattern),
+    /// The box beside a text.
+    Field(&'a Pattern),
+}
+
 fn word_for<T: PartialEq>(table: &[(&'static str, T)], item: T) -> &'static str {
     table.iter().find(|(_, known)| *known == item).map_or("", |(word, _)| word)
 }
@@ -242,6 +250,11 @@ impl Selector {
             own.into_iter().chain(inner).collect::<Vec<_>>()
         };
         self.steps.iter().flat_map(of_step).collect()
+    }
+
+    /// What its last step can match in an unread part.
+    pub(crate) fn drawn_query(&self) -> Option<DrawnQuery<'_>> {
+        self.steps.last()?.drawn_query()
     }
 
     /// Whether pixels alone decide what it picks.

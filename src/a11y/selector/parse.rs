@@ -21,7 +21,7 @@ pub(super) fn selector(source: &str) -> Result<Selector> {
     // The mark in front of a line in a report of changes.
     for mark in ["+", "-", "~"] {
         let mut ahead = parser.input;
-        if ahead.eat(mark) && ahead.peek() == Some('#') {
+        if ahead.eat(mark) && (ahead.peek() == Some('#') || ahead.rest.starts_with("ocr=")) {
             parser.input = ahead;
         }
     }
@@ -174,7 +174,7 @@ impl<'a> Parser<'a> {
     fn pattern(&mut self) -> Result<Option<Pattern>> {
         let start = self.input;
         Ok(Some(match self.input.peek() {
-            Some('"' | '\'') => Pattern::exact(&self.input.string()?),
+            _ if self.input.at_quote() => Pattern::exact(&self.input.string()?),
             Some('~') => {
                 self.input.eat("~");
                 Pattern::contains(&self.input.string()?)

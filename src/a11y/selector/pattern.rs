@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use regex::{Regex, RegexBuilder};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::a11y::text::{self, Quoted};
 use crate::{Error, Result};
@@ -75,6 +76,11 @@ impl Pattern {
         Ok(Self { source, form: Form::Regex { regex, flags: flags.to_owned() } })
     }
 
+    /// The text that it looks for, unless it is a regular expression.
+    pub(crate) fn literal(&self) -> Option<&str> {
+        (!self.is_regex()).then_some(&self.source)
+    }
+
     pub(super) fn is_exact(&self) -> bool {
         matches!(self.form, Form::Exact { .. })
     }
@@ -106,10 +112,11 @@ impl Pattern {
         }
     }
 
-    /// Compares as values are compared: an exact pattern has to be the very same.
+    /// Compares as values are compared: an exact pattern has to be the same, but for how its
+    /// accents are encoded.
     pub(crate) fn matches_value(&self, value: &str) -> bool {
         match &self.form {
-            Form::Exact { .. } => self.source == value,
+            Form::Exact { .. } => self.source == value || self.source.nfc().eq(value.nfc()),
             Form::Part { folded, .. } => text::fold(value).contains(folded),
             Form::Regex { regex, .. } => regex.is_match(value),
         }

@@ -87,7 +87,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub(super) fn at_quote(&mut self) -> bool {
-        matches!(self.peek(), Some('"' | '\''))
+        self.peek().is_some_and(|c| !closing_quotes(c).is_empty())
     }
 
     pub(super) fn string(&mut self) -> Result<String> {
@@ -95,13 +95,13 @@ impl<'a> Scanner<'a> {
             return Err(self.error("expected text in quotes"));
         }
         let start = *self;
-        let quote = self.next();
+        let closing = self.next().map_or("", closing_quotes);
         let mut string = String::new();
         loop {
             let here = *self;
             match self.next() {
                 None => return Err(start.error("this quote is never closed")),
-                next if next == quote => return Ok(string),
+                Some(c) if closing.contains(c) => return Ok(string),
                 Some('\\') => string.push(self.escape().ok_or_else(|| {
                     here.error(r#"unknown escape; use \\ \" \' \n \r \t or \u{…}"#)
                 })?),
@@ -142,6 +142,18 @@ impl<'a> Scanner<'a> {
             Some(_) => Ok((source, self.take(|c| c.is_ascii_alphabetic()))),
             None => Err(start.error("this regular expression has no closing `/`")),
         }
+    }
+}
+
+/// The characters that end a string which `opening` begins. Editors turn straight quotes into curly
+/// ones.
+fn closing_quotes(opening: char) -> &'static str {
+    match opening {
+        '"' => "\"",
+        '\'' => "'",
+        '“' | '”' | '„' => "“”\"",
+        '‘' => "’",
+        _ => "",
     }
 }
 

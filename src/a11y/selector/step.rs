@@ -1,12 +1,24 @@
 //! Whether one element fits one step, apart from what surrounds it.
 
-use super::{Engine, Filter, Key, Pattern, SelectorStep};
+use super::{DrawnQuery, Engine, Filter, Key, Pattern, SelectorStep};
 use crate::a11y::view::Kind;
 use crate::a11y::{ElementId, Item, Role, State, States, View, text};
 
 impl SelectorStep {
     pub(super) fn wants_hidden(&self) -> bool {
         self.filters.contains(&Filter::State(State::Hidden, true))
+    }
+
+    /// What it can match in an unread part. Pixels tell no role, so a step with one matches nothing
+    /// there.
+    pub(super) fn drawn_query(&self) -> Option<DrawnQuery<'_>> {
+        let mut filters = self.filters.iter().filter(|filter| !filter.is_nth());
+        match (&self.name, filters.next()) {
+            _ if self.role.is_some() || self.id.is_some() || self.engine.is_some() => None,
+            (Some(text), _) if self.is_text => Some(DrawnQuery::Text(text)),
+            (None, Some(Filter::Property(Key::Label, label))) => Some(DrawnQuery::Field(label)),
+            _ => None,
+        }
     }
 
     /// The tree's answer to its engine's query, if it has both.
@@ -52,7 +64,12 @@ impl SelectorStep {
             return matches.is_some_and(|ids| ids.binary_search(&item.id()).is_ok());
         }
         if item.id().is_spot() {
-            return false;
+            return item.is_drawn()
+                && match self.drawn_query() {
+                    Some(DrawnQuery::Text(_)) => role.is_text(),
+                    Some(DrawnQuery::Field(_)) => !role.is_text(),
+                    None => false,
+                };
         }
         if self.is_text {
             let owner = entry.outline_parent.map(|at| item.view.item(at).role());

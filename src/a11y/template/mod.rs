@@ -62,7 +62,8 @@ impl FromStr for Template {
         // The lines that a next one can go under, each with its indentation.
         let mut open: Vec<(usize, usize)> = Vec::new();
         let mut regexes = 0;
-        for (number, line) in (1..).zip(source.trim_start_matches('\u{feff}').lines()) {
+        let lines = source.trim_start_matches('\u{feff}').lines().flat_map(|it| it.split('\r'));
+        for (number, line) in (1..).zip(lines) {
             let at_line = |error: Error| error.context(format!("line {number} of the outline"));
             let Some(selector) = parse_line(line.trim()).map_err(at_line)? else { continue };
             regexes += selector.regexes();

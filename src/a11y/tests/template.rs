@@ -61,3 +61,13 @@ fn regular_expressions_cannot_fill_the_memory() {
     let error = (most + "text /e/").parse::<Template>().unwrap_err();
     assert!(error.message().contains("the limit is 500 regular expressions"), "{error}");
 }
+
+#[test]
+fn a_template_as_an_editor_saves_it_matches() {
+    let view = view_of([shop(2, 0, true)]);
+    assert_eq!(
+        diff(&view, "window “Shop”\r  textbox [value=“A\u{30a}sa”]\r  checkbox ‘Wrap’\r"),
+        None
+    );
+    assert!(crate::a11y::same_name("Cafe\u{301}", "Café"));
+}

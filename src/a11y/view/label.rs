@@ -100,7 +100,11 @@ impl<'a> Item<'a> {
     pub(in crate::a11y) fn inferred_label(self) -> Option<&'a str> {
         let role = self.role();
         let takes_label = role.is_control() || matches!(role, Role::ProgressBar | Role::Meter);
-        if !(takes_label || role == Role::ListBox) || self.entry().in_control || self.is_hidden() {
+        if !(takes_label || role == Role::ListBox)
+            || self.entry().in_control
+            || self.is_hidden()
+            || self.is_part_of_document()
+        {
             return None;
         }
         let captions = self.view.captions.get_or_init(|| Captions::new(self.view));
@@ -180,6 +184,7 @@ impl<'a> Item<'a> {
         (role.is_text() || (is_cell && entry.end == self.at + 1))
             && matches!(entry.kind, Kind::Line | Kind::Echo)
             && !entry.in_control
+            && !self.id().is_spot()
             && !self.is_hidden()
             && !self.name().is_empty()
             && !entry.outline_parent.is_some_and(|at| self.view.item(at).role() == Role::Tab)

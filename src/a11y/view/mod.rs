@@ -88,7 +88,7 @@ impl View {
             node: Arc::clone(node),
             parent,
             end: at + 1,
-            gap: node.gap,
+            gap: node.gap.or(node.states.contains(States::UNREAD).then_some(Gap::Unread)),
             states: node.states | above.map_or(States::empty(), |above| above.states & inherited),
             visibility: Visibility::Unplaced,
             kind: Kind::Line,
@@ -199,7 +199,8 @@ impl<'a> Item<'a> {
         node.value.clone().or_else(|| number.map(text::number))
     }
 
-    /// What it shows: its value, else its name, else that of each element inside it.
+    /// What it shows: its value, else its name, else that of each element inside it. A row of a
+    /// table is one line, with tabs between its cells.
     pub(crate) fn content(self) -> String {
         let own = |item: Self| item.value().unwrap_or_else(|| item.name().to_owned());
         let is_shown = |item: &Self| item.has_line() && !item.is_hidden();
@@ -207,9 +208,26 @@ impl<'a> Item<'a> {
         if role.is_field() || (!role.is_container() && !own(self).is_empty()) {
             return own(self);
         }
-        let texts = self.descendants().filter(is_shown).map(own).filter(|text| !text.is_empty());
-        let inside = texts.collect::<Vec<_>>().join("\n");
+        let (mut lines, mut next) = (Vec::new(), self.at);
+        for item in self.descendants().filter(is_shown) {
+            if item.at < next {
+                continue;
+            }
+            if item.role() == Role::Row && item.children().any(|cell| cell.is_cell()) {
+                let cells = item.children().filter(|cell| !cell.is_hidden());
+                let cells = cells.map(|cell| cell.content().replace(['\n', '\t'], " "));
+                lines.push(cells.collect::<Vec<_>>().join("\t"));
+                next = item.entry().end;
+            } else {
+                lines.extend(Some(own(item)).filter(|text| !text.is_empty()));
+            }
+        }
+        let inside = lines.join("\n");
         if inside.is_empty() { own(self) } else { inside }
+    }
+
+    fn is_cell(self) -> bool {
+        matches!(self.role(), Role::Cell | Role::GridCell | Role::ColumnHeader | Role::RowHeader)
     }
 
     /// Whether it has the keyboard, or, for a control or an item, a piece of it has.
@@ -284,6 +302,20 @@ impl<'a> Item<'a> {
     /// Whether `other`, of the same view, is this element or lies below it.
     pub(crate) fn contains(self, other: Item<'_>) -> bool {
         (self.at..self.entry().end).contains(&other.at)
+    }
+
+    /// Whether it is a spot that was found in an unread part.
+    pub(crate) fn is_drawn(self) -> bool {
+        self.node().states.contains(States::DRAWN)
+    }
+
+    pub(crate) fn is_drawn_text(self) -> bool {
+        self.is_drawn() && self.role().is_text()
+    }
+
+    /// Whether it is a paragraph of a document that is edited as a whole.
+    pub(crate) fn is_part_of_document(self) -> bool {
+        self.states().contains(States::PARAGRAPH)
     }
 
     /// Whether it is worth a line: not a wrapper, an icon or a repeat of its parent.

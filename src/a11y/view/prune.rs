@@ -85,7 +85,10 @@ fn take_names(entries: &mut [Entry]) {
         }
         let entry = &entries[at];
         let is_hidden = |entry: &Entry| entry.visibility == Visibility::Hidden;
-        if (is_hidden(entry) && !is_hidden(&entries[parent])) || entry.node.surface.is_some() {
+        if (is_hidden(entry) && !is_hidden(&entries[parent]))
+            || entry.node.surface.is_some()
+            || entry.node.id.is_spot()
+        {
             continue;
         }
         let (line, icon) = match (role, entry.kind) {
@@ -116,7 +119,7 @@ fn is_filler(entries: &[Entry], at: usize) -> bool {
         }
         Role::Img => name.ends_with("-symbolic"),
         role if role.is_plain() && name.is_empty() => {
-            let is_leaf = node.children.is_empty();
+            let is_leaf = node.children.iter().all(|child| child.is_spot());
             let is_canvas = role == Role::Generic && node.states.contains(States::FOCUSABLE);
             let has_state = States::CHECKABLE | States::CHECKED | States::EDITABLE;
             !(node.states.intersects(has_state)
@@ -136,7 +139,7 @@ fn kind_below(entries: &[Entry], at: usize, owner: usize) -> Kind {
     let adds_value = node.value.as_ref().is_some_and(|value| !value.is_empty())
         && node.value != outer.value
         && node.value.as_deref() != Some(own);
-    if adds_value || node.surface.is_some() {
+    if adds_value || node.surface.is_some() || node.id.is_spot() {
         Kind::Line
     } else if node.role == outer.role && can_be_twin(node.role) {
         let same_place = node.bounds.is_some() && node.bounds == outer.bounds;

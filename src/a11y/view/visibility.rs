@@ -83,7 +83,8 @@ fn starts_surface(entry: &Entry) -> bool {
 fn clipper(entries: &[Entry], at: usize) -> Option<usize> {
     let parent = entries[at].parent.filter(|_| !starts_surface(&entries[at]))?;
     let above = &entries[parent];
-    let clips = starts_surface(above) || above.states.contains(States::SCROLLS);
+    let is_tab_in_bar = above.node.role == Role::TabList && entries[at].node.role == Role::Tab;
+    let clips = starts_surface(above) || above.states.contains(States::SCROLLS) || is_tab_in_bar;
     if clips && above.bounds().is_some() { Some(parent) } else { above.clipper }
 }
 

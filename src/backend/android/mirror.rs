@@ -77,7 +77,12 @@ impl Mirror {
     /// A window under a popup stays as it was last seen. Any other that cannot be dumped is hidden,
     /// so that its ids last but nothing out of date is matched.
     fn publish(&mut self, surfaces: &[Surface], dumped: Option<&Surface>) {
-        let mut tree = Tree { revision: self.tree.revision, has_hit_test: true, ..Tree::default() };
+        let mut tree = Tree {
+            revision: self.tree.revision,
+            has_hit_test: true,
+            holds_all_text: true,
+            ..Tree::default()
+        };
         let opener = dumped.filter(|it| it.kind == SurfaceKind::Popup).and_then(|it| it.parent);
         for surface in surfaces {
             let Some(root) = self.windows.get_mut(&surface.id) else { continue };

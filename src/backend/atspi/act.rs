@@ -9,7 +9,7 @@ use super::link::{Answer, Fault, PROPERTIES, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
     ACCESSIBLE, ACTION, Address, COMPONENT, EDITABLE_TEXT, Interfaces, NativeStates, SELECTION,
-    State, VALUE,
+    State, TEXT, VALUE,
 };
 use super::questions::{self, Context, Questions};
 use super::refresh::{Refresher, bus_failed};
@@ -106,6 +106,12 @@ impl Target {
         if alive { Ok(()) } else { Err(Fault::Refused) }
     }
 
+    pub(super) async fn has_focus(&self) -> Result<bool> {
+        let states = self.remote().call::<Vec<u32>>(ACCESSIBLE, "GetState", &()).await;
+        let states = states.map_err(|fault| self.failure(fault))?;
+        Ok(NativeStates::from_words(&states).has(State::Focused))
+    }
+
     pub(super) async fn text(&self) -> Result<String> {
         self.confirm().await.map_err(|fault| self.failure(fault))?;
         if self.node.states.contains(States::PASSWORD) {
@@ -168,6 +174,14 @@ impl Target {
                 let index: i32 = remote.call(ACCESSIBLE, "GetIndexInParent", &()).await?;
                 let parent = self.peer.at(&parent.path);
                 Ok(index >= 0 && parent.call(SELECTION, "SelectChild", &index).await?)
+            }
+            NativeAction::SelectText if self.offers(Interfaces::TEXT) => {
+                let length: i32 = remote.get(TEXT, "CharacterCount").await?;
+                let count: i32 = remote.call(TEXT, "GetNSelections", &()).await?;
+                match count {
+                    0 => remote.call(TEXT, "AddSelection", &(0, length)).await,
+                    _ => remote.call(TEXT, "SetSelection", &(0, 0, length)).await,
+                }
             }
             NativeAction::SetText(text) if self.offers(Interfaces::EDITABLE_TEXT) => {
                 // D-Bus ends the connection of whoever sends a NUL in a string.

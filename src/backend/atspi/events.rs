@@ -43,7 +43,7 @@ pub(super) struct Inbox {
     /// By parent. These spare listing its children again, which is slow when it has many.
     pub removed: HashMap<Address, HashSet<Address>>,
     removals: usize,
-    /// The latest objects to be shown. Qt's context menus can be found in no other way.
+    /// The latest objects to be shown. Some popups can be found in no other way.
     pub appeared: Vec<Address>,
     /// There was too much to note, so nothing can be trusted.
     pub overflowed: bool,
@@ -94,7 +94,8 @@ impl Inbox {
                 self.invalidate_showing = true;
                 *self.touched.entry(at.clone()).or_default() |= Parts::all() - Parts::KIND;
             }
-            "showing" if on => {
+            "showing" | "visible" if on => {
+                self.appeared.retain(|known| *known != at);
                 if self.appeared.len() >= MAX_APPEARED {
                     self.appeared.remove(0);
                 }

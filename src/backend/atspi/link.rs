@@ -18,10 +18,12 @@ use zbus::message::Type as MessageType;
 use zbus::zvariant::{DynamicType, OwnedValue, Type};
 use zbus::{Connection, Message, MessageStream};
 
+use super::protocol::ACCESSIBLE;
+
 /// Why a call has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fault {
-    /// An error came back, or a reply of another shape.
+    /// An error came back, or a reply of another shape, or none while later calls got theirs.
     Refused,
     /// The connection has ended.
     Closed,
@@ -35,6 +37,9 @@ pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// How long an app may take to describe its whole tree.
 const MAX_ANSWER: Duration = Duration::from_secs(20);
+
+/// How long a question stays open before, and again after, the app is asked a later one.
+const LOST_AFTER: Duration = Duration::from_secs(2);
 
 /// A record of unanswered calls, which tells a slow app from one that has stopped answering.
 #[derive(Default)]
@@ -171,12 +176,34 @@ impl Remote<'_> {
         method: &str,
         arguments: &(impl Serialize + DynamicType),
     ) -> Answer<Message> {
-        let question = Message::method_call(self.path, method)
+        tokio::select! {
+            biased;
+            reply = self.link.exchange(self.question(interface, method, arguments)?) => reply,
+            () = self.overtaken() => Err(Fault::Refused),
+        }
+    }
+
+    fn question(
+        self,
+        interface: &str,
+        method: &str,
+        arguments: &(impl Serialize + DynamicType),
+    ) -> Answer<Message> {
+        Message::method_call(self.path, method)
             .and_then(|message| message.destination(self.destination))
             .and_then(|message| message.interface(interface))
             .and_then(|message| message.build(arguments))
-            .map_err(|_| Fault::Refused)?;
-        self.link.exchange(question).await
+            .map_err(|_| Fault::Refused)
+    }
+
+    /// Returns once the app has answered a question that was asked well after now. An app answers
+    /// in order, so what is open by then has been lost, and would hold up the mirror for good.
+    async fn overtaken(self) {
+        tokio::time::sleep(LOST_AFTER).await;
+        if let Ok(later) = self.question(ACCESSIBLE, "GetRole", &()) {
+            let _ = Box::pin(self.link.exchange(later)).await;
+        }
+        tokio::time::sleep(LOST_AFTER).await;
     }
 
     /// As `send`, for a question that takes a healthy app long.
@@ -219,6 +246,22 @@ pub(super) fn optional<T>(answer: Answer<T>) -> Answer<Option<T>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test]
+    async fn a_question_that_the_app_passes_over_is_given_up() {
+        let (ours, theirs) = tokio::net::UnixStream::pair().unwrap();
+        let app = zbus::connection::Builder::unix_stream(theirs).server(zbus::Guid::generate());
+        let ours = zbus::connection::Builder::unix_stream(ours).p2p().build();
+        let (ours, app) = tokio::try_join!(ours, app.unwrap().p2p().build()).unwrap();
+        let (link, mut calls) =
+            (Link::new(ours, Arc::default(), |_| {}), MessageStream::from(&app));
+        let answer_only_the_second = async {
+            let second = calls.by_ref().skip(1).next().await.unwrap().unwrap();
+            app.reply(&second.header(), &0_u32).await.unwrap();
+        };
+        let lost = link.at(":1.1", "/a").call::<u32>(ACCESSIBLE, "GetIndexInParent", &());
+        assert_eq!(tokio::join!(lost, answer_only_the_second).0, Err(Fault::Refused));
+    }
 
     #[tokio::test]
     async fn an_app_at_work_on_a_long_answer_is_not_silent() {

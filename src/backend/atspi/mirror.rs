@@ -146,6 +146,10 @@ impl Accessibility for Mirror {
         taken
     }
 
+    async fn has_focus(&self, element: ElementId) -> Result<bool> {
+        self.target(element).await?.has_focus().await
+    }
+
     async fn await_offered_keys(&self) {
         // The registry answers in order, but the bus may pass on our first call before an app's.
         let registry = self.bus.at(REGISTRY, ROOT_PATH);

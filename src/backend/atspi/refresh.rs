@@ -278,21 +278,25 @@ impl Refresher {
         }
     }
 
-    /// The open context menus that their apps do not list.
+    /// The open context menus and tooltips that their apps do not list.
     async fn find_unlisted_popups(&mut self, appeared: &[Address], windows: &[Root]) -> Vec<Root> {
         let store = &self.store;
         self.unlisted_popups.retain(|popup| {
             let object = store.find(popup).and_then(|handle| store.get(handle));
-            object.is_some_and(|object| !object.broken && object.facts.is(State::Showing))
+            object.is_some_and(|object| {
+                !object.broken
+                    && (object.facts.is(State::Showing) || object.facts.is(State::Visible))
+            })
         });
         for address in appeared {
-            let peer = self.peers.get(&address.app).filter(|peer| peer.toolkit.has_unlisted_popups);
+            let peer = self.peers.get(&address.app);
+            let peer = peer.and_then(|peer| Some((peer, peer.toolkit.unlisted_popups?)));
             let is_new = store.find(address).is_none()
                 && !self.unlisted_popups.contains(address)
                 && !windows.iter().any(|(window, _)| window == address);
-            let Some(peer) = peer.filter(|_| is_new) else { continue };
+            let Some((peer, kind)) = peer.filter(|_| is_new) else { continue };
             let role = optional(peer.at(&address.path).call(ACCESSIBLE, "GetRole", &()).await);
-            if role == Ok(Some(Native::PopupMenu as u32)) {
+            if role == Ok(Some(kind as u32)) {
                 self.unlisted_popups.push(address.clone());
             }
         }

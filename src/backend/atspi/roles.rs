@@ -205,6 +205,7 @@ pub(super) fn states(facts: &Facts, role: Role) -> States {
         let editable = takes_text && !facts.is(State::ReadOnly);
         states.set(States::EDITABLE, editable);
         states.set(States::READONLY, !editable && matches!(role, Role::TextBox | Role::SearchBox));
+        states.set(States::PARAGRAPH, editable && native == Native::Paragraph);
         states.set(States::MULTILINE, facts.is(State::MultiLine) || native == Native::Terminal);
     }
     if matches!(role, Role::Slider | Role::ScrollBar | Role::ProgressBar | Role::Separator) {

@@ -22,6 +22,7 @@ use crate::timing::{Timing, Watched};
 use crate::{Exit, Result};
 
 const TIMING: Timing = Timing {
+    double_click: Duration::ZERO,
     watched: Watched::Tree,
     needs_frames: false,
     reports_damage: false,

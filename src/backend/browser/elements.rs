@@ -12,13 +12,19 @@ use super::Browser;
 use super::link::text;
 use crate::a11y::Tree;
 use crate::backend::web::{Dialogs, Navigation};
-use crate::backend::{Accessibility, NativeAction};
+use crate::backend::{Accessibility, Landing, NativeAction, PressCheck};
 use crate::{ElementId, ErrorCode, Point, Result};
 
 impl Browser {
     /// The index of `element` among the open dialog's elements, if it is one.
     fn dialog_part(&self, element: ElementId) -> Option<usize> {
         self.state().dialog.as_ref()?.elements.iter().position(|id| *id == element)
+    }
+
+    /// Calls a method of the script that takes only an element.
+    async fn ask_about(&self, element: ElementId, method: &str) -> Result<Value> {
+        let (place, own) = self.locate(element)?;
+        self.run(&place.world, json!([method, own])).await
     }
 
     async fn perform_in_dialog(&self, part: usize, action: NativeAction) -> Result<bool> {
@@ -48,8 +54,7 @@ impl Accessibility for Browser {
         if self.dialog_part(element).is_some() {
             return Ok(self.state().dialog.as_ref().map(|it| it.reply.clone()).unwrap_or_default());
         }
-        let (place, own) = self.locate(element)?;
-        Ok(text(&self.run(&place.world, json!(["textOf", own])).await?).to_owned())
+        Ok(text(&self.ask_about(element, "textOf").await?).to_owned())
     }
 
     async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool> {
@@ -68,7 +73,7 @@ impl Accessibility for Browser {
             NativeAction::Select => ("select", Value::Null),
             NativeAction::SetText(text) => ("set", text.into()),
             NativeAction::SetNumber(number) => ("set", number.to_string().into()),
-            NativeAction::ScrollBy(_) => return Ok(false),
+            NativeAction::ScrollBy(_) | NativeAction::SelectText => return Ok(false),
         };
         match self.run(&place.world, json!(["perform", own, name, value])).await {
             Err(_) if self.state().dialog.is_some() => Ok(true),
@@ -76,11 +81,15 @@ impl Accessibility for Browser {
         }
     }
 
+    async fn has_focus(&self, element: ElementId) -> Result<bool> {
+        Ok(self.ask_about(element, "hasFocus").await? == true)
+    }
+
     async fn cover(&self, element: ElementId, point: Point) -> Result<Option<String>> {
         let mut next = Some(element).filter(|id| self.locate(*id).is_ok());
         while let Some(element) = next {
             let (place, own) = self.locate(element)?;
-            let (x, y) = place.inside(point);
+            let (x, y) = place.transform.undo(point);
             if let Value::String(cover) =
                 self.run(&place.world, json!(["coverOf", own, x, y])).await?
             {
@@ -89,5 +98,21 @@ impl Accessibility for Browser {
             next = place.owner;
         }
         Ok(None)
+    }
+
+    fn press_check(&self) -> Option<&dyn PressCheck> {
+        Some(self)
+    }
+}
+
+#[async_trait]
+impl PressCheck for Browser {
+    async fn expect_press(&self, element: ElementId) -> Result<()> {
+        self.ask_about(element, "expectPress").await.map(drop)
+    }
+
+    async fn landing(&self, element: ElementId) -> Result<Landing> {
+        let landing = self.ask_about(element, "takeLanding").await?;
+        Ok(serde_json::from_value(landing).unwrap_or(Landing::Unseen))
     }
 }

@@ -20,6 +20,7 @@ mod screen;
 mod spec;
 mod state;
 mod storage;
+mod transform;
 mod transport;
 mod tree;
 mod world;

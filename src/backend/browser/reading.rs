@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use super::Browser;
 use super::link::parse;
+use super::transform::Transform;
 use super::world::World;
 use crate::runtime::lock;
 use crate::{Error, Result};
@@ -73,7 +74,10 @@ pub(super) struct Detail {
     pub range: Option<[f64; 4]>,
     pub level: Option<u32>,
     pub labels: Vec<u32>,
-    pub frame: Option<[f64; 3]>,
+    pub controls: Vec<u32>,
+    /// How many rows a virtual list lacks, or zero if it does not say.
+    pub missing: Option<u64>,
+    pub frame: Option<Transform>,
     pub escapes: bool,
 }
 

@@ -150,8 +150,10 @@ impl Screen for Browser {
         if self.is_dialog(window) {
             return self.answer_dialog(false, None).await.map(|()| true);
         }
-        self.call("Target.closeTarget", json!({ "targetId": self.page(window)?.1 })).await?;
-        self.until(|state| state.tab(window).is_none().then_some(())).await.map(|()| true)
+        // Unlike closing its target, this lets the page ask about what has not been saved.
+        self.link.tell(&self.page(window)?.0, "Page.close", json!({}));
+        let is_over = |state: &mut State| state.tab(window).is_none() || state.dialog.is_some();
+        self.until(|state| is_over(state).then_some(())).await.map(|()| true)
     }
 
     async fn round_trip(&self, window: WindowId) -> Result<bool> {

@@ -5,12 +5,13 @@ use std::sync::{Arc, Mutex, Weak};
 
 use super::reading::{Framed, Row};
 use super::state::Dialog;
+use super::transform::Transform;
 use super::world::World;
 use super::{Browser, IdKind};
 use crate::a11y::{Gap, Node, Range, States, Tree};
 use crate::runtime::lock;
 use crate::text::{quote, shorten};
-use crate::{ElementId, Error, Point, Rect, Result, Role, WindowId};
+use crate::{ElementId, Error, Result, Role, WindowId};
 
 /// How often a page that keeps navigating is read before giving up.
 const ATTEMPTS: usize = 5;
@@ -20,23 +21,7 @@ pub(super) struct Place {
     pub world: Arc<World>,
     /// Its element, in the frame above.
     pub owner: Option<ElementId>,
-    origin: (f64, f64),
-    scale: f64,
-}
-
-impl Place {
-    fn rect(&self, [x, y, width, height]: [f64; 4]) -> Rect {
-        let along =
-            |origin: f64, at: f64| (origin + at * self.scale).round().clamp(-1e9, 1e9) as i32;
-        let side = |length: f64| (length * self.scale).round().min(1e9) as u32;
-        Rect::new(along(self.origin.0, x), along(self.origin.1, y), side(width), side(height))
-    }
-
-    /// A point of the viewport, as the frame knows it.
-    pub(super) fn inside(&self, point: Point) -> (f64, f64) {
-        let along = |origin: f64, at: i32| (f64::from(at) - origin) / self.scale;
-        (along(self.origin.0, point.x), along(self.origin.1, point.y))
-    }
+    pub transform: Transform,
 }
 
 /// The last tree, and the way back from its elements to the page's.
@@ -150,10 +135,23 @@ impl Browser {
         };
         let mut draft =
             Draft { window, nodes: HashMap::from([(root, page)]), places: HashMap::new() };
-        let place = Place { world: framed.world.clone(), owner: None, origin: (0.0, 0.0), scale };
+        let place = Place {
+            world: framed.world.clone(),
+            owner: None,
+            transform: Transform::scaling(scale),
+        };
         self.graft(&mut draft, framed, root, Arc::new(place));
         let nodes = draft.nodes.into_iter().map(|(id, node)| (id, Arc::new(node))).collect();
-        (Tree { roots: vec![root], nodes, has_hit_test: true, ..Tree::default() }, draft.places)
+        (
+            Tree {
+                roots: vec![root],
+                nodes,
+                has_hit_test: true,
+                holds_all_text: true,
+                ..Tree::default()
+            },
+            draft.places,
+        )
     }
 
     fn graft(&self, draft: &mut Draft, framed: &Framed, top: ElementId, place: Arc<Place>) {
@@ -172,7 +170,7 @@ impl Browser {
                 id,
                 parent: Some(parent),
                 children: Vec::new(),
-                gap: detail.frame.map(|_| unread),
+                gap: detail.frame.map(|_| unread).or(detail.missing.map(missing_rows)),
                 role: Role::ALL.get(*role).copied().unwrap_or_default(),
                 native: tag.clone(),
                 name: name.clone(),
@@ -183,21 +181,16 @@ impl Browser {
                 developer_id: detail.dom_id.clone(),
                 level: detail.level,
                 labelled_by: detail.labels.iter().copied().map(id_of).collect(),
+                controls: detail.controls.iter().copied().map(id_of).collect(),
                 states,
-                bounds: bounds.map(|bounds| place.rect(bounds)),
+                bounds: bounds.map(|bounds| place.transform.rect(bounds)),
                 surface: (detail.escapes && place.owner.is_none()).then_some(draft.window),
             };
             draft.nodes.insert(id, node);
             draft.places.insert(id, (place.clone(), *own));
-            if let Some(([x, y, scale], inner)) = detail.frame.zip(framed.inner.get(own)) {
-                let origin = (place.origin.0 + x * place.scale, place.origin.1 + y * place.scale);
-                let (world, scale) = (inner.world.clone(), scale * place.scale);
-                self.graft(
-                    draft,
-                    inner,
-                    id,
-                    Arc::new(Place { world, owner: Some(id), origin, scale }),
-                );
+            if let Some((transform, inner)) = detail.frame.zip(framed.inner.get(own)) {
+                let (world, transform) = (inner.world.clone(), place.transform.around(transform));
+                self.graft(draft, inner, id, Arc::new(Place { world, owner: Some(id), transform }));
             }
         }
     }
@@ -265,6 +258,10 @@ impl Browser {
             None => Error::stale("the element is gone; take a new snapshot"),
         })
     }
+}
+
+fn missing_rows(count: u64) -> Gap {
+    if count == 0 { Gap::UNCOUNTED_ROWS } else { Gap::Virtual(count) }
 }
 
 const DIALOG_PART: &str = "script dialog";

@@ -18,6 +18,7 @@ const SCRIPT: &str = concat!(
     "function (S, ROLES, BINDING) {\n\"use strict\";\n",
     include_str!("script/describe.js"),
     include_str!("script/walk.js"),
+    include_str!("script/press.js"),
     include_str!("script/act.js"),
     "}",
 );

@@ -6,7 +6,8 @@ use std::time::Duration;
 use async_trait::async_trait;
 use tokio::sync::watch;
 
-use crate::a11y::{ElementId, Tree};
+use crate::a11y::{ElementId, States, Tree};
+use crate::timing::ANSWER_TIMEOUT;
 use crate::{Point, Result};
 
 /// A request through the accessibility interface, for where real input cannot do the job.
@@ -20,6 +21,8 @@ pub(crate) enum NativeAction {
     /// quick run of notches offers it.
     ScrollBy(i32),
     Select,
+    /// Selects all of the element's own text, and nothing around it.
+    SelectText,
     SetText(String),
     SetNumber(f64),
 }
@@ -50,12 +53,47 @@ pub(crate) trait Accessibility: Send + Sync {
     /// only that the app took the request.
     async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool>;
 
+    /// Whether the element has the keyboard now. This is asked between keys, so it has to be quick.
+    async fn has_focus(&self, element: ElementId) -> Result<bool> {
+        self.invalidate(Some(element));
+        let tree = self.tree(ANSWER_TIMEOUT).await?;
+        Ok(tree.get(element).is_some_and(|node| node.states.contains(States::FOCUSED)))
+    }
+
     /// The app's description of what would take a click at `point` in place of the element. Only a
     /// backend whose trees have `has_hit_test` can tell.
     async fn cover(&self, _element: ElementId, _point: Point) -> Result<Option<String>> {
         Ok(None)
     }
 
+    /// The means to learn where a press lands, if the app can tell.
+    fn press_check(&self) -> Option<&dyn PressCheck> {
+        None
+    }
+
     /// Returns once the keys that apps have offered to screen readers so far are handed back.
     async fn await_offered_keys(&self) {}
+}
+
+/// An app's own account of where a press lands.
+#[async_trait]
+pub(crate) trait PressCheck: Send + Sync {
+    /// Has the app note where the next press lands, and withhold it unless that is `element`.
+    async fn expect_press(&self, element: ElementId) -> Result<()>;
+
+    /// Where the press after `expect_press` has landed.
+    async fn landing(&self, element: ElementId) -> Result<Landing>;
+}
+
+/// Where a press has landed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Landing {
+    Hit,
+    /// On something else, which was kept from seeing it.
+    Withheld,
+    /// On the element, which moved from under the pointer before the release.
+    Slipped,
+    /// The element's document saw no press.
+    Unseen,
 }

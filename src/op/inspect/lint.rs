@@ -51,6 +51,7 @@ impl LintOptions {
     ) -> Result<LintReport> {
         let ignore = self.ignore.iter().map(Target::selector).collect::<Result<Vec<_>>>()?;
         watcher.need_tree();
+        watcher.check_pixels();
         ignore.iter().for_each(|selector| watcher.prepare_for(selector));
         // Colours in the middle of a fade are not the app's.
         run.wait_for_reaction(true).await?;
@@ -98,7 +99,7 @@ fn report(
     };
     let subject = LintInput {
         view: &ui.view,
-        items: LintInput::items(&ui.view, roots),
+        items: LintInput::items(&ui.view, roots).into_iter().filter(|it| !it.is_drawn()).collect(),
         frame: &capture.frame,
         area: capture.area.offset(windows.origin()),
         covers: &covers,
@@ -114,7 +115,7 @@ fn report(
     let unread = gaps.filter(|(_, gap)| !matches!(gap, Gap::Virtual(_))).take(5);
     LintReport {
         findings,
-        checked: kept().filter(|item| item.has_line()).count(),
+        checked: kept().filter(|item| item.has_line() && !item.is_drawn()).count(),
         unread: unread.map(|(id, gap)| format!("not checked: {}", gap_note(id, gap))).collect(),
     }
 }

@@ -17,6 +17,7 @@ pub(crate) struct Assertion {
 pub(crate) enum Predicate {
     Visible,
     Hidden,
+    InViewport,
     Enabled,
     Disabled,
     Checked,
@@ -51,6 +52,7 @@ impl Predicate {
         match self {
             Self::Visible => names("visible", "to_be_visible"),
             Self::Hidden => names("hidden", "to_be_hidden"),
+            Self::InViewport => names("in_viewport", "to_be_in_viewport"),
             Self::Enabled => names("enabled", "to_be_enabled"),
             Self::Disabled => names("disabled", "to_be_disabled"),
             Self::Checked => names("checked", "to_be_checked"),
@@ -76,7 +78,8 @@ impl Predicate {
     pub(in crate::record) fn expected(&self) -> Option<(&'static str, Argument)> {
         use Predicate::*;
         match self {
-            Visible | Hidden | Enabled | Disabled | Checked | Focused | Exit | Lint => None,
+            Visible | Hidden | InViewport | Enabled | Disabled | Checked | Focused | Exit
+            | Lint => None,
             Text(text) | ContainsText(text) | TextMatches(text) | Value(text) | Log(text)
             | LogMatches(text) | Outline(text) => Some(("expected", text.as_str().into())),
             Count(count) => Some(("expected", Argument::Number((*count).into()))),

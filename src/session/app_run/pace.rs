@@ -15,7 +15,7 @@ use crate::session::{InputGuard, Recipient, WindowSet};
 use crate::timing::{
     BUSY_GRACE, BUSY_TIMEOUT, DETOUR_TIMEOUT, DRAWING_GAP, FRAME_TIMEOUT, IDLE_TIMEOUT,
 };
-use crate::{Error, Result, process};
+use crate::{Error, Point, Result, process};
 
 /// How many times an app that is never idle has to draw to have been through its event loop.
 const MIN_REDRAWS: u32 = 3;
@@ -169,6 +169,16 @@ impl Recipient for AppRun {
             let _ = timeout(DETOUR_TIMEOUT, accessibility.await_offered_keys()).await;
             let _ = timeout(DETOUR_TIMEOUT, self.idle()).await;
         }
+    }
+
+    async fn await_new_click(&self, at: Point) {
+        if let Some(until) = self.last_click.joins_until(at) {
+            sleep_until(until).await;
+        }
+    }
+
+    fn clicked(&self, at: Point) {
+        self.last_click.note(at);
     }
 
     fn text_sent(&self) {

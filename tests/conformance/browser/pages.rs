@@ -245,3 +245,37 @@ fn a_page_that_stalls_holds_up_no_report() -> glass::Result<()> {
     assert!(app.key("a").observe(Observe::Changes).run()?.not_responding);
     Ok(())
 }
+
+#[test]
+fn a_tricky_page_gives_no_false_success() {
+    let app = Site::new().open("tricky.html");
+    let note = app.get_by_label("Note");
+    for text in ["one\ntwo", "a  b ", ""] {
+        note.fill(text).timeout(TIMEOUT).run().unwrap();
+        assert_eq!(note.text().run().unwrap(), text);
+    }
+    // The press takes the focus from the field, whose complaint then pushes the button away.
+    app.get_by_label("Code").fill("x").timeout(TIMEOUT).run().unwrap();
+    refused(app.locator(r#"button "Go""#).click().timeout(TIMEOUT).run(), ErrorCode::Stale);
+    assert!(!log(&app).contains("went;"));
+    for (selector, line) in
+        [(r#"button "Go""#, "went;"), ("css=circle", "dot;"), (r#"button "Right""#, "right;")]
+    {
+        click(&app, selector);
+        logged(&app, line);
+    }
+    app.locator("combobox").select_option("Pine").timeout(TIMEOUT).run().unwrap();
+    assert_eq!(app.locator("combobox").text().run().unwrap(), "Pine");
+
+    for present in [r#"text="Error 500""#, r#"text="Far below""#, r#"option "Grace""#] {
+        let hidden = app.locator(present).expect().hidden().timeout(Duration::ZERO).run();
+        refused(hidden, ErrorCode::Timeout);
+    }
+    app.get_by_text("Far below").expect().not().in_viewport().run().unwrap();
+    assert!(app.locator(r#"listbox "People""#).text().run().unwrap().contains("499 more"));
+
+    let reply = app.call("window", json!({"op": "close"})).timeout(TIMEOUT).run().unwrap();
+    assert_eq!(reply.result["closed"], false);
+    app.call("web", json!({"op": "dismiss"})).run().unwrap();
+    assert_eq!(app.get_by_label("Code").text().run().unwrap(), "x");
+}

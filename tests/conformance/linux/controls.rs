@@ -46,7 +46,10 @@ fn a_field_is_filled(app: &Session) {
     }
     let error = refused(app.get_by_label("Code").fill("123456").run(), ErrorCode::InvalidInput);
     assert_eq!(error.delivered(), Some(Delivered::All));
-    assert_eq!(error.app_text(), [r#"wanted: "123456""#, r#"it reads: "1234""#]);
+    assert_eq!(
+        error.app_text(),
+        [r#"wanted: "123456""#, r#"it reads: "1234""#, "it has its old value again"]
+    );
     assert!(app.get_by_label("Secret").fill("s3cret").run().unwrap().unverified);
     logged(app, "secret='s3cret';");
 
@@ -61,7 +64,7 @@ fn a_field_is_filled(app: &Session) {
 
 fn long_text_is_filled_and_read_in_pages(app: &Session) {
     let notes = app.get_by_label("Notes");
-    assert_eq!(notes.fill("one\r\n two").run().unwrap().method, Some(Method::Keyboard));
+    assert_eq!(notes.fill("one\r\n two").run().unwrap().method, Some(Method::Paste));
     press(app, "Report");
     logged(app, r"notes='one\n two';");
 
@@ -260,4 +263,24 @@ fn completions_neither_change_the_text_nor_swallow_a_click() {
     assert!(offered.run().unwrap().matched);
     press(&app, "Report");
     assert_eq!(snack.text().run().unwrap(), "Ap");
+}
+
+#[test]
+fn dates_cells_rows_and_far_tabs_are_worked() {
+    let app = super::script("cells_qt.py").start().run().unwrap();
+    for (target, text, line) in [
+        (r#"spinbutton "Day""#, "29.02.2024", "Day=2024-02-29;"),
+        (r#"spinbutton "Price""#, "12.5", "Price=12.5;"),
+        (r#"spinbutton "Price""#, "7,75", "Price=7.75;"),
+        (r#"cell "four""#, "five", "Sheet=five;"),
+    ] {
+        assert!(!app.locator(target).fill(text).timeout(TIMEOUT).run().unwrap().unverified);
+        logged(&app, line);
+    }
+    assert_says(app.locator("table").text().run().unwrap(), &["one\ttwo\nthree\tfive"]);
+    refused(app.locator(r#"listitem "Plain""#).check().run(), ErrorCode::InvalidInput);
+    app.locator(r#"listitem "Milk""#).check().timeout(TIMEOUT).run().unwrap();
+    logged(&app, "Extras=Checked;");
+    app.locator(r#"tab "Page 11""#).select().timeout(TIMEOUT).run().unwrap();
+    logged(&app, "Tabs=11;");
 }

@@ -159,7 +159,8 @@ fn each_condition_holds_only_when_it_should() {
         (&form, r#"[label="Title"]"#, r#""Wrap""#, Focused, None),
         (&lists, r#"tab "General""#, r#"tab "Advanced""#, Selected, Some(Unselected)),
         (&lists, r#""Europe""#, r#""Details""#, Expanded, Some(Collapsed)),
-        (&lists, r#""Dial 0""#, r#""Dial 29""#, Visible, Some(Hidden)),
+        (&lists, r#""Dial 0""#, r#""Dial 29""#, Visible, None),
+        (&lists, r#""Dial 29""#, r#"button "Nothing""#, Appears, Some(Hidden)),
     ] {
         let waits = [(yes, condition, true), (no, condition, false)].into_iter();
         for (target, condition, holds) in

@@ -9,6 +9,7 @@ mod elements;
 mod expectations;
 mod exports;
 mod hangs;
+mod hazards;
 mod interaction;
 mod keyboard;
 pub mod leftovers;
@@ -18,6 +19,7 @@ mod logs;
 mod looks;
 mod reports;
 mod traces;
+mod unread;
 mod verdicts;
 mod windows;
 

@@ -194,8 +194,8 @@ fn waits(app: &Session, terms: &Terms) {
     }
     send.click().timeout(TIMEOUT).run().unwrap();
     logged(app, "pressed Send;");
-    // `Disappears` could not be proved: the list may hold such a text in a row yet to be created.
-    let waiting = app.locator(r#"text "Waiting""#).wait_for(Condition::Hidden);
+    // The list may hold such a text in a row yet to be created.
+    let waiting = app.locator(r#"text "Waiting" [visible]"#).wait_for(Condition::Hidden);
     assert!(waiting.timeout(TIMEOUT).run().unwrap().matched);
     shows(app, r#"text "Sent""#);
 }

@@ -22,6 +22,7 @@ pub enum Takes {
 pub const CLAIMS: &[(&str, &str, Takes)] = &[
     ("visible", "visible", Takes::Truth),
     ("hidden", "hidden", Takes::Truth),
+    ("in_viewport", "in_viewport", Takes::Truth),
     ("enabled", "enabled", Takes::Truth),
     ("disabled", "disabled", Takes::Truth),
     ("checked", "checked", Takes::Truth),

@@ -205,20 +205,28 @@ class LocatorAssertions(_Assertions):
     """What `expect` offers for a locator. Most need exactly one match."""
 
     def to_be_visible(self, *, timeout: float | None = None) -> None:
-        """It is in view."""
+        """It is not hidden. It may be scrolled out of view."""
         self._check("visible", False, timeout)
 
     def not_to_be_visible(self, *, timeout: float | None = None) -> None:
-        """It is out of view, or nothing matches."""
+        """Nothing matches, in a window that was read whole."""
         self._check("visible", True, timeout)
 
     def to_be_hidden(self, *, timeout: float | None = None) -> None:
-        """It is out of view, or nothing matches."""
+        """Nothing matches, in a window that was read whole."""
         self._check("hidden", False, timeout)
 
     def not_to_be_hidden(self, *, timeout: float | None = None) -> None:
-        """It is in view."""
+        """It is not hidden. It may be scrolled out of view."""
         self._check("hidden", True, timeout)
+
+    def to_be_in_viewport(self, *, timeout: float | None = None) -> None:
+        """Some of it is in view."""
+        self._check("in_viewport", False, timeout)
+
+    def not_to_be_in_viewport(self, *, timeout: float | None = None) -> None:
+        """It is out of view, or nothing matches."""
+        self._check("in_viewport", True, timeout)
 
     def to_be_enabled(self, *, timeout: float | None = None) -> None:
         """It takes input."""

@@ -27,6 +27,7 @@ pub(super) static TOOLKIT: Toolkit = Toolkit {
             && facts.native() == Native::Menu
             && !facts.is(State::Showing)
     },
+    unlisted_popups: Some(Native::ToolTip),
     tables: Tables {
         cell_keys: |facts| if is_foreign(facts) { CellKeys::Place } else { CellKeys::Object },
         ..PLAIN.tables

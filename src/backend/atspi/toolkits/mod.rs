@@ -23,7 +23,7 @@ use std::fmt;
 use super::draft::{Builder, Draft, Surroundings};
 use super::facts::{Facts, Parts};
 use super::place::Mapping;
-use super::protocol::{Coordinates, State};
+use super::protocol::{Coordinates, Native, State};
 use super::questions::{self, Context, Questions};
 use super::roles::Setting;
 use super::store::{Object, Store};
@@ -57,8 +57,8 @@ pub(super) struct Toolkit {
     pub correct: fn(&mut Facts),
     /// Whether an object's children can stay unread until it is shown.
     pub may_stay_unread: fn(&Facts, Context) -> bool,
-    /// It leaves context menus out of its windows, and only says when they appear.
-    pub has_unlisted_popups: bool,
+    /// The role of the popups that it leaves out of its windows, and only announces as they appear.
+    pub unlisted_popups: Option<Native>,
     pub tables: Tables,
 
     // Placing.
@@ -154,7 +154,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
     questions: questions::usual,
     correct: |_| {},
     may_stay_unread: |_, _| false,
-    has_unlisted_popups: false,
+    unlisted_popups: None,
     tables: Tables {
         is_virtual: |_| false,
         headers: Headers::ByColumn,

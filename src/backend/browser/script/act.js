@@ -10,6 +10,8 @@ function thingOf(id) {
 
 const element = (id) => thingOf(id).element;
 
+const hasFocus = (id) => focused() === element(id);
+
 function textOf(id) {
   const { element, text } = thingOf(id);
   if (isSecret(element)) return "";
@@ -141,9 +143,9 @@ const CONSENT_WORDS = [
 // The id of the banner's button that refuses or accepts; 0 if it has none, null with no banner.
 function consentButton(accept) {
   const shown = (selector) => allMatching(selector).filter((it) => it.checkVisibility({ visibilityProperty: true }));
-  const pick = (button) => (button ? (picked.add(button), mutations++, idOf(button)) : 0);
+  const choose = (button) => (button ? (mutations++, pick(button)) : 0);
   for (const [banner, ...buttons] of CONSENT_TOOLS) {
-    if (shown(banner).length) return pick(shown(`${banner} ${buttons[+accept]}`)[0]);
+    if (shown(banner).length) return choose(shown(`${banner} ${buttons[+accept]}`)[0]);
   }
   const isBanner = (it) =>
     it !== document.body && it !== document.documentElement &&
@@ -152,12 +154,12 @@ function consentButton(accept) {
   const buttons = shown("button, [role=button], input[type=button], input[type=submit]")
     .map((it) => [it, nameOf(it, tagOf(it), "button", [], false)])
     .filter(([it, name]) => CONSENT_WORDS.some((form) => form.test(name)) && [...selfAndAncestors(it)].some(isBanner));
-  return buttons.length ? pick(buttons.find(([, name]) => CONSENT_WORDS[+accept].test(name))?.[0]) : null;
+  return buttons.length ? choose(buttons.find(([, name]) => CONSENT_WORDS[+accept].test(name))?.[0]) : null;
 }
 
 const methods = {
   read, takePulse, takeUnexamined, adoptRoot, element, textOf, coverOf, perform, fileField, pageText, markup,
-  storage, consentButton,
+  storage, consentButton, hasFocus, expectPress, takeLanding,
 };
 globalThis.glassCall = (method, ...values) => {
   labelIndexes.clear();

@@ -199,8 +199,39 @@ function valueOf(element, role) {
   if (element.type === "file") return [...element.files].map((file) => file.name).join(", ");
   if (RANGES.has(role)) return attribute(element, "aria-valuetext") ?? undefined;
   if (!["textbox", "searchbox", "combobox"].includes(role) || isSecret(element)) return undefined;
-  // An empty last line holds a <br>, so that the caret has somewhere to be.
-  return element.innerText?.replace(/\n$/, "");
+  return isEditingHost(element) ? linesOf(element) : element.innerText?.replace(/\n$/, "");
+}
+
+// The text of a rich editor as it was typed: a line for each block, and plain spaces.
+function linesOf(editor) {
+  const lines = [];
+  let line = null;
+  const end = (atLeast = null) => {
+    if ((line ?? atLeast) !== null) lines.push(line ?? atLeast);
+    line = null;
+  };
+  const visit = (parent, depth) => {
+    const keepsSpace = getComputedStyle(parent).whiteSpace.match(/^(pre|break)/);
+    for (const node of depth < 64 ? childrenOf(parent) : []) {
+      if (typeOf(node) === Node.TEXT_NODE) {
+        const text = keepsSpace ? node.data : node.data.replace(/[ \t\n\r]+/g, " ").replace(line ? /^$/ : /^ /, "");
+        text.split("\n").forEach((piece, index) => {
+          if (index) end("");
+          if (piece) line = (line ?? "") + piece;
+        });
+      } else if (typeOf(node) === Node.ELEMENT_NODE) {
+        const { display } = getComputedStyle(node);
+        const isBlock = !/^(inline|contents|none)/.test(display);
+        if (tagOf(node) === "br") end("");
+        if (isBlock) end();
+        if (display !== "none") visit(node, depth + 1);
+        if (isBlock) end();
+      }
+    }
+  };
+  visit(editor, 0);
+  end();
+  return lines.join("\n").replaceAll("\u00a0", " ").replaceAll("\ufeff", "");
 }
 
 // The value, least, greatest and step.

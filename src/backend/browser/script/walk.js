@@ -8,6 +8,7 @@ const MAX_NAME = 1000000;
 const MAX_TEXT = 4000;
 
 const FORM_CONTROLS = words("input textarea select option");
+const COLLECTIONS = words("list listbox table grid tree treegrid feed");
 
 const ids = new WeakMap();
 const runIds = new WeakMap();
@@ -16,6 +17,8 @@ const idOf = (element) => ids.get(element) ?? (ids.set(element, ++lastId), lastI
 
 // Elements that a CSS selector has picked. They keep a row, however plain they are.
 const picked = new WeakSet();
+// The drawings that hold such an element.
+const pickedIn = new WeakSet();
 // What each row stands for: {element}, or for a run of text {element, nodes, text}.
 let things = new Map();
 // Custom elements that may have a closed shadow root, which only the debugger can find.
@@ -66,12 +69,22 @@ function boxOfRun(nodes) {
   return corners(span.getBoundingClientRect());
 }
 
-// Where the content of a frame starts, and by how much it is scaled.
+// The matrix that takes a point of a frame's content into this document's viewport.
 function placeOfFrame(frame, style) {
+  let turn = new DOMMatrix();
+  for (const it of selfAndAncestors(frame)) {
+    const { rotate, scale, transform } = getComputedStyle(it);
+    const own = [/^\S+deg$/.test(rotate) && `rotate(${rotate})`, scale !== "none" && `scale(${scale.split(" ").slice(0, 2)})`, transform !== "none" && transform];
+    turn = new DOMMatrix(own.filter(Boolean).join(" ")).multiply(turn);
+  }
+  const { offsetWidth: width, offsetHeight: height } = frame;
   const box = frame.getBoundingClientRect();
-  const scale = frame.offsetWidth ? box.width / frame.offsetWidth : 1;
-  const inset = (border, padding) => (border + parseFloat(padding)) * scale;
-  return [box.left + inset(frame.clientLeft, style.paddingLeft), box.top + inset(frame.clientTop, style.paddingTop), scale];
+  // The box tells what the transforms leave out, such as a zoom. Its middle is the frame's own.
+  const zoom = box.width / (Math.abs(turn.a) * width + Math.abs(turn.c) * height) || 1;
+  const { a, b, c, d, e, f } = new DOMMatrix([turn.a, turn.b, turn.c, turn.d, box.x + box.width / 2, box.y + box.height / 2])
+    .scale(Number.isFinite(zoom) ? zoom : 1)
+    .translate(frame.clientLeft + parseFloat(style.paddingLeft) - width / 2, frame.clientTop + parseFloat(style.paddingTop) - height / 2);
+  return [a, b, c, d, e, f];
 }
 
 function allMatching(selector, root = document, found = []) {
@@ -80,6 +93,16 @@ function allMatching(selector, root = document, found = []) {
     if (shadowOf(element)) allMatching(selector, shadowOf(element), found);
   }
   return found;
+}
+
+// Whether a picture is a drawing with more in it than shapes.
+const hasParts = (picture, tag) =>
+  tag === "svg" && (pickedIn.has(picture) || picture.querySelector("text, a, foreignObject, [role], [tabindex]"));
+
+function pick(element) {
+  picked.add(element);
+  for (let drawing = element.ownerSVGElement; drawing; drawing = drawing.ownerSVGElement) pickedIn.add(drawing);
+  return idOf(element);
 }
 
 // Asking a computed style is slow, so what a walk needs again and again is asked once.
@@ -211,7 +234,7 @@ class Walk {
     const escapes = at.scroller && !isHidden && this.escapes(element, style.all, at.scroller);
 
     let role = isMuted ? "generic" : roleOf(element, tag);
-    const isLeaf = isField(element) || role === "img" || role === "document" || tag === "option" ||
+    const isLeaf = isField(element) || (role === "img" && !hasParts(element, tag)) || role === "document" || tag === "option" ||
       (role === "textbox" && element.isContentEditable) || ["audio", "video", "progress", "meter"].includes(tag);
     let parts = isLeaf ? [] : this.parts(element, style);
     if (isMuted || tag === "select" || tag === "optgroup") parts = parts.filter((part) => part.element);
@@ -240,6 +263,7 @@ class Walk {
       if (escapes) row[7].escapes = true;
       Object.assign(below, { parent: row[0], depth: at.depth + 1 });
     }
+    const first = this.rows.length;
     if (scrolls || escapes) below.scroller = scrolls ? element : null;
     if (isSaid) return this.addMarked(only, below.parent, hidden);
 
@@ -248,6 +272,25 @@ class Walk {
     for (const part of parts) {
       if (part.nodes) this.addRun(part, runs++, element, below.parent, isShut ? S.HIDDEN : hidden);
       else this.visit(part.element, isShut && tagOf(part.element) !== "summary" ? { ...below, isGone: true } : below);
+    }
+    if (hasRow && !isHidden && (scrolls || COLLECTIONS.has(role))) this.noteMissingRows(element, first, scrolls);
+  }
+
+  // Marks a virtual list, whose row is the one before `first`, with how many rows it lacks. One
+  // that does not say shows it by rows that fill its view and little of the room that it scrolls.
+  noteMissingRows(list, first, scrolls) {
+    const [detail, inner] = [this.rows[first - 1][7], this.rows.slice(first)];
+    const counted = list.hasAttribute("aria-rowcount");
+    const held = list.querySelectorAll(counted ? "tr, [role=row]" : "[aria-setsize]");
+    const stated = parseInt(counted ? attribute(list, "aria-rowcount") : held[0] && attribute(held[0], "aria-setsize"));
+    if (stated > held.length || stated === -1) {
+      detail.missing = stated === -1 ? 0 : Math.min(stated - held.length, 1e9);
+    } else if (scrolls && !stated) {
+      const boxes = inner.filter((row) => row[4] && row[6]).map((row) => row[6]);
+      const top = boxes.reduce((least, box) => Math.min(least, box[1]), Infinity);
+      const filled = boxes.reduce((most, box) => Math.max(most, box[1] + box[3]), -Infinity) - top;
+      const { clientHeight, scrollHeight } = list;
+      if (boxes.length > 2 && filled > clientHeight * 0.8 && scrollHeight - filled > clientHeight) detail.missing = 0;
     }
   }
 
@@ -286,6 +329,7 @@ class Walk {
       description: (description !== row[4] && description.slice(0, MAX_TEXT)) || undefined,
       level: level > 0 && level < 1000 ? level : undefined,
     };
+    if (role === "combobox") row[7].controls = ["aria-controls", "aria-owns"].flatMap((name) => referredTo(element, name)).map(idOf);
     if (labels.length) this.labelled.push([row, labels]);
   }
 
@@ -328,7 +372,7 @@ function read(known, selectors) {
   unexamined = [];
   const matches = selectors.map((selector) => {
     try {
-      return allMatching(selector).map((element) => (picked.add(element), idOf(element)));
+      return allMatching(selector).map(pick);
     } catch {
       return null;
     }

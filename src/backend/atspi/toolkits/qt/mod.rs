@@ -21,7 +21,7 @@ static TOOLKIT: Toolkit = Toolkit {
     has_direct_socket: false,
     questions,
     correct: quick::keep_rows_outside_window,
-    has_unlisted_popups: true,
+    unlisted_popups: Some(Native::PopupMenu),
     tables: Tables {
         // Asked for a column's header, it makes a new one from the first row's cell, and warns if
         // there is no row.

@@ -1,0 +1,206 @@
+//! The last steps before input: aim at the element, move the pointer there, let the app react, and
+//! check that the element is still what lies under it.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+
+use super::action::ReadyElement;
+use super::aim::{Need, Obstacle, assess};
+use super::focus::click_only_focuses;
+use super::query::Query;
+use super::{ElementAction, UiState, hit};
+use crate::a11y::Item;
+use crate::backend::Landing;
+use crate::input::gesture::GestureStep;
+use crate::session::{InputGuard, Recipient};
+use crate::{ElementId, Modifier, Point, Rect, Result, Role};
+
+/// How long the last check may keep the keyboard and pointer from other calls.
+const RECHECK_TIMEOUT: Duration = Duration::from_millis(700);
+/// The limit of `RECHECK_TIMEOUT` for a check that reads the pixels again.
+const REREAD_TIMEOUT: Duration = Duration::from_secs(5);
+/// How many points of an element are tried, where the pointer's arrival brings up something there.
+const MAX_AIMS: usize = 4;
+
+/// Whether the pointer goes to the element ahead of the last check.
+///
+/// It does where a press follows, but for a menu, in which pointing opens and closes things, and
+/// for a spot, whose pixels it would change.
+fn is_pointed_at_first(ui: &UiState, item: Item<'_>, need: Need) -> bool {
+    let is_pressed = match need {
+        Need::Click | Need::ClickIfPlaced => true,
+        Need::Keys | Need::Write => click_only_focuses(item),
+        _ => false,
+    };
+    is_pressed && !item.id().is_spot() && !ui.windows.has_popup() && !is_in_menu(item)
+}
+
+fn is_in_menu(item: Item<'_>) -> bool {
+    item.ancestors().any(|around| around.role() == Role::Menu)
+}
+
+impl<'a> ElementAction<'a> {
+    /// The point to aim at, if `need` calls for one. That is `current` for as long as it will do.
+    pub(super) async fn aim(
+        &self,
+        ui: &UiState,
+        item: Item<'_>,
+        need: Need,
+        current: Option<Point>,
+    ) -> Result<Option<Point>, Obstacle> {
+        match assess(ui, item, need)? {
+            Some(area) if need != Need::InView => {
+                self.aim_in(ui, item, area, current).await.map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// A point of `area` that nothing lies over, by the app's own hit test if it has one.
+    pub(super) async fn aim_in(
+        &self,
+        ui: &UiState,
+        item: Item<'_>,
+        area: Rect,
+        current: Option<Point>,
+    ) -> Result<Point, Obstacle> {
+        let last = &self.run.last_click;
+        let mut points = hit::points(ui, item, area, last.distance)?;
+        // A click beside the last one need not wait to be a new one.
+        if let [best, beside, ..] = points[..]
+            && last.joins_until(best).is_some()
+            && beside == best.offset(Point::new(last.distance as i32, 0))
+        {
+            points.swap(0, 1);
+        }
+        points.sort_by_key(|point| Some(*point) != current);
+        let can_tell = ui.view.tree().has_hit_test && !item.id().is_spot();
+        let mut first_cover = None;
+        for point in points {
+            if !can_tell {
+                return Ok(point);
+            }
+            let cover = self.watcher.accessibility.cover(item.id(), point);
+            match timeout(self.recheck_timeout(), cover).await {
+                Ok(Ok(None)) => return Ok(point),
+                Ok(Ok(Some(cover))) => first_cover = first_cover.or(Some(cover)),
+                // The next read tells what became of it.
+                _ => break,
+            }
+        }
+        Err(first_cover.map_or(Obstacle::Moving, Obstacle::Covered))
+    }
+
+    /// Waits as `wait` does, takes the keyboard and pointer, and checks the aim.
+    pub(super) async fn wait_until_ready(
+        &mut self,
+        query: Query<'_>,
+        need: Need,
+    ) -> Result<ReadyElement<'a>> {
+        let mut has_travelled = false;
+        loop {
+            let (seen, id, point) = self.wait_and_aim(query, need).await?;
+            self.begin().await?;
+            let mut input = self.lock_input().await?;
+            if self.revision.is_some() {
+                // From here on the pointer itself may change the tree.
+                self.watcher.accessibility.invalidate(Some(id));
+                self.ui_state().await?;
+                self.revision = None;
+            }
+            let item = seen.item(id)?;
+            let start = match point.filter(|_| !has_travelled && !is_in_menu(item)) {
+                Some(point) => self.travel(&mut input, point).await?,
+                None => None,
+            };
+            input.go_directly();
+            if let Some((ui, point)) =
+                self.check_aim(&mut input, query, need, &seen, id, point).await?
+            {
+                return Ok(ReadyElement { input, ui, id, point });
+            }
+            // Leaving may have closed what the pointer held open by hovering.
+            if let Some(start) = start {
+                input.put(start).await?;
+                has_travelled = true;
+                self.extend();
+            }
+            if Instant::now() >= self.watcher.deadline + RECHECK_TIMEOUT {
+                return Err(self.blocked(item, &Obstacle::Moving));
+            }
+        }
+    }
+
+    /// Points at the element that was `seen`, and reads the app again. Returns that state and the
+    /// point to press, or `None` if the element has moved, or cannot take the input any more.
+    async fn check_aim(
+        &mut self,
+        input: &mut InputGuard<'a>,
+        query: Query<'_>,
+        need: Need,
+        seen: &UiState,
+        id: ElementId,
+        mut point: Option<Point>,
+    ) -> Result<Option<(UiState, Option<Point>)>> {
+        let points_first =
+            self.run.touch().is_none() && is_pointed_at_first(seen, seen.item(id)?, need);
+        let max_wait = if self.watcher.reads_pixels() { REREAD_TIMEOUT } else { RECHECK_TIMEOUT };
+        let place = |ui: &UiState| ui.view.get(id).map(|item| item.node().bounds);
+        for _ in 0..MAX_AIMS {
+            if let Some(point) = point.filter(|_| points_first) {
+                self.run.await_new_click(point).await;
+                input.point_at(point).await?;
+            }
+            self.watcher.accessibility.invalidate(Some(id));
+            let Ok(ui) = timeout(max_wait + self.run.lag(), self.ui_state()).await else { break };
+            let ui = ui?;
+            if query.find(&ui)?.ids != [id] || place(&ui) != place(seen) {
+                break;
+            }
+            let Ok(now) = self.aim(&ui, ui.item(id)?, need, point).await else { break };
+            if now == point || !points_first {
+                return Ok(Some((ui, now)));
+            }
+            point = now;
+        }
+        Ok(None)
+    }
+
+    /// Moves the pointer to `point` as a person would, if the session asks for that, and returns
+    /// where it was. The time that this takes is not waiting, so the deadline moves with it.
+    async fn travel(&mut self, input: &mut InputGuard<'a>, point: Point) -> Result<Option<Point>> {
+        let began = Instant::now();
+        let start = input.approach(point).await?;
+        if start.is_some() {
+            self.run.frame().await;
+            self.watcher.deadline += began.elapsed();
+        }
+        Ok(start)
+    }
+
+    /// Plays a gesture that presses on the ready element. Returns where the press has landed, if
+    /// the app can tell.
+    pub(super) async fn press_on(
+        &self,
+        ready: &mut ReadyElement<'_>,
+        steps: &[GestureStep],
+        modifiers: &[Modifier],
+    ) -> Result<Option<Landing>> {
+        let limit = self.recheck_timeout();
+        let mut check = self.watcher.accessibility.press_check();
+        if let Some(app) = check
+            && !matches!(timeout(limit, app.expect_press(ready.id)).await, Ok(Ok(())))
+        {
+            check = None;
+        }
+        ready.input.play(steps, modifiers).await?;
+        let Some(app) = check else { return Ok(None) };
+        // An app that cannot answer is busy with the press, or has moved on because of it.
+        Ok(timeout(limit, app.landing(ready.id)).await.ok().and_then(Result::ok))
+    }
+
+    pub(super) fn recheck_timeout(&self) -> Duration {
+        RECHECK_TIMEOUT + self.run.lag()
+    }
+}

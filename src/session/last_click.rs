@@ -1,0 +1,40 @@
+//! Keeps two separate clicks from being a double click.
+
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::Point;
+use crate::runtime::lock;
+
+/// How far apart two clicks have to be at scale 1. Toolkits allow a double click up to 6 pixels.
+const APART: f64 = 8.0;
+
+/// The place and time of the latest click.
+pub(crate) struct LastClick {
+    double_click: Duration,
+    /// How many pixels away a click is a new one, however soon it comes.
+    pub distance: u32,
+    latest: Mutex<Option<(Point, Instant)>>,
+}
+
+impl LastClick {
+    pub(super) fn new(double_click: Duration, scale: f64) -> Self {
+        Self { double_click, distance: (APART * scale).ceil() as u32, latest: Mutex::default() }
+    }
+
+    pub(super) fn note(&self, at: Point) {
+        *lock(&self.latest) = Some((at, Instant::now()));
+    }
+
+    /// Until when a click at `point` would join the latest. `None` if it would not now.
+    pub(crate) fn joins_until(&self, point: Point) -> Option<Instant> {
+        let (at, time) = (*lock(&self.latest))?;
+        let (is_near, until) = (
+            at.x.abs_diff(point.x).max(at.y.abs_diff(point.y)) < self.distance,
+            time + self.double_click,
+        );
+        (is_near && Instant::now() < until).then_some(until)
+    }
+}
