@@ -4,7 +4,7 @@ use std::time::Duration;
 
 /// How long the app gets to handle an action's input before it counts as not responding.
 pub(crate) const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
-/// The longest that looking at an action's effects takes.
+/// The longest that looking at an action's effects takes, or a last look at the tree and pixels.
 pub(crate) const OBSERVATION_TIME: Duration = Duration::from_secs(6);
 /// How long the pixels have to hold still to count as settled, and how long that is waited for.
 pub(crate) const SETTLE_QUIET: Duration = Duration::from_millis(100);

@@ -16,7 +16,11 @@ HELD_OUT: dict[str, tuple[dict[str, Any], str | None]] = {
     "gtk3-demo": ({"run": ["gtk3-demo"]}, None),
     "gtk4-demo": ({"run": ["gtk4-demo"]}, None),
     "mousepad": ({"run": ["mousepad", "--preferences"]}, None),
-    "zenity": ({"run": ["zenity", "--file-selection", "--filename=/usr/share/"]}, None),
+    "gtk3-icon-browser": ({"run": ["gtk3-icon-browser"]}, None),
+    "sqlitebrowser": ({"run": ["sqlitebrowser"]}, "Edit > Preferences"),
+    "keepassxc": ({"run": ["keepassxc"]}, "Tools > Settings"),
+    "hexchat": ({"run": ["hexchat"]}, None),
+    "meld": ({"run": ["meld"]}, None),
     "featherpad": ({"run": ["featherpad"]}, "Options > Preferences"),
     "chromium": ({"run": ["chrome://settings/appearance"], "backend": "browser"}, None),
 }

@@ -6,6 +6,7 @@ use tokio::time::Instant;
 
 use crate::a11y::{Gap, Item, Matches, Tree, View, best_selector};
 use crate::backend::SurfaceKind;
+use crate::runtime::send_and_sync;
 use crate::session::{Views, WindowSet};
 use crate::{Element, ElementId, Error, Result, Selector};
 
@@ -33,6 +34,8 @@ pub(crate) struct UiState {
     /// The windows of each [`WindowRank`] that has any, in search order.
     groups: Vec<Arc<View>>,
 }
+
+send_and_sync!(UiState { view, windows, since, hints, earlier, groups });
 
 impl UiState {
     pub(crate) fn new(views: &Views, tree: Arc<Tree>, windows: WindowSet) -> Self {

@@ -1,5 +1,7 @@
 //! Reading elements, and waiting for them.
 
+use std::time::Duration;
+
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,6 +12,7 @@ use crate::a11y::{Item, Pattern, State, gap_note};
 use crate::element::{TreeWatcher, UiState};
 use crate::record::{Assertion, Intent, Predicate, Recording};
 use crate::text::cut;
+use crate::timing::OBSERVATION_TIME;
 use crate::{Element, Error, ErrorCode, Reply, Result, Role, Selector};
 
 /// How many elements an unmatched wait lists.
@@ -210,6 +213,10 @@ impl Operation for WaitForElement {
         self.target.as_ref().map(Target::to_string)
     }
 
+    fn overtime(&self) -> Duration {
+        OBSERVATION_TIME
+    }
+
     fn matched(found: &ElementMatch) -> bool {
         found.matched
     }
@@ -297,6 +304,10 @@ macro_rules! locator_reads {
 
             fn target(&self) -> Option<String> {
                 Some(self.0.to_string())
+            }
+
+            fn overtime(&self) -> Duration {
+                OBSERVATION_TIME
             }
 
             async fn run(&self, cx: &Context<'_>) -> Result<$output> {

@@ -15,6 +15,7 @@ use super::events::Announcer;
 use super::{Kind, Operation, Options};
 use crate::input::Delivery;
 use crate::record::{CallInfo, CallRecorder, Content, Entry, Recorder};
+use crate::runtime::send_and_sync;
 use crate::session::SessionState;
 use crate::session::Settings;
 use crate::{AuditLog, Delivered, Error, ErrorCode, Observe, Reply, Result};
@@ -32,6 +33,8 @@ pub(crate) struct SessionContext {
     pub audit: Option<AuditLog>,
     pub announcer: Announcer,
 }
+
+send_and_sync!(SessionContext { state, recorder, audit, announcer });
 
 impl SessionContext {
     pub(crate) fn new(settings: Settings, audit: Option<AuditLog>) -> Self {

@@ -1,6 +1,7 @@
 //! The outline, and the screenshot with numbered boxes.
 
 use std::fmt;
+use std::time::Duration;
 
 use async_trait::async_trait;
 use schemars::JsonSchema;
@@ -14,6 +15,7 @@ use crate::a11y::{Description, OutlineOptions, markable, outline};
 use crate::element::{TreeWatcher, UiState};
 use crate::runtime::compute;
 use crate::session::AppRun;
+use crate::timing::OBSERVATION_TIME;
 use crate::{Element, Error, ErrorCode, OutlineLevel, Reply, Resolution, Result, Role, Screenshot};
 
 /// What is left of a reply for the outline, beside the notes on other windows and an action's log.
@@ -168,6 +170,10 @@ impl Operation for TakeSnapshot {
 
     fn target(&self) -> Option<String> {
         self.target.as_ref().map(Target::to_string)
+    }
+
+    fn overtime(&self) -> Duration {
+        OBSERVATION_TIME
     }
 
     fn unbounded(self) -> Self {

@@ -14,7 +14,7 @@ use super::overlap::Overlap;
 use super::recorded_state::{RecordedState, Source};
 use super::scrub::{Fingerprint, Scrubber};
 use super::trace::{Trace, TraceBuffer};
-use crate::runtime::{compute, lock};
+use crate::runtime::{compute, lock, send_and_sync};
 use crate::session::SessionState;
 use crate::{AuditContent, AuditLog, Error, Result, env};
 
@@ -43,6 +43,18 @@ pub(crate) struct Recorder {
     /// When the tree last failed to come in time.
     missed_at: Mutex<Option<Instant>>,
 }
+
+send_and_sync!(Recorder {
+    session,
+    history,
+    overlap,
+    scrubber,
+    content,
+    exported,
+    trace,
+    is_recording,
+    missed_at,
+});
 
 /// A handle to a trace that is being made.
 #[derive(Clone)]

@@ -21,7 +21,7 @@ use crate::backend::{App, Desktop, Origin, Placement, Running, Screen, Surface, 
 use crate::input::{Delivery, PointerPosition};
 use crate::logs::Logs;
 use crate::process::{self, Scope};
-use crate::runtime::lock;
+use crate::runtime::{lock, send_and_sync};
 use crate::timing::{IDLE_TIMEOUT, Timing};
 use crate::{Error, Exit, Result, WindowId};
 
@@ -70,6 +70,34 @@ pub(crate) struct AppRun {
     /// the cause.
     busy_before_input: AtomicBool,
 }
+
+send_and_sync!(AppRun {
+    app,
+    desktop,
+    web,
+    processes,
+    timing,
+    origin,
+    pointer_position,
+    logs,
+    views,
+    highlight,
+    spots,
+    last_click,
+    began,
+    scope,
+    stop_requested,
+    exit_is_recorded,
+    id,
+    first_line,
+    recency,
+    handed_off,
+    window_owners,
+    exit,
+    debounce,
+    restless,
+    busy_before_input,
+});
 
 impl AppRun {
     /// Begins a run, and makes it the app of its display.

@@ -97,7 +97,8 @@ impl Before {
             let new = run.try_capture(windows).await;
             changes.bbox = new.as_ref().and_then(|new| new.changed_since(old, &[]));
             // A tree that was only too slow to come accounts for the text all the same.
-            let is_comparable = after.has_tree() || run.views.latest().is_none();
+            let is_comparable =
+                after.has_tree() || run.views.latest().is_none_or(|it| it.tree().roots.is_empty());
             if let Some(changed) = changes.bbox.filter(|_| is_comparable) {
                 let after = Self { capture: new, ..after.clone() };
                 let (old, new) =

@@ -41,6 +41,7 @@ pub use self::window_set::Window;
 pub(crate) use self::window_set::{Capture, WindowSet};
 use crate::Error;
 use crate::logs::Logs;
+use crate::runtime::send_and_sync;
 
 /// The part of a session that outlasts each run of its app: settings, logs, faults and lifecycle.
 pub(crate) struct SessionState {
@@ -56,6 +57,16 @@ pub(crate) struct SessionState {
     launch_cursor: AtomicU64,
     lifecycle: Lifecycle,
 }
+
+send_and_sync!(SessionState {
+    settings,
+    logs,
+    baselines,
+    bad_exit,
+    action_cursor,
+    launch_cursor,
+    lifecycle,
+});
 
 /// Where a session is in its life.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, schemars::JsonSchema)]

@@ -18,7 +18,7 @@ def tk():
 
     def send():
         print({name: field.get() for name, field in fields.items()}, flush=True)
-        status.config(text="Delivered")
+        status.config(text="Delivered" if status["text"] == "Waiting" else "Waiting")
 
     tkinter.Label(root, text="Finish").grid(row=2, column=0)
     tkinter.Button(root, text="Send", command=send, width=12).grid(row=2, column=1)

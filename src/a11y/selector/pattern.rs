@@ -7,6 +7,7 @@ use regex::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::a11y::text::{self, Quoted};
+use crate::runtime::send_and_sync;
 use crate::{Error, Result};
 
 /// The most memory that one compiled regular expression may take.
@@ -18,6 +19,8 @@ pub(crate) struct Pattern {
     pub(super) source: String,
     form: Form,
 }
+
+send_and_sync!(Pattern { source, form });
 
 #[derive(Clone, Debug)]
 enum Form {

@@ -12,6 +12,7 @@ pub(super) use prune::Kind;
 pub(crate) use visibility::{Direction, Visibility};
 
 use super::{ElementId, Gap, Node, Role, States, Tree, text};
+use crate::runtime::send_and_sync;
 use crate::{Rect, WindowId};
 
 /// A [`Tree`] with what is derived from it, computed once and in linear time.
@@ -25,6 +26,8 @@ pub(crate) struct View {
     pub(super) gaps: Vec<usize>,
     captions: OnceLock<label::Captions>,
 }
+
+send_and_sync!(View { tree, entries, positions, gaps, captions });
 
 /// A node and what the view has derived for it.
 pub(super) struct Entry {
@@ -306,7 +309,7 @@ impl<'a> Item<'a> {
 
     /// Whether it is a spot that was found in an unread part.
     pub(crate) fn is_drawn(self) -> bool {
-        self.node().states.contains(States::DRAWN)
+        self.id().is_spot() && self.node().states.contains(States::DRAWN)
     }
 
     pub(crate) fn is_drawn_text(self) -> bool {

@@ -19,6 +19,7 @@ use zbus::zvariant::{DynamicType, OwnedValue, Type};
 use zbus::{Connection, Message, MessageStream};
 
 use super::protocol::ACCESSIBLE;
+use crate::runtime::send_and_sync;
 
 /// Why a call has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +88,8 @@ pub(super) struct Link {
     pulse: Arc<Pulse>,
     router: AbortHandle,
 }
+
+send_and_sync!(Link { connection, waiting, pulse, router });
 
 impl Link {
     /// Starts to route the connection's messages.

@@ -40,7 +40,7 @@ use crate::backend::web::policy::{self, Policy};
 use crate::backend::web::{Emulation, Navigation, ProfileLock, Web};
 use crate::backend::{Desktop, Scale};
 use crate::logs::Logs;
-use crate::runtime::{self, lock};
+use crate::runtime::{self, lock, send_and_sync};
 use crate::{Exit, Result, WindowId};
 
 /// The counters of element ids, window ids and revisions, shared by all runs of one session.
@@ -107,6 +107,24 @@ pub(crate) struct Browser {
     input_state: Mutex<input::InputState>,
     hang_up: CancellationToken,
 }
+
+send_and_sync!(Browser {
+    link,
+    connection_kind,
+    policy,
+    logs,
+    numbers,
+    exchange,
+    claim,
+    _display,
+    world_name,
+    state,
+    progress,
+    changed,
+    mirror,
+    input_state,
+    hang_up,
+});
 
 impl Web for Browser {}
 

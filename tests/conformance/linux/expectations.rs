@@ -132,7 +132,8 @@ fn the_opposite_does_not_hold_of_what_cannot_be_seen() {
     press(&app, "Grow");
     holds(app.locator(r#"cell "Row 0""#).expect().visible());
     holds(app.locator(r#"textbox "Essay""#).expect().contains_text("the end"));
-    holds(not(r#"cell "Row 19999""#).visible());
+    holds(not(r#"cell "Row 19999""#).in_viewport());
+    fails(not(r#"cell "Row 19999""#).visible(), Timeout, "no telling");
     fails(app.locator(r#"cell "Row 19999""#).expect().count(0), Timeout, "no telling");
     fails(not("table").contains_text("Row 19999"), Timeout, "no telling");
     fails(not(r#"textbox [value*="the end"]"#).visible(), Timeout, "no telling");

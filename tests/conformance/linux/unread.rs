@@ -55,7 +55,9 @@ fn an_app_with_no_tree_is_read_filled_and_clicked_by_its_text() {
     refused(app.get_by_label("Finish").fill("x").timeout(BRIEF).run(), ErrorCode::NotFound);
     assert_eq!(log(&app), "");
 
-    app.get_by_text("Send").click().observe(Observe::Changes).timeout(TIMEOUT).run().unwrap();
+    app.get_by_text("Send").click().timeout(TIMEOUT).run().unwrap();
     logged(&app, "{'Street': 'Wood', 'Town': 'Tampere'}");
     app.get_by_text("Delivered").expect().visible().timeout(TIMEOUT).run().unwrap();
+    let again = app.get_by_text("Send").click().observe(Observe::Changes).timeout(TIMEOUT).run();
+    assert_says(again.unwrap().changes.unwrap(), &[r#"+ ocr="Waiting""#, r#"- ocr="Delivered""#]);
 }
