@@ -9,6 +9,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Exit;
+use crate::thread_safety::send_and_sync;
 
 /// The result of any glass call.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -129,6 +130,21 @@ struct Report {
     #[serde(serialize_with = "lossy")]
     evidence: Option<PathBuf>,
 }
+
+send_and_sync!(Report {
+    code,
+    message,
+    app_text,
+    delivered,
+    exit,
+    step,
+    call,
+    caller,
+    failed_expectation,
+    last_log,
+    attachments,
+    evidence,
+});
 
 /// Data that an error carries for whoever reports it, such as pictures.
 pub(crate) trait Attachment: Any + Send + Sync + RefUnwindSafe {}

@@ -127,6 +127,7 @@ mod runtime;
 mod session;
 mod steps;
 mod text;
+mod thread_safety;
 mod timing;
 mod vision;
 mod window_id;

@@ -7,7 +7,7 @@ use regex::Regex;
 
 /// The top-level modules, from the lowest floor up. Each may use only those before it.
 const ORDER: &str = "
-    text exit error steps runtime env name geometry window_id timing looks logs process atomic_file file_kind
+    thread_safety text exit error steps runtime env name geometry window_id timing looks logs process atomic_file file_kind
     frame a11y input vision lint
     backend
     session

@@ -192,6 +192,8 @@ struct AxisProgress {
     notch: f64,
     /// The distance before the last turn, and its notches.
     last: Option<(f64, i32)>,
+    /// The most notches in a turn. Some views are flung far by a few, and so go past the element.
+    most: i32,
     /// Whether the tree lists the content from its end.
     is_reversed: bool,
     /// The revision at which the wheel moved nothing.
@@ -216,8 +218,14 @@ impl ElementAction<'_> {
         }
         let of = (pane.id, is_vertical(direction));
         approach.axis_progress.take_if(|axis_progress| axis_progress.of != of);
-        let fresh =
-            AxisProgress { of, notch: USUAL_NOTCH, last: None, is_reversed: false, stuck_at: None };
+        let fresh = AxisProgress {
+            of,
+            notch: USUAL_NOTCH,
+            most: MAX_NOTCHES,
+            last: None,
+            is_reversed: false,
+            stuck_at: None,
+        };
         let axis_progress = approach.axis_progress.get_or_insert(fresh);
         if axis_progress.stuck_at == Some(ui.view.revision()) {
             return Ok(false);
@@ -230,10 +238,14 @@ impl ElementAction<'_> {
         {
             axis_progress.notch = moved;
         }
-        let count = ((distance.abs() / axis_progress.notch).round() as i32).clamp(1, MAX_NOTCHES);
+        let count =
+            ((distance.abs() / axis_progress.notch).round() as i32).clamp(1, axis_progress.most);
         let wanted = count * distance.signum() as i32;
         let (notches, after) = self.turn(ui, pane, of.1, wanted).await?;
         axis_progress.last = after.is_some().then_some((distance, notches));
+        if after.as_ref().is_some_and(|after| after.view.get(item.id()).is_none()) {
+            axis_progress.most = (notches.abs() / 4).max(1);
+        }
         if after.is_none() {
             if is_guess && !axis_progress.is_reversed {
                 axis_progress.is_reversed = true;

@@ -35,6 +35,8 @@ enum SearchMode {
     Paging {
         step: i32,
         travelled: i32,
+        /// The most notches in a step: fewer than any that has skipped rows.
+        most: i32,
     },
 }
 
@@ -56,7 +58,7 @@ impl Default for SearchMode {
 }
 
 impl SearchMode {
-    const FIRST_PAGE: Self = Self::Paging { step: 1, travelled: 0 };
+    const FIRST_PAGE: Self = Self::Paging { step: 1, travelled: 0, most: MAX_NOTCHES };
 }
 
 impl Search {
@@ -145,8 +147,8 @@ impl ElementAction<'_> {
                 let side = name.and_then(|name| side_of(&rows(ui, list.id()), name));
                 Some(self.jump(ui, Pane::of_list(list, area), side, jumps).await?)
             }
-            (Ok(area), SearchMode::Paging { step, travelled }) => {
-                self.page(ui, list.id(), Pane::of_list(list, area), step, travelled).await?
+            (Ok(area), SearchMode::Paging { step, travelled, most }) => {
+                self.page(ui, list.id(), Pane::of_list(list, area), step, travelled, most).await?
             }
             (Err(Obstacle::OutOfView(outer, direction)), pace) => {
                 let approach = &mut ScrollProgress::default();
@@ -196,6 +198,7 @@ impl ElementAction<'_> {
         pane: Pane,
         step: i32,
         travelled: i32,
+        mut most: i32,
     ) -> Result<Option<SearchMode>> {
         let (notches, after) = self.turn(ui, pane, true, step).await?;
         let Some(after) = after else {
@@ -203,19 +206,24 @@ impl ElementAction<'_> {
             if step > 0 && travelled > step {
                 self.turn(ui, pane, true, step - travelled).await?;
             }
-            return Ok((step > 0).then_some(SearchMode::Paging { step: -step, travelled: 0 }));
+            return Ok((step > 0).then_some(SearchMode::Paging {
+                step: -step,
+                travelled: 0,
+                most,
+            }));
         };
         let (old, new) = (rows(ui, list), rows(&after, list));
         let arrived = new.iter().filter(|row| !old.contains(row)).count();
         let (size, travelled) = if arrived == new.len() && notches.abs() > 1 {
             // Rows may have gone by unseen.
             self.turn(&after, pane, true, -notches).await?;
-            (notches.abs() / 2, travelled)
+            most = notches.abs() / 2;
+            (most, travelled)
         } else {
             let share = new.len() as f64 * PAGE_SHARE / arrived.max(1) as f64;
             ((f64::from(notches.abs()) * share.min(GROWTH.into())) as i32, travelled + notches)
         };
-        Ok(Some(SearchMode::Paging { step: size.clamp(1, MAX_NOTCHES) * step.signum(), travelled }))
+        Ok(Some(SearchMode::Paging { step: size.clamp(1, most) * step.signum(), travelled, most }))
     }
 }
 

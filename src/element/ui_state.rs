@@ -6,8 +6,8 @@ use tokio::time::Instant;
 
 use crate::a11y::{Gap, Item, Matches, Tree, View, best_selector};
 use crate::backend::SurfaceKind;
-use crate::runtime::send_and_sync;
 use crate::session::{Views, WindowSet};
+use crate::thread_safety::send_and_sync;
 use crate::{Element, ElementId, Error, Result, Selector};
 
 /// A window's rank in a search. A selector takes its matches from the first rank that has any.

@@ -15,9 +15,9 @@ use super::events::Announcer;
 use super::{Kind, Operation, Options};
 use crate::input::Delivery;
 use crate::record::{CallInfo, CallRecorder, Content, Entry, Recorder};
-use crate::runtime::send_and_sync;
 use crate::session::SessionState;
 use crate::session::Settings;
+use crate::thread_safety::send_and_sync;
 use crate::{AuditLog, Delivered, Error, ErrorCode, Observe, Reply, Result};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
@@ -65,6 +65,18 @@ pub(crate) struct Context<'a> {
     secret: AtomicBool,
     unseen: AtomicBool,
 }
+
+send_and_sync!(Context<'_> {
+    session,
+    options,
+    timeout,
+    began,
+    deadline,
+    delivery,
+    call_recorder,
+    secret,
+    unseen,
+});
 
 impl Context<'_> {
     /// Says whether the content may be a password, of which the audit log keeps nothing.

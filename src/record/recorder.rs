@@ -14,8 +14,9 @@ use super::overlap::Overlap;
 use super::recorded_state::{RecordedState, Source};
 use super::scrub::{Fingerprint, Scrubber};
 use super::trace::{Trace, TraceBuffer};
-use crate::runtime::{compute, lock, send_and_sync};
+use crate::runtime::{compute, lock};
 use crate::session::SessionState;
+use crate::thread_safety::send_and_sync;
 use crate::{AuditContent, AuditLog, Error, Result, env};
 
 /// How long the tree may hold up an action when nobody has asked for a record, and how long an

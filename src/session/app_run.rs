@@ -21,7 +21,8 @@ use crate::backend::{App, Desktop, Origin, Placement, Running, Screen, Surface, 
 use crate::input::{Delivery, PointerPosition};
 use crate::logs::Logs;
 use crate::process::{self, Scope};
-use crate::runtime::{lock, send_and_sync};
+use crate::runtime::lock;
+use crate::thread_safety::send_and_sync;
 use crate::timing::{IDLE_TIMEOUT, Timing};
 use crate::{Error, Exit, Result, WindowId};
 

@@ -41,7 +41,7 @@ pub use self::window_set::Window;
 pub(crate) use self::window_set::{Capture, WindowSet};
 use crate::Error;
 use crate::logs::Logs;
-use crate::runtime::send_and_sync;
+use crate::thread_safety::send_and_sync;
 
 /// The part of a session that outlasts each run of its app: settings, logs, faults and lifecycle.
 pub(crate) struct SessionState {

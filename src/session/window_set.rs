@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::backend::{Screen, Surface, SurfaceKind};
 use crate::text::{quote, shorten};
+use crate::thread_safety::send_and_sync;
 use crate::{Error, Frame, Point, Rect, Result, Size, WindowId};
 
 /// One of the app's windows.
@@ -53,6 +54,8 @@ pub(crate) struct WindowSet {
     stack: Vec<Surface>,
     pub display: Rect,
 }
+
+send_and_sync!(WindowSet { active, surfaces, stack, display });
 
 fn is_window(surface: &Surface) -> bool {
     matches!(surface.kind, SurfaceKind::Window | SurfaceKind::Splash)

@@ -1,4 +1,4 @@
-"""A form with things that mislead a click or a key, in Qt. `hazards.rs` describes the argument."""
+"""A form that misleads clicks and keys, in Qt. `hazards.rs` describes the argument."""
 
 import json
 import sys

@@ -23,6 +23,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{ElementId, Item, Role, State};
+use crate::thread_safety::send_and_sync;
 use crate::{Error, Result};
 
 const MAX_BYTES: usize = 4096;
@@ -56,6 +57,8 @@ struct SelectorStep {
     engine: Option<(Engine, String)>,
     filters: Vec<Filter>,
 }
+
+send_and_sync!(SelectorStep { is_child, id, revision, role, name, is_text, engine, filters });
 
 #[derive(Clone, Debug, PartialEq)]
 enum Filter {

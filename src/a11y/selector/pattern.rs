@@ -7,7 +7,7 @@ use regex::{Regex, RegexBuilder};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::a11y::text::{self, Quoted};
-use crate::runtime::send_and_sync;
+use crate::thread_safety::send_and_sync;
 use crate::{Error, Result};
 
 /// The most memory that one compiled regular expression may take.

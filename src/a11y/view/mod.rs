@@ -12,7 +12,7 @@ pub(super) use prune::Kind;
 pub(crate) use visibility::{Direction, Visibility};
 
 use super::{ElementId, Gap, Node, Role, States, Tree, text};
-use crate::runtime::send_and_sync;
+use crate::thread_safety::send_and_sync;
 use crate::{Rect, WindowId};
 
 /// A [`Tree`] with what is derived from it, computed once and in linear time.

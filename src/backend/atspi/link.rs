@@ -19,7 +19,7 @@ use zbus::zvariant::{DynamicType, OwnedValue, Type};
 use zbus::{Connection, Message, MessageStream};
 
 use super::protocol::ACCESSIBLE;
-use crate::runtime::send_and_sync;
+use crate::thread_safety::send_and_sync;
 
 /// Why a call has no answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

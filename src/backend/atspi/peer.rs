@@ -10,6 +10,7 @@ use super::link::{Answer, Link, Remote, optional};
 use super::mirror::Feed;
 use super::protocol::{ACCESSIBLE, APPLICATION, ROOT_PATH};
 use super::toolkits::{self, Toolkit};
+use crate::thread_safety::send_and_sync;
 
 /// An app on the accessibility bus.
 pub(super) struct Peer {
@@ -19,6 +20,8 @@ pub(super) struct Peer {
     bus: Arc<Link>,
     direct: Option<Link>,
 }
+
+send_and_sync!(Peer { name, pid, toolkit, bus, direct });
 
 impl Peer {
     /// Finds out an app's toolkit, and connects to its own socket if it has one.

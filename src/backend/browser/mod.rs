@@ -40,7 +40,8 @@ use crate::backend::web::policy::{self, Policy};
 use crate::backend::web::{Emulation, Navigation, ProfileLock, Web};
 use crate::backend::{Desktop, Scale};
 use crate::logs::Logs;
-use crate::runtime::{self, lock, send_and_sync};
+use crate::runtime::{self, lock};
+use crate::thread_safety::send_and_sync;
 use crate::{Exit, Result, WindowId};
 
 /// The counters of element ids, window ids and revisions, shared by all runs of one session.
