@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::action::{ReadyElement, unsuitable};
 use super::aim::Need;
 use super::fill::{VALUE_TIMEOUT, check_fits, mismatch};
@@ -16,27 +18,23 @@ use crate::{Delivered, ElementId, Error, Method, Result};
 /// How long a cell gets to open its editor.
 const EDITOR_TIMEOUT: Duration = Duration::from_millis(500);
 
+/// The field that has the keyboard, if it lies over `cell`.
+fn field_over(ui: &UiState, cell: Item<'_>) -> Option<ElementId> {
+    let field = focused(ui).filter(|it| is_typed_in(*it) && !it.role().is_item())?;
+    let places = field.visibility().rect().zip(cell.visibility().rect());
+    places.and_then(|(a, b)| a.intersection(b)).map(|_| field.id())
+}
+
+/// Whether no element outside `cell` and its table has the keyboard.
+fn may_hold_focus(ui: &UiState, cell: Item<'_>) -> bool {
+    ui.is_active(cell) && focused(ui).is_none_or(|holder| holder.contains(cell))
+}
+
 /// An open editor.
-#[derive(Clone, Copy)]
 enum Editor {
     Field(ElementId),
-    /// One that the tree lacks. It shows in that the cell's table has lost the focus to nothing.
+    /// One that the tree lacks, as it does Qt's.
     Unseen,
-}
-
-/// The editor that is open over `cell`, whose table had the focus a moment ago if `was_focused`.
-fn open_editor(ui: &UiState, cell: Item<'_>, was_focused: bool) -> Option<Editor> {
-    let holder = focused(ui);
-    if let Some(field) = holder.filter(|it| is_typed_in(*it) && !it.role().is_item()) {
-        let places = field.visibility().rect().zip(cell.visibility().rect());
-        return places.and_then(|(a, b)| a.intersection(b)).map(|_| Editor::Field(field.id()));
-    }
-    let has_passed_on = was_focused && !is_table_focused(cell) && ui.is_active(cell);
-    (has_passed_on && holder.is_none_or(|it| it.id() == cell.id())).then_some(Editor::Unseen)
-}
-
-fn is_table_focused(cell: Item<'_>) -> bool {
-    cell.ancestors().any(|up| up.role().is_collection() && up.is(State::Focused))
 }
 
 impl ElementAction<'_> {
@@ -80,12 +78,8 @@ impl ElementAction<'_> {
         text: &str,
     ) -> Result<(Method, Reading)> {
         ready.id = cell;
-        let mut editor = self.await_editor(ready, false, Duration::ZERO).await?;
-        if editor.is_none() {
-            let was_focused = is_table_focused(ready.item()?);
-            ready.key("F2").await?;
-            editor = self.await_editor(ready, was_focused, EDITOR_TIMEOUT).await?;
-        }
+        let editor = self.open_editor(ready).await?;
+        let old = ready.item()?.content();
         let (method, is_open) = match editor {
             None => {
                 return Err(unsuitable(ready.item()?, "neither a click nor F2 opens an editor"));
@@ -97,7 +91,9 @@ impl ElementAction<'_> {
             }
             Some(Editor::Unseen) => {
                 self.type_over(ready, text).await?;
-                (Method::Keyboard, self.await_editor(ready, true, Duration::ZERO).await?.is_some())
+                self.read_again(ready).await?;
+                let item = ready.item()?;
+                (Method::Keyboard, may_hold_focus(&ready.ui, item) && item.content() == old)
             }
         };
         // An open editor keeps this key from its dialog.
@@ -108,18 +104,44 @@ impl ElementAction<'_> {
         Ok((method, self.read_back(cell, Some(VALUE_TIMEOUT), shows_it).await?))
     }
 
-    /// Waits for the editor of the ready cell, and returns it.
-    async fn await_editor(
-        &mut self,
-        ready: &mut ReadyElement<'_>,
-        was_focused: bool,
-        max_wait: Duration,
-    ) -> Result<Option<Editor>> {
-        let is_open = |ui: &UiState, cell: Item<'_>| open_editor(ui, cell, was_focused).is_some();
-        match self.read_back(ready.id, Some(max_wait), is_open).await? {
+    /// The editor of the ready cell: the one that a click has opened, or else the one that F2 opens.
+    ///
+    /// One that the tree lacks shows in that the focus has gone to nothing, or in the cell's pixels.
+    async fn open_editor(&mut self, ready: &mut ReadyElement<'_>) -> Result<Option<Editor>> {
+        let had_focus = focused(&ready.ui).is_some();
+        self.read_again(ready).await?;
+        if let Some(field) = field_over(&ready.ui, ready.item()?) {
+            return Ok(Some(Editor::Field(field)));
+        }
+        if had_focus && focused(&ready.ui).is_none() && may_hold_focus(&ready.ui, ready.item()?) {
+            return Ok(Some(Editor::Unseen));
+        }
+        let (screen, windows) = (self.run.screen(), ready.ui.windows.clone());
+        let area = ready.item()?.visibility().rect().map(|it| it.relative_to(windows.origin()));
+        let before = windows.capture(screen, area).await?;
+        ready.key("F2").await?;
+        let until = Instant::now() + EDITOR_TIMEOUT;
+        loop {
+            self.catch_up().await?;
+            let has_changed = windows.capture(screen, area).await?.frame != before.frame;
+            self.read_again(ready).await?;
+            if let Some(field) = field_over(&ready.ui, ready.item()?) {
+                return Ok(Some(Editor::Field(field)));
+            }
+            if has_changed && may_hold_focus(&ready.ui, ready.item()?) {
+                return Ok(Some(Editor::Unseen));
+            }
+            if !self.watcher.sleep_until_changed(until).await {
+                return Ok(None);
+            }
+        }
+    }
+
+    async fn read_again(&mut self, ready: &mut ReadyElement<'_>) -> Result<()> {
+        match self.read_back(ready.id, Some(Duration::ZERO), |_, _| true).await? {
             Reading::AsWanted(ui) | Reading::Otherwise(ui) => ready.ui = ui,
             Reading::Gone => return Err(Error::stale("the cell has gone")),
         }
-        Ok(open_editor(&ready.ui, ready.item()?, was_focused))
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use super::read_back::Reading;
 use super::{ElementAction, ElementOutcome, UiState};
 use crate::a11y::{Item, State, States};
 use crate::vision::check_box_in;
-use crate::{Method, Rect, Result, Role, Selector};
+use crate::{ErrorCode, Method, Rect, Result, Role, Selector};
 
 /// How long one key gets to show that the toolkit knows it.
 const KEY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -62,7 +62,10 @@ impl ElementAction<'_> {
         let item = match part_that(item, is_toggle) {
             Some(part) => part,
             // Qt tells of a row's check box only once that is checked.
-            None if item.role().is_item() && self.run.touch().is_none() => {
+            None if item.role().is_item()
+                && item.role() != Role::Row
+                && self.run.touch().is_none() =>
+            {
                 let (ui, id) = self.wait(Query::Selector(selector), Need::InView).await?;
                 self.drawn_check_box(&ui, ui.item(id)?).await?.map(|_| item).ok_or_else(refusal)?
             }
@@ -156,14 +159,27 @@ impl ElementAction<'_> {
             // Where the arrow is drawn is not in the tree, but every toolkit knows one of these.
             let [first, second] = if wanted { ["plus", "Right"] } else { ["minus", "Left"] };
             let mut ready = self.wait_until_ready(Query::Id(id), Need::Keys).await?;
-            self.take_focus(&mut ready).await?;
-            ready.key(first).await?;
-            if let Reading::Otherwise(_) =
-                self.read_back(id, Some(KEY_TIMEOUT), |_, item| is_done(item)).await?
-            {
-                ready.key(second).await?;
+            match self.take_focus(&mut ready).await {
+                // An arrow that is an element of its own may leave the focus to its row.
+                Err(error)
+                    if error.code() == ErrorCode::Unsupported && item.role() == Role::Button =>
+                {
+                    drop(ready);
+                    let mut ready =
+                        self.wait_until_ready(Query::Id(id), Need::ClickIfPlaced).await?;
+                    self.tap(&mut ready).await?
+                }
+                focus => {
+                    focus?;
+                    ready.key(first).await?;
+                    if let Reading::Otherwise(_) =
+                        self.read_back(id, Some(KEY_TIMEOUT), |_, item| is_done(item)).await?
+                    {
+                        ready.key(second).await?;
+                    }
+                    Method::Keyboard
+                }
             }
-            Method::Keyboard
         } else {
             let mut ready = self.wait_until_ready(Query::Id(id), Need::ClickIfPlaced).await?;
             self.tap(&mut ready).await?

@@ -133,6 +133,11 @@ impl UiState {
             Ok((_, matches)) if selector.picks_pixels() && matches.gone.is_none() => {
                 self.explain_spots(selector, &matches)
             }
+            Ok((_, matches))
+                if matches.ids.len() > 1 && matches.ids.iter().all(|id| id.is_spot()) =>
+            {
+                self.explain_spots(selector, &matches)
+            }
             Ok((view, matches)) => {
                 selector.explain(view, &matches).with_app_text(self.hints.clone())
             }

@@ -149,9 +149,16 @@ impl<'a> InputGuard<'a> {
 
     /// Moves the pointer as `put` does, and lets the app react to its arrival.
     pub(crate) async fn point_at(&mut self, at: Point) -> Result<()> {
-        for _ in 0..1 + u8::from(self.app.may_hold_back_motion()) {
+        let app = self.app;
+        let catch_up = || tokio::time::timeout(NOTICE_TIMEOUT, app.catch_up());
+        self.put(at).await?;
+        if self.app.may_hold_back_motion() {
+            let _ = catch_up().await;
             self.put(at).await?;
-            let _ = tokio::time::timeout(NOTICE_TIMEOUT, self.app.catch_up()).await;
+        }
+        // An app may answer before it draws, but draws before it answers again.
+        for _ in 0..2 {
+            let _ = catch_up().await;
         }
         self.app.frame().await;
         Ok(())

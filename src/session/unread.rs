@@ -97,14 +97,22 @@ impl AppRun {
                 return Ok((parts.collect(), Some(error)));
             }
         };
+        let all: Vec<_> = lines.collect();
+        let is_piece = |line: &TextLine| {
+            let holds = |it: &TextLine| {
+                it.bounds.width > line.bounds.width && it.bounds.contains(line.bounds.center())
+            };
+            all.iter().any(holds)
+        };
+        let lines = all.iter().filter(|line| !is_piece(line)).cloned();
         let lines = in_reading_order(lines.collect(), |line| line.bounds);
         let lines: Vec<_> =
             lines.into_iter().filter_map(|it| Some((place(it.bounds)?, it))).collect();
-        let is_news = account.news();
         let part = |holder: ElementId| {
             let own = lines.iter().filter(|((of, _), _)| *of == holder);
             let lines: Vec<_> = own.map(|((_, surface), line)| (line.clone(), *surface)).collect();
-            let is_unread = root.id().is_spot() || lines.iter().any(|(line, _)| is_news(line));
+            let is_unread =
+                root.id().is_spot() || lines.iter().any(|(line, _)| account.is_news(line));
             is_unread.then_some(UnreadPart { holder, lines })
         };
         Ok((holders.into_iter().filter_map(part).collect(), None))

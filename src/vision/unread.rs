@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use super::TextLine;
 use super::words::key;
-use crate::a11y::{Item, State, View};
+use crate::a11y::{Item, View, Visibility};
 use crate::{Point, Rect, Role, WindowId};
 
 /// How far text may lie outside the bounds that its element reports.
 const SLACK: i32 = 6;
+/// How far an element may lie from a text that it holds, for that to count as its own.
+const MISPLACEMENT: i32 = 12;
 /// The height of the strip along a group's top that holds its title.
 const TITLE_HEIGHT: u32 = 32;
 
@@ -30,7 +32,7 @@ fn explained_by(item: Item<'_>) -> Option<Rect> {
     let is_told = match role {
         _ if is_canvas(item) => false,
         _ if role.is_control() && area.width < area.height * 5 / 2 => true,
-        _ if role.draws_its_name() => has_name || item.value().is_some(),
+        _ if role.draws_its_name() => has_name || item.value().is_some_and(|it| !it.is_empty()),
         _ if role.is_container() => item.node().value.as_ref().is_some_and(|it| !it.is_empty()),
         _ => true,
     };
@@ -40,9 +42,9 @@ fn explained_by(item: Item<'_>) -> Option<Rect> {
     is_told.then_some(area).or(has_title.then_some(title))
 }
 
-fn is_near(area: Rect, point: Point) -> bool {
-    (area.x - SLACK..area.right() + SLACK).contains(&point.x)
-        && (area.y - SLACK..area.bottom() + SLACK).contains(&point.y)
+fn is_within(area: Rect, point: Point, slack: i32) -> bool {
+    (area.x.saturating_sub(slack)..area.right().saturating_add(slack)).contains(&point.x)
+        && (area.y.saturating_sub(slack)..area.bottom().saturating_add(slack)).contains(&point.y)
 }
 
 impl<'a> Account<'a> {
@@ -84,7 +86,7 @@ impl<'a> Account<'a> {
             return holder().filter(|holder| is_canvas(*holder));
         }
         let is_over = |(on, own): &(Option<WindowId>, Rect)| {
-            *on == Some(surface) && is_near(*own, area.center())
+            *on == Some(surface) && is_within(*own, area.center(), SLACK)
         };
         if self.explained.iter().any(is_over) {
             return None;
@@ -98,21 +100,24 @@ impl<'a> Account<'a> {
         holder().or_else(|| (!is_known()).then_some(window))
     }
 
-    /// A test of whether a line says something that no element does. An element may well be drawn
-    /// somewhere else than it says.
-    pub(crate) fn news(&self) -> impl Fn(&TextLine) -> bool + use<> {
-        let shown = self.view.items().filter(|item| item.is(State::Visible));
-        let texts = shown.flat_map(|item| {
+    /// Whether `line` says something that no element around it does. One may well be drawn a little
+    /// off its bounds, or have none.
+    pub(crate) fn is_news(&self, line: &TextLine) -> bool {
+        let is_around = |item: &Item<'_>| match item.visibility() {
+            Visibility::InView(area) => is_within(area, line.bounds.center(), MISPLACEMENT),
+            other => other == Visibility::Unplaced,
+        };
+        let texts = self.view.items().filter(is_around).flat_map(|item| {
             let node = item.node();
             [&node.name, &node.description].into_iter().chain(&node.value)
         });
-        let words = texts.flat_map(|text| text.split(|c: char| !c.is_alphanumeric()));
-        let known: HashSet<_> = words.map(key).collect();
-        move |line| {
-            let words = line.sure_words().flat_map(|it| it.split(|c: char| !c.is_alphanumeric()));
-            let (old, new): (Vec<_>, Vec<_>) =
-                words.filter(|it| !it.is_empty()).partition(|word| known.contains(&key(word)));
-            new.len() * 2 > old.len()
-        }
+        let words_of = |text: &str| {
+            let words = text.split(|c: char| !c.is_alphanumeric());
+            Vec::from_iter(words.filter(|word| !word.is_empty()).map(key))
+        };
+        let known: HashSet<_> = texts.flat_map(|text| words_of(text)).collect();
+        let (old, new): (Vec<_>, Vec<_>) =
+            line.sure_words().flat_map(words_of).partition(|word| known.contains(word));
+        new.len() * 2 > old.len()
     }
 }

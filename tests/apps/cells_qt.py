@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import (
     QLabel,
     QListWidget,
     QListWidgetItem,
+    QScrollArea,
     QTableWidget,
     QTableWidgetItem,
     QTabWidget,
@@ -41,7 +42,13 @@ for index, text in enumerate(["one", "two", "three", "four"]):
 add("Sheet", sheet, sheet.itemChanged, lambda: sheet.item(1, 1).text())
 tabs = QTabWidget(maximumWidth=300)
 for index in range(12):
-    tabs.addTab(QLabel(), f"Page {index}")
+    tabs.addTab(QWidget(), f"Page {index}")
 add("Tabs", tabs, tabs.currentChanged, tabs.currentIndex)
+# While it is hidden and disabled, the viewport of this pane has no states.
+pane = QScrollArea(enabled=False)
+pane.setWidget(QLabel("Woken"))
+tabs.widget(11).setLayout(QVBoxLayout())
+tabs.widget(11).layout().addWidget(pane)
+tabs.currentChanged.connect(lambda: pane.setEnabled(True))
 window.show()
 app.exec()

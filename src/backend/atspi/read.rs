@@ -134,7 +134,10 @@ async fn basics(remote: Remote<'_>, facts: &mut Facts, parts: Parts) -> Answer<(
     }
     facts.child_count = count.unwrap_or(facts.child_count);
     // A socket has no states of its own, which does not make its content hidden or disabled.
-    if facts.states == NativeStates::default() && facts.native() == Native::Filler {
+    if facts.toolkit.has_sockets
+        && facts.states == NativeStates::default()
+        && facts.native() == Native::Filler
+    {
         facts.is_socket = true;
         facts.states = NativeStates::of(&[State::Visible, State::Showing, State::Sensitive]);
     }

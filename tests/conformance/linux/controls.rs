@@ -283,4 +283,7 @@ fn dates_cells_rows_and_far_tabs_are_worked() {
     logged(&app, "Extras=Checked;");
     app.locator(r#"tab "Page 11""#).select().timeout(TIMEOUT).run().unwrap();
     logged(&app, "Tabs=11;");
+    assert!(
+        app.locator(r#"text "Woken""#).element().timeout(TIMEOUT).run().unwrap().bounds.is_some()
+    );
 }

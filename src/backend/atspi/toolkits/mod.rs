@@ -45,6 +45,8 @@ pub(super) struct Toolkit {
     pub lingers_in_cache: fn(&Facts) -> bool,
     /// It may offer a socket of its own, which spares each call the way through the bus.
     pub has_direct_socket: bool,
+    /// An object with no states is a socket, into which another toolkit plugs its tree.
+    pub has_sockets: bool,
     /// It builds no tree until a client has asked for more than the basics.
     pub starts_on_demand: bool,
     /// What it may change up to a second after it has painted, without saying so.
@@ -148,6 +150,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
     cache: Cache::Nothing,
     lingers_in_cache: |_| false,
     has_direct_socket: true,
+    has_sockets: true,
     starts_on_demand: false,
     lag: Parts::empty(),
     loads_lazily: false,

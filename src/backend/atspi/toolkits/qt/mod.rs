@@ -19,6 +19,8 @@ static TOOLKIT: Toolkit = Toolkit {
     coordinates: Coordinates::Screen,
     // It has none, and logs the question.
     has_direct_socket: false,
+    // A widget that is hidden and disabled has no states either.
+    has_sockets: false,
     questions,
     correct: quick::keep_rows_outside_window,
     unlisted_popups: Some(Native::PopupMenu),
