@@ -82,7 +82,10 @@ impl ElementAction<'_> {
         let old = ready.item()?.content();
         let (method, is_open) = match editor {
             None => {
-                return Err(unsuitable(ready.item()?, "neither a click nor F2 opens an editor"));
+                return Err(unsuitable(
+                    ready.item()?,
+                    "no editor was seen to open; if one has, type there and press Return",
+                ));
             }
             Some(Editor::Field(field)) => {
                 ready.id = field;
@@ -106,14 +109,20 @@ impl ElementAction<'_> {
 
     /// The editor of the ready cell: the one that a click has opened, or else the one that F2 opens.
     ///
-    /// One that the tree lacks shows in that the focus has gone to nothing, or in the cell's pixels.
+    /// One that the tree lacks shows in that nothing has the focus that the click gave, or in the
+    /// cell's pixels.
     async fn open_editor(&mut self, ready: &mut ReadyElement<'_>) -> Result<Option<Editor>> {
-        let had_focus = focused(&ready.ui).is_some();
         self.read_again(ready).await?;
         if let Some(field) = field_over(&ready.ui, ready.item()?) {
             return Ok(Some(Editor::Field(field)));
         }
-        if had_focus && focused(&ready.ui).is_none() && may_hold_focus(&ready.ui, ready.item()?) {
+        let item = ready.item()?;
+        let takes_focus =
+            |it: Item<'_>| it.role().is_collection() && it.states().contains(States::FOCUSABLE);
+        if focused(&ready.ui).is_none()
+            && ready.ui.is_active(item)
+            && item.ancestors().any(takes_focus)
+        {
             return Ok(Some(Editor::Unseen));
         }
         let (screen, windows) = (self.run.screen(), ready.ui.windows.clone());

@@ -279,7 +279,7 @@ export interface Outcome {
   element?: Element | null;
   /** How the action reached it. There is none if it already was as asked, and nothing was sent. */
   method?: "pointer" | "keyboard" | "paste" | "accessibility" | null;
-  /** The result could not be read back: it is a password, or the element went away. */
+  /** The result could not be read back, or the app showed no sign of having noticed. */
   unverified?: boolean;
   /** After a highlight, the window with the element boxed. */
   screenshot?: Screenshot | null;

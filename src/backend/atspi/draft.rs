@@ -101,6 +101,9 @@ impl Surroundings<'_> {
     }
 }
 
+/// The most children of one object that are compared for whether one covers another.
+const MAX_STACKED: usize = 100;
+
 pub(super) struct Builder<'a> {
     pub store: &'a Store,
     /// The popups that nothing has been placed on yet.
@@ -269,6 +272,19 @@ impl<'a> Builder<'a> {
         }
         for run in runs {
             draft.children.push(text_run(draft, run, &inside));
+        }
+        self.watch_buried(&draft.children, inside.frame);
+    }
+
+    /// Has any repaint in `frame` count for those of the `children` that a later one covers whole.
+    /// Such a child can move from under its cover with no change to the pixels where it was.
+    fn watch_buried(&mut self, children: &[Draft<'a>], frame: Option<Rect>) {
+        let Some(frame) = frame.filter(|_| children.len() <= MAX_STACKED) else { return };
+        for (index, child) in children.iter().enumerate() {
+            let mut covers = children.iter().skip(index + 1).filter_map(|it| it.node.bounds);
+            if child.node.bounds.is_some_and(|own| covers.any(|cover| cover.encloses(own))) {
+                self.shown.push((child.handle, frame));
+            }
         }
     }
 

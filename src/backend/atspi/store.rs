@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
 use super::facts::{Facts, Parts};
-use super::protocol::{Address, Native, State};
+use super::protocol::{Address, Interfaces, Native, State};
 use super::questions::Context;
 use super::toolkits::Toolkit;
 use crate::Rect;
@@ -307,6 +307,10 @@ impl Store {
         let displaced = if reuses_paths { new.listing.displaced(&old.listing) } else { Vec::new() };
 
         self.queue.push_back(handle);
+        // Children that were read earlier in this round have taken it for what it was then.
+        if woke {
+            self.marked_parents.remove(&handle);
+        }
         if relisted {
             self.relist(handle);
         }
@@ -446,7 +450,9 @@ impl Object {
     /// All that may change in an object that stays the same one.
     pub(super) fn everything(&self) -> Parts {
         let facts = &self.facts;
-        let mut parts = Parts::all() - Parts::KIND;
+        let mut parts = Parts::all();
+        // One that shows and has offered no bounds may have come to offer them.
+        parts.set(Parts::KIND, facts.is(State::Showing) && !facts.offers(Interfaces::COMPONENT));
         // A view's cells are listed again whenever it has scrolled or one of them is gone.
         let is_large_view = facts.is_virtual() && facts.child_count > CHEAP_TO_LIST;
         if is_large_view || (facts.toolkit.tables.renews_children)(facts) {

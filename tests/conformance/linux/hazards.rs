@@ -121,6 +121,22 @@ fn in_qt() {
 }
 
 #[test]
+fn a_button_that_moves_from_under_a_toast_is_noticed() {
+    let button = |name: &str, y: u32, toast: Value| {
+        json!({
+            "kind": "button", "name": name, "box": [10, y, 190, 36], "is_clipped": false,
+            "reveals": true, "slow_ms": 0, "toast": toast, "steals": false,
+        })
+    };
+    let form = json!([button("Up", 10, Value::Null), button("Down", 62, json!([6, 58, 198, 44]))]);
+    let app = script("hazards_qt.py").arg(form.to_string()).start().run().unwrap();
+    for name in ["Down", "Up"] {
+        app.locator(format!("button {name:?}")).click().timeout(TIMEOUT).run().unwrap();
+    }
+    assert_eq!(events_since(&app, 0), ["Down: clicked", "Up: clicked"]);
+}
+
+#[test]
 fn in_a_page() {
     try_forms(|form| {
         let launch = Launch::browser(format!("{APPS}/hazards.html")).timeout(TIMEOUT * 2);

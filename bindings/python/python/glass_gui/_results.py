@@ -308,7 +308,7 @@ class Outcome:
         element: The element that was acted on, as it was last seen.
         method: How the action reached it. There is none if it already was as asked, and nothing was
             sent.
-        unverified: The result could not be read back: it is a password, or the element went away.
+        unverified: The result could not be read back, or the app showed no sign of having noticed.
         screenshot: After a highlight, the window with the element boxed.
         window: After an action on a window that is still open, its place on the display.
         page: In a browser, the page that the action led to, if that is another.

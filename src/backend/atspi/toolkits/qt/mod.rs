@@ -100,6 +100,16 @@ fn tidy(draft: &mut Draft<'_>) {
         Role::Table | Role::Tree | Role::TreeGrid => align_headers(&mut draft.children),
         _ => {}
     }
+    // A view's current cell says that it has the focus, even while the view has not. Before
+    // version 6, a view tells nothing of its own focus.
+    let is_view = draft.facts().is_virtual() && draft.node.states.contains(States::FOCUSABLE);
+    if is_view && !draft.node.states.contains(States::FOCUSED) && draft.node.surface.is_none() {
+        draft.each_below(&|node| {
+            if node.role.is_item() {
+                node.states -= States::FOCUSED
+            }
+        });
+    }
 }
 
 /// The current tab is marked as focused, not as selected, and the list is named after it.
