@@ -97,7 +97,7 @@ impl Operation for WaitStable {
             return Ok(Waited { stability, screenshot: None });
         }
         let run = cx.session.app_run()?;
-        let capture = run.windows(cx.deadline).await?.capture(run.screen(), self.region).await?;
+        let capture = run.capture_active(self.region, cx.deadline).await?;
         Ok(Waited { stability, screenshot: Some(capture.into()) })
     }
 

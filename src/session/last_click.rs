@@ -8,8 +8,8 @@ use tokio::time::Instant;
 use crate::Point;
 use crate::runtime::lock;
 
-/// How far apart two clicks have to be at scale 1. Toolkits allow a double click up to 6 pixels.
-const APART: f64 = 8.0;
+/// How far apart two clicks have to be at scale 1. Qt on Wayland allows a double click 10 pixels.
+const APART: f64 = 12.0;
 
 /// The place and time of the latest click.
 pub(crate) struct LastClick {

@@ -49,6 +49,22 @@ impl Capture {
 }
 
 impl AppRun {
+    /// Captures `region` of whichever window is active. One that goes just then is not a failure.
+    pub(crate) async fn capture_active(
+        &self,
+        region: Option<Rect>,
+        deadline: Instant,
+    ) -> Result<Capture> {
+        let mut watch = self.watch();
+        loop {
+            match self.windows(deadline).await?.capture(self.screen(), region).await {
+                Err(error)
+                    if error.code() == ErrorCode::NotFound && watch.changed(deadline).await => {}
+                capture => return capture,
+            }
+        }
+    }
+
     /// Waits until the app has handled its input and the pixels hold still.
     pub(crate) async fn stabilise(
         &self,
@@ -56,8 +72,7 @@ impl AppRun {
         deadline: Instant,
     ) -> Result<Stability> {
         let mut watch = self.watch();
-        let capture =
-            async || self.windows(deadline).await?.capture(self.screen(), still.region).await;
+        let capture = || self.capture_active(still.region, deadline);
         self.uncovered_windows(deadline).await?;
         let mut last = capture().await?;
         let answer = timeout_at(deadline, self.round_trip()).await;

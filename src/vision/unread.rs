@@ -36,10 +36,22 @@ fn explained_by(item: Item<'_>) -> Option<Rect> {
         _ if role.is_container() => item.node().value.as_ref().is_some_and(|it| !it.is_empty()),
         _ => true,
     };
+    if role.is_window() && has_name {
+        return title_bar(item, area);
+    }
     let has_title =
         has_name && matches!(role, Role::Group | Role::RadioGroup | Role::Status | Role::Alert);
     let title = Rect { height: area.height.min(TITLE_HEIGHT), ..area };
     is_told.then_some(area).or(has_title.then_some(title))
+}
+
+/// The strip of a window above all that it holds, if that is low enough to be its title bar.
+fn title_bar(window: Item<'_>, area: Rect) -> Option<Rect> {
+    let parts = window.descendants().filter(|it| it.has_line() && it.surface() == window.surface());
+    let top = parts.filter_map(|it| it.visibility().rect()).map(|it| it.y).min()?;
+    let height =
+        u32::try_from(top - area.y).ok().filter(|it| (1..=2 * TITLE_HEIGHT).contains(it))?;
+    Some(Rect { height, ..area })
 }
 
 fn is_within(area: Rect, point: Point, slack: i32) -> bool {

@@ -119,9 +119,7 @@ fn bad_selector(node: &Node, selector: &str, error: &Error) -> Fault {
     let offset =
         caret.strip_prefix("  ").and_then(|caret| caret.find('^')).filter(|_| is_as_written);
     let column = node.place.column + offset.map_or(0, |offset| offset + usize::from(is_quoted));
-    let hint = if selector.contains(['“', '”', '„', '‘', '’']) {
-        "; curly quotes do not quote, so use \" or '".to_owned()
-    } else if is_quoted && !selector.contains(['"', '\'', '[', '#']) {
+    let hint = if is_quoted && !selector.contains(['"', '\'', '[', '#']) {
         "; the outer quotes are the file's own, so write a role before them: button \"Save\""
             .to_owned()
     } else if !is_quoted && problem.contains("never closed") {

@@ -91,7 +91,6 @@ fn a_fault_has_its_place_and_its_cause() {
         ("  - click: button [chekced]", "4:20", "`checked`"),
         ("  - click: \"Save\"", "4:13", "outer quotes"),
         ("  - click: #12", "4:5", "comment"),
-        ("  - click: button “Save”", "4:12", "curly"),
         ("  - type: “Ada”", "4:11", "curly"),
         ("  - type: Issue #12", "4:16", "comment"),
         ("  - type: !important", "4:", "quotes"),
