@@ -8,6 +8,7 @@ use tokio::time::Instant;
 use super::action::ReadyElement;
 use super::focus::{editor, focused, is_typed_in};
 use super::{ElementAction, TreeWatcher, UiState};
+use crate::a11y::State;
 use crate::input::keys::Chord;
 use crate::session::{AppRun, KeyCheck, Recipient};
 use crate::text::quote;
@@ -106,7 +107,10 @@ impl ElementAction<'_> {
     ) -> Result<()> {
         let item = ready.item()?;
         let is_field = is_typed_in(editor(item)) && !item.role().is_container();
-        let holder = focused(&ready.ui).filter(|holder| is_field && item.contains(*holder));
+        let holder = [item]
+            .into_iter()
+            .chain(item.descendants())
+            .rfind(|it| is_field && it.is(State::Focused));
         let mut check = FocusCheck {
             run: self.run,
             watcher: &mut self.watcher,
