@@ -76,11 +76,18 @@ bitflags::bitflags! {
         const DRAWN = 1 << 25;
         /// A field that is one paragraph of a document, which is edited as a whole.
         const PARAGRAPH = 1 << 26;
+        /// A button that shows its menu only while it is held down, or is pressed at its far end. A
+        /// click on it may run a command.
+        const OPENS_WHEN_HELD = 1 << 27;
+        /// The app draws its content itself, so its name says nothing of that.
+        const CANVAS = 1 << 28;
         /// With `SCROLLS`: only the app can scroll it, not a person.
         const CLIPS = 1 << 29;
         /// Only a request can set its value, not input: a web page's built-in drop-down or date
         /// field, whose parts the browser does not expose.
         const OPAQUE = 1 << 30;
+        /// A field that lies over the cell that it edits, and so has no label.
+        const CELL_EDITOR = 1 << 31;
     }
 }
 

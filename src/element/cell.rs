@@ -33,7 +33,7 @@ fn may_hold_focus(ui: &UiState, cell: Item<'_>) -> bool {
 /// An open editor.
 enum Editor {
     Field(ElementId),
-    /// One that the tree lacks, as it does Qt's.
+    /// One that the tree lacks, as it does a spreadsheet's.
     Unseen,
 }
 
@@ -109,21 +109,11 @@ impl ElementAction<'_> {
 
     /// The editor of the ready cell: the one that a click has opened, or else the one that F2 opens.
     ///
-    /// One that the tree lacks shows in that nothing has the focus that the click gave, or in the
-    /// cell's pixels.
+    /// One that the tree lacks shows in the cell's pixels.
     async fn open_editor(&mut self, ready: &mut ReadyElement<'_>) -> Result<Option<Editor>> {
         self.read_again(ready).await?;
         if let Some(field) = field_over(&ready.ui, ready.item()?) {
             return Ok(Some(Editor::Field(field)));
-        }
-        let item = ready.item()?;
-        let takes_focus =
-            |it: Item<'_>| it.role().is_collection() && it.states().contains(States::FOCUSABLE);
-        if focused(&ready.ui).is_none()
-            && ready.ui.is_active(item)
-            && item.ancestors().any(takes_focus)
-        {
-            return Ok(Some(Editor::Unseen));
         }
         let (screen, windows) = (self.run.screen(), ready.ui.windows.clone());
         let area = ready.item()?.visibility().rect().map(|it| it.relative_to(windows.origin()));

@@ -34,6 +34,7 @@ fn best_points(item: Item<'_>, area: Rect, distance: u32) -> impl Iterator<Item 
     let beside = best.offset(Point::new(distance as i32, 0));
     let is_as_good = !matches!(item.role(), Role::SpinButton | Role::Slider)
         && !item.id().is_spot()
+        && !item.states().contains(States::OPENS_WHEN_HELD)
         && beside.x + distance as i32 / 2 < area.right();
     [best].into_iter().chain(is_as_good.then_some(beside))
 }
@@ -43,6 +44,13 @@ fn spread(area: Rect) -> impl Iterator<Item = Point> {
     SPREAD.into_iter().map(move |(x, y)| {
         area.origin().offset(Point::new(along(area.width, x), along(area.height, y)))
     })
+}
+
+/// Whether the app may be able to tell what covers the element.
+pub(super) fn has_hit_test(ui: &UiState, item: Item<'_>) -> bool {
+    let is_in_page =
+        || !ui.is_in_popup(item) && item.ancestors().any(|up| up.role() == Role::Document);
+    !item.id().is_spot() && (ui.view.tree().has_hit_test || is_in_page())
 }
 
 pub(super) fn floats(item: &Item<'_>) -> bool {

@@ -3,19 +3,25 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
+use tokio::time::Instant;
+
 use super::ElementOutcome;
-use super::action::{STEP_TIMEOUT, done, unsuitable};
+use super::action::{ReadyElement, STEP_TIMEOUT, done, unsuitable};
 use super::aim::{Need, inner_modals};
 use super::query::{Among, Query, is_in_menu_bar, is_menu_item};
 use super::read_back::Reading;
 use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
 use crate::input::{gesture, keys};
-use crate::{Button, Delivered, ElementId, Error, Method, Result, Role, Selector};
+use crate::{Button, Delivered, ElementId, Error, Method, Point, Result, Role, Selector};
 
 const MAX_DEPTH: usize = 16;
 /// How long a submenu gets to open before a key is tried.
 const SUBMENU_TIMEOUT: Duration = Duration::from_millis(500);
+/// How long a button is held down for its menu to open.
+const HOLD_TIMEOUT: Duration = Duration::from_secs(3);
+/// How far from the end of a split button its arrow surely lies.
+const ARROW_INSET: i32 = 5;
 
 /// The names in `File > Save As`. A `>` that is part of a name is written `\>`.
 pub(crate) fn menu_path(path: &str) -> Result<Vec<String>> {
@@ -131,7 +137,7 @@ impl ElementAction<'_> {
     /// is asked, since the command may keep the app busy, or end it.
     async fn await_closing(&mut self, id: ElementId, method: Method) -> Result<()> {
         let mut watch = self.run.watch();
-        let until = tokio::time::Instant::now() + STEP_TIMEOUT;
+        let until = Instant::now() + STEP_TIMEOUT;
         while self
             .run
             .look()
@@ -151,6 +157,27 @@ impl ElementAction<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Opens the menu of a button or an item, and never runs the command of a split button.
+    pub(super) async fn press_opener(&mut self, ready: &mut ReadyElement<'_>) -> Result<Method> {
+        let item = ready.item()?;
+        let is_held = item.states().contains(States::OPENS_WHEN_HELD) && ready.point.is_some();
+        let Some(area) = item.visibility().rect().filter(|_| is_held) else {
+            return self.tap(ready).await;
+        };
+        let arrow = Point::new(area.right() - ARROW_INSET, area.center().y);
+        let (mut watch, until) = (self.run.watch(), Instant::now() + HOLD_TIMEOUT);
+        ready.input.press_at(arrow).await?;
+        while !self.run.windows(until).await?.has_popup() {
+            if !watch.changed(until).await {
+                // A release beside the button is no click.
+                ready.input.release_at(Point::new(arrow.x, area.bottom() + ARROW_INSET)).await?;
+                return Err(unsuitable(ready.item()?, "the button has shown no menu"));
+            }
+        }
+        ready.input.release_at(arrow).await?;
+        Ok(Method::Pointer)
     }
 
     /// Opens an element's menu. For an element that is no button or item, that may be its context
@@ -179,7 +206,7 @@ impl ElementAction<'_> {
         }
         match ready.point.filter(|_| may_be_context && !opens_menu(item) && !is_menu_item(item)) {
             Some(point) => ready.input.play(&gesture::click(point, Button::Right, 1), &[]).await?,
-            None => drop(self.tap(&mut ready).await?),
+            None => drop(self.press_opener(&mut ready).await?),
         }
         let (id, is_submenu) =
             (ready.id, is_menu_item(ready.item()?) && ready.ui.is_in_popup(ready.item()?));

@@ -4,12 +4,14 @@ use std::time::Duration;
 
 use super::ElementAction;
 use super::ElementOutcome;
-use super::action::{done, unsuitable};
+use super::action::{ReadyElement, done, unsuitable};
 use super::aim::{Need, Obstacle, check_dialogs, visible_part};
 use super::query::Query;
+use crate::a11y::{DrawnQuery, same_name};
 use crate::backend::Landing;
 use crate::input::gesture;
 use crate::session::ReactionProbe;
+use crate::vision::find_text;
 use crate::{Button, ClickMethod, Delivered, Error, Method, Modifier, Result, Selector};
 
 pub(super) const DRAG_TIME: Duration = Duration::from_millis(200);
@@ -30,6 +32,7 @@ impl ElementAction<'_> {
         };
         loop {
             let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
+            let is_aimed = self.aim_at_words(&mut ready, selector).await?;
             let probe = ReactionProbe::new(self.run).await?;
             let Some(point) = ready.point else {
                 let method = self.tap(&mut ready).await?;
@@ -49,9 +52,40 @@ impl ElementAction<'_> {
                 }
                 Some(Landing::Hit) => Ok(outcome),
                 Some(Landing::Unseen) => Ok(ElementOutcome { unverified: true, ..outcome }),
-                None => Ok(ElementOutcome { probe, ..outcome }),
+                None => Ok(ElementOutcome { probe, unverified: !is_aimed, ..outcome }),
             };
         }
+    }
+
+    /// Aims at the words that `selector` asks for, if they are only a part of a label: they may be a
+    /// link, of which few toolkits tell. Returns false if they were not found in its pixels.
+    async fn aim_at_words(
+        &self,
+        ready: &mut ReadyElement<'_>,
+        selector: &Selector,
+    ) -> Result<bool> {
+        let (ui, item) = (&ready.ui, ready.item()?);
+        let Some(DrawnQuery::Text(pattern)) = selector.drawn_query() else { return Ok(true) };
+        let is_label = item.role().is_text()
+            && !item.id().is_spot()
+            && !ui.view.tree().holds_all_text
+            && !item.ancestors().any(|up| up.is_interactive() || up.role().is_item());
+        let is_part = |words: &&str| !same_name(&words.to_lowercase(), &item.name().to_lowercase());
+        let words = pattern.literal().filter(|_| is_label).filter(is_part);
+        let (Some(words), Some(_), Ok(area)) = (words, ready.point, visible_part(ui, item)) else {
+            return Ok(true);
+        };
+        let origin = ui.windows.origin();
+        let capture = ui.windows.capture(self.run.screen(), Some(area.relative_to(origin))).await?;
+        let lines = self.run.read_text(&capture).await.unwrap_or_default();
+        let Some(found) = find_text(&lines, words).into_iter().next() else { return Ok(false) };
+        let area = found.bounds.offset(origin);
+        let Ok(point) = self.aim_in(ui, item, area, Some(area.center())).await else {
+            return Ok(false);
+        };
+        ready.point = Some(point);
+        ready.input.point_at(point).await?;
+        Ok(true)
     }
 
     pub(crate) async fn hover(&mut self, selector: &Selector) -> Result<ElementOutcome> {

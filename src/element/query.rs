@@ -149,7 +149,12 @@ impl<'a> Query<'a> {
             Self::Id(id) => return ui.find(&id.into()),
             Self::Named(name, among) => (name, among),
         };
-        let ids = named(&among.candidates(ui), name).into_iter().map(Item::id).collect();
+        let mut found = named(&among.candidates(ui), name);
+        // A path begins at a button only if no menu has that name.
+        if matches!(among, Among::MenuStarts) && found.iter().any(|item| is_menu_item(*item)) {
+            found.retain(|item| is_menu_item(*item));
+        }
+        let ids = found.into_iter().map(Item::id).collect();
         let mut matches = Matches { ids, ..Matches::default() };
         if let Among::Options(owner) = among {
             let owner = ui.item(*owner)?;
@@ -168,7 +173,8 @@ impl<'a> Query<'a> {
         let candidates = among.candidates(ui);
         match among {
             Among::Options(_) => candidates.iter().any(|item| ui.is_in_popup(*item)),
-            _ => !candidates.is_empty(),
+            // One that is still loading says so in a disabled item.
+            _ => candidates.iter().any(|item| !item.is_disabled()),
         }
     }
 

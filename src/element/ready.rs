@@ -75,7 +75,7 @@ impl<'a> ElementAction<'a> {
             points.swap(0, 1);
         }
         points.sort_by_key(|point| Some(*point) != current);
-        let can_tell = ui.view.tree().has_hit_test && !item.id().is_spot();
+        let can_tell = hit::has_hit_test(ui, item);
         let mut first_cover = None;
         for point in points {
             if !can_tell {

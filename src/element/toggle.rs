@@ -182,7 +182,7 @@ impl ElementAction<'_> {
             }
         } else {
             let mut ready = self.wait_until_ready(Query::Id(id), Need::ClickIfPlaced).await?;
-            self.tap(&mut ready).await?
+            self.press_opener(&mut ready).await?
         };
         let reading = self.read_back(id, None, |_, item| is_done(item)).await?;
         self.conclude(id, method, reading, word)

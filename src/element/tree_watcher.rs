@@ -19,6 +19,8 @@ const READING_OVERTIME: Duration = Duration::from_millis(1500);
 const NEW_WINDOW_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long after a launch a tree is waited for by a selector that the pixels can answer too.
 const LATE_TREE_TIMEOUT: Duration = Duration::from_secs(3);
+/// How long a text gets to turn up in the tree before it is sought in what named elements draw.
+const NAME_TRUST: Duration = Duration::from_millis(500);
 /// The most bytes of drawn text that go with an error.
 const MAX_DRAWN_BYTES: usize = 12_000;
 /// How often a wait reads what is showing afresh, since toolkits miss events.
@@ -39,6 +41,7 @@ pub(crate) struct TreeWatcher<'a> {
     pub accessibility: &'a dyn Accessibility,
     watch: Watch<'a>,
     pub deadline: Instant,
+    began: Instant,
     invalidated: Instant,
     treeless_since: Option<Instant>,
     /// The CSS selectors whose matches each state includes.
@@ -65,6 +68,7 @@ impl<'a> TreeWatcher<'a> {
             accessibility,
             watch,
             deadline,
+            began: Instant::now(),
             invalidated: Instant::now(),
             treeless_since: None,
             css: Vec::new(),
@@ -136,7 +140,8 @@ impl<'a> TreeWatcher<'a> {
 
     async fn with_unread_parts(&self, ui: UiState) -> Result<UiState> {
         let left = self.deadline.saturating_duration_since(Instant::now());
-        self.run.with_unread_parts(ui, &self.drawn, left + READING_OVERTIME).await
+        let doubts_names = self.checks_pixels || self.began.elapsed() > NAME_TRUST;
+        self.run.with_unread_parts(ui, &self.drawn, doubts_names, left + READING_OVERTIME).await
     }
 
     /// The text that the active window of an app with no tree shows, as `ocr=` lines.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::aim::{Need, Obstacle};
+use super::hit::has_hit_test;
 use super::query::Query;
 use super::scroll::ScrollProgress;
 use super::search::Search;
@@ -155,7 +156,7 @@ impl ElementAction<'_> {
                     true
                 }
                 // A sticky bar at a page's edge no longer covers an element in the middle.
-                Obstacle::Covered(_) if ui.view.tree().has_hit_test && cleared.is_empty() => {
+                Obstacle::Covered(_) if has_hit_test(&ui, item) && cleared.is_empty() => {
                     cleared.push(obstacle.clone());
                     let scroll = NativeAction::ScrollIntoView;
                     let scroll = self.watcher.accessibility.perform(item.id(), scroll);

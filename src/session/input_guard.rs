@@ -8,7 +8,7 @@ use crate::backend::{InputDevice, InputLock};
 use crate::input::gesture::{self, GestureStep};
 use crate::input::keys::Chord;
 use crate::input::{Delivery, InputEvent, Keystroke, Keysym, Modifier, PointerPosition, path};
-use crate::{Delivered, Error, Point, Result, Size, runtime};
+use crate::{Button, Delivered, Error, Point, Result, Size, runtime};
 
 /// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
 const KEYS_IN_FLIGHT: usize = 256;
@@ -178,6 +178,20 @@ impl<'a> InputGuard<'a> {
         let sent = self.send_gesture(steps, modifiers).await;
         self.app.clicked(at);
         sent
+    }
+
+    /// Presses the left button at `at`, and keeps it down until `release_at`.
+    pub(crate) async fn press_at(&mut self, at: Point) -> Result<()> {
+        self.app.await_new_click(at).await;
+        self.point_at(at).await?;
+        self.app.clicked(at);
+        self.send(&[InputEvent::Button { button: Button::Left, down: true }]).await
+    }
+
+    /// Moves the pointer to `at`, and releases what is held.
+    pub(crate) async fn release_at(&mut self, at: Point) -> Result<()> {
+        self.send(&[InputEvent::Move(at)]).await?;
+        self.release_down_to(0).await
     }
 
     async fn send_gesture(&mut self, steps: &[GestureStep], modifiers: &[Modifier]) -> Result<()> {
@@ -429,7 +443,6 @@ mod tests {
     use super::*;
     use crate::backend::Input;
     use crate::input::{KeyCode, keys};
-    use crate::{Button, Point};
 
     /// Records events, and hangs in the send that holds event number `hang_at`.
     struct Recorder {

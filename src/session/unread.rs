@@ -6,9 +6,9 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::{AppRun, Capture, WindowSet};
-use crate::a11y::{Node, Tree, View};
+use crate::a11y::{Item, Node, Tree, View};
 use crate::backend::SurfaceKind;
-use crate::vision::{Account, TextLine, in_reading_order};
+use crate::vision::{Account, TextLine, in_reading_order, misnamed_areas};
 use crate::{ElementId, Error, Rect, Result, Role, WindowId};
 
 /// The most areas that are read at once. The widest come first.
@@ -52,6 +52,34 @@ impl WindowSet {
 }
 
 impl AppRun {
+    /// The lines that elements draw in place of their names, each with its element and with bounds
+    /// in display pixels. OCR starts only if a name cannot be as wide as what is drawn.
+    pub(crate) async fn misnamed_lines<'v>(
+        &self,
+        windows: &WindowSet,
+        view: &'v View,
+        capture: &Capture,
+        areas: &[Rect],
+    ) -> Result<Vec<(Item<'v>, TextLine)>> {
+        let corner = capture.area.origin().offset(windows.origin());
+        let areas = areas.iter().map(|area| area.offset(corner));
+        let areas = areas.filter(|area| !windows.has_tooltip_over(*area));
+        let mut held =
+            misnamed_areas(view, areas.filter_map(|it| Some((it, windows.own_surface_at(it)?))));
+        if held.is_empty() {
+            return Ok(Vec::new());
+        }
+        held.truncate(MAX_AREAS);
+        let areas = held.iter().map(|(_, area)| area.relative_to(corner)).collect();
+        let lines = self.spots.reader.read_areas(&*self.scope()?, &capture.frame, areas).await?;
+        let lines = lines.into_iter().filter(TextLine::is_legible).filter_map(|line| {
+            let line = line.offset(corner);
+            let (item, _) = held.iter().find(|(_, area)| area.contains(line.bounds.center()))?;
+            (!line.resembles(item.name())).then_some((*item, line))
+        });
+        Ok(lines.collect())
+    }
+
     /// The unread parts among the `areas` of a capture that may be text.
     ///
     /// OCR starts only if an area of a word's shape is left unexplained. If it fails, or takes over

@@ -3,13 +3,14 @@
 //! An OCR engine is made for pages, and misreads a window: borders, icons, and light text beside
 //! dark. So `edges` and `layout` find each line of text, `ink` redraws it black on white, and
 //! `reader` has Tesseract read those lines that it has not seen before. `words` matches a query
-//! against them, and `picture` looks for an image. `unread` compares the lines with the tree, and
-//! `boxes` finds fields and check boxes. Only `reader` does I/O.
+//! against them, and `picture` looks for an image. `unread` and `misnamed` compare the lines with the
+//! tree, and `boxes` finds fields and check boxes. Only `reader` does I/O.
 
 mod boxes;
 mod edges;
 mod ink;
 mod layout;
+mod misnamed;
 mod picture;
 mod reader;
 mod unread;
@@ -18,6 +19,7 @@ mod words;
 pub(crate) use self::boxes::{check_box_in, field_beside};
 pub(crate) use self::ink::Ink;
 pub(crate) use self::layout::{text_areas, text_areas_near};
+pub(crate) use self::misnamed::misnamed_areas;
 pub(crate) use self::picture::ImagePattern;
 pub(crate) use self::reader::Reader;
 pub(crate) use self::unread::Account;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::TextLine;
 use super::words::key;
-use crate::a11y::{Item, View, Visibility};
+use crate::a11y::{Item, States, View, Visibility};
 use crate::{Point, Rect, Role, WindowId};
 
 /// How far text may lie outside the bounds that its element reports.
@@ -22,7 +22,7 @@ pub(crate) struct Account<'a> {
 }
 
 fn is_canvas(item: Item<'_>) -> bool {
-    matches!(item.node().native.as_str(), "canvas" | "drawing area")
+    item.states().contains(States::CANVAS)
 }
 
 /// The area whose drawn content the element tells, if there is one.

@@ -102,6 +102,12 @@ impl TextLine {
         Some(Self { text, bounds: run.bounds, words: Vec::new() })
     }
 
+    /// Whether it may be a reading of `text`, or of a part of that.
+    pub(crate) fn resembles(&self, text: &str) -> bool {
+        let (read, text) = (key(&self.text), key(&shorten(text, 1000)));
+        text.contains(&read) || strsim::normalized_levenshtein(&read, &text) >= 0.6
+    }
+
     /// Whether `lines` read `text`, as far as such a reading tells.
     pub(crate) fn spell(lines: &[Self], text: &str) -> bool {
         key(&Vec::from_iter(lines.iter().map(|line| line.text.as_str())).join(" ")) == key(text)

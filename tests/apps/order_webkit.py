@@ -1,4 +1,4 @@
-"""The order page in a WebKitGTK view. The argument is GTK's version, 3 or 4."""
+"""The order page in a WebKitGTK view. The arguments are GTK's version, 3 or 4, and perhaps another page."""
 
 import sys
 from importlib import import_module
@@ -14,7 +14,7 @@ from gi.repository import GLib, Gtk  # noqa: E402
 sys.stdout.reconfigure(line_buffering=True)
 view = import_module(f"gi.repository.{name}").WebView()
 view.get_settings().set_enable_write_console_messages_to_stdout(True)
-view.load_uri(Path("order.html").resolve().as_uri())
+view.load_uri(Path(sys.argv[2] if sys.argv[2:] else "order.html").resolve().as_uri())
 loop = GLib.MainLoop()
 window = Gtk.Window(title="Controls", default_width=600, default_height=640, child=view)
 window.connect("close-request" if sys.argv[1] == "4" else "destroy", lambda _: loop.quit())

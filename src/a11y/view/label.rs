@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Item, Kind, View};
 use crate::Rect;
-use crate::a11y::Role;
+use crate::a11y::{Role, States};
 
 /// By how much a label may overlap its control.
 const OVERLAP: i32 = 4;
@@ -103,7 +103,7 @@ impl<'a> Item<'a> {
         if !(takes_label || role == Role::ListBox)
             || self.entry().in_control
             || self.is_hidden()
-            || self.is_part_of_document()
+            || self.states().intersects(States::PARAGRAPH | States::CELL_EDITOR)
         {
             return None;
         }

@@ -118,9 +118,18 @@ fn first_of<const N: usize>(texts: [&str; N]) -> String {
     texts.into_iter().find(|text| !text.is_empty()).unwrap_or_default().into()
 }
 
+/// Whether the app draws in the view by itself. The system's own empty views lie behind its bars.
+fn is_canvas(view: &View) -> bool {
+    ["SurfaceView", "TextureView", "android.view.View"].iter().any(|it| view.class.ends_with(it))
+        && view.children.is_empty()
+        && view.text.is_empty()
+        && !view.resource.starts_with("android:id/")
+}
+
 fn states_of(view: &View, role: Role) -> States {
     let mut states: States = STATES.iter().filter(|it| view.is(it.0)).map(|it| it.1).collect();
     states.set(States::DISABLED, !view.is(Flags::ENABLED));
+    states.set(States::CANVAS, role == Role::Generic && is_canvas(view));
     // A view hands its being selected down to all that is in it.
     states
         .set(States::SELECTED, view.is(Flags::SELECTED) && !matches!(role, Role::Text | Role::Img));

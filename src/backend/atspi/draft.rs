@@ -164,6 +164,7 @@ pub(super) fn build<'a>(
         let Some(mut draft) = builder.draft(handle, around, None) else { continue };
         if let Some((surface, _)) = placed {
             builder.shown.push((handle, surface.bounds));
+            builder.add_editor(&mut draft, around);
             tidy::window(&mut draft, surface);
         }
         drafts.push(draft);
@@ -239,6 +240,28 @@ impl<'a> Builder<'a> {
         self.add_children(&mut draft, inside);
         tidy::node(&mut draft);
         Some(draft)
+    }
+
+    /// Adds the editor of a cell to `window`, if that is the one in which it is open.
+    fn add_editor(&mut self, window: &mut Draft<'a>, around: Surroundings<'a>) {
+        let Some(handle) = self.store.editor else { return };
+        let inside = Surroundings {
+            setting: Setting { parent: Some(window.node.role), ..around.setting },
+            parent: Some(window.facts()),
+            surface: None,
+            depth: 1,
+            ..around
+        };
+        let bounds = inside.on_display(self.store.get(handle).and_then(|it| it.facts.extents));
+        let holds_it = |view: &Draft<'_>| {
+            let places = view.node.bounds.zip(bounds);
+            view.node.role.is_collection() && places.is_some_and(|(a, b)| a.contains(b.center()))
+        };
+        if window.facts().is(State::Active) && window.find(&holds_it).is_some() {
+            let mut editor = self.draft(handle, inside, None);
+            editor.iter_mut().for_each(|editor| editor.node.states |= States::CELL_EDITOR);
+            window.children.extend(editor);
+        }
     }
 
     fn add_children(&mut self, draft: &mut Draft<'a>, inside: Surroundings<'a>) {

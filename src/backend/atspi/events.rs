@@ -32,7 +32,7 @@ pub(super) const WANTED: &[&str] = &[
 ];
 
 const MAX_NOTES: usize = 40_000;
-const MAX_APPEARED: usize = 16;
+const MAX_LATEST: usize = 16;
 
 /// All that has put the mirror in doubt since it was last brought up to date.
 #[derive(Debug, Default)]
@@ -45,6 +45,8 @@ pub(super) struct Inbox {
     removals: usize,
     /// The latest objects to be shown. Some popups can be found in no other way.
     pub appeared: Vec<Address>,
+    /// The latest objects to take the focus. A cell's editor can be found in no other way.
+    pub focused: Vec<Address>,
     /// There was too much to note, so nothing can be trusted.
     pub overflowed: bool,
     pub invalidated: HashSet<ElementId>,
@@ -94,18 +96,21 @@ impl Inbox {
                 self.invalidate_showing = true;
                 *self.touched.entry(at.clone()).or_default() |= Parts::all() - Parts::KIND;
             }
-            "showing" | "visible" if on => {
-                self.appeared.retain(|known| *known != at);
-                if self.appeared.len() >= MAX_APPEARED {
-                    self.appeared.remove(0);
-                }
-                self.appeared.push(at.clone());
-            }
+            "showing" | "visible" if on => note_latest(&mut self.appeared, &at),
+            "focused" if on => note_latest(&mut self.focused, &at),
             _ => {}
         }
         *self.touched.entry(at).or_default() |= parts;
         true
     }
+}
+
+fn note_latest(latest: &mut Vec<Address>, at: &Address) {
+    latest.retain(|known| known != at);
+    if latest.len() >= MAX_LATEST {
+        latest.remove(0);
+    }
+    latest.push(at.clone());
 }
 
 /// The fields that toolkits agree on: a word, a number, and perhaps the object concerned.
@@ -162,7 +167,7 @@ mod tests {
             inbox.note(at, "Object", "StateChanged", "showing", true);
         }
         assert!(inbox.overflowed);
-        assert_eq!((inbox.touched.len(), inbox.appeared.len()), (10, MAX_APPEARED));
+        assert_eq!((inbox.touched.len(), inbox.appeared.len()), (10, MAX_LATEST));
     }
 
     #[test]

@@ -81,6 +81,8 @@ pub(super) struct Details {
     pub labelled_by: Vec<Address>,
     /// A cell that is drawn as a check box.
     pub toggles: bool,
+    /// A button that has a menu.
+    pub shows_menu: bool,
     /// The text of the first of `labelled_by`.
     pub label_text: String,
     pub is_popup: bool,

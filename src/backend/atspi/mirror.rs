@@ -13,12 +13,13 @@ use tokio::time::Instant;
 
 use super::act::Target;
 use super::events::Inbox;
+use super::hit_test::HitTest;
 use super::link::{Link, Pulse, lock};
 use super::protocol::{ACCESSIBLE, REGISTRY, ROOT_PATH, Reference};
 use super::refresh::{Refresher, bus_failed};
 use crate::a11y::Tree;
 use crate::backend::{Accessibility, Display, NativeAction};
-use crate::{ElementId, Error, Result};
+use crate::{ElementId, Error, Point, Result};
 
 /// What the bus connection feeds, from before there is a mirror.
 #[derive(Clone)]
@@ -148,6 +149,12 @@ impl Accessibility for Mirror {
 
     async fn has_focus(&self, element: ElementId) -> Result<bool> {
         self.target(element).await?.has_focus().await
+    }
+
+    async fn cover(&self, element: ElementId, point: Point) -> Result<Option<String>> {
+        let test = HitTest::of(&*self.refresher.lock().await, element, point);
+        let Some(test) = test else { return Ok(None) };
+        Ok(test.cover().await)
     }
 
     async fn await_offered_keys(&self) {

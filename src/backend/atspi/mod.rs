@@ -13,6 +13,7 @@ mod damage;
 mod draft;
 mod events;
 mod facts;
+mod hit_test;
 mod identity;
 mod join;
 mod link;

@@ -16,8 +16,8 @@ bitflags::bitflags! {
         const ATTRIBUTES = 1 << 3;
         const RELATIONS = 1 << 4;
         const ID = 1 << 5;
-        /// Whether its first action toggles it.
-        const TOGGLES = 1 << 6;
+        /// The name of its first action, which may toggle it or show a menu.
+        const FIRST_ACTION = 1 << 6;
         const RANGE = 1 << 7;
         const TEXT = 1 << 8;
         /// Whether its text is drawn as it is given.
@@ -93,7 +93,7 @@ pub(super) fn about(facts: &Facts, context: Context) -> Questions {
         (Interfaces::TEXT, Q::TEXT | Q::TEXT_RUNS),
         (Interfaces::VALUE, Q::RANGE),
         (Interfaces::SELECTION, Q::CHOICE),
-        (Interfaces::ACTION, Q::TOGGLES),
+        (Interfaces::ACTION, Q::FIRST_ACTION),
     ];
     let missing = needs.into_iter().filter(|(interface, _)| !facts.offers(*interface));
     (facts.toolkit.questions)(facts, context) - missing.map(|(_, lost)| lost).collect()

@@ -242,7 +242,7 @@ async fn details(peer: &Peer, remote: Remote<'_>, questions: Questions) -> Answe
     let asks = |question| questions.contains(question);
     let ((action, layer, id), attributes, labels) = try_join3(
         try_join3(
-            ask(asks(Questions::TOGGLES), remote.call::<String>(ACTION, "GetName", &0)),
+            ask(asks(Questions::FIRST_ACTION), remote.call::<String>(ACTION, "GetName", &0)),
             ask(asks(Questions::LAYER), remote.call::<u32>(COMPONENT, "GetLayer", &())),
             ask(asks(Questions::ID), remote.get::<String>(ACCESSIBLE, "AccessibleId")),
         ),
@@ -257,7 +257,8 @@ async fn details(peer: &Peer, remote: Remote<'_>, questions: Questions) -> Answe
     let (labelled_by, label_text) = labels.unwrap_or_default();
     Ok(Details {
         toolkit,
-        toggles: action.is_some_and(|action| action == "toggle"),
+        toggles: action.as_deref() == Some("toggle"),
+        shows_menu: action.as_deref() == Some("ShowMenu"),
         is_popup: layer == Some(POPUP_LAYER),
         developer_id: id.filter(|id| !id.is_empty()).or_else(|| take(&["id"])).unwrap_or_default(),
         level: take(&["level"]).and_then(|level| level.parse().ok()).filter(|level| *level > 0),

@@ -106,6 +106,7 @@ impl Refresher {
         }
 
         self.read_stale().await;
+        self.find_editor(&inbox.focused).await;
         if self.bus.is_closed() {
             return Err(bus_failed());
         }
@@ -301,6 +302,28 @@ impl Refresher {
             }
         }
         self.unlisted_popups.iter().map(|popup| (popup.clone(), self.peer(popup).toolkit)).collect()
+    }
+
+    /// Looks for a cell's editor among the objects that have taken the focus but are not in the tree,
+    /// and lets go of one that has closed.
+    async fn find_editor(&mut self, focused: &[Address]) {
+        let is_open =
+            |it: &Object| !it.broken && it.parent.is_none() && it.facts.is(State::Showing);
+        if self.store.editor.is_some_and(|editor| !self.store.get(editor).is_some_and(is_open)) {
+            self.store.set_editor(None);
+        }
+        for address in focused.iter().rev() {
+            let Some(peer) = self.peers.get(&address.app).cloned() else { continue };
+            if !peer.toolkit.tables.has_unlisted_editors || self.store.find(address).is_some() {
+                continue;
+            }
+            let role = peer.at(&address.path).call::<u32>(ACCESSIBLE, "GetRole", &()).await;
+            let role = role.ok().and_then(|role| Native::try_from(role).ok());
+            if let Some(Native::Text | Native::SpinButton | Native::ComboBox) = role {
+                self.store.set_editor(Some((address, peer.toolkit)));
+                return self.read_stale().await;
+            }
+        }
     }
 
     async fn read_stale(&mut self) {

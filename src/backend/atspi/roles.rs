@@ -213,6 +213,7 @@ pub(super) fn states(facts: &Facts, role: Role) -> States {
             facts.size.height > facts.size.width.saturating_mul(2) && !facts.is(State::Horizontal);
         states.set(States::VERTICAL, facts.is(State::Vertical) || is_tall);
     }
+    states.set(States::CANVAS, matches!(native, Native::Canvas | Native::DrawingArea));
     states.set(States::PASSWORD, native == Native::PasswordText || facts.masked);
     if native == Native::PushButtonMenu || (native == Native::Menu && role == Role::MenuItem) {
         states |= States::HAS_POPUP;

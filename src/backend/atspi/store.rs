@@ -66,6 +66,8 @@ pub(super) struct Store {
     objects: HashMap<Handle, Object>,
     handles: HashMap<Address, Handle>,
     pub roots: Vec<Handle>,
+    /// The field in which a cell is being edited, if its toolkit lists that nowhere.
+    pub editor: Option<Handle>,
     /// Whether anything differs from the tree that was last built.
     pub changed: bool,
     queue: VecDeque<Handle>,
@@ -119,6 +121,11 @@ impl Store {
             (self.roots, self.changed, self.may_have_orphans) = (roots, true, true);
             self.drop_orphans();
         }
+    }
+
+    pub(super) fn set_editor(&mut self, editor: Option<(&Address, &'static Toolkit)>) {
+        self.editor = editor.and_then(|(at, toolkit)| self.adopt(at, toolkit, None, 1, false));
+        (self.changed, self.may_have_orphans) = (true, true);
     }
 
     pub(super) fn mark_stale(&mut self, handle: Handle, mut parts: Parts) {
@@ -426,7 +433,7 @@ impl Store {
             return;
         }
         let mut reached = HashSet::with_capacity(self.objects.len());
-        let mut pending = self.roots.clone();
+        let mut pending = Vec::from_iter(self.roots.iter().copied().chain(self.editor));
         while let Some(handle) = pending.pop() {
             if let Some(object) = self.get(handle).filter(|_| reached.insert(handle)) {
                 pending.extend(&object.children);

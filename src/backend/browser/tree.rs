@@ -166,6 +166,7 @@ impl Browser {
             above.children.push(id);
             let mut states = States::from_bits_truncate(*states);
             states.set(States::SCROLLS, states.contains(States::SCROLLS) || detail.frame.is_some());
+            states.set(States::CANVAS, tag == "canvas");
             let node = Node {
                 id,
                 parent: Some(parent),

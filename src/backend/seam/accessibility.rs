@@ -60,8 +60,8 @@ pub(crate) trait Accessibility: Send + Sync {
         Ok(tree.get(element).is_some_and(|node| node.states.contains(States::FOCUSED)))
     }
 
-    /// The app's description of what would take a click at `point` in place of the element. Only a
-    /// backend whose trees have `has_hit_test` can tell.
+    /// The app's description of what would take a click at `point` in place of the element. This is
+    /// asked if the tree has `has_hit_test`, and else only inside a document.
     async fn cover(&self, _element: ElementId, _point: Point) -> Result<Option<String>> {
         Ok(None)
     }

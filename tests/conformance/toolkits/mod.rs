@@ -6,6 +6,7 @@
 mod fetched;
 mod gaps;
 mod heavy;
+mod indirect;
 mod office;
 mod order;
 mod qt;
@@ -145,8 +146,8 @@ fn gtk_3_menu_ticks_are_reported_or_not_denied() -> glass::Result<()> {
     Ok(())
 }
 
-#[test]
-fn chromium() {
+/// Chromium as a native app, with a page in [`APPS`].
+fn chromium_with(page: &str) -> Launch {
     let offline = [
         "--no-first-run",
         "--disable-background-networking",
@@ -154,12 +155,17 @@ fn chromium() {
         "--host-resolver-rules=MAP * ~NOTFOUND",
     ];
     let is_root = Command::new("id").arg("-u").output().unwrap().stdout == b"0\n";
-    let launch = Launch::new("chromium")
+    Launch::new("chromium")
         .args(offline)
         .args(is_root.then_some("--no-sandbox"))
         .args(["--disable-gpu", "--enable-logging=stderr", "--window-size=600,640"])
-        .arg(format!("--app=file://{APPS}/order.html"));
-    order(launch.cwd(APPS), PAGE);
+        .arg(format!("--app=file://{APPS}/{page}"))
+        .cwd(APPS)
+}
+
+#[test]
+fn chromium() {
+    order(chromium_with("order.html"), PAGE);
 }
 
 #[test]

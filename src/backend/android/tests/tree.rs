@@ -51,6 +51,17 @@ fn views_and_compose_groups_get_roles_and_names() {
 }
 
 #[test]
+fn a_view_that_the_app_draws_in_is_a_canvas() {
+    let xml = r#"<hierarchy rotation="0"><node class="android.widget.FrameLayout" bounds="[0,0][400,800]">
+<node class="android.view.SurfaceView" /><node class="android.view.View" />
+<node class="android.view.View" resource-id="android:id/statusBarBackground" />
+<node class="android.view.View" text="Total" /></node></hierarchy>"#;
+    let views = window(xml).unwrap().children;
+    let canvases = Vec::from_iter(views.iter().map(|it| it.node.states.contains(States::CANVAS)));
+    assert_eq!(canvases, [true, true, false, false]);
+}
+
+#[test]
 fn only_a_whole_document_is_a_tree() {
     assert!(window("ERROR: could not get idle state.").is_none());
     assert!(window("<hierarchy rotation=\"0\" />").is_none());

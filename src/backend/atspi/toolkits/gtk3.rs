@@ -30,6 +30,7 @@ pub(super) static TOOLKIT: Toolkit = Toolkit {
     unlisted_popups: Some(Native::ToolTip),
     tables: Tables {
         cell_keys: |facts| if is_foreign(facts) { CellKeys::Place } else { CellKeys::Object },
+        has_unlisted_editors: true,
         ..PLAIN.tables
     },
     shows_window: |facts| facts.is(State::Showing),
@@ -59,7 +60,7 @@ pub(super) fn questions(facts: &Facts, context: Context) -> Questions {
     questions.set(Questions::EXTENTS, !is_still_away);
     questions.set(Questions::ATTRIBUTES, has_attributes || may_be_foreign);
     questions.set(Questions::ID, !facts.is_anonymous());
-    questions.set(Questions::TOGGLES, may_toggle);
+    questions.set(Questions::FIRST_ACTION, may_toggle);
     questions
 }
 

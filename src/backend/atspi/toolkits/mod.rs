@@ -121,6 +121,8 @@ pub(super) struct Tables {
     /// Whether listing an object's children makes new ones, while the old ones stay true.
     pub renews_children: fn(&Facts) -> bool,
     pub cell_keys: fn(&Facts) -> CellKeys,
+    /// The field in which a cell is edited is nobody's child, and only announces its focus.
+    pub has_unlisted_editors: bool,
 }
 
 /// Where a table's column headers are found.
@@ -165,6 +167,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
         reuses_paths: false,
         renews_children: |_| false,
         cell_keys: |_| CellKeys::Object,
+        has_unlisted_editors: false,
     },
     shows_window: |facts| facts.is(State::Showing) || facts.is(State::Visible),
     is_duplicate_window: |_, _| false,

@@ -37,6 +37,7 @@ static TOOLKIT: Toolkit = Toolkit {
             Native::Table => CellKeys::PlaceOfHeaders,
             _ => CellKeys::Object,
         },
+        has_unlisted_editors: true,
         ..PLAIN.tables
     },
     shows_window: |facts| facts.is(State::Showing),
@@ -69,6 +70,7 @@ fn questions(facts: &Facts, context: Context) -> Questions {
     // An action has one object, which describes it in the first menu that listed it.
     let is_open_menu = facts.native() == Native::PopupMenu && facts.is(State::Showing);
     questions.set(Questions::SHARED_ITEMS, is_open_menu);
+    questions.set(Questions::FIRST_ACTION, facts.native() == Native::Button);
     questions
 }
 
@@ -96,6 +98,7 @@ fn tidy(draft: &mut Draft<'_>) {
     quick::tidy(draft);
     match draft.node.role {
         Role::Generic => tidy::scroll_if_overflowing(draft, |_| true),
+        Role::Button => mark_menu_button(draft),
         Role::TabList => mark_current_tab(draft),
         Role::Table | Role::Tree | Role::TreeGrid => align_headers(&mut draft.children),
         _ => {}
@@ -109,6 +112,18 @@ fn tidy(draft: &mut Draft<'_>) {
                 node.states -= States::FOCUSED
             }
         });
+    }
+}
+
+/// A button with a menu does not say whether a click opens that or runs a command. Only a split
+/// button has its menu as a child.
+fn mark_menu_button(button: &mut Draft<'_>) {
+    if button.facts().details.shows_menu {
+        button.node.states |= States::HAS_POPUP | States::OPENS_WHEN_HELD;
+    }
+    if let Some(menu) = button.children.iter().find(|it| it.node.role == Role::Menu) {
+        button.node.states |= States::HAS_POPUP | States::EXPANDABLE | States::OPENS_WHEN_HELD;
+        button.node.states.set(States::EXPANDED, !menu.is_hidden());
     }
 }
 
