@@ -114,7 +114,11 @@ fn erase_caret(depths: &mut [u8], width: usize, least: u8) {
     let is_inked = |x: usize, y: usize| depths[y * width + x] > least;
     let (bars, others): (Vec<_>, Vec<_>) =
         (0..width).partition(|&x| (1..height - 1).all(|y| is_inked(x, y)));
-    let stands_out = others.iter().all(|&x| !is_inked(x, 1) && !is_inked(x, height - 2));
+    // Where the frame ends with the line, there is no margin around it.
+    let end =
+        |margin, inner| if bars.iter().any(|&x| is_inked(x, margin)) { margin } else { inner };
+    let (top, bottom) = (end(0, 1), end(height - 1, height - 2));
+    let stands_out = others.iter().all(|&x| !is_inked(x, top) && !is_inked(x, bottom));
     if stands_out && others.len() > 2 * bars.len() + 2 && bars.len() <= height / 8 + 1 {
         for x in bars {
             depths.iter_mut().skip(x).step_by(width).for_each(|depth| *depth = 0);

@@ -10,8 +10,7 @@ def tk():
     fields = {}
     for row, name in enumerate(["Street", "Town"]):
         tkinter.Label(root, text=name).grid(row=row, column=0, padx=12, pady=8)
-        # A black caret can make the last letter misread.
-        fields[name] = tkinter.Entry(root, insertbackground="white")
+        fields[name] = tkinter.Entry(root)
         fields[name].insert(0, "Wood")
         fields[name].grid(row=row, column=1, padx=12)
     status = tkinter.Label(root, text="Waiting")
