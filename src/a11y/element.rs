@@ -174,6 +174,12 @@ impl Element {
                 write_property(out, "description", &self.description, HINT_LIMIT, false)?;
             }
         }
+        if self.states.contains(States::DESKTOP) {
+            if !self.name.is_empty() && !self.description.is_empty() {
+                write_property(out, "description", &self.description, TEXT_LIMIT, false)?;
+            }
+            write_property(out, "native", &self.native, HINT_LIMIT, false)?;
+        }
         if let Some(value) = self.value.as_ref().filter(|value| !value.is_empty())
             && (*value != self.name || self.states.contains(States::EDITABLE))
         {

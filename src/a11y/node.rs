@@ -39,7 +39,7 @@ impl ElementId {
 bitflags::bitflags! {
     /// The ways in which an element differs from the usual.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-    pub(crate) struct States: u32 {
+    pub(crate) struct States: u64 {
         /// Not shown, along with all below it, and no scrolling would show it: a closed menu,
         /// another tab. An element that is only scrolled out of view is not hidden.
         const HIDDEN = 1;
@@ -88,6 +88,9 @@ bitflags::bitflags! {
         const OPAQUE = 1 << 30;
         /// A field that lies over the cell that it edits, and so has no label.
         const CELL_EDITOR = 1 << 31;
+        /// The root of what the desktop shows for the app, such as a notification. It is on no
+        /// surface, so only requests work it.
+        const DESKTOP = 1 << 32;
     }
 }
 
@@ -176,6 +179,14 @@ pub(crate) struct Tree {
 
 impl Tree {
     pub(crate) const MAX_DEPTH: usize = 256;
+
+    /// Whether the desktop shows anything for the app.
+    pub(crate) fn has_desktop_part(&self) -> bool {
+        self.roots
+            .iter()
+            .filter_map(|id| self.get(*id))
+            .any(|it| it.states.contains(States::DESKTOP))
+    }
 
     pub(crate) fn get(&self, id: ElementId) -> Option<&Node> {
         self.nodes.get(&id).map(Arc::as_ref)

@@ -24,7 +24,12 @@ pub(crate) async fn start(scope: &Scope, name: &str) -> Result<Bus> {
     let args = ["--nofork".into(), "--print-address".into(), "--config-file".into(), config.into()];
     scope.service(Tool::DbusDaemon, &args, &[]).await?.first_line().await?;
     let env = [("DBUS_SESSION_BUS_ADDRESS".to_owned(), address.clone().into())].into();
-    Ok(Bus { address, access: Access { env, paths: vec![socket] } })
+    Ok(Bus { address, access: Access { env, paths: vec![socket], ..Access::default() } })
+}
+
+/// The error for a message that the session's bus did not take.
+pub(super) fn ended(cause: zbus::Error) -> Error {
+    Error::backend_failed(format!("the session's bus has ended ({cause}); restart the session"))
 }
 
 /// The D-Bus address of `socket`. Its escaping also makes it safe to put in XML.

@@ -25,6 +25,8 @@ mod scale;
 mod seam;
 mod select;
 #[cfg(all(target_os = "linux", feature = "x11"))]
+mod services;
+#[cfg(all(target_os = "linux", feature = "x11"))]
 mod style;
 #[cfg(all(target_os = "linux", feature = "wayland"))]
 mod wayland;

@@ -67,14 +67,17 @@ pub(super) fn assess(ui: &UiState, item: Item<'_>, need: Need) -> Result<Option<
     if need == Need::Present || (need == Need::InView && is_shown) {
         return Ok(None);
     }
-    check_dialogs(ui, item)?;
+    if !item.is_on_desktop() {
+        check_dialogs(ui, item)?;
+    }
     if item.is_disabled() && !matches!(need, Need::InView | Need::Hover) {
         return Err(Obstacle::Disabled);
     }
     if need == Need::Write && is_read_only(item) {
         return Err(Obstacle::ReadOnly);
     }
-    if need == Need::Native {
+    if need == Need::Native || (item.is_on_desktop() && !matches!(need, Need::Click | Need::Hover))
+    {
         return Ok(None);
     }
     if let Some(window) = item.window().surface().filter(|_| !ui.is_active(item)) {

@@ -12,6 +12,7 @@ use super::query::{Among, Query, is_in_menu_bar, is_menu_item};
 use super::read_back::Reading;
 use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
+use crate::backend::NativeAction;
 use crate::input::{gesture, keys};
 use crate::{Button, Delivered, ElementId, Error, Method, Point, Result, Role, Selector};
 
@@ -85,8 +86,13 @@ impl ElementAction<'_> {
     }
 
     async fn close_menus(&mut self) -> Result<()> {
-        self.close_popups().await?;
+        if self.run.look().await?.is_some() {
+            self.close_popups().await?;
+        }
         let ui = self.watcher.ui_state().await?;
+        for icon in ui.windows().filter(|it| it.is_on_desktop() && it.is(State::Expanded)) {
+            self.request(icon.id(), NativeAction::ShowMenu(false)).await?;
+        }
         let active = ui.windows().filter(|window| ui.is_active(*window));
         let popover = active.flat_map(inner_modals).find(|modal| !modal.role().is_window());
         let is_drawn_menu = |item: Item<'_>| {
@@ -162,6 +168,13 @@ impl ElementAction<'_> {
     /// Opens the menu of a button or an item, and never runs the command of a split button.
     pub(super) async fn press_opener(&mut self, ready: &mut ReadyElement<'_>) -> Result<Method> {
         let item = ready.item()?;
+        if item.is_on_desktop() && !is_menu_item(item) {
+            let show = NativeAction::ShowMenu(!item.is(State::Expanded));
+            return match self.request(ready.id, show).await? {
+                true => Ok(Method::Accessibility),
+                false => Err(unsuitable(item, "the element has no menu")),
+            };
+        }
         let is_held = item.states().contains(States::OPENS_WHEN_HELD) && ready.point.is_some();
         let Some(area) = item.visibility().rect().filter(|_| is_held) else {
             return self.tap(ready).await;
@@ -185,12 +198,12 @@ impl ElementAction<'_> {
     async fn open(&mut self, query: Query<'_>, may_be_context: bool) -> Result<Among> {
         let mut ready = self.wait_until_ready(query, Need::ClickIfPlaced).await?;
         let (item, among) = (ready.item()?, opened_by(&ready.ui, ready.id));
-        if item.is(State::Expanded) && is_menu_item(item) {
+        if item.is(State::Expanded) && (is_menu_item(item) || item.is_on_desktop()) {
             return Ok(among);
         }
         if is_menu_item(item) && !opens_menu(item) && !is_in_menu_bar(item) {
             let refusal = unsuitable(item, "the menu item has no submenu; end the path there");
-            if ready.ui.is_in_popup(item) {
+            if ready.ui.is_in_popup(item) || item.is_on_desktop() {
                 return Err(refusal);
             }
             // Several toolkits do not say which items have one, and a click runs any other.

@@ -99,7 +99,8 @@ impl Among {
             Self::Menu { opener, shown } => {
                 let opener = ui.view.get(*opener);
                 let is_own = |item: Item<'_>| {
-                    let parent = item.ancestors().find(|up| is_menu_item(*up));
+                    let is_icon = |up: Item<'_>| up.is_on_desktop() && up.role() == Role::Button;
+                    let parent = item.ancestors().find(|up| is_menu_item(*up) || is_icon(*up));
                     parent.zip(opener).is_some_and(|(parent, opener)| parent.id() == opener.id())
                 };
                 showing()

@@ -102,7 +102,10 @@ impl<'a> ElementAction<'a> {
         loop {
             let (seen, id, point) = self.wait_and_aim(query, need).await?;
             self.begin().await?;
-            let mut input = self.lock_input().await?;
+            let mut input = match seen.item(id)?.is_on_desktop() {
+                true => self.run.take_turn(self.cx.delivery(), self.watcher.deadline).await?,
+                false => self.lock_input().await?,
+            };
             if self.revision.is_some() {
                 // From here on the pointer itself may change the tree.
                 self.watcher.accessibility.invalidate(Some(id));

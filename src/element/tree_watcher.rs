@@ -161,7 +161,11 @@ impl<'a> TreeWatcher<'a> {
             let tree = timeout(left + READING_OVERTIME, read).await;
             // Or a tree that is slow to read would be due again as soon as it has been read.
             self.invalidated += began.elapsed();
-            let windows = self.run.windows(self.deadline).await?;
+            let has_desktop_part = matches!(&tree, Ok(Ok(tree)) if tree.has_desktop_part());
+            let windows = match has_desktop_part {
+                true => self.run.windows_if_any().await?,
+                false => self.run.windows(self.deadline).await?,
+            };
             let tree = tree.map_err(|_| {
                 Error::timeout("the app's tree is still being read; call again, or allow more time")
             })??;
@@ -169,11 +173,16 @@ impl<'a> TreeWatcher<'a> {
             let active = Some(ui.windows.active.id);
             let root = ui.windows().find(|root| root.surface() == active);
             let is_final = !self.run.timing.tree_may_be_late;
-            if root.is_some_and(|root| is_final || root.descendants().next().is_some()) {
+            if root.is_some_and(|root| is_final || root.descendants().next().is_some())
+                || ui.windows.surfaces.is_empty()
+            {
                 self.treeless_since = None;
                 return Ok(ui);
             }
             let cause = no_tree::Cause::of(self.run, &ui.windows.active);
+            if has_desktop_part && root.is_some() && cause.is_final() {
+                return Ok(ui);
+            }
             let is_all_there_is = match root {
                 Some(_) => !cause.leaves_windows_bare(),
                 None => ui.windows().next().is_some(),

@@ -13,8 +13,12 @@ use crate::{Element, ElementId, Error, Result, Selector};
 /// A window's rank in a search. A selector takes its matches from the first rank that has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum WindowRank {
+    /// A dialog that the desktop shows for the app.
+    Prompt,
     /// The active window and its popups.
     Active,
+    /// All else that the desktop shows for it.
+    Desktop,
     Other,
     BehindDialog,
 }
@@ -42,7 +46,8 @@ impl UiState {
         let (view, since) = views.whole(tree);
         let earlier = views.earlier();
         let mut ui = Self { view, windows, since, hints: Vec::new(), earlier, groups: Vec::new() };
-        for rank in [WindowRank::Active, WindowRank::Other, WindowRank::BehindDialog] {
+        use WindowRank::*;
+        for rank in [Prompt, Active, Desktop, Other, BehindDialog] {
             let roots = ui.roots(rank);
             if !roots.is_empty() {
                 ui.groups.push(views.part(&ui.view, roots));
@@ -69,6 +74,8 @@ impl UiState {
 
     pub(crate) fn rank(&self, item: Item<'_>) -> WindowRank {
         match item.window().surface().and_then(|id| self.windows.window(id).ok()) {
+            None if item.is_on_desktop() && item.window().role().is_window() => WindowRank::Prompt,
+            None if item.is_on_desktop() => WindowRank::Desktop,
             None => WindowRank::Active,
             Some(surface) if surface.id == self.windows.active.id => WindowRank::Active,
             Some(s) if matches!(s.kind, SurfaceKind::Popup | SurfaceKind::Tooltip) => {
@@ -88,6 +95,15 @@ impl UiState {
     /// The roots of the active window and its popups.
     pub(crate) fn active_roots(&self) -> Vec<ElementId> {
         self.roots(WindowRank::Active)
+    }
+
+    /// The roots that an outline shows: those, and what the desktop shows for the app.
+    pub(crate) fn outline_roots(&self) -> Vec<ElementId> {
+        self.windows().filter(|root| self.is_in_outline(*root)).map(Item::id).collect()
+    }
+
+    pub(crate) fn is_in_outline(&self, item: Item<'_>) -> bool {
+        self.is_active(item) || item.is_on_desktop()
     }
 
     pub(crate) fn is_active(&self, item: Item<'_>) -> bool {

@@ -80,7 +80,7 @@ async fn look(
 ) -> Result<(UiState, Vec<ElementId>)> {
     let Some(selector) = target else {
         let ui = watcher.ui_state().await?;
-        let roots = ui.active_roots();
+        let roots = ui.outline_roots();
         return Ok((ui, roots));
     };
     watcher.one(selector).await.map(|(ui, id)| (ui, vec![id]))

@@ -107,7 +107,7 @@ impl TakeSnapshot {
                 ui => ui?,
             };
             let Some(selector) = Target::check(&self.target)? else {
-                let roots = ui.active_roots();
+                let roots = ui.outline_roots();
                 break (ui, roots);
             };
             let matches = ui.find(selector)?;
@@ -144,7 +144,7 @@ impl TakeSnapshot {
 }
 
 fn other_windows(ui: &UiState) -> Vec<String> {
-    let others = ui.windows().filter(|window| !ui.is_active(*window));
+    let others = ui.windows().filter(|window| !ui.is_in_outline(*window));
     let mut notes: Vec<_> = others
         .map(|window| match ui.is_behind_dialog(window) {
             true => format!("… behind a modal dialog: {}", window.line(None)),

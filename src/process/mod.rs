@@ -57,6 +57,10 @@ pub(crate) struct Access {
     /// Sockets, files and folders that must show, at the same path, inside the sandbox.
     #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "no other sandbox hides any"))]
     pub paths: Vec<PathBuf>,
+    /// Folders that go first in a variable such as `PATH`, unless the caller has set that. Each has
+    /// the variable, and what that stands for if it is unset.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has stand-ins"))]
+    pub searched_first: Vec<(&'static str, PathBuf, &'static str)>,
 }
 
 #[cfg(target_os = "linux")]
@@ -64,6 +68,7 @@ impl Access {
     pub(crate) fn extend(&mut self, other: &Access) {
         self.env.extend(other.env.clone());
         self.paths.extend_from_slice(&other.paths);
+        self.searched_first.extend_from_slice(&other.searched_first);
     }
 }
 

@@ -302,6 +302,11 @@ impl AppRun {
         Ok(active.map(|active| WindowSet::new(active, own, all, self.screen().size())))
     }
 
+    /// The current windows, of which an app in the tray may have none.
+    pub(crate) async fn windows_if_any(&self) -> Result<WindowSet> {
+        Ok(self.look().await?.unwrap_or_else(|| WindowSet::empty(self.screen().size())))
+    }
+
     /// The windows, waiting until `deadline` for an app that is between two of them.
     pub(crate) async fn windows(&self, deadline: Instant) -> Result<WindowSet> {
         let mut watch = self.watch();

@@ -66,6 +66,16 @@ impl WindowSet {
         Self { active, surfaces: own, stack: all, display: size.into() }
     }
 
+    /// The set of an app that shows no window. The bare display stands in for the active one.
+    pub(super) fn empty(size: Size) -> Self {
+        let (title, class, pid, parent, modal) = Default::default();
+        let (id, kind, bounds) = (WindowId(0), SurfaceKind::Window, size.into());
+        let (outer, focused, painted) = (bounds, true, true);
+        let display =
+            Surface { id, kind, title, class, pid, bounds, outer, parent, modal, focused, painted };
+        Self::new(display, Vec::new(), Vec::new(), size)
+    }
+
     /// The point of the display that callers know as 0,0.
     pub(crate) fn origin(&self) -> Point {
         self.active.bounds.origin()

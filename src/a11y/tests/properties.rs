@@ -50,7 +50,8 @@ fn node() -> impl Strategy<Value = Node> {
     use Role::*;
     let common = vec![Generic, Text, Text, Button, TextBox, Row, Cell, Img, CheckBox];
     let role = prop_oneof![3 => select(common), 1 => select(Role::ALL)];
-    let states = any::<[u32; 3]>().prop_map(|[a, b, c]| States::from_bits_truncate(a & b & c));
+    let states =
+        any::<[u32; 3]>().prop_map(|[a, b, c]| States::from_bits_truncate((a & b & c).into()));
     let texts = (words(), words(), prop::option::weighted(0.3, words()));
     let bounds = prop::option::weighted(0.8, rect());
     (role, states, texts, bounds, 0..40_u64, any::<f64>()).prop_map(

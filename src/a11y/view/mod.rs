@@ -316,6 +316,11 @@ impl<'a> Item<'a> {
         self.is_drawn() && self.role().is_text()
     }
 
+    /// Whether the desktop shows it, and not the app.
+    pub(crate) fn is_on_desktop(self) -> bool {
+        self.window().states().contains(States::DESKTOP)
+    }
+
     /// Whether it is a paragraph of a document that is edited as a whole.
     pub(crate) fn is_part_of_document(self) -> bool {
         self.states().contains(States::PARAGRAPH)

@@ -48,7 +48,7 @@ pub(super) struct Target {
     node: Arc<Node>,
 }
 
-fn gone(element: ElementId) -> Error {
+pub(super) fn gone(element: ElementId) -> Error {
     Error::stale(format!("element #{} is gone; take a new snapshot", element.0))
 }
 

@@ -10,6 +10,7 @@ use super::rows::HEADER_ROW;
 use super::store::{Handle, Store};
 use super::toolkits::CellKeys;
 use crate::a11y::{Node, Tree};
+use crate::backend::services::{Entry, Part};
 use crate::{ElementId, Role, WindowId};
 
 /// How many elements that have left the tree are remembered, in case they come back.
@@ -22,6 +23,8 @@ enum Key {
     Synthetic(Address, Synthetic),
     /// A window that the app does not describe.
     Surface(WindowId),
+    /// A part of what the desktop shows under a number.
+    Panel(u32, Part),
     /// A row, or a cell of it, of a table that makes a new object each time it is asked for one.
     Place(Address, RowKey, Option<i32>),
 }
@@ -85,6 +88,7 @@ struct KnownElement {
 pub(super) struct Identities {
     known: HashMap<Key, KnownElement>,
     handles: HashMap<ElementId, (Handle, bool)>,
+    on_panel: HashMap<ElementId, (u32, Part)>,
     issued: u64,
     pass: u64,
 }
@@ -102,17 +106,22 @@ impl Identities {
         self.handles.get(&id).copied()
     }
 
+    pub(super) fn place_on_panel(&self, id: ElementId) -> Option<(u32, Part)> {
+        self.on_panel.get(&id).copied()
+    }
+
     pub(super) fn forget(&mut self, address: &Address) {
         self.known.remove(&Key::Object(address.clone()));
         self.known.remove(&Key::Synthetic(address.clone(), Synthetic::Row));
     }
 
     /// The next revision of `previous`, or `None` if it would be the same. `undescribed` are the
-    /// windows that have no object.
+    /// windows that have no object, and `entries` what the desktop shows.
     pub(super) fn assign(
         &mut self,
         mut roots: Vec<Draft<'_>>,
-        mut undescribed: Vec<Node>,
+        undescribed: Vec<Node>,
+        entries: Vec<(u32, Entry)>,
         store: &Store,
         previous: &Tree,
     ) -> Option<Tree> {
@@ -122,15 +131,16 @@ impl Identities {
         for hidden in [false, true] {
             roots.iter_mut().for_each(|root| self.identify(root, None, hidden, false));
         }
-        for window in &mut undescribed {
+        let mut others = Vec::new();
+        for window in undescribed {
             let Some(surface) = window.surface else { continue };
-            let known = self.known.entry(Key::Surface(surface)).or_insert_with(|| {
-                self.issued += 1;
-                KnownElement { id: ElementId(self.issued), role: 0, content: 0, last_seen: 0 }
-            });
-            (window.id, known.last_seen) = (known.id, self.pass);
+            others.push(Node { id: self.id_of(Key::Surface(surface)), ..window });
         }
-        if self.known.len() > self.handles.len() + MAX_ABSENT {
+        self.on_panel.clear();
+        for (number, entry) in entries {
+            self.add_entry(number, entry, None, &mut others);
+        }
+        if self.known.len() > self.handles.len() + others.len() + MAX_ABSENT {
             self.known.retain(|_, known| known.last_seen == self.pass);
         }
 
@@ -139,7 +149,7 @@ impl Identities {
             roots: roots
                 .iter()
                 .map(|root| &root.node)
-                .chain(&undescribed)
+                .chain(others.iter().filter(|it| it.parent.is_none()))
                 .map(|it| it.id)
                 .collect(),
             nodes: HashMap::with_capacity(store.len()),
@@ -149,10 +159,40 @@ impl Identities {
         for root in roots {
             changed |= self.flatten(root, None, previous, &mut tree);
         }
-        for window in undescribed {
-            changed |= insert(window, previous, &mut tree);
+        for node in others {
+            changed |= insert(node, previous, &mut tree);
         }
         changed.then_some(tree)
+    }
+
+    /// The id of an element that has no object.
+    fn id_of(&mut self, key: Key) -> ElementId {
+        let known = self.known.entry(key).or_insert_with(|| {
+            self.issued += 1;
+            KnownElement { id: ElementId(self.issued), role: 0, content: 0, last_seen: 0 }
+        });
+        known.last_seen = self.pass;
+        known.id
+    }
+
+    /// Adds an entry of the panel and all below it to `nodes`, and returns its id. `None` if the
+    /// app has given two parts the same number.
+    fn add_entry(
+        &mut self,
+        number: u32,
+        Entry { part, node, children }: Entry,
+        parent: Option<ElementId>,
+        nodes: &mut Vec<Node>,
+    ) -> Option<ElementId> {
+        let id = self.id_of(Key::Panel(number, part));
+        if self.on_panel.insert(id, (number, part)).is_some() {
+            return None;
+        }
+        let children =
+            children.into_iter().filter_map(|it| self.add_entry(number, it, Some(id), nodes));
+        let children = children.collect();
+        nodes.push(Node { id, parent, children, ..node });
+        Some(id)
     }
 
     fn identify(

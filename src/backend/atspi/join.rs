@@ -34,7 +34,7 @@ pub(crate) async fn join(display: Display, pid: u32) -> Option<Arc<dyn Accessibi
         found = timeout(TIMEOUT, asking).await.ok().flatten();
     }
     let (bus, feed) = found?;
-    Some(Arc::new(Mirror::new(Arc::new(bus), feed, None, display)))
+    Some(Arc::new(Mirror::new(Arc::new(bus), feed, None, display, Arc::default())))
 }
 
 fn variable(name: &str) -> Option<String> {

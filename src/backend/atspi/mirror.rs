@@ -11,13 +11,14 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::Instant;
 
-use super::act::Target;
+use super::act::{Target, gone};
 use super::events::Inbox;
 use super::hit_test::HitTest;
 use super::link::{Link, Pulse, lock};
 use super::protocol::{ACCESSIBLE, REGISTRY, ROOT_PATH, Reference};
 use super::refresh::{Refresher, bus_failed};
-use crate::a11y::Tree;
+use crate::a11y::{Node, Tree};
+use crate::backend::services::{Panel, Part};
 use crate::backend::{Accessibility, Display, NativeAction};
 use crate::{ElementId, Error, Point, Result};
 
@@ -48,6 +49,7 @@ impl Feed {
 pub(super) struct Mirror {
     bus: Arc<Link>,
     feed: Feed,
+    panel: Arc<Panel>,
     refresher: Arc<tokio::sync::Mutex<Refresher>>,
     /// The number of the latest request.
     asked: watch::Sender<u64>,
@@ -63,16 +65,19 @@ impl Mirror {
         feed: Feed,
         status: Option<zbus::Connection>,
         display: Display,
+        panel: Arc<Panel>,
     ) -> Self {
         let mut tasks = JoinSet::new();
-        let (mut repaints, changes) = (display.screen.changes(), feed.changes.clone());
-        tasks.spawn(async move {
-            while repaints.changed().await.is_ok() {
-                changes.send_replace(());
-            }
-        });
+        for mut source in [display.screen.changes(), panel.changes()] {
+            let changes = feed.changes.clone();
+            tasks.spawn(async move {
+                while source.changed().await.is_ok() {
+                    changes.send_replace(());
+                }
+            });
+        }
 
-        let refresher = Refresher::new(bus.clone(), feed.clone(), display);
+        let refresher = Refresher::new(bus.clone(), feed.clone(), display, panel.clone());
         let refresher = Arc::new(tokio::sync::Mutex::new(refresher));
         let (asked, mut requests) = watch::channel(0);
         let (answers, answered) = watch::channel((0, Ok(Arc::default())));
@@ -84,7 +89,7 @@ impl Mirror {
                 let _ = answers.send((request, outcome));
             }
         });
-        Self { bus, feed, refresher, asked, answered, _tasks: tasks, _status: status }
+        Self { bus, feed, panel, refresher, asked, answered, _tasks: tasks, _status: status }
     }
 
     /// Returns once the app has answered nothing for `max_wait`, counted from now at the earliest.
@@ -98,6 +103,12 @@ impl Mirror {
                 _ => wait = max_wait.saturating_sub(silent.unwrap_or_default()),
             }
         }
+    }
+
+    /// The node of an element that is on the panel, and its place there.
+    async fn on_panel(&self, element: ElementId) -> Option<(Arc<Node>, (u32, Part))> {
+        let mirror = self.refresher.lock().await;
+        Some((mirror.tree.nodes.get(&element)?.clone(), mirror.identities.place_on_panel(element)?))
     }
 
     async fn target(&self, element: ElementId) -> Result<Target> {
@@ -138,10 +149,16 @@ impl Accessibility for Mirror {
     }
 
     async fn text(&self, element: ElementId) -> Result<String> {
-        self.target(element).await?.text().await
+        match self.on_panel(element).await {
+            Some((node, _)) => Ok(node.value.as_ref().unwrap_or(&node.name).clone()),
+            None => self.target(element).await?.text().await,
+        }
     }
 
     async fn perform(&self, element: ElementId, action: NativeAction) -> Result<bool> {
+        if let Some((_, place)) = self.on_panel(element).await {
+            return self.panel.perform(place, action).await.ok_or_else(|| gone(element))?;
+        }
         let taken = self.target(element).await?.perform(action).await;
         self.invalidate(Some(element));
         taken

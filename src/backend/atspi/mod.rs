@@ -46,6 +46,7 @@ use self::mirror::{Feed, Mirror};
 use self::protocol::{DBUS, DBUS_PATH, REGISTRY};
 use self::refresh::bus_failed;
 use super::bus::{self, Bus};
+use super::services::Panel;
 use super::{Accessibility, Display};
 use crate::process::{Access, Scope, Tool};
 use crate::{Error, Result};
@@ -74,9 +75,13 @@ impl Registry {
         Ok(Self { access, address, bus, feed, status })
     }
 
-    /// Mirrors every app on the bus, placed on `display`, and says what an app needs to publish
-    /// its tree there. Called before the first app starts.
-    pub(crate) async fn mirror(self, display: Display) -> Result<(Arc<dyn Accessibility>, Access)> {
+    /// Mirrors every app on the bus, placed on `display`, with what `panel` shows for it. Says what
+    /// an app needs to publish its tree there. Called before the first app starts.
+    pub(crate) async fn mirror(
+        self,
+        display: Display,
+        panel: Arc<Panel>,
+    ) -> Result<(Arc<dyn Accessibility>, Access)> {
         let Self { mut access, address, bus, feed, status } = self;
         // Only this variable overrides a desktop's own bus, but with it Qt 6.4 offers no tree.
         if let Some(setting) = &display.bus_setting
@@ -84,7 +89,7 @@ impl Registry {
         {
             access.env.insert("AT_SPI_BUS_ADDRESS".into(), address.into());
         }
-        Ok((Arc::new(Mirror::new(Arc::new(bus), feed, Some(status), display)), access))
+        Ok((Arc::new(Mirror::new(Arc::new(bus), feed, Some(status), display, panel)), access))
     }
 }
 

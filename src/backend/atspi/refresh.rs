@@ -27,6 +27,7 @@ use super::store::{Job, Object, Store};
 use super::toolkits::Toolkit;
 use super::{children, read, tidy};
 use crate::a11y::{Gap, States, Tree};
+use crate::backend::services::Panel;
 use crate::backend::{Display, Surface, SurfaceKind};
 use crate::{Error, Rect, Result, Role};
 
@@ -47,6 +48,8 @@ pub(super) struct Refresher {
     feed: Feed,
     display: Display,
     repaints: watch::Receiver<()>,
+    panel: Arc<Panel>,
+    panel_changes: watch::Receiver<()>,
     pictures: Pictures,
     /// The area that was last repainted, and when, while a toolkit that lags may yet catch up there.
     lagging: Option<(Rect, Instant)>,
@@ -67,12 +70,14 @@ pub(super) fn bus_failed() -> Error {
 }
 
 impl Refresher {
-    pub(super) fn new(bus: Arc<Link>, feed: Feed, display: Display) -> Self {
+    pub(super) fn new(bus: Arc<Link>, feed: Feed, display: Display, panel: Arc<Panel>) -> Self {
         Self {
             bus,
             feed,
             repaints: display.screen.changes(),
             display,
+            panel_changes: panel.changes(),
+            panel,
             pictures: Pictures::default(),
             lagging: None,
             surfaces: Vec::new(),
@@ -366,11 +371,15 @@ impl Refresher {
         known.unwrap_or_else(|| Arc::new(Peer::embedded(&self.bus, address.app.clone())))
     }
 
-    /// Builds the tree anew, if anything in the store has changed.
+    /// Builds the tree anew, if anything in the store or on the panel has changed.
     fn publish(&mut self) {
-        if !std::mem::take(&mut self.store.changed) {
+        if !std::mem::take(&mut self.store.changed)
+            && !self.panel_changes.has_changed().unwrap_or(false)
+        {
             return;
         }
+        self.panel_changes.mark_unchanged();
+        let entries = self.panel.entries();
         let pid = |address: &Address| self.peers.get(&address.app).and_then(|peer| peer.pid);
         let (mut drafts, shown) = draft::build(&self.store, &self.surfaces, pid);
         // A click that a modal dialog swallows would pass for a success, so doubt counts as modal.
@@ -380,7 +389,7 @@ impl Refresher {
             }
         }
         // An app with no tree at all is told apart by having no roots.
-        let has_tree = drafts.iter().any(|window| !window.is_hidden());
+        let has_tree = drafts.iter().any(|window| !window.is_hidden()) || !entries.is_empty();
         let is_undescribed = |surface: &&Surface| {
             surface.kind == SurfaceKind::Window
                 && self.feed.only.is_none_or(|pid| surface.pid == Some(pid))
@@ -388,7 +397,7 @@ impl Refresher {
         };
         let undescribed = self.surfaces.iter().filter(|_| has_tree).filter(is_undescribed);
         let undescribed = undescribed.map(tidy::undescribed_window).collect();
-        let tree = self.identities.assign(drafts, undescribed, &self.store, &self.tree);
+        let tree = self.identities.assign(drafts, undescribed, entries, &self.store, &self.tree);
         self.store.set_shown(shown);
         if let Some(tree) = tree {
             self.tree = Arc::new(tree);

@@ -73,7 +73,9 @@ impl Accessibility for Browser {
             NativeAction::Select => ("select", Value::Null),
             NativeAction::SetText(text) => ("set", text.into()),
             NativeAction::SetNumber(number) => ("set", number.to_string().into()),
-            NativeAction::ScrollBy(_) | NativeAction::SelectText => return Ok(false),
+            NativeAction::ScrollBy(_) | NativeAction::SelectText | NativeAction::ShowMenu(_) => {
+                return Ok(false);
+            }
         };
         match self.run(&place.world, json!(["perform", own, name, value])).await {
             Err(_) if self.state().dialog.is_some() => Ok(true),

@@ -164,7 +164,7 @@ impl Browser {
             let (id, parent) = (id_of(*own), if *parent == 0 { top } else { id_of(*parent) });
             let Some(above) = draft.nodes.get_mut(&parent) else { continue };
             above.children.push(id);
-            let mut states = States::from_bits_truncate(*states);
+            let mut states = States::from_bits_truncate((*states).into());
             states.set(States::SCROLLS, states.contains(States::SCROLLS) || detail.frame.is_some());
             states.set(States::CANVAS, tag == "canvas");
             let node = Node {

@@ -48,6 +48,7 @@ struct NativeDesktop {
 impl Environment for NativeDesktop {
     async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running> {
         let desktop = &self.desktop;
+        desktop.services.iter().for_each(|services| services.reset());
         let running = |processes: process::App| {
             let processes = Arc::new(processes);
             Running {

@@ -1,6 +1,8 @@
 //! X11 and Wayland, each with its buses.
 
-use crate::backend::{Backend, Desktop, DesktopSpec, Display, atspi, bus, style, x11};
+use std::sync::Arc;
+
+use crate::backend::{Backend, Desktop, DesktopSpec, Display, atspi, bus, services, style, x11};
 use crate::process::{Access, Scope};
 use crate::{Error, Result, env};
 
@@ -55,11 +57,15 @@ impl Desktop {
     pub(crate) async fn start(scope: &Scope, spec: &DesktopSpec) -> Result<Self> {
         let buses = async {
             let bus = bus::start(scope, "bus").await?;
-            let registry = match spec.accessibility {
-                true => Some(atspi::Registry::start(scope, &bus).await?),
-                false => None,
+            let registry = async {
+                match spec.accessibility {
+                    true => atspi::Registry::start(scope, &bus).await.map(Some),
+                    false => Ok(None),
+                }
             };
-            Ok((bus, registry))
+            let (registry, services) =
+                tokio::try_join!(registry, services::Server::start(scope, &bus, spec.theme))?;
+            Ok((bus, registry, services))
         };
         let language = async {
             match &spec.locale {
@@ -67,16 +73,18 @@ impl Desktop {
                 None => Ok(Access::default()),
             }
         };
-        let (display, (bus, registry), language) =
+        let (display, (bus, registry, services), language) =
             tokio::try_join!(spec.open_display(scope), buses, language)?;
 
         let mut access = display.access.clone();
         access.extend(&bus.access);
+        access.extend(&services.access);
         access.extend(&language);
         access.extend(&style::install(scope, spec.theme, display.shared)?);
         let accessibility = match registry {
             Some(registry) => {
-                let (mirror, publishing) = registry.mirror(display.clone()).await?;
+                let (mirror, publishing) =
+                    registry.mirror(display.clone(), services.panel.clone()).await?;
                 access.extend(&publishing);
                 Some(mirror)
             }
@@ -86,6 +94,6 @@ impl Desktop {
                 None
             }
         };
-        Ok(Self { display, accessibility, access })
+        Ok(Self { display, accessibility, services: Some(Arc::new(services)), access })
     }
 }

@@ -16,6 +16,8 @@ pub(crate) enum NativeAction {
     /// The element's click-like action, and never another one.
     Press,
     Focus,
+    /// Opens or closes the menu of an element that has no place to click.
+    ShowMenu(bool),
     ScrollIntoView,
     /// Moves a scroll bar as far as so many wheel notches would. Only a toolkit that mishandles a
     /// quick run of notches offers it.

@@ -61,11 +61,18 @@ impl Display {
     }
 }
 
+/// What answers an app in place of a desktop: notifications, the tray, portals and the like.
+pub(crate) trait Services: Send + Sync {
+    /// Takes away what an earlier run has had shown.
+    fn reset(&self);
+}
+
 /// A display together with the accessibility tree of the apps on it.
 #[derive(Clone)]
 pub(crate) struct Desktop {
     pub display: Display,
     pub accessibility: Option<Arc<dyn Accessibility>>,
+    pub services: Option<Arc<dyn Services>>,
     /// What an app needs to reach the display and the buses.
     pub access: Access,
 }
@@ -76,6 +83,6 @@ impl Desktop {
         display: Display,
         accessibility: Option<Arc<dyn Accessibility>>,
     ) -> Self {
-        Self { display, accessibility, access: Access::default() }
+        Self { display, accessibility, services: None, access: Access::default() }
     }
 }

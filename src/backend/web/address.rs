@@ -45,6 +45,11 @@ pub(crate) fn address(given: &str, cwd: &Path) -> Result<String> {
     } else if !is_path && !is_page && !path.is_file() {
         return Ok(format!("http://{given}"));
     }
+    Ok(file_url(&path))
+}
+
+/// The `file:` address of an absolute path.
+pub(in crate::backend) fn file_url(path: &Path) -> String {
     let mut url = String::from(if path.starts_with("/") { "file://" } else { "file:///" });
     for &byte in path.as_os_str().as_encoded_bytes() {
         let _ = match char::from(byte) {
@@ -53,7 +58,7 @@ pub(crate) fn address(given: &str, cwd: &Path) -> Result<String> {
             _ => write!(url, "%{byte:02X}"),
         };
     }
-    Ok(url)
+    url
 }
 
 /// The scheme in lower case, if `url` plainly starts with one.

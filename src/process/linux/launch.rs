@@ -1,6 +1,6 @@
 //! Starting an app or a build under a keeper.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -68,10 +68,17 @@ impl Scope {
         pipe: Option<&OwnedFd>,
     ) -> Result<App> {
         let shell = &Tool::Shell.find()?;
-        let env = environment::for_app(spec, access, self.dir());
+        let mut env = environment::for_app(spec, access, self.dir());
         let mut argv = spec.argv.clone();
         if let Some(name) = argv.first_mut() {
             *name = program::resolve(name, &spec.cwd, &env)?.into();
+        }
+        for (name, folder, default) in &access.searched_first {
+            if !spec.env.contains_key(*name) {
+                let rest = env.remove(OsStr::new(name)).filter(|it| !it.is_empty());
+                let list = [folder.as_os_str(), rest.as_deref().unwrap_or(default.as_ref())];
+                env.insert(name.into(), list.join(OsStr::new(":")));
+            }
         }
         tracing::debug!(
             "starting {:?} at sandbox {}",

@@ -324,7 +324,7 @@ impl TraceBuffer {
             if earlier.ui.as_ref().is_some_and(is_same) {
                 return last.outline.clone();
             }
-            let (origin, roots) = (Some(windows.origin()), ui.active_roots());
+            let (origin, roots) = (Some(windows.origin()), ui.outline_roots());
             let options = OutlineOptions {
                 origin,
                 roots,

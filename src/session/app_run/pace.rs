@@ -20,12 +20,12 @@ use crate::{Error, Point, Result, process};
 /// How many times an app that is never idle has to draw to have been through its event loop.
 const MIN_REDRAWS: u32 = 3;
 impl AppRun {
-    /// Takes the keyboard and pointer, and gives the windows that input will meet.
-    pub(crate) async fn lock_input(
+    /// Takes the keyboard and pointer, whether or not the app has a window.
+    pub(crate) async fn take_turn(
         &self,
         delivery: &Delivery,
         deadline: Instant,
-    ) -> Result<(InputGuard<'_>, WindowSet)> {
+    ) -> Result<InputGuard<'_>> {
         let display = &self.desktop.display;
         let turn = async {
             let here = display.input_lock.clone().lock_owned().await;
@@ -33,6 +33,16 @@ impl AppRun {
         };
         let turn = timeout_at(deadline, turn).await;
         let turn = turn.map_err(|_| Error::timeout("another call is still sending input"))??;
+        Ok(InputGuard::new(display.input.clone(), self, delivery.clone(), turn))
+    }
+
+    /// Takes the keyboard and pointer, and gives the windows that input will meet.
+    pub(crate) async fn lock_input(
+        &self,
+        delivery: &Delivery,
+        deadline: Instant,
+    ) -> Result<(InputGuard<'_>, WindowSet)> {
+        let mut input = self.take_turn(delivery, deadline).await?;
         if let Some(touch) = self.touch() {
             touch.check_in_front().await?;
         }
@@ -44,7 +54,6 @@ impl AppRun {
         }
         let is_restless = self.restless.load(Ordering::Relaxed);
         self.busy_before_input.store(is_restless && self.app.is_busy(), Ordering::Relaxed);
-        let mut input = InputGuard::new(display.input.clone(), self, delivery.clone(), turn);
         input.follow(self.pointer_position.as_deref(), self.screen().size());
         if windows.popups().any(|popup| popup.kind == SurfaceKind::Popup) {
             input.go_directly();

@@ -6,18 +6,21 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout, timeout_at};
 
 use super::AppRun;
+use crate::a11y::Item;
 use crate::backend::{Origin, Surface, WindowHint};
 use crate::session::Recipient;
 use crate::text::quote;
 use crate::timing::IDLE_TIMEOUT;
-use crate::{Error, ErrorCode, Exit, Rect, Result, WindowId};
+use crate::{Error, ErrorCode, Exit, Rect, Result, Role, WindowId};
 
 /// How long the children of a launcher that failed get to show a window all the same.
 const HAND_OFF_GRACE: Duration = Duration::from_secs(1);
+/// How long an app with a tray icon has to rest before no window is expected of it.
+const TRAY_GRACE: Duration = Duration::from_secs(2);
 
 impl AppRun {
     /// Waits for the first real window to paint, gives it focus, and tells where it is.
-    /// A window that was attached to is left as it is.
+    /// A window that was attached to is left as it is. An app in the tray is nowhere.
     pub(in crate::session) async fn ready(
         &self,
         hint: &WindowHint,
@@ -44,7 +47,7 @@ impl AppRun {
             ))
             .with_app_text(seen.chain(self.last_lines())));
         };
-        let window = window?;
+        let Some(window) = window? else { return Ok(Rect::default()) };
         // The first paint is often only a background.
         let _ = timeout(IDLE_TIMEOUT, self.round_trip()).await;
         self.frame().await;
@@ -63,13 +66,18 @@ impl AppRun {
         Ok(window.bounds)
     }
 
-    async fn first_window(&self, hint: &WindowHint, shown: &mut Vec<Surface>) -> Result<WindowId> {
+    /// Waits for the first window. `None` for an app that has come to rest with only a tray icon.
+    async fn first_window(
+        &self,
+        hint: &WindowHint,
+        shown: &mut Vec<Surface>,
+    ) -> Result<Option<WindowId>> {
         let mut watch = self.watch();
-        let mut failed_at = None;
+        let (mut failed_at, mut busy_at) = (None, Instant::now());
         loop {
             *shown = self.own_surfaces().await?;
             if let Some(window) = shown.iter().rfind(|surface| hint.fits(surface)) {
-                return Ok(window.id);
+                return Ok(Some(window.id));
             }
             if let Some(exit) = self.app.exit() {
                 let failed = exit != Exit::Code(0)
@@ -80,7 +88,21 @@ impl AppRun {
                     return Err(error.with_app_text(self.last_lines()));
                 }
             }
+            let may_be_in_tray = shown.is_empty() && !hint.is_given();
+            if may_be_in_tray && self.began.elapsed() > TRAY_GRACE / 2 && self.app.is_busy() {
+                busy_at = Instant::now();
+            }
+            if may_be_in_tray && busy_at.elapsed() > TRAY_GRACE && self.is_in_tray().await {
+                return Ok(None);
+            }
             watch.changed(Instant::now() + HAND_OFF_GRACE).await;
         }
+    }
+
+    async fn is_in_tray(&self) -> bool {
+        let is_icon = |it: Item<'_>| {
+            it.is_on_desktop() && it.role() == Role::Button && it.ancestors().next().is_none()
+        };
+        self.try_tree(IDLE_TIMEOUT).await.is_some_and(|view| view.items().any(is_icon))
     }
 }

@@ -18,6 +18,7 @@ mod lint;
 mod logs;
 mod looks;
 mod reports;
+mod services;
 mod traces;
 mod unread;
 mod verdicts;
