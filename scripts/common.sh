@@ -18,7 +18,7 @@ APP_PACKAGES=(
 
 # What its toolkit scenarios start besides.
 TOOLKIT_PACKAGES=(
-    libgtk2.0-0 libgail-common libatk-adaptor gir1.2-webkit2-4.1 python3-wxgtk4.0 libxcb-cursor0
+    libgtk2.0-0 libgail-common libatk-adaptor gir1.2-webkit2-4.1 python3-wxgtk4.0 libxcb-cursor0 python3-pygame
     python3-pyqt6.qtqml qml6-module-qtquick qml6-module-qtquick-{controls,layouts,templates,window} qml6-module-qtqml-workerscript
 )
 

@@ -32,6 +32,8 @@ pub(crate) const BUSY_GRACE: Duration = Duration::from_millis(500);
 pub(crate) const BUSY_TIMEOUT: Duration = Duration::from_millis(1500);
 /// The least time between two drawings that count as two frames.
 pub(crate) const DRAWING_GAP: Duration = Duration::from_millis(40);
+/// The time from one frame to the next at 60 Hz, with a little to spare.
+pub(crate) const FRAME_PERIOD: Duration = Duration::from_millis(20);
 /// The longest pause inside a gesture. It stays well short of a long press or key repeat.
 pub(crate) const FRAME_TIMEOUT: Duration = Duration::from_millis(50);
 /// How long each leg of a key's detour through the accessibility bus is waited for.

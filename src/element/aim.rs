@@ -37,6 +37,7 @@ pub(super) enum Obstacle {
     Unplaced,
     Moving,
     OffDisplay,
+    PositionOutOfView,
     /// Something lies over it, named in the app's words.
     Covered(String),
     OutOfView(Pane, Direction),
@@ -53,6 +54,7 @@ impl Obstacle {
             Self::Unplaced => "the app does not say where it is; try method accessibility",
             Self::Moving => "it keeps moving",
             Self::OffDisplay => "it is off the display; move or resize the window",
+            Self::PositionOutOfView => "that position is not in the part of it that shows",
             Self::Covered(_) => "it is covered",
             Self::OutOfView(..) => "scrolling has not brought it into view",
             Self::InOtherWindow(_) => "its window does not come to the front",

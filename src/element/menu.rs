@@ -181,7 +181,7 @@ impl ElementAction<'_> {
         };
         let arrow = Point::new(area.right() - ARROW_INSET, area.center().y);
         let (mut watch, until) = (self.run.watch(), Instant::now() + HOLD_TIMEOUT);
-        ready.input.press_at(arrow).await?;
+        ready.input.button_down(arrow, Button::Left, &[]).await?;
         while !self.run.windows(until).await?.has_popup() {
             if !watch.changed(until).await {
                 // A release beside the button is no click.

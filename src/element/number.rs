@@ -192,7 +192,7 @@ impl ElementAction<'_> {
         if range.min >= range.max || !is_reachable {
             return Ok(None);
         }
-        ready.input.play(&gesture::drag(start, end, Button::Left, DRAG_TIME), &[]).await?;
+        ready.input.play(&gesture::drag(start, &[end], Button::Left, DRAG_TIME), &[]).await?;
         Ok(match self.read_back(ready.id, Some(Duration::ZERO), |_, _| true).await? {
             Reading::AsWanted(ui) | Reading::Otherwise(ui) => Some(ui),
             Reading::Gone => None,

@@ -12,7 +12,7 @@ use crate::backend::Landing;
 use crate::input::gesture;
 use crate::session::ReactionProbe;
 use crate::vision::find_text;
-use crate::{Button, ClickMethod, Delivered, Error, Method, Modifier, Result, Selector};
+use crate::{Button, ClickMethod, Delivered, Error, Method, Modifier, Rect, Result, Selector};
 
 pub(super) const DRAG_TIME: Duration = Duration::from_millis(200);
 
@@ -30,6 +30,16 @@ impl ElementAction<'_> {
             ClickMethod::Pointer => Need::Click,
             ClickMethod::Accessibility => Need::Native,
         };
+        if let Some(position) = self.position {
+            let (ui, id) = self.wait(Query::Selector(selector), Need::InView).await?;
+            let (item, size) = (ui.item(id)?, ui.item(id)?.node().bounds.map(Rect::size));
+            if let Some(size) = size.filter(|size| !Rect::from(*size).contains(position)) {
+                return Err(unsuitable(
+                    item,
+                    &format!("the position is outside its {size} pixels"),
+                ));
+            }
+        }
         loop {
             let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
             let is_aimed = self.aim_at_words(&mut ready, selector).await?;
@@ -67,6 +77,7 @@ impl ElementAction<'_> {
         let (ui, item) = (&ready.ui, ready.item()?);
         let Some(DrawnQuery::Text(pattern)) = selector.drawn_query() else { return Ok(true) };
         let is_label = item.role().is_text()
+            && self.position.is_none()
             && !item.id().is_spot()
             && !ui.view.tree().holds_all_text
             && !item.ancestors().any(|up| up.is_interactive() || up.role().is_item());
@@ -112,7 +123,7 @@ impl ElementAction<'_> {
             };
             let obstacle = match end {
                 Ok(end) => {
-                    let steps = start.map(|at| gesture::drag(at, end, Button::Left, DRAG_TIME));
+                    let steps = start.map(|at| gesture::drag(at, &[end], Button::Left, DRAG_TIME));
                     ready.input.play(&steps.unwrap_or_default(), &[]).await?;
                     return done(&ui, ready.id, Some(Method::Pointer));
                 }

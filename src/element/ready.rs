@@ -51,6 +51,12 @@ impl<'a> ElementAction<'a> {
     ) -> Result<Option<Point>, Obstacle> {
         match assess(ui, item, need)? {
             Some(area) if need != Need::InView => {
+                let corner = item.node().bounds.unwrap_or(area).origin();
+                let area = match self.position.map(|position| position.offset(corner)) {
+                    Some(at) if area.contains(at) => Rect::new(at.x, at.y, 1, 1),
+                    Some(_) => return Err(Obstacle::PositionOutOfView),
+                    None => area,
+                };
                 self.aim_in(ui, item, area, current).await.map(Some)
             }
             _ => Ok(None),

@@ -148,6 +148,8 @@ option_setters! { ClickElement => {
     fn modifiers(op, keys: impl IntoIterator<Item = Modifier>) { op.modifiers.extend(keys) }
     /// How the click reaches the element. The default is [`ClickMethod::Auto`].
     fn method(op, method: ClickMethod) { op.method = Some(method) }
+    /// The pixel to click, counted from the element's top left corner.
+    fn position(op, at: impl Into<crate::Point>) { op.position = Some(at.into()) }
 }}
 
 option_setters! { WaitForElement => {

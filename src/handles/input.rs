@@ -7,7 +7,7 @@ use crate::op::clipboard::{ClipboardGet, ClipboardSet};
 use crate::op::pointer::Finger;
 use crate::op::{Batch, Click, Drag, Gesture, Key, Move, Scroll, Type};
 use crate::runtime::millis;
-use crate::{BatchOutcome, Button, Modifier, Observe, Outcome, Point};
+use crate::{BatchOutcome, Button, Modifier, Observe, Outcome, Phase, Point};
 
 impl Session {
     /// Clicks at a pixel of the active window or of one of its popups.
@@ -95,8 +95,8 @@ impl Session {
     /// # Ok::<(), glass::Error>(())
     /// ```
     #[track_caller]
-    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
-        self.plain(Key { chord: chord.into(), target: None })
+    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome, Key> {
+        self.typed(Key { chord: chord.into(), ..Key::default() })
     }
 
     /// The text on the clipboard of the session's display, or `None` if nothing was copied.
@@ -147,6 +147,18 @@ option_setters! { Click, Move, Drag, Scroll => {
 option_setters! { Click => {
     /// How often to click: 2 is a double click.
     fn count(op, count: u32) { op.count = Some(count) }
+}}
+
+option_setters! { Click, Key => {
+    /// How long it stays down, up to a minute.
+    fn hold(op, time: Duration) { op.hold_ms = Some(millis(time)) }
+    /// Does only one half of the press. What is down stays so across calls.
+    fn phase(op, phase: Phase) { op.phase = Some(phase) }
+}}
+
+option_setters! { Drag => {
+    /// The points to pass through on the way.
+    fn via(op, points: impl IntoIterator<Item = impl Into<Point>>) { op.via.extend(points.into_iter().map(Into::into)) }
 }}
 
 option_setters! { Drag, Gesture => {

@@ -254,8 +254,9 @@ impl Locator {
 
     /// Gives it the focus, and presses keys as [`Session::key`] does.
     #[track_caller]
-    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome> {
-        self.session.plain(Key { chord: chord.into(), target: Some(self.target.clone()) })
+    pub fn key(&self, chord: impl Into<String>) -> Call<Outcome, Key> {
+        let target = Some(self.target.clone());
+        self.session.typed(Key { chord: chord.into(), target, ..Key::default() })
     }
 
     #[track_caller]

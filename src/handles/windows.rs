@@ -53,4 +53,28 @@ impl Session {
     pub fn close_window(&self) -> Call<Outcome> {
         self.plain(ArrangeWindow { op: WindowOp::Close, ..ArrangeWindow::default() })
     }
+
+    /// Maximises the active window.
+    #[track_caller]
+    pub fn maximize_window(&self) -> Call<Outcome> {
+        self.plain(ArrangeWindow { op: WindowOp::Maximize, ..ArrangeWindow::default() })
+    }
+
+    /// Minimises the active window. It is then not listed.
+    #[track_caller]
+    pub fn minimize_window(&self) -> Call<Outcome> {
+        self.plain(ArrangeWindow { op: WindowOp::Minimize, ..ArrangeWindow::default() })
+    }
+
+    /// Puts the active window in full screen.
+    #[track_caller]
+    pub fn fullscreen_window(&self) -> Call<Outcome> {
+        self.plain(ArrangeWindow { op: WindowOp::Fullscreen, ..ArrangeWindow::default() })
+    }
+
+    /// Gives the active window its usual size again, or with none brings back the last to be minimised.
+    #[track_caller]
+    pub fn restore_window(&self) -> Call<Outcome> {
+        self.plain(ArrangeWindow { op: WindowOp::Restore, ..ArrangeWindow::default() })
+    }
 }

@@ -50,21 +50,35 @@ pub(crate) fn click(at: Point, button: Button, count: u32) -> Vec<GestureStep> {
     steps
 }
 
-/// The steps of a drag. It pauses on the end point before the release, since a drop target answers
-/// the last move late.
-pub(crate) fn drag(from: Point, to: Point, button: Button, duration: Duration) -> Vec<GestureStep> {
-    let moves = (duration.div_duration_f64(DRAG_INTERVAL) as u32).max(MIN_DRAG_MOVES);
+/// The steps of a drag through the points of `way`, at an even speed. It pauses on the last before
+/// the release, since a drop target answers the last move late.
+pub(crate) fn drag(
+    from: Point,
+    way: &[Point],
+    button: Button,
+    duration: Duration,
+) -> Vec<GestureStep> {
+    let all_moves = (duration.div_duration_f64(DRAG_INTERVAL) as u32).max(MIN_DRAG_MOVES);
+    let legs = || [from].into_iter().chain(way.iter().copied()).zip(way.iter().copied());
+    let length = |(a, b): (Point, Point)| {
+        f64::from(a.x.abs_diff(b.x)).hypot(b.y.abs_diff(a.y).into()).max(1.0)
+    };
+    let whole: f64 = legs().map(length).sum();
     let mut steps = arrive(from);
     steps.extend([press(button, true), GestureStep::Frame]);
-    for step in 1..=moves {
-        let point = from.towards(to, f64::from(step) / f64::from(moves));
-        steps.extend([
-            GestureStep::Pause(duration / moves),
-            GestureStep::Send(InputEvent::Move(point)),
-        ]);
+    for (start, end) in legs() {
+        let share = length((start, end)) / whole;
+        let moves = ((f64::from(all_moves) * share).round() as u32).max(1);
+        for step in 1..=moves {
+            let point = start.towards(end, f64::from(step) / f64::from(moves));
+            let pause = GestureStep::Pause(duration.mul_f64(share) / moves);
+            steps.extend([pause, GestureStep::Send(InputEvent::Move(point))]);
+        }
+        // A toolkit keeps only the last of the moves within a frame, and would cut the corner.
+        steps.push(GestureStep::Frame);
     }
-    steps.extend([GestureStep::Frame, GestureStep::Pause(DRAG_INTERVAL * 3)]);
-    steps.extend(arrive(to));
+    steps.push(GestureStep::Pause(DRAG_INTERVAL * 3));
+    steps.extend(arrive(way.last().copied().unwrap_or(from)));
     steps.push(press(button, false));
     steps
 }
@@ -87,7 +101,7 @@ mod tests {
 
     #[test]
     fn even_an_instant_drag_passes_through_points_between() {
-        let steps = drag(Point::new(0, 0), Point::new(100, -50), Button::Left, Duration::ZERO);
+        let steps = drag(Point::new(0, 0), &[Point::new(100, -50)], Button::Left, Duration::ZERO);
         assert!(steps.contains(&GestureStep::Send(InputEvent::Move(Point::new(50, -25)))));
         let end = GestureStep::Send(InputEvent::Move(Point::new(100, -50)));
         assert!(steps.ends_with(&[end, GestureStep::Frame, press(Button::Left, false)]));

@@ -53,6 +53,8 @@ pub struct Outcome {
     pub method: Option<Method>,
     /// The result could not be read back, or the app showed no sign of having noticed.
     pub unverified: bool,
+    /// The keys and buttons that are still held down.
+    pub held: Vec<String>,
     /// After a highlight, the window with the element boxed.
     pub screenshot: Option<Screenshot>,
     /// After an action on a window that is still open, its place on the display.
@@ -171,6 +173,7 @@ impl Context<'_> {
             outcome.navigating = browser.is_between_documents();
         }
         outcome.exit = run.exit().await?;
+        outcome.held = run.held.names();
         if let Some(traceback) = traceback {
             if let Some(changes) = &mut outcome.changes {
                 changes.leave_out(&traceback, &run.logs, self.session.action_cursor());
@@ -231,6 +234,7 @@ impl Outcome {
             .field("id", self.element.map(|element| element.id))
             .field("method", self.method)
             .flag("unverified", self.unverified)
+            .field("held", Some(self.held).filter(|held| !held.is_empty()))
             .flag("navigated", self.page.is_some())
             .flag("navigating", self.navigating)
             .field("status", self.page.as_ref().and_then(|page| page.status))

@@ -13,7 +13,7 @@ use super::{Context, Kind, Operation};
 use crate::ClickMethod;
 use crate::input::keys;
 use crate::record::{Argument, Command, Content, Intent, Recording};
-use crate::{Button, Error, Modifier, Outcome, Reply, Result};
+use crate::{Button, Error, Modifier, Outcome, Point, Reply, Result};
 
 /// Click an element once it is unique, visible, enabled, still and uncovered; scrolls to it.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -25,6 +25,8 @@ pub struct ClickElement {
     #[serde(default)]
     pub(crate) modifiers: Vec<Modifier>,
     pub(crate) method: Option<ClickMethod>,
+    /// From its top left corner
+    pub(crate) position: Option<Point>,
 }
 
 /// Replace a field's text, or set a spin button, slider or combo box; reads it back.
@@ -47,10 +49,13 @@ impl ClickElement {
             .with("count", self.count.map(Argument::from))
             .with("modifiers", Argument::modifiers(&self.modifiers))
             .with("method", self.method.map(|method| Argument::choice("ClickMethod", method)))
+            .with("position", self.position.map(Argument::from))
     }
 
     fn is_plain(&self) -> bool {
-        is_plain(self.button, &self.modifiers) && self.count.unwrap_or(1) == 1
+        is_plain(self.button, &self.modifiers)
+            && self.count.unwrap_or(1) == 1
+            && self.position.is_none()
     }
 }
 
@@ -65,7 +70,7 @@ impl Operation for ClickElement {
         self.subject.selector().and(check_click_count(self.count))?;
         if self.method == Some(ClickMethod::Accessibility) && !self.is_plain() {
             return Err(Error::invalid_input(
-                "method accessibility takes no button, count or modifiers; use the pointer",
+                "method accessibility takes no button, count, modifiers or position; use the pointer",
             ));
         }
         Ok(())
@@ -92,6 +97,7 @@ impl Operation for ClickElement {
             method => method,
         };
         let (button, count) = (self.button.unwrap_or_default(), check_click_count(self.count)?);
+        action.position = self.position;
         let outcome = action.click(&selector, method, button, count, &self.modifiers).await;
         cx.finish(action, outcome?).await
     }

@@ -6,13 +6,15 @@ use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::hold::{Hold, Phase};
 use super::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target};
 use crate::a11y::{Node, States};
 use crate::element::ElementAction;
 use crate::input::keys::{self, Chord};
 use crate::record::{Command, Content, Intent, Recording};
-use crate::session::AppRun;
-use crate::{Outcome, Reply, Result, env};
+use crate::session::{AppRun, Holdable};
+use crate::timing::OBSERVATION_TIME;
+use crate::{Error, Outcome, Reply, Result, env};
 
 /// What a slow app may need for each key.
 const TIME_PER_KEY: Duration = Duration::from_millis(20);
@@ -25,10 +27,13 @@ pub(crate) struct Type {
 }
 
 /// Press a chord (ctrl+s, Return, alt+F4) or a sequence ({CTRL+A}text{TAB 3}).
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-pub(crate) struct Key {
-    pub chord: String,
-    pub target: Option<Target>,
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Key {
+    pub(crate) chord: String,
+    pub(crate) target: Option<Target>,
+    pub(crate) hold_ms: Option<u64>,
+    /// down holds until up
+    pub(crate) phase: Option<Phase>,
 }
 
 /// The default timeout for pressing `count` keys.
@@ -117,6 +122,42 @@ impl Operation for Type {
 }
 
 impl Key {
+    /// The one chord to hold and how, unless the press is a brief one.
+    fn hold(&self) -> Result<Option<(Chord, Hold)>> {
+        let (mut chords, hold) = (keys::parse(&self.chord)?, Hold::of(self.hold_ms, self.phase)?);
+        match (hold, chords.pop()) {
+            (None, _) => Ok(None),
+            (Some(hold), Some(chord)) if chords.is_empty() => Ok(Some((chord, hold))),
+            _ => Err(Error::invalid_input("only one chord can be held, not a sequence")),
+        }
+    }
+
+    async fn run_held(&self, cx: &Context<'_>, chord: Chord, hold: Hold) -> Result<Outcome> {
+        cx.set_secret(true);
+        let (run, what) = (cx.session.app_run()?, Holdable::Keys(chord.clone()));
+        let perform = async {
+            if hold == Hold::Half(Phase::Up) {
+                let mut input = run.take_turn(&cx.delivery, cx.deadline).await?;
+                cx.set_secret(false);
+                input.take_over(&what)?;
+                return input.release_after(Duration::ZERO).await.map(|()| Outcome::default());
+            }
+            if let Some(selector) = Target::check(&self.target)? {
+                ElementAction::new(cx, &run, selector.expected_revision())?.focus(selector).await?;
+            }
+            let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
+            windows.check_unblocked()?;
+            note_recipient(cx, &run, std::slice::from_ref(&chord)).await;
+            input.keys_down(&chord).await?;
+            match hold {
+                Hold::For(time) => input.release_after(time).await?,
+                Hold::Half(_) => input.keep(what, &self.chord),
+            }
+            Ok(Outcome::default())
+        };
+        cx.act(&run, perform).await
+    }
+
     /// Whether it types characters, which the audit log treats as it does any typed text.
     fn holds_text(&self) -> bool {
         keys::parse(&self.chord).is_ok_and(|chords| chords.iter().any(Chord::is_text))
@@ -131,7 +172,11 @@ impl Operation for Key {
     const KIND: Kind = Kind::Action;
 
     fn validate(&self) -> Result<()> {
-        Target::check(&self.target).and(keys::parse(&self.chord)).map(drop)
+        Target::check(&self.target).and(self.hold()).map(drop)
+    }
+
+    fn overtime(&self) -> Duration {
+        OBSERVATION_TIME + Hold::time(self.hold_ms)
     }
 
     fn target(&self) -> Option<String> {
@@ -147,11 +192,17 @@ impl Operation for Key {
     }
 
     fn recording(&self) -> Recording {
-        Recording::new(Command::key(&self.chord), Intent::Key)
+        match Hold::of(self.hold_ms, self.phase) {
+            Ok(Some(hold)) => hold.add_to(Command::key(&self.chord)).into(),
+            _ => Recording::new(Command::key(&self.chord), Intent::Key),
+        }
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
-        press(cx, &self.target, &keys::parse(&self.chord)?).await
+        match self.hold()? {
+            Some((chord, hold)) => self.run_held(cx, chord, hold).await,
+            None => press(cx, &self.target, &keys::parse(&self.chord)?).await,
+        }
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {

@@ -59,6 +59,14 @@ fn coerce(value: Value, schema: &Value, path: &str) -> Result<Value> {
         Some("array") => array(value, schema.get("items").unwrap_or(&Value::Null), path),
         Some("object") => match unquote(value) {
             Value::Object(fields) => object(fields, schema, &format!("{path}.")).map(Value::Object),
+            // A point may be a pair.
+            Value::Array(pair)
+                if pair.len() == 2
+                    && schema.get("required") == Some(&serde_json::json!(["x", "y"])) =>
+            {
+                let fields = ["x".into(), "y".into()].into_iter().zip(pair).collect();
+                object(fields, schema, &format!("{path}.")).map(Value::Object)
+            }
             // `{"screenshot": true}` asks for one with no arguments.
             Value::Bool(wanted) if schema.len() == 1 => {
                 Ok(if wanted { Map::new().into() } else { Value::Null })

@@ -17,6 +17,7 @@ mod execute;
 mod expected;
 mod group;
 mod hint;
+mod hold;
 pub(crate) mod inspect;
 mod keyboard;
 pub(crate) mod lifecycle;
@@ -57,7 +58,8 @@ pub(crate) use self::execute::{Context, Invocation, Job, SessionContext, check_t
 pub(crate) use self::expected::Stored;
 pub use self::expected::{ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText};
 pub use self::inspect::{ExportTest, Lint, LintOptions, Ocr};
-pub(crate) use self::keyboard::{Key, Type};
+pub use self::keyboard::Key;
+pub(crate) use self::keyboard::Type;
 pub(crate) use self::lifecycle::{Start, Stop};
 pub use self::logs::{ReadLogs, WaitForLog};
 pub use self::pointer::{Click, Drag, Gesture, Move, Scroll};
@@ -81,6 +83,7 @@ pub(crate) mod types {
     pub use super::data::Data;
     pub use super::element_read::{Condition, ElementMatch};
     pub use super::events::{Action, Event};
+    pub use super::hold::Phase;
     pub use super::inspect::{OcrText, Picked, Stack};
     pub use super::logs::{LogMatch, LogPage};
     pub use super::pictures::Picture;

@@ -7,15 +7,17 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::act::{DragTo, ElementOperation, Hover};
+use super::hold::{Hold, Phase};
 use super::{ClickElement, Context, Kind, Operation, Subject, Target};
 use crate::input::gesture::{self, GestureStep};
 use crate::record::Slot::{One, Pair};
 use crate::record::{Argument, Command, Intent, OnElements, Recording};
-use crate::session::WindowSet;
+use crate::session::{Holdable, WindowSet};
 use crate::timing::OBSERVATION_TIME;
 use crate::{Button, Error, Modifier, Outcome, Point, Reply, Result, Size};
 
 const MAX_CLICKS: u32 = 100;
+const MAX_VIA: usize = 1000;
 const MAX_NOTCHES: u64 = 1000;
 const MAX_GESTURE_MS: u64 = 60_000;
 pub(crate) const DEFAULT_DRAG_MS: u64 = 200;
@@ -32,6 +34,9 @@ pub struct Click {
     pub(crate) modifiers: Vec<Modifier>,
     /// Of the screenshot that x,y come from
     pub(crate) scale: Option<f64>,
+    pub(crate) hold_ms: Option<u64>,
+    /// down holds until up
+    pub(crate) phase: Option<Phase>,
 }
 
 /// Move the pointer to x,y.
@@ -51,6 +56,9 @@ pub struct Drag {
     pub(crate) y1: f64,
     pub(crate) x2: f64,
     pub(crate) y2: f64,
+    /// Points on the way
+    #[serde(default)]
+    pub(crate) via: Vec<Point>,
     pub(crate) button: Option<Button>,
     pub(crate) duration_ms: Option<u64>,
     #[serde(default)]
@@ -134,6 +142,40 @@ async fn play(
     cx.act(&run, perform).await
 }
 
+impl Click {
+    fn hold(&self) -> Result<Option<Hold>> {
+        match Hold::of(self.hold_ms, self.phase)? {
+            Some(_) if check_click_count(self.count)? > 1 => {
+                Err(Error::invalid_input("a button that is held takes no count"))
+            }
+            Some(Hold::Half(Phase::Up)) if !self.modifiers.is_empty() => {
+                Err(Error::invalid_input("give modifiers with phase down; up releases them too"))
+            }
+            hold => Ok(hold),
+        }
+    }
+
+    async fn run_held(&self, cx: &Context<'_>, at: Point, hold: Hold) -> Result<Outcome> {
+        let (run, button) = (cx.session.app_run()?, self.button.unwrap_or_default());
+        let perform = async {
+            let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
+            if hold == Hold::Half(Phase::Up) {
+                let at = windows.reach(at)?;
+                input.take_over(&Holdable::Button(button))?;
+                return input.release_at(at).await.map(|()| Outcome::default());
+            }
+            input.button_down(windows.aim(at)?, button, &self.modifiers).await?;
+            let name = format!("{button:?} button").to_lowercase();
+            match hold {
+                Hold::For(time) => input.release_after(time).await?,
+                Hold::Half(_) => input.keep(Holdable::Button(button), &name),
+            }
+            Ok(Outcome::default())
+        };
+        cx.act(&run, perform).await
+    }
+}
+
 #[async_trait]
 impl Operation for Click {
     type Output = Outcome;
@@ -141,7 +183,12 @@ impl Operation for Click {
     const KIND: Kind = Kind::Action;
 
     fn validate(&self) -> Result<()> {
-        point(self.x, self.y, self.scale).and(check_click_count(self.count)).map(drop)
+        point(self.x, self.y, self.scale).and(check_click_count(self.count))?;
+        self.hold().map(drop)
+    }
+
+    fn overtime(&self) -> Duration {
+        OBSERVATION_TIME + Hold::time(self.hold_ms)
     }
 
     fn recording(&self) -> Recording {
@@ -153,6 +200,9 @@ impl Operation for Click {
             .with("button", self.button.map(Argument::from))
             .with("count", self.count.map(Argument::from))
             .with("modifiers", Argument::modifiers(&self.modifiers));
+        if let Ok(Some(hold)) = self.hold() {
+            return Recording::from(hold.add_to(command)).at([at], None);
+        }
         let on_elements: OnElements = |mut click, _| {
             click.arguments.retain(|(name, _)| name != "x" && name != "y");
             Some(Command { arguments: click.arguments, ..ClickElement::default().command() })
@@ -163,6 +213,9 @@ impl Operation for Click {
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (at, count) = (point(self.x, self.y, self.scale)?, check_click_count(self.count)?);
+        if let Some(hold) = self.hold()? {
+            return self.run_held(cx, at, hold).await;
+        }
         let button = self.button.unwrap_or_default();
         play(cx, &self.modifiers, |windows| Ok(gesture::click(windows.aim(at)?, button, count)))
             .await
@@ -211,6 +264,13 @@ impl Drag {
             (point(self.x1, self.y1, self.scale)?, point(self.x2, self.y2, self.scale)?);
         Ok((from, to, check_duration(self.duration_ms)?))
     }
+
+    fn via(&self) -> Result<Vec<Point>> {
+        if self.via.len() > MAX_VIA {
+            return Err(Error::invalid_input("via takes at most 1,000 points"));
+        }
+        self.via.iter().map(|at| point(at.x.into(), at.y.into(), self.scale)).collect()
+    }
 }
 
 #[async_trait]
@@ -220,7 +280,7 @@ impl Operation for Drag {
     const KIND: Kind = Kind::Action;
 
     fn validate(&self) -> Result<()> {
-        self.plan().map(drop)
+        self.plan().and(self.via()).map(drop)
     }
 
     fn overtime(&self) -> Duration {
@@ -229,12 +289,15 @@ impl Operation for Drag {
 
     fn recording(&self) -> Recording {
         let (from, to, duration) = self.plan().unwrap_or_default();
+        let via = self.via().unwrap_or_default().into_iter().map(Argument::from).collect();
+        let is_plain = is_plain(self.button, &self.modifiers) && self.via.is_empty();
         let command = Command::new(Self::NAME)
             .method("drag", &[Pair("x1", "y1"), Pair("x2", "y2")])
             .with("x1", Argument::from(from.x))
             .with("y1", Argument::from(from.y))
             .with("x2", Argument::from(to.x))
             .with("y2", Argument::from(to.y))
+            .with("via", Some(Argument::List(via)).filter(|_| !self.via.is_empty()))
             .with("button", self.button.map(Argument::from))
             .with("duration", self.duration_ms.map(|_| Argument::Duration(duration)))
             .with("modifiers", Argument::modifiers(&self.modifiers));
@@ -242,14 +305,25 @@ impl Operation for Drag {
             let drag = DragTo { target: Subject::default(), onto: Target::Parsed(onto?) };
             ElementOperation::from(drag).recording().command
         };
-        Recording::from(command)
-            .at([from, to], is_plain(self.button, &self.modifiers).then_some(drag_to))
+        Recording::from(command).at([from, to], is_plain.then_some(drag_to))
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (from, to, duration) = self.plan()?;
         let button = self.button.unwrap_or_default();
-        let plan = |s: &WindowSet| Ok(gesture::drag(s.aim(from)?, s.reach(to)?, button, duration));
+        let via = self.via()?;
+        if !via.is_empty() {
+            cx.session.app_run()?.desktop.display.input.events()?;
+        }
+        let plan = |windows: &WindowSet| {
+            let way = via.iter().chain([&to]).map(|at| windows.reach(*at));
+            Ok(gesture::drag(
+                windows.aim(from)?,
+                &way.collect::<Result<Vec<_>>>()?,
+                button,
+                duration,
+            ))
+        };
         play(cx, &self.modifiers, plan).await
     }
 

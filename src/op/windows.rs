@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::{Context, Kind, Operation, command_by_name};
-use crate::backend::Surface;
+use crate::backend::{Surface, WindowState};
 use crate::record::Slot::One;
 use crate::record::{Intent, Recording};
 use crate::session::AppRun;
@@ -16,6 +16,8 @@ use crate::{Error, ErrorCode, Outcome, Rect, Reply, Result, Size, Window, Window
 
 /// How long a window that was asked to close is watched. The app may well refuse.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long a window gets to take the size of a new state.
+const STATE_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// List the app's windows.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +49,10 @@ pub(crate) enum WindowOp {
     Move,
     Close,
     Geometry,
+    Maximize,
+    Minimize,
+    Fullscreen,
+    Restore,
 }
 
 #[async_trait]
@@ -102,6 +108,10 @@ impl ArrangeWindow {
             WindowOp::Geometry => {}
             WindowOp::Focus => select(run, window.id).await?,
             WindowOp::Close => close(run, window.id, cx.deadline).await?,
+            WindowOp::Maximize => set_state(run, window, WindowState::Maximised).await?,
+            WindowOp::Minimize => set_state(run, window, WindowState::Minimised).await?,
+            WindowOp::Fullscreen => set_state(run, window, WindowState::Fullscreen).await?,
+            WindowOp::Restore => set_state(run, window, WindowState::Normal).await?,
             WindowOp::Resize | WindowOp::Move => {
                 let (x, y) = (self.x.unwrap_or(old.x), self.y.unwrap_or(old.y));
                 let (width, height) =
@@ -124,6 +134,36 @@ impl ArrangeWindow {
 async fn select(run: &AppRun, window: WindowId) -> Result<()> {
     let _turn = run.desktop.display.lock_shared_input().await?;
     run.select(window).await
+}
+
+/// Asks for a window's state, and waits a while for that to show. A window may be so already, or be
+/// of a fixed size, so only one that has not gone out of sight is an error.
+async fn set_state(run: &AppRun, window: &Surface, state: WindowState) -> Result<()> {
+    let (mut watch, deadline) = (run.watch(), Instant::now() + STATE_TIMEOUT);
+    run.placement()?.set_state(window.id, state).await?;
+    let display = Rect::from(run.screen().size());
+    loop {
+        let windows = run.look().await?;
+        let now = windows.and_then(|all| Some(all.window(window.id).ok()?.bounds));
+        let has_shown = match (state, now) {
+            (_, None) => true,
+            (WindowState::Minimised, _) => false,
+            (WindowState::Normal, Some(now)) => now != display,
+            (_, Some(now)) => {
+                now == display || (now != window.bounds && run.desktop.display.shared)
+            }
+        };
+        if has_shown {
+            return Ok(());
+        } else if !watch.changed(deadline).await {
+            return match state {
+                WindowState::Minimised => {
+                    Err(Error::timeout("the window has stayed on the display"))
+                }
+                _ => Ok(()),
+            };
+        }
+    }
 }
 
 /// Shows a minimised window again.
@@ -189,6 +229,10 @@ impl Operation for ArrangeWindow {
         let command = match (self.op, self.x.and(self.y), self.width.and(self.height)) {
             (WindowOp::Focus | WindowOp::Geometry, ..) => None,
             (WindowOp::Close, ..) => Some(by_name.method("close_window", &[])),
+            (WindowOp::Maximize, ..) => Some(by_name.method("maximize_window", &[])),
+            (WindowOp::Minimize, ..) => Some(by_name.method("minimize_window", &[])),
+            (WindowOp::Fullscreen, ..) => Some(by_name.method("fullscreen_window", &[])),
+            (WindowOp::Restore, ..) => Some(by_name.method("restore_window", &[])),
             (WindowOp::Move, Some(_), _) => {
                 Some(by_name.method("move_window", &[One("x"), One("y")]))
             }
@@ -202,9 +246,12 @@ impl Operation for ArrangeWindow {
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let run = cx.session.app_run()?;
-        run.look().await?;
-        let departed = |id: &WindowId| self.op == WindowOp::Focus && run.departed().contains(id);
-        let (id, mut outcome) = if let Some(id) = self.id.filter(departed) {
+        let has_window = run.look().await?.is_some();
+        let shows_it = matches!(self.op, WindowOp::Focus | WindowOp::Restore);
+        let departed = |id: &WindowId| shows_it && run.departed().contains(id);
+        let latest =
+            || run.departed().pop().filter(|_| self.op == WindowOp::Restore && !has_window);
+        let (id, mut outcome) = if let Some(id) = self.id.or_else(latest).filter(departed) {
             (id, cx.act(&run, restore(&run, id, cx.deadline)).await?)
         } else {
             let windows = run.windows(cx.deadline).await?;

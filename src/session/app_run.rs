@@ -13,8 +13,9 @@ use tokio::time::{Instant, timeout};
 
 use super::debounce::Debounce;
 use super::last_click::LastClick;
+use super::last_drawing::LastDrawing;
 use super::window_set::{Recency, WindowSet};
-use super::{Highlight, Recipient, SessionState, Spots, Views, Watch};
+use super::{Held, Highlight, Recipient, SessionState, Spots, Views, Watch};
 use crate::a11y::View;
 use crate::backend::web::Web;
 use crate::backend::{App, Desktop, Origin, Placement, Running, Screen, Surface, Touch};
@@ -48,6 +49,7 @@ pub(crate) struct AppRun {
     pub highlight: Highlight,
     pub spots: Spots,
     pub last_click: LastClick,
+    pub held: Held,
     pub began: Instant,
     scope: Weak<Scope>,
     /// Whether a stop or restart has begun to end this run.
@@ -65,6 +67,7 @@ pub(crate) struct AppRun {
     window_owners: Mutex<HashSet<u32>>,
     exit: Mutex<Option<Exit>>,
     debounce: Debounce,
+    last_drawing: LastDrawing,
     /// Whether the app never goes idle, like a game, so that its being busy tells nothing.
     pub(super) restless: AtomicBool,
     /// Whether the app was restless and busy when the latest input began, so that the input is not
@@ -85,6 +88,7 @@ send_and_sync!(AppRun {
     highlight,
     spots,
     last_click,
+    held,
     began,
     scope,
     stop_requested,
@@ -96,6 +100,7 @@ send_and_sync!(AppRun {
     window_owners,
     exit,
     debounce,
+    last_drawing,
     restless,
     busy_before_input,
 });
@@ -113,6 +118,8 @@ impl AppRun {
         let (debounce, restless, busy_before_input, stop_requested, exit_is_recorded) =
             Default::default();
         let run = Arc::new(Self {
+            last_drawing: LastDrawing::new(desktop.display.screen.changes()),
+            held: Held::new(&desktop.display.input),
             app,
             desktop,
             web,
@@ -294,6 +301,7 @@ impl AppRun {
     /// The current windows, or `None` if there are none. `app_exited` if the app has ended.
     pub(crate) async fn look(&self) -> Result<Option<WindowSet>> {
         let all = self.screen().surfaces().await?;
+        self.last_drawing.update();
         let own: Vec<_> = all.iter().filter(|surface| self.owns(surface)).cloned().collect();
         if let Some(exit) = self.exit_given(&own) {
             return Err(self.exit_error(exit));

@@ -1,14 +1,17 @@
 //! Sends planned input, and releases whatever is still held on every way out.
 
+mod hold;
+
 use std::time::Duration;
 
 use async_trait::async_trait;
 
+use super::Held;
 use crate::backend::{InputDevice, InputLock};
 use crate::input::gesture::{self, GestureStep};
 use crate::input::keys::Chord;
 use crate::input::{Delivery, InputEvent, Keystroke, Keysym, Modifier, PointerPosition, path};
-use crate::{Button, Delivered, Error, Point, Result, Size, runtime};
+use crate::{Delivered, Error, Point, Result, Size, runtime};
 
 /// How many keys may be on their way to the app. It bounds what arrives after a cancellation.
 const KEYS_IN_FLIGHT: usize = 256;
@@ -18,6 +21,8 @@ const NOTCHES_IN_FLIGHT: usize = 16;
 const MODIFIER_TIMEOUT: Duration = Duration::from_secs(3);
 /// How long an app gets to notice that Alt is down, or that the pointer has come.
 const NOTICE_TIMEOUT: Duration = Duration::from_millis(500);
+/// How long a key stays down for an app that has yet to look at it. A key repeats much later.
+const POLL_TIMEOUT: Duration = Duration::from_millis(120);
 /// How long a path may take on a slow display before the rest of it is left out.
 const PATH_TIMEOUT: Duration = Duration::from_millis(1200);
 
@@ -39,6 +44,11 @@ pub(crate) trait Recipient: Sync {
     /// order, however fast they come.
     fn needs_frames(&self) -> bool {
         true
+    }
+
+    /// Until when the app may put off drawing, if it has only just drawn.
+    fn next_frame_due(&self) -> Option<tokio::time::Instant> {
+        None
     }
 
     /// Whether the app may delay a pointer motion until the next event comes.
@@ -85,6 +95,8 @@ impl KeyCheck for NoCheck {
 pub(crate) struct InputGuard<'a> {
     input: InputDevice,
     app: &'a dyn Recipient,
+    /// What earlier calls have left down, which this one neither presses nor releases.
+    held: &'a Held,
     delivery: Delivery,
     /// The events that would release all that may be down, in the order of pressing.
     releases: Vec<InputEvent>,
@@ -98,11 +110,12 @@ impl<'a> InputGuard<'a> {
     pub(crate) fn new(
         input: InputDevice,
         app: &'a dyn Recipient,
+        held: &'a Held,
         delivery: Delivery,
         turn: impl Send + Sync + 'static,
     ) -> Self {
         let (releases, turn) = (Vec::new(), Some(Box::new(turn) as InputLock));
-        Self { input, app, delivery, releases, turn, pointer_position: None, direct: false }
+        Self { input, app, held, delivery, releases, turn, pointer_position: None, direct: false }
     }
 
     /// Makes the pointer take a person's path to where each gesture starts. `None` turns that off.
@@ -151,10 +164,17 @@ impl<'a> InputGuard<'a> {
     pub(crate) async fn point_at(&mut self, at: Point) -> Result<()> {
         let app = self.app;
         let catch_up = || tokio::time::timeout(NOTICE_TIMEOUT, app.catch_up());
+        let has_just_drawn = app.next_frame_due().is_some();
         self.put(at).await?;
         if self.app.may_hold_back_motion() {
             let _ = catch_up().await;
             self.put(at).await?;
+        }
+        if has_just_drawn {
+            let _ = catch_up().await;
+            if let Some(due) = app.next_frame_due() {
+                tokio::time::sleep_until(due).await;
+            }
         }
         // An app may answer before it draws, but draws before it answers again.
         for _ in 0..2 {
@@ -180,20 +200,6 @@ impl<'a> InputGuard<'a> {
         sent
     }
 
-    /// Presses the left button at `at`, and keeps it down until `release_at`.
-    pub(crate) async fn press_at(&mut self, at: Point) -> Result<()> {
-        self.app.await_new_click(at).await;
-        self.point_at(at).await?;
-        self.app.clicked(at);
-        self.send(&[InputEvent::Button { button: Button::Left, down: true }]).await
-    }
-
-    /// Moves the pointer to `at`, and releases what is held.
-    pub(crate) async fn release_at(&mut self, at: Point) -> Result<()> {
-        self.send(&[InputEvent::Move(at)]).await?;
-        self.release_down_to(0).await
-    }
-
     async fn send_gesture(&mut self, steps: &[GestureStep], modifiers: &[Modifier]) -> Result<()> {
         if let Some(touch) = self.input.touch() {
             if !modifiers.is_empty() {
@@ -201,6 +207,9 @@ impl<'a> InputGuard<'a> {
             }
             self.delivery.note_path(steps);
             return touch.play(steps, &self.delivery).await;
+        }
+        if steps.iter().any(|step| matches!(step, GestureStep::Send(it) if self.held.covers(it))) {
+            return Err(self.held.refusal());
         }
         if let Some(&GestureStep::Send(InputEvent::Move(start))) = steps.first() {
             self.approach(start).await?;
@@ -296,7 +305,7 @@ impl<'a> InputGuard<'a> {
         let symbols: Vec<_> = run.iter().map(|chord| chord.symbol).collect();
         let mut sent = 0;
         while sent < run.len() {
-            for stroke in self.keystrokes(&symbols[sent..]).await? {
+            for stroke in self.free_keystrokes(&symbols[sent..]).await? {
                 if let Some(last) = run[..sent].last() {
                     check.after(last).await?;
                 }
@@ -311,7 +320,17 @@ impl<'a> InputGuard<'a> {
     }
 
     async fn chord(&mut self, chord: &Chord) -> Result<()> {
-        let strokes = self.keystrokes(&[chord.symbol]).await?;
+        let held = self.chord_down(chord).await?;
+        // A game looks at which keys are down once in each turn of its loop.
+        if chord.modifiers.is_empty() && self.app.needs_frames() {
+            let _ = tokio::time::timeout(POLL_TIMEOUT, self.app.catch_up()).await;
+        }
+        self.release_held(held).await
+    }
+
+    /// Presses a chord down, and returns how many of the keys that are now held are modifiers.
+    async fn chord_down(&mut self, chord: &Chord) -> Result<usize> {
+        let strokes = self.free_keystrokes(&[chord.symbol]).await?;
         let held = self.hold(&chord.modifiers).await?;
         // An Alt that Qt sees after the mnemonic closes the menu again.
         if chord.modifiers == [Modifier::Alt] {
@@ -324,7 +343,15 @@ impl<'a> InputGuard<'a> {
         for stroke in strokes {
             self.press_down(&stroke).await?;
         }
-        self.release_held(held).await
+        Ok(held)
+    }
+
+    /// Keystrokes for at least the first of `symbols`. Fails if one is a key that is held down.
+    async fn free_keystrokes(&self, symbols: &[Keysym]) -> Result<Vec<Keystroke>> {
+        let strokes = self.keystrokes(symbols).await?;
+        let is_held =
+            |it: &Keystroke| self.held.covers(&InputEvent::Key { code: it.key, down: true });
+        if strokes.iter().any(is_held) { Err(self.held.refusal()) } else { Ok(strokes) }
     }
 
     /// Keystrokes for at least the first of `symbols`.
@@ -380,6 +407,7 @@ impl<'a> InputGuard<'a> {
     /// Sends `events`, and keeps `releases` up to date. A press is noted before it is sent, and
     /// removed only after its release was sent.
     async fn send(&mut self, events: &[InputEvent]) -> Result<()> {
+        let events = &Vec::from_iter(events.iter().copied().filter(|it| !self.held.covers(it)));
         self.releases.extend(events.iter().filter_map(release_of));
         self.delivery.set(Delivered::Partial);
         let last_move = events.iter().rfind(|event| matches!(event, InputEvent::Move(_)));
@@ -441,6 +469,7 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
+    use crate::Button;
     use crate::backend::Input;
     use crate::input::{KeyCode, keys};
 
@@ -494,12 +523,9 @@ mod tests {
             let recorder = Arc::new(Recorder { events: Mutex::default(), hang_at });
             let lock = Arc::new(tokio::sync::Mutex::new(()));
             let turn = lock.clone().lock_owned().await;
-            let mut input = InputGuard::new(
-                InputDevice::Events(recorder.clone()),
-                &Eager,
-                Delivery::new(),
-                turn,
-            );
+            let device = InputDevice::Events(recorder.clone());
+            let held = Held::new(&device);
+            let mut input = InputGuard::new(device, &Eager, &held, Delivery::new(), turn);
             let gestures = async {
                 input.press(&chords, Duration::ZERO).await.unwrap();
                 input.play(&click, &[Modifier::Alt]).await.unwrap();

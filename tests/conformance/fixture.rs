@@ -44,7 +44,7 @@ pub enum App {
     /// | F5 | Opens the window "Second", whose reports begin with `second` |
     /// | F4, F9 | With `DesktopWindows`: opens a blue popup over the right or left edge |
     /// | F7 | With `Process`: exits with code 0 |
-    /// | F13 | With `Minimising`: minimises |
+    /// | F13 | With `SelfMinimising`: minimises |
     Board,
     /// A text editor. It reports `double click at X,Y`. Ctrl+D reports `text JSON` and clears it.
     Pad,
@@ -63,8 +63,10 @@ pub enum Ability {
     DesktopWindows,
     /// A keyboard and a clipboard for each session alone.
     Isolation,
-    /// Windows that can be minimised.
-    Minimising,
+    /// A full screen that the desktop can put any window in.
+    Fullscreen,
+    /// Windows that their app can minimise.
+    SelfMinimising,
     /// An app that is a process, which can start others and has an exit code.
     Process,
     /// A wheel that turns faster than one notch a frame.

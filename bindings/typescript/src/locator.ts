@@ -6,7 +6,9 @@ import type {
   ClickOptions,
   Condition,
   ElementOptions,
+  HoldOptions,
   LintOptions,
+  Position,
   ScreenshotOptions,
   SnapshotOptions,
   Text,
@@ -70,7 +72,7 @@ export abstract class Finder {
   }
 
   /** Presses a chord such as `ctrl+s`, or a sequence such as `{CTRL+A}text{TAB 3}`. An element gets the focus first. */
-  key(chord: string, options: ActionOptions = {}): Promise<Outcome> {
+  key(chord: string, options: ActionOptions & HoldOptions = {}): Promise<Outcome> {
     return this.act("key", options, { chord });
   }
 
@@ -182,8 +184,11 @@ export class Locator extends Finder {
     return this.#ask("wait_for_element", { ...waiting(options), condition });
   }
 
-  /** Clicks the middle of its visible part. */
-  click(options: ClickOptions & ElementOptions & { method?: "auto" | "pointer" | "accessibility" } = {}): Promise<Outcome> {
+  /** Clicks the middle of its visible part, or the `position` from its top left corner. */
+  click(
+    options: ClickOptions &
+      ElementOptions & { method?: "auto" | "pointer" | "accessibility"; position?: Position | { x: number; y: number } } = {},
+  ): Promise<Outcome> {
     return this.act("click_element", options, {});
   }
 

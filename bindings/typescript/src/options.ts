@@ -104,6 +104,13 @@ export interface PointerOptions extends ActionOptions {
   modifiers?: Modifier[];
 }
 
+export interface HoldOptions {
+  /** How many milliseconds it stays down. */
+  hold?: number;
+  /** Does only one half of the press. What is down stays so across calls. */
+  phase?: "down" | "up";
+}
+
 export interface ClickOptions extends PointerOptions {
   button?: Button;
   /** 2 is a double click. */

@@ -140,7 +140,7 @@ export class Session extends Finder {
     return this.channel.call("wait_for_log", { ...waiting(options), ...(text instanceof RegExp ? { regex: regex(text) } : { contains: text }) });
   }
 
-  click(x: number, y: number, options: Options.ClickOptions = {}): Promise<Results.Outcome> {
+  click(x: number, y: number, options: Options.ClickOptions & Options.HoldOptions = {}): Promise<Results.Outcome> {
     return this.act("click", options, { x, y });
   }
 
@@ -152,7 +152,7 @@ export class Session extends Finder {
   drag(
     [x1, y1]: Options.Position,
     [x2, y2]: Options.Position,
-    options: Options.PointerOptions & { button?: Options.Button; duration?: number } = {},
+    options: Options.PointerOptions & { button?: Options.Button; duration?: number; via?: Options.Position[] } = {},
   ): Promise<Results.Outcome> {
     return this.act("drag", options, { x1, y1, x2, y2 });
   }
@@ -208,6 +208,26 @@ export class Session extends Finder {
   /** Asks the active window to close. There is no `Outcome.window` if it did. */
   closeWindow(options: Options.ActionOptions = {}): Promise<Results.Outcome> {
     return this.act("window", options, { op: "close" });
+  }
+
+  /** Maximises the active window. */
+  maximizeWindow(options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("window", options, { op: "maximize" });
+  }
+
+  /** Minimises the active window. It is then not listed. */
+  minimizeWindow(options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("window", options, { op: "minimize" });
+  }
+
+  /** Puts the active window in full screen. */
+  fullscreenWindow(options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("window", options, { op: "fullscreen" });
+  }
+
+  /** Gives the active window its usual size again, or with none brings back the last to be minimised. */
+  restoreWindow(options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("window", options, { op: "restore" });
   }
 
   /** The text on the clipboard of the session's display, or null if nothing was copied. */

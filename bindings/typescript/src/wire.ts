@@ -8,6 +8,7 @@ const ARGUMENTS = new Map([
   ["observe", "return"],
   ["timeout", "timeout_ms"],
   ["duration", "duration_ms"],
+  ["hold", "hold_ms"],
   ["quiet", "quiet_ms"],
   // Here `signal` is what aborts a call.
   ["exitSignal", "signal"],

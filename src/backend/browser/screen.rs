@@ -13,7 +13,7 @@ use super::state::{State, Tab};
 use super::{Browser, Emulation};
 use crate::backend::web::Content;
 use crate::backend::web::Dialogs;
-use crate::backend::{Placement, Screen, Surface, SurfaceKind};
+use crate::backend::{Placement, Screen, Surface, SurfaceKind, WindowState};
 use crate::runtime::{self, lock};
 use crate::{Error, Frame, Point, Rect, Result, Size, WindowId};
 
@@ -189,5 +189,9 @@ impl Placement for Browser {
             return Err(Error::unsupported("a page cannot be moved, only resized"));
         }
         self.emulate(Emulation { viewport: Some(bounds.size()), ..Emulation::default() }).await
+    }
+
+    async fn set_state(&self, _: WindowId, _: WindowState) -> Result<()> {
+        Err(Error::unsupported("a page is no desktop window; resize it instead"))
     }
 }

@@ -82,6 +82,19 @@ pub(crate) trait Placement: Send + Sync {
     /// Asks for the window's visible part to become `bounds`; its size limits may win.
     /// Returns once the request has been handled.
     async fn place(&self, window: WindowId, bounds: Rect) -> Result<()>;
+
+    /// Asks for the window to be shown in this way, and returns once the request has been handled.
+    /// `Screen::focus` brings back one that is minimised.
+    async fn set_state(&self, window: WindowId, state: WindowState) -> Result<()>;
+}
+
+/// How a window is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum WindowState {
+    Normal,
+    Maximised,
+    Minimised,
+    Fullscreen,
 }
 
 /// A display that tells apps when to draw, and is told by them where they have.

@@ -14,7 +14,7 @@ use super::relay::Relay;
 use super::windows::{Window, join};
 use super::xwayland::{Xwayland, unless_gone};
 use crate::backend::x11::Rootless;
-use crate::backend::{progress, window_gone};
+use crate::backend::{WindowState, progress, window_gone};
 use crate::{Rect, Result, WindowId};
 
 /// How long an app that has read a request for a size gets to draw it.
@@ -141,6 +141,12 @@ impl Desktop {
     }
 
     pub(super) async fn focus(&self, id: WindowId) -> Result<()> {
+        let mut manager = self.manager.lock().await;
+        if let Some((container, Rect { x, y, .. })) = manager.unminimise(id) {
+            let show = format!("scratchpad show, move absolute position {x} px {y} px");
+            self.command(container, &show).await?;
+        }
+        drop(manager);
         loop {
             let window = self.find(id).await?;
             let Some(managed) = window.managed else {
@@ -157,7 +163,6 @@ impl Desktop {
 
     /// Gives the window's visible part the place `bounds`, as far as its limits allow.
     pub(super) async fn place(&self, id: WindowId, bounds: Rect) -> Result<()> {
-        let mut changes = self.activity.changes();
         let mut manager = self.manager.lock().await;
         let mut window =
             self.arrange(&mut manager).await?.into_iter().find(|it| it.surface.id == id);
@@ -176,7 +181,7 @@ impl Desktop {
         let frame = managed.limits.apply(window.shadow().surround(bounds));
         if managed.maximised {
             match (server, self.relay.owner(id)) {
-                (Some(server), _) => server.unmaximise(id).await?,
+                (Some(server), _) => server.set_state(id, WindowState::Normal).await?,
                 (None, owner) => owner.iter().for_each(|owner| owner.resize(id, frame.size())),
             }
         }
@@ -187,6 +192,35 @@ impl Desktop {
         if frame.size() != managed.frame.size() && !window.is_x11 {
             self.round_trip(id).await?;
         }
+        self.await_resizing(id).await
+    }
+
+    pub(super) async fn set_state(&self, id: WindowId, state: WindowState) -> Result<()> {
+        let window = self.find(id).await?;
+        let Some(managed) = &window.managed else { return Ok(()) };
+        if state == WindowState::Minimised {
+            self.manager.lock().await.minimise(id, managed.container);
+            return self.command(managed.container, "move scratchpad").await.map(drop);
+        }
+        let is_fullscreen = state == WindowState::Fullscreen;
+        if managed.fullscreen != is_fullscreen {
+            let command = if is_fullscreen { "fullscreen enable" } else { "fullscreen disable" };
+            self.command(managed.container, command).await?;
+            self.round_trip(id).await?;
+        }
+        let is_maximised = state == WindowState::Maximised;
+        if managed.maximised != is_maximised && !is_fullscreen {
+            match (self.x_server().filter(|_| window.is_x11), self.relay.owner(id)) {
+                (Some(server), _) => server.set_state(id, state).await?,
+                (None, owner) => owner.iter().for_each(|owner| owner.maximise(id, is_maximised)),
+            }
+            self.round_trip(id).await?;
+        }
+        self.await_resizing(id).await
+    }
+
+    async fn await_resizing(&self, id: WindowId) -> Result<()> {
+        let mut changes = self.activity.changes();
         let deadline = Instant::now() + RESIZE_TIMEOUT;
         while self.find(id).await?.managed.is_some_and(|managed| managed.resizing)
             && timeout_at(deadline, changes.changed()).await.is_ok()

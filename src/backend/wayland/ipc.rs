@@ -29,6 +29,9 @@ pub(super) struct Container {
     /// Its X window.
     pub window: Option<u32>,
     fullscreen_mode: Option<u8>,
+    #[serde(rename = "type")]
+    kind: String,
+    name: Option<String>,
     #[serde(default)]
     nodes: Vec<Container>,
     #[serde(default)]
@@ -41,6 +44,10 @@ impl Container {
     }
 
     fn collect(mut self, windows: &mut Vec<Self>) {
+        // The scratchpad, where minimised windows are.
+        if self.kind == "output" && self.name.as_deref() == Some("__i3") {
+            return;
+        }
         let below = [&mut self.nodes, &mut self.floating_nodes].map(std::mem::take);
         below.into_iter().flatten().for_each(|node| node.collect(windows));
         if self.app_id.is_some() || self.window.is_some() {

@@ -12,6 +12,8 @@ use crate::{Rect, Size, WindowId};
 pub(super) struct Manager {
     screen: Size,
     known: HashMap<WindowId, Placement>,
+    /// The windows that are in sway's scratchpad, each with its container and where it was.
+    minimised: HashMap<WindowId, (u64, Placement)>,
     /// The window that had the keyboard before the newest one opened.
     active: Option<WindowId>,
 }
@@ -28,7 +30,7 @@ pub(super) struct Placement {
 
 impl Manager {
     pub(super) fn new(screen: Size) -> Self {
-        Self { screen, known: HashMap::new(), active: None }
+        Self { screen, known: HashMap::new(), minimised: HashMap::new(), active: None }
     }
 
     /// Where the frame of `window`, one of `all`, belongs, and what to `record` once it is there.
@@ -92,6 +94,17 @@ impl Manager {
     /// Leaves the window where a caller has put it.
     pub(super) fn pin(&mut self, window: WindowId, frame: Rect) {
         self.known.insert(window, Placement { frame, restore: None, pinned: true });
+    }
+
+    pub(super) fn minimise(&mut self, window: WindowId, container: u64) {
+        self.minimised.extend(self.known.get(&window).map(|known| (window, (container, *known))));
+    }
+
+    /// The container and the frame of a window that was minimised, and is now to be shown.
+    pub(super) fn unminimise(&mut self, window: WindowId) -> Option<(u64, Rect)> {
+        let (container, known) = self.minimised.remove(&window)?;
+        self.record(window, known);
+        Some((container, known.frame))
     }
 
     /// Takes note of what is shown, once all of it is in place.

@@ -48,7 +48,7 @@ use super::{
     Clipboard, Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Repaints, Scale, Screen,
     Surface, WindowId,
 };
-use super::{FrameClock, InputDevice, Placement};
+use super::{FrameClock, InputDevice, Placement, WindowState};
 use crate::input::Keysym;
 use crate::process::{Access, Scope};
 use crate::runtime::{self, lock};
@@ -308,6 +308,10 @@ impl Placement for Wayland {
         self.compositor
             .unless_suspended(self.desktop.place(window, self.scale.to_logical(bounds)))
             .await
+    }
+
+    async fn set_state(&self, window: WindowId, state: WindowState) -> Result<()> {
+        self.compositor.unless_suspended(self.desktop.set_state(window, state)).await
     }
 }
 

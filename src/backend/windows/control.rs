@@ -11,7 +11,7 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use super::threads::blocking;
 use super::window::{Window, virtual_screen};
 use super::{access, cannot, input, not_responding};
-use crate::backend::window_gone;
+use crate::backend::{WindowState, window_gone};
 use crate::{Error, Rect, Result};
 
 /// The length of one wait for a frozen app. Waiting in slices lets a dropped call free its thread.
@@ -104,6 +104,25 @@ pub(super) async fn place(window: Window, bounds: Rect) -> Result<()> {
         // SAFETY: any handle will do.
         unsafe { SetWindowPos(window.handle(), None, x, y, width as i32, height as i32, flags) }
             .map_err(cannot("move the window"))
+    })
+    .await
+}
+
+pub(super) async fn set_state(window: Window, state: WindowState) -> Result<()> {
+    let command = match state {
+        WindowState::Normal => SW_RESTORE,
+        WindowState::Maximised => SW_MAXIMIZE,
+        WindowState::Minimised => SW_MINIMIZE,
+        WindowState::Fullscreen => {
+            return Err(Error::unsupported("on Windows only the app itself can go full screen"));
+        }
+    };
+    check(window)?;
+    answer(window).await?;
+    blocking(move || {
+        // SAFETY: any handle will do.
+        let _ = unsafe { ShowWindow(window.handle(), command) };
+        Ok(())
     })
     .await
 }

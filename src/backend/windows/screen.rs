@@ -13,7 +13,7 @@ use super::hooks::Hooks;
 use super::threads::{Worker, blocking, unscaled};
 use super::window::virtual_screen;
 use super::{capture, control};
-use crate::backend::{Placement, Screen, Surface};
+use crate::backend::{Placement, Screen, Surface, WindowState};
 use crate::{Frame, Rect, Result, Size, WindowId, runtime};
 
 /// How soon a wait looks again at what raises no event when it changes.
@@ -106,5 +106,10 @@ impl Placement for Monitors {
     async fn place(&self, window: WindowId, bounds: Rect) -> Result<()> {
         self.desk.note_change();
         control::place(window.into(), bounds).await
+    }
+
+    async fn set_state(&self, window: WindowId, state: WindowState) -> Result<()> {
+        self.desk.note_change();
+        control::set_state(window.into(), state).await
     }
 }

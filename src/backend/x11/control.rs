@@ -7,11 +7,12 @@ use x11rb::protocol::xproto::{
 
 use super::desktop::Desktop;
 use super::hints::{Hints, words};
-use super::link::{Fault, Outcome, coordinate, extent, optional};
-use super::manager::{give_focus, position};
+use super::link::{Fault, Link, Outcome, coordinate, extent, optional};
+use super::manager::{ICONIC, give_focus, position};
 use super::surfaces::observe;
 use super::worker::WorkerState;
-use crate::Rect;
+use crate::backend::WindowState;
+use crate::{Error, Rect};
 
 /// The source that marks a request as a person's, which window managers do not second-guess.
 const FROM_PAGER: u32 = 2;
@@ -59,6 +60,23 @@ impl Pending {
             }
         }
     }
+}
+
+/// Sends the window manager the requests that give a window this state.
+pub(super) fn ask_for_state(link: &Link, window: Window, state: WindowState) -> Outcome {
+    let atoms = &link.atoms;
+    if state == WindowState::Minimised {
+        return link.ask_manager(window, atoms.WM_CHANGE_STATE, [ICONIC, 0, 0, 0, 0]);
+    }
+    let maximised = [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT];
+    let fullscreen = [atoms._NET_WM_STATE_FULLSCREEN, 0];
+    for (own, [first, second]) in
+        [(WindowState::Fullscreen, fullscreen), (WindowState::Maximised, maximised)]
+    {
+        let action = u32::from(own == state);
+        link.ask_manager(window, atoms._NET_WM_STATE, [action, first, second, FROM_PAGER, 0])?;
+    }
+    Ok(())
 }
 
 impl Desktop {
@@ -124,11 +142,7 @@ impl Desktop {
             link.conn.configure_window(window, &position(outer))?;
             return Ok(());
         }
-        const REMOVE: u32 = 0;
-        let maximised = [atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT];
-        for [first, second] in [[atoms._NET_WM_STATE_FULLSCREEN, 0], maximised] {
-            link.ask_manager(window, atoms._NET_WM_STATE, [REMOVE, first, second, FROM_PAGER, 0])?;
-        }
+        ask_for_state(link, window, WindowState::Normal)?;
         // Static gravity makes the position that of the client, not of its frame.
         const STATIC_GRAVITY: u32 = 10;
         const ALL_FIELDS: u32 = 0xf << 8;
@@ -136,6 +150,14 @@ impl Desktop {
         let [x, y] = [outer.x, outer.y].map(|at| i32::from(coordinate(at)).cast_unsigned());
         let [width, height] = [outer.width, outer.height].map(|side| extent(side).into());
         link.ask_manager(window, atoms._NET_MOVERESIZE_WINDOW, [flags, x, y, width, height])
+    }
+
+    pub(super) fn set_state(&mut self, window: Window, state: WindowState) -> Outcome {
+        self.current_hints(window)?;
+        if self.manager.is_none() && !self.foreign_manager_takes(self.link.atoms._NET_WM_STATE)? {
+            return Err(Error::unsupported("the display has no window manager to do that").into());
+        }
+        ask_for_state(&self.link, window, state)
     }
 
     /// Resolves once the window manager has handled our requests so far: moving our own hidden

@@ -43,7 +43,7 @@ pub(super) use self::rootless::{Rootless, RootlessDisplay, XWindow};
 use self::server::Server;
 pub(super) use self::server::hold_lockless_displays;
 use self::worker::{Worker, answer};
-use super::{BusSetting, InputDevice, Placement};
+use super::{BusSetting, InputDevice, Placement, WindowState};
 use super::{
     Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Scale, Screen, Surface, WindowId,
     progress,
@@ -297,6 +297,15 @@ impl Placement for X11 {
         let window = native(window)?;
         let request = move |desktop: &mut Desktop| {
             desktop.place(window, bounds)?;
+            desktop.barrier()
+        };
+        answer(self.desktop.call(request).await?).await
+    }
+
+    async fn set_state(&self, window: WindowId, state: WindowState) -> Result<()> {
+        let window = native(window)?;
+        let request = move |desktop: &mut Desktop| {
+            desktop.set_state(window, state)?;
             desktop.barrier()
         };
         answer(self.desktop.call(request).await?).await

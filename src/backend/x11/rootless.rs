@@ -22,7 +22,7 @@ use super::worker::{WorkerState, answer};
 use super::{X11, head_start, native, reach};
 use crate::backend::Placement;
 use crate::backend::placement::Limits;
-use crate::backend::{Clipboard, Screen, Surface, WindowId};
+use crate::backend::{Clipboard, Screen, Surface, WindowId, WindowState};
 use crate::process::Access;
 use crate::{Point, Result};
 
@@ -128,14 +128,14 @@ impl Rootless {
         Ok(windows)
     }
 
-    pub(in crate::backend) async fn unmaximise(&self, window: WindowId) -> Result<()> {
+    pub(in crate::backend) async fn set_state(
+        &self,
+        window: WindowId,
+        state: WindowState,
+    ) -> Result<()> {
         let window = native(window)?;
         let request = move |desktop: &mut Desktop| {
-            let atoms = &desktop.link.atoms;
-            let (wide, tall) =
-                (atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT);
-            const REMOVE: u32 = 0;
-            desktop.link.ask_manager(window, atoms._NET_WM_STATE, [REMOVE, wide, tall, 0, 0])?;
+            super::control::ask_for_state(&desktop.link, window, state)?;
             desktop.barrier()
         };
         answer(self.x11.desktop.call(request).await?).await

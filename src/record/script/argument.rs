@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Serialize;
 use serde_json::{Map, Number, Value};
 
-use crate::{Button, Modifier, Selector};
+use crate::{Button, Modifier, Point, Selector};
 
 /// A value, with as much of its type as some language needs in order to spell it.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,6 +87,12 @@ impl From<i32> for Argument {
 impl From<u32> for Argument {
     fn from(number: u32) -> Self {
         Self::Number(number.into())
+    }
+}
+
+impl From<Point> for Argument {
+    fn from(point: Point) -> Self {
+        Self::Tuple(vec![point.x.into(), point.y.into()])
     }
 }
 

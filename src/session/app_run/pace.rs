@@ -33,7 +33,7 @@ impl AppRun {
         };
         let turn = timeout_at(deadline, turn).await;
         let turn = turn.map_err(|_| Error::timeout("another call is still sending input"))??;
-        Ok(InputGuard::new(display.input.clone(), self, delivery.clone(), turn))
+        Ok(InputGuard::new(display.input.clone(), self, &self.held, delivery.clone(), turn))
     }
 
     /// Takes the keyboard and pointer, and gives the windows that input will meet.
@@ -161,6 +161,11 @@ impl Recipient for AppRun {
 
     fn needs_frames(&self) -> bool {
         self.timing.needs_frames
+    }
+
+    fn next_frame_due(&self) -> Option<Instant> {
+        Some(self.last_drawing.next_frame())
+            .filter(|due| self.needs_frames() && *due > Instant::now())
     }
 
     fn may_hold_back_motion(&self) -> bool {

@@ -16,6 +16,7 @@ impl AppRun {
     /// Returns the step that ended it, and its exit as that was before the kill.
     pub(in crate::session) async fn stop(&self) -> (EndedBy, Option<Exit>) {
         self.stop_requested.fetch_or(self.known_exit().is_none(), Ordering::Relaxed);
+        let _ = timeout(TERM_GRACE, self.held.release_all()).await;
         let mut signalled_at = None;
         let ended_by = if self.known_exit().is_some() {
             EndedBy::Exited
@@ -45,6 +46,7 @@ impl AppRun {
 
     /// Stops following the app and its pages, without waiting.
     pub(in crate::session) fn release(&self) {
+        drop(self.held.release_all());
         self.web.iter().for_each(|web| web.disconnect());
         self.app.release();
     }

@@ -13,7 +13,7 @@ use crate::support::{APPS, TIMEOUT};
 inherit_scenarios! {
     backend: Backend::Browser,
     apps: apps,
-    lacks: [DesktopWindows, Minimising, Process, QuickWheel],
+    lacks: [DesktopWindows, SelfMinimising, Process, QuickWheel],
 }
 
 fn apps(app: App) -> Launch {

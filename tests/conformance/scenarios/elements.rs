@@ -139,3 +139,18 @@ pub fn loose_words_give_a_selector_and_send_nothing(fixture: &Fixture) -> Result
     logged(&app, "greeted");
     Ok(())
 }
+
+pub fn a_click_takes_a_position_in_its_element(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Form).start().run()?;
+    let field = app.locator("textbox [nth=0]");
+    field.fill("abcdef").timeout(TIMEOUT).run()?;
+    let bounds = field.element().timeout(TIMEOUT).run()?.bounds.unwrap();
+    let (end, middle) = (bounds.width as i32, bounds.height as i32 / 2);
+    refused(field.click().position((end, middle)).timeout(TIMEOUT).run(), ErrorCode::InvalidInput);
+    // A click in its middle would put the caret after the text.
+    field.click().position((10, middle)).timeout(TIMEOUT).run()?;
+    app.type_text("x").run()?;
+    let typed = app.locator(r#"textbox [value*="x"]"#).text().timeout(TIMEOUT).run()?;
+    assert!(typed.ends_with("cdef"), "{typed}");
+    Ok(())
+}

@@ -48,6 +48,7 @@ macro_rules! inherit_scenarios {
                 each_control_is_worked_with_real_input_and_read_back,
                 ids_last_and_what_is_gone_or_from_an_old_revision_is_stale,
                 a_modal_dialog_comes_first_and_blocks_the_rest if DesktopWindows,
+                a_click_takes_a_position_in_its_element,
                 loose_words_give_a_selector_and_send_nothing,
             }
             keyboard {
@@ -71,6 +72,8 @@ macro_rules! inherit_scenarios {
                 a_double_click_is_seen_as_one,
                 drags_are_paced_and_the_wheel_counts_notches,
                 a_refused_call_sends_nothing,
+                keys_and_buttons_are_held_across_calls,
+                a_drag_passes_through_its_points,
             }
             reports {
                 logs_are_read_by_cursor_filter_and_page,
@@ -79,7 +82,8 @@ macro_rules! inherit_scenarios {
             }
             windows {
                 windows_are_listed_selected_arranged_and_closed,
-                a_minimised_window_is_an_error_until_it_is_selected if Minimising,
+                a_minimised_window_is_an_error_until_it_is_selected if SelfMinimising,
+                a_window_is_maximised_minimised_and_restored if DesktopWindows,
             }
         }
     };

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use glass::{Button, Delivered, ErrorCode, Modifier, Result};
+use glass::{Button, Delivered, ErrorCode, Modifier, Phase, Result};
 use serde_json::json;
 
 use crate::fixture::{Ability, App, Fixture};
@@ -89,5 +89,47 @@ pub fn a_refused_call_sends_nothing(fixture: &Fixture) -> Result<()> {
         Ok(())
     });
     assert_eq!(sent, [""; 0]);
+    Ok(())
+}
+
+pub fn keys_and_buttons_are_held_across_calls(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
+    let seen = events(&app, || {
+        assert_eq!(app.key("shift").phase(Phase::Down).run()?.held, ["shift"]);
+        assert_eq!(app.click(10, 20).phase(Phase::Down).run()?.held, ["shift", "left button"]);
+        let error = refused(app.click(90, 90).run(), ErrorCode::InvalidInput);
+        assert_eq!(error.delivered(), Some(Delivered::None));
+        app.move_to(30, 40).run()?;
+        app.click(30, 40).phase(Phase::Up).run()?;
+        // A modifier of its own does not end the hold.
+        app.click(50, 60).button(Button::Right).modifiers([Modifier::Shift]).run()?;
+        app.click(70, 80).button(Button::Middle).hold(Duration::from_millis(50)).run()?;
+        assert_eq!(app.key("shift").phase(Phase::Up).run()?.held, [""; 0]);
+        refused(app.key("shift").phase(Phase::Up).run(), ErrorCode::InvalidInput);
+        app.click(5, 5).button(Button::Right).run()
+    });
+    let presses = Vec::from_iter(seen.iter().filter(|line| line.starts_with("press")));
+    let with_shift = ["press 1 at 10,20 shift", "press 3 at 50,60 shift", "press 2 at 70,80 shift"];
+    assert_eq!(presses, [&with_shift[..], &["press 3 at 5,5"]].concat());
+    for line in ["drag at 30,40", "release 1 at 30,40 shift left"] {
+        assert!(seen.iter().any(|it| it == line), "{seen:?}");
+    }
+
+    app.key("ctrl").phase(Phase::Down).run()?;
+    app.restart().run()?;
+    assert_eq!(events(&app, || app.key("a").run()), ["key a"]);
+    refused(app.key("{a}{b}").phase(Phase::Down).run(), ErrorCode::InvalidInput);
+    Ok(())
+}
+
+pub fn a_drag_passes_through_its_points(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Board).start().run()?;
+    let drag = app.drag((10, 10), (10, 200)).via([(300, 10), (300, 200)]);
+    let seen = events(&app, || drag.duration(Duration::from_millis(600)).run());
+    let points = seen.iter().filter_map(|line| line.strip_prefix("drag at ")?.split_once(','));
+    let points = Vec::from_iter(points.map(|(x, y)| (x.parse().unwrap(), y.parse().unwrap())));
+    assert!(points.iter().all(|&(x, y): &(i32, i32)| y == 10 || x == 300 || y == 200), "{seen:?}");
+    assert!(points.iter().any(|&(x, _)| x == 300), "{seen:?}");
+    assert_eq!(seen.last().unwrap(), "release 1 at 10,200 left");
     Ok(())
 }

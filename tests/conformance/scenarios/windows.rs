@@ -69,3 +69,32 @@ pub fn a_minimised_window_is_an_error_until_it_is_selected(fixture: &Fixture) ->
     assert_eq!(events(&app, || app.key("b").run()), ["key b"]);
     Ok(())
 }
+
+pub fn a_window_is_maximised_minimised_and_restored(fixture: &Fixture) -> Result<()> {
+    let app = fixture.launch(App::Pad).start().run()?;
+    let usual = app.geometry().run()?;
+    let becomes = |what: &str, fits: &dyn Fn(Rect) -> bool| {
+        eventually(what, || fits(app.geometry().run().unwrap()));
+    };
+    let is_large = |now: Rect| now.width > usual.width && now.height > usual.height;
+    for is_fullscreen in [false, true] {
+        match (is_fullscreen, fixture.has(Ability::Fullscreen)) {
+            (false, _) => app.maximize_window().run()?,
+            (true, true) => app.fullscreen_window().run()?,
+            (true, false) => {
+                refused(app.fullscreen_window().run(), ErrorCode::Unsupported);
+                continue;
+            }
+        };
+        becomes("it is large", &is_large);
+        app.restore_window().run()?;
+        becomes("it is as it was", &|now| now == usual);
+    }
+    assert_eq!(app.minimize_window().run()?.window, None);
+    assert_eq!(app.list_windows().run()?, []);
+    app.restore_window().run()?;
+    becomes("it is back", &|now| now == usual);
+    app.key("{a}{ctrl+d}").run()?;
+    logged(&app, r#"text "a""#);
+    Ok(())
+}

@@ -169,6 +169,17 @@ fn chromium() {
 }
 
 #[test]
+fn a_game_that_polls_the_keyboard_sees_each_press() -> glass::Result<()> {
+    let app = script("polling.py").start().run()?;
+    for _ in 0..20 {
+        app.key("Right").run()?;
+    }
+    app.key("Right").hold(std::time::Duration::from_millis(200)).run()?;
+    logged(&app, "presses=21;");
+    Ok(())
+}
+
+#[test]
 fn egui() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("egui");
     let build = Command::new(env!("CARGO"))

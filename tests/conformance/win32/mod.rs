@@ -16,7 +16,7 @@ use crate::fixture::App;
 inherit_scenarios! {
     backend: Backend::Windows,
     apps: apps,
-    lacks: [AnyChord, Isolation, QuickTree],
+    lacks: [AnyChord, Fullscreen, Isolation, QuickTree],
 }
 
 fn apps(app: App) -> Launch {

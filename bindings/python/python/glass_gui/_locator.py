@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _native
@@ -11,7 +11,7 @@ from ._errors import native
 from ._image import Screenshot
 from ._results import Element, ElementMatch, LintReport, OcrText, Outcome, Rule, Snapshot
 from ._values import Button, Condition, Modifier, Observe, OutlineLevel, StrPath, Text
-from ._wire import regex
+from ._wire import millis, regex
 
 if TYPE_CHECKING:
     from ._session import Session
@@ -171,14 +171,18 @@ class Locator(Finder):
         count: int | None = None,
         modifiers: Iterable[Modifier] = (),
         method: Literal["auto", "pointer", "accessibility"] | None = None,
+        position: tuple[int, int] | Mapping[str, int] | None = None,
         timeout: float | None = None,
         observe: Observe | None = None,
         expected_revision: int | None = None,
     ) -> Outcome:
-        """Clicks the middle of its visible part. A `count` of 2 is a double click."""
+        """Clicks the middle of its visible part, or the `position` from its top left corner.
+
+        A `count` of 2 is a double click.
+        """
         options = {"button": button, "count": count, "modifiers": modifiers, "method": method}
         return self._act(
-            "click_element", timeout, observe, expected_revision=expected_revision, **options
+            "click_element", timeout, observe, position=position, expected_revision=expected_revision, **options
         )
 
     def fill(
@@ -201,10 +205,16 @@ class Locator(Finder):
         return self._act("type", timeout, observe, text=text)
 
     def key(
-        self, chord: str, *, timeout: float | None = None, observe: Observe | None = None
+        self,
+        chord: str,
+        *,
+        hold: float | None = None,
+        phase: Literal["down", "up"] | None = None,
+        timeout: float | None = None,
+        observe: Observe | None = None,
     ) -> Outcome:
         """Gives it the focus, and presses keys as `Session.key` does."""
-        return self._act("key", timeout, observe, chord=chord)
+        return self._act("key", timeout, observe, chord=chord, hold_ms=millis(hold, "hold"), phase=phase)
 
     def hover(
         self,

@@ -325,12 +325,14 @@ class Session(Finder):
         button: Button | None = None,
         count: int | None = None,
         modifiers: Iterable[Modifier] = (),
+        hold: float | None = None,
+        phase: Literal["down", "up"] | None = None,
         timeout: float | None = None,
         observe: Observe | None = None,
     ) -> Outcome:
-        """Clicks at a position. A `count` of 2 is a double click."""
-        options = {"button": button, "count": count, "modifiers": modifiers}
-        return self._act("click", timeout, observe, x=x, y=y, **options)
+        """Clicks at a position. A `count` of 2 is a double click. `hold` and `phase` are as in `key`."""
+        options = {"button": button, "count": count, "modifiers": modifiers, "phase": phase}
+        return self._act("click", timeout, observe, x=x, y=y, hold_ms=millis(hold, "hold"), **options)
 
     def move_to(
         self,
@@ -349,16 +351,17 @@ class Session(Finder):
         start: tuple[float, float],
         end: tuple[float, float],
         *,
+        via: Iterable[tuple[int, int]] = (),
         button: Button | None = None,
         duration: float | None = None,
         modifiers: Iterable[Modifier] = (),
         timeout: float | None = None,
         observe: Observe | None = None,
     ) -> Outcome:
-        """Presses at `start`, moves to `end` in `duration` seconds, and releases."""
+        """Presses at `start`, moves by way of `via` to `end` in `duration` seconds, and releases."""
         (x1, y1), (x2, y2) = start, end
         path = {"x1": x1, "y1": y1, "x2": x2, "y2": y2, "duration_ms": millis(duration, "duration")}
-        return self._act("drag", timeout, observe, button=button, modifiers=modifiers, **path)
+        return self._act("drag", timeout, observe, button=button, modifiers=modifiers, via=via, **path)
 
     def scroll(
         self,
@@ -394,10 +397,19 @@ class Session(Finder):
         return self._act("type", timeout, observe, text=text)
 
     def key(
-        self, chord: str, *, timeout: float | None = None, observe: Observe | None = None
+        self,
+        chord: str,
+        *,
+        hold: float | None = None,
+        phase: Literal["down", "up"] | None = None,
+        timeout: float | None = None,
+        observe: Observe | None = None,
     ) -> Outcome:
-        """Presses a chord such as `ctrl+s`, or a sequence such as `{CTRL+A}text{TAB 3}`."""
-        return self._act("key", timeout, observe, chord=chord)
+        """Presses a chord such as `ctrl+s`, or a sequence such as `{CTRL+A}text{TAB 3}`.
+
+        A chord stays down for `hold` seconds, or from the `phase` "down" until "up".
+        """
+        return self._act("key", timeout, observe, chord=chord, hold_ms=millis(hold, "hold"), phase=phase)
 
     def menu(
         self, path: str, *, timeout: float | None = None, observe: Observe | None = None
@@ -456,6 +468,30 @@ class Session(Finder):
     ) -> Outcome:
         """Asks the active window to close. `Outcome.window` is `None` if it did."""
         return self._act("window", timeout, observe, op="close")
+
+    def maximize_window(
+        self, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Maximises the active window."""
+        return self._act("window", timeout, observe, op="maximize")
+
+    def minimize_window(
+        self, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Minimises the active window. It is then not listed."""
+        return self._act("window", timeout, observe, op="minimize")
+
+    def fullscreen_window(
+        self, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Puts the active window in full screen."""
+        return self._act("window", timeout, observe, op="fullscreen")
+
+    def restore_window(
+        self, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Ends the active window's being maximised, or with none shows a minimised one."""
+        return self._act("window", timeout, observe, op="restore")
 
     def clipboard_get(self, *, timeout: float | None = None) -> str | None:
         """The text on the clipboard of the session's display, or `None` if nothing was copied."""

@@ -50,7 +50,7 @@ fn each_use_of_the_mouse_is_a_gesture_or_is_refused() {
     assert_eq!(of(gesture::click(at, Button::Left, 2)), Some(Gesture::Taps(at, 2)));
     assert_eq!(of(gesture::click(at, Button::Right, 1)), Some(Gesture::LongPress(at)));
     assert_eq!(of(gesture::scroll(at, -1, 3)), Some(Gesture::Scroll { at, dx: -1, dy: 3 }));
-    let drag = of(gesture::drag(at, to, Button::Left, Duration::from_millis(120)));
+    let drag = of(gesture::drag(at, &[to], Button::Left, Duration::from_millis(120)));
     let Some(Gesture::Swipe(swipe)) = drag else { panic!("{drag:?}") };
     assert_eq!(swipe.command(), "input swipe 1 2 30 40 156");
     assert_eq!(of(gesture::hover(at)), None);

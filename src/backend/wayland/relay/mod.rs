@@ -242,7 +242,11 @@ impl Client {
 
     /// Asks for the window's visible part to become `size`, and so ends its being maximised.
     pub(super) fn resize(&self, window: WindowId, size: Size) {
-        self.tell(|shell, to_app| shell.resize(window, size, to_app));
+        self.tell(|shell, to_app| shell.resize(window, size, false, to_app));
+    }
+
+    pub(super) fn maximise(&self, window: WindowId, is_maximised: bool) {
+        self.tell(|shell, to_app| shell.resize(window, Size::default(), is_maximised, to_app));
     }
 }
 

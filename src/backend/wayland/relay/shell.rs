@@ -116,9 +116,15 @@ impl Shell {
         self.callbacks.next(*id)
     }
 
-    pub(super) fn resize(&mut self, window: WindowId, size: Size, to_app: &mut Vec<u8>) {
+    pub(super) fn resize(
+        &mut self,
+        window: WindowId,
+        size: Size,
+        maximised: bool,
+        to_app: &mut Vec<u8>,
+    ) {
         if let Some(pane) = self.panes.find(window) {
-            self.reconfigure(pane, size, false, to_app);
+            self.reconfigure(pane, size, maximised, to_app);
         }
     }
 

@@ -7,7 +7,7 @@ use crate::backend::x11::link::{Link, Outcome};
 
 pub(super) const WITHDRAWN: u32 = 0;
 const NORMAL: u32 = 1;
-pub(super) const ICONIC: u32 = 3;
+pub(in crate::backend::x11) const ICONIC: u32 = 3;
 
 pub(super) fn announce(link: &Link) -> Outcome {
     let (atoms, root) = (&link.atoms, link.root);

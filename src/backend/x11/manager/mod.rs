@@ -9,6 +9,7 @@ use x11rb::protocol::xproto::{
     Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, UnmapNotifyEvent, Window,
 };
 
+pub(super) use self::ewmh::ICONIC;
 pub(super) use self::focus::give_focus;
 pub(super) use self::geometry::position;
 use super::hints::Hints;
