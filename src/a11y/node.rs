@@ -117,6 +117,8 @@ pub(crate) enum Gap {
     Unreadable,
     /// The pixels show text there that no element accounts for.
     Unread,
+    /// It is a text area, of whose text the tree holds only the start. Only a search gives this.
+    LongText,
 }
 
 impl Gap {

@@ -17,6 +17,8 @@ use crate::{Delivered, ElementId, Error, Method, Result};
 
 /// How long a cell gets to open its editor.
 const EDITOR_TIMEOUT: Duration = Duration::from_millis(500);
+/// How long an editor gets to close along with its list of completions.
+const COMPLETION_TIMEOUT: Duration = Duration::from_millis(100);
 
 /// The field that has the keyboard, if it lies over `cell`.
 fn field_over(ui: &UiState, cell: Item<'_>) -> Option<ElementId> {
@@ -80,7 +82,7 @@ impl ElementAction<'_> {
         ready.id = cell;
         let editor = self.open_editor(ready).await?;
         let old = ready.item()?.content();
-        let (method, is_open) = match editor {
+        let method = match editor {
             None => {
                 return Err(unsuitable(
                     ready.item()?,
@@ -90,21 +92,47 @@ impl ElementAction<'_> {
             Some(Editor::Field(field)) => {
                 ready.id = field;
                 let (method, actual) = self.replace_text(ready, text).await?;
-                (method, actual.is_some() && ready.item()?.has_focus())
+                // An editor that stayed open would put its text in the cell at the next click.
+                if actual.as_deref() == Some(text) {
+                    self.close_editor(ready, field, "Return").await?;
+                }
+                self.close_editor(ready, field, "Escape").await?;
+                method
             }
             Some(Editor::Unseen) => {
                 self.type_over(ready, text).await?;
                 self.read_again(ready).await?;
-                let item = ready.item()?;
-                (Method::Keyboard, may_hold_focus(&ready.ui, item) && item.content() == old)
+                if may_hold_focus(&ready.ui, ready.item()?) && ready.item()?.content() == old {
+                    ready.key("Return").await?;
+                }
+                Method::Keyboard
             }
         };
-        // An open editor keeps this key from its dialog.
-        if is_open {
-            ready.key("Return").await?;
-        }
         let shows_it = |_: &UiState, cell: Item<'_>| cell.name() == text || cell.content() == text;
         Ok((method, self.read_back(cell, Some(VALUE_TIMEOUT), shows_it).await?))
+    }
+
+    /// Presses `key` in the editor if that is open, which keeps the key from its dialog. A list of
+    /// completions takes the first press for itself.
+    async fn close_editor(
+        &mut self,
+        ready: &mut ReadyElement<'_>,
+        editor: ElementId,
+        key: &str,
+    ) -> Result<()> {
+        let is_closed = |ui: &UiState, it: Item<'_>| {
+            it.is_hidden() || !ui.is_active(it) || !(it.has_focus() || ui.windows.has_popup())
+        };
+        let mut max_wait = Duration::ZERO;
+        while let Reading::Otherwise(ui) = self.read_back(editor, Some(max_wait), is_closed).await?
+        {
+            ready.key(key).await?;
+            if !ui.windows.has_popup() || !max_wait.is_zero() {
+                return self.read_back(editor, Some(EDITOR_TIMEOUT), is_closed).await.map(drop);
+            }
+            max_wait = COMPLETION_TIMEOUT;
+        }
+        Ok(())
     }
 
     /// The editor of the ready cell: the one that a click has opened, or else the one that F2 opens.

@@ -80,6 +80,10 @@ fn takes_clicks(other: Item<'_>, item: Item<'_>, area: Rect) -> bool {
     };
     match other.role() {
         Role::Dialog | Role::AlertDialog | Role::Alert | Role::Menu => other.has_line(),
+        // What the pixels show over a control is its own face.
+        role if role.is_control() && item.id().is_spot() => false,
+        // A link that wraps has the bounds of all its lines.
+        Role::Link if is_in_document(other) => false,
         // A button may sit in a field that comes after it.
         role if role.is_field() => other.has_line() && !encloses(),
         role if role.is_control() => other.has_line(),
@@ -157,7 +161,9 @@ pub(super) fn points(
             },
         }
     };
-    let all = best_points(item, area, distance).chain(spread(area));
+    // The bounds of a spot are rough, so only its middle is sure to be on it.
+    let all =
+        best_points(item, area, distance).chain(spread(area).filter(|_| !item.id().is_spot()));
     let (clear, on_inner): (Vec<_>, Vec<_>) = (all.filter(|point| check(*point).is_ok()))
         .partition(|point| inner.iter().find(is_at(*point)).is_none());
     match if clear.is_empty() { on_inner } else { clear } {

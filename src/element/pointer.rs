@@ -80,7 +80,7 @@ impl ElementAction<'_> {
             && self.position.is_none()
             && !item.id().is_spot()
             && !ui.view.tree().holds_all_text
-            && !item.ancestors().any(|up| up.is_interactive() || up.role().is_item());
+            && !item.ancestors().any(|up| up.role().is_control() || up.role().is_item());
         let is_part = |words: &&str| !same_name(&words.to_lowercase(), &item.name().to_lowercase());
         let words = pattern.literal().filter(|_| is_label).filter(is_part);
         let (Some(words), Some(_), Ok(area)) = (words, ready.point, visible_part(ui, item)) else {

@@ -68,6 +68,7 @@ impl AppRun {
             let spot = self.spots.spot(&(Engine::Ocr, clue), name, bounds, surface);
             Node { states: States::DRAWN, ..node_of(spot) }
         };
+        let taken: Vec<_> = misnamed.iter().map(|(.., line)| line.bounds).collect();
         for (holder, surface, line) in misnamed {
             insert(&mut tree, holder, drawn(line.text.clone(), line.text, line.bounds, surface));
         }
@@ -79,6 +80,9 @@ impl AppRun {
                     Some((as_sought(&line, pattern)?, matches!(query, DrawnQuery::Field(_))))
                 });
                 let (shown, is_label) = sought.unwrap_or((line.clone(), false));
+                if taken.iter().any(|other| shown.bounds.contains(other.center())) {
+                    continue;
+                }
                 let text = drawn(shown.text.clone(), shown.text, shown.bounds, surface);
                 let Some(label) = insert(&mut tree, holder, text).filter(|_| is_label) else {
                     continue;

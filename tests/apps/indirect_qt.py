@@ -20,6 +20,22 @@ def load_later():
     core.QTimer.singleShot(1200, lambda: (recent.clear(), add(recent, "notes.txt")))
 
 
+class Completing(widgets.QStyledItemDelegate):
+    def createEditor(self, parent, option, index):
+        editor = Editor(parent)
+        editor.setCompleter(widgets.QCompleter(["threescore"], editor))
+        return editor
+
+
+class Editor(widgets.QLineEdit):
+    def keyPressEvent(self, event):
+        """Has Return only close the list of completions."""
+        if event.text() == "\r" and self.completer().popup().isVisible():
+            self.completer().popup().hide()
+        else:
+            super().keyPressEvent(event)
+
+
 app = widgets.QApplication([])
 app.setStyleSheet("QMenu { menu-scrollable: 1 }")
 window = widgets.QWidget()
@@ -46,10 +62,12 @@ layout.addWidget(label)
 misnamed = widgets.QPushButton("Proceed", accessibleName="Go on to the payment")
 misnamed.clicked.connect(lambda: say("ran Proceed"))
 layout.addWidget(misnamed)
+layout.addWidget(widgets.QPlainTextEdit("Dear Ada", maximumHeight=50))
 
 sheet = widgets.QTableWidget(1, 2, editTriggers=widgets.QTableWidget.EditTrigger.AllEditTriggers)
 for column, text in enumerate(["one", "two"]):
     sheet.setItem(0, column, widgets.QTableWidgetItem(text))
+sheet.setItemDelegate(delegate := Completing())
 sheet.itemChanged.connect(lambda item: say(f"cell={item.text()}"))
 layout.addWidget(sheet)
 window.show()

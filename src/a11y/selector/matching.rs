@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::step::is_text_area;
 use super::{Engine, Filter, Key, MAX_NESTING, Selector, SelectorStep, word_for};
 use crate::a11y::view::Kind;
 use crate::a11y::{ElementId, Gap, Role, View};
@@ -58,7 +59,9 @@ impl Selector {
             // A container that the tree holds is the one that is meant.
             let is_settled = number < self.steps.len() && !picked.is_empty();
             let own = step.gaps(view, scope.as_deref()).into_iter();
-            gaps.extend(own.filter(|(_, gap)| !is_settled || *gap != Gap::Unread));
+            gaps.extend(
+                own.filter(|(_, gap)| !is_settled || !matches!(gap, Gap::Unread | Gap::LongText)),
+            );
             scope = Some(picked);
         }
         gaps.sort_by_key(|(at, _)| *at);
@@ -153,7 +156,7 @@ impl SelectorStep {
         let counts = |(_, gap): &(usize, Gap)| match gap {
             Gap::Virtual(_) => looks_in_rows,
             Gap::Unread => may_be_drawn,
-            Gap::Truncated | Gap::Unreadable => true,
+            Gap::Truncated | Gap::Unreadable | Gap::LongText => true,
         };
         let mut gaps: Vec<_> = gaps.filter(counts).collect();
         for filter in &self.filters {
@@ -167,6 +170,10 @@ impl SelectorStep {
                 });
                 gaps.extend(undecided.map(|item| (item.at, Gap::Truncated)));
             }
+        }
+        if self.is_text {
+            let cut = view.items().filter(|it| it.node().value_is_cut && is_text_area(*it));
+            gaps.extend(cut.map(|item| (item.at, Gap::LongText)));
         }
         gaps.retain(|(at, _)| is_searched(*at));
         gaps
@@ -222,6 +229,10 @@ impl<'a> Prepared<'a> {
         let is_echo = |at: &usize| view.entries[*at].kind == Kind::Echo;
         if self.step.is_text {
             found = innermost(view, &found);
+            // What a text area holds is meant only if nothing else has the text.
+            if !found.iter().all(|&at| is_text_area(view.item(at))) {
+                found.retain(|&at| !is_text_area(view.item(at)));
+            }
         } else if self.step.engine.is_none() && !found.iter().all(is_echo) {
             found.retain(|at| !is_echo(at));
         }

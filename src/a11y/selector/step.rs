@@ -49,7 +49,8 @@ impl SelectorStep {
         let goes_by_label =
             || self.role.is_some() && item.role().is_control() && item.name().is_empty();
         self.name.as_ref().is_none_or(|name| {
-            name_fits(name, item)
+            name_fits(name, item) && !(self.is_text && is_text_area(item))
+                || (self.is_text && is_text_area(item) && text_area_fits(name, item))
                 || (goes_by_label()
                     && item.stated_label().is_some_and(|it| name.matches_name(&it, true)))
         })
@@ -75,6 +76,7 @@ impl SelectorStep {
             let owner = entry.outline_parent.map(|at| item.view.item(at).role());
             let speaks_itself = matches!(role, Role::Menu | Role::Status | Role::Alert);
             return match entry.kind {
+                Kind::Line if is_text_area(item) => true,
                 Kind::Line => (role.draws_its_name() || speaks_itself) && !item.name().is_empty(),
                 Kind::Echo => !owner.is_some_and(Role::draws_its_name),
                 Kind::Filler | Kind::Twin => false,
@@ -132,6 +134,15 @@ impl SelectorStep {
 
 fn name_fits(pattern: &Pattern, item: Item<'_>) -> bool {
     pattern.matches_name(item.name(), !item.role().is_item())
+}
+
+/// Whether the element is a field of several lines, whose content counts as text that is drawn.
+pub(super) fn is_text_area(item: Item<'_>) -> bool {
+    item.role().accepts_text() && item.states().contains(States::MULTILINE)
+}
+
+fn text_area_fits(pattern: &Pattern, item: Item<'_>) -> bool {
+    item.value().is_some_and(|text| !text.is_empty() && pattern.matches_name(&text, false))
 }
 
 fn value_fits(pattern: &Pattern, item: Item<'_>) -> bool {

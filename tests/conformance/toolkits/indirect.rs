@@ -48,6 +48,7 @@ fn in_gtk_4() -> glass::Result<()> {
 /// Also split buttons, and a cell whose editor opens at a click.
 fn in_qt(binding: &str) -> glass::Result<()> {
     let app = links_and_menus(script("indirect_qt.py").arg(binding))?;
+    refused(app.get_by_text("Ada").expect().hidden().timeout(BRIEF).run(), ErrorCode::Timeout);
     let earlier = said(&app).len();
     let button = |name: &str| app.locator(format!("button {name:?}"));
     for name in ["Send", "Back", "More"] {
@@ -85,7 +86,9 @@ fn layers(launch: Launch) -> glass::Result<()> {
     app.key("F8").run()?;
     app.locator("checkbox").check().timeout(TIMEOUT).run()?;
     logged(&app, "clicked box;");
-    assert_eq!(log(&app).matches("clicked ").count(), 3, "{}", log(&app));
+    app.locator(r#"link "One link""#).click().timeout(TIMEOUT).run()?;
+    logged(&app, "clicked first;");
+    assert_eq!(log(&app).matches("clicked ").count(), 4, "{}", log(&app));
     Ok(())
 }
 
