@@ -13,7 +13,7 @@ APP_PACKAGES=(
     zenity mousepad featherpad gtk-3-examples adwaita-icon-theme librsvg2-common
     python3-gi python3-tk python3-gi-cairo gir1.2-gtk-3.0 gir1.2-gtk-4.0 python3-pyqt6 qt6-qpa-plugins
     python3-pyqt5 libgl1 libegl1 libgles2 libgl1-mesa-dri libxkbcommon-x11-0 libxcursor1 libxi6
-    tesseract-ocr gdb locales chromium-l10n libnotify-bin libsecret-tools pulseaudio-utils alsa-utils
+    tesseract-ocr gdb locales chromium-l10n libnotify-bin libsecret-tools pulseaudio-utils alsa-utils libfaketime tzdata
 )
 
 # What its toolkit scenarios start besides.

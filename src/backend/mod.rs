@@ -11,6 +11,7 @@ mod attach;
 mod browser;
 #[cfg(all(target_os = "linux", feature = "x11"))]
 pub(crate) mod bus;
+mod clock;
 pub(crate) mod diagnosis;
 #[cfg(all(target_os = "linux", feature = "x11"))]
 mod keymap;
@@ -37,6 +38,7 @@ mod windows;
 pub(crate) mod x11;
 
 pub(crate) use self::attach::user_windows;
+pub(crate) use self::clock::ClockSpec;
 pub(crate) use self::scale::Scale;
 pub(crate) use self::seam::*;
 pub use self::seam::{Backend, EndedBy};

@@ -22,6 +22,8 @@ pub(crate) struct Request<'a> {
     pub scale: Option<f64>,
     pub theme: Option<Theme>,
     pub locale: Option<&'a str>,
+    pub clock: Option<&'a str>,
+    pub timezone: Option<&'a str>,
     pub accessibility: bool,
     /// The names of the given settings that only a process of glass's own can follow.
     pub process_settings: Vec<&'static str>,
@@ -100,7 +102,9 @@ pub(super) fn left_out(backend: Backend) -> Error {
 
 fn desktop_spec(backend: Option<Backend>, request: &Request<'_>) -> Result<DesktopSpec> {
     let &Request { size, scale, theme, locale, accessibility, .. } = request;
-    DesktopSpec::resolve(backend, size, accessibility)?.with_appearance(scale, theme, locale)
+    let mut spec = DesktopSpec::resolve(backend, size, accessibility)?;
+    spec.clock = super::ClockSpec::parse(request.clock, request.timezone)?;
+    spec.with_appearance(scale, theme, locale)
 }
 
 /// The backend that the launch implies, if it names none.

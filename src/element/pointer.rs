@@ -11,7 +11,7 @@ use crate::a11y::{DrawnQuery, same_name};
 use crate::backend::Landing;
 use crate::input::gesture;
 use crate::session::ReactionProbe;
-use crate::vision::find_text;
+use crate::vision::locate_words;
 use crate::{Button, ClickMethod, Delivered, Error, Method, Modifier, Rect, Result, Selector};
 
 pub(super) const DRAG_TIME: Duration = Duration::from_millis(200);
@@ -89,8 +89,8 @@ impl ElementAction<'_> {
         let origin = ui.windows.origin();
         let capture = ui.windows.capture(self.run.screen(), Some(area.relative_to(origin))).await?;
         let lines = self.run.read_text(&capture).await.unwrap_or_default();
-        let Some(found) = find_text(&lines, words).into_iter().next() else { return Ok(false) };
-        let area = found.bounds.offset(origin);
+        let Some(found) = locate_words(&lines, words) else { return Ok(false) };
+        let area = found.offset(origin);
         let Ok(point) = self.aim_in(ui, item, area, Some(area.center())).await else {
             return Ok(false);
         };

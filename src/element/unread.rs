@@ -12,7 +12,7 @@ use crate::a11y::{DrawnQuery, Engine, Node, Pattern, States, Tree};
 use crate::runtime::compute;
 use crate::session::{AppRun, UnreadPart, Views};
 use crate::vision::{Account, TextLine, field_beside};
-use crate::{Error, ErrorCode, Result, Role, Selector};
+use crate::{Error, ErrorCode, Rect, Result, Role, Selector};
 
 /// The line as `pattern` matches it, if it does: narrowed to the words that are asked for, and
 /// forgiving what `ocr=` forgives.
@@ -68,8 +68,14 @@ impl AppRun {
             let spot = self.spots.spot(&(Engine::Ocr, clue), name, bounds, surface);
             Node { states: States::DRAWN, ..node_of(spot) }
         };
-        let taken: Vec<_> = misnamed.iter().map(|(.., line)| line.bounds).collect();
+        // A text may be read twice: by itself, and in one line with its neighbours.
+        let mut taken = Vec::<Rect>::new();
+        misnamed.sort_by_key(|(.., line)| line.bounds.height);
         for (holder, surface, line) in misnamed {
+            if taken.iter().any(|other| line.bounds.contains(other.center())) {
+                continue;
+            }
+            taken.push(line.bounds);
             insert(&mut tree, holder, drawn(line.text.clone(), line.text, line.bounds, surface));
         }
         for UnreadPart { holder, lines } in parts {

@@ -158,6 +158,8 @@ impl StartArguments {
         launch = self.scale.into_iter().fold(launch, Launch::scale);
         launch = self.theme.into_iter().fold(launch, Launch::theme);
         launch = self.locale.into_iter().fold(launch, Launch::locale);
+        launch = self.clock.into_iter().fold(launch, Launch::clock);
+        launch = self.timezone.into_iter().fold(launch, Launch::timezone);
         Ok(timeout.into_iter().fold(launch, Launch::timeout))
     }
 }

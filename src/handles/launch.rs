@@ -49,6 +49,8 @@ pub struct Launch {
     scale: Option<f64>,
     theme: Option<Theme>,
     locale: Option<String>,
+    clock: Option<String>,
+    timezone: Option<String>,
     timeout: Option<Duration>,
     audit: Option<AuditLog>,
     evidence: Destination,
@@ -79,6 +81,8 @@ impl Launch {
             scale: None,
             theme: None,
             locale: None,
+            clock: None,
+            timezone: None,
             timeout: None,
             audit: None,
             evidence: Destination::of_this_thread(),
@@ -283,6 +287,19 @@ impl Launch {
     /// not have generated it. The default is that of this process.
     pub fn locale(mut self, locale: impl Into<String>) -> Self {
         self.locale = Some(locale.into());
+        self
+    }
+
+    /// The time at which the app's wall clock starts, such as `2031-12-24T18:30`. It runs on from
+    /// there. With no offset, it is a time in the app's time zone.
+    pub fn clock(mut self, time: impl Into<String>) -> Self {
+        self.clock = Some(time.into());
+        self
+    }
+
+    /// The app's time zone, such as `Europe/Paris`. The default is that of this process.
+    pub fn timezone(mut self, name: impl Into<String>) -> Self {
+        self.timezone = Some(name.into());
         self
     }
 

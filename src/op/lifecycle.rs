@@ -40,13 +40,15 @@ pub(crate) struct StartArguments {
     pub window_hint: WindowHint,
     pub a11y: Option<bool>,
     pub interaction: Option<Interaction>,
-    /// Of the display: 1280x800
+    /// 1280x800
     pub size: Option<String>,
-    /// HiDPI factor
+    /// HiDPI
     pub scale: Option<f64>,
     pub theme: Option<Theme>,
     /// de-DE
     pub locale: Option<String>,
+    pub clock: Option<String>,
+    pub timezone: Option<String>,
     #[serde(default)]
     pub headed: bool,
     /// Browser profile to keep
@@ -56,7 +58,7 @@ pub(crate) struct StartArguments {
     /// It is an Electron app
     #[serde(default)]
     pub web: bool,
-    /// .jsonl file to record in
+    /// A .jsonl file
     pub trace: Option<PathBuf>,
 }
 

@@ -160,7 +160,7 @@ impl SessionState {
         self.set_action_cursor(first_line);
         self.launch_cursor.store(first_line, Ordering::Relaxed);
         let mut running = self.environment(&cx).await?.launch(&cx).await?;
-        let hand_off = running.hand_off.take();
+        let (hand_off, check) = (running.hand_off.take(), running.check);
         let pointer_position = lock(&self.lifecycle.parts).pointer_position.clone();
         let pointer_position =
             Some(pointer_position).filter(|_| settings.interaction == Interaction::Human);
@@ -173,6 +173,12 @@ impl SessionState {
         {
             run = begin(successor);
             ready = run.ready(cx.hint, cx.deadline).await;
+        }
+        if let Some(check) = check.filter(|_| ready.is_ok())
+            && let Ok(Some(windows)) = run.look().await
+            && let Some(Err(error)) = windows.active.pid.map(check)
+        {
+            ready = Err(error);
         }
         if ready.is_err() {
             run.kill().await;

@@ -171,6 +171,14 @@ pub(crate) fn find_text(lines: &[TextLine], query: &str) -> Vec<TextLine> {
     in_reading_order(found, |run| run.bounds)
 }
 
+/// The bounds of the first words that read `query`, or else of the first word that holds it.
+pub(crate) fn locate_words(lines: &[TextLine], query: &str) -> Option<Rect> {
+    let wanted = key(query);
+    let mut words = lines.iter().flat_map(|line| &line.words);
+    let holder = || words.find(|word| key(&word.text).contains(&wanted)).map(|word| word.bounds);
+    find_text(lines, query).first().map(|run| run.bounds).or_else(holder)
+}
+
 /// The lines that are most like `query`.
 pub(crate) fn near_misses(lines: &[TextLine], query: &str) -> Vec<TextLine> {
     let wanted = key(&shorten(query, 100));

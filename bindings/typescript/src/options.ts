@@ -80,6 +80,10 @@ export interface LaunchOptions extends SessionOptions {
   theme?: "light" | "dark";
   /** Such as `de-DE`. */
   locale?: string;
+  /** The time at which the app's wall clock starts, such as `2031-12-24T18:30`. */
+  clock?: string;
+  /** Such as `Europe/Paris`. */
+  timezone?: string;
   /** Whether the browser has a window on a private display, in place of being headless. */
   headed?: boolean;
   /** The name of a browser profile, which keeps cookies and storage for next time. */

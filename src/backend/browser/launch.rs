@@ -168,7 +168,9 @@ async fn launch_once(
     let (app, pipe) = cx.scope.launch_with_pipe(&spec, &access, &browser_output).await?;
     let viewport = (!program.headed).then(|| cx.desktop.size());
     let locale = locale.map(|locale| locale.to_string());
-    let emulation = Emulation { viewport, locale, theme, ..Emulation::default() };
+    let (time_zone, clock_lead) = (cx.desktop.clock.zone.clone(), cx.desktop.clock.lead());
+    let emulation =
+        Emulation { viewport, locale, theme, time_zone, clock_lead, ..Emulation::default() };
     let setup = Setup {
         emulation,
         scale,

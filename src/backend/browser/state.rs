@@ -196,6 +196,12 @@ impl State {
             let set = |zone| ("Emulation.setTimezoneOverride", json!({ "timezoneId": zone }));
             commands.extend(["", zone].map(set));
         }
+        if let Some(lead) = change.clock_lead {
+            let source =
+                format!("{{ const lead = {};\n{} }}", lead.as_millis(), include_str!("clock.js"));
+            let script = json!({ "source": source, "runImmediately": true });
+            commands.push(("Page.addScriptToEvaluateOnNewDocument", script));
+        }
         if let Some(locale) = &change.locale {
             commands.push(("Emulation.setLocaleOverride", json!({ "locale": locale })));
         }

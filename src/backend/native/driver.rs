@@ -10,7 +10,7 @@ use tokio::time::timeout;
 #[cfg(feature = "browser")]
 use crate::backend::browser::Embedded;
 use crate::backend::{
-    App, Desktop, Driver, EndedBy, Environment, LaunchContext, Running, TERM_GRACE,
+    App, Desktop, Driver, EndedBy, Environment, LaunchContext, ProcessCheck, Running, TERM_GRACE,
 };
 use crate::{Exit, Result, process};
 
@@ -49,10 +49,19 @@ impl Environment for NativeDesktop {
     async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running> {
         let desktop = &self.desktop;
         desktop.services.iter().for_each(|services| services.reset());
+        #[cfg(target_os = "linux")]
+        let (access, check) = {
+            let (mut access, clock) = (desktop.access.clone(), &cx.desktop.clock);
+            access.extend(&super::faketime::access(clock)?);
+            (access, clock.start.map(|_| super::faketime::check as ProcessCheck))
+        };
+        #[cfg(not(target_os = "linux"))]
+        let (access, check) = (desktop.access.clone(), None::<ProcessCheck>);
         let running = |processes: process::App| {
             let processes = Arc::new(processes);
             Running {
                 processes: Some(processes.clone()),
+                check,
                 ..Running::new(processes, desktop.clone())
             }
         };
@@ -62,11 +71,11 @@ impl Environment for NativeDesktop {
         let hand_off = None;
         #[cfg(feature = "browser")]
         if let Some(embedded) = &self.embedded {
-            let start = embedded.launch(cx, &desktop.access);
+            let start = embedded.launch(cx, &access);
             let (processes, web) = cx.in_time("the app did not answer as Chromium", start).await?;
             return Ok(Running { web: Some(web), hand_off, ..running(processes) });
         }
-        let processes = cx.scope.launch(cx.app, &desktop.access, cx.logs).await?;
+        let processes = cx.scope.launch(cx.app, &access, cx.logs).await?;
         Ok(Running { hand_off, ..running(processes) })
     }
 

@@ -1,6 +1,8 @@
 //! The apps of this system, and how each system gives them a [`Desktop`](super::Desktop).
 
 mod driver;
+#[cfg(target_os = "linux")]
+mod faketime;
 #[cfg(all(target_os = "linux", feature = "x11"))]
 mod linux;
 #[cfg(not(any(all(target_os = "linux", feature = "x11"), all(windows, feature = "windows"))))]

@@ -77,12 +77,25 @@ pub(crate) struct Running {
     /// The search for a process to which the launcher may have handed off its window, on backends
     /// where that happens.
     pub hand_off: Option<Box<dyn HandOff>>,
+    /// What has to hold of the process that shows the first window.
+    pub check: Option<ProcessCheck>,
 }
+
+/// Fails if the process with this id does not follow a setting of the launch.
+pub(crate) type ProcessCheck = fn(u32) -> Result<()>;
 
 impl Running {
     /// An app that glass launched, with no optional part.
     pub(in crate::backend) fn new(app: Arc<dyn App>, desktop: Desktop) -> Self {
-        Self { app, desktop, web: None, processes: None, origin: Origin::Launched, hand_off: None }
+        Self {
+            app,
+            desktop,
+            web: None,
+            processes: None,
+            origin: Origin::Launched,
+            hand_off: None,
+            check: None,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::backend::Scale;
+use crate::backend::{ClockSpec, Scale};
 use crate::looks::Locale;
 use crate::text::quote;
 use crate::{Error, Result, Size, Theme, env};
@@ -83,6 +83,7 @@ pub(crate) struct DesktopSpec {
     pub scale: Scale,
     pub theme: Option<Theme>,
     pub locale: Option<Locale>,
+    pub clock: ClockSpec,
     pub(in crate::backend) existing_display: Option<String>,
     pub accessibility: bool,
 }
@@ -100,9 +101,17 @@ impl DesktopSpec {
             Backend::Wayland => (None, env::WAYLAND_SCREEN),
             Backend::Android => (None, env::XVFB_SCREEN),
             Backend::Windows if cfg!(windows) => {
-                let (scale, theme, locale, existing_display) = Default::default();
-                let spec =
-                    Self { backend, size, scale, theme, locale, existing_display, accessibility };
+                let (scale, theme, locale, clock, existing_display) = Default::default();
+                let spec = Self {
+                    backend,
+                    size,
+                    scale,
+                    theme,
+                    locale,
+                    clock,
+                    existing_display,
+                    accessibility,
+                };
                 return Ok(spec);
             }
             Backend::Windows => {
@@ -114,8 +123,8 @@ impl DesktopSpec {
         }
         let size = screen.unless(size)?;
         size.map(Size::check_sides).transpose()?;
-        let (scale, theme, locale) = Default::default();
-        Ok(Self { backend, size, scale, theme, locale, existing_display, accessibility })
+        let (scale, theme, locale, clock) = Default::default();
+        Ok(Self { backend, size, scale, theme, locale, clock, existing_display, accessibility })
     }
 
     pub(crate) fn with_appearance(
@@ -147,6 +156,8 @@ impl DesktopSpec {
             ("scale", self.scale != Scale::ONE),
             ("theme", self.theme.is_some()),
             ("locale", self.locale.is_some()),
+            ("clock", self.clock.start.is_some()),
+            ("timezone", self.clock.zone.is_some()),
         ];
         settings.into_iter().find_map(|(name, is_given)| is_given.then_some(name))
     }

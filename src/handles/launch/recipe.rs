@@ -36,6 +36,8 @@ impl Launch {
             ("scale", json!(self.scale)),
             ("theme", json!(self.theme)),
             ("locale", json!(self.locale)),
+            ("clock", json!(self.clock)),
+            ("timezone", json!(self.timezone)),
             ("headed", json!(self.web.headed.then_some(true))),
             ("profile", json!(self.web.profile)),
             ("attach", json!(self.web.attach)),

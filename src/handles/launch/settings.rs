@@ -77,6 +77,8 @@ impl Launch {
             ("scale", self.scale.is_some()),
             ("theme", self.theme.is_some()),
             ("locale", self.locale.is_some()),
+            ("clock", self.clock.is_some()),
+            ("timezone", self.timezone.is_some()),
         ];
         let given = settings.into_iter().filter_map(|(name, is_given)| is_given.then_some(name));
         Request {
@@ -89,6 +91,8 @@ impl Launch {
             scale: self.scale,
             theme: self.theme,
             locale: self.locale.as_deref(),
+            clock: self.clock.as_deref(),
+            timezone: self.timezone.as_deref(),
             accessibility: self.a11y,
             process_settings: given.collect(),
             has_hint: self.hint.is_given(),

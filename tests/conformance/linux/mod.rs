@@ -4,6 +4,7 @@
 
 mod attach;
 mod canvas;
+mod clock;
 mod controls;
 mod elements;
 mod expectations;

@@ -50,6 +50,8 @@ class Host:
         scale: float | None = None,
         theme: Literal["light", "dark"] | None = None,
         locale: str | None = None,
+        clock: str | None = None,
+        timezone: str | None = None,
         headed: bool | None = None,
         profile: str | None = None,
         attach: str | None = None,
@@ -88,6 +90,8 @@ class Host:
             scale: Has the app draw this many times as large, as on a dense screen: 1 to 4.
             theme: The colours that the app is told the user prefers.
             locale: The language, and the way of writing numbers and dates, such as `de-DE`.
+            clock: The time at which the app's wall clock starts, such as `2031-12-24T18:30`.
+            timezone: The app's time zone, such as `Europe/Paris`.
             headed: Whether the browser has a window on a private display, or is headless.
             profile: The name of a browser profile, which keeps cookies and storage for next time.
             attach: `http://HOST:PORT` of a running browser, to drive it and leave it running.
@@ -124,6 +128,8 @@ class Host:
             "scale": scale,
             "theme": theme,
             "locale": locale,
+            "clock": clock,
+            "timezone": timezone,
             "headed": headed,
             "profile": profile,
             "attach": attach,
