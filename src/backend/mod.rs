@@ -17,6 +17,8 @@ pub(crate) mod diagnosis;
 mod keymap;
 #[cfg(all(target_os = "linux", feature = "x11"))]
 mod mapping;
+#[cfg(all(target_os = "linux", feature = "x11"))]
+mod mime;
 mod native;
 #[cfg(all(target_os = "linux", feature = "x11"))]
 mod placement;

@@ -8,7 +8,7 @@ use super::action::{ReadyElement, done, unsuitable};
 use super::aim::{Need, Obstacle, check_dialogs, visible_part};
 use super::query::Query;
 use crate::a11y::{DrawnQuery, same_name};
-use crate::backend::Landing;
+use crate::backend::{Clip, Landing};
 use crate::input::gesture;
 use crate::session::ReactionProbe;
 use crate::vision::locate_words;
@@ -138,6 +138,21 @@ impl ElementAction<'_> {
                 return Err(self.blocked(item, &obstacle).context("the destination"));
             }
         }
+    }
+
+    pub(crate) async fn drop_on(
+        &mut self,
+        selector: &Selector,
+        clip: Clip,
+    ) -> Result<ElementOutcome> {
+        let ready = self.wait_until_ready(Query::Selector(selector), Need::Click).await?;
+        let Some(point) = ready.point else {
+            return Err(unsuitable(ready.item()?, "the app does not say where it is"));
+        };
+        let probe = ReactionProbe::new(self.run).await?;
+        let is_taken = self.run.drop_at(clip, point, self.cx.delivery()).await?;
+        let outcome = done(&ready.ui, ready.id, Some(Method::Pointer))?;
+        Ok(ElementOutcome { probe: probe.filter(|_| !is_taken), ..outcome })
     }
 
     pub(crate) async fn scroll_into_view(&mut self, selector: &Selector) -> Result<ElementOutcome> {

@@ -175,16 +175,16 @@ impl ElementAction<'_> {
     ) -> Result<(Method, Option<String>)> {
         let display = &self.run.desktop.display;
         if let Some(clipboard) = display.clipboard.as_ref().filter(|_| !display.shared)
-            && let Ok(Ok(kept)) = timeout(VALUE_TIMEOUT, clipboard.get(MAX_KEPT_CLIPBOARD)).await
+            && let Ok(Ok(kept)) = timeout(VALUE_TIMEOUT, clipboard.text(MAX_KEPT_CLIPBOARD)).await
         {
-            clipboard.set(text.to_owned()).await?;
+            clipboard.set_text(text.to_owned()).await?;
             let paste = async {
                 let chords = if text.is_empty() { Vec::new() } else { keys::parse("mod+v")? };
                 self.press_over(ready, chords).await?;
                 self.read_text(ready, text, VALUE_TIMEOUT * 2).await
             };
             let actual = paste.await;
-            clipboard.set(kept.unwrap_or_default()).await?;
+            clipboard.set_text(kept.unwrap_or_default()).await?;
             return Ok((Method::Paste, actual?));
         }
         if !self.request(ready.id, NativeAction::SetText(text.to_owned())).await? {

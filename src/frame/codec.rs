@@ -96,6 +96,18 @@ impl Frame {
         Frame::of_image(decode_upright(bytes)?)
     }
 
+    /// Reads an image file as the bytes of a PNG, with its transparency.
+    pub(crate) fn read_as_png(path: &Path) -> Result<Vec<u8>> {
+        let read = || Self::png_of(decode_upright(&read_file(path)?)?);
+        read().map_err(|error| error.context(format_args!("cannot read {}", path.display())))
+    }
+
+    pub(crate) fn png_of(image: DynamicImage) -> Result<Vec<u8>> {
+        let mut png = Cursor::new(Vec::new());
+        let written = image.write_to(&mut png, image::ImageFormat::Png);
+        written.map(|()| png.into_inner()).map_err(|cause| Error::invalid_input(cause.to_string()))
+    }
+
     fn of_image(image: DynamicImage) -> Result<Frame> {
         let size = Size::new(image.width(), image.height());
         let pixels = match image {

@@ -14,6 +14,7 @@ mod perceptual;
 mod png;
 mod resize;
 mod scan;
+mod shift;
 mod simd;
 mod spans;
 #[cfg(test)]

@@ -104,17 +104,20 @@ impl Tool {
     /// assert!(key.validate(serde_json::json!({"chord": "ctrl+nokey"})).is_err());
     /// # Ok::<(), glass::Error>(())
     /// ```
-    pub fn validate(&self, arguments: Value) -> Result<()> {
+    pub fn validate(&self, mut arguments: Value) -> Result<()> {
         match self.kind {
             _ if self.is_operation() => self.parse(arguments, Observe::None)?.validate(),
-            Kind::Lifecycle => Launch::from_json(arguments).map(drop),
+            Kind::Lifecycle => {
+                arguments.as_object_mut().and_then(|fields| fields.remove("beside"));
+                Launch::from_json(arguments).map(drop)
+            }
             _ => self.check(arguments).map(drop),
         }
     }
 }
 
 impl Launch {
-    /// A launch from the JSON arguments of the `start` tool.
+    /// A launch from the JSON arguments of the `start` tool, but for [`beside`](Self::beside).
     pub fn from_json(mut arguments: Value) -> Result<Launch> {
         // `{"pid": 42}` stands for `"pid:42"`.
         if let Some(attach) = arguments.get_mut("attach")
@@ -132,6 +135,9 @@ impl Launch {
 
 impl StartArguments {
     fn into_launch(self, timeout: Option<Duration>) -> Result<Launch> {
+        if self.beside.is_some() {
+            return Err(Error::invalid_input("beside names a session, and there is no other here"));
+        }
         let (program, args) = match self.run.split_first() {
             Some((program, args)) => (program.as_str(), args),
             None if self.attach.is_some() => ("", &[][..]),

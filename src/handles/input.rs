@@ -1,9 +1,8 @@
-//! The pointer, the keyboard and the clipboard, and batches of actions.
+//! The pointer and the keyboard, and batches of actions.
 
 use std::time::Duration;
 
 use super::{Call, Session};
-use crate::op::clipboard::{ClipboardGet, ClipboardSet};
 use crate::op::pointer::Finger;
 use crate::op::{Batch, Click, Drag, Gesture, Key, Move, Scroll, Type};
 use crate::runtime::millis;
@@ -35,7 +34,7 @@ impl Session {
     }
 
     /// Presses at `from`, moves in small steps, and releases at `to`, which may be in any window
-    /// of the app.
+    /// of the app, or of one [beside](crate::Launch::beside) it.
     #[track_caller]
     pub fn drag(&self, from: impl Into<Point>, to: impl Into<Point>) -> Call<Outcome, Drag> {
         let (from, to) = (from.into(), to.into());
@@ -43,7 +42,7 @@ impl Session {
         self.typed(Drag { x1, y1, x2, y2, ..Drag::default() })
     }
 
-    /// Moves 2 to 10 fingers at once, each from its first point to its second.
+    /// Moves 1 to 10 fingers at once, each from its first point to its second.
     ///
     /// ```no_run
     /// # let app = glass::Launch::android("com.example.maps").start().run()?;
@@ -53,7 +52,7 @@ impl Session {
     ///
     /// # Errors
     ///
-    /// `unsupported` on a backend with no touch screen.
+    /// `unsupported` on a backend other than the browser and Android.
     #[track_caller]
     pub fn gesture<P: Into<Point>>(
         &self,
@@ -99,22 +98,6 @@ impl Session {
         self.typed(Key { chord: chord.into(), ..Key::default() })
     }
 
-    /// The text on the clipboard of the session's display, or `None` if nothing was copied.
-    ///
-    /// # Errors
-    ///
-    /// `unsupported` if what was copied is not text; `timeout` if its owner does not answer.
-    #[track_caller]
-    pub fn clipboard_get(&self) -> Call<Option<String>> {
-        self.plain(ClipboardGet::default())
-    }
-
-    /// Puts up to 64 MiB of text on the clipboard of the session's display.
-    #[track_caller]
-    pub fn clipboard_set(&self, text: impl Into<String>) -> Call<Outcome> {
-        self.plain(ClipboardSet { text: text.into() })
-    }
-
     /// Runs actions and waits in order. All are validated before the first one runs, and a
     /// failure, or a wait that does not match, stops the rest;
     /// [`Error::step`](crate::Error::step) tells which.
@@ -154,6 +137,11 @@ option_setters! { Click, Key => {
     fn hold(op, time: Duration) { op.hold_ms = Some(millis(time)) }
     /// Does only one half of the press. What is down stays so across calls.
     fn phase(op, phase: Phase) { op.phase = Some(phase) }
+}}
+
+option_setters! { Scroll => {
+    /// Counts in pages, not notches. A page is a little less than is in view.
+    fn pages(op) { op.pages = true }
 }}
 
 option_setters! { Drag => {

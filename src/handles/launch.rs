@@ -6,6 +6,7 @@ mod settings;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use crate::backend;
@@ -13,6 +14,7 @@ use crate::backend::WindowHint;
 use crate::backend::web::WebOptions;
 use crate::expect::Destination;
 use crate::op::{self, Start};
+use crate::session::SessionState;
 use crate::{
     AuditLog, Backend, Call, Interaction, Result, Sandbox, Session, Size, Theme, Window, env,
 };
@@ -41,6 +43,7 @@ pub struct Launch {
     readable: Vec<PathBuf>,
     writable: Vec<PathBuf>,
     home: Option<PathBuf>,
+    beside: Option<Weak<SessionState>>,
     hint: WindowHint,
     a11y: bool,
     interaction: Interaction,
@@ -73,6 +76,7 @@ impl Launch {
             readable: Vec::new(),
             writable: Vec::new(),
             home: None,
+            beside: None,
             hint: WindowHint::default(),
             a11y: true,
             interaction: Interaction::default(),
@@ -237,6 +241,14 @@ impl Launch {
     /// if need be, and never removed. The default is an empty one that goes with the session.
     pub fn home(mut self, folder: impl Into<PathBuf>) -> Self {
         self.home = Some(folder.into());
+        self
+    }
+
+    /// Runs the app on the display of `other`, with its buses, clipboard, home and sandbox level.
+    /// Logs, windows and the exit stay each session's own, and the display lasts until both have
+    /// stopped. This is for X11 and Wayland.
+    pub fn beside(mut self, other: &Session) -> Self {
+        self.beside = Some(Arc::downgrade(&**other.inner()));
         self
     }
 

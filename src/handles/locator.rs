@@ -1,5 +1,7 @@
 //! Lazy handles on elements.
 
+use std::path::PathBuf;
+
 use std::fmt;
 
 use super::TextMatch;
@@ -86,6 +88,31 @@ impl Session {
     pub fn menu(&self, path: impl Into<String>) -> Call<Outcome, Act> {
         let path = path.into();
         self.act(Subject::default(), |target| act::Menu { target, path })
+    }
+
+    /// [Drops files](Locator::drop_files) on the middle of the active window. It needs no tree.
+    #[track_caller]
+    pub fn drop_files(&self, files: impl IntoIterator<Item: Into<PathBuf>>) -> Call<Outcome, Act> {
+        let files = Some(files.into_iter().map(Into::into).collect());
+        self.act(Subject::default(), |target| act::DropOn { target, text: None, files })
+    }
+
+    /// Drops text on the middle of the active window.
+    #[track_caller]
+    pub fn drop_text(&self, text: impl Into<String>) -> Call<Outcome, Act> {
+        let text = Some(text.into());
+        self.act(Subject::default(), |target| act::DropOn { target, text, files: None })
+    }
+
+    /// Sets the app's wall clock, as [`Launch::clock`](crate::Launch::clock) does at the start.
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` for a native app that was launched without a clock.
+    #[track_caller]
+    pub fn set_clock(&self, time: impl Into<String>) -> Call<Outcome, Act> {
+        let time = time.into();
+        self.act(Subject::default(), |target| act::SetClock { target, time })
     }
 
     #[track_caller]
@@ -356,6 +383,25 @@ impl Locator {
     pub fn drag_to(&self, destination: &Locator) -> Call<Outcome, Act> {
         let onto = destination.target.clone();
         self.act(|target| act::DragTo { target, onto })
+    }
+
+    /// Drops files on it, as a file manager would. The app gets a copy of a file that is not in a
+    /// folder of its launch, such as its `cwd`.
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` if the app takes no files there.
+    #[track_caller]
+    pub fn drop_files(&self, files: impl IntoIterator<Item: Into<PathBuf>>) -> Call<Outcome, Act> {
+        let files = Some(files.into_iter().map(Into::into).collect());
+        self.act(|target| act::DropOn { target, text: None, files })
+    }
+
+    /// Drops text on it, as another app would.
+    #[track_caller]
+    pub fn drop_text(&self, text: impl Into<String>) -> Call<Outcome, Act> {
+        let text = Some(text.into());
+        self.act(|target| act::DropOn { target, text, files: None })
     }
 
     /// Boxes it in [`Outcome::screenshot`], and in the screenshots of the next 3 seconds or until

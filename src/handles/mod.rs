@@ -19,6 +19,7 @@ mod by_name;
 mod call;
 #[cfg(test)]
 mod catalog_snapshot;
+mod clipboard;
 mod elements;
 mod expect;
 mod input;

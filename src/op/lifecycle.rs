@@ -36,6 +36,7 @@ pub(crate) struct StartArguments {
     #[serde(default)]
     pub writable: Vec<PathBuf>,
     pub home: Option<PathBuf>,
+    pub beside: Option<String>,
     #[serde(default)]
     pub window_hint: WindowHint,
     pub a11y: Option<bool>,

@@ -19,6 +19,7 @@ use crate::{Button, Error, Modifier, Outcome, Point, Reply, Result, Size};
 const MAX_CLICKS: u32 = 100;
 const MAX_VIA: usize = 1000;
 const MAX_NOTCHES: u64 = 1000;
+const MAX_PAGES: u64 = 20;
 const MAX_GESTURE_MS: u64 = 60_000;
 pub(crate) const DEFAULT_DRAG_MS: u64 = 200;
 
@@ -75,12 +76,15 @@ pub struct Scroll {
     pub(crate) dx: i32,
     #[serde(default)]
     pub(crate) dy: i32,
+    /// Count in pages
+    #[serde(default)]
+    pub(crate) pages: bool,
     #[serde(default)]
     pub(crate) modifiers: Vec<Modifier>,
     pub(crate) scale: Option<f64>,
 }
 
-/// Multi-touch with 2 to 10 fingers, on backends that have touch.
+/// Touch with 1 to 10 fingers, in a browser or on Android.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Gesture {
     pub(crate) pointers: Vec<Finger>,
@@ -342,6 +346,9 @@ impl Operation for Scroll {
         point(self.x, self.y, self.scale)?;
         match u64::from(self.dx.unsigned_abs()) + u64::from(self.dy.unsigned_abs()) {
             0 => Err(Error::invalid_input("dx and dy are both 0; give one, in wheel notches")),
+            n if self.pages && n > MAX_PAGES => {
+                Err(Error::invalid_input(format!("{n} pages is over the limit of 20")))
+            }
             1..=MAX_NOTCHES => Ok(()),
             n => Err(Error::invalid_input(format!("{n} notches is over the limit of 1,000"))),
         }
@@ -356,13 +363,27 @@ impl Operation for Scroll {
             .with("y", Argument::from(at.y))
             .with("dx", Argument::from(self.dx))
             .with("dy", Argument::from(self.dy))
+            .with("pages", self.pages.then_some(Argument::Flag))
             .with("modifiers", Argument::modifiers(&self.modifiers));
         Recording::from(command).at([at], None)
     }
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let at = point(self.x, self.y, self.scale)?;
-        play(cx, &self.modifiers, |s| Ok(gesture::scroll(s.aim(at)?, self.dx, self.dy))).await
+        if !self.pages {
+            let plan = |it: &WindowSet| Ok(gesture::scroll(it.aim(at)?, self.dx, self.dy));
+            return play(cx, &self.modifiers, plan).await;
+        }
+        let run = cx.session.app_run()?;
+        let perform = async {
+            let (mut input, windows) = run.lock_input(&cx.delivery, cx.deadline).await?;
+            let at = windows.aim(at)?;
+            for way in [(self.dy, true), (self.dx, false)].into_iter().filter(|it| it.0 != 0) {
+                run.scroll_pages(&mut input, at, way, &self.modifiers, cx.deadline).await?;
+            }
+            Ok(Outcome::default())
+        };
+        cx.act(&run, perform).await
     }
 
     async fn reply(&self, outcome: Outcome) -> Result<Reply> {
@@ -382,8 +403,8 @@ impl Operation for Gesture {
             point(end.x.into(), end.y.into(), None)?;
         }
         match self.pointers.len() {
-            2..=10 => Ok(()),
-            n => Err(Error::invalid_input(format!("a gesture has 2 to 10 pointers, not {n}"))),
+            1..=10 => Ok(()),
+            n => Err(Error::invalid_input(format!("a gesture has 1 to 10 pointers, not {n}"))),
         }
     }
 
@@ -393,7 +414,7 @@ impl Operation for Gesture {
 
     async fn run(&self, cx: &Context<'_>) -> Result<Outcome> {
         let (run, backend) = (cx.session.app_run()?, cx.session.settings.backend.desktop.backend);
-        let touch = run.touch().ok_or_else(|| {
+        let touch = run.desktop.display.multi_touch.as_ref().ok_or_else(|| {
             Error::unsupported(format!(
                 "{backend} has no touch input; use drag, or scroll with ctrl held to zoom"
             ))

@@ -1,5 +1,6 @@
 //! A running program and everything that it has started.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -26,6 +27,7 @@ struct Progress {
 /// The app's processes, detached ones included. Dropping it kills them.
 pub(crate) struct App {
     pub(super) family: Arc<Family>,
+    pub(super) sees: Box<dyn Fn(&Path) -> bool + Send + Sync>,
     outputs: Vec<Output>,
     progress: watch::Receiver<Progress>,
 }
@@ -47,12 +49,17 @@ impl App {
     ) -> Self {
         let (report, progress) = watch::channel(Progress::default());
         tokio::spawn(supervise(family.clone(), exit, outputs.clone(), report));
-        Self { family, outputs, progress }
+        Self { family, sees: Box::new(|_| true), outputs, progress }
     }
 
     /// Whether `pid`, as this process numbers it, is one of the app's processes.
     pub(crate) fn owns(&self, pid: u32) -> bool {
         self.family.contains(pid)
+    }
+
+    /// Whether it finds this real path, or its sandbox hides that.
+    pub(crate) fn sees(&self, path: &Path) -> bool {
+        (self.sees)(path)
     }
 
     /// The oldest remaining process, which at first is the launched program.

@@ -40,7 +40,7 @@ impl Scope {
             #[cfg(target_os = "linux")]
             mechanism: Default::default(),
         };
-        for folder in [scope.runtime_dir(), scope.private_home()] {
+        for folder in [scope.runtime_dir(), scope.private_home(), scope.files_dir()] {
             disk::create_private_folder(&folder).map_err(cannot_open)?;
         }
         #[cfg(target_os = "linux")]
@@ -57,6 +57,12 @@ impl Scope {
     /// The app's `XDG_RUNTIME_DIR`, inside `dir`; it has the same path in the sandbox.
     pub(crate) fn runtime_dir(&self) -> PathBuf {
         runtime_dir(&self.dir)
+    }
+
+    /// The folder for files that are handed to the app, inside `dir`. It has the same path in the
+    /// sandbox, and is read-only there.
+    pub(crate) fn files_dir(&self) -> PathBuf {
+        self.dir.join("files")
     }
 
     /// The folder behind [`Home::Private`](super::Home::Private), inside `dir`.

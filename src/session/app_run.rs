@@ -18,7 +18,9 @@ use super::window_set::{Recency, WindowSet};
 use super::{Held, Highlight, Recipient, SessionState, Spots, Views, Watch};
 use crate::a11y::View;
 use crate::backend::web::Web;
-use crate::backend::{App, Desktop, Origin, Placement, Running, Screen, Surface, Touch};
+use crate::backend::{
+    App, Clock, Desktop, Origin, Placement, Running, Screen, Surface, SurfaceFilter, Touch,
+};
 use crate::input::{Delivery, PointerPosition};
 use crate::logs::Logs;
 use crate::process::{self, Scope};
@@ -40,6 +42,9 @@ pub(crate) struct AppRun {
     pub web: Option<Arc<dyn Web>>,
     /// See [`Running::processes`].
     pub processes: Option<Arc<process::App>>,
+    pub clock: Option<Arc<dyn Clock>>,
+    /// See [`Running::neighbours`].
+    neighbours: Option<SurfaceFilter>,
     pub timing: Timing,
     origin: Origin,
     /// The pointer's last position, if it moves as a person's does.
@@ -80,6 +85,8 @@ send_and_sync!(AppRun {
     desktop,
     web,
     processes,
+    clock,
+    neighbours,
     timing,
     origin,
     pointer_position,
@@ -113,7 +120,7 @@ impl AppRun {
         scope: &Arc<Scope>,
         pointer_position: Option<Arc<PointerPosition>>,
     ) -> Arc<Self> {
-        let Running { app, desktop, web, processes, origin, .. } = running;
+        let Running { app, desktop, web, processes, origin, clock, neighbours, .. } = running;
         let (views, highlight, recency, handed_off, window_owners, exit) = Default::default();
         let (debounce, restless, busy_before_input, stop_requested, exit_is_recorded) =
             Default::default();
@@ -124,6 +131,8 @@ impl AppRun {
             desktop,
             web,
             processes,
+            clock,
+            neighbours,
             timing: session.settings.backend.timing,
             origin,
             pointer_position,
@@ -205,8 +214,10 @@ impl AppRun {
     fn owns(&self, surface: &Surface) -> bool {
         let is_stranger =
             matches!(&self.origin, Origin::HandedOff(earlier) if earlier.contains(&surface.id));
-        !self.desktop.display.shared
-            || (surface.pid.is_some_and(|pid| self.app.owns(pid)) && !is_stranger)
+        match self.desktop.display.shared {
+            true => surface.pid.is_some_and(|pid| self.app.owns(pid)) && !is_stranger,
+            false => !self.neighbours.as_ref().is_some_and(|own| own(surface)),
+        }
     }
 
     fn minimised(&self) -> impl Iterator<Item = Surface> {
@@ -307,7 +318,8 @@ impl AppRun {
             return Err(self.exit_error(exit));
         }
         let active = lock(&self.recency).follow(&own).cloned();
-        Ok(active.map(|active| WindowSet::new(active, own, all, self.screen().size())))
+        let windows = active.map(|active| WindowSet::new(active, own, all, self.screen().size()));
+        Ok(windows.map(|windows| windows.shared(self.desktop.display.shared)))
     }
 
     /// The current windows, of which an app in the tray may have none.

@@ -33,6 +33,10 @@ pub(super) struct Lifecycle {
 #[derive(Default)]
 struct Parts {
     scope: Option<Arc<Scope>>,
+    /// Held by each session that runs in the scope.
+    share: Arc<()>,
+    /// The environment of the session whose scope this is too.
+    joined: Option<Arc<dyn Environment>>,
     /// What the app runs on. It is dropped after the scope has closed.
     environment: Option<Arc<dyn Environment>>,
     /// Where the pointer has been, which lasts as long as the environment.
@@ -41,17 +45,25 @@ struct Parts {
     launching: bool,
 }
 
+impl Parts {
+    /// Gives up the scope, and returns it for closing unless another session still runs in it.
+    fn leave_scope(&mut self) -> Option<Arc<Scope>> {
+        let scope = self.scope.take();
+        Arc::into_inner(std::mem::take(&mut self.share)).and(scope)
+    }
+}
+
 /// A guard that cleans up after a launch, however it ends. If there is no app by then, it closes
 /// everything that was started for one.
 struct LaunchGuard<'a>(&'a Lifecycle);
 
 impl Drop for LaunchGuard<'_> {
     fn drop(&mut self) {
-        let unused = self.0.update(|parts| {
+        let mut unused = self.0.update(|parts| {
             parts.launching = false;
             parts.run.is_none().then(|| std::mem::take(parts))
         });
-        if let Some(scope) = unused.as_ref().and_then(|parts| parts.scope.as_ref()) {
+        if let Some(scope) = unused.as_mut().and_then(Parts::leave_scope) {
             scope.close_blocking();
         }
     }
@@ -144,11 +156,13 @@ impl SessionState {
             scope = self.reuse_or_renew(scope).await?;
         }
 
-        let timing = settings.backend.timing;
+        let (timing, joined) =
+            (settings.backend.timing, lock(&self.lifecycle.parts).joined.clone());
         let cx = LaunchContext {
             scope: &scope,
             app: &settings.app,
             desktop: &settings.backend.desktop,
+            beside: joined.as_deref(),
             hint: &settings.hint,
             logs: &self.logs,
             warning: &settings.backend.warning,
@@ -218,8 +232,10 @@ impl SessionState {
             return Ok(scope);
         }
         let fresh = Parts { launching: true, ..Parts::default() };
-        let _spent = self.lifecycle.update(|parts| std::mem::replace(parts, fresh));
-        scope.close().await;
+        let mut spent = self.lifecycle.update(|parts| std::mem::replace(parts, fresh));
+        if let Some(scope) = spent.leave_scope() {
+            scope.close().await;
+        }
         self.scope().await
     }
 
@@ -242,9 +258,33 @@ impl SessionState {
         if let Some(scope) = lock(&self.lifecycle.parts).scope.clone() {
             return Ok(scope);
         }
+        if let Some(other) = &self.settings.beside {
+            return other.upgrade().and_then(|other| self.join(&other)).ok_or_else(|| {
+                Error::no_session("the session that this one is to run beside is not running")
+            });
+        }
         let scope = Arc::new(Scope::for_sandbox(self.settings.app.sandbox).await?);
         lock(&self.lifecycle.parts).scope = Some(scope.clone());
         Ok(scope)
+    }
+
+    /// Takes a share of the scope that `other` runs in.
+    fn join(&self, other: &SessionState) -> Option<Arc<Scope>> {
+        let joined = {
+            let Parts { scope, share, environment, pointer_position, .. } =
+                &*lock(&other.lifecycle.parts);
+            Parts {
+                scope: scope.clone(),
+                share: share.clone(),
+                joined: Some(environment.clone()?),
+                pointer_position: pointer_position.clone(),
+                launching: true,
+                ..Parts::default()
+            }
+        };
+        let parts = &mut *lock(&self.lifecycle.parts);
+        *parts = joined;
+        parts.scope.clone()
     }
 
     /// Ends the app and its environment. Once begun it finishes, even if it is dropped.
@@ -258,9 +298,8 @@ impl SessionState {
                 Some(run) => session.end(&run).await,
                 None => EndedBy::Exited,
             };
-            let Parts { scope, environment: _kept_until_closed, .. } =
-                session.lifecycle.update(std::mem::take);
-            if let Some(scope) = scope {
+            let mut parts = session.lifecycle.update(std::mem::take);
+            if let Some(scope) = parts.leave_scope() {
                 scope.close().await;
             }
             lock(&session.baselines).clear();
@@ -272,11 +311,12 @@ impl SessionState {
     /// Kills everything at once, for when the last handle is dropped.
     pub(crate) fn abandon(&self) {
         self.lifecycle.stops.send_replace(());
-        let Parts { scope, run, environment: _kept_until_closed, .. } =
-            self.lifecycle.update(std::mem::take);
-        if let Some(scope) = scope {
-            scope.close_blocking();
+        let mut parts = self.lifecycle.update(std::mem::take);
+        match (parts.leave_scope(), parts.run.clone()) {
+            (Some(scope), _) => scope.close_blocking(),
+            (None, Some(run)) => runtime::detach(async move { run.kill().await }),
+            (None, None) => {}
         }
-        run.iter().for_each(|run| run.release());
+        parts.run.iter().for_each(|run| run.release());
     }
 }

@@ -1,7 +1,9 @@
 //! What a session was launched with.
 
+use std::sync::Weak;
 use std::time::Duration;
 
+use super::SessionState;
 use crate::backend::{Selection, WindowHint};
 use crate::process::AppSpec;
 use crate::{Interaction, env};
@@ -12,6 +14,8 @@ pub(crate) struct Settings {
     pub app: AppSpec,
     pub build: Option<String>,
     pub backend: Selection,
+    /// The session whose desktop it joins.
+    pub beside: Option<Weak<SessionState>>,
     pub hint: WindowHint,
     pub timeout: Option<Duration>,
     pub dwell: Duration,

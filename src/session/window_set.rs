@@ -50,12 +50,14 @@ pub(crate) struct WindowSet {
     pub active: Surface,
     /// The app's own surfaces, bottom to top.
     pub surfaces: Vec<Surface>,
-    /// The app's surfaces, together with those of other programs on a shared display.
+    /// The app's surfaces, together with those of other programs on the display.
     stack: Vec<Surface>,
     pub display: Rect,
+    /// Whether the other programs are the user's, and not the apps of other sessions.
+    is_shared: bool,
 }
 
-send_and_sync!(WindowSet { active, surfaces, stack, display });
+send_and_sync!(WindowSet { active, surfaces, stack, display, is_shared });
 
 fn is_window(surface: &Surface) -> bool {
     matches!(surface.kind, SurfaceKind::Window | SurfaceKind::Splash)
@@ -63,7 +65,11 @@ fn is_window(surface: &Surface) -> bool {
 
 impl WindowSet {
     pub(super) fn new(active: Surface, own: Vec<Surface>, all: Vec<Surface>, size: Size) -> Self {
-        Self { active, surfaces: own, stack: all, display: size.into() }
+        Self { active, surfaces: own, stack: all, display: size.into(), is_shared: false }
+    }
+
+    pub(super) fn shared(self, is_shared: bool) -> Self {
+        Self { is_shared, ..self }
     }
 
     /// The set of an app that shows no window. The bare display stands in for the active one.
@@ -159,10 +165,11 @@ impl WindowSet {
         }
     }
 
-    /// Like `aim`, but any of the app's windows will do, as it does for the end of a drag.
+    /// Like `aim`, but any window of the app or of one beside it will do, as for the end of a drag.
     pub(crate) fn reach(&self, point: Point) -> Result<Point> {
         let target = point.offset(self.origin());
-        if !self.surfaces.iter().any(|surface| surface.bounds.contains(target)) {
+        let reachable = if self.is_shared { &self.surfaces } else { &self.stack };
+        if !reachable.iter().any(|surface| surface.bounds.contains(target)) {
             return Err(self.outside(point));
         }
         if !self.display.contains(target) {

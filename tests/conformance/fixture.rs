@@ -50,6 +50,8 @@ pub enum App {
     Pad,
     /// The window "Order", with a control of each common kind. `form.py` is its model.
     Form,
+    /// A window whose middle takes drops. It reports `dropped text TEXT` and `dropped file NAME TEXT`.
+    Inbox,
     /// With `Process`: a program that starts the board, and exits at once.
     Launcher,
 }
@@ -59,6 +61,8 @@ pub enum App {
 pub enum Ability {
     /// Chords with Super, or with a character that needs Shift or is on no key.
     AnyChord,
+    /// Fields in the form whose caret goes where they are clicked.
+    Caret,
     /// Windows with a class, a place and a size of their own, popups, and modal dialogs.
     DesktopWindows,
     /// A keyboard and a clipboard for each session alone.

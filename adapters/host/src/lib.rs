@@ -100,8 +100,16 @@ impl Host {
         let session = session_name(arguments.remove("session"))?;
         match name {
             "start" => {
-                let launch = adjust(Launch::from_json(arguments.into())?);
-                self.start(session.as_deref().unwrap_or(DEFAULT_NAME), launch).await
+                let name = session.as_deref().unwrap_or(DEFAULT_NAME);
+                let beside = session_name(arguments.remove("beside"))?;
+                let mut launch = Launch::from_json(arguments.into())?;
+                if beside.as_deref() == Some(name) {
+                    let message = "give the new session a name other than the one in beside";
+                    return Err(Error::new(ErrorCode::InvalidInput, message));
+                } else if let Some(other) = beside {
+                    launch = launch.beside(&self.session(&other)?);
+                }
+                self.start(name, adjust(launch)).await
             }
             "sessions" => {
                 check_arguments(&tools::SESSIONS, arguments.into())?;

@@ -28,7 +28,7 @@ const MINIMAL: &[&str] = &["start", "do", "a11y_snapshot", "screenshot", "logs",
 /// The arguments that a signature leaves out. They are taken all the same.
 const SELDOM_NEEDED: &str = "return timeout_ms expected_revision scale modifiers include_image \
     stability_region threshold tolerance offset duration_ms hold_ms phase via position method quiet_ms stream \
-    new_tab ignore mode button";
+    new_tab ignore mode button pages files format";
 
 /// A signature spells out no more; the error for an unknown one names them all.
 const MAX_LISTED_OPS: usize = 16;

@@ -27,13 +27,16 @@ impl Session {
         inherit_env: Option<HashMap<OsString, OsString>>,
         audit_log: Option<PathBuf>,
         evidence: Option<PathBuf>,
+        beside: Option<PyRef<'_, Self>>,
     ) -> PyResult<Self> {
         wait::enter()?;
+        let beside: Option<&glass::Session> = beside.as_ref().map(|other| &*other.0);
         let prepare = || {
             let mut launch = Launch::from_json(parse(arguments)?)?;
             launch = name.into_iter().fold(launch, Launch::name);
             launch = inherit_env.into_iter().fold(launch, Launch::inherit_env);
             launch = evidence.into_iter().fold(launch, Launch::evidence);
+            launch = beside.into_iter().fold(launch, Launch::beside);
             let audit_log = audit_log.map(AuditLog::open).transpose()?;
             audit_log.into_iter().fold(launch, Launch::audit_log).prepare()
         };

@@ -77,6 +77,16 @@ export class Channel {
     return this.call(operation, { ...options, path: old.name }, { folder: dirname(resolve(path)), files: old.base64 ? [old] : [] });
   }
 
+  /** Calls an operation that reads the files `paths`, which go to the server with it. */
+  async callReading<T>(operation: string, options: Arguments, paths: string | string[]): Promise<T> {
+    const all = [paths].flat();
+    const [first = ".", ...others] = new Set(all.map((path) => dirname(resolve(path))));
+    // Files from several folders each get one of their own, since two may have one name.
+    const isMixed = others.length > 0;
+    const packed = await Promise.all(all.map((path, index) => files.pack(path, (isMixed ? `${index}/` : "") + basename(path))));
+    return this.call(operation, { ...options, files: packed.map((file) => file.name) }, { folder: isMixed ? "." : first, files: packed });
+  }
+
   async act(operation: string, options: ActionOptions, values: Arguments): Promise<Outcome> {
     return withScreenshot(await this.call<Outcome>(operation, { ...options, ...values }));
   }

@@ -207,6 +207,16 @@ export class Locator extends Finder {
     return this.act("act", options, { op: "drag_to", value: this.selectorOf(destination) });
   }
 
+  /** Drops files on it, as a file manager would. */
+  dropFiles(paths: string | string[], options: ElementOptions = {}): Promise<Outcome> {
+    return this.channel.callReading("act", { ...options, op: "drop", target: this.selector }, paths);
+  }
+
+  /** Drops text on it, as another app would. */
+  dropText(text: string, options: ElementOptions = {}): Promise<Outcome> {
+    return this.act("act", options, { op: "drop", value: text });
+  }
+
   /** Moves the pointer onto it, enabled or not. */
   hover(options: ElementOptions = {}): Promise<Outcome> {
     return this.act("act", options, { op: "hover" });

@@ -69,6 +69,8 @@ export interface LaunchOptions extends SessionOptions {
   writable?: string[];
   /** The app's home folder, to seed and to read afterwards. The default is a new, empty one. */
   home?: string;
+  /** A session whose display, buses, clipboard and home the app shares. */
+  beside?: { readonly name: string };
   /** Waits for a window whose title holds this, in any case. */
   windowTitle?: string;
   /** Waits for a window whose class holds this, in any case. */

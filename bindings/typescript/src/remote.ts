@@ -47,8 +47,8 @@ export class Remote {
    * @param run The program and its arguments, which no shell sees; for a browser, an address; for Android,
    * `package/.Activity`, after an `.apk` to install if there is one.
    */
-  launch(run: string | string[], { windowTitle, windowClass, ...options }: LaunchOptions = {}): Promise<Session> {
-    return this.#start(options, { run, windowHint: { title: windowTitle, class: windowClass } });
+  launch(run: string | string[], { windowTitle, windowClass, beside, ...options }: LaunchOptions = {}): Promise<Session> {
+    return this.#start(options, { run, beside: beside?.name, windowHint: { title: windowTitle, class: windowClass } });
   }
 
   /** Drives an app that is running on the display of `glass serve --desktop`. Stopping leaves it running. */

@@ -1,8 +1,8 @@
-import { parse } from "node:path";
+import { basename, dirname, parse, resolve } from "node:path";
 
 import { withScreenshot, type Channel } from "./channel.js";
 import { NoSessionError } from "./errors.js";
-import { replaceKnown } from "./files.js";
+import { pack, replaceKnown } from "./files.js";
 import { Finder } from "./locator.js";
 import type * as Options from "./options.js";
 import type * as Results from "./results.js";
@@ -157,12 +157,12 @@ export class Session extends Finder {
     return this.act("drag", options, { x1, y1, x2, y2 });
   }
 
-  /** Turns the wheel at a position, by notches. Positive is right and down. */
-  scroll(x: number, y: number, options: Options.PointerOptions & { dx?: number; dy?: number }): Promise<Results.Outcome> {
+  /** Turns the wheel at a position, by notches or `pages`. Positive is right and down. */
+  scroll(x: number, y: number, options: Options.PointerOptions & { dx?: number; dy?: number; pages?: boolean }): Promise<Results.Outcome> {
     return this.act("scroll", options, { x, y });
   }
 
-  /** Moves 2 to 10 fingers, each from a start to an end, on a backend that has touch. */
+  /** Moves 1 to 10 fingers, each from a start to an end, in a browser or on Android. */
   gesture(
     pointers: (readonly [Options.Position, Options.Position])[],
     options: Options.ActionOptions & { duration?: number } = {},
@@ -237,6 +237,52 @@ export class Session extends Finder {
 
   clipboardSet(text: string, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
     return this.act("clipboard_set", options, { text });
+  }
+
+  /** The HTML on the clipboard, or null if nothing was copied. */
+  clipboardGetHtml(options: Options.CallOptions = {}): Promise<string | null> {
+    return this.channel.call("clipboard_get", { ...options, format: "html" });
+  }
+
+  /** The picture on the clipboard, or null if nothing was copied. */
+  async clipboardGetImage(options: Options.CallOptions = {}): Promise<Results.Image | null> {
+    return (await this.channel.call<{ image: Results.Image } | null>("clipboard_get", { ...options, format: "image" }))?.image ?? null;
+  }
+
+  /** The paths of the files on the clipboard, as the app knows them. */
+  async clipboardGetFiles(options: Options.CallOptions = {}): Promise<string[]> {
+    return (await this.channel.call<string[] | null>("clipboard_get", { ...options, format: "files" })) ?? [];
+  }
+
+  /** Puts HTML on the clipboard, for a rich editor to paste. */
+  clipboardSetHtml(html: string, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("clipboard_set", options, { text: html, format: "html" });
+  }
+
+  /** Puts the picture in a PNG, JPEG or WebP file on the clipboard. */
+  async clipboardSetImage(path: string, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    const file = await pack(path, basename(path));
+    return this.channel.call("clipboard_set", { ...options, path: file.name }, { folder: dirname(resolve(path)), files: [file] });
+  }
+
+  /** Puts files on the clipboard, as a file manager does. */
+  clipboardSetFiles(paths: string | string[], options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.channel.callReading("clipboard_set", { ...options }, paths);
+  }
+
+  /** Drops files on the middle of the active window. It needs no tree. */
+  dropFiles(paths: string | string[], options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.channel.callReading("act", { ...options, op: "drop" }, paths);
+  }
+
+  /** Drops text on the middle of the active window. */
+  dropText(text: string, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("act", options, { op: "drop", value: text });
+  }
+
+  /** Sets the app's wall clock. A native app has to have been launched with a `clock`. */
+  setClock(time: string, options: Options.ActionOptions = {}): Promise<Results.Outcome> {
+    return this.act("act", options, { op: "set_clock", value: time });
   }
 
   /** Reads the text in the active window's pixels, with Tesseract. It needs no tree. */

@@ -113,13 +113,7 @@ export class Web {
 
   /** Gives files to the file field `element`, or else to the chooser that a click has asked for. */
   async upload(paths: string | string[], options: ActionOptions & About = {}): Promise<Outcome> {
-    const all = [paths].flat();
-    const [first = ".", ...others] = new Set(all.map((path) => dirname(resolve(path))));
-    // Files from several folders each get one of their own, since two may have one name.
-    const isMixed = others.length > 0;
-    const files = await Promise.all(all.map((path, index) => pack(path, (isMixed ? `${index}/` : "") + basename(path))));
-    const values = { ...this.#arguments("upload", options), files: files.map((file) => file.name) };
-    return (await this.#session.channel.call<Answer>("web", values, { folder: isMixed ? "." : first, files })).outcome;
+    return (await this.#session.channel.callReading<Answer>("web", this.#arguments("upload", options), paths)).outcome;
   }
 
   /** Waits for the oldest download that has not been saved, and saves it as `path`. */

@@ -82,6 +82,7 @@ impl Environment for LeasedDevice {
         }
         let display = Display {
             clipboard: Some(app.clone()),
+            multi_touch: Some(app.clone()),
             ..Display::new(app.clone(), InputDevice::Touch(app.clone()))
         };
         let tree = cx.desktop.accessibility.then(|| app.clone() as Arc<dyn Accessibility>);

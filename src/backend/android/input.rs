@@ -13,7 +13,7 @@ use super::gestures::{self, Gesture, Swipe};
 use super::keys::{self, TypingStep};
 use super::layout::Purpose;
 use crate::a11y::Node;
-use crate::backend::{Clipboard, Touch, clipboard_is_too_large};
+use crate::backend::{Clip, ClipFormat, Clipboard, MultiTouch, Touch, clipboard_is_too_large};
 use crate::input::Delivery;
 use crate::input::gesture::GestureStep;
 use crate::input::keys::Chord;
@@ -236,28 +236,6 @@ impl Touch for AndroidApp {
         Ok(())
     }
 
-    async fn slide(
-        &self,
-        strokes: &[(Point, Point)],
-        duration: Duration,
-        delivery: &Delivery,
-    ) -> Result<()> {
-        let (mut fingers, layout) = (self.fingers().await?, self.layout().await?);
-        let moves = (duration.div_duration_f64(TOUCH_INTERVAL) as u32).max(MIN_MOVES);
-        delivery.set(Delivered::Partial);
-        self.injector.note_input();
-        let began = Instant::now();
-        for step in 0..=moves {
-            let share = f64::from(step) / f64::from(moves);
-            let place = |(from, to): &(Point, Point)| layout.on_panel(from.towards(*to, share));
-            sleep_until(began + duration.mul_f64(share)).await;
-            fingers.put(strokes.iter().map(place).collect()).await?;
-        }
-        fingers.lift().await?;
-        self.await_delivery().await;
-        Ok(())
-    }
-
     async fn check_keys(&self, chords: &[Chord]) -> Result<()> {
         self.check_steps(&keys::plan(chords, self.device.api)?).await
     }
@@ -319,18 +297,47 @@ impl Touch for AndroidApp {
 }
 
 #[async_trait]
+impl MultiTouch for AndroidApp {
+    async fn slide(
+        &self,
+        strokes: &[(Point, Point)],
+        duration: Duration,
+        delivery: &Delivery,
+    ) -> Result<()> {
+        let (mut fingers, layout) = (self.fingers().await?, self.layout().await?);
+        let moves = (duration.div_duration_f64(TOUCH_INTERVAL) as u32).max(MIN_MOVES);
+        delivery.set(Delivered::Partial);
+        self.injector.note_input();
+        let began = Instant::now();
+        for step in 0..=moves {
+            let share = f64::from(step) / f64::from(moves);
+            let place = |(from, to): &(Point, Point)| layout.on_panel(from.towards(*to, share));
+            sleep_until(began + duration.mul_f64(share)).await;
+            fingers.put(strokes.iter().map(place).collect()).await?;
+        }
+        fingers.lift().await?;
+        self.await_delivery().await;
+        Ok(())
+    }
+}
+
+#[async_trait]
 impl Clipboard for AndroidApp {
-    async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
+    async fn read(&self, format: ClipFormat, max_bytes: usize) -> Result<Option<Clip>> {
+        if format != ClipFormat::Text {
+            return Err(only_text());
+        }
         let remote = self.device.control.connect().await?;
         // What the app has just copied may still be on its way out.
         sleep(DELIVERY_DELAY).await;
         match remote.clipboard().await? {
             text if text.len() > max_bytes => Err(clipboard_is_too_large(max_bytes)),
-            text => Ok(Some(text).filter(|text| !text.is_empty())),
+            text => Ok(Some(text).filter(|text| !text.is_empty()).map(Clip::Text)),
         }
     }
 
-    async fn set(&self, text: String) -> Result<()> {
+    async fn write(&self, clip: Clip) -> Result<()> {
+        let Clip::Text(text) = clip else { return Err(only_text()) };
         let remote = self.device.control.connect().await?;
         let kept = remote.clipboard().await?;
         remote.set_clipboard(text.clone()).await?;
@@ -345,4 +352,8 @@ impl Clipboard for AndroidApp {
         self.await_delivery().await;
         Ok(())
     }
+}
+
+fn only_text() -> Error {
+    Error::unsupported("an emulator shares only the text on its clipboard")
 }

@@ -205,8 +205,15 @@ impl Content for Browser {
                 let commands = state.emulating(&change, is_page).into_iter();
                 others.extend(commands.map(|(method, it)| self.link.call(session, method, it)));
             }
+            if let Some(lead) = change.clock_lead {
+                let script = json!({ "expression": super::state::clock_script(lead) });
+                for (session, _) in state.sessions.iter().filter(|(_, it)| it.is_worker) {
+                    self.link.tell(session, "Runtime.evaluate", script.clone());
+                }
+            }
             state.tabs.iter_mut().for_each(|tab| tab.size = change.viewport.unwrap_or(tab.size));
             let now = &mut state.emulation;
+            now.clock_lead = change.clock_lead.or(now.clock_lead);
             now.viewport = change.viewport.or(now.viewport);
             now.user_agent = change.user_agent.or(now.user_agent.take());
             now.locale = change.locale.or(now.locale.take());

@@ -1,5 +1,6 @@
 //! Starts and stops a browser, as the app itself or inside one.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -12,10 +13,10 @@ use super::launch::Launcher;
 use super::policy::Policy;
 use super::spec::Source;
 use super::{Browser, IdCounters};
-use crate::backend::web::Web;
+use crate::backend::web::{Content, Emulation, Web};
 use crate::backend::{
-    Accessibility, App, CLOSE_GRACE, Desktop, DesktopSpec, Display, Driver, EndedBy, Environment,
-    InputDevice, LaunchContext, Request, Running, Selection,
+    Accessibility, App, CLOSE_GRACE, Clock, Desktop, DesktopSpec, Display, Driver, EndedBy,
+    Environment, InputDevice, LaunchContext, Request, Running, Selection,
 };
 use crate::process::{self, Access};
 use crate::timing::{Timing, Watched};
@@ -70,12 +71,15 @@ impl Environment for BrowserDriver {
         let (processes, browser) = cx.in_time("the browser did not load the page", start).await?;
         let display = Display {
             clipboard: Some(browser.clone()),
+            drag_source: Some(browser.clone()),
+            multi_touch: Some(browser.clone()),
             placement: Some(browser.clone()),
             ..Display::new(browser.clone(), InputDevice::Events(browser.clone()))
         };
         let tree = cx.desktop.accessibility.then(|| browser.clone() as Arc<dyn Accessibility>);
         let app = Pages { browser: browser.clone(), processes, is_quitting: false.into() };
         Ok(Running {
+            clock: Some(browser.clone()),
             web: Some(browser),
             ..Running::new(Arc::new(app), Desktop::new(display, tree))
         })
@@ -112,6 +116,10 @@ impl App for Pages {
         }
     }
 
+    fn sees(&self, path: &Path) -> bool {
+        self.processes.as_ref().is_none_or(|processes| processes.sees(path))
+    }
+
     /// Whether the page waits for its server. Nothing else counts as busy, since a page
     /// acknowledges its input itself.
     fn is_busy(&self) -> bool {
@@ -139,6 +147,13 @@ impl App for Pages {
 
     fn release(&self) {
         self.browser.release_profile();
+    }
+}
+
+#[async_trait]
+impl Clock for Browser {
+    async fn set(&self, lead: jiff::SignedDuration) -> Result<()> {
+        self.emulate(Emulation { clock_lead: Some(lead), ..Emulation::default() }).await
     }
 }
 

@@ -129,6 +129,8 @@ impl Browser {
                 for (method, params) in state.emulating(&state.emulation, is_page) {
                     tell(method, params);
                 }
+            } else if let Some(lead) = state.emulation.clock_lead {
+                tell("Runtime.evaluate", json!({ "expression": super::state::clock_script(lead) }));
             }
         }
         tell("Runtime.runIfWaitingForDebugger", json!({}));

@@ -1,25 +1,12 @@
 //! A hidden page, for work that the app's own pages must not see: the clipboard, and the storage
 //! of sites that are not open.
 
-use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::Browser;
 use super::link::text;
 use super::world::outcome;
-use crate::backend::Clipboard;
-use crate::{Error, Result};
-
-const AWAIT_COPY: &str = "(text) => {
-  document.oncopy = (event) => {
-    event.clipboardData.setData('text/plain', text);
-    event.preventDefault();
-    globalThis.done = true;
-  };
-}";
-const AWAIT_PASTE: &str = "() => {
-  document.onpaste = ({ clipboardData: data }) => { globalThis.done = [data.types, data.getData('text/plain')] };
-}";
+use crate::Result;
 
 pub(super) struct HiddenPage<'a> {
     browser: &'a Browser,
@@ -44,7 +31,7 @@ impl<'a> HiddenPage<'a> {
         Ok(page)
     }
 
-    async fn ask(&self, method: &'static str, params: Value) -> Result<Value> {
+    pub(super) async fn ask(&self, method: &'static str, params: Value) -> Result<Value> {
         self.browser.link.call(&self.session, method, params).await
     }
 
@@ -57,7 +44,7 @@ impl<'a> HiddenPage<'a> {
     }
 
     /// Gives an editing command, and returns what the listener that `prepare` sets has noted.
-    async fn edit(&self, command: &str, prepare: &str, value: Value) -> Result<Value> {
+    pub(super) async fn edit(&self, command: &str, prepare: &str, value: Value) -> Result<Value> {
         self.run(prepare, value).await?;
         let key = json!({ "type": "rawKeyDown", "commands": [command] });
         self.ask("Input.dispatchKeyEvent", key).await?;
@@ -69,31 +56,8 @@ impl<'a> HiddenPage<'a> {
         let params = json!({
             "functionDeclaration": function, "objectId": global["objectId"],
             "arguments": [{ "value": value }], "returnByValue": true, "userGesture": true,
+            "awaitPromise": true,
         });
         Ok(outcome(self.ask("Runtime.callFunctionOn", params).await?)?["value"].take())
-    }
-}
-
-#[async_trait]
-impl Clipboard for Browser {
-    async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
-        let pasted = HiddenPage::open(self).await?.edit("paste", AWAIT_PASTE, Value::Null).await?;
-        let (kinds, text): (Vec<String>, String) = serde_json::from_value(pasted)
-            .map_err(|_| Error::backend_failed("the browser did not hand over its clipboard"))?;
-        match kinds.iter().any(|kind| kind == "text/plain") {
-            true if text.len() > max_bytes => {
-                Err(Error::invalid_input(format!("the clipboard holds over {max_bytes} bytes")))
-            }
-            true => Ok(Some(text)),
-            false if kinds.is_empty() => Ok(None),
-            false => Err(Error::unsupported("what is on the clipboard is not text")),
-        }
-    }
-
-    async fn set(&self, text: String) -> Result<()> {
-        match HiddenPage::open(self).await?.edit("copy", AWAIT_COPY, text.into()).await? == true {
-            true => Ok(()),
-            false => Err(Error::backend_failed("the browser refused to copy")),
-        }
     }
 }

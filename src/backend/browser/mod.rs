@@ -3,6 +3,7 @@
 //! Pages are windows, stacked at 0,0 with the one in front on top, and a display pixel is a CSS
 //! pixel of its viewport, divided by the scale. A script dialog is a modal window over its page.
 
+mod clipboard;
 mod console;
 mod content;
 mod driver;
@@ -20,6 +21,7 @@ mod screen;
 mod spec;
 mod state;
 mod storage;
+mod touch;
 mod transform;
 mod transport;
 mod tree;

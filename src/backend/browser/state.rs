@@ -197,9 +197,7 @@ impl State {
             commands.extend(["", zone].map(set));
         }
         if let Some(lead) = change.clock_lead {
-            let source =
-                format!("{{ const lead = {};\n{} }}", lead.as_millis(), include_str!("clock.js"));
-            let script = json!({ "source": source, "runImmediately": true });
+            let script = json!({ "source": clock_script(lead), "runImmediately": true });
             commands.push(("Page.addScriptToEvaluateOnNewDocument", script));
         }
         if let Some(locale) = &change.locale {
@@ -215,4 +213,9 @@ impl State {
         }
         commands
     }
+}
+
+/// The script that puts the clock of a page or a worker ahead by `lead`.
+pub(super) fn clock_script(lead: jiff::SignedDuration) -> String {
+    format!("{{ const lead = {};\n{} }}", lead.as_millis(), include_str!("clock.js"))
 }

@@ -1,5 +1,7 @@
 //! Runs a program of this system on its desktop.
 
+use std::any::Any;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,10 +9,12 @@ use async_trait::async_trait;
 use futures_util::future::BoxFuture;
 use tokio::time::timeout;
 
+use super::neighbours::{Apps, OwnTree};
 #[cfg(feature = "browser")]
 use crate::backend::browser::Embedded;
 use crate::backend::{
-    App, Desktop, Driver, EndedBy, Environment, LaunchContext, ProcessCheck, Running, TERM_GRACE,
+    App, Clock, Desktop, Driver, EndedBy, Environment, LaunchContext, ProcessCheck, Running,
+    TERM_GRACE,
 };
 use crate::{Exit, Result, process};
 
@@ -27,44 +31,65 @@ pub(in crate::backend) struct NativeDriver {
 #[async_trait]
 impl Driver for NativeDriver {
     async fn open(&self, cx: &LaunchContext<'_>) -> Result<Arc<dyn Environment>> {
-        let start = Desktop::start(cx.scope, cx.desktop);
-        let desktop = cx.in_time("the display did not start", start).await?;
+        let (desktop, apps) = match cx.beside.and_then(|it| (it as &dyn Any).downcast_ref()) {
+            Some(NativeDesktop { desktop, apps, .. }) => (desktop.clone(), apps.clone()),
+            None => {
+                let start = Desktop::start(cx.scope, cx.desktop);
+                (cx.in_time("the display did not start", start).await?, Apps::default())
+            }
+        };
         Ok(Arc::new(NativeDesktop {
             desktop,
+            apps,
             #[cfg(feature = "browser")]
             embedded: self.embedded.clone(),
         }))
     }
 }
 
-/// The display and buses, which a restart keeps.
+/// The display and buses, which a restart keeps, and which other sessions may join.
 struct NativeDesktop {
     desktop: Desktop,
+    apps: Apps,
     #[cfg(feature = "browser")]
     embedded: Option<Embedded>,
+}
+
+impl NativeDesktop {
+    /// Gives an app that has just been launched its share of the desktop.
+    fn admit(&self, processes: process::App) -> Running {
+        let (processes, mut desktop) = (Arc::new(processes), self.desktop.clone());
+        let neighbours = self.apps.add(&processes);
+        desktop.accessibility = desktop.accessibility.map(|whole| {
+            let (screen, neighbours) = (desktop.display.screen.clone(), neighbours.clone());
+            Arc::new(OwnTree { whole, screen, neighbours, last: Default::default() }) as _
+        });
+        Running {
+            processes: Some(processes.clone()),
+            neighbours: Some(Arc::new(move |surface| neighbours.own(surface))),
+            ..Running::new(processes, desktop)
+        }
+    }
 }
 
 #[async_trait]
 impl Environment for NativeDesktop {
     async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running> {
         let desktop = &self.desktop;
-        desktop.services.iter().for_each(|services| services.reset());
+        if self.apps.is_empty() {
+            desktop.services.iter().for_each(|services| services.reset());
+        }
         #[cfg(target_os = "linux")]
-        let (access, check) = {
-            let (mut access, clock) = (desktop.access.clone(), &cx.desktop.clock);
-            access.extend(&super::faketime::access(clock)?);
-            (access, clock.start.map(|_| super::faketime::check as ProcessCheck))
+        let (access, clock, check) = {
+            let (mut access, clock) = super::faketime::start(cx.scope, &cx.desktop.clock)?;
+            access.extend(&desktop.access);
+            let check = clock.as_ref().map(|_| super::faketime::check as ProcessCheck);
+            (access, clock.map(|clock| Arc::new(clock) as Arc<dyn Clock>), check)
         };
         #[cfg(not(target_os = "linux"))]
-        let (access, check) = (desktop.access.clone(), None::<ProcessCheck>);
-        let running = |processes: process::App| {
-            let processes = Arc::new(processes);
-            Running {
-                processes: Some(processes.clone()),
-                check,
-                ..Running::new(processes, desktop.clone())
-            }
-        };
+        let (access, clock, check) =
+            (desktop.access.clone(), None::<Arc<dyn Clock>>, None::<ProcessCheck>);
+        let running = |processes| Running { check, clock, ..self.admit(processes) };
         #[cfg(all(windows, feature = "windows"))]
         let hand_off = Some(crate::backend::windows::watch_for_hand_off(desktop, cx).await?);
         #[cfg(not(all(windows, feature = "windows")))]
@@ -96,6 +121,10 @@ impl Environment for NativeDesktop {
 impl App for process::App {
     fn owns(&self, pid: u32) -> bool {
         self.owns(pid)
+    }
+
+    fn sees(&self, path: &Path) -> bool {
+        self.sees(path)
     }
 
     fn exit(&self) -> Option<Exit> {

@@ -4,13 +4,18 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::PathBuf;
 
-use crate::backend::ClockSpec;
-use crate::process::{Access, loaded_files};
+use async_trait::async_trait;
+use jiff::SignedDuration;
+
+use crate::atomic_file::write_atomically;
+use crate::backend::{Clock, ClockSpec};
+use crate::process::{Access, Scope, loaded_files};
 use crate::{Error, Result};
 
 const LIBRARY: &str = "faketime/libfaketimeMT.so.1";
-/// Timers and the times of files stay real.
-const SETTINGS: [(&str, &str); 4] = [
+/// Timers and the times of files stay real, and a new time holds at once.
+const SETTINGS: [(&str, &str); 5] = [
+    ("FAKETIME_NO_CACHE", "1"),
     ("FAKETIME_DONT_FAKE_MONOTONIC", "1"),
     ("FAKETIME_FORCE_MONOTONIC_FIX", "0"),
     ("FAKETIME_DISABLE_SHM", "1"),
@@ -26,17 +31,34 @@ fn library() -> Result<PathBuf> {
     })
 }
 
-/// What a program that starts now needs in order to have that clock.
-pub(super) fn access(clock: &ClockSpec) -> Result<Access> {
+/// The file from which libfaketime reads how far ahead the clock is. The app cannot write to it.
+pub(super) struct ClockFile(PathBuf);
+
+impl ClockFile {
+    fn write(&self, lead: SignedDuration) -> Result<()> {
+        // Rounded up, so that the app never sees a time before the one that was set.
+        write_atomically(&self.0, format!("{:+}\n", lead.as_secs_f64().ceil()).as_bytes())
+    }
+}
+
+#[async_trait]
+impl Clock for ClockFile {
+    async fn set(&self, lead: SignedDuration) -> Result<()> {
+        self.write(lead)
+    }
+}
+
+/// What a program that starts now needs in order to have that clock, and the means to set it again.
+pub(super) fn start(scope: &Scope, clock: &ClockSpec) -> Result<(Access, Option<ClockFile>)> {
     let mut access = Access::default();
     access.env.extend(clock.zone.clone().map(|zone| ("TZ".into(), zone.into())));
-    if let Some(lead) = clock.lead() {
-        // Rounded up, so that the app never sees a time before the start.
-        access.env.insert("FAKETIME".into(), format!("{:+}", lead.as_secs_f64().ceil()).into());
-        access.env.extend(SETTINGS.map(|(name, value)| (name.into(), value.into())));
-        access.searched_first.push(("LD_PRELOAD", library()?, ""));
-    }
-    Ok(access)
+    let Some(lead) = clock.lead() else { return Ok((access, None)) };
+    access.searched_first.push(("LD_PRELOAD", library()?, ""));
+    let file = ClockFile(scope.files_dir().join(format!("clock-{:x}", fastrand::u64(..))));
+    file.write(lead)?;
+    access.env.insert("FAKETIME_TIMESTAMP_FILE".into(), file.0.clone().into());
+    access.env.extend(SETTINGS.map(|(name, value)| (name.into(), value.into())));
+    Ok((access, Some(file)))
 }
 
 /// Fails if the process has the real time all the same.

@@ -5,6 +5,7 @@ mod driver;
 mod faketime;
 #[cfg(all(target_os = "linux", feature = "x11"))]
 mod linux;
+mod neighbours;
 #[cfg(not(any(all(target_os = "linux", feature = "x11"), all(windows, feature = "windows"))))]
 mod none;
 #[cfg(all(windows, feature = "windows"))]

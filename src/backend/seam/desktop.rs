@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tokio::sync::Mutex;
 
 use super::{
-    Accessibility, Clipboard, FrameClock, InputDevice, InputLock, Placement, Screen, SharedDesktop,
+    Accessibility, Clipboard, DragSource, FrameClock, InputDevice, InputLock, MultiTouch,
+    Placement, Screen, SharedDesktop,
 };
 use crate::Result;
 use crate::process::Access;
@@ -16,6 +17,8 @@ pub(crate) struct Display {
     pub screen: Arc<dyn Screen>,
     pub input: InputDevice,
     pub clipboard: Option<Arc<dyn Clipboard>>,
+    pub drag_source: Option<Arc<dyn DragSource>>,
+    pub multi_touch: Option<Arc<dyn MultiTouch>>,
     pub placement: Option<Arc<dyn Placement>>,
     pub frame_clock: Option<Arc<dyn FrameClock>>,
     pub shared_desktop: Option<Arc<dyn SharedDesktop>>,
@@ -39,6 +42,8 @@ impl Display {
             screen,
             input,
             clipboard: None,
+            drag_source: None,
+            multi_touch: None,
             placement: None,
             frame_clock: None,
             shared_desktop: None,

@@ -1,6 +1,8 @@
 //! Starting and stopping an app.
 
+use std::any::Any;
 use std::collections::HashSet;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
@@ -10,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Desktop, DesktopSpec, Surface, SurfaceKind};
+use super::{Desktop, DesktopSpec, Surface, SurfaceFilter, SurfaceKind};
 use crate::backend::web::Web;
 use crate::logs::Logs;
 use crate::process::{self, AppSpec, Scope};
@@ -30,7 +32,7 @@ pub(crate) trait Driver: Send + Sync {
 /// What an app runs on, such as a display or a device. It is dropped after the session's scope has
 /// closed.
 #[async_trait]
-pub(crate) trait Environment: Send + Sync {
+pub(crate) trait Environment: Any + Send + Sync {
     /// Starts the app here, or finds it if it is already running.
     async fn launch(&self, cx: &LaunchContext<'_>) -> Result<Running>;
 
@@ -43,6 +45,8 @@ pub(crate) struct LaunchContext<'a> {
     pub scope: &'a Scope,
     pub app: &'a AppSpec,
     pub desktop: &'a DesktopSpec,
+    /// What the session runs on that this one joins.
+    pub beside: Option<&'a dyn Environment>,
     pub hint: &'a WindowHint,
     pub logs: &'a Logs,
     /// Where a backend notes what the caller should know about how the app is run.
@@ -79,6 +83,16 @@ pub(crate) struct Running {
     pub hand_off: Option<Box<dyn HandOff>>,
     /// What has to hold of the process that shows the first window.
     pub check: Option<ProcessCheck>,
+    pub clock: Option<Arc<dyn Clock>>,
+    /// Picks the surfaces of the apps that other sessions run beside this one.
+    pub neighbours: Option<SurfaceFilter>,
+}
+
+/// The wall clock of a running app.
+#[async_trait]
+pub(crate) trait Clock: Send + Sync {
+    /// Puts it ahead of the real time by `lead`.
+    async fn set(&self, lead: jiff::SignedDuration) -> Result<()>;
 }
 
 /// Fails if the process with this id does not follow a setting of the launch.
@@ -95,6 +109,8 @@ impl Running {
             origin: Origin::Launched,
             hand_off: None,
             check: None,
+            clock: None,
+            neighbours: None,
         }
     }
 }
@@ -124,6 +140,11 @@ pub(crate) trait App: Send + Sync {
     /// Whether the process `pid` of this machine belongs to the app.
     fn owns(&self, _pid: u32) -> bool {
         false
+    }
+
+    /// Whether the app finds this real path of this machine, or its sandbox hides it.
+    fn sees(&self, _path: &Path) -> bool {
+        true
     }
 
     /// How the launched program ended. Processes that it started may still run.

@@ -63,14 +63,6 @@ pub(crate) trait Touch: Send + Sync {
     /// Plays the mouse gesture `steps` with one finger.
     async fn play(&self, steps: &[GestureStep], delivery: &Delivery) -> Result<()>;
 
-    /// Moves a finger from the start of each stroke to its end, all at once.
-    async fn slide(
-        &self,
-        strokes: &[(Point, Point)],
-        duration: Duration,
-        delivery: &Delivery,
-    ) -> Result<()>;
-
     /// Fails if `press` would refuse any of these.
     async fn check_keys(&self, chords: &[Chord]) -> Result<()>;
 
@@ -85,4 +77,16 @@ pub(crate) trait Touch: Send + Sync {
     /// Returns false if the field has stayed empty, whatever the tree may say.
     async fn replace_text(&self, field: ElementId, text: &str, delivery: &Delivery)
     -> Result<bool>;
+}
+
+/// A surface that takes several fingers at once.
+#[async_trait]
+pub(crate) trait MultiTouch: Send + Sync {
+    /// Moves a finger from the start of each stroke to its end, all at once.
+    async fn slide(
+        &self,
+        strokes: &[(Point, Point)],
+        duration: Duration,
+        delivery: &Delivery,
+    ) -> Result<()>;
 }

@@ -1,6 +1,6 @@
 //! The clipboard through wlr-data-control, which needs no window and no focus.
 
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, OwnedFd};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -20,13 +20,12 @@ use self::manager::ZwlrDataControlManagerV1 as Manager;
 use self::offer::ZwlrDataControlOfferV1 as Offer;
 use self::source::ZwlrDataControlSourceV1 as Source;
 use super::link::{Events, Link};
-use crate::backend::{clipboard_is_not_text, clipboard_is_too_large};
+use crate::backend::mime::{self, Offered};
+use crate::backend::{Clip, ClipFormat, clipboard_is_too_large, clipboard_lacks};
 use crate::runtime::{self, lock};
 use crate::{Error, Result};
 
-/// The types under which text is offered and read, best first.
-const TEXT_TYPES: [&str; 3] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain"];
-/// How long a reader may take to receive our text.
+/// How long a reader may take to receive what we offer.
 const ABANDON_AFTER: Duration = Duration::from_secs(60);
 
 type Current = Arc<Mutex<Option<Offer>>>;
@@ -48,16 +47,16 @@ impl Selection {
         Ok(Self { link, manager, device, current })
     }
 
-    pub(super) async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
+    pub(super) async fn read(&self, format: ClipFormat, max_bytes: usize) -> Result<Option<Clip>> {
         let failed = |cause| Error::backend_failed(format!("cannot read the clipboard: {cause}"));
         self.link.sync_all().await?;
         loop {
             let Some(offer) = lock(&self.current).clone() else { return Ok(None) };
             let types = offer.data::<Types>().map(|types| lock(types).clone()).unwrap_or_default();
             let is_offered = |wanted| types.iter().find(|kind| kind.eq_ignore_ascii_case(wanted));
-            let kind = TEXT_TYPES.into_iter().find_map(is_offered);
+            let kind = mime::types(format).iter().copied().find_map(is_offered);
             let (reader, writer) = std::io::pipe().map_err(failed)?;
-            offer.receive(kind.ok_or_else(clipboard_is_not_text)?.clone(), writer.as_fd());
+            offer.receive(kind.ok_or_else(|| clipboard_lacks(format))?.clone(), writer.as_fd());
             drop(writer);
             let reader = pipe::Receiver::from_owned_fd(reader.into()).map_err(failed)?;
             let (mut reader, mut bytes) = (reader.take(max_bytes as u64 + 1), Vec::new());
@@ -65,23 +64,32 @@ impl Selection {
             if bytes.len() > max_bytes {
                 return Err(clipboard_is_too_large(max_bytes));
             }
-            // An owner that has been replaced, or has died, leaves the text empty or cut short.
+            // An owner that has been replaced, or has died, leaves the content empty or cut short.
             self.link.sync_all().await?;
             if lock(&self.current).as_ref() == Some(&offer) {
-                let lossy = |error: std::string::FromUtf8Error| {
-                    String::from_utf8_lossy(error.as_bytes()).into_owned()
-                };
-                return Ok(Some(String::from_utf8(bytes).unwrap_or_else(lossy)));
+                return mime::decode(format, bytes).map(Some);
             }
         }
     }
 
-    pub(super) async fn set(&self, text: String) -> Result<()> {
-        let source = self.manager.create_data_source(&self.link.queue, Arc::new(text));
-        TEXT_TYPES.into_iter().for_each(|kind| source.offer(kind.into()));
+    pub(super) async fn write(&self, clip: Clip) -> Result<()> {
+        let offered = mime::encode(clip);
+        let source = self.manager.create_data_source(&self.link.queue, offered.clone());
+        offered.into_iter().for_each(|(kind, _)| source.offer(kind.into()));
         self.device.set_selection(Some(&source));
         self.link.sync().await
     }
+}
+
+/// Writes what is offered as `wanted` to the pipe of a reader.
+pub(super) fn serve(offered: &Offered, wanted: &str, pipe: OwnedFd) {
+    let Some((_, bytes)) = offered.iter().find(|(kind, _)| *kind == wanted).cloned() else {
+        return;
+    };
+    runtime::detach(async move {
+        let Ok(mut reader) = pipe::Sender::from_owned_fd(pipe) else { return };
+        let _ = tokio::time::timeout(ABANDON_AFTER, reader.write_all(&bytes)).await;
+    });
 }
 
 impl Dispatch<Device, Current> for Events {
@@ -118,24 +126,17 @@ impl Dispatch<Offer, Types> for Events {
     }
 }
 
-impl Dispatch<Source, Arc<String>> for Events {
+impl Dispatch<Source, Offered> for Events {
     fn event(
         _: &mut Self,
         source: &Source,
         event: source::Event,
-        text: &Arc<String>,
+        offered: &Offered,
         _: &Connection,
         _: &QueueHandle<Self>,
     ) {
         match event {
-            source::Event::Send { fd, .. } => {
-                let text = text.clone();
-                runtime::detach(async move {
-                    let Ok(mut reader) = pipe::Sender::from_owned_fd(fd) else { return };
-                    let _ = tokio::time::timeout(ABANDON_AFTER, reader.write_all(text.as_bytes()))
-                        .await;
-                });
-            }
+            source::Event::Send { mime_type, fd } => serve(offered, &mime_type, fd),
             source::Event::Cancelled => source.destroy(),
             _ => {}
         }

@@ -92,10 +92,15 @@ impl Link {
         self.sync().await
     }
 
+    /// Sends the requests so far. The reading task finishes a flush that would block, and finds a
+    /// connection that failed.
+    pub(super) fn flush(&self) {
+        let _ = self.connection.flush();
+    }
+
     /// Sends the requests so far, and awaits `answer` for as long as the connection lasts.
     pub(super) async fn until<T>(&self, answer: impl Future<Output = T>) -> Result<T> {
-        // The reading task finishes a flush that would block, and finds a connection that failed.
-        let _ = self.connection.flush();
+        self.flush();
         let mut alive = self.alive.clone();
         tokio::select! {
             biased;

@@ -13,6 +13,7 @@ mod capture;
 mod clipboard;
 mod compositor;
 mod desktop;
+mod drag;
 mod ipc;
 mod layout;
 mod link;
@@ -45,8 +46,8 @@ use self::seat::Seat;
 use self::xwayland::{Preparation, unless_gone};
 use super::x11::Rootless;
 use super::{
-    Clipboard, Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Repaints, Scale, Screen,
-    Surface, WindowId,
+    Clip, ClipFormat, Clipboard, Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Repaints,
+    Scale, Screen, Surface, WindowId,
 };
 use super::{FrameClock, InputDevice, Placement, WindowState};
 use crate::input::Keysym;
@@ -115,6 +116,7 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
         seat: Seat::new(&link, size)?.into(),
         picture: Mutex::new(CachedCapture { capture, shows: None }),
         selection: Selection::new(link.clone())?,
+        drag_origin: Default::default(),
         _following: AbortOnDropHandle::new(following),
         compositor,
         desktop,
@@ -124,6 +126,7 @@ pub(crate) async fn start(scope: &Scope, size: Size, scale: Scale) -> Result<Dis
     link.sync().await?;
     Ok(Display {
         clipboard: Some(wayland.clone()),
+        drag_source: Some(wayland.clone()),
         placement: Some(wayland.clone()),
         frame_clock: Some(wayland.clone()),
         access,
@@ -151,6 +154,8 @@ struct Wayland {
     seat: std::sync::Mutex<Seat>,
     picture: Mutex<CachedCapture>,
     selection: Selection,
+    /// What drags begin on. It is set up for the first of them.
+    drag_origin: std::sync::Mutex<Option<Arc<drag::Origin>>>,
     size: Size,
     scale: Scale,
     _following: AbortOnDropHandle<()>,
@@ -280,22 +285,22 @@ impl Input for Wayland {
 
 #[async_trait]
 impl Clipboard for Wayland {
-    async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
+    async fn read(&self, format: ClipFormat, max_bytes: usize) -> Result<Option<Clip>> {
         let get = async {
             self.desktop.relay.catch_up();
             match self.focused_x_server().await? {
-                Some(server) => server.clipboard().get(max_bytes).await,
-                None => self.selection.get(max_bytes).await,
+                Some(server) => server.clipboard().read(format, max_bytes).await,
+                None => self.selection.read(format, max_bytes).await,
             }
         };
         self.compositor.unless_suspended(get).await
     }
 
-    async fn set(&self, text: String) -> Result<()> {
+    async fn write(&self, clip: Clip) -> Result<()> {
         let set = async {
             match self.focused_x_server().await? {
-                Some(server) => server.clipboard().set(text).await,
-                None => self.selection.set(text).await,
+                Some(server) => server.clipboard().write(clip).await,
+                None => self.selection.write(clip).await,
             }
         };
         self.compositor.unless_suspended(set).await

@@ -51,7 +51,7 @@ pub(crate) struct Emulation {
     pub user_agent: Option<String>,
     pub locale: Option<String>,
     pub time_zone: Option<String>,
-    /// How far ahead of the real time a page's clock is. It is given once, at the launch.
+    /// How far ahead of the real time a page's clock is.
     pub clock_lead: Option<jiff::SignedDuration>,
     pub theme: Option<Theme>,
 }

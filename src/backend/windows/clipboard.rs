@@ -5,35 +5,39 @@ use std::time::Duration;
 use async_trait::async_trait;
 use windows::Win32::Foundation::{HANDLE, HGLOBAL, HWND};
 use windows::Win32::System::DataExchange::*;
-use windows::Win32::System::Memory::{
-    GMEM_MOVEABLE, GlobalAlloc, GlobalLock, GlobalSize, GlobalUnlock,
-};
-use windows::Win32::System::Ole::CF_UNICODETEXT;
+use windows::Win32::System::Memory::{GlobalLock, GlobalSize, GlobalUnlock};
 use windows::Win32::UI::WindowsAndMessaging::{CreateWindowExW, DestroyWindow, HWND_MESSAGE};
-use windows::core::{Owned, w};
+use windows::core::w;
 
 use super::threads::blocking;
-use super::{cannot, from_wide};
-use crate::backend::{Clipboard, clipboard_is_not_text, clipboard_is_too_large};
-use crate::{Error, Result};
+use super::{cannot, formats};
+use crate::Result;
+use crate::backend::{Clip, ClipFormat, Clipboard, clipboard_is_too_large, clipboard_lacks};
 
-const TEXT: u32 = CF_UNICODETEXT.0 as u32;
 const RETRY_INTERVAL: Duration = Duration::from_millis(10);
 
 pub(super) struct SystemClipboard;
 
 #[async_trait]
 impl Clipboard for SystemClipboard {
-    async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
-        when_open(move |open| open.read(max_bytes)).await
+    async fn read(&self, format: ClipFormat, max_bytes: usize) -> Result<Option<Clip>> {
+        // A character takes up to twice as much here as in UTF-8, and a NUL follows.
+        let room = if format == ClipFormat::Text { max_bytes * 2 + 2 } else { max_bytes };
+        let Some((id, bytes)) = when_open(move |open| open.read(format, room + 1)).await? else {
+            return Ok(None);
+        };
+        let is_cut = bytes.len() > room;
+        match blocking(move || formats::decode(format, id, bytes)).await {
+            Ok(Clip::Text(text)) if text.len() <= max_bytes => Ok(Some(Clip::Text(text))),
+            Ok(Clip::Text(_)) => Err(clipboard_is_too_large(max_bytes)),
+            _ if is_cut => Err(clipboard_is_too_large(max_bytes)),
+            clip => clip.map(Some),
+        }
     }
 
-    async fn set(&self, text: String) -> Result<()> {
-        if text.contains('\0') {
-            return Err(Error::invalid_input("text on the Windows clipboard cannot hold a NUL"));
-        }
-        let units: std::sync::Arc<[u16]> = text.encode_utf16().chain([0]).collect();
-        when_open(move |open| open.write(&units).map_err(cannot("set the clipboard"))).await
+    async fn write(&self, clip: Clip) -> Result<()> {
+        let blocks = std::sync::Arc::new(blocking(|| formats::encode(clip)).await?);
+        when_open(move |open| open.write(&blocks).map_err(cannot("set the clipboard"))).await
     }
 }
 
@@ -52,7 +56,7 @@ async fn when_open<T: Send + 'static>(
     }
 }
 
-/// The open clipboard, with the window that it takes to own it. The text outlasts that window.
+/// The open clipboard, with the window that it takes to own it. The content outlasts that window.
 struct Open(HWND);
 
 impl Open {
@@ -81,39 +85,35 @@ impl Open {
         }
     }
 
-    fn read(&self, max_bytes: usize) -> Result<Option<String>> {
+    /// The best of the system's formats for `format`, and at most `max_bytes` of the content.
+    fn read(&self, format: ClipFormat, max_bytes: usize) -> Result<Option<(u32, Vec<u8>)>> {
         // SAFETY: the clipboard is open, so its memory stays, and no more than its size is read.
-        let text = unsafe {
+        unsafe {
             if CountClipboardFormats() == 0 {
                 return Ok(None);
             }
-            IsClipboardFormatAvailable(TEXT).map_err(|_| clipboard_is_not_text())?;
-            let memory = HGLOBAL(GetClipboardData(TEXT).map_err(cannot("read the clipboard"))?.0);
-            let start = GlobalLock(memory).cast::<u16>();
+            let id =
+                formats::ids(format).into_iter().find(|id| IsClipboardFormatAvailable(*id).is_ok());
+            let id = id.ok_or_else(|| clipboard_lacks(format))?;
+            let memory = HGLOBAL(GetClipboardData(id).map_err(cannot("read the clipboard"))?.0);
+            let start = GlobalLock(memory).cast::<u8>();
             if start.is_null() {
-                return Ok(Some(String::new()));
+                return Ok(Some((id, Vec::new())));
             }
-            // A unit is at least one byte of UTF-8.
-            let count = (GlobalSize(memory) / 2).min(max_bytes.saturating_add(1));
-            let text = from_wide(std::slice::from_raw_parts(start, count));
+            let bytes =
+                std::slice::from_raw_parts(start, GlobalSize(memory).min(max_bytes)).to_vec();
             let _ = GlobalUnlock(memory);
-            text
-        };
-        if text.len() > max_bytes { Err(clipboard_is_too_large(max_bytes)) } else { Ok(Some(text)) }
+            Ok(Some((id, bytes)))
+        }
     }
 
-    fn write(&self, units: &[u16]) -> windows::core::Result<()> {
-        // SAFETY: the memory is as large as `units`. It is freed unless the clipboard has taken it.
-        unsafe {
-            let memory = Owned::new(GlobalAlloc(GMEM_MOVEABLE, size_of_val(units))?);
-            let start = GlobalLock(*memory).cast::<u16>();
-            if start.is_null() {
-                return Err(windows::core::Error::from_thread());
-            }
-            start.copy_from_nonoverlapping(units.as_ptr(), units.len());
-            let _ = GlobalUnlock(*memory);
-            EmptyClipboard()?;
-            SetClipboardData(TEXT, Some(HANDLE(memory.0)))?;
+    fn write(&self, blocks: &[(u32, Vec<u8>)]) -> windows::core::Result<()> {
+        // SAFETY: the clipboard is open.
+        unsafe { EmptyClipboard() }?;
+        for (id, bytes) in blocks {
+            let memory = formats::global_memory(bytes)?;
+            // SAFETY: the clipboard is open. The memory is freed unless the clipboard has taken it.
+            unsafe { SetClipboardData(*id, Some(HANDLE(memory.0))) }?;
             std::mem::forget(memory);
         }
         Ok(())

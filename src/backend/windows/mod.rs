@@ -8,6 +8,7 @@ mod capture;
 mod clipboard;
 mod control;
 mod desk;
+mod formats;
 mod hand_off;
 mod hooks;
 mod input;
@@ -31,6 +32,7 @@ pub(crate) fn desktop(with_tree: bool) -> Result<Desktop> {
     let input = Arc::new(input::Injector::new(desk.clone())?);
     let display = Display {
         clipboard: Some(Arc::new(clipboard::SystemClipboard)),
+        drag_source: Some(input.clone()),
         placement: Some(screen.clone()),
         shared_desktop: Some(input.clone()),
         shared: true,

@@ -156,6 +156,10 @@ impl Link {
         Ok(id)
     }
 
+    pub(super) fn atom(&self, name: &str) -> Outcome<Atom> {
+        Ok(self.conn.intern_atom(false, name.as_bytes())?.reply()?.atom)
+    }
+
     pub(super) fn has_extension(&self, name: &'static str) -> Outcome<bool> {
         Ok(self.conn.extension_information(name)?.is_some())
     }

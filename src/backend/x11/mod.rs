@@ -185,6 +185,7 @@ impl X11 {
     fn display(self: Arc<Self>, access: Access) -> Display {
         Display {
             clipboard: Some(self.clipboard.clone()),
+            drag_source: Some(self.clipboard.clone()),
             access,
             shared: self.server.is_none(),
             input_lock: self.input_lock.clone(),

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Component, Path, PathBuf};
+use std::sync::Weak;
 use std::time::Duration;
 
 use super::Launch;
@@ -10,7 +11,7 @@ use crate::name::check_name;
 use crate::process::{AppSpec, Home};
 use crate::session::Settings;
 use crate::text::quote;
-use crate::{AuditLog, Error, Result, Session, env, op};
+use crate::{AuditLog, Backend, Error, Result, Session, env, op};
 
 impl Launch {
     pub(super) fn resolve(mut self, overrides: env::Overrides) -> Result<Session> {
@@ -29,7 +30,17 @@ impl Launch {
             };
             paths.iter().map(one).collect()
         };
-        let backend = backend::select(&self.request(&cwd))?;
+        let beside = self.beside.as_ref().map(Weak::upgrade).map(|other| {
+            other.ok_or_else(|| Error::no_session("the session to run beside has ended"))
+        });
+        let beside = beside.transpose()?;
+        beside.iter().try_for_each(|other| self.adopt(&other.settings))?;
+        let mut backend = backend::select(&self.request(&cwd))?;
+        if let Some(other) = &beside {
+            let mut desktop = other.settings.backend.desktop.clone();
+            desktop.clock = backend.desktop.clock;
+            backend.desktop = desktop;
+        }
         if backend.attached_to.is_some() {
             (self.web.attach, self.sandbox) = (None, Some(backend.sandbox));
             self.argv.clear();
@@ -38,10 +49,10 @@ impl Launch {
         let app = AppSpec {
             readable: resolve("readable", &self.readable)?,
             writable: resolve("writable", &self.writable)?,
-            home: if backend.starts_process {
-                home(&cwd, self.home.as_deref())?
-            } else {
-                Home::Inherited
+            home: match beside {
+                Some(other) => other.settings.app.home.clone(),
+                None if backend.starts_process => home(&cwd, self.home.as_deref())?,
+                None => Home::Inherited,
             },
             argv: self.argv,
             cwd,
@@ -54,6 +65,7 @@ impl Launch {
             app,
             build: self.build.filter(|command| !command.trim().is_empty()),
             backend,
+            beside: self.beside,
             hint: self.hint,
             interaction: self.interaction,
             timeout: self.timeout.map(op::check_timeout).transpose()?,
@@ -63,6 +75,32 @@ impl Launch {
         };
         let audit = self.audit.map_or_else(AuditLog::from_env, |log| Ok(Some(log)))?;
         Ok(Session::new(settings, audit, self.evidence))
+    }
+
+    /// Takes over what two sessions on one desktop have in common.
+    fn adopt(&mut self, other: &Settings) -> Result<()> {
+        let (backend, sandbox) = (other.backend.desktop.backend, other.app.sandbox);
+        if !matches!(backend, Backend::X11 | Backend::Wayland) || !other.backend.starts_process {
+            return Err(Error::unsupported(
+                "beside needs an app that was launched on x11 or wayland",
+            ));
+        }
+        let own = [
+            ("backend", *self.backend.get_or_insert(backend) != backend),
+            ("sandbox", *self.sandbox.get_or_insert(sandbox) != sandbox),
+            ("a11y", !self.a11y && other.backend.desktop.accessibility),
+            ("home", self.home.is_some()),
+            ("size", self.size.is_some()),
+            ("scale", self.scale.is_some()),
+            ("theme", self.theme.is_some()),
+            ("locale", self.locale.is_some()),
+            ("attach", self.web.attach.is_some()),
+        ];
+        own.into_iter().find(|(_, differs)| *differs).map_or(Ok(()), |(name, _)| {
+            Err(Error::invalid_input(format!(
+                "beside shares the other session's {name}; leave it out"
+            )))
+        })
     }
 
     fn request<'a>(&'a self, cwd: &'a Path) -> Request<'a> {

@@ -1,17 +1,23 @@
 //! The `act` tool: the actions on an element other than clicking and filling.
 
+mod clock;
 mod drag_to;
+mod drop;
 mod highlight;
 mod menu;
 mod read;
 mod select;
 mod simple;
 
+use std::path::PathBuf;
+
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::clock::SetClock;
 pub(crate) use self::drag_to::DragTo;
+pub(crate) use self::drop::DropOn;
 pub(crate) use self::highlight::Highlight;
 pub(crate) use self::menu::Menu;
 use self::read::Read;
@@ -21,7 +27,7 @@ use super::element::Acted;
 use super::group::{Group, Grouped, verbs};
 use super::screenshot::picture;
 use super::{Context, Kind, Operation, Subject, command_by_name};
-use crate::record::{Command, Recording};
+use crate::record::{Command, Content, Recording};
 use crate::text::quote;
 use crate::{Error, Frame, Reply, Result};
 
@@ -39,6 +45,8 @@ verbs!(ActArguments {
     "highlight" => Highlight,
     "read" => Read,
     "menu" => Menu,
+    "drop" => DropOn,
+    "set_clock" => SetClock,
 });
 
 /// Other element actions, read back.
@@ -51,6 +59,7 @@ pub(crate) struct ActArguments {
     value: Option<String>,
     /// read: first character
     offset: Option<usize>,
+    files: Option<Vec<PathBuf>>,
 }
 
 impl Group for ActArguments {
@@ -83,6 +92,10 @@ pub(crate) trait ElementVerb: Send + Sync {
         true
     }
 
+    fn content(&self) -> Option<Content> {
+        None
+    }
+
     /// How errors show its `value`.
     fn describe_value(&self, value: &str) -> String {
         quote(value)
@@ -113,6 +126,7 @@ impl Operation for ElementOperation {
     const NAME: &'static str = "act";
     const KIND: Kind = Kind::Action;
     const WAITS: bool = true;
+    const CONTENT_ARGUMENTS: &'static [&'static str] = &["value"];
 
     fn validate(&self) -> Result<()> {
         self.verb.validate()
@@ -122,13 +136,18 @@ impl Operation for ElementOperation {
         self.verb.actuates()
     }
 
+    fn content(&self) -> Option<Content> {
+        self.verb.content()
+    }
+
     fn target(&self) -> Option<String> {
         self.verb.target().text()
     }
 
     fn describe(&self) -> String {
         let value = self.arguments.get("value").and_then(|value| value.as_str());
-        let value = value.map(|value| self.verb.describe_value(value));
+        let value =
+            value.filter(|_| self.content().is_none()).map(|value| self.verb.describe_value(value));
         let words = [Some(self.name.to_owned()), self.target(), value];
         words.into_iter().flatten().collect::<Vec<_>>().join(" ")
     }

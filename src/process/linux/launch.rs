@@ -105,7 +105,10 @@ impl Scope {
         for _ in 0..4 {
             let attempt = Job { setting: Setting::Confined(&confinement), ..job };
             let cause = match self.start(attempt).await {
-                Ok(app) => return Ok(app),
+                Ok(mut app) => {
+                    app.sees = Box::new(move |path| confinement.shows(path));
+                    return Ok(app);
+                }
                 Err(cause) => cause,
             };
             // Something that was to be shown or hidden may have vanished in the meantime.

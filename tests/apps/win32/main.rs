@@ -3,6 +3,7 @@
 //! - `board`: the counterpart of `board.py`
 //! - `pad`: an editor made of Windows's own controls
 //! - `form`: controls that it draws itself, with a UI Automation provider
+//! - `inbox`: takes drops
 //! - `launcher`: starts the program in its other arguments, and exits
 //! - `messenger`: has the board that is running open its second window, and exits
 
@@ -12,6 +13,8 @@
 mod board;
 #[cfg(windows)]
 mod form;
+#[cfg(windows)]
+mod inbox;
 #[cfg(windows)]
 mod pad;
 #[cfg(windows)]
@@ -26,6 +29,7 @@ fn main() {
         Some("board") => toolkit::run(board::open),
         Some("pad") => toolkit::run(pad::open),
         Some("form") => toolkit::run(form::open),
+        Some("inbox") => toolkit::run(inbox::open),
         Some("messenger") => board::ask_for_second_window(),
         Some("launcher") => {
             let program = std::env::current_exe().unwrap();

@@ -22,6 +22,16 @@ fn apps(app: App) -> Launch {
         App::Board => page("board").size(400, 300),
         App::Pad => page("pad").size(500, 300),
         App::Form => page("form").size(520, 400),
+        App::Inbox => page("inbox").size(400, 300),
         App::Launcher => unreachable!("a page is no process"),
     }
+}
+
+#[test]
+fn fingers_touch_the_page() -> glass::Result<()> {
+    let app = apps(App::Inbox).start().run()?;
+    app.gesture([((150, 100), (50, 100)), ((250, 100), (350, 120))]).run()?;
+    crate::support::logged(&app, "finger 0 up at 50,100");
+    crate::support::logged(&app, "finger 1 up at 350,120");
+    Ok(())
 }

@@ -3,6 +3,7 @@
 //! These tests run on the display that `GLASS_BACKEND` names.
 
 mod attach;
+mod beside;
 mod canvas;
 mod clock;
 mod controls;
@@ -21,6 +22,7 @@ mod looks;
 mod reports;
 mod services;
 mod traces;
+mod transfers;
 mod unread;
 mod verdicts;
 mod windows;
@@ -39,6 +41,7 @@ pub fn apps(app: App) -> Launch {
         App::Board => board(),
         App::Pad => pad(),
         App::Form => script("form.py"),
+        App::Inbox => script("inbox.py"),
         App::Launcher => shell("setsid $BOARD &"),
     }
 }

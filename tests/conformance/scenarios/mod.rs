@@ -11,6 +11,7 @@ pub mod lifecycle;
 pub mod pixels;
 pub mod pointer;
 pub mod reports;
+pub mod transfers;
 pub mod windows;
 
 /// Describes a backend's fixture, and makes a test of each scenario whose ability it has.
@@ -48,7 +49,7 @@ macro_rules! inherit_scenarios {
                 each_control_is_worked_with_real_input_and_read_back,
                 ids_last_and_what_is_gone_or_from_an_old_revision_is_stale,
                 a_modal_dialog_comes_first_and_blocks_the_rest if DesktopWindows,
-                a_click_takes_a_position_in_its_element,
+                a_click_takes_a_position_in_its_element if Caret,
                 loose_words_give_a_selector_and_send_nothing,
             }
             keyboard {
@@ -79,6 +80,10 @@ macro_rules! inherit_scenarios {
                 logs_are_read_by_cursor_filter_and_page,
                 an_action_says_what_it_changed,
                 a_batch_is_checked_whole_and_stops_at_a_failure,
+            }
+            transfers {
+                files_and_text_are_dropped,
+                the_clipboard_carries_html_and_pictures,
             }
             windows {
                 windows_are_listed_selected_arranged_and_closed,

@@ -16,7 +16,7 @@ use crate::fixture::App;
 inherit_scenarios! {
     backend: Backend::Windows,
     apps: apps,
-    lacks: [AnyChord, Fullscreen, Isolation, QuickTree],
+    lacks: [AnyChord, Caret, Fullscreen, Isolation, QuickTree],
 }
 
 fn apps(app: App) -> Launch {
@@ -24,6 +24,7 @@ fn apps(app: App) -> Launch {
         App::Board => board(),
         App::Pad => pad(),
         App::Form => program("form"),
+        App::Inbox => program("inbox"),
         App::Launcher => program("launcher").arg("board"),
     }
 }

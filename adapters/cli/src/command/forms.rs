@@ -130,6 +130,13 @@ pub const FORMS: &[Form] = &[
     Form::act("drag_to", "Drag an element onto another.")
         .words("target value")
         .like(r#"drag-to 'listitem "Milk"' 'list "Basket"'"#),
+    Form::act("drop", "Drop files, or a text, on an element.").words("[target] [files...]").like(
+        "drop textbox notes.txt
+             drop --value 'some text'",
+    ),
+    Form::act("set_clock", "Set the app's wall clock.")
+        .words("value")
+        .like("set-clock 2031-12-24T18:30"),
     Form::act("highlight", "Mark an element."),
     Form::of("drag").like("drag 10 10 200 120 --duration-ms 500"),
     Form::of("scroll").words("x y [dy]").like(
@@ -198,6 +205,10 @@ pub const FORMS: &[Form] = &[
         .words("")
         .taking(&[])
         .like("stack"),
+    Form::of("clipboard_set").words("[text]").like(
+        "clipboard-set 'some text'
+         clipboard-set --path picture.png",
+    ),
     Form::of("list_windows").named("windows"),
     Form::of("window").words("op").like(
         "window geometry

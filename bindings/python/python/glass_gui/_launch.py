@@ -11,7 +11,7 @@ from . import _native
 from ._errors import InvalidInputError, native
 from ._session import Session
 from ._values import StrPath
-from ._wire import LocalChannel, encode, millis
+from ._wire import LocalChannel, encode, millis, paths
 
 __tracebackhide__ = True
 
@@ -24,6 +24,7 @@ class SessionOptions(NamedTuple):
     audit_log: StrPath | None
     evidence: Path | None
     baselines: Path | None
+    beside: Session | None = None
 
 
 class Host:
@@ -42,6 +43,7 @@ class Host:
         readable: Iterable[StrPath] = (),
         writable: Iterable[StrPath] = (),
         home: StrPath | None = None,
+        beside: Session | None = None,
         window_title: str | None = None,
         window_class: str | None = None,
         a11y: bool | None = None,
@@ -82,6 +84,7 @@ class Host:
             readable: Files and folders that the sandbox shows.
             writable: Files and folders that the app may write to.
             home: The app's home, to seed and to read afterwards. The default is a new, empty one.
+            beside: A session whose display, buses, clipboard and home the app shares.
             window_title: Waits for a window whose title holds this, in any case.
             window_class: Waits for a window whose class holds this, in any case.
             a11y: Whether the app gets an accessibility bus, as it does by default.
@@ -118,8 +121,8 @@ class Host:
             "env": env,
             "backend": backend,
             "sandbox": sandbox,
-            "readable": _paths(readable),
-            "writable": _paths(writable),
+            "readable": paths(readable),
+            "writable": paths(writable),
             "home": home,
             "window_hint": {"title": window_title, "class": window_class},
             "a11y": a11y,
@@ -138,7 +141,7 @@ class Host:
             "timeout_ms": millis(timeout),
         }
         options = SessionOptions(
-            name, inherit_env, audit_log, absolute(evidence), absolute(baselines)
+            name, inherit_env, audit_log, absolute(evidence), absolute(baselines), beside
         )
         session = self._prepare(arguments, options)
         if start:
@@ -194,9 +197,14 @@ class Host:
 
 class _ThisProcess(Host):
     def _prepare(self, arguments: Mapping[str, object], options: SessionOptions) -> Session:
-        name, inherit_env, audit_log, evidence, baselines = options
+        name, inherit_env, audit_log, evidence, baselines, beside = options
+        other = None
+        if beside is not None:
+            if not isinstance(beside, Session) or not isinstance(beside._channel, LocalChannel):
+                raise InvalidInputError("beside takes a session that runs on the same machine")
+            other = beside._channel.session
         inherited = None if inherit_env is None else dict(inherit_env)
-        prepared = native(_native.Session, encode(arguments), name, inherited, audit_log, evidence)
+        prepared = native(_native.Session, encode(arguments), name, inherited, audit_log, evidence, other)
         return Session(LocalChannel(prepared), evidence=evidence, baselines=baselines)
 
 
@@ -206,7 +214,3 @@ attach = _ThisProcess().attach
 
 def absolute(path: StrPath | None) -> Path | None:
     return None if path is None else Path(path).absolute()
-
-
-def _paths(paths: Iterable[StrPath]) -> list[object]:
-    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)

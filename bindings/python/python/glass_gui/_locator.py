@@ -11,7 +11,7 @@ from ._errors import native
 from ._image import Screenshot
 from ._results import Element, ElementMatch, LintReport, OcrText, Outcome, Rule, Snapshot
 from ._values import Button, Condition, Modifier, Observe, OutlineLevel, StrPath, Text
-from ._wire import millis, regex
+from ._wire import millis, paths, regex
 
 if TYPE_CHECKING:
     from ._session import Session
@@ -340,6 +340,22 @@ class Locator(Finder):
         return self._verb(
             "drag_to", self._session._target(destination), timeout, observe, expected_revision
         )
+
+    def drop_files(
+        self,
+        files: Iterable[StrPath] | StrPath,
+        *,
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Drops files on it, as a file manager would."""
+        return self._act("act", timeout, observe, op="drop", files=paths(files))
+
+    def drop_text(
+        self, text: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Drops text on it, as another app would."""
+        return self._act("act", timeout, observe, op="drop", value=text)
 
     def highlight(
         self,

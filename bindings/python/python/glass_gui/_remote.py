@@ -108,6 +108,8 @@ class Remote(Host):
         name = f"python-{uuid.uuid4().hex[:12]}" if options.name is None else options.name
         if not name:
             raise InvalidInputError("a session's name cannot be empty")
+        if options.beside is not None:
+            arguments = {**arguments, "beside": options.beside.name}
         channel = RemoteChannel(self._server, name, arguments, options.evidence)
         session = Session(channel, evidence=options.evidence, baselines=options.baselines)
         self._launched.add(session)

@@ -96,13 +96,12 @@ class RemoteChannel:
         if path and op == "trace" and sent.get("record"):
             raise UnsupportedError(NO_TRACE_FILE)
         if path:
-            if op != "import":
+            is_read = op == "import" or name == "clipboard_set"
+            if not is_read:
                 _transfer.make_room_for(path)
-            files = (
-                [_transfer.pack(path, path.name)] if op == "import" else _transfer.pack_head(path)
-            )
+            files = [_transfer.pack(path, path.name)] if is_read else _transfer.pack_head(path)
             sent.update(path=path.name, transfer={"folder": path.parent, "files": files})
-        elif op == "upload":
+        elif sent.get("files") is not None:
             sent.update(_uploads(sent["files"]))
 
         value = self._post(name, sent, path and path.parent)

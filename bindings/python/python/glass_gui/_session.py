@@ -54,7 +54,7 @@ from ._values import (
     Text,
 )
 from ._web import Web
-from ._wire import Answer, Channel, decode, millis, rect, regex
+from ._wire import Answer, Channel, decode, millis, paths, rect, regex
 
 __tracebackhide__ = True
 
@@ -370,12 +370,14 @@ class Session(Finder):
         *,
         dx: int = 0,
         dy: int = 0,
+        pages: bool = False,
         modifiers: Iterable[Modifier] = (),
         timeout: float | None = None,
         observe: Observe | None = None,
     ) -> Outcome:
-        """Turns the wheel at a position, by notches. Positive is right and down."""
-        return self._act("scroll", timeout, observe, x=x, y=y, dx=dx, dy=dy, modifiers=modifiers)
+        """Turns the wheel at a position, by notches or `pages`. Positive is right and down."""
+        way = {"dx": dx, "dy": dy, "pages": pages or None}
+        return self._act("scroll", timeout, observe, x=x, y=y, modifiers=modifiers, **way)
 
     def gesture(
         self,
@@ -385,7 +387,7 @@ class Session(Finder):
         timeout: float | None = None,
         observe: Observe | None = None,
     ) -> Outcome:
-        """Moves 2 to 10 fingers, each from a start to an end, on a backend that has touch."""
+        """Moves 1 to 10 fingers, each from a start to an end, in a browser or on Android."""
         paths = [{"from": Point(*a)._asdict(), "to": Point(*b)._asdict()} for a, b in pointers]
         duration_ms = millis(duration, "duration")
         return self._act("gesture", timeout, observe, pointers=paths, duration_ms=duration_ms)
@@ -416,6 +418,28 @@ class Session(Finder):
     ) -> Outcome:
         """Follows a path such as `File > Save As` with the pointer."""
         return self._act("act", timeout, observe, op="menu", value=path)
+
+    def drop_files(
+        self,
+        files: Iterable[StrPath] | StrPath,
+        *,
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Drops files on the middle of the active window. It needs no tree."""
+        return self._act("act", timeout, observe, op="drop", files=paths(files))
+
+    def drop_text(
+        self, text: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Drops text on the middle of the active window."""
+        return self._act("act", timeout, observe, op="drop", value=text)
+
+    def set_clock(
+        self, time: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Sets the app's wall clock. A native app has to have been launched with a `clock`."""
+        return self._act("act", timeout, observe, op="set_clock", value=time)
 
     def batch(
         self,
@@ -503,6 +527,42 @@ class Session(Finder):
     ) -> Outcome:
         """Puts up to 64 MiB of text on the clipboard of the session's display."""
         return self._act("clipboard_set", timeout, observe, text=text)
+
+    def clipboard_get_html(self, *, timeout: float | None = None) -> str | None:
+        """The HTML on the clipboard, or `None` if nothing was copied."""
+        html: str | None = self._call("clipboard_get", timeout, format="html").value
+        return html
+
+    def clipboard_get_image(self, *, timeout: float | None = None) -> Image | None:
+        """The picture on the clipboard, or `None` if nothing was copied."""
+        frame = self._call("clipboard_get", timeout, format="image").frame
+        return None if frame is None else Image(frame)
+
+    def clipboard_get_files(self, *, timeout: float | None = None) -> list[Path]:
+        """The paths of the files on the clipboard, as the app knows them."""
+        return list(map(Path, self._call("clipboard_get", timeout, format="files").value or ()))
+
+    def clipboard_set_html(
+        self, html: str, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Puts HTML on the clipboard, for a rich editor to paste."""
+        return self._act("clipboard_set", timeout, observe, text=html, format="html")
+
+    def clipboard_set_image(
+        self, path: StrPath, *, timeout: float | None = None, observe: Observe | None = None
+    ) -> Outcome:
+        """Puts the picture in a PNG, JPEG or WebP file on the clipboard."""
+        return self._act("clipboard_set", timeout, observe, path=path)
+
+    def clipboard_set_files(
+        self,
+        files: Iterable[StrPath] | StrPath,
+        *,
+        timeout: float | None = None,
+        observe: Observe | None = None,
+    ) -> Outcome:
+        """Puts files on the clipboard, as a file manager does."""
+        return self._act("clipboard_set", timeout, observe, files=paths(files))
 
     def start_trace(self, path: StrPath | None = None) -> None:
         """Records each step from now on: in a `.jsonl` file, or else in memory."""

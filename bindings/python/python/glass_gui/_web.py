@@ -11,7 +11,7 @@ from ._image import Image
 from ._locator import Locator
 from ._results import Cookie, Download, Outcome, Page
 from ._values import Observe, StrPath
-from ._wire import decode
+from ._wire import decode, paths
 
 if TYPE_CHECKING:
     from ._session import Session
@@ -130,8 +130,7 @@ class Web:
         observe: Observe | None = None,
     ) -> Outcome:
         """Gives files to the file field `element`, or else to a chooser that a click asked for."""
-        paths = [files] if isinstance(files, str | os.PathLike) else files
-        return self._do("upload", timeout, observe, element, files=paths)
+        return self._do("upload", timeout, observe, element, files=paths(files))
 
     def download(self, path: StrPath, *, timeout: float | None = None) -> Download:
         """Waits for the oldest download that has not been saved, and saves it as `path`."""

@@ -42,23 +42,23 @@ class LocalChannel:
     """A session in this process."""
 
     def __init__(self, session: _native.Session) -> None:
-        self._session = session
+        self.session = session
 
     def start(self) -> None:
-        native(self._session.start)
+        native(self.session.start)
 
     def call(self, name: str, arguments: Mapping[str, object]) -> Answer:
-        value, frame = native(self._session.call, name, encode(arguments))
+        value, frame = native(self.session.call, name, encode(arguments))
         return Answer(json.loads(value), frame)
 
     def expect(self, name: str, arguments: Mapping[str, object]) -> None:
-        native(self._session.expect, name, encode(arguments))
+        native(self.session.expect, name, encode(arguments))
 
     def save_evidence(self, folder: StrPath) -> list[Path]:
-        return native(self._session.save_evidence, folder)
+        return native(self.session.save_evidence, folder)
 
     def status(self) -> Mapping[str, Any]:
-        status: Mapping[str, Any] = json.loads(self._session.status())
+        status: Mapping[str, Any] = json.loads(self.session.status())
         return status
 
 
@@ -143,3 +143,8 @@ def _decoder(kind: Any) -> _Decoder:
 
         return build
     return lambda value, frame: value
+
+
+def paths(given: Iterable[StrPath] | StrPath) -> list[object]:
+    """A list of the paths, or of the one path."""
+    return [given] if isinstance(given, str | os.PathLike) else list(given)

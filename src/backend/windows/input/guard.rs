@@ -89,6 +89,11 @@ pub(super) fn pointer(desk: &WindowList, aim: Point) -> Result<()> {
     if unsafe { GetClipCursor(&mut clip) }.is_ok() && !to_rect(clip).contains(aim) {
         return Err(Error::denied("the pointer is confined to another part of the screen"));
     }
+    under_pointer(desk, aim)
+}
+
+/// Fails unless the window at `aim` is the app's.
+pub(super) fn under_pointer(desk: &WindowList, aim: Point) -> Result<()> {
     check(desk, Window::at(aim), "is under the pointer").map(drop)
 }
 

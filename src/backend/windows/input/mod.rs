@@ -3,6 +3,8 @@
 //! Such input goes to whichever window is in front or under the pointer, so each press is checked
 //! just before it is sent. A release always goes out, but only for what glass has pressed.
 
+mod data_object;
+mod drag;
 mod events;
 mod guard;
 mod keys;

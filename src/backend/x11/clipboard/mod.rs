@@ -1,5 +1,6 @@
-//! The CLIPBOARD selection, on a connection of its own so that large transfers delay nothing.
+//! The clipboard and drags, on a connection of their own so that large transfers delay nothing.
 
+mod drag;
 mod offer;
 mod read;
 
@@ -7,32 +8,35 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use async_trait::async_trait;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 use x11rb::connection::SequenceNumber;
 use x11rb::protocol::Event;
 use x11rb::protocol::xfixes::{self, ConnectionExt as _, SelectionEventMask};
-use x11rb::protocol::xproto::{ConnectionExt as _, Property};
+use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt as _, Property};
 
 use self::offer::Offer;
-use self::read::{Read, Reply};
+use self::read::{Read, Reply, Wanted};
 use super::link::{Link, Outcome};
 use super::worker::{Worker, WorkerState, answer};
 use crate::Result;
-use crate::backend::Clipboard;
+use crate::backend::{Clip, ClipFormat, Clipboard, clipboard_lacks, mime};
 
 /// How long a transfer may make no progress before it is dropped, if no caller waits for it.
 const ABANDON_AFTER: Duration = Duration::from_secs(60);
 /// How long a stalled transfer that no caller waits for may hold up the next one.
 const STALLED_AFTER: Duration = Duration::from_secs(1);
 
-/// The state of the clipboard's connection: the text that glass offers, and the reads in progress.
+/// The state of the clipboard's connection: what glass offers, and the reads in progress.
 pub(super) struct Selection {
     link: Link,
     offer: Offer,
+    dragged: Offer,
+    /// Where the answers to the latest drag go.
+    drag_answers: Option<mpsc::UnboundedSender<ClientMessageEvent>>,
     reads: Vec<Read>,
     /// The reads that wait their turn, because some owners ignore requests that come during a
     /// transfer.
-    queue: VecDeque<(usize, Reply)>,
+    queue: VecDeque<(Wanted, Reply)>,
 }
 
 impl Selection {
@@ -43,18 +47,21 @@ impl Selection {
             | SelectionEventMask::SELECTION_WINDOW_DESTROY
             | SelectionEventMask::SELECTION_CLIENT_CLOSE;
         link.conn.xfixes_select_selection_input(link.own_window, link.atoms.CLIPBOARD, changes)?;
-        Ok(Self { link, offer: Offer::default(), reads: Vec::new(), queue: VecDeque::new() })
+        let [offer, dragged] = [link.atoms.CLIPBOARD, link.atoms.XdndSelection].map(Offer::new);
+        let (drag_answers, reads, queue) = Default::default();
+        Ok(Self { link, offer, dragged, drag_answers, reads, queue })
     }
 
-    fn begin_read(&mut self, max_bytes: usize, reply: Reply) -> Outcome {
+    fn begin_read(&mut self, wanted: Wanted, reply: Reply) -> Outcome {
         let link = &self.link;
         match link.conn.get_selection_owner(link.atoms.CLIPBOARD)?.reply()?.owner {
             x11rb::NONE => drop(reply.send(Ok(None))),
             owner if owner == link.own_window => {
-                let text = self.offer.text().map(|text| read::bounded(text.to_owned(), max_bytes));
-                let _ = reply.send(text.transpose());
+                let find = |kind| Some(wanted.decode(link, kind, self.offer.bytes(kind)?.to_vec()));
+                let found = wanted.targets(link)?.into_iter().find_map(find);
+                let _ = reply.send(found.unwrap_or_else(|| Err(clipboard_lacks(wanted.format))));
             }
-            _ => self.reads.push(Read::begin(link, max_bytes, reply)?),
+            _ => self.reads.push(Read::begin(link, wanted, reply)?),
         }
         Ok(())
     }
@@ -75,6 +82,13 @@ impl WorkerState for Selection {
         let link = &self.link;
         let mut reads = self.reads.iter_mut();
         match event {
+            Event::ClientMessage(message) => {
+                let _ = self.drag_answers.as_ref().map(|answers| answers.send(message));
+                Ok(())
+            }
+            Event::SelectionRequest(request) if request.selection == self.dragged.selection => {
+                self.dragged.serve(link, &request)
+            }
             Event::SelectionRequest(request) => self.offer.serve(link, &request),
             Event::SelectionClear(_) => self.offer.release_if_lost(link),
             Event::XfixesSelectionNotify(_) => {
@@ -85,6 +99,7 @@ impl WorkerState for Selection {
                 .find(|read| read.window == notice.requestor)
                 .map_or(Ok(()), |read| read.answered(link, &notice)),
             Event::PropertyNotify(change) if change.state == Property::DELETE => {
+                self.dragged.send_next_piece(link, change.window, change.atom)?;
                 self.offer.send_next_piece(link, change.window, change.atom)
             }
             Event::PropertyNotify(change) if change.atom == link.atoms._GLASS_SELECTION => reads
@@ -100,31 +115,31 @@ impl WorkerState for Selection {
         }
         self.queue.retain(|(_, reply)| !reply.is_closed());
         while !self.reads.iter().any(Read::occupies_owner)
-            && let Some((max_bytes, reply)) = self.queue.pop_front()
+            && let Some((wanted, reply)) = self.queue.pop_front()
         {
-            self.begin_read(max_bytes, reply)?;
+            self.begin_read(wanted, reply)?;
         }
         if !self.queue.is_empty() {
             return Ok(Some(Instant::now() + STALLED_AFTER));
         }
-        let busy = self.offer.prune() || !self.reads.is_empty();
+        let busy = (self.offer.prune() | self.dragged.prune()) || !self.reads.is_empty();
         Ok(busy.then(|| Instant::now() + ABANDON_AFTER))
     }
 }
 
 #[async_trait]
 impl Clipboard for Worker<Selection> {
-    async fn get(&self, max_bytes: usize) -> Result<Option<String>> {
-        let (reply, text) = oneshot::channel();
+    async fn read(&self, format: ClipFormat, max_bytes: usize) -> Result<Option<Clip>> {
+        let (reply, clip) = oneshot::channel();
         self.call(move |selection| {
-            selection.queue.push_back((max_bytes, reply));
+            selection.queue.push_back((Wanted { format, max_bytes }, reply));
             Ok(())
         })
         .await?;
-        answer(text).await?
+        answer(clip).await?
     }
 
-    async fn set(&self, text: String) -> Result<()> {
-        self.call(|selection| selection.offer.own(&selection.link, text)).await
+    async fn write(&self, clip: Clip) -> Result<()> {
+        self.call(|selection| selection.offer.own(&selection.link, mime::encode(clip))).await
     }
 }

@@ -1,4 +1,4 @@
-//! Serving text as the selection's owner.
+//! Serving content as the selection's owner.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,6 +9,7 @@ use x11rb::protocol::xproto::{
 };
 
 use super::ABANDON_AFTER;
+use crate::backend::mime::Offered;
 use crate::backend::x11::link::{Link, Outcome};
 use crate::backend::x11::text;
 
@@ -16,19 +17,22 @@ use crate::backend::x11::text;
 /// reads at once.
 const PIECE: usize = 240 * 1024;
 
-/// The text that glass has put on the clipboard, and its transfers in progress.
-#[derive(Default)]
+/// What glass has put in one selection, and its transfers in progress.
 pub(super) struct Offer {
-    owned: Option<(Arc<String>, Timestamp)>,
+    pub selection: Atom,
+    /// When the selection was claimed.
+    pub since: Timestamp,
+    /// The content under each of its targets. It is empty while another client owns the selection.
+    content: Vec<(Atom, Arc<[u8]>)>,
     transfers: Vec<Transfer>,
 }
 
-/// Text on its way to one requestor. It is finished even if something else is copied meanwhile.
+/// Bytes on their way to one requestor. It is finished even if something else is copied meanwhile.
 struct Transfer {
     requestor: Window,
     property: Atom,
     kind: Atom,
-    text: Arc<String>,
+    bytes: Arc<[u8]>,
     sent: usize,
     last_progress: Instant,
 }
@@ -36,36 +40,45 @@ struct Transfer {
 impl Transfer {
     /// Writes the next piece, and says whether it was the empty one that ends the transfer.
     fn write(&mut self, link: &Link) -> Outcome<bool> {
-        let end = self.text.floor_char_boundary(self.sent + PIECE);
-        let piece = self.text.get(self.sent..end).unwrap_or_default();
-        if self.kind == u32::from(AtomEnum::STRING) {
-            link.set_bytes(self.requestor, self.property, self.kind, &text::to_latin1(piece))?;
-        } else {
-            link.set_bytes(self.requestor, self.property, self.kind, piece.as_bytes())?;
+        let mut end = self.bytes.len().min(self.sent + PIECE);
+        // Tk decodes each piece by itself, so none ends inside a character.
+        for _ in 0..3 {
+            end -= usize::from(self.bytes.get(end).is_some_and(|byte| byte & 0xc0 == 0x80));
         }
+        let piece = self.bytes.get(self.sent..end).unwrap_or_default();
+        link.set_bytes(self.requestor, self.property, self.kind, piece)?;
         (self.sent, self.last_progress) = (end, Instant::now());
         Ok(piece.is_empty())
     }
 }
 
 impl Offer {
-    pub(super) fn text(&self) -> Option<&str> {
-        self.owned.as_ref().map(|(text, _)| text.as_str())
+    pub(super) fn new(selection: Atom) -> Self {
+        Self { selection, since: 0, content: Vec::new(), transfers: Vec::new() }
     }
 
-    pub(super) fn own(&mut self, link: &Link, text: String) -> Outcome {
-        let time = link.now()?;
-        link.conn.set_selection_owner(link.own_window, link.atoms.CLIPBOARD, time)?.check()?;
-        self.owned = Some((Arc::new(text), time));
+    pub(super) fn bytes(&self, target: Atom) -> Option<&Arc<[u8]>> {
+        self.content.iter().find(|(offered, _)| *offered == target).map(|(_, bytes)| bytes)
+    }
+
+    pub(super) fn targets(&self) -> impl Iterator<Item = Atom> {
+        self.content.iter().map(|(target, _)| *target)
+    }
+
+    pub(super) fn own(&mut self, link: &Link, offered: Offered) -> Outcome {
+        let content = offered.into_iter().map(|(kind, bytes)| Ok((link.atom(kind)?, bytes)));
+        let (content, time) = (content.collect::<Outcome<_>>()?, link.now()?);
+        link.conn.set_selection_owner(link.own_window, self.selection, time)?.check()?;
+        (self.content, self.since) = (content, time);
         self.release_if_lost(link)
     }
 
-    /// Drops the text if another client owns the selection.
+    /// Drops the content if another client owns the selection.
     ///
     /// This asks the server, since the event of a loss may be older than our latest claim.
     pub(super) fn release_if_lost(&mut self, link: &Link) -> Outcome {
-        if link.conn.get_selection_owner(link.atoms.CLIPBOARD)?.reply()?.owner != link.own_window {
-            self.owned = None;
+        if link.conn.get_selection_owner(self.selection)?.reply()?.owner != link.own_window {
+            self.content.clear();
         }
         Ok(())
     }
@@ -94,31 +107,39 @@ impl Offer {
         target: Atom,
         property: Atom,
     ) -> Outcome<bool> {
-        let Some((text, since)) = &self.owned else { return Ok(false) };
-        let atoms = &link.atoms;
-        let texts = [atoms.UTF8_STRING, atoms.TEXT_PLAIN_UTF8, atoms.TEXT, AtomEnum::STRING.into()];
-        self.transfers.retain(|old| (old.requestor, old.property) != (requestor, property));
-        if target == atoms.TARGETS {
-            let targets = [&[atoms.TARGETS, atoms.TIMESTAMP][..], &texts].concat();
-            link.set_words(requestor, property, AtomEnum::ATOM, &targets)?;
-        } else if target == atoms.TIMESTAMP {
-            link.set_words(requestor, property, AtomEnum::INTEGER, &[*since])?;
-        } else if texts.contains(&target) {
-            let kind = if target == atoms.TEXT { atoms.UTF8_STRING } else { target };
-            let (text, last_progress) = (text.clone(), Instant::now());
-            let mut transfer = Transfer { requestor, property, kind, text, sent: 0, last_progress };
-            if transfer.text.len() <= PIECE {
-                return transfer.write(link).map(|_| true);
-            }
-            let aux = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
-            link.conn.change_window_attributes(requestor, &aux)?;
-            // The size is a lower bound, and Latin-1 takes one byte for each character.
-            let at_least = u32::try_from(transfer.text.chars().count()).unwrap_or(u32::MAX);
-            link.set_words(requestor, property, atoms.INCR, &[at_least])?;
-            self.transfers.push(transfer);
-        } else {
+        if self.content.is_empty() {
             return Ok(false);
         }
+        let (atoms, latin1) = (&link.atoms, Atom::from(AtomEnum::STRING));
+        self.transfers.retain(|old| (old.requestor, old.property) != (requestor, property));
+        let utf8 = self.bytes(atoms.UTF8_STRING);
+        let (kind, bytes) = match (self.bytes(target), utf8) {
+            _ if target == atoms.TARGETS => {
+                let older = utf8.map(|_| [atoms.TEXT, latin1]).into_iter().flatten();
+                let all = [atoms.TARGETS, atoms.TIMESTAMP].into_iter().chain(self.targets());
+                let all = Vec::from_iter(all.chain(older));
+                return link.set_words(requestor, property, AtomEnum::ATOM, &all).map(|()| true);
+            }
+            _ if target == atoms.TIMESTAMP => {
+                link.set_words(requestor, property, AtomEnum::INTEGER, &[self.since])?;
+                return Ok(true);
+            }
+            (Some(bytes), _) => (target, bytes.clone()),
+            (_, Some(utf8)) if target == atoms.TEXT => (atoms.UTF8_STRING, utf8.clone()),
+            (_, Some(utf8)) if target == latin1 => {
+                (latin1, text::to_latin1(&String::from_utf8_lossy(utf8)).into())
+            }
+            _ => return Ok(false),
+        };
+        let (length, last_progress) = (bytes.len(), Instant::now());
+        let mut transfer = Transfer { requestor, property, kind, bytes, sent: 0, last_progress };
+        if length <= PIECE {
+            return transfer.write(link).map(|_| true);
+        }
+        let aux = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
+        link.conn.change_window_attributes(requestor, &aux)?;
+        link.set_words(requestor, property, atoms.INCR, &[length.try_into().unwrap_or(u32::MAX)])?;
+        self.transfers.push(transfer);
         Ok(true)
     }
 

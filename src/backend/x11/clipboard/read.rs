@@ -13,20 +13,52 @@ use crate::Result;
 use crate::backend::x11::hints::words;
 use crate::backend::x11::link::{Link, Outcome};
 use crate::backend::x11::text;
-use crate::backend::{clipboard_is_not_text, clipboard_is_too_large};
+use crate::backend::{Clip, ClipFormat, clipboard_is_too_large, clipboard_lacks, mime};
 
-pub(super) type Reply = oneshot::Sender<Result<Option<String>>>;
+pub(super) type Reply = oneshot::Sender<Result<Option<Clip>>>;
+
+/// What a caller asks of the clipboard.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    pub format: ClipFormat,
+    pub max_bytes: usize,
+}
+
+impl Wanted {
+    /// The targets that would do, best first.
+    pub(super) fn targets(self, link: &Link) -> Outcome<Vec<Atom>> {
+        let named = mime::types(self.format).iter().map(|name| link.atom(name));
+        let mut targets = named.collect::<Outcome<Vec<_>>>()?;
+        if self.format == ClipFormat::Text {
+            // GTK ends each line with CR LF under a media type, and not under `UTF8_STRING`.
+            targets.swap(0, 1);
+            // These say what their encoding is, which the last of the media types does not.
+            let last = targets.len().saturating_sub(1);
+            targets.splice(last..last, [link.atoms.COMPOUND_TEXT, AtomEnum::STRING.into()]);
+            targets.push(link.atoms.TEXT);
+        }
+        Ok(targets)
+    }
+
+    pub(super) fn decode(self, link: &Link, kind: Atom, bytes: Vec<u8>) -> Result<Option<Clip>> {
+        match self.format {
+            _ if bytes.len() > self.max_bytes => Err(clipboard_is_too_large(self.max_bytes)),
+            ClipFormat::Text => Ok(Some(Clip::Text(text::decode(&link.atoms, kind, bytes)))),
+            format => mime::decode(format, bytes).map(Some),
+        }
+    }
+}
 
 /// One transfer from the selection's owner. It runs to its end even when the caller has left,
 /// because an owner that writes to a destroyed window may crash, and one whose pieces are not taken
 /// may serve nobody else.
 pub(super) struct Read {
-    /// The window that receives the text. It is used for nothing else, so that a late answer cannot
+    /// The window that receives the content. It is used for nothing else, so that a late answer cannot
     /// be taken for another.
     pub window: Window,
     pub began: SequenceNumber,
     reply: Option<Reply>,
-    max_bytes: usize,
+    wanted: Wanted,
     stage: Stage,
     superseded: bool,
     /// The targets yet to try, best last.
@@ -36,30 +68,23 @@ pub(super) struct Read {
 
 enum Stage {
     Targets,
-    Text,
+    Content,
     Pieces { kind: Atom, bytes: Vec<u8> },
     Done,
 }
 
 impl Read {
-    pub(super) fn begin(link: &Link, max_bytes: usize, reply: Reply) -> Outcome<Self> {
+    pub(super) fn begin(link: &Link, wanted: Wanted, reply: Reply) -> Outcome<Self> {
         let (atoms, window) = (&link.atoms, link.hidden_window()?);
-        let latin1 = AtomEnum::STRING.into();
+        let untried = wanted.targets(link)?.into_iter().rev().collect();
         Ok(Self {
             window,
             began: ask(link, window, atoms.TARGETS)?,
             reply: Some(reply),
-            max_bytes,
+            wanted,
             stage: Stage::Targets,
             superseded: false,
-            untried: vec![
-                atoms.TEXT,
-                atoms.TEXT_PLAIN,
-                latin1,
-                atoms.COMPOUND_TEXT,
-                atoms.TEXT_PLAIN_UTF8,
-                atoms.UTF8_STRING,
-            ],
+            untried,
             last_progress: Instant::now(),
         })
     }
@@ -70,9 +95,9 @@ impl Read {
 
     /// Notes that the selection has a new owner, and returns the caller's request if it still
     /// waits.
-    pub(super) fn supersede(&mut self) -> Option<(usize, Reply)> {
+    pub(super) fn supersede(&mut self) -> Option<(Wanted, Reply)> {
         self.superseded = true;
-        Some((self.max_bytes, self.reply.take().filter(|reply| !reply.is_closed())?))
+        Some((self.wanted, self.reply.take().filter(|reply| !reply.is_closed())?))
     }
 
     fn is_wanted(&self) -> bool {
@@ -96,8 +121,8 @@ impl Read {
                 }
                 self.try_next_target(link)
             }
-            Stage::Text if refused => self.try_next_target(link),
-            Stage::Text => {
+            Stage::Content if refused => self.try_next_target(link),
+            Stage::Content => {
                 let property = self.take_property(link)?;
                 if property.type_ == link.atoms.INCR {
                     self.stage = Stage::Pieces { kind: x11rb::NONE, bytes: Vec::new() };
@@ -124,23 +149,23 @@ impl Read {
         if piece.value.is_empty() {
             let (kind, bytes) = (*kind, std::mem::take(bytes));
             self.finish(link, kind, bytes);
-        } else if wanted && bytes.len() + piece.value.len() <= self.max_bytes {
+        } else if wanted && bytes.len() + piece.value.len() <= self.wanted.max_bytes {
             *kind = piece.type_;
             bytes.extend(piece.value);
         } else {
             *bytes = Vec::new();
-            self.tell(Err(clipboard_is_too_large(self.max_bytes)));
+            self.tell(Err(clipboard_is_too_large(self.wanted.max_bytes)));
         }
         Ok(())
     }
 
     fn try_next_target(&mut self, link: &Link) -> Outcome {
         if let Some(target) = self.untried.pop().filter(|_| self.is_wanted()) {
-            self.stage = Stage::Text;
+            self.stage = Stage::Content;
             return ask(link, self.window, target).map(drop);
         }
         self.stage = Stage::Done;
-        self.tell(Err(clipboard_is_not_text()));
+        self.tell(Err(clipboard_lacks(self.wanted.format)));
         Ok(())
     }
 
@@ -148,7 +173,7 @@ impl Read {
     fn take_property(&mut self, link: &Link) -> Outcome<GetPropertyReply> {
         self.last_progress = Instant::now();
         let name = link.atoms._GLASS_SELECTION;
-        let words = (self.max_bytes / 4 + 1).clamp(1024, 1 << 28) as u32;
+        let words = (self.wanted.max_bytes / 4 + 1).clamp(1024, 1 << 28) as u32;
         let property = link.conn.get_property(true, self.window, name, AtomEnum::ANY, 0, words)?;
         let property = property.reply()?;
         if property.bytes_after > 0 {
@@ -159,13 +184,10 @@ impl Read {
 
     fn finish(&mut self, link: &Link, kind: Atom, bytes: Vec<u8>) {
         self.stage = Stage::Done;
-        if bytes.len() > self.max_bytes {
-            return self.tell(Err(clipboard_is_too_large(self.max_bytes)));
-        }
-        self.tell(bounded(text::decode(&link.atoms, kind, bytes), self.max_bytes).map(Some));
+        self.tell(self.wanted.decode(link, kind, bytes));
     }
 
-    fn tell(&mut self, result: Result<Option<String>>) {
+    fn tell(&mut self, result: Result<Option<Clip>>) {
         if let Some(reply) = self.reply.take() {
             let _ = reply.send(result);
         }
@@ -176,8 +198,4 @@ fn ask(link: &Link, window: Window, target: Atom) -> Outcome<SequenceNumber> {
     let (selection, property) = (link.atoms.CLIPBOARD, link.atoms._GLASS_SELECTION);
     let time = x11rb::CURRENT_TIME;
     Ok(link.conn.convert_selection(window, selection, target, property, time)?.sequence_number())
-}
-
-pub(super) fn bounded(text: String, max_bytes: usize) -> Result<String> {
-    if text.len() > max_bytes { Err(clipboard_is_too_large(max_bytes)) } else { Ok(text) }
 }

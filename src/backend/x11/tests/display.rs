@@ -104,7 +104,7 @@ async fn a_frozen_server_can_be_left_and_a_dead_one_is_reported() {
     rustix::process::kill_process(pid(server_pid), Signal::KILL).unwrap();
     bounded("the signal", changes.changed()).await.unwrap();
     assert_eq!(display.screen.surfaces().await.unwrap_err().code(), ErrorCode::BackendFailed);
-    let clipboard = display.clipboard.unwrap().get(1).await;
+    let clipboard = display.clipboard.unwrap().text(1).await;
     assert_eq!(clipboard.unwrap_err().code(), ErrorCode::BackendFailed);
 }
 

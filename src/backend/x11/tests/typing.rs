@@ -61,7 +61,7 @@ async fn any_text_reaches_qt() {
     desk.control(Keysym::a).await;
     desk.control(Keysym::c).await;
     desk.catch_up(&window).await;
-    let copied = desk.display.clipboard.as_ref().unwrap().get(1 << 20).await;
+    let copied = desk.display.clipboard.as_ref().unwrap().text(1 << 20).await;
     assert_eq!(copied.unwrap(), Some(sample()));
 }
 

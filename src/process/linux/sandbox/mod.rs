@@ -149,6 +149,7 @@ impl Confinement {
         let sockets = Sockets::now();
         sockets::hide(&mut view, &sockets, &spec.inherited, &narrow(&granted, &homes));
         show_session(&mut view, session, access);
+        view.set(scope.files_dir(), Mount::Readable);
         if rustix::process::geteuid().is_root() {
             root::hide_private_files(&mut view, &granted);
         }
@@ -168,6 +169,11 @@ impl Confinement {
             landlock::complete(&mut plan, scope, spec, access, home).map_err(failed)?;
         }
         Ok(plan)
+    }
+
+    /// Whether the app finds this real path of the host's.
+    pub(super) fn shows(&self, real: &Path) -> bool {
+        self.view.shows(real)
     }
 
     /// The command that runs `line` inside, with `extra` as descriptors 3 and up.
