@@ -17,7 +17,7 @@ use crate::{Backend, EndedBy, Error, Interaction, Rect, Reply, Result, Sandbox, 
 /// The overtime of a launch, which is never reached: each of its steps has a deadline of its own.
 const OWN_DEADLINES: Duration = Duration::from_secs(25 * 60 * 60);
 
-/// Build and launch an app on a private display, in a sandbox. Waits for its window.
+/// Build and launch an app on a private display, in a sandbox.
 #[derive(Debug, Deserialize, JsonSchema)]
 pub(crate) struct StartArguments {
     /// Program and arguments, or a URL
@@ -98,7 +98,7 @@ impl Start {
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Restart {}
 
-/// Close the app and remove its display. Logs stay readable.
+/// Close the app. Logs stay readable.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Stop {}
 

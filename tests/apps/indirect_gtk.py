@@ -41,7 +41,10 @@ def build(app):
     bar.append_submenu("Fonts", fonts)
     app.set_menubar(bar)
 
-    links = 'See the <a href="terms">terms</a>, our <a href="rules">house rules</a> and <a href="prices">prices</a>'
+    links = (
+        'See the <a href="terms">terms</a>, our <a href="rules">house rules</a> '
+        'and <a href="prices">prices</a>'
+    )
     label = Gtk.Label(label=links, use_markup=True)
     label.connect("activate-link", lambda _, link: say(f"opened {link}"))
     misnamed = Gtk.Button(label="Proceed")

@@ -1,4 +1,4 @@
-"""Controls of Qt whose middle does something else than what is asked of them. The argument is the binding."""
+"""Controls of Qt whose middle does not do what is asked of them. The argument is the binding."""
 
 import sys
 from importlib import import_module
@@ -49,14 +49,21 @@ for index in range(90):
     add(fonts, f"Font {index}")
 
 modes = widgets.QToolButton.ToolButtonPopupMode
-for name, mode in [("Send", modes.MenuButtonPopup), ("Back", modes.DelayedPopup), ("More", modes.InstantPopup)]:
+for name, mode in [
+    ("Send", modes.MenuButtonPopup),
+    ("Back", modes.DelayedPopup),
+    ("More", modes.InstantPopup),
+]:
     button = widgets.QToolButton(text=name, popupMode=mode)
     button.setMenu(widgets.QMenu(button))
     add(button.menu(), f"{name} later")
     button.clicked.connect(lambda _, name=name: say(f"ran {name}"))
     layout.addWidget(button)
 
-label = widgets.QLabel('See the <a href="terms">terms</a>, our <a href="rules">house rules</a> and <a href="prices">prices</a>')
+label = widgets.QLabel(
+    'See the <a href="terms">terms</a>, our <a href="rules">house rules</a> '
+    'and <a href="prices">prices</a>'
+)
 label.linkActivated.connect(lambda link: say(f"opened {link}"))
 layout.addWidget(label)
 misnamed = widgets.QPushButton("Proceed", accessibleName="Go on to the payment")

@@ -1,4 +1,4 @@
-"""The order page in a WebKitGTK view. The arguments are GTK's version, 3 or 4, and perhaps another page."""
+"""The order page in WebKitGTK. The arguments are GTK's version, and perhaps another page."""
 
 import sys
 from importlib import import_module

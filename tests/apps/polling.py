@@ -1,4 +1,4 @@
-"""A game of SDL that reads the keyboard once a frame, and counts the presses of Right that it sees."""
+"""A game of SDL that reads the keyboard once a frame, and counts the presses of Right."""
 
 import pygame
 

@@ -7,7 +7,9 @@ from gi.repository import Gio, Gtk  # noqa: E402
 
 
 def choose(action, several=False):
-    dialog = Gtk.FileChooserNative(title="Take one", transient_for=window, action=action, select_multiple=several)
+    dialog = Gtk.FileChooserNative(
+        title="Take one", transient_for=window, action=action, select_multiple=several
+    )
     if action == Gtk.FileChooserAction.SAVE:
         dialog.set_current_folder("/usr")
         dialog.set_current_name("report.pdf")

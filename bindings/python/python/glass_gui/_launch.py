@@ -204,7 +204,9 @@ class _ThisProcess(Host):
                 raise InvalidInputError("beside takes a session that runs on the same machine")
             other = beside._channel.session
         inherited = None if inherit_env is None else dict(inherit_env)
-        prepared = native(_native.Session, encode(arguments), name, inherited, audit_log, evidence, other)
+        prepared = native(
+            _native.Session, encode(arguments), name, inherited, audit_log, evidence, other
+        )
         return Session(LocalChannel(prepared), evidence=evidence, baselines=baselines)
 
 

@@ -182,7 +182,12 @@ class Locator(Finder):
         """
         options = {"button": button, "count": count, "modifiers": modifiers, "method": method}
         return self._act(
-            "click_element", timeout, observe, position=position, expected_revision=expected_revision, **options
+            "click_element",
+            timeout,
+            observe,
+            position=position,
+            expected_revision=expected_revision,
+            **options,
         )
 
     def fill(
@@ -214,7 +219,9 @@ class Locator(Finder):
         observe: Observe | None = None,
     ) -> Outcome:
         """Gives it the focus, and presses keys as `Session.key` does."""
-        return self._act("key", timeout, observe, chord=chord, hold_ms=millis(hold, "hold"), phase=phase)
+        return self._act(
+            "key", timeout, observe, chord=chord, hold_ms=millis(hold, "hold"), phase=phase
+        )
 
     def hover(
         self,

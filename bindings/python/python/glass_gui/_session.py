@@ -330,9 +330,11 @@ class Session(Finder):
         timeout: float | None = None,
         observe: Observe | None = None,
     ) -> Outcome:
-        """Clicks at a position. A `count` of 2 is a double click. `hold` and `phase` are as in `key`."""
+        """Clicks at a position, `count` times. `hold` and `phase` are as in `key`."""
         options = {"button": button, "count": count, "modifiers": modifiers, "phase": phase}
-        return self._act("click", timeout, observe, x=x, y=y, hold_ms=millis(hold, "hold"), **options)
+        return self._act(
+            "click", timeout, observe, x=x, y=y, hold_ms=millis(hold, "hold"), **options
+        )
 
     def move_to(
         self,
@@ -358,10 +360,12 @@ class Session(Finder):
         timeout: float | None = None,
         observe: Observe | None = None,
     ) -> Outcome:
-        """Presses at `start`, moves by way of `via` to `end` in `duration` seconds, and releases."""
+        """Presses at `start`, moves through `via` to `end` in `duration` seconds, and releases."""
         (x1, y1), (x2, y2) = start, end
         path = {"x1": x1, "y1": y1, "x2": x2, "y2": y2, "duration_ms": millis(duration, "duration")}
-        return self._act("drag", timeout, observe, button=button, modifiers=modifiers, via=via, **path)
+        return self._act(
+            "drag", timeout, observe, button=button, modifiers=modifiers, via=via, **path
+        )
 
     def scroll(
         self,
@@ -411,7 +415,9 @@ class Session(Finder):
 
         A chord stays down for `hold` seconds, or from the `phase` "down" until "up".
         """
-        return self._act("key", timeout, observe, chord=chord, hold_ms=millis(hold, "hold"), phase=phase)
+        return self._act(
+            "key", timeout, observe, chord=chord, hold_ms=millis(hold, "hold"), phase=phase
+        )
 
     def menu(
         self, path: str, *, timeout: float | None = None, observe: Observe | None = None
