@@ -65,12 +65,7 @@ impl IDropTarget_Impl for Inbox_Impl {
     }
 }
 
-unsafe extern "system" fn inbox(
-    window: HWND,
-    message: u32,
-    first: WPARAM,
-    second: LPARAM,
-) -> LRESULT {
+extern "system" fn inbox(window: HWND, message: u32, first: WPARAM, second: LPARAM) -> LRESULT {
     unsafe {
         if message == WM_DESTROY {
             PostQuitMessage(0);
