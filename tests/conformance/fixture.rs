@@ -73,6 +73,8 @@ pub enum Ability {
     SelfMinimising,
     /// An app that is a process, which can start others and has an exit code.
     Process,
+    /// Gestures with fingers.
+    Touch,
     /// A wheel that turns faster than one notch a frame.
     QuickWheel,
     /// A tree that is read in a moment, so that a brief wait ends with its reason known.

@@ -12,7 +12,7 @@ use crate::support::{APPS, TIMEOUT, active, events, eventually, logged, refused}
 inherit_scenarios! {
     backend: Backend::Wayland,
     apps: crate::linux::apps,
-    lacks: [SelfMinimising],
+    lacks: [SelfMinimising, Touch],
 }
 
 fn on_wayland(launch: Launch) -> Result<Session> {

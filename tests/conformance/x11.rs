@@ -9,7 +9,7 @@ use crate::support::{events, eventually, log, logged};
 inherit_scenarios! {
     backend: Backend::X11,
     apps: crate::linux::apps,
-    lacks: [],
+    lacks: [Touch],
 }
 
 #[test]

@@ -4,6 +4,7 @@ import io
 import json
 import pickle
 import re
+from pathlib import Path
 
 import PIL.Image
 import pytest
@@ -89,6 +90,26 @@ def test_a_wait_that_times_out_is_false(app):
     assert not missed and "[disabled]" in missed.last_seen[0]
     assert app.wait_stable()
     assert not app.wait_for_region(region=(10, 10, 5, 5), optional=True, timeout=0.05)
+
+
+def test_files_and_pictures_reach_a_second_app(launch, form, tmp_path):
+    first = launch(form)
+    inbox = Path(__file__).parents[3] / "tests/apps/inbox.py"
+    app = launch(["/usr/bin/python3", inbox], beside=first, clock="2031-01-01")
+    app.set_clock("2032-01-01")
+    (note := tmp_path / "note.txt").write_text("a note")
+    app.get_by_role("button", "Inbox").drop_files(note)
+    expect(app).to_have_log("dropped file note.txt a note")
+    app.drop_text("some words")
+    expect(app).to_have_log("dropped text some words")
+
+    PIL.Image.new("RGB", (3, 2), ORANGE).save(tmp_path / "orange.png")
+    first.clipboard_set_image(tmp_path / "orange.png")
+    assert app.clipboard_get_image().size == (3, 2)
+    first.clipboard_set_html("<b>å</b>")
+    assert app.clipboard_get_html() == "<b>å</b>"
+    first.clipboard_set_files([note])
+    assert [path.name for path in app.clipboard_get_files()] == ["note.txt"]
 
 
 def test_results_are_whole(launch, form, glass_remote):

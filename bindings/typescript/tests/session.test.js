@@ -1,7 +1,7 @@
 // Sessions, locators and expectations, judged by what the app prints.
 
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -48,6 +48,26 @@ test("a desktop app", async (t) => {
     assert.equal(await name.text(), "abc");
     await app.clipboardSet("å".repeat(100_000));
     assert.equal(await app.clipboardGet(), "å".repeat(100_000));
+  });
+
+  await withForm("passes files and pictures to a second app", async (first) => {
+    const app = await remote.launch(["/usr/bin/python3", join(ROOT, "tests/apps/inbox.py")], { beside: first, clock: "2031-01-01" });
+    const [note, picture] = ["note.txt", "form.png"].map((name) => join(temporaryFolder(t), name));
+    await app.setClock("2032-01-01");
+    writeFileSync(note, "a note");
+    await app.getByRole("button", { name: "Inbox" }).dropFiles(note);
+    await app.dropText("some words");
+    await app.waitForLog("dropped text some words");
+    assert.deepEqual(texts(await app.logs({ contains: "dropped file" })), ["dropped file note.txt a note"]);
+
+    const { width } = await first.screenshot({ path: picture });
+    await first.clipboardSetImage(picture);
+    assert.equal((await app.clipboardGetImage()).width, width);
+    await first.clipboardSetHtml("<b>å</b>");
+    assert.equal(await app.clipboardGetHtml(), "<b>å</b>");
+    await first.clipboardSetFiles(note);
+    assert.match((await app.clipboardGetFiles())[0], /note.txt$/);
+    await app.close();
   });
 
   await withForm("has locators in which text stays text", async (app) => {

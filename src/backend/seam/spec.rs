@@ -54,6 +54,11 @@ impl Backend {
     pub(crate) fn is_desktop(self) -> bool {
         matches!(self, Self::X11 | Self::Wayland | Self::Windows)
     }
+
+    /// Whether a session has a desktop of its own, which another can join.
+    pub(crate) fn has_own_desktop(self) -> bool {
+        matches!(self, Self::X11 | Self::Wayland)
+    }
 }
 
 impl fmt::Display for Backend {

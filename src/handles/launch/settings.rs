@@ -11,7 +11,7 @@ use crate::name::check_name;
 use crate::process::{AppSpec, Home};
 use crate::session::Settings;
 use crate::text::quote;
-use crate::{AuditLog, Backend, Error, Result, Session, env, op};
+use crate::{AuditLog, Error, Result, Session, env, op};
 
 impl Launch {
     pub(super) fn resolve(mut self, overrides: env::Overrides) -> Result<Session> {
@@ -80,7 +80,7 @@ impl Launch {
     /// Takes over what two sessions on one desktop have in common.
     fn adopt(&mut self, other: &Settings) -> Result<()> {
         let (backend, sandbox) = (other.backend.desktop.backend, other.app.sandbox);
-        if !matches!(backend, Backend::X11 | Backend::Wayland) || !other.backend.starts_process {
+        if !backend.has_own_desktop() || !other.backend.starts_process {
             return Err(Error::unsupported(
                 "beside needs an app that was launched on x11 or wayland",
             ));

@@ -83,9 +83,11 @@ pub fn a_refused_call_sends_nothing(fixture: &Fixture) -> Result<()> {
         let finger = json!({ "from": { "x": 1, "y": 1 }, "to": { "x": 9, "y": 9 } });
         let gesture =
             |count| app.call("gesture", json!({ "pointers": vec![&finger; count] })).run();
-        refused(gesture(1), ErrorCode::InvalidInput);
+        refused(gesture(0), ErrorCode::InvalidInput);
         refused(gesture(11), ErrorCode::InvalidInput);
-        refused(gesture(2), ErrorCode::Unsupported);
+        if !fixture.has(Ability::Touch) {
+            refused(gesture(2), ErrorCode::Unsupported);
+        }
         Ok(())
     });
     assert_eq!(sent, [""; 0]);

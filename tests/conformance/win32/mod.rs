@@ -16,7 +16,7 @@ use crate::fixture::App;
 inherit_scenarios! {
     backend: Backend::Windows,
     apps: apps,
-    lacks: [AnyChord, Caret, Fullscreen, Isolation, QuickTree],
+    lacks: [AnyChord, Caret, Fullscreen, Isolation, QuickTree, Touch],
 }
 
 fn apps(app: App) -> Launch {

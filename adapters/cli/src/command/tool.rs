@@ -168,7 +168,8 @@ impl ToolCommand {
             let has_value = self.slots().iter().any(|slot| bare(slot) == "value");
             fields.retain(|name, _| match name.as_str() {
                 "op" => false,
-                "value" => has_value,
+                "value" => has_value || self.form.name == "drop",
+                "files" => self.form.name == "drop",
                 "offset" => self.form.name == "read",
                 _ => true,
             });
