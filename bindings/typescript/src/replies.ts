@@ -281,6 +281,8 @@ export interface Outcome {
   method?: "pointer" | "keyboard" | "paste" | "accessibility" | null;
   /** The result could not be read back, or the app showed no sign of having noticed. */
   unverified?: boolean;
+  /** The keys and buttons that are still held down. */
+  held?: string[];
   /** After a highlight, the window with the element boxed. */
   screenshot?: Screenshot | null;
   /** After an action on a window that is still open, its place on the display. */

@@ -309,6 +309,7 @@ class Outcome:
         method: How the action reached it. There is none if it already was as asked, and nothing was
             sent.
         unverified: The result could not be read back, or the app showed no sign of having noticed.
+        held: The keys and buttons that are still held down.
         screenshot: After a highlight, the window with the element boxed.
         window: After an action on a window that is still open, its place on the display.
         page: In a browser, the page that the action led to, if that is another.
@@ -324,6 +325,7 @@ class Outcome:
     element: Element | None = None
     method: Literal["pointer", "keyboard", "paste", "accessibility"] | None = None
     unverified: bool = False
+    held: list[str] = None
     screenshot: Screenshot | None = None
     window: Rect | None = None
     page: Page | None = None
