@@ -93,6 +93,7 @@ PYTHON = Language(
         "Diagnosis.text": "text: str = field(repr=False)",
         "Diff.bbox": "bbox: Rect | None\n    image: Image | None = None",
         "Element.states": "states: frozenset[str]",
+        "Outcome.held": "held: list[str] = field(default_factory=list)",
         "Window.class": "class_name: str",
         "Window.x": "bounds: Rect",
         **{f"Window.{it}": "" for it in ("pid", "y", "width", "height")},

@@ -152,7 +152,8 @@ impl ElementAction<'_> {
         let probe = ReactionProbe::new(self.run).await?;
         let is_taken = self.run.drop_at(clip, point, self.cx.delivery()).await?;
         let outcome = done(&ready.ui, ready.id, Some(Method::Pointer))?;
-        Ok(ElementOutcome { probe: probe.filter(|_| !is_taken), ..outcome })
+        let unverified = !is_taken && probe.is_none();
+        Ok(ElementOutcome { probe: probe.filter(|_| !is_taken), unverified, ..outcome })
     }
 
     pub(crate) async fn scroll_into_view(&mut self, selector: &Selector) -> Result<ElementOutcome> {

@@ -38,17 +38,22 @@ impl Frame {
         let (old, new) = (self.strips(is_vertical), other.strips(is_vertical));
         let length = old.first().filter(|_| self.size == other.size)?.len();
         let score = |distance: usize| {
-            let (mut score, mut first, mut last) = (0_i64, length, 0);
+            let (mut score, mut best) = (0_i64, (0, 0));
             for (old, new) in old.iter().zip(&new) {
-                for at in (0..length - distance).filter(|at| new[*at].is_some()) {
-                    if new[at] == old[at + distance] && new[at] != old[at] {
-                        (score, first, last) = (score + 2, first.min(at), last.max(at));
-                    } else if new[at] != old[at] {
+                let (mut count, mut first, mut last) = (0, length, 0);
+                for at in
+                    (0..length - distance).filter(|&at| new[at].is_some() && new[at] != old[at])
+                {
+                    if new[at] == old[at + distance] {
+                        (count, first, last) = (count + 1, first.min(at), at);
+                    } else {
                         score -= 1;
                     }
                 }
+                // A scroll bar may run past a fixed header, so only the best strip tells the extent.
+                (score, best) = (score + 2 * count, best.max((count, last.saturating_sub(first))));
             }
-            (score, Shift { distance, extent: last.saturating_sub(first) + 1 + distance })
+            (score, Shift { distance, extent: best.1 + 1 + distance })
         };
         let (score, shift) = (1..length).rev().map(score).max_by_key(|(score, _)| *score)?;
         (score > 0).then_some(shift)

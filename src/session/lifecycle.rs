@@ -13,7 +13,7 @@ use crate::backend::{CLOSE_GRACE, EndedBy, Environment, LaunchContext, Running, 
 use crate::input::PointerPosition;
 use crate::process::{Home, Scope};
 use crate::runtime::{self, lock};
-use crate::{Error, Exit, Interaction, Rect, Result};
+use crate::{Error, ErrorCode, Exit, Interaction, Rect, Result};
 
 const BUILD_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
@@ -193,6 +193,14 @@ impl SessionState {
             && let Some(Err(error)) = windows.active.pid.map(check)
         {
             ready = Err(error);
+        }
+        if check.is_some() {
+            ready = ready.map_err(|error| match error.code() {
+                ErrorCode::Timeout => {
+                    error.context("some programs, such as Firefox, hang when given a clock")
+                }
+                _ => error,
+            });
         }
         if ready.is_err() {
             run.kill().await;

@@ -37,6 +37,14 @@ const COPY_PICTURE: &str = "async (base64) => {
   await navigator.clipboard.write([new ClipboardItem({ [picture.type]: picture })]);
   return true;
 }";
+/// Gives an object that notes how a drag ends in the page's own document.
+const WATCH_DRAG: &str = "(() => {
+  const seen = {};
+  for (const type of ['drop', 'dragleave']) {
+    addEventListener(type, () => { seen.end ??= type }, { capture: true, once: true });
+  }
+  return seen;
+})()";
 const TEXT: &str = "text/plain";
 const HTML: &str = "text/html";
 
@@ -101,6 +109,8 @@ impl DragSource for Browser {
         }
         let ((_, session), scale) = (self.front()?, self.state().scale.factor());
         let [x, y] = [at.x, at.y].map(|it| f64::from(it) / scale);
+        let seen =
+            self.ask(&session, "Runtime.evaluate", json!({ "expression": WATCH_DRAG })).await?;
         for kind in ["dragEnter", "dragOver", "drop"] {
             let event = json!({ "type": kind, "x": x, "y": y, "data": data });
             match self.ask(&session, "Input.dispatchDragEvent", event).await {
@@ -108,6 +118,16 @@ impl DragSource for Browser {
                 _ => {}
             }
         }
-        Ok(DropAnswer::Unknown)
+        let question = json!({
+            "functionDeclaration": "function () { return this.end }",
+            "objectId": seen["result"]["objectId"],
+        });
+        let answer =
+            self.ask(&session, "Runtime.callFunctionOn", question).await.unwrap_or_default();
+        Ok(match answer["result"]["value"].as_str() {
+            Some("drop") => DropAnswer::Taken,
+            Some(_) => DropAnswer::Refused,
+            None => DropAnswer::Unknown,
+        })
     }
 }

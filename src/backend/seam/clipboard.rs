@@ -59,10 +59,8 @@ impl dyn Clipboard + '_ {
 /// What an app did with a drop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum DropAnswer {
-    #[cfg_attr(target_os = "macos", allow(dead_code, reason = "a page does not answer"))]
     Taken,
     /// It would not have the drag there, so nothing was dropped.
-    #[cfg_attr(target_os = "macos", allow(dead_code, reason = "a page does not answer"))]
     Refused,
     /// It was dropped, and the app has not said that it took it.
     Unknown,

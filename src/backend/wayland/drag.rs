@@ -36,7 +36,7 @@ use crate::backend::mapping::Mapping;
 use crate::backend::mime::{self, Offered};
 use crate::backend::{Clip, DragSource, DropAnswer, Input, InputEvent};
 use crate::runtime::lock;
-use crate::{Button, Error, Point, Result};
+use crate::{Button, Error, Point, Rect, Result};
 
 /// The side of the surface, in logical pixels.
 const SIDE: i32 = 4;
@@ -138,6 +138,11 @@ impl Wayland {
 #[async_trait]
 impl DragSource for Wayland {
     async fn drop_at(&self, clip: Clip, at: Point) -> Result<DropAnswer> {
+        // Through sway, an X app is never heard to want a drag.
+        if let Some(server) = self.focused_x_server().await? {
+            let at = self.scale.to_logical(Rect::new(at.x, at.y, 1, 1)).origin();
+            return server.drag_source().drop_at(clip, at).await;
+        }
         let (sender, mut answers) = watch::channel(Answers::default());
         let mut drag = self.begin_drag((mime::encode(clip), sender)).await?;
         let mut was_wanted = false;

@@ -71,16 +71,18 @@ const OTHERS: &[(u32, &[K])] = &[
     (201, &[K::F23, K::F24]),
 ];
 
-/// The types and compatibility sections of the keymap. X servers insist on the first four types.
+/// The types and compatibility sections of the keymap. X servers insist on the first four types,
+/// and Qt on a name for each level.
 const RULES: &str = r#"xkb_types "glass" {
 virtual_modifiers NumLock, Alt, Super, LevelThree, LevelFive;
-type "ONE_LEVEL" { modifiers = none; };
-type "TWO_LEVEL" { modifiers = Shift; map[Shift] = 2; };
-type "ALPHABETIC" { modifiers = Shift + Lock; map[Shift] = 2; map[Lock] = 2; };
-type "KEYPAD" { modifiers = Shift; map[Shift] = 2; };
+type "ONE_LEVEL" { modifiers = none; level_name[1] = "1"; };
+type "TWO_LEVEL" { modifiers = Shift; map[Shift] = 2; level_name[1] = "1"; level_name[2] = "2"; };
+type "ALPHABETIC" { modifiers = Shift + Lock; map[Shift] = 2; map[Lock] = 2; level_name[1] = "1"; level_name[2] = "2"; };
+type "KEYPAD" { modifiers = Shift; map[Shift] = 2; level_name[1] = "1"; level_name[2] = "2"; };
 type "CHARACTER" {
 modifiers = Shift + Mod3 + Mod5;
 map[Shift] = 2; map[Mod5] = 3; map[Shift + Mod5] = 3; map[Mod3] = 4; map[Shift + Mod3] = 4;
+level_name[1] = "1"; level_name[2] = "2"; level_name[3] = "3"; level_name[4] = "4";
 };
 };
 xkb_compatibility "glass" {

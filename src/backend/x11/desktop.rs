@@ -38,7 +38,8 @@ pub(super) struct Desktop {
 
 impl Desktop {
     pub(super) fn new(link: Link, private: bool, changes: watch::Sender<()>) -> Outcome<Self> {
-        let mut events = EventMask::SUBSTRUCTURE_NOTIFY;
+        // Qt answers a ping to the window manager, and to those who follow the root itself.
+        let mut events = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY;
         if private {
             events |= EventMask::SUBSTRUCTURE_REDIRECT;
         }

@@ -22,7 +22,7 @@ use super::worker::{WorkerState, answer};
 use super::{X11, head_start, native, reach};
 use crate::backend::Placement;
 use crate::backend::placement::Limits;
-use crate::backend::{Clipboard, Screen, Surface, WindowId, WindowState};
+use crate::backend::{Clipboard, DragSource, Screen, Surface, WindowId, WindowState};
 use crate::process::Access;
 use crate::{Point, Result};
 
@@ -90,6 +90,10 @@ impl Rootless {
     }
 
     pub(in crate::backend) fn clipboard(&self) -> &dyn Clipboard {
+        self.x11.clipboard.as_ref()
+    }
+
+    pub(in crate::backend) fn drag_source(&self) -> &dyn DragSource {
         self.x11.clipboard.as_ref()
     }
 

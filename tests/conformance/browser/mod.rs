@@ -28,6 +28,14 @@ fn apps(app: App) -> Launch {
 }
 
 #[test]
+fn a_page_takes_or_refuses_a_drop() -> glass::Result<()> {
+    assert!(!apps(App::Inbox).start().run()?.drop_text("yes").run()?.unverified);
+    let refusal = apps(App::Board).start().run()?.drop_text("no").run();
+    crate::support::refused(refusal, glass::ErrorCode::Unsupported);
+    Ok(())
+}
+
+#[test]
 fn fingers_touch_the_page() -> glass::Result<()> {
     let app = apps(App::Inbox).start().run()?;
     app.gesture([((150, 100), (50, 100)), ((250, 100), (350, 120))]).run()?;

@@ -31,3 +31,14 @@ fn the_clipboard_carries_megabytes_both_ways() -> Result<()> {
     assert!(page.app_text.unwrap().len() < 25_000 && page.result.contains_key("cut"));
     Ok(())
 }
+
+#[test]
+fn qt_for_x11_takes_keys_and_answers_on_either_display() -> Result<()> {
+    let source = "from PyQt6.QtWidgets import *\napp = QApplication([])\n\
+        field = QLineEdit(textEdited=print)\nfield.show()\napp.exec()";
+    let launch = glass::Launch::new(super::PYTHON).args(["-c", source]);
+    let app = launch.env("QT_QPA_PLATFORM", "xcb").start().run()?;
+    assert!(!app.type_text("typed").observe(glass::Observe::Settle).run()?.not_responding);
+    logged(&app, "typed");
+    Ok(())
+}

@@ -26,6 +26,14 @@ fn a_drop_is_taken_or_refused() -> Result<()> {
 }
 
 #[test]
+fn an_x11_app_takes_a_drop_on_either_display() -> Result<()> {
+    let app = script("inbox.py").env("GDK_BACKEND", "x11").start().run()?;
+    app.locator(r#"button "Inbox""#).drop_text("yes").timeout(TIMEOUT).run()?;
+    logged(&app, "dropped text yes");
+    Ok(())
+}
+
+#[test]
 fn each_format_is_pasted_and_a_picture_is_copied() -> Result<()> {
     let (app, folder) = (script("inbox.py").start().run()?, tempfile::tempdir().unwrap());
     click(&app, "Copy")?;

@@ -130,10 +130,12 @@ pub const FORMS: &[Form] = &[
     Form::act("drag_to", "Drag an element onto another.")
         .words("target value")
         .like(r#"drag-to 'listitem "Milk"' 'list "Basket"'"#),
-    Form::act("drop", "Drop files, or a text, on an element.").words("[target] [files...]").like(
-        "drop textbox notes.txt
+    Form::act("drop", "Drop files, or a text, on the window or an element.")
+        .words("[files...]")
+        .like(
+            "drop notes.txt --target textbox
              drop --value 'some text'",
-    ),
+        ),
     Form::act("set_clock", "Set the app's wall clock.")
         .words("value")
         .like("set-clock 2031-12-24T18:30"),

@@ -325,7 +325,7 @@ class Outcome:
     element: Element | None = None
     method: Literal["pointer", "keyboard", "paste", "accessibility"] | None = None
     unverified: bool = False
-    held: list[str] = None
+    held: list[str] = field(default_factory=list)
     screenshot: Screenshot | None = None
     window: Rect | None = None
     page: Page | None = None
