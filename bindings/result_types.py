@@ -94,6 +94,7 @@ PYTHON = Language(
         "Diff.bbox": "bbox: Rect | None\n    image: Image | None = None",
         "Element.states": "states: frozenset[str]",
         "Outcome.held": "held: list[str] = field(default_factory=list)",
+        "Request.headers": "headers: dict[str, str]",
         "Window.class": "class_name: str",
         "Window.x": "bounds: Rect",
         **{f"Window.{it}": "" for it in ("pid", "y", "width", "height")},
@@ -114,12 +115,13 @@ TYPESCRIPT = Language(
         "Comparison.elements": "elements: Element[];\n"
         "  /** With `includeImage`, the changed pixels marked. */\n  image?: Image;",
         "Diagnosis.backends": "backends: Record<string, string[]>;",
+        "Request.headers": "headers: Record<string, string>;",
     },
 )
 TYPESCRIPT_TYPES = """Action Candidate Changes Check Comparison Cookie Diagnosis Download Element
 ElementMatch ExportedTest Finding LintReport LogLine LogMatch Logs Marks OcrText Outcome Page Point
-Profile Rect RegionMatch Resolution Screenshot Size Snapshot Stability Stack Status TextLine
-Window""".split()
+Profile Range Rect RegionMatch Request Resolution Screenshot Size Snapshot Stability Stack Status
+TextLine Window""".split()
 
 
 def source_of(name: str) -> str:

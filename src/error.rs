@@ -120,6 +120,9 @@ struct Report {
     delivered: Option<Delivered>,
     exit: Option<Exit>,
     step: Option<usize>,
+    /// Which of the call's `handlers` has to run before the call is made again.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    handler: Option<usize>,
     call: Option<String>,
     #[serde(skip)]
     caller: Option<&'static Location<'static>>,
@@ -138,6 +141,7 @@ send_and_sync!(Report {
     delivered,
     exit,
     step,
+    handler,
     call,
     caller,
     failed_expectation,
@@ -165,6 +169,7 @@ impl Error {
             delivered: None,
             exit: None,
             step: None,
+            handler: None,
             call: None,
             caller: None,
             failed_expectation: false,
@@ -258,6 +263,16 @@ impl Error {
 
     pub(crate) fn with_step(mut self, index: usize) -> Self {
         self.0.step = Some(index);
+        self
+    }
+
+    /// Which of the caller's handlers has to run before the call is made again.
+    pub(crate) fn handler(&self) -> Option<usize> {
+        self.0.handler
+    }
+
+    pub(crate) fn with_handler(mut self, index: usize) -> Self {
+        self.0.handler = Some(index);
         self
     }
 

@@ -18,6 +18,8 @@ pub enum FileKind {
     BrowserState,
     Trace,
     TracePage,
+    Video,
+    Report,
     AuditLog,
     JUnit,
     Token,
@@ -31,6 +33,8 @@ impl FileKind {
             Self::BrowserState => "an export of a browser",
             Self::Trace => "a trace",
             Self::TracePage => "the page of a trace",
+            Self::Video => "a video",
+            Self::Report => "a report of tests",
             Self::AuditLog => "an audit log",
             Self::JUnit => "a JUnit report",
             Self::Token => "a token",
@@ -49,6 +53,8 @@ impl FileKind {
                 dense.starts_with("<!doctypehtml>")
                     && dense.contains("default-src'none';img-srcdata:;style-src'sha256-")
             }
+            Self::Video => head.starts_with(b"\x1a\x45\xdf\xa3"),
+            Self::Report => dense.contains(r#"<metaname="generator"content="glassreport">"#),
             Self::AuditLog => dense.starts_with(r#"{"v":1,"seq":"#),
             Self::JUnit => dense.contains("<testsuite"),
             Self::Token => dense.len() == 64 && dense.bytes().all(|c| c.is_ascii_hexdigit()),

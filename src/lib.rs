@@ -133,9 +133,9 @@ mod vision;
 mod window_id;
 
 pub use a11y::{
-    Candidate, Clue, Element, ElementId, OutlineLevel, Resolution, Role, Selector, Verdict,
+    Candidate, Clue, Element, ElementId, OutlineLevel, Range, Resolution, Role, Selector, Verdict,
 };
-pub use backend::web::{Cookie, Download, Page, Profile};
+pub use backend::web::{Cookie, Download, Page, Profile, Request};
 pub use backend::{Backend, EndedBy};
 pub use doctor::doctor;
 pub use element::{ClickMethod, Method};
@@ -144,7 +144,7 @@ pub use exit::Exit;
 pub use frame::{Diff, DiffMode, DiffOptions, Frame, ImageFormat};
 pub use geometry::{Point, Rect, Size};
 pub use handles::{
-    Call, Consent, Expect, Launch, Locator, Pending, Session, Storage, TextMatch, Web,
+    Call, Consent, Expect, Launch, Locator, Pending, Route, Session, Storage, TextMatch, Web,
     desktop_windows,
 };
 pub use input::{Button, Interaction, Modifier};

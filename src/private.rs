@@ -2,13 +2,17 @@
 //!
 //! Any of it may change in any release, so they depend on this crate's exact version.
 
+use std::path::PathBuf;
+use std::sync::atomic::Ordering;
+
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Map, Value};
 
 pub use crate::env::Variable;
 pub use crate::file_kind::FileKind;
+pub use crate::record::report::{REPORT_PAGE, TestOutcome, TestResult, write_report};
 pub use crate::steps::{BatchPolicy, BatchResults, BatchStep, check_steps, run_steps};
-use crate::{Expect, Launch, Result, Role, Selector, Session, TextMatch, Tool, Trace};
+use crate::{Call, Error, Expect, Launch, Result, Role, Selector, Session, TextMatch, Tool, Trace};
 
 /// Files, pipes and connections that are for this user alone.
 pub mod owner_only {
@@ -74,12 +78,72 @@ pub fn role_selector(role: Role, name: impl Into<TextMatch>) -> Result<Selector>
     Selector::for_role(role, name)
 }
 
-/// The selector that [`Session::get_by_text`] uses.
-pub fn text_selector(text: impl Into<TextMatch>) -> Result<Selector> {
-    Selector::for_text(text)
+/// The selector that the finder called `get_by_` and `way` uses, such as `get_by_test_id`.
+pub fn text_selector(way: &str, text: TextMatch) -> Result<Selector> {
+    Selector::for_text(way, text)
 }
 
-/// The selector that [`Session::get_by_label`] uses.
-pub fn label_selector(label: impl Into<TextMatch>) -> Result<Selector> {
-    Selector::for_label(label)
+/// The selector of [`Locator::has_text`](crate::Locator::has_text), or unless `wanted` its opposite.
+pub fn holding(selector: Selector, text: TextMatch, wanted: bool) -> Result<Selector> {
+    selector.holding(text, wanted)
+}
+
+/// The selector of [`Locator::filter`](crate::Locator::filter).
+pub fn filtered(selector: Selector, filters: &str) -> Result<Selector> {
+    selector.with_filters(filters)
+}
+
+/// A number that tells the session from any other of this process.
+pub fn serial(session: &Session) -> u64 {
+    session.inner().serial
+}
+
+/// Whether an action has reached the app since its launch.
+pub fn is_used(session: &Session) -> bool {
+    session.inner().is_used.load(Ordering::Relaxed)
+}
+
+/// Whether the session's last launch has failed.
+pub fn failed_to_start(session: &Session) -> bool {
+    session.inner().failed_to_start.load(Ordering::Relaxed)
+}
+
+/// A handle called `name` that does not keep the app alive, and has no part in its test.
+pub fn observer(session: &Session, name: String) -> Session {
+    session.observer(name)
+}
+
+/// Whether an expectation comes to hold. A no is no failure, and saves no evidence.
+pub fn holds(session: &Session, name: &str, arguments: Value) -> Call<bool> {
+    session.holds(name, arguments)
+}
+
+/// Has the session's later failures save their evidence in `folder`.
+pub fn keep_evidence_in(session: &Session, folder: PathBuf) {
+    session.keep_evidence_in(folder);
+}
+
+/// The error of the session's last typed call, if that has failed.
+pub fn last_error(session: &Session) -> Option<Error> {
+    session.last_error()
+}
+
+/// Why the session's test is paused, if it is.
+pub fn pause_reason(session: &Session) -> Option<String> {
+    session.inner().pause.reason()
+}
+
+/// Lets the session's test go on, with `step` only up to its next step. False if it was not paused.
+pub fn resume(session: &Session, step: bool) -> bool {
+    session.inner().pause.resume(step)
+}
+
+/// Whether `CI` is set, so that nobody is watching.
+pub fn is_ci() -> bool {
+    crate::expect::is_ci()
+}
+
+/// Whether `GLASS_PAUSE_ON_FAILURE` is on.
+pub fn pauses_on_failure() -> bool {
+    crate::expect::pauses_on_failure()
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use super::text::{self, Quoted};
-use super::{ElementId, Item, Role, State, States, Visibility};
+use super::{ElementId, Item, Range, Role, State, States, Visibility};
 use crate::{Point, Rect};
 
 /// How many characters of a name or a value a line shows.
@@ -42,6 +42,8 @@ pub struct Element {
     pub description: String,
     /// The element's text, choice or number; only the start of a long text, and never a password.
     pub value: Option<String>,
+    /// The number and limits of a slider, spin button or progress bar.
+    pub range: Option<Range>,
     /// The level of a heading or tree item, from 1.
     pub level: Option<u32>,
     /// The part that is in view, relative to the active window.
@@ -125,6 +127,7 @@ impl Item<'_> {
             label: name.is_empty().then(|| self.label()).flatten().map(Cow::into_owned),
             description: text::trim(&node.description).to_owned(),
             value: self.value(),
+            range: node.range.filter(|it| (it.value + it.step).is_finite() && it.min <= it.max),
             level: node.level,
             bounds: bounds.map(|(bounds, origin)| bounds.relative_to(origin)),
             value_is_cut: node.value_is_cut,
@@ -238,6 +241,11 @@ impl serde::Serialize for Element {
             "label": self.label,
             "description": self.description,
             "value": self.value,
+            "range": self.range.map(|it| Range {
+                min: it.min.max(f64::MIN),
+                max: it.max.min(f64::MAX),
+                ..it
+            }),
             "level": self.level,
             "bounds": self.bounds,
             "states": states.map(|(word, _)| word).collect::<Vec<_>>(),

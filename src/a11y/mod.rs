@@ -17,7 +17,7 @@ mod text;
 mod view;
 
 pub use element::Element;
-pub use node::ElementId;
+pub use node::{ElementId, Range};
 pub(crate) use node::{Gap, Node, States, Tree};
 pub use outline::OutlineLevel;
 pub use resolve::{Candidate, Clue, Resolution, Verdict};
@@ -29,9 +29,8 @@ pub(crate) use view::{Direction, Item, View, Visibility};
 pub(crate) use {
     changes::changes,
     hit::{elements_under, markable},
-    node::Range,
     outline::{OutlineOptions, gap_note, outline},
-    selector::{DrawnQuery, Engine, Matches, Pattern, best_selector},
+    selector::{DrawnQuery, Engine, Key as SelectorKey, Matches, Pattern, best_selector},
     template::Template,
     text::{Quoted, needs_escape, same_name},
 };

@@ -95,10 +95,14 @@ bitflags::bitflags! {
 }
 
 /// The number in a slider, spin button, scroll bar or progress bar.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Range {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
+#[non_exhaustive]
+pub struct Range {
+    /// The number that it holds.
     pub value: f64,
+    /// The least that it takes.
     pub min: f64,
+    /// The most that it takes.
     pub max: f64,
     /// The size of one step, or zero if it is unknown.
     pub step: f64,
@@ -146,6 +150,12 @@ pub(crate) struct Node {
     pub range: Option<Range>,
     /// The developer's own id.
     pub developer_id: String,
+    /// A page's `data-testid`.
+    pub test_id: String,
+    /// The hint in an empty field, where the toolkit has a place of its own for that.
+    pub placeholder: String,
+    /// What a page's option sends when its form is submitted.
+    pub option_value: Option<String>,
     /// The level of a heading or tree item, from 1.
     pub level: Option<u32>,
     pub labelled_by: Vec<ElementId>,
@@ -158,6 +168,21 @@ pub(crate) struct Node {
     /// The window that the node is drawn on. It is set on a window's root, and on the root of what
     /// is drawn in a popup, which no ancestor clips. Descendants are on the same surface.
     pub surface: Option<WindowId>,
+}
+
+impl Node {
+    /// The id by which tests know it.
+    pub(crate) fn test_id(&self) -> &str {
+        if self.test_id.is_empty() { &self.developer_id } else { &self.test_id }
+    }
+
+    /// The hint in an empty field. Qt and Windows give it as the description.
+    pub(crate) fn placeholder(&self) -> &str {
+        match self.placeholder.is_empty() && self.role.accepts_text() {
+            true => &self.description,
+            false => &self.placeholder,
+        }
+    }
 }
 
 /// An app's windows and all that is in them, at one moment. The backend guarantees that it is a

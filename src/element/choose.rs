@@ -9,12 +9,11 @@ use super::fill::{VALUE_TIMEOUT, mismatch};
 use super::focus::{editor, is_typed_in};
 use super::query::{Among, Query};
 use super::read_back::Reading;
-use super::{ElementAction, UiState};
+use super::{Choice, ElementAction, UiState};
 use crate::a11y::{Item, State, States, same_name};
 use crate::backend::NativeAction;
 use crate::input::keys;
-use crate::text::quote;
-use crate::{Delivered, ElementId, Error, Method, Point, Result, Role, Selector};
+use crate::{Delivered, ElementId, Method, Point, Result, Role, Selector};
 
 /// The element that carries the selection for `item`: itself, or the row that it is in.
 pub(crate) fn selectable(item: Item<'_>) -> Option<Item<'_>> {
@@ -35,12 +34,19 @@ fn is_toggle_button(item: Item<'_>) -> bool {
     item.role() == Role::Button && item.states().contains(States::CHECKABLE)
 }
 
-fn is_chosen(item: Item<'_>) -> bool {
+/// Whether the element, or the row that it is in, is selected.
+pub(crate) fn is_chosen(item: Item<'_>) -> bool {
     selectable(item).is_some_and(|item| match item.role() {
         Role::Radio => item.is(State::Checked),
         _ if is_toggle_button(item) => item.is(State::Checked) || item.is(State::Selected),
         _ => item.is(State::Selected),
     })
+}
+
+/// Whether `text` is the value of an option in `list`, and the name of none.
+fn is_only_a_value(list: Item<'_>, text: &str) -> bool {
+    list.descendants().any(|it| it.node().option_value.as_deref() == Some(text))
+        && !list.descendants().any(|it| same_name(it.name(), text))
 }
 
 /// Whether a combo box is closed and reports no value. AccessKit does not pass on what a closed one
@@ -61,6 +67,9 @@ impl ElementAction<'_> {
         let combo_box =
             [item].into_iter().chain(item.ancestors()).find(|up| up.role() == Role::ComboBox);
         match (name, combo_box) {
+            (Some(name), _) if is_only_a_value(item, name) => {
+                self.select_several(selector, &[Choice::Value(name)]).await
+            }
             (Some(name), Some(combo_box)) => self.choose(combo_box.id(), name).await,
             (None, Some(combo_box)) if item.role().is_item() => {
                 self.choose(combo_box.id(), item.name()).await
@@ -105,32 +114,19 @@ impl ElementAction<'_> {
 
     /// Selects an option through the accessibility interface, for a drop-down whose options are in
     /// the tree but never shown there.
-    async fn choose_by_request(&mut self, id: ElementId, name: &str) -> Result<ElementOutcome> {
-        let option = loop {
-            let (ui, _) = self.wait(Query::Id(id), Need::Click).await?;
-            let options = || ui.view.get(id).into_iter().flat_map(Item::descendants);
-            let options = || options().filter(|item| item.role() == Role::Option);
-            let exact = options().find(|option| option.name() == name);
-            match exact.or_else(|| options().find(|option| same_name(option.name(), name))) {
-                Some(option) if option.is_disabled() => {
-                    return Err(unsuitable(option, "the option is disabled"));
-                }
-                Some(option) => break option.id(),
-                None if self.watcher.changed().await => {}
-                None => {
-                    let names = options().take(30).map(|it| format!("option {}", quote(it.name())));
-                    let error = Error::not_found(format!("there is no option {}", quote(name)));
-                    return Err(error.with_app_text(names));
-                }
-            }
-        };
+    pub(super) async fn choose_by_request(
+        &mut self,
+        id: ElementId,
+        choice: Choice<'_>,
+    ) -> Result<ElementOutcome> {
+        let (option, name) = self.await_option(id, choice, Need::Click).await?;
         self.begin().await?;
         self.request(option, NativeAction::Select).await?;
         let is_set = |ui: &UiState, _: Item<'_>| {
             ui.view.get(option).is_some_and(|option| option.is(State::Selected))
         };
         let reading = self.read_back(id, Some(VALUE_TIMEOUT), is_set).await?;
-        self.conclude(id, Method::Accessibility, reading, name)
+        self.conclude(id, Method::Accessibility, reading, &name)
     }
 
     /// Selects an option that the combo box lists with the arrow keys, and returns its name. This
@@ -156,7 +152,7 @@ impl ElementAction<'_> {
         Ok(Some(option.name().to_owned()))
     }
 
-    async fn choose(&mut self, id: ElementId, name: &str) -> Result<ElementOutcome> {
+    pub(super) async fn choose(&mut self, id: ElementId, name: &str) -> Result<ElementOutcome> {
         let shows =
             |item: Item<'_>, name: &str| item.value().is_some_and(|value| same_name(&value, name));
         if let Some(ui) =
@@ -165,7 +161,7 @@ impl ElementAction<'_> {
             return done(&ui, id, None);
         }
         if self.confirm(id, |item| item.states().contains(States::OPAQUE)).await?.is_some() {
-            return self.choose_by_request(id, name).await;
+            return self.choose_by_request(id, Choice::Name(name)).await;
         }
         let tells = self
             .confirm(id, |item| !hides_its_value(item) && !item.is(State::Expanded))

@@ -32,7 +32,7 @@ pub(super) fn is_typed_in(item: Item<'_>) -> bool {
 }
 
 /// The text field of a combo box that has one, else the element itself.
-pub(super) fn editor(item: Item<'_>) -> Item<'_> {
+pub(crate) fn editor(item: Item<'_>) -> Item<'_> {
     let is_field = |inner: &Item<'_>| {
         inner.role().accepts_text() && !inner.is_hidden() && inner.surface() == item.surface()
     };

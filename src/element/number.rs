@@ -73,7 +73,8 @@ impl ElementAction<'_> {
         let plain = if has_comma { text.replace(',', ".") } else { text.to_owned() };
         // Some count months or show a time, and take such text.
         let is_number = shown.is_empty() || has_comma || parse(&shown).or(parse(&plain)).is_some();
-        let number = is_number.then(|| number_for(item, &plain)).transpose()?;
+        let number =
+            (is_number && !text.is_empty()).then(|| number_for(item, &plain)).transpose()?;
         if text.contains(['\n', '\t']) && number.is_none() {
             return Err(unsuitable(item, "a spin button takes no line break or tab"));
         }
@@ -111,7 +112,7 @@ impl ElementAction<'_> {
         number: Option<f64>,
     ) -> Result<(Method, Reading)> {
         let is_set = |item: Item<'_>| {
-            number.map_or_else(|| item.value().as_deref() == Some(text), |n| holds(item, n))
+            number.map_or_else(|| item.value().unwrap_or_default() == text, |n| holds(item, n))
         };
         // An editor of dates takes keys one section at a time, but a pasted date whole.
         let mut method = Method::Keyboard;
@@ -130,6 +131,10 @@ impl ElementAction<'_> {
         self.read_back(ready.id, Some(VALUE_TIMEOUT / 2), shows_it).await?;
         // Leaving commits the text. Return would too, but may submit a dialog.
         ready.key("Tab").await?;
+        if text.is_empty() {
+            // One that needs a number puts it back only now.
+            self.catch_up().await?;
+        }
         let mut reading = self.read_back(ready.id, Some(VALUE_TIMEOUT), |_, it| is_set(it)).await?;
         // With nowhere else for the focus to go, the text stays uncommitted.
         if let (Reading::Otherwise(ui), Some(number)) = (&reading, number)

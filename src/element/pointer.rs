@@ -75,7 +75,7 @@ impl ElementAction<'_> {
         selector: &Selector,
     ) -> Result<bool> {
         let (ui, item) = (&ready.ui, ready.item()?);
-        let Some(DrawnQuery::Text(pattern)) = selector.drawn_query() else { return Ok(true) };
+        let [DrawnQuery::Text(pattern)] = selector.drawn_queries()[..] else { return Ok(true) };
         let is_label = item.role().is_text()
             && self.position.is_none()
             && !item.id().is_spot()

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::try_join_all;
 use tokio::time::{Instant, timeout};
 
 use super::{UiState, no_tree};
@@ -84,7 +85,7 @@ impl<'a> TreeWatcher<'a> {
     pub(crate) fn prepare_for(&mut self, selector: &Selector) {
         self.css.extend(self.run.answer_css(selector));
         self.needs_tree |= !selector.needs_no_tree();
-        if selector.drawn_query().is_some() && !self.drawn.contains(selector) {
+        if !selector.drawn_queries().is_empty() && !self.drawn.contains(selector) {
             self.drawn.push(selector.clone());
         }
         let by_id = selector.id().and_then(|id| self.run.spots.clue_of(id));
@@ -267,6 +268,16 @@ impl<'a> TreeWatcher<'a> {
                 return Err(error.with_app_text([format!("matched {}", item.line(None))]));
             }
         }
+    }
+
+    /// The whole text of each element.
+    pub(crate) async fn texts(&self, ui: &UiState, ids: &[ElementId]) -> Result<Vec<String>> {
+        const AT_ONCE: usize = 32;
+        let mut texts = Vec::new();
+        for ids in ids.chunks(AT_ONCE) {
+            texts.extend(try_join_all(ids.iter().map(|id| self.text(ui, *id))).await?);
+        }
+        Ok(texts)
     }
 
     /// The whole text of an element: of a field its content, else what it shows.

@@ -39,7 +39,7 @@ impl AppRun {
         }
         let Some(capture) = self.try_capture(&ui.windows).await else { return Ok(ui) };
         let areas = self.spots.reader.areas(&capture.frame).await?;
-        let queries: Vec<_> = selectors.iter().filter_map(Selector::drawn_query).collect();
+        let queries: Vec<_> = selectors.iter().flat_map(Selector::drawn_queries).collect();
         let texts = queries.iter().filter_map(|query| match query {
             DrawnQuery::Text(pattern) if doubts_names => Some(*pattern),
             _ => None,

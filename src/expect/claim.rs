@@ -12,14 +12,16 @@ use tokio::time::{Instant, timeout_at};
 
 use super::element::{self, Quality, Question, TextComparison};
 use super::output::ExpectExit;
+use super::poll::Probe;
+use super::window::Property;
 use crate::a11y::Template;
 use crate::op::{
-    Context, ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText, Kind, LintOptions,
-    Operation, Target,
+    Context, ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText, ExpectTexts, Kind,
+    LintOptions, Operation, Target,
 };
-use crate::record::{Argument, Assertion, Intent, Predicate, Recording};
+use crate::record::{Intent, Recording};
 use crate::session::AppRun;
-use crate::text::{nearest, quote, suggestion};
+use crate::text::{nearest, quote, shorten, suggestion};
 use crate::{Error, ErrorCode, Reply, Result, Selector, Tool};
 
 /// The least time that the app gets to handle its input, however near the deadline is.
@@ -33,6 +35,11 @@ pub(crate) struct Expectation<C = Claim> {
     pub target: Option<Target>,
     #[serde(default)]
     pub not: bool,
+    /// The test's own words, which lead the report of a failure.
+    pub message: Option<String>,
+    /// Whether the test goes on after a failure, which its end then reports.
+    #[serde(default)]
+    pub soft: bool,
     #[serde(flatten)]
     pub claim: C,
 }
@@ -51,6 +58,8 @@ macro_rules! claims {
         #[serde(tag = "expect")]
         pub(crate) enum Claim {
             $(#[serde(rename = $name)] $variant($arguments),)*
+            #[serde(rename = "poll")]
+            Poll(Probe),
         }
 
         /// Each expectation, as a tool that takes its arguments.
@@ -81,10 +90,20 @@ claims! {
     "disabled" => Disabled(Nothing),
     "checked" => Checked(Nothing),
     "focused" => Focused(Nothing),
+    "selected" => Selected(Nothing),
+    "expanded" => Expanded(Nothing),
+    "editable" => Editable(Nothing),
+    "empty" => Empty(Nothing),
     "text" => Text(ExpectText),
     "contains_text" => ContainsText(ExpectText),
     "text_matches" => TextMatches(ExpectText),
     "value" => Value(ExpectText),
+    "texts" => Texts(ExpectTexts),
+    "contains_texts" => ContainsTexts(ExpectTexts),
+    "title" => Title(ExpectText),
+    "title_matches" => TitleMatches(ExpectText),
+    "url" => Url(ExpectText),
+    "url_matches" => UrlMatches(ExpectText),
     "count" => Count(Expected<usize>),
     "log" => Log(ExpectLog),
     "log_matches" => LogMatches(ExpectLog),
@@ -102,14 +121,18 @@ fn parse_as<A: DeserializeOwned + JsonSchema>(
 ) -> Result<(Expectation, Option<Duration>)> {
     let mut arguments = Tool::custom::<Expectation<A>>(name).check(arguments)?;
     let timeout = arguments.remove("timeout_ms").and_then(|ms| ms.as_u64());
-    let Expectation { target, not, claim } = serde_json::from_value(arguments.into())
-        .map_err(|cause| Error::invalid_input(cause.to_string()))?;
-    Ok((Expectation { target, not, claim: variant(claim) }, timeout.map(Duration::from_millis)))
+    let Expectation { target, not, message, soft, claim } =
+        serde_json::from_value(arguments.into())
+            .map_err(|cause| Error::invalid_input(cause.to_string()))?;
+    let expectation = Expectation { target, not, message, soft, claim: variant(claim) };
+    Ok((expectation, timeout.map(Duration::from_millis)))
 }
 
 /// A claim whose arguments have been checked.
 enum Plan<'a> {
     Tree(Question<'a>),
+    Window(Property, regex::Regex, TextComparison),
+    Poll(&'a Probe),
     Log(&'a ExpectLog, regex::Regex),
     Exit(&'a ExpectExit),
     Lint(&'a LintOptions),
@@ -152,6 +175,13 @@ impl Expectation {
         let is = |quality| Ok(Plan::Tree(Question::Is(element()?, quality)));
         let has = |quality| element()?.check_has_states().and(is(quality));
         let reads = |text: &ExpectText, how| is(Quality::Reads(text.pattern(how)?, how));
+        let each = |texts: &ExpectTexts, how| {
+            let among_others = how == TextComparison::Part;
+            Ok(Plan::Tree(Question::Texts(element()?, texts.patterns(how)?, among_others)))
+        };
+        let shows = |property, text: &ExpectText, how| {
+            app().and(text.pattern(how)).map(|pattern| Plan::Window(property, pattern, how))
+        };
         match &self.claim {
             Claim::Visible(_) => is(Quality::Visible),
             Claim::Hidden(_) => is(Quality::Hidden),
@@ -160,6 +190,17 @@ impl Expectation {
             Claim::Disabled(_) => has(Quality::Disabled),
             Claim::Checked(_) => has(Quality::Checked),
             Claim::Focused(_) => has(Quality::Focused),
+            Claim::Selected(_) => has(Quality::Selected),
+            Claim::Expanded(_) => has(Quality::Expanded),
+            Claim::Editable(_) => has(Quality::Editable),
+            Claim::Empty(_) => is(Quality::Empty),
+            Claim::Texts(texts) => each(texts, TextComparison::Whole),
+            Claim::ContainsTexts(texts) => each(texts, TextComparison::Part),
+            Claim::Title(text) => shows(Property::Title, text, TextComparison::Whole),
+            Claim::TitleMatches(text) => shows(Property::Title, text, TextComparison::Regex),
+            Claim::Url(text) => shows(Property::Url, text, TextComparison::Value),
+            Claim::UrlMatches(text) => shows(Property::Url, text, TextComparison::Regex),
+            Claim::Poll(probe) => Ok(Plan::Poll(probe)),
             Claim::Text(text) => reads(text, TextComparison::Whole),
             Claim::ContainsText(text) => reads(text, TextComparison::Part),
             Claim::TextMatches(text) => reads(text, TextComparison::Regex),
@@ -181,55 +222,6 @@ impl Expectation {
         }
     }
 
-    /// The same expectation in an exported test, if that can have it.
-    fn assertion(&self) -> Option<Assertion> {
-        let text = |text: &ExpectText, predicate: fn(String) -> Predicate| {
-            Assertion::from(predicate(text.expected.clone()))
-                .with("ignore_case", text.ignore_case.then_some(Argument::Flag))
-        };
-        let log = |log: &ExpectLog, predicate: fn(String) -> Predicate| {
-            Assertion::from(predicate(log.expected.clone()))
-                .with("stream", log.stream.map(|stream| Argument::choice("Stream", stream)))
-        };
-        let assertion = match &self.claim {
-            Claim::Visible(_) => Predicate::Visible.into(),
-            Claim::Hidden(_) => Predicate::Hidden.into(),
-            Claim::InViewport(_) => Predicate::InViewport.into(),
-            Claim::Enabled(_) => Predicate::Enabled.into(),
-            Claim::Disabled(_) => Predicate::Disabled.into(),
-            Claim::Checked(_) => Predicate::Checked.into(),
-            Claim::Focused(_) => Predicate::Focused.into(),
-            Claim::Text(it) => text(it, Predicate::Text),
-            Claim::ContainsText(it) => text(it, Predicate::ContainsText),
-            Claim::TextMatches(it) => text(it, Predicate::TextMatches),
-            Claim::Value(it) => text(it, Predicate::Value),
-            Claim::Count(count) => Predicate::Count(count.expected).into(),
-            // A cursor means nothing in another run, and without it a denial says too much.
-            Claim::Log(it) | Claim::LogMatches(it) if self.not && it.cursor.is_some() => {
-                return None;
-            }
-            Claim::Log(it) => log(it, Predicate::Log),
-            Claim::LogMatches(it) => log(it, Predicate::LogMatches),
-            Claim::Exit(ExpectExit { code: Some(code), .. }) => Predicate::ExitCode(*code).into(),
-            Claim::Exit(exit) => {
-                exit.signal.clone().map_or(Predicate::Exit, Predicate::ExitSignal).into()
-            }
-            Claim::ToPassLint(LintOptions { skip, ignore }) => {
-                let ignored = ignore.iter().filter_map(|target| target.selector().ok().cloned());
-                Assertion::from(Predicate::Lint)
-                    .with(
-                        "skip",
-                        Argument::each(skip.iter().map(|rule| Argument::choice("Rule", rule))),
-                    )
-                    .with("ignore", Argument::each(ignored.map(Argument::Locator)))
-            }
-            Claim::ToMatchOutline(outline) => Predicate::Outline(outline.expected.clone()).into(),
-            // A baseline lies beside the file that made it.
-            Claim::ToMatchOutlineFile(_) | Claim::ToMatchScreenshot(_) => return None,
-        };
-        Some(Assertion { is_negated: self.not, ..assertion })
-    }
-
     fn predicate(&self) -> String {
         match &self.claim {
             Claim::Visible(_) => "be visible".into(),
@@ -239,6 +231,17 @@ impl Expectation {
             Claim::Disabled(_) => "be disabled".into(),
             Claim::Checked(_) => "be checked".into(),
             Claim::Focused(_) => "be focused".into(),
+            Claim::Selected(_) => "be selected".into(),
+            Claim::Expanded(_) => "be expanded".into(),
+            Claim::Editable(_) => "be editable".into(),
+            Claim::Empty(_) => "be empty".into(),
+            Claim::Texts(texts) => format!("have the texts {texts}"),
+            Claim::ContainsTexts(texts) => format!("contain the texts {texts}"),
+            Claim::Title(text) => format!("have the title {text}"),
+            Claim::TitleMatches(text) => format!("have a title that matches {text}"),
+            Claim::Url(text) => format!("have the address {text}"),
+            Claim::UrlMatches(text) => format!("have an address that matches {text}"),
+            Claim::Poll(_) => "meet the condition".into(),
             Claim::Text(text) => format!("have the text {text}"),
             Claim::ContainsText(text) => format!("contain the text {text}"),
             Claim::TextMatches(text) => format!("have a text that matches {text}"),
@@ -278,7 +281,9 @@ impl Operation for Expectation {
 
     fn describe(&self) -> String {
         let subject = self.target().unwrap_or_else(|| "the app".to_owned());
-        format!("expect {subject} {}to {}", if self.not { "not " } else { "" }, self.predicate())
+        let lead = self.message.as_ref().map(|it| format!("{}: ", shorten(it, 1000)));
+        let (lead, not) = (lead.unwrap_or_default(), if self.not { "not " } else { "" });
+        format!("{lead}expect {subject} {not}to {}", self.predicate())
     }
 
     fn recording(&self) -> Recording {
@@ -289,6 +294,8 @@ impl Operation for Expectation {
         let check = Check { cx, wanted: !self.not };
         let result = match self.plan()? {
             Plan::Tree(question) => element::expect(&check, &question).await,
+            Plan::Window(property, pattern, how) => property.expect(&check, &pattern, how).await,
+            Plan::Poll(probe) => probe.expect(&check).await,
             Plan::Log(log, pattern) => log.expect(&check, &pattern).await,
             Plan::Exit(exit) => exit.expect(&check).await,
             Plan::Lint(options) => super::lint::expect(&check, options, self.selector()?).await,

@@ -6,10 +6,10 @@ use regex::{Regex, RegexBuilder};
 
 use super::claim::Check;
 use crate::a11y::{Gap, Item, Matches, Quoted, State, Template, gap_note};
-use crate::element::{TreeWatcher, UiState};
-use crate::op::ExpectText;
+use crate::element::{TreeWatcher, UiState, editor, is_chosen};
+use crate::op::{ExpectText, ExpectTexts};
 use crate::text::shorten;
-use crate::{ElementId, Error, ErrorCode, Result, Selector};
+use crate::{ElementId, Error, ErrorCode, Result, Role, Selector};
 
 /// How many elements or gaps a failure lists.
 const MAX_SEEN: usize = 5;
@@ -42,6 +42,39 @@ impl ExpectText {
     }
 }
 
+impl ExpectTexts {
+    /// How each text is compared. Those that are no regular expressions are compared as `plain`.
+    pub(super) fn patterns(&self, plain: TextComparison) -> Result<Vec<(Regex, TextComparison)>> {
+        let pattern = |(index, expected): (usize, &String)| {
+            let how = if self.regexes.contains(&index) { TextComparison::Regex } else { plain };
+            let text = ExpectText { expected: expected.clone(), ignore_case: self.ignore_case };
+            Ok((text.pattern(how)?, how))
+        };
+        self.expected.iter().enumerate().map(pattern).collect()
+    }
+}
+
+impl fmt::Display for ExpectTexts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&list(&self.expected))
+    }
+}
+
+fn list(texts: &[String]) -> String {
+    let quoted = Vec::from_iter(texts.iter().map(|text| Quoted(&shorten(text, 100)).to_string()));
+    format!("[{}]", shorten(&quoted.join(", "), 3 * MAX_TEXT))
+}
+
+impl TextComparison {
+    /// `text` as it is compared.
+    pub(super) fn prepare(self, text: String) -> String {
+        match self {
+            Self::Whole | Self::Part => squeeze(&text),
+            Self::Regex | Self::Value => text,
+        }
+    }
+}
+
 impl fmt::Display for ExpectText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         Quoted(&shorten(&self.expected, MAX_TEXT)).fmt(f)
@@ -65,6 +98,8 @@ fn squeeze(text: &str) -> String {
 pub(super) enum Question<'a> {
     Is(&'a Selector, Quality),
     Count(&'a Selector, usize),
+    /// The texts of the matches, in order. With `true`, there may be others between them.
+    Texts(&'a Selector, Vec<(Regex, TextComparison)>, bool),
     Outline(Option<&'a Selector>, Template),
 }
 
@@ -74,9 +109,11 @@ impl Question<'_> {
         match self {
             Self::Is(_, Quality::Hidden) => wanted,
             Self::Is(_, Quality::Visible | Quality::InViewport | Quality::Reads(..)) => !wanted,
+            Self::Is(_, Quality::Empty) => wanted,
             Self::Is(..) => false,
             Self::Count(..) => true,
-            Self::Outline(..) => !wanted,
+            Self::Texts(_, _, among_others) => !(wanted && *among_others),
+            Self::Outline(_, template) => !wanted || template.excludes_others(),
         }
     }
 }
@@ -90,6 +127,10 @@ pub(super) enum Quality {
     Disabled,
     Checked,
     Focused,
+    Selected,
+    Expanded,
+    Editable,
+    Empty,
     Reads(Regex, TextComparison),
 }
 
@@ -108,6 +149,7 @@ pub(super) async fn expect(check: &Check<'_>, question: &Question<'_>) -> Result
     let mut watcher = TreeWatcher::new(&run, check.cx.deadline)?;
     if let Question::Is(selector, _)
     | Question::Count(selector, _)
+    | Question::Texts(selector, ..)
     | Question::Outline(Some(selector), _) = question
     {
         watcher.prepare_for(selector);
@@ -151,6 +193,9 @@ impl TreeCheck<'_> {
         match question {
             Question::Is(selector, quality) => self.is(selector, quality).await,
             Question::Count(selector, count) => self.count(selector, *count),
+            Question::Texts(selector, patterns, among_others) => {
+                self.texts(selector, patterns, *among_others).await
+            }
             Question::Outline(selector, template) => self.outline(*selector, template),
         }
     }
@@ -183,6 +228,28 @@ impl TreeCheck<'_> {
             Quality::Checked if item.is(State::Checked) => true,
             Quality::Checked if item.is(State::Unchecked) || item.is(State::Mixed) => false,
             Quality::Checked => return Ok(unmet(item, ["it cannot be checked".to_owned()])),
+            Quality::Selected if crate::element::selectable(item).is_some() => is_chosen(item),
+            Quality::Selected => return Ok(unmet(item, ["it cannot be selected".to_owned()])),
+            Quality::Expanded if item.is(State::Expanded) => true,
+            Quality::Expanded if item.is(State::Collapsed) => false,
+            Quality::Expanded => return Ok(unmet(item, ["it cannot be expanded".to_owned()])),
+            Quality::Editable => editor(item).is(State::Editable),
+            // A list's own name is none of its content.
+            Quality::Empty if item.role().is_container() && item.value().is_none() => {
+                let holds_any = item.descendants().any(|it| {
+                    it.has_line()
+                        && !it.is_hidden()
+                        && it.role() != Role::ColumnHeader
+                        && !it.children().any(|cell| cell.role() == Role::ColumnHeader)
+                });
+                match unread(item, true) {
+                    gaps if !holds_any && !gaps.is_empty() => return Ok(unmet(item, gaps)),
+                    _ => !holds_any,
+                }
+            }
+            Quality::Empty => {
+                return self.reads(item, &compile("^$", false)?, TextComparison::Whole).await;
+            }
             Quality::Reads(pattern, how) => return self.reads(item, pattern, *how).await,
         };
         Ok(if holds == self.wanted { met(item) } else { unmet(item, []) })
@@ -208,10 +275,7 @@ impl TreeCheck<'_> {
             }
             text => text?,
         };
-        let text = match how {
-            TextComparison::Whole | TextComparison::Part => squeeze(&text),
-            TextComparison::Regex | TextComparison::Value => text,
-        };
+        let text = how.prepare(text);
         let holds = pattern.is_match(&text);
         let is_gathered = !role.is_field() && (role.is_container() || item.name().is_empty());
         let is_certain = !is_gathered || (holds && how == TextComparison::Part);
@@ -235,6 +299,37 @@ impl TreeCheck<'_> {
         Ok(Verdict::Unmet(seen.chain(items.map(matched)).chain(stale).collect()))
     }
 
+    async fn texts<'q>(
+        &self,
+        selector: &Selector,
+        patterns: &[(Regex, TextComparison)],
+        among_others: bool,
+    ) -> Result<Verdict<'q>> {
+        let matches = self.ui.find(selector)?;
+        let texts = match self.watcher.texts(self.ui, &matches.ids).await {
+            Err(error) if error.code() == ErrorCode::Stale => {
+                return Ok(Verdict::Unmet(vec!["one went away while it was read".to_owned()]));
+            }
+            texts => texts?,
+        };
+        let mut left = texts.iter();
+        let is_found = |(pattern, how): &(Regex, TextComparison)| {
+            left.any(|text| pattern.is_match(&how.prepare(text.clone())))
+        };
+        let holds =
+            (among_others || texts.len() == patterns.len()) && patterns.iter().all(is_found);
+        let stale = match holds && among_others {
+            true => Vec::new(),
+            false => self.stale(&matches, !matches.is_complete()),
+        };
+        if holds == self.wanted && stale.is_empty() {
+            return Ok(Verdict::Met(None));
+        }
+        Ok(Verdict::Unmet(
+            [format!("the texts are {}", list(&texts))].into_iter().chain(stale).collect(),
+        ))
+    }
+
     fn outline<'q>(
         &self,
         selector: Option<&'q Selector>,
@@ -245,10 +340,15 @@ impl TreeCheck<'_> {
                 Some(item) => vec![item.id()],
                 None => return Ok(Verdict::NotOne(selector)),
             },
+            None if has_tree(self.ui) && template.is_exact() => self.ui.outline_roots(),
             None if has_tree(self.ui) => self.ui.active_roots(),
             None => return Ok(Verdict::Unmet(vec![NO_TREE.to_owned()])),
         };
         Ok(match (template.matches(&self.ui.view, &roots), self.wanted) {
+            (true, true) if template.excludes_others() => {
+                let roots = roots.iter().filter_map(|id| self.ui.view.get(*id));
+                unless(roots.flat_map(|root| unread(root, false)).collect())
+            }
             (true, true) => Verdict::Met(None),
             (true, false) => Verdict::Unmet(vec!["the outline matches".to_owned()]),
             (false, true) => Verdict::Differs(template, roots),

@@ -25,6 +25,7 @@ const SAVED_LINES: usize = 10_000;
 /// The error itself. A folder that has one is taken.
 const REPORT_FILE: &str = "failure.txt";
 const TRACE_FILES: [&str; 2] = ["trace.html", "trace.jsonl"];
+const VIDEO_FILE: &str = "video.webm";
 /// The longest that saving takes, with all the frames of a trace to encode.
 const SAVING_TIME: Duration = Duration::from_secs(60);
 
@@ -216,6 +217,15 @@ fn write_trace(trace: &Trace, folder: &Path, files: &mut Vec<PathBuf>) -> Result
         .try_for_each(|file| trace.save(&file).map(|()| files.push(file)))
 }
 
+/// Adds the session's video to the evidence in `folder`, and gives its path if there is one.
+///
+/// Encoding takes time, so this waits for the end of a test: a failure may be one that it provokes.
+pub(super) async fn add_video(session: &SessionContext, folder: &Path) -> Option<PathBuf> {
+    let file = Some(folder.join(VIDEO_FILE)).filter(|_| session.has_video())?;
+    let saving = session.settings.overrides.during_task(session.save_video(file.clone()));
+    timeout(SAVING_TIME / 2, saving).await.ok()?.ok().map(|()| file)
+}
+
 /// Saves the evidence of a session whose test is panicking, as on a failed `assert!`.
 pub(crate) fn report_panic(Reporter { session, destination }: Reporter) {
     let is_wanted = !matches!(destination, Destination::Nowhere);
@@ -225,10 +235,16 @@ pub(crate) fn report_panic(Reporter { session, destination }: Reporter) {
         let backend = session.settings.backend.desktop.backend;
         let evidence = Evidence::gather(&session).await;
         let write = move || {
-            let Ok(Some(base)) = destination.folder(backend) else { return Ok(Vec::new()) };
-            evidence.write(&if base.join(REPORT_FILE).exists() { base.join("last") } else { base })
+            let Ok(Some(base)) = destination.folder(backend) else { return Ok(None) };
+            let is_taken = base.join(REPORT_FILE).exists();
+            evidence
+                .write(&if is_taken { base.join("last") } else { base.clone() })
+                .map(|_| Some(base))
         };
-        let _ = done.send(compute(write).await);
+        if let Ok(Some(base)) = compute(write).await {
+            add_video(&session, &base).await;
+        }
+        let _ = done.send(());
     });
     let _ = waiting.recv_timeout(SAVING_TIME);
 }
@@ -250,7 +266,9 @@ impl Operation for SaveEvidence {
 
     async fn run(&self, cx: &Context<'_>) -> Result<Vec<PathBuf>> {
         let (evidence, folder) = (Evidence::gather(cx.session).await, self.folder.clone());
-        compute(move || evidence.write(&folder)).await
+        let mut files = compute(move || evidence.write(&folder)).await?;
+        files.extend(add_video(cx.session, &self.folder).await);
+        Ok(files)
     }
 
     async fn reply(&self, files: Vec<PathBuf>) -> Result<Reply> {

@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
+use std::panic::Location;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 use std::{env, fs};
 
 use crate::Backend;
+use crate::record::Caller;
 use crate::runtime::lock;
 use crate::text::cut;
 
@@ -33,6 +35,17 @@ pub(super) fn current_test() -> Option<String> {
     let thread = std::thread::current();
     let name = thread.name().filter(|name| !matches!(*name, "" | "main" | "glass"))?;
     name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | ':' | '#')).then(|| name.into())
+}
+
+/// The line at `location`, if this thread runs a test.
+pub(crate) fn caller_at(location: &'static Location<'static>) -> Option<Caller> {
+    static SOURCES: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
+    let (test, file, line) = (current_test()?, location.file(), location.line());
+    let read = || locate(Path::new(file)).and_then(|path| fs::read_to_string(path).ok());
+    let mut sources = lock(&SOURCES);
+    let source = sources.entry(file).or_insert_with(|| read().unwrap_or_default());
+    let code = source.lines().nth(line.saturating_sub(1) as usize).map(|it| it.trim().to_owned());
+    Some(Caller { test: Some(test), file: file.to_owned(), line, code })
 }
 
 fn package() -> PathBuf {

@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn a_later_format_and_another_encoding_are_refused() {
         let refusal = |file: &[u8]| parse(file).unwrap_err().to_string();
-        assert!(refusal(SAMPLE.replace("format 1", "format 2").as_bytes()).contains("format 1"));
+        assert!(refusal(SAMPLE.replace("format 1", "format 3").as_bytes()).contains("format 2"));
         let wide: Vec<_> = SAMPLE.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert!(refusal(&wide).contains("not UTF-8"));
     }

@@ -9,6 +9,7 @@ use super::evidence::Attachments;
 use super::png;
 use super::stored::Baseline;
 use crate::element::TreeWatcher;
+use crate::op::screenshot::bring_into_view;
 use crate::op::{ExpectScreenshot, Stored, check_timeout};
 use crate::runtime::compute;
 use crate::session::{AppRun, Watch, WindowSet};
@@ -52,6 +53,9 @@ impl ExpectScreenshot {
     pub(super) async fn expect(&self, check: &Check<'_>, target: Option<&Selector>) -> Result<()> {
         let baseline = self.stored.open(check, "png").await?;
         let expected = baseline.expected(png::decode)?;
+        if let Some(selector) = target {
+            bring_into_view(check.cx, selector).await?;
+        }
         let run = check.caught_up().await?;
         if expected.is_none() {
             run.wait_for_reaction(false).await?;

@@ -115,9 +115,14 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// Whether `CI` is set. Services differ in what they set it to, so only a plain no counts as one.
-fn is_ci() -> bool {
+pub(crate) fn is_ci() -> bool {
     let value = env::lookup("CI").unwrap_or_default();
     !value.is_empty() && !matches!(value.to_string_lossy().parse(), Ok(Switch(false)))
+}
+
+/// Whether `GLASS_PAUSE_ON_FAILURE` is on.
+pub(crate) fn pauses_on_failure() -> bool {
+    matches!(env::PAUSE_ON_FAILURE.unless(None), Ok(Some(Switch(true))))
 }
 
 struct Switch(bool);

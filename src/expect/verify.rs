@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use tokio::time::timeout_at;
 
+use super::evidence::add_video;
 use super::{Reporter, harness};
 use crate::op::{Context, Invocation, Kind, Operation, Options, Stop, execute};
 use crate::{Error, Reply, Result, runtime};
@@ -55,11 +56,18 @@ pub(crate) async fn close(reporter: Reporter, options: Options) -> Result<()> {
     };
     let before = verify().await;
     let stopped = execute(&session, &Stop {}, options).await;
-    if before.is_err() {
+    let result = match before {
         // The test has its failure, and dropping the session is not to add another.
-        return before.and(session.take_faults());
+        Err(error) => {
+            let _ = session.take_faults();
+            Err(error)
+        }
+        Ok(()) => stopped.and(verify().await),
+    };
+    if let Some(folder) = result.as_ref().err().and_then(Error::evidence) {
+        add_video(&session, folder).await;
     }
-    stopped.and(verify().await)
+    result
 }
 
 /// Closes a session that a Rust test is dropping, and gives the report of any fault.
@@ -69,7 +77,11 @@ pub(crate) fn close_in_test(reporter: Reporter, last_error: Option<Error>) -> Op
     }
     let (session, (done, waiting)) = (reporter.session.clone(), mpsc::channel());
     let is_running = session.app_run().is_ok();
+    let evidence = last_error.as_ref().and_then(|error| Some(error.evidence()?.to_owned()));
     runtime::handle().ok()?.spawn(async move {
+        if let Some(folder) = evidence {
+            add_video(&session, &folder).await;
+        }
         let _ = done.send(match is_running {
             true => close(reporter, Options::default()).await,
             false => match session.take_faults() {

@@ -1,11 +1,10 @@
 //! Operations and launches by name, with JSON arguments.
 
-use std::panic::Location;
 use std::sync::LazyLock;
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Call, Locator, Session};
@@ -22,6 +21,13 @@ struct ReadArguments {
 
 static READ: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<ReadArguments>("read"));
 
+#[derive(Deserialize, JsonSchema)]
+struct PauseArguments {
+    reason: Option<String>,
+}
+
+static PAUSE: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<PauseArguments>("pause"));
+
 static VERIFY: LazyLock<Tool> = LazyLock::new(|| Tool::custom::<Verify>("verify"));
 
 impl Session {
@@ -36,12 +42,13 @@ impl Session {
     /// ```
     #[track_caller]
     pub fn call(&self, name: &str, arguments: Value) -> Call<Reply> {
-        let step = Tool::named(name).and_then(|tool| tool.parse(arguments, Observe::Changes));
-        let session = self.inner().clone();
-        Call::of(name, |options| async move {
-            let mut step = step?;
-            step.options.timeout = options.timeout.or(step.options.timeout);
-            step.execute(&session).await
+        Call::by_name(name, arguments, |arguments| {
+            let mut step = Tool::named(name)?.parse(arguments, Observe::Changes)?;
+            let session = self.inner().clone();
+            Ok(Call::of(name, |options| async move {
+                step.options.timeout = options.timeout.or(step.options.timeout);
+                step.execute(&session).await
+            }))
         })
         .keeping(self)
     }
@@ -50,9 +57,15 @@ impl Session {
     /// or turned into prose. Bindings to other languages are built on this.
     ///
     /// It takes each [`Tool`] and its arguments, though not those that only shape a reply, such
-    /// as a screenshot's `path`. `read`, `find` and `find_all` take a `target`, and stand for
-    /// [`Locator::text`], [`Locator::element`] and [`Locator::elements`]. `verify` is
-    /// [`Session::verify`]. A wait that times out is an error only with `required: true`.
+    /// as a screenshot's `path`. A wait that times out is an error only with `required: true`.
+    ///
+    /// | Also | Takes | Stands for |
+    /// |---|---|---|
+    /// | `read`, `read_all`, `read_rows` | `target` | [`Locator::text`], [`Locator::all_text_contents`], [`Locator::rows`] |
+    /// | `find`, `find_all` | `target` | [`Locator::element`], [`Locator::elements`] |
+    /// | `verify` | | [`Session::verify`] |
+    /// | `set_default_timeout` | `timeout_ms` | [`Session::set_default_timeout`] |
+    /// | `pause` | `reason` | Waiting until the test is resumed on the dashboard |
     ///
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
@@ -62,8 +75,23 @@ impl Session {
     /// ```
     #[track_caller]
     pub fn call_data(&self, name: &str, arguments: Value) -> Call<Data> {
-        let call = match name {
+        Call::by_name(name, arguments, |arguments| match name {
             "read" => self.read(arguments, Locator::text),
+            "read_all" => self.read(arguments, Locator::all_text_contents),
+            "read_rows" => self.read(arguments, Locator::rows),
+            "set_default_timeout" => {
+                VERIFY.split(arguments, Observe::None).and_then(|(_, options)| {
+                    let timeout =
+                        options.timeout.ok_or_else(|| Error::invalid_input("give timeout_ms"))?;
+                    self.set_default_timeout(timeout)?;
+                    Ok(Call::of(name, |_| async { Ok(Data::of(())) }))
+                })
+            }
+            "pause" => {
+                PAUSE.check(arguments).and_then(deserialize).map(|PauseArguments { reason }| {
+                    self.pause(reason.unwrap_or_default()).map(Data::of)
+                })
+            }
             "find" => self.read(arguments, Locator::element),
             "find_all" => self.read(arguments, Locator::elements),
             "verify" => VERIFY.split(arguments, Observe::None).map(|(_, options)| {
@@ -77,9 +105,7 @@ impl Session {
                 call.options = options;
                 call
             }),
-        };
-        call.unwrap_or_else(|error| Call::of(name, |_| async { Err(error) }))
-            .made_at(Location::caller())
+        })
     }
 
     fn read<T: Serialize + Send + 'static>(

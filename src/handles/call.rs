@@ -9,9 +9,15 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::op::{Invocation, Options, WaitForElement, WaitForLog, WaitForRegion, WaitStable};
+use crate::expect::caller_at;
+use crate::op::{
+    Invocation, Options, Triggers, WaitForElement, WaitForLog, WaitForRegion, WaitStable,
+};
+use crate::record::Caller;
 use crate::{
     ElementMatch, Error, LogMatch, Observe, Outcome, RegionMatch, Result, Session, Stability,
     runtime,
@@ -32,8 +38,30 @@ pub struct Call<T, O = ()> {
     pub(crate) options: Options,
     prepare: Box<dyn FnOnce(O) -> Prepared<T> + Send>,
     caller: &'static Location<'static>,
+    origin: Origin,
     /// Held on the caller's side, so that the last handle of a session is dropped there.
     session: Option<Session>,
+}
+
+/// What a caller in another language says of itself.
+#[derive(Default)]
+struct Origin {
+    caller: Option<Caller>,
+    triggers: Triggers,
+}
+
+impl Origin {
+    /// Takes `caller` and `handlers` out of the arguments of a call by name.
+    fn take(arguments: &mut Value) -> Result<Self> {
+        fn take<T: DeserializeOwned>(arguments: &mut Value, name: &str) -> Result<Option<T>> {
+            let given = arguments.as_object_mut().and_then(|fields| fields.shift_remove(name));
+            serde_json::from_value(given.unwrap_or_default()).map_err(|cause| {
+                Error::invalid_input(format!("{name}: {:.300}", cause.to_string()))
+            })
+        }
+        let triggers = Triggers(take(arguments, "handlers")?.unwrap_or_default());
+        Ok(Self { caller: take(arguments, "caller")?, triggers })
+    }
 }
 
 /// A call whose arguments are final.
@@ -59,8 +87,9 @@ impl<T: Send + 'static> Call<T> {
 impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
     #[track_caller]
     pub(crate) fn new(op: O, prepare: impl FnOnce(O) -> Prepared<T> + Send + 'static) -> Self {
-        let (options, session) = Default::default();
-        Self { op, options, prepare: Box::new(prepare), caller: Location::caller(), session }
+        let (options, origin, session) = Default::default();
+        let (prepare, caller) = (Box::new(prepare), Location::caller());
+        Self { op, options, prepare, caller, origin, session }
     }
 
     /// Like `of`, with options of its own.
@@ -82,8 +111,21 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
     }
 
     /// Names `caller` in errors, for a call that was made through a function pointer.
-    pub(crate) fn made_at(self, caller: &'static Location<'static>) -> Self {
+    fn made_at(self, caller: &'static Location<'static>) -> Self {
         Self { caller, ..self }
+    }
+
+    /// The call that `make` builds from JSON arguments, on behalf of the caller that they name.
+    #[track_caller]
+    pub(super) fn by_name(
+        name: &str,
+        mut arguments: Value,
+        make: impl FnOnce(Value) -> Result<Self>,
+    ) -> Call<T> {
+        let call =
+            Origin::take(&mut arguments).and_then(|origin| Ok(Self { origin, ..make(arguments)? }));
+        let refusal = |error| Call::of(name, |_| async { Err(error) });
+        call.map_or_else(refusal, Self::without_options).made_at(Location::caller())
     }
 
     pub(crate) fn keeping(self, session: &Session) -> Self {
@@ -104,19 +146,19 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
         self,
         convert: impl FnOnce(T) -> Result<U> + Send + 'static,
     ) -> Call<U, O> {
-        let Self { op, options, prepare, caller, session } = self;
+        let Self { op, options, prepare, caller, origin, session } = self;
         let prepare = Box::new(|op| {
             let Prepared { name, work, step } = prepare(op);
             let work = |options| work(options).map(|output| output.and_then(convert)).boxed();
             Prepared { name, work: Box::new(work), step }
         });
-        Call { op, options, prepare, caller, session }
+        Call { op, options, prepare, caller, origin, session }
     }
 
     /// The same call with no setters, which keeps the operation's type out of the public API.
     pub(crate) fn without_options(self) -> Call<T> {
-        let Self { op, options, prepare, caller, session } = self;
-        Call { op: (), options, prepare: Box::new(|()| prepare(op)), caller, session }
+        let Self { op, options, prepare, caller, origin, session } = self;
+        Call { op: (), options, prepare: Box::new(|()| prepare(op)), caller, origin, session }
     }
 
     /// The call as a step of a batch in `session`.
@@ -133,7 +175,8 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
         self.session.as_ref()
     }
 
-    /// How long the call may wait. For most calls the default is 5 seconds.
+    /// How long the call may wait. For most calls the default is 5 seconds, or the
+    /// [session's](Session::set_default_timeout).
     ///
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
@@ -155,9 +198,32 @@ impl<T: Send + 'static, O: Send + 'static> Call<T, O> {
     }
 
     fn into_work(self) -> (Work<T>, Option<Session>) {
-        let Self { op, options, prepare, caller, session } = self;
+        let Self { op, options, prepare, caller, origin, session } = self;
         let Prepared { name, work, .. } = prepare(op);
-        (work(options).map_err(move |error| error.in_call(name, caller)).boxed(), session)
+        let work = work(options).map_err(move |error| error.in_call(name, caller));
+        let line = origin.caller.or_else(|| caller_at(caller));
+        (Caller::during(line, origin.triggers.during(work)).boxed(), session)
+    }
+}
+
+impl<O: Send + 'static> Call<(), O> {
+    /// Leaves a failed expectation for the end of the test to report.
+    pub(super) fn softly(self, session: &Session) -> Self {
+        let (session, prepare) = (session.inner().clone(), self.prepare);
+        let defer = move |error: Error| {
+            if !error.is_failed_expectation() {
+                return Err(error);
+            }
+            let place = Caller::current().map(|caller| format!("{caller}: ")).unwrap_or_default();
+            session.defer_failure(format!("{place}{error}"));
+            Ok(())
+        };
+        let prepare = Box::new(|op| {
+            let Prepared { name, work, .. } = prepare(op);
+            let work = |options| work(options).map(|result| result.or_else(defer)).boxed();
+            Prepared { name, work: Box::new(work), step: None }
+        });
+        Self { prepare, ..self }
     }
 }
 

@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{Call, Locator, Session};
-use crate::expect::{Claim, ExpectExit, Expectation, Expected, Nothing};
+use crate::expect::{Claim, ExpectExit, Expectation, Expected, Nothing, Probe};
 use crate::op::{
-    ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText, LintOptions, Operation, Stored,
-    Target, check_timeout,
+    ExpectLog, ExpectOutlineFile, ExpectScreenshot, ExpectText, ExpectTexts, LintOptions,
+    Operation, Stored, Target, check_timeout,
 };
 use crate::runtime::millis;
 use crate::{DiffMode, Rect, Result, Stream};
@@ -41,25 +41,48 @@ pub struct Expect<Subject> {
     session: Session,
     target: Option<Target>,
     negated: bool,
+    message: Option<String>,
+    is_soft: bool,
     subject: PhantomData<Subject>,
 }
 
 impl Session {
     /// Starts an expectation about the app: its log, its exit, or its active window.
     pub fn expect(&self) -> Expect<Session> {
-        Expect { session: self.clone(), target: None, negated: false, subject: PhantomData }
+        Expect::new(self, None)
     }
 }
 
 impl Locator {
     /// Starts an expectation about the element that this finds.
     pub fn expect(&self) -> Expect<Locator> {
-        let (session, target) = (self.session().clone(), Some(self.target.clone()));
-        Expect { session, target, negated: false, subject: PhantomData }
+        Expect::new(self.session(), Some(self.target.clone()))
     }
 }
 
 impl<Subject> Expect<Subject> {
+    fn new(session: &Session, target: Option<Target>) -> Self {
+        let (negated, message, is_soft, subject) = Default::default();
+        Self { session: session.clone(), target, negated, message, is_soft, subject }
+    }
+
+    /// Puts your own words at the start of a failure's report.
+    pub fn message(self, message: impl Into<String>) -> Self {
+        Self { message: Some(message.into()), ..self }
+    }
+
+    /// Lets the test go on if this fails. [`Session::close`] and [`Session::verify`] then report it.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.get_by_label("Total").expect().soft().message("with tax").value("12.50").run()?;
+    /// app.close().run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    pub fn soft(self) -> Self {
+        Self { is_soft: true, ..self }
+    }
+
     /// Expects the opposite, which has to be seen as well. It does not hold of an app that is
     /// frozen or has crashed, of a tree that is missing or partly read, or of several matches.
     /// Only `visible` and `count` can be denied of an element that is not there.
@@ -107,7 +130,8 @@ impl<Subject> Expect<Subject> {
 
     /// Like [`to_match_outline`](Self::to_match_outline), with the lines in
     /// `snapshots/<test file>/<name>.<backend>.outline`. That file is written and updated as the
-    /// baseline of [`to_match_screenshot`](Self::to_match_screenshot) is, and you may edit it.
+    /// baseline of [`to_match_screenshot`](Self::to_match_screenshot) is. It lists all that is in
+    /// view, so anything more fails, except where you put a `…` line.
     #[track_caller]
     pub fn to_match_outline_file(&self, name: impl Into<String>) -> Call<(), ExpectOutlineFile> {
         let stored = Stored::beside(Location::caller(), name.into());
@@ -124,8 +148,9 @@ impl<Subject> Expect<Subject> {
     ///
     /// | Name | Arguments |
     /// |---|---|
-    /// | `visible`, `hidden`, `enabled`, `disabled`, `checked`, `focused` | |
-    /// | `text`, `contains_text`, `text_matches`, `value` | `expected`, `ignore_case` |
+    /// | `visible`, `hidden`, `enabled`, `disabled`, `checked`, `focused`, `in_viewport`, `selected`, `expanded`, `editable`, `empty` | |
+    /// | `text`, `contains_text`, `text_matches`, `value`, `title`, `title_matches`, `url`, `url_matches` | `expected`, `ignore_case` |
+    /// | `texts`, `contains_texts` | `expected` (a list), `regexes` (the positions in it of regular expressions), `ignore_case` |
     /// | `count`, `to_match_outline` | `expected` |
     /// | `log`, `log_matches` | `expected`, `stream`, `cursor` |
     /// | `exit` | `code` or `signal` |
@@ -133,7 +158,7 @@ impl<Subject> Expect<Subject> {
     /// | `to_match_outline_file` | `name`, `folder`, `update`, `ci` |
     /// | `to_match_screenshot` | `name`, `folder`, `update`, `ci`, `mask` (selectors), `ignore` (rectangles), `region`, `mode`, `threshold`, `tolerance`, `max_diff_pixels`, `quiet_ms` |
     ///
-    /// All take `not` and `timeout_ms`. On a session, `target` is the selector of an element.
+    /// All take `not`, `soft`, `message` and `timeout_ms`. On a session, `target` is the selector of an element.
     ///
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
@@ -143,24 +168,25 @@ impl<Subject> Expect<Subject> {
     /// ```
     #[track_caller]
     pub fn named(&self, name: &str, arguments: Value) -> Call<()> {
-        match Expectation::from_json(name, arguments, self.target.as_ref(), self.negated) {
-            Ok((expectation, timeout)) => {
-                let mut call = self.session.plain(expectation);
-                call.options.timeout = timeout;
-                call
-            }
-            Err(error) => Call::of("expect", |_| async { Err(error) }),
-        }
+        Call::by_name("expect", arguments, |arguments| {
+            let (mut expectation, timeout) =
+                Expectation::from_json(name, arguments, self.target.as_ref(), self.negated)?;
+            expectation.message = expectation.message.or(self.message.clone());
+            let is_soft = self.is_soft || expectation.soft;
+            let mut call = self.session.plain(expectation);
+            call.options.timeout = timeout;
+            Ok(if is_soft { call.softly(&self.session) } else { call })
+        })
     }
 
     #[track_caller]
     fn call<A: Send + 'static>(&self, arguments: A, claim: fn(A) -> Claim) -> Call<(), A> {
-        let (target, not) = (self.target.clone(), self.negated);
-        self.session.typed_as(arguments, move |arguments| Expectation {
-            target,
-            not,
-            claim: claim(arguments),
-        })
+        let (target, message) = (self.target.clone(), self.message.clone());
+        let (not, soft) = (self.negated, self.is_soft);
+        let make =
+            move |arguments| Expectation { target, not, message, soft, claim: claim(arguments) };
+        let call = self.session.typed_as(arguments, make);
+        if soft { call.softly(&self.session) } else { call }
     }
 }
 
@@ -206,6 +232,53 @@ impl Expect<Locator> {
     #[track_caller]
     pub fn focused(&self) -> Call<()> {
         self.call(Nothing {}, Claim::Focused).without_options()
+    }
+
+    /// This tab, row or option is selected.
+    #[track_caller]
+    pub fn selected(&self) -> Call<()> {
+        self.call(Nothing {}, Claim::Selected).without_options()
+    }
+
+    /// It is expanded. The opposite needs an element that can be.
+    #[track_caller]
+    pub fn expanded(&self) -> Call<()> {
+        self.call(Nothing {}, Claim::Expanded).without_options()
+    }
+
+    /// Its text can be changed now.
+    #[track_caller]
+    pub fn editable(&self) -> Call<()> {
+        self.call(Nothing {}, Claim::Editable).without_options()
+    }
+
+    /// This field has no text, or this list or table has no item.
+    #[track_caller]
+    pub fn empty(&self) -> Call<()> {
+        self.call(Nothing {}, Claim::Empty).without_options()
+    }
+
+    /// The matches have exactly these [texts](Self::text), in this order.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// app.locator("listitem").expect().texts(["Milk", "Eggs"]).run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn texts(&self, texts: impl IntoIterator<Item: Into<String>>) -> Call<(), ExpectTexts> {
+        let expected = texts.into_iter().map(Into::into).collect();
+        self.call(ExpectTexts { expected, ..ExpectTexts::default() }, Claim::Texts)
+    }
+
+    /// Each of these is part of the text of one match, in this order. There may be others between.
+    #[track_caller]
+    pub fn contains_texts(
+        &self,
+        parts: impl IntoIterator<Item: Into<String>>,
+    ) -> Call<(), ExpectTexts> {
+        let expected = parts.into_iter().map(Into::into).collect();
+        self.call(ExpectTexts { expected, ..ExpectTexts::default() }, Claim::ContainsTexts)
     }
 
     /// Its whole [text](Locator::text) is `text`. Any run of white space counts as one space, and
@@ -254,6 +327,51 @@ impl Expect<Session> {
     pub(crate) fn validate(name: &str, arguments: Value) -> Result<()> {
         let (expectation, timeout) = Expectation::from_json(name, arguments, None, false)?;
         timeout.map(check_timeout).transpose().and(expectation.validate())
+    }
+
+    /// The active window, or the page, has this title.
+    #[track_caller]
+    pub fn title(&self, title: impl Into<String>) -> Call<(), ExpectText> {
+        self.call(ExpectText::of(title.into()), Claim::Title)
+    }
+
+    /// A regular expression finds a match in the title.
+    #[track_caller]
+    pub fn title_matches(&self, pattern: impl Into<String>) -> Call<(), ExpectText> {
+        self.call(ExpectText::of(pattern.into()), Claim::TitleMatches)
+    }
+
+    /// The page has exactly this address.
+    #[track_caller]
+    pub fn url(&self, url: impl Into<String>) -> Call<(), ExpectText> {
+        self.call(ExpectText::of(url.into()), Claim::Url)
+    }
+
+    /// A regular expression finds a match in the page's address.
+    #[track_caller]
+    pub fn url_matches(&self, pattern: impl Into<String>) -> Call<(), ExpectText> {
+        self.call(ExpectText::of(pattern.into()), Claim::UrlMatches)
+    }
+
+    /// Calls `read` again and again, until what it gives `holds`. A failure shows the last value.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let saved = || std::fs::read_to_string("notes.txt").unwrap_or_default();
+    /// app.expect().poll(saved, |text| text == "Ada").run()?;
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn poll<T: std::fmt::Debug>(
+        &self,
+        mut read: impl FnMut() -> T + Send + 'static,
+        holds: impl Fn(&T) -> bool + Send + 'static,
+    ) -> Call<()> {
+        let look = move || {
+            let value = read();
+            (format!("{value:?}"), holds(&value))
+        };
+        self.call(Probe::new(look), Claim::Poll).without_options()
     }
 
     /// The app has written a line that holds `text` since it was last launched.
@@ -313,6 +431,13 @@ impl Call<(), ExpectText> {
     /// Takes capital and small letters to be the same.
     pub fn ignore_case(self) -> Self {
         self.with(|text| text.ignore_case = true)
+    }
+}
+
+impl Call<(), ExpectTexts> {
+    /// Takes capital and small letters to be the same.
+    pub fn ignore_case(self) -> Self {
+        self.with(|texts| texts.ignore_case = true)
     }
 }
 

@@ -7,8 +7,8 @@ use std::fmt;
 use super::TextMatch;
 use crate::op::act::{self, ElementOperation};
 use crate::op::{
-    Act, ClickElement, FindAll, FindOne, Key, ReadText, SetValue, Subject, TakeScreenshot,
-    TakeSnapshot, Target, Type, WaitForElement,
+    Act, ClickElement, FindAll, FindOne, Key, ReadAll, ReadRows, ReadText, SetValue, Subject,
+    TakeScreenshot, TakeSnapshot, Target, Type, WaitForElement,
 };
 use crate::{
     Call, Condition, Element, ElementMatch, Outcome, Result, Role, Screenshot, Selector, Session,
@@ -44,6 +44,7 @@ pub struct Locator {
 macro_rules! finders {
     () => {
         /// The elements that a selector picks: `button "Save"`, `#12`, or any outline line.
+        /// After another locator, `..` picks the parents of its matches.
         pub fn locator(&self, selector: impl AsRef<str>) -> Locator {
             self.find(selector.as_ref().to_owned().into())
         }
@@ -62,13 +63,23 @@ macro_rules! finders {
         pub fn get_by_label(&self, label: impl Into<TextMatch>) -> Locator {
             self.find(label.into().into_label())
         }
+
+        /// The fields that show this hint while they are empty, by default as a part in any case.
+        pub fn get_by_placeholder(&self, text: impl Into<TextMatch>) -> Locator {
+            self.find(text.into().into_placeholder())
+        }
+
+        /// The elements with this `data-testid` in a page, and else with this id of the developer's.
+        pub fn get_by_test_id(&self, id: impl Into<TextMatch>) -> Locator {
+            self.find(id.into().into_test_id())
+        }
     };
 }
 
 impl Session {
     finders!();
 
-    fn find(&self, target: Target) -> Locator {
+    pub(super) fn find(&self, target: Target) -> Locator {
         Locator { session: self.clone(), target }
     }
 
@@ -133,12 +144,16 @@ impl Locator {
         self.session.find(self.target.clone().join(inner, Selector::then))
     }
 
+    fn narrow(&self, narrow: impl FnOnce(Selector) -> Result<Selector>) -> Locator {
+        self.session.find(match self.selector().cloned().and_then(narrow) {
+            Ok(selector) => Target::Parsed(selector),
+            Err(error) => Target::Faulty { source: self.to_string(), error },
+        })
+    }
+
     /// The match at `index`, from 0. A negative one counts from the end.
     pub fn nth(&self, index: i64) -> Locator {
-        self.session.find(match self.target.clone() {
-            Target::Parsed(selector) => Target::Parsed(selector.nth(index)),
-            faulty => faulty,
-        })
+        self.narrow(|selector| Ok(selector.nth(index)))
     }
 
     /// The first match.
@@ -161,6 +176,37 @@ impl Locator {
     /// ```
     pub fn has(&self, inner: &Locator) -> Locator {
         self.session.find(self.target.clone().join(inner.target.clone(), Selector::has))
+    }
+
+    /// Those matches that have no match of `inner` inside them.
+    pub fn has_not(&self, inner: &Locator) -> Locator {
+        self.session.find(self.target.clone().join(inner.target.clone(), Selector::has_not))
+    }
+
+    /// Those matches that have this text in or inside them, by default as a part in any case.
+    pub fn has_text(&self, text: impl Into<TextMatch>) -> Locator {
+        self.narrow(|selector| selector.holding(text, true))
+    }
+
+    /// Those matches that do not have this text in or inside them.
+    pub fn has_not_text(&self, text: impl Into<TextMatch>) -> Locator {
+        self.narrow(|selector| selector.holding(text, false))
+    }
+
+    /// Those matches that pass a selector's filters, such as its states.
+    ///
+    /// ```no_run
+    /// # let app = glass::Launch::new("app").start().run()?;
+    /// let ticked = app.get_by_role(glass::Role::CheckBox, None).filter("[checked] [enabled]");
+    /// # Ok::<(), glass::Error>(())
+    /// ```
+    pub fn filter(&self, filters: &str) -> Locator {
+        self.narrow(|selector| selector.with_filters(filters))
+    }
+
+    /// Its own matches and those of `other`.
+    pub fn or(&self, other: &Locator) -> Locator {
+        self.session.find(self.target.clone().join(other.target.clone(), Selector::or))
     }
 
     /// The session that it looks in.
@@ -222,14 +268,30 @@ impl Locator {
         self.session.plain(ReadText(self.target.clone()))
     }
 
+    /// The [text](Self::text) of each element that matches now. It fails as
+    /// [`count`](Self::count) does.
+    #[track_caller]
+    pub fn all_text_contents(&self) -> Call<Vec<String>> {
+        self.session.plain(ReadAll(self.target.clone()))
+    }
+
+    /// The texts of a table's cells, row by row, with its headers first.
+    ///
+    /// # Errors
+    ///
+    /// `unsupported` where the toolkit holds only the rows in view.
+    #[track_caller]
+    pub fn rows(&self) -> Call<Vec<Vec<String>>> {
+        self.session.plain(ReadRows(self.target.clone()))
+    }
+
     /// The outline of each match.
     #[track_caller]
     pub fn a11y_snapshot(&self) -> Call<Snapshot, TakeSnapshot> {
         self.session.typed(TakeSnapshot::whole(Some(&self.target)))
     }
 
-    /// The pixels of its visible part. As this sends no input, one that is scrolled out of view
-    /// needs [`scroll_into_view`](Self::scroll_into_view) first.
+    /// The pixels of its visible part. One that is out of view is scrolled to first.
     #[track_caller]
     pub fn screenshot(&self) -> Call<Screenshot> {
         self.session.plain(TakeScreenshot::of(&self.target))
@@ -270,6 +332,12 @@ impl Locator {
     #[track_caller]
     pub fn fill(&self, text: impl Into<String>) -> Call<Outcome, SetValue> {
         self.session.typed(SetValue::on(&self.target, text.into()))
+    }
+
+    /// Empties a field.
+    #[track_caller]
+    pub fn clear(&self) -> Call<Outcome, SetValue> {
+        self.fill("")
     }
 
     /// Gives it the focus, and types as [`Session::type_text`] does. In a field that did not have
@@ -339,10 +407,11 @@ impl Locator {
     /// Selects this tab, row, option or radio button, unless it is selected.
     #[track_caller]
     pub fn select(&self) -> Call<Outcome, Act> {
-        self.act(|target| act::Select { target, option: None })
+        self.act(|target| act::Select { target, ..Default::default() })
     }
 
-    /// Selects the option called `name` in this combo box, list, table or tab list.
+    /// Selects the option called `name` in this combo box, list, table or tab list, once it is
+    /// enabled. In a page, `name` may also be the option's value.
     ///
     /// ```no_run
     /// # let app = glass::Launch::new("app").start().run()?;
@@ -356,7 +425,27 @@ impl Locator {
     #[track_caller]
     pub fn select_option(&self, name: impl Into<String>) -> Call<Outcome, Act> {
         let option = Some(name.into());
-        self.act(|target| act::Select { target, option })
+        self.act(|target| act::Select { target, option, ..Default::default() })
+    }
+
+    /// Leaves exactly the options with these names selected in this list.
+    #[track_caller]
+    pub fn select_options(
+        &self,
+        names: impl IntoIterator<Item: Into<String>>,
+    ) -> Call<Outcome, Act> {
+        let names = Some(names.into_iter().map(Into::into).collect());
+        self.act(|target| act::Select { target, names, ..Default::default() })
+    }
+
+    /// Like [`select_options`](Self::select_options), by the `value` attributes of a page's options.
+    #[track_caller]
+    pub fn select_values(
+        &self,
+        values: impl IntoIterator<Item: Into<String>>,
+    ) -> Call<Outcome, Act> {
+        let values = Some(values.into_iter().map(Into::into).collect());
+        self.act(|target| act::Select { target, values, ..Default::default() })
     }
 
     /// Follows a path in the menu that this button opens, or else in its context menu.

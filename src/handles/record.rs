@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::{Call, Session};
 use crate::expect::SaveEvidence;
 use crate::op::ExportTest;
-use crate::op::inspect::{Pick, PickAt};
+use crate::op::inspect::{Pick, PickAt, RecordVideo};
 use crate::runtime::compute;
 use crate::{ElementId, ExportedTest, Language, Picked, Point, Trace};
 
@@ -40,6 +40,29 @@ impl Session {
     pub fn stop_trace(&self) -> Call<Trace> {
         let session = self.inner().clone();
         Call::of("stop_trace", |_| async move { session.recorder.trace(true).await }).keeping(self)
+    }
+
+    /// Begins a video of the active window, in place of any other. It is kept in memory.
+    ///
+    /// # Errors
+    ///
+    /// `missing_dependency` without ffmpeg.
+    #[track_caller]
+    pub fn start_video(&self) -> Call<()> {
+        self.plain(RecordVideo { record: Some(true), path: None }).map(drop)
+    }
+
+    /// Writes the video so far to `file`, whose name ends in `.webm`. A session that saves evidence
+    /// has one from its launch on.
+    #[track_caller]
+    pub fn save_video(&self, file: impl Into<PathBuf>) -> Call<()> {
+        self.plain(RecordVideo { record: None, path: Some(file.into()) }).map(drop)
+    }
+
+    /// Like [`save_video`](Self::save_video), and nothing more is recorded.
+    #[track_caller]
+    pub fn stop_video(&self, file: impl Into<PathBuf>) -> Call<()> {
+        self.plain(RecordVideo { record: Some(false), path: Some(file.into()) }).map(drop)
     }
 
     /// Has [`export_test`](Self::export_test) leave out the steps so far. The test still starts
@@ -96,7 +119,8 @@ impl Session {
     }
 
     /// Writes `screenshot.png`, `outline.txt` and `logs.txt` in `folder`, in place of any that are
-    /// there, and gives their paths. A session with a trace adds `trace.html` and `trace.jsonl`.
+    /// there, and gives their paths. A session with a trace adds `trace.html` and `trace.jsonl`,
+    /// and one with a video `video.webm`.
     ///
     /// It takes a few seconds at most, and also works when the app is frozen or has ended. Without
     /// a window there is no screenshot, and without a tree `outline.txt` says why.

@@ -1,19 +1,25 @@
 //! The session handle: its identity, its life from start to close, and its streams.
 
 use std::fmt;
-use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::stream::BoxStream;
 
 use super::Call;
 use super::call::Prepared;
-use crate::expect::{self, Destination, Reporter, Verify};
+use super::handlers::Handlers;
+use crate::expect::{self, Destination, Expectation, Holds, Reporter, Verify};
 use crate::op::lifecycle::Restart;
-use crate::op::{Job, Operation, SessionContext, Start, Stop, events, pictures};
+use crate::op::{
+    Job, Operation, Options, SessionContext, Start, Stop, check_timeout, events, execute, pictures,
+};
+use crate::record::Caller;
 use crate::runtime::lock;
 use crate::session::Settings;
+use crate::text::shorten;
 use crate::{AuditLog, Backend, EndedBy, Error, Event, Exit, Picture, Rect, Result, State};
 
 /// A running app on a display of its own. Made by [`Launch`](crate::Launch).
@@ -32,32 +38,100 @@ pub struct Session(Arc<Owner>);
 /// the last handle, and then ends the session.
 struct Owner {
     context: Arc<SessionContext>,
-    evidence: Destination,
+    evidence: Mutex<Destination>,
+    handlers: Arc<Handlers>,
     /// The error of the last typed call, which a test may be returning as it drops the session.
     last_error: Arc<Mutex<Option<Error>>>,
+    /// The name of a handle that only looks on. Dropping that leaves the session as it is.
+    observer: Option<String>,
+}
+
+/// A handle that does not keep its session alive.
+pub(super) struct WeakSession(Weak<Owner>);
+
+impl WeakSession {
+    pub(super) fn upgrade(&self) -> Option<Session> {
+        self.0.upgrade().map(Session)
+    }
 }
 
 impl Owner {
     fn reporter(&self) -> Reporter {
-        Reporter::new(&self.context, &self.evidence)
+        Reporter::new(&self.context, &lock(&self.evidence))
     }
 }
 
 impl Session {
     pub(crate) fn new(settings: Settings, audit: Option<AuditLog>, evidence: Destination) -> Self {
         let context = Arc::new(SessionContext::new(settings, audit));
-        Self(Arc::new(Owner { context, evidence, last_error: Arc::default() }))
+        Self::of(context, evidence, None)
     }
 
-    /// Turns on the trace that the launch asks for, or that the evidence of a failure needs.
+    fn of(context: Arc<SessionContext>, evidence: Destination, observer: Option<String>) -> Self {
+        let (evidence, (handlers, last_error)) = (Mutex::new(evidence), Default::default());
+        Self(Arc::new(Owner { context, evidence, handlers, last_error, observer }))
+    }
+
+    /// A handle called `name` that does not keep the app alive, and has no part in its test.
+    pub(crate) fn observer(&self, name: String) -> Self {
+        Self::of(self.inner().clone(), Destination::Nowhere, Some(name))
+    }
+
+    /// Whether the expectation called `name` comes to hold.
+    #[track_caller]
+    pub(crate) fn holds(&self, name: &str, arguments: serde_json::Value) -> Call<bool> {
+        let session = self.inner().clone();
+        Call::by_name(name, arguments, |arguments| {
+            let (expectation, timeout) = Expectation::from_json(name, arguments, None, false)?;
+            Ok(Call::of(name, move |options| async move {
+                execute(&session, &Holds(expectation), Options { timeout, ..options }).await
+            }))
+        })
+    }
+
+    /// Turns on the trace that the launch asks for, and the records that a failure's evidence needs.
     pub(crate) fn prepare_trace(&self, file: Option<&Path>, in_memory: bool) -> Result<()> {
         let Owner { context, evidence, .. } = &*self.0;
-        let keeps_evidence = !matches!(evidence, Destination::Nowhere);
+        let keeps_evidence = !matches!(*lock(evidence), Destination::Nowhere);
+        if keeps_evidence || in_memory {
+            context.prepare_video()?;
+        }
         context.recorder.prepare(file, in_memory, keeps_evidence, context.audit.as_ref())
     }
 
     pub(crate) fn inner(&self) -> &Arc<SessionContext> {
         &self.0.context
+    }
+
+    pub(super) fn handlers(&self) -> &Handlers {
+        &self.0.handlers
+    }
+
+    /// Has later failures save their evidence in `folder`.
+    pub(crate) fn keep_evidence_in(&self, folder: PathBuf) {
+        *lock(&self.0.evidence) = Destination::Folder(folder);
+    }
+
+    /// The error of the last typed call, if that has failed.
+    pub(crate) fn last_error(&self) -> Option<Error> {
+        lock(&self.0.last_error).clone()
+    }
+
+    /// Waits until the test is resumed, or the session is stopped.
+    #[track_caller]
+    pub(crate) fn pause(&self, reason: String) -> Call<()> {
+        let (session, reason) = (self.inner().clone(), self.redact(&reason));
+        let hold = |_| async move {
+            let place =
+                Caller::current().filter(|it| it.line > 0).map(|caller| format!("at {caller}"));
+            let words = [Some(shorten(&reason, 2000)).filter(|it| !it.is_empty()), place];
+            session
+                .pause
+                .hold(&session, Vec::from_iter(words.into_iter().flatten()).join(", "))
+                .await;
+            Ok(())
+        };
+        Call::of("pause", hold).keeping(self)
     }
 
     /// The typed call for `op`.
@@ -90,16 +164,21 @@ impl Session {
         make: impl FnOnce(A) -> Job<T> + Send + 'static,
     ) -> Call<T, A> {
         let (session, reporter) = (self.inner().clone(), self.0.reporter());
-        let last_error = self.0.last_error.clone();
+        let (last_error, handlers) = (self.0.last_error.clone(), self.0.handlers.clone());
+        let owner = WeakSession(Arc::downgrade(&self.0));
         let prepare = |arguments| {
             let Job { step, run } = make(arguments);
             let (name, batch_step) = (step.describe(), Some(step.clone()));
             let work = |options| {
                 async move {
-                    let result = match run(session, options).await {
-                        Ok(output) => Ok(output),
-                        Err(error) => Err(reporter.complete(&step, error).await),
-                    };
+                    let result =
+                        match handlers.around(&owner, || run(session.clone(), options)).await {
+                            // A handler's own call has made its report.
+                            Err(error) if error.evidence().is_none() => {
+                                Err(reporter.complete(&step, error).await)
+                            }
+                            result => result,
+                        };
                     *lock(&last_error) = result.as_ref().err().cloned();
                     result
                 }
@@ -118,7 +197,7 @@ impl Session {
 
     /// The name that it was launched with.
     pub fn name(&self) -> &str {
-        &self.inner().settings.name
+        self.0.observer.as_ref().unwrap_or(&self.inner().settings.name)
     }
 
     /// The kind of display that it runs on.
@@ -133,8 +212,24 @@ impl Session {
 
     /// The folder that the app has as its home. Unless it [was given](crate::Launch::home), it is
     /// there only from the start until the stop. `None` on Windows, on Android and after `attach`.
-    pub fn home(&self) -> Option<std::path::PathBuf> {
+    pub fn home(&self) -> Option<PathBuf> {
         self.inner().home()
+    }
+
+    /// The id of the app's process, as this process numbers it. `None` while none runs, and for
+    /// a page or an Android app.
+    pub fn pid(&self) -> Option<u32> {
+        self.inner().app_run().ok()?.pid()
+    }
+
+    /// How long later calls and expectations wait in place of 5 seconds, unless they are given a
+    /// [timeout](Call::timeout).
+    ///
+    /// # Errors
+    ///
+    /// `invalid_input` for over 24 hours.
+    pub fn set_default_timeout(&self, timeout: Duration) -> Result<()> {
+        check_timeout(timeout).map(|timeout| self.inner().set_default_timeout(timeout))
     }
 
     /// What tells its baselines from those of other backends and looks: the `x11.dark` of
@@ -161,7 +256,7 @@ impl Session {
 
     /// How the app ended, if it ended by itself.
     pub fn exit(&self) -> Option<Exit> {
-        self.inner().app_run().ok()?.known_exit()
+        self.inner().own_exit()
     }
 
     /// Builds and launches a session that was [prepared](crate::Launch::prepare), and gives its
@@ -207,7 +302,8 @@ impl Session {
     ///
     /// `app_exited`, unless an [expectation](crate::Expect::exit) has accepted that exit.
     /// `uncaught_exception`, unless a wait or an [expectation](crate::Expect::log) has found its
-    /// message in the log. Both are [failed expectations](Error::is_failed_expectation).
+    /// message in the log. `timeout` if a [soft](crate::Expect::soft) expectation has failed. All
+    /// are [failed expectations](Error::is_failed_expectation).
     #[track_caller]
     pub fn verify(&self) -> Call<()> {
         self.plain(Verify {})
@@ -229,6 +325,7 @@ impl Session {
     #[track_caller]
     pub fn close(&self) -> Call<()> {
         let reporter = self.0.reporter();
+        self.handlers().clear();
         Call::of("close", |options| expect::close(reporter, options)).keeping(self)
     }
 
@@ -264,6 +361,9 @@ impl Session {
 
 impl Drop for Owner {
     fn drop(&mut self) {
+        if self.observer.is_some() {
+            return;
+        }
         let fault = if std::thread::panicking() {
             expect::report_panic(self.reporter());
             None

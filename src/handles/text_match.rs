@@ -1,8 +1,8 @@
 //! How the `get_by_` methods turn a text into a selector.
 
-use crate::a11y::Pattern;
+use crate::a11y::{Pattern, SelectorKey};
 use crate::op::Target;
-use crate::{Result, Role, Selector};
+use crate::{Error, Result, Role, Selector};
 
 /// How a name, label or text is compared. A plain string converts to one, and so does `None`,
 /// which matches anything.
@@ -49,6 +49,19 @@ impl TextMatch {
         self.target(Pattern::exact, |it| Selector::by_label(it.unwrap_or(Pattern::contains(""))))
     }
 
+    pub(super) fn into_placeholder(self) -> Target {
+        self.into_property(Pattern::contains, SelectorKey::Placeholder)
+    }
+
+    pub(super) fn into_test_id(self) -> Target {
+        self.into_property(Pattern::exact, SelectorKey::TestId)
+    }
+
+    fn into_property(self, plain: fn(&str) -> Pattern, key: SelectorKey) -> Target {
+        let any = Selector::by_role(None, None);
+        self.target(plain, |it| any.with(key, it.unwrap_or(Pattern::contains(""))))
+    }
+
     fn target(
         self,
         plain: fn(&str) -> Pattern,
@@ -75,14 +88,23 @@ impl Selector {
         name.into().into_role(role).selector().cloned()
     }
 
-    /// What [`Session::get_by_text`](crate::Session::get_by_text) looks for.
-    pub(crate) fn for_text(text: impl Into<TextMatch>) -> Result<Self> {
-        text.into().into_text().selector().cloned()
+    /// What the finder called `get_by_` and `way` looks for, such as `get_by_test_id`.
+    pub(crate) fn for_text(way: &str, text: TextMatch) -> Result<Self> {
+        let target = match way {
+            "text" => text.into_text(),
+            "label" => text.into_label(),
+            "placeholder" => text.into_placeholder(),
+            "test_id" => text.into_test_id(),
+            _ => return Err(Error::invalid_input(format!("there is no get_by_{way}"))),
+        };
+        target.selector().cloned()
     }
 
-    /// What [`Session::get_by_label`](crate::Session::get_by_label) looks for.
-    pub(crate) fn for_label(label: impl Into<TextMatch>) -> Result<Self> {
-        label.into().into_label().selector().cloned()
+    /// Those matches that have `text` in them, or unless `wanted` those that do not.
+    pub(crate) fn holding(self, text: impl Into<TextMatch>, wanted: bool) -> Result<Self> {
+        let narrow =
+            |text: Option<_>| self.with_text(text.unwrap_or(Pattern::contains("")), wanted);
+        text.into().target(Pattern::contains, narrow).selector().cloned()
     }
 }
 

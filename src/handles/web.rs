@@ -7,7 +7,9 @@ use serde_json::Value;
 
 use crate::op::Target;
 use crate::op::web::{self as verb, Answer, Go, Navigate, WebOperation};
-use crate::{Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Session, Size};
+use crate::{
+    Call, Cookie, Download, Error, Frame, Locator, Outcome, Page, Request, Route, Session, Size,
+};
 
 /// What only a browser can do, for the page in front. Made by [`Session::web`].
 ///
@@ -254,6 +256,31 @@ impl Web {
     #[track_caller]
     pub fn pdf(&self, path: impl Into<PathBuf>) -> Call<()> {
         self.tell(verb::PrintPdf { path: path.into() })
+    }
+
+    /// The requests of every page to the addresses that a glob matches whole: `**` is anything, `*`
+    /// anything but a slash, and `{a,b}` either. A later route goes before an earlier one, and all
+    /// end with a restart.
+    pub fn route(&self, addresses: impl Into<String>) -> Route {
+        Route { session: self.0.clone(), addresses: addresses.into() }
+    }
+
+    /// Removes the routes that were made for exactly these `addresses`.
+    #[track_caller]
+    pub fn unroute(&self, addresses: impl Into<String>) -> Call<()> {
+        self.tell(verb::Unroute { addresses: Some(addresses.into()) })
+    }
+
+    /// Removes all routes.
+    #[track_caller]
+    pub fn unroute_all(&self) -> Call<()> {
+        self.tell(verb::Unroute { addresses: None })
+    }
+
+    /// The last 1,000 requests of all pages, oldest first.
+    #[track_caller]
+    pub fn requests(&self) -> Call<Vec<Request>> {
+        self.ask(verb::ListRequests { offset: None }, |it| it.requests)
     }
 
     /// All cookies.

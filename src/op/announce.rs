@@ -50,7 +50,8 @@ impl<'a, O: Operation> Announcement<'a, O> {
             redacted,
             elapsed_ms: self.cx.elapsed_ms(),
             error: result.as_ref().err().cloned(),
-            element: outcome.and_then(|outcome| outcome.element.clone()),
+            element: (outcome.and_then(|outcome| outcome.element.clone()))
+                .or_else(|| self.cx.call_recorder.element_under_pointer()),
             method: outcome.and_then(|outcome| outcome.method),
             changes: outcome.and_then(|outcome| outcome.changes.clone()),
         });

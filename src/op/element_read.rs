@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::target::Target;
 use super::{Context, Kind, Operation};
-use crate::a11y::{Item, Pattern, State, gap_note};
+use crate::a11y::{Item, Matches, Pattern, State, gap_note};
 use crate::element::{TreeWatcher, UiState};
 use crate::record::{Assertion, Intent, Predicate, Recording};
 use crate::text::cut;
@@ -325,6 +325,8 @@ locator_reads! {
     ReadText "read" => String, text;
     FindOne "find" => Element, one;
     FindAll "find all" => Vec<Element>, all;
+    ReadAll "read all" => Vec<String>, all_texts;
+    ReadRows "read rows" => Vec<Vec<String>>, rows;
 }
 
 async fn text(cx: &Context<'_>, selector: &Selector) -> Result<String> {
@@ -339,7 +341,40 @@ async fn one(cx: &Context<'_>, selector: &Selector) -> Result<Element> {
 
 async fn all(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Element>> {
     let run = cx.session.app_run()?;
+    let (ui, matches) = every_match(&mut TreeWatcher::new(&run, cx.deadline)?, selector).await?;
+    Ok(ui.items(&matches).into_iter().map(|item| ui.element(item)).collect())
+}
+
+async fn all_texts(cx: &Context<'_>, selector: &Selector) -> Result<Vec<String>> {
+    let run = cx.session.app_run()?;
     let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
+    let (ui, matches) = every_match(&mut watcher, selector).await?;
+    watcher.texts(&ui, &matches.ids).await
+}
+
+async fn rows(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Vec<String>>> {
+    let run = cx.session.app_run()?;
+    let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
+    watcher.check_pixels();
+    let (ui, id) = watcher.one(selector).await?;
+    let table = ui.item(id)?;
+    let (rows, matched) = (table.rows(), [format!("matched {}", table.line(None))]);
+    if !table.is_read_whole() {
+        let advice =
+            "the tree does not hold all rows; for those in view, read each `row [visible]`";
+        return Err(Error::unsupported(advice).with_app_text(matched));
+    }
+    if rows.is_empty() && !Role::Table.accepts(table.role()) {
+        return Err(Error::invalid_input("the element holds no table").with_app_text(matched));
+    }
+    Ok(rows)
+}
+
+/// The matches of `selector` at this moment, unless there could be others.
+async fn every_match(
+    watcher: &mut TreeWatcher<'_>,
+    selector: &Selector,
+) -> Result<(UiState, Matches)> {
     watcher.prepare_for(selector);
     watcher.check_pixels();
     let ui = watcher.ui_state().await?;
@@ -351,5 +386,5 @@ async fn all(cx: &Context<'_>, selector: &Selector) -> Result<Vec<Element>> {
         ))
         .with_app_text(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap))));
     }
-    Ok(ui.items(&matches).into_iter().map(|item| ui.element(item)).collect())
+    Ok((ui, matches))
 }

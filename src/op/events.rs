@@ -10,6 +10,7 @@ use tokio::sync::broadcast::error::{RecvError, TryRecvError};
 use tokio::sync::{broadcast, watch};
 
 use super::SessionContext;
+use super::pause::PauseState;
 use crate::session::{AppRun, State};
 use crate::{Changes, Element, Error, Exit, LogLine, Method};
 
@@ -40,6 +41,12 @@ pub enum Event {
         /// How many before them were no longer kept.
         dropped: u64,
     },
+    /// The session's test has been paused, or goes on.
+    #[non_exhaustive]
+    Pause {
+        /// Why it is paused. `None` once it goes on.
+        reason: Option<String>,
+    },
     /// The listener was too slow, and missed actions.
     #[non_exhaustive]
     Missed {
@@ -62,7 +69,7 @@ pub struct Action {
     pub elapsed_ms: u64,
     /// Why it failed, if it did.
     pub error: Option<Error>,
-    /// The element that it acted on.
+    /// The element that it acted on, or that was under the pointer.
     pub element: Option<Element>,
     /// How it reached that element.
     pub method: Option<Method>,
@@ -100,6 +107,7 @@ struct Listener {
     actions: broadcast::Receiver<Arc<Action>>,
     states: watch::Receiver<()>,
     arrivals: watch::Receiver<()>,
+    pauses: watch::Receiver<PauseState>,
     state: State,
     cursor: u64,
     /// Whether the last event was lines, of which an app may write more than can be passed on.
@@ -141,6 +149,9 @@ impl Listener {
                 },
                 _ = self.states.changed() => {}
                 _ = self.arrivals.changed() => {}
+                Ok(()) = self.pauses.changed() => {
+                    return Some(Event::Pause { reason: self.session.pause.reason() });
+                }
                 () = exited => {}
             }
         }
@@ -181,6 +192,7 @@ pub(crate) fn stream(
         actions: session.announcer.listen(),
         states: session.state_changes(),
         arrivals: session.logs.changes(),
+        pauses: session.pause.changes(),
         state: session.state(),
         cursor: session.logs.range().end,
         gave_lines: false,

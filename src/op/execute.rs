@@ -1,7 +1,7 @@
 //! The one path that every call takes: validate, reserve an audit record, run under a deadline.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -12,9 +12,11 @@ use tokio::time::{Instant, timeout};
 
 use super::announce::Announcement;
 use super::events::Announcer;
-use super::{Kind, Operation, Options};
+use super::pause::Pause;
+use super::video::VideoRecorder;
+use super::{DEFAULT_TIMEOUT, Kind, Operation, Options, Triggers};
 use crate::input::Delivery;
-use crate::record::{CallInfo, CallRecorder, Content, Entry, Recorder};
+use crate::record::{CallInfo, CallRecorder, Caller, Content, Entry, Recorder};
 use crate::session::SessionState;
 use crate::session::Settings;
 use crate::thread_safety::send_and_sync;
@@ -32,15 +34,36 @@ pub(crate) struct SessionContext {
     pub recorder: Arc<Recorder>,
     pub audit: Option<AuditLog>,
     pub announcer: Announcer,
+    pub pause: Pause,
+    pub(super) video: VideoRecorder,
+    /// Tells it from any other session of this process, also from one of the same name.
+    pub serial: u64,
+    /// Whether an action has reached the app since its launch.
+    pub is_used: AtomicBool,
+    /// Whether the last launch has failed.
+    pub failed_to_start: AtomicBool,
 }
 
-send_and_sync!(SessionContext { state, recorder, audit, announcer });
+send_and_sync!(SessionContext {
+    state,
+    recorder,
+    audit,
+    announcer,
+    pause,
+    video,
+    serial,
+    is_used,
+    failed_to_start
+});
 
 impl SessionContext {
     pub(crate) fn new(settings: Settings, audit: Option<AuditLog>) -> Self {
         let state = Arc::new(SessionState::new(settings));
         let recorder = Arc::new(Recorder::new(state.clone()));
-        Self { state, recorder, audit, announcer: Announcer::default() }
+        static COUNT: AtomicU64 = AtomicU64::new(0);
+        let (announcer, pause, video, is_used, failed_to_start) = Default::default();
+        let serial = COUNT.fetch_add(1, Ordering::Relaxed) + 1;
+        Self { state, recorder, audit, announcer, pause, video, serial, is_used, failed_to_start }
     }
 }
 
@@ -111,17 +134,47 @@ pub(crate) async fn execute<O: Operation>(
     op: &O,
     options: Options,
 ) -> Result<O::Output> {
-    session.settings.overrides.during_task(perform(session, op, options)).await
+    let triggers = Triggers::take();
+    let is_step = op.actuates() || matches!(O::KIND, Kind::Wait | Kind::Batch);
+    if let Some(caller) = Caller::current()
+        && triggers.is_some()
+        && is_step
+        && session.pause.is_stepping()
+    {
+        let step = session.recorder.redactor()(&op.describe());
+        session.pause.hold(session, format!("before {step}, at {caller}")).await;
+    }
+    let is_handled = (is_step || op.target().is_some()) && O::KIND != Kind::Lifecycle;
+    let triggers = triggers.filter(|_| is_handled).unwrap_or_default();
+    session.settings.overrides.during_task(perform(session, op, options, triggers)).await
+}
+
+/// How long an operation may wait if its caller does not say.
+fn usual_timeout<O: Operation>(session: &SessionState, op: &O) -> Duration {
+    match (session.default_timeout(), op.timeout()) {
+        (Some(default), own) if O::KIND == Kind::Batch => own + default.saturating_mul(op.calls()),
+        (Some(default), DEFAULT_TIMEOUT) => default,
+        (_, own) => own,
+    }
+}
+
+/// The error for a trigger that shows while the call has yet to send input. Else it never ends.
+async fn interruption(cx: &Context<'_>, triggers: &Triggers) -> Error {
+    match triggers.sight(cx.session, Some(cx.deadline)).await {
+        Some(error) if cx.delivery.get() == Delivered::None => error,
+        _ => std::future::pending().await,
+    }
 }
 
 async fn perform<O: Operation>(
     session: &Arc<SessionContext>,
     op: &O,
     options: Options,
+    triggers: Triggers,
 ) -> Result<O::Output> {
     let began = Instant::now();
     let lag = session.settings.backend.timing.lag.saturating_mul(op.calls());
-    let limit = options.timeout.unwrap_or_else(|| op.timeout() + lag * LOOKS_IN_TIME);
+    let limit = options.timeout.unwrap_or_else(|| usual_timeout(session, op) + lag * LOOKS_IN_TIME);
     let delivery = Delivery::new();
     let cx = Context {
         session,
@@ -142,6 +195,9 @@ async fn perform<O: Operation>(
 
     options.timeout.map(check_timeout).transpose().map_err(annotate)?;
     op.validate().map_err(annotate)?;
+    if let Some(error) = triggers.sight(session, None).boxed().await {
+        return Err(annotate(error));
+    }
     let mut record = AuditRecord::reserve(op, &cx).map_err(annotate)?;
     if op.actuates() || O::KIND == Kind::Wait {
         cx.call_recorder.open(call_info(op, options)).await;
@@ -151,7 +207,15 @@ async fn perform<O: Operation>(
     let _css = run.and_then(|run| Some(run.answer_css(&op.target()?.parse().ok()?)));
     let stops = session.stops();
     let overtime = op.overtime() + lag * LOOKS_IN_OVERTIME;
-    let result = timeout(limit + overtime, op.run(&cx)).await.unwrap_or_else(|_| {
+    let run = async {
+        tokio::select! {
+            biased;
+            result = op.run(&cx) => result,
+            // A batch that has begun cannot be made again.
+            error = interruption(&cx, &triggers).boxed(), if O::KIND != Kind::Batch => Err(error),
+        }
+    };
+    let result = timeout(limit + overtime, run).await.unwrap_or_else(|_| {
         let waited = began.elapsed();
         Err(Error::timeout(format!(
             "timed out after {waited:.1?}: the app or its display is not responding"
@@ -159,10 +223,13 @@ async fn perform<O: Operation>(
     });
     let was_stopped = O::KIND != Kind::Lifecycle && stops.has_changed().unwrap_or(true);
     let result = match result {
-        // A stop takes the display, the buses and the pages away, which is no fault of theirs.
+        // A stop takes the windows, the display, the buses and the pages away, which is no fault of theirs.
         Err(error)
             if was_stopped
-                && matches!(error.code(), ErrorCode::BackendFailed | ErrorCode::Stale) =>
+                && matches!(
+                    error.code(),
+                    ErrorCode::BackendFailed | ErrorCode::Stale | ErrorCode::NotFound
+                ) =>
         {
             let name = &session.settings.name;
             Err(Error::no_session(format!("session {name:?} was stopped during the call")))
@@ -171,6 +238,12 @@ async fn perform<O: Operation>(
         result => result,
     };
     let result = result.map_err(|error| annotate(blame_lost_service(session, error)));
+    if O::KIND == Kind::Action
+        && op.actuates()
+        && (result.is_ok() || cx.delivery.get() != Delivered::None)
+    {
+        session.is_used.store(true, Ordering::Relaxed);
+    }
     record.write(result.as_ref().map(drop));
     announcement.make(&result);
     let last_seen = result.as_ref().map(O::last_seen).unwrap_or_default().to_vec();
@@ -187,6 +260,9 @@ fn call_info<O: Operation>(op: &O, options: Options) -> CallInfo {
     let content = op.content();
     let mut args = arguments_of(op);
     args.retain(|_, value| value.as_array().is_none_or(|items| !items.is_empty()));
+    if content.is_some() {
+        args.retain(|name, _| !O::CONTENT_ARGUMENTS.contains(&name.as_str()));
+    }
     CallInfo {
         name: O::NAME,
         kind: O::KIND,
@@ -336,13 +412,16 @@ pub(crate) struct Job<T> {
     pub run: Box<Run<T>>,
 }
 
-type Run<T> = dyn FnOnce(Arc<SessionContext>, Options) -> BoxFuture<'static, Result<T>> + Send;
+type Run<T> = dyn Fn(Arc<SessionContext>, Options) -> BoxFuture<'static, Result<T>> + Send + Sync;
 
 impl<T: Send + 'static> Job<T> {
     pub(crate) fn of<O: Operation<Output = T>>(op: O) -> Self {
         let op = Arc::new(op);
         let step = Invocation::new(op.clone());
-        let run = |session, options| async move { execute(&session, &*op, options).await }.boxed();
+        let run = move |session, options| {
+            let op = op.clone();
+            async move { execute(&session, &*op, options).await }.boxed()
+        };
         Self { step, run: Box::new(run) }
     }
 

@@ -16,6 +16,17 @@ pub struct ExpectText {
     pub(crate) ignore_case: bool,
 }
 
+/// The arguments of an expectation about the texts of several elements.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct ExpectTexts {
+    pub(crate) expected: Vec<String>,
+    /// The positions in `expected` of those that are regular expressions.
+    #[serde(default)]
+    pub(crate) regexes: Vec<usize>,
+    #[serde(default)]
+    pub(crate) ignore_case: bool,
+}
+
 /// The arguments of an expectation about the log.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ExpectLog {

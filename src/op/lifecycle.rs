@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use async_trait::async_trait;
@@ -146,7 +147,14 @@ impl Operation for Restart {
     async fn run(&self, cx: &Context<'_>) -> Result<Rect> {
         let limit = cx.session.launch_time(cx.options.timeout);
         let launch = tokio::time::timeout(limit, cx.session.launch(cx.options.timeout)).await;
-        launch.map_err(|_| Error::timeout(format!("the app did not start in {limit:?}")))?
+        let launch =
+            launch.map_err(|_| Error::timeout(format!("the app did not start in {limit:?}")));
+        let launch = launch.flatten();
+        cx.session.failed_to_start.store(launch.is_err(), Ordering::Relaxed);
+        launch.inspect(|_| {
+            cx.session.is_used.store(false, Ordering::Relaxed);
+            cx.session.watch_for_video();
+        })
     }
 
     async fn reply(&self, window: Rect) -> Result<Reply> {

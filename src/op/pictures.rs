@@ -12,7 +12,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::SessionContext;
 use super::events::Action;
 use crate::session::{AppRun, Capture, Window};
-use crate::{Rect, Result, Screenshot, runtime};
+use crate::{Frame, Rect, Result, Screenshot, runtime};
 
 /// The least time between two looks.
 const INTERVAL: Duration = Duration::from_millis(30);
@@ -33,6 +33,8 @@ pub struct Picture {
     pub changed: Option<Rect>,
     /// The app's windows.
     pub windows: Vec<Window>,
+    /// Where its popups are, in pixels of the active window.
+    pub popups: Vec<Rect>,
 }
 
 /// What the active window showed at one look.
@@ -41,6 +43,7 @@ struct WindowState {
     capture: Option<Capture>,
     covered: bool,
     windows: Vec<Window>,
+    popups: Vec<Rect>,
 }
 
 impl WindowState {
@@ -51,7 +54,10 @@ impl WindowState {
             Some(_) => Some(windows.capture(run.screen(), None).await?),
             None => None,
         };
-        Ok(Self { capture, covered: windows.is_covered(), windows: windows.windows() })
+        let origin = windows.active.bounds;
+        let place = |it: Rect| Rect::new(it.x - origin.x, it.y - origin.y, it.width, it.height);
+        let popups = windows.popups().map(|popup| place(popup.bounds)).collect();
+        Ok(Self { capture, covered: windows.is_covered(), windows: windows.windows(), popups })
     }
 
     /// The picture to pass on, or `None` if nothing differs from `earlier`.
@@ -70,6 +76,7 @@ impl WindowState {
                 .map(|capture| Screenshot { covered: self.covered, ..capture.into() }),
             changed,
             windows: self.windows.clone(),
+            popups: self.popups.clone(),
         })
     }
 }
@@ -148,6 +155,12 @@ impl PictureStream {
             _ = self.actions.recv() => self.still_pause = INTERVAL,
         }
     }
+}
+
+/// What the active window shows now, if the app has one.
+pub(super) async fn current_frame(session: &SessionContext) -> Option<Frame> {
+    let run = session.app_run().ok()?;
+    Some(timeout(SLOWEST, WindowState::of(&run)).await.ok()?.ok()?.capture?.frame)
 }
 
 /// The session's pictures from now on, until `owner` is gone.

@@ -5,14 +5,19 @@ use std::path::PathBuf;
 use async_trait::async_trait;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use tokio::time::Instant;
 
-use super::{Context, Kind, Operation, Target};
+use super::act::{ElementOperation, ScrollIntoView};
+use super::{Context, Kind, Operation, Options, Subject, Target, execute};
+use crate::a11y::State;
 use crate::atomic_file::write_atomically;
 use crate::element::TreeWatcher;
 use crate::file_kind::FileKind;
 use crate::runtime::compute;
 use crate::session::Capture;
-use crate::{Error, Frame, Image, ImageFormat, Point, Rect, Reply, Result, Size, WindowId};
+use crate::{
+    Error, Frame, Image, ImageFormat, Point, Rect, Reply, Result, Selector, Size, WindowId,
+};
 
 /// The longest side of a picture in a reply. Model APIs shrink larger images, and the model then
 /// clicks in the wrong place.
@@ -133,6 +138,27 @@ impl TakeScreenshot {
     }
 }
 
+/// Scrolls to the match of `selector` if it is out of view, in an action of its own.
+pub(crate) async fn bring_into_view(cx: &Context<'_>, selector: &Selector) -> Result<()> {
+    let run = cx.session.app_run()?;
+    let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
+    watcher.prepare_for(selector);
+    loop {
+        let ui = watcher.ui_state().await?;
+        let matches = ui.find(selector)?;
+        match ui.items(&matches)[..] {
+            [] if matches.scrollable().next().is_some() => break,
+            [] if matches.gone.is_none() && watcher.changed().await => {}
+            [item] if item.is(State::Offscreen) => break,
+            _ => return Ok(()),
+        }
+    }
+    let target = Subject::of(&Target::Parsed(selector.clone()));
+    let timeout = Some(cx.deadline.saturating_duration_since(Instant::now()));
+    let scroll = ElementOperation::from(ScrollIntoView { target });
+    execute(cx.session, &scroll, Options { timeout, ..Options::default() }).await.map(drop)
+}
+
 /// A reply that shows `screenshot` with the default bounds.
 pub(super) async fn picture(screenshot: Screenshot) -> Result<Reply> {
     TakeScreenshot::default().reply(screenshot).await
@@ -169,6 +195,7 @@ impl Operation for TakeScreenshot {
         let windows = run.uncovered_windows(cx.deadline).await?;
         let (mut windows, region) = match Target::check(&self.target)? {
             Some(selector) => {
+                bring_into_view(cx, selector).await?;
                 let (windows, area) = TreeWatcher::new(&run, cx.deadline)?.area(selector).await?;
                 (windows, Some(area))
             }

@@ -80,6 +80,8 @@ tools! {
         Package(["tesseract-ocr", "tesseract", "tesseract tesseract-data-eng", "tesseract-ocr", "tesseract-ocr tesseract-ocr-data-eng"]);
     Gdb: "gdb", Some(env::GDB), &[], &["--version"],
         Package::named("gdb");
+    Ffmpeg: "ffmpeg", Some(env::FFMPEG), &[], &["-version"],
+        Package(["ffmpeg", "ffmpeg-free", "ffmpeg", "ffmpeg", "ffmpeg"]);
     Localedef: "localedef", None, &[], &["--version"],
         Package(["libc-bin", "glibc-common", "glibc", "glibc", "musl-locales"]);
 }

@@ -6,18 +6,18 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use tokio::time::Instant;
 
-use super::Content;
 use super::history::RecordedCall;
 use super::recorded_state::{RecordedState, Source};
 use super::recorder::{Recorder, TraceHandle};
 use super::script::{Intent, Recording};
 use super::scrub::InputPath;
 use super::trace::{Ending, Opening};
+use super::{Caller, Content};
 use crate::input::{Delivery, Keysym, keys};
 use crate::runtime::{self, lock};
 use crate::session::{AppRun, Before};
 use crate::text::cut;
-use crate::{Delivered, ElementId, Error, ErrorCode, Selector};
+use crate::{Delivered, Element, ElementId, Error, ErrorCode, Selector};
 
 /// How an operation is treated by the audit log, batches and clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +40,7 @@ pub(crate) struct CallInfo {
     pub kind: Kind,
     /// The call in a few words.
     pub title: String,
-    /// Its JSON arguments, for the trace.
+    /// Its JSON arguments without its content, for the trace.
     pub args: Map<String, Value>,
     pub target: Option<Selector>,
     pub content: Option<Content>,
@@ -84,9 +84,9 @@ impl CallRecorder {
         let (action, kind) = (info.name, info.kind);
         let mut traced = None;
         if let Some(trace) = self.recorder.running_trace() {
-            let mut args = info.args.clone();
-            args.retain(|name, _| Some(name.as_str()) != info.content_argument);
-            let opening = Opening { action, kind, title: info.title.clone(), args };
+            let (title, args) = (info.title.clone(), info.args.clone());
+            let caller = Caller::current().map(|caller| Caller::clone(&caller));
+            let opening = Opening { action, kind, title, args, caller };
             let number = trace.with(&self.recorder, |buffer| buffer.open(opening)).await;
             traced = number.ok().map(|number| (trace, number));
         }
@@ -146,6 +146,14 @@ impl CallRecorder {
                 lock(&self.recorder.overlap).begin();
             }
         }
+    }
+
+    /// The element at the first point that the call names, as it was before the input.
+    pub(crate) fn element_under_pointer(&self) -> Option<Element> {
+        let step = lock(&self.step);
+        let OpenCall { before, under, .. } = step.as_ref()?;
+        let ui = before.as_ref()?.ui.as_ref()?;
+        Some(ui.element(ui.item((*under.first()?)?).ok()?))
     }
 
     /// Records the end of the call. `result` is whether a wait matched, and true for any other

@@ -8,18 +8,23 @@
 mod audit;
 mod audit_file;
 mod call_recorder;
+mod caller;
 mod export;
 mod history;
 mod overlap;
+mod patched_frame;
 mod recorded_state;
 mod recorder;
+pub(crate) mod report;
 mod script;
 mod scrub;
 mod trace;
+mod video;
 
 pub use audit::{AuditContent, AuditLog};
 pub(crate) use audit::{Content, Entry};
 pub(crate) use call_recorder::{CallInfo, CallRecorder, Kind};
+pub(crate) use caller::Caller;
 #[cfg(test)]
 pub(crate) use export::spell;
 pub use export::{ExportedTest, Language};
@@ -28,3 +33,4 @@ pub(crate) use script::{
     Argument, Assertion, Command, Intent, OnElements, Predicate, Recording, Slot,
 };
 pub use trace::Trace;
+pub(crate) use video::Video;

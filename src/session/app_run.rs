@@ -166,6 +166,13 @@ impl AppRun {
         run
     }
 
+    /// The launched program's process, or else one that has shown a window of the app.
+    pub(crate) fn pid(&self) -> Option<u32> {
+        let launched = self.processes.as_ref().and_then(|app| app.oldest_pid());
+        launched
+            .or_else(|| lock(&self.window_owners).iter().copied().find(|pid| self.app.owns(*pid)))
+    }
+
     /// See [`Timing::lag`].
     pub(crate) fn lag(&self) -> Duration {
         self.timing.lag

@@ -1,13 +1,14 @@
-//! The app's faults, which fail a test: a bad exit, or an uncaught exception.
+//! The app's faults, which fail a test: a bad exit, an uncaught exception, or a soft expectation.
 
 use std::sync::atomic::Ordering;
 
-use super::{AppRun, SessionState};
+use super::{AppRun, SessionState, State};
 use crate::runtime::lock;
 use crate::{EndedBy, Error, Exit, Result};
 
 /// How many uncaught exceptions an error shows.
 const MAX_SHOWN: usize = 3;
+const MAX_DEFERRED_SHOWN: usize = 50;
 
 impl AppRun {
     /// Whether an exit is the app's fault, given how it came about.
@@ -26,8 +27,17 @@ impl AppRun {
 }
 
 impl SessionState {
+    /// How the app ended, if it ended by itself. A stop does not forget that.
+    pub(crate) fn own_exit(&self) -> Option<Exit> {
+        match self.app_run() {
+            Ok(run) => run.known_exit(),
+            Err(_) => lock(&self.last_exit).filter(|_| self.state() == State::Stopped),
+        }
+    }
+
     /// Notes how a run has ended, unless its exit has already been accepted or noted.
     pub(super) fn record_exit(&self, run: &AppRun, exit: Option<Exit>, ended_by: EndedBy) {
+        *lock(&self.last_exit) = exit.filter(|_| ended_by == EndedBy::Exited);
         let is_new = !run.exit_is_recorded.swap(true, Ordering::Relaxed);
         let Some(exit) = exit.filter(|exit| is_new && run.is_failure(*exit, ended_by)) else {
             return;
@@ -51,8 +61,25 @@ impl SessionState {
         }
     }
 
+    /// Keeps the report of a soft expectation that has failed, for the end of the test.
+    pub(crate) fn defer_failure(&self, report: String) {
+        lock(&self.soft_failures).push(report);
+    }
+
     /// Fails with the faults that are known and have been neither expected nor reported.
     pub(crate) fn take_faults(&self) -> Result<()> {
+        let deferred = std::mem::take(&mut *lock(&self.soft_failures));
+        let error = match (self.take_own_faults(), deferred.len()) {
+            (own, 0) => return own,
+            (Err(error), _) => error,
+            (Ok(()), 1) => Error::timeout("a soft expectation has failed"),
+            (Ok(()), count) => Error::timeout(format!("{count} soft expectations have failed")),
+        };
+        let reports = deferred.iter().take(MAX_DEFERRED_SHOWN);
+        Err(error.with_app_text(reports.flat_map(|report| report.lines().map(String::from))))
+    }
+
+    fn take_own_faults(&self) -> Result<()> {
         if let Ok(run) = self.app_run()
             && let Some(exit) = run.known_exit()
             && !run.stop_requested.load(Ordering::Relaxed)

@@ -25,6 +25,7 @@ mod window_set;
 use std::collections::HashMap;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -44,9 +45,10 @@ pub(crate) use self::views::Views;
 pub(crate) use self::watch::{ReactionProbe, Watch};
 pub use self::window_set::Window;
 pub(crate) use self::window_set::{Capture, WindowSet};
-use crate::Error;
 use crate::logs::Logs;
+use crate::runtime::lock;
 use crate::thread_safety::send_and_sync;
+use crate::{Error, Exit};
 
 /// The part of a session that outlasts each run of its app: settings, logs, faults and lifecycle.
 pub(crate) struct SessionState {
@@ -56,6 +58,12 @@ pub(crate) struct SessionState {
 
     /// The first bad exit that has not been reported.
     bad_exit: Mutex<Option<Error>>,
+    /// How the last run ended, if it ended by itself.
+    last_exit: Mutex<Option<Exit>>,
+    /// The reports of soft expectations that have failed, until they are passed on.
+    soft_failures: Mutex<Vec<String>>,
+    /// What takes the place of the usual 5 seconds.
+    default_timeout: Mutex<Option<Duration>>,
     /// The log cursor at which the last action began.
     action_cursor: AtomicU64,
     /// The log cursor at which the app was last launched.
@@ -68,6 +76,9 @@ send_and_sync!(SessionState {
     logs,
     baselines,
     bad_exit,
+    last_exit,
+    soft_failures,
+    default_timeout,
     action_cursor,
     launch_cursor,
     lifecycle,
@@ -95,10 +106,21 @@ impl SessionState {
             logs: Logs::default(),
             baselines: Mutex::default(),
             bad_exit: Mutex::default(),
+            last_exit: Mutex::default(),
+            soft_failures: Mutex::default(),
+            default_timeout: Mutex::default(),
             action_cursor: AtomicU64::new(0),
             launch_cursor: AtomicU64::new(0),
             lifecycle: Lifecycle::default(),
         }
+    }
+
+    pub(crate) fn default_timeout(&self) -> Option<Duration> {
+        *lock(&self.default_timeout)
+    }
+
+    pub(crate) fn set_default_timeout(&self, timeout: Duration) {
+        *lock(&self.default_timeout) = Some(timeout);
     }
 
     pub(crate) fn launch_cursor(&self) -> u64 {

@@ -1,7 +1,6 @@
 //! `glass show`: the dashboard, over the daemon's sessions.
 
 use std::path::Path;
-use std::process::{Command as Program, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use clap::{Args, Command};
@@ -47,7 +46,7 @@ pub fn run(request: &Request, printer: Printer) -> Result<Status> {
         None => daemon::show(request.port, token.reveal(), |warning| printer.note(warning))?,
     };
     if !request.no_open {
-        match (open(&url, &token)?, &request.url) {
+        match (glass_http::open_in_browser(&url, &token)?, &request.url) {
             (Ok(()), _) => {}
             (Err(why), None) => printer.note(&format!("{why}; open the address yourself")),
             (Err(why), Some(_)) => return Err(Error::new(ErrorCode::MissingDependency, why)),
@@ -57,26 +56,6 @@ pub fn run(request: &Request, printer: Printer) -> Result<Status> {
     let text = format!("the dashboard is at {url}/\nthe token is in {source}\n");
     let file = file.as_deref().map(Path::to_string_lossy);
     Ok(printer.report(json!({ "url": url, "token_file": file }), &text))
-}
-
-/// Opens the dashboard in a browser. The inner failure is that there is no browser to open it in.
-fn open(url: &str, token: &Token) -> Result<Result<(), String>> {
-    let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let browser = match setting("BROWSER") {
-        Some(browser) => browser,
-        None if cfg!(windows) => "explorer.exe".to_owned(),
-        None if cfg!(target_os = "macos") => "open".to_owned(),
-        None if setting("DISPLAY").or_else(|| setting("WAYLAND_DISPLAY")).is_some() => {
-            "xdg-open".to_owned()
-        }
-        None => return Ok(Err("there is no display for a browser".to_owned())),
-    };
-    let mut program = Program::new(&browser);
-    program.arg(glass_http::write_entrance(url, token)?).env_remove("GLASS_TOKEN");
-    program.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut program, 0);
-    Ok(program.spawn().map(drop).map_err(|cause| format!("cannot run {browser:?}: {cause}")))
 }
 
 /// The daemon's side. It listens from the first `glass show` until the daemon ends.

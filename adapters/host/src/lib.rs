@@ -164,6 +164,16 @@ impl Host {
         self.sessions().get(Some(name))
     }
 
+    /// Lists a session that was launched elsewhere, in place of any of its name.
+    pub fn adopt(&self, session: &Session) -> Result<()> {
+        self.sessions().claim(session).map(drop)
+    }
+
+    /// No longer lists a session.
+    pub fn remove(&self, session: &Session) {
+        self.sessions().remove(session);
+    }
+
     /// Every session, in the order in which they were started.
     pub fn all_sessions(&self) -> Vec<Session> {
         self.sessions().all()

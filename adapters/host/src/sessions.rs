@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
+use glass::__private::serial;
 use glass::{Error, ErrorCode, Result, Session, State};
 
 use crate::feed::{Feed, Feeds};
@@ -85,6 +86,10 @@ impl Sessions {
         let held = Arc::new(());
         self.entries.push(Entry { session: session.clone(), claim: Arc::downgrade(&held) });
         Ok(Claim { replaced: old.map(|entry| entry.session), _held: held })
+    }
+
+    pub(crate) fn remove(&mut self, session: &Session) {
+        self.entries.retain(|entry| serial(&entry.session) != serial(session));
     }
 
     pub(crate) fn feed(&mut self) -> Feed {

@@ -43,7 +43,7 @@ export function takeTokenFromAddress() {
 export async function signIn() {
   const shown = token || undefined;
   token = "";
-  sessionStorage.setItem(TICKET, await request("/ticket", {}, shown));
+  sessionStorage.setItem(TICKET, await request("/ticket", {}, { secret: shown }));
 }
 
 /**
@@ -51,12 +51,12 @@ export async function signIn() {
  * @template T
  * @param {string} path
  * @param {Arguments} [body] With one it is a POST.
- * @param {string | null} [secret]
+ * @param {{secret?: string, method?: string}} [options]
  * @returns {Promise<T>}
  */
-export async function request(path, body, secret = sessionStorage.getItem(TICKET)) {
+export async function request(path, body, { secret = sessionStorage.getItem(TICKET) ?? "", method = body ? "POST" : "GET" } = {}) {
   const response = await fetch(path, {
-    method: body ? "POST" : "GET",
+    method,
     headers: { authorization: `Bearer ${secret}` },
     body: body && JSON.stringify(body),
   });
@@ -70,6 +70,9 @@ export async function request(path, body, secret = sessionStorage.getItem(TICKET
  * @param {string} rest
  */
 export const pathOf = (session, rest) => `/sessions/${encodeURIComponent(session)}/${rest}`;
+
+/** Stops a session and takes it off the list. @param {string} session */
+export const forget = (session) => request(`/sessions/${encodeURIComponent(session)}?forget=true`, undefined, { method: "DELETE" });
 
 /** @param {string} path */
 export function openSocket(path) {

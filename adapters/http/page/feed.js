@@ -5,9 +5,11 @@ import { onEvent } from "./connection.js";
 import { counted, followingEnd, make, part, showList } from "./dom.js";
 import { coalesced, state, watch } from "./state.js";
 
-/** @typedef {{number: number, ts: number, verb: string, subject: string, took: string, detail: string, failed: boolean}} Entry */
+/** @typedef {{number: number, ts: number, verb: string, subject: string, took: string, detail: string, failed: boolean, typed?: string | null}} Entry */
 
 const KEPT = 500;
+/** Letters that are typed within so many milliseconds of each other are listed as one text. */
+const TYPING_PAUSE = 5000;
 const clock = new Intl.DateTimeFormat("en-GB", { timeStyle: "medium" });
 
 /** @type {Map<string, Entry[]>} */
@@ -21,7 +23,7 @@ function subjectOf({ arguments: args, element, redacted }) {
   const isNews = (/** @type {unknown} */ it) => it !== false && it !== 0 && `${it}` !== "";
   const words = [
     element ? [element.role, name && JSON.stringify(name)] : (target ?? (id !== undefined && `#${id}`)),
-    x !== undefined && `at ${x}, ${y}`,
+    x !== undefined && !name && `at ${x}, ${y}`,
     x1 !== undefined && `from ${x1}, ${y1} to ${x2}, ${y2}`,
     run,
     chord,
@@ -70,7 +72,13 @@ const render = coalesced(
  * @param {Omit<Entry, "number">} entry
  */
 function add(session, entry) {
-  feeds.set(session, [...(feeds.get(session) ?? []).slice(1 - KEPT), { ...entry, number: numbered++ }]);
+  const entries = (feeds.get(session) ?? []).slice(1 - KEPT);
+  const last = entries.at(-1);
+  if (last && entry.typed !== undefined && typeof last.typed === typeof entry.typed && entry.ts - last.ts < TYPING_PAUSE) {
+    entries.pop();
+    if (entry.typed !== null) entry = { ...entry, typed: last.typed + entry.typed, subject: JSON.stringify(last.typed + entry.typed) };
+  }
+  feeds.set(session, [...entries, { ...entry, number: numbered++ }]);
   if (session === state.name) render();
 }
 
@@ -80,7 +88,11 @@ export function setUpFeed() {
     const { op } = action.arguments;
     const verb = action.action === "act" ? `${op}` : [action.action, op].join(" ").trim();
     const detail = error ? report(error) : changes ? linesOf(changes) : "";
-    add(session, { ts, verb, subject: subjectOf(action), took: `${elapsed_ms} ms`, detail, failed: error !== null });
+    // A password is typed as null.
+    const isTyping = verb === "type" && !detail && !action.element;
+    const typed = isTyping ? (action.redacted ? null : `${action.arguments.text}`) : undefined;
+    if (verb === "launch") feeds.delete(session);
+    add(session, { ts, verb, subject: subjectOf(action), took: `${elapsed_ms} ms`, detail, failed: error !== null, typed });
   });
   onEvent("missed", ({ session, ts, actions }) => {
     add(session, { ts, verb: "missed", subject: counted(actions, "action"), took: "", detail: "", failed: false });

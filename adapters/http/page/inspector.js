@@ -64,6 +64,7 @@ const act = (operation, args) => send(operation, { ...args, target: `#${state.se
 
 /** @param {{word: string, args: Arguments}} claim */
 async function expect({ word, args }) {
+  if (state.recording?.finished) return toast("The test is finished, so nothing was added. Record another to expect more.", true);
   if (!(await send("expect", { ...args, target: `#${state.selected?.element.id}` }))) return;
   update({ expectations: state.expectations + 1 });
   toast(`Added to the test: expect ${word}`);
@@ -92,7 +93,7 @@ function render() {
   const node = isRunning() ? nodeOf(selected.element.id) : undefined;
   const typed = node ? entries(node) : [];
   part("selector").textContent = selected.selector;
-  part("gone").hidden = node !== undefined;
+  part("gone").hidden = node !== undefined || selected.isSpot === true;
   part("json").textContent = JSON.stringify({ selector: selected.selector, ...selected.element, actions: node?.actions }, null, 2);
   showList(part("verbs"), node ? verbs(node) : [], ([label, operation, args]) => button("", () => act(operation, args), label));
   showList(part("entry-verbs"), typed, ([label, operation, args, name]) =>

@@ -2,6 +2,7 @@
 
 import { find } from "./dom.js";
 import { send, sendJoined } from "./remote.js";
+import { isRunning, state } from "./state.js";
 
 /** The one key that never reaches the app. */
 export const LEAVE_KEY = "F8";
@@ -43,7 +44,13 @@ export function setUpKeyboard() {
     field.value = "";
     if (text) sendJoined("type", { text }, (waiting) => ({ text: waiting.text + text }));
   };
-  field.onkeydown = (event) => {
+  /** @param {KeyboardEvent} event */
+  const press = (event) => {
+    const isElsewhere = event.target !== field && event.target instanceof Element && event.target.matches("input, textarea");
+    if (state.mode !== "control" || !isRunning() || isElsewhere || document.querySelector("dialog[open]")) return;
+    // Whatever was clicked last, the key is the app's. Its text goes to what has the focus now.
+    field.focus({ preventScroll: true });
+    if (event.key !== LEAVE_KEY) event.stopPropagation();
     const chord = chordOf(event);
     if (chord === null) return;
     event.preventDefault();
@@ -51,6 +58,7 @@ export function setUpKeyboard() {
     if (event.repeat) sendJoined("key", { chord }, (waiting) => (waiting.chord === chord ? waiting : null));
     else send("key", { chord });
   };
+  addEventListener("keydown", press, { capture: true });
   field.oninput = (event) => (event instanceof InputEvent && event.isComposing) || typeText();
   field.addEventListener("compositionend", typeText);
 }

@@ -19,7 +19,7 @@ let openedFor = -1;
 async function paint(source, message) {
   const end = message.indexOf(NEWLINE);
   /** @type {PictureHead} */
-  const { area, changed, windows } = JSON.parse(new TextDecoder().decode(message.subarray(0, end)));
+  const { area, changed, windows, popups } = JSON.parse(new TextDecoder().decode(message.subarray(0, end)));
   const patch = changed && (await createImageBitmap(new Blob([message.subarray(end + 1)])));
   if (source !== socket) return;
   if (area && changed && patch) {
@@ -33,6 +33,7 @@ async function paint(source, message) {
   update({
     area: unlessSame(state.area, area ?? state.area),
     windows: unlessSame(state.windows, windows),
+    popups: unlessSame(state.popups, popups),
     pictures: state.pictures + 1,
   });
   // A hidden tab gets no animation frame, and so costs the server nothing.
@@ -92,6 +93,18 @@ export function placeOf({ x, y, width, height }) {
   };
 }
 
+/** Leaves out the part of the display that an overhanging popup brings into the picture. */
+function clip() {
+  const active = state.windows.find((window) => window.active);
+  const shapes = active && state.popups.length > 0 ? [{ ...active, x: 0, y: 0 }, ...state.popups] : [];
+  const corners = shapes.flatMap(({ x, y, width, height }) => {
+    const around = [[x, y], [x + width, y], [x + width, y + height], [x, y + height], [x, y], [0, 0]];
+    return around.map(([x, y]) => placeOf({ x, y, width: 0, height: 0 })).map(({ left, top }) => `${left} ${top}`);
+  });
+  canvas.style.clipPath = corners.length > 0 ? `polygon(${corners.join()})` : "";
+}
+
 export function setUpPicture() {
   watch(["run", "sessions", "link"], follow);
+  watch(["area", "windows", "popups"], clip);
 }

@@ -1,8 +1,9 @@
-// The session's steps as a test. The session keeps them and writes the code; this marks and shows.
+// The session's steps as a test. The server keeps the recording and writes the code; this shows it.
 
-import { pathOf, request } from "./api.js";
+import { Failure, pathOf, request } from "./api.js";
 import { onEvent } from "./connection.js";
 import { complain, copyTextOf, counted, find, followingEnd, make, messageOf, part } from "./dom.js";
+import { ask } from "./question.js";
 import { send } from "./remote.js";
 import { setMode } from "./stage.js";
 import { coalesced, isRunning, state, update, watch } from "./state.js";
@@ -20,8 +21,6 @@ const AFTERMATH = 5000;
 const COMMENT_OR_STRING = /(^[ \t]*(?:#|\/\/).*$|r#".*?"#|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')/m;
 
 const language = find("language", HTMLSelectElement);
-/** For each session, that it is being recorded, or its finished test in every language. */
-const takes = /** @type {Map<string | null, "recording" | Map<string, ExportedTest>>} */ (new Map());
 let lastStep = -Infinity;
 
 /**
@@ -45,56 +44,65 @@ function show(summary, source) {
   followingEnd(part("recorder-panel"), () => part("test").replaceChildren(...pieces));
 }
 
+/** @param {string} phase @param {ExportedTest} test */
+const showTest = (phase, { steps, expectations, source }) =>
+  show(`${phase}: ${counted(steps, "step")}, ${counted(expectations, "expectation")}`, source);
+
+/** Shows a test that is not finished as it stands. */
 const refresh = coalesced(
   async () => {
-    const { name, tab, link } = state;
-    if (name === null || tab !== "recorder" || link !== "open") return;
-    const [take, wanted] = [takes.get(name), language.value];
-    const test = (take instanceof Map && take.get(wanted)) || (await exportTest(name, wanted).catch(messageOf));
-    if (name !== state.name || take !== takes.get(name) || wanted !== language.value) return;
-    if (typeof test === "string") return show(test, "");
-    const phase = take === "recording" ? "Recording" : take ? "Recorded" : "The session so far";
-    show(`${phase}: ${counted(test.steps, "step")}, ${counted(test.expectations, "expectation")}`, test.source);
+    const { name, tab, link, recording } = state;
+    if (name === null || tab !== "recorder" || link !== "open" || !recording || recording.finished) return;
+    const wanted = language.value;
+    const test = await exportTest(name, wanted).catch((error) => (error instanceof Failure ? messageOf(error) : null));
+    if (test === null || name !== state.name || state.recording?.finished || wanted !== language.value) return;
+    if (typeof test === "string") show(test, "");
+    else showTest(state.recording?.on ? "Recording" : "The session so far", test);
   },
   () => 300,
 );
 
+const load = coalesced(async () => {
+  const { name, link } = state;
+  const recording = name !== null && link === "open" && (await request(pathOf(name, "recording")).catch(() => null));
+  if (recording && name === state.name) update({ recording });
+});
+
 function render() {
-  const isRecording = takes.get(state.name) === "recording";
+  const { recording, link } = state;
+  const [isOpen, isRecording] = [link === "open" && recording !== null, recording?.on === true];
   const record = find("record", HTMLButtonElement);
   record.textContent = isRecording ? "Finish" : "Record";
   record.classList.toggle("on", isRecording);
-  record.disabled = state.link !== "open" || !(isRecording || isRunning());
-  part("record-afresh").hidden = isRecording || state.link !== "open";
-  refresh();
+  record.disabled = !isOpen || !(isRecording || isRunning());
+  part("record-afresh").hidden = !isOpen || isRecording;
+  part("undo").hidden = !isOpen || !recording?.replaced;
+  // Only the server can write a test that is not finished in another language.
+  language.disabled = !isOpen && !recording?.finished;
+  if (recording?.finished) showTest("Recorded", recording.finished[language.value]);
+  else refresh();
 }
 
-async function begin() {
+/** @param {"start" | "restart" | "finish" | "undo"} op */
+async function change(op) {
   const { name } = state;
-  if (!(await send("inspect", { op: "export_test", record: true }))) return;
-  takes.set(name, "recording");
-  update({ tab: "recorder" });
-  setMode("control");
-  render();
-}
-
-/** @param {string} name */
-async function finish(name) {
   // This goes after any input that is still on its way.
-  await send("inspect", { op: "export_test" });
-  /** @type {Map<string, ExportedTest>} */
-  const tests = new Map();
-  for (const language of Object.keys(FILES)) tests.set(language, await exportTest(name, language));
-  takes.set(name, tests);
+  if (!(await send("recording", { op })) || name !== state.name) return;
   update({ tab: "recorder" });
-  setMode("inspect");
-  render();
+  setMode(op === "start" || op === "restart" ? "control" : "inspect");
 }
 
-export function toggleRecording() {
-  const { name } = state;
-  if (name !== null && takes.get(name) === "recording") finish(name).catch(complain);
-  else if (isRunning()) begin();
+export async function toggleRecording() {
+  const { name, recording } = state;
+  if (name === null || recording === null) return;
+  if (recording.on) return change("finish");
+  if (!isRunning()) return;
+  /** @type {Session[]} */
+  const sessions = await request("/sessions");
+  if (!sessions.find((session) => session.name === name)?.used) return change("start");
+  const text = "A test begins with a fresh launch. One that is recorded from here may fail when it is run.";
+  const answer = await ask("The app has been used", text, ["Record from here", "Restart first"]);
+  if (answer && name === state.name) await change(answer === "Restart first" ? "restart" : "start");
 }
 
 function download() {
@@ -109,20 +117,20 @@ function noteStep() {
 }
 
 export function setUpRecorder() {
-  part("record").onclick = toggleRecording;
-  part("record-afresh").onclick = async () => (await send("restart")) && begin();
+  part("record").onclick = () => toggleRecording().catch(complain);
+  part("record-afresh").onclick = () => change("restart");
+  part("undo").onclick = () => change("undo");
   part("copy-test").onclick = () => copyTextOf(part("test"));
   part("download").onclick = download;
   language.onchange = () => {
     show(part("recorded").textContent ?? "", "");
-    refresh();
+    render();
   };
-  onEvent("action", ({ session, action }) => {
-    if (action === "launch") takes.delete(session);
-    if (session === state.name) noteStep();
-  });
+  onEvent("action", ({ session }) => session === state.name && noteStep());
+  onEvent("sessions", load);
   watch(["name"], () => show("", ""));
-  watch(["run", "tab", "sessions", "link"], render);
+  watch(["run", "link"], load);
+  watch(["run", "tab", "sessions", "link", "recording"], render);
   watch(["expectations"], noteStep);
   watch(["nodes"], () => performance.now() < lastStep + AFTERMATH && refresh());
 }

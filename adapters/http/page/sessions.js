@@ -1,8 +1,9 @@
 // The list of sessions, with the windows of the one on show.
 
-import { request } from "./api.js";
+import { forget, request } from "./api.js";
 import { onEvent } from "./connection.js";
 import { button, make, part, showList } from "./dom.js";
+import { ask } from "./question.js";
 import { send } from "./remote.js";
 import { coalesced, currentSession, isRunning, showSession, state, update, watch } from "./state.js";
 
@@ -15,11 +16,17 @@ export function howItEnded({ exit }) {
 /** @param {Session | undefined} session */
 const isAlive = (session) => session?.state === "running" || session?.state === "starting";
 
+/** @param {Session | undefined} session */
+const isPaused = (session) => typeof session?.paused === "string";
+
 /** @param {Session[]} sessions */
 function adopt(sessions) {
   const wasAlive = new Set(state.sessions.filter(isAlive).map(({ name }) => name));
+  const wasPaused = new Set(state.sessions.filter(isPaused).map(({ serial }) => serial));
   update({ sessions });
   const current = currentSession();
+  const paused = sessions.findLast((session) => isPaused(session) && !wasPaused.has(session.serial));
+  if (paused && paused !== current && !isPaused(current)) return showSession(paused.name);
   const newcomer = sessions.findLast((session) => isAlive(session) && !wasAlive.has(session.name));
   const next = newcomer && !isAlive(current) ? newcomer : (current ?? sessions.findLast(isAlive) ?? sessions.at(-1));
   if (next !== current || !current) showSession(next?.name ?? null);
@@ -30,6 +37,14 @@ const reload = coalesced(async () => {
   if (sessions) adopt(sessions);
 });
 
+export async function removeSession() {
+  const { name } = state;
+  if (name === null) return;
+  const isUsed = currentSession()?.used || state.recording?.finished || state.recording?.replaced;
+  if (isUsed && !(await ask("Remove the session?", "Its logs and recorded steps go with it.", ["Remove it"]))) return;
+  await forget(name);
+}
+
 /** @param {number} step */
 export function showNeighbour(step) {
   const { sessions, name } = state;
@@ -39,9 +54,10 @@ export function showNeighbour(step) {
 
 /** @param {Session} session */
 function sessionRow(session) {
-  const detail = [session.state, howItEnded(session), session.backend].filter(Boolean).join(" · ");
+  const hasFailed = session.failed && session.state === "stopped";
+  const detail = [isPaused(session) ? "paused" : hasFailed ? "did not start" : session.state, howItEnded(session), session.backend].filter(Boolean).join(" · ");
   const choose = () => session.name !== state.name && showSession(session.name);
-  const hasCrashed = Boolean(session.exit?.signal ?? session.exit?.code);
+  const hasCrashed = hasFailed || Boolean(session.exit?.signal ?? session.exit?.code);
   const look = `session ${hasCrashed ? "crashed" : session.state}`;
   const row = button(look, choose, make("b", "app", session.name), make("small", "", detail));
   row.dataset.name = session.name;
@@ -71,6 +87,8 @@ export function setUpSessions() {
     adopt(sessions);
     showSession(state.name);
   });
+  onEvent("sessions", reload);
+  onEvent("pause", reload);
   onEvent("state", (event) => {
     reload();
     // It may be another session under the same name, whose log begins anew.

@@ -45,6 +45,8 @@ function handle(event) {
     if (key === "Escape" && !event.isComposing) target.blur();
     return;
   }
+  // Keys that were meant for an app which has just ended are no commands.
+  if (state.mode === "control" && key !== LEAVE_KEY) return;
   const run = SHORTCUTS.find(([name]) => name.toLowerCase() === key?.toLowerCase())?.[2];
   if (!run) return;
   event.preventDefault();

@@ -1,10 +1,10 @@
 // Around the picture: its size, the boxes on it, the two modes, and what stands in for it.
 
-import { find, part, say } from "./dom.js";
+import { complain, find, part, say } from "./dom.js";
 import { LEAVE_KEY } from "./keyboard.js";
 import { placeOf } from "./picture.js";
 import { send } from "./remote.js";
-import { howItEnded } from "./sessions.js";
+import { howItEnded, removeSession } from "./sessions.js";
 import { currentSession, isRunning, nodeOf, state, update, watch } from "./state.js";
 
 const screen = part("screen");
@@ -40,7 +40,8 @@ function drawPicture() {
  */
 function drawBox(id, picked) {
   const node = nodeOf(picked?.element.id);
-  const bounds = node?.active && isRunning() ? node.element.bounds : null;
+  const element = picked?.isSpot ? picked.element : node?.active && node.element;
+  const bounds = element && isRunning() ? element.bounds : null;
   part(id).hidden = !bounds;
   if (bounds) Object.assign(part(id).style, placeOf(bounds));
 }
@@ -54,7 +55,7 @@ function drawMarks() {
 function hint() {
   if (!isRunning()) return "";
   if (state.mode === "inspect") return "Watching. A click only picks an element.";
-  return document.activeElement === keys ? `Keys go to the app. ${LEAVE_KEY} leaves.` : "Click the picture to use the app.";
+  return `Keys go to the app. ${LEAVE_KEY} leaves.`;
 }
 
 function drawMode() {
@@ -70,8 +71,9 @@ function notice() {
   const session = currentSession();
   if (!session || state.link !== "open") return null;
   if (session.state === "starting") return ["Starting…", "What the build writes is in the logs."];
-  if (session.state === "stopped") return ["The session is stopped", "Its logs and recorded steps are still here."];
-  if (session.state === "exited") {
+  if (session.state === "stopped" && session.failed) return ["The app did not start", "What it wrote is in the logs."];
+  if (session.state === "stopped" && !howItEnded(session)) return ["The session is stopped", "Its logs and recorded steps are still here."];
+  if (session.state !== "running") {
     const how = howItEnded(session);
     return [how ? `The app exited with ${how}` : "The app has exited", "Its logs and recorded steps are still here."];
   }
@@ -85,7 +87,7 @@ function drawNotice() {
   part("notice").classList.toggle("waiting", phase === "running" || phase === "starting");
   say(part("notice-title"), title);
   say(part("notice-text"), text);
-  part("revive").hidden = phase !== "exited" && phase !== "stopped";
+  part("revive").hidden = part("remove").hidden = phase !== "exited" && phase !== "stopped";
   find("control", HTMLButtonElement).disabled = !isRunning();
   find("restart", HTMLButtonElement).disabled = !phase || phase === "starting";
   find("stop", HTMLButtonElement).disabled = !phase || phase === "stopped";
@@ -97,7 +99,7 @@ export function setUpStage() {
   part("zoom").onclick = toggleZoom;
   part("restart").onclick = part("revive").onclick = () => send("restart");
   part("stop").onclick = () => send("stop");
-  keys.onfocus = keys.onblur = drawMode;
+  part("remove").onclick = () => removeSession().catch(complain);
   watch(["area", "windows", "sessions", "link"], drawPicture);
   watch(["hovered", "selected", "nodes", "area", "sessions", "link"], drawMarks);
   watch(["mode", "name", "sessions", "link"], drawMode);

@@ -13,10 +13,13 @@ const initial = {
   /** Counts the pictures, so that it changes with each. */
   pictures: 0,
   windows: /** @type {AppWindow[]} */ ([]),
+  popups: /** @type {Rect[]} */ ([]),
   nodes: /** @type {TreeNode[]} */ ([]),
   hovered: /** @type {Picked | null} */ (null),
   selected: /** @type {Picked | null} */ (null),
   tab: /** @type {"feed" | "logs" | "recorder"} */ ("feed"),
+  /** That of the session on show, once the server has told. */
+  recording: /** @type {Recording | null} */ (null),
   /** Counts the expectations that held, of which the server sends no event. */
   expectations: 0,
 };
@@ -59,8 +62,8 @@ export const nodeOf = (id) => state.nodes.find((node) => node.element.id === id)
  * @param {string | null} name
  */
 export function showSession(name) {
-  const mode = name === state.name ? state.mode : "inspect";
-  update({ name, mode, run: state.run + 1, area: null, windows: [], nodes: [], hovered: null, selected: null });
+  if (name !== state.name) update({ mode: "inspect", recording: null });
+  update({ name, run: state.run + 1, area: null, windows: [], nodes: [], hovered: null, selected: null });
 }
 
 /**

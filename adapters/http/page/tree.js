@@ -4,6 +4,7 @@ import { Failure, pathOf, request } from "./api.js";
 import { onEvent } from "./connection.js";
 import { counted, find, make, messageOf, part, say, showList } from "./dom.js";
 import { hover, select } from "./picker.js";
+import { matches } from "./search.js";
 import { coalesced, isRunning, state, update, watch } from "./state.js";
 
 /** @typedef {{element: AppElement, depth: number, isOpen: boolean | null, isContext: boolean}} Row */
@@ -11,7 +12,6 @@ import { coalesced, isRunning, state, update, watch } from "./state.js";
 const MAX_ROWS = 1500;
 /** Reading keeps the app busy, so it gets this long a rest at least, and more after a slow read. */
 const REST = 300;
-const SELECTOR_SIGNS = /["[>=~]|^#\d/;
 const NOTABLE = ["focused", "disabled", "checked", "selected", "expanded", "collapsed", "offscreen", "invalid"];
 
 const tree = part("tree");
@@ -20,7 +20,7 @@ const search = find("search", HTMLInputElement);
 const folded = new Set();
 /** @type {Row[]} */
 let rows = [];
-/** The ids that the search has found, or why it has not. @type {Set<number> | string | null} */
+/** What the search has found, or why it has not. @type {AppElement[] | string | null} */
 let found = null;
 let remark = "";
 /** Where the arrow keys have got to, which the selection follows. @type {number | undefined} */
@@ -58,24 +58,6 @@ function beginRun() {
   remark = "";
 }
 
-/**
- * @param {string} query
- * @returns {Promise<Set<number>>}
- */
-async function matches(query) {
-  if (state.name !== null && isRunning() && SELECTOR_SIGNS.test(query)) {
-    /** @type {AppElement[]} */
-    const all = await request(pathOf(state.name, "find_all"), { target: query, timeout_ms: 1000 });
-    return new Set(all.map(({ id }) => id));
-  }
-  const words = query.toLowerCase().split(/\s+/);
-  const hits = state.nodes.filter(({ element: { role, name, label, value, description } }) => {
-    const text = [role, name, name ? "" : label, value, description].join(" ").toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
-  return new Set(hits.map(({ element }) => element.id));
-}
-
 const runSearch = coalesced(async () => {
   const query = search.value.trim();
   found = query ? await matches(query).catch(messageOf) : null;
@@ -84,7 +66,7 @@ const runSearch = coalesced(async () => {
 
 /** A search shows its matches with what they are in, whatever is folded. */
 function visibleRows() {
-  const hits = found instanceof Set ? found : null;
+  const hits = Array.isArray(found) ? new Set(found.map(({ id }) => id)) : null;
   const parents = new Set(state.nodes.map(({ parent }) => parent));
   const wanted = new Set(hits);
   for (const { element, parent } of state.nodes.toReversed()) {
@@ -92,13 +74,21 @@ function visibleRows() {
   }
   /** @type {Map<number | null, number>} */
   const depthUnder = new Map([[null, 0]]);
-  return state.nodes.flatMap(({ element, parent }) => {
+  const inTree = state.nodes.flatMap(({ element, parent }) => {
     const depth = depthUnder.get(parent);
     if (depth === undefined || (hits && !wanted.has(element.id))) return [];
     const isOpen = parents.has(element.id) && !hits ? !folded.has(element.id) : null;
     if (isOpen !== false) depthUnder.set(element.id, depth + 1);
     return [{ element, depth, isOpen, isContext: hits !== null && !hits.has(element.id) }];
   });
+  return [...inTree, ...spots().map((element) => ({ element, depth: 0, isOpen: null, isContext: false }))];
+}
+
+/** What the search has found that is not in the tree, such as a text in the pixels. */
+function spots() {
+  if (!Array.isArray(found)) return [];
+  const known = new Set(state.nodes.map(({ element }) => element.id));
+  return found.filter(({ id }) => !known.has(id));
 }
 
 /** @param {Row} row */
@@ -123,7 +113,7 @@ function build({ element: { id, role, name, label, value, states }, depth, isOpe
 function note() {
   if (typeof found === "string") return found;
   if (rows.length > MAX_ROWS) return `The first ${MAX_ROWS} of ${counted(rows.length, "element")}. Search for the rest.`;
-  if (found) return found.size === 1 ? "1 match" : `${found.size || "No"} matches`;
+  if (found) return found.length === 1 ? "1 match" : `${found.length || "No"} matches`;
   if (!isRunning()) return rows.length > 0 ? "As it last was." : "No app is running.";
   return remark;
 }
@@ -132,6 +122,7 @@ function render() {
   rows = visibleRows();
   showList(tree, rows.slice(0, MAX_ROWS), build);
   say(part("tree-note"), note());
+  part("tree-note").classList.toggle("code", typeof found === "string");
   markSelection();
 }
 
@@ -156,7 +147,9 @@ function moveCursor(id) {
 function choose(id) {
   if (id === undefined) return;
   moveCursor(id);
-  select({ id });
+  const element = spots().find((spot) => spot.id === id);
+  if (element) update({ selected: { element, selector: search.value.trim(), isSpot: true } });
+  else select({ id });
 }
 
 /**

@@ -26,12 +26,21 @@ interface TreeNode {
 interface Picked {
   element: AppElement;
   selector: string;
+  /** Whether a search has found it in the pixels, and not in the tree. */
+  isSpot?: boolean;
 }
 
 interface PictureHead {
   area: Rect | null;
   changed: Rect | null;
   windows: AppWindow[];
+  popups: Rect[];
+}
+
+interface Recording {
+  on: boolean;
+  finished: Record<string, ExportedTest> | null;
+  replaced: Record<string, ExportedTest> | null;
 }
 
 interface FailureData {
@@ -52,6 +61,8 @@ type Arguments = Record<string, unknown>;
 
 interface ServerEvents {
   hello: { sessions: Session[] };
+  sessions: { sessions: Session[] };
+  pause: { session: string };
   state: { session: string; state: Session["state"] };
   log: { session: string; lines: LogLine[] };
   missed: { session: string; ts: number; actions: number };

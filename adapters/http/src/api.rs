@@ -20,14 +20,16 @@ pub struct Api {
     pub(crate) desktop: bool,
     /// Held while a window is attached to, so that two requests share one session.
     pub(crate) attaching: Arc<tokio::sync::Mutex<()>>,
-    /// Each client of `/ws` is subscribed.
+    /// Each client of `/ws` is subscribed, and hears here that the list or a recording has changed.
     pub(crate) listeners: tokio::sync::watch::Sender<()>,
+    pub(crate) recordings: Arc<dashboard::Recordings>,
 }
 
 impl Api {
     /// An API over the sessions of `host`, which other adapters may serve at the same time.
     pub fn new(host: Arc<Host>) -> Self {
-        Self { host, desktop: false, attaching: Arc::default(), listeners: Default::default() }
+        let (attaching, listeners, recordings) = Default::default();
+        Self { host, desktop: false, attaching, listeners, recordings }
     }
 
     /// Whether callers may reach what glass did not launch: the windows of the user's display.

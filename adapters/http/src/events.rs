@@ -17,11 +17,12 @@ pub(crate) async fn connect(State(api): State<Api>, Socket(upgrade): Socket) -> 
 }
 
 async fn relay(api: Api, mut socket: WebSocket) {
-    let _listening = api.listeners.subscribe();
+    let mut changes = api.listeners.subscribe();
     // Opened first, so that nothing falls between the list and the events.
     let mut feed = api.host.feed();
-    let sessions = sessions::Status::all(&api);
-    let mut next = Some(text(json!({ "event": "hello", "sessions": sessions })));
+    let list =
+        |event| Some(text(json!({ "event": event, "sessions": sessions::Status::all(&api) })));
+    let mut next = list("hello");
     let mut pings = socket::pings();
     loop {
         if let Some(message) = next.take()
@@ -31,6 +32,7 @@ async fn relay(api: Api, mut socket: WebSocket) {
         }
         tokio::select! {
             Some((session, event)) = feed.next() => next = Some(text(describe(session, &event))),
+            _ = changes.changed() => next = list("sessions"),
             _ = pings.tick() => next = Some(Message::Ping(Default::default())),
             received = socket.recv() => if !matches!(received, Some(Ok(_))) {
                 return;

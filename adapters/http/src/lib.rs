@@ -33,7 +33,9 @@ mod unread;
 mod windows;
 
 pub use self::api::Api;
-pub use self::dashboard::write_entrance;
+pub use self::dashboard::{PauseOnFailure, pause, pause_on_failure};
+#[doc(hidden)]
+pub use self::dashboard::{open_in_browser, pause_with, show_paused};
 pub use self::guard::Access;
 pub use self::peer::IS_KNOWN as KNOWS_CALLERS;
 pub use self::server::{Routes, Server};

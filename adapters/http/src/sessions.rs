@@ -7,8 +7,8 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::response::Response;
 use axum::routing::{get, post};
-use glass::__private::{custom_tool, trace_in_memory, variant};
-use glass::{Backend, Data, ErrorCode, Exit, ImageFormat, Launch, Reply, Session, Tool};
+use glass::__private::{self as private, custom_tool, serial, trace_in_memory, variant};
+use glass::{Backend, Data, EndedBy, ErrorCode, Exit, ImageFormat, Launch, Reply, Session, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -16,14 +16,15 @@ use serde_json::{Map, Value, json};
 use crate::reply::{self, Answer, Failure, Image, Success};
 use crate::request::{Body, Path, Query, checked};
 use crate::transfer::{self, Transfer};
-use crate::{Api, hold};
+use crate::{Api, dashboard, hold};
 
 /// Arguments that only a brief reply has a use for, by operation.
 const SHAPING: &[(&str, &[&str])] =
     &[("screenshot", &["path", "max_size", "format"]), ("do", &["then"])];
 
 /// The operations that [`Session::call_data`] has beside the tools.
-const OTHER_OPERATIONS: [&str; 4] = ["verify", "find", "find_all", "read"];
+const OTHER_OPERATIONS: [&str; 8] =
+    ["verify", "find", "find_all", "read", "read_all", "read_rows", "set_default_timeout", "pause"];
 
 #[derive(Deserialize, JsonSchema)]
 struct CallQuery {
@@ -37,9 +38,27 @@ pub(crate) static CALL_QUERY: LazyLock<Tool> = LazyLock::new(|| custom_tool::<Ca
 struct StartQuery {
     /// Keep a trace in memory from the launch on, for the evidence
     trace: Option<bool>,
+    /// Read run and cwd as a person types them: with ~, and NAME=value before the program
+    typed: Option<bool>,
 }
 
 pub(crate) static START_QUERY: LazyLock<Tool> = LazyLock::new(|| custom_tool::<StartQuery>("keep"));
+
+#[derive(Deserialize, JsonSchema)]
+struct StopQuery {
+    /// Also take it off the list, with its logs and recorded steps
+    forget: Option<bool>,
+}
+
+pub(crate) static STOP_QUERY: LazyLock<Tool> = LazyLock::new(|| custom_tool::<StopQuery>("end"));
+
+#[derive(Deserialize, JsonSchema)]
+struct Resume {
+    /// Pause again before the test's next step
+    step: Option<bool>,
+}
+
+pub(crate) static RESUME: LazyLock<Tool> = LazyLock::new(|| custom_tool::<Resume>("resume"));
 
 pub(crate) fn routes() -> Router<Api> {
     Router::new()
@@ -48,6 +67,7 @@ pub(crate) fn routes() -> Router<Api> {
         .route("/sessions/{name}/evidence", get(evidence))
         .route("/sessions/{name}/expect", post(expect))
         .route("/sessions/{name}/hold", post(hold::hold))
+        .route("/sessions/{name}/resume", post(resume))
         .route("/sessions/{name}/{operation}", post(operate))
 }
 
@@ -67,6 +87,16 @@ pub(crate) struct Status {
     variant: String,
     /// The app's home folder. One that the launch was not given is removed when the session stops.
     home: Option<String>,
+    /// Tells it from an earlier session of the same name.
+    serial: u64,
+    /// The id of the app's process.
+    pid: Option<u32>,
+    /// Why its test is paused, while it is.
+    paused: Option<String>,
+    /// Whether an action has reached the app since its launch.
+    used: bool,
+    /// Whether its last launch has failed.
+    failed: bool,
 }
 
 impl Status {
@@ -79,6 +109,11 @@ impl Status {
             warning: session.warning().map(str::to_owned),
             variant: variant(session),
             home: session.home().map(|home| home.display().to_string()),
+            serial: serial(session),
+            pid: session.pid(),
+            paused: private::pause_reason(session),
+            used: private::is_used(session),
+            failed: private::failed_to_start(session),
         }
     }
 
@@ -98,20 +133,42 @@ async fn status(State(api): State<Api>, Path(name): Path<String>) -> Answer {
 async fn start(
     State(api): State<Api>,
     Query(query): Query,
-    Body(arguments): Body,
+    Body(mut arguments): Body,
 ) -> Answer<(StatusCode, Success)> {
     if !api.desktop && arguments.get("attach").is_some_and(|target| !target.is_null()) {
         let message = "this server only reaches apps that it launched; serve with --desktop";
         return Err(Failure::new(ErrorCode::Denied, message));
     }
-    let traces = checked::<StartQuery>(&START_QUERY, query)?.trace == Some(true);
+    let StartQuery { trace, typed } = checked(&START_QUERY, query)?;
+    if typed == Some(true) {
+        dashboard::read_as_typed(&mut arguments)?;
+    }
+    let traces = trace == Some(true);
     let adjust = |launch: Launch| if traces { trace_in_memory(launch) } else { launch };
     let started = api.host.dispatch("start", arguments, adjust).await?;
     Ok((StatusCode::CREATED, Success(started.result.into())))
 }
 
-async fn stop(State(api): State<Api>, Path(name): Path<String>) -> Answer {
-    briefly(&api, name, "stop", Map::new()).await
+async fn stop(State(api): State<Api>, Path(name): Path<String>, Query(query): Query) -> Answer {
+    if checked::<StopQuery>(&STOP_QUERY, query)?.forget != Some(true) {
+        return briefly(&api, name, "stop", Map::new()).await;
+    }
+    let session = api.host.session(&name)?;
+    let ended_by = match session.stop().await {
+        Err(error) if error.code() == ErrorCode::NoSession => EndedBy::Exited,
+        ended_by => ended_by?,
+    };
+    api.host.remove(&session);
+    api.listeners.send_replace(());
+    Ok(Success(json!({ "ended_by": ended_by })))
+}
+
+async fn resume(State(api): State<Api>, Path(name): Path<String>, Body(body): Body) -> Answer {
+    let Resume { step } = checked(&RESUME, body)?;
+    match private::resume(&api.host.session(&name)?, step == Some(true)) {
+        true => Ok(Success(Value::Null)),
+        false => Err(Failure::invalid("its test is not paused")),
+    }
 }
 
 async fn operate(

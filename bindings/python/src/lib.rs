@@ -6,6 +6,8 @@ mod selector;
 mod session;
 mod wait;
 
+use std::path::PathBuf;
+
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -38,11 +40,21 @@ fn operations() -> String {
     schemas.collect::<Value>().to_string()
 }
 
+/// Writes the report of a run in `folder`, from its results as JSON, and gives its path.
+#[pyfunction]
+fn write_report(folder: PathBuf, title: &str, results: &str) -> PyResult<PathBuf> {
+    let results = serde_json::from_str(results).map_err(|cause| failure(invalid(cause)))?;
+    glass::__private::write_report(&folder, title, results).map_err(failure)
+}
+
 /// The native half of `glass_gui`.
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Failure, doctor, frame::Frame, operations, selector::Selector, session::Session};
+    use super::{
+        Failure, doctor, frame::Frame, operations, selector::Selector, session::Session,
+        write_report,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -35,13 +35,26 @@ impl Selector {
     }
 
     #[staticmethod]
-    fn for_text(text: (String, String)) -> PyResult<Self> {
-        glass::__private::text_selector(text_match(text)?).map(Self).map_err(failure)
+    fn for_text(way: &str, text: (String, String)) -> PyResult<Self> {
+        glass::__private::text_selector(way, text_match(text)?).map(Self).map_err(failure)
     }
 
-    #[staticmethod]
-    fn for_label(label: (String, String)) -> PyResult<Self> {
-        glass::__private::label_selector(text_match(label)?).map(Self).map_err(failure)
+    fn holding(&self, text: (String, String), wanted: bool) -> PyResult<Self> {
+        glass::__private::holding(self.0.clone(), text_match(text)?, wanted)
+            .map(Self)
+            .map_err(failure)
+    }
+
+    fn filtered(&self, filters: &str) -> PyResult<Self> {
+        glass::__private::filtered(self.0.clone(), filters).map(Self).map_err(failure)
+    }
+
+    fn has_not(&self, inner: &Self) -> Self {
+        Self(self.0.clone().has_not(inner.0.clone()))
+    }
+
+    fn either(&self, other: &Self) -> Self {
+        Self(self.0.clone().or(other.0.clone()))
     }
 
     fn then(&self, inner: &Self) -> Self {

@@ -69,6 +69,17 @@ impl Session {
         wait::finish(py, || Ok(self.0.save_evidence(folder)))
     }
 
+    /// Has later failures save their evidence in `folder`.
+    fn keep_evidence_in(&self, folder: PathBuf) -> PyResult<()> {
+        wait::enter().map(|()| glass::__private::keep_evidence_in(&self.0, folder))
+    }
+
+    /// Puts it on the dashboard as `name`, and gives the words that lead there, if anybody would come.
+    fn show_paused(&self, py: Python<'_>, name: &str) -> PyResult<Option<String>> {
+        wait::enter()?;
+        py.detach(|| glass_http::show_paused(&self.0, name)).map_err(failure)
+    }
+
     /// Its name, backend, state and exit, as JSON. To a fork it is stopped.
     fn status(&self) -> String {
         let session = &self.0;
@@ -78,10 +89,12 @@ impl Session {
         };
         let (name, backend, warning) = (session.name(), session.backend(), session.warning());
         // A fork may have been made while the session's lock was held.
-        let home = (!wait::is_fork()).then(|| session.home()).flatten();
+        let (home, pid) =
+            if wait::is_fork() { (None, None) } else { (session.home(), session.pid()) };
         json!({
             "name": name, "backend": backend, "state": state, "exit": exit, "warning": warning,
-            "home": home.map(|home| home.display().to_string()),
+            "home": home.map(|home| home.display().to_string()), "pid": pid,
+            "variant": glass::__private::variant(session),
         })
         .to_string()
     }

@@ -2,15 +2,19 @@
 
 import { basename, dirname, join, resolve } from "node:path";
 
+import { caller } from "./caller.js";
 import { GlassError, InvalidInputError } from "./errors.js";
 import * as files from "./files.js";
 import type { Abortable, ActionOptions, Folders, ScreenshotOptions } from "./options.js";
 import { errorOf, type Report } from "./report.js";
 import type { Image, Outcome, Screenshot, Status } from "./results.js";
-import type { Server } from "./server.js";
+import type { Envelope, Server } from "./server.js";
+import { isCi, isOn } from "./switches.js";
 import { segment, toArguments } from "./wire.js";
 
 const ABOUT_THE_APP = ["timeout", "not_found", "ambiguous", "stale", "app_exited"];
+/** How often handlers run for one call, after which it goes on without them. */
+const MAX_HANDLER_RUNS = 10;
 
 /** A tool's arguments, in camelCase. */
 export type Arguments = Abortable & Record<string, unknown>;
@@ -21,12 +25,21 @@ export interface Transfer {
   files: files.File[];
 }
 
+export interface Handler {
+  selector: string;
+  /** How many more times it may run. */
+  times: number;
+  run: () => Promise<void>;
+}
+
 export class Channel {
   readonly evidence: string | undefined;
   readonly baselines: string | undefined;
+  handlers: Handler[] = [];
   readonly #server: Server;
   readonly #path: string;
   #letGo: (() => void) | undefined;
+  #isHandling = false;
 
   /** @param isOwner Whether the session is to end with this process. */
   constructor(
@@ -55,8 +68,8 @@ export class Channel {
   }
 
   async call<T>(operation: string, { signal, ...options }: Arguments, transfer?: Transfer): Promise<T> {
-    const body = { ...toArguments(options), transfer };
-    const reply = await this.#server.exchange("POST", `${this.#path}/${operation}`, body, signal);
+    const body = { ...toArguments(options), transfer, caller: caller() };
+    const reply = await this.#exchange(operation, body, signal);
     const written = (transfer && reply.files) ?? [];
     // What lies in a folder of its own explains a failure.
     const pictures = written.filter((file) => this.evidence && file.name.includes("/"));
@@ -65,7 +78,30 @@ export class Channel {
     const { code, delivered, failedExpectation } = reply.data;
     const byApp = ABOUT_THE_APP.includes(code) || delivered === "partial" || delivered === "all";
     const isExplained = failedExpectation || (byApp && (options.target || options.required || delivered));
-    throw errorOf(this.evidence && isExplained ? await this.#explain(reply.data, this.evidence, pictures) : reply.data);
+    const error = errorOf(this.evidence && isExplained ? await this.#explain(reply.data, this.evidence, pictures) : reply.data);
+    if (isExplained && isOn("GLASS_PAUSE_ON_FAILURE")) await this.pause(error.message, signal);
+    throw error;
+  }
+
+  /** Makes a call, and again after each handler that it gives way to. */
+  async #exchange(operation: string, body: object, signal?: AbortSignal): Promise<Envelope> {
+    for (let runs = 0; ; runs++) {
+      const handlers = this.#isHandling || runs === MAX_HANDLER_RUNS ? [] : this.handlers.filter(({ times }) => times > 0);
+      const selectors = handlers.length > 0 ? handlers.map(({ selector }) => selector) : undefined;
+      const reply = await this.#server.exchange("POST", `${this.#path}/${operation}`, { ...body, handlers: selectors }, signal);
+      const due = reply.success ? undefined : handlers[reply.data.handler ?? -1];
+      if (!due) return reply;
+      due.times--;
+      this.#isHandling = true;
+      await due.run().finally(() => (this.#isHandling = false));
+    }
+  }
+
+  async pause(reason?: string, signal?: AbortSignal): Promise<void> {
+    if (isCi() || (await this.status(signal)).state === "stopped") return;
+    const { url } = this.#server;
+    console.error(`glass: paused. Open ${url}/, or run \`glass show ${url}\`, and press Resume.`);
+    await this.call("pause", { reason, signal });
   }
 
   /** Calls an operation that writes the file `path`, if there is one. */

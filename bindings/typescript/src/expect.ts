@@ -1,38 +1,70 @@
-import { folderOfCaller, switches, transferOf } from "./baselines.js";
+import { folderOfCaller, transferOf } from "./baselines.js";
 import type { Arguments, Transfer } from "./channel.js";
 import { Locator, type Finder } from "./locator.js";
 import type { CallOptions, DiffOptions, LintOptions, LogOptions, Text } from "./options.js";
+import { addHints, ASSERTIONS } from "./playwright.js";
+import { PollAssertions } from "./poll.js";
 import { Session } from "./session.js";
+import { isCi, isOn } from "./switches.js";
 import { regex } from "./wire.js";
 
 type TextOptions = CallOptions & { ignoreCase?: boolean };
+
+const USUAL_TIMEOUT = 5000;
+
+/** What all assertions of one `expect` have in common. */
+export interface ExpectOptions {
+  /** Leads the report of a failure. */
+  message?: string;
+  /** Whether the test goes on after a failure, which `close` or `verify` then reports. */
+  soft?: boolean;
+  /** For assertions that give none. The default is the session's. */
+  timeout?: number;
+}
 
 /**
  * Assertions about an element or the app. Each looks again until it holds or `timeout` has passed,
  * and then throws `ExpectationError`. Await every one.
  */
-export function expect(subject: Locator): LocatorAssertions;
-export function expect(subject: Session): SessionAssertions;
-export function expect(subject: Locator | Session): LocatorAssertions | SessionAssertions {
-  if (subject instanceof Locator) return new LocatorAssertions(subject, false);
-  if (subject instanceof Session) return new SessionAssertions(subject, false);
-  throw new TypeError("expect takes a Locator or a Session");
+export interface Expect {
+  (subject: Locator, message?: string): LocatorAssertions;
+  (subject: Session, message?: string): SessionAssertions;
+  /** Assertions after whose failure the test goes on. */
+  readonly soft: Expect;
+  /** Assertions about what a function gives. They are never soft. */
+  poll<T>(probe: () => T | Promise<T>, options?: Omit<ExpectOptions, "soft">): PollAssertions<T>;
+  /** Another `expect`, with these options. */
+  configure(options: ExpectOptions): Expect;
 }
+
+function expectWith(options: ExpectOptions): Expect {
+  const about = (subject: Locator | Session, message = options.message) => {
+    if (subject instanceof Locator) return new LocatorAssertions(subject, { ...options, message });
+    if (subject instanceof Session) return new SessionAssertions(subject, { ...options, message });
+    throw new TypeError("expect takes a Locator or a Session; for anything else, give expect.poll a function");
+  };
+  const configure: Expect["configure"] = (more) => expectWith({ ...options, ...more });
+  const poll: Expect["poll"] = (probe, own) =>
+    new PollAssertions(probe, { message: own?.message ?? options.message, timeout: own?.timeout ?? options.timeout ?? USUAL_TIMEOUT });
+  return Object.defineProperty(Object.assign(about, { poll, configure }), "soft", { get: () => configure({ soft: true }) }) as Expect;
+}
+
+export const expect: Expect = expectWith({});
 
 abstract class Assertions {
   readonly #subject: Finder;
-  readonly #isNegated: boolean;
+  readonly #options: ExpectOptions & { not?: boolean };
 
   /** @internal */
-  constructor(subject: Finder, isNegated: boolean) {
+  constructor(subject: Finder, options: ExpectOptions & { not?: boolean }) {
     this.#subject = subject;
-    this.#isNegated = isNegated;
+    this.#options = options;
   }
 
   /** Waits for the opposite, and does not pass where there is no telling. */
   get not(): this {
-    const Kind = this.constructor as new (subject: Finder, isNegated: boolean) => this;
-    return new Kind(this.#subject, !this.#isNegated);
+    const Kind = this.constructor as new (subject: Finder, options: object) => this;
+    return new Kind(this.#subject, { ...this.#options, not: !this.#options.not });
   }
 
   /** The outline has these lines, in this order and nesting. What is left out is free. */
@@ -40,7 +72,7 @@ abstract class Assertions {
     return this.check("to_match_outline", { ...options, expected: outline });
   }
 
-  /** The outline matches the stored `<name>.<backend>.outline`, which is kept as screenshots are. */
+  /** The outline is the stored `<name>.<backend>.outline`, which is kept as screenshots are. */
   toMatchOutlineFile(name: string, options: CallOptions = {}): Promise<void> {
     return this.#compare("to_match_outline_file", name, ".outline", { ...options });
   }
@@ -65,13 +97,26 @@ abstract class Assertions {
   /** @internal */
   async check(claim: string, options: Arguments, transfer?: Transfer): Promise<void> {
     const { channel, target } = this.#subject;
-    await channel.call("expect", { ...options, expect: claim, target, not: this.#isNegated }, transfer);
+    const timeout = options.timeout ?? this.#options.timeout;
+    await channel.call("expect", { ...this.#options, ...options, timeout, expect: claim, target }, transfer);
+  }
+
+  /** @internal */
+  async checkText(claim: string, expected: Text | Text[], options: TextOptions): Promise<void> {
+    if (Array.isArray(expected)) {
+      const regexes = expected.flatMap((it, index) => (it instanceof RegExp ? [index] : []));
+      await this.check(`${claim}s`, { ...options, expected: expected.map((it) => (it instanceof RegExp ? regex(it) : it)), regexes });
+    } else if (expected instanceof RegExp) {
+      await this.check(`${["title", "url"].includes(claim) ? claim : "text"}_matches`, { ...options, expected: regex(expected) });
+    } else {
+      await this.check(claim, { ...options, expected });
+    }
   }
 
   async #compare(claim: string, name: string, extension: string, options: Arguments): Promise<void> {
     const { channel } = this.#subject;
     const transfer = await transferOf(channel, channel.baselines ?? folderOfCaller(), name, extension, options.signal);
-    await this.check(claim, { ...switches(), ...options, name, folder: "." }, transfer);
+    await this.check(claim, { update: isOn("GLASS_UPDATE_SNAPSHOTS"), ci: isCi(), ...options, name, folder: "." }, transfer);
   }
 }
 
@@ -80,6 +125,16 @@ export class SessionAssertions extends Assertions {
   async toHaveLog(expected: Text, options: CallOptions & LogOptions = {}): Promise<void> {
     if (expected instanceof RegExp) await this.check("log_matches", { ...options, expected: regex(expected) });
     else await this.check("log", { ...options, expected });
+  }
+
+  /** The active window's title is this; or a pattern is found in it. */
+  toHaveTitle(expected: Text, options: TextOptions = {}): Promise<void> {
+    return this.checkText("title", expected, options);
+  }
+
+  /** The page's address is this; or a pattern is found in it. */
+  toHaveURL(expected: Text, options: TextOptions = {}): Promise<void> {
+    return this.checkText("url", expected, options);
   }
 
   /** The app has ended: in any way, with an exit code, or by a signal such as `SIGABRT`. */
@@ -128,28 +183,45 @@ export class LocatorAssertions extends Assertions {
     return this.check("focused", { ...options });
   }
 
-  /** Its whole text is this, white space aside; or a pattern is found in it. */
-  toHaveText(expected: Text, options: TextOptions = {}): Promise<void> {
-    return this.#text("text", expected, options);
+  /** It is the selected tab, row or option. */
+  toBeSelected(options: CallOptions = {}): Promise<void> {
+    return this.check("selected", { ...options });
   }
 
-  /** Its text holds this, white space aside. */
-  toContainText(expected: Text, options: TextOptions = {}): Promise<void> {
-    return this.#text("contains_text", expected, options);
+  /** It is open. */
+  toBeExpanded(options: CallOptions = {}): Promise<void> {
+    return this.check("expanded", { ...options });
+  }
+
+  /** Its text can be changed. */
+  toBeEditable(options: CallOptions = {}): Promise<void> {
+    return this.check("editable", { ...options });
+  }
+
+  /** It has no text. */
+  toBeEmpty(options: CallOptions = {}): Promise<void> {
+    return this.check("empty", { ...options });
+  }
+
+  /** Its whole text is this, white space aside; or a pattern is found in it. With a list, each match has its text. */
+  toHaveText(expected: Text | Text[], options: TextOptions = {}): Promise<void> {
+    return this.checkText("text", expected, options);
+  }
+
+  /** Its text holds this, white space aside. With a list, some matches do, in order. */
+  toContainText(expected: Text | Text[], options: TextOptions = {}): Promise<void> {
+    return this.checkText("contains_text", expected, options);
   }
 
   /** A field's value is exactly this; or a pattern is found in it. */
   toHaveValue(expected: Text, options: TextOptions = {}): Promise<void> {
-    return this.#text("value", expected, options);
+    return this.checkText("value", expected, options);
   }
 
   /** Exactly this many elements match. */
   toHaveCount(count: number, options: CallOptions = {}): Promise<void> {
     return this.check("count", { ...options, expected: count });
   }
-
-  async #text(claim: string, expected: Text, options: TextOptions): Promise<void> {
-    if (expected instanceof RegExp) await this.check("text_matches", { ...options, expected: regex(expected) });
-    else await this.check(claim, { ...options, expected });
-  }
 }
+
+addHints(Assertions.prototype, ASSERTIONS);

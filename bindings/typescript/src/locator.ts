@@ -9,11 +9,13 @@ import type {
   HoldOptions,
   LintOptions,
   Position,
+  RoleOptions,
   ScreenshotOptions,
   SnapshotOptions,
   Text,
   WaitOptions,
 } from "./options.js";
+import { addHints, LOCATOR } from "./playwright.js";
 import type { Element, ElementMatch, LintReport, OcrText, Outcome, Screenshot, Snapshot } from "./results.js";
 import * as selectors from "./selector.js";
 import { waiting } from "./wire.js";
@@ -38,9 +40,10 @@ export abstract class Finder {
   }
 
   /** The elements with this role and whole name; with `exact: false`, a part in any case. */
-  getByRole(role: string, options: { name?: Text; exact?: boolean } = {}): Locator {
-    checkOptions(options, ["name", "exact"]);
-    return this.locator(selectors.byRole(role, options.name, options.exact));
+  getByRole(role: string, options: RoleOptions = {}): Locator {
+    checkOptions(options, ["name", "exact", "checked", "disabled", "expanded", "pressed", "selected"]);
+    const { name, exact, ...states } = options;
+    return this.locator(selectors.byRole(role, name, exact) + selectors.states(states));
   }
 
   /** The innermost elements that show this text: as a part in any case, unless `exact`. */
@@ -52,7 +55,18 @@ export abstract class Finder {
   /** The controls with this label, whether the app states it or it only stands beside them. */
   getByLabel(label: Text, options: { exact?: boolean } = {}): Locator {
     checkOptions(options, ["exact"]);
-    return this.locator(selectors.byLabel(label, options.exact));
+    return this.locator(selectors.byKey("label", label, options.exact ?? true));
+  }
+
+  /** The fields with this hint: as a part in any case, unless `exact`. */
+  getByPlaceholder(text: Text, options: { exact?: boolean } = {}): Locator {
+    checkOptions(options, ["exact"]);
+    return this.locator(selectors.byKey("placeholder", text, options.exact ?? false));
+  }
+
+  /** The elements with this `data-testid`, accessible id, object name or resource id. */
+  getByTestId(testId: Text): Locator {
+    return this.locator(selectors.byKey("test_id", testId, true));
   }
 
   /** The outline of the active window, or of each match. By default: all that is visible, with bounds. */
@@ -144,6 +158,18 @@ export class Locator extends Finder {
     return new Locator(this.channel, selectors.has(this.selector, inner.selector));
   }
 
+  /** Those matches that have a text in them (as a part in any case), or lack one or a match of `hasNot`. */
+  filter(options: { hasText?: Text; hasNotText?: Text; hasNot?: Locator; visible?: boolean }): Locator {
+    if (Object.hasOwn(options, "has")) throw new TypeError("filter takes no has; in glass, use locator.has(inner)");
+    checkOptions(options, ["hasText", "hasNotText", "hasNot", "visible"]);
+    return new Locator(this.channel, selectors.filtered(this.selector, { ...options, hasNot: options.hasNot?.selector }));
+  }
+
+  /** The matches of either. */
+  or(other: Locator): Locator {
+    return new Locator(this.channel, selectors.either(this.selector, this.selectorOf(other)));
+  }
+
   /** How many elements match now. It does not wait for any. */
   async count(options: CallOptions = {}): Promise<number> {
     return (await this.elements(options)).length;
@@ -169,7 +195,17 @@ export class Locator extends Finder {
     return this.#ask("read", { ...options });
   }
 
-  /** The pixels of its visible part. It does not scroll. */
+  /** The whole text of each element that matches now. It does not wait for any. */
+  allTextContents(options: CallOptions = {}): Promise<string[]> {
+    return this.#ask("read_all", { ...options });
+  }
+
+  /** The texts of a table's cells, row by row, with any header first. */
+  rows(options: CallOptions = {}): Promise<string[][]> {
+    return this.#ask("read_rows", { ...options });
+  }
+
+  /** Its pixels, once it is scrolled into view. */
   screenshot(options: ScreenshotOptions = {}): Promise<Screenshot> {
     return this.channel.screenshot(options, { target: this.selector });
   }
@@ -197,9 +233,20 @@ export class Locator extends Finder {
     return this.act("set_value", options, { text });
   }
 
-  /** Selects the option called `name` in this combo box, list, table or tab list. */
-  selectOption(name: string, options: ElementOptions = {}): Promise<Outcome> {
-    return this.act("act", options, { op: "select", value: name });
+  /** Empties a field, also one for a number. */
+  clear(options: ElementOptions = {}): Promise<Outcome> {
+    return this.fill("", options);
+  }
+
+  /**
+   * Selects the option called `name` in this combo box, list, table or tab list. In a page, `value`
+   * picks by that attribute. With a list, exactly those end up selected.
+   */
+  async selectOption(name: string | string[] | { value: string | string[] }, options: ElementOptions = {}): Promise<Outcome> {
+    if (typeof name === "string") return this.act("act", options, { op: "select", value: name });
+    if (Array.isArray(name)) return this.act("act", options, { op: "select", names: name });
+    if (!Object.hasOwn(name, "value")) throw new TypeError("in glass, use selectOption(name) or selectOption({ value })");
+    return this.act("act", options, { op: "select", values: [name.value].flat() });
   }
 
   /** Drags it onto another element. Both have to fit in view at once. */
@@ -271,3 +318,5 @@ export class Locator extends Finder {
     return this.channel.call(operation, { ...options, target: this.selector });
   }
 }
+
+addHints(Locator.prototype, LOCATOR);

@@ -40,7 +40,7 @@ export interface ConnectOptions extends Abortable {
 
 /** Folders on this machine. */
 export interface Folders {
-  /** Gets a screenshot, the outline, the logs and a trace when an action or an expectation fails. */
+  /** Gets a screenshot, the outline, the logs, a trace and a video when an action or an expectation fails. */
   evidence?: string;
   /** Where `expect` keeps screenshots and outlines: `snapshots/<file's name>/` beside the file that calls it. */
   baselines?: string;
@@ -94,6 +94,12 @@ export interface LaunchOptions extends SessionOptions {
   attach?: string;
   /** Whether the app is built on Electron or Chromium, and is to offer `Session.web`. */
   web?: boolean;
+}
+
+/** A state that is true or false keeps the elements that have it, or those that do not. */
+export interface RoleOptions extends Partial<Record<"checked" | "disabled" | "expanded" | "pressed" | "selected", boolean>> {
+  name?: Text;
+  exact?: boolean;
 }
 
 export interface ActionOptions extends CallOptions {

@@ -6,6 +6,8 @@ export interface Report extends errors.ErrorDetails {
   code: errors.ErrorCode;
   message: string;
   failedExpectation?: boolean;
+  /** The index of the handler that the call has given way to. */
+  handler?: number | null;
 }
 
 const CLASSES: Record<errors.ErrorCode, new (summary: string, details: errors.ErrorDetails) => errors.GlassError> = {

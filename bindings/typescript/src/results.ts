@@ -22,7 +22,8 @@ export interface Trace {
 
 /** Something that happened on the server, `ts` milliseconds after 1970. Later versions may add kinds. */
 export type ServerEvent = { ts: number } & (
-  | { event: "hello"; sessions: Status[] }
+  | { event: "hello" | "sessions"; sessions: Status[] }
+  | { event: "pause"; session: string; reason: string | null }
   | { event: "state"; session: string; state: State; exit?: Exit | null }
   | { event: "log"; session: string; lines: LogLine[]; dropped: number }
   | { event: "missed"; session: string; actions: number }

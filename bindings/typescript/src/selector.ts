@@ -28,8 +28,14 @@ export function byText(text: Text, exact = false): string {
   return `text=${pattern(text, exact)}`;
 }
 
-export function byLabel(label: Text, exact = true): string {
-  return exact || label instanceof RegExp ? `[label=${pattern(label, true)}]` : `[label*=${quoted(label)}]`;
+export function byKey(key: "label" | "placeholder" | "test_id", text: Text, exact: boolean): string {
+  return exact || text instanceof RegExp ? `[${key}=${pattern(text, true)}]` : `[${key}*=${quoted(text)}]`;
+}
+
+/** The filters for the states that are true or false. */
+export function states(wanted: Record<string, boolean | undefined>): string {
+  const given = Object.entries(wanted).filter(([, isWanted]) => isWanted !== undefined);
+  return given.map(([state, isWanted]) => ` [${isWanted ? "" : "!"}${state === "pressed" ? "checked" : state}]`).join("");
 }
 
 // A selector may end in text without quotes, as `css=li` does. Only `>>` is sure to end that.
@@ -41,4 +47,19 @@ export function nth(selector: string, index: number): string {
 
 export function has(selector: string, inner: string): string {
   return `${selector} >> :scope [has=(${inner})]`;
+}
+
+export function filtered(selector: string, filter: { hasText?: Text; hasNotText?: Text; hasNot?: string; visible?: boolean }): string {
+  const { hasText, hasNotText, hasNot, visible } = filter;
+  const filters = [
+    hasText === undefined ? "" : ` [has_text=${pattern(hasText, false)}]`,
+    hasNotText === undefined ? "" : ` [has_not_text=${pattern(hasNotText, false)}]`,
+    hasNot === undefined ? "" : ` [has_not=(${hasNot})]`,
+    states({ visible }),
+  ].join("");
+  return filters ? `${selector} >> :scope${filters}` : selector;
+}
+
+export function either(first: string, second: string): string {
+  return `(${first} >> :scope) or (${second} >> :scope)`;
 }

@@ -3,8 +3,9 @@ import { basename, dirname, parse, resolve } from "node:path";
 import { withScreenshot, type Channel } from "./channel.js";
 import { NoSessionError } from "./errors.js";
 import { pack, replaceKnown } from "./files.js";
-import { Finder } from "./locator.js";
+import { Finder, type Locator } from "./locator.js";
 import type * as Options from "./options.js";
+import { addHints, SESSION } from "./playwright.js";
 import type * as Results from "./results.js";
 import { Web } from "./web.js";
 import { regex, waiting } from "./wire.js";
@@ -85,6 +86,37 @@ export class Session extends Finder {
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  /** The id of the app's process on the server. Null while none runs, and for a page or an Android app. */
+  async pid(options: Options.Abortable = {}): Promise<number | null> {
+    return (await this.status(options)).pid ?? null;
+  }
+
+  /** Sets the milliseconds that later calls and expectations wait in place of 5,000. */
+  async setDefaultTimeout(timeout: number): Promise<void> {
+    await this.channel.call("set_default_timeout", { timeout });
+  }
+
+  /**
+   * Has `handler` deal with `locator` whenever that shows while a call waits, or is about to act.
+   * The call then begins again. One that has sent input is not interrupted.
+   */
+  addLocatorHandler(locator: Locator, handler: (locator: Locator) => unknown, { times = Infinity }: { times?: number } = {}): void {
+    const run = async () => {
+      await handler(locator);
+      await locator.waitFor("hidden", { optional: true });
+    };
+    this.channel.handlers.push({ selector: this.selectorOf(locator), times, run });
+  }
+
+  removeLocatorHandler(locator: Locator): void {
+    this.channel.handlers = this.channel.handlers.filter(({ selector }) => selector !== locator.selector);
+  }
+
+  /** Prints the dashboard's address, and waits until Resume or Step is pressed there. With `CI` set it does nothing. */
+  pause(options: Options.Abortable = {}): Promise<void> {
+    return this.channel.pause(undefined, options.signal);
   }
 
   /** Ranks the elements that loose words, such as "the save button", may mean. It never acts. */
@@ -310,6 +342,21 @@ export class Session extends Finder {
     return this.channel.callWriting("inspect", { ...options, op: "trace", record: false }, path);
   }
 
+  /** Records the active window from now on. The server needs ffmpeg. */
+  async startVideo(options: Options.Abortable = {}): Promise<void> {
+    await this.channel.call("inspect", { ...options, op: "video", record: true });
+  }
+
+  /** Writes the video so far, as WebM. A session that keeps evidence has one from its start. */
+  async saveVideo(path: string, options: Options.Abortable = {}): Promise<void> {
+    await this.channel.callWriting("inspect", { ...options, op: "video" }, path);
+  }
+
+  /** Records no more, and with a `path` writes the video. */
+  async stopVideo({ path, ...options }: Options.Abortable & { path?: string } = {}): Promise<void> {
+    await this.channel.callWriting("inspect", { ...options, op: "video", record: false }, path);
+  }
+
   /** Has `exportTest` leave out the steps so far. */
   async startRecording(options: Options.Abortable = {}): Promise<void> {
     await this.channel.call("inspect", { ...options, op: "export_test", record: true });
@@ -327,8 +374,10 @@ export class Session extends Finder {
     return test;
   }
 
-  /** Writes `screenshot.png`, `outline.txt`, `logs.txt` and any trace, also of a frozen or ended app, and gives the paths. */
+  /** Writes `screenshot.png`, `outline.txt`, `logs.txt` and any trace and video, also of a frozen or ended app, and gives the paths. */
   saveEvidence(folder: string, options: Options.Abortable = {}): Promise<string[]> {
     return this.channel.saveEvidence(folder, options.signal);
   }
 }
+
+addHints(Session.prototype, SESSION);

@@ -4,8 +4,9 @@ import type { Arguments } from "./channel.js";
 import { InvalidInputError } from "./errors.js";
 import { pack } from "./files.js";
 import type { Finder, Locator } from "./locator.js";
-import type { ActionOptions, CallOptions, ScreenshotOptions, WaitOptions } from "./options.js";
-import type { Cookie, Download, Image, Outcome, Page } from "./results.js";
+import type { ActionOptions, CallOptions, ScreenshotOptions, Text, WaitOptions } from "./options.js";
+import type { Cookie, Download, Image, Outcome, Page, Request } from "./results.js";
+import { addresses, Route } from "./route.js";
 import { waiting } from "./wire.js";
 
 /** Each operation sets its own fields. */
@@ -16,6 +17,7 @@ interface Answer {
   value: unknown;
   matched: boolean;
   cookies: Cookie[];
+  requests: Request[];
   download: Download;
 }
 
@@ -129,6 +131,28 @@ export class Web {
   /** Prints the page to a file. */
   async pdf(path: string, options: CallOptions = {}): Promise<void> {
     await this.#write("pdf", options, path);
+  }
+
+  /** The requests for a glob or a pattern, to stub, change or fail. A `handler` is called once, now, and not for each request. */
+  route(url: Text, options?: { times?: number }): Route;
+  route(url: Text, handler: (route: Route) => unknown, options?: { times?: number }): Promise<void>;
+  route(url: Text, second: { times?: number } | ((route: Route) => unknown) = {}, third: { times?: number } = {}): Route | Promise<void> {
+    if (typeof second !== "function") return new Route(this.#session.channel, url, second.times);
+    return Promise.resolve(second(this.route(url, third))).then(() => undefined);
+  }
+
+  /** Removes the routes that were made with this `url`. */
+  async unroute(url: Text, options: CallOptions = {}): Promise<void> {
+    await this.#ask("unroute", options, { value: addresses(url) });
+  }
+
+  async unrouteAll(options: CallOptions = {}): Promise<void> {
+    await this.#ask("unroute", options);
+  }
+
+  /** The latest requests of all pages, oldest first. */
+  async requests(options: CallOptions = {}): Promise<Request[]> {
+    return (await this.#ask("requests", options)).requests;
   }
 
   async cookies(options: CallOptions = {}): Promise<Cookie[]> {

@@ -3,7 +3,7 @@
 import { InvalidInputError } from "./errors.js";
 
 /** Fields whose keys are data, such as what a script returned. */
-const VERBATIM = new Set(["value", "arguments"]);
+const VERBATIM = new Set(["value", "arguments", "headers"]);
 const ARGUMENTS = new Map([
   ["observe", "return"],
   ["timeout", "timeout_ms"],

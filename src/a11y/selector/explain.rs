@@ -135,6 +135,8 @@ fn likeness(step: &SelectorStep, item: Item<'_>) -> Option<f64> {
     let by_key = step.filters.iter().find_map(|filter| match filter {
         Filter::Property(Key::Label, label) => Some(like_either(&label.source)),
         Filter::Property(Key::Id, id) => Some(like(&id.source, &item.node().developer_id)),
+        Filter::Property(Key::TestId, id) => Some(like(&id.source, item.node().test_id())),
+        Filter::Property(Key::Placeholder, it) => Some(like(&it.source, item.node().placeholder())),
         _ => None,
     });
     match (by_name, by_key) {
@@ -169,6 +171,10 @@ fn line(step: &SelectorStep, item: Item<'_>) -> String {
         let (key, text) = match filter {
             Filter::Property(Key::Label, _) if !item.name().is_empty() => ("label", item.label()),
             Filter::Property(Key::Id, _) => ("id", Some(item.node().developer_id.as_str().into())),
+            Filter::Property(Key::TestId, _) => ("test_id", Some(item.node().test_id().into())),
+            Filter::Property(Key::Placeholder, _) => {
+                ("placeholder", Some(item.node().placeholder().into()))
+            }
             Filter::Property(Key::Native, _) => {
                 ("native", Some(item.node().native.as_str().into()))
             }

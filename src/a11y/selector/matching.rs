@@ -5,9 +5,12 @@ use std::ops::Range;
 use super::step::is_text_area;
 use super::{Engine, Filter, Key, MAX_NESTING, Selector, SelectorStep, word_for};
 use crate::a11y::view::Kind;
-use crate::a11y::{ElementId, Gap, Role, View};
+use crate::a11y::{ElementId, Gap, Item, Role, View};
 use crate::text::quote;
 use crate::{Error, Result};
+
+/// The CSS for whatever may be a parent. A page's tree leaves plain wrappers out unless asked.
+const PARENTS: &str = "body :has(> *)";
 
 /// What a selector picks in one view.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,26 +55,32 @@ impl Selector {
     pub(crate) fn find(&self, view: &View) -> Result<Matches> {
         self.check(0, Some(view))?;
         let id = |at: usize| view.item(at).id();
-        let mut gaps = Vec::new();
-        let mut scope: Option<Vec<usize>> = None;
+        let (picked, mut gaps) = self.search(view, None);
+        gaps.sort_by_key(|(at, _)| *at);
+        gaps.dedup();
+        let mut named = self.steps.iter().filter_map(|step| step.id);
+        Ok(Matches {
+            ids: picked.into_iter().map(id).collect(),
+            gaps: gaps.into_iter().map(|(at, gap)| (id(at), gap)).collect(),
+            gone: named.find(|id| view.position(*id).is_none()),
+        })
+    }
+
+    /// What it picks below the elements of `scope`, and the gaps in what it has searched.
+    fn search(&self, view: &View, scope: Option<&[usize]>) -> (Vec<usize>, Vec<(usize, Gap)>) {
+        let (mut scope, mut gaps) = (scope.map(<[usize]>::to_vec), Vec::new());
         for (number, step) in (1..).zip(&self.steps) {
             let picked = Prepared::new(view, step).pick(view, view.all(), scope.as_deref());
             // A container that the tree holds is the one that is meant.
-            let is_settled = number < self.steps.len() && !picked.is_empty();
+            let is_settled =
+                !picked.is_empty() && self.steps.get(number).is_some_and(|next| !next.is_parent);
             let own = step.gaps(view, scope.as_deref()).into_iter();
             gaps.extend(
                 own.filter(|(_, gap)| !is_settled || !matches!(gap, Gap::Unread | Gap::LongText)),
             );
             scope = Some(picked);
         }
-        gaps.sort_by_key(|(at, _)| *at);
-        gaps.dedup();
-        let mut named = self.steps.iter().filter_map(|step| step.id);
-        Ok(Matches {
-            ids: scope.into_iter().flatten().map(id).collect(),
-            gaps: gaps.into_iter().map(|(at, gap)| (id(at), gap)).collect(),
-            gone: named.find(|id| view.position(*id).is_none()),
-        })
+        (scope.unwrap_or_default(), gaps)
     }
 
     /// The CSS selectors in it, which the backend has to answer before it can be matched.
@@ -81,11 +90,8 @@ impl Selector {
             if let Some((Engine::Css, css)) = &step.engine {
                 found.push(css.as_str());
             }
-            for filter in &step.filters {
-                if let Filter::Has(inner) = filter {
-                    found.extend(inner.css());
-                }
-            }
+            found.extend(step.is_parent.then_some(PARENTS));
+            found.extend(step.inner().flat_map(Self::css));
         }
         found
     }
@@ -105,7 +111,7 @@ impl Selector {
     pub(in crate::a11y) fn check(&self, nesting: usize, view: Option<&View>) -> Result<()> {
         if nesting > MAX_NESTING {
             return Err(Error::invalid_input(format!(
-                "the limit is {MAX_NESTING} levels of `has`"
+                "the limit is {MAX_NESTING} levels of `has` and `or`"
             )));
         }
         for step in &self.steps {
@@ -121,11 +127,7 @@ impl Selector {
                     )));
                 }
             }
-            for filter in &step.filters {
-                if let Filter::Has(inner) = filter {
-                    inner.check(nesting + 1, view)?;
-                }
-            }
+            step.inner().try_for_each(|inner| inner.check(nesting + 1, view))?;
         }
         Ok(())
     }
@@ -134,8 +136,8 @@ impl Selector {
 impl SelectorStep {
     /// The gaps in what this step searches, given what the steps before it picked.
     fn gaps(&self, view: &View, scope: Option<&[usize]>) -> Vec<(usize, Gap)> {
-        if self.id.is_some() {
-            return Vec::new();
+        if self.id.is_some() || self.is_derived() {
+            return self.alternatives.iter().flat_map(|side| side.search(view, scope).1).collect();
         }
         let is_searched = |at: usize| {
             let item = view.item(at);
@@ -149,8 +151,8 @@ impl SelectorStep {
                 || role.is_collection()
                 || matches!(role, Role::MenuBar | Role::ToolBar | Role::TabList | Role::Tab)
         };
-        let looks_in_rows = !self.role.is_some_and(is_frame)
-            || self.filters.iter().any(|filter| matches!(filter, Filter::Has(_)));
+        let looks_in_rows =
+            !self.role.is_some_and(is_frame) || self.filters.iter().any(Filter::looks_inside);
         let gaps = view.gaps.iter().filter_map(|&at| Some((at, view.entries[at].gap?)));
         let may_be_drawn = self.engine.is_none() && !self.role.is_some_and(Role::is_window);
         let counts = |(_, gap): &(usize, Gap)| match gap {
@@ -186,6 +188,8 @@ struct Prepared<'a> {
     /// The elements that pass its head and the filters before any `nth`.
     fitting: Vec<usize>,
     later: Vec<Later>,
+    /// The steps of each of its alternatives.
+    sides: Vec<Vec<Prepared<'a>>>,
 }
 
 enum Later {
@@ -197,13 +201,23 @@ impl<'a> Prepared<'a> {
     fn new(view: &View, step: &'a SelectorStep) -> Self {
         if let Some(id) = step.id {
             let item = view.get(id).filter(|item| !item.is_hidden() || step.wants_hidden());
-            return Self { step, fitting: Vec::from_iter(item.map(|item| item.at)), later: vec![] };
+            let fitting = Vec::from_iter(item.map(|item| item.at));
+            return Self { step, fitting, later: Vec::new(), sides: Vec::new() };
         }
-        let mut fitting: Vec<_> = view.all().filter(|&at| step.head_fits(view.item(at))).collect();
+        let fits = |at: &usize| step.is_derived() || step.head_fits(view.item(*at));
+        let mut fitting: Vec<_> = view.all().filter(fits).collect();
         let mut later = Vec::new();
-        let narrow = |found: &mut Vec<usize>, filter: &Filter| match filter {
-            Filter::Has(inner) => keep_holders(view, found, inner),
-            _ => found.retain(|&at| step.filter_fits(filter, view.item(at))),
+        let narrow = |found: &mut Vec<usize>, filter: &Filter| {
+            found.retain(|&at| step.filter_fits(filter, view.item(at)));
+            match filter {
+                Filter::Has(inner) => keep_holders(view, found, inner),
+                Filter::HasNot(inner) => {
+                    let mut holders = found.clone();
+                    keep_holders(view, &mut holders, inner);
+                    found.retain(|at| holders.binary_search(at).is_err());
+                }
+                _ => {}
+            }
         };
         for filter in &step.filters {
             match filter {
@@ -216,11 +230,64 @@ impl<'a> Prepared<'a> {
                 }
             }
         }
-        Self { step, fitting, later }
+        let sides = step.alternatives.iter().map(|side| Self::chain(view, side)).collect();
+        Self { step, fitting, later, sides }
+    }
+
+    fn chain(view: &View, selector: &'a Selector) -> Vec<Self> {
+        selector.steps.iter().map(|step| Self::new(view, step)).collect()
+    }
+
+    /// What `steps` pick one after another.
+    fn follow(
+        steps: &[Self],
+        view: &View,
+        span: &Range<usize>,
+        scope: Option<&[usize]>,
+    ) -> Vec<usize> {
+        let start = scope.map(<[usize]>::to_vec);
+        let next = |scope: Option<Vec<_>>, step: &Self| {
+            Some(step.pick(view, span.clone(), scope.as_deref()))
+        };
+        steps.iter().fold(start, next).unwrap_or_default()
     }
 
     /// What the step picks within `span`, below the elements of `scope` if there is one.
     fn pick(&self, view: &View, span: Range<usize>, scope: Option<&[usize]>) -> Vec<usize> {
+        let mut found = match self.step.is_derived() {
+            true => self.derive(view, &span, scope),
+            false => self.scan(view, &span, scope),
+        };
+        for later in &self.later {
+            match later {
+                Later::Among(passing) => found.retain(|at| passing.binary_search(at).is_ok()),
+                Later::Nth(index) => {
+                    let from_start = if *index < 0 { index + found.len() as i64 } else { *index };
+                    let nth = usize::try_from(from_start).ok().and_then(|index| found.get(index));
+                    found = Vec::from_iter(nth.copied());
+                }
+            }
+        }
+        found
+    }
+
+    /// The parents of `scope`, or the matches of all alternatives.
+    fn derive(&self, view: &View, span: &Range<usize>, scope: Option<&[usize]>) -> Vec<usize> {
+        let children = scope.into_iter().flatten().filter(|_| self.step.is_parent);
+        let parents = children.filter_map(|&at| Some(parent_of(view.item(at))?.at));
+        let sides = self.sides.iter().flat_map(|side| Self::follow(side, view, span, scope));
+        let mut found: Vec<_> = parents.chain(sides).collect();
+        found.retain(|at| self.fitting.binary_search(at).is_ok());
+        found.sort_unstable();
+        found.dedup();
+        if let Some(scope) = scope.filter(|_| self.step.is_child && !self.step.is_parent) {
+            keep_below(view, &mut found, scope, true);
+        }
+        found
+    }
+
+    /// The elements that fit, and lie where they should.
+    fn scan(&self, view: &View, span: &Range<usize>, scope: Option<&[usize]>) -> Vec<usize> {
         let place = |bound: usize| self.fitting.partition_point(|&at| at < bound);
         let mut found = self.fitting[place(span.start)..place(span.end)].to_vec();
         if let Some(scope) = scope {
@@ -236,18 +303,14 @@ impl<'a> Prepared<'a> {
         } else if self.step.engine.is_none() && !found.iter().all(is_echo) {
             found.retain(|at| !is_echo(at));
         }
-        for later in &self.later {
-            match later {
-                Later::Among(passing) => found.retain(|at| passing.binary_search(at).is_ok()),
-                Later::Nth(index) => {
-                    let from_start = if *index < 0 { index + found.len() as i64 } else { *index };
-                    let nth = usize::try_from(from_start).ok().and_then(|index| found.get(index));
-                    found = Vec::from_iter(nth.copied());
-                }
-            }
-        }
         found
     }
+}
+
+/// The element around `item`. One that only wraps a text counts as that text.
+fn parent_of(item: Item<'_>) -> Option<Item<'_>> {
+    let holds_more = |up: &Item<'_>| up.children().nth(1).is_some() || up.role().is_container();
+    item.ancestors().find(|up| !item.role().is_text() || holds_more(up))
 }
 
 /// The elements of `found`, which is in document order, that hold no other.
@@ -280,15 +343,12 @@ fn keep_holders(view: &View, found: &mut Vec<usize>, inner: &Selector) {
     if found.is_empty() {
         return;
     }
-    let steps: Vec<_> = inner.steps.iter().map(|step| Prepared::new(view, step)).collect();
-    if steps.iter().any(|step| !step.later.is_empty()) {
+    let steps = Prepared::chain(view, inner);
+    if inner.steps.iter().any(SelectorStep::depends_on_scope) {
         // `nth` counts within each holder.
         found.retain(|&at| {
             let span = at + 1..view.entries[at].end;
-            let picked = steps.iter().try_fold(vec![at], |scope, step| {
-                Some(step.pick(view, span.clone(), Some(&scope))).filter(|next| !next.is_empty())
-            });
-            picked.is_some()
+            !Prepared::follow(&steps, view, &span, Some(&[at])).is_empty()
         });
         return;
     }

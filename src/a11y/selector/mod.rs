@@ -55,16 +55,34 @@ struct SelectorStep {
     /// Whether `name` has to be text that is drawn.
     is_text: bool,
     engine: Option<(Engine, String)>,
+    /// Whether it is `..`, which picks the parents of what has been picked so far.
+    is_parent: bool,
+    /// The sides of `(a) or (b)`.
+    alternatives: Vec<Selector>,
     filters: Vec<Filter>,
 }
 
-send_and_sync!(SelectorStep { is_child, id, revision, role, name, is_text, engine, filters });
+send_and_sync!(SelectorStep {
+    is_child,
+    id,
+    revision,
+    role,
+    name,
+    is_text,
+    engine,
+    is_parent,
+    alternatives,
+    filters,
+});
 
 #[derive(Clone, Debug, PartialEq)]
 enum Filter {
     State(State, bool),
     Property(Key, Pattern),
     Has(Selector),
+    HasNot(Selector),
+    /// Whether the text of the element and all that is in it has to match, or must not.
+    HasText(Pattern, bool),
     Nth(i64),
 }
 
@@ -76,17 +94,22 @@ pub(crate) enum Key {
     Description,
     /// The developer's own id.
     Id,
+    /// A page's `data-testid`, and else the developer's id.
+    TestId,
+    Placeholder,
     Native,
     Level,
 }
 
 impl Key {
-    const ALL: [(&str, Key); 7] = [
+    const ALL: [(&str, Key); 9] = [
         ("name", Self::Name),
         ("value", Self::Value),
         ("label", Self::Label),
         ("description", Self::Description),
         ("id", Self::Id),
+        ("test_id", Self::TestId),
+        ("placeholder", Self::Placeholder),
         ("native", Self::Native),
         ("level", Self::Level),
     ];
@@ -160,6 +183,32 @@ impl Selector {
         self.filter(Filter::Has(inner))
     }
 
+    /// Those matches that have no match of `inner` inside them.
+    pub fn has_not(self, inner: Selector) -> Self {
+        self.filter(Filter::HasNot(inner))
+    }
+
+    /// Its own matches and those of `other`.
+    pub fn or(self, other: Selector) -> Self {
+        let sides = |it: Selector| match &it.steps[..] {
+            [only] if !only.alternatives.is_empty() && only.filters.is_empty() => {
+                only.alternatives.clone()
+            }
+            _ => vec![it],
+        };
+        let alternatives = [sides(self), sides(other)].concat();
+        Self::of(SelectorStep { alternatives, ..SelectorStep::default() })
+    }
+
+    pub(crate) fn with_text(self, text: Pattern, wanted: bool) -> Self {
+        self.filter(Filter::HasText(text, wanted))
+    }
+
+    /// Those matches that pass `filters`, such as `[checked] [level=2]`.
+    pub(crate) fn with_filters(self, filters: &str) -> Result<Self> {
+        Ok(parse::filters(filters)?.into_iter().fold(self, Self::filter))
+    }
+
     pub(crate) fn with(self, key: Key, pattern: Pattern) -> Self {
         self.filter(Filter::Property(key, pattern))
     }
@@ -187,20 +236,20 @@ impl Selector {
 
     /// Whether any part of it is an id, which means nothing in another session.
     pub(crate) fn names_an_id(&self) -> bool {
-        let has_one = |filter: &Filter| matches!(filter, Filter::Has(inner) if inner.names_an_id());
-        self.steps.iter().any(|step| step.id.is_some() || step.filters.iter().any(has_one))
+        self.steps.iter().any(|step| step.id.is_some() || step.inner().any(Self::names_an_id))
     }
 
     /// How many regular expressions it holds.
     pub(super) fn regexes(&self) -> usize {
-        let in_filter = |filter: &Filter| match filter {
-            Filter::Property(_, pattern) => pattern.is_regex().into(),
-            Filter::Has(inner) => inner.regexes(),
-            _ => 0,
+        let in_step = |step: &SelectorStep| {
+            let filters = step.filters.iter().filter_map(|filter| match filter {
+                Filter::Property(_, pattern) | Filter::HasText(pattern, _) => Some(pattern),
+                _ => None,
+            });
+            filters.chain(&step.name).filter(|pattern| pattern.is_regex()).count()
+                + step.inner().map(Self::regexes).sum::<usize>()
         };
-        let names = self.steps.iter().flat_map(|step| &step.name).filter(|name| name.is_regex());
-        names.count()
-            + self.steps.iter().flat_map(|step| &step.filters).map(in_filter).sum::<usize>()
+        self.steps.iter().map(in_step).sum()
     }
 
     /// Whether it asks for windows themselves.
@@ -212,7 +261,9 @@ impl Selector {
     pub(crate) fn telling_text(&self) -> Option<&str> {
         let filters = self.steps.iter().rev().flat_map(|step| &step.filters);
         let mut by_filter = filters.filter_map(|filter| match filter {
-            Filter::Property(Key::Label, label) => Some(label.source.as_str()),
+            Filter::Property(Key::Label, text) | Filter::HasText(text, true) => {
+                Some(text.source.as_str())
+            }
             Filter::Has(inner) => inner.telling_text(),
             _ => None,
         });
@@ -225,7 +276,7 @@ impl Selector {
     /// Whether scrolling `list` could bring in a match, given that its rows are alike.
     pub(crate) fn may_scroll_in(&self, list: Item<'_>) -> bool {
         let Some(last) = self.steps.last() else { return false };
-        let looks_inside = last.filters.iter().any(|filter| matches!(filter, Filter::Has(_)));
+        let looks_inside = last.filters.iter().any(Filter::looks_inside);
         !last.filters.contains(&Filter::State(State::Visible, true))
             && (looks_inside
                 || last.role.is_none_or(Role::is_item)
@@ -245,10 +296,7 @@ impl Selector {
     /// The queries of its `ocr=` and `image=` steps.
     pub(crate) fn pixel_queries(&self) -> Vec<(Engine, String)> {
         let of_step = |step: &SelectorStep| {
-            let inner = step.filters.iter().flat_map(|filter| match filter {
-                Filter::Has(inner) => inner.pixel_queries(),
-                _ => Vec::new(),
-            });
+            let inner = step.inner().flat_map(Self::pixel_queries);
             let own = step.engine.clone().filter(|_| step.is_in_pixels());
             own.into_iter().chain(inner).collect::<Vec<_>>()
         };
@@ -256,8 +304,9 @@ impl Selector {
     }
 
     /// What its last step can match in an unread part.
-    pub(crate) fn drawn_query(&self) -> Option<DrawnQuery<'_>> {
-        self.steps.last()?.drawn_query()
+    pub(crate) fn drawn_queries(&self) -> Vec<DrawnQuery<'_>> {
+        let Some(last) = self.steps.last() else { return Vec::new() };
+        last.alternatives.iter().flat_map(Self::drawn_queries).chain(last.drawn_query()).collect()
     }
 
     /// Whether pixels alone decide what it picks.
@@ -284,7 +333,7 @@ impl Selector {
     pub(super) fn into_template_line(mut self) -> Option<Self> {
         let [step] = self.steps.as_mut_slice() else { return None };
         (step.id, step.revision) = (None, None);
-        (step.engine.is_none() && !step.filters.iter().any(Filter::is_nth)).then_some(self)
+        (step.engine.is_none() && !step.depends_on_scope()).then_some(self)
     }
 }
 
@@ -293,8 +342,27 @@ impl SelectorStep {
         self.engine.as_ref().is_some_and(|(engine, _)| *engine != Engine::Css)
     }
 
+    /// The selectors that it holds.
+    fn inner(&self) -> impl Iterator<Item = &Selector> {
+        let held = self.filters.iter().filter_map(|filter| match filter {
+            Filter::Has(inner) | Filter::HasNot(inner) => Some(inner),
+            _ => None,
+        });
+        self.alternatives.iter().chain(held)
+    }
+
+    /// Whether it picks from other steps' matches, and has no role or name of its own.
+    fn is_derived(&self) -> bool {
+        self.is_parent || !self.alternatives.is_empty()
+    }
+
+    /// Whether an element alone does not tell if the step picks it.
+    fn depends_on_scope(&self) -> bool {
+        self.is_derived() || self.filters.iter().any(Filter::is_nth)
+    }
+
     fn add(&mut self, filter: Filter) {
-        let is_open = self.name.is_none() && self.engine.is_none();
+        let is_open = self.name.is_none() && self.engine.is_none() && !self.is_derived();
         match filter {
             Filter::Property(Key::Name, name)
                 if is_open && !self.filters.iter().any(Filter::is_nth) =>
@@ -309,6 +377,11 @@ impl SelectorStep {
 impl Filter {
     fn is_nth(&self) -> bool {
         matches!(self, Self::Nth(_))
+    }
+
+    /// Whether it is about what an element holds.
+    fn looks_inside(&self) -> bool {
+        matches!(self, Self::Has(_) | Self::HasNot(_) | Self::HasText(..))
     }
 }
 

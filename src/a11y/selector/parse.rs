@@ -8,6 +8,8 @@ use crate::a11y::{ElementId, Role, State, text};
 use crate::{Error, Result};
 
 const MAX_REGEXES: usize = 16;
+/// The keys of filters that are neither states nor properties.
+const OTHER_KEYS: [&str; 5] = ["has", "has_not", "has_text", "has_not_text", "nth"];
 
 pub(super) fn selector(source: &str) -> Result<Selector> {
     if source.len() > MAX_BYTES {
@@ -33,6 +35,18 @@ pub(super) fn selector(source: &str) -> Result<Selector> {
         }
         Some(_) => Err(parser.input.error("expected `[`, `>>`, `>` or the end")),
     }
+}
+
+/// Parses filters that stand alone, such as `[checked] [level=2]`.
+pub(super) fn filters(source: &str) -> Result<Vec<Filter>> {
+    let mut parser = Parser { input: Scanner::new(source), nesting: 0, regexes: 0 };
+    let mut filters = Vec::new();
+    while parser.input.peek().is_some() {
+        parser.input.expect("[")?;
+        filters.push(parser.filter()?);
+        parser.input.expect("]")?;
+    }
+    Ok(filters)
 }
 
 struct Parser<'a> {
@@ -64,7 +78,11 @@ impl<'a> Parser<'a> {
         self.input.peek();
         let start = self.input;
         let mut step = SelectorStep::default();
-        if !self.keyed_head(&mut step)? {
+        if self.input.eat("..") {
+            step.is_parent = true;
+        } else if self.is_at_alternative() {
+            step.alternatives = self.alternatives()?;
+        } else if !self.keyed_head(&mut step)? {
             self.id(&mut step)?;
             if !self.input.eat("*") && self.input.peek().is_some_and(char::is_alphabetic) {
                 step.role = Some(self.role()?);
@@ -77,6 +95,37 @@ impl<'a> Parser<'a> {
             return Err(start.error(r#"expected an #id, a role, a "name" or a [filter]"#));
         }
         Ok(step)
+    }
+
+    /// Whether a bracket is next that does not begin bounds.
+    fn is_at_alternative(&self) -> bool {
+        let mut ahead = self.input;
+        ahead.eat("(") && !ahead.peek().is_some_and(|c| c.is_ascii_digit() || c == '-')
+    }
+
+    /// Reads `(a) or (b)`, with any number of sides.
+    fn alternatives(&mut self) -> Result<Vec<Selector>> {
+        let mut sides = vec![self.nested()?];
+        while self.input.eat("or") {
+            sides.push(self.nested()?);
+        }
+        match sides.len() {
+            1 => Err(self.input.error("expected `or` and another selector in brackets")),
+            _ => Ok(sides),
+        }
+    }
+
+    /// Reads a selector in brackets.
+    fn nested(&mut self) -> Result<Selector> {
+        if self.nesting == MAX_NESTING {
+            let message = format!("the limit is {MAX_NESTING} levels of `has` and `or`");
+            return Err(self.input.error(message));
+        }
+        self.input.expect("(")?;
+        self.nesting += 1;
+        let inner = self.chain()?;
+        self.nesting -= 1;
+        self.input.expect(")").map(|()| inner)
     }
 
     fn filters(&mut self, step: &mut SelectorStep) -> Result<()> {
@@ -198,12 +247,13 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Reads text without quotes, up to `end`, the next step or the end of the enclosing `has`.
+    /// Reads text without quotes, up to `end`, the next step or the end of the brackets around it.
     fn bare(&mut self, end: &str) -> Result<&'a str> {
         let start = self.input;
         let nested = self.nesting > 0;
         let closes = |rest: &str| {
-            nested && rest.strip_prefix(')').is_some_and(|rest| rest.trim_start().starts_with(']'))
+            let after = rest.strip_prefix(')').filter(|_| nested).map(str::trim_start);
+            after.is_some_and(|it| it.is_empty() || it.starts_with(']') || it.starts_with("or ("))
         };
         let stops = |rest: &str| rest.starts_with(end) || rest.starts_with(">>") || closes(rest);
         match self.input.until(stops).trim() {
@@ -228,17 +278,19 @@ impl<'a> Parser<'a> {
             return Ok(Filter::Nth(self.input.number("a whole number")?));
         }
         if self.eat_key("has") {
-            if self.nesting == MAX_NESTING {
-                return Err(self
-                    .input
-                    .error(format!("the limit is {MAX_NESTING} levels of `has`")));
+            return self.nested().map(Filter::Has);
+        }
+        if self.eat_key("has_not") {
+            return self.nested().map(Filter::HasNot);
+        }
+        for (key, wanted) in [("has_text", true), ("has_not_text", false)] {
+            if self.eat_key(key) {
+                let text = match self.pattern()? {
+                    Some(pattern) => pattern,
+                    None => Pattern::contains(self.bare("]")?),
+                };
+                return Ok(Filter::HasText(text, wanted));
             }
-            self.input.expect("(")?;
-            self.nesting += 1;
-            let inner = self.chain()?;
-            self.nesting -= 1;
-            self.input.expect(")")?;
-            return Ok(Filter::Has(inner));
         }
         let negated = self.input.eat("!");
         let start = self.input;
@@ -259,12 +311,12 @@ impl<'a> Parser<'a> {
             }
             Some(_) => Err(self.input.error("expected `=` or `*=`")),
             None if word.is_empty() => Err(start.error("expected a state or a key")),
-            None if matches!(word, "has" | "nth") => {
-                Err(start.error("expected [has=(selector)] or [nth=N]"))
+            None if OTHER_KEYS.contains(&word) => {
+                Err(start.error(r#"expected [has=(selector)], [has_text=~"text"] or [nth=N]"#))
             }
             None => {
                 let states = State::ALL.map(|(word, _)| word).into_iter();
-                let known = states.chain(Key::ALL.map(|(word, _)| word)).chain(["has", "nth"]);
+                let known = states.chain(Key::ALL.map(|(word, _)| word)).chain(OTHER_KEYS);
                 let nearest =
                     text::nearest(word, known.map(|word| (word, word))).unwrap_or_default();
                 Err(start.error(format!("unknown state or key; the nearest is `{nearest}`")))

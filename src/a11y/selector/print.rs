@@ -34,7 +34,13 @@ impl fmt::Display for SelectorStep {
         });
         let prefix = if self.is_text { "text=" } else { "" };
         let name = self.name.as_ref().map(|name| format!("{prefix}{name}"));
-        let head = [id, engine, self.role.map(|role| role.to_string()), name].into_iter().flatten();
+        let sides = Vec::from_iter(self.alternatives.iter().map(|side| format!("({side})")));
+        let derived = match self.is_parent {
+            true => Some("..".to_owned()),
+            false => Some(sides.join(" or ")).filter(|it| !it.is_empty()),
+        };
+        let role = self.role.map(|role| role.to_string());
+        let head = [id, engine, derived, role, name].into_iter().flatten();
         let parts: Vec<_> = head.chain(self.filters.iter().map(Filter::to_string)).collect();
         if parts.is_empty() { f.write_str("*") } else { f.write_str(&parts.join(" ")) }
     }
@@ -50,6 +56,9 @@ impl fmt::Display for Filter {
             }
             Self::Property(key, pattern) => write!(f, "[{}={pattern}]", word_for(&Key::ALL, *key)),
             Self::Has(inner) => write!(f, "[has=({inner})]"),
+            Self::HasNot(inner) => write!(f, "[has_not=({inner})]"),
+            Self::HasText(text, true) => write!(f, "[has_text={text}]"),
+            Self::HasText(text, false) => write!(f, "[has_not_text={text}]"),
             Self::Nth(index) => write!(f, "[nth={index}]"),
         }
     }

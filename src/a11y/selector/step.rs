@@ -82,8 +82,9 @@ impl SelectorStep {
                 Kind::Filler | Kind::Twin => false,
             };
         }
-        let by_identity =
-            |filter: &Filter| matches!(filter, Filter::Property(Key::Id | Key::Native, _));
+        let by_identity = |filter: &Filter| {
+            matches!(filter, Filter::Property(Key::Id | Key::TestId | Key::Native, _))
+        };
         match entry.kind {
             Kind::Line => true,
             _ if self.filters.iter().any(by_identity) => true,
@@ -108,9 +109,17 @@ impl SelectorStep {
                 Key::Label => self.label_fits(pattern, item),
                 Key::Description => pattern.matches_name(&node.description, false),
                 Key::Id => pattern.matches_value(&node.developer_id),
+                Key::TestId => pattern.matches_value(node.test_id()),
+                Key::Placeholder => {
+                    let shown = node.placeholder();
+                    !shown.is_empty() && pattern.matches_name(shown, false)
+                }
                 Key::Native => pattern.matches_value(&node.native),
                 Key::Level => node.level.is_some_and(|n| pattern.matches_value(&n.to_string())),
             },
+            Filter::HasText(text, true) => holds_text(text, item),
+            Filter::HasText(text, false) => item.is_read_whole() && !holds_text(text, item),
+            Filter::HasNot(_) => item.is_read_whole(),
             Filter::Has(_) | Filter::Nth(_) => true,
         }
     }
@@ -134,6 +143,13 @@ impl SelectorStep {
 
 fn name_fits(pattern: &Pattern, item: Item<'_>) -> bool {
     pattern.matches_name(item.name(), !item.role().is_item())
+}
+
+/// Whether `pattern` fits the element's name, or the texts in it as one line.
+fn holds_text(pattern: &Pattern, item: Item<'_>) -> bool {
+    let is_own = !item.role().is_container() && pattern.matches_name(item.name(), false);
+    is_own
+        || pattern.matches_name(&Vec::from_iter(item.content().split_whitespace()).join(" "), false)
 }
 
 /// Whether the element is a field of several lines, whose content counts as text that is drawn.

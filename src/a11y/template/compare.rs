@@ -1,4 +1,4 @@
-//! Matching a template against a view, and the diff if it does not match.
+//! Matching a template in which whatever is left out matches anything, and the diff if it does not.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,29 +13,8 @@ const CONTEXT: usize = 2;
 /// How many elements are tried as the one that a line with failing children was meant for.
 const MAX_GUESSES: usize = 64;
 
-impl Template {
-    /// Whether the elements at and below `roots` (none is the whole tree) fit.
-    pub(crate) fn matches(&self, view: &View, roots: &[ElementId]) -> bool {
-        Fit::new(self, view, roots).fits(&self.top, view.all())
-    }
-
-    /// Describes how the elements differ from the template, or returns `None` if they fit.
-    ///
-    /// The diff is the template with `-` before each line that was not found, and with `+` before
-    /// what is there instead.
-    pub(crate) fn diff(&self, view: &View, roots: &[ElementId]) -> Option<Vec<String>> {
-        let fit = Fit::new(self, view, roots);
-        if fit.fits(&self.top, view.all()) {
-            return None;
-        }
-        let mut lines = Vec::new();
-        fit.describe(&self.top, view.all(), &mut lines);
-        Some(abridge(&lines))
-    }
-}
-
 /// The elements of one view that each line of a template matches.
-struct Fit<'a> {
+pub(super) struct Fit<'a> {
     template: &'a Template,
     view: &'a View,
     in_scope: Vec<bool>,
@@ -45,7 +24,7 @@ struct Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    fn new(template: &'a Template, view: &'a View, roots: &[ElementId]) -> Self {
+    pub(super) fn new(template: &'a Template, view: &'a View, roots: &[ElementId]) -> Self {
         let mut in_scope = vec![false; view.entries.len()];
         view.within(roots).for_each(|item| in_scope[item.at] = true);
         let mut fit = Self { template, view, in_scope, whole: vec![vec![]; template.lines.len()] };
@@ -64,6 +43,16 @@ impl<'a> Fit<'a> {
             fit.whole[index] = whole;
         }
         fit
+    }
+
+    pub(super) fn matches(&self) -> bool {
+        self.fits(&self.template.top, self.view.all())
+    }
+
+    pub(super) fn diff(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        self.describe(&self.template.top, self.view.all(), &mut lines);
+        lines
     }
 
     /// The elements that fit a line, whatever is below them.
@@ -99,7 +88,7 @@ impl<'a> Fit<'a> {
                 return;
             }
             if let Some(end) = self.place(number, &span) {
-                self.list(number, ' ', out);
+                self.template.list(number, ' ', out);
                 span.start = end;
                 continue;
             }
@@ -111,12 +100,12 @@ impl<'a> Fit<'a> {
                 line.children.iter().filter(|child| self.place(**child, &below).is_none()).count()
             };
             if let Some(&at) = guesses.min_by_key(missing) {
-                out.push(self.print(number, ' '));
+                out.push(self.template.print(number, ' '));
                 self.describe(&line.children, self.below(at), out);
                 span.start = self.view.entries[at].end;
                 continue;
             }
-            self.list(number, '-', out);
+            self.template.list(number, '-', out);
             // What is there instead lies before whatever fits the next line.
             let next = lines.get(index + 1).and_then(|next| self.place(*next, &span));
             let near = (span.start..next.unwrap_or(span.end)).filter(|&at| self.in_scope[at]);
@@ -127,20 +116,10 @@ impl<'a> Fit<'a> {
             out.extend(found.map(|found| format!("+ {:1$}{found}", "", 2 * line.depth)));
         }
     }
-
-    fn print(&self, line: usize, mark: char) -> String {
-        let line = &self.template.lines[line];
-        format!("{mark} {:1$}{2}", "", 2 * line.depth, line.selector)
-    }
-
-    fn list(&self, line: usize, mark: char, out: &mut Vec<String>) {
-        out.push(self.print(line, mark));
-        self.template.lines[line].children.iter().for_each(|child| self.list(*child, mark, out));
-    }
 }
 
 /// Replaces long runs of lines that fit with `…`, and bounds the rest.
-fn abridge(lines: &[String]) -> Vec<String> {
+pub(super) fn abridge(lines: &[String]) -> Vec<String> {
     let mut kept: Vec<String> = Vec::new();
     for (index, line) in lines.iter().enumerate() {
         let mut near = lines.iter().take(index + CONTEXT + 1).skip(index.saturating_sub(CONTEXT));

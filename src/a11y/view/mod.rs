@@ -216,9 +216,8 @@ impl<'a> Item<'a> {
             if item.at < next {
                 continue;
             }
-            if item.role() == Role::Row && item.children().any(|cell| cell.is_cell()) {
-                let cells = item.children().filter(|cell| !cell.is_hidden());
-                let cells = cells.map(|cell| cell.content().replace(['\n', '\t'], " "));
+            if let Some(cells) = item.cells() {
+                let cells = cells.iter().map(|cell| cell.replace(['\n', '\t'], " "));
                 lines.push(cells.collect::<Vec<_>>().join("\t"));
                 next = item.entry().end;
             } else {
@@ -227,6 +226,36 @@ impl<'a> Item<'a> {
         }
         let inside = lines.join("\n");
         if inside.is_empty() { own(self) } else { inside }
+    }
+
+    /// What each of its cells shows, if it is a row of a table.
+    fn cells(self) -> Option<Vec<String>> {
+        let is_row = self.role() == Role::Row && self.children().any(|cell| cell.is_cell());
+        is_row.then(|| self.children().filter(|it| !it.is_hidden()).map(Self::content).collect())
+    }
+
+    /// The cells of each row in it. Column headers that are in no row make the first.
+    pub(crate) fn rows(self) -> Vec<Vec<String>> {
+        let (mut headers, mut rows, mut next) = (Vec::new(), Vec::new(), self.at);
+        for item in self.descendants().filter(|item| !item.is_hidden()) {
+            if item.at < next {
+                continue;
+            } else if let Some(cells) = item.cells() {
+                rows.push(cells);
+            } else if item.role() == Role::ColumnHeader {
+                headers.push(item.content());
+            } else {
+                continue;
+            }
+            next = item.entry().end;
+        }
+        Some(headers).filter(|it| !it.is_empty()).into_iter().chain(rows).collect()
+    }
+
+    /// Whether the tree holds all that is in it.
+    pub(crate) fn is_read_whole(self) -> bool {
+        let inside = |at: &&usize| (self.at..self.entry().end).contains(at);
+        self.view.gaps.iter().filter(inside).all(|&at| self.view.item(at).is_hidden())
     }
 
     fn is_cell(self) -> bool {

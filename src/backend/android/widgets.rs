@@ -179,6 +179,7 @@ impl Widget {
             value,
             developer_id: view.resource.rsplit(":id/").next().unwrap_or_default().into(),
             states,
+            placeholder: hint.clone(),
             bounds: Some(view.bounds),
             gap: if view.is_cut { Some(Gap::Truncated) } else { gap },
             ..Node::default()

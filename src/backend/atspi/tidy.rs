@@ -77,6 +77,7 @@ fn describe(draft: &mut Draft<'_>) {
     node.name = facts.name.replace(CHILD, "").trim().to_owned();
     node.description = facts.description.trim().to_owned();
     node.developer_id.clone_from(&facts.details.developer_id);
+    node.placeholder.clone_from(&facts.details.placeholder);
     node.level = facts.details.level.filter(|_| node.role != Role::ListItem);
     node.range = facts.range;
     let text = facts.text.as_ref().filter(|_| !node.states.contains(States::PASSWORD));

@@ -59,7 +59,10 @@ impl Browser {
                 }
                 state.follow_page(&session, name, &params);
             }
-            ("Network", _) => state.follow_request(&session, name, &params),
+            ("Network", _) if state.sessions.contains_key(&session) => {
+                state.traffic.follow(name, &params);
+                state.follow_request(&session, name, &params);
+            }
             ("Runtime", "consoleAPICalled" | "exceptionThrown") | ("Log", _) => {
                 if let Some((stream, line)) = console::line(name, &params) {
                     self.log(stream, &line);
@@ -126,7 +129,9 @@ impl Browser {
                 if self.is_the_app() {
                     tell("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
                 }
-                for (method, params) in state.emulating(&state.emulation, is_page) {
+                let routing = state.traffic.has_routes().then(|| state.traffic.interception());
+                let emulation = state.emulating(&state.emulation, is_page).into_iter();
+                for (method, params) in emulation.chain(routing.into_iter().flatten()) {
                     tell(method, params);
                 }
             } else if let Some(lead) = state.emulation.clock_lead {
@@ -208,7 +213,11 @@ impl Browser {
     fn screen_request(&self, state: &mut State, session: &str, params: &Value) {
         let (request, url) = (&params["requestId"], text(&params["request"]["url"]));
         let tell = |method, params| self.link.tell(session, method, params);
-        // Only a hidden page has its own requests paused, and is given an empty document.
+        if state.sessions.contains_key(session) {
+            let (method, params) = state.traffic.decide(params);
+            return tell(method, params);
+        }
+        // A hidden page has its own requests paused too, and is given an empty document.
         if !session.is_empty() {
             let headers = json!([{ "name": "Content-Type", "value": "text/html" }]);
             let empty = json!({

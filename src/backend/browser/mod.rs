@@ -16,6 +16,7 @@ mod keys;
 mod launch;
 mod link;
 mod navigation;
+mod network;
 mod reading;
 mod screen;
 mod spec;

@@ -68,6 +68,9 @@ pub(super) struct Row(
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Detail {
     pub dom_id: String,
+    pub test_id: String,
+    pub placeholder: String,
+    pub option_value: Option<String>,
     pub description: String,
     pub value: Option<String>,
     pub is_cut: bool,

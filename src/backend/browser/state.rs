@@ -11,6 +11,7 @@ use super::ConnectionKind;
 use super::files::Transfer;
 use super::link::text;
 use super::navigation::DocumentKey;
+use super::network::Traffic;
 use super::world::World;
 use crate::backend::Scale;
 use crate::backend::web::Emulation;
@@ -33,6 +34,7 @@ pub(super) struct State {
     pub later_dialogs: VecDeque<Dialog>,
     pub transfers: VecDeque<Transfer>,
     pub emulation: Emulation,
+    pub traffic: Traffic,
     pub scale: Scale,
     /// The browser's own user agent.
     pub user_agent: String,

@@ -4,6 +4,7 @@ mod address;
 mod page;
 pub(crate) mod policy;
 mod profile;
+mod route;
 mod saved_state;
 
 use std::collections::BTreeMap;
@@ -21,13 +22,15 @@ pub use self::page::{Download, Page};
 pub use self::profile::Profile;
 #[cfg(feature = "browser")]
 pub(super) use self::profile::ProfileLock;
+pub use self::route::Request;
+pub(crate) use self::route::{Route, RouteAction, RouteRule};
 pub use self::saved_state::Cookie;
 pub(crate) use self::saved_state::*;
 use crate::{ElementId, Error, Frame, Result};
 
 /// The pages of an app.
 pub(crate) trait Web:
-    Navigation + Content + Dialogs + Transfers + SiteData + Send + Sync
+    Navigation + Content + Dialogs + Transfers + Network + SiteData + Send + Sync
 {
 }
 
@@ -141,6 +144,19 @@ pub(crate) trait Transfers {
 
     /// Gives files to a file field, or to the one whose chooser the page has asked for.
     async fn upload(&self, element: Option<ElementId>, files: Vec<PathBuf>) -> Result<()>;
+}
+
+/// The requests of all pages.
+#[async_trait]
+pub(crate) trait Network {
+    /// Adds a route, which goes before the earlier ones.
+    async fn route(&self, route: Route) -> Result<()>;
+
+    /// Removes the routes with this source, or all.
+    async fn unroute(&self, source: Option<&str>) -> Result<()>;
+
+    /// The latest requests, oldest first.
+    fn requests(&self) -> Vec<Request>;
 }
 
 /// Cookies and web storage.

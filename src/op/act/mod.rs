@@ -60,6 +60,8 @@ pub(crate) struct ActArguments {
     /// read: first character
     offset: Option<usize>,
     files: Option<Vec<PathBuf>>,
+    names: Option<Vec<String>>,
+    values: Option<Vec<String>>,
 }
 
 impl Group for ActArguments {

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::lint::{Lint, LintOptions};
 pub use self::ocr::{Ocr, OcrText};
 pub use self::record::{ExportTest, Picked};
-pub(crate) use self::record::{Pick, PickAt};
+pub(crate) use self::record::{Pick, PickAt, RecordVideo};
 use self::record::{RecordTest, ShowTrace};
 pub use self::stack::Stack;
 pub(crate) use self::stack::TakeStack;
@@ -30,6 +30,7 @@ verbs!(InspectArguments {
     "ocr" => Ocr,
     "stack" => TakeStack,
     "trace" => ShowTrace,
+    "video" => RecordVideo,
     "export_test" => RecordTest,
 });
 
@@ -48,7 +49,7 @@ pub(crate) struct InspectArguments {
     ignore: Vec<Target>,
     /// File to write
     path: Option<PathBuf>,
-    /// trace: on (into path, a .jsonl) or off. export_test: begin here
+    /// trace, video: on or off. export_test: begin here
     record: Option<bool>,
     /// trace: this one in full
     step: Option<u64>,

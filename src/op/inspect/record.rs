@@ -1,4 +1,4 @@
-//! The verbs `trace` and `export_test`, and finding the selector that a test would use.
+//! The verbs `trace`, `video` and `export_test`, and finding the selector that a test would use.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -119,6 +119,48 @@ impl Operation for ShowTrace {
             Ok(Answer { trace: Some(Shown { steps: trace.len(), text, brief, frame }), ..answer })
         })
         .await
+    }
+
+    async fn reply(&self, answer: Answer) -> Result<Reply> {
+        answer.into_reply().await
+    }
+}
+
+/// Turns the video on or off with `record`, and writes it to `path`.
+#[derive(Serialize, Deserialize, JsonSchema)]
+pub(crate) struct RecordVideo {
+    pub record: Option<bool>,
+    pub path: Option<PathBuf>,
+}
+
+#[async_trait]
+impl Operation for RecordVideo {
+    type Output = Answer;
+    const NAME: &'static str = "video";
+    const KIND: Kind = Kind::Read;
+
+    fn validate(&self) -> Result<()> {
+        match (self.record, &self.path) {
+            (Some(true), Some(_)) => Err(Error::invalid_input("give the path when the video ends")),
+            (None, None) => Err(Error::invalid_input("give record, or a path that ends in .webm")),
+            _ => Ok(()),
+        }
+    }
+
+    fn overtime(&self) -> Duration {
+        10 * OVERTIME
+    }
+
+    async fn run(&self, cx: &Context<'_>) -> Result<Answer> {
+        if let Some(path) = &self.path {
+            cx.session.save_video(path.clone()).await?;
+        }
+        match self.record {
+            Some(true) => cx.session.start_video()?,
+            Some(false) => cx.session.stop_video(),
+            None => {}
+        }
+        Ok(Answer { recording: self.record, ..Answer::about(self.path.as_deref()) })
     }
 
     async fn reply(&self, answer: Answer) -> Result<Reply> {

@@ -5,6 +5,7 @@ mod dialog;
 mod emulation;
 mod files;
 mod navigate;
+mod network;
 mod storage;
 mod tab;
 mod tool;
@@ -15,6 +16,8 @@ use std::sync::Arc;
 use tokio::time::timeout_at;
 
 pub(crate) use self::navigate::{Go, Navigate};
+pub use self::network::RouteRequests;
+pub(crate) use self::network::{ListRequests, Unroute};
 pub(crate) use self::tool::{Answer, WebOperation};
 pub(crate) use self::{content::*, dialog::*, emulation::*, files::*, storage::*, wait::*};
 use super::Context;

@@ -13,7 +13,7 @@ use crate::op::clipboard::page_of_text;
 use crate::op::group::{Group, Grouped, verbs};
 use crate::op::{Context, DEFAULT_TIMEOUT, Kind, Operation, Target, command_by_name, screenshot};
 use crate::record::{Command, Content, Intent, Recording};
-use crate::{Cookie, Download, Frame, Outcome, Page, Profile, Reply, Result, Screenshot};
+use crate::{Cookie, Download, Frame, Outcome, Page, Profile, Reply, Request, Result, Screenshot};
 
 verbs!(WebArguments {
     "page" => ReadPage,
@@ -32,6 +32,9 @@ verbs!(WebArguments {
     "download" => SaveDownload,
     "screenshot" => CapturePage,
     "pdf" => PrintPdf,
+    "route" => RouteRequests,
+    "unroute" => Unroute,
+    "requests" => ListRequests,
     "cookies" => ReadCookies,
     "set_cookie" => SetCookie,
     "clear_cookies" => ClearCookies,
@@ -60,6 +63,8 @@ pub(crate) struct WebArguments {
     path: Option<PathBuf>,
     files: Option<Vec<PathBuf>>,
     offset: Option<usize>,
+    /// {status,body,headers} or {action:abort}
+    route: Option<serde_json::Map<String, Value>>,
 }
 
 impl Group for WebArguments {
@@ -131,6 +136,7 @@ pub(crate) struct Answer {
     pub value: Option<Value>,
     pub matched: Option<bool>,
     pub cookies: Option<Vec<Cookie>>,
+    pub requests: Option<Vec<Request>>,
     pub download: Option<Download>,
     pub profiles: Option<Vec<Profile>>,
     #[serde(skip)]
@@ -143,7 +149,7 @@ impl Operation for WebOperation {
     const NAME: &'static str = "web";
     const KIND: Kind = Kind::Action;
     const WAITS: bool = true;
-    const CONTENT_ARGUMENTS: &'static [&'static str] = &["value"];
+    const CONTENT_ARGUMENTS: &'static [&'static str] = &["value", "route"];
 
     fn validate(&self) -> Result<()> {
         self.verb.validate()?;
@@ -188,14 +194,25 @@ impl Operation for WebOperation {
     }
 
     async fn reply(&self, answer: Answer) -> Result<Reply> {
-        let Answer { outcome, page, text, value, matched, cookies, download, profiles, frame } =
-            answer;
+        let Answer {
+            outcome,
+            page,
+            text,
+            value,
+            matched,
+            cookies,
+            requests,
+            download,
+            profiles,
+            frame,
+        } = answer;
         let Properties { path, offset, .. } = self.verb.properties();
         let cookies = cookies.map(|all| {
             let lines = all.iter().filter_map(|cookie| serde_json::to_string(cookie).ok());
             lines.collect::<Vec<_>>().join("\n")
         });
-        let long = text.or(cookies).or(value.as_ref().map(Value::to_string));
+        let requests = requests.map(|all| Vec::from_iter(all.iter().map(Request::line)).join("\n"));
+        let long = text.or(cookies).or(requests).or(value.as_ref().map(Value::to_string));
         let mut reply = long.map(|it| page_of_text(&it, offset.unwrap_or(0))).unwrap_or_default();
         if let Some(mut outcome) = outcome.map(Outcome::into_reply) {
             // A result that fills the reply leaves no room for the report.

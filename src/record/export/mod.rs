@@ -7,7 +7,7 @@
 mod curl;
 mod flow;
 mod literal;
-
+mod portable;
 mod pytest;
 mod rust;
 mod syntax;
@@ -15,15 +15,15 @@ mod syntax;
 mod tests;
 mod typescript;
 
-use std::collections::HashMap;
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use self::portable::PathVariables;
 use super::script::{Argument, Arguments, Assertion, Command, Line};
 use super::scrub::Fingerprint;
 use crate::text::quote;
@@ -86,7 +86,7 @@ pub struct ExportedTest {
     pub steps: usize,
     /// How many expectations it has. With none, it only proves that the steps can be taken.
     pub expectations: usize,
-    /// The variables that it reads secrets from, and the paths of files that are gone.
+    /// The variables that it reads secrets from, and the paths that differ from machine to machine.
     pub variables: Vec<String>,
 }
 
@@ -174,7 +174,8 @@ pub(super) fn write(
         });
         command.arguments.set(secret.argument, Argument::Variable(name));
     }
-    let mut lines = replace_lost_paths(lines, &mut variables);
+    let mut paths = PathVariables::new(&mut variables);
+    let mut lines = paths.replace_files(lines);
     let steps = lines.iter().filter(|line| matches!(line, Line::Command(_))).count();
     let expectations = lines.iter().filter(|line| matches!(line, Line::Assertion(_))).count();
     if expectations == 0 {
@@ -186,8 +187,9 @@ pub(super) fn write(
     let mut above = home.iter().flat_map(|file| file.ancestors().skip(1));
     // Cargo runs a test in its package's folder.
     let home = above.find(|up| language != Language::Rust || up.join("Cargo.toml").is_file());
-    let cwd = launch.get("cwd").and_then(Argument::text).map(Path::new);
-    let folder = cwd.zip(home).and_then(|(cwd, home)| relative(cwd, home));
+    let mut notes = Vec::new();
+    let folder = paths.replace_in_launch(&mut launch, home, language, &mut notes);
+    lines.splice(..0, notes);
     let name = crate::text::cut(name.unwrap_or(DEFAULT_NAME), 200).to_owned();
     let script = Script { name, launch, folder, lines, variables };
     let source = match language {
@@ -236,32 +238,6 @@ fn hide_secret_environment(launch: &mut Arguments) -> Vec<String> {
     variables
 }
 
-/// Has the test read from a variable each path that is gone, as that of a remote client's file is
-/// once its call has ended.
-fn replace_lost_paths(lines: Vec<Line>, variables: &mut Vec<String>) -> Vec<Line> {
-    let (mut replaced, mut lost) = (Vec::new(), HashMap::new());
-    for mut line in lines {
-        if let Line::Command(command) = &mut line {
-            for it in command.arguments.values_mut() {
-                let Argument::File { path, is_read } = it.clone() else { continue };
-                let needed = path.parent().filter(|_| !is_read).unwrap_or(&path);
-                if needed.as_os_str().is_empty() || needed.exists() {
-                    continue;
-                }
-                let file = literal::json(&path.file_name().unwrap_or_default().to_string_lossy());
-                let name = lost.entry(path).or_insert_with(|| {
-                    let name = free_name("FILE", variables);
-                    replaced.push(Line::Note(format!("{name} is the path of {file}.")));
-                    name
-                });
-                *it = Argument::Variable(name.clone());
-            }
-        }
-        replaced.push(line);
-    }
-    replaced
-}
-
 /// Writes `source` to `path`, unless a file is there that holds none of the session's `exports`.
 /// Somebody may have written that by hand.
 pub(super) fn save(path: &Path, source: &str, exports: &[Fingerprint]) -> Result<()> {
@@ -274,22 +250,4 @@ pub(super) fn save(path: &Path, source: &str, exports: &[Fingerprint]) -> Result
         )));
     }
     crate::atomic_file::write_atomically(path, source.as_bytes())
-}
-
-/// The way from `home` to `folder`, if they are near enough to be parts of one project.
-fn relative(folder: &Path, home: &Path) -> Option<String> {
-    let real = |path: &Path| {
-        let known = path.ancestors().find_map(|up| Some((dunce::canonicalize(up).ok()?, up)))?;
-        Some(known.0.join(path.strip_prefix(known.1).ok()?))
-    };
-    let (folder, home) = (real(folder)?, real(home)?);
-    let shared = folder.components().zip(home.components()).take_while(|(a, b)| a == b).count();
-    let ups = home.components().count() - shared;
-    let way: PathBuf = std::iter::repeat_n(Component::ParentDir, ups)
-        .chain(folder.components().skip(shared))
-        .collect();
-    let root = home.components().take_while(|part| !matches!(part, Component::Normal(_))).count();
-    let is_near = ups == 0 || (ups <= 3 && shared > root + 1);
-    let way = way.to_str().filter(|_| is_near)?;
-    Some(if way.is_empty() { "." } else { way }.replace(std::path::MAIN_SEPARATOR, "/"))
 }

@@ -85,8 +85,9 @@ fn rust_literals_hold_any_text() {
 #[test]
 fn the_app_s_folder_is_found_from_the_test_s_if_they_are_near() {
     let root = tempfile::tempdir().unwrap();
-    let way =
-        |folder: &str, home: &str| relative(&root.path().join(folder), &root.path().join(home));
+    let way = |folder: &str, home: &str| {
+        portable::relative(&root.path().join(folder), &root.path().join(home))
+    };
     assert_eq!(way("a", "a").as_deref(), Some("."));
     assert_eq!(way("a/app", "a/tests/gui").as_deref(), Some("../../app"));
     assert_eq!(way("/usr", "a"), None);

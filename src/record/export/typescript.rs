@@ -70,7 +70,10 @@ fn assertion(Assertion { predicate, target, is_negated, options }: &Assertion) -
         predicate.regex().map(regex).or_else(|| Some(SYNTAX.value(&predicate.expected()?.1)));
     let arguments = arguments(expected, options.iter().map(option));
     let (subject, not) = (SYNTAX.subject(target.as_ref()), if *is_negated { ".not" } else { "" });
-    format!("await expect({subject}){not}.{}({arguments});", camel(predicate.names().python))
+    format!(
+        "await expect({subject}){not}.{}({arguments});",
+        camel(predicate.names().python).replace("Url", "URL")
+    )
 }
 
 pub(super) fn write(script: &Script) -> String {

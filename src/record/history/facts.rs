@@ -17,7 +17,7 @@ const MAX_OF_A_KIND: usize = 3;
 const MAX_TRIED: usize = 20;
 const MAX_TEXT: usize = 200;
 
-/// What differs from run to run: times, dates, durations, long numbers, addresses, scratch paths.
+/// What differs from run to run: times, dates, durations, long numbers, addresses and paths.
 static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
     let kinds = [
         r"\d{1,2}:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m\b)?",
@@ -25,9 +25,17 @@ static VOLATILE: LazyLock<Option<Regex>> = LazyLock::new(|| {
         r"\d+([.,]\d+)? ?(ms|[µun]s|s|secs?|seconds?|fps)\b",
         r"\d+ \w+ ago\b",
         r"\d{7,}(\.\d+)?|0x[0-9a-f]+|\b[0-9a-f]{8}-[0-9a-f-]{27}|\b[0-9a-f]{16,}",
-        r"\b(pid|port)\W{1,2}\d+|/tmp/\S+",
+        r"\b(pid|port)\W{1,2}\d+",
+        r"(\B~?/|\b[a-z]:\\)[^\s/\\]+[/\\]\S*",
     ];
     Regex::new(&format!("(?i){}", kinds.join("|"))).ok()
+});
+
+/// The name of the account that glass runs as, as a word.
+static ACCOUNT: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let home = crate::env::lookup("HOME").or_else(|| crate::env::lookup("USERPROFILE"))?;
+    let name = std::path::Path::new(&home).file_name()?.to_str()?;
+    Regex::new(&format!(r"\b{}\b", regex::escape(name))).ok()
 });
 
 /// An assertion that the history may put after a step.
@@ -63,6 +71,10 @@ impl Check {
 /// The longest part of `text` that should be the same in the next run, if that says anything.
 pub(super) fn steady_part(text: &str) -> Option<&str> {
     let volatile = VOLATILE.as_ref()?;
+    // A text about the account, such as a warning to root, may not be there at all for another.
+    if ACCOUNT.as_ref().is_some_and(|name| volatile.split(text).any(|part| name.is_match(part))) {
+        return None;
+    }
     if !volatile.is_match(text) {
         return Some(text).filter(|text| !text.trim().is_empty());
     }

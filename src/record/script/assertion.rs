@@ -22,6 +22,16 @@ pub(crate) enum Predicate {
     Disabled,
     Checked,
     Focused,
+    Selected,
+    Expanded,
+    Editable,
+    Empty,
+    Texts(Vec<String>),
+    ContainsTexts(Vec<String>),
+    Title(String),
+    TitleMatches(String),
+    Url(String),
+    UrlMatches(String),
     Text(String),
     ContainsText(String),
     TextMatches(String),
@@ -57,6 +67,16 @@ impl Predicate {
             Self::Disabled => names("disabled", "to_be_disabled"),
             Self::Checked => names("checked", "to_be_checked"),
             Self::Focused => names("focused", "to_be_focused"),
+            Self::Selected => names("selected", "to_be_selected"),
+            Self::Expanded => names("expanded", "to_be_expanded"),
+            Self::Editable => names("editable", "to_be_editable"),
+            Self::Empty => names("empty", "to_be_empty"),
+            Self::Texts(_) => names("texts", "to_have_text"),
+            Self::ContainsTexts(_) => names("contains_texts", "to_contain_text"),
+            Self::Title(_) => names("title", "to_have_title"),
+            Self::TitleMatches(_) => names("title_matches", "to_have_title"),
+            Self::Url(_) => names("url", "to_have_url"),
+            Self::UrlMatches(_) => names("url_matches", "to_have_url"),
             Self::Text(_) => names("text", "to_have_text"),
             Self::ContainsText(_) => names("contains_text", "to_contain_text"),
             Self::TextMatches(_) => names("text_matches", "to_have_text"),
@@ -78,10 +98,15 @@ impl Predicate {
     pub(in crate::record) fn expected(&self) -> Option<(&'static str, Argument)> {
         use Predicate::*;
         match self {
-            Visible | Hidden | InViewport | Enabled | Disabled | Checked | Focused | Exit
-            | Lint => None,
+            Visible | Hidden | InViewport | Enabled | Disabled | Checked | Focused | Selected
+            | Expanded | Editable | Empty | Exit | Lint => None,
+            Texts(texts) | ContainsTexts(texts) => {
+                let texts = texts.iter().map(|text| text.as_str().into());
+                Some(("expected", Argument::List(texts.collect())))
+            }
             Text(text) | ContainsText(text) | TextMatches(text) | Value(text) | Log(text)
-            | LogMatches(text) | Outline(text) => Some(("expected", text.as_str().into())),
+            | LogMatches(text) | Outline(text) | Title(text) | TitleMatches(text) | Url(text)
+            | UrlMatches(text) => Some(("expected", text.as_str().into())),
             Count(count) => Some(("expected", Argument::Number((*count).into()))),
             ExitCode(code) => Some(("code", (*code).into())),
             ExitSignal(name) => Some(("signal", name.as_str().into())),
@@ -91,7 +116,10 @@ impl Predicate {
     /// The expected value, if that is a regular expression.
     pub(in crate::record) fn regex(&self) -> Option<&str> {
         match self {
-            Self::TextMatches(pattern) | Self::LogMatches(pattern) => Some(pattern),
+            Self::TextMatches(pattern)
+            | Self::LogMatches(pattern)
+            | Self::TitleMatches(pattern)
+            | Self::UrlMatches(pattern) => Some(pattern),
             _ => None,
         }
     }
@@ -117,7 +145,11 @@ impl Assertion {
     /// Its selector and its expected text, as far as it has them.
     pub(in crate::record) fn texts(&self) -> impl Iterator<Item = String> {
         let expected = self.predicate.expected().and_then(|(_, it)| it.text().map(String::from));
-        self.target.iter().map(Selector::to_string).chain(expected)
+        let listed = match &self.predicate {
+            Predicate::Texts(texts) | Predicate::ContainsTexts(texts) => texts.clone(),
+            _ => Vec::new(),
+        };
+        self.target.iter().map(Selector::to_string).chain(expected).chain(listed)
     }
 
     pub(in crate::record) fn names_other_elements(&self) -> bool {

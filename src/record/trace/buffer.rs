@@ -9,20 +9,22 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::file::TraceFile;
 use super::format::{
-    Header, Record, StepResult, StoredState, TargetElement, TraceStep, VERSION, id_of,
+    EXITED, Header, Image, Record, StepResult, StoredState, TargetElement, TraceStep, VERSION,
+    id_of,
 };
-use super::picture::PatchedFrame;
 use super::{MAX_MEGABYTES, Trace};
 use crate::a11y::{self, OutlineOptions};
 use crate::element::UiState;
 use crate::logs::Logs;
+use crate::record::patched_frame::PatchedFrame;
 use crate::record::recorded_state::RecordedState;
 use crate::record::scrub::Scrubber;
-use crate::record::{Content, Kind};
+use crate::record::{Caller, Content, Kind};
 use crate::runtime::millis;
 use crate::session::{SessionState, WindowSet};
 use crate::text::{quote, shorten};
@@ -43,6 +45,7 @@ pub(in crate::record) struct Opening {
     pub kind: Kind,
     pub title: String,
     pub args: Map<String, Value>,
+    pub caller: Option<Caller>,
 }
 
 /// What is known of a step when it ends.
@@ -146,7 +149,7 @@ impl TraceBuffer {
 
     pub(in crate::record) fn open(
         &mut self,
-        Opening { action, kind, title, args }: Opening,
+        Opening { action, kind, title, args, caller }: Opening,
     ) -> u64 {
         self.count += 1;
         let bytes = 500 + Value::Object(args.clone()).to_string().len();
@@ -156,6 +159,7 @@ impl TraceBuffer {
             action: action.to_owned(),
             title,
             args,
+            caller,
             start_ms,
             ..TraceStep::default()
         };
@@ -208,6 +212,9 @@ impl TraceBuffer {
         match result {
             Ok(true) => verdict.ok = true,
             Ok(false) => (verdict.code, verdict.report) = (Some("unmatched".to_owned()), last_seen),
+            Err(error) if error.handler().is_some() => {
+                (verdict.ok, verdict.report) = (true, vec![error.message().to_owned()]);
+            }
             Err(error) => {
                 // A value that was read back is quoted from its middle, which nothing would know again.
                 let hides = content.is_some() && self.content == AuditContent::None;
@@ -234,6 +241,10 @@ impl TraceBuffer {
         }
         let pending = after.map(|state| self.advance(state, Some(number)));
         if let Some(buffered) = self.buffered(number) {
+            // A step that fails before any input has left the window as it was.
+            if !verdict.ok && buffered.kind != Kind::Lifecycle && buffered.before.is_none() {
+                buffered.before = pending.clone().flatten();
+            }
             let origin = buffered.before.as_ref().map(|pending| pending.origin).unwrap_or_default();
             buffered.step.pointer =
                 path.into_iter().map(|point| point.relative_to(origin)).collect();
@@ -313,7 +324,9 @@ impl TraceBuffer {
         };
         let base =
             last.picture.as_ref().zip(earlier.capture.as_ref().map(|capture| &capture.frame));
-        let picture = state.capture.as_ref().map(|capture| PatchedFrame::of(&capture.frame, base));
+        let packs = self.file.is_none() && self.bytes() > self.limit / 4;
+        let picture =
+            state.capture.as_ref().map(|capture| PatchedFrame::of(&capture.frame, base, packs));
         let is_old =
             |it: &&Arc<PatchedFrame>| last.picture.as_ref().is_some_and(|old| Arc::ptr_eq(old, it));
         let mut bytes = picture.iter().filter(|it| !is_old(it)).map(|it| it.bytes()).sum();
@@ -348,6 +361,10 @@ impl TraceBuffer {
         )
     }
 
+    fn bytes(&self) -> usize {
+        self.steps.iter().map(|buffered| buffered.bytes).sum()
+    }
+
     /// Writes what the file lacks, and lets go of old steps. No action fails for a trace's sake.
     fn store(&mut self) {
         if self.file.is_some() && self.fault.is_none() {
@@ -367,7 +384,7 @@ impl TraceBuffer {
             };
         }
         let most = if self.file.is_some() { MAX_WRITTEN_STEPS } else { MAX_STEPS };
-        let mut bytes: usize = self.steps.iter().map(|buffered| buffered.bytes).sum();
+        let mut bytes = self.bytes();
         while self.steps.len() > most || (bytes > self.limit && self.steps.len() > 2) {
             let has_ended = |buffered: &BufferedStep| buffered.step.result.is_some();
             let Some(oldest) = self.steps.iter().position(has_ended) else { break };
@@ -381,10 +398,15 @@ impl TraceBuffer {
         let clean = |text: &str| self.scrubber.clean(text, self.content);
         let mut records = Vec::new();
         let mut store = |pending: &PendingState| {
-            let image = pending.picture.as_ref().and_then(|picture| picture.image());
-            records.extend(
-                image.filter(|it| stored.insert(it.id.clone())).cloned().map(Record::Frame),
-            );
+            let image = pending.picture.as_ref().and_then(|picture| picture.encoded());
+            let frame = image.map(|(format, bytes)| {
+                let id = id_of(bytes);
+                records.extend(stored.insert(id.clone()).then(|| {
+                    let data = BASE64_STANDARD.encode(bytes);
+                    Record::Frame(Image { id: id.clone(), format: *format, data })
+                }));
+                id
+            });
             let outline = pending.outline.as_deref().map(clean).map(|text| {
                 let id = id_of(text.as_bytes());
                 records.extend(
@@ -392,19 +414,27 @@ impl TraceBuffer {
                 );
                 id
             });
-            let (window, frame) =
-                (shorten(&clean(&pending.window), 200), image.map(|it| it.id.clone()));
+            let window = shorten(&clean(&pending.window), 200);
             StoredState { window, frame, area: pending.area, outline }
         };
         let mut step = buffered.step.clone();
         (step.before, step.after) =
             (buffered.before.as_ref().map(&mut store), buffered.after.as_ref().map(&mut store));
 
+        let has_ended = step.result.is_some();
         let report = step.result.iter_mut().flat_map(|result| &mut result.report);
         let texts = report.chain(&mut step.changes).chain(&mut step.logs).chain([&mut step.title]);
         let mut texts: Vec<_> =
             texts.chain(step.element.as_mut().map(|aim| &mut aim.line)).collect();
         step.args.values_mut().for_each(|value| strings(value, &mut texts));
+        if let Some(Caller { test, file, code, .. }) = &mut step.caller {
+            // The line may spell out a text that is withheld, or a launch's secret variables.
+            let is_safe = has_ended
+                && step.content.get("secret").is_none()
+                && buffered.kind != Kind::Lifecycle;
+            code.take_if(|_| !is_safe);
+            texts.extend(test.iter_mut().chain(code).chain([file]));
+        }
         texts.into_iter().for_each(|text| *text = shorten(&clean(text), MAX_TEXT_BYTES));
         if let Some(Value::String(text)) = step.content.get_mut("text") {
             *text = shorten(text, 50 * MAX_TEXT_BYTES);
@@ -460,8 +490,6 @@ fn changes(old: &RecordedState, new: &RecordedState) -> Vec<String> {
         }
         _ => {}
     }
-    lines.extend(
-        new.exit.filter(|_| old.exit.is_none()).map(|exit| format!("the app exited ({exit})")),
-    );
+    lines.extend(new.exit.filter(|_| old.exit.is_none()).map(|exit| format!("{EXITED}({exit})")));
     lines
 }

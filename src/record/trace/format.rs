@@ -7,9 +7,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use crate::{ImageFormat, Point, Rect};
+use crate::record::Caller;
+use crate::{Exit, ImageFormat, Point, Rect};
 
 pub(super) const VERSION: u64 = 1;
+/// How the change begins that tells of the app's end. The exit follows in brackets.
+pub(super) const EXITED: &str = "the app exited ";
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -55,6 +58,9 @@ pub(super) struct TraceStep {
     /// The action in words.
     pub title: String,
     pub args: Map<String, Value>,
+    /// The line of a test that made the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub caller: Option<Caller>,
     /// Typed text as `length` and `text`, or `secret` if it is withheld. Older traces have a `prefix`.
     #[serde(skip_serializing_if = "Value::is_null")]
     pub content: Value,
@@ -117,6 +123,13 @@ impl Record {
 impl TraceStep {
     pub(super) fn states(&self) -> impl Iterator<Item = &StoredState> {
         self.before.iter().chain(&self.after)
+    }
+
+    /// How the app ended during or after this step, unless that was a success.
+    pub(super) fn crash(&self) -> Option<&str> {
+        let exit = self.changes.iter().find_map(|line| line.strip_prefix(EXITED))?;
+        let exit = exit.trim_matches(['(', ')']);
+        [Exit::Code(0), Exit::Unknown].iter().all(|fine| fine.to_string() != exit).then_some(exit)
     }
 
     pub(super) fn has_failed(&self) -> bool {

@@ -9,7 +9,6 @@ mod buffer;
 mod file;
 mod format;
 mod page;
-mod picture;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -152,6 +151,13 @@ impl Trace {
     pub fn frame(&self, step: u64) -> Result<Option<Frame>> {
         let step = self.numbered(step)?;
         Ok([&step.after, &step.before].into_iter().flatten().find_map(|state| self.pixels(state)))
+    }
+
+    /// The window before and after each step, for a video that has no frames of its own.
+    pub(super) fn stills(&self) -> impl Iterator<Item = Frame> {
+        let mut states = Vec::from_iter(self.steps.values().flat_map(TraceStep::states));
+        states.dedup_by_key(|state| &state.frame);
+        states.into_iter().filter_map(|state| self.pixels(state))
     }
 
     fn pixels(&self, state: &StoredState) -> Option<Frame> {

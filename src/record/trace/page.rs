@@ -17,6 +17,7 @@ impl Trace {
         let step = |step: &super::TraceStep| {
             let mut fields = json!(step);
             fields["headline"] = step.headline().into();
+            fields["crash"] = step.crash().into();
             fields
         };
         let data = json!({

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 
-use super::picture::PatchedFrame;
 use super::*;
 use crate::frame::Canvas;
 use crate::fuzz::Fuzz;
+use crate::record::patched_frame::PatchedFrame;
 use crate::text::MAX_REPLY_TEXT;
 use crate::{ImageFormat, Rect, Size};
 
@@ -97,15 +97,14 @@ fn the_animation_shows_the_window_and_the_click() {
 #[test]
 fn pictures_in_memory_hold_only_what_changed_and_lose_nothing() {
     let mut frame = Canvas::new(Size::new(64, 48), [9; 3]).finish();
-    let mut picture = PatchedFrame::of(&frame, None);
-    assert!(Arc::ptr_eq(&picture, &PatchedFrame::of(&frame, Some((&picture, &frame)))));
+    let mut picture = PatchedFrame::of(&frame, None, false);
+    assert!(Arc::ptr_eq(&picture, &PatchedFrame::of(&frame, Some((&picture, &frame)), false)));
     let mut bytes = 0;
     for step in 0..60 {
         let next = frame.with_filled(&[Rect::new(step, step / 2, 3, 2)], [step as u8, 200, 0]);
-        (picture, frame) = (PatchedFrame::of(&next, Some((&picture, &frame))), next);
+        (picture, frame) = (PatchedFrame::of(&next, Some((&picture, &frame)), false), next);
         bytes += picture.bytes();
-        let file = BASE64_STANDARD.decode(&picture.image().unwrap().data).unwrap();
-        assert_eq!(Frame::decode(&file).unwrap(), frame);
+        assert_eq!(Frame::decode(&picture.encoded().unwrap().1).unwrap(), frame);
     }
     assert!(bytes < 2 * frame.bgrx().len(), "{bytes}");
 }

@@ -13,8 +13,8 @@ use crate::text::{MAX_REPLY_TEXT, shorten};
 /// How many lines of each kind a step has in the list.
 const BRIEF_LINES: usize = 6;
 /// The arguments that a headline leaves out, because the title has them or they say nothing.
-const UNSAID: [&str; 9] =
-    ["target", "id", "op", "value", "onto", "expect", "expected", "not", "name"];
+const UNSAID: [&str; 10] =
+    ["target", "id", "op", "value", "onto", "expect", "expected", "not", "name", "message"];
 
 impl TraceStep {
     /// The action in a line, with what it typed.
@@ -75,8 +75,9 @@ impl TraceStep {
             .element
             .as_ref()
             .filter(|_| !self.args.contains_key("target") || self.title.contains('#'));
-        let details =
-            aim.map(|aim| format!("on {}", aim.line)).into_iter().chain(self.details(most));
+        let place = self.caller.as_ref().filter(|_| self.has_failed() || most > BRIEF_LINES);
+        let leads = [place.map(|it| format!("at {it}")), aim.map(|aim| format!("on {}", aim.line))];
+        let details = leads.into_iter().flatten().chain(self.details(most));
         details.fold(one_line(&head), |text, line| text + "\n    " + &one_line(&line))
     }
 }
@@ -106,8 +107,10 @@ impl Trace {
             (&self.header, self.steps.values().filter(|it| it.has_failed()).count());
         let (run, steps) = (shorten(&header.run.join(" "), 200), self.len());
         let plural = if steps == 1 { "" } else { "s" };
+        let crash = self.steps.values().rev().find_map(TraceStep::crash);
+        let crash = crash.map(|exit| format!("; the app ended with {exit}")).unwrap_or_default();
         let first = format!(
-            "trace of {run} (session {}, {}, {}): {steps} step{plural}, {failed} failed",
+            "trace of {run} (session {}, {}, {}): {steps} step{plural}, {failed} failed{crash}",
             header.session, header.backend, header.started
         );
         self.notes()

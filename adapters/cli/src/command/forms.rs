@@ -191,6 +191,13 @@ pub const FORMS: &[Form] = &[
              export-test --path tests/test_login.py
              export-test --record",
         ),
+    Form::inspect("video", "Turn the session's video on or off, or save it as WebM.")
+        .words("[path]")
+        .taking(&["path", "record"])
+        .like(
+            "video --record
+             video demo.webm",
+        ),
     Form::inspect("lint", "Check the window, or an element, for accessibility faults.")
         .taking(&["target", "skip", "ignore"])
         .like(

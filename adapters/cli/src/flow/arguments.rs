@@ -13,7 +13,8 @@ use crate::command::PATHS;
 pub type Arguments = Map<String, Value>;
 
 /// Arguments that are the user's own text, in which `null` is a word like any other.
-const TEXTS: &[&str] = &["text", "value", "expected", "contains", "regex", "name", "chord"];
+const TEXTS: &[&str] =
+    &["text", "value", "expected", "contains", "regex", "name", "chord", "message", "body"];
 
 /// What values are read with.
 pub struct Reader<'a> {
@@ -69,7 +70,7 @@ impl Reader<'_> {
             let is_word = TEXTS.contains(&key.as_str()) && node.text().is_some();
             let value = match &node.content {
                 _ if node.is_null() && !is_word => Value::Null,
-                Content::Map(variables) if key == "env" => {
+                Content::Map(variables) if key == "env" || key == "headers" => {
                     let read = |it: &Entry| Ok((it.key.clone(), self.text(&it.value, syntax)?));
                     variables.iter().map(read).collect::<Checked<_>>()?
                 }

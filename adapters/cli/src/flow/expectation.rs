@@ -2,11 +2,11 @@
 
 use glass::__private::validate_expectation;
 
-use super::Action;
+use super::Claims;
 use super::arguments::{Arguments, Reader, blame, truth};
 use super::source::{Checked, suggestion};
 use super::step::{Defaults, gather};
-use super::tree::Entry;
+use super::tree::{Content, Entry};
 use super::variables::Syntax;
 
 /// What follows the name of an expectation.
@@ -14,6 +14,7 @@ use super::variables::Syntax;
 pub enum Takes {
     Truth,
     Expected(Syntax),
+    List,
     Baseline,
     Ending,
 }
@@ -27,10 +28,20 @@ pub const CLAIMS: &[(&str, &str, Takes)] = &[
     ("disabled", "disabled", Takes::Truth),
     ("checked", "checked", Takes::Truth),
     ("focused", "focused", Takes::Truth),
+    ("selected", "selected", Takes::Truth),
+    ("expanded", "expanded", Takes::Truth),
+    ("editable", "editable", Takes::Truth),
+    ("empty", "empty", Takes::Truth),
     ("text", "text", Takes::Expected(Syntax::Plain)),
     ("contains_text", "contains_text", Takes::Expected(Syntax::Plain)),
     ("text_matches", "text_matches", Takes::Expected(Syntax::Regex)),
     ("value", "value", Takes::Expected(Syntax::Plain)),
+    ("texts", "texts", Takes::List),
+    ("contains_texts", "contains_texts", Takes::List),
+    ("title", "title", Takes::Expected(Syntax::Plain)),
+    ("title_matches", "title_matches", Takes::Expected(Syntax::Regex)),
+    ("url", "url", Takes::Expected(Syntax::Plain)),
+    ("url_matches", "url_matches", Takes::Expected(Syntax::Regex)),
     ("count", "count", Takes::Expected(Syntax::Plain)),
     ("log", "log", Takes::Expected(Syntax::Plain)),
     ("log_matches", "log_matches", Takes::Expected(Syntax::Regex)),
@@ -46,13 +57,13 @@ pub fn read(
     beside: Vec<Entry>,
     reader: &mut Reader<'_>,
     defaults: &Defaults,
-) -> Checked<Action> {
+) -> Checked<Claims> {
     let entries = gather(head, beside, &["target"])?;
     let claim_of =
         |entry: &Entry| CLAIMS.iter().find(|(key, name, _)| [*key, *name].contains(&&*entry.key));
     let options: Vec<_> =
         entries.iter().filter(|entry| claim_of(entry).is_none()).cloned().collect();
-    let is_switch = |name: &str| matches!(name, "not" | "ignore_case" | "update");
+    let is_switch = |name: &str| matches!(name, "not" | "ignore_case" | "update" | "soft");
     let mut shared = reader.arguments(&options, is_switch, None)?;
     if let Some(timeout) = &defaults.timeout_ms {
         shared.entry("timeout_ms").or_insert(timeout.clone());
@@ -70,7 +81,9 @@ pub fn read(
     }
     if claims.is_empty() {
         let names = || CLAIMS.iter().map(|(key, ..)| *key);
-        let stray = options.iter().find(|it| !matches!(&*it.key, "target" | "not" | "timeout_ms"));
+        let stray = options
+            .iter()
+            .find(|it| !matches!(&*it.key, "target" | "not" | "timeout_ms" | "message" | "soft"));
         if stray.is_some() || options.is_empty() {
             let near = stray.map(|it| suggestion(&it.key, names())).unwrap_or_default();
             let message =
@@ -79,7 +92,7 @@ pub fn read(
         }
         claims.push(check("visible", shared, head.place)?);
     }
-    Ok(Action::Expect(claims))
+    Ok(claims)
 }
 
 /// Adds what `entry` says to the `arguments` of its expectation.
@@ -90,6 +103,12 @@ fn claim(
     reader: &mut Reader<'_>,
     defaults: &Defaults,
 ) -> Checked<()> {
+    if let (Takes::List, Content::List(items)) = (takes, &entry.value.content) {
+        let texts =
+            items.iter().map(|item| reader.text(item, Syntax::Plain)).collect::<Checked<_>>()?;
+        arguments.insert("expected".to_owned(), texts);
+        return Ok(());
+    }
     let syntax = if let Takes::Expected(syntax) = takes { syntax } else { Syntax::Plain };
     let text = reader.text(&entry.value, syntax)?;
     let name = match (takes, truth(&text)) {
@@ -107,6 +126,9 @@ fn claim(
         }
         (Takes::Ending, None) if text.starts_with(char::is_alphabetic) => "signal",
         (Takes::Ending, None) => "code",
+        (Takes::List, _) => {
+            return Err(entry.value.place.fault("expected a list of texts, as in [One, Two]"));
+        }
         (Takes::Expected(_), _) => "expected",
         (Takes::Baseline, _) => {
             arguments.entry("folder").or_insert(defaults.baselines.as_str().into());

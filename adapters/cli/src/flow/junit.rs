@@ -8,7 +8,7 @@ use glass::__private::FileKind;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::play::Run;
-use super::report::{failure_text, refusal_text};
+use super::report::{failure_text, named_runs, refusal_text};
 use super::{Flow, Refusal, stem};
 use crate::show::harmless;
 
@@ -34,14 +34,7 @@ fn unwritable(path: &Path, cause: &dyn Display) -> String {
 
 pub fn write(path: &Path, played: &[(Flow, Vec<Run>)]) -> Result<(), String> {
     let suites = played.iter().flat_map(|(flow, runs)| {
-        runs.iter().zip(1..).map(|(run, number)| {
-            let name = if runs.len() > 1 {
-                format!("{} (run {number})", flow.name)
-            } else {
-                flow.name.clone()
-            };
-            suite(&name, &flow.source.path, cases(flow, run))
-        })
+        named_runs(flow, runs).map(|(name, run)| suite(&name, &flow.source.path, cases(flow, run)))
     });
     save(path, suites)
 }
@@ -51,9 +44,10 @@ fn cases(flow: &Flow, run: &Run) -> Vec<TestCase> {
     let each = flow.steps.iter().enumerate().map(|(index, step)| {
         let outcome = run.outcomes.get(index);
         let status = match outcome.map(|outcome| &outcome.failure) {
+            Some(None) if outcome.is_some_and(|it| it.is_skipped) => TestCaseStatus::skipped(),
             Some(None) => TestCaseStatus::success(),
             Some(Some(failure)) => {
-                let (code, text) = (failure.code.as_str(), failure_text(flow, step, failure));
+                let (code, text) = (failure.code.as_str(), failure_text(step, failure));
                 unsuccessful(NonSuccessKind::Failure, code, &failure.message, &text)
             }
             None => {

@@ -1,25 +1,31 @@
 //! One run of a flow, in a session of this process.
 
+use std::collections::HashMap;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use glass::__private::{holds, pauses_on_failure, serial};
 use glass::{Delivered, Error, ErrorCode, Reply, Result, Session, State};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Action, Flow, FlowStep};
+use super::{Action, Flow, FlowStep, Request};
 
 const LAST_LINES: usize = 5;
 
 /// The outcome of each step up to the first that failed.
 pub struct Run {
     pub outcomes: Vec<Outcome>,
+    /// The folder with the trace of a run that has passed, if that was asked for.
+    pub trace: Option<PathBuf>,
 }
 
 pub struct Outcome {
     pub time: Duration,
+    /// Whether a condition or `--from` has left the step out.
+    pub is_skipped: bool,
     pub failure: Option<Failure>,
 }
 
@@ -50,46 +56,117 @@ impl Failure {
     }
 }
 
-pub fn once(flow: &Flow, evidence: &Path, mut tell: impl FnMut(&FlowStep, &Outcome)) -> Run {
+/// One run under way.
+struct Player<'a> {
+    flow: &'a Flow,
+    /// What each condition so far has come to, by the index of its step.
+    conditions: HashMap<usize, bool>,
+}
+
+pub fn once(
+    flow: &Flow,
+    request: &Request,
+    evidence: &Path,
+    mut tell: impl FnMut(&FlowStep, &Outcome),
+) -> Run {
     let session = flow.launch.clone().evidence(evidence).prepare();
-    let mut outcomes = Vec::new();
-    for step in &flow.steps {
-        let began = Instant::now();
-        let result = session.clone().and_then(|app| perform(&app, &step.action));
+    let first = request.from.and_then(|line| flow.start_at(line)).unwrap_or(0);
+    // To start in a branch is to take it.
+    let guards =
+        std::iter::successors(flow.steps[first].guard, |(index, _)| flow.steps[*index].guard);
+    let mut player = Player { flow, conditions: guards.collect() };
+    let mut run = Run { outcomes: Vec::new(), trace: None };
+    for (index, step) in flow.steps.iter().enumerate() {
+        let is_due =
+            step.guard.is_none_or(|(index, wanted)| player.conditions.get(&index) == Some(&wanted));
+        let (is_skipped, began) = (!is_due || (1..first).contains(&index), Instant::now());
+        let result = if is_skipped {
+            Ok(())
+        } else {
+            session.clone().and_then(|app| player.perform(&app, index))
+        };
         let time = began.elapsed();
         let failure =
-            result.err().map(|error| explain(&error, flow, step, session.as_ref().ok(), evidence));
-        let outcome = Outcome { time, failure };
+            result.err().map(|error| explain(&error, step, session.as_ref().ok(), evidence));
+        let outcome = Outcome { time, is_skipped, failure };
         tell(step, &outcome);
-        let has_failed = outcome.failure.is_some();
-        outcomes.push(outcome);
-        if has_failed {
+        run.outcomes.push(outcome);
+        if let Some(failure) = run.failure() {
+            if let Ok(app) = &session
+                && (request.pause_on_failure || pauses_on_failure())
+            {
+                // The flow has its failure, and needs no other.
+                let _ = player.pause(app, step, json!({ "reason": failure.message }));
+            }
             break;
         }
     }
-    if let Ok(app) = &session
-        && app.state() != State::Stopped
-    {
+    let Ok(app) = &session else { return run };
+    if app.state() != State::Stopped {
         // One that cannot be stopped is killed as it is dropped.
         let _ = app.stop().run();
     }
-    Run { outcomes }
+    if request.report && run.failure().is_none() {
+        run.trace = save_trace(app, evidence);
+    }
+    run
 }
 
-fn perform(app: &Session, action: &Action) -> Result<()> {
-    // The evidence of a fault is lost with the window.
-    if matches!(action, Action::Call("restart" | "stop", _)) {
-        app.verify().run()?;
+impl Player<'_> {
+    /// `arguments` with the step that they are for, as the trace and the dashboard show it.
+    fn sign(&self, step: &FlowStep, mut arguments: Value) -> Value {
+        let ((source, place), test) = (&step.origin, &self.flow.name);
+        let file = source.path.to_string_lossy();
+        arguments["caller"] =
+            json!({ "test": test, "file": file, "line": place.line, "code": step.title });
+        arguments
     }
-    match action {
-        Action::Launch => app.start().run().map(drop),
-        Action::Call(tool, arguments) => matched(app, app.call(tool, arguments.clone()).run()?),
-        Action::Expect(claims) => claims
-            .iter()
-            .try_for_each(|(name, arguments)| app.expect().named(name, arguments.clone()).run()),
-        Action::End if app.state() == State::Stopped => app.verify().run(),
-        Action::End => app.close().run(),
+
+    fn perform(&mut self, app: &Session, index: usize) -> Result<()> {
+        let step = &self.flow.steps[index];
+        let signed = |arguments: &Value| self.sign(step, arguments.clone());
+        // The evidence of a fault is lost with the window.
+        if matches!(step.action, Action::Call("restart" | "stop", _)) {
+            app.verify().run()?;
+        }
+        match &step.action {
+            Action::Launch => app.start().run().map(drop),
+            Action::Call(tool, arguments) => matched(app, app.call(tool, signed(arguments)).run()?),
+            Action::Expect(claims) => claims.iter().try_for_each(|(name, arguments)| {
+                app.expect().named(name, signed(arguments)).run()
+            }),
+            Action::Condition(claims) => {
+                let mut answers =
+                    claims.iter().map(|(name, it)| holds(app, name, signed(it)).run());
+                let all_hold =
+                    answers.find(|answer| !matches!(answer, Ok(true))).unwrap_or(Ok(true))?;
+                self.conditions.insert(index, all_hold);
+                Ok(())
+            }
+            Action::Pause => self.pause(app, step, json!({})),
+            Action::End if app.state() == State::Stopped => app.verify().run(),
+            Action::End => app.close().run(),
+        }
     }
+
+    #[cfg(feature = "network")]
+    fn pause(&self, app: &Session, step: &FlowStep, arguments: Value) -> Result<()> {
+        glass_http::pause_with(app, &self.flow.name, self.sign(step, arguments))
+    }
+
+    #[cfg(not(feature = "network"))]
+    fn pause(&self, _: &Session, _: &FlowStep, _: Value) -> Result<()> {
+        Err(Error::new(ErrorCode::Unsupported, "this glass is built without the dashboard"))
+    }
+}
+
+/// Saves the trace of a run that has passed, in place of that of an earlier one, and gives its folder.
+fn save_trace(app: &Session, base: &Path) -> Option<PathBuf> {
+    let folder = std::path::absolute(base).ok()?.join(format!("passed-{}", serial(app)));
+    app.call_data("inspect", json!({ "op": "trace", "path": folder.join("trace.html") }))
+        .run()
+        .ok()?;
+    Some(folder)
 }
 
 /// The result of a step's call, in which a wait that timed out is a failure.
@@ -105,13 +182,7 @@ fn matched(app: &Session, reply: Reply) -> Result<()> {
     Err(Error::new(code, format!("the wait did not match: {}{seen}", Value::Object(reply.result))))
 }
 
-fn explain(
-    error: &Error,
-    flow: &Flow,
-    step: &FlowStep,
-    app: Option<&Session>,
-    base: &Path,
-) -> Failure {
+fn explain(error: &Error, step: &FlowStep, app: Option<&Session>, base: &Path) -> Failure {
     let mut lines = error.message().lines().map(str::to_owned);
     let mut message = lines.next().unwrap_or_default();
     message.push_str(match error.delivered() {
@@ -131,10 +202,14 @@ fn explain(
         log.filter(|line| !app_text.iter().any(|said| said.ends_with(line))).collect();
     app_text.extend(unsaid.into_iter().map(|line| format!("app: {line}")));
 
-    let report = flow.source.point_at(Some(step.place), &format!("{}: {message}", error.code()));
+    let report = step.point_at(&format!("{}: {message}", error.code()));
     let report = redact(&format!("{report}\n{}\n", app_text.join("\n")));
     let folder = match (error.evidence(), app) {
         (Some(folder), _) => {
+            if let Some(app) = app.filter(|_| step.action != Action::End) {
+                // Without ffmpeg there is no video.
+                let _ = app.save_video(folder.join("video.webm")).run();
+            }
             fs::write(folder.join("failure.txt"), report).map(|()| Some(folder.to_owned()))
         }
         (None, Some(app)) => save_evidence(app, base, &report).map(Some),

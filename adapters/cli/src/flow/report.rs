@@ -1,6 +1,7 @@
 //! What `glass run` prints.
 
 use std::collections::HashSet;
+use std::sync::Mutex;
 use std::time::Duration;
 
 use glass::{Error, ErrorCode};
@@ -21,7 +22,8 @@ struct StepStats {
 
 impl StepStats {
     fn of(index: usize, runs: &[Run]) -> Self {
-        let outcomes = runs.iter().filter_map(|run| run.outcomes.get(index));
+        let outcomes =
+            runs.iter().filter_map(|run| run.outcomes.get(index)).filter(|it| !it.is_skipped);
         let passed = outcomes.clone().filter(|outcome| outcome.failure.is_none());
         let mut times: Vec<_> = passed.map(|outcome| outcome.time).collect();
         times.sort();
@@ -78,13 +80,28 @@ pub fn checked(flows: &[Flow], printer: Printer) -> Status {
     printer.report(json!({ "flows": flows }), &lines.join("\n"))
 }
 
+/// Each run, with what a report calls it.
+pub fn named_runs<'a>(flow: &'a Flow, runs: &'a [Run]) -> impl Iterator<Item = (String, &'a Run)> {
+    runs.iter().zip(1..).map(|(run, number)| match runs.len() {
+        1 => (flow.name.clone(), run),
+        _ => (format!("{} (run {number})", flow.name), run),
+    })
+}
+
 fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-pub fn failure_text(flow: &Flow, step: &FlowStep, failure: &Failure) -> String {
-    let head =
-        flow.source.point_at(Some(step.place), &format!("{}: {}", failure.code, failure.message));
+impl FlowStep {
+    /// `message` with the place at which the step is written.
+    pub(super) fn point_at(&self, message: &str) -> String {
+        let (source, place) = &self.origin;
+        source.point_at(Some(*place), message)
+    }
+}
+
+pub fn failure_text(step: &FlowStep, failure: &Failure) -> String {
+    let head = step.point_at(&format!("{}: {}", failure.code, failure.message));
     [head]
         .into_iter()
         .chain(failure.details().map(|line| format!("  {line}")))
@@ -100,24 +117,40 @@ pub struct Progress<'a> {
     runs: u32,
     /// The steps whose failure has been told in full.
     told: HashSet<(usize, ErrorCode)>,
+    /// Beside other flows, what is told once it has ended: each text, and whether it is a failure.
+    held: Option<Vec<(String, bool)>>,
 }
 
 impl<'a> Progress<'a> {
-    pub fn new(flow: &'a Flow, repeat: u32, printer: Printer) -> Self {
-        let progress = Self { flow, repeat, printer, runs: 0, told: HashSet::new() };
+    pub fn new(flow: &'a Flow, repeat: u32, is_parallel: bool, printer: Printer) -> Self {
+        let held = is_parallel.then(Vec::new);
+        let mut progress = Self { flow, repeat, printer, runs: 0, told: HashSet::new(), held };
         progress.say(&format!("{} ({})", flow.name, flow.source.path.display()));
         progress
     }
 
-    fn say(&self, text: &str) {
-        if !self.printer.is_json() {
-            self.printer.report(Value::Null, &text);
+    fn say(&mut self, text: &str) {
+        self.tell(text.to_owned(), false);
+    }
+
+    fn tell(&mut self, text: String, is_failure: bool) {
+        match &mut self.held {
+            _ if self.printer.is_json() => {}
+            Some(held) => held.push((text, is_failure)),
+            None if is_failure => self.printer.note(&text),
+            None => drop(self.printer.report(Value::Null, &text)),
         }
     }
 
-    pub fn step(&self, step: &FlowStep, outcome: &Outcome) {
+    pub fn step(&mut self, step: &FlowStep, outcome: &Outcome) {
         if self.repeat == 1 && (step.action != Action::End || outcome.failure.is_some()) {
-            let word = if outcome.failure.is_some() { "fail" } else { "ok" };
+            let word = if outcome.failure.is_some() {
+                "fail"
+            } else if outcome.is_skipped {
+                "skip"
+            } else {
+                "ok"
+            };
             let (line, time) = (step.place.line, outcome.time.as_millis());
             self.say(&format!("  {word:4} {time:>6} ms {line:>4}  {}", step.title));
         }
@@ -140,16 +173,23 @@ impl<'a> Progress<'a> {
         }
         if let Some((step, failure)) = failed
             && self.told.insert((index, failure.code))
-            && !self.printer.is_json()
         {
-            self.printer.note(&failure_text(self.flow, step, failure));
+            self.tell(failure_text(step, failure), true);
         }
     }
 
-    pub fn finish(&self, runs: &[Run]) {
-        if self.repeat == 1 {
-            return;
+    pub fn finish(mut self, runs: &[Run]) {
+        static OUTPUT: Mutex<()> = Mutex::new(());
+        if self.repeat > 1 {
+            self.tabulate(runs);
         }
+        let _turn = OUTPUT.lock();
+        for (text, is_failure) in self.held.take().unwrap_or_default() {
+            self.tell(text, is_failure);
+        }
+    }
+
+    fn tabulate(&mut self, runs: &[Run]) {
         self.say("\n             passed   min ms   median      max  line  step");
         for (index, step) in self.flow.steps.iter().enumerate() {
             let tally = StepStats::of(index, runs);

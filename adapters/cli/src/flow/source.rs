@@ -101,7 +101,13 @@ impl Source {
     }
 
     pub fn refuse(self, fault: Fault) -> Refusal {
-        Refusal { source: self, faults: vec![fault] }
+        Refusal { source: self.into(), faults: vec![fault] }
+    }
+
+    /// A fault of this file, as one of the `place` in another that names it.
+    pub fn fault_at(&self, fault: Fault, place: Place) -> Fault {
+        let own = fault.place.map(|it| format!(":{}:{}", it.line, it.column)).unwrap_or_default();
+        place.fault(format!("in {}{own}: {}", self.path.display(), fault.message))
     }
 
     pub fn line(&self, number: usize) -> &str {
@@ -126,6 +132,13 @@ impl Source {
         harmless(&format!(
             "{path}:{line}:{column}: {message}\n  {line} | {before}{after}\n  {gutter} | {indent}^"
         ))
+    }
+}
+
+impl Refusal {
+    /// Its first fault, as one of the `place` in another file that names it.
+    pub fn at(mut self, place: Place) -> Fault {
+        self.source.fault_at(self.faults.swap_remove(0), place)
     }
 }
 

@@ -5,19 +5,22 @@ use glass::Tool;
 use serde_json::{Value, json};
 
 use super::arguments::{Reader, blame, is_switch};
+use super::blocks::BLOCKS;
 use super::source::{Checked, Place, quote, shorten, suggestion};
 use super::tree::{Content, Entry, Node, snake_case, unique};
 use super::variables::Syntax;
-use super::{Action, FlowStep, expectation};
+use super::{Action, expectation};
 use crate::command::{ToolCommand, mistakes};
 
 const EXPECT: &str = "expect";
+const PAUSE: &str = "pause";
 /// The steps that are neither actions nor waits.
 const OTHER_STEPS: &[&str] = &["restart", "stop", "screenshot", "baseline_save"];
 const MISSING: &str =
     "say what to act on; quote an id, as in '#12', or YAML takes it for a comment";
 
 /// What a flow gives each of its steps.
+#[derive(Clone)]
 pub struct Defaults {
     pub timeout_ms: Option<Value>,
     pub baselines: String,
@@ -27,7 +30,12 @@ pub fn is_operation(name: &str) -> bool {
     name == EXPECT || ToolCommand::named(name).is_some()
 }
 
-pub fn read(node: &Node, reader: &mut Reader<'_>, defaults: &Defaults) -> Checked<FlowStep> {
+/// A step's place, title and action.
+pub fn read(
+    node: &Node,
+    reader: &mut Reader<'_>,
+    defaults: &Defaults,
+) -> Checked<(Place, String, Action)> {
     let mut beside = match node.text() {
         Some(name) if name.contains([':', ' ']) => {
             return Err(node.place.fault(
@@ -46,20 +54,26 @@ pub fn read(node: &Node, reader: &mut Reader<'_>, defaults: &Defaults) -> Checke
     let Some(head) = head.or_else(|| beside.iter().position(|entry| is_operation(&entry.key)))
     else {
         let (name, place) = beside.first().map_or(("", node.place), |it| (&it.key, it.place));
-        if matches!(name, "sleep" | "pause" | "delay") {
+        if matches!(&*beside, [only] if only.key == PAUSE && only.value.is_null()) {
+            return Ok((place, PAUSE.to_owned(), Action::Pause));
+        }
+        if matches!(name, "sleep" | PAUSE | "delay") {
             return Err(place.fault(mistakes::NO_PAUSE));
         }
         let names: Vec<_> = ToolCommand::all().map(|command| command.name()).collect();
-        let near = suggestion(name, names.into_iter().chain([EXPECT]));
+        let near = suggestion(
+            name,
+            names.into_iter().chain([EXPECT, PAUSE]).chain(BLOCKS.map(|(key, _)| key)),
+        );
         return Err(place.fault(format!("there is no step {}{near}", quote(name))));
     };
     let head = beside.remove(head);
     let title = title(&head, &beside);
     let action = match ToolCommand::named(&head.key) {
         Some(command) => call(command, &head, beside, reader, defaults)?,
-        None => expectation::read(&head, beside, reader, defaults)?,
+        None => Action::Expect(expectation::read(&head, beside, reader, defaults)?),
     };
-    Ok(FlowStep { place: head.place, title, action })
+    Ok((head.place, title, action))
 }
 
 /// The arguments under a step's name and beside it. Bare values go to `slots`, in order.

@@ -7,7 +7,7 @@ const SAMPLE: &[u8] = include_bytes!("../../tests/flows/version1.yaml");
 fn read(bytes: &[u8]) -> Result<Flow, String> {
     let source = Source::decode(Path::new("/f.yaml"), bytes);
     let flow = source.and_then(|source| compile::flow(source, &[]));
-    flow.map(|(flow, _)| flow).map_err(|refusal| report::refusal_text(&refusal))
+    flow.map_err(|refusal| report::refusal_text(&refusal))
 }
 
 /// Each step's calls, without the arguments that all have.
@@ -15,8 +15,8 @@ fn calls(bytes: &[u8]) -> Vec<Value> {
     let steps = read(bytes).unwrap_or_else(|message| panic!("{message}")).steps;
     let calls = steps.into_iter().flat_map(|step| match step.action {
         Action::Call(name, arguments) => vec![(name, arguments)],
-        Action::Expect(claims) => claims,
-        Action::Launch | Action::End => Vec::new(),
+        Action::Expect(claims) | Action::Condition(claims) => claims,
+        Action::Launch | Action::Pause | Action::End => Vec::new(),
     });
     let brief = |(name, mut arguments): (&str, Value)| {
         arguments.as_object_mut().unwrap().retain(|name, value| name != "return" && value != "900");
@@ -59,7 +59,10 @@ fn version_1_stays_readable() {
 #[test]
 fn the_keys_are_as_their_snapshot() {
     let claims = expectation::CLAIMS.iter().map(|(key, name, _)| format!("expect {key}, {name}\n"));
-    let keys: String = compile::KEYS.iter().map(|key| format!("{key}\n")).chain(claims).collect();
+    let blocks =
+        blocks::BLOCKS.iter().map(|(key, others)| format!("{key}: {}\n", others.join(", ")));
+    let keys: String =
+        compile::KEYS.iter().map(|key| format!("{key}\n")).chain(claims).chain(blocks).collect();
     crate::snapshot::assert_stored("tests/flows/keys.txt", &keys);
 }
 
@@ -109,6 +112,15 @@ fn a_fault_has_its_place_and_its_cause() {
         ("  - wait: 500", "4:11", "never for a fixed time"),
         ("  - wait: 1.5 s", "4:11", "never for a fixed time"),
         ("  - sleep: 500", "4:5", "never for a fixed time"),
+        ("  - pause: 500", "4:5", "never for a fixed time"),
+        ("  - if: button", "4:5", "under then"),
+        ("  - {if: button, then: [restart], els: [stop]}", "4:35", r#"did you mean "else""#),
+        ("  - {if: {screenshot: a}, then: [restart]}", "4:6", "cannot be a baseline"),
+        ("  - {for_each: [], steps: [restart]}", "4:16", "no row"),
+        ("  - {for_each: [a, nokey], steps: [key: '${item}']}", "4:41", "row 2: "),
+        ("  - {for_each: [a], steps: [restart]}\n  - type: ${item}", "5:11", "no variable"),
+        ("  - flow: nowhere.yaml", "4:11", "cannot read"),
+        ("  - expect: {target: listitem, texts: One}", "4:39", "a list of texts"),
         ("  - click: css=a[", "4:16", "not valid CSS"),
         ("  - expect: css=a:visible", "4:17", "browsers have no :visible"),
         ("  - move: {x: 1, y: 2, button: left}", "4:24", "use click, or drag"),
@@ -128,6 +140,80 @@ fn a_fault_has_its_place_and_its_cause() {
 
     let message = read(b"version: 1\nlaunch: app\nsteps:\n  - clik: x").err().unwrap();
     assert!(message.ends_with("\n  4 |   - clik: x\n    |     ^"), "{message}");
+}
+
+/// The titles and texts of the steps of `main.yaml` among these files.
+fn read_files(files: &[(&str, &[u8])]) -> Result<Vec<String>, String> {
+    let folder = tempfile::tempdir().unwrap();
+    files.iter().for_each(|(name, bytes)| std::fs::write(folder.path().join(name), bytes).unwrap());
+    let flow = Source::read(&folder.path().join("main.yaml")).and_then(|it| compile::flow(it, &[]));
+    let steps = flow.map_err(|refusal| report::refusal_text(&refusal))?.steps;
+    let typed = |step: &FlowStep| match &step.action {
+        Action::Call(_, arguments) => {
+            Some(format!("{} = {}", step.title, arguments["text"].as_str()?))
+        }
+        _ => None,
+    };
+    Ok(steps.iter().filter_map(typed).collect())
+}
+
+#[test]
+fn a_sub_flow_has_its_own_variables() {
+    let greet = b"version: 1\nvars: {who: , word: Hi}\nsteps:\n- type: ${word} ${who}";
+    let with = |steps: &str| {
+        let main = format!("version: 1\nvars: {{word: Mine}}\nlaunch: app\nsteps:\n{steps}");
+        read_files(&[("main.yaml", main.as_bytes()), ("greet.yaml", greet)])
+    };
+    let typed = with("- {flow: greet.yaml, with: {who: '${word}'}}\n- type: ${word}").unwrap();
+    assert_eq!(typed, ["greet: type ${word} ${who} = Hi Mine", "type ${word} = Mine"]);
+    assert!(with("- flow: greet.yaml").unwrap_err().contains("needs who"));
+    assert!(with("- {flow: greet.yaml, with: {whoo: a}}").unwrap_err().contains("did you mean"));
+    assert!(with("- flow: main.yaml").unwrap_err().contains("uses itself"));
+}
+
+#[test]
+fn a_table_is_the_same_however_it_was_saved() {
+    let with = |name: &str, data: &[u8]| {
+        let steps = format!("[{{for_each: {name}, steps: [type: '${{First_name}}/${{n}}']}}]");
+        let main = format!("version: 1\nlaunch: app\nsteps: {steps}");
+        let titles = read_files(&[("main.yaml", main.as_bytes()), (name, data)])?;
+        Ok::<_, String>(
+            titles.iter().map(|it| it.split_once(" = ").unwrap().1.to_owned()).collect::<Vec<_>>(),
+        )
+    };
+    let tabs = "\u{feff}First name\tn\r\nÅsa, ${x}\t007\r\nBo\t\r\n";
+    let utf16: Vec<_> = tabs.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (name, data) in [
+        ("a.csv", "First name,n\n\"Åsa, ${x}\",007\nBo,".as_bytes()),
+        ("a.CSV", "\u{feff}First name; n;\r\nÅsa, ${x};007;\r\nBo;;\r\n;;\r\n\r\n".as_bytes()),
+        ("a.txt", &utf16),
+        (
+            "a.json",
+            r#"[{"First name": "Åsa, ${x}", "n": "007"}, {"First name": "Bo", "n": null}]"#
+                .as_bytes(),
+        ),
+    ] {
+        assert_eq!(with(name, data).unwrap(), ["Åsa, ${x}/007", "Bo/"], "{name}");
+    }
+    assert!(
+        with("a.csv", b"First name,n\n\xc5sa,1")
+            .unwrap_err()
+            .contains("a.csv:2:1: this is not UTF-8")
+    );
+    assert!(
+        with("a.csv", b"First name,n\nA,1,2")
+            .unwrap_err()
+            .contains("a.csv:2:1: this row has 3 cells")
+    );
+}
+
+#[test]
+fn loops_in_loops_end_at_the_limit() {
+    let nest =
+        |inner: String, _| format!("{{for_each: [{}], steps: [{inner}]}}", "a, ".repeat(100));
+    let flow =
+        format!("version: 1\nlaunch: app\nsteps: [{}]", (0..6).fold("pause".to_owned(), nest));
+    assert!(read(flow.as_bytes()).err().unwrap().contains("100,000 steps"));
 }
 
 #[test]

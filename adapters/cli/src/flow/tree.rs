@@ -93,7 +93,8 @@ pub fn parse(source: &Source) -> Checked<Node> {
 }
 
 fn build(source: &Source) -> Checked<Node> {
-    let is_json = source.text.trim_start().starts_with('{');
+    let is_json = source.text.trim_start().starts_with('{')
+        || source.path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
     let text = if is_json { json_as_yaml(&source.text) } else { source.text.clone() };
     let mut builder = Builder {
         source,

@@ -31,7 +31,7 @@ pub struct Variables {
     pub used: BTreeSet<String>,
     /// What shell commands get their values from.
     pub exported: BTreeMap<String, String>,
-    bytes_used: usize,
+    pub bytes_used: usize,
 }
 
 pub fn is_name(name: &str) -> bool {

@@ -49,6 +49,78 @@ fn a_failed_step_names_its_line_and_keeps_evidence() {
 }
 
 #[test]
+fn conditions_loops_and_sub_flows_run_and_start_from_a_line() {
+    let steps = "- if: dialog\n  then: [click: button \"Quit\"]\n  else: [check: checkbox]\n\
+        - for_each: [Ada, Bo]\n  steps:\n  - {flow: enter.yaml, with: {text: '${item}'}}\n\
+        - if: {target: checkbox, checked: true}\n  then: [expect: {log: entered Bo}]\n";
+    let user = user_with("[/usr/bin/python3, app.py]", steps);
+    let enter = "version: 1\nvars: {text: }\nsteps:\n- fill: [textbox, '${text}']\n- key: Return\n\
+        - expect: {log: 'entered ${text}'}";
+    fs::write(user.folder.join("enter.yaml"), enter).unwrap();
+    let words = |line: &str| {
+        let steps = user.ok(line);
+        Vec::from_iter(steps.lines().filter_map(|it| it.strip_prefix("  ")?.split(' ').next()))
+            .join(" ")
+    };
+    assert_eq!(words("run flow.yaml"), "ok ok skip ok ok ok ok ok ok ok ok ok");
+    assert_eq!(words("run flow.yaml --from 7"), "ok skip skip skip ok ok ok ok ok ok ok skip");
+    assert!(!user.folder.join("glass-results").exists());
+    user.run("run flow.yaml --from 2").fails(2, "no step begins");
+
+    fs::write(user.folder.join("enter.yaml"), enter.replace("{log: 'e", "{timeout_ms: 1, log: 'x"))
+        .unwrap();
+    user.run("run flow.yaml").fails(1, "enter.yaml:6:3: timeout");
+}
+
+#[test]
+fn a_folder_runs_side_by_side_into_one_report() {
+    let user = User::new();
+    fs::create_dir(user.folder.join("flows")).unwrap();
+    // Each app waits for the other, so neither starts unless both do.
+    for (name, other, tags, step) in [
+        ("good", "bad", "smoke", "expect: checkbox"),
+        (
+            "bad",
+            "good",
+            "[smoke, slow]",
+            "expect: {target: dialog, timeout_ms: 1, soft: true, message: <b>}",
+        ),
+        ("other", "none", "nightly", "restart"),
+    ] {
+        let script = format!(
+            "touch {name}; until test -e {other}; do sleep 0.05; done; exec /usr/bin/python3 app.py"
+        );
+        let flow = format!(
+            "version: 1\ntags: {tags}\nlaunch: {{run: [sh, -c, '{script}'], cwd: ..}}\nsteps:\n- {step}\n- check: checkbox"
+        );
+        fs::write(user.folder.join(format!("flows/{name}.yaml")), flow).unwrap();
+    }
+    fs::write(user.folder.join("flows/data.json"), "[1]").unwrap();
+    user.run("run flows --tag smok").fails(2, "did you mean");
+    user.run("run flows --tag smoke --jobs 2 --report").fails(1, "a soft expectation has failed");
+    let page = fs::read_to_string(user.folder.join("glass-results/index.html")).unwrap();
+    assert!(
+        page.contains("1 failed") && page.contains("1 passed") && page.contains("&lt;b>"),
+        "{page}"
+    );
+    let links: Vec<_> =
+        page.split("<a href=\"").skip(1).filter_map(|it| it.split('"').next()).collect();
+    assert!(links.iter().all(|link| user.folder.join("glass-results").join(link).is_file()));
+    assert_eq!(links.iter().filter(|link| link.ends_with("trace.html")).count(), 2, "{links:?}");
+    assert!(
+        links.iter().any(|link| link.starts_with("bad/") && link.ends_with("video.webm")),
+        "{links:?}"
+    );
+
+    user.ok("run flows --tag smoke --skip-tag slow");
+    assert!(
+        !fs::read_to_string(user.folder.join("glass-results/index.html"))
+            .unwrap()
+            .contains("1 failed")
+    );
+}
+
+#[test]
 fn a_bad_flow_launches_nothing() {
     let user = user_with("{run: 'true', build: touch built}", "- key: a\n- key: nokey\n- clik: b");
     user.run("run flow.yaml --junit report.xml").fails(2, "flow.yaml:5:8: ");

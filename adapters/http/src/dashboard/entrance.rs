@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 
 use axum::http::Uri;
@@ -15,13 +16,38 @@ use crate::{Token, peer, token};
 const LIFETIME: Duration = Duration::from_secs(60);
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// Opens the dashboard in a browser. The inner failure is that there is no browser to open it in.
+pub fn open_in_browser(url: &str, token: &Token) -> Result<Result<(), String>> {
+    let setting = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+    let browser = match setting("BROWSER") {
+        Some(browser) => browser,
+        None if cfg!(windows) => "explorer.exe".to_owned(),
+        None if cfg!(target_os = "macos") => "open".to_owned(),
+        None if setting("DISPLAY").or_else(|| setting("WAYLAND_DISPLAY")).is_some() => {
+            "xdg-open".to_owned()
+        }
+        None => return Ok(Err("there is no display for a browser".to_owned())),
+    };
+    let mut program = Command::new(&browser);
+    program.arg(write_entrance(url, token)?).env_remove("GLASS_TOKEN");
+    program.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut program, 0);
+    Ok(program.spawn().map(drop).map_err(|cause| format!("cannot run {browser:?}: {cause}")))
+}
+
+/// The address at `origin` that signs a browser in.
+pub(super) fn link(origin: &str, token: &Token) -> String {
+    format!("{origin}/#token={}", BASE64_URL_SAFE_NO_PAD.encode(token.reveal()))
+}
+
 /// Writes a page that only the user can read, and that leads a browser to the dashboard at `url`
 /// with the token. Other users could read that link itself in a browser's command line.
 ///
 /// # Errors
 ///
 /// `denied` if the system tells that the port is another user's, or a sandboxed program's.
-pub fn write_entrance(url: &str, token: &Token) -> Result<PathBuf> {
+fn write_entrance(url: &str, token: &Token) -> Result<PathBuf> {
     let invalid = |message| Error::new(ErrorCode::InvalidInput, message);
     let origin = crate::guard::origin_flag(url).ok().filter(|origin| {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || ":/.-_[]".contains(c);
@@ -32,7 +58,7 @@ pub fn write_entrance(url: &str, token: &Token) -> Result<PathBuf> {
     if peer::IS_KNOWN {
         check_listeners(&origin)?;
     }
-    let link = format!("{origin}/#token={}", BASE64_URL_SAFE_NO_PAD.encode(token.reveal()));
+    let link = link(&origin, token);
     let expiry = (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + LIFETIME).as_millis();
     let page = format!(
         "<!doctype html><title>glass</title><p>To open the dashboard, run <code>glass show</code>.\

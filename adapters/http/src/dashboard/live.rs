@@ -56,12 +56,11 @@ async fn relay(mut pictures: BoxStream<'static, Picture>, mut socket: WebSocket)
 
 /// A line of JSON, then the changed part as a PNG file, if there is one.
 async fn encode(picture: Option<Picture>) -> Option<Message> {
-    let Picture { screenshot, changed, windows, .. } = picture?;
+    let Picture { screenshot, changed, windows, popups, .. } = picture?;
     let area = |shot: &Screenshot| {
         Rect::new(shot.origin.x, shot.origin.y, shot.frame.width(), shot.frame.height())
     };
-    let head =
-        json!({ "area": screenshot.as_ref().map(area), "changed": changed, "windows": windows });
+    let head = json!({ "area": screenshot.as_ref().map(area), "changed": changed, "windows": windows, "popups": popups });
     let mut message = format!("{head}\n").into_bytes();
     if let Some((screenshot, changed)) = screenshot.zip(changed) {
         message.extend(reply::png(screenshot.crop(changed)?).await.ok()?);

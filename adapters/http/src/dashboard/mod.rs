@@ -3,6 +3,9 @@
 mod entrance;
 mod live;
 pub(crate) mod page;
+mod pause;
+pub(crate) mod recording;
+mod typed;
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -15,7 +18,10 @@ use glass::{ElementId, Tool};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-pub use self::entrance::write_entrance;
+pub use self::entrance::open_in_browser;
+pub use self::pause::{PauseOnFailure, pause, pause_on_failure, pause_with, show_paused};
+pub(crate) use self::recording::Recordings;
+pub(crate) use self::typed::read_as_typed;
 use crate::Api;
 use crate::guard::Guard;
 use crate::reply::{Answer, Failure, Success};
@@ -47,6 +53,7 @@ pub(crate) fn routes() -> Router<Api> {
         .route("/sessions/{name}/live", get(live::connect))
         .route("/sessions/{name}/tree", get(tree))
         .route("/sessions/{name}/element", get(element))
+        .route("/sessions/{name}/recording", get(recording::read).post(recording::change))
 }
 
 /// What the page keeps in place of the token: it is of no use to whatever has the port next.

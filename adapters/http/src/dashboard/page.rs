@@ -19,9 +19,9 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files! {
     "index.html" "icon.svg" "base.css" "layout.css" "panels.css"
     "api.js" "connection.js" "dom.js" "drawer.js" "feed.js" "inspector.js" "keyboard.js"
-    "launcher.js" "logs.js" "main.js" "picker.js" "picture.js" "pointer.js" "recorder.js"
-    "remote.js" "sessions.js" "shortcuts.js" "splitters.js" "stage.js" "state.js" "theme.js"
-    "tree.js"
+    "launcher.js" "logs.js" "main.js" "pause.js" "picker.js" "picture.js" "pointer.js"
+    "question.js" "recorder.js" "remote.js" "search.js" "sessions.js" "shortcuts.js" "splitters.js"
+    "stage.js" "state.js" "theme.js" "tree.js"
 };
 
 fn content_type(name: &str) -> &'static str {

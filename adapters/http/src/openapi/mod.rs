@@ -16,6 +16,7 @@ use serde_json::{Map, Value, json};
 
 use self::schemas::{list, named, object};
 use crate::api::Health;
+use crate::dashboard::recording::{self, Recording};
 use crate::interact::{Acted, ActionName};
 use crate::places::{ElementHandle, WindowEntry};
 use crate::reply::JsonScreenshot;
@@ -139,7 +140,10 @@ fn add_sessions(paths: &mut Paths) {
     paths.add::<Vec<Status>>("get /sessions", "List the sessions");
     paths.add::<Status>("get /sessions/{name}", "A session's state");
     let stopped = Tool::named("stop").map(|stop| output(paths, stop)).unwrap_or_default();
-    paths.add_with("delete /sessions/{name}", "Stop a session", stopped);
+    (paths.add_with("delete /sessions/{name}", "Stop a session", stopped))
+        .query(&sessions::STOP_QUERY, |_| true);
+    (paths.add::<()>("post /sessions/{name}/resume", "Let a paused test go on"))
+        .body(sessions::RESUME.schema().clone().into());
     let summary = "A screenshot, the outline, the logs and any trace";
     paths.add::<Vec<transfer::File>>("get /sessions/{name}/evidence", summary);
     let summary = "Stop the session when this connection closes. The reply never ends.";
@@ -152,6 +156,8 @@ fn add_sessions(paths: &mut Paths) {
 
     let with_timeout = |mut schema: Value| {
         schema["properties"]["timeout_ms"] = json!({ "type": "integer" });
+        schema["properties"]["caller"] = named("Caller");
+        schema["properties"]["handlers"] = named("Handlers");
         if schema["properties"].get("path").is_some() {
             schema["properties"][transfer::ARGUMENT] = named("Transfer");
         }
@@ -167,10 +173,17 @@ fn add_sessions(paths: &mut Paths) {
         .add::<String>("post /ticket", "A secret that stands for the token until this server ends");
     let verify = "Fail if the app has crashed, exited with an error or had an uncaught exception";
     paths.add::<()>("post /sessions/{name}/verify", verify).body(with_timeout(object(json!({}))));
+    (paths.add::<()>("post /sessions/{name}/set_default_timeout", "How long later calls wait"))
+        .body(with_timeout(object(json!({ "timeout_ms": {} }))));
+    (paths.add::<()>("post /sessions/{name}/pause", "Wait until the test is resumed")).body(
+        with_timeout(json!({ "type": "object", "properties": { "reason": { "type": "string" } } })),
+    );
     for (name, summary, data) in [
         ("find", "The one element that matches", paths.schema::<glass::Element>()),
         ("find_all", "Every element that matches now", paths.schema::<Vec<glass::Element>>()),
         ("read", "The whole text of an element", paths.schema::<String>()),
+        ("read_all", "The text of every element that matches now", paths.schema::<Vec<String>>()),
+        ("read_rows", "The texts of a table's cells, by row", paths.schema::<Vec<Vec<String>>>()),
     ] {
         (paths.add_with(&format!("post /sessions/{{name}}/{name}"), summary, data))
             .body(with_timeout(object(json!({ "target": { "type": "string" } }))));
@@ -191,6 +204,9 @@ fn add_dashboard(paths: &mut Paths) {
     );
     (paths.add::<ElementTree>("get /sessions/{name}/tree", "The elements of all its windows"))
         .query(&dashboard::ELEMENT_QUERY, |parameter| parameter == "timeout_ms");
+    paths.add::<Recording>("get /sessions/{name}/recording", "The test that a person records");
+    (paths.add::<Recording>("post /sessions/{name}/recording", "Start, finish or undo that"))
+        .body(recording::CHANGE.schema().clone().into());
     let summary = "The element with an id or at a pixel, and its best selector";
     (paths.add::<Option<Picked>>("get /sessions/{name}/element", summary))
         .query(&dashboard::ELEMENT_QUERY, |_| true);
@@ -240,8 +256,9 @@ fn add_interactions(paths: &mut Paths) {
 fn document() -> Value {
     let mut paths = Paths { routes: json!({}), generator: schemas::generator() };
     paths.add::<Health>("get /health", "Whether the server is up").0["security"] = json!([]);
-    (paths.add::<()>("get /ws", "A WebSocket of live events"))
-        .socket("The first message is hello, and each other one an Event with its session and ts");
+    (paths.add::<()>("get /ws", "A WebSocket of live events")).socket(
+        "First hello, then each Event with its session and ts, or sessions with the whole list",
+    );
     add_sessions(&mut paths);
     add_machine(&mut paths);
     add_dashboard(&mut paths);

@@ -69,8 +69,23 @@ pub(super) fn definitions(mut generator: SchemaGenerator) -> Map<String, Value> 
         "description": "The reply of the MCP tool: with brief, or with an argument that shapes it",
         "type": "object",
     });
+    let caller = json!({
+        "description": "The line of a test that makes the call, for its trace and for stepping",
+        "type": "object",
+        "properties": { "test": text, "file": text, "line": { "type": "integer" }, "code": text },
+    });
+    let handlers = json!({
+        "description": "Selectors. If one shows before any input, the call fails with its index as handler",
+        "type": "array", "items": text,
+    });
     let mut all = generator.take_definitions(true);
-    let others = [("Failure", failure), ("Transfer", transfer), ("Brief", brief)];
+    let others = [
+        ("Failure", failure),
+        ("Transfer", transfer),
+        ("Brief", brief),
+        ("Caller", caller),
+        ("Handlers", handlers),
+    ];
     all.extend(others.map(|(name, schema)| (name.to_owned(), schema)));
     all.sort_keys();
     all

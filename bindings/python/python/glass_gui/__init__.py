@@ -31,10 +31,11 @@ from ._errors import (
     UncaughtExceptionError,
     UnsupportedError,
 )
-from ._expect import LocatorAssertions, SessionAssertions, expect
+from ._expect import Expect, LocatorAssertions, SessionAssertions, expect
 from ._image import Image, Screenshot
 from ._launch import attach, launch
 from ._locator import Locator
+from ._poll import PollAssertions
 from ._profiles import delete_profile, list_profiles
 from ._remote import Remote, connect
 from ._results import (
@@ -59,7 +60,9 @@ from ._results import (
     Outcome,
     Page,
     Profile,
+    Range,
     RegionMatch,
+    Request,
     Resolution,
     Snapshot,
     Stability,
@@ -68,6 +71,7 @@ from ._results import (
     Trace,
     Window,
 )
+from ._route import Route
 from ._session import Session
 from ._values import Exit, Point, Rect, Size
 from ._web import Web
@@ -92,6 +96,7 @@ __all__ = [
     "Element",
     "ElementMatch",
     "Exit",
+    "Expect",
     "ExpectationError",
     "ExportedTest",
     "Finding",
@@ -114,11 +119,15 @@ __all__ = [
     "Outcome",
     "Page",
     "Point",
+    "PollAssertions",
     "Profile",
+    "Range",
     "Rect",
     "RegionMatch",
     "Remote",
+    "Request",
     "Resolution",
+    "Route",
     "Screenshot",
     "Session",
     "SessionAssertions",

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import linecache
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType
 from typing import Any, ClassVar, Literal, ParamSpec, TypeVar
@@ -45,6 +47,8 @@ class GlassError(Exception):
     """
 
     code: ClassVar[str]
+    # The index of the handler that the call has given way to.
+    _handler: int | None = None
 
     def __init__(
         self,
@@ -204,6 +208,7 @@ def from_report(report: Mapping[str, Any]) -> GlassError | ExpectationError:
         last_log=report["last_log"],
         call=report["call"],
     )
+    error._handler = report.get("handler")
     return ExpectationError(error) if report["failed_expectation"] else error
 
 
@@ -226,13 +231,25 @@ def calling_frame() -> FrameType | None:
     return frame
 
 
-def _location() -> str | None:
+def caller() -> dict[str, Any] | None:
+    """The line that is calling glass, as a trace shows it."""
     frame = calling_frame()
-    if frame is None:
+    if frame is None or str(frame.f_globals.get("__name__")).startswith(("_pytest.", "pluggy.")):
         return None
     file = Path(frame.f_code.co_filename)
-    try:
+    code = linecache.getline(str(file), frame.f_lineno).strip()
+    with suppress(ValueError, OSError):
         file = file.relative_to(Path.cwd())
-    except (ValueError, OSError):
-        pass
-    return f"{file}:{frame.f_lineno}"
+    texts = {"test": current_test(), "file": str(file), "code": code}
+    sendable = {name: it.encode(errors="replace").decode() for name, it in texts.items() if it}
+    return {**sendable, "line": frame.f_lineno}
+
+
+def current_test() -> str:
+    """The test that pytest is running, or an empty text."""
+    return os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" (")[0]
+
+
+def _location() -> str | None:
+    place = caller()
+    return f"{place['file']}:{place['line']}" if place else None

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from . import _native
-from ._errors import native
+from . import _native, _playwright
+from ._errors import InvalidInputError, native
 from ._image import Screenshot
 from ._results import Element, ElementMatch, LintReport, OcrText, Outcome, Rule, Snapshot
 from ._values import Button, Condition, Modifier, Observe, OutlineLevel, StrPath, Text
@@ -25,7 +25,7 @@ def _text_match(text: Text, exact: bool | None) -> tuple[str, str]:
     return "plain" if exact is None else "exact" if exact else "contains", text
 
 
-class Finder:
+class Finder(_playwright.Hints):
     """The ways to make a locator. A text may be a string or a compiled regular expression."""
 
     def _find(self, selector: _native.Selector) -> Locator:
@@ -37,19 +37,53 @@ class Finder:
         return self._find(native(_native.Selector, source))
 
     def get_by_role(
-        self, role: str, name: Text | None = None, *, exact: bool | None = None
+        self,
+        role: str,
+        name: Text | None = None,
+        *,
+        exact: bool | None = None,
+        checked: bool | None = None,
+        disabled: bool | None = None,
+        expanded: bool | None = None,
+        pressed: bool | None = None,
+        selected: bool | None = None,
     ) -> Locator:
-        """The elements with this role and whole name; with `exact=False`, a part in any case."""
+        """The elements with this role and whole name; with `exact=False`, a part in any case.
+
+        A state that is true or false keeps those that have it, or those that do not.
+        """
         match = None if name is None else _text_match(name, exact)
-        return self._find(native(_native.Selector.for_role, role, match))
+        selector = native(_native.Selector.for_role, role, match)
+        states = [
+            ("checked", checked),
+            ("checked", pressed),
+            ("disabled", disabled),
+            ("expanded", expanded),
+            ("selected", selected),
+        ]
+        for state, is_wanted in states:
+            if is_wanted is not None:
+                selector = native(selector.filtered, f"[{'' if is_wanted else '!'}{state}]")
+        return self._find(selector)
 
     def get_by_text(self, text: Text, *, exact: bool | None = None) -> Locator:
         """The innermost elements that show this text: as a part in any case, unless `exact`."""
-        return self._find(native(_native.Selector.for_text, _text_match(text, exact)))
+        return self._find_by("text", text, exact)
 
     def get_by_label(self, label: Text, *, exact: bool | None = None) -> Locator:
         """The controls with this label, whether the app states it or it only stands beside them."""
-        return self._find(native(_native.Selector.for_label, _text_match(label, exact)))
+        return self._find_by("label", label, exact)
+
+    def get_by_placeholder(self, text: Text, *, exact: bool | None = None) -> Locator:
+        """The fields with this hint: as a part in any case, unless `exact`."""
+        return self._find_by("placeholder", text, exact)
+
+    def get_by_test_id(self, test_id: Text) -> Locator:
+        """The elements with this `data-testid`, accessible id, object name or resource id."""
+        return self._find_by("test_id", test_id, None)
+
+    def _find_by(self, way: str, text: Text, exact: bool | None) -> Locator:
+        return self._find(native(_native.Selector.for_text, way, _text_match(text, exact)))
 
 
 class Locator(Finder):
@@ -60,6 +94,8 @@ class Locator(Finder):
     reads the result back. `observe` is as for `Session`. With `expected_revision`, it raises
     `StaleError` and sends nothing unless the tree is still at that `Snapshot.revision`.
     """
+
+    _hints = _playwright.LOCATOR
 
     def __init__(self, session: Session, selector: _native.Selector) -> None:
         self._session = session
@@ -102,6 +138,36 @@ class Locator(Finder):
         """Those matches that have a match of `inner` inside them."""
         return Locator(self._session, self._selector.has(inner._selector))
 
+    def filter(
+        self,
+        *,
+        has_text: Text | None = None,
+        has_not_text: Text | None = None,
+        has_not: Locator | None = None,
+        visible: bool | None = None,
+        has: None = None,
+    ) -> Locator:
+        """Those matches that have a text in them (as a part in any case), or lack one or a match.
+
+        Playwright's `has` is the method of that name.
+        """
+        if has is not None:
+            raise TypeError("filter takes no has; in glass, use locator.has(inner)")
+        selector = self._selector
+        for text, is_wanted in ((has_text, True), (has_not_text, False)):
+            if text is not None:
+                selector = native(selector.holding, _text_match(text, None), is_wanted)
+        if has_not is not None:
+            selector = selector.has_not(has_not._selector)
+        if visible is not None:
+            selector = native(selector.filtered, "[visible]" if visible else "[!visible]")
+        return Locator(self._session, selector)
+
+    def or_(self, other: Locator) -> Locator:
+        """The matches of either."""
+        self._session._target(other)
+        return Locator(self._session, self._selector.either(other._selector))
+
     def count(self, *, timeout: float | None = None) -> int:
         """How many elements match now. It does not wait for any.
 
@@ -126,6 +192,14 @@ class Locator(Finder):
         """The whole text: a field's content, a control's name, or the texts inside a container."""
         return self._session._get(str, "read", timeout, target=self.selector)
 
+    def all_text_contents(self, *, timeout: float | None = None) -> list[str]:
+        """The whole text of each element that matches now. It does not wait for any."""
+        return self._session._get(list[str], "read_all", timeout, target=self.selector)
+
+    def rows(self, *, timeout: float | None = None) -> list[list[str]]:
+        """The texts of a table's cells, row by row, with any header first."""
+        return self._session._get(list[list[str]], "read_rows", timeout, target=self.selector)
+
     def a11y_snapshot(
         self,
         *,
@@ -143,7 +217,7 @@ class Locator(Finder):
     def screenshot(
         self, path: StrPath | None = None, *, timeout: float | None = None
     ) -> Screenshot:
-        """The pixels of its visible part, also saved if there is a `path`. It does not scroll."""
+        """Its pixels, once it is scrolled into view; also saved if there is a `path`."""
         return self._session._screenshot(path, timeout, target=self.selector)
 
     def wait_for(
@@ -202,6 +276,10 @@ class Locator(Finder):
         return self._act(
             "set_value", timeout, observe, text=text, expected_revision=expected_revision
         )
+
+    def clear(self, *, timeout: float | None = None, observe: Observe | None = None) -> Outcome:
+        """Empties a field, also one for a number."""
+        return self.fill("", timeout=timeout, observe=observe)
 
     def type_text(
         self, text: str, *, timeout: float | None = None, observe: Observe | None = None
@@ -305,14 +383,29 @@ class Locator(Finder):
 
     def select_option(
         self,
-        name: str,
+        name: str | Iterable[str] | None = None,
         *,
+        value: str | Iterable[str] | None = None,
+        label: None = None,
         timeout: float | None = None,
         observe: Observe | None = None,
         expected_revision: int | None = None,
     ) -> Outcome:
-        """Selects the option called `name` in this combo box, list, table or tab list."""
-        return self._verb("select", name, timeout, observe, expected_revision)
+        """Selects the option called `name` in this combo box, list, table or tab list.
+
+        In a page, `value` picks by that attribute. With a list, exactly those end up selected.
+        Playwright's `label` is `name`.
+        """
+        if label is not None:
+            raise TypeError("select_option takes no label; in glass, use select_option(name)")
+        if (name is None) == (value is None):
+            raise InvalidInputError("give the option's name or its value")
+        if isinstance(name, str):
+            return self._verb("select", name, timeout, observe, expected_revision)
+        options = {"names": name, "values": [value] if isinstance(value, str) else value}
+        return self._act(
+            "act", timeout, observe, op="select", expected_revision=expected_revision, **options
+        )
 
     def menu(
         self,

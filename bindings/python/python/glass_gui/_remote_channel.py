@@ -133,6 +133,15 @@ class RemoteChannel:
             picture.unlink(missing_ok=True)
         return _transfer.unpack(files, Path(folder))
 
+    def keep_evidence_in(self, folder: Path) -> None:
+        self._evidence = folder
+
+    def show_paused(self, name: str) -> str | None:
+        if _switches()["ci"] or self.status()["state"] == "stopped":
+            return None
+        url = self._server.url
+        return f"glass: paused. Open {url}/, or run `glass show {url}`, and press Resume."
+
     def status(self) -> Mapping[str, Any]:
         with suppress(NoSessionError):
             status: Mapping[str, Any] = self._ask("GET", "")
@@ -172,6 +181,8 @@ class RemoteChannel:
             return envelope["data"]
         error = from_report(envelope["data"])
         reason = error.reason if isinstance(error, ExpectationError) else error
+        if reason._handler is not None:
+            raise error
         acts = bool(arguments.get("target") or arguments.get("required") or reason.delivered)
         by_app = reason.code in _ABOUT_THE_APP or reason.delivered in ("partial", "all")
         if self._evidence and (error is not reason or (acts and by_app)):

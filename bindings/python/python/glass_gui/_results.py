@@ -29,6 +29,11 @@ Stream = Literal[
 ]
 
 
+@dataclass(frozen=True)
+class Range:
+    """The numbers that a slider, spin button or progress bar can have."""
+
+
 @dataclass(frozen=True, repr=False)
 class Element:
     """An element as it was at one moment. `str` gives its outline line, which is a selector.
@@ -572,6 +577,11 @@ class ExportedTest:
 
     def __str__(self) -> str:
         return self.source
+
+
+@dataclass(frozen=True)
+class Request:
+    """A request that a page has made."""
 
 
 @dataclass(frozen=True)

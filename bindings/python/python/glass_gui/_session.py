@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from . import _native
+from . import _native, _playwright
 from ._errors import (
     ExpectationError,
     GlassError,
     InvalidInputError,
     NoSessionError,
     UnsupportedError,
+    current_test,
 )
+from ._handlers import Handler, Handlers
 from ._image import Image, Screenshot, diff_options
 from ._locator import Finder, Locator
 from ._results import (
@@ -63,6 +66,10 @@ T = TypeVar("T")
 _EVERY_LINE = 2**31 - 1
 
 
+def _print_error(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
 class Session(Finder):
     """An app on a display of its own, made by `launch`. Leaving its `with` block closes it.
 
@@ -75,12 +82,19 @@ class Session(Finder):
     collected or the interpreter ends, the app is killed and nothing is left behind.
     """
 
+    _hints = _playwright.SESSION
+
     def __init__(
         self, channel: Channel, *, evidence: Path | None = None, baselines: Path | None = None
     ) -> None:
         self._channel = channel
         self._evidence = evidence
         self._baselines = baselines
+        self._handlers = Handlers()
+        # The pytest plugin replaces these two. The second gives the folder for a baseline's file,
+        # from the usual one and whether the expectation is negated.
+        self._print: Callable[[str], None] = _print_error
+        self._place_baseline: Callable[[Path, str, bool], Path] | None = None
 
     def __enter__(self) -> Session:
         return self
@@ -127,6 +141,11 @@ class Session(Finder):
         return Path(home) if home else None
 
     @property
+    def pid(self) -> int | None:
+        """The id of the app's process. `None` while none runs, and for a page or an Android app."""
+        return self._channel.status().get("pid")
+
+    @property
     def warning(self) -> str | None:
         """What to know about how it is run, such as that Chromium's own sandbox is off."""
         return self._channel.status().get("warning")
@@ -167,10 +186,42 @@ class Session(Finder):
     def close(self) -> None:
         """Stops the session, and raises as `verify` does, also for a crash while closing."""
         try:
+            try:
+                self._verify()
+            finally:
+                self._stop()
             self._verify()
-        finally:
-            self._stop()
-        self._verify()
+        except ExpectationError:
+            self._add_video()
+            raise
+
+    def set_default_timeout(self, timeout: float) -> None:
+        """Sets the seconds that later calls and expectations wait in place of 5."""
+        self._call("set_default_timeout", timeout)
+
+    def add_locator_handler(
+        self,
+        locator: Locator,
+        handler: Callable[[Locator], object] | Callable[[], object],
+        *,
+        times: int | None = None,
+    ) -> None:
+        """Has `handler` deal with `locator` whenever that shows while a call waits or is to act.
+
+        The call then begins again. One that has sent input is not interrupted.
+        """
+        self._handlers.all.append(Handler(self._target(locator), handler, times))
+
+    def remove_locator_handler(self, locator: Locator) -> None:
+        """Removes the handlers for `locator`."""
+        self._handlers.all = [it for it in self._handlers.all if it.selector != locator.selector]
+
+    def pause(self) -> None:
+        """Shows the app on the dashboard, and waits until Resume or Step is pressed there.
+
+        It prints the address, and needs no desktop. With `CI` set it does nothing.
+        """
+        self._pause(None)
 
     def a11y_snapshot(
         self,
@@ -586,6 +637,18 @@ class Session(Finder):
         """
         return self._get(Trace, "inspect", None, op="trace", path=path, step=step)
 
+    def start_video(self) -> None:
+        """Records the active window from now on. It needs ffmpeg."""
+        self._call("inspect", None, op="video", record=True)
+
+    def save_video(self, path: StrPath) -> None:
+        """Writes the video so far, as WebM. A session that keeps evidence has one from its start."""
+        self._call("inspect", None, op="video", path=path)
+
+    def stop_video(self, path: StrPath | None = None) -> None:
+        """Records no more, and with a `path` writes the video."""
+        self._call("inspect", None, op="video", record=False, path=path)
+
     def start_recording(self) -> None:
         """Has `export_test` leave out the steps so far."""
         self._call("inspect", None, op="export_test", record=True)
@@ -628,7 +691,8 @@ class Session(Finder):
     def save_evidence(self, folder: StrPath) -> list[Path]:
         """Writes `screenshot.png`, `outline.txt` and `logs.txt`, also of a frozen or ended app.
 
-        A session with a trace adds `trace.html` and `trace.jsonl`.
+        A session with a trace adds `trace.html` and `trace.jsonl`, and one with a video
+        `video.webm`.
         """
         return self._channel.save_evidence(folder)
 
@@ -647,11 +711,27 @@ class Session(Finder):
         errors = (error, error and error.__context__)
         reason = next((it.reason for it in errors if isinstance(it, ExpectationError)), error)
         saved = reason.evidence if isinstance(reason, GlassError) else None
-        if folder is None or (saved and folder in (saved, saved.parent)):
-            return
-        is_taken = (folder / "logs.txt").exists()
-        if not (is_taken and self.state == "stopped"):
-            self.save_evidence(folder / "last" if is_taken else folder)
+        if folder and not (saved and folder in (saved, saved.parent)):
+            is_taken = (folder / "logs.txt").exists()
+            if not (is_taken and self.state == "stopped"):
+                self.save_evidence(folder / "last" if is_taken else folder)
+        self._add_video()
+
+    def _add_video(self) -> None:
+        """Adds the video to the evidence, if there is one and ffmpeg is installed."""
+        if self._evidence and not any(self._evidence.glob("**/video.webm")):
+            with suppress(GlassError):
+                self.save_video(self._evidence / "video.webm")
+
+    def _keep_evidence_in(self, folder: Path) -> None:
+        self._evidence = folder
+        self._channel.keep_evidence_in(folder)
+
+    def _pause(self, reason: str | None) -> None:
+        name = current_test().rpartition("::")[2] or self.name
+        if words := self._channel.show_paused(name):
+            self._print(words)
+            self._call("pause", None, reason=reason)
 
     def _lint(
         self,
@@ -674,7 +754,15 @@ class Session(Finder):
         return locator.selector
 
     def _call(self, operation: str, timeout: float | None, /, **arguments: object) -> Answer:
-        return self._channel.call(operation, {**arguments, "timeout_ms": millis(timeout)})
+        arguments["timeout_ms"] = millis(timeout)
+        return self._handlers.around(
+            lambda origin: self._channel.call(operation, {**arguments, **origin}), self.locator
+        )
+
+    def _expect(self, claim: str, arguments: Mapping[str, object]) -> None:
+        self._handlers.around(
+            lambda origin: self._channel.expect(claim, {**arguments, **origin}), self.locator
+        )
 
     def _get(
         self, kind: type[T], operation: str, timeout: float | None, /, **arguments: object

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, Literal
 
 from ._errors import InvalidInputError
 from ._image import Image
 from ._locator import Locator
-from ._results import Cookie, Download, Outcome, Page
-from ._values import Observe, StrPath
+from ._results import Cookie, Download, Outcome, Page, Request
+from ._route import Route, addresses
+from ._values import Observe, StrPath, Text
 from ._wire import decode, paths
 
 if TYPE_CHECKING:
@@ -147,6 +148,32 @@ class Web:
     def pdf(self, path: StrPath, *, timeout: float | None = None) -> None:
         """Prints the page to a file."""
         self._ask("pdf", timeout, path=path)
+
+    def route(
+        self, url: Text, handler: Callable[[Route], object] | None = None, *, times: int | None = None
+    ) -> Route:
+        """The requests for a glob such as `**/api/*`, or a pattern: to stub, change or fail.
+
+            app.web.route("**/api/items").fulfill(json=[])
+
+        A `handler` is called once, now, with the route. It is not called for each request.
+        """
+        route = Route(self._ask, url, times)
+        if handler is not None:
+            handler(route)
+        return route
+
+    def unroute(self, url: Text) -> None:
+        """Removes the routes that were made with this `url`."""
+        self._ask("unroute", value=addresses(url))
+
+    def unroute_all(self) -> None:
+        """Removes every route."""
+        self._ask("unroute")
+
+    def requests(self) -> list[Request]:
+        """The latest requests of all pages, oldest first."""
+        return decode(list[Request], self._ask("requests")["requests"])
 
     def cookies(self) -> list[Cookie]:
         """All cookies."""

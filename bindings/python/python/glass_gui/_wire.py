@@ -35,6 +35,8 @@ class Channel(Protocol):
     def call(self, name: str, arguments: Mapping[str, object]) -> Answer: ...
     def expect(self, name: str, arguments: Mapping[str, object]) -> None: ...
     def save_evidence(self, folder: StrPath) -> list[Path]: ...
+    def keep_evidence_in(self, folder: Path) -> None: ...
+    def show_paused(self, name: str) -> str | None: ...
     def status(self) -> Mapping[str, Any]: ...
 
 
@@ -56,6 +58,12 @@ class LocalChannel:
 
     def save_evidence(self, folder: StrPath) -> list[Path]:
         return native(self.session.save_evidence, folder)
+
+    def keep_evidence_in(self, folder: Path) -> None:
+        native(self.session.keep_evidence_in, folder)
+
+    def show_paused(self, name: str) -> str | None:
+        return native(self.session.show_paused, name)
 
     def status(self) -> Mapping[str, Any]:
         status: Mapping[str, Any] = json.loads(self.session.status())

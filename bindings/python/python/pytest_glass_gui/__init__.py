@@ -3,25 +3,23 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack
 from itertools import product
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
 from . import _evidence
+from ._case import CASE, Case, is_on, name_of_looks
+from ._launcher import Launcher
+from ._report import Report
+from ._shared import SHARING, SharedLauncher, Sharing
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from glass_gui import Remote
 
-    from glass_gui import Remote, Session
+__all__ = ["Launcher", "SharedLauncher"]
 
-__all__ = ["Launcher"]
-
-_LAUNCHER: pytest.StashKey[Launcher] = pytest.StashKey()
 _LOOKS = {"theme": "dark", "locale": "de-DE", "scale": "2"}
 
 
@@ -59,10 +57,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         help="launch apps on the machine that runs `glass serve` there; its token is GLASS_TOKEN",
     )
     group.addoption(
+        "--glass-pause-on-failure",
+        action="store_true",
+        default=is_on("GLASS_PAUSE_ON_FAILURE"),
+        help="show the app of a test that fails on the dashboard, and wait for Resume",
+    )
+    group.addoption(
+        "--glass-report",
+        action="store_true",
+        help="write the HTML report also if all tests pass, with each one's trace",
+    )
+    group.addoption(
         "--glass-output",
         default="glass-results",
         metavar="FOLDER",
-        help="where evidence of failed tests goes, from the rootdir (default: %(default)s)",
+        help="where the report and evidence go, from the rootdir (default: %(default)s)",
     )
 
 
@@ -77,7 +86,11 @@ def pytest_configure(config: pytest.Config) -> None:
         environment.setenv("GLASS_UPDATE_SNAPSHOTS", "1")
     if config.getoption("glass_headed"):
         environment.setenv("GLASS_DISPLAY", _own_display(config))
-    config.pluginmanager.register(_evidence.Receiver(_output(config)), "glass-evidence")
+    config.pluginmanager.register(_evidence.Receiver(_evidence.output(config)), "glass-evidence")
+    config.stash[SHARING] = Sharing()
+    config.pluginmanager.register(config.stash[SHARING], "glass-sharing")
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Report(config), "glass-report")
 
 
 def _own_display(config: pytest.Config) -> str:
@@ -97,17 +110,13 @@ def _own_display(config: pytest.Config) -> str:
     return display
 
 
-def _output(config: pytest.Config) -> Path:
-    return config.rootpath / str(config.getoption("glass_output"))
-
-
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     backends = metafunc.config.getoption("glass_backend")
     if backends and "glass_backend" in metafunc.fixturenames:
         unique = list(dict.fromkeys(backends))
         metafunc.parametrize("glass_backend", unique, indirect=True, scope="session")
     if "glass_looks" in metafunc.fixturenames and (combinations := _looks(metafunc)):
-        metafunc.parametrize("glass_looks", combinations, indirect=True, ids=_name_of)
+        metafunc.parametrize("glass_looks", combinations, indirect=True, ids=name_of_looks)
 
 
 def _looks(metafunc: pytest.Metafunc) -> list[dict[str, Any]]:
@@ -120,10 +129,6 @@ def _looks(metafunc: pytest.Metafunc) -> list[dict[str, Any]]:
             chosen[name] = [given] if isinstance(given, str | int | float | None) else list(given)
     chosen = {name: list(dict.fromkeys(values)) for name, values in chosen.items() if values}
     return [dict(zip(chosen, each, strict=True)) for each in product(*chosen.values()) if each]
-
-
-def _name_of(looks: dict[str, Any]) -> str:
-    return "-".join(f"{it:g}x" if isinstance(it, int | float) else str(it) for it in looks.values())
 
 
 @pytest.fixture
@@ -147,66 +152,6 @@ def glass_remote(pytestconfig: pytest.Config) -> Remote | None:
     return glass_gui.connect(url) if url else None
 
 
-class Launcher:
-    """The `launch` fixture: `glass_gui.launch`, with the test's backend, baselines and evidence."""
-
-    def __init__(
-        self, item: pytest.Item, backend: str | None, looks: dict[str, Any], remote: Remote | None
-    ) -> None:
-        self._remote = remote
-        self._folder = _output(item.config) / _evidence.folder_name(item.nodeid)
-        self._baselines = item.path.with_name("snapshots") / item.path.stem
-        self._backend = backend
-        self._looks = looks
-        self._sessions: list[Session] = []
-        self._failed = False
-        # It raised, which a skip and an expected failure do too.
-        self._was_cut_short = False
-        shutil.rmtree(self._folder, ignore_errors=True)
-
-    def __call__(
-        self, run: Sequence[str | os.PathLike[str]] | str | os.PathLike[str] = (), **options: Any
-    ) -> Session:
-        """Launches an app that is stopped after the test. It takes `glass_gui.launch`'s options."""
-        __tracebackhide__ = True
-        import glass_gui
-
-        number = len(self._sessions) + 1
-        options = {**self._looks, **options}
-        options.setdefault("backend", self._backend)
-        options.setdefault("baselines", self._baselines)
-        options.setdefault("evidence", self._folder / (f"app-{number}" if number > 1 else ""))
-        start = options.pop("start", True)
-        launch = self._remote.launch if self._remote else glass_gui.launch
-        session = launch(run, start=False, **options)
-        self._sessions.append(session)
-        if start:
-            session.start()
-        return session
-
-    def _attach(self, report: pytest.TestReport, error: BaseException | None) -> None:
-        import glass_gui
-
-        self._failed = True
-        for session in self._sessions:
-            try:
-                session._explain(error)
-            except glass_gui.GlassError as cause:
-                report.sections.append(("glass", f"no evidence: {cause.message}"))
-        _evidence.attach(report, self._folder)
-
-    def _close(self) -> None:
-        __tracebackhide__ = True
-        with ExitStack() as each:
-            for session in self._sessions:
-                each.callback(session._stop if self._was_cut_short else session.close)
-
-    def _tidy(self) -> None:
-        """Removes what the failures that a passing test provoked have saved."""
-        if not self._failed:
-            shutil.rmtree(self._folder, ignore_errors=True)
-
-
 @pytest.fixture
 def launch(
     request: pytest.FixtureRequest,
@@ -215,28 +160,26 @@ def launch(
     glass_remote: Remote | None,
 ) -> Iterator[Launcher]:
     """Launches GUI apps, stops them after the test, and keeps evidence if it fails."""
-    launcher = Launcher(request.node, glass_backend, glass_looks, glass_remote)
-    request.node.stash[_LAUNCHER] = launcher
+    case = Case.of(request.node)
+    launcher = Launcher(case, {**glass_looks, "backend": glass_backend}, glass_remote, request)
     yield launcher
     __tracebackhide__ = True
     launcher._close()
 
 
+@pytest.fixture(scope="session")
+def launch_shared(
+    pytestconfig: pytest.Config, glass_backend: str | None, glass_remote: Remote | None
+) -> SharedLauncher:
+    """Like `launch`, for a fixture that a class, a module or the whole run shares."""
+    return SharedLauncher(pytestconfig.stash[SHARING], {"backend": glass_backend}, glass_remote)
+
+
 @pytest.hookimpl(trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> None:
     """Runs only after a test that has passed so far. Its fixtures may still need the apps."""
-    launcher = item.stash.get(_LAUNCHER, None)
-    if launcher is None:
-        return
-    import glass_gui
-
-    try:
-        for session in launcher._sessions:
-            session._verify()
-    except glass_gui.ExpectationError as error:
-        # No line of the test made this call, and pytest's own frames would only hide the report.
-        error.reason.location = None
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
+    if case := item.stash.get(CASE, None):
+        case.verify()
 
 
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
@@ -244,14 +187,7 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, Any, None]:
     report: pytest.TestReport = (yield).get_result()
-    launcher = item.stash.get(_LAUNCHER, None)
-    if launcher is None:
-        return
-    launcher._was_cut_short |= call.excinfo is not None
-    if report.failed:
-        launcher._attach(report, call.excinfo.value if call.excinfo else None)
-    if call.when == "teardown":
-        launcher._tidy()
-        del item.stash[_LAUNCHER]
-        if launcher._failed and launcher._folder.exists():
-            report.user_properties.append(("glass_evidence", launcher._folder.name))
+    if case := item.stash.get(CASE, None):
+        case.complete(report, call.excinfo.value if call.excinfo else None)
+        if call.when == "teardown":
+            del item.stash[CASE]

@@ -14,6 +14,10 @@ import pytest
 _SHOWN = {"outline.txt": 60, "logs.txt": 20}
 
 
+def output(config: pytest.Config) -> Path:
+    return config.rootpath / str(config.getoption("glass_output"))
+
+
 def folder_name(node_id: str) -> str:
     """A file name that is readable, and this test's alone."""
     words = re.sub(r"[^A-Za-z0-9_]+", "-", node_id.replace(".py::", "-")).strip("-")

@@ -19,6 +19,7 @@ const typeOf = getter(Node, "nodeType");
 const tagOf = getter(Element, "localName");
 const { getAttribute } = Element.prototype;
 const attribute = (element, name) => getAttribute.call(element, name);
+const testIdOf = (element) => attribute(element, "data-testid") ?? undefined;
 
 const closedRoots = new WeakMap();
 const shadowOf = (element) =>

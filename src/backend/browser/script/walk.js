@@ -162,7 +162,7 @@ class Walk {
       if (part === null) return null;
       text += part;
     }
-    if (picked.has(element) || (element.id && text.trim())) marked.push([element, text]);
+    if (picked.has(element) || testIdOf(element) || (element.id && text.trim())) marked.push([element, text]);
     marked.push(...inner);
     return text;
   }
@@ -197,7 +197,7 @@ class Walk {
       this.starts.set(element, this.rows.length);
       const box = boxOf(element, this.style(element));
       const row = this.add(idOf(element), { element }, parent, "text", tagOf(element), squeeze(text), states, box);
-      row[7].domId = element.id;
+      Object.assign(row[7], { domId: element.id, testId: testIdOf(element) });
     }
   }
 
@@ -246,7 +246,7 @@ class Walk {
     const isSaid = only && name === squeeze(only.text) && role !== "heading";
 
     const hasRow = role !== "generic" || name || scrolls || escapes || picked.has(element) ||
-      (!isMuted && (domId || element.hasAttribute("tabindex")));
+      (!isMuted && (domId || element.hasAttribute("tabindex"))) || testIdOf(element);
     const below = { parent: at.parent, depth: at.depth, nesting: at.nesting + 1, isGone, isMuted, scroller: at.scroller };
     const hidden = isHidden ? S.HIDDEN : 0;
     // What is only invisible may have children that are not.
@@ -260,6 +260,7 @@ class Walk {
       if (role !== "text" && role !== "generic") this.detail(row, element, tag, role, labels);
       if (role === "document" && !isHidden && "contentWindow" in element) row[7].frame = placeOfFrame(element, style.all);
       if (domId) row[7].domId = domId;
+      if (testIdOf(element)) row[7].testId = testIdOf(element);
       if (escapes) row[7].escapes = true;
       Object.assign(below, { parent: row[0], depth: at.depth + 1 });
     }
@@ -326,6 +327,8 @@ class Walk {
       value: value?.slice(0, MAX_TEXT),
       isCut: value?.length > MAX_TEXT || undefined,
       range: rangeOf(element, role),
+      placeholder: (attribute(element, "placeholder") ?? attribute(element, "aria-placeholder"))?.slice(0, MAX_TEXT),
+      optionValue: tag === "option" ? element.value.slice(0, MAX_TEXT) : undefined,
       description: (description !== row[4] && description.slice(0, MAX_TEXT)) || undefined,
       level: level > 0 && level < 1000 ? level : undefined,
     };

@@ -18,9 +18,9 @@ function make(tag, className, ...children) {
 }
 
 const duration = (ms) => (ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(ms < 10000 ? 2 : 1)} s`);
-const status = (step) => (!step.result ? "unfinished" : step.result.ok ? "ok" : "failed");
+const status = (step) => (step.crash ? "crashed" : !step.result ? "unfinished" : step.result.ok ? "ok" : "failed");
 const hasAim = (step) => Boolean(step.before && (step.pointer || step.element));
-const tone = (step) => ({ ok: "quiet", failed: "bad", unfinished: "odd" })[status(step)];
+const tone = (step) => ({ ok: "quiet", failed: "bad", crashed: "bad", unfinished: "odd" })[status(step)];
 
 function image(look, alt) {
   const frame = look && Object.hasOwn(frames, look.frame) && frames[look.frame];
@@ -43,15 +43,18 @@ function buildHeader() {
   const last = steps.at(-1);
   const total = last ? last.start_ms + (last.result?.duration_ms ?? 0) : 0;
   const started = new Date(header.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  document.title = `glass trace: ${run}`;
-  byId("run").textContent = byId("run").title = run;
+  const test = steps.findLast((step) => step.caller?.test)?.caller.test;
+  document.title = `glass trace: ${test ?? run}`;
+  Object.assign(byId("run"), { textContent: test ?? run, title: run });
   byId("facts").textContent = [header.session, header.backend, started, duration(total)].join(" · ");
   byId("notes").textContent = notes.join(" ");
   const worst = ["failed", "unfinished"].find(count);
   const verdict = byId("verdict");
   const all = `${steps.length} ${steps.length === 1 ? "step" : "steps"}`;
   verdict.textContent = worst ? `${count(worst)} of ${all} ${worst}` : `${all}, none failed`;
-  verdict.className = { failed: "bad", unfinished: "odd" }[worst] ?? "good";
+  const crash = steps.findLast((step) => step.crash);
+  if (crash) verdict.textContent = `The app ended with ${crash.crash} at step ${crash.number}`;
+  verdict.className = crash ? "bad" : ({ failed: "bad", unfinished: "odd" }[worst] ?? "good");
   verdict.addEventListener("click", () => {
     const next = steps.findIndex((step, index) => index > view.index && status(step) !== "ok");
     choose(next >= 0 ? next : steps.findIndex((step) => status(step) !== "ok"));
@@ -78,7 +81,7 @@ function buildSteps() {
       index,
       make("span", "number", step.number),
       make("span", "verb", verb.replaceAll("_", " ")),
-      make("span", `took ${tone(step)}`, status(step) === "failed" ? `failed · ${took}` : took),
+      make("span", `took ${tone(step)}`, tone(step) === "bad" ? `${status(step)} · ${took}` : took),
       rest.length > 0 && make("code", "", rest.join(" ")),
     );
     byId("steps").firstElementChild.append(make("li", "", row));
@@ -138,6 +141,10 @@ function logOf(step) {
   return step.earlier_logs ? [`… ${step.earlier_logs} earlier lines`, ...step.logs] : step.logs;
 }
 
+function sourceOf({ test, file, line, code }) {
+  return [test, `${file}:${line}`, code].filter(Boolean);
+}
+
 function stepPanel(step) {
   const { result } = step;
   const section = (title, content) => (content ? [make("h3", "", title), content] : []);
@@ -151,8 +158,10 @@ function stepPanel(step) {
   const nothing = step.before && step.after && make("p", "quiet", "Nothing in the outline.");
   return [
     make("h2", "", step.headline),
-    make("p", tone(step), outcome),
-    ...(result?.report ? [lines(result.report, "report")] : []),
+    make("p", step.crash && result?.ok ? "quiet" : tone(step), outcome),
+    ...(step.crash ? [make("p", "bad", `Then the app ended with ${step.crash}`)] : []),
+    ...(result?.report ? [lines(result.report, result.ok ? "" : "report")] : []),
+    ...section("Source", step.caller && lines(sourceOf(step.caller))),
     ...section("Element", step.element && lines([step.element.line])),
     ...section("Changes", step.changes.length > 0 ? lines(step.changes) : nothing),
     ...section("Log", logOf(step).length > 0 && lines(logOf(step))),
@@ -293,8 +302,9 @@ buildHeader();
 buildSteps();
 if (steps.length > 0) {
   listen();
-  // The last failure is the one that ended a test.
-  show([linkedStep(), steps.findLastIndex((step) => status(step) !== "ok"), 0].find((index) => index >= 0));
+  // A crash explains what fails after it. Otherwise the last failure is the one that ended a test.
+  const crashed = steps.findLastIndex((step) => step.crash && step.caller?.test === steps.at(-1).caller?.test);
+  show([linkedStep(), crashed, steps.findLastIndex((step) => status(step) !== "ok"), 0].find((index) => index >= 0));
 } else {
   byId("stage").append(make("p", "quiet", "The trace has no steps."));
   for (const button of document.querySelectorAll("main button")) button.toggleAttribute("disabled", true);
