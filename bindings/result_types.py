@@ -80,7 +80,14 @@ class Language:
 
 
 PYTHON = Language(
-    {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"},
+    {
+        "string": "str",
+        "integer": "int",
+        "number": "float",
+        "boolean": "bool",
+        "null": "None",
+        "object": "dict",
+    },
     array="list[{}]",
     literals="Literal[{}]",
     separator=", ",

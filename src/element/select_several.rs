@@ -70,7 +70,9 @@ impl ElementAction<'_> {
             units.insert(unit_of(ui.item(id)?));
             wanted.push(id);
             if self.confirm(id, is_chosen).await?.is_none() {
-                method = Some(self.flip(query, true).await?);
+                // A list that gains the focus may select a row by itself, which Ctrl would undo.
+                let modifiers: &[_] = if wanted.len() == 1 { &[] } else { &[Modifier::Ctrl] };
+                method = Some(self.flip(query, modifiers, true).await?);
             }
         }
         loop {
@@ -93,20 +95,26 @@ impl ElementAction<'_> {
                 Some(extra) if !self.has_time() => {
                     return Err(unsuitable(extra, "this stays selected"));
                 }
-                Some(extra) => method = Some(self.flip(Query::Id(extra.id()), false).await?),
+                Some(extra) => {
+                    method = Some(self.flip(Query::Id(extra.id()), &[Modifier::Ctrl], false).await?)
+                }
                 None => return done(&ui, list, method),
             }
         }
     }
 
-    /// Adds an option to the selection or takes it out, with the click that leaves the others alone.
-    async fn flip(&mut self, query: Query<'_>, is_wanted: bool) -> Result<Method> {
+    /// Adds an option to the selection or takes it out, with a click.
+    async fn flip(
+        &mut self,
+        query: Query<'_>,
+        modifiers: &[Modifier],
+        is_wanted: bool,
+    ) -> Result<Method> {
         let mut ready = self.wait_until_ready(query, Need::Click).await?;
         let Some(point) = ready.point else {
             return Err(self.blocked(ready.item()?, &Obstacle::Moving));
         };
-        self.press_on(&mut ready, &gesture::click(point, Button::Left, 1), &[Modifier::Ctrl])
-            .await?;
+        self.press_on(&mut ready, &gesture::click(point, Button::Left, 1), modifiers).await?;
         let id = ready.id;
         drop(ready);
         let is_set = |_: &UiState, item: Item<'_>| is_chosen(item) == is_wanted;

@@ -54,11 +54,14 @@ def members(kind):
 def names(module):
     for name in module.__all__:
         value = getattr(module, name)
+        if isinstance(value, glass_gui.Expect):
+            yield f"{module.__name__}.{name}: Expect"
+            continue
         if not inspect.isclass(value):
             yield function(f"{module.__name__}.{name}", value)
             continue
         bases = [it.__name__ for it in value.__bases__ if it.__name__[0] != "_"]
-        bases = [it for it in bases if it not in ("object", "Finder", "Host")]
+        bases = [it for it in bases if it not in ("object", "Finder", "Hints", "Host")]
         yield f"class {module.__name__}.{name}({', '.join(bases)})"
         yield from members(value)
 

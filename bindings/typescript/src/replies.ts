@@ -24,7 +24,7 @@ export interface Action {
   elapsedMs: number;
   /** Why it failed, if it did. */
   error: { code: string; message: string } | null;
-  /** The element that it acted on. */
+  /** The element that it acted on, or that was under the pointer. */
   element: Element | null;
   /** How it reached that element. */
   method: "pointer" | "keyboard" | "paste" | "accessibility" | null;
@@ -151,6 +151,8 @@ export interface Element {
   description: string;
   /** The element's text, choice or number; only the start of a long text, and never a password. */
   value: string | null;
+  /** The number and limits of a slider, spin button or progress bar. */
+  range: Range | null;
   /** The level of a heading or tree item, from 1. */
   level: number | null;
   /** The part that is in view, relative to the active window. */
@@ -181,7 +183,7 @@ export interface ExportedTest {
   steps: number;
   /** How many expectations it has. With none, it only proves that the steps can be taken. */
   expectations: number;
-  /** The variables that it reads secrets from, and the paths of files that are gone. */
+  /** The variables that it reads secrets from, and the paths that differ from machine to machine. */
   variables: string[];
 }
 
@@ -322,6 +324,18 @@ export interface Profile {
   inUse: boolean;
 }
 
+/** The number in a slider, spin button, scroll bar or progress bar. */
+export interface Range {
+  /** The number that it holds. */
+  value: number;
+  /** The least that it takes. */
+  min: number;
+  /** The most that it takes. */
+  max: number;
+  /** The size of one step, or zero if it is unknown. */
+  step: number;
+}
+
 export interface Rect {
   x: number;
   y: number;
@@ -339,6 +353,24 @@ export interface RegionMatch {
   bbox: Rect | null;
   /** How long it took. */
   elapsedMs: number;
+}
+
+/** A request that a page has made. */
+export interface Request {
+  /** Its method, such as `GET`. */
+  method: string;
+  /** Its address. */
+  url: string;
+  /** What it is for: `document`, `fetch`, `xhr`, `image` and so on. */
+  resourceType: string;
+  /** The headers that the page gave it, with names in lower case. Cookies are not among them. */
+  headers: Record<string, string>;
+  /** Its body as text, up to 16 kB. */
+  postData: string | null;
+  /** The status of its response, once that has come. */
+  status: number | null;
+  /** Why it failed, such as `net::ERR_FAILED`. */
+  failure: string | null;
 }
 
 /** The elements that loose words may mean. */
@@ -414,6 +446,16 @@ export interface Status {
   variant: string;
   /** The app's home folder. One that the launch was not given is removed when the session stops. */
   home: string | null;
+  /** Tells it from an earlier session of the same name. */
+  serial: number;
+  /** The id of the app's process. */
+  pid: number | null;
+  /** Why its test is paused, while it is. */
+  paused: string | null;
+  /** Whether an action has reached the app since its launch. */
+  used: boolean;
+  /** Whether its last launch has failed. */
+  failed: boolean;
 }
 
 /** Words that stand together on one line. */

@@ -127,8 +127,11 @@ impl SelectorStep {
     fn label_fits(&self, pattern: &Pattern, item: Item<'_>) -> bool {
         let (role, name) = (item.role(), item.name());
         let fits = |label: &str| pattern.matches_name(label, true);
+        // Unlike the list that a combo box opens, a form's own list has options with values.
+        let is_form_list =
+            role == Role::ListBox && item.descendants().any(|it| it.node().option_value.is_some());
         // Most toolkits turn a field's label into its name.
-        if (role.is_field() || role.is_toggle()) && !name.is_empty() && fits(name) {
+        if (role.is_field() || role.is_toggle() || is_form_list) && !name.is_empty() && fits(name) {
             return true;
         }
         if let Some(label) = item.stated_label() {

@@ -28,13 +28,13 @@ fn a_stored_outline_notices_a_change() {
     let unchecked = |view: &View| edited(view, 5, |node| node.states = States::empty());
     let view = view_of([shop(3, 0, true)]);
     let stored = Template::render(&unchecked(&view), &[]);
-    assert!(stored.starts_with("# glass outline, format 1\nwindow \"Shop\"\n  text "));
+    assert!(stored.starts_with("# glass outline, format 2\nwindow \"Shop\"\n  text "));
     let expected = [
         "  …",
         r#"    text "_Buyer:""#,
         r#"    textbox [label="_Buyer:"] [value="Åsa"]"#,
         r#"-   checkbox "Wrap" [!checked]"#,
-        r#"+   #5 checkbox "Wrap" [checked]"#,
+        r#"+   checkbox "Wrap" [checked]"#,
         r#"    button "Order…" [disabled]"#,
         r#"    text "Pear 0""#,
         "  …",
@@ -43,10 +43,21 @@ fn a_stored_outline_notices_a_change() {
 }
 
 #[test]
+fn a_stored_outline_refuses_more_unless_it_leaves_room_or_is_of_version_1() {
+    let [two, four] = [2, 4].map(|rows| view_of([shop(rows, 0, true)]));
+    let stored = Template::render(&two, &[]);
+    assert_eq!(diff(&two, &stored), None);
+    let added = diff(&four, &stored).unwrap();
+    assert!(added.iter().any(|line| line.starts_with('+') && line.contains("Pear 2")), "{added:?}");
+    assert_eq!(diff(&four, &stored.replace("format 2", "format 1")), None);
+    assert_eq!(diff(&four, &format!("{}\n  …", stored.trim_end())), None);
+}
+
+#[test]
 fn a_bad_template_names_its_line() {
     for (source, problem) in [
         ("\n# only a comment", "no lines"),
-        ("# glass outline, format 2\nwindow", "only format 1"),
+        ("# glass outline, format 3\nwindow", "up to format 2"),
         ("window\n buton", "line 2 of the outline"),
         ("window >> button", "one step"),
     ] {

@@ -63,7 +63,7 @@ fn typescript_mirrors_python_in_camel_case() {
 import { expect, launch } from "glass-gui";
 
 test("Sign in", async (t) => {
-  const app = await launch(["app", "-v"], { cwd: "/app", env: { "API_TOKEN": process.env.API_TOKEN! } });
+  const app = await launch(["app", "-v"], { env: { "API_TOKEN": process.env.API_TOKEN! } });
   t.after(() => app.close());
 
   await app.typeText('a\u2028"b"');

@@ -2,6 +2,7 @@
 
 mod pages;
 mod sessions;
+mod shop;
 mod site;
 mod web;
 

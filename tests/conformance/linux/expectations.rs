@@ -388,7 +388,7 @@ fn an_outline_matches_inline_and_from_a_file_as_people_save_it() {
     fails(inside, ErrorCode::Timeout, "- checkbox");
 
     fails_within(TIMEOUT, stored(), ErrorCode::NotFound, "was written");
-    assert!(read(&file).starts_with("# glass outline, format 1\nwindow \"Errands\"\n"));
+    assert!(read(&file).starts_with("# glass outline, format 2\nwindow \"Errands\"\n"));
     let edited = format!("\u{feff}{}", read(&file).replace("\n  ", "\n\t").replace('\n', "\r\n"));
     fs::write(&file, &edited).unwrap();
     holds(stored());

@@ -17,6 +17,7 @@ mod keyboard;
 pub mod leftovers;
 mod lifecycle;
 mod lint;
+mod locators;
 mod logs;
 mod looks;
 mod reports;

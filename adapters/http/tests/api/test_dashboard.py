@@ -70,6 +70,9 @@ def test_the_picture_follows_the_app_and_takes_mouse_and_keys(dashboard, page):
     for key in ["F1", "F11", "F1", "F9"]:
         dashboard.call("key", chord=key, **{"return": "settle"})
         eventually(dashboard.is_current)
+    is_shown = "([x, y]) => document.elementFromPoint(x, y).id === 'picture'"
+    shown = [page.evaluate(is_shown, dashboard.spot(*it)) for it in [(10, 10), (10, 110), (99, 10)]]
+    assert shown == [False, True, True]
     page.mouse.click(*dashboard.spot(200, 50))
     page.keyboard.press("c")
     # The popup overhangs to the left, so the picture begins at -60.
@@ -159,6 +162,7 @@ def test_a_recording_replays(dashboard, api, page, tmp_path):
     dashboard.show(settings())
     dashboard.call("set_value", target="spinbutton", text="7")
     dashboard.button("Record").click()
+    dashboard.button("Record from here").click()
     expect(dashboard.button("Finish")).to_be_visible()
     page.mouse.click(*dashboard.spot_of('textbox "Name"'))
     page.keyboard.type("Adx")
@@ -271,11 +275,13 @@ def test_shortcuts_themes_and_a_narrow_window(dashboard, api, page):
     assert page.locator(".drawer").bounding_box()["height"] > height
     assert page.evaluate("document.documentElement.scrollHeight") == 800
 
-    page.set_viewport_size({"width": 360, "height": 700})
+    page.set_viewport_size({"width": 320, "height": 700})
     expect(dashboard.row("Fruit").first).to_be_attached()
     page.mouse.click(*dashboard.spot_of("slider"))
     expect(page.locator("#selector")).to_have_text('slider "Volume"')
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    stop = dashboard.button("Stop the session").bounding_box()
+    assert stop["x"] + stop["width"] <= 320
 
 
 def test_a_window_of_the_desktop_can_be_attached_to(serve, page, desktop, app):

@@ -390,7 +390,11 @@ class LocatorAssertions(_Assertions):
         self._check("empty", True, timeout)
 
     def to_have_text(
-        self, expected: Text | Sequence[Text], *, ignore_case: bool = False, timeout: float | None = None
+        self,
+        expected: Text | Sequence[Text],
+        *,
+        ignore_case: bool = False,
+        timeout: float | None = None,
     ) -> None:
         """Its whole text is this, white space aside; or a pattern is found in it.
 
@@ -399,19 +403,31 @@ class LocatorAssertions(_Assertions):
         self._texts("text", expected, ignore_case, False, timeout)
 
     def not_to_have_text(
-        self, expected: Text | Sequence[Text], *, ignore_case: bool = False, timeout: float | None = None
+        self,
+        expected: Text | Sequence[Text],
+        *,
+        ignore_case: bool = False,
+        timeout: float | None = None,
     ) -> None:
         """Its text is another."""
         self._texts("text", expected, ignore_case, True, timeout)
 
     def to_contain_text(
-        self, expected: Text | Sequence[Text], *, ignore_case: bool = False, timeout: float | None = None
+        self,
+        expected: Text | Sequence[Text],
+        *,
+        ignore_case: bool = False,
+        timeout: float | None = None,
     ) -> None:
         """Its text holds this, white space aside. With a list, some matches do, in order."""
         self._texts("contains_text", expected, ignore_case, False, timeout)
 
     def not_to_contain_text(
-        self, expected: Text | Sequence[Text], *, ignore_case: bool = False, timeout: float | None = None
+        self,
+        expected: Text | Sequence[Text],
+        *,
+        ignore_case: bool = False,
+        timeout: float | None = None,
     ) -> None:
         """Its text does not hold this."""
         self._texts("contains_text", expected, ignore_case, True, timeout)

@@ -2,7 +2,16 @@ import os
 from pathlib import Path
 from typing import final
 
-__all__ = ["VERSION", "Failure", "Frame", "Selector", "Session", "doctor", "operations", "write_report"]
+__all__ = [
+    "VERSION",
+    "Failure",
+    "Frame",
+    "Selector",
+    "Session",
+    "doctor",
+    "operations",
+    "write_report",
+]
 
 VERSION: str
 

@@ -31,7 +31,19 @@ Stream = Literal[
 
 @dataclass(frozen=True)
 class Range:
-    """The numbers that a slider, spin button or progress bar can have."""
+    """The numbers that a slider, spin button or progress bar can have.
+
+    Attributes:
+        value: The number that it holds.
+        min: The least that it takes.
+        max: The most that it takes.
+        step: The size of one step, or zero if it is unknown.
+    """
+
+    value: float
+    min: float
+    max: float
+    step: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,6 +59,7 @@ class Element:
         description: The description or tooltip. Empty if it has none.
         value: The element's text, choice or number; only the start of a long text, and never a
             password.
+        range: The number and limits of a slider, spin button or progress bar.
         level: The level of a heading or tree item, from 1.
         bounds: The part that is in view, relative to the active window.
         states: Each state that holds, in a selector's words, such as `enabled`.
@@ -60,6 +73,7 @@ class Element:
     label: str | None
     description: str
     value: str | None
+    range: Range | None
     level: int | None
     bounds: Rect | None
     states: frozenset[str]
@@ -567,7 +581,8 @@ class ExportedTest:
         steps: How many actions it takes.
         expectations: How many expectations it has. With none, it only proves that the steps can be
             taken.
-        variables: The variables that it reads secrets from, and the paths of files that are gone.
+        variables: The variables that it reads secrets from, and the paths that differ from machine
+            to machine.
     """
 
     source: str
@@ -581,7 +596,26 @@ class ExportedTest:
 
 @dataclass(frozen=True)
 class Request:
-    """A request that a page has made."""
+    """A request that a page has made.
+
+    Attributes:
+        method: Its method, such as `GET`.
+        url: Its address.
+        resource_type: What it is for: `document`, `fetch`, `xhr`, `image` and so on.
+        headers: The headers that the page gave it, with names in lower case. Cookies are not among
+            them.
+        post_data: Its body as text, up to 16 kB.
+        status: The status of its response, once that has come.
+        failure: Why it failed, such as `net::ERR_FAILED`.
+    """
+
+    method: str
+    url: str
+    resource_type: str
+    headers: dict[str, str]
+    post_data: str | None
+    status: int | None
+    failure: str | None
 
 
 @dataclass(frozen=True)

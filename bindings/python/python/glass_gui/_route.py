@@ -53,7 +53,11 @@ class Route(_playwright.Hints):
             encoded = _transfer.pack(Path(path), "")["base64"]
             content_type = content_type or mimetypes.guess_type(path)[0]
         self._add(
-            "fulfill", status=status, headers=headers, content_type=content_type, body_base64=encoded
+            "fulfill",
+            status=status,
+            headers=headers,
+            content_type=content_type,
+            body_base64=encoded,
         )
 
     def abort(self) -> None:

@@ -642,7 +642,7 @@ class Session(Finder):
         self._call("inspect", None, op="video", record=True)
 
     def save_video(self, path: StrPath) -> None:
-        """Writes the video so far, as WebM. A session that keeps evidence has one from its start."""
+        """Writes the video so far, as WebM. A session that keeps evidence always has one."""
         self._call("inspect", None, op="video", path=path)
 
     def stop_video(self, path: StrPath | None = None) -> None:

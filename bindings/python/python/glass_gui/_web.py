@@ -150,7 +150,11 @@ class Web:
         self._ask("pdf", timeout, path=path)
 
     def route(
-        self, url: Text, handler: Callable[[Route], object] | None = None, *, times: int | None = None
+        self,
+        url: Text,
+        handler: Callable[[Route], object] | None = None,
+        *,
+        times: int | None = None,
     ) -> Route:
         """The requests for a glob such as `**/api/*`, or a pattern: to stub, change or fail.
 

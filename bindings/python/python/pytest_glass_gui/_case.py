@@ -135,7 +135,9 @@ def _place_baseline(item: pytest.Item, usual: Path, file: str, is_negated: bool)
     is_written = is_on("GLASS_UPDATE_SNAPSHOTS") or not os.path.exists(usual / file)
     if is_written and is_parametrized:
         return own
-    return usual if _writer(item, usual / file, name if is_written else None) in (None, name) else own
+    return (
+        usual if _writer(item, usual / file, name if is_written else None) in (None, name) else own
+    )
 
 
 def _name_of_case(item: pytest.Item) -> tuple[str, bool]:

@@ -14,7 +14,7 @@ from . import _evidence
 class Report:
     """Gathers the results of every worker, and writes the page.
 
-    It does so if that is asked for, a GUI test has failed, or an older page would pass for this one.
+    It does so on request, if a GUI test has failed, or if an old page would pass for this one.
     """
 
     def __init__(self, config: pytest.Config) -> None:

@@ -1,0 +1,69 @@
+//! Routes, the log of requests, and the controls of a page that need more than a click.
+
+use glass::{ErrorCode, Role};
+use serde_json::json;
+
+use super::site::Site;
+use crate::support::{TIMEOUT, refused};
+
+#[test]
+fn requests_are_stubbed_changed_failed_and_listed() -> glass::Result<()> {
+    let site = Site::new();
+    let app = site.open("shop.html");
+    app.set_default_timeout(TIMEOUT)?;
+    let web = app.web();
+    let fetch = |path: &str| {
+        let script = format!(
+            "fetch('{path}').then(async it => it.status + ' ' + await it.text(), () => 'failed')"
+        );
+        web.evaluate(script).run().unwrap().as_str().unwrap().to_owned()
+    };
+    web.route("**/api/*").fulfill().json(&json!([1])).run()?;
+    web.route("/api/once").fulfill().status(503).body("busy").times(1).run()?;
+    web.route(r"down$").abort().regex().run()?;
+    web.route("**/old").continue_().url(site.url("download")).header("X-Test", "yes").run()?;
+    let answers = ["/api/a", "/api/once", "/api/once", "/down", "/old"].map(fetch);
+    assert_eq!(answers, ["200 [1]", "503 busy", "200 [1]", "failed", "200 a,b"]);
+    assert!(
+        site.heard().contains("x-test: yes") && !site.heard().contains("/api/"),
+        "{}",
+        site.heard()
+    );
+
+    let requests = web.requests().run()?;
+    let about = |end: &str| requests.iter().find(|it| it.url.ends_with(end)).unwrap();
+    assert_eq!((about("shop.html").status, about("/api/once").status), (Some(200), Some(503)));
+    assert!(about("/down").failure.is_some());
+    web.unroute("**/api/*").run()?;
+    assert!(fetch("/api/a").starts_with("404"));
+    refused(web.route("**").abort().regex().run(), ErrorCode::InvalidInput);
+    Ok(())
+}
+
+#[test]
+fn options_numbers_and_far_elements() -> glass::Result<()> {
+    let site = Site::new();
+    let app = site.open("shop.html");
+    app.set_default_timeout(TIMEOUT)?;
+    let chosen = || {
+        app.web().evaluate("[...document.querySelectorAll(':checked')].map(it => it.value)").run()
+    };
+    let (size, extras) = (app.get_by_label("Size"), app.get_by_label("Extras"));
+    size.select_values(["l"]).run()?;
+    extras.select_options(["Card", "Ribbon"]).run()?;
+    assert_eq!(chosen()?, json!(["l", "c", "r"]));
+    app.get_by_role(Role::Button, "Restock").click().run()?;
+    size.select_option("Huge").run()?;
+    extras.select_values(["b"]).run()?;
+    assert_eq!(chosen()?, json!(["xl", "b"]));
+
+    app.get_by_label("Count").clear().run()?;
+    assert_eq!(app.web().evaluate("document.querySelector('[type=number]').value").run()?, "");
+    app.get_by_label("Code").expect().not().editable().run()?;
+    app.get_by_test_id("query").expect().empty().run()?;
+    app.expect().url(site.url("shop.html")).run()?;
+    assert_eq!(app.locator("table").rows().run()?, [["Item", "Price"], ["Tea", "3"]]);
+    let far = app.get_by_test_id("far").screenshot().run()?.frame;
+    assert_eq!((far.width(), far.height(), far.pixel(20, 15)), (40, 30, Some([255, 136, 0])));
+    Ok(())
+}
