@@ -70,10 +70,10 @@ def test_baselines_are_written_then_compared(launch, form, tmp_path):
         expect(app).to_match_screenshot("form", mask=[app.get_by_text("clock")], **options)
 
     app = launch(form, baselines=tmp_path)
-    with pytest.raises(AssertionError, match="no baseline"):
-        check(app)
-    with pytest.raises(AssertionError, match="no baseline"):
-        expect(app.get_by_role("checkbox")).to_match_outline_file("agree")
+    check(app)
+    expect(app.get_by_role("checkbox")).to_match_outline_file("agree")
+    with pytest.raises(AssertionError, match=r"(?s)no baseline.*no baseline"):
+        app.verify()
     assert (tmp_path / f"form.{app.backend}.png").is_file()
     app.restart()
     check(app)

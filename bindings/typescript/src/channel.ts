@@ -68,7 +68,7 @@ export class Channel {
   }
 
   async call<T>(operation: string, { signal, ...options }: Arguments, transfer?: Transfer): Promise<T> {
-    const body = { ...toArguments(options), transfer, caller: caller() };
+    const body = { caller: caller(), ...toArguments(options), transfer };
     const reply = await this.#exchange(operation, body, signal);
     const written = (transfer && reply.files) ?? [];
     // What lies in a folder of its own explains a failure.
@@ -98,10 +98,11 @@ export class Channel {
   }
 
   async pause(reason?: string, signal?: AbortSignal): Promise<void> {
+    const origin = caller();
     if (isCi() || (await this.status(signal)).state === "stopped") return;
     const { url } = this.#server;
     console.error(`glass: paused. Open ${url}/, or run \`glass show ${url}\`, and press Resume.`);
-    await this.call("pause", { reason, signal });
+    await this.call("pause", { reason, signal, caller: origin });
   }
 
   /** Calls an operation that writes the file `path`, if there is one. */

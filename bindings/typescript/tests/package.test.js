@@ -24,7 +24,8 @@ test("the package keeps up with the server", async (t) => {
   const posts = Object.entries((await reply.json()).paths).filter(([, methods]) => methods.post);
   const operations = posts.flatMap(([path]) => /^\/sessions\/\{name\}\/(\w+)$/.exec(path)?.[1] ?? []);
   const source = readdirSync(join(PACKAGE, "src")).map((name) => read(PACKAGE, "src", name)).join("");
-  assert.deepEqual(operations.filter((name) => !new RegExp(`\\("${name}"|}/${name}\``).test(source)), []);
+  const unused = operations.filter((name) => !new RegExp(`\\("${name}"|}/${name}\``).test(source));
+  assert.deepEqual(unused, ["resume", "recording"], "only the dashboard's own are left out");
 });
 
 test("exported tests run against the server, and fail on an app that has changed", async (t) => {

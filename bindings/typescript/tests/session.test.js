@@ -170,7 +170,7 @@ test("a desktop app", async (t) => {
     const late = await failure(app.locator('button "Finish"').click({ timeout: 1000 }), glass.TimedOutError);
     assert.deepEqual([late.code, late.delivered, late.evidence], ["timeout", "none", join(folder, "evidence")]);
     assert.match(late.message, /^click button "Finish": .*disabled/s);
-    const files = ["failure.txt", "logs.txt", "outline.txt", "screenshot.png", "trace.html", "trace.jsonl"];
+    const files = ["failure.txt", "logs.txt", "outline.txt", "screenshot.png", "trace.html", "trace.jsonl", "video.webm"];
     assert.deepEqual(readdirSync(late.evidence).sort(), files);
     assert.equal(statSync(join(late.evidence, "trace.html")).mode & 0o777, 0o600);
 

@@ -62,7 +62,7 @@ pub(super) fn write(script: &Script) -> String {
     let mut launch = script.launch.clone();
     launch.insert(0, ("session".to_owned(), session.as_str().into()));
     let mut source = PREAMBLE.to_owned();
-    if !script.variables.is_empty() {
+    if !script.variables.is_empty() || matches!(launch.get("cwd"), Some(Argument::Variable(_))) {
         source.extend([ESCAPE, "\n"]);
         script.variables.iter().for_each(|name| source += &format!(": \"${{{name}:?}}\"\n"));
     }

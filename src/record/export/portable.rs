@@ -10,6 +10,9 @@ use crate::record::script::{Argument, Arguments, Line};
 /// The arguments of a launch that hold paths, which start at its working folder.
 const LAUNCH_PATHS: [&str; 4] = ["run", "readable", "writable", "home"];
 
+/// The variable that stands for the folder in which the test is run.
+pub(super) const WORKING_FOLDER: &str = "PWD";
+
 fn is_personal(path: &Path) -> bool {
     let home = env::lookup("HOME").or_else(|| env::lookup("USERPROFILE")).map(PathBuf::from);
     home.is_some_and(|home| home.parent().is_some() && path.starts_with(home))
@@ -100,7 +103,7 @@ impl<'a> PathVariables<'a> {
                 match language {
                     // The server has a working folder of its own.
                     Language::Typescript | Language::Curl => {
-                        launch.set("cwd", Argument::Variable("PWD".into()))
+                        launch.set("cwd", Argument::Variable(WORKING_FOLDER.into()))
                     }
                     _ => drop(launch.take("cwd")),
                 }

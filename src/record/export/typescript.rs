@@ -2,6 +2,7 @@
 
 use super::Script;
 use super::literal::javascript as text;
+use super::portable::WORKING_FOLDER;
 use super::syntax::{MethodCall, Syntax, launch_options};
 use crate::record::script::{Argument, Assertion, Command};
 
@@ -24,7 +25,10 @@ fn camel(name: &str) -> String {
 const SYNTAX: Syntax = Syntax {
     text,
     key: text,
-    variable: |name| format!("process.env.{name}!"),
+    variable: |name| match name {
+        WORKING_FOLDER => "process.cwd()".to_owned(),
+        _ => format!("process.env.{name}!"),
+    },
     padding: " ",
     special,
 };

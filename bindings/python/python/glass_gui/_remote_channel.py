@@ -201,7 +201,7 @@ class RemoteChannel:
             error.app_text.append(f"no evidence: {cause.message}")
 
     def _export_test(self, arguments: dict[str, object], path: Path) -> Answer:
-        """The app's folder stays as the server has it: there is no way to it from `path`."""
+        """The test is one to run in the app's folder: there is no way to that from `path`."""
         arguments["language"] = arguments["language"] or _LANGUAGES.get(path.suffix.lower())
         arguments["name"] = arguments["name"] or path.stem
         test = self._post("inspect", arguments, None)
