@@ -58,6 +58,13 @@ impl ElementAction<'_> {
         choices: &[Choice<'_>],
     ) -> Result<ElementOutcome> {
         let (mut wanted, mut units, mut method) = (Vec::new(), HashSet::new(), None);
+        let ui = self.ui_state().await?;
+        // A form's list holds all its options, so a wrong one is found before anything changes.
+        if ui.item(list)?.descendants().any(|it| it.node().option_value.is_some()) {
+            for &choice in choices {
+                self.await_option(list, choice, Need::Present).await?;
+            }
+        }
         for &choice in choices {
             let options = Among::Options(list);
             let query = match choice {

@@ -276,7 +276,13 @@ impl TreeCheck<'_> {
             text => text?,
         };
         let text = how.prepare(text);
-        let holds = pattern.is_match(&text);
+        let chosen = || item.descendants().filter(|option| option.is(State::Selected));
+        let sends_it = || {
+            chosen()
+                .filter_map(|it| it.node().option_value.as_deref())
+                .any(|it| pattern.is_match(it))
+        };
+        let holds = pattern.is_match(&text) || (how == TextComparison::Value && sends_it());
         let is_gathered = !role.is_field() && (role.is_container() || item.name().is_empty());
         let is_certain = !is_gathered || (holds && how == TextComparison::Part);
         let stale = if is_certain { Vec::new() } else { unread(item, true) };

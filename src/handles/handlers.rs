@@ -52,11 +52,12 @@ impl Handlers {
     }
 }
 
-/// Runs a handler, and lets what it has dealt with go away.
+/// Runs a handler, and waits for what it has dealt with to go away.
 fn run(trigger: &Locator, handler: &Handler) -> Result<()> {
     let is_running = &trigger.session().handlers().is_running;
     is_running.store(true, Ordering::Relaxed);
-    let gone = || trigger.wait_for(Condition::Hidden).optional().run();
+    let stays = |error: Error| error.context("its handler has run, and it is still there");
+    let gone = || trigger.wait_for(Condition::Hidden).run().map_err(stays);
     let result = handler(trigger).and_then(|()| gone());
     is_running.store(false, Ordering::Relaxed);
     result.map(drop)
@@ -64,7 +65,7 @@ fn run(trigger: &Locator, handler: &Handler) -> Result<()> {
 
 impl Session {
     /// Has `handler` deal with `trigger` whenever that shows while a call waits, or is about to
-    /// act. The call then begins again. One that has sent input is not interrupted.
+    /// act. Once that has gone, the call begins again. One that has sent input is not interrupted.
     ///
     /// The handler gets `trigger`, through which it reaches the session. If it held a handle of its
     /// own, only [`close`](Self::close) would end the session.

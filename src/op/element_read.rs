@@ -381,7 +381,7 @@ async fn every_match(
     let matches = ui.find(selector)?;
     if !matches.is_complete() {
         return Err(Error::unsupported(format!(
-            "{} match, but the tree does not hold all that could; add [visible] for those in view, or start at their container",
+            "{} match, but the tree does not hold all that could; start at their container, or in a long list add [visible]",
             matches.ids.len()
         ))
         .with_app_text(matches.gaps.iter().take(MAX_SEEN).map(|&(id, gap)| gap_note(id, gap))));

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::act::{ElementOperation, ScrollIntoView};
 use super::{Context, Kind, Operation, Options, Subject, Target, execute};
-use crate::a11y::State;
+use crate::a11y::{Item, State};
 use crate::atomic_file::write_atomically;
 use crate::element::TreeWatcher;
 use crate::file_kind::FileKind;
@@ -138,18 +138,22 @@ impl TakeScreenshot {
     }
 }
 
-/// Scrolls to the match of `selector` if it is out of view, in an action of its own.
+/// Scrolls to the match of `selector` if any of it is scrolled out of view, in an action of its own.
 pub(crate) async fn bring_into_view(cx: &Context<'_>, selector: &Selector) -> Result<()> {
     let run = cx.session.app_run()?;
     let mut watcher = TreeWatcher::new(&run, cx.deadline)?;
     watcher.prepare_for(selector);
+    let is_cut = |item: Item<'_>| {
+        let (whole, part) = (item.node().bounds, item.visibility().rect());
+        item.scroller().is_some() && whole.zip(part).is_some_and(|(whole, part)| whole != part)
+    };
     loop {
         let ui = watcher.ui_state().await?;
         let matches = ui.find(selector)?;
         match ui.items(&matches)[..] {
             [] if matches.scrollable().next().is_some() => break,
             [] if matches.gone.is_none() && watcher.changed().await => {}
-            [item] if item.is(State::Offscreen) => break,
+            [item] if item.is(State::Offscreen) || is_cut(item) => break,
             _ => return Ok(()),
         }
     }

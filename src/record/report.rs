@@ -106,14 +106,22 @@ fn section(root: &Path, result: &TestResult) -> String {
         let address = |file: &str| {
             root.join(folder).join(file).is_file().then(|| address(&folder.join(file)))
         };
+        // A later failure or a second app has a folder inside the first.
+        let inner = result.evidence.first().and_then(|first| folder.strip_prefix(first).ok());
+        let inner = inner.map(Path::to_string_lossy).filter(|name| !name.is_empty());
+        let title = inner.map(|name| format!("<b>{}/</b>", escape(&name))).unwrap_or_default();
         let links = LINKS
             .iter()
             .filter_map(|(file, text)| Some(format!(r#"<a href="{}">{text}</a>"#, address(file)?)));
         let picture = address("diff.png").or_else(|| address("screenshot.png"));
         let picture =
             picture.map(|it| format!(r#"<img src="{it}" alt="The window" loading="lazy">"#));
-        let _ =
-            write!(html, "<nav>{}</nav>{}", String::from_iter(links), picture.unwrap_or_default());
+        let _ = write!(
+            html,
+            "<nav>{title}{}</nav>{}",
+            String::from_iter(links),
+            picture.unwrap_or_default()
+        );
     }
     html + "</section>\n"
 }

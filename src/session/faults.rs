@@ -72,8 +72,10 @@ impl SessionState {
         let error = match (self.take_own_faults(), deferred.len()) {
             (own, 0) => return own,
             (Err(error), _) => error,
-            (Ok(()), 1) => Error::timeout("a soft expectation has failed"),
-            (Ok(()), count) => Error::timeout(format!("{count} soft expectations have failed")),
+            (Ok(()), 1) => Error::timeout("an expectation has failed earlier in the test"),
+            (Ok(()), count) => {
+                Error::timeout(format!("{count} expectations have failed earlier in the test"))
+            }
         };
         let reports = deferred.iter().take(MAX_DEFERRED_SHOWN);
         Err(error.with_app_text(reports.flat_map(|report| report.lines().map(String::from))))

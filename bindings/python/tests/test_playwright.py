@@ -69,7 +69,7 @@ def test_messages_soft_expectations_polls_and_handlers(shop):
 
 
 def test_routes_and_options_in_a_page(launch):
-    app = launch((APPS / "web/shop.html").as_uri(), backend="browser")
+    app = launch("about:blank")
     web, address = app.web, "http://127.0.0.1:9/items"
     web.route("**/items", lambda it: it.fulfill(json=["Åsa"], headers={"X-Kind": "stub"}))
     web.route("**/page").fulfill(path=APPS / "web/shop.html")

@@ -42,11 +42,15 @@ def test_third(app):
 def test_fourth(app):
     assert app.pid != pids[0]
     expect(app.get_by_role("textbox")).to_be_empty()
+
+def test_fifth(app):
+    expect.soft(app).to_have_title("Other", timeout=0)
+    pytest.skip("too late")
 """)
-    pytester.runpytest_subprocess().assert_outcomes(passed=2, failed=2)
+    pytester.runpytest_subprocess().assert_outcomes(passed=2, failed=3)
     assert 'value="Ada"' in (evidence(pytester, "test_second") / "outline.txt").read_text()
     assert "SIGABRT" in (evidence(pytester, "test_third") / "failure.txt").read_text()
-    assert len(list(pytester.path.glob("glass-results/test*"))) == 2
+    assert len(list(pytester.path.glob("glass-results/test*"))) == 3
 
 
 @pytest.mark.channels("local")

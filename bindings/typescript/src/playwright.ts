@@ -67,6 +67,7 @@ export const ROUTE = Object.fromEntries(
 export const ASSERTIONS = {
   toBeAttached: "toHaveCount(count)",
   toHaveAccessibleName: "toHaveText(text)",
+  toHaveAttribute: "a selector such as css=[href], or expect.poll with app.web.evaluate",
   toHaveScreenshot: "toMatchScreenshot(name)",
   toMatchAriaSnapshot: "toMatchOutline(outline)",
 };

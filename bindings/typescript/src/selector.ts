@@ -34,8 +34,11 @@ export function byKey(key: "label" | "placeholder" | "test_id", text: Text, exac
 
 /** The filters for the states that are true or false. */
 export function states(wanted: Record<string, boolean | undefined>): string {
+  // A box that is mixed is neither.
+  const spell = (state: string, isWanted?: boolean) =>
+    ["checked", "pressed"].includes(state) ? `${isWanted ? "" : "un"}checked` : `${isWanted ? "" : "!"}${state}`;
   const given = Object.entries(wanted).filter(([, isWanted]) => isWanted !== undefined);
-  return given.map(([state, isWanted]) => ` [${isWanted ? "" : "!"}${state === "pressed" ? "checked" : state}]`).join("");
+  return given.map(([state, isWanted]) => ` [${spell(state, isWanted)}]`).join("");
 }
 
 // A selector may end in text without quotes, as `css=li` does. Only `>>` is sure to end that.

@@ -1,7 +1,7 @@
 import { basename, dirname, parse, resolve } from "node:path";
 
 import { withScreenshot, type Channel } from "./channel.js";
-import { NoSessionError } from "./errors.js";
+import { NoSessionError, TimedOutError } from "./errors.js";
 import { pack, replaceKnown } from "./files.js";
 import { Finder, type Locator } from "./locator.js";
 import type * as Options from "./options.js";
@@ -105,7 +105,8 @@ export class Session extends Finder {
   addLocatorHandler(locator: Locator, handler: (locator: Locator) => unknown, { times = Infinity }: { times?: number } = {}): void {
     const run = async () => {
       await handler(locator);
-      await locator.waitFor("hidden", { optional: true });
+      const { matched } = await locator.waitFor("hidden", { optional: true });
+      if (!matched) throw new TimedOutError(`the handler for ${locator.selector} has run, and that is still there`);
     };
     this.channel.handlers.push({ selector: this.selectorOf(locator), times, run });
   }

@@ -42,7 +42,7 @@ test("finding, reading and expecting", async (t) => {
   assert.match(readFileSync(join(evidence, "trace.jsonl"), "utf8"), /playwright\.test\.js.*toHaveTitle/);
   assert.equal(readFileSync(join(evidence, "video.webm")).readUInt32BE(), 0x1a45dfa3);
   await hasty.soft(app).not.toHaveTitle("Shop");
-  assert.match((await failure(app.verify(), ExpectationError)).message, /soft/);
+  assert.match((await failure(app.verify(), ExpectationError)).message, /earlier in the test/);
   await failure(hasty.poll(() => 1).toBe(2), ExpectationError);
 
   app.addLocatorHandler(app.getByRole("dialog"), (dialog) => dialog.getByRole("button").click());

@@ -83,7 +83,12 @@ impl Selector {
             .into_iter()
             .map(|item| format!("{}: {}", reason(step, item, is_inside(item)), line(step, item)))
             .collect();
-        if lines.is_empty() {
+        let wants_id = |it: &Filter| matches!(it, Filter::Property(Key::Id | Key::TestId, _));
+        if step.filters.iter().any(wants_id)
+            && view.items().all(|it| it.node().test_id().is_empty())
+        {
+            message += "; the app gives none of its elements an id";
+        } else if lines.is_empty() {
             message += "; a snapshot shows what is there";
         }
         Error::not_found(message).with_app_text(lines)

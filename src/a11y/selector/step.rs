@@ -109,7 +109,11 @@ impl SelectorStep {
                 Key::Label => self.label_fits(pattern, item),
                 Key::Description => pattern.matches_name(&node.description, false),
                 Key::Id => pattern.matches_value(&node.developer_id),
-                Key::TestId => pattern.matches_value(node.test_id()),
+                Key::TestId => {
+                    let is_whole_id = node.developer_id.ends_with(node.test_id());
+                    pattern.matches_value(node.test_id())
+                        || (is_whole_id && pattern.matches_value(&node.developer_id))
+                }
                 Key::Placeholder => {
                     let shown = node.placeholder();
                     !shown.is_empty() && pattern.matches_name(shown, false)

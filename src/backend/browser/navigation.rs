@@ -112,7 +112,7 @@ impl State {
 }
 
 fn unreachable(url: &str, cause: &str) -> Error {
-    Error::not_found(format!("the page did not load: {cause}; check the address and its server"))
+    Error::not_found(format!("the page did not load: {cause}; check the address and its server. The sandbox `strict` reaches none"))
         .with_app_text([quote(url)])
 }
 

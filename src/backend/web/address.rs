@@ -21,7 +21,8 @@ impl WebOptions {
     /// Whether these settings or `run` can only mean the browser backend.
     pub(crate) fn imply_browser(&self, run: &[OsString]) -> bool {
         let scheme = run.first().and_then(|first| scheme_of(first.to_str()?));
-        self.need_browser() || matches!(scheme.as_deref(), Some("http" | "https" | "file"))
+        self.need_browser()
+            || matches!(scheme.as_deref(), Some("http" | "https" | "file" | "about"))
     }
 
     pub(crate) fn need_browser(&self) -> bool {

@@ -54,9 +54,12 @@ pub(crate) struct Route {
 impl Route {
     pub(crate) fn new(source: &str, rule: &RouteRule) -> Result<Self> {
         rule.check()?;
+        let is_whole = rule.regex || source.starts_with(['*', '/', '{']) || source.contains(':');
         let expression = if rule.regex { source.to_owned() } else { glob(source) };
-        let pattern =
-            Regex::new(&expression).ok().filter(|_| !source.is_empty()).ok_or_else(|| {
+        let pattern = Regex::new(&expression)
+            .ok()
+            .filter(|_| is_whole && !source.is_empty())
+            .ok_or_else(|| {
                 Error::invalid_input(format!(
                     "{} is no pattern for addresses, such as **/api/*",
                     quote(source)
@@ -177,5 +180,7 @@ fn a_glob_matches_whole_addresses() {
     assert!(
         matches("/items?id=1", "https://a:1/items?id=1") && !matches("/items", "https://a/b/items")
     );
-    assert!(Route::new("{open", &RouteRule::default()).is_err());
+    for source in ["{open", "api/save"] {
+        assert!(Route::new(source, &RouteRule::default()).is_err());
+    }
 }

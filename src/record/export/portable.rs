@@ -97,9 +97,10 @@ impl<'a> PathVariables<'a> {
             _ if !needs_folder => drop(launch.take("cwd")),
             Some(_) => launch.set("cwd", self.of("APP_FOLDER", &cwd, notes)),
             None => {
-                let name = literal::json(&cwd.file_name().unwrap_or_default().to_string_lossy());
                 let verb = if language == Language::Flow { "Keep" } else { "Run" };
-                notes.push(Line::Note(format!("{verb} this in the app's folder, {name}.")));
+                notes.push(Line::Note(format!(
+                    "{verb} this in the folder that the app was started in."
+                )));
                 match language {
                     // The server has a working folder of its own.
                     Language::Typescript | Language::Curl => {

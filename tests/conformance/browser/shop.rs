@@ -1,5 +1,7 @@
 //! Routes, the log of requests, and the controls of a page that need more than a click.
 
+use std::time::Duration;
+
 use glass::{ErrorCode, Role};
 use serde_json::json;
 
@@ -51,6 +53,11 @@ fn options_numbers_and_far_elements() -> glass::Result<()> {
     let (size, extras) = (app.get_by_label("Size"), app.get_by_label("Extras"));
     size.select_values(["l"]).run()?;
     extras.select_options(["Card", "Ribbon"]).run()?;
+    size.expect().value("l").run()?;
+    refused(
+        extras.select_options(["Bag", "Box"]).timeout(Duration::ZERO).run(),
+        ErrorCode::NotFound,
+    );
     assert_eq!(chosen()?, json!(["l", "c", "r"]));
     app.get_by_role(Role::Button, "Restock").click().run()?;
     size.select_option("Huge").run()?;
@@ -63,7 +70,13 @@ fn options_numbers_and_far_elements() -> glass::Result<()> {
     app.get_by_test_id("query").expect().empty().run()?;
     app.expect().url(site.url("shop.html")).run()?;
     assert_eq!(app.locator("table").rows().run()?, [["Item", "Price"], ["Tea", "3"]]);
-    let far = app.get_by_test_id("far").screenshot().run()?.frame;
-    assert_eq!((far.width(), far.height(), far.pixel(20, 15)), (40, 30, Some([255, 136, 0])));
+    // First none of it is in view, and then a half.
+    for _ in 0..2 {
+        let far = app.get_by_test_id("far").screenshot().run()?.frame;
+        assert_eq!((far.width(), far.height(), far.pixel(20, 15)), (40, 30, Some([255, 136, 0])));
+        app.web()
+            .evaluate("scrollTo(0, document.querySelector('div').offsetTop + 15 - innerHeight)")
+            .run()?;
+    }
     Ok(())
 }

@@ -256,7 +256,7 @@ fn outside_a_test_evidence_is_saved_only_where_it_is_asked_for() {
     let outside = || {
         let fail = |app: &Session| fails(app.expect().log("never"), ErrorCode::Timeout, "never");
         assert_eq!(fail(&with(board(), &[])).evidence(), None);
-        let app = with(board().evidence(&asked), &[]);
+        let app = with(board().evidence(&asked), &[("GLASS_TEST_VIDEO", "off")]);
         assert_eq!(fail(&app).evidence(), Some(&*asked));
         assert!(read(asked.join("outline.txt")).starts_with("# no outline"));
 

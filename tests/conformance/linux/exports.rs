@@ -38,17 +38,17 @@ fn id(app: &Session, selector: &str) -> String {
     format!("#{}", app.locator(selector).element().timeout(TIMEOUT).run().unwrap().id.0)
 }
 
-/// Cargo runs a test in the package's folder, so the stored one need not name that.
 #[track_caller]
 fn assert_exports(app: &Session, name: &str, file: &str) {
     let source = app.export_test(Language::Rust).name(name).run().unwrap().source;
-    let source = source.replace(&format!("\n        .cwd({ROOT:?})"), "");
+    assert!(!source.contains(ROOT), "{source}");
     crate::snapshot::assert_stored(&format!("tests/conformance/linux/exported/{file}"), &source);
 }
 
 fn flow_steps(app: &Session) -> String {
     let flow = app.export_test(Language::Flow).run().unwrap().source;
-    let steps = flow.split_once("steps:").unwrap().1.lines().filter(|line| !line.is_empty());
+    let steps = flow.split_once("steps:").unwrap().1.lines();
+    let steps = steps.filter(|line| !line.is_empty() && !line.contains("# Keep this in"));
     steps.map(|line| line.trim().to_owned() + "\n").collect()
 }
 

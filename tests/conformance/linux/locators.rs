@@ -54,7 +54,12 @@ fn a_handler_deals_with_a_dialog_that_turns_up_during_a_wait() -> glass::Result<
     app.get_by_role(Role::Button, "Check out").click().run()?;
     app.get_by_role(Role::Button, "Pay").click().run()?;
     logged(&app, "paid");
-    Ok(())
+
+    app.set_default_timeout(Duration::ZERO)?;
+    app.add_locator_handler(&app.locator("slider"), |_| Ok(()))?;
+    let stuck = refused(app.get_by_role(Role::Button, "Pay").click().run(), ErrorCode::Timeout);
+    assert!(stuck.message().contains("its handler has run"), "{stuck}");
+    app.set_default_timeout(TIMEOUT)
 }
 
 #[test]
@@ -65,7 +70,9 @@ fn soft_failures_wait_for_the_end_and_a_poll_for_its_function() -> glass::Result
     app.locator("dialog").expect().soft().visible().run()?;
     let report = refused(app.verify().timeout(TIMEOUT).run(), ErrorCode::Timeout).to_string();
     assert!(
-        report.contains("2 soft") && report.contains("first: ") && report.contains("after 1ms"),
+        report.contains("2 expectations")
+            && report.contains("first: ")
+            && report.contains("after 1ms"),
         "{report}"
     );
 

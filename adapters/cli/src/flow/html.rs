@@ -6,7 +6,7 @@ use glass::__private::{REPORT_PAGE, TestOutcome, TestResult, write_report};
 
 use super::play::Run;
 use super::report::{failure_text, named_runs};
-use super::{Flow, Request};
+use super::{Flow, FlowStep, Request};
 use crate::show::Printer;
 
 /// Writes the page if it is asked for, a run has failed, or an older one would pass for this one.
@@ -17,20 +17,22 @@ pub fn write(
 ) -> Result<(), String> {
     let root = std::path::absolute(&request.evidence).map_err(|cause| cause.to_string())?;
     let result = |flow: &Flow, (name, run): (String, &Run)| {
-        let failed = flow.steps.get(run.outcomes.len().saturating_sub(1)).zip(run.failure());
-        let folder = run
-            .failure()
-            .and_then(|it| it.evidence.as_ref().map(PathBuf::from))
-            .or(run.trace.clone());
+        let text = |(index, failure)| {
+            let step: &FlowStep = &flow.steps[index];
+            format!("{}\n{}", step.title, failure_text(step, failure))
+        };
+        let folders = run.failures().filter_map(|(_, it)| it.evidence.as_ref().map(PathBuf::from));
+        let folders = folders.chain(run.trace.clone());
         TestResult {
             name: format!("{name} ({})", flow.source.path.display()),
-            outcome: if failed.is_some() { TestOutcome::Failed } else { TestOutcome::Passed },
+            outcome: if run.failure().is_some() {
+                TestOutcome::Failed
+            } else {
+                TestOutcome::Passed
+            },
             seconds: run.time().as_secs_f64(),
-            message: failed
-                .map(|(step, it)| format!("{}\n{}", step.title, failure_text(step, it)))
-                .unwrap_or_default(),
-            evidence: folder
-                .iter()
+            message: Vec::from_iter(run.failures().map(text)).join("\n\n"),
+            evidence: folders
                 .filter_map(|it| Some(it.strip_prefix(&root).ok()?.to_owned()))
                 .collect(),
         }

@@ -15,7 +15,7 @@ use super::{Action, Flow, FlowStep, Request};
 
 const LAST_LINES: usize = 5;
 
-/// The outcome of each step up to the first that failed.
+/// The outcome of each step up to the first that failed and is not soft.
 pub struct Run {
     pub outcomes: Vec<Outcome>,
     /// The folder with the trace of a run that has passed, if that was asked for.
@@ -40,7 +40,15 @@ pub struct Failure {
 
 impl Run {
     pub fn failure(&self) -> Option<&Failure> {
-        self.outcomes.last()?.failure.as_ref()
+        self.failures().next().map(|(_, failure)| failure)
+    }
+
+    /// Each failure, with the index of its step.
+    pub fn failures(&self) -> impl Iterator<Item = (usize, &Failure)> {
+        self.outcomes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, it)| Some((index, it.failure.as_ref()?)))
     }
 
     pub fn time(&self) -> Duration {
@@ -86,18 +94,20 @@ pub fn once(
             session.clone().and_then(|app| player.perform(&app, index))
         };
         let time = began.elapsed();
+        let goes_on =
+            result.as_ref().err().is_none_or(|it| step.is_soft() && it.is_failed_expectation());
         let failure =
             result.err().map(|error| explain(&error, step, session.as_ref().ok(), evidence));
         let outcome = Outcome { time, is_skipped, failure };
         tell(step, &outcome);
+        if let (Some(failure), Ok(app)) = (&outcome.failure, &session)
+            && (request.pause_on_failure || pauses_on_failure())
+        {
+            // The flow has its failure, and needs no other.
+            let _ = player.pause(app, step, json!({ "reason": failure.message }));
+        }
         run.outcomes.push(outcome);
-        if let Some(failure) = run.failure() {
-            if let Ok(app) = &session
-                && (request.pause_on_failure || pauses_on_failure())
-            {
-                // The flow has its failure, and needs no other.
-                let _ = player.pause(app, step, json!({ "reason": failure.message }));
-            }
+        if !goes_on {
             break;
         }
     }
@@ -112,6 +122,12 @@ pub fn once(
     run
 }
 
+impl FlowStep {
+    fn is_soft(&self) -> bool {
+        matches!(&self.action, Action::Expect(claims) if claims.iter().any(|(_, it)| it["soft"] == true))
+    }
+}
+
 impl Player<'_> {
     /// `arguments` with the step that they are for, as the trace and the dashboard show it.
     fn sign(&self, step: &FlowStep, mut arguments: Value) -> Value {
@@ -119,6 +135,8 @@ impl Player<'_> {
         let file = source.path.to_string_lossy();
         arguments["caller"] =
             json!({ "test": test, "file": file, "line": place.line, "code": step.title });
+        // A flow reports a soft failure at its step, and not at its end.
+        arguments.as_object_mut().map(|fields| fields.remove("soft"));
         arguments
     }
 

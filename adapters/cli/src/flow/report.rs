@@ -158,8 +158,7 @@ impl<'a> Progress<'a> {
 
     pub fn run(&mut self, run: &Run) {
         self.runs += 1;
-        let index = run.outcomes.len().saturating_sub(1);
-        let failed = self.flow.steps.get(index).zip(run.failure());
+        let failed = run.failures().next().map(|(index, it)| (&self.flow.steps[index], it));
         let (number, time) = (self.runs, run.time().as_secs_f64());
         match failed {
             _ if self.repeat == 1 => {}
@@ -171,10 +170,10 @@ impl<'a> Progress<'a> {
                 ));
             }
         }
-        if let Some((step, failure)) = failed
-            && self.told.insert((index, failure.code))
-        {
-            self.tell(failure_text(step, failure), true);
+        for (index, failure) in run.failures() {
+            if self.told.insert((index, failure.code)) {
+                self.tell(failure_text(&self.flow.steps[index], failure), true);
+            }
         }
     }
 

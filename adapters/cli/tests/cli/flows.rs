@@ -97,7 +97,7 @@ fn a_folder_runs_side_by_side_into_one_report() {
     }
     fs::write(user.folder.join("flows/data.json"), "[1]").unwrap();
     user.run("run flows --tag smok").fails(2, "did you mean");
-    user.run("run flows --tag smoke --jobs 2 --report").fails(1, "a soft expectation has failed");
+    user.run("run flows --tag smoke --jobs 2 --report").fails(1, "bad.yaml:5:3: ");
     let page = fs::read_to_string(user.folder.join("glass-results/index.html")).unwrap();
     assert!(
         page.contains("1 failed") && page.contains("1 passed") && page.contains("&lt;b>"),

@@ -341,8 +341,10 @@ class LocatorAssertions(_Assertions):
         """It is there, and not greyed out."""
         self._check("disabled", True, timeout)
 
-    def to_be_checked(self, *, timeout: float | None = None) -> None:
-        """It is checked, switched on or pressed."""
+    def to_be_checked(self, *, checked: None = None, timeout: float | None = None) -> None:
+        """It is checked, switched on or pressed. For `checked=False`, use the `not_` twin."""
+        if checked is not None:
+            raise TypeError("in glass, use to_be_checked() or not_to_be_checked()")
         self._check("checked", False, timeout)
 
     def not_to_be_checked(self, *, timeout: float | None = None) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
-from ._errors import CallCancelledError, caller
+from ._errors import CallCancelledError, TimedOutError, caller
 
 if TYPE_CHECKING:
     from ._locator import Locator
@@ -58,6 +58,7 @@ class Handlers:
         try:
             takes_trigger = bool(inspect.signature(handler.function).parameters)
             handler.function(*[trigger] * takes_trigger)
-            trigger.wait_for("hidden", optional=True)
+            if not trigger.wait_for("hidden", optional=True):
+                raise TimedOutError(f"the handler for {trigger} has run, and that is still there")
         finally:
             self._is_running = False

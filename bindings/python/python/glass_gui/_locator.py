@@ -63,7 +63,9 @@ class Finder(_playwright.Hints):
         ]
         for state, is_wanted in states:
             if is_wanted is not None:
-                selector = native(selector.filtered, f"[{'' if is_wanted else '!'}{state}]")
+                # A box that is mixed is neither checked nor unchecked.
+                opposite = "unchecked" if state == "checked" else f"!{state}"
+                selector = native(selector.filtered, f"[{state if is_wanted else opposite}]")
         return self._find(selector)
 
     def get_by_text(self, text: Text, *, exact: bool | None = None) -> Locator:
@@ -158,6 +160,8 @@ class Locator(Finder):
             if text is not None:
                 selector = native(selector.holding, _text_match(text, None), is_wanted)
         if has_not is not None:
+            if not isinstance(has_not, Locator):
+                raise TypeError("has_not takes a Locator; for a text, use has_not_text")
             selector = selector.has_not(has_not._selector)
         if visible is not None:
             selector = native(selector.filtered, "[visible]" if visible else "[!visible]")
@@ -387,6 +391,7 @@ class Locator(Finder):
         *,
         value: str | Iterable[str] | None = None,
         label: None = None,
+        index: None = None,
         timeout: float | None = None,
         observe: Observe | None = None,
         expected_revision: int | None = None,
@@ -394,10 +399,12 @@ class Locator(Finder):
         """Selects the option called `name` in this combo box, list, table or tab list.
 
         In a page, `value` picks by that attribute. With a list, exactly those end up selected.
-        Playwright's `label` is `name`.
+        Playwright's `label` is `name`, and there is no `index`.
         """
-        if label is not None:
-            raise TypeError("select_option takes no label; in glass, use select_option(name)")
+        if label is not None or index is not None:
+            raise TypeError(
+                "in glass, use select_option(name), or select() on the option's locator"
+            )
         if (name is None) == (value is None):
             raise InvalidInputError("give the option's name or its value")
         if isinstance(name, str):

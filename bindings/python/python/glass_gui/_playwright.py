@@ -70,6 +70,7 @@ ROUTE = dict.fromkeys(
 _ASSERTIONS = {
     "to_be_attached": "to_have_count(count)",
     "to_have_accessible_name": "to_have_text(text)",
+    "to_have_attribute": "to_have_count(1) of a selector such as css=[href]",
     "to_have_screenshot": "to_match_screenshot(name)",
     "to_match_aria_snapshot": "to_match_outline(outline)",
 }

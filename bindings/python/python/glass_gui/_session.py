@@ -91,6 +91,8 @@ class Session(Finder):
         self._evidence = evidence
         self._baselines = baselines
         self._handlers = Handlers()
+        # Whether a soft expectation has been made since the last `verify`.
+        self._has_soft = False
         # The pytest plugin replaces these two. The second gives the folder for a baseline's file,
         # from the usual one and whether the expectation is negated.
         self._print: Callable[[str], None] = _print_error
@@ -181,6 +183,7 @@ class Session(Finder):
             ExpectationError: Unless `to_have_exited` has accepted the exit, or `to_have_log` or
                 `wait_for_log` has found the exception's message.
         """
+        self._has_soft = False
         self._call("verify", timeout)
 
     def close(self) -> None:
@@ -760,6 +763,7 @@ class Session(Finder):
         )
 
     def _expect(self, claim: str, arguments: Mapping[str, object]) -> None:
+        self._has_soft |= bool(arguments.get("soft"))
         self._handlers.around(
             lambda origin: self._channel.expect(claim, {**arguments, **origin}), self.locator
         )

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from . import _evidence
-from ._case import CASE, Case, is_on, name_of_looks
+from ._baselines import is_on, name_of_looks
+from ._case import CASE, Case
 from ._launcher import Launcher
 from ._report import Report
 from ._shared import SHARING, SharedLauncher, Sharing

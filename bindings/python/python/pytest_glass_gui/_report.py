@@ -28,9 +28,12 @@ class Report:
         result = self._results.setdefault(report.nodeid, {**blank, "evidence": []})
         result["seconds"] += report.duration
         if report.failed:
-            result.update(outcome="failed", message=result["message"] + report.longreprtext + "\n")
+            besides = [text for title, text in report.sections if title == "glass: besides"]
+            parts = [result["message"], report.longreprtext, *besides]
+            result.update(outcome="failed", message="\n\n".join(filter(None, parts)))
         elif report.skipped and result["outcome"] == "passed":
-            result["outcome"] = "skipped"
+            is_expected = hasattr(report, "wasxfail")
+            result.update(outcome="skipped", message="It is expected to fail." * is_expected)
         self._has_gui_tests |= hasattr(report, "glass_evidence")
         if files := getattr(report, "glass_evidence", None):
             base = PurePosixPath(_evidence.folder_name(report.nodeid))

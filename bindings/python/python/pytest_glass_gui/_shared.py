@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from ._case import Case, temporary_root
+from ._baselines import temporary_root
+from ._case import Case
 from ._launcher import Command, prepare
 
 if TYPE_CHECKING:

@@ -75,7 +75,8 @@ function buildSteps() {
     card.tabIndex = -1;
     byId("timeline").append(card);
 
-    const [verb, ...rest] = step.headline.split(" ");
+    // A test's own message comes before an expectation.
+    const [verb, ...rest] = (step.action === "expect" ? step.headline.replace(/^(?!expect )/, "expect ") : step.headline).split(" ");
     const took = step.result ? duration(step.result.duration_ms) : "unfinished";
     const row = stepButton(
       index,

@@ -5,6 +5,7 @@ fn controls() -> glass::Result<()> {
         .start()
         .run()?;
 
+    // Run this in the folder that the app was started in.
     app.locator(r#"button "Prepare""#).click().run()?;
     app.locator(r#"button "Send""#).expect().enabled().run()?;
     app.expect().log("pressed Prepare;").run()?;

@@ -5,6 +5,7 @@ fn the_tip_is_shared() -> glass::Result<()> {
         .start()
         .run()?;
 
+    // Run this in the folder that the app was started in.
     app.locator(r#"textbox [label="Bill"]"#).fill("80").run()?;
     app.locator(r#"spinbutton [label="Tip %"]"#).fill("10").run()?;
     app.locator(r#"spinbutton [label="People"]"#).fill("2").run()?;

@@ -96,6 +96,10 @@ fn locate<'a>(
 
 fn tidy(draft: &mut Draft<'_>) {
     quick::tidy(draft);
+    // An id is the path of object names from the application down, unless the app has set one.
+    if let Some((_, object_name)) = draft.node.developer_id.rsplit_once('.') {
+        draft.node.test_id = object_name.to_owned();
+    }
     match draft.node.role {
         Role::Generic => tidy::scroll_if_overflowing(draft, |_| true),
         Role::Button => mark_menu_button(draft),
