@@ -20,9 +20,13 @@ pub(super) async fn await_progress(pid: u32) {
     }
 }
 
-/// Returns once the main thread of `pid` has slept through a `round_trip` to the server. Sleep
+/// Returns once the main thread of `pid` has slept through a `round_trip` to the `server`. Sleep
 /// alone proves little, since it also sleeps while it waits for a reply.
-pub(super) async fn await_idle<F>(pid: u32, round_trip: impl Fn() -> F) -> Result<()>
+pub(super) async fn await_idle<F>(
+    pid: u32,
+    server: Option<u32>,
+    round_trip: impl Fn() -> F,
+) -> Result<()>
 where
     F: Future<Output = Result<()>>,
 {
@@ -34,9 +38,14 @@ where
     while used() < BUSY_LIMIT {
         let before = run_time(pid);
         if !is_at_work() {
-            // The server may serve the first before an older request of another client.
+            // The server may serve either before an older request of another client. Only its own
+            // sleep shows that none is left.
             round_trip().await?;
             round_trip().await?;
+            let until = Instant::now() + LIMIT;
+            while server.is_some_and(has_work) && Instant::now() < until {
+                tokio::time::sleep(Duration::from_millis(1)).await;
+            }
             if !is_at_work() && run_time(pid) == before {
                 break;
             }

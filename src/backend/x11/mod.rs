@@ -179,7 +179,8 @@ impl X11 {
         let Some(pid) = self.desktop.call(Desktop::unpingable_recipient).await? else {
             return Ok(());
         };
-        progress::await_idle(pid, || self.desktop.call(|desktop| desktop.link.sync())).await
+        let server = self.server.as_ref().map(|server| server.pid);
+        progress::await_idle(pid, server, || self.desktop.call(|desktop| desktop.link.sync())).await
     }
 
     fn display(self: Arc<Self>, access: Access) -> Display {

@@ -27,7 +27,6 @@ pub(super) struct Server {
     pub address: Address,
     pub credentials: Credentials,
     pub authority: PathBuf,
-    #[cfg(test)]
     pub pid: u32,
     _reservation: Option<OwnedFd>,
     socket_inode: Option<u64>,
@@ -53,7 +52,6 @@ impl Server {
             address: Address::local(number),
             credentials,
             authority,
-            #[cfg(test)]
             pid: service.pid(),
             _reservation: reservation,
             socket_inode: inode(&socket_path(number)),
