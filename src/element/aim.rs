@@ -191,7 +191,16 @@ pub(super) fn visible_part(ui: &UiState, item: Item<'_>) -> Result<Rect, Obstacl
         let pane = || Pane::of(ui, item.scroller()?);
         area = rest.ok_or_else(|| out_of_view(pane(), Direction::Up))?;
     }
-    area.intersection(ui.windows.display).ok_or(Obstacle::OffDisplay)
+    // sway 1.7 makes a menu that is too long longer still. It then has nothing to scroll, and no
+    // move of the window brings its end in reach of the pointer.
+    let popup =
+        item.surface().and_then(|id| ui.windows.window(id).ok()).filter(|_| ui.is_in_popup(item));
+    let is_overlong = popup.is_some_and(|popup| popup.bounds.height > ui.windows.display.height);
+    area.intersection(ui.windows.display).ok_or(if is_overlong {
+        Obstacle::Unplaced
+    } else {
+        Obstacle::OffDisplay
+    })
 }
 
 /// Where the header of the table that holds this row or cell ends.

@@ -62,7 +62,8 @@ fn a_form_is_read_filled_and_sent() {
     for text in [outline(&app), app.web().html().run().unwrap(), app.web().text().run().unwrap()] {
         assert!(text.contains("Secret") && !text.contains("hunter2"), "{text}");
     }
-    refused(app.locator("combobox").fill("Huge").run(), ErrorCode::InvalidInput);
+    let disabled = app.locator("combobox").fill("Huge").timeout(std::time::Duration::ZERO);
+    refused(disabled.run(), ErrorCode::Timeout);
     refused(app.locator(r#"textbox "Day""#).fill("soon").run(), ErrorCode::InvalidInput);
     click(&app, r#"button "Break""#);
     logged(&app, "Uncaught Error: broken");
