@@ -64,7 +64,9 @@ impl Request {
         results: Option<HashMap<&str, Value<'_>>>,
     ) -> zbus::Result<()> {
         let _ = self.bus.object_server().remove::<Handle, _>(&self.path).await;
-        let response = (u32::from(results.is_none()), results.unwrap_or_default());
+        // GTK 3 reads the list of files also then, and crashes without one.
+        let no_files = || HashMap::from([("uris", Value::from(Vec::<&str>::new()))]);
+        let response = (u32::from(results.is_none()), results.unwrap_or_else(no_files));
         let interface = "org.freedesktop.portal.Request";
         self.bus
             .emit_signal(Some(self.caller.as_str()), &self.path, interface, "Response", &response)
