@@ -16,7 +16,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from host import APPS, BINARIES, PATIENT, PYTHON, Host, Session
+from host import APPS, PATIENT, PYTHON, Host, Session
 from machines import READ_ONLY_X11, as_user, with_landlock, without_namespaces
 from processes import Process, adopt_orphans
 from shell import Shell
@@ -84,6 +84,11 @@ class World:
     def folder(self, parent):
         return Path(self.stack.enter_context(tempfile.TemporaryDirectory(dir=parent)))
 
+    def daemon(self):
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.connect(str(self.shell.socket))
+            return Process.of(connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED))
+
     def start(self, name, *words):
         self.shell.ok("start", "-s", name, *PATIENTLY, "--size", "640x480", *words)
 
@@ -126,10 +131,12 @@ def world():
 @pytest.fixture(scope="module")
 def targets(world):
     me = Process.of(os.getpid())
-    earlier = me.children()
+    earlier = me.descendants()
     others = world.session("x11", "x11") | world.session("wayland", "wayland")
-    processes = [me, *(it for it in me.descendants(earlier) if it.state not in ("Z", None))]
-    [daemon] = [it for it in processes if it.command.startswith(str(BINARIES.resolve()))]
+    # A test that ran before may have started it.
+    daemon = world.daemon()
+    ours = me.descendants([it for it in earlier if it != daemon])
+    processes = [me, *(it for it in ours if it.state not in ("Z", None))]
     return {
         "file in home": world.marker(world.home),
         "file in tmp": world.marker(world.scratch),
