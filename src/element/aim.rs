@@ -171,8 +171,12 @@ fn check_popups(ui: &UiState, item: Item<'_>) -> Result<(), Obstacle> {
 
 /// The part of the element that is on its surface, on the display, and not under a table's header.
 pub(super) fn visible_part(ui: &UiState, item: Item<'_>) -> Result<Rect, Obstacle> {
+    // sway 1.7 makes a menu that is too long longer still. It then has nothing to scroll, and no
+    // move of the window brings its end in reach of the pointer.
+    let is_in_menu = is_menu_item(item) && ui.is_in_popup(item);
+    let off_display = || if is_in_menu { Obstacle::Unplaced } else { Obstacle::OffDisplay };
     let out_of_view = |pane: Option<Pane>, direction| {
-        pane.map_or(Obstacle::OffDisplay, |pane| Obstacle::OutOfView(pane, direction))
+        pane.map_or_else(off_display, |pane| Obstacle::OutOfView(pane, direction))
     };
     let mut area = match item.visibility() {
         Visibility::InView(area) => area,
@@ -191,16 +195,7 @@ pub(super) fn visible_part(ui: &UiState, item: Item<'_>) -> Result<Rect, Obstacl
         let pane = || Pane::of(ui, item.scroller()?);
         area = rest.ok_or_else(|| out_of_view(pane(), Direction::Up))?;
     }
-    // sway 1.7 makes a menu that is too long longer still. It then has nothing to scroll, and no
-    // move of the window brings its end in reach of the pointer.
-    let popup =
-        item.surface().and_then(|id| ui.windows.window(id).ok()).filter(|_| ui.is_in_popup(item));
-    let is_overlong = popup.is_some_and(|popup| popup.bounds.height > ui.windows.display.height);
-    area.intersection(ui.windows.display).ok_or(if is_overlong {
-        Obstacle::Unplaced
-    } else {
-        Obstacle::OffDisplay
-    })
+    area.intersection(ui.windows.display).ok_or_else(off_display)
 }
 
 /// Where the header of the table that holds this row or cell ends.
