@@ -58,7 +58,7 @@ pub(crate) struct TreeWatcher<'a> {
     /// Whether the last state was checked against the pixels.
     has_read_pixels: bool,
     /// Whether a read has run out of time while the app kept answering.
-    pub(super) was_cut_short: bool,
+    pub was_cut_short: bool,
 }
 
 impl<'a> TreeWatcher<'a> {

@@ -64,6 +64,8 @@ struct Record {
     setbacks: u32,
     /// Whether it has led to another window or tab, or is a dismissal.
     is_passage: bool,
+    /// Whether it has been repeated until it no longer shortened a list.
+    is_exhausted: bool,
     /// For a command, the controls that have been on the screen with it.
     neighbours: BTreeSet<Key>,
     tested: Tested,
@@ -153,6 +155,15 @@ impl Chooser {
             let returns = step.after.window != step.before.window
                 && run.steps.iter().any(|it| it.before.window == step.after.window);
             record.is_passage = action.is_dismissal || (leaves && arrives && !returns);
+        }
+        // A command that shortens a list is run until the list stays as it is.
+        let rows = |it: &Screen| it.actions.values().filter(|it| it.family.is_some()).count();
+        let is_still_offered = !action.is_setting && step.after.actions.contains_key(&action.id);
+        if is_still_offered && !record.is_exhausted && rows(&step.after) < rows(&step.before) {
+            run.plan.push_front(action.id);
+            run.exhausting = Some(action.id);
+        } else {
+            record.is_exhausted |= run.exhausting.take() == Some(action.id);
         }
         self.map.learn(&step);
         self.see(&step.after);

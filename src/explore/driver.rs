@@ -31,6 +31,8 @@ const ACTION_TIMEOUT: Duration = Duration::from_secs(3);
 const INVARIANT_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long an app may not answer before it counts as hung. A test gives it as long.
 const HANG_TIMEOUT: Duration = DEFAULT_TIMEOUT;
+/// How long a tree may take to read while the app keeps answering.
+const LARGE_TREE_TIMEOUT: Duration = Duration::from_secs(60);
 /// How many of the lines that the last step has logged go with a crash.
 const CRASH_LINES: usize = 20;
 /// The selector that has the watcher read the pixels, and find the fields beside the text there.
@@ -268,7 +270,13 @@ impl Driver {
             watcher.prepare_for(&ANY_LABEL.parse()?);
             watcher.check_pixels();
         }
-        let ui = watcher.ui_state().await?;
+        let until = Instant::now() + LARGE_TREE_TIMEOUT;
+        let ui = loop {
+            match watcher.ui_state().await {
+                Err(_) if watcher.was_cut_short && Instant::now() < until => {}
+                ui => break ui?,
+            }
+        };
         // A title may change with the window's content, and that of the first while it starts.
         let (title, is_first) =
             (self.as_original(&ui.windows.active.title), self.windows.is_empty());

@@ -12,6 +12,8 @@ pub(super) struct Run {
     pub steps: Vec<Step>,
     /// The actions that are to come next, in order.
     pub plan: VecDeque<Key>,
+    /// The command that is being repeated, since it has just shortened a list.
+    pub exhausting: Option<Key>,
     /// The open windows from the first up, each with the action that sets each control's value.
     windows: Vec<(Key, BTreeMap<Key, Key>)>,
     /// The same for the windows that have been closed, but not dismissed.

@@ -13,17 +13,19 @@ pub(super) fn texts(label: &str) -> Vec<(String, f64)> {
         label if label.contains("mail") => "ada@example.com",
         _ => "Ada",
     };
+    let (scripts, syntax) = ("Zoë 日本語 مرحبا 🙂", r#"'"<b>&%s{0}\/"#);
     let texts = [
-        (ordinary, 1.0),
-        ("", 0.7),
-        (&"W".repeat(LONG), 0.7),
-        ("Zoë 日本語 مرحبا 🙂", 0.7),
-        ("7", 0.6),
-        ("0", 0.5),
-        ("-1", 0.5),
-        (r#"'"<b>&%s{0}\/"#, 0.5),
-        ("99999999999999999999", 0.3),
-        (" ", 0.3),
+        (ordinary, 0.7),
+        ("", 1.0),
+        // This tries three things in one step. The next two are for an app that refuses it whole.
+        (&format!("{scripts} {syntax} {}", "W".repeat(LONG)), 1.0),
+        (scripts, 0.4),
+        (syntax, 0.4),
+        ("7", 0.4),
+        ("0", 0.4),
+        ("-1", 0.4),
+        ("99999999999999999999", 0.25),
+        (" ", 0.25),
     ];
     texts.map(|(text, weight)| (text.to_owned(), weight)).into()
 }

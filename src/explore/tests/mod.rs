@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use self::generated::{App, Life};
 use super::chooser::{Chooser, Strategy};
-use super::screen::{Action, Key, Step};
+use super::screen::{Action, Key, Screen, Step, Verb};
 use super::shrink::Shrinker;
 
 const STEPS: usize = 200;
@@ -96,6 +96,28 @@ fn the_bugs_of_generated_apps_are_found_sooner_than_by_chance_and_shrunk_to_thei
     );
     println!("{figures}");
     assert!(shortest * 10 >= found * 9 && guided_steps * 4 <= uniform_steps * 3, "{figures}");
+}
+
+#[test]
+fn a_command_that_shortens_a_list_is_run_once_more_than_it_has_rows() {
+    const REMOVE: Key = 100;
+    let list = |rows: Key| {
+        let mut screen = Screen::default();
+        (REMOVE..REMOVE + 10).for_each(|it| screen.offer(Action::command(it, Verb::Click)));
+        let row = |it| Action { family: Some(0), ..Action::setting(it, Verb::Click) };
+        (0..rows).for_each(|it| screen.offer(row(it)));
+        Arc::new(screen)
+    };
+    let (mut chooser, mut rows, mut taken) = (Chooser::new(Strategy::Guided, 0), 3, Vec::new());
+    let mut run = chooser.begin(list(rows));
+    while let Some(action) = chooser.choose(&mut run) {
+        taken.push(action.control);
+        rows = rows.saturating_sub((action.control == REMOVE).into());
+        let step = Step { action, before: run.screen.clone(), after: list(rows) };
+        chooser.learn(&mut run, step, false);
+    }
+    let first = taken.iter().position(|it| *it == REMOVE).unwrap();
+    assert_eq!(taken[first..first + 4], [REMOVE; 4]);
 }
 
 #[test]
