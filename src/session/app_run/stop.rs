@@ -10,8 +10,8 @@ use crate::backend::{CLOSE_GRACE, EndedBy, SurfaceKind, TERM_GRACE};
 use crate::{Exit, Result};
 
 impl AppRun {
-    /// Stops the app: asks, then signals, then kills. Processes that it left behind are killed in
-    /// any case.
+    /// Stops the app: asks, then signals, then kills. Processes that it left behind are signalled
+    /// and killed in the same way.
     ///
     /// Returns the step that ended it, and its exit as that was before the kill.
     pub(in crate::session) async fn stop(&self) -> (EndedBy, Option<Exit>) {
@@ -25,17 +25,32 @@ impl AppRun {
         {
             ended_by
         } else {
-            let _ = timeout(TERM_GRACE + self.lag(), self.app.flush_output()).await;
-            signalled_at = Some(self.logs.range().end);
+            signalled_at = Some(self.end_of_log().await);
             self.app.stop(self.ended().boxed()).await
         };
         let exit = self.known_exit();
+        signalled_at.take_if(|_| !matches!(ended_by, EndedBy::Term | EndedBy::Kill));
+        // A helper, such as a settings service, may have something to save.
+        if self.processes.is_some() && ended_by != EndedBy::Kill && !self.app.is_gone() {
+            if signalled_at.is_some() {
+                let _ = timeout(TERM_GRACE, self.app.gone()).await;
+            } else {
+                signalled_at = Some(self.end_of_log().await);
+                self.app.stop(self.app.gone()).await;
+            }
+        }
         self.kill().await;
         // A sound app may throw when all its processes are signalled at once.
-        if let (Some(cursor), EndedBy::Term | EndedBy::Kill) = (signalled_at, ended_by) {
+        if let Some(cursor) = signalled_at {
             self.logs.uncaught(|uncaught| uncaught.accept_since(cursor));
         }
         (ended_by, exit)
+    }
+
+    /// The log's cursor after all that the app has written so far.
+    async fn end_of_log(&self) -> u64 {
+        let _ = timeout(TERM_GRACE + self.lag(), self.app.flush_output()).await;
+        self.logs.range().end
     }
 
     /// Ends the processes, if they are glass's, and releases all else.

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use glass::{Result, Sandbox, Session};
+use glass::{EndedBy, Result, Sandbox, Session};
 
 use super::shell;
-use crate::support::{eventually, logged};
+use crate::support::{assert_says, eventually, log, logged};
 
 /// The folder that holds all of a session's files.
 pub fn folder_of(app: &Session) -> PathBuf {
@@ -51,6 +51,16 @@ fn nothing_is_left_after_close() -> Result<()> {
         app.close().run()?;
         assert_gone(&folder);
     }
+    Ok(())
+}
+
+#[test]
+fn a_helper_gets_to_save_its_work_when_the_app_is_closed() -> Result<()> {
+    let helper = "trap 'sleep 0.1; echo saved; exit' TERM; echo helping; sleep 600 & wait";
+    let app = shell("sh -c \"$HELPER\" & exec $BOARD").env("HELPER", helper).start().run()?;
+    logged(&app, "helping");
+    assert_eq!(app.stop().run()?, EndedBy::Close);
+    assert_says(log(&app), &["saved"]);
     Ok(())
 }
 
