@@ -42,9 +42,10 @@ def native(_: str) -> Iterator[Row]:
 def page(_: str) -> Iterator[Row]:
     with site() as address:
         variables = {"BENCH_BACKEND": "browser", "BENCH_CHROMIUM": chromium() or ""}
-        names = ["Glass", "SharedGlass", "Playwright"]
-        runs = [suite(name, [f"{address}/50"], variables) for name in names]
-        fresh, shared, theirs = medians(ROUNDS, *runs)
+        run, untraced = [f"{address}/50"], {**variables, "GLASS_TEST_TRACE": "off"}
+        runs = [suite(name, run, variables) for name in ["Glass", "SharedGlass", "Playwright"]]
+        fresh, shared, theirs, plain = medians(ROUNDS, *runs, suite("SharedGlass", run, untraced))
     baseline = ("Playwright", theirs)
     yield Row("20 tests of a page, with a browser for each", fresh, baseline, faster=2)
     yield Row("The same, sharing one browser as Playwright does", shared, baseline, faster=2)
+    yield Row("The same, and with no trace, as Playwright has none", plain, baseline, faster=2)

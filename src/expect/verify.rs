@@ -1,5 +1,6 @@
 //! The check that ends every test: the app has not crashed, failed or thrown.
 
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
 
 use async_trait::async_trait;
@@ -26,8 +27,12 @@ impl Operation for Verify {
         if let Ok(run) = cx.session.app_run() {
             let catch_up = async {
                 run.round_trip().await?;
+                if cx.session.has_settled.load(Ordering::Relaxed) {
+                    return Ok(());
+                }
                 // Whichever is cheaper to watch will do.
                 run.wait_for_reaction(run.timing.watched == Watched::Tree).await?;
+                cx.session.has_settled.store(true, Ordering::Relaxed);
                 run.round_trip().await
             };
             let settle = async {

@@ -40,6 +40,8 @@ pub(crate) struct SessionContext {
     pub serial: u64,
     /// Whether an action has reached the app since its launch.
     pub is_used: AtomicBool,
+    /// Whether the app's reaction to the last launch or action has been waited out.
+    pub has_settled: AtomicBool,
     /// Whether the last launch has failed.
     pub failed_to_start: AtomicBool,
 }
@@ -53,6 +55,7 @@ send_and_sync!(SessionContext {
     video,
     serial,
     is_used,
+    has_settled,
     failed_to_start
 });
 
@@ -61,9 +64,20 @@ impl SessionContext {
         let state = Arc::new(SessionState::new(settings));
         let recorder = Arc::new(Recorder::new(state.clone()));
         static COUNT: AtomicU64 = AtomicU64::new(0);
-        let (announcer, pause, video, is_used, failed_to_start) = Default::default();
+        let (announcer, pause, video, is_used, has_settled, failed_to_start) = Default::default();
         let serial = COUNT.fetch_add(1, Ordering::Relaxed) + 1;
-        Self { state, recorder, audit, announcer, pause, video, serial, is_used, failed_to_start }
+        Self {
+            state,
+            recorder,
+            audit,
+            announcer,
+            pause,
+            video,
+            serial,
+            is_used,
+            has_settled,
+            failed_to_start,
+        }
     }
 }
 
@@ -202,6 +216,9 @@ async fn perform<O: Operation>(
     let mut record = AuditRecord::reserve(op, &cx).map_err(annotate)?;
     if op.actuates() || O::KIND == Kind::Wait {
         cx.call_recorder.open(call_info(op, options)).await;
+    }
+    if op.actuates() || !matches!(O::KIND, Kind::Read | Kind::Wait) {
+        session.has_settled.store(false, Ordering::Relaxed);
     }
     let mut announcement = Announcement::of(op, &cx);
     let run = session.app_run().ok();
