@@ -50,8 +50,8 @@ pub(crate) struct ElementAction<'a> {
     pub position: Option<Point>,
     /// The state in which a wait has just found its element, and when.
     pub(super) found: Option<(UiState, Instant)>,
-    /// Whether the app has kept the keys for selecting all from the field.
-    pub(super) takes_select_all: bool,
+    /// Whether a field's text is selected through accessibility, since the app keeps Ctrl+A.
+    pub(super) selects_by_request: bool,
     /// How much longer the last check may take, since earlier ones ran out of time.
     pub(super) recheck_overtime: Duration,
     /// The app's state before the first input. Set once the report of changes has begun.
@@ -83,7 +83,7 @@ impl<'a> ElementAction<'a> {
         revision: Option<u64>,
     ) -> Result<Self> {
         let watcher = TreeWatcher::new(run, cx.deadline())?;
-        let (position, found, takes_select_all, recheck_overtime, before) = Default::default();
+        let (position, found, selects_by_request, recheck_overtime, before) = Default::default();
         Ok(Self {
             cx,
             run,
@@ -91,7 +91,7 @@ impl<'a> ElementAction<'a> {
             revision,
             position,
             found,
-            takes_select_all,
+            selects_by_request,
             recheck_overtime,
             before,
         })

@@ -18,8 +18,10 @@ use crate::{ElementId, Modifier, Point, Rect, Result, Role};
 
 /// How long the last check may keep the keyboard and pointer from other calls.
 const RECHECK_TIMEOUT: Duration = Duration::from_millis(700);
-/// The limit of `RECHECK_TIMEOUT` for a check that reads the pixels again.
-const REREAD_TIMEOUT: Duration = Duration::from_secs(5);
+/// How much longer a check may take that reads the pixels again.
+const REREAD_TIME: Duration = Duration::from_millis(4300);
+/// The most that is added for an app whose earlier checks ran out of time.
+const MAX_OVERTIME: Duration = Duration::from_secs(5);
 /// How many points of an element are tried, where the pointer's arrival brings up something there.
 const MAX_AIMS: usize = 4;
 
@@ -170,7 +172,7 @@ impl<'a> ElementAction<'a> {
         mut point: Option<Point>,
     ) -> Result<Option<(UiState, Option<Point>)>> {
         let mut points_first = self.is_pointed_at_first(seen, seen.item(id)?, need);
-        let max_wait = if self.watcher.reads_pixels() { REREAD_TIMEOUT } else { RECHECK_TIMEOUT };
+        let for_pixels = if self.watcher.reads_pixels() { REREAD_TIME } else { Duration::ZERO };
         let place = |ui: &UiState| ui.view.get(id).map(|item| item.node().bounds);
         for _ in 0..MAX_AIMS {
             if let Some(point) = point.filter(|_| points_first) {
@@ -178,10 +180,10 @@ impl<'a> ElementAction<'a> {
                 input.point_at(point).await?;
             }
             self.watcher.accessibility.invalidate(Some(id));
-            let max_wait = max_wait + self.recheck_overtime + self.run.lag();
+            let max_wait = self.recheck_timeout() + for_pixels;
             let Ok(ui) = timeout(max_wait, self.ui_state()).await else {
                 // Or an app that is always this slow could never be clicked.
-                self.recheck_overtime = max_wait.min(REREAD_TIMEOUT);
+                self.recheck_overtime = max_wait.min(MAX_OVERTIME);
                 break;
             };
             let ui = ui?;

@@ -105,7 +105,7 @@ impl ElementAction<'_> {
             && ready.item()?.has_focus()
             && self.request(ready.id, NativeAction::SelectText).await?
         {
-            self.takes_select_all = true;
+            self.selects_by_request = true;
             return self.enter_text(ready, text).await;
         }
         Ok((method, actual))
@@ -166,7 +166,7 @@ impl ElementAction<'_> {
     /// Selects the field's whole text. In a document, the usual keys would select all of that.
     async fn select_all(&mut self, ready: &mut ReadyElement<'_>) -> Result<Vec<Chord>> {
         let field = ready.item()?;
-        if !field.is_part_of_document() && !self.takes_select_all {
+        if !field.is_part_of_document() && !self.selects_by_request {
             return keys::parse("mod+a");
         }
         if field.value().is_none_or(|text| text.is_empty())

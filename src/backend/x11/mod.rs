@@ -119,15 +119,20 @@ struct X11 {
     server: Option<Server>,
 }
 
+/// A window's answer to a ping.
+struct Pong {
+    /// Its process, if that is known.
+    pid: Option<u32>,
+}
+
 impl X11 {
-    /// Pings a window. Returns its process, if known, once it has answered, and `None` if it takes
-    /// no pings.
-    async fn exchange_ping(&self, window: WindowId) -> Result<Option<Option<u32>>> {
+    /// Pings a window, and waits for its answer. Returns `None` if it takes no pings.
+    async fn exchange_ping(&self, window: WindowId) -> Result<Option<Pong>> {
         let Ok(window) = native(window) else { return Ok(None) };
         let Some(ping) = self.desktop.call(move |desktop| desktop.ping(window)).await? else {
             return Ok(None);
         };
-        Ok(answer(ping.pong).await?.then_some(ping.pid))
+        Ok(answer(ping.pong).await?.then_some(Pong { pid: ping.pid }))
     }
 
     /// Waits for as long as the client of a window that takes no pings is known to be frozen.
@@ -272,7 +277,7 @@ impl Screen for X11 {
     }
 
     async fn round_trip(&self, window: WindowId) -> Result<bool> {
-        let Some(pid) = self.exchange_ping(window).await? else {
+        let Some(Pong { pid }) = self.exchange_ping(window).await? else {
             return self.await_sign_of_life(window).await.map(|()| false);
         };
         // Qt answers as it reads, and handles the input that it read only when it has read all.
