@@ -60,6 +60,8 @@ struct Surveyor<'a> {
     avoided: HashSet<ElementId>,
     /// How many controls so far have had each description, and how many rows each list.
     counts: HashMap<Key, usize>,
+    /// Whether each title of the menu bar is out of reach.
+    blocked_menus: HashMap<ElementId, bool>,
     survey: Survey,
 }
 
@@ -68,8 +70,8 @@ pub(super) fn survey(ui: &UiState, window: Key, avoid: &[Selector]) -> Survey {
     let in_closed_menus = avoid.iter().map(|it| it.clone().with_state(State::Hidden, true));
     let matches = avoid.iter().cloned().chain(in_closed_menus).flat_map(|it| it.find(&ui.view));
     let avoided = matches.flat_map(|found| found.ids).collect();
-    let mut surveyor =
-        Surveyor { ui, avoid, avoided, counts: HashMap::new(), survey: Survey::default() };
+    let (counts, blocked_menus, survey) = Default::default();
+    let mut surveyor = Surveyor { ui, avoid, avoided, counts, blocked_menus, survey };
 
     let roots = ui.windows().filter(|root| ui.is_in_outline(*root));
     let mut items: Vec<_> = roots.flat_map(Item::descendants).collect();
@@ -151,9 +153,14 @@ impl Surveyor<'_> {
             && ([item].into_iter().chain(item.ancestors()).any(is_listed)
                 || item.descendants().any(|it| is_listed(it) && !it.is_hidden())
                 || (item.is_drawn() && self.avoid.iter().any(is_named)));
-        let is_blocked = || match aim {
-            Aim::Window => self.ui.windows.has_popup(),
-            _ => is_out_of_reach(self.ui, item),
+        let (ui, blocked_menus) = (self.ui, &mut self.blocked_menus);
+        let mut is_blocked = || match aim {
+            Aim::Window => {
+                let title = item.ancestors().filter(|up| is_menu_item(*up)).last().unwrap_or(item);
+                let is_blocked = || ui.windows.has_popup() || is_out_of_reach(ui, title);
+                *blocked_menus.entry(title.id()).or_insert_with(is_blocked)
+            }
+            _ => is_out_of_reach(ui, item),
         };
         let obstacle = (is_avoided.then_some(Reason::Avoided))
             .or(item.is_disabled().then_some(Reason::Disabled))
@@ -295,6 +302,10 @@ impl Surveyor<'_> {
         self.add_values(control, values::texts(caption).into_iter().map(value));
         if !is_readable {
             self.survey.screen.settings.insert(control, None);
+        }
+        // The desktop's dialogs take no keys.
+        if item.is_on_desktop() {
+            return;
         }
         let action = match item.states().contains(States::MULTILINE) {
             true => Action::command(control, Verb::RightClick),

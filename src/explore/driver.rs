@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::json;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::controls::{Aim, Survey, inner_dialog, survey};
 use super::copies::Copies;
@@ -31,6 +31,8 @@ const ACTION_TIMEOUT: Duration = Duration::from_secs(3);
 const INVARIANT_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long an app may not answer before it counts as hung. A test gives it as long.
 const HANG_TIMEOUT: Duration = DEFAULT_TIMEOUT;
+/// How long after its step a fault is waited for that comes from a timer or another thread.
+pub(super) const LATENESS: Duration = Duration::from_millis(1500);
 /// How long a tree may take to read while the app keeps answering.
 const LARGE_TREE_TIMEOUT: Duration = Duration::from_secs(60);
 /// How many of the lines that the last step has logged go with a crash.
@@ -155,6 +157,16 @@ impl Driver {
         Ok((step, Effect { faults, failure }))
     }
 
+    /// Leaves an app that still runs alone for [`LATENESS`], and gives its new faults.
+    pub(super) async fn late_faults(&mut self) -> Result<Vec<Fault>> {
+        if self.screen.actions.is_empty() {
+            return Ok(Vec::new());
+        }
+        sleep(LATENESS).await;
+        let last = self.steps.last().map(|step| step.action.clone());
+        self.observe(last.as_deref()).await
+    }
+
     /// The call that takes an action, and its title.
     async fn call_for(&self, action: &Action) -> Result<(Invocation, String)> {
         let target = match self.survey.controls.get(&action.control).map(|it| &it.aim) {
@@ -213,7 +225,11 @@ impl Driver {
 
     /// Waits for the app to react, looks at it, and gives its new faults. `last` has led here.
     async fn observe(&mut self, last: Option<&Action>) -> Result<Vec<Fault>> {
-        let control = last.map_or(0, |action| action.control);
+        // A menu's command is the same one in each of the app's windows.
+        let control = last.map_or(0, |action| match &action.verb {
+            Verb::Menu(path) => key(path),
+            _ => action.control,
+        });
         let run = self.session.inner().app_run()?;
         let answers = async || timeout(HANG_TIMEOUT, run.round_trip()).await.is_ok();
         let mut responds = answers().await;

@@ -66,14 +66,17 @@ impl Fault {
         Self { kind, message, details: Vec::new(), cause, control: None, invariant: None }
     }
 
-    /// An exception, from its printed lines. Its cause is its message and its innermost frame.
+    /// An exception, from its printed lines. Its cause is its innermost frame, and its message up to
+    /// the first value.
     pub(super) fn exception(lines: Vec<String>) -> Self {
         let is_frame = |line: &&String| line.starts_with([' ', '\t']);
         let frame = lines.iter().rfind(|line| line.starts_with("  File \""));
         let frame = frame.or_else(|| lines.iter().find(is_frame));
         let panic_place = lines.first().and_then(|line| Some(line.split_once(" panicked at ")?.1));
         let message = lines.iter().rfind(|line| !is_frame(line)).map_or("", String::as_str);
-        let fault = Self::new(BugKind::Exception, message, (frame, panic_place, gist(message)));
+        // Python cuts a long value off, with no closing quote.
+        let gist = gist(message).split(NUMBER).next().unwrap_or_default().to_owned();
+        let fault = Self::new(BugKind::Exception, message, (frame, panic_place, gist));
         Self { details: lines, ..fault }
     }
 
@@ -174,6 +177,12 @@ mod tests {
 
     fn exception(text: &str) -> Fault {
         Fault::exception(text.lines().map(String::from).collect())
+    }
+
+    #[test]
+    fn a_value_that_is_cut_off_does_not_make_another_bug() {
+        let of = |value| python("main", 7, &format!("ValueError: invalid literal: {value}"));
+        assert!(of("'Ada'").is_same(&of(r#"'a \'"<b> WWWW"#)));
     }
 
     fn python(caller: &str, line: u32, message: &str) -> Fault {

@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use super::driver::{Driver, Spelling};
+use serde_json::json;
+
+use super::driver::{Driver, Effect, LATENESS, Spelling};
 use super::fault::{BugKind, Fault};
 use super::map::Map;
 use super::screen::{Action, Verb};
 use super::shrink::Shrinker;
 use super::subject::{HookLines, Subject};
 use crate::Result;
-use crate::record::{Assertion, Line, Predicate};
+use crate::record::{Assertion, Command, Line, Predicate};
+use crate::runtime::millis;
 
 /// A fault, and the shortest steps that are known to lead to it.
 pub(super) struct Finding {
@@ -23,12 +26,22 @@ pub(super) struct Finding {
     /// The step of the walk at which it was first seen.
     pub found_at: usize,
     pub sightings: usize,
+    /// Whether it shows only some time after its last step.
+    pub is_late: bool,
 }
 
 impl Finding {
     pub(super) fn new(fault: Fault, driver: &Driver, found_at: usize) -> Self {
         let (shrinker, spellings) = (Shrinker::new(driver.steps.clone()), driver.spellings.clone());
-        Self { fault, echoes: Vec::new(), shrinker, spellings, found_at, sightings: 1 }
+        Self {
+            fault,
+            echoes: Vec::new(),
+            shrinker,
+            spellings,
+            found_at,
+            sightings: 1,
+            is_late: false,
+        }
     }
 
     /// Whether `fault`, which is one of a step's `faults`, is this finding or an echo of it.
@@ -75,33 +88,57 @@ impl Finding {
             && let Some(actions) = self.shrinker.propose(map)
         {
             tell(self);
-            let (mut driver, effect) = Driver::launch(subject.clone()).await?;
-            if let Some(fault) = self.replay(&mut driver, effect.faults, &actions).await? {
-                (self.fault, self.spellings) = (fault, driver.spellings.clone());
-                self.shrinker.accept(driver.steps.clone());
+            let was_proved = self.shrinker.is_proved;
+            // With nothing left out, only its timing can keep it away.
+            let waits = self.is_late || (!was_proved && actions.len() == self.spellings.len());
+            if self.replay(subject, &actions, waits).await? && !was_proved {
+                self.drop_idle_steps(subject).await?;
             }
-            driver.end().await;
         }
         Ok(())
     }
 
-    /// Takes those of the actions that are on offer, until the fault is seen.
+    /// Removes the last steps for as long as they only give an earlier one the time to fail.
+    async fn drop_idle_steps(&mut self, subject: &Arc<Subject>) -> Result<()> {
+        while let Some((_, earlier)) = self.shrinker.best.split_last() {
+            let actions = Vec::from_iter(earlier.iter().map(|step| step.action.clone()));
+            if !self.replay(subject, &actions, true).await? {
+                break;
+            }
+            self.is_late = true;
+        }
+        Ok(())
+    }
+
+    /// Takes those of the actions that are on offer on a fresh launch, and with `waits` waits after
+    /// them. If that leads to the fault, the steps so far become the best ones.
     async fn replay(
-        &self,
-        driver: &mut Driver,
-        mut faults: Vec<Fault>,
+        &mut self,
+        subject: &Arc<Subject>,
         actions: &[Arc<Action>],
-    ) -> Result<Option<Fault>> {
+        waits: bool,
+    ) -> Result<bool> {
+        let (mut driver, Effect { mut faults, .. }) = Driver::launch(subject.clone()).await?;
         // A crash that comes late is blamed on whichever control was used last.
-        let is_whole = actions.len() == self.spellings.len();
-        let is_it =
-            |it: &Fault| it.is_same(&self.fault) || (is_whole && it.cause == self.fault.cause);
+        let is_it = |it: &Fault| it.is_same(&self.fault) || (waits && it.cause == self.fault.cause);
         for wanted in actions {
             if let Some(action) = driver.screen.find(wanted).filter(|_| !faults.iter().any(is_it)) {
                 faults = driver.perform(action).await?.1.faults;
             }
         }
-        Ok(faults.into_iter().find(is_it))
+        let is_late = waits && !faults.iter().any(is_it);
+        if is_late {
+            faults = driver.late_faults().await?;
+        }
+        let fault = faults.into_iter().find(is_it);
+        let has_repeated = fault.is_some();
+        if let Some(fault) = fault {
+            (self.fault, self.spellings) = (fault, driver.spellings.clone());
+            self.is_late |= is_late;
+            self.shrinker.accept(driver.steps.clone());
+        }
+        driver.end().await;
+        Ok(has_repeated)
     }
 
     /// The lines of a test that fails for as long as the fault is there.
@@ -130,6 +167,17 @@ impl Finding {
             (BugKind::Crash | BugKind::Exception, _) if may_quit => Vec::new(),
             _ => never(Predicate::Exit),
         };
-        [heading, hooks.set_up.clone(), steps.collect(), check].concat()
+        let wait = self.is_late.then(wait_for_late_fault).into_iter().flatten();
+        [heading, hooks.set_up.clone(), steps.chain(wait).collect(), check].concat()
     }
+}
+
+/// The lines that keep a test going for twice as long as a late fault was waited for. They watch one
+/// pixel, which holds still in an app that animates too.
+fn wait_for_late_fault() -> [Line; 2] {
+    let corner = json!({ "x": 0, "y": 0, "width": 1, "height": 1 });
+    let data = [("quiet_ms", json!(millis(2 * LATENESS))), ("region", corner)];
+    let data = data.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+    let note = "The bug shows a moment after the last step.".to_owned();
+    [Line::Note(note), Line::Command(Command::with_data("wait_stable", data))]
 }

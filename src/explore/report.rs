@@ -163,7 +163,11 @@ impl ExploredWindow {
         ];
         let unused = reasons.into_iter().filter_map(|(reason, heading)| {
             let alike = self.unused.iter().filter(|it| it.reason == reason);
-            listing(heading, alike.map(|it| it.control.clone()).collect())
+            let name = |it: &Unused| match it.error.as_ref().filter(|_| reason == Reason::Failed) {
+                Some(error) => format!("{} ({error})", it.control),
+                None => it.control.clone(),
+            };
+            listing(heading, alike.map(name).collect())
         });
         [heading].into_iter().chain(unused)
     }

@@ -11,6 +11,7 @@ const MAX_NUMBER: f64 = 1e15;
 pub(super) fn texts(label: &str) -> Vec<(String, f64)> {
     let ordinary = match label.to_lowercase() {
         label if label.contains("mail") => "ada@example.com",
+        label if label.contains("path") => "/tmp/ada.txt",
         _ => "Ada",
     };
     let (scripts, syntax) = ("Zoë 日本語 مرحبا 🙂", r#"'"<b>&%s{0}\/"#);

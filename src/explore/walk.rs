@@ -50,15 +50,27 @@ struct Walker {
 /// What has come of a walker's turn.
 enum Turn {
     Acted(Step, Effect),
+    /// The last steps of a run have had a late effect.
+    Waited(Effect),
     Launched(Effect),
     NotLaunched(Error),
 }
 
 impl Walker {
+    /// Gives the run's last steps the time to fail, before the app is ended.
+    async fn wait(&mut self) -> Result<Option<Turn>> {
+        let Some(driver) = &mut self.driver else { return Ok(None) };
+        let faults = driver.late_faults().await?;
+        Ok((!faults.is_empty()).then_some(Turn::Waited(Effect { faults, failure: None })))
+    }
+
     /// Takes an action, or with none launches the app again.
     async fn take(&mut self, action: Option<Arc<Action>>, subject: &Arc<Subject>) -> Result<Turn> {
         if let Some((driver, action)) = self.driver.as_mut().zip(action) {
             return driver.perform(action).await.map(|(step, effect)| Turn::Acted(step, effect));
+        }
+        if let Some(turn) = self.wait().await? {
+            return Ok(turn);
         }
         if let Some(old) = self.driver.take() {
             old.end().await;
@@ -106,8 +118,14 @@ impl Walk {
                 tell(&self.progress(doing));
             }
         }
-        for driver in walkers.into_iter().filter_map(|walker| walker.driver) {
-            driver.end().await;
+        let last_turns = try_join_all(walkers.iter_mut().map(Walker::wait)).await?;
+        for (turn, mut walker) in last_turns.into_iter().zip(walkers) {
+            if let Some(turn) = turn {
+                self.note(turn, &mut walker).await?;
+            }
+            if let Some(driver) = walker.driver {
+                driver.end().await;
+            }
         }
         Ok(())
     }
@@ -131,6 +149,11 @@ impl Walk {
                 self.chooser.learn(run, step, is_setback);
                 let title = driver.spellings.last().map(|it| it.title.clone()).unwrap_or_default();
                 (effect, title, driver)
+            }
+            (Turn::Waited(effect), Some(driver)) => {
+                // Its app is launched again next, with no further wait.
+                (*run, driver.screen) = Default::default();
+                (effect, "wait".to_owned(), driver)
             }
             (Turn::Launched(effect), Some(driver)) => {
                 (self.launches, self.failed_launches) = (self.launches + 1, 0);

@@ -9,13 +9,15 @@ from pathlib import Path
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gtk
+from gi.repository import GLib, Gtk
 
 
 def apply(_: object) -> None:
     match Path("bug").read_text() if fast.get_active() else "":
         case "crash":
             os.abort()
+        case "late":
+            GLib.timeout_add(800, os.abort)
         case "exception":
             raise ValueError("too fast")
         case "hang":

@@ -44,6 +44,16 @@ fn a_crash_behind_a_password_becomes_a_flow_that_fails_until_it_is_fixed() {
 }
 
 #[test]
+fn a_crash_from_a_timer_is_blamed_on_its_step_and_its_flow_waits_for_it() {
+    let user = user_with(&[("bug", "late")]);
+    let bug = only_bug(&user, &format!("--steps 6 --path bug.yaml {FRAGILE}"));
+    assert_eq!((&bug["kind"], &bug["steps"]), (&json!("crash"), &json!(SHORTEST)));
+    user.run("run bug.yaml").fails(1, "SIGABRT");
+    fs::write(user.folder.join("bug"), "").unwrap();
+    user.ok("run bug.yaml");
+}
+
+#[test]
 fn a_broken_invariant_is_a_bug_and_ends_its_test() {
     let user = user_with(&[("bug", "invariant")]);
     let bug = only_bug(&user, &format!(r#"--steps 6 --always 'text "Ready"' {FRAGILE}"#));
