@@ -53,7 +53,9 @@ fn descriptions(item: Item<'_>) -> Vec<Selector> {
     let ways = [
         is_named.then(|| plain(item)),
         with(Key::Id, TEXT_LIMIT, &node.developer_id),
-        item.label().and_then(|label| with(Key::Label, HINT_LIMIT, text::without_ending(&label))),
+        // A text of numbers alone beside a button, such as a stopwatch, does not last.
+        (item.label().filter(|label| !is_named || label.contains(char::is_alphabetic)))
+            .and_then(|label| with(Key::Label, HINT_LIMIT, text::without_ending(&label))),
         with(Key::Description, HINT_LIMIT, text::trim(&node.description))
             .filter(|_| !repeats_value),
         (!is_named && item.role().is_item()).then(by_content).flatten(),

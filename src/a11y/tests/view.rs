@@ -52,6 +52,23 @@ fn the_scroller_to_move_is_the_one_that_hides_it() {
 }
 
 #[test]
+fn a_column_goes_on_below_and_takes_no_label_from_outside_its_scroller() {
+    let column = |id, role, x| {
+        let cell = |row: u64| el(id + 1 + row, role, "");
+        let shown = [0, 1].map(|row| cell(row).at(x, 100 + 30 * row as i32, 80, 30));
+        el(id, Role::Generic, "").at(x, 100, 80, 60).with(shown).with([cell(2)])
+    };
+    let pane = el(4, Role::Generic, "").at(0, 100, 200, 60).is(States::SCROLLS);
+    let view = view_of([window([
+        el(2, Role::Text, "Check").at(0, 0, 50, 20),
+        el(3, Role::TextBox, "").at(60, 0, 100, 20),
+        pane.with([column(10, Role::Button, 0), column(20, Role::TextBox, 100)]),
+    ])]);
+    assert_eq!([13, 23].map(|id| visibility(&view, id)), [out(4, Direction::Down); 2]);
+    assert_eq!([3, 23].map(|id| label(&view, id)), [Some("Check".into()), None]);
+}
+
+#[test]
 fn a_label_is_stated_or_to_the_left_or_above() {
     let text = |id, name, x, y| el(id, Role::Text, name).at(x, y, 50, 20);
     let field = |id, x, y| el(id, Role::TextBox, "").at(x, y, 100, 30);
@@ -72,9 +89,11 @@ fn a_label_is_stated_or_to_the_left_or_above() {
 #[test]
 fn a_label_does_not_reach_past_a_field() {
     let field = |id, y| el(id, Role::TextBox, "").at(0, y, 100, 30);
-    let view =
-        view_of([window([el(2, Role::Text, "Name").at(0, 0, 50, 20), field(3, 22), field(4, 54)])]);
-    assert_eq!([3, 4].map(|id| label(&view, id)), [Some("Name".into()), None]);
+    for next in [field(4, 54), el(4, Role::ListBox, "").at(0, 54, 100, 90)] {
+        let name = el(2, Role::Text, "Name").at(0, 0, 50, 20);
+        let view = view_of([window([name, field(3, 22), next])]);
+        assert_eq!([3, 4].map(|id| label(&view, id)), [Some("Name".into()), None]);
+    }
 }
 
 #[test]

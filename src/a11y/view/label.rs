@@ -114,6 +114,9 @@ impl<'a> Item<'a> {
             text.entry().root == self.entry().root
                 && text.surface() == self.surface()
                 && scroller.is_none_or(|scroller| scroller.contains(self))
+                // A text outside its scroller is taken once another field has come after it.
+                && (text.entry().clipper == self.entry().clipper
+                    || self.field_before(captions).is_none_or(|field| field < text.at))
         });
         let visible = self.visibility().rect();
         // At the edge of the view, a row's label can be without bounds while its control has them.
@@ -150,13 +153,18 @@ impl<'a> Item<'a> {
         }
     }
 
-    /// Whether this is a field, and the one before it lies between it and the `text` above.
+    /// The field that comes before this one. A button has none, since it may share a field's label.
+    fn field_before(self, captions: &Captions) -> Option<usize> {
+        let earlier = &captions.fields[..captions.fields.partition_point(|&at| at < self.at)];
+        earlier.last().copied().filter(|_| self.role().is_field() || self.role() == Role::ListBox)
+    }
+
+    /// Whether the field before this one lies between it and the `text` above.
     fn has_field_below(self, text: Item<'a>, captions: &Captions) -> bool {
-        let earlier = captions.fields.binary_search(&self.at).ok().and_then(|at| at.checked_sub(1));
         let bounds = |at| self.view.item(at).entry().bounds();
-        let rects = earlier.and_then(|index| {
-            Some((bounds(text.at)?, bounds(captions.fields[index])?, bounds(self.at)?))
-        });
+        let rects = self
+            .field_before(captions)
+            .and_then(|field| Some((bounds(text.at)?, bounds(field)?, bounds(self.at)?)));
         rects.is_some_and(|(text, other, own)| {
             (text.bottom()..own.y).contains(&other.center().y)
                 && other.x < own.right()

@@ -53,6 +53,8 @@ pub(super) fn compute(entries: &mut [Entry]) {
     let mut holds_any = vec![false; entries.len()];
     // For each scroller, the first and the last piece of its content that is in view.
     let mut seen: HashMap<usize, (usize, usize)> = HashMap::new();
+    // The same of each parent's own children.
+    let mut shown: HashMap<usize, (usize, usize)> = HashMap::new();
     for (at, entry) in entries.iter_mut().enumerate().rev() {
         if entry.node.bounds.is_some_and(Rect::is_empty) && !holds_any[at] {
             entry.visibility = Visibility::Hidden;
@@ -65,13 +67,17 @@ pub(super) fn compute(entries: &mut [Entry]) {
             seen.entry(clipper).or_insert((at, at)).0 = at;
         }
         if let Some(parent) = entry.parent {
+            if in_view && entry.clipper.is_some() {
+                shown.entry(parent).or_insert((at, at)).0 = at;
+            }
             holds_view[parent] |= in_view || holds_view[at];
             holds_any[parent] |= entry.visibility != Visibility::Hidden;
         }
     }
     for at in 0..entries.len() {
         if entries[at].visibility == Visibility::Unplaced && !holds_view[at] {
-            entries[at].visibility = from_order(entries, at, &seen).unwrap_or(Visibility::Unplaced);
+            entries[at].visibility =
+                from_order(entries, at, &seen, &shown).unwrap_or(Visibility::Unplaced);
         }
     }
 }
@@ -122,6 +128,7 @@ fn from_order(
     entries: &[Entry],
     at: usize,
     seen: &HashMap<usize, (usize, usize)>,
+    shown: &HashMap<usize, (usize, usize)>,
 ) -> Option<Visibility> {
     let entry = &entries[at];
     let parent = &entries[entry.parent.filter(|_| !starts_surface(entry))?];
@@ -134,6 +141,13 @@ fn from_order(
         return None;
     }
     let &(first, last) = seen.get(&entry.clipper?)?;
+    // Where the content is in columns, one goes on below before the next begins.
+    let is_column = |&&(top, bottom): &&(usize, usize)| {
+        let ends = entries[top].bounds().zip(entries[bottom].bounds());
+        ends.is_some_and(|(top, bottom)| top.x == bottom.x && top.y < bottom.y)
+    };
+    let column = shown.get(&entry.parent?).filter(is_column).filter(|_| first < at && at < last);
+    let (first, last) = column.copied().unwrap_or((first, last));
     let sideways = parent.bounds().zip(scroller.bounds()).is_some_and(|(content, frame)| {
         content.width > frame.width && content.height <= frame.height
     });
