@@ -10,7 +10,7 @@ use super::{UiState, no_tree};
 use crate::a11y::{OutlineOptions, State, outline};
 use crate::backend::Accessibility;
 use crate::session::{AppRun, Clue, Views, Watch, WindowSet};
-use crate::{ElementId, Error, ErrorCode, Rect, Result, Selector};
+use crate::{ElementId, Error, ErrorCode, Rect, Result, Role, Selector};
 
 /// The least time that the app gets for one answer, however near the deadline is.
 const MIN_TIMEOUT: Duration = Duration::from_millis(500);
@@ -308,7 +308,17 @@ impl<'a> TreeWatcher<'a> {
                 return Ok(text);
             }
         }
-        Ok(item.content())
+        let content = item.content();
+        // With no options either, nothing tells an unreported choice from none.
+        let is_silent = node.role == Role::ComboBox
+            && node.value.is_none()
+            && !item.descendants().any(|it| it.role().is_item() || it.role().accepts_text());
+        if is_silent && content.is_empty() {
+            return Err(Error::unsupported(
+                "the app does not report this combo box's choice; look for it with ocr=",
+            ));
+        }
+        Ok(content)
     }
 }
 

@@ -273,6 +273,10 @@ impl TreeCheck<'_> {
             Err(error) if error.code() == ErrorCode::Stale => {
                 return Ok(unmet(item, ["it went away while it was read".to_owned()]));
             }
+            // It may yet be given its options.
+            Err(error) if error.code() == ErrorCode::Unsupported && role == Role::ComboBox => {
+                return Ok(unmet(item, [error.message().to_owned()]));
+            }
             text => text?,
         };
         let text = how.prepare(text);

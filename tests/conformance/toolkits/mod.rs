@@ -14,11 +14,12 @@ mod silent;
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Duration;
 
 use glass::Launch;
 
 use self::order::{Terms, USUAL, order, order_and, shows};
-use crate::support::{APPS, PYTHON, TIMEOUT, log, logged, script};
+use crate::support::{APPS, PYTHON, TIMEOUT, assert_says, log, logged, script};
 
 const PAGE: Terms = Terms { row: "option", ..USUAL };
 
@@ -59,6 +60,9 @@ fn gtk_3() {
 #[test]
 fn a_label_s_links_take_clicks_and_a_hover_card_is_not_in_the_way() -> glass::Result<()> {
     let app = script("notes_gtk.py").timeout(TIMEOUT).start().run()?;
+    shows(&app, "combobox");
+    let unknown = app.locator("combobox").expect().value("").timeout(Duration::from_secs(1)).run();
+    assert_says(unknown.unwrap_err(), &["does not report this combo box's choice"]);
     app.locator(r#"button "Preview""#).hover().timeout(TIMEOUT).run()?;
     shows(&app, r#"tooltip "A preview""#);
     for target in [r#"link "ö""#, r#"link "hela listan""#, r#"tab "Two""#, r#"link ~"break""#] {
