@@ -104,6 +104,7 @@ impl Address {
             fs::set_permissions(&self.socket, Permissions::from_mode(0o600))?;
             Ok(Some(listener))
         };
+        self.folder.parent().map(std::fs::create_dir_all).transpose()?;
         // Whoever leaves the folder empty removes it, which can be at any moment.
         for _ in 0..100 {
             match DirBuilder::new().mode(0o700).create(&self.folder) {
