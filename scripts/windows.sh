@@ -81,7 +81,8 @@ with_wine() (
 )
 
 # Lints and tests for Windows. Clippy is the compiler here, which saves checking every dependency
-# before it is built. The examples in the documentation are the same on Linux, and are left out.
+# before it is built. The examples in the documentation and the slowest tests of pure logic are the
+# same on Linux, and are left out.
 test_windows() (
     need_wine
     need_target "$WINDOWS"
@@ -90,5 +91,6 @@ test_windows() (
     # MinGW's tools leave hundreds of temporary files.
     mkdir -p "$TARGET/tmp/mingw"
     TMPDIR=$TARGET/tmp/mingw cargo build --locked --target "$WINDOWS" --keep-going --tests --examples
-    with_devtools with_wine cargo test --locked --target "$WINDOWS" --no-fail-fast --tests
+    with_devtools with_wine cargo test --locked --target "$WINDOWS" --no-fail-fast --tests -- \
+        --skip=a11y::tests:: --skip=explore::tests:: --skip=frame::perceptual:: --skip=vision::
 )
