@@ -56,10 +56,10 @@ pub(crate) use self::secrets::is_secret;
 pub(crate) use self::tool::Tool;
 #[cfg(windows)]
 use self::windows as platform;
-#[cfg(all(windows, feature = "windows"))]
-pub(crate) use self::windows::ClipboardSwitch;
 #[cfg(windows)]
 pub(crate) use self::windows::security;
+#[cfg(all(windows, feature = "windows"))]
+pub(crate) use self::windows::{ClipboardSwitch, Watchdog};
 use crate::Exit;
 
 /// What an app needs to reach one of its session's services.

@@ -159,3 +159,11 @@ fn doctor_names_the_remedy_for_a_missing_sandbox() {
     assert_says(&report, "winget install Sandboxie.Plus");
     assert!(!report.contains("Xvfb") && !report.contains("bwrap"), "{report}");
 }
+
+/// Python starts this program to keep the user's clipboard safe.
+#[test]
+fn the_program_can_be_the_keeper_of_the_clipboard() {
+    let user = User::new();
+    let ran = user.program(GLASS, "--glass-keep-clipboard").output().unwrap();
+    assert!(ran.status.success() && ran.stdout.is_empty() && ran.stderr.is_empty(), "{ran:?}");
+}

@@ -12,6 +12,8 @@ mod handle;
 mod job;
 mod launch;
 mod overlapped;
+#[cfg(feature = "windows")]
+mod own_program;
 mod pipe;
 mod process;
 pub(super) mod program;
@@ -34,6 +36,8 @@ pub(crate) use self::process::loaded_files;
 pub(crate) use self::sandboxie::clipboard::ClipboardSwitch;
 pub(super) use self::scope::Open;
 pub(crate) use self::unowned::run_unowned;
+#[cfg(feature = "windows")]
+pub(crate) use self::watchdog::Watchdog;
 
 /// Always false. An administrator is not root in the one way that matters: Chromium's own sandbox
 /// works.

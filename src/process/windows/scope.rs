@@ -42,7 +42,7 @@ impl Open {
                 let _ = std::fs::remove_dir_all(dir);
             }
             let dir = folder::choose()?;
-            let watchdog = Watchdog::start(&dir)?;
+            let watchdog = Watchdog::of_folder(&dir)?;
             super::disk::create_new_folder(&dir)?;
             Ok(Self {
                 dir,

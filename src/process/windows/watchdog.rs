@@ -1,4 +1,4 @@
-//! A cmd that outlives this process just long enough to remove a session's folder.
+//! Processes that outlive this one just long enough to clear up after it.
 
 use std::io::{self, PipeWriter};
 use std::os::windows::io::OwnedHandle;
@@ -15,16 +15,17 @@ use super::spawn::{Spawn, null_device};
 
 const KILL_LIMIT: Duration = Duration::from_secs(2);
 
-/// A cmd that removes the session's folder if the host dies. Dropping it ends the cmd before it can
-/// act.
-pub(super) struct Watchdog {
-    shell: Process,
-    /// Its input, which closes when this process dies.
-    _alive: PipeWriter,
+/// A process that acts if the host dies. Dropping it ends the process before that can happen.
+pub(crate) struct Watchdog {
+    process: Process,
+    /// Its input, which closes when the host dies.
+    #[cfg_attr(not(feature = "windows"), expect(dead_code))]
+    pub input: PipeWriter,
 }
 
 impl Watchdog {
-    pub(super) fn start(folder: &Path) -> io::Result<Self> {
+    /// Starts a cmd that will remove a session's folder.
+    pub(super) fn of_folder(folder: &Path) -> io::Result<Self> {
         // The app's processes are ending meanwhile, so it takes tries; ping is the one way to pause
         // that needs no console input. A folder with a box has to stay, for `folder::abandoned`.
         let script = format!(
@@ -34,16 +35,37 @@ impl Watchdog {
         let line = &CommandLine { program: program::shell(), arguments };
         let mut env = Environment::vital();
         env.set("folder", folder);
-        let ((input, alive), null) = (io::pipe()?, null_device()?);
-        let (cwd, input) = (&program::system_folder(), OwnedHandle::from(input));
-        let spawn = Spawn { line, cwd, env: &env, standard: [&input, &null, &null], extra: &[] };
-        Ok(Self { shell: spawn.start_to_outlive_host()?, _alive: alive })
+        Self::start(line, &env, None)
+    }
+
+    /// Starts a program that has this library in it, and gives its output too.
+    #[cfg(feature = "windows")]
+    pub(crate) fn of_own_program(argument: &str) -> io::Result<(Self, io::PipeReader)> {
+        let line =
+            CommandLine { program: super::own_program::locate()?, arguments: argument.into() };
+        let mut env = Environment::vital();
+        // The host's program may find its DLLs there.
+        std::env::var_os("PATH").inspect(|path| env.set("PATH", path));
+        let (reader, output) = io::pipe()?;
+        Ok((Self::start(&line, &env, Some(&output.into()))?, reader))
+    }
+
+    fn start(
+        line: &CommandLine,
+        env: &Environment,
+        output: Option<&OwnedHandle>,
+    ) -> io::Result<Self> {
+        let ((reader, input), null) = (io::pipe()?, null_device()?);
+        let (cwd, reader) = (&program::system_folder(), OwnedHandle::from(reader));
+        let standard = [&reader, output.unwrap_or(&null), &null];
+        let process = Spawn { line, cwd, env, standard, extra: &[] }.start_to_outlive_host()?;
+        Ok(Self { process, input })
     }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        self.shell.kill();
-        is_signalled_within(&self.shell.0, KILL_LIMIT);
+        self.process.kill();
+        is_signalled_within(&self.process.0, KILL_LIMIT);
     }
 }

@@ -1,7 +1,8 @@
 //! Exchanging the user's content on the desktop's clipboard for the session's, and back. Every call
 //! blocks.
 
-use super::snapshot;
+use super::keeper::Keeper;
+use super::snapshot::{self, has_user_copied};
 use crate::backend::windows::clipboard::Open;
 use crate::backend::windows::formats::{self, Block};
 use crate::backend::{ClipFormat, clipboard_lacks};
@@ -15,18 +16,15 @@ pub(super) struct Lender {
     own: Vec<Block>,
     /// The user's content, for as long as it is off the desktop's clipboard.
     users: Option<Vec<Block>>,
+    /// The process that has a copy of `users`, from the first loan on.
+    keeper: Option<Keeper>,
     /// Why a copy of the app's may be missing from `own`.
     loss: Option<String>,
 }
 
-/// Whether a program outside any box has made the last copy. What glass puts there has no owner.
-fn has_user_copied(open: &Open) -> bool {
-    open.owner().is_some_and(|pid| !ClipboardSwitch::is_boxed(pid))
-}
-
 impl Lender {
     pub(super) fn new(switch: ClipboardSwitch) -> Self {
-        Self { switch: Some(switch), own: Vec::new(), users: None, loss: None }
+        Self { switch: Some(switch), own: Vec::new(), users: None, keeper: None, loss: None }
     }
 
     /// Puts the session's content on the desktop's clipboard, and opens that to the box.
@@ -41,13 +39,10 @@ impl Lender {
             return Ok(());
         }
         let open = Open::wait()?;
-        match snapshot::take(&open) {
+        match self.secure(&open) {
             Ok(users) => self.users = Some(users),
-            Err(content) => {
-                let loss = self.loss.insert(format!(
-                    "the app cannot copy or paste while your own clipboard holds {content}, which \
-                     glass could not put back; copy something else"
-                ));
+            Err(reason) => {
+                let loss = self.loss.insert(format!("the app cannot copy or paste {reason}"));
                 return if self.own.is_empty() { Ok(()) } else { Err(Error::denied(&**loss)) };
             }
         }
@@ -55,6 +50,22 @@ impl Lender {
         drop(open);
         let lent = lent.and_then(|()| switch.set(true));
         lent.inspect_err(|_| drop(self.take_back()))
+    }
+
+    /// Copies the user's content, and gives it to the keeper too. The error is for the user.
+    fn secure(&mut self, open: &Open) -> Result<Vec<Block>, String> {
+        let users = snapshot::take(open).map_err(|content| {
+            format!(
+                "while your own clipboard holds {content}, which glass could not put back; copy \
+                 something else"
+            )
+        })?;
+        let keeper = self.keeper.take().map_or_else(Keeper::start, Ok);
+        let keeper = keeper.and_then(|mut keeper| keeper.hold(&users).map(|()| keeper));
+        self.keeper = Some(keeper.map_err(|cause| {
+            format!("without the process that keeps your own clipboard safe, which failed: {cause}")
+        })?);
+        Ok(users)
     }
 
     /// The desktop's clipboard, if the session's content is on it. A copy of the user's ends the loan.
@@ -80,6 +91,7 @@ impl Lender {
             snapshot::put(&open, self.users.as_deref().unwrap_or_default())?;
         }
         self.users = None;
+        self.keeper.iter_mut().for_each(Keeper::release);
         closed
     }
 
@@ -88,7 +100,7 @@ impl Lender {
         if let Err(error) = self.take_back() {
             tracing::warn!("cannot put the user's clipboard back: {error}");
         }
-        self.switch = None;
+        (self.switch, self.keeper) = (None, None);
     }
 
     fn collect(&mut self, open: &Open) {

@@ -3,6 +3,7 @@
 //! A desktop has one clipboard, and Sandboxie can only open it to a box or close it. So the session
 //! keeps content of its own, and borrows the desktop's clipboard for each turn at the input.
 
+mod keeper;
 mod lender;
 mod snapshot;
 

@@ -7,6 +7,7 @@ use crate::Result;
 use crate::backend::windows::cannot;
 use crate::backend::windows::clipboard::Open;
 use crate::backend::windows::formats::{Block, named};
+use crate::process::ClipboardSwitch;
 
 const MAX_BYTES: usize = 512 << 20;
 
@@ -24,6 +25,11 @@ fn is_transient(id: u32) -> bool {
     matches!(id, 0x80..=0x8e | 0x200..=0x3ff)
         || [bitmap, old_metafile, palette, unlisted()].contains(&id)
         || of_ole.contains(&id)
+}
+
+/// Whether a program outside any box has made the last copy. What glass puts there has no owner.
+pub(super) fn has_user_copied(open: &Open) -> bool {
+    open.owner().is_some_and(|pid| !ClipboardSwitch::is_boxed(pid))
 }
 
 /// Copies the clipboard's content. The error says what it holds that cannot be copied.

@@ -1,6 +1,8 @@
 //! Copy and paste in a box, beside a user who has something on the clipboard.
 
+use std::io::{BufRead, BufReader};
 use std::path::Path;
+use std::process::{Command, Stdio};
 
 use windows::Win32::Foundation::{HANDLE, HGLOBAL, HWND};
 use windows::Win32::System::DataExchange::*;
@@ -9,7 +11,7 @@ use windows::Win32::UI::WindowsAndMessaging::*;
 use windows::core::{HSTRING, w};
 
 use super::*;
-use crate::{Frame, Launch, Size};
+use crate::{Frame, Launch, Session, Size};
 
 type Content = Vec<(u32, Vec<u8>)>;
 const TEXT: u32 = 13;
@@ -89,15 +91,20 @@ async fn until_closed(home: &Path, users: &Content) {
     }
 }
 
-async fn copy_and_paste(home: &Path) -> Result<()> {
-    let mut users =
-        vec![(TEXT, b"p\0w\0\0\0".into()), (named("A format of the user's"), vec![7; 9])];
-    as_user(Some(&users));
+async fn start_editor(home: &Path) -> Result<Session> {
     let editor = puppet::install(home, "puppet");
     let variables =
         std::env::vars_os().chain([("GLASS_SBIEINI".into(), home.join("SbieIni.exe").into())]);
     let launch = Launch::new(&editor).args(["editor"]).sandbox(Sandbox::Default).a11y(false);
-    let app = launch.inherit_env(variables).timeout(Duration::from_secs(120)).start().await?;
+    launch.inherit_env(variables).timeout(Duration::from_secs(120)).start().await
+}
+
+async fn copy_and_paste(home: &Path) -> Result<()> {
+    let mut users =
+        vec![(TEXT, b"p\0w\0\0\0".into()), (named("A format of the user's"), vec![7; 9])];
+    as_user(Some(&users));
+    let app = start_editor(home).await?;
+    let editor = home.join("puppet.exe");
     let through_the_app = async || {
         app.key("ctrl+v").await?;
         app.clipboard_set("something else").await?;
@@ -138,6 +145,40 @@ async fn copy_and_paste(home: &Path) -> Result<()> {
 }
 
 #[tokio::test]
+#[ignore = "a part of the test that kills its host"]
+async fn host() {
+    let home = PathBuf::from(std::env::var_os("STAND_INS").unwrap());
+    let app = start_editor(&home).await.unwrap();
+    app.clipboard_set("the session's").await.unwrap();
+    app.key("ctrl+v").await.unwrap();
+    println!("\nlent");
+    loop {
+        app.key("x").await.unwrap();
+    }
+}
+
+async fn kill_the_host_during_a_loan(home: &Path) {
+    let users = vec![(TEXT, b"p\0w\0\0\0".into()), (named("PNG"), vec![7; 100_000])];
+    as_user(Some(&users));
+    let mut host = Command::new(std::env::current_exe().unwrap());
+    host.args(["--ignored", "--nocapture", "--exact", "process::windows::tests::clipboard::host"]);
+    let host = host.env("STAND_INS", home).env("TMP", home).stdout(Stdio::piped());
+    let mut host = host.spawn().unwrap();
+    let mut lines = BufReader::new(host.stdout.take().unwrap()).lines();
+    let is_lent = lines.any(|line| line.unwrap() == "lent") && as_user(None) != users;
+    host.kill().and_then(|()| host.wait()).unwrap();
+    assert!(is_lent);
+    bounded(async {
+        while as_user(None) != users {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    })
+    .await;
+}
+
+/// Both parts are in one test, since a desktop has one clipboard.
+#[tokio::test]
 async fn a_boxed_app_copies_and_pastes_and_the_users_clipboard_stays_as_it_was() {
     sandboxie::with_stand_ins(async |home| copy_and_paste(home).await.unwrap()).await;
+    sandboxie::with_stand_ins(kill_the_host_during_a_loan).await;
 }
