@@ -78,13 +78,15 @@ impl Screen {
         self.actions.insert(action.id, Arc::new(action));
     }
 
+    /// The actions that do the same as `own` to a control of its family. Earlier rows weigh more.
+    pub(super) fn family_of(&self, own: &Action) -> impl Iterator<Item = &Arc<Action>> {
+        let is_alike = |it: &&Arc<Action>| it.family == own.family && it.verb == own.verb;
+        self.actions.values().filter(move |it| own.family.is_some() && is_alike(it))
+    }
+
     /// `wanted` if it is offered, or else the nearest of its family.
     pub(super) fn find(&self, wanted: &Action) -> Option<Arc<Action>> {
-        let is_alike = |it: &&Arc<Action>| {
-            wanted.family.is_some() && it.family == wanted.family && it.verb == wanted.verb
-        };
-        let alike =
-            || self.actions.values().filter(is_alike).max_by(|a, b| a.weight.total_cmp(&b.weight));
+        let alike = || self.family_of(wanted).max_by(|a, b| a.weight.total_cmp(&b.weight));
         self.actions.get(&wanted.id).or_else(alike).cloned()
     }
 }

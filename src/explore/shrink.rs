@@ -43,7 +43,8 @@ impl Shrinker {
         let is_new = |ids: &Vec<Key>| ids.len() < self.best.len() && !self.tried.contains(ids);
         let guess = self.guesses(map).find(is_new);
         let ids = match guess {
-            None if self.is_proved => self.removals(map).find(is_new),
+            None if self.is_proved => (self.removals(map).find(is_new))
+                .or_else(|| self.other_rows().find(|ids| !self.tried.contains(ids))),
             None if self.proofs < MAX_PROOFS => {
                 self.proofs += 1;
                 return Some(self.best.iter().map(|step| step.action.clone()).collect());
@@ -94,6 +95,18 @@ impl Shrinker {
             kept.map(|(_, step)| step.action.id).collect()
         };
         planned.flatten().chain(pairs.filter(may_undo).map(without))
+    }
+
+    /// The steps with the last row of its list in place of one row. A bug at the end of a list then
+    /// shows sooner, and its replay ends there.
+    fn other_rows(&self) -> impl Iterator<Item = Vec<Key>> {
+        self.best.iter().enumerate().filter_map(|(index, Step { action, before, .. })| {
+            let later = before.family_of(action).filter(|it| it.weight < action.weight);
+            let last = later.min_by(|a, b| a.weight.total_cmp(&b.weight))?;
+            let mut ids: Vec<_> = self.best.iter().map(|step| step.action.id).collect();
+            ids[index] = last.id;
+            Some(ids)
+        })
     }
 
     /// The steps to `keep`, and the last. One that the map does not expect to be on offer is left

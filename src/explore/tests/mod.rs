@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use self::generated::{App, Life};
 use super::chooser::{Chooser, Strategy};
+use super::map::Map;
 use super::screen::{Action, Key, Screen, Step, Verb};
 use super::shrink::Shrinker;
 
@@ -118,6 +119,32 @@ fn a_command_that_shortens_a_list_is_run_once_more_than_it_has_rows() {
     }
     let first = taken.iter().position(|it| *it == REMOVE).unwrap();
     assert_eq!(taken[first..first + 4], [REMOVE; 4]);
+}
+
+#[test]
+fn a_bug_at_the_end_of_a_list_is_shrunk_to_begin_at_its_last_row() {
+    let row = |it: Key| Action { family: Some(0), ..Action::setting(it, Verb::Click) };
+    let rows = [0, 1, 2].map(|it| row(it).weighing(1.0 - 0.1 * it as f64));
+    let (down, mut screen) = (Action::command(9, Verb::Click), Screen::default());
+    rows.iter().chain([&down]).for_each(|it| screen.offer(it.clone()));
+    let (screen, mut map) = (Arc::new(screen), Map::default());
+    map.see(&screen);
+    // Moving the last row down fails.
+    let replay = |actions: Vec<Arc<Action>>| {
+        let moves = 3_usize.checked_sub(actions.first()?.control as usize)?;
+        let step = |action: &Arc<_>| Step {
+            action: Arc::clone(action),
+            before: screen.clone(),
+            after: screen.clone(),
+        };
+        Some(actions.get(..=moves)?.iter().map(step).collect::<Vec<_>>())
+    };
+    let found = [&rows[0], &down, &down, &down].map(|it| Arc::new(it.clone()));
+    let mut shrinker = Shrinker::new(replay(found.into()).unwrap());
+    while let Some(actions) = shrinker.propose(&map) {
+        replay(actions).into_iter().for_each(|steps| shrinker.accept(steps));
+    }
+    assert_eq!(Vec::from_iter(shrinker.best.iter().map(|it| it.action.control)), [2, 9]);
 }
 
 #[test]
