@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering;
 
 use futures_util::FutureExt;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::AppRun;
 use crate::backend::{CLOSE_GRACE, EndedBy, SurfaceKind, TERM_GRACE};
@@ -17,7 +17,7 @@ impl AppRun {
     pub(in crate::session) async fn stop(&self) -> (EndedBy, Option<Exit>) {
         self.stop_requested.fetch_or(self.known_exit().is_none(), Ordering::Relaxed);
         let _ = timeout(TERM_GRACE, self.held.release_all()).await;
-        let mut signalled_at = None;
+        let (mut signalled_at, mut kill_at) = (None, Instant::now());
         let ended_by = if self.known_exit().is_some() {
             EndedBy::Exited
         } else if self.processes.is_some()
@@ -26,6 +26,7 @@ impl AppRun {
             ended_by
         } else {
             signalled_at = Some(self.end_of_log().await);
+            kill_at = Instant::now() + TERM_GRACE;
             self.app.stop(self.ended().boxed()).await
         };
         let exit = self.known_exit();
@@ -33,7 +34,7 @@ impl AppRun {
         // A helper, such as a settings service, may have something to save.
         if self.processes.is_some() && ended_by != EndedBy::Kill && !self.app.is_gone() {
             if signalled_at.is_some() {
-                let _ = timeout(TERM_GRACE, self.app.gone()).await;
+                let _ = timeout_at(kill_at, self.app.gone()).await;
             } else {
                 signalled_at = Some(self.end_of_log().await);
                 self.app.stop(self.app.gone()).await;
