@@ -78,7 +78,9 @@ impl Environment for BrowserDriver {
             ..Display::new(browser.clone(), InputDevice::Events(browser.clone()))
         };
         let tree = cx.desktop.accessibility.then(|| browser.clone() as Arc<dyn Accessibility>);
-        let app = Pages { browser: browser.clone(), processes, is_quitting: false.into() };
+        let has_flags = matches!(&*self.source, Source::Launch(it) if !it.flags.is_empty());
+        let app =
+            Pages { browser: browser.clone(), processes, has_flags, is_quitting: false.into() };
         Ok(Running {
             clock: Some(browser.clone()),
             web: Some(browser),
@@ -97,6 +99,8 @@ struct Pages {
     browser: Arc<Browser>,
     /// The browser's processes. `None` for a browser that was attached to.
     processes: Option<process::App>,
+    /// Whether the caller has given it flags, which may have it write something as it quits.
+    has_flags: bool,
     is_quitting: AtomicBool,
 }
 
@@ -130,6 +134,11 @@ impl App for Pages {
     async fn stop(&self, ended: BoxFuture<'_, ()>) -> EndedBy {
         let Some(processes) = &self.processes else { return EndedBy::Detached };
         self.is_quitting.store(true, Ordering::Relaxed);
+        // Quitting lets no page send anything more, and would only save a profile that is deleted.
+        if !self.browser.keeps_profile() && !self.has_flags {
+            processes.kill().await;
+            return EndedBy::Close;
+        }
         self.browser.quit();
         match timeout(CLOSE_GRACE, processes.exited()).await {
             Ok(_) => EndedBy::Close,
