@@ -110,6 +110,16 @@ fn a_field_does_not_take_the_label_of_another_box() {
 }
 
 #[test]
+fn a_label_does_not_reach_into_or_out_of_a_popover() {
+    let text = |id, name, y| el(id, Role::Text, name).at(0, y, 50, 20);
+    let button = |id, y| el(id, Role::Button, "").at(60, y, 20, 20);
+    let inside = [button(5, 0), text(6, "Inside", 200), text(7, "Snap", 100), button(8, 100)];
+    let popover = el(4, Role::Generic, "").is(States::MODAL).with(inside);
+    let view = view_of([window([text(2, "Height", 0), button(3, 200), popover])]);
+    assert_eq!([3, 5, 8].map(|id| label(&view, id)), [None, None, Some("Snap".to_owned())]);
+}
+
+#[test]
 fn a_broken_tree_is_a_gap() {
     let view = edited(&view_of([window([])]), 1, |n| n.children = vec![ElementId(1), ElementId(2)]);
     assert_eq!(parse("button").find(&view).unwrap().gaps, [(ElementId(1), Gap::Unreadable)]);

@@ -139,7 +139,9 @@ impl<'a> Item<'a> {
                 let [above, left] = [area.above(bounds), area.left_of(bounds)];
                 let above = above.filter(|&at| !self.has_field_below(self.view.item(at), captions));
                 let found = above.into_iter().chain(left).map(|at| self.view.item(at));
-                let found = found.filter(|text| !self.is_unrelated_to(*text, captions));
+                let found = found.filter(|text| {
+                    text.layer() == self.layer() && !self.is_unrelated_to(*text, captions)
+                });
                 // The closer relative wins, and among equals the last: the one to the left.
                 let common_ancestor =
                     |text: &Item<'_>| self.ancestors().find(|up| up.contains(*text));
@@ -151,6 +153,11 @@ impl<'a> Item<'a> {
             bounds = self.visibility().rect()?;
             clipper = Some(self.view.entries[clipper?].clipper?);
         }
+    }
+
+    /// The dialog or popover that it is in, which may be drawn over the rest of its window.
+    fn layer(self) -> Option<usize> {
+        self.ancestors().find(|up| up.states().contains(States::MODAL)).map(|up| up.at)
     }
 
     /// The field that comes before this one. A button has none, since it may share a field's label.
