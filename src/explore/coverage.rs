@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::driver::Driver;
 use super::report::{ExploredWindow, Reason, Unused};
-use super::screen::{Key, Step};
+use super::screen::{Key, Step, Verb};
 use crate::element::DISABLED;
-use crate::{Error, Finding};
+use crate::{Delivered, Error, ErrorCode, Finding};
 
 /// How many controls have to be new for a known window to be linted again, as on another tab.
 const NEW_PAGE_CONTROLS: usize = 3;
@@ -33,6 +33,14 @@ struct Control {
 pub(super) struct Coverage {
     windows: Vec<Window>,
     controls: HashMap<Key, Control>,
+}
+
+/// Whether an action has failed only because the app no longer offered it: something came up late
+/// and took its place, or its menu leaves it out once that is open.
+fn was_withdrawn(step: &Step, error: &Error) -> bool {
+    let is_gone = !step.after.actions.contains_key(&step.action.id);
+    (is_gone && error.delivered() == Some(Delivered::None))
+        || (matches!(step.action.verb, Verb::Menu(_)) && error.code() == ErrorCode::NotFound)
 }
 
 impl Coverage {
@@ -74,6 +82,9 @@ impl Coverage {
 
     pub(super) fn note_use(&mut self, step: &Step, failure: Option<&Error>) {
         let Some(control) = self.controls.get_mut(&step.action.control) else { return };
+        if failure.is_some_and(|error| was_withdrawn(step, error)) {
+            return;
+        }
         // Many apps disable a menu's items only as it opens.
         let is_disabled = |error: &Error| error.message().ends_with(DISABLED);
         let failure = control.reason.and(failure);
@@ -104,5 +115,37 @@ impl Coverage {
             ExploredWindow { title, used: used.collect(), unused: unused.collect(), lint }
         };
         self.windows.iter().map(report).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::explore::screen::{Action, Screen};
+
+    #[test]
+    fn an_action_that_is_no_longer_offered_has_not_failed() {
+        let covered = Error::timeout("it is covered").with_delivered(Delivered::None);
+        let unheeded = Error::timeout("it is not checked").with_delivered(Delivered::All);
+        let missing = Error::not_found("no such item").with_delivered(Delivered::Partial);
+        for (verb, stays, error, reason) in [
+            (Verb::Click, true, &covered, Reason::Failed),
+            (Verb::Click, false, &covered, Reason::NotTried),
+            (Verb::Click, false, &unheeded, Reason::Failed),
+            (Verb::Menu("File > Old".into()), true, &missing, Reason::NotTried),
+        ] {
+            let (action, mut after) = (Action::command(1, verb), Screen::default());
+            if stays {
+                after.offer(action.clone());
+            }
+            let control =
+                Control { title: String::new(), reason: Some(Reason::NotTried), error: None };
+            let mut coverage = Coverage { controls: [(1, control)].into(), ..Coverage::default() };
+            let step = Step { action: action.into(), before: Arc::default(), after: after.into() };
+            coverage.note_use(&step, Some(error));
+            assert_eq!(coverage.controls[&1].reason, Some(reason), "{error}");
+        }
     }
 }
