@@ -11,7 +11,7 @@ use crate::a11y::{Direction, Item, States};
 use crate::backend::NativeAction;
 use crate::input::gesture;
 use crate::session::Recipient;
-use crate::{ElementId, Point, Rect, Result, Role, WindowId};
+use crate::{ElementId, ErrorCode, Point, Rect, Result, Role, WindowId};
 
 /// The pixels that one notch is assumed to scroll, until that has been measured.
 const USUAL_NOTCH: f64 = 60.0;
@@ -211,7 +211,11 @@ impl ElementAction<'_> {
         direction: Direction,
     ) -> Result<bool> {
         if !std::mem::replace(&mut approach.asked_natively, true) {
-            let taken = self.request(item.id(), NativeAction::ScrollIntoView).await?;
+            let taken = match self.request(item.id(), NativeAction::ScrollIntoView).await {
+                // Out of view, a toolkit may replace an object unnoticed. The next look tells.
+                Err(error) if error.code() == ErrorCode::Stale => return Ok(true),
+                taken => taken?,
+            };
             if taken && self.movement(ui, pane).await?.is_some() {
                 return Ok(true);
             }

@@ -1,6 +1,6 @@
 """A table, empty at first, that sorts by the header that is clicked and prints its name.
 
-The argument is Qt's major version.
+The arguments are Qt's major version, and `pixels` for a table that does not scroll by columns.
 """
 
 import importlib
@@ -25,6 +25,8 @@ def sort(column):
 app = widgets.QApplication([])
 table = widgets.QTableWidget(0, len(COLUMNS))
 table.setHorizontalHeaderLabels(COLUMNS)
+if "pixels" in sys.argv:
+    table.setHorizontalScrollMode(table.ScrollMode.ScrollPerPixel)
 table.horizontalHeader().sectionClicked.connect(sort)
 window = widgets.QWidget()
 layout = widgets.QVBoxLayout(window)

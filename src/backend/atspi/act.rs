@@ -10,8 +10,8 @@ use super::facts::Facts;
 use super::link::{Answer, Fault, PROPERTIES, Remote, optional};
 use super::peer::Peer;
 use super::protocol::{
-    ACCESSIBLE, ACTION, Address, COMPONENT, EDITABLE_TEXT, Interfaces, Native, NativeStates,
-    Reference, SELECTION, State, TABLE, TEXT, VALUE, extents,
+    ACCESSIBLE, ACTION, Address, COMPONENT, EDITABLE_TEXT, Interfaces, NativeStates, SELECTION,
+    State, TABLE, TEXT, VALUE,
 };
 use super::questions::{self, Context, Questions};
 use super::refresh::{Refresher, bus_failed};
@@ -55,8 +55,8 @@ pub(super) struct Target {
     table: Option<Address>,
     /// What holds a scroll bar's value, which may be a part of it.
     slider: Option<(Address, Facts)>,
-    /// Objects outside the tree, of which one may be a view's scroll bar.
-    unlisted_sliders: Vec<Address>,
+    /// The vertical scroll bar of a view that lists none.
+    unlisted_bar: Option<Address>,
     node: Arc<Node>,
 }
 
@@ -83,7 +83,7 @@ impl Target {
         let slider = parts.find(|part| part.facts.range.is_some());
         Ok(Self {
             slider: slider.map(|slider| (slider.address.clone(), slider.facts.clone())),
-            unlisted_sliders: mirror.unlisted_sliders.clone(),
+            unlisted_bar: mirror.scroll_bars.vertical_of(&object.address).cloned(),
             peer: mirror.peer(&object.address),
             address: object.address.clone(),
             role: object.facts.role,
@@ -192,7 +192,7 @@ impl Target {
                     // Such a bar can be moved past the end of its view.
                     Some((_, facts)) if (facts.toolkit.scroll_step)(facts, 2).is_some() => None,
                     Some((slider, _)) => Some(slider),
-                    None => self.unlisted_scroll_bar().await?,
+                    None => self.unlisted_bar.as_ref(),
                 };
                 let Some(bar) = bar.map(|bar| self.peer.at(&bar.path)) else { return Ok(false) };
                 let (min, max): (f64, f64) =
@@ -230,27 +230,6 @@ impl Target {
             }
             _ => Ok(false),
         }
-    }
-
-    /// The vertical scroll bar of a view that lists none, as those of Qt Widgets do not. It makes
-    /// itself known when it moves, and lies in a box of its own in the view.
-    async fn unlisted_scroll_bar(&self) -> Answer<Option<&Address>> {
-        let parent_of = async |object: &Address| {
-            let parent: Reference = self.peer.at(&object.path).get(ACCESSIBLE, "Parent").await?;
-            Address::of(&parent).ok_or(Fault::Refused)
-        };
-        for slider in self.unlisted_sliders.iter().rev().filter(|it| it.app == self.address.app) {
-            let remote = self.peer.at(&slider.path);
-            if remote.call::<u32>(ACCESSIBLE, "GetRole", &()).await? == Native::ScrollBar as u32
-                && parent_of(&parent_of(slider).await?).await? == self.address
-                && extents(remote, self.peer.toolkit.coordinates)
-                    .await
-                    .is_ok_and(|bar| bar.height > bar.width)
-            {
-                return Ok(Some(slider));
-            }
-        }
-        Ok(None)
     }
 
     pub(super) fn toggles_as_click(&self) -> bool {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::protocol::{Address, Interfaces, Native, NativeStates, State};
+use super::rows::HEADER_ROW;
 use super::text::Run;
 use super::toolkits::{CellKeys, Toolkit};
 use crate::a11y::{Gap, Range};
@@ -122,6 +123,10 @@ impl Listing {
     /// The row and column of each child.
     pub(super) fn places(&self) -> impl Iterator<Item = Option<(i32, i32)>> {
         self.children.iter().map(|child| child.cell)
+    }
+
+    pub(super) fn has_only_headers(&self) -> bool {
+        self.places().all(|place| matches!(place, Some((HEADER_ROW, _))))
     }
 
     /// The children that were outdated `before`, and have not been replaced.

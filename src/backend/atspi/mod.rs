@@ -26,6 +26,7 @@ mod read;
 mod refresh;
 mod roles;
 mod rows;
+mod scroll_bars;
 mod status;
 mod store;
 mod switch;

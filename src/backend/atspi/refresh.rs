@@ -23,6 +23,7 @@ use super::protocol::{
     State,
 };
 use super::questions::{self, Questions};
+use super::scroll_bars::{self, ScrollBars};
 use super::store::{Job, Object, Store};
 use super::toolkits::Toolkit;
 use super::{children, read, table, tidy};
@@ -57,8 +58,7 @@ pub(super) struct Refresher {
     pids: HashMap<Arc<str>, Option<u32>>,
     /// Popups that no app lists among its windows.
     unlisted_popups: Vec<Address>,
-    /// The objects outside the tree that have last changed their value.
-    pub unlisted_sliders: Vec<Address>,
+    pub scroll_bars: ScrollBars,
     /// The documents that have been read until they stopped filling in.
     loaded: HashSet<Address>,
     pub peers: HashMap<Arc<str>, Arc<Peer>>,
@@ -85,7 +85,7 @@ impl Refresher {
             surfaces: Vec::new(),
             pids: HashMap::new(),
             unlisted_popups: Vec::new(),
-            unlisted_sliders: Vec::new(),
+            scroll_bars: ScrollBars::default(),
             loaded: HashSet::new(),
             peers: HashMap::new(),
             store: Store::default(),
@@ -115,6 +115,7 @@ impl Refresher {
 
         self.read_stale().await;
         self.find_editor(&inbox.focused).await;
+        self.follow_scroll_bars(&inbox.revalued).await;
         if self.bus.is_closed() {
             return Err(bus_failed());
         }
@@ -259,7 +260,7 @@ impl Refresher {
                 match object.parent {
                     // Qt does not announce the star that it adds to a title.
                     None => Parts::PLACE | Parts::NAME,
-                    Some(_) if may_pop_up => Parts::PLACE,
+                    Some(_) if may_pop_up && !object.parent_is_dormant => Parts::PLACE,
                     Some(_) => Parts::empty(),
                 }
             });
@@ -269,10 +270,6 @@ impl Refresher {
     }
 
     fn take_in(&mut self, inbox: &Inbox) {
-        let unlisted = inbox.revalued.iter().filter(|it| self.store.find(it).is_none());
-        if let sliders @ [_, ..] = &Vec::from_iter(unlisted.cloned())[..] {
-            self.unlisted_sliders = sliders.to_vec();
-        }
         for (parent, children) in &inbox.removed {
             self.store.remove_children(parent, children);
         }
@@ -357,6 +354,27 @@ impl Refresher {
             if let Some(Native::Text | Native::SpinButton | Native::ComboBox) = role {
                 self.store.set_editor(Some((address, peer.toolkit)));
                 return self.read_stale().await;
+            }
+        }
+    }
+
+    /// Looks for scroll bars among the objects that have changed their value but are not in the tree,
+    /// and asks how far each view without cells is scrolled sideways, which nothing else tells.
+    async fn follow_scroll_bars(&mut self, revalued: &[Address]) {
+        for address in revalued.iter().filter(|it| self.store.find(it).is_none()) {
+            let peer = self.peer(address);
+            if peer.toolkit.tables.has_unlisted_bars {
+                let _ = self.scroll_bars.examine(&peer, address).await;
+            }
+        }
+        self.scroll_bars.forget_gone(&self.store);
+        for (bar, view) in self.scroll_bars.horizontal() {
+            let is_empty = |view: &Object| view.facts.listing.has_only_headers();
+            if let Some(view) = self.store.find(view)
+                && self.store.get(view).is_some_and(is_empty)
+                && let Ok(position) = scroll_bars::position(&self.peer(bar), bar).await
+            {
+                self.store.set_sideways(view, position);
             }
         }
     }

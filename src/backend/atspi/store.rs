@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::facts::{Facts, Parts};
 use super::protocol::{Address, Interfaces, Native, State};
 use super::questions::Context;
+use super::scroll_bars::Position;
 use super::toolkits::Toolkit;
 use crate::Rect;
 use crate::a11y::Tree;
@@ -41,6 +42,10 @@ pub(super) struct Object {
     pub shown: Option<Rect>,
     /// It has moved since then.
     pub moved: bool,
+    /// It cannot be shown before its parent is, which has it read again.
+    pub parent_is_dormant: bool,
+    /// How far a view that has only headers is scrolled sideways.
+    pub sideways: Position,
     depth: usize,
     is_placed_by_parent: bool,
     in_root_pane: bool,
@@ -103,6 +108,12 @@ impl Store {
         }
         for (handle, bounds) in shown {
             self.objects.entry(handle).and_modify(|object| object.shown = Some(bounds));
+        }
+    }
+
+    pub(super) fn set_sideways(&mut self, view: Handle, position: Position) {
+        if let Some(view) = self.objects.get_mut(&view) {
+            self.changed |= std::mem::replace(&mut view.sideways, position) != position;
         }
     }
 
@@ -304,6 +315,7 @@ impl Store {
         let old = std::mem::replace(&mut object.facts, facts);
         let new = &object.facts;
         let was_dormant = std::mem::replace(&mut object.dormant, context.is_dormant(new));
+        object.parent_is_dormant = context.parent_is_dormant;
         let was_broken = std::mem::take(&mut object.broken);
         object.stale |= deferred;
         object.fresh.1 -= deferred;
@@ -443,6 +455,8 @@ impl Store {
             folded: false,
             shown: None,
             moved: false,
+            parent_is_dormant: false,
+            sideways: Position::default(),
             depth,
             is_placed_by_parent,
             in_root_pane,

@@ -51,6 +51,18 @@ fn qt_table_headers_stay_and_take_clicks() -> glass::Result<()> {
     Ok(())
 }
 
+#[test]
+fn the_headers_of_an_empty_qt_table_follow_its_scrolling() -> glass::Result<()> {
+    for arguments in [["5", "pixels"], ["6", "columns"]] {
+        let app = script("table_qt.py").args(arguments).start().run()?;
+        for name in ["Sum", "Price", "Note", "Tax", "Item"] {
+            app.locator(format!("columnheader \"{name}\"")).click().timeout(TIMEOUT).run()?;
+            logged(&app, &format!("clicked {name};"));
+        }
+    }
+    Ok(())
+}
+
 /// Shared actions, a new tab's table, a changed tooltip and an editable combo box.
 pub fn views(launch: Launch) -> glass::Result<()> {
     let app = launch.timeout(TIMEOUT).start().run()?;

@@ -133,6 +133,8 @@ pub(super) struct Tables {
     pub cell_keys: fn(&Facts) -> CellKeys,
     /// The field in which a cell is edited is nobody's child, and only announces its focus.
     pub has_unlisted_editors: bool,
+    /// Whether a view leaves its scroll bars out of its children.
+    pub has_unlisted_bars: bool,
 }
 
 /// Where a table's column headers are found.
@@ -179,6 +181,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
         defers_layout: |_| false,
         cell_keys: |_| CellKeys::Object,
         has_unlisted_editors: false,
+        has_unlisted_bars: false,
     },
     shows_window: |facts| facts.is(State::Showing) || facts.is(State::Visible),
     is_duplicate_window: |_, _| false,

@@ -7,11 +7,12 @@ use super::super::facts::Facts;
 use super::super::protocol::{Coordinates, Native, State};
 use super::super::questions::{self, Context, Questions};
 use super::super::rows::HEADER_ROW;
+use super::super::scroll_bars::Position;
 use super::super::store::Object;
 use super::super::tidy;
 use super::{CellKeys, Headers, PLAIN, Tables, Toolkit};
 use crate::a11y::States;
-use crate::{Rect, Role};
+use crate::{Point, Rect, Role};
 
 static TOOLKIT: Toolkit = Toolkit {
     name: "Qt",
@@ -39,6 +40,7 @@ static TOOLKIT: Toolkit = Toolkit {
             _ => CellKeys::Object,
         },
         has_unlisted_editors: true,
+        has_unlisted_bars: true,
         ..PLAIN.tables
     },
     shows_window: |facts| facts.is(State::Showing),
@@ -118,7 +120,10 @@ fn tidy(draft: &mut Draft<'_>) {
         Role::TabList => mark_current_tab(draft),
         Role::Table | Role::Tree | Role::TreeGrid => {
             hide_roomless_cells(draft);
-            align_headers(&mut draft.children);
+            match draft.facts().listing.has_only_headers() {
+                true => shift_headers(draft),
+                false => align_headers(&mut draft.children),
+            }
         }
         _ => {}
     }
@@ -189,5 +194,26 @@ fn align_headers(children: &mut [Draft<'_>]) {
             let x = cell.right().saturating_sub_unsigned(bounds.width);
             header.node.bounds = Some(Rect { x, ..bounds });
         }
+    }
+}
+
+/// Like `align_headers`, for a view with no cells, by its scroll bar.
+fn shift_headers(view: &mut Draft<'_>) {
+    let Position { value, max } = view.object.sideways;
+    let mut places: Vec<_> = view.children.iter().filter_map(|it| it.node.bounds).collect();
+    places.sort_by_key(|place| place.x);
+    let (Some(frame), Some(first), Some(last)) = (view.node.bounds, places.first(), places.last())
+    else {
+        return;
+    };
+    let border = first.x - frame.x;
+    let overflow = (last.right() + border - frame.right()).max(0);
+    let shift = match max >= places.len() as f64 {
+        true => (f64::from(overflow) * value / max) as i32,
+        false => places.get(value as usize).map_or(0, |place| place.x - first.x),
+    };
+    let offset = Point::new(-shift.clamp(0, overflow), 0);
+    for header in &mut view.children {
+        header.node.bounds = header.node.bounds.map(|bounds| bounds.offset(offset));
     }
 }
