@@ -110,6 +110,19 @@ fn a_field_does_not_take_the_label_of_another_box() {
 }
 
 #[test]
+fn a_placed_control_gains_no_label_by_being_out_of_view() {
+    for scrolled in [0, 400] {
+        let pane = el(2, Role::Generic, "").at(0, 0, 300, 300).is(States::SCROLLS).with([
+            el(3, Role::Text, "Section").at(0, 400 - scrolled, 50, 20),
+            el(4, Role::Button, "").at(100, 400 - scrolled, 50, 20),
+            el(5, Role::Button, "").at(100, 600 - scrolled, 50, 20),
+        ]);
+        let view = view_of([window([pane])]);
+        assert_eq!([4, 5].map(|id| label(&view, id)), [Some("Section".to_owned()), None]);
+    }
+}
+
+#[test]
 fn a_label_does_not_reach_into_or_out_of_a_popover() {
     let text = |id, name, y| el(id, Role::Text, name).at(0, y, 50, 20);
     let button = |id, y| el(id, Role::Button, "").at(60, y, 20, 20);

@@ -86,7 +86,7 @@ impl<'a> Item<'a> {
     /// The element's label.
     ///
     /// That is the label that the app states; else, for a control, the nearest text to its left or
-    /// above it; else, out of view, the text before it.
+    /// above it; else, out of view and with no place, the text before it.
     pub(crate) fn label(self) -> Option<Cow<'a, str>> {
         self.stated_label().or_else(|| self.inferred_label().map(Cow::Borrowed))
     }
@@ -121,9 +121,14 @@ impl<'a> Item<'a> {
         let visible = self.visibility().rect();
         // At the edge of the view, a row's label can be without bounds while its control has them.
         let is_whole = visible.is_some() && visible == self.entry().bounds();
+        // Where places can tell, they do so out of view too, or scrolling would change the label.
+        let is_beyond_places = |text: &Item<'_>| {
+            let is_outside = text.entry().clipper != self.entry().clipper;
+            visible.is_none() && (self.entry().bounds().is_none() || is_outside)
+        };
         let found = match before {
             Some(text) if !is_whole && text.entry().bounds().is_none() => before,
-            _ => self.nearest_caption(captions).or(before.filter(|_| visible.is_none())),
+            _ => self.nearest_caption(captions).or(before.filter(is_beyond_places)),
         };
         found.map(Item::name)
     }
