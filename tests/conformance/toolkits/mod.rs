@@ -60,9 +60,6 @@ fn gtk_3() {
 #[test]
 fn a_label_s_links_take_clicks_and_a_hover_card_is_not_in_the_way() -> glass::Result<()> {
     let app = script("notes_gtk.py").timeout(TIMEOUT).start().run()?;
-    shows(&app, "combobox");
-    let unknown = app.locator("combobox").expect().value("").timeout(Duration::from_secs(1)).run();
-    assert_says(unknown.unwrap_err(), &["does not report this combo box's choice"]);
     app.locator(r#"button "Preview""#).hover().timeout(TIMEOUT).run()?;
     shows(&app, r#"tooltip "A preview""#);
     for target in [r#"link "ö""#, r#"link "hela listan""#, r#"tab "Two""#, r#"link ~"break""#] {
@@ -80,6 +77,9 @@ fn a_label_s_links_take_clicks_and_a_hover_card_is_not_in_the_way() -> glass::Re
 #[test]
 fn a_tooltip_of_gtk_4_is_not_in_the_way_and_its_old_combo_box_expands() -> glass::Result<()> {
     let app = script("notes_gtk4.py").timeout(TIMEOUT).start().run()?;
+    shows(&app, "combobox");
+    let unknown = app.locator("combobox").expect().value("").timeout(Duration::from_secs(1)).run();
+    assert_says(unknown.unwrap_err(), &["does not report this combo box's choice"]);
     app.locator(r#"button "Preview""#).hover().timeout(TIMEOUT).run()?;
     logged(&app, "tip shown;");
     app.locator("combobox").expand().timeout(TIMEOUT).run()?;
