@@ -139,7 +139,9 @@ impl Source {
         let start = buffer.len();
         buffer.resize(buffer.capacity().min(start + waiting as usize), 0);
         let count = Operation::read(&self.0, &mut buffer[start..]).and_then(|read| read.finish());
-        buffer.truncate(start + *count.as_ref().unwrap_or(&0));
-        count
+        let count = count.unwrap_or(0);
+        buffer.truncate(start + count);
+        // A read of nothing is not the end here. That makes the next peek fail.
+        if count == 0 { Err(ErrorKind::WouldBlock.into()) } else { Ok(count) }
     }
 }
