@@ -167,8 +167,15 @@ pub(super) fn points(
     // The bounds of a spot are rough, so only its middle is sure to be on it.
     let all =
         best_points(item, area, distance).chain(spread(area).filter(|_| !item.id().is_spot()));
-    let (clear, on_inner): (Vec<_>, Vec<_>) = (all.filter(|point| check(*point).is_ok()))
+    let (mut clear, on_inner): (Vec<_>, Vec<_>) = (all.filter(|point| check(*point).is_ok()))
         .partition(|point| inner.iter().find(is_at(*point)).is_none());
+    // Until a page has answered, Chromium guesses what is hit. Where nothing else lies, it is right.
+    if is_guessed && has_hit_test(ui, item) {
+        let is_apart = |it: &Item<'_>| it.has_line() && !it.contains(item) && !item.contains(*it);
+        let others = item.window().descendants().filter(|it| overlaps(*it, item, area));
+        let others: Vec<_> = others.filter(is_apart).collect();
+        clear.sort_by_key(|point| others.iter().find(is_at(*point)).is_some());
+    }
     match if clear.is_empty() { on_inner } else { clear } {
         none if none.is_empty() => check(best_point(item, area)).map(|point| vec![point]),
         some => Ok(some),
