@@ -35,6 +35,9 @@ exec echo $WAYLAND_DISPLAY $DISPLAY
 def end(process: subprocess.Popen[str]) -> None:
     with contextlib.suppress(ProcessLookupError):
         os.killpg(process.pid, signal.SIGTERM)
+        process.wait()
+        # What sway has forked to start Xwayland outlasts that signal.
+        os.killpg(process.pid, signal.SIGKILL)
     process.wait()
 
 
