@@ -174,6 +174,15 @@ fn is_vertical(direction: Direction) -> bool {
     matches!(direction, Direction::Up | Direction::Down)
 }
 
+fn across(direction: Direction) -> Direction {
+    match direction {
+        Direction::Up => Direction::Left,
+        Direction::Left => Direction::Up,
+        Direction::Down => Direction::Right,
+        Direction::Right => Direction::Down,
+    }
+}
+
 fn sign(direction: Direction) -> i32 {
     if matches!(direction, Direction::Down | Direction::Right) { 1 } else { -1 }
 }
@@ -183,6 +192,8 @@ fn sign(direction: Direction) -> i32 {
 pub(super) struct ScrollProgress {
     asked_natively: bool,
     nudges: u32,
+    /// Whether the element has no bounds, and nothing moved along the axis that was guessed for it.
+    is_across: bool,
     axis_progress: Option<AxisProgress>,
 }
 
@@ -220,6 +231,8 @@ impl ElementAction<'_> {
                 return Ok(true);
             }
         }
+        let is_guess = item.node().bounds.is_none();
+        let direction = if is_guess && approach.is_across { across(direction) } else { direction };
         let of = (pane.id, is_vertical(direction));
         approach.axis_progress.take_if(|axis_progress| axis_progress.of != of);
         let fresh = AxisProgress {
@@ -234,7 +247,6 @@ impl ElementAction<'_> {
         if axis_progress.stuck_at == Some(ui.view.revision()) {
             return Ok(false);
         }
-        let is_guess = item.node().bounds.is_none();
         let distance = pane.distance(ui, item, direction)
             * if axis_progress.is_reversed && is_guess { -1.0 } else { 1.0 };
         if let Some((before, notches)) = axis_progress.last
@@ -253,6 +265,9 @@ impl ElementAction<'_> {
         if after.is_none() {
             if is_guess && !axis_progress.is_reversed {
                 axis_progress.is_reversed = true;
+                return Ok(true);
+            }
+            if is_guess && !std::mem::replace(&mut approach.is_across, true) {
                 return Ok(true);
             }
             axis_progress.stuck_at = Some(ui.view.revision());

@@ -69,6 +69,23 @@ fn a_column_goes_on_below_and_takes_no_label_from_outside_its_scroller() {
 }
 
 #[test]
+fn a_grid_that_lists_its_rows_backwards_goes_on_where_it_is_cut() {
+    let hidden_row = |bar_width, grid_y| {
+        let button = |id, y| el(id, Role::Button, "b").at(0, y, 80, 20);
+        let grid = el(4, Role::Generic, "").at(0, grid_y, 190, 20);
+        let pane = el(2, Role::Generic, "").at(0, 100, 200, 100).is(States::SCROLLS).with([
+            button(3, 140),
+            grid.with([el(5, Role::Button, "b"), button(6, grid_y)]),
+            el(7, Role::ScrollBar, "").at(0, 100, bar_width, 100),
+        ]);
+        visibility(&view_of([window([pane])]), 5)
+    };
+    assert_eq!(hidden_row(10, 180), out(2, Direction::Down));
+    assert_eq!(hidden_row(10, 100), out(2, Direction::Up));
+    assert_eq!(hidden_row(200, 180), out(2, Direction::Right));
+}
+
+#[test]
 fn a_label_is_stated_or_to_the_left_or_above() {
     let text = |id, name, x, y| el(id, Role::Text, name).at(x, y, 50, 20);
     let field = |id, x, y| el(id, Role::TextBox, "").at(x, y, 100, 30);

@@ -1,6 +1,6 @@
 //! Which elements are in view, which scrolling would bring there, and which are hidden.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Entry;
 use crate::Rect;
@@ -44,6 +44,17 @@ impl Visibility {
     }
 }
 
+/// What is in view, by index of entry, from which the place of the rest is guessed.
+#[derive(Default)]
+struct Shown {
+    /// For each scroller, the first and the last piece of its content.
+    content: HashMap<usize, (usize, usize)>,
+    /// For each parent, the first and the last of its children.
+    children: HashMap<usize, (usize, usize)>,
+    /// The parents of horizontal scroll bars.
+    horizontal_bars: HashSet<usize>,
+}
+
 pub(super) fn compute(entries: &mut [Entry]) {
     for at in 0..entries.len() {
         entries[at].clipper = clipper(entries, at);
@@ -51,10 +62,7 @@ pub(super) fn compute(entries: &mut [Entry]) {
     }
     let mut holds_view = vec![false; entries.len()];
     let mut holds_any = vec![false; entries.len()];
-    // For each scroller, the first and the last piece of its content that is in view.
-    let mut seen: HashMap<usize, (usize, usize)> = HashMap::new();
-    // The same of each parent's own children.
-    let mut shown: HashMap<usize, (usize, usize)> = HashMap::new();
+    let mut shown = Shown::default();
     for (at, entry) in entries.iter_mut().enumerate().rev() {
         if entry.node.bounds.is_some_and(Rect::is_empty) && !holds_any[at] {
             entry.visibility = Visibility::Hidden;
@@ -64,11 +72,14 @@ pub(super) fn compute(entries: &mut [Entry]) {
         let role = entry.node.role;
         let stays_put = matches!(role, Role::ScrollBar | Role::ColumnHeader) || role.is_container();
         if let Some(clipper) = entry.clipper.filter(|_| in_view && !holds_view[at] && !stays_put) {
-            seen.entry(clipper).or_insert((at, at)).0 = at;
+            shown.content.entry(clipper).or_insert((at, at)).0 = at;
         }
         if let Some(parent) = entry.parent {
             if in_view && entry.clipper.is_some() {
-                shown.entry(parent).or_insert((at, at)).0 = at;
+                shown.children.entry(parent).or_insert((at, at)).0 = at;
+            }
+            if role == Role::ScrollBar && entry.bounds().is_some_and(|bar| bar.width > bar.height) {
+                shown.horizontal_bars.insert(parent);
             }
             holds_view[parent] |= in_view || holds_view[at];
             holds_any[parent] |= entry.visibility != Visibility::Hidden;
@@ -77,7 +88,7 @@ pub(super) fn compute(entries: &mut [Entry]) {
     for at in 0..entries.len() {
         if entries[at].visibility == Visibility::Unplaced && !holds_view[at] {
             entries[at].visibility =
-                from_order(entries, at, &seen, &shown).unwrap_or(Visibility::Unplaced);
+                from_order(entries, at, &shown).unwrap_or(Visibility::Unplaced);
         }
     }
 }
@@ -124,12 +135,7 @@ fn from_bounds(entries: &[Entry], at: usize) -> Visibility {
 }
 
 /// Where an element without bounds is scrolled to, going by its place among those in view.
-fn from_order(
-    entries: &[Entry],
-    at: usize,
-    seen: &HashMap<usize, (usize, usize)>,
-    shown: &HashMap<usize, (usize, usize)>,
-) -> Option<Visibility> {
+fn from_order(entries: &[Entry], at: usize, shown: &Shown) -> Option<Visibility> {
     let entry = &entries[at];
     let parent = &entries[entry.parent.filter(|_| !starts_surface(entry))?];
     if !parent.visibility.is_showing() {
@@ -140,21 +146,32 @@ fn from_order(
     if is_piece || !scroller.states.contains(States::SCROLLS) {
         return None;
     }
-    let &(first, last) = seen.get(&entry.clipper?)?;
+    let &(first, last) = shown.content.get(&entry.clipper?)?;
     // Where the content is in columns, one goes on below before the next begins.
     let is_column = |&&(top, bottom): &&(usize, usize)| {
         let ends = entries[top].bounds().zip(entries[bottom].bounds());
         ends.is_some_and(|(top, bottom)| top.x == bottom.x && top.y < bottom.y)
     };
-    let column = shown.get(&entry.parent?).filter(is_column).filter(|_| first < at && at < last);
+    let column =
+        shown.children.get(&entry.parent?).filter(is_column).filter(|_| first < at && at < last);
     let (first, last) = column.copied().unwrap_or((first, last));
-    let sideways = parent.bounds().zip(scroller.bounds()).is_some_and(|(content, frame)| {
+    let boxes = parent.bounds().zip(scroller.bounds());
+    let sideways = boxes.is_some_and(|(content, frame)| {
         content.width > frame.width && content.height <= frame.height
     });
-    let direction = match (at < first, at > last, sideways) {
-        (true, _, false) => Direction::Up,
-        (true, _, true) => Direction::Left,
-        (_, true, false) => Direction::Down,
+    // A grid may list its children in any order, but one that only one edge cuts goes on there.
+    let has_horizontal_bar = [entry.clipper, scroller.parent]
+        .iter()
+        .flatten()
+        .any(|owner| shown.horizontal_bars.contains(owner));
+    let cut = (boxes.filter(|_| !has_horizontal_bar))
+        .map(|(content, frame)| (content.y <= frame.y, content.bottom() >= frame.bottom()));
+    let direction = match (at < first, at > last, sideways, cut) {
+        (true, _, true, _) => Direction::Left,
+        (_, _, true, _) => Direction::Right,
+        (.., Some((false, true))) => Direction::Down,
+        (true, ..) | (_, false, _, Some((true, false))) => Direction::Up,
+        (_, true, ..) => Direction::Down,
         _ => Direction::Right,
     };
     Some(Visibility::ScrolledOut { scroller: scroller.node.id, direction })
