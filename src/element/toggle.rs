@@ -13,6 +13,8 @@ use crate::{ErrorCode, Method, Rect, Result, Role, Selector};
 
 /// How long one key gets to show that the toolkit knows it.
 const KEY_TIMEOUT: Duration = Duration::from_millis(500);
+/// How long a combo box without options gets to open.
+const EMPTY_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The element if `fits`, else the only such part of a row or cell.
 fn part_that<'a>(item: Item<'a>, fits: impl Fn(&Item<'a>) -> bool) -> Option<Item<'a>> {
@@ -74,6 +76,11 @@ impl ElementAction<'_> {
         let query = if item.id() == id { Query::Selector(selector) } else { Query::Id(item.id()) };
         let is =
             |item: Item<'_>, checked| !item.is(State::Mixed) && item.is(State::Checked) == checked;
+        // In a popover the state may come from the pixels, which follow the tree by a frame.
+        if item.ancestors().any(|up| up.states().contains(States::MODAL) && !up.role().is_window())
+        {
+            self.catch_up().await?;
+        }
         if let Some(wanted) = wanted
             && let Some(ui) = self.confirm(item.id(), |item| is(item, wanted)).await?
         {
@@ -190,7 +197,18 @@ impl ElementAction<'_> {
             let mut ready = self.wait_until_ready(Query::Id(id), Need::ClickIfPlaced).await?;
             self.press_opener(&mut ready).await?
         };
-        let reading = self.read_back(id, None, |_, item| is_done(item)).await?;
-        self.conclude(id, method, reading, word)
+        // Its options may come only when it opens, so an empty one is still tried.
+        let is_empty = |item: Item<'_>| {
+            item.role() == Role::ComboBox
+                && item.descendants().any(|it| it.role() == Role::ListBox)
+                && !item.descendants().any(|it| it.role().is_item())
+        };
+        let max_wait = (wanted && is_empty(item)).then_some(EMPTY_TIMEOUT);
+        match self.read_back(id, max_wait, |_, item| is_done(item)).await? {
+            Reading::Otherwise(ui) if max_wait.is_some() => {
+                Err(unsuitable(ui.item(id)?, "the combo box has no options, and did not open"))
+            }
+            reading => self.conclude(id, method, reading, word),
+        }
     }
 }

@@ -17,7 +17,7 @@ mod tesseract;
 mod unread;
 mod words;
 
-pub(crate) use self::boxes::{check_box_in, field_beside};
+pub(crate) use self::boxes::{check_box_in, field_beside, has_filled_mark};
 pub(crate) use self::ink::Ink;
 pub(crate) use self::layout::{text_areas, text_areas_near};
 pub(crate) use self::misnamed::misnamed_areas;

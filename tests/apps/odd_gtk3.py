@@ -4,7 +4,7 @@ import gi
 
 gi.require_version("Gdk", "3.0")
 gi.require_version("Gtk", "3.0")
-from gi.repository import Gdk, GdkPixbuf, Gtk  # noqa: E402
+from gi.repository import Gdk, GdkPixbuf, Gio, GLib, Gtk  # noqa: E402
 
 
 def say(words):
@@ -38,8 +38,43 @@ def pages():
     return notebook
 
 
+def backwards():
+    """A grid, which lists its last row first, in a pane that also scrolls sideways."""
+    grid = Gtk.Grid()
+    for row in range(20):
+        button = Gtk.Button(label=f"Step {row}")
+        button.connect("clicked", lambda _, row=row: say(f"step {row};"))
+        grid.attach(button, 0, row, 1, 1)
+    page = Gtk.Box(orientation=Gtk.Orientation.VERTICAL, width_request=260)
+    page.add(Gtk.Button(label="Begin"))
+    page.add(grid)
+    return Gtk.ScrolledWindow(child=page, width_request=200, overlay_scrolling=False)
+
+
+def view_menu():
+    """A popover whose check and radio items never say that they are checked."""
+    actions, menu = Gio.SimpleActionGroup(), Gio.Menu()
+    for name, kind, state in [
+        ("wrap", None, GLib.Variant("b", True)),
+        ("ruler", None, GLib.Variant("b", False)),
+        ("locked", None, GLib.Variant("b", True)),
+        ("order", GLib.VariantType("s"), GLib.Variant("s", "name")),
+    ]:
+        action = Gio.SimpleAction.new_stateful(name, kind, state)
+        action.set_enabled(name != "locked")
+        action.connect("notify::state", lambda it, _: say(f"{it.get_name()}={it.get_state()};"))
+        actions.add_action(action)
+    for target in ["wrap", "ruler", "locked", "order::name", "order::date"]:
+        menu.append(target.split(":")[-1].title(), f"view.{target}")
+    button = Gtk.MenuButton(label="View", menu_model=menu, valign=Gtk.Align.START)
+    button.insert_action_group("view", actions)
+    return button
+
+
 box = Gtk.Box()
 box.add(icons())
+box.add(view_menu())
+box.add(backwards())
 box.add(pages())
 window = Gtk.Window(title="Odd", child=box)
 keys = Gtk.AccelGroup()

@@ -4,7 +4,7 @@ Its title gains a star on a key, with no event and no pixel changed.
 """
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QApplication, QDockWidget, QLabel, QMainWindow, QTextEdit
+from PyQt6.QtWidgets import QApplication, QComboBox, QDockWidget, QLabel, QMainWindow, QTextEdit
 
 
 class Editor(QMainWindow):
@@ -16,6 +16,7 @@ app = QApplication([])
 editor = Editor(windowTitle="Notes[*]")
 text = QTextEdit("<table><tr><td>One<td>Two</table>", focusPolicy=Qt.FocusPolicy.NoFocus)
 editor.setCentralWidget(text)
+editor.addToolBar("History").addWidget(QComboBox(focusPolicy=Qt.FocusPolicy.NoFocus))
 docks = [QDockWidget(name) for name in ["Back", "Front"]]
 for dock in docks:
     dock.setWidget(QLabel(f"In {dock.windowTitle()}"))

@@ -11,6 +11,7 @@ mod bulk;
 mod children;
 mod damage;
 mod draft;
+mod drawn_marks;
 mod events;
 mod facts;
 mod hit_test;

@@ -11,7 +11,6 @@ use tokio::sync::watch;
 
 use super::bulk::BulkReader;
 use super::damage::Pictures;
-use super::draft;
 use super::events::Inbox;
 use super::facts::Parts;
 use super::identity::Identities;
@@ -26,7 +25,7 @@ use super::questions::{self, Questions};
 use super::scroll_bars::{self, ScrollBars};
 use super::store::{Job, Object, Store};
 use super::toolkits::Toolkit;
-use super::{children, read, table, tidy};
+use super::{children, draft, drawn_marks, read, table, tidy};
 use crate::a11y::{Gap, States, Tree};
 use crate::backend::services::Panel;
 use crate::backend::{Display, Surface, SurfaceKind};
@@ -54,6 +53,8 @@ pub(super) struct Refresher {
     pictures: Pictures,
     /// The area that was last repainted, and when, while a toolkit that lags may yet catch up there.
     lagging: Option<(Rect, Instant)>,
+    /// Whether the tree has states that were read from the pixels.
+    has_drawn_marks: bool,
     surfaces: Vec<Surface>,
     pids: HashMap<Arc<str>, Option<u32>>,
     /// Popups that no app lists among its windows.
@@ -82,6 +83,7 @@ impl Refresher {
             panel,
             pictures: Pictures::default(),
             lagging: None,
+            has_drawn_marks: false,
             surfaces: Vec::new(),
             pids: HashMap::new(),
             unlisted_popups: Vec::new(),
@@ -119,7 +121,7 @@ impl Refresher {
         if self.bus.is_closed() {
             return Err(bus_failed());
         }
-        self.publish();
+        self.publish().await;
         if self.peers.values().any(|peer| peer.toolkit.loads_lazily) {
             self.load_new_documents().await;
         }
@@ -146,7 +148,7 @@ impl Refresher {
             let is_due = |shown: Rect| reading == 0 || shown.intersection(display).is_some();
             self.store.mark_drawn_stale(is_due, Object::everything);
             self.read_stale().await;
-            self.publish();
+            self.publish().await;
             if self.tree.revision == revision {
                 break;
             }
@@ -249,6 +251,7 @@ impl Refresher {
                 near.is_some_and(|near| damage.iter().any(|area| area.intersection(near).is_some()))
             };
             self.store.mark_drawn_stale(is_hit, Object::repainted);
+            self.store.changed |= self.has_drawn_marks;
         }
         if rearranged {
             // What a new surface shows was nowhere before, so no damage points to it.
@@ -427,7 +430,7 @@ impl Refresher {
     }
 
     /// Builds the tree anew, if anything in the store or on the panel has changed.
-    fn publish(&mut self) {
+    async fn publish(&mut self) {
         if !std::mem::take(&mut self.store.changed)
             && !self.panel_changes.has_changed().unwrap_or(false)
         {
@@ -438,6 +441,8 @@ impl Refresher {
         let pid = |address: &Address| self.peers.get(&address.app).and_then(|peer| peer.pid);
         let (mut drafts, shown) =
             draft::build(&self.store, &self.surfaces, !self.display.is_tree_only, pid);
+        self.has_drawn_marks = !self.display.is_tree_only
+            && drawn_marks::read(&mut drafts, self.display.screen.as_ref()).await;
         // A click that a modal dialog swallows would pass for a success, so doubt counts as modal.
         for dialog in drafts.iter_mut().filter(|window| window.node.role == Role::Dialog) {
             if dialog.facts().toolkit.hides_modality && !self.display.knows_modality {

@@ -34,6 +34,36 @@ fn a_window_or_socket_with_nothing_readable_is_a_gap() {
 }
 
 #[test]
+fn a_row_is_reached_though_the_order_of_the_tree_points_along_the_wrong_axis() -> glass::Result<()>
+{
+    let app = script("odd_gtk3.py").timeout(TIMEOUT).start().run()?;
+    app.locator(r#"button "Step 19""#).click().timeout(TIMEOUT).run()?;
+    logged(&app, "step 19;");
+    Ok(())
+}
+
+#[test]
+fn the_items_of_a_gtk_3_popover_are_checked_as_they_are_drawn() -> glass::Result<()> {
+    for theme in ["Adwaita", "Adwaita:dark", "HighContrast"] {
+        let app = script("odd_gtk3.py").env("GTK_THEME", theme).timeout(TIMEOUT).start().run()?;
+        let checked = || -> glass::Result<Vec<String>> {
+            let mut items = app.locator("checkbox [checked]").elements().run()?;
+            items.extend(app.locator("radio [checked]").elements().run()?);
+            Ok(items.into_iter().map(|item| item.name).collect())
+        };
+        app.locator(r#"button "View""#).click().timeout(TIMEOUT).run()?;
+        assert_eq!(checked()?, ["Wrap", "Locked", "Name"], "{theme}");
+        app.locator(r#"checkbox "Wrap""#).uncheck().timeout(TIMEOUT).run()?;
+        logged(&app, "wrap=false;");
+        app.locator(r#"checkbox "Ruler""#).check().timeout(TIMEOUT).run()?;
+        app.locator(r#"radio "Date""#).check().timeout(TIMEOUT).run()?;
+        logged(&app, "order='date';");
+        assert_eq!(checked()?, ["Ruler", "Locked", "Date"], "{theme}");
+    }
+    Ok(())
+}
+
+#[test]
 fn gtk_3_icons_pages_and_a_field_without_select_all() -> glass::Result<()> {
     let app = script("odd_gtk3.py").timeout(TIMEOUT).start().run()?;
     for name in ["Advanced", "Archive"] {

@@ -115,6 +115,14 @@ fn a_report_waits_for_what_the_app_has_put_off() -> glass::Result<()> {
 }
 
 #[test]
+fn an_empty_combo_box_says_why_it_does_not_open() -> glass::Result<()> {
+    let app = script("odd_qt.py").start().run()?;
+    let error = app.locator("combobox").expand().timeout(TIMEOUT).run().unwrap_err();
+    assert!(error.message().contains("has no options"), "{error}");
+    Ok(())
+}
+
+#[test]
 fn docks_text_tables_and_a_starred_title() -> glass::Result<()> {
     let app = script("odd_qt.py").start().run()?;
     for (tab, other) in [("Back", "Front"), ("Front", "Back")] {

@@ -32,6 +32,7 @@ pub(super) static TOOLKIT: Toolkit = Toolkit {
             && facts.native() == Native::Menu
             && !facts.is(State::Showing)
     },
+    hides_popover_marks: true,
     unlisted_popups: Some(Native::ToolTip),
     tables: Tables {
         cell_keys: |facts| if is_foreign(facts) { CellKeys::Place } else { CellKeys::Object },

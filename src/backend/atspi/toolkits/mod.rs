@@ -72,6 +72,8 @@ pub(super) struct Toolkit {
     pub map_window: fn(Option<Rect>, &Surface, f64) -> Mapping,
     /// Its dialogs do not tell the tree that they are modal, nor a Wayland compositor.
     pub hides_modality: bool,
+    /// The check and radio items of its popover menus never have the state of being checked.
+    pub hides_popover_marks: bool,
     /// The role, where it is not the one that the protocol gives.
     pub role: fn(&Facts, Setting) -> Option<Role>,
     /// Whether no scrolling would show an object, given its parent, which is not hidden.
@@ -190,6 +192,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
         None => Mapping::from_corner(surface, scale),
     },
     hides_modality: false,
+    hides_popover_marks: false,
     role: |_, _| None,
     is_hidden: |facts, _, _| !facts.is(State::Visible),
     locate: |builder, object, role, around| {
