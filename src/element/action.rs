@@ -52,6 +52,8 @@ pub(crate) struct ElementAction<'a> {
     pub(super) found: Option<(UiState, Instant)>,
     /// Whether a field's text is selected through accessibility, since the app keeps Ctrl+A.
     pub(super) selects_by_request: bool,
+    /// Whether the pointer moves and presses in one go, where the app would withhold a miss.
+    pub(super) may_press_at_once: bool,
     /// How much longer the last check may take, since earlier ones ran out of time.
     pub(super) recheck_overtime: Duration,
     /// The app's state before the first input. Set once the report of changes has begun.
@@ -92,6 +94,7 @@ impl<'a> ElementAction<'a> {
             position,
             found,
             selects_by_request,
+            may_press_at_once: false,
             recheck_overtime,
             before,
         })

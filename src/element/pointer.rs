@@ -45,8 +45,10 @@ impl ElementAction<'_> {
                 ));
             }
         }
+        self.may_press_at_once = need != Need::Native;
         loop {
             let mut ready = self.wait_until_ready(Query::Selector(selector), need).await?;
+            let was_at_once = std::mem::take(&mut self.may_press_at_once);
             let is_aimed = self.aim_at_words(&mut ready, selector).await?;
             let probe = ReactionProbe::new(self.run).await?;
             let Some(point) = ready.point else {
@@ -56,7 +58,7 @@ impl ElementAction<'_> {
             let outcome = done(&ready.ui, ready.id, Some(Method::Pointer))?;
             let click = gesture::click(point, button, count);
             return match self.press_on(&mut ready, &click, modifiers).await? {
-                Some(Landing::Withheld) if self.has_time() => continue,
+                Some(Landing::Withheld) if was_at_once || self.has_time() => continue,
                 Some(Landing::Withheld) => Err(self.blocked(ready.item()?, &Obstacle::Moving)),
                 Some(Landing::Slipped) => {
                     self.cx.delivery().set(Delivered::All);

@@ -30,6 +30,16 @@ fn is_in_menu(item: Item<'_>) -> bool {
 }
 
 impl<'a> ElementAction<'a> {
+    /// Whether the app's own check of the press stands in for the one after the pointer's move. That
+    /// spares the frame for which a page holds a move back.
+    pub(super) fn presses_at_once(&self, item: Item<'_>) -> bool {
+        let check = self.watcher.accessibility.press_check();
+        self.may_press_at_once
+            && !item.id().is_spot()
+            && !self.run.acts_human()
+            && check.is_some_and(|app| app.withholds_every_miss())
+    }
+
     /// Whether the pointer goes to the element ahead of the last check.
     ///
     /// It does where a press follows, but for a menu, in which pointing opens and closes things, and
@@ -43,6 +53,7 @@ impl<'a> ElementAction<'a> {
             _ => false,
         };
         is_pressed
+            && !self.presses_at_once(item)
             && self.run.touch().is_none()
             && !item.id().is_spot()
             && !ui.windows.has_popup()
@@ -137,10 +148,9 @@ impl<'a> ElementAction<'a> {
                 None => None,
             };
             input.go_directly();
-            // A field that is not pressed needs no second look. The app itself aims at it.
-            if let Some((ui, _)) =
-                self.take_found().filter(|_| matches!(need, Need::Keys | Need::Write))
-            {
+            // No second look is needed where the app itself aims, or checks the press.
+            let is_checked = matches!(need, Need::Keys | Need::Write) || self.presses_at_once(item);
+            if let Some((ui, _)) = self.take_found().filter(|_| is_checked) {
                 return Ok(ReadyElement { input, ui, id, point });
             }
             if let Some((ui, point)) =

@@ -159,7 +159,8 @@ impl ElementAction<'_> {
                     continue;
                 }
                 Ok(point) if is_final || looked_at >= still_at || may_move => {
-                    self.found = may_move.then(|| (ui.clone(), Instant::now()));
+                    let is_kept = may_move || self.presses_at_once(item);
+                    self.found = is_kept.then(|| (ui.clone(), Instant::now()));
                     return Ok((ui.clone(), item.id(), point));
                 }
                 // However short the timeout, an element gets the time to prove that it is still.

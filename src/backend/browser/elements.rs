@@ -13,6 +13,7 @@ use super::link::text;
 use crate::a11y::Tree;
 use crate::backend::web::{Dialogs, Navigation};
 use crate::backend::{Accessibility, Landing, NativeAction, PressCheck};
+use crate::runtime::lock;
 use crate::{ElementId, ErrorCode, Point, Result};
 
 impl Browser {
@@ -117,6 +118,11 @@ impl Accessibility for Browser {
 
 #[async_trait]
 impl PressCheck for Browser {
+    /// A press is checked only in its element's own frame, so another frame could take it.
+    fn withholds_every_miss(&self) -> bool {
+        self.state().dialog.is_none() && !lock(&self.mirror.latest).has_frames
+    }
+
     async fn expect_press(&self, element: ElementId) -> Result<()> {
         self.ask_about(element, "expectPress").await.map(drop)
     }

@@ -7,7 +7,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use futures_util::future::{BoxFuture, FutureExt, join_all};
+use futures_util::future::{BoxFuture, FutureExt, TryFutureExt, join_all, try_join};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -29,8 +29,9 @@ pub(super) struct CachedReading {
     /// The matches of each CSS selector, or `None` for one that is not valid.
     pub matches: Vec<Option<Vec<u32>>>,
     selectors: Vec<String>,
-    /// The frame's change markers from just before the reading.
-    pulse: Vec<Value>,
+    /// The script's pulse and the browser's counts of layouts, from just before the reading. One of
+    /// them differs if anything in the frame may have changed since.
+    pulse: (Value, Vec<Value>),
     serial: u64,
 }
 
@@ -51,6 +52,8 @@ pub(super) struct Reading {
     pub size: (u32, u32),
     pub rows: Vec<Row>,
     pub is_cut: bool,
+    /// Whether it has frames outside of shadow trees, shown or not.
+    pub has_frames: bool,
 }
 
 #[derive(Deserialize)]
@@ -121,7 +124,15 @@ impl Browser {
         let garbled = |cause| Error::backend_failed(format!("cannot read the page: {cause}"));
         let selectors: Vec<_> = selectors.iter().map(|selector| selector.to_string()).collect();
         let mut last = lock(&world.memory).last.clone();
-        let pulse = self.pulse(world).await?;
+        let known = last.as_ref().map(|last| last.serial);
+        let read = || self.run(world, json!(["read", known, selectors]));
+        // The counts are asked for only after this, since that request would overtake a script.
+        let own = self.run(world, json!(["takePulse"])).await?;
+        let (counts, mut answer) = match last.as_ref().is_some_and(|it| it.pulse.0 == own) {
+            true => (self.layout_counts(world).await?, None),
+            false => try_join(self.layout_counts(world), read().map_ok(Some)).await?,
+        };
+        let pulse = (own, counts);
         // Pseudo-classes such as `:hover` can match anew with no sign of it.
         let is_settled = selectors.iter().all(|selector| !selector.contains(':'));
         if let Some(last) =
@@ -130,8 +141,10 @@ impl Browser {
             return Ok(last);
         }
         loop {
-            let known = last.as_ref().map(|last| last.serial);
-            let answer = self.run(world, json!(["read", known, selectors])).await?;
+            let answer = match answer.take() {
+                Some(answer) => answer,
+                None => read().await?,
+            };
             let Answer { serial, text, matches, has_unexamined } =
                 Answer::deserialize(answer).map_err(garbled)?;
             let reading = match (text, &last) {
@@ -185,6 +198,7 @@ mod tests {
             size: (1, 1),
             rows: vec![row],
             is_cut: false,
+            has_frames: false,
         });
         let (selectors, pulse, serial) = Default::default();
         let look =

@@ -39,6 +39,8 @@ pub(super) struct Mirror {
 pub(super) struct Latest {
     tree: Arc<Tree>,
     pub places: HashMap<ElementId, (Arc<Place>, u32)>,
+    /// Whether the page has a frame in it, even a hidden one.
+    pub has_frames: bool,
 }
 
 impl Browser {
@@ -83,6 +85,7 @@ impl Browser {
             framed.forget_departed();
             let (tree, places) = self.assemble(tab, &framed);
             latest.places = places;
+            latest.has_frames = framed.look.reading.has_frames || !framed.inner.is_empty();
             self.publish(&mut latest, Tree { css, ..tree });
         } else if css.iter().any(|(selector, ids)| latest.tree.css.get(selector) != Some(ids)) {
             latest.tree = Arc::new(Tree { css, ..Tree::clone(&latest.tree) });

@@ -168,17 +168,14 @@ impl Browser {
         Ok(self.ask(&element.session, "DOM.describeNode", params).await?["node"].take())
     }
 
-    /// The frame's change markers, which differ from earlier ones if anything in it may have
-    /// changed since.
-    pub(super) async fn pulse(&self, world: &World) -> Result<Vec<Value>> {
-        // One after the other: the browser lets a request for metrics overtake a script.
-        let own = self.run(world, json!(["takePulse"])).await?;
+    /// How often the frame has been laid out, and how often its styles have been computed.
+    pub(super) async fn layout_counts(&self, world: &World) -> Result<Vec<Value>> {
         let answer = self.ask(&world.session, "Performance.getMetrics", json!({})).await?;
         let counts = items(&answer["metrics"])
             .iter()
             .filter(|metric| matches!(text(&metric["name"]), "LayoutCount" | "RecalcStyleCount"))
             .map(|metric| metric["value"].clone());
-        Ok(counts.chain([own]).collect())
+        Ok(counts.collect())
     }
 
     /// Hands the script the closed shadow roots of new custom elements. True if there were any.

@@ -94,6 +94,9 @@ pub(crate) trait Accessibility: Send + Sync {
 /// An app's own account of where a press lands.
 #[async_trait]
 pub(crate) trait PressCheck: Send + Sync {
+    /// Whether any press that misses its element would be withheld, wherever it landed.
+    fn withholds_every_miss(&self) -> bool;
+
     /// Has the app note where the next press lands, and withhold it unless that is `element`.
     async fn expect_press(&self, element: ElementId) -> Result<()>;
 

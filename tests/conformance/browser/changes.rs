@@ -68,3 +68,13 @@ fn a_fill_leaves_the_pointer_alone_and_reaches_only_its_field() -> glass::Result
     assert_eq!(app.web().evaluate("other.value").run()?, "kept");
     Ok(())
 }
+
+#[test]
+fn a_click_heeds_what_the_pointers_arrival_changes() -> glass::Result<()> {
+    let app = Site::new().open("hover.html");
+    app.locator(r#"button "Row""#).click().timeout(TIMEOUT).run()?;
+    let shy = app.locator(r#"button "Shy""#).click().timeout(TIMEOUT / 10).run().unwrap_err();
+    assert!(shy.message().ends_with("it is disabled"), "{shy}");
+    assert_eq!(app.web().evaluate("clicks").run()?, json!(["row"]));
+    Ok(())
+}

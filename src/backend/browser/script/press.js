@@ -5,8 +5,10 @@ const PRESS_TIMEOUT = 2000;
 
 let press = null;
 
+const isEnabled = (target) => !closest.call(target, ":disabled:not(fieldset), [aria-disabled=true]");
+
 function expectPress(id) {
-  press = { id, landing: "unseen", until: performance.now() + PRESS_TIMEOUT };
+  press = { id, wasEnabled: isEnabled(element(id)), landing: "unseen", until: performance.now() + PRESS_TIMEOUT };
 }
 
 function takeLanding() {
@@ -20,7 +22,8 @@ function followPress(event) {
   const target = things.get(press.id)?.element;
   const misses = () => !target?.isConnected || coverOf(press.id, event.clientX, event.clientY) !== null;
   if (event.type === "pointerdown" && press.landing === "unseen") {
-    press.landing = misses() ? "withheld" : "hit";
+    // The pointer's arrival may also have disabled it.
+    press.landing = misses() || (press.wasEnabled && !isEnabled(target)) ? "withheld" : "hit";
     press.box = target?.getBoundingClientRect();
   } else if (event.type === "pointerup" && press.landing === "hit" && press.box) {
     // What the press itself removes or covers, as by opening a menu, has had its effect.

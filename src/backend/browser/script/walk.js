@@ -376,7 +376,7 @@ function read(known, selectors) {
   walk.finish();
   ({ things, volatile, descriptions, unwatchable } = walk);
   const { rows, isCut } = walk;
-  const text = JSON.stringify({ title: document.title, size: [innerWidth, innerHeight], rows, isCut });
+  const text = JSON.stringify({ title: document.title, size: [innerWidth, innerHeight], rows, isCut, hasFrames: window.length > 0 });
   if (text !== reading.text) reading = { serial: reading.serial + 1, text };
   const { serial } = reading;
   return { serial, text: serial === known ? null : text, matches, hasUnexamined: unexamined.length > 0 };
