@@ -22,6 +22,8 @@ const RECHECK_TIMEOUT: Duration = Duration::from_millis(700);
 const REREAD_TIME: Duration = Duration::from_millis(4300);
 /// The most that is added for an app whose earlier checks ran out of time.
 const MAX_OVERTIME: Duration = Duration::from_secs(5);
+/// How long a web view that never rests gets to work out a hit test.
+const HIT_TEST_TIMEOUT: Duration = Duration::from_secs(1);
 /// How many points of an element are tried, where the pointer's arrival brings up something there.
 const MAX_AIMS: usize = 4;
 
@@ -188,6 +190,9 @@ impl<'a> ElementAction<'a> {
             if let Some(point) = point.filter(|_| points_first) {
                 self.run.await_new_click(point).await;
                 input.point_at(point).await?;
+                if self.watcher.accessibility.hit_test_lags(id).await {
+                    let _ = timeout(HIT_TEST_TIMEOUT, self.run.idle_after_frames(2)).await;
+                }
             }
             self.watcher.accessibility.invalidate(Some(id));
             let max_wait = self.recheck_timeout() + for_pixels;

@@ -26,6 +26,7 @@ pub(super) struct HitTest {
     ancestors: Vec<Address>,
     /// Whether a click has to reach the element itself. Text leaves its clicks to what it is in.
     is_control: bool,
+    pub lags: bool,
 }
 
 impl HitTest {
@@ -53,6 +54,7 @@ impl HitTest {
             )),
             own: [address].into_iter().chain(&facts.details.labelled_by).cloned().collect(),
             ancestors: above.into_iter().map(|it| it.address.clone()).collect(),
+            lags: facts.toolkit.hit_test_lags,
             is_control: node.role.is_control(),
         })
     }

@@ -179,6 +179,11 @@ impl Accessibility for Mirror {
         Ok(test.cover().await)
     }
 
+    async fn hit_test_lags(&self, element: ElementId) -> bool {
+        let test = HitTest::of(&*self.refresher.lock().await, element, Point::default());
+        test.is_some_and(|test| test.lags)
+    }
+
     async fn await_offered_keys(&self) {
         let apps = self.refresher.lock().await.known_apps().await;
         let ask = async |name: &str| {

@@ -59,6 +59,8 @@ pub(super) struct OwnTree {
     pub last: Mutex<Option<Arc<Tree>>>,
 }
 
+// A method that is left to its default would hide the backend's own.
+#[warn(clippy::missing_trait_methods)]
 #[async_trait]
 impl Accessibility for OwnTree {
     fn changes(&self) -> watch::Receiver<()> {
@@ -98,8 +100,20 @@ impl Accessibility for OwnTree {
         self.whole.has_focus(element).await
     }
 
+    async fn toggles_as_click(&self, element: ElementId) -> bool {
+        self.whole.toggles_as_click(element).await
+    }
+
     async fn cover(&self, element: ElementId, point: Point) -> Result<Option<String>> {
         self.whole.cover(element, point).await
+    }
+
+    async fn hit_test_lags(&self, element: ElementId) -> bool {
+        self.whole.hit_test_lags(element).await
+    }
+
+    fn focuses_fields(&self) -> bool {
+        self.whole.focuses_fields()
     }
 
     fn press_check(&self) -> Option<&dyn PressCheck> {

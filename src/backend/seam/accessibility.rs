@@ -87,6 +87,11 @@ pub(crate) trait Accessibility: Send + Sync {
         None
     }
 
+    /// Whether `cover` gives the outcome of the call before it, once the app has drawn a frame.
+    async fn hit_test_lags(&self, _: ElementId) -> bool {
+        false
+    }
+
     /// Returns once the keys that apps have offered to screen readers so far are handed back.
     async fn await_offered_keys(&self) {}
 }

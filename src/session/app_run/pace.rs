@@ -146,6 +146,15 @@ impl AppRun {
         Ok(())
     }
 
+    /// Waits until the app is idle, and is so again after the time of each of `count` frames.
+    pub(crate) async fn idle_after_frames(&self, count: u32) {
+        self.idle().await;
+        for _ in 0..count {
+            sleep(FRAME_PERIOD).await;
+            self.idle().await;
+        }
+    }
+
     /// Waits until the app is idle. One that waits for the display looks idle, so it has to be so
     /// after a round trip too.
     async fn idle(&self) {

@@ -98,6 +98,17 @@ fn layers_in_webkit() -> glass::Result<()> {
 }
 
 #[test]
+fn a_veil_is_found_while_chromium_is_at_work() -> glass::Result<()> {
+    let app = chromium_with("layers.html").timeout(TIMEOUT).start().run()?;
+    let wide = app.locator(r#"button "Wide""#);
+    wide.click().timeout(TIMEOUT).run()?;
+    logged(&app, "clicked wide;");
+    app.key("F9").run()?;
+    assert_says(refused(wide.click().timeout(BRIEF).run(), ErrorCode::Timeout), &["covered"]);
+    Ok(())
+}
+
+#[test]
 fn layers_in_chromium() -> glass::Result<()> {
     layers(chromium_with("layers.html"))
 }

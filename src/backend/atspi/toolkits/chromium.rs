@@ -12,6 +12,7 @@ pub(super) const SWITCH: (&str, &str) = ("ACCESSIBILITY_ENABLED", "1");
 
 pub(super) static TOOLKIT: Toolkit = Toolkit {
     name: "Chromium",
+    hit_test_lags: true,
     cache: Cache::Everything,
     starts_on_demand: true,
     lag: Parts::BOUNDS,

@@ -74,6 +74,9 @@ pub(super) struct Toolkit {
     pub hides_modality: bool,
     /// The check and radio items of its popover menus never have the state of being checked.
     pub hides_popover_marks: bool,
+    /// It answers a hit test in a page with the outcome of the one before, which another process
+    /// works out by its next frame.
+    pub hit_test_lags: bool,
     /// The role, where it is not the one that the protocol gives.
     pub role: fn(&Facts, Setting) -> Option<Role>,
     /// Whether no scrolling would show an object, given its parent, which is not hidden.
@@ -193,6 +196,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
     },
     hides_modality: false,
     hides_popover_marks: false,
+    hit_test_lags: false,
     role: |_, _| None,
     is_hidden: |facts, _, _| !facts.is(State::Visible),
     locate: |builder, object, role, around| {
