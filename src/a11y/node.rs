@@ -91,6 +91,8 @@ bitflags::bitflags! {
         /// The root of what the desktop shows for the app, such as a notification. It is on no
         /// surface, so only requests work it.
         const DESKTOP = 1 << 32;
+        /// A field whose window gets shortcuts before it does, so that Ctrl+A may run a command.
+        const BEHIND_SHORTCUTS = 1 << 33;
     }
 }
 

@@ -8,7 +8,7 @@ use super::ElementAction;
 use super::action::ReadyElement;
 use super::fill::{VALUE_TIMEOUT, mismatch};
 use super::typing::Leaving;
-use crate::a11y::{Item, State};
+use crate::a11y::{Item, State, States};
 use crate::backend::NativeAction;
 use crate::input::keys::{self, Chord};
 use crate::{Delivered, Error, ErrorCode, Method, Result};
@@ -163,11 +163,14 @@ impl ElementAction<'_> {
         }
     }
 
-    /// Selects the field's whole text. In a document, the usual keys would select all of that.
+    /// Selects the field's whole text, or gives the keys that do. In a document, those would select
+    /// all of that.
     async fn select_all(&mut self, ready: &mut ReadyElement<'_>) -> Result<Vec<Chord>> {
         let field = ready.item()?;
         if !field.is_part_of_document() && !self.selects_by_request {
-            return keys::parse("mod+a");
+            let is_selected = field.states().contains(States::BEHIND_SHORTCUTS)
+                && self.request(ready.id, NativeAction::SelectText).await?;
+            return if is_selected { Ok(Vec::new()) } else { keys::parse("mod+a") };
         }
         if field.value().is_none_or(|text| text.is_empty())
             || self.request(ready.id, NativeAction::SelectText).await?

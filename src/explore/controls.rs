@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use super::copies::FOLDER_PREFIX;
 use super::fault::without_numbers;
 use super::report::Reason;
 use super::screen::{Action, Key, Screen, Verb, key};
@@ -162,6 +163,8 @@ impl Surveyor<'_> {
             }
             _ => is_out_of_reach(ui, item),
         };
+        // A file dialog shows that folder, which no replay and no test would have.
+        let is_avoided = is_avoided || title.contains(FOLDER_PREFIX);
         let obstacle = (is_avoided.then_some(Reason::Avoided))
             .or(item.is_disabled().then_some(Reason::Disabled))
             .or_else(|| is_blocked().then_some(Reason::NotTried));

@@ -15,6 +15,8 @@ const WORKING_FOLDER_BYTES: u64 = 32 << 20;
 const GIVEN_BYTES: u64 = 1 << 30;
 /// What a file counts for at least, so that their number is bounded too.
 const FILE_BYTES: u64 = 16 << 10;
+/// How the name of the folder that holds a launch's copies begins. The rest differs each time.
+pub(super) const FOLDER_PREFIX: &str = "glass-copy-";
 
 /// What each launch gets a copy of.
 #[derive(Debug, Default)]
@@ -75,7 +77,7 @@ impl Originals {
 
     pub(super) fn copy(&self) -> Result<Copies> {
         let make = || {
-            let folder = tempfile::Builder::new().prefix("glass-copy-").tempdir()?;
+            let folder = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir()?;
             let copies = Copies { folder, cwd: self.cwd.clone(), roots: self.roots.clone() };
             fs::create_dir_all(copies.of(&self.cwd))?;
             for path in self.copied.iter().filter(|path| path.exists()) {

@@ -45,6 +45,8 @@ const ANY_LABEL: &str = "[label=/./]";
 pub(super) struct Spelling {
     pub title: String,
     pub command: Option<Command>,
+    /// Whether it has failed, though no fault came with it.
+    pub has_failed: bool,
 }
 
 /// What has come of a launch or an action.
@@ -74,6 +76,8 @@ pub(super) struct Driver {
     /// The key and the first title of each window.
     windows: HashMap<WindowId, (Key, String)>,
     reads_pixels: bool,
+    /// If set, the tree is not read after an action, and faults are waited for this much longer.
+    pub blind_wait: Option<Duration>,
     log_cursor: u64,
 }
 
@@ -100,6 +104,7 @@ impl Driver {
             blindness,
             windows,
             reads_pixels,
+            blind_wait: None,
             log_cursor,
         };
         let faults = driver.observe(None).await?;
@@ -122,6 +127,12 @@ impl Driver {
         self.blindness.clone().unwrap_or_else(error).with_app_text(hints)
     }
 
+    /// Whether the app's own code runs when its tree is read.
+    pub(super) fn asks_app_for_tree(&self) -> bool {
+        let is_page = |run: Arc<AppRun>| run.web.as_ref().is_some_and(|web| web.is_the_app());
+        !self.reads_pixels && !self.session.inner().app_run().is_ok_and(is_page)
+    }
+
     /// Lints the active window, if it has a tree.
     pub(super) async fn lint(&self) -> Option<LintReport> {
         if self.reads_pixels {
@@ -133,12 +144,19 @@ impl Driver {
 
     /// Takes an action of the current screen.
     pub(super) async fn perform(&mut self, action: Arc<Action>) -> Result<(Step, Effect)> {
-        let (failure, spelling) = match self.call_for(&action).await {
+        let (failure, mut spelling) = match self.call_for(&action).await {
             Ok((call, title)) => {
                 let failure = call.execute(self.session.inner()).await.err();
                 let was_sent =
                     failure.as_ref().is_none_or(|it| it.delivered() != Some(Delivered::None));
-                (failure, was_sent.then(|| Spelling { title, command: call.command() }))
+                (
+                    failure,
+                    was_sent.then(|| Spelling {
+                        title,
+                        command: call.command(),
+                        has_failed: false,
+                    }),
+                )
             }
             Err(error) => (Some(error), None),
         };
@@ -152,6 +170,11 @@ impl Driver {
             .clone();
         let faults = self.observe(Some(&last)).await?;
         let step = Step { action, before, after: self.screen.clone() };
+        // A test would end at a step that fails, so that counts only if it has led somewhere.
+        if failure.is_some() && faults.is_empty() {
+            spelling.take_if(|_| step.before.actions.keys().eq(step.after.actions.keys()));
+            spelling.iter_mut().for_each(|it| it.has_failed = true);
+        }
         self.steps.extend(spelling.is_some().then(|| step.clone()));
         self.spellings.extend(spelling);
         Ok((step, Effect { faults, failure }))
@@ -234,7 +257,11 @@ impl Driver {
         let answers = async || timeout(HANG_TIMEOUT, run.round_trip()).await.is_ok();
         let mut responds = answers().await;
         self.ui = None;
-        if responds {
+        if let Some(wait) = self.blind_wait.filter(|_| responds) {
+            let _ = timeout(HANG_TIMEOUT, run.wait_for_reaction(false)).await;
+            sleep(wait).await;
+            responds = answers().await;
+        } else if responds {
             let _ = timeout(HANG_TIMEOUT, run.wait_for_reaction(!self.reads_pixels)).await;
             self.blindness = self.look(&run).await.err();
             responds = self.blindness.is_none() || answers().await;

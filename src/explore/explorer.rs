@@ -10,7 +10,7 @@ use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 
 use super::Explore;
 use super::chooser::{Chooser, Strategy};
-use super::finding::Finding;
+use super::finding::{Finding, NEEDS_TREE_READ, TreeRead};
 use super::report::{Bug, Exploration, Progress};
 use super::subject::{HookLines, Subject};
 use super::walk::{Budget, Walk};
@@ -57,7 +57,7 @@ impl Explore {
         let mut end = std::pin::pin!(async {
             tokio::select! {
                 () = until => "it was interrupted",
-                () = tokio::time::sleep(timeout.unwrap_or_default()), if timeout.is_some() => "it ran into its timeout",
+                () = tokio::time::sleep(timeout.unwrap_or_default()), if timeout.is_some() => "it ran into its timeout (max_seconds)",
             }
         });
         let prepare = async {
@@ -149,13 +149,14 @@ fn describe(
 ) -> Result<Bug> {
     let Finding { fault, shrinker, .. } = finding;
     let echoes = finding.echoes.iter().map(|echo| echo.message.clone());
+    let read = (finding.tree_read == TreeRead::Needed).then(|| NEEDS_TREE_READ.to_owned());
     let last = finding.spellings.last().map_or("launch", |step| &step.title);
     let name = format!("no {} after {}", fault.kind, crate::text::cut(last, 60));
     let test = write_test(language, Some(&name), &subject.recipe(), finding.test(hooks), path)?;
     Ok(Bug {
         kind: fault.kind,
         message: fault.message.clone(),
-        details: fault.details.iter().cloned().chain(echoes).collect(),
+        details: fault.details.iter().cloned().chain(echoes).chain(read).collect(),
         steps: finding.titles(),
         repeats: (shrinker.is_proved || shrinker.is_done).then_some(shrinker.is_proved),
         is_minimal: shrinker.is_proved && shrinker.is_done,

@@ -1,6 +1,7 @@
 //! A fault with the steps that lead to it: replaying those, and writing them as a test.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::json;
 
@@ -13,6 +14,9 @@ use super::subject::{HookLines, Subject};
 use crate::Result;
 use crate::record::{Assertion, Command, Line, Predicate};
 use crate::runtime::millis;
+
+/// How long a test gives the app to show what its last step has led to, before it reads the tree.
+const REACTION_TIME: Duration = Duration::from_millis(500);
 
 /// A fault, and the shortest steps that are known to lead to it.
 pub(super) struct Finding {
@@ -28,12 +32,27 @@ pub(super) struct Finding {
     pub sightings: usize,
     /// Whether it shows only some time after its last step.
     pub is_late: bool,
+    pub tree_read: TreeRead,
 }
+
+/// Whether a fault shows only once the tree is read after its last step, which a test does not do
+/// by itself.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum TreeRead {
+    Untried,
+    Needed,
+    NotNeeded,
+}
+
+pub(super) const NEEDS_TREE_READ: &str =
+    "It shows only when the accessibility tree is read, as a screen reader does.";
 
 impl Finding {
     pub(super) fn new(fault: Fault, driver: &Driver, found_at: usize) -> Self {
         let (shrinker, spellings) = (Shrinker::new(driver.steps.clone()), driver.spellings.clone());
+        let may_need_read = driver.asks_app_for_tree() && fault.kind != BugKind::Invariant;
         Self {
+            tree_read: if may_need_read { TreeRead::Untried } else { TreeRead::NotNeeded },
             fault,
             echoes: Vec::new(),
             shrinker,
@@ -95,7 +114,29 @@ impl Finding {
                 self.drop_idle_steps(subject).await?;
             }
         }
+        if !only_proves && self.shrinker.is_proved && self.tree_read == TreeRead::Untried {
+            let shows = self.shows_unread(subject).await?;
+            self.tree_read = if shows { TreeRead::NotNeeded } else { TreeRead::Needed };
+        }
         Ok(())
+    }
+
+    /// Whether the best steps lead to the fault if the tree is not read after the last of them.
+    async fn shows_unread(&self, subject: &Arc<Subject>) -> Result<bool> {
+        let Some((last, earlier)) = self.shrinker.best.split_last() else { return Ok(false) };
+        let (mut driver, _) = Driver::launch(subject.clone()).await?;
+        for step in earlier {
+            if let Some(action) = driver.screen.find(&step.action) {
+                driver.perform(action).await?;
+            }
+        }
+        driver.blind_wait = Some(if self.is_late { LATENESS } else { Duration::ZERO });
+        let faults = match driver.screen.find(&last.action) {
+            Some(action) => driver.perform(action).await?.1.faults,
+            None => Vec::new(),
+        };
+        driver.end().await;
+        Ok(faults.iter().any(|it| it.cause == self.fault.cause))
     }
 
     /// Removes the last steps for as long as they only give an earlier one the time to fail.
@@ -153,8 +194,11 @@ impl Finding {
                 "Written by glass explore. No replay has shown the bug again, so this may pass."
             }
         });
-        let steps =
-            self.spellings.iter().filter_map(|step| step.command.clone()).map(Line::Command);
+        let steps = self.spellings.iter().flat_map(|step| {
+            let warning = note("glass gave an error for this step, so it may end the test early.");
+            let warning = warning.into_iter().filter(|_| step.has_failed);
+            warning.chain(step.command.clone().map(Line::Command))
+        });
         let invariant = self.fault.invariant.and_then(|index| hooks.invariants.get(index));
         let may_quit = self.shrinker.best.last().is_some_and(|step| step.action.is_dismissal);
         let check = match (self.fault.kind, invariant) {
@@ -167,17 +211,34 @@ impl Finding {
             (BugKind::Crash | BugKind::Exception, _) if may_quit => Vec::new(),
             _ => never(Predicate::Exit),
         };
-        let wait = self.is_late.then(wait_for_late_fault).into_iter().flatten();
-        [heading, hooks.set_up.clone(), steps.chain(wait).collect(), check].concat()
+        let reads = self.tree_read != TreeRead::NotNeeded && !may_quit;
+        let wait = match self.is_late {
+            true => {
+                [note("The bug shows a moment after the last step."), wait(2 * LATENESS)].concat()
+            }
+            false if reads => wait(REACTION_TIME),
+            false => Vec::new(),
+        };
+        let read = if reads { self.read_tree() } else { Vec::new() };
+        [heading, hooks.set_up.clone(), steps.collect(), wait, read, check].concat()
+    }
+
+    /// The lines that have the tree read, by expecting any element at all.
+    fn read_tree(&self) -> Vec<Line> {
+        let note = match self.tree_read {
+            TreeRead::Needed => NEEDS_TREE_READ,
+            _ => "It may show only when the accessibility tree is read.",
+        };
+        let any = Assertion { target: "[nth=0]".parse().ok(), ..Predicate::Visible.into() };
+        vec![Line::Note(note.to_owned()), Line::Assertion(any)]
     }
 }
 
-/// The lines that keep a test going for twice as long as a late fault was waited for. They watch one
-/// pixel, which holds still in an app that animates too.
-fn wait_for_late_fault() -> [Line; 2] {
+/// The line that keeps a test going for `time`. It watches one pixel, which holds still in an app
+/// that animates too.
+fn wait(time: Duration) -> Vec<Line> {
     let corner = json!({ "x": 0, "y": 0, "width": 1, "height": 1 });
-    let data = [("quiet_ms", json!(millis(2 * LATENESS))), ("region", corner)];
+    let data = [("quiet_ms", json!(millis(time))), ("region", corner)];
     let data = data.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-    let note = "The bug shows a moment after the last step.".to_owned();
-    [Line::Note(note), Line::Command(Command::with_data("wait_stable", data))]
+    vec![Line::Command(Command::with_data("wait_stable", data))]
 }

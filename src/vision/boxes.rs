@@ -75,13 +75,15 @@ pub(crate) fn check_box_in(row: &Frame) -> Option<Rect> {
 
 /// Whether the picture of a check or radio item shows a tick or a dot in its mark.
 ///
-/// The mark is the largest shape at either end that is as wide as it is high.
+/// The mark is the largest shape at the right end that is as wide as it is high. One that reaches
+/// into the left half is the icon of a button.
 pub(crate) fn has_filled_mark(row: &Frame) -> bool {
     let is_mark = |it: &Rect| {
-        let gap = it.x.min(row.width() as i32 - it.right());
+        let gap = row.width() as i32 - it.right();
         (MIN_MARK..=MAX_CHECK_BOX).contains(&it.width)
             && it.width.abs_diff(it.height) <= 2
             && gap <= it.width as i32
+            && it.x > row.width() as i32 / 2
     };
     let shapes = Edges::of(row, FAINT).shapes(FAINT).into_iter();
     let mark = shapes.map(|shape| shape.bounds).filter(is_mark).max_by_key(|it| it.width);

@@ -2,6 +2,7 @@
 not. The form is behind a password if there is a file `password`. Erase ruins what it can."""
 
 import os
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,20 @@ from pathlib import Path
 import gi
 
 gi.require_version("Gtk", "3.0")
-from gi.repository import GLib, Gtk
+from gi.repository import Atk, GLib, Gtk
+
+
+class TouchyAccessible(Gtk.EntryAccessible):
+    def do_ref_relation_set(self) -> Atk.RelationSet:
+        print("(fragile): Gtk-CRITICAL **: 10:00:00.000: asked for its label", file=sys.stderr)
+        return Atk.RelationSet()
+
+
+class Touchy(Gtk.Entry):
+    """A field that fails only when it is read."""
+
+
+Touchy.set_accessible_type(TouchyAccessible)
 
 
 def apply(_: object) -> None:
@@ -24,6 +38,8 @@ def apply(_: object) -> None:
             time.sleep(3600)
         case "invariant":
             status.set_text("Broken")
+        case "reading":
+            form.add(Touchy(visible=True))
 
 
 def erase(_: object) -> None:

@@ -51,6 +51,13 @@ def backwards():
     return Gtk.ScrolledWindow(child=page, width_request=200, overlay_scrolling=False)
 
 
+def bullseye():
+    picture = GdkPixbuf.Pixbuf.new(GdkPixbuf.Colorspace.RGB, False, 8, 16, 16)
+    picture.fill(0x3366CCFF)
+    picture.new_subpixbuf(6, 6, 4, 4).fill(0xFFFFFFFF)
+    return picture
+
+
 def view_menu():
     """A popover whose check and radio items never say that they are checked."""
     actions, menu = Gio.SimpleActionGroup(), Gio.Menu()
@@ -68,6 +75,16 @@ def view_menu():
         menu.append(target.split(":")[-1].title(), f"view.{target}")
     button = Gtk.MenuButton(label="View", menu_model=menu, valign=Gtk.Align.START)
     button.insert_action_group("view", actions)
+    # The icon of a plain radio button is no mark.
+    align = Gtk.Box(halign=Gtk.Align.START)
+    for name in ["Left", "Right"]:
+        icon = Gtk.Image.new_from_pixbuf(bullseye())
+        radio = Gtk.RadioButton(image=icon, draw_indicator=False)
+        radio.join_group(next(iter(align), None))
+        radio.get_accessible().set_name(name)
+        align.add(radio)
+    align.show_all()
+    button.get_popover().get_child().get_visible_child().add(align)
     return button
 
 
@@ -78,7 +95,7 @@ box.add(backwards())
 box.add(pages())
 window = Gtk.Window(title="Odd", child=box)
 keys = Gtk.AccelGroup()
-keys.connect(Gdk.KEY_a, Gdk.ModifierType.CONTROL_MASK, 0, lambda *_: True)
+keys.connect(Gdk.KEY_a, Gdk.ModifierType.CONTROL_MASK, 0, lambda *_: say("select all;") or True)
 window.add_accel_group(keys)
 window.connect("destroy", Gtk.main_quit)
 window.show_all()

@@ -5,7 +5,7 @@ use std::time::Duration;
 use glass::{Launch, Session};
 
 use super::order::shows;
-use crate::support::{TIMEOUT, logged, script};
+use crate::support::{TIMEOUT, log, logged, script};
 
 fn is_proved_hidden(app: &Session, text: &str) -> bool {
     app.get_by_text(text).expect().hidden().timeout(Duration::from_millis(200)).run().is_ok()
@@ -52,13 +52,13 @@ fn the_items_of_a_gtk_3_popover_are_checked_as_they_are_drawn() -> glass::Result
             Ok(items.into_iter().map(|item| item.name).collect())
         };
         app.locator(r#"button "View""#).click().timeout(TIMEOUT).run()?;
-        assert_eq!(checked()?, ["Wrap", "Locked", "Name"], "{theme}");
+        assert_eq!(checked()?, ["Wrap", "Locked", "Left", "Name"], "{theme}");
         app.locator(r#"checkbox "Wrap""#).uncheck().timeout(TIMEOUT).run()?;
         logged(&app, "wrap=false;");
         app.locator(r#"checkbox "Ruler""#).check().timeout(TIMEOUT).run()?;
         app.locator(r#"radio "Date""#).check().timeout(TIMEOUT).run()?;
         logged(&app, "order='date';");
-        assert_eq!(checked()?, ["Ruler", "Locked", "Date"], "{theme}");
+        assert_eq!(checked()?, ["Ruler", "Locked", "Left", "Date"], "{theme}");
     }
     Ok(())
 }
@@ -75,5 +75,6 @@ fn gtk_3_icons_pages_and_a_field_without_select_all() -> glass::Result<()> {
         app.get_by_label("Size").fill(text).timeout(TIMEOUT).run()?;
         assert_eq!(app.get_by_label("Size").text().run()?, text);
     }
+    assert!(!log(&app).contains("select all;"), "a fill has run the window's own Ctrl+A");
     Ok(())
 }

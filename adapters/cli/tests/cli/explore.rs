@@ -36,7 +36,8 @@ fn a_crash_behind_a_password_becomes_a_flow_that_fails_until_it_is_fixed() {
     let flags = "--steps 6 --after login.yaml --var word=sesame --path bug.yaml";
     let bug = only_bug(&user, &format!("{flags} {FRAGILE}"));
     assert_eq!((&bug["kind"], &bug["steps"]), (&json!("crash"), &json!(SHORTEST)));
-    assert!(!fs::read_to_string(user.folder.join("bug.yaml")).unwrap().contains("sesame"));
+    let flow = fs::read_to_string(user.folder.join("bug.yaml")).unwrap();
+    assert!(!flow.contains("sesame") && !flow.contains("accessibility tree"), "{flow}");
 
     user.run("run bug.yaml --var PASSWORD=sesame").fails(1, "SIGABRT");
     fs::write(user.folder.join("bug"), "").unwrap();
@@ -49,6 +50,17 @@ fn a_crash_from_a_timer_is_blamed_on_its_step_and_its_flow_waits_for_it() {
     let bug = only_bug(&user, &format!("--steps 6 --path bug.yaml {FRAGILE}"));
     assert_eq!((&bug["kind"], &bug["steps"]), (&json!("crash"), &json!(SHORTEST)));
     user.run("run bug.yaml").fails(1, "SIGABRT");
+    fs::write(user.folder.join("bug"), "").unwrap();
+    user.ok("run bug.yaml");
+}
+
+#[test]
+fn a_bug_that_only_reading_the_tree_shows_gets_a_flow_that_reads_it() {
+    let user = user_with(&[("bug", "reading")]);
+    let bug = only_bug(&user, &format!("--steps 6 --path bug.yaml {FRAGILE}"));
+    assert_eq!((&bug["kind"], &bug["steps"]), (&json!("critical"), &json!(SHORTEST)));
+    assert!(bug["details"].to_string().contains("only when the accessibility tree"), "{bug}");
+    user.run("run bug.yaml").fails(1, "asked for its label");
     fs::write(user.folder.join("bug"), "").unwrap();
     user.ok("run bug.yaml");
 }

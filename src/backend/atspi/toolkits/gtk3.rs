@@ -192,6 +192,9 @@ fn tidy(draft: &mut Draft<'_>) {
             let is_blank = tab.node.name.is_empty() && tab.node.bounds.is_none();
             !is_blank || tab.find(&|inner| inner.node.role != Role::Generic).is_some()
         }),
+        Native::Text | Native::PasswordText | Native::SpinButton if !is_foreign(draft.facts()) => {
+            draft.node.states |= States::BEHIND_SHORTCUTS;
+        }
         Native::Filler => merge_drop_down(draft),
         Native::Label => describe_links(draft),
         _ => order_grid(draft),

@@ -221,6 +221,7 @@ fn tidy_widget(draft: &mut Draft<'_>) {
     if node.surface.is_some() && draft.object.parent.is_some() && !facts.details.is_popup {
         node.role = Role::Tooltip;
     }
+    node.states.set(States::BEHIND_SHORTCUTS, node.states.contains(States::EDITABLE));
     // Only the row that is selected says that rows can be.
     if node.role == Role::ListItem {
         node.states |= States::SELECTABLE;
