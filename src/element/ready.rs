@@ -3,12 +3,12 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use super::action::ReadyElement;
 use super::aim::{Need, Obstacle, assess};
 use super::focus::click_only_focuses;
-use super::query::Query;
+use super::query::{Query, is_in_menu_bar, is_menu_item};
 use super::{ElementAction, UiState, hit};
 use crate::a11y::Item;
 use crate::backend::Landing;
@@ -24,6 +24,8 @@ const REREAD_TIME: Duration = Duration::from_millis(4300);
 const MAX_OVERTIME: Duration = Duration::from_secs(5);
 /// How long a web view that never rests gets to work out a hit test.
 const HIT_TEST_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long after the click on its title GTK 3 lets a menu ignore a release.
+const MENU_DELAY: Duration = Duration::from_millis(500);
 /// How many points of an element are tried, where the pointer's arrival brings up something there.
 const MAX_AIMS: usize = 4;
 
@@ -186,6 +188,7 @@ impl<'a> ElementAction<'a> {
         let mut points_first = self.is_pointed_at_first(seen, seen.item(id)?, need);
         let for_pixels = if self.watcher.reads_pixels() { REREAD_TIME } else { Duration::ZERO };
         let place = |ui: &UiState| ui.view.get(id).map(|item| item.node().bounds);
+        self.await_menu_delay(seen, seen.item(id)?).await;
         for _ in 0..MAX_AIMS {
             if let Some(point) = point.filter(|_| points_first) {
                 self.run.await_new_click(point).await;
@@ -214,6 +217,18 @@ impl<'a> ElementAction<'a> {
             point = now;
         }
         Ok(None)
+    }
+
+    /// Waits out the time in which a menu of the bar may ignore a click. GTK 3 takes the first release
+    /// for that of the click on the title, and can miss that one if the menu opens over the title.
+    async fn await_menu_delay(&self, ui: &UiState, item: Item<'_>) {
+        let title = item.ancestors().find(|up| is_menu_item(*up)).filter(|up| is_in_menu_bar(*up));
+        let popup = item.surface().filter(|_| ui.is_in_popup(item));
+        let popup = popup.and_then(|id| ui.windows.window(id).ok());
+        let covered = title.zip(popup).and_then(|(a, b)| a.node().bounds?.intersection(b.bounds));
+        if let Some(clicked) = covered.and_then(|area| self.run.last_click.time_within(area)) {
+            sleep_until(clicked + MENU_DELAY).await;
+        }
     }
 
     /// Moves the pointer to `point` as a person would, if the session asks for that, and returns

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use crate::Point;
 use crate::runtime::lock;
+use crate::{Point, Rect};
 
 /// How far apart two clicks have to be at scale 1. Qt on Wayland allows a double click 10 pixels.
 const APART: f64 = 12.0;
@@ -36,6 +36,11 @@ impl LastClick {
     pub(super) fn note(&self, at: Point, reach: Option<u32>) {
         let beyond = |reach| (f64::from(reach + 1) * self.scale).ceil() as u32;
         *lock(&self.latest) = Some((at, Instant::now(), reach.map_or(self.distance, beyond)));
+    }
+
+    /// When the latest click was, if it was within `area`.
+    pub(crate) fn time_within(&self, area: Rect) -> Option<Instant> {
+        lock(&self.latest).filter(|(at, ..)| area.contains(*at)).map(|(_, time, _)| time)
     }
 
     /// Until when a click at `point` would join the latest. `None` if it would not now.
