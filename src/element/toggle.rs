@@ -26,6 +26,10 @@ fn part_that<'a>(item: Item<'a>, fits: impl Fn(&Item<'a>) -> bool) -> Option<Ite
     parts.next().filter(|_| parts.next().is_none())
 }
 
+fn is_in_popover(item: Item<'_>) -> bool {
+    item.ancestors().any(|up| up.states().contains(States::MODAL) && !up.role().is_window())
+}
+
 impl ElementAction<'_> {
     /// The check box that is drawn in a row, or in the title of a group. No tree says where that is.
     async fn drawn_check_box(&self, ui: &UiState, item: Item<'_>) -> Result<Option<Rect>> {
@@ -77,8 +81,7 @@ impl ElementAction<'_> {
         let is =
             |item: Item<'_>, checked| !item.is(State::Mixed) && item.is(State::Checked) == checked;
         // In a popover the state may come from the pixels, which follow the tree by a frame.
-        if item.ancestors().any(|up| up.states().contains(States::MODAL) && !up.role().is_window())
-        {
+        if is_in_popover(item) {
             self.catch_up().await?;
         }
         if let Some(wanted) = wanted
@@ -121,7 +124,16 @@ impl ElementAction<'_> {
             let method = self.tap(&mut ready).await?;
             drop(ready);
             clicks_left -= 1;
-            match self.read_back(id, None, |_, item| state(item) != earlier).await? {
+            let has_closed = |item: Item<'_>| is_in_popover(item) && item.is_hidden();
+            let has_changed =
+                |_: &UiState, item: Item<'_>| state(item) != earlier || has_closed(item);
+            match self.read_back(id, None, has_changed).await? {
+                // A mark that was only drawn has gone with its popover.
+                Reading::AsWanted(ui)
+                    if has_closed(ui.item(id)?) && state(ui.item(id)?).is_empty() =>
+                {
+                    return self.conclude(id, method, Reading::Gone, word);
+                }
                 Reading::AsWanted(ui) if !is(ui.item(id)?, wanted) => {
                     if clicks_left == 0 {
                         return self.conclude(id, method, Reading::Otherwise(ui), word);

@@ -75,6 +75,10 @@ def view_menu():
         menu.append(target.split(":")[-1].title(), f"view.{target}")
     button = Gtk.MenuButton(label="View", menu_model=menu, valign=Gtk.Align.START)
     button.insert_action_group("view", actions)
+    actions.lookup_action("order").connect(
+        "notify::state",
+        lambda it, _: it.get_state().unpack() == "name" and button.set_active(False),
+    )
     # The icon of a plain radio button is no mark.
     align = Gtk.Box(halign=Gtk.Align.START)
     for name in ["Left", "Right"]:

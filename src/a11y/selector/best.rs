@@ -50,11 +50,14 @@ fn descriptions(item: Item<'_>) -> Vec<Selector> {
     // GTK describes a slider by its number, which does not last.
     let repeats_value =
         item.role() == Role::Slider && text::trim(&node.description).parse::<f64>().is_ok();
+    // Out of view and with no place, a label is a guess that scrolling there may overturn.
+    let is_guess = node.bounds.is_none() && !item.visibility().is_showing();
+    let label = if is_guess { item.stated_label() } else { item.label() };
     let ways = [
         is_named.then(|| plain(item)),
         with(Key::Id, TEXT_LIMIT, &node.developer_id),
         // A text of numbers alone beside a button, such as a stopwatch, does not last.
-        (item.label().filter(|label| !is_named || label.contains(char::is_alphabetic)))
+        (label.filter(|label| !is_named || label.contains(char::is_alphabetic)))
             .and_then(|label| with(Key::Label, HINT_LIMIT, text::without_ending(&label))),
         with(Key::Description, HINT_LIMIT, text::trim(&node.description))
             .filter(|_| !repeats_value),

@@ -185,6 +185,14 @@ fn a_failure_says_what_to_write_instead() {
 }
 
 #[test]
+fn the_best_selector_takes_no_label_that_is_guessed_out_of_view() {
+    let (placed, unplaced) = (view_of([shop(9, 0, true)]), view_of([shop(9, 0, false)]));
+    let last = |view| best_selector(view, ElementId(126)).to_string();
+    assert!(last(&placed).contains("Pear 8"), "{}", last(&placed));
+    assert!(last(&unplaced).ends_with("[nth=8]"), "{}", last(&unplaced));
+}
+
+#[test]
 fn the_best_selector_avoids_ids_and_positions() {
     let best = |id| best_selector(&people(), ElementId(id)).to_string();
     assert_eq!(best(2), r#"table "People""#);

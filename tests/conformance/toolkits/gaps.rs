@@ -59,6 +59,9 @@ fn the_items_of_a_gtk_3_popover_are_checked_as_they_are_drawn() -> glass::Result
         app.locator(r#"radio "Date""#).check().timeout(TIMEOUT).run()?;
         logged(&app, "order='date';");
         assert_eq!(checked()?, ["Ruler", "Locked", "Left", "Date"], "{theme}");
+        // This one closes the popover.
+        assert!(app.locator(r#"radio "Name""#).check().timeout(TIMEOUT).run()?.unverified);
+        logged(&app, "order='name';");
     }
     Ok(())
 }
