@@ -162,7 +162,13 @@ impl Finding {
         let (mut driver, Effect { mut faults, .. }) = Driver::launch(subject.clone()).await?;
         // A crash that comes late is blamed on whichever control was used last.
         let is_it = |it: &Fault| it.is_same(&self.fault) || (waits && it.cause == self.fault.cause);
+        let mut is_patient = waits;
         for wanted in actions {
+            // A window may be slower than it was. If waiting brings nothing, the way is lost.
+            if is_patient && driver.screen.find(wanted).is_none() && !faults.iter().any(is_it) {
+                faults = driver.late_faults().await?;
+                is_patient = driver.screen.find(wanted).is_some();
+            }
             if let Some(action) = driver.screen.find(wanted).filter(|_| !faults.iter().any(is_it)) {
                 faults = driver.perform(action).await?.1.faults;
             }
