@@ -115,15 +115,16 @@ impl Finding {
             }
         }
         if !only_proves && self.shrinker.is_proved && self.tree_read == TreeRead::Untried {
-            let shows = self.shows_unread(subject).await?;
-            self.tree_read = if shows { TreeRead::NotNeeded } else { TreeRead::Needed };
+            self.tree_read = self.replay_unread(subject).await?;
         }
         Ok(())
     }
 
-    /// Whether the best steps lead to the fault if the tree is not read after the last of them.
-    async fn shows_unread(&self, subject: &Arc<Subject>) -> Result<bool> {
-        let Some((last, earlier)) = self.shrinker.best.split_last() else { return Ok(false) };
+    /// Replays the best steps, and does not read the tree after the last of them.
+    async fn replay_unread(&self, subject: &Arc<Subject>) -> Result<TreeRead> {
+        let Some((last, earlier)) = self.shrinker.best.split_last() else {
+            return Ok(TreeRead::Untried);
+        };
         let (mut driver, _) = Driver::launch(subject.clone()).await?;
         for step in earlier {
             if let Some(action) = driver.screen.find(&step.action) {
@@ -132,11 +133,15 @@ impl Finding {
         }
         driver.blind_wait = Some(if self.is_late { LATENESS } else { Duration::ZERO });
         let faults = match driver.screen.find(&last.action) {
-            Some(action) => driver.perform(action).await?.1.faults,
-            None => Vec::new(),
+            Some(action) => Some(driver.perform(action).await?.1.faults),
+            None => None,
         };
         driver.end().await;
-        Ok(faults.iter().any(|it| it.cause == self.fault.cause))
+        Ok(match faults.map(|faults| faults.iter().any(|it| it.cause == self.fault.cause)) {
+            Some(true) => TreeRead::NotNeeded,
+            Some(false) => TreeRead::Needed,
+            None => TreeRead::Untried,
+        })
     }
 
     /// Removes the last steps for as long as they only give an earlier one the time to fail.

@@ -1,4 +1,4 @@
-//! Finding drawn boxes: the field that a text labels, and the check box or radio mark in a row.
+//! Finding drawn boxes: the field that a text labels, and the check box in a row.
 
 use super::edges::Edges;
 use super::layout::{is_straight, shared_rows};
@@ -6,16 +6,14 @@ use super::{MIN_CONTRAST, distance, pixels, text_areas};
 use crate::{Frame, Rect};
 
 /// The least contrast of a field's border.
-const FAINT: u8 = 12;
+pub(super) const FAINT: u8 = 12;
 const MIN_HEIGHT: u32 = 14;
 /// The greatest height of a field of one line, in heights of its label.
 const MAX_HEIGHT: u32 = 5;
 /// How far below its label a field may begin, in heights of that.
 const REACH_BELOW: i32 = 2;
 const MIN_CHECK_BOX: u32 = 11;
-const MAX_CHECK_BOX: u32 = 48;
-/// The least size of a mark that is told from a letter by its size alone.
-const MIN_MARK: u32 = 14;
+pub(super) const MAX_CHECK_BOX: u32 = 48;
 
 /// The field of one line that is nearest to the right of `label`, or else right below it.
 ///
@@ -71,25 +69,4 @@ pub(crate) fn check_box_in(row: &Frame) -> Option<Rect> {
     };
     let shapes = Edges::of(row, FAINT).shapes(FAINT).into_iter();
     shapes.map(|shape| shape.bounds).filter(is_square).min_by_key(|it| it.x)
-}
-
-/// Whether the picture of a check or radio item shows a tick or a dot in its mark.
-///
-/// The mark is the largest shape at the right end that is as wide as it is high. One that reaches
-/// into the left half is the icon of a button.
-pub(crate) fn has_filled_mark(row: &Frame) -> bool {
-    let is_mark = |it: &Rect| {
-        let gap = row.width() as i32 - it.right();
-        (MIN_MARK..=MAX_CHECK_BOX).contains(&it.width)
-            && it.width.abs_diff(it.height) <= 2
-            && gap <= it.width as i32
-            && it.x > row.width() as i32 / 2
-    };
-    let shapes = Edges::of(row, FAINT).shapes(FAINT).into_iter();
-    let mark = shapes.map(|shape| shape.bounds).filter(is_mark).max_by_key(|it| it.width);
-    let middle = mark.and_then(|it| {
-        let margin = it.width as i32 / 4;
-        row.crop(Rect::new(it.x + margin, it.y + margin, it.width / 2, it.height / 2))
-    });
-    middle.is_some_and(|middle| !Edges::of(&middle, MIN_CONTRAST).shapes(MIN_CONTRAST).is_empty())
 }

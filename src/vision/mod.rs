@@ -4,12 +4,14 @@
 //! dark. So `edges` and `layout` find each line of text, `ink` redraws it black on white, and
 //! `reader` has Tesseract read those lines that it has not seen before. `words` matches a query
 //! against them, and `picture` looks for an image. `unread` and `misnamed` compare the lines with the
-//! tree, and `boxes` finds fields and check boxes. Only `tesseract` does I/O.
+//! tree, `boxes` finds fields and check boxes, and `marks` reads those. Only `tesseract` does I/O.
 
 mod boxes;
 mod edges;
 mod ink;
 mod layout;
+#[cfg(target_os = "linux")]
+mod marks;
 mod misnamed;
 mod picture;
 mod reader;
@@ -17,9 +19,11 @@ mod tesseract;
 mod unread;
 mod words;
 
-pub(crate) use self::boxes::{check_box_in, field_beside, has_filled_mark};
+pub(crate) use self::boxes::{check_box_in, field_beside};
 pub(crate) use self::ink::Ink;
 pub(crate) use self::layout::{text_areas, text_areas_near};
+#[cfg(target_os = "linux")]
+pub(crate) use self::marks::has_filled_mark;
 pub(crate) use self::misnamed::misnamed_areas;
 pub(crate) use self::picture::ImagePattern;
 pub(crate) use self::reader::{Reader, cut_at_edges};

@@ -75,14 +75,23 @@ async fn listen(build: String, idle: Duration) -> io::Result<Option<Client>> {
     let mut clients = JoinSet::new();
     let mut last_used = Instant::now();
     let mut next_check = Instant::now() + CHECK_INTERVAL;
+    // Who has asked it to retire, and until when that waits for other clients. One that has its
+    // answer may still be counted for a moment.
+    let mut retiring = None;
     let shutdown = loop {
         tokio::select! {
             biased;
             () = &mut termination => break None,
             Some(ended) = clients.join_next() => {
                 last_used = Instant::now();
-                if let Ok(Ok(Some(ShutdownRequest { client, only_if_unused }))) = ended
-                    && (!only_if_unused || clients.is_empty() && host.running_apps() == 0)
+                if let Ok(Ok(Some(ShutdownRequest { client, only_if_unused }))) = ended {
+                    if !only_if_unused {
+                        break Some(client);
+                    }
+                    retiring = Some((client, Instant::now() + CHECK_INTERVAL));
+                }
+                if let Some((client, _)) = retiring.take_if(|_| clients.is_empty())
+                    && host.running_apps() == 0
                 {
                     break Some(client);
                 }
@@ -94,6 +103,7 @@ async fn listen(build: String, idle: Duration) -> io::Result<Option<Client>> {
             },
             () = sleep_until(next_check) => {
                 next_check = Instant::now() + CHECK_INTERVAL;
+                retiring.take_if(|(_, until)| *until <= Instant::now());
                 if !clients.is_empty() || daemon.is_in_use() {
                     last_used = Instant::now();
                 } else if last_used.elapsed() >= idle {

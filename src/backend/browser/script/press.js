@@ -8,7 +8,9 @@ let press = null;
 const isEnabled = (target) => !closest.call(target, ":disabled:not(fieldset), [aria-disabled=true]");
 
 function expectPress(id) {
-  press = { id, wasEnabled: isEnabled(element(id)), landing: "unseen", until: performance.now() + PRESS_TIMEOUT };
+  // An element that has just gone is no error here: its press has to be withheld too.
+  const target = things.get(id)?.element;
+  press = { id, wasEnabled: target && isEnabled(target), landing: "unseen", until: performance.now() + PRESS_TIMEOUT };
 }
 
 function takeLanding() {
