@@ -93,6 +93,9 @@ bitflags::bitflags! {
         const DESKTOP = 1 << 32;
         /// A field whose window gets shortcuts before it does, so that Ctrl+A may run a command.
         const BEHIND_SHORTCUTS = 1 << 33;
+        /// A cell that is focused and expanded by request. A click may activate its row, and the
+        /// keys that expand it may start a search.
+        const WORKED_BY_REQUEST = 1 << 34;
     }
 }
 

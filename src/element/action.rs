@@ -54,6 +54,8 @@ pub(crate) struct ElementAction<'a> {
     pub(super) selects_by_request: bool,
     /// Whether the pointer moves and presses in one go, where the app would withhold a miss.
     pub(super) may_press_at_once: bool,
+    /// Whether the page was too busy to say for sure what lies at the point that was aimed at.
+    pub(super) is_aim_in_doubt: bool,
     /// How much longer the last check may take, since earlier ones ran out of time.
     pub(super) recheck_overtime: Duration,
     /// The app's state before the first input. Set once the report of changes has begun.
@@ -95,6 +97,7 @@ impl<'a> ElementAction<'a> {
             found,
             selects_by_request,
             may_press_at_once: false,
+            is_aim_in_doubt: false,
             recheck_overtime,
             before,
         })

@@ -90,9 +90,12 @@ impl ElementAction<'_> {
         Ok(ElementOutcome { unverified: ready.id.is_spot(), ..outcome })
     }
 
-    /// Whether the element is a field that needs no pointer to get the keyboard.
+    /// Whether the element is a field or a cell that needs no pointer to get the keyboard.
     pub(super) fn needs_no_click(&self, item: Item<'_>) -> bool {
-        self.watcher.accessibility.focuses_fields() && is_typed_in(item) && !self.run.acts_human()
+        item.states().contains(States::WORKED_BY_REQUEST)
+            || (self.watcher.accessibility.focuses_fields()
+                && is_typed_in(item)
+                && !self.run.acts_human())
     }
 
     /// Gives the ready element the keyboard without activating it. Returns `None` if it already had

@@ -69,7 +69,10 @@ impl ElementAction<'_> {
                 }
                 Some(Landing::Hit) => Ok(outcome),
                 Some(Landing::Unseen) => Ok(ElementOutcome { unverified: true, ..outcome }),
-                None => Ok(ElementOutcome { probe, unverified: !is_aimed, ..outcome }),
+                None => {
+                    let unverified = !is_aimed || self.is_aim_in_doubt;
+                    Ok(ElementOutcome { probe, unverified, ..outcome })
+                }
             };
         }
     }

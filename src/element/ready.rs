@@ -193,10 +193,10 @@ impl<'a> ElementAction<'a> {
             if let Some(point) = point.filter(|_| points_first) {
                 self.run.await_new_click(point).await;
                 input.point_at(point).await?;
-                if self.watcher.accessibility.hit_test_lags(id).await {
-                    let _ = timeout(HIT_TEST_TIMEOUT, self.run.idle_after_frames(2)).await;
-                }
             }
+            self.is_aim_in_doubt = point.is_some()
+                && self.watcher.accessibility.hit_test_lags(id).await
+                && timeout(HIT_TEST_TIMEOUT, self.run.idle_after_frames(2)).await.is_err();
             self.watcher.accessibility.invalidate(Some(id));
             let max_wait = self.recheck_timeout() + for_pixels;
             let Ok(ui) = timeout(max_wait, self.ui_state()).await else {

@@ -171,6 +171,10 @@ impl ElementAction<'_> {
         if self.is_tree_only() {
             return self.expand_by_request(id, wanted).await;
         }
+        if item.states().contains(States::WORKED_BY_REQUEST) {
+            self.wait(Query::Id(id), Need::InView).await?;
+            return self.expand_by_request(id, wanted).await;
+        }
         let method = if !wanted
             && item.states().contains(States::HAS_POPUP)
             && ui.windows.has_popup()

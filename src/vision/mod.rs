@@ -23,7 +23,7 @@ pub(crate) use self::boxes::{check_box_in, field_beside};
 pub(crate) use self::ink::Ink;
 pub(crate) use self::layout::{text_areas, text_areas_near};
 #[cfg(target_os = "linux")]
-pub(crate) use self::marks::has_filled_mark;
+pub(crate) use self::marks::{is_blank, looks_checked};
 pub(crate) use self::misnamed::misnamed_areas;
 pub(crate) use self::picture::ImagePattern;
 pub(crate) use self::reader::{Reader, cut_at_edges};

@@ -1,5 +1,7 @@
 """GTK 3 widgets that describe themselves badly, and a window that keeps Ctrl+A for itself."""
 
+import sys
+
 import gi
 
 gi.require_version("Gdk", "3.0")
@@ -65,6 +67,8 @@ def view_menu():
         ("wrap", None, GLib.Variant("b", True)),
         ("ruler", None, GLib.Variant("b", False)),
         ("locked", None, GLib.Variant("b", True)),
+        ("bold", None, GLib.Variant("b", False)),
+        ("dash", GLib.VariantType("s"), GLib.Variant("s", "dots")),
         ("order", GLib.VariantType("s"), GLib.Variant("s", "name")),
     ]:
         action = Gio.SimpleAction.new_stateful(name, kind, state)
@@ -73,6 +77,15 @@ def view_menu():
         actions.add_action(action)
     for target in ["wrap", "ruler", "locked", "order::name", "order::date"]:
         menu.append(target.split(":")[-1].title(), f"view.{target}")
+    # These are only icons, in buttons that stay pressed in.
+    icons = Gio.Menu()
+    for target in ["bold", "dash::line", "dash::dots"]:
+        item = Gio.MenuItem.new(target.split(":")[-1].title(), f"view.{target}")
+        item.set_attribute_value("verb-icon", GLib.Variant("s", "window-close-symbolic"))
+        icons.append_item(item)
+    section = Gio.MenuItem.new_section(None, icons)
+    section.set_attribute_value("display-hint", GLib.Variant("s", "horizontal-buttons"))
+    menu.append_item(section)
     button = Gtk.MenuButton(label="View", menu_model=menu, valign=Gtk.Align.START)
     button.insert_action_group("view", actions)
     actions.lookup_action("order").connect(
@@ -92,8 +105,27 @@ def view_menu():
     return button
 
 
+def folders():
+    """A tree whose rows one click activates, and that keeps typed text for a search."""
+    store = Gtk.TreeStore(str, str)
+    for name in ["Music", "Photos"]:
+        store.append(store.append(None, ["folder", name]), ["folder", f"Old {name}"])
+    column = Gtk.TreeViewColumn("Folder", Gtk.CellRendererPixbuf(), icon_name=0)
+    label = Gtk.CellRendererText()
+    column.pack_start(label, True)
+    column.add_attribute(label, "text", 1)
+    view = Gtk.TreeView(model=store, activate_on_single_click=True, width_request=150)
+    view.append_column(column)
+    view.connect("row-activated", lambda _, path, __: say(f"opened {store[path][1]};"))
+    view.connect("key-press-event", lambda _, event: event.string in ("+", "-"))
+    return view
+
+
+if "rtl" in sys.argv:
+    Gtk.Widget.set_default_direction(Gtk.TextDirection.RTL)
 box = Gtk.Box()
 box.add(icons())
+box.add(folders())
 box.add(view_menu())
 box.add(backwards())
 box.add(pages())

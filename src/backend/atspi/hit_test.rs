@@ -26,20 +26,28 @@ pub(super) struct HitTest {
     ancestors: Vec<Address>,
     /// Whether a click has to reach the element itself. Text leaves its clicks to what it is in.
     is_control: bool,
-    pub lags: bool,
+}
+
+/// The element's object, and its ancestors up to the outermost document. `None` outside a page.
+fn in_page(mirror: &Refresher, element: ElementId) -> Option<(&Object, Vec<&Object>)> {
+    let (handle, _) = mirror.identities.source(element).filter(|(_, synthetic)| !synthetic)?;
+    let own = mirror.store.get(handle)?;
+    let above = std::iter::successors(Some(own), |object| mirror.store.get(object.parent?));
+    let mut above: Vec<_> = above.skip(1).take(super::store::MAX_DEPTH).collect();
+    above.truncate(above.iter().rposition(|it| it.facts.native() == Native::DocumentWeb)? + 1);
+    Some((own, above))
+}
+
+/// Whether the element is in a page whose engine answers with the outcome of the test before.
+pub(super) fn lags(mirror: &Refresher, element: ElementId) -> bool {
+    in_page(mirror, element).is_some_and(|(own, _)| own.facts.toolkit.hit_test_lags)
 }
 
 impl HitTest {
     /// The test of `point` on the display. `None` for an element that is not in a page.
     pub(super) fn of(mirror: &Refresher, element: ElementId, point: Point) -> Option<Self> {
-        let (node, store) = (mirror.tree.get(element)?, &mirror.store);
-        let (handle, _) = mirror.identities.source(element).filter(|(_, synthetic)| !synthetic)?;
-        let Object { facts, address, .. } = store.get(handle)?;
-        let up = |object: &&Object| store.get(object.parent?);
-        let above = std::iter::successors(store.get(handle), up).skip(1);
-        let mut above: Vec<_> = above.take(super::store::MAX_DEPTH).collect();
-        above.truncate(above.iter().rposition(|it| it.facts.native() == Native::DocumentWeb)? + 1);
-
+        let node = mirror.tree.get(element)?;
+        let (Object { facts, address, .. }, above) = in_page(mirror, element)?;
         let (bounds, extents) = (node.bounds.filter(|it| !it.is_empty())?, facts.extents?);
         let inside = point.relative_to(bounds.origin());
         let scaled = |along: i32, own: u32, shown: u32| {
@@ -54,7 +62,6 @@ impl HitTest {
             )),
             own: [address].into_iter().chain(&facts.details.labelled_by).cloned().collect(),
             ancestors: above.into_iter().map(|it| it.address.clone()).collect(),
-            lags: facts.toolkit.hit_test_lags,
             is_control: node.role.is_control(),
         })
     }

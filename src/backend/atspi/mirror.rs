@@ -14,7 +14,7 @@ use tokio::time::Instant;
 
 use super::act::{Target, gone};
 use super::events::Inbox;
-use super::hit_test::HitTest;
+use super::hit_test::{self, HitTest};
 use super::link::{Link, Pulse, lock};
 use super::protocol::{ACCESSIBLE, REGISTRY, ROOT_PATH};
 use super::refresh::{Refresher, bus_failed};
@@ -180,8 +180,7 @@ impl Accessibility for Mirror {
     }
 
     async fn hit_test_lags(&self, element: ElementId) -> bool {
-        let test = HitTest::of(&*self.refresher.lock().await, element, Point::default());
-        test.is_some_and(|test| test.lags)
+        hit_test::lags(&*self.refresher.lock().await, element)
     }
 
     async fn await_offered_keys(&self) {

@@ -11,7 +11,7 @@ mod bulk;
 mod children;
 mod damage;
 mod draft;
-mod drawn_marks;
+mod drawn;
 mod events;
 mod facts;
 mod hit_test;

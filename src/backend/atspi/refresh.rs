@@ -25,7 +25,7 @@ use super::questions::{self, Questions};
 use super::scroll_bars::{self, ScrollBars};
 use super::store::{Job, Object, Store};
 use super::toolkits::Toolkit;
-use super::{children, draft, drawn_marks, read, table, tidy};
+use super::{children, draft, drawn, read, table, tidy};
 use crate::a11y::{Gap, States, Tree};
 use crate::backend::services::Panel;
 use crate::backend::{Display, Surface, SurfaceKind};
@@ -54,7 +54,7 @@ pub(super) struct Refresher {
     /// The area that was last repainted, and when, while a toolkit that lags may yet catch up there.
     lagging: Option<(Rect, Instant)>,
     /// Whether the tree has states that were read from the pixels.
-    has_drawn_marks: bool,
+    depends_on_pixels: bool,
     surfaces: Vec<Surface>,
     pids: HashMap<Arc<str>, Option<u32>>,
     /// Popups that no app lists among its windows.
@@ -83,7 +83,7 @@ impl Refresher {
             panel,
             pictures: Pictures::default(),
             lagging: None,
-            has_drawn_marks: false,
+            depends_on_pixels: false,
             surfaces: Vec::new(),
             pids: HashMap::new(),
             unlisted_popups: Vec::new(),
@@ -251,7 +251,7 @@ impl Refresher {
                 near.is_some_and(|near| damage.iter().any(|area| area.intersection(near).is_some()))
             };
             self.store.mark_drawn_stale(is_hit, Object::repainted);
-            self.store.changed |= self.has_drawn_marks;
+            self.store.changed |= self.depends_on_pixels;
         }
         if rearranged {
             // What a new surface shows was nowhere before, so no damage points to it.
@@ -441,8 +441,8 @@ impl Refresher {
         let pid = |address: &Address| self.peers.get(&address.app).and_then(|peer| peer.pid);
         let (mut drafts, shown) =
             draft::build(&self.store, &self.surfaces, !self.display.is_tree_only, pid);
-        self.has_drawn_marks = !self.display.is_tree_only
-            && drawn_marks::read(&mut drafts, self.display.screen.as_ref()).await;
+        self.depends_on_pixels = !self.display.is_tree_only
+            && drawn::correct(&mut drafts, &self.surfaces, self.display.screen.as_ref()).await;
         // A click that a modal dialog swallows would pass for a success, so doubt counts as modal.
         for dialog in drafts.iter_mut().filter(|window| window.node.role == Role::Dialog) {
             if dialog.facts().toolkit.hides_modality && !self.display.knows_modality {

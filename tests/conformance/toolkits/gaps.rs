@@ -44,25 +44,50 @@ fn a_row_is_reached_though_the_order_of_the_tree_points_along_the_wrong_axis() -
 
 #[test]
 fn the_items_of_a_gtk_3_popover_are_checked_as_they_are_drawn() -> glass::Result<()> {
-    for theme in ["Adwaita", "Adwaita:dark", "HighContrast"] {
-        let app = script("odd_gtk3.py").env("GTK_THEME", theme).timeout(TIMEOUT).start().run()?;
+    for (theme, direction) in
+        [("Adwaita", "ltr"), ("Adwaita:dark", "ltr"), ("HighContrast", "ltr"), ("Adwaita", "rtl")]
+    {
+        let launch = script("odd_gtk3.py").args([direction]).env("GTK_THEME", theme);
+        let app = launch.timeout(TIMEOUT).start().run()?;
         let checked = || -> glass::Result<Vec<String>> {
             let mut items = app.locator("checkbox [checked]").elements().run()?;
             items.extend(app.locator("radio [checked]").elements().run()?);
-            Ok(items.into_iter().map(|item| item.name).collect())
+            let mut names = Vec::from_iter(items.into_iter().map(|item| item.name));
+            names.sort();
+            Ok(names)
         };
         app.locator(r#"button "View""#).click().timeout(TIMEOUT).run()?;
-        assert_eq!(checked()?, ["Wrap", "Locked", "Left", "Name"], "{theme}");
+        assert_eq!(checked()?, ["Dots", "Left", "Locked", "Name", "Wrap"], "{theme} {direction}");
+        app.locator(r#"checkbox "Bold""#).check().timeout(TIMEOUT).run()?;
+        app.locator(r#"radio "Line""#).check().timeout(TIMEOUT).run()?;
+        logged(&app, "dash='line';");
         app.locator(r#"checkbox "Wrap""#).uncheck().timeout(TIMEOUT).run()?;
         logged(&app, "wrap=false;");
         app.locator(r#"checkbox "Ruler""#).check().timeout(TIMEOUT).run()?;
         app.locator(r#"radio "Date""#).check().timeout(TIMEOUT).run()?;
         logged(&app, "order='date';");
-        assert_eq!(checked()?, ["Ruler", "Locked", "Left", "Date"], "{theme}");
+        assert_eq!(
+            checked()?,
+            ["Bold", "Date", "Left", "Line", "Locked", "Ruler"],
+            "{theme} {direction}"
+        );
         // This one closes the popover.
         assert!(app.locator(r#"radio "Name""#).check().timeout(TIMEOUT).run()?.unverified);
         logged(&app, "order='name';");
     }
+    Ok(())
+}
+
+#[test]
+fn a_gtk_3_row_is_expanded_and_focused_without_being_activated() -> glass::Result<()> {
+    let app = script("odd_gtk3.py").timeout(TIMEOUT).start().run()?;
+    app.locator(r#"cell "Photos""#).expand().timeout(TIMEOUT).run()?;
+    app.locator(r#"cell "Music""#).focus().timeout(TIMEOUT).run()?;
+    app.locator(r#"cell "Old Photos""#).key("Return").timeout(TIMEOUT).run()?;
+    logged(&app, "opened Old Photos;");
+    app.locator(r#"cell "Photos""#).collapse().timeout(TIMEOUT).run()?;
+    app.locator(r#"cell "Old Photos""#).expect().hidden().timeout(TIMEOUT).run()?;
+    assert_eq!(log(&app).matches("opened").count(), 1);
     Ok(())
 }
 

@@ -109,6 +109,17 @@ fn a_veil_is_found_while_chromium_is_at_work() -> glass::Result<()> {
 }
 
 #[test]
+fn a_click_in_a_page_that_hangs_is_unverified() -> glass::Result<()> {
+    let app = chromium_with("layers.html").timeout(TIMEOUT).start().run()?;
+    let wide = app.locator(r#"button "Wide""#);
+    wide.click().timeout(TIMEOUT).run()?;
+    logged(&app, "clicked wide;");
+    app.key("F2").run()?;
+    assert!(wide.click().timeout(TIMEOUT).run()?.unverified);
+    Ok(())
+}
+
+#[test]
 fn layers_in_chromium() -> glass::Result<()> {
     layers(chromium_with("layers.html"))
 }

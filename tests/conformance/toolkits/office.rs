@@ -63,10 +63,15 @@ fn libreoffice_calc() {
     cell("B4").click().timeout(TIMEOUT).run().unwrap();
     cell("B4").expect().value("spare").timeout(TIMEOUT).run().unwrap();
     app.key("Delete").run().unwrap();
-    // Calc goes on reporting deleted text until the cursor moves.
-    cell("A1").click().timeout(TIMEOUT).run().unwrap();
     cell("B4").expect().not().value("spare").timeout(TIMEOUT).run().unwrap();
     cell("B4").expect().value("").timeout(TIMEOUT).run().unwrap();
+    // The least that can be drawn is still a text.
+    for text in ["_", "1", "I"] {
+        app.type_text(format!("{text}\n")).run().unwrap();
+        cell("B4").click().timeout(TIMEOUT).run().unwrap();
+        cell("B4").expect().value(text).timeout(TIMEOUT).run().unwrap();
+    }
+    cell("A1").click().timeout(TIMEOUT).run().unwrap();
 
     app.menu("Sheet > Insert Rows > Rows Above").timeout(TIMEOUT).run().unwrap();
     cell("B4").expect().value("42").timeout(TIMEOUT).run().unwrap();

@@ -123,6 +123,16 @@ fn an_empty_combo_box_says_why_it_does_not_open() -> glass::Result<()> {
 }
 
 #[test]
+fn a_field_that_ignores_select_all_is_filled() -> glass::Result<()> {
+    let app = script("odd_qt.py").args(["command"]).start().run()?;
+    for text in ["pwd", ""] {
+        app.locator("textbox").fill(text).timeout(TIMEOUT).run()?;
+        assert_eq!(app.locator("textbox").text().run()?, text);
+    }
+    Ok(())
+}
+
+#[test]
 fn docks_text_tables_and_a_starred_title() -> glass::Result<()> {
     let app = script("odd_qt.py").start().run()?;
     for (tab, other) in [("Back", "Front"), ("Front", "Back")] {

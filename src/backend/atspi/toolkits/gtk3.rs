@@ -37,6 +37,7 @@ pub(super) static TOOLKIT: Toolkit = Toolkit {
     tables: Tables {
         cell_keys: |facts| if is_foreign(facts) { CellKeys::Place } else { CellKeys::Object },
         has_unlisted_editors: true,
+        keeps_erased_text: is_foreign,
         ..PLAIN.tables
     },
     shows_window: |facts| facts.is(State::Showing),
@@ -194,6 +195,9 @@ fn tidy(draft: &mut Draft<'_>) {
         }),
         Native::Text | Native::PasswordText | Native::SpinButton if !is_foreign(draft.facts()) => {
             draft.node.states |= States::BEHIND_SHORTCUTS;
+        }
+        Native::Table | Native::TreeTable if !is_foreign(draft.facts()) => {
+            draft.each_below(&|it| it.states.set(States::WORKED_BY_REQUEST, it.role == Role::Cell));
         }
         Native::Filler => merge_drop_down(draft),
         Native::Label => describe_links(draft),

@@ -140,6 +140,8 @@ pub(super) struct Tables {
     pub has_unlisted_editors: bool,
     /// Whether a view leaves its scroll bars out of its children.
     pub has_unlisted_bars: bool,
+    /// Whether a table's cell goes on reporting text that was erased, until the cursor leaves it.
+    pub keeps_erased_text: fn(&Facts) -> bool,
 }
 
 /// Where a table's column headers are found.
@@ -187,6 +189,7 @@ pub(super) static PLAIN: Toolkit = Toolkit {
         cell_keys: |_| CellKeys::Object,
         has_unlisted_editors: false,
         has_unlisted_bars: false,
+        keeps_erased_text: |_| false,
     },
     shows_window: |facts| facts.is(State::Showing) || facts.is(State::Visible),
     is_duplicate_window: |_, _| false,
