@@ -96,6 +96,8 @@ bitflags::bitflags! {
         /// A cell that is focused and expanded by request. A click may activate its row, and the
         /// keys that expand it may start a search.
         const WORKED_BY_REQUEST = 1 << 34;
+        /// A button that shows as down. If a key has pressed it, its window takes no click meanwhile.
+        const HELD_DOWN = 1 << 35;
     }
 }
 

@@ -3,14 +3,14 @@
 
 use std::time::Duration;
 
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::action::ReadyElement;
 use super::aim::{Need, Obstacle, assess};
 use super::focus::click_only_focuses;
 use super::query::{Query, is_in_menu_bar, is_menu_item};
 use super::{ElementAction, UiState, hit};
-use crate::a11y::Item;
+use crate::a11y::{Item, States};
 use crate::backend::Landing;
 use crate::input::gesture::GestureStep;
 use crate::session::{InputGuard, Recipient};
@@ -26,11 +26,18 @@ const MAX_OVERTIME: Duration = Duration::from_secs(5);
 const HIT_TEST_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long after the click on its title GTK 3 lets a menu ignore a release.
 const MENU_DELAY: Duration = Duration::from_millis(500);
+/// How long GTK 3 holds down a button that a key has pressed, if the key's release goes elsewhere.
+const BUTTON_DELAY: Duration = Duration::from_millis(275);
 /// How many points of an element are tried, where the pointer's arrival brings up something there.
 const MAX_AIMS: usize = 4;
 
 fn is_in_menu(item: Item<'_>) -> bool {
     item.ancestors().any(|around| around.role() == Role::Menu)
+}
+
+fn is_beside_held_button(ui: &UiState, item: Item<'_>) -> bool {
+    let mut held = ui.view.items().filter(|it| it.states().contains(States::HELD_DOWN));
+    held.any(|button| button.surface() == item.surface())
 }
 
 impl<'a> ElementAction<'a> {
@@ -147,6 +154,9 @@ impl<'a> ElementAction<'a> {
                 self.revision = None;
             }
             let item = seen.item(id)?;
+            if point.is_some() && is_beside_held_button(&seen, item) {
+                sleep(BUTTON_DELAY).await;
+            }
             let start = match point.filter(|_| !has_travelled && !is_in_menu(item)) {
                 Some(point) => self.travel(&mut input, point).await?,
                 None => None,

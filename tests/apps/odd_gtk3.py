@@ -34,6 +34,12 @@ def pages():
     page = Gtk.Box()
     page.add(Gtk.Label(label="Size"))
     page.add(size)
+    # Return presses this, and the key's release does not end that press.
+    apply = Gtk.Button(label="Apply", valign=Gtk.Align.CENTER)
+    apply.connect("clicked", lambda _: say("applied;"))
+    size.connect("activate", lambda _: apply.activate())
+    apply.connect("key-release-event", lambda *_: True)
+    page.add(apply)
     notebook = Gtk.Notebook(show_tabs=False)
     notebook.append_page(page)
     notebook.append_page(Gtk.Label(label="Elsewhere"))

@@ -92,6 +92,16 @@ fn a_gtk_3_row_is_expanded_and_focused_without_being_activated() -> glass::Resul
 }
 
 #[test]
+fn a_click_waits_for_the_gtk_3_button_that_return_has_pressed() -> glass::Result<()> {
+    let app = script("odd_gtk3.py").timeout(TIMEOUT).start().run()?;
+    app.get_by_label("Size").key("Return").timeout(TIMEOUT).run()?;
+    app.locator(r#"listitem "Window""#).click().timeout(TIMEOUT).run()?;
+    logged(&app, "applied;");
+    logged(&app, "chose Window;");
+    Ok(())
+}
+
+#[test]
 fn gtk_3_icons_pages_and_a_field_without_select_all() -> glass::Result<()> {
     let app = script("odd_gtk3.py").timeout(TIMEOUT).start().run()?;
     for name in ["Advanced", "Archive"] {

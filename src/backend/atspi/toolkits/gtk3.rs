@@ -199,6 +199,9 @@ fn tidy(draft: &mut Draft<'_>) {
         Native::Table | Native::TreeTable if !is_foreign(draft.facts()) => {
             draft.each_below(&|it| it.states.set(States::WORKED_BY_REQUEST, it.role == Role::Cell));
         }
+        Native::Button if draft.facts().is(State::Armed) => {
+            draft.node.states |= States::HELD_DOWN;
+        }
         Native::Filler => merge_drop_down(draft),
         Native::Label => describe_links(draft),
         _ => order_grid(draft),
