@@ -188,3 +188,19 @@ fn what_could_do_harm_and_bad_options_are_refused_before_any_launch() {
     }
     Ran::of(user.command("explore -- app").env("GLASS_DISPLAY", ":4242")).fails(2, "GLASS_DISPLAY");
 }
+
+#[test]
+fn a_control_that_names_the_temporary_copy_is_left_alone() {
+    let app = r#"
+import os, gi
+gi.require_version("Gtk", "3.0")
+from gi.repository import Gtk
+button = Gtk.Button(label="glass-copy-a1b2c3")
+button.connect("clicked", lambda _: os.abort())
+Gtk.Window(title="Folders", child=button).show_all()
+Gtk.main()
+"#;
+    let report =
+        user_with(&[("folders.py", app)]).ok("explore --steps 3 -- /usr/bin/python3 folders.py");
+    assert!(report.contains(r#"avoided: button "glass-copy-a1b2c3""#), "{report}");
+}
