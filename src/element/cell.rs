@@ -13,7 +13,7 @@ use super::read_back::Reading;
 use super::replace::restore_note;
 use super::{ElementAction, ElementOutcome, UiState};
 use crate::a11y::{Item, State, States};
-use crate::{Delivered, ElementId, Error, Method, Result};
+use crate::{Delivered, ElementId, Error, Method, Result, Role};
 
 /// How long a cell gets to open its editor.
 const EDITOR_TIMEOUT: Duration = Duration::from_millis(500);
@@ -25,6 +25,14 @@ fn field_over(ui: &UiState, cell: Item<'_>) -> Option<ElementId> {
     let field = focused(ui).filter(|it| is_typed_in(*it) && !it.role().is_item())?;
     let places = field.visibility().rect().zip(cell.visibility().rect());
     places.and_then(|(a, b)| a.intersection(b)).map(|_| field.id())
+}
+
+/// The field that has the keyboard, if it has come into the document of `cell` since `earlier`. Calc
+/// reports its editor a little beside the cell.
+fn new_field(earlier: &UiState, ui: &UiState, cell: Item<'_>) -> Option<ElementId> {
+    let field = focused(ui).filter(|it| is_typed_in(*it) && !it.role().is_item())?;
+    let document = cell.ancestors().find(|up| up.role() == Role::Document)?;
+    (document.contains(field) && earlier.view.get(field.id()).is_none()).then(|| field.id())
 }
 
 /// Whether no element outside `cell` and its table has the keyboard.
@@ -146,13 +154,15 @@ impl ElementAction<'_> {
         let (screen, windows) = (self.run.screen(), ready.ui.windows.clone());
         let area = ready.item()?.visibility().rect().map(|it| it.relative_to(windows.origin()));
         let before = windows.capture(screen, area).await?;
+        let earlier = ready.ui.clone();
         ready.key("F2").await?;
         let until = Instant::now() + EDITOR_TIMEOUT;
         loop {
             self.catch_up().await?;
             let has_changed = windows.capture(screen, area).await?.frame != before.frame;
             self.read_again(ready).await?;
-            if let Some(field) = field_over(&ready.ui, ready.item()?) {
+            let (ui, cell) = (&ready.ui, ready.item()?);
+            if let Some(field) = field_over(ui, cell).or_else(|| new_field(&earlier, ui, cell)) {
                 return Ok(Some(Editor::Field(field)));
             }
             if has_changed && may_hold_focus(&ready.ui, ready.item()?) {

@@ -8,6 +8,7 @@ use super::query::Query;
 use super::read_back::Reading;
 use super::{ElementAction, ElementOutcome, UiState};
 use crate::a11y::{Item, State, States};
+use crate::backend::NativeAction;
 use crate::vision::check_box_in;
 use crate::{ErrorCode, Method, Rect, Result, Role, Selector};
 
@@ -171,10 +172,6 @@ impl ElementAction<'_> {
         if self.is_tree_only() {
             return self.expand_by_request(id, wanted).await;
         }
-        if item.states().contains(States::WORKED_BY_REQUEST) {
-            self.wait(Query::Id(id), Need::InView).await?;
-            return self.expand_by_request(id, wanted).await;
-        }
         let method = if !wanted
             && item.states().contains(States::HAS_POPUP)
             && ui.windows.has_popup()
@@ -188,6 +185,12 @@ impl ElementAction<'_> {
             // Where the arrow is drawn is not in the tree, but every toolkit knows one of these.
             let [first, second] = if wanted { ["plus", "Right"] } else { ["minus", "Left"] };
             let mut ready = self.wait_until_ready(Query::Id(id), Need::Keys).await?;
+            if item.states().contains(States::WORKED_BY_REQUEST)
+                && self.request(id, NativeAction::ToggleExpanded).await?
+            {
+                let reading = self.read_back(id, None, |_, item| is_done(item)).await?;
+                return self.conclude(id, Method::Accessibility, reading, word);
+            }
             match self.take_focus(&mut ready).await {
                 // An arrow that is an element of its own may leave the focus to its row.
                 Err(error)

@@ -26,13 +26,13 @@ pub(crate) fn is_blank(picture: &Frame) -> bool {
 }
 
 /// The largest shape at either end of the row that is as wide as it is high. One that reaches the
-/// row's middle is the icon of a button.
+/// row's middle, or is set in from the left, is the icon of a button.
 fn mark_of(row: &Frame) -> Option<Rect> {
     let width = row.width() as i32;
     let is_mark = |it: &Rect| {
         (MIN_MARK..=MAX_CHECK_BOX).contains(&it.width)
             && it.width.abs_diff(it.height) <= 2
-            && it.x.min(width - it.right()) <= it.width as i32
+            && (2 * it.x).min(width - it.right()) <= it.width as i32
             && !(it.x..=it.right()).contains(&(width / 2))
     };
     let shapes = Edges::of(row, FAINT).shapes(FAINT).into_iter();

@@ -77,13 +77,16 @@ async fn empty_erased_cell(
     true
 }
 
-/// The cell that may have been erased. Punctuation alone could be hidden by the cursor.
+/// The cell that may have been erased. Its text could be out of sight if it is only punctuation,
+/// which the cursor covers, or if the table's edge cuts the cell off.
 fn cell_in_doubt<'d>(draft: &'d mut Draft<'_>) -> Option<&'d mut Node> {
     let facts = draft.facts();
     if draft.node.role != Role::Table || !(facts.toolkit.tables.keeps_erased_text)(facts) {
         return draft.children.iter_mut().find_map(cell_in_doubt);
     }
+    let table = draft.node.bounds?;
     let cells = draft.children.iter_mut().flat_map(|row| &mut row.children);
     let cell = cells.map(|it| &mut it.node).find(|it| it.states.contains(States::FOCUSED))?;
-    cell.value.as_ref()?.contains(char::is_alphanumeric).then_some(cell)
+    let is_whole = cell.bounds?.right() < table.right() && cell.bounds?.bottom() < table.bottom();
+    (is_whole && cell.value.as_ref()?.contains(char::is_alphanumeric)).then_some(cell)
 }

@@ -53,7 +53,7 @@ pub(super) struct Refresher {
     pictures: Pictures,
     /// The area that was last repainted, and when, while a toolkit that lags may yet catch up there.
     lagging: Option<(Rect, Instant)>,
-    /// Whether the tree has states that were read from the pixels.
+    /// Whether the tree has states or values that were read from the pixels.
     depends_on_pixels: bool,
     surfaces: Vec<Surface>,
     pids: HashMap<Arc<str>, Option<u32>>,

@@ -71,6 +71,10 @@ fn libreoffice_calc() {
         cell("B4").click().timeout(TIMEOUT).run().unwrap();
         cell("B4").expect().value(text).timeout(TIMEOUT).run().unwrap();
     }
+    for text in ["First", "Second", ""] {
+        cell("C5").fill(text).timeout(TIMEOUT).run().unwrap();
+        cell("C5").expect().value(text).timeout(TIMEOUT).run().unwrap();
+    }
     cell("A1").click().timeout(TIMEOUT).run().unwrap();
 
     app.menu("Sheet > Insert Rows > Rows Above").timeout(TIMEOUT).run().unwrap();
