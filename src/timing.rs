@@ -40,6 +40,8 @@ pub(crate) const FRAME_PERIOD: Duration = Duration::from_millis(20);
 pub(crate) const FRAME_TIMEOUT: Duration = Duration::from_millis(50);
 /// How long a key's detour through the accessibility bus is waited for.
 pub(crate) const DETOUR_TIMEOUT: Duration = Duration::from_millis(450);
+/// How long a paste may make no progress before further input is sent all the same.
+pub(crate) const STALL_TIMEOUT: Duration = Duration::from_millis(500);
 /// How long a dialog gets to check typed text. GTK's file dialog takes 150 ms.
 pub(crate) const DEBOUNCE: Duration = Duration::from_millis(200);
 

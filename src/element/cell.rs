@@ -20,9 +20,13 @@ const EDITOR_TIMEOUT: Duration = Duration::from_millis(500);
 /// How long an editor gets to close along with its list of completions.
 const COMPLETION_TIMEOUT: Duration = Duration::from_millis(100);
 
+fn focused_field(ui: &UiState) -> Option<Item<'_>> {
+    focused(ui).filter(|it| is_typed_in(*it) && !it.role().is_item())
+}
+
 /// The field that has the keyboard, if it lies over `cell`.
 fn field_over(ui: &UiState, cell: Item<'_>) -> Option<ElementId> {
-    let field = focused(ui).filter(|it| is_typed_in(*it) && !it.role().is_item())?;
+    let field = focused_field(ui)?;
     let places = field.visibility().rect().zip(cell.visibility().rect());
     places.and_then(|(a, b)| a.intersection(b)).map(|_| field.id())
 }
@@ -30,7 +34,7 @@ fn field_over(ui: &UiState, cell: Item<'_>) -> Option<ElementId> {
 /// The field that has the keyboard, if it has come into the document of `cell` since `earlier`. Calc
 /// reports its editor a little beside the cell.
 fn new_field(earlier: &UiState, ui: &UiState, cell: Item<'_>) -> Option<ElementId> {
-    let field = focused(ui).filter(|it| is_typed_in(*it) && !it.role().is_item())?;
+    let field = focused_field(ui)?;
     let document = cell.ancestors().find(|up| up.role() == Role::Document)?;
     (document.contains(field) && earlier.view.get(field.id()).is_none()).then(|| field.id())
 }

@@ -97,8 +97,16 @@ pub struct RegionMatch {
     pub elapsed_ms: u64,
 }
 
+/// Captures the active window. One that closes just then leaves a picture of what lay under it, so
+/// that is taken again.
 async fn capture(cx: &Context<'_>, run: &AppRun) -> Result<Capture> {
-    run.uncovered_windows(cx.deadline).await?.capture(run.screen(), None).await
+    loop {
+        let windows = run.uncovered_windows(cx.deadline).await?;
+        let capture = windows.capture(run.screen(), None).await?;
+        if run.look().await?.is_some_and(|now| now.window(windows.active.id).is_ok()) {
+            return Ok(capture);
+        }
+    }
 }
 
 fn baseline(cx: &Context<'_>, name: &str) -> Result<Capture> {

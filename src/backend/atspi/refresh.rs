@@ -55,6 +55,7 @@ pub(super) struct Refresher {
     lagging: Option<(Rect, Instant)>,
     /// Whether the tree has states or values that were read from the pixels.
     depends_on_pixels: bool,
+    corrector: drawn::Corrector,
     surfaces: Vec<Surface>,
     pids: HashMap<Arc<str>, Option<u32>>,
     /// Popups that no app lists among its windows.
@@ -84,6 +85,7 @@ impl Refresher {
             pictures: Pictures::default(),
             lagging: None,
             depends_on_pixels: false,
+            corrector: drawn::Corrector::default(),
             surfaces: Vec::new(),
             pids: HashMap::new(),
             unlisted_popups: Vec::new(),
@@ -442,7 +444,10 @@ impl Refresher {
         let (mut drafts, shown) =
             draft::build(&self.store, &self.surfaces, !self.display.is_tree_only, pid);
         self.depends_on_pixels = !self.display.is_tree_only
-            && drawn::correct(&mut drafts, &self.surfaces, self.display.screen.as_ref()).await;
+            && self
+                .corrector
+                .correct(&mut drafts, &self.surfaces, self.display.screen.as_ref())
+                .await;
         // A click that a modal dialog swallows would pass for a success, so doubt counts as modal.
         for dialog in drafts.iter_mut().filter(|window| window.node.role == Role::Dialog) {
             if dialog.facts().toolkit.hides_modality && !self.display.knows_modality {

@@ -1,6 +1,7 @@
 //! What passes from one app to another: the clipboard, and drops.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use async_trait::async_trait;
 use schemars::JsonSchema;
@@ -30,6 +31,14 @@ pub(crate) enum Clip {
     Files(Vec<PathBuf>),
 }
 
+/// When an app was last sent some of what glass has put on the clipboard.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Served {
+    pub at: Instant,
+    /// Whether some of it is still to be sent.
+    pub is_partial: bool,
+}
+
 /// The display's clipboard.
 #[async_trait]
 pub(crate) trait Clipboard: Send + Sync {
@@ -41,6 +50,13 @@ pub(crate) trait Clipboard: Send + Sync {
 
     /// Owns the clipboard and serves `clip` until something else is copied.
     async fn write(&self, clip: Clip) -> Result<()>;
+
+    /// Takes up the requests that apps have made so far, and says how far serving them has got.
+    /// `None` if there has been none, if apps get the content without glass, or if the display has
+    /// ended.
+    async fn last_served(&self) -> Option<Served> {
+        None
+    }
 }
 
 impl dyn Clipboard + '_ {

@@ -2,7 +2,7 @@
 
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::unix::pipe;
@@ -21,12 +21,14 @@ use self::offer::ZwlrDataControlOfferV1 as Offer;
 use self::source::ZwlrDataControlSourceV1 as Source;
 use super::link::{Events, Link};
 use crate::backend::mime::{self, Offered};
-use crate::backend::{Clip, ClipFormat, clipboard_is_too_large, clipboard_lacks};
+use crate::backend::{Clip, ClipFormat, Served, clipboard_is_too_large, clipboard_lacks};
 use crate::runtime::{self, lock};
 use crate::{Error, Result};
 
 /// How long a reader may take to receive what we offer.
 const ABANDON_AFTER: Duration = Duration::from_secs(60);
+/// The bytes that a pipe holds.
+const PIECE: usize = 64 * 1024;
 
 type Current = Arc<Mutex<Option<Offer>>>;
 type Types = Mutex<Vec<String>>;
@@ -37,6 +39,41 @@ pub(super) struct Selection {
     manager: Manager,
     device: Device,
     current: Current,
+    transfers: Transfers,
+}
+
+/// How many transfers to readers are under way, and when one last made progress.
+#[derive(Clone, Default)]
+pub(super) struct Transfers(Arc<Mutex<(usize, Option<Instant>)>>);
+
+impl Transfers {
+    /// Writes what is offered as `wanted` to the pipe of a reader.
+    pub(super) fn serve(&self, offered: &Offered, wanted: &str, pipe: OwnedFd) {
+        let Some((_, bytes)) = offered.iter().find(|(kind, _)| *kind == wanted).cloned() else {
+            return;
+        };
+        let transfers = self.clone();
+        transfers.note_progress(1);
+        runtime::detach(async move {
+            let _ = tokio::time::timeout(ABANDON_AFTER, transfers.write(&bytes, pipe)).await;
+            transfers.note_progress(-1);
+        });
+    }
+
+    async fn write(&self, bytes: &[u8], pipe: OwnedFd) -> std::io::Result<()> {
+        let mut reader = pipe::Sender::from_owned_fd(pipe)?;
+        for piece in bytes.chunks(PIECE) {
+            reader.write_all(piece).await?;
+            self.note_progress(0);
+        }
+        Ok(())
+    }
+
+    /// `begun` is how many more are now under way.
+    fn note_progress(&self, begun: isize) {
+        let mut state = lock(&self.0);
+        *state = (state.0.saturating_add_signed(begun), Some(Instant::now()));
+    }
 }
 
 impl Selection {
@@ -44,7 +81,7 @@ impl Selection {
         let (manager, seat): (Manager, WlSeat) = (link.bind(1)?, link.bind(1)?);
         let current = Current::default();
         let device = manager.get_data_device(&seat, &link.queue, current.clone());
-        Ok(Self { link, manager, device, current })
+        Ok(Self { link, manager, device, current, transfers: Transfers::default() })
     }
 
     pub(super) async fn read(&self, format: ClipFormat, max_bytes: usize) -> Result<Option<Clip>> {
@@ -74,22 +111,21 @@ impl Selection {
 
     pub(super) async fn write(&self, clip: Clip) -> Result<()> {
         let offered = mime::encode(clip);
-        let source = self.manager.create_data_source(&self.link.queue, offered.clone());
+        let data = (offered.clone(), self.transfers.clone());
+        let source = self.manager.create_data_source(&self.link.queue, data);
         offered.into_iter().for_each(|(kind, _)| source.offer(kind.into()));
         self.device.set_selection(Some(&source));
         self.link.sync().await
     }
-}
 
-/// Writes what is offered as `wanted` to the pipe of a reader.
-pub(super) fn serve(offered: &Offered, wanted: &str, pipe: OwnedFd) {
-    let Some((_, bytes)) = offered.iter().find(|(kind, _)| *kind == wanted).cloned() else {
-        return;
-    };
-    runtime::detach(async move {
-        let Ok(mut reader) = pipe::Sender::from_owned_fd(pipe) else { return };
-        let _ = tokio::time::timeout(ABANDON_AFTER, reader.write_all(&bytes)).await;
-    });
+    pub(super) async fn last_served(&self) -> Result<Option<Served>> {
+        let has_content = lock(&self.current).is_some();
+        if has_content {
+            self.link.sync_all().await?;
+        }
+        let (under_way, at) = *lock(&self.transfers.0);
+        Ok(at.map(|at| Served { at, is_partial: under_way > 0 }))
+    }
 }
 
 impl Dispatch<Device, Current> for Events {
@@ -126,17 +162,17 @@ impl Dispatch<Offer, Types> for Events {
     }
 }
 
-impl Dispatch<Source, Offered> for Events {
+impl Dispatch<Source, (Offered, Transfers)> for Events {
     fn event(
         _: &mut Self,
         source: &Source,
         event: source::Event,
-        offered: &Offered,
+        (offered, transfers): &(Offered, Transfers),
         _: &Connection,
         _: &QueueHandle<Self>,
     ) {
         match event {
-            source::Event::Send { mime_type, fd } => serve(offered, &mime_type, fd),
+            source::Event::Send { mime_type, fd } => transfers.serve(offered, &mime_type, fd),
             source::Event::Cancelled => source.destroy(),
             _ => {}
         }

@@ -30,8 +30,9 @@ use wayland_protocols_wlr::layer_shell::v1::client::zwlr_layer_surface_v1::{
     self, Anchor, ZwlrLayerSurfaceV1,
 };
 
+use super::Wayland;
+use super::clipboard::Transfers;
 use super::link::{Events, Link};
-use super::{Wayland, clipboard};
 use crate::backend::mapping::Mapping;
 use crate::backend::mime::{self, Offered};
 use crate::backend::{Clip, DragSource, DropAnswer, Input, InputEvent};
@@ -177,7 +178,7 @@ impl Dispatch<WlDataSource, SourceData> for Events {
     ) {
         use wl_data_source::Event::{Action, Cancelled, DndFinished, Send, Target};
         answers.send_modify(|answers| match event {
-            Send { mime_type, fd } => clipboard::serve(offered, &mime_type, fd),
+            Send { mime_type, fd } => Transfers::default().serve(offered, &mime_type, fd),
             Target { mime_type } => answers.wants_type = mime_type.is_some(),
             Action { dnd_action } => {
                 answers.wants_action = dnd_action == WEnum::Value(DndAction::Copy);

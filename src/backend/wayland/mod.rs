@@ -47,7 +47,7 @@ use self::xwayland::{Preparation, unless_gone};
 use super::x11::Rootless;
 use super::{
     Clip, ClipFormat, Clipboard, Display, Input, InputEvent, Keystroke, PRIVATE_DISPLAY, Repaints,
-    Scale, Screen, Surface, WindowId,
+    Scale, Screen, Served, Surface, WindowId,
 };
 use super::{FrameClock, InputDevice, Placement, WindowState};
 use crate::input::Keysym;
@@ -304,6 +304,13 @@ impl Clipboard for Wayland {
             }
         };
         self.compositor.unless_suspended(set).await
+    }
+
+    async fn last_served(&self) -> Option<Served> {
+        let native = self.compositor.unless_suspended(self.selection.last_served()).await.ok()?;
+        let Some(server) = self.desktop.x_server() else { return native };
+        let on_x11 = server.clipboard().last_served().await;
+        native.into_iter().chain(on_x11).max_by_key(|it| it.at)
     }
 }
 

@@ -15,12 +15,15 @@ use crate::runtime::poll_pause;
 use crate::session::{InputGuard, Recipient, WindowSet};
 use crate::timing::{
     BUSY_GRACE, BUSY_TIMEOUT, DETOUR_TIMEOUT, DRAWING_GAP, FRAME_PERIOD, FRAME_TIMEOUT,
-    IDLE_TIMEOUT,
+    IDLE_TIMEOUT, STALL_TIMEOUT,
 };
 use crate::{Error, Point, Result, WindowId};
 
 /// How many times an app that is never idle has to draw to have been through its event loop.
 const MIN_REDRAWS: u32 = 3;
+/// How many requests an app makes for one paste, as it asks for one format after another. One that
+/// goes on asking is watching the clipboard.
+const MAX_PASTE_REQUESTS: u32 = 4;
 /// The longest that a click holds its button down. GTK takes 500 ms for a long press.
 const MAX_CLICK_TIME: Duration = Duration::from_millis(400);
 
@@ -69,9 +72,29 @@ impl AppRun {
 
     /// Returns once the app has handled all input so far.
     ///
+    /// That includes a paste of what glass has put on the clipboard. GTK takes further input while
+    /// it waits for the content, so the Return after a paste would submit the old text.
+    pub(crate) async fn round_trip(&self) -> Result<()> {
+        let mut requests = 0;
+        loop {
+            let began = std::time::Instant::now();
+            self.await_event_loop().await?;
+            let Some(clipboard) = &self.desktop.display.clipboard else { return Ok(()) };
+            match clipboard.last_served().await {
+                Some(it) if it.is_partial && it.at.elapsed() < STALL_TIMEOUT => {
+                    poll_pause(began).await
+                }
+                Some(it) if it.at >= began && requests < MAX_PASTE_REQUESTS => requests += 1,
+                _ => return Ok(()),
+            }
+        }
+    }
+
+    /// Returns once the app has handled the events that it has been sent.
+    ///
     /// If the app can be asked, this waits for as long as it is frozen. Otherwise it has to go
     /// idle, or show that its loop runs all the same.
-    pub(crate) async fn round_trip(&self) -> Result<()> {
+    async fn await_event_loop(&self) -> Result<()> {
         let Some(windows) = self.look().await? else { return Ok(()) };
         if !self.screen().round_trip(windows.active.id).await? {
             if self.toolkits().has_java {

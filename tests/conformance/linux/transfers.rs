@@ -33,6 +33,24 @@ fn an_x11_app_takes_a_drop_on_either_display() -> Result<()> {
     Ok(())
 }
 
+/// GTK takes keys while it waits for the content, of which a large one comes in many pieces.
+#[test]
+fn a_key_does_not_overtake_a_paste() -> Result<()> {
+    for version in ["3.0", "4.0"] {
+        let app = script("paste.py").args([version]).start().run()?;
+        for (word, padding) in [("shortest", 0), ("longer..", 50_000), ("longest.", 8_000_000)] {
+            app.clipboard_set(word.to_owned() + &" ".repeat(padding)).timeout(TIMEOUT).run()?;
+            let cursor = app.logs().run()?.cursor;
+            for key in ["ctrl+a", "ctrl+v", "Return"] {
+                app.key(key).timeout(TIMEOUT).run()?;
+            }
+            let line = app.wait_for_log("submitted").cursor(cursor).timeout(TIMEOUT).run()?.line;
+            assert_eq!(line.unwrap().text, format!("submitted {word}"), "GTK {version}");
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn each_format_is_pasted_and_a_picture_is_copied() -> Result<()> {
     let (app, folder) = (script("inbox.py").start().run()?, tempfile::tempdir().unwrap());

@@ -2,10 +2,15 @@
 
 use glass::Launch;
 
-use crate::support::TIMEOUT;
+use crate::support::{APPS, TIMEOUT};
 
 fn calc() -> glass::Session {
+    calc_with(&[])
+}
+
+fn calc_with(files: &[&str]) -> glass::Session {
     let launch = Launch::new("soffice").args(["--calc", "--norestore", "--nologo"]);
+    let launch = launch.args(files).cwd(APPS);
     let launch = launch.env("SAL_USE_VCLPLUGIN", "gtk3").sandbox(glass::Sandbox::Strict);
     launch.timeout(TIMEOUT * 2).start().run().unwrap()
 }
@@ -46,6 +51,19 @@ fn libreoffice_dialogs() -> glass::Result<()> {
     at(r#"cell "A1""#).click().timeout(TIMEOUT).run()?;
     at(r#"cell "B2""#).expect().value("150%").timeout(TIMEOUT).run()?;
     assert_no_criticals(&app);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs LibreOffice: run scripts/test heavy"]
+fn libreoffice_calc_reports_white_text() -> glass::Result<()> {
+    let app = calc_with(&["white_text.fods"]);
+    let cell = |name: &str| app.locator(format!("cell \"{name}\""));
+    for (name, text) in [("B1", "plain"), ("A1", "white")] {
+        cell(name).click().timeout(TIMEOUT).run()?;
+        app.wait_stable().timeout(TIMEOUT).run()?;
+        assert_eq!(cell(name).element().timeout(TIMEOUT).run()?.value.as_deref(), Some(text));
+    }
     Ok(())
 }
 

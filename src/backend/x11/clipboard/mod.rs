@@ -19,7 +19,7 @@ use self::read::{Read, Reply, Wanted};
 use super::link::{Link, Outcome};
 use super::worker::{Worker, WorkerState, answer};
 use crate::Result;
-use crate::backend::{Clip, ClipFormat, Clipboard, clipboard_lacks, mime};
+use crate::backend::{Clip, ClipFormat, Clipboard, Served, clipboard_lacks, mime};
 
 /// How long a transfer may make no progress before it is dropped, if no caller waits for it.
 const ABANDON_AFTER: Duration = Duration::from_secs(60);
@@ -141,5 +141,16 @@ impl Clipboard for Worker<Selection> {
 
     async fn write(&self, clip: Clip) -> Result<()> {
         self.call(|selection| selection.offer.own(&selection.link, mime::encode(clip))).await
+    }
+
+    async fn last_served(&self) -> Option<Served> {
+        let served = self.call(|selection| {
+            if selection.offer.is_in_use() {
+                selection.link.sync()?;
+                selection.pump()?;
+            }
+            Ok(selection.offer.last_served())
+        });
+        served.await.ok()?
     }
 }

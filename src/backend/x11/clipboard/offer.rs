@@ -9,6 +9,7 @@ use x11rb::protocol::xproto::{
 };
 
 use super::ABANDON_AFTER;
+use crate::backend::Served;
 use crate::backend::mime::Offered;
 use crate::backend::x11::link::{Link, Outcome};
 use crate::backend::x11::text;
@@ -25,6 +26,7 @@ pub(super) struct Offer {
     /// The content under each of its targets. It is empty while another client owns the selection.
     content: Vec<(Atom, Arc<[u8]>)>,
     transfers: Vec<Transfer>,
+    served_at: Option<Instant>,
 }
 
 /// Bytes on their way to one requestor. It is finished even if something else is copied meanwhile.
@@ -54,7 +56,23 @@ impl Transfer {
 
 impl Offer {
     pub(super) fn new(selection: Atom) -> Self {
-        Self { selection, since: 0, content: Vec::new(), transfers: Vec::new() }
+        Self { selection, since: 0, content: Vec::new(), transfers: Vec::new(), served_at: None }
+    }
+
+    /// Whether a requestor can still get anything.
+    pub(super) fn is_in_use(&self) -> bool {
+        !(self.content.is_empty() && self.transfers.is_empty())
+    }
+
+    pub(super) fn last_served(&self) -> Option<Served> {
+        self.served_at.map(|at| Served { at, is_partial: !self.transfers.is_empty() })
+    }
+
+    /// Notes the time once the server has passed an answer on, so that no later ping overtakes it.
+    fn note_served(&mut self, link: &Link) -> Outcome {
+        link.sync()?;
+        self.served_at = Some(Instant::now());
+        Ok(())
     }
 
     pub(super) fn bytes(&self, target: Atom) -> Option<&Arc<[u8]>> {
@@ -97,7 +115,7 @@ impl Offer {
             property: if converted { property } else { x11rb::NONE },
         };
         link.conn.send_event(false, requestor, EventMask::NO_EVENT, notice)?;
-        Ok(())
+        self.note_served(link)
     }
 
     fn convert(
@@ -151,12 +169,13 @@ impl Offer {
         property: Atom,
     ) -> Outcome {
         let is_meant = |it: &Transfer| (it.requestor, it.property) == (window, property);
-        if let Some(transfer) = self.transfers.iter_mut().find(|it| is_meant(it))
-            && transfer.write(link)?
-        {
+        let Some(transfer) = self.transfers.iter_mut().find(|it| is_meant(it)) else {
+            return Ok(());
+        };
+        if transfer.write(link)? {
             self.transfers.retain(|it| !is_meant(it));
         }
-        Ok(())
+        self.note_served(link)
     }
 
     /// Drops transfers that stand still, and says whether any are left.
