@@ -15,7 +15,7 @@ use crate::a11y::{Item, State, States};
 use crate::backend::NativeAction;
 use crate::input::{gesture, keys};
 use crate::{
-    Button, Delivered, ElementId, Error, ErrorCode, Method, Point, Result, Role, Selector,
+    Button, Delivered, ElementId, Error, ErrorCode, Method, Point, Result, Role, Selector, WindowId,
 };
 
 const MAX_DEPTH: usize = 16;
@@ -140,13 +140,14 @@ impl<'a> ElementAction<'a> {
             && !opens_menu(item)
             && !is_in_menu_bar(item)
             && ready.ui.is_in_popup(item);
+        let popup = item.surface().filter(|_| closes);
         let mut outcome = done(&ready.ui, ready.id, None)?;
         let (id, method) = (ready.id, self.tap(&mut ready).await?);
         outcome.method = Some(method);
         drop(ready);
-        if closes {
+        if let Some(popup) = popup {
             self.cx.delivery().set(Delivered::All);
-            self.await_closing(id, method).await?;
+            self.await_closing(id, popup, method).await?;
         }
         Ok(outcome)
     }
@@ -183,26 +184,33 @@ impl<'a> ElementAction<'a> {
 
     /// Waits for the menu to close: one that stays open has not taken the click. Only the display
     /// is asked, since the command may keep the app busy, or end it.
-    async fn await_closing(&mut self, id: ElementId, method: Method) -> Result<()> {
+    async fn await_closing(
+        &mut self,
+        id: ElementId,
+        popup: WindowId,
+        method: Method,
+    ) -> Result<()> {
         let mut watch = self.run.watch();
         let until = Instant::now() + STEP_TIMEOUT;
-        while self
-            .run
-            .look()
-            .await
-            .is_ok_and(|windows| windows.is_some_and(|windows| windows.has_popup()))
+        while let Ok(Some(windows)) = self.run.look().await
+            && windows.has_popup()
         {
-            if !watch.changed(until).await {
-                return match self
-                    .read_back(id, Some(Duration::ZERO), |_, item| item.is_hidden())
-                    .await?
-                {
-                    reading @ Reading::Otherwise(_) => {
-                        self.conclude(id, method, reading, "activated").map(drop)
-                    }
-                    _ => Ok(()),
-                };
+            if watch.changed(until).await {
+                continue;
             }
+            return match self
+                .read_back(id, Some(Duration::ZERO), |_, item| item.is_hidden())
+                .await?
+            {
+                reading @ Reading::Otherwise(_) => {
+                    self.conclude(id, method, reading, "activated").map(drop)
+                }
+                Reading::Gone if windows.window(popup).is_ok() => Err(Error::stale(
+                    "the menu replaced the item as it was clicked, and stayed open; if the command \
+                     has not run, choose it again",
+                )),
+                _ => Ok(()),
+            };
         }
         Ok(())
     }

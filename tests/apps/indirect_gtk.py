@@ -1,5 +1,6 @@
 """GTK's counterpart of `indirect_qt.py`. The argument is the version, 3 or 4."""
 
+import functools
 import sys
 
 import gi
@@ -19,7 +20,9 @@ def add(menu, name):
     menu.append(name, f"app.choose::{name}")
 
 
-def load_later(*_):
+@functools.cache
+def load_later():
+    """Only once: on Wayland, GTK 4 shows a menu anew when its size changes."""
     GLib.timeout_add(1200, lambda: (recent.remove_all(), add(recent, "notes.txt")) and False)
 
 

@@ -20,6 +20,14 @@ def load_later():
     core.QTimer.singleShot(1200, lambda: (recent.clear(), add(recent, "notes.txt")))
 
 
+class Refilling(widgets.QMenu):
+    def mouseReleaseEvent(self, event):
+        """Replaces its item just before that would run."""
+        if self.actionAt(event.pos()):
+            self.clear()
+            add(self, "Printer")
+
+
 class Completing(widgets.QStyledItemDelegate):
     def createEditor(self, parent, option, index):
         editor = Editor(parent)
@@ -47,6 +55,9 @@ recent.aboutToShow.connect(load_later)
 fonts = bar.addMenu("Fonts")
 for index in range(90):
     add(fonts, f"Font {index}")
+devices = Refilling("Devices")
+add(devices, "Printer")
+bar.addMenu(devices)
 
 modes = widgets.QToolButton.ToolButtonPopupMode
 for name, mode in [

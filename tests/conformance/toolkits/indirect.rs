@@ -45,11 +45,12 @@ fn in_gtk_4() -> glass::Result<()> {
     links_and_menus(script("indirect_gtk.py").arg("4")).map(drop)
 }
 
-/// Also split buttons, and a cell whose editor opens at a click.
+/// Also a menu that replaces its item, split buttons, and a cell whose editor opens at a click.
 fn in_qt(binding: &str) -> glass::Result<()> {
     let app = links_and_menus(script("indirect_qt.py").arg(binding))?;
     refused(app.get_by_text("Ada").expect().hidden().timeout(BRIEF).run(), ErrorCode::Timeout);
     let earlier = said(&app).len();
+    refused(app.menu("Devices > Printer").timeout(TIMEOUT).run(), ErrorCode::Stale);
     let button = |name: &str| app.locator(format!("button {name:?}"));
     for name in ["Send", "Back", "More"] {
         button(name).menu(format!("{name} later")).timeout(TIMEOUT).run()?;
