@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use super::ElementOutcome;
 use super::action::{ReadyElement, STEP_TIMEOUT, done, unsuitable};
@@ -14,8 +14,9 @@ use super::{ElementAction, UiState};
 use crate::a11y::{Item, State, States};
 use crate::backend::NativeAction;
 use crate::input::{gesture, keys};
+use crate::timing::ANSWER_TIMEOUT;
 use crate::{
-    Button, Delivered, ElementId, Error, ErrorCode, Method, Point, Result, Role, Selector, WindowId,
+    Button, Delivered, ElementId, Error, ErrorCode, Method, Point, Result, Role, Selector,
 };
 
 const MAX_DEPTH: usize = 16;
@@ -140,14 +141,14 @@ impl<'a> ElementAction<'a> {
             && !opens_menu(item)
             && !is_in_menu_bar(item)
             && ready.ui.is_in_popup(item);
-        let popup = item.surface().filter(|_| closes);
+        let menu = item.ancestors().find(|up| up.role() == Role::Menu).unwrap_or(item).id();
         let mut outcome = done(&ready.ui, ready.id, None)?;
         let (id, method) = (ready.id, self.tap(&mut ready).await?);
         outcome.method = Some(method);
         drop(ready);
-        if let Some(popup) = popup {
+        if closes {
             self.cx.delivery().set(Delivered::All);
-            self.await_closing(id, popup, method).await?;
+            self.await_closing(id, menu, method).await?;
         }
         Ok(outcome)
     }
@@ -182,37 +183,49 @@ impl<'a> ElementAction<'a> {
         }
     }
 
-    /// Waits for the menu to close: one that stays open has not taken the click. Only the display
-    /// is asked, since the command may keep the app busy, or end it.
+    /// Waits for `menu` to close: one that stays open has not taken the click on its item `id`. The
+    /// tree is only read then, since the command may keep the app busy, or end it.
     async fn await_closing(
         &mut self,
         id: ElementId,
-        popup: WindowId,
+        menu: ElementId,
         method: Method,
     ) -> Result<()> {
         let mut watch = self.run.watch();
         let until = Instant::now() + STEP_TIMEOUT;
-        while let Ok(Some(windows)) = self.run.look().await
-            && windows.has_popup()
-        {
+        while self.keeps_popup().await {
             if watch.changed(until).await {
                 continue;
             }
-            return match self
-                .read_back(id, Some(Duration::ZERO), |_, item| item.is_hidden())
-                .await?
-            {
+            let is_hidden = |_: &UiState, item: Item<'_>| item.is_hidden();
+            return match self.read_back(id, Some(Duration::ZERO), is_hidden).await? {
+                Reading::Gone => match self.read_back(menu, Some(Duration::ZERO), is_hidden).await?
+                {
+                    Reading::Otherwise(_) => Err(Error::stale(
+                        "the menu replaced the item as it was clicked, and stayed open; if the \
+                         command has not run, choose it again",
+                    )),
+                    _ => Ok(()),
+                },
                 reading @ Reading::Otherwise(_) => {
                     self.conclude(id, method, reading, "activated").map(drop)
                 }
-                Reading::Gone if windows.window(popup).is_ok() => Err(Error::stale(
-                    "the menu replaced the item as it was clicked, and stayed open; if the command \
-                     has not run, choose it again",
-                )),
-                _ => Ok(()),
+                Reading::AsWanted(_) => Ok(()),
             };
         }
         Ok(())
+    }
+
+    /// Whether a popup is open, or comes back at once, as a menu does that has been refilled. On
+    /// Wayland that takes one turn of the app to ask for the window, and one to draw it.
+    async fn keeps_popup(&self) -> bool {
+        let is_open = async || matches!(self.run.look().await, Ok(Some(it)) if it.has_popup());
+        if is_open().await {
+            return true;
+        }
+        let turns = async { self.run.round_trip().await.and(self.run.round_trip().await) };
+        let _ = timeout(ANSWER_TIMEOUT, turns).await;
+        is_open().await
     }
 
     /// Opens the menu of a button or an item, and never runs the command of a split button.
