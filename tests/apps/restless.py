@@ -1,4 +1,7 @@
-"""A Tk game loop that is never idle, and reads its input once a frame. Usage: restless.py MS"""
+"""A Tk game loop that is never idle, and reads its input once a frame.
+
+Usage: restless.py MS [--paused]    A paused game draws nothing new.
+"""
 
 import itertools
 import sys
@@ -15,5 +18,6 @@ for frame in itertools.count():
     done = time.monotonic() + int(sys.argv[1]) / 1000
     while time.monotonic() < done:
         pass
-    label.configure(text=f"Frame {frame}")
+    if "--paused" not in sys.argv:
+        label.configure(text=f"Frame {frame}")
     root.update_idletasks()

@@ -79,6 +79,12 @@ pub(crate) trait Screen: Send + Sync {
     async fn ping(&self, window: WindowId) -> Result<bool> {
         self.round_trip(window).await
     }
+
+    /// Asks a window that takes no `round_trip` whether its event loop runs. Returns false if it is
+    /// not known to answer that, and otherwise waits for the answer.
+    async fn knock(&self, _window: WindowId) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 /// Moves and resizes windows.

@@ -248,6 +248,11 @@ impl Screen for Wayland {
     async fn round_trip(&self, window: WindowId) -> Result<bool> {
         self.compositor.unless_suspended(self.desktop.round_trip(window)).await
     }
+
+    async fn knock(&self, window: WindowId) -> Result<bool> {
+        let Some(server) = self.desktop.x_server() else { return Ok(false) };
+        Ok(unless_gone(server.screen().knock(window).await)?.unwrap_or(false))
+    }
 }
 
 #[async_trait]

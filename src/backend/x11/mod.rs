@@ -135,18 +135,6 @@ impl X11 {
         Ok(answer(ping.pong).await?.then_some(Pong { pid: ping.pid }))
     }
 
-    /// Waits for as long as the client of a window that takes no pings is known to be frozen.
-    async fn await_sign_of_life(&self, window: WindowId) -> Result<()> {
-        let Ok(window) = native(window) else { return Ok(()) };
-        let knock = self.desktop.call(move |desktop| desktop.knock(window)).await?;
-        if let Some(refusal) = knock.answer {
-            answer(refusal).await?;
-        } else if let Some(pid) = knock.pid {
-            progress::await_continued(pid).await;
-        }
-        Ok(())
-    }
-
     /// Opens both connections, with this process's credentials unless others are given.
     async fn open(
         address: Address,
@@ -278,7 +266,7 @@ impl Screen for X11 {
 
     async fn round_trip(&self, window: WindowId) -> Result<bool> {
         let Some(Pong { pid }) = self.exchange_ping(window).await? else {
-            return self.await_sign_of_life(window).await.map(|()| false);
+            return self.knock(window).await.map(|_| false);
         };
         // Qt answers as it reads, and handles the input that it read only when it has read all.
         // So a second ping is needed, which must not arrive in time for the same read.
@@ -290,6 +278,19 @@ impl Screen for X11 {
 
     async fn ping(&self, window: WindowId) -> Result<bool> {
         Ok(self.exchange_ping(window).await?.is_some())
+    }
+
+    /// Also waits for as long as the client is known to be stopped.
+    async fn knock(&self, window: WindowId) -> Result<bool> {
+        let Ok(window) = native(window) else { return Ok(false) };
+        let knock = self.desktop.call(move |desktop| desktop.knock(window)).await?;
+        if let Some(refusal) = knock.answer {
+            return answer(refusal).await;
+        }
+        if let Some(pid) = knock.pid {
+            progress::await_continued(pid).await;
+        }
+        Ok(false)
     }
 }
 

@@ -103,9 +103,14 @@ impl AppRun {
             let never_rests = self.restless.load(Ordering::Relaxed)
                 && self.busy_before_input.load(Ordering::Relaxed);
             let grace = sleep(if never_rests { Duration::ZERO } else { BUSY_GRACE });
+            let late_knock = async {
+                sleep(BUSY_GRACE).await;
+                self.screen().knock(windows.active.id).await
+            };
             let rested = tokio::select! {
                 () = self.idle() => true,
                 ((), Ok(())) = async { tokio::join!(grace, self.await_redraws()) } => false,
+                Ok(true) = late_knock => false,
                 () = busy_in_the_background(windows.active.pid) => false,
                 () = sleep(BUSY_TIMEOUT) => false,
             };

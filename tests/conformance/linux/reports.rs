@@ -22,9 +22,11 @@ fn an_app_that_is_never_idle_has_its_input_when_an_action_returns() -> Result<()
 #[test]
 fn a_busy_app_that_takes_no_ping_responds_unless_its_loop_is_stuck() -> Result<()> {
     let responds = |app: &Session, key: &str| Ok::<_, Error>(!app.key(key).run()?.not_responding);
-    let game = script("restless.py").arg("16").start().run()?;
-    assert!(responds(&game, "a")? && responds(&game, "b")?);
-    game.close().run()?;
+    for game in [script("restless.py").arg("16"), script("restless.py").args(["16", "--paused"])] {
+        let game = game.start().run()?;
+        assert!(responds(&game, "a")? && responds(&game, "b")?);
+        game.close().run()?;
+    }
 
     let app = script("worker.py").start().run()?;
     assert!(responds(&app, "t")? && responds(&app, "a")?);
