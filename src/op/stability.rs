@@ -84,10 +84,9 @@ impl Operation for WaitStable {
 
     fn shortfall(&self, waited: &Waited) -> String {
         match waited.stability.moving {
-            Some(area) if !waited.stability.not_responding => {
-                format!("the pixels in ({area}) keep changing; ignore them if they may")
-            }
-            _ => "the app is not responding".to_owned(),
+            _ if waited.stability.not_responding => "the app is not responding".to_owned(),
+            Some(area) => format!("the pixels in ({area}) keep changing; ignore them if they may"),
+            None => "the time ran out before the quiet period was over".to_owned(),
         }
     }
 
@@ -130,5 +129,23 @@ impl Operation for Settle {
 
     async fn reply(&self, stability: Stability) -> Result<Reply> {
         Ok(Reply::of(stability))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_app_that_gave_no_answer_is_called_not_responding() {
+        let shortfall = |moving: Option<Rect>, not_responding| {
+            let saw_motion = moving.is_some();
+            let stability = Stability { settled: false, saw_motion, moving, not_responding };
+            WaitStable::default().shortfall(&Waited { stability, screenshot: None })
+        };
+        let area = Some(Rect::new(1, 2, 3, 4));
+        assert_eq!(shortfall(area, true), "the app is not responding");
+        assert!(shortfall(area, false).contains("keep changing"));
+        assert!(shortfall(None, false).contains("the time ran out"));
     }
 }

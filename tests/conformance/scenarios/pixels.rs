@@ -110,7 +110,9 @@ pub fn waits_see_late_changes_and_endless_motion(fixture: &Fixture) -> Result<()
     assert!(against_blank(Until::Matches).run()?.matched);
 
     draw(&app, "F2")?;
-    let restless = app.wait_stable().quiet(BRIEFLY * 2).optional().timeout(BRIEFLY * 2).run()?;
+    // Motion is watched once the app has answered, for which one that never rests has a second.
+    let watched = Duration::from_secs(3);
+    let restless = app.wait_stable().quiet(watched).optional().timeout(watched).run()?;
     assert_eq!((restless.settled, restless.moving), (false, Some(SPINNER)));
     assert!(app.wait_stable().ignore(SPINNER).run()?.settled);
     assert!(app.wait_stable().region(SQUARE).run()?.settled);
