@@ -174,12 +174,25 @@ fn parent_of<'a>(
     }
 }
 
-/// The window at or below `top_level` that a window manager has marked as a client.
+/// The window at or below `top_level` that a window manager has marked as a client. If there is
+/// none, a later mark makes an event, since a manager may show the frame first.
 fn find_client(link: &Link, top_level: Window) -> Outcome<Option<Window>> {
+    match find_marked(link, top_level, false)? {
+        None => find_marked(link, top_level, true),
+        client => Ok(client),
+    }
+}
+
+/// One search for the mark. With `watches`, it asks for the property events of each inner window.
+fn find_marked(link: &Link, top_level: Window, watches: bool) -> Outcome<Option<Window>> {
+    let watch = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
     let mut level = vec![top_level];
     for _ in 0..FRAME_DEPTH {
         let mut asked = Vec::new();
         for window in std::mem::take(&mut level) {
+            if watches && window != top_level {
+                link.conn.change_window_attributes(window, &watch)?;
+            }
             let state =
                 link.conn.get_property(false, window, link.atoms.WM_STATE, AtomEnum::ANY, 0, 0)?;
             asked.push((window, state, link.conn.query_tree(window)?));

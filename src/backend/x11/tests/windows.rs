@@ -1,4 +1,11 @@
+use x11rb::connection::Connection;
+use x11rb::protocol::xproto::{ConnectionExt as _, CreateWindowAux, PropMode, WindowClass};
+use x11rb::wrapper::ConnectionExt as _;
+
 use super::*;
+use crate::WindowId;
+use crate::backend::x11::desktop::Desktop;
+use crate::backend::x11::worker::WorkerState;
 
 #[tokio::test]
 async fn a_dialog_is_centred_focused_and_hands_the_focus_back() {
@@ -156,4 +163,33 @@ async fn windows_are_driven_under_another_manager_and_under_none() {
         let gtk = desk.surface("zenity", |it| it.title == "gtk" && it.painted).await;
         assert!(bounded("a pong", desk.display.screen.round_trip(gtk.id)).await.unwrap());
     }
+}
+
+#[tokio::test]
+async fn a_client_is_found_when_its_frame_was_shown_before_it_was_marked() {
+    let desk = Desk::foreign().await;
+    let server = desk.foreign.as_ref().unwrap();
+    let manager = X11::shared(server.address.clone(), Some(&server.credentials)).await.unwrap();
+    let show = |desktop: &mut Desktop| {
+        let link = desktop.link();
+        let (frame, client) = (link.conn.generate_id()?, link.conn.generate_id()?);
+        for (window, parent) in [(frame, link.root), (client, frame)] {
+            let (class, aux) = (WindowClass::INPUT_OUTPUT, CreateWindowAux::new());
+            link.conn.create_window(0, window, parent, 0, 0, 200, 100, 0, class, 0, &aux)?;
+            link.conn.map_window(window)?;
+        }
+        link.sync()?;
+        Ok((frame, client))
+    };
+    let (frame, client) = manager.desktop.call(show).await.unwrap();
+    desk.surface("the frame", |it| it.id == WindowId(frame.into())).await;
+
+    let mark = move |desktop: &mut Desktop| {
+        let (link, normal) = (desktop.link(), [1, 0]);
+        let state = link.atoms.WM_STATE;
+        link.conn.change_property32(PropMode::REPLACE, client, state, state, &normal)?;
+        link.sync()
+    };
+    manager.desktop.call(mark).await.unwrap();
+    desk.surface("the client", |it| it.id == WindowId(client.into())).await;
 }
