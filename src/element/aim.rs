@@ -39,6 +39,8 @@ pub(super) enum Obstacle {
     ReadOnly,
     Unplaced,
     Moving,
+    /// The app did not answer in time where the element is, or what lies over it.
+    Unconfirmed,
     OffDisplay,
     PositionOutOfView,
     /// Something lies over it, named in the app's words.
@@ -56,6 +58,7 @@ impl Obstacle {
             Self::ReadOnly => "it is read-only",
             Self::Unplaced => "the app does not say where it is; try method accessibility",
             Self::Moving => "it keeps moving",
+            Self::Unconfirmed => "the app is too busy to confirm that nothing covers it",
             Self::OffDisplay => "it is off the display; move or resize the window",
             Self::PositionOutOfView => "that position is not in the part of it that shows",
             Self::Covered(_) => "it is covered",

@@ -126,7 +126,8 @@ impl<'a> ElementAction<'a> {
                 Ok(Ok(None)) => return Ok(point),
                 Ok(Ok(Some(cover))) => first_cover = first_cover.or(Some(cover)),
                 // The next read tells what became of it.
-                _ => break,
+                Ok(Err(_)) => break,
+                Err(_) => return Err(first_cover.map_or(Obstacle::Unconfirmed, Obstacle::Covered)),
             }
         }
         Err(first_cover.map_or(Obstacle::Moving, Obstacle::Covered))
@@ -167,11 +168,10 @@ impl<'a> ElementAction<'a> {
             if let Some((ui, _)) = self.take_found().filter(|_| is_checked) {
                 return Ok(ReadyElement { input, ui, id, point });
             }
-            if let Some((ui, point)) =
-                self.check_aim(&mut input, query, need, &seen, id, point).await?
-            {
-                return Ok(ReadyElement { input, ui, id, point });
-            }
+            let obstacle = match self.check_aim(&mut input, query, need, &seen, id, point).await? {
+                Ok((ui, point)) => return Ok(ReadyElement { input, ui, id, point }),
+                Err(obstacle) => obstacle,
+            };
             // Leaving may have closed what the pointer held open by hovering.
             if let Some(start) = start {
                 input.put(start).await?;
@@ -179,13 +179,13 @@ impl<'a> ElementAction<'a> {
                 self.extend();
             }
             if Instant::now() >= self.watcher.deadline + RECHECK_TIMEOUT {
-                return Err(self.blocked(item, &Obstacle::Moving));
+                return Err(self.blocked(item, &obstacle));
             }
         }
     }
 
     /// Points at the element that was `seen`, and reads the app again. Returns that state and the
-    /// point to press, or `None` if the element has moved, or cannot take the input any more.
+    /// point to press, or what keeps the element from taking the input now.
     async fn check_aim(
         &mut self,
         input: &mut InputGuard<'a>,
@@ -194,7 +194,7 @@ impl<'a> ElementAction<'a> {
         seen: &UiState,
         id: ElementId,
         mut point: Option<Point>,
-    ) -> Result<Option<(UiState, Option<Point>)>> {
+    ) -> Result<Result<(UiState, Option<Point>), Obstacle>> {
         let mut points_first = self.is_pointed_at_first(seen, seen.item(id)?, need);
         let for_pixels = if self.watcher.reads_pixels() { REREAD_TIME } else { Duration::ZERO };
         let place = |ui: &UiState| ui.view.get(id).map(|item| item.node().bounds);
@@ -212,21 +212,24 @@ impl<'a> ElementAction<'a> {
             let Ok(ui) = timeout(max_wait, self.ui_state()).await else {
                 // Or an app that is always this slow could never be clicked.
                 self.recheck_overtime = max_wait.min(MAX_OVERTIME);
-                break;
+                return Ok(Err(Obstacle::Unconfirmed));
             };
             let ui = ui?;
             if query.find(&ui)?.ids != [id] || place(&ui) != place(seen) {
                 break;
             }
-            let Ok(now) = self.aim(&ui, ui.item(id)?, need, point).await else { break };
+            let now = match self.aim(&ui, ui.item(id)?, need, point).await {
+                Ok(now) => now,
+                Err(obstacle) => return Ok(Err(obstacle)),
+            };
             let has_pointed = points_first && now == point;
             points_first |= self.is_pointed_at_first(&ui, ui.item(id)?, need);
             if has_pointed || !points_first {
-                return Ok(Some((ui, now)));
+                return Ok(Ok((ui, now)));
             }
             point = now;
         }
-        Ok(None)
+        Ok(Err(Obstacle::Moving))
     }
 
     /// Waits out the time in which a menu of the bar may ignore a click. GTK 3 takes the first release

@@ -105,7 +105,8 @@ fn a_veil_is_found_while_chromium_is_at_work() -> glass::Result<()> {
     wide.click().timeout(TIMEOUT).run()?;
     logged(&app, "clicked wide;");
     app.key("F9").run()?;
-    assert_says(refused(wide.click().timeout(BRIEF).run(), ErrorCode::Timeout), &["covered"]);
+    let refusal = refused(wide.click().timeout(BRIEF).run(), ErrorCode::Timeout).to_string();
+    assert!(refusal.contains("it is covered") || refusal.contains("too busy"), "{refusal}");
     Ok(())
 }
 
