@@ -5,12 +5,11 @@ use glass::Launch;
 use crate::support::{APPS, TIMEOUT};
 
 fn calc() -> glass::Session {
-    calc_with(&[])
+    start_calc(Launch::new("soffice"))
 }
 
-fn calc_with(files: &[&str]) -> glass::Session {
-    let launch = Launch::new("soffice").args(["--calc", "--norestore", "--nologo"]);
-    let launch = launch.args(files).cwd(APPS);
+fn start_calc(soffice: Launch) -> glass::Session {
+    let launch = soffice.args(["--calc", "--norestore", "--nologo"]);
     let launch = launch.env("SAL_USE_VCLPLUGIN", "gtk3").sandbox(glass::Sandbox::Strict);
     launch.timeout(TIMEOUT * 2).start().run().unwrap()
 }
@@ -57,7 +56,10 @@ fn libreoffice_dialogs() -> glass::Result<()> {
 #[test]
 #[ignore = "needs LibreOffice: run scripts/test heavy"]
 fn libreoffice_calc_reports_white_text() -> glass::Result<()> {
-    let app = calc_with(&["white_text.fods"]);
+    // Calc leaves a lock file beside the document.
+    let (folder, file) = (tempfile::tempdir().unwrap(), "white_text.fods");
+    std::fs::copy(format!("{APPS}/{file}"), folder.path().join(file)).unwrap();
+    let app = start_calc(Launch::new("soffice").arg(file).cwd(folder.path()));
     let cell = |name: &str| app.locator(format!("cell \"{name}\""));
     for (name, text) in [("B1", "plain"), ("A1", "white")] {
         cell(name).click().timeout(TIMEOUT).run()?;
